@@ -1,0 +1,76 @@
+//! The command line: each command parses, calls the library and prints.
+
+mod devices;
+mod hint;
+mod matches;
+mod output;
+mod progress;
+mod report;
+mod run;
+mod slurm;
+mod tournament;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+use output::Output;
+
+/// Learn games by TD(λ) self-play, and find out which settings learn best
+#[derive(Parser)]
+#[command(name = "tdlab", version, after_help = "Start with: tdlab run experiments/first-try.toml")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Report(report::Args),
+    Match(matches::Args),
+    Tournament(tournament::Args),
+    Hint(hint::Args),
+    Devices(devices::Args),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let Cli { command, json } = Cli::parse();
+    let output = Output { json };
+    let result = match command {
+        Command::Run(args) => args.execute(output),
+        Command::Report(args) => args.execute(output),
+        Command::Match(args) => args.execute(output),
+        Command::Tournament(args) => args.execute(output),
+        Command::Hint(args) => args.execute(output),
+        Command::Devices(args) => args.execute(output),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has all that they wanted.
+        Err(Error::Write { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::say(format!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Reads a count as people type it: `10000`, `10_000`, `10,000` or `1e4`.
+fn count(text: &str) -> Result<u64, String> {
+    const MOST: f64 = 1e10;
+    let has_groups = text.split(',').skip(1).all(|group| group.len() == 3);
+    match text.trim().replace(['_', ','], "").parse::<f64>() {
+        Ok(number) if has_groups && number.fract() == 0.0 && (1.0..=MOST).contains(&number) => {
+            Ok(number as u64)
+        }
+        _ => Err(format!("expected a whole number from 1 to {MOST:e}")),
+    }
+}

@@ -1,0 +1,80 @@
+//! Progress bars on a terminal, and a line for each run in a log.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::output::say;
+use crate::experiment::{Event, Metric, PlannedRun};
+use crate::report::thousands;
+
+fn styled(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is sound").progress_chars("━╸─");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar for a match or a tournament.
+pub fn games_bar(games: u64) -> ProgressBar {
+    styled(games, "{bar:30.cyan/dim} {human_pos}/{human_len} games, {eta} left")
+}
+
+/// A bar for each run under way, and one for all of them.
+pub struct RunBars {
+    bars: MultiProgress,
+    total: ProgressBar,
+    running: Mutex<HashMap<usize, ProgressBar>>,
+    title_width: usize,
+}
+
+impl RunBars {
+    pub fn new(runs: &[PlannedRun]) -> Self {
+        let bars = MultiProgress::new();
+        let title_width = runs.iter().map(|run| run.title().chars().count()).max().unwrap_or(0).min(50);
+        let total = bars
+            .add(styled(runs.len() as u64, "{prefix:.bold} {bar:24.green/dim} {pos}/{len} runs, {elapsed}"));
+        total.set_prefix(format!("{:title_width$}", "all"));
+        Self { bars, total, running: Mutex::default(), title_width }
+    }
+
+    pub fn observe(&self, run: &PlannedRun, event: Event) {
+        let mut running = self.running.lock().expect("no bar panics");
+        match event {
+            Event::Played(games) => {
+                let new_bar = || {
+                    let bar = styled(
+                        run.config.games,
+                        "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}",
+                    );
+                    let bar = bar
+                        .with_prefix(format!("{:1$.1$}", run.title(), self.title_width))
+                        .with_position(games);
+                    self.bars.insert_before(&self.total, bar)
+                };
+                running.entry(run.index).or_insert_with(new_bar).set_position(games);
+                self.total.tick();
+            }
+            Event::Measured(metrics) => {
+                let metric = &Metric::strengths(&[&run.config])[0];
+                if let (Some(bar), Some(score)) = (running.get(&run.index), metrics.last(&metric.name)) {
+                    bar.set_message(format!("{} {}", metric.name, metric.show(score)));
+                }
+            }
+            Event::Ended => {
+                self.total.inc(1);
+                let Some(bar) = running.remove(&run.index) else { return };
+                if self.bars.is_hidden() {
+                    let (done, all) = (self.total.position(), self.total.length().unwrap_or(0));
+                    say(format!(
+                        "[{done}/{all}] {}: {} games, {}",
+                        run.title(),
+                        thousands(bar.position()),
+                        bar.message()
+                    ));
+                }
+                bar.finish_and_clear();
+                self.bars.remove(&bar);
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Everything that describes one run but its seed: the keys, their defaults and their limits.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::settings::{Settings, flatten, nest};
+use crate::error::{Invalid, within};
+use crate::game::Playable;
+use crate::learn::LearnerConfig;
+use crate::net::NetworkConfig;
+
+const MAX_GAMES: u64 = 9_999_999_999;
+const MAX_EVALUATION_GAMES: u64 = 100_000_000;
+const MAX_CHECKPOINTS: u64 = 10_000;
+const MAX_RECORDS: u64 = 100;
+
+/// Keys whose values are one of a few words, in any letter case.
+const CHOICES: [&str; 7] = [
+    "game",
+    "network.activation",
+    "network.inputs",
+    "network.outputs",
+    "learner.method",
+    "learner.loss",
+    "learner.optimiser",
+];
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub game: String,
+    pub games: u64,
+    /// A checkpoint or run folder whose weights replace the random initial ones.
+    pub start_from: Option<PathBuf>,
+    pub network: NetworkConfig,
+    pub learner: LearnerConfig,
+    pub evaluation: EvaluationConfig,
+    pub output: OutputConfig,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EvaluationConfig {
+    /// Games between points on the curve, and between checkpoints.
+    pub every: u64,
+    /// Games against each opponent at each point.
+    pub games: u64,
+    /// The same for the last point, which is the run's score; `None` means `games`.
+    pub final_games: Option<u64>,
+    pub opponents: Vec<String>,
+}
+
+/// What is kept on disk. None of it changes a result, so it may change while a run is under way.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OutputConfig {
+    /// How many checkpoints to keep, spread over the run; `None` keeps all.
+    pub keep_checkpoints: Option<u64>,
+    /// Self-play games recorded with each checkpoint.
+    pub recorded_games: u64,
+    pub tensorboard: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            game: "backgammon".into(),
+            games: 100_000,
+            start_from: None,
+            network: NetworkConfig::default(),
+            learner: LearnerConfig::default(),
+            evaluation: EvaluationConfig {
+                every: 10_000,
+                games: 2_000,
+                final_games: None,
+                opponents: vec!["pubeval".into()],
+            },
+            output: OutputConfig { keep_checkpoints: None, recorded_games: 3, tensorboard: false },
+        }
+    }
+}
+
+/// Every key, with a value of the right type.
+static EXAMPLES: LazyLock<Settings> = LazyLock::new(|| {
+    let mut config = Config { start_from: Some(PathBuf::new()), ..Config::default() };
+    config.learner.final_alpha = Some(0.0);
+    config.evaluation.final_games = Some(0);
+    config.output.keep_checkpoints = Some(0);
+    config.settings()
+});
+
+/// Refuses a key that is neither a run's nor one of `also_known`, and names the nearest that is.
+pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
+    let known = || EXAMPLES.keys().map(String::as_str).chain(also_known.iter().copied());
+    if known().any(|known| known == key) {
+        return Ok(());
+    }
+    // A right name in a wrong table is as likely as a slip of the finger.
+    let typed: String = key.to_lowercase().chars().take(100).collect();
+    let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let likeness = |known: &&str| {
+        let whole = strsim::normalized_damerau_levenshtein(&typed, known);
+        whole + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
+    };
+    let nearest = known().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    Err(Invalid::new(key, format!("is not a known key; did you mean `{nearest}`?")))
+}
+
+/// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice, one name as a list.
+pub(super) fn tidy(key: &str, value: Value) -> Value {
+    match (EXAMPLES.get(key), value) {
+        (Some(Value::Integer(_)), value) => whole_numbers(value),
+        (Some(Value::Float(_)), Value::Integer(number)) => Value::Float(number as f64),
+        (Some(Value::Array(_)), Value::String(text)) => vec![text].into(),
+        (_, Value::String(text)) if CHOICES.contains(&key) => {
+            text.trim().to_lowercase().replace('_', "-").into()
+        }
+        (_, value) => value,
+    }
+}
+
+pub(super) fn whole_numbers(value: Value) -> Value {
+    match value {
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e18 => Value::Integer(number as i64),
+        Value::Array(items) => Value::Array(items.into_iter().map(whole_numbers).collect()),
+        value => value,
+    }
+}
+
+pub(super) fn is_count(key: &str) -> bool {
+    EXAMPLES.get(key).is_some_and(Value::is_integer)
+}
+
+impl Config {
+    /// The defaults, overridden by `settings`, whose keys have been checked.
+    pub(super) fn from_settings(settings: &Settings) -> Result<Self, Invalid> {
+        let mut all = Self::default().settings();
+        all.extend(settings.iter().map(|(key, value)| (key.clone(), tidy(key, value.clone()))));
+        serde_path_to_error::deserialize(nest(&all)).map_err(|error| {
+            let key = error.path().to_string();
+            let reason = error.inner().message().replace("unknown variant", "unknown choice");
+            let reason = ["u64", "usize"]
+                .iter()
+                .fold(reason, |reason, name| reason.replace(name, "a whole number, not below 0"));
+            Invalid::new(
+                key.split('[').next().unwrap_or_default(),
+                format!("is wrong: {}", reason.replace("f64", "a number")),
+            )
+        })
+    }
+
+    /// Every key that has a value.
+    pub fn settings(&self) -> Settings {
+        let table =
+            Table::try_from(self).expect("a configuration that was read from TOML can be written as TOML");
+        flatten(table, &|_| false).into_iter().collect()
+    }
+
+    /// The settings that decide a run's results. A default that follows another key is left out when it does.
+    pub fn identity(&self) -> Settings {
+        let mut config = self.clone();
+        config.learner.final_alpha.take_if(|last| *last == self.learner.alpha);
+        config.evaluation.final_games.take_if(|games| *games == self.evaluation.games);
+        config.settings().into_iter().filter(|(key, _)| !key.starts_with("output.")).collect()
+    }
+
+    /// Checks the values. Files that they name are not opened here.
+    pub(super) fn check<G: Playable>(&self, game: &G) -> Result<(), Invalid> {
+        let Self { evaluation, output, .. } = self;
+        within("games", self.games, 1..=MAX_GAMES)?;
+        self.network.check()?;
+        self.learner.check(&self.network.shape(self.network.encoder(game)?.inputs()))?;
+        within("evaluation.every", evaluation.every, self.games.div_ceil(MAX_CHECKPOINTS)..=MAX_GAMES)?;
+        within("evaluation.games", evaluation.games, 0..=MAX_EVALUATION_GAMES)?;
+        within("evaluation.final_games", evaluation.final_games.unwrap_or(0), 0..=MAX_EVALUATION_GAMES)?;
+        if let Some((_, twice)) = evaluation
+            .opponents
+            .iter()
+            .enumerate()
+            .find(|(i, name)| evaluation.opponents[..*i].contains(name))
+        {
+            return Err(Invalid::new("evaluation.opponents", format!("lists `{twice}` twice")));
+        }
+        within("output.keep_checkpoints", output.keep_checkpoints.unwrap_or(1), 1..=MAX_CHECKPOINTS)?;
+        within("output.recorded_games", output.recorded_games, 0..=MAX_RECORDS)
+    }
+}

@@ -1,0 +1,78 @@
+//! Configuration as a flat map from dotted keys, the form in which it is overridden, swept and compared.
+
+use toml::{Table, Value};
+
+/// Values under keys such as `learner.alpha`, in the order in which they were given.
+pub type Settings = Table;
+
+/// Nested tables, dotted keys and quoted dotted keys all give the same flat keys. `is_leaf` names the tables
+/// that are values in their own right.
+pub fn flatten(table: Table, is_leaf: &dyn Fn(&Table) -> bool) -> Vec<(String, Value)> {
+    let entries = |(key, value): (String, Value)| match value {
+        Value::Table(inner) if !is_leaf(&inner) => flatten(inner, is_leaf)
+            .into_iter()
+            .map(|(rest, value)| (format!("{key}.{rest}"), value))
+            .collect(),
+        value => vec![(key, value)],
+    };
+    table.into_iter().flat_map(entries).collect()
+}
+
+/// The inverse of [`flatten`], for keys of one or two parts.
+pub fn nest(settings: &Settings) -> Table {
+    let mut table = Table::new();
+    for (key, value) in settings {
+        let (parent, leaf) = match key.split_once('.') {
+            Some((section, leaf)) => {
+                (table.entry(section).or_insert(Table::new().into()).as_table_mut(), leaf)
+            }
+            None => (Some(&mut table), key.as_str()),
+        };
+        parent.map(|parent| parent.insert(leaf.into(), value.clone()));
+    }
+    table
+}
+
+/// The keys whose values are not the same in all of `all`.
+pub fn differing_keys(all: &[&Settings]) -> Vec<String> {
+    let mut keys: Vec<String> = Vec::new();
+    for key in all.iter().flat_map(|settings| settings.keys()) {
+        if !keys.contains(key) && all.iter().any(|settings| settings.get(key) != all[0].get(key)) {
+            keys.push(key.clone());
+        }
+    }
+    keys
+}
+
+/// A value as a person would write it in a sentence.
+pub fn plain(value: Option<&Value>) -> String {
+    match value {
+        None => "unset".into(),
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Float(number)) if number.abs() < 1e9 && (number.abs() >= 1e-6 || *number == 0.0) => {
+            number.to_string()
+        }
+        Some(Value::Float(number)) => format!("{number:e}"),
+        Some(Value::Array(items)) => items.iter().map(|item| plain(Some(item))).collect::<Vec<_>>().join("-"),
+        Some(other) => other.to_string(),
+    }
+}
+
+/// A short name for some of the settings, such as `hidden=80, alpha=0.1`.
+pub fn label(settings: &Settings, keys: &[String]) -> String {
+    let part = |key: &String| {
+        // `evaluation.games` would be mistaken for `games`.
+        let name = key.strip_prefix("network.").or(key.strip_prefix("learner.")).unwrap_or(key);
+        format!("{name}={}", plain(settings.get(key)))
+    };
+    keys.iter().map(part).collect::<Vec<_>>().join(", ")
+}
+
+/// Removes the entries under `prefix`, and returns them without it.
+pub fn take_table(entries: &mut Settings, prefix: &str) -> Settings {
+    let inside =
+        entries.iter().filter_map(|(key, value)| Some((key.strip_prefix(prefix)?.to_owned(), value.clone())));
+    let taken = inside.collect();
+    entries.retain(|key, _| !key.starts_with(prefix));
+    taken
+}

@@ -1,0 +1,88 @@
+//! Reading with a size limit, and saving so that a crash never leaves half a file.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Error, Result};
+
+const MIB: u64 = 1 << 20;
+
+pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
+    let too_large = || Error::in_file(path, format!("the file is over the limit of {max_mib} MiB"));
+    let unreadable = |cause| Error::in_file(path, cause);
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > max_mib * MIB {
+        return Err(too_large());
+    }
+    // Pipes and devices report no length, so the read itself is bounded too.
+    let mut bytes = Vec::new();
+    file.take(max_mib * MIB + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > max_mib * MIB { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Reads UTF-8, or the UTF-16 that Windows tools write behind a byte-order mark.
+pub fn read_text(path: &Path, max_mib: u64) -> Result<String> {
+    let bytes = read(path, max_mib)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::in_file(path, "this is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+/// Parses JSON from `path` that has a `format` field, which may not be past `newest`.
+pub fn parse_versioned<T: DeserializeOwned>(path: &Path, json: &str, newest: u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    let damaged = |cause| Error::in_file(path, format!("damaged, or not made by tdlab: {cause}"));
+    let Version { format } = serde_json::from_str(json).map_err(damaged)?;
+    if format > newest {
+        let problem = format!("it has format {format}, from a later tdlab; this one reads up to {newest}");
+        return Err(Error::in_file(path, problem));
+    }
+    serde_json::from_str(json).map_err(damaged)
+}
+
+/// Replaces `path` in one step, making its folder if need be.
+pub fn save(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let write = || {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(bytes.as_ref())?;
+        file.commit()
+    };
+    write().map_err(Error::writing(path))
+}
+
+pub fn save_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    save(path, serde_json::to_string_pretty(value).expect("our types serialise") + "\n")
+}
+
+pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    // Spreadsheets run a cell that starts like a formula, unless an apostrophe marks it as text.
+    let inert = |cell: String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && cell.parse::<f64>().is_err()
+    {
+        true => format!("'{cell}"),
+        false => cell,
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row.into_iter().map(inert)).expect("rows are of one length");
+    }
+    save(path, writer.into_inner().expect("memory takes any write"))
+}
+
+/// What a folder holds, sorted; nothing if it cannot be listed.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,157 @@
+//! The legal plays of a roll, one for each distinct result.
+//!
+//! Sets of points are bit masks, with bit `p` for the mover's point `p`.
+
+use super::position::{Checkers, HOME_POINTS, points_in};
+use super::{BAR, Dice, Move, OFF, Play, Position, Step};
+
+const BOARD: u32 = (1 << BAR) - 2;
+
+/// What decides where the mover can go.
+#[derive(Clone, Copy)]
+struct Terrain {
+    /// The mover's points and bar.
+    occupied: u32,
+    /// Points that the opponent has not made.
+    open: u32,
+    /// Points with one opposing checker.
+    blots: u32,
+}
+
+impl Terrain {
+    #[inline]
+    fn of(position: &Position) -> Self {
+        let opposing = |count| position.opposing().with_at_least(count).reverse_bits() >> (31 - BAR);
+        let open = BOARD & !opposing(2);
+        Self { occupied: position.own().with_at_least(1), open, blots: open & opposing(1) }
+    }
+
+    /// Where a checker can play `die` from.
+    #[inline]
+    fn sources(self, die: u8) -> u32 {
+        let movable = if self.occupied >> BAR == 0 { self.occupied } else { 1 << BAR };
+        let mut sources = movable & self.open << die;
+        if self.occupied >> (HOME_POINTS + 1) == 0 && self.occupied != 0 {
+            // A die bears off from its own point or, when no checker stands that far back, from the rearmost.
+            let rearmost = self.occupied.ilog2();
+            sources |= self.occupied & 1 << rearmost.min(die.into());
+        }
+        sources
+    }
+
+    #[inline]
+    fn step(self, from: u8, die: u8) -> Step {
+        let to = from.saturating_sub(die);
+        Step { from, to, die, hits: self.blots >> to & 1 == 1 }
+    }
+
+    #[inline]
+    fn after(self, step: Step, empties_source: bool) -> Self {
+        let occupied = self.occupied & !(u32::from(empties_source) << step.from) | 1 << step.to;
+        Self { occupied: occupied & !(1 << OFF), open: self.open, blots: self.blots & !(1 << step.to) }
+    }
+}
+
+pub(super) fn generate(position: &Position, dice: Dice, plays: &mut Vec<Move>) {
+    let terrain = Terrain::of(position);
+    if dice.is_double() {
+        let mut search = DoubleSearch { own: *position.own(), die: dice.high(), most_steps: 0, plays };
+        search.extend(terrain, Play::PASS, 0, BAR);
+        return;
+    }
+    play_both_dice(position.own(), terrain, dice, plays);
+    // Failing both dice, the larger must be played if it can be, and then the smaller.
+    for die in [dice.high(), dice.low()] {
+        if plays.is_empty() {
+            let steps = points_in(terrain.sources(die)).map(|from| terrain.step(from, die));
+            plays.extend(steps.map(|step| Move::Play(Play::PASS.then(0, step))));
+        }
+    }
+    if plays.is_empty() {
+        plays.push(Move::Play(Play::PASS));
+    }
+}
+
+fn play_both_dice(own: &Checkers, terrain: Terrain, dice: Dice, plays: &mut Vec<Move>) {
+    let (high, low) = (dice.high(), dice.low());
+    let mut repeats = Repeats::default();
+    // With the smaller die first, a second step that could have come first gives nothing new.
+    for (first_die, second_die, done) in [(high, low, 0), (low, high, terrain.sources(high))] {
+        for from in points_in(terrain.sources(first_die)) {
+            let first = terrain.step(from, first_die);
+            let next = terrain.after(first, own[from] == 1);
+            for from in points_in(next.sources(second_die) & !done) {
+                let second = next.step(from, second_die);
+                if repeats.is_new(first, second) {
+                    plays.push(Move::Play(Play::PASS.then(0, first).then(1, second)));
+                }
+            }
+        }
+    }
+}
+
+/// Spots the two ways in which different pairs of steps reach one position.
+#[derive(Default)]
+struct Repeats {
+    /// Points from which one checker has played both dice, without a hit on the way.
+    journeys: u32,
+    /// Whether two checkers have been borne off. The dice decide which two, whatever their order.
+    two_off: bool,
+}
+
+impl Repeats {
+    #[inline]
+    fn is_new(&mut self, first: Step, second: Step) -> bool {
+        if first.to == OFF && second.to == OFF {
+            return !std::mem::replace(&mut self.two_off, true);
+        }
+        let journey = u32::from(first.to == second.from && !first.hits) << first.from
+            | u32::from(second.to == first.from) << second.from;
+        let is_new = self.journeys & journey == 0;
+        self.journeys |= journey;
+        is_new
+    }
+}
+
+/// Plays a double from the back forwards, which reaches every result exactly once.
+struct DoubleSearch<'a> {
+    own: Checkers,
+    die: u8,
+    most_steps: usize,
+    plays: &'a mut Vec<Move>,
+}
+
+impl DoubleSearch<'_> {
+    fn extend(&mut self, terrain: Terrain, play: Play, taken: usize, rearmost_source: u8) {
+        let sources = terrain.sources(self.die) & ((2 << rearmost_source) - 1);
+        let steps_in_all = taken + usize::from(sources != 0);
+        if steps_in_all > self.most_steps {
+            self.most_steps = steps_in_all;
+            self.plays.clear();
+        }
+        if sources == 0 && taken == self.most_steps {
+            self.plays.push(Move::Play(play));
+        }
+        for from in points_in(sources) {
+            let step = terrain.step(from, self.die);
+            if taken == 3 {
+                self.plays.push(Move::Play(play.then(taken, step)));
+                continue;
+            }
+            self.own[from] -= 1;
+            self.own[step.to] += 1;
+            self.extend(terrain.after(step, self.own[from] == 0), play.then(taken, step), taken + 1, from);
+            self.own[from] += 1;
+            self.own[step.to] -= 1;
+        }
+    }
+}
+
+impl Position {
+    /// The steps that one die allows, whatever they leave for the other dice.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn steps(&self, die: u8) -> impl Iterator<Item = Step> + use<> {
+        let terrain = Terrain::of(self);
+        points_in(terrain.sources(die)).map(move |from| terrain.step(from, die))
+    }
+}

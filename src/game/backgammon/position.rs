@@ -1,0 +1,166 @@
+//! Where the checkers stand, and whose turn it is.
+
+use super::{Dice, Step};
+use crate::game::Side;
+
+/// Where borne-off checkers are counted: the step after the 1 point.
+pub const OFF: u8 = 0;
+/// Where hit checkers wait: the step before the 24 point.
+pub const BAR: u8 = 25;
+pub(super) const CHECKERS: u8 = 15;
+pub(super) const HOME_POINTS: u8 = 6;
+
+/// What the opponent calls this point.
+#[inline]
+pub(super) fn mirror(point: u8) -> u8 {
+    BAR - point
+}
+
+/// One side's checkers, from [`OFF`] to [`BAR`], padded so that they can be read eight at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(super) struct Checkers([u8; 32]);
+
+impl Checkers {
+    /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for point `p`.
+    #[inline]
+    pub fn with_at_least(&self, count: u8) -> u32 {
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        const GATHER_TOP_BITS: u64 = 0x0002_0408_1020_4081;
+        let mut set = 0;
+        for (word, bytes) in self.0.as_chunks::<8>().0.iter().enumerate() {
+            // The addition sets a byte's top bit exactly when the byte holds `count` or more.
+            let raised = u64::from_le_bytes(*bytes) + EACH_BYTE * u64::from(0x80 - count);
+            let top_bits = raised & (EACH_BYTE * 0x80);
+            set |= ((top_bits.wrapping_mul(GATHER_TOP_BITS) >> 56) as u32) << (8 * word);
+        }
+        set & !(1 << OFF)
+    }
+
+    /// The point of the checker with the furthest to go.
+    #[inline]
+    pub fn rearmost(&self) -> u8 {
+        self.with_at_least(1).checked_ilog2().map_or(OFF, |point| point as u8)
+    }
+}
+
+// The masks spare the hot loops their bounds checks.
+impl std::ops::Index<u8> for Checkers {
+    type Output = u8;
+
+    #[inline]
+    fn index(&self, point: u8) -> &u8 {
+        &self.0[usize::from(point & 31)]
+    }
+}
+
+impl std::ops::IndexMut<u8> for Checkers {
+    #[inline]
+    fn index_mut(&mut self, point: u8) -> &mut u8 {
+        &mut self.0[usize::from(point & 31)]
+    }
+}
+
+/// The members of a set of points, lowest first.
+#[inline]
+pub(super) fn points_in(mut set: u32) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let point = (set != 0).then(|| set.trailing_zeros() as u8);
+        set &= set.wrapping_sub(1);
+        point
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Phase {
+    Opening,
+    ToRoll,
+    ToPlay(Dice),
+    /// With White's points.
+    Over(i8),
+}
+
+/// A backgammon position: the checkers, the side on roll and its dice, if it has rolled.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Position {
+    pub(super) sides: [Checkers; 2],
+    pub(super) on_roll: Side,
+    pub(super) phase: Phase,
+}
+
+impl Position {
+    pub(super) fn start() -> Self {
+        let mut checkers = Checkers::default();
+        (checkers[24], checkers[13], checkers[8], checkers[6]) = (2, 5, 3, 5);
+        Self { sides: [checkers; 2], on_roll: Side::First, phase: Phase::Opening }
+    }
+
+    /// The side to roll or to play.
+    pub fn on_roll(&self) -> Side {
+        self.on_roll
+    }
+
+    /// The dice waiting to be played.
+    #[inline]
+    pub fn dice(&self) -> Option<Dice> {
+        match self.phase {
+            Phase::ToPlay(dice) => Some(dice),
+            _ => None,
+        }
+    }
+
+    /// How many checkers a side has on one of its own points, on the [`BAR`] or [`OFF`].
+    pub fn checkers(&self, side: Side, point: u8) -> u8 {
+        if point <= BAR { self.sides[side.index()][point] } else { 0 }
+    }
+
+    /// The total distance that a side's checkers have left to travel.
+    pub fn pips(&self, side: Side) -> u32 {
+        (1..=BAR).map(|point| u32::from(point) * u32::from(self.checkers(side, point))).sum()
+    }
+
+    /// Whether the sides have passed each other, so that nothing can be hit any more.
+    pub fn is_race(&self) -> bool {
+        self.sides[0].rearmost() + self.sides[1].rearmost() < BAR
+    }
+
+    #[inline]
+    pub(super) fn own(&self) -> &Checkers {
+        &self.sides[self.on_roll.index()]
+    }
+
+    #[inline]
+    pub(super) fn opposing(&self) -> &Checkers {
+        &self.sides[self.on_roll.opponent().index()]
+    }
+
+    /// Moves one checker of the side on roll, and leaves the turn with it.
+    #[inline]
+    pub(crate) fn take_step(&mut self, step: Step) {
+        let own = &mut self.sides[self.on_roll.index()];
+        own[step.from] -= 1;
+        own[step.to] += 1;
+        let opposing = &mut self.sides[self.on_roll.opponent().index()];
+        opposing[mirror(step.to)] -= u8::from(step.hits);
+        opposing[BAR] += u8::from(step.hits);
+    }
+
+    #[inline]
+    pub(super) fn end_turn(&mut self) {
+        self.phase = if self.own()[OFF] == CHECKERS {
+            Phase::Over(self.on_roll.sign() * points_lost(self.opposing()))
+        } else {
+            Phase::ToRoll
+        };
+        self.on_roll = self.on_roll.opponent();
+    }
+}
+
+fn points_lost(loser: &Checkers) -> i8 {
+    if loser[OFF] > 0 {
+        1
+    } else if loser.rearmost() < mirror(HOME_POINTS) {
+        2
+    } else {
+        3
+    }
+}

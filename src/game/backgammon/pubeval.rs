@@ -1,0 +1,66 @@
+//! pubeval, Gerald Tesauro's public benchmark player: a linear score with one set of weights for contact
+//! and another for races.
+
+use std::sync::LazyLock;
+
+use super::position::{CHECKERS, mirror, points_in};
+use super::{BAR, Backgammon, Move, OFF, Position};
+use crate::game::Game;
+
+const INPUTS: usize = 122;
+const OPPOSING_BAR_INPUT: usize = 120;
+const OWN_OFF_INPUT: usize = 121;
+/// Bearing off the last checker outranks every score that the weights can give.
+const FINISHED: f32 = 1000.0;
+
+pub(super) struct Weights {
+    /// For each own point, the score of that many own checkers on it.
+    stacks: [[f32; 16]; BAR as usize],
+    /// For each own point, the score of an opposing blot on it.
+    blots: [f32; BAR as usize],
+    opposing_bar: f32,
+    own_off: f32,
+}
+
+pub(super) static CONTACT: LazyLock<Weights> = LazyLock::new(|| Weights::from_column(1));
+pub(super) static RACE: LazyLock<Weights> = LazyLock::new(|| Weights::from_column(2));
+
+impl Weights {
+    fn from_column(column: usize) -> Self {
+        let rows = include_str!("data/pubeval.tsv").lines().skip(1);
+        let weights: Vec<f32> = rows.filter_map(|row| row.split('\t').nth(column)?.parse().ok()).collect();
+        assert_eq!(weights.len(), INPUTS, "the built-in table is whole");
+        let (mut stacks, mut blots) = ([[0.0; 16]; BAR as usize], [0.0; BAR as usize]);
+        for (point, &[blot, one, made, three, spare]) in (1..=24).rev().zip(weights.as_chunks().0) {
+            blots[point] = blot;
+            stacks[point] = std::array::from_fn(|count| match count {
+                0 => 0.0,
+                1 => one,
+                2 => made,
+                3 => made + three,
+                _ => made + spare * (count as f32 - 3.0) / 2.0,
+            });
+        }
+        Self { stacks, blots, opposing_bar: weights[OPPOSING_BAR_INPUT], own_off: weights[OWN_OFF_INPUT] }
+    }
+
+    /// The score for the side that has just moved.
+    pub(super) fn score(&self, after: &Position) -> f32 {
+        let (own, opposing) = (after.opposing(), after.own());
+        if own[OFF] == CHECKERS {
+            return FINISHED;
+        }
+        let stacks = (1..BAR).map(|point| self.stacks[usize::from(point)][usize::from(own[point] & 15)]);
+        let blots = points_in(opposing.with_at_least(1) & !opposing.with_at_least(2) & !(1 << BAR));
+        stacks.sum::<f32>()
+            + blots.map(|point| self.blots[usize::from(mirror(point))]).sum::<f32>()
+            + self.opposing_bar * f32::from(opposing[BAR]) / 2.0
+            + self.own_off * f32::from(own[OFF]) / f32::from(CHECKERS)
+    }
+}
+
+/// The position before the play picks the weights, so that all its plays are scored on one scale.
+pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f32 {
+    let weights = if position.is_race() { &RACE } else { &CONTACT };
+    weights.score(&game.after(position, mv))
+}

@@ -1,0 +1,115 @@
+//! The `[learner]` table of an experiment.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Invalid, within};
+use crate::net::Shape;
+
+const MAX_BATCH: usize = 65_536;
+const MAX_TRACE_GIB: usize = 8;
+
+/// How TD(λ) is computed.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// The backward view: an eligibility trace for every weight, and an update at every ply.
+    Traces,
+    /// The forward view: after the game, each position moves towards its λ-return.
+    LambdaReturn,
+}
+
+/// What a step reduces.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Loss {
+    /// Half the squared error, as in TD-Gammon.
+    Squared,
+    /// Cross-entropy, which keeps learning when an output is confidently wrong.
+    CrossEntropy,
+}
+
+/// How a summed gradient becomes a step.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Optimiser {
+    /// The step size times the gradient.
+    Sgd,
+    /// Adam (0.9, 0.998), with decoupled weight decay.
+    Adam,
+}
+
+/// How to learn. The default is TD-Gammon's classic set-up.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LearnerConfig {
+    /// Traces or λ-returns.
+    pub method: Method,
+    /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
+    pub lambda: f64,
+    /// The first step size.
+    pub alpha: f64,
+    /// The last step size, reached linearly; `None` keeps `alpha` throughout.
+    pub final_alpha: Option<f64>,
+    /// Games over which the step size first rises from zero.
+    pub warmup: u64,
+    /// What a step reduces.
+    pub loss: Loss,
+    /// Games played in lock step, whose updates are summed.
+    pub batch: usize,
+    /// How a summed gradient becomes a step.
+    pub optimiser: Optimiser,
+    /// With Adam, each step also shrinks the weights by this times the step size.
+    pub weight_decay: f64,
+}
+
+impl Default for LearnerConfig {
+    fn default() -> Self {
+        Self {
+            method: Method::Traces,
+            lambda: 0.7,
+            alpha: 0.1,
+            final_alpha: None,
+            warmup: 0,
+            loss: Loss::Squared,
+            batch: 1,
+            optimiser: Optimiser::Sgd,
+            weight_decay: 0.0,
+        }
+    }
+}
+
+impl LearnerConfig {
+    pub(crate) fn check(&self, shape: &Shape) -> Result<(), Invalid> {
+        within("learner.lambda", self.lambda, 0.0..=1.0)?;
+        if !(self.alpha > 0.0 && (self.alpha as f32).is_finite()) {
+            return Err(Invalid::new(
+                "learner.alpha",
+                format!("must be finite and above 0, not {:?}", self.alpha),
+            ));
+        }
+        if let Some(last) = self.final_alpha.filter(|&last| !(last >= 0.0 && (last as f32).is_finite())) {
+            return Err(Invalid::new(
+                "learner.final_alpha",
+                format!("must be finite and at least 0, not {last:?}"),
+            ));
+        }
+        within("learner.batch", self.batch, 1..=MAX_BATCH)?;
+        within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
+        if self.weight_decay > 0.0 && self.optimiser != Optimiser::Adam {
+            return Err(Invalid::new("learner.weight_decay", "needs `learner.optimiser = \"adam\"`"));
+        }
+        let most_traced =
+            (MAX_TRACE_GIB << 30) / (size_of::<f32>() * shape.parameters() * shape.head.outputs());
+        if self.method == Method::Traces && self.batch > most_traced {
+            let problem = format!(
+                "needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most_traced}"
+            );
+            return Err(Invalid::new("learner.batch", problem));
+        }
+        Ok(())
+    }
+}

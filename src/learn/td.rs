@@ -1,0 +1,53 @@
+//! The mathematics of TD(λ), after Sutton and Barto's *Reinforcement Learning*, chapter 12.
+//!
+//! There is no discount and no reward before the end, and the value after the last move is the result itself.
+//! Values are from `First`'s viewpoint unless a name says otherwise. `_t` and `_tp1` mean times t and t + 1.
+
+use std::array::from_fn;
+
+use super::{LearnerConfig, Loss};
+use crate::game::Side;
+use crate::net::{Head, Outputs};
+
+/// `δ_t = V(S_t+1) − V(S_t)`.
+#[inline]
+pub fn td_error(value_t: &Outputs, value_tp1: &Outputs) -> Outputs {
+    from_fn(|k| value_tp1[k] - value_t[k])
+}
+
+/// `G_t = (1 − λ) · V(S_t+1) + λ · G_t+1`. The last position's return is the result.
+#[inline]
+pub fn lambda_return(lambda: f32, value_tp1: &Outputs, return_tp1: &Outputs) -> Outputs {
+    from_fn(|k| (1.0 - lambda) * value_tp1[k] + lambda * return_tp1[k])
+}
+
+/// The weights on the logits whose gradient is `Σ error · ∇V`, at a position where the network gave `own_outputs`
+/// from `viewpoint`. Cross-entropy cancels the slope of the output's squashing function.
+#[inline]
+pub fn seed(loss: Loss, head: Head, viewpoint: Side, own_outputs: &Outputs, error: Outputs) -> Outputs {
+    let own_error = head.reorient_change(error, viewpoint);
+    match loss {
+        Loss::Squared => from_fn(|k| own_error[k] * head.slope(own_outputs[k])),
+        Loss::CrossEntropy => own_error,
+    }
+}
+
+/// The step size once `played` of a run's `total` games are over.
+pub fn step_size(config: &LearnerConfig, played: u64, total: u64) -> f64 {
+    let progress = (played as f64 / total as f64).min(1.0);
+    let warmth = if played < config.warmup { (played + 1) as f64 / config.warmup as f64 } else { 1.0 };
+    warmth * (config.alpha + (config.final_alpha.unwrap_or(config.alpha) - config.alpha) * progress)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_step_size_warms_up_and_falls_linearly() {
+        let falling = LearnerConfig { alpha: 1.0, final_alpha: Some(0.5), ..Default::default() };
+        assert_eq!([0, 50, 100].map(|played| step_size(&falling, played, 100)), [1.0, 0.75, 0.5]);
+        let warming = LearnerConfig { alpha: 1.0, warmup: 4, ..Default::default() };
+        assert_eq!([0, 1, 3, 99].map(|played| step_size(&warming, played, 100)), [0.25, 0.5, 1.0, 1.0]);
+    }
+}

@@ -1,0 +1,113 @@
+//! That the learners learn. The submodules show that they compute the right thing.
+
+mod devices;
+mod equivalence;
+mod recording;
+
+use std::sync::{Arc, LazyLock};
+
+use super::*;
+use crate::game::backgammon::Backgammon;
+use crate::game::random_walk::{OneHot, RandomWalk, Walker};
+use crate::game::{Encoder, InputRows};
+use crate::net::*;
+use crate::play::{Match, NetPlayer, load_player};
+
+fn modern(hidden: usize) -> (NetworkConfig, LearnerConfig) {
+    let network = NetworkConfig {
+        hidden: vec![hidden],
+        inputs: "mover".into(),
+        outputs: Head::Points,
+        ..Default::default()
+    };
+    let learner = LearnerConfig {
+        method: Method::LambdaReturn,
+        lambda: 0.3,
+        loss: Loss::CrossEntropy,
+        alpha: 0.08,
+        final_alpha: Some(0.004),
+        ..Default::default()
+    };
+    (network, learner)
+}
+
+fn train(
+    (network, learner): &(NetworkConfig, LearnerConfig),
+    games: u64,
+    device: Device,
+) -> Checkpoint<Backgammon> {
+    let mut trainer = Trainer::new(&Backgammon, network, learner, games, 1, device).unwrap();
+    while !trainer.is_finished() {
+        trainer.play_wave();
+    }
+    trainer.checkpoint().unwrap()
+}
+
+/// The modern recipe after 12,000 games.
+pub(crate) fn briefly_trained() -> &'static Checkpoint<Backgammon> {
+    static TRAINED: LazyLock<Checkpoint<Backgammon>> =
+        LazyLock::new(|| train(&modern(40), 12_000, Device::Cpu));
+    &TRAINED
+}
+
+fn wins_against(opponent: &str, checkpoint: &Checkpoint<Backgammon>) -> f64 {
+    let (net, opponent) =
+        (NetPlayer::new(&Backgammon, checkpoint), load_player(&Backgammon, opponent).unwrap());
+    Match::new(&Backgammon, [&net, &*opponent]).games(2000).play().raw.wins.mean()
+}
+
+#[test]
+fn the_modern_recipe_learns() {
+    let wins = wins_against("pubeval", briefly_trained());
+    assert!(wins > 0.5, "{wins}");
+}
+
+#[test]
+fn the_classic_recipe_learns() {
+    let wins = wins_against("pubeval", &train(&Default::default(), 20_000, Device::Cpu));
+    assert!(wins > 0.38, "{wins}");
+}
+
+#[test]
+fn both_learners_find_the_values_of_a_random_walk() {
+    for (method, loss, batch, head, optimiser, alpha) in [
+        (Method::Traces, Loss::Squared, 1, Head::Win, Optimiser::Sgd, 0.5),
+        (Method::Traces, Loss::CrossEntropy, 4, Head::Points, Optimiser::Sgd, 0.1),
+        (Method::LambdaReturn, Loss::CrossEntropy, 1, Head::Win, Optimiser::Sgd, 0.1),
+        (Method::LambdaReturn, Loss::Squared, 8, Head::Equity, Optimiser::Adam, 0.01),
+    ] {
+        let network = NetworkConfig { hidden: vec![12], outputs: head, ..Default::default() };
+        let config = LearnerConfig {
+            method,
+            loss,
+            batch,
+            optimiser,
+            alpha,
+            final_alpha: Some(0.0),
+            ..Default::default()
+        };
+        let state = TrainerState::fresh(Weights::initial(&network.shape(5), 1), &config);
+        let mut trainer = Trainer::resume(
+            &RandomWalk,
+            Arc::new(OneHot),
+            (&network, &config),
+            60_000,
+            1,
+            Device::Cpu,
+            &state,
+        )
+        .unwrap();
+        while !trainer.is_finished() {
+            trainer.play_wave();
+        }
+        let mut engine = CpuEngine::new(&trainer.state().unwrap().snapshot);
+        for square in 1..=5 {
+            let (walker, mut rows, mut outputs) =
+                (Walker { square, step: None }, InputRows::default(), Vec::new());
+            rows.push(|inputs| OneHot.encode(&RandomWalk, &walker, inputs));
+            engine.forward(rows.all(), &mut outputs);
+            let value = head.estimate(&head.reorient(outputs[0], OneHot.viewpoint(&RandomWalk, &walker))).win;
+            assert!((value - f32::from(square) / 6.0).abs() < 0.03, "{config:?}: square {square} is {value}");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Whole games played beforehand, so that every learner and device sees the same moves.
+
+use super::super::learner::{Ply, new_learner};
+use super::*;
+use crate::game::{Game, Input, Side, Turn};
+use crate::play::Table;
+
+pub struct Episode {
+    pub positions: Vec<(Vec<Input>, Side)>,
+    /// As targets for `First`.
+    pub result: Outputs,
+}
+
+pub struct Recording {
+    pub weights: Weights,
+    pub episodes: Vec<Episode>,
+}
+
+impl Recording {
+    pub fn new(network: &NetworkConfig, games: usize) -> Self {
+        let encoder = network.encoder(&Backgammon).unwrap();
+        let pubeval = load_player(&Backgammon, "pubeval").unwrap();
+        let mut table = Table::new(&Backgammon, [&*pubeval, &*pubeval]);
+        let episode = |number| {
+            let mut positions = Vec::new();
+            let points = table.play(3, number as u64, |state, mv| {
+                let next = Backgammon.after(state, mv);
+                if matches!(Backgammon.turn(&next), Turn::Chance(_)) {
+                    let mut inputs = Vec::new();
+                    encoder.encode(&Backgammon, &next, &mut inputs);
+                    positions.push((inputs, encoder.viewpoint(&Backgammon, &next)));
+                }
+            });
+            Episode { positions, result: network.outputs.targets(points) }
+        };
+        Self {
+            episodes: (0..games).map(episode).collect(),
+            weights: Weights::initial(&network.shape(encoder.inputs()), 3),
+        }
+    }
+
+    pub fn start(&self, config: &LearnerConfig) -> Snapshot {
+        TrainerState::fresh(self.weights.clone(), config).snapshot
+    }
+
+    /// Shows the games to a learner as one wave, and returns how far the weights have moved from the start.
+    pub fn teach(&self, config: &LearnerConfig, engine: &mut dyn Engine) -> Weights {
+        let head = self.weights.shape.head;
+        let (mut learner, mut outputs) = (new_learner(config, head), Vec::new());
+        learner.begin_wave(engine, self.episodes.len());
+        for t in 0..=self.episodes.iter().map(|episode| episode.positions.len()).max().unwrap() {
+            let mut ply = Ply::default();
+            for (game, episode) in self.episodes.iter().enumerate() {
+                if let Some((inputs, viewpoint)) = episode.positions.get(t) {
+                    ply.games.push(game);
+                    ply.positions.push(|out| out.extend(inputs));
+                    ply.viewpoints.push(*viewpoint);
+                } else if t == episode.positions.len() {
+                    ply.endings.push((game, episode.result));
+                }
+            }
+            if learner.needs_values() && !ply.games.is_empty() {
+                engine.forward(ply.positions.all(), &mut outputs);
+                ply.values =
+                    outputs.iter().zip(&ply.viewpoints).map(|(y, &side)| head.reorient(*y, side)).collect();
+            }
+            learner.observe(engine, &ply, config.alpha as f32);
+        }
+        learner.end_wave(engine, config.alpha as f32);
+        engine.snapshot().weights.plus(-1.0, &self.weights)
+    }
+
+    /// `Σ (target_t − V(S_t))·∇V(S_t)` at the starting weights, by Burn's autodiff. `target` is given the values
+    /// for `First` of the positions after t, with the result last.
+    pub fn autodiff_update(&self, loss: Loss, target: impl Fn(&[Outputs]) -> Outputs) -> Weights {
+        let (head, mut total) = (self.weights.shape.head, Weights::zeros(&self.weights.shape));
+        for Episode { positions, result } in &self.episodes {
+            let own: Vec<_> =
+                positions.iter().map(|(x, _)| autodiff_gradient(&self.weights, x, &[0.0; 5]).0).collect();
+            let values = own.iter().zip(positions).map(|(y, (_, side))| head.reorient(*y, *side));
+            let values: Vec<_> = values.chain([*result]).collect();
+            for (t, (inputs, side)) in positions.iter().enumerate() {
+                let (y, goal) = (own[t], head.reorient(target(&values[t + 1..]), *side));
+                let slope = |k: usize| if loss == Loss::Squared { head.slope(y[k]) } else { 1.0 };
+                let seed = std::array::from_fn(|k| (goal[k] - y[k]) * slope(k));
+                total = total.plus(1.0, &autodiff_gradient(&self.weights, inputs, &seed).1);
+            }
+        }
+        total
+    }
+}
+
+/// The λ-return by its definition: the n-step returns weighted by `(1 − λ)·λ^(n−1)`, and the rest on the result.
+pub fn defined_return(lambda: f32) -> impl Fn(&[Outputs]) -> Outputs {
+    move |later| {
+        let weight = |n: usize| lambda.powi(n as i32) * if n + 1 < later.len() { 1.0 - lambda } else { 1.0 };
+        std::array::from_fn(|k| later.iter().enumerate().map(|(n, value)| weight(n) * value[k]).sum())
+    }
+}

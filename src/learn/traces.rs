@@ -1,0 +1,90 @@
+//! Online TD(λ) with accumulating traces: Sutton and Barto's semi-gradient TD(λ), section 12.2.
+//!
+//! ```text
+//! e ← λ·e + ∇V(S_t)
+//! δ ← V(S_t+1) − V(S_t)
+//! w ← w + α·δ·e
+//! ```
+//!
+//! Each game and each output has a trace of its own. The games' updates are summed at every ply.
+
+use super::learner::{Learner, Ply};
+use super::{LearnerConfig, Loss, td};
+use crate::net::{Engine, Head, Outputs};
+
+pub(super) struct TraceLearner {
+    lambda: f32,
+    loss: Loss,
+    head: Head,
+    /// `V(S_t)` for each game; `None` before its first move.
+    values: Vec<Option<Outputs>>,
+    errors: Vec<Outputs>,
+    outputs: Vec<Outputs>,
+    seeds: Vec<Outputs>,
+}
+
+impl TraceLearner {
+    pub fn new(config: &LearnerConfig, head: Head) -> Self {
+        let (lambda, loss) = (config.lambda as f32, config.loss);
+        Self {
+            lambda,
+            loss,
+            head,
+            values: Vec::new(),
+            errors: Vec::new(),
+            outputs: Vec::new(),
+            seeds: Vec::new(),
+        }
+    }
+
+    /// `w ← w + α·δ·e`, now that `S_t+1` is known.
+    fn update_weights(&mut self, engine: &mut dyn Engine, ply: &Ply, alpha: f32) {
+        let mut has_traces = false;
+        let arrivals = ply.games.iter().copied().zip(ply.values.iter().copied());
+        for (game, value_tp1) in arrivals.chain(ply.endings.iter().copied()) {
+            if let Some(value_t) = &self.values[game] {
+                self.errors[game] = td::td_error(value_t, &value_tp1);
+                has_traces = true;
+            }
+        }
+        if has_traces {
+            engine.step_along_traces(&self.errors, alpha);
+        }
+    }
+
+    /// `e ← λ·e + ∇V(S_t)`, at the weights that will also value `S_t+1`.
+    fn update_traces(&mut self, engine: &mut dyn Engine, ply: &Ply) {
+        engine.forward(ply.positions.all(), &mut self.outputs);
+        self.seeds.clear();
+        for ((&game, &viewpoint), outputs) in ply.games.iter().zip(&ply.viewpoints).zip(&self.outputs) {
+            self.values[game] = Some(self.head.reorient(*outputs, viewpoint));
+            for output in 0..self.head.outputs() {
+                let only_this = std::array::from_fn(|k| f32::from(u8::from(k == output)));
+                self.seeds.push(td::seed(self.loss, self.head, viewpoint, outputs, only_this));
+            }
+        }
+        engine.update_traces(self.lambda, ply.positions.all(), &ply.games, &self.seeds);
+    }
+}
+
+impl Learner for TraceLearner {
+    fn needs_values(&self) -> bool {
+        true
+    }
+
+    fn begin_wave(&mut self, engine: &mut dyn Engine, games: usize) {
+        self.values.clear();
+        self.values.resize(games, None);
+        self.errors.resize(games, Outputs::default());
+        engine.reset_traces(games);
+    }
+
+    fn observe(&mut self, engine: &mut dyn Engine, ply: &Ply, alpha: f32) {
+        self.update_weights(engine, ply, alpha);
+        if !ply.games.is_empty() {
+            self.update_traces(engine, ply);
+        }
+    }
+
+    fn end_wave(&mut self, _: &mut dyn Engine, _: f32) {}
+}

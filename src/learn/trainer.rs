@@ -1,0 +1,160 @@
+//! One training run in memory: self-play, a learner and a device.
+
+use std::sync::Arc;
+
+use super::learner::{Learner, new_learner};
+use super::self_play::SelfPlay;
+use super::{LearnerConfig, Optimiser, td};
+use crate::game::{Encoder, Game, Playable};
+use crate::net::{Adam, Checkpoint, Device, Engine, NetworkConfig, Snapshot, Weights};
+use crate::random::{Purpose, Stream};
+use crate::{Error, Result};
+
+/// All that changes during a run. Between waves it is enough to carry on exactly.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct TrainerState {
+    pub snapshot: Snapshot,
+    pub games: u64,
+    pub plies: u64,
+}
+
+impl TrainerState {
+    pub fn fresh(weights: Weights, config: &LearnerConfig) -> Self {
+        let adam = (config.optimiser == Optimiser::Adam).then(|| Adam {
+            weight_decay: config.weight_decay as f32,
+            steps: 0,
+            moments: [(); 2].map(|()| Weights::zeros(&weights.shape)),
+        });
+        Self { snapshot: Snapshot { weights, adam }, games: 0, plies: 0 }
+    }
+}
+
+/// Trains a network by self-play, a wave of games at a time.
+///
+/// ```
+/// use tdlab::game::backgammon::Backgammon;
+/// use tdlab::learn::{LearnerConfig, Trainer};
+/// use tdlab::net::{Device, NetworkConfig};
+///
+/// let (network, learner) = (NetworkConfig::default(), LearnerConfig::default());
+/// let mut trainer = Trainer::new(&Backgammon, &network, &learner, 20, 1, Device::Cpu)?;
+/// while !trainer.is_finished() {
+///     trainer.play_wave();
+/// }
+/// assert_eq!(trainer.checkpoint()?.games(), 20);
+/// # Ok::<(), tdlab::Error>(())
+/// ```
+pub struct Trainer<G: Game> {
+    network: NetworkConfig,
+    config: LearnerConfig,
+    total_games: u64,
+    seed: u64,
+    encoder: Arc<dyn Encoder<G>>,
+    engine: Box<dyn Engine>,
+    learner: Box<dyn Learner>,
+    self_play: SelfPlay<G>,
+    games: u64,
+}
+
+impl<G: Playable> Trainer<G> {
+    /// A run of `total_games` games. The seed decides the initial weights and all the dice.
+    pub fn new(
+        game: &G,
+        network: &NetworkConfig,
+        learner: &LearnerConfig,
+        total_games: u64,
+        seed: u64,
+        device: Device,
+    ) -> Result<Self> {
+        network.check()?;
+        let encoder = network.encoder(game)?;
+        let shape = network.shape(encoder.inputs());
+        learner.check(&shape)?;
+        let state = TrainerState::fresh(Weights::initial(&shape, seed), learner);
+        Self::resume(game, encoder, (network, learner), total_games, seed, device, &state)
+    }
+}
+
+impl<G: Game> Trainer<G> {
+    pub(crate) fn resume(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        (network, config): (&NetworkConfig, &LearnerConfig),
+        total_games: u64,
+        seed: u64,
+        device: Device,
+        state: &TrainerState,
+    ) -> Result<Self> {
+        let learner = new_learner(config, network.outputs);
+        let mut self_play = SelfPlay::new(game, encoder.clone(), network.outputs, learner.needs_values());
+        self_play.plies = state.plies;
+        let engine = device.engine(&state.snapshot)?;
+        let (network, config) = (network.clone(), config.clone());
+        Ok(Self {
+            network,
+            config,
+            total_games,
+            seed,
+            encoder,
+            engine,
+            learner,
+            self_play,
+            games: state.games,
+        })
+    }
+
+    /// Plays the next `batch` games, or as many as are left, and learns from them.
+    pub fn play_wave(&mut self) {
+        let count = (self.config.batch as u64).min(self.total_games.saturating_sub(self.games));
+        let alpha = td::step_size(&self.config, self.games, self.total_games) as f32;
+        let numbers = self.games..self.games + count;
+        let engine = &mut *self.engine;
+        if count == 0 {
+            return;
+        }
+
+        self.self_play
+            .begin_wave(numbers.map(|number| Stream::new(self.seed, Purpose::TrainingDice, number)));
+        self.learner.begin_wave(engine, count as usize);
+        while let Some(ply) = self.self_play.next_ply(engine) {
+            self.learner.observe(engine, ply, alpha);
+        }
+        self.learner.end_wave(engine, alpha);
+        self.games += count;
+    }
+
+    /// Games played so far.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// Turns played so far, blocked ones included.
+    pub fn plies(&self) -> u64 {
+        self.self_play.plies
+    }
+
+    /// Whether all the run's games have been played.
+    pub fn is_finished(&self) -> bool {
+        self.games >= self.total_games
+    }
+
+    /// The network as it is now, or an error if its weights have stopped being finite.
+    pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
+        let weights = self.state()?.snapshot.weights;
+        Ok(Checkpoint {
+            config: self.network.clone(),
+            encoder: self.encoder.clone(),
+            weights,
+            games: self.games,
+        })
+    }
+
+    pub(crate) fn state(&self) -> Result<TrainerState> {
+        let snapshot = self.engine.snapshot();
+        let moments = snapshot.adam.iter().flat_map(|adam| &adam.moments);
+        if !moments.chain([&snapshot.weights]).all(Weights::is_finite) {
+            return Err(Error::Diverged { games: self.games });
+        }
+        Ok(TrainerState { snapshot, games: self.games, plies: self.plies() })
+    }
+}

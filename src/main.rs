@@ -1,0 +1,5 @@
+//! The `tdlab` command.
+
+fn main() -> std::process::ExitCode {
+    tdlab::cli::main()
+}

@@ -1,0 +1,85 @@
+//! A trained network, and its file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{NetworkConfig, TensorFile, Weights};
+use crate::game::{Encoder, Playable};
+use crate::{Error, Result, files};
+
+const EXTENSION: &str = "safetensors";
+const RUN_SUBFOLDER: &str = "checkpoints";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    game: String,
+    network: NetworkConfig,
+    games: u64,
+}
+
+/// A network with all that it needs to play `G`. It belongs to no device.
+#[derive(Clone)]
+pub struct Checkpoint<G> {
+    pub(crate) config: NetworkConfig,
+    pub(crate) encoder: Arc<dyn Encoder<G>>,
+    pub(crate) weights: Weights,
+    pub(crate) games: u64,
+}
+
+impl<G: Playable> Checkpoint<G> {
+    /// Loads a checkpoint file, or the newest checkpoint of a run folder.
+    pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
+        let path = locate(path.as_ref())?;
+        let file = TensorFile::open(&path)?;
+        let Header { game: name, network: config, games } = file.header()?;
+        if name != G::NAME {
+            return Err(Error::in_file(&path, format!("this checkpoint plays {name}, not {}", G::NAME)));
+        }
+        let encoder = (config.check().and_then(|()| config.encoder(game)))
+            .map_err(|invalid| Error::in_file(&path, format!("damaged: its {}", Error::from(invalid))))?;
+        let weights = file.weights("", &config.shape(encoder.inputs()))?;
+        Ok(Self { config, encoder, weights, games })
+    }
+
+    /// Saves one safetensors file, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let header = Header { game: G::NAME.into(), network: self.config.clone(), games: self.games };
+        TensorFile::save(path.as_ref(), &header, &[("", &self.weights)])
+    }
+}
+
+impl<G> Checkpoint<G> {
+    /// The network's shape and encoding.
+    pub fn config(&self) -> &NetworkConfig {
+        &self.config
+    }
+
+    /// How many games its run had played.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+}
+
+/// Where a run folder keeps its checkpoint after `games` games.
+pub(crate) fn path_in_run(run: &Path, games: u64) -> PathBuf {
+    run.join(RUN_SUBFOLDER).join(format!("{games:010}.{EXTENSION}"))
+}
+
+/// The numbers of games after which a run folder has checkpoints, in order.
+pub(crate) fn saved_in_run(run: &Path) -> Vec<u64> {
+    let paths = files::list(&run.join(RUN_SUBFOLDER));
+    let named = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+    let mut games: Vec<u64> = named.filter_map(|path| path.file_stem()?.to_str()?.parse().ok()).collect();
+    games.sort_unstable();
+    games
+}
+
+fn locate(path: &Path) -> Result<PathBuf> {
+    if !path.is_dir() {
+        return Ok(path.to_owned());
+    }
+    let newest = saved_in_run(path).pop().map(|games| path_in_run(path, games));
+    newest.ok_or_else(|| Error::in_file(path, "no checkpoint here; name one run's folder, such as …/seed-1"))
+}

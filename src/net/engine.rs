@@ -1,0 +1,81 @@
+//! What a device does for the learners: arithmetic, with no knowledge of games or of TD(λ).
+
+use super::{Outputs, Weights};
+use crate::game::{Candidates, Positions};
+
+/// A network on a device.
+///
+/// A *seed* weights the output layer's logits `z`, and stands for the gradient `∇(seed · z)`. Calls that take
+/// seeds refer to the positions of the latest [`Engine::forward`], and the weights must not have moved since.
+pub(crate) trait Engine: Send {
+    /// Replaces `outputs` with those of every candidate.
+    fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>);
+
+    /// Replaces `outputs` with those of every position, and keeps what their gradients need.
+    fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>);
+
+    /// Adds each position's seeded gradient to the direction of the next [`Engine::step`].
+    fn add_gradient(&mut self, positions: Positions<'_>, seeds: &[Outputs]);
+
+    /// Has the optimiser move the weights along the summed direction, which it then forgets.
+    fn step(&mut self, alpha: f32);
+
+    /// One position's [`Engine::add_gradient`] and [`Engine::step`], which a device may fuse.
+    fn step_at(&mut self, position: Positions<'_>, seed: Outputs, alpha: f32) {
+        self.add_gradient(position, &[seed]);
+        self.step(alpha);
+    }
+
+    /// Starts a zero trace for each output of each of `games` games.
+    fn reset_traces(&mut self, games: usize);
+
+    /// `e ← decay · e + ∇(seed · z)`. Position `i` belongs to game `games[i]` and has a seed for each of that
+    /// game's traces. Games that are not listed have ended, and lose their traces.
+    fn update_traces(&mut self, decay: f32, positions: Positions<'_>, games: &[usize], seeds: &[Outputs]);
+
+    /// Steps along `Σ error · e`, over the traces of the latest [`Engine::update_traces`]. `errors` is indexed
+    /// by game.
+    fn step_along_traces(&mut self, errors: &[Outputs], alpha: f32);
+
+    /// How many positions this device likes to have in one [`Engine::forward`].
+    fn preferred_positions(&self) -> usize;
+
+    fn snapshot(&self) -> Snapshot;
+}
+
+/// All that an engine needs in order to carry on between two waves of games.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Snapshot {
+    pub weights: Weights,
+    /// `None` for plain gradient steps.
+    pub adam: Option<Adam<Weights>>,
+}
+
+/// Adam with decoupled weight decay, its moments held as `M`:
+/// `w ← w + α · (m̂ / (√v̂ + ε) − decay · w)`.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Adam<M> {
+    pub weight_decay: f32,
+    pub steps: u64,
+    /// The running means of the direction and of its square.
+    pub moments: [M; 2],
+}
+
+pub(super) const BETAS: [f32; 2] = [0.9, 0.998];
+pub(super) const EPSILON: f32 = 1e-8;
+
+impl<M> Adam<M> {
+    /// Counts a step, and gives the factors that undo the two moments' bias towards zero.
+    pub(super) fn advance(&mut self) -> [f32; 2] {
+        self.steps += 1;
+        BETAS.map(|beta| (1.0 - f64::from(beta).powf(self.steps as f64)).recip() as f32)
+    }
+
+    pub(super) fn convert<N>(&self, convert: impl Fn(&M) -> N) -> Adam<N> {
+        Adam {
+            weight_decay: self.weight_decay,
+            steps: self.steps,
+            moments: self.moments.each_ref().map(convert),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What the network's outputs mean: how a result becomes targets, and how outputs become one score.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Side;
+
+pub(crate) const MAX_OUTPUTS: usize = 5;
+
+/// One number for each output. A head with fewer outputs ignores the rest.
+pub(crate) type Outputs = [f32; MAX_OUTPUTS];
+
+/// What the network predicts, for the side that its encoder names.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Head {
+    /// One sigmoid: the probability of a win. It ignores gammons.
+    Win,
+    /// Five sigmoids, cumulative: a win, a win of 2 points or more, a win of 3, a loss of 2 or more, a loss of 3.
+    Points,
+    /// One tanh: +1 for a win, 0 for a draw and −1 for a loss.
+    Equity,
+}
+
+/// One side's prospects.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) struct Estimate {
+    /// The probability of a win, with a draw as a half.
+    pub win: f32,
+    pub points: f32,
+}
+
+impl Estimate {
+    pub fn of_result(points: i8) -> Self {
+        Self { win: (f32::from(points.signum()) + 1.0) / 2.0, points: points.into() }
+    }
+}
+
+impl Head {
+    pub(crate) fn outputs(self) -> usize {
+        if self == Self::Points { MAX_OUTPUTS } else { 1 }
+    }
+
+    /// Gammons are rare, and starting near their true rates spares the hidden units from learning that.
+    pub(crate) fn initial_biases(self) -> &'static [f32] {
+        &[0.0, -2.0, -4.0, -2.0, -4.0][..self.outputs()]
+    }
+
+    /// The outputs that would be exactly right for a side that has won `points`.
+    pub(crate) fn targets(self, points: i8) -> Outputs {
+        let win = Estimate::of_result(points).win;
+        let is = |fact: bool| f32::from(u8::from(fact));
+        match self {
+            Self::Win => [win, 0.0, 0.0, 0.0, 0.0],
+            Self::Points => [win, is(points >= 2), is(points >= 3), is(points <= -2), is(points <= -3)],
+            Self::Equity => [points.signum().into(), 0.0, 0.0, 0.0, 0.0],
+        }
+    }
+
+    /// Turns `side`'s outputs into `First`'s or, since doing it twice changes nothing, back.
+    #[inline]
+    pub(crate) fn reorient(self, outputs: Outputs, side: Side) -> Outputs {
+        let mut turned = self.reorient_change(outputs, side);
+        if side == Side::Second && self != Self::Equity {
+            turned[0] += 1.0;
+        }
+        turned
+    }
+
+    /// [`Head::reorient`] for a difference between outputs.
+    #[inline]
+    pub(crate) fn reorient_change(self, change: Outputs, side: Side) -> Outputs {
+        let [win, gammon, backgammon, lose_gammon, lose_backgammon] = change;
+        match side {
+            Side::First => change,
+            Side::Second => [-win, lose_gammon, lose_backgammon, gammon, backgammon],
+        }
+    }
+
+    /// The expected points that these outputs stand for.
+    #[inline]
+    pub(crate) fn points(self, y: &Outputs) -> f32 {
+        match self {
+            Self::Win => 2.0 * y[0] - 1.0,
+            Self::Points => 2.0 * y[0] - 1.0 + (y[1] + y[2]) - (y[3] + y[4]),
+            Self::Equity => y[0],
+        }
+    }
+
+    pub(crate) fn estimate(self, y: &Outputs) -> Estimate {
+        Estimate { win: if self == Self::Equity { (y[0] + 1.0) / 2.0 } else { y[0] }, points: self.points(y) }
+    }
+
+    /// An output's derivative by its logit.
+    #[inline]
+    pub(crate) fn slope(self, y: f32) -> f32 {
+        if self == Self::Equity { 1.0 - y * y } else { y * (1.0 - y) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gammon_outputs_are_cumulative() {
+        assert_eq!(Head::Points.targets(3), [1.0, 1.0, 1.0, 0.0, 0.0]);
+        assert_eq!(Head::Points.targets(-2), [0.0, 0.0, 0.0, 1.0, 0.0]);
+        for points in -3..=3 {
+            assert_eq!(Head::Points.points(&Head::Points.targets(points)), f32::from(points));
+        }
+    }
+
+    #[test]
+    fn one_sides_win_is_the_others_loss() {
+        for (head, points) in
+            [Head::Win, Head::Points, Head::Equity].into_iter().flat_map(|h| (-3..=3).map(move |p| (h, p)))
+        {
+            assert_eq!(head.reorient(head.targets(points), Side::Second), head.targets(-points));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Matches on paired dice.
+//!
+//! Each sequence of dice is played twice with the seats swapped, and the pair is one observation. A
+//! deterministic player therefore scores exactly zero against itself.
+
+use rayon::prelude::*;
+
+use super::luck::LuckMeter;
+use super::{NetPlayer, Player, Table};
+use crate::game::{Game, Side};
+use crate::stats::Sample;
+
+/// Pairs between two looks at the progress callback, for each thread.
+const PAIRS_PER_ROUND: u64 = 128;
+
+/// The first player's results, with one observation for each pair of games.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
+#[non_exhaustive]
+pub struct Score {
+    /// The share of games won.
+    pub wins: Sample,
+    /// Points a game.
+    pub points: Sample,
+}
+
+/// How a match went for its first player.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
+#[non_exhaustive]
+pub struct MatchResult {
+    /// Games played.
+    pub games: u64,
+    /// Games that nobody won.
+    pub draws: u64,
+    /// What happened.
+    pub raw: Score,
+    /// The same with the luck of the dice subtracted, if the match had a judge.
+    pub luck_adjusted: Option<Score>,
+}
+
+/// A match between two players.
+///
+/// ```
+/// use tdlab::game::backgammon::Backgammon;
+/// use tdlab::play::{Match, load_player};
+///
+/// let (pubeval, random) = (load_player(&Backgammon, "pubeval")?, load_player(&Backgammon, "random")?);
+/// let result = Match::new(&Backgammon, [&*pubeval, &*random]).games(200).play();
+/// assert!(result.raw.wins.mean() > 0.95);
+/// # Ok::<(), tdlab::Error>(())
+/// ```
+#[must_use]
+pub struct Match<'a, G: Game> {
+    game: &'a G,
+    players: [&'a dyn Player<G>; 2],
+    pairs: u64,
+    seed: u64,
+    judge: Option<&'a NetPlayer<G>>,
+    threads: usize,
+}
+
+/// One game, for the match's first player.
+struct Outcome {
+    points: i8,
+    /// In wins and in points.
+    luck: [f64; 2],
+}
+
+impl<'a, G: Game> Match<'a, G> {
+    /// A match of 1,000 games on the dice of seed 1, played on the calling thread.
+    pub fn new(game: &'a G, players: [&'a dyn Player<G>; 2]) -> Self {
+        Self { game, players, pairs: 500, seed: 1, judge: None, threads: 1 }
+    }
+
+    /// Sets the length, which is rounded up to whole pairs.
+    pub fn games(self, games: u64) -> Self {
+        Self { pairs: games.div_ceil(2), ..self }
+    }
+
+    /// Picks the dice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Also gives the result with the luck of the dice subtracted, as this network judges it.
+    pub fn luck_judge(self, judge: Option<&'a NetPlayer<G>>) -> Self {
+        Self { judge, ..self }
+    }
+
+    /// Plays on all of rayon's threads. The result stays the same.
+    pub fn in_parallel(self) -> Self {
+        Self { threads: rayon::current_num_threads(), ..self }
+    }
+
+    /// Plays the match.
+    pub fn play(&self) -> MatchResult {
+        self.play_while(|_| true)
+    }
+
+    /// Plays until the match ends or `go_on`, which is given the games played so far, says no.
+    pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> MatchResult {
+        let mut result =
+            MatchResult { luck_adjusted: self.judge.map(|_| Score::default()), ..Default::default() };
+        let seat = |_| {
+            (Table::new(self.game, self.players), self.judge.map(|judge| LuckMeter::new(self.game, judge)))
+        };
+        let mut seats: Vec<_> = (0..self.threads).map(seat).collect();
+        while result.games < 2 * self.pairs && go_on(result.games) {
+            let done = result.games / 2;
+            let share = PAIRS_PER_ROUND.min((self.pairs - done).div_ceil(self.threads as u64));
+            let play_share = |(thread, (table, meter)): (usize, &mut (Table<G>, Option<LuckMeter<G>>))| {
+                let first = done + thread as u64 * share;
+                let pairs = first..(first + share).min(self.pairs);
+                pairs.map(|pair| play_pair(table, meter.as_mut(), self.seed, pair)).collect::<Vec<_>>()
+            };
+            let shares: Vec<_> = match &mut seats[..] {
+                [only] => vec![play_share((0, only))],
+                several => several.par_iter_mut().enumerate().map(play_share).collect(),
+            };
+            shares.iter().flatten().for_each(|pair| result.add(pair));
+        }
+        result
+    }
+}
+
+fn play_pair<G: Game>(
+    table: &mut Table<G>,
+    mut meter: Option<&mut LuckMeter<G>>,
+    seed: u64,
+    pair: u64,
+) -> [Outcome; 2] {
+    Side::BOTH.map(|seat| {
+        let mut luck = [0.0; 2];
+        let points = table.play(seed, pair, |state, mv| {
+            let lucky = meter.as_mut().map_or([0.0; 2], |meter| meter.luck(state, mv));
+            luck = [luck[0] + lucky[0], luck[1] + lucky[1]];
+        });
+        table.players.swap(0, 1);
+        Outcome { points: points * seat.sign(), luck: luck.map(|luck| luck * f64::from(seat.sign())) }
+    })
+}
+
+impl MatchResult {
+    fn add(&mut self, pair: &[Outcome; 2]) {
+        let mean = |of: &dyn Fn(&Outcome) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
+        let wins = mean(&|game| f64::from(u8::from(game.points > 0)));
+        let points = mean(&|game| game.points.into());
+        self.games += 2;
+        self.draws += pair.iter().filter(|game| game.points == 0).count() as u64;
+        self.raw.wins.add(wins);
+        self.raw.points.add(points);
+        if let Some(adjusted) = &mut self.luck_adjusted {
+            adjusted.wins.add(wins - mean(&|game| game.luck[0]));
+            adjusted.points.add(points - mean(&|game| game.luck[1]));
+        }
+    }
+
+    /// The share of games that nobody won.
+    pub fn draw_rate(&self) -> f64 {
+        self.draws as f64 / self.games as f64
+    }
+}

@@ -1,0 +1,103 @@
+//! Learning curves: a line for each configuration, with a band over its seeds.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::style::{Axis, COLOURS, Drawn, Pen, fitted, metric_tick, span, tick};
+use crate::experiment::Metric;
+use crate::report::Group;
+use crate::report::curve::Point;
+use crate::stats::Interval;
+
+#[derive(Clone, Copy)]
+pub enum Against {
+    Games,
+    CpuTime,
+}
+
+pub struct Curves {
+    metric: Metric,
+    against: Against,
+    lines: Vec<(String, Vec<Point>)>,
+}
+
+impl Curves {
+    pub fn new(groups: &[&Group], metric: &Metric, against: Against) -> Option<Self> {
+        let mut lines: Vec<_> =
+            groups.iter().map(|group| (fitted(&group.label), group.curve(metric))).collect();
+        // The untrained network is so weak that it would flatten everything after it.
+        if lines.iter().any(|(_, points)| points.len() > 3) {
+            lines.iter_mut().for_each(|(_, points)| points.retain(|point| point.games > 0.0));
+        }
+        lines.iter().any(|(_, points)| !points.is_empty()).then(|| Self {
+            metric: metric.clone(),
+            against,
+            lines,
+        })
+    }
+
+    fn points(&self) -> impl Iterator<Item = &Point> {
+        self.lines.iter().flat_map(|(_, points)| points)
+    }
+
+    pub fn subtitle(&self) -> String {
+        let seeds = || self.points().map(|point| point.scores.count());
+        let band = "Bands: 95% Student's t interval of that mean. No smoothing.";
+        match (seeds().min().unwrap_or(1), seeds().max().unwrap_or(1)) {
+            (_, 1) => "One seed each, so there are no bands. No smoothing.".into(),
+            (least, most) if least == most => format!("Lines: mean of {most} seeds. {band}"),
+            (least, most) => format!("Lines: mean of {least} to {most} seeds. {band}"),
+        }
+    }
+
+    fn x(&self, point: &Point) -> f64 {
+        match self.against {
+            Against::Games => point.games,
+            Against::CpuTime => point.cpu_seconds.mean(),
+        }
+    }
+
+    pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
+        let area =
+            pen.legend(area, &self.lines.iter().map(|(label, _)| label.as_str()).collect::<Vec<_>>())?;
+        // Two seeds' interval is huge, so a band may stretch the axis by only a few standard deviations.
+        let reach = |point: &Point| {
+            let spread = point.scores.interval().zip(point.scores.variance());
+            let margin =
+                spread.map_or(0.0, |(interval, variance)| interval.half_width().min(2.5 * variance.sqrt()));
+            [point.scores.mean() - margin, point.scores.mean() + margin]
+        };
+        let heights = span(self.points().flat_map(reach));
+        let width = self.points().map(|point| self.x(point)).fold(1e-3, f64::max) * 1.01;
+        let x_title = match self.against {
+            Against::Games => "Training games",
+            Against::CpuTime => "Training time (CPU seconds)",
+        };
+        let mut chart = pen.chart(
+            &area,
+            Axis { range: 0.0..width, title: x_title, ticks: Some(&|x| tick(*x)), room: 48 },
+            Axis {
+                range: heights.clone(),
+                title: &fitted(&self.metric.title()),
+                ticks: Some(&|y| metric_tick(&self.metric, *y)),
+                room: 70,
+            },
+        )?;
+
+        for ((_, points), colour) in self.lines.iter().zip(COLOURS) {
+            let band: Vec<_> =
+                points.iter().filter_map(|point| Some((self.x(point), point.scores.interval()?))).collect();
+            let upper = band.iter().map(|&(x, Interval(_, high))| (x, high.min(heights.end)));
+            let lower = band.iter().rev().map(|&(x, Interval(low, _))| (x, low.max(heights.start)));
+            let outline: Vec<_> = upper.chain(lower).collect();
+            chart.draw_series((band.len() > 1).then(|| Polygon::new(outline, colour.mix(0.18))))?;
+        }
+        for ((_, points), colour) in self.lines.iter().zip(COLOURS) {
+            let line: Vec<_> = points.iter().map(|point| (self.x(point), point.scores.mean())).collect();
+            let dots = line.iter().filter(|_| line.len() <= 30);
+            chart.draw_series(dots.map(|&at| Circle::new(at, pen.px(5) / 2, colour.filled())))?;
+            chart.draw_series([PathElement::new(line, pen.line(colour, 2))])?;
+        }
+        Ok(())
+    }
+}
