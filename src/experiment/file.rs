@@ -23,6 +23,17 @@ const EXPERIMENT_KEYS: [&str; 8] = [
     "confirm.tune",
     "confirm.metric",
 ];
+const TABLES: [&str; 9] = [
+    "network",
+    "learner",
+    "evaluation",
+    "output",
+    "sweep",
+    "search",
+    "confirm",
+    "confirm.set",
+    "confirm.sweep",
+];
 
 /// A question, as a set of configurations times seeds.
 #[derive(Clone)]
@@ -97,6 +108,9 @@ impl Experiment {
                 .map_err(|cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end()))?;
             DeTable::parse(&text).iter().for_each(|spanned| origin.note_lines(&text, "", spanned.get_ref()));
             for (key, value) in flatten(table, &is_range) {
+                if value.as_table().is_some_and(Table::is_empty) && TABLES.contains(&key.as_str()) {
+                    continue;
+                }
                 if entries.insert(key.clone(), value).is_some() {
                     return Err(origin.blame(Invalid::new(&key, "is set twice")));
                 }

@@ -9,7 +9,7 @@ pub type Settings = Table;
 /// that are values in their own right.
 pub fn flatten(table: Table, is_leaf: &dyn Fn(&Table) -> bool) -> Vec<(String, Value)> {
     let entries = |(key, value): (String, Value)| match value {
-        Value::Table(inner) if !is_leaf(&inner) => flatten(inner, is_leaf)
+        Value::Table(inner) if !is_leaf(&inner) && !inner.is_empty() => flatten(inner, is_leaf)
             .into_iter()
             .map(|(rest, value)| (format!("{key}.{rest}"), value))
             .collect(),

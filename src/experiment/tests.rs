@@ -1,1 +1,187 @@
+//! Reading experiment files. What runs do is tested through the command line, in `tests/cli`.
 
+use std::path::Path;
+
+use super::*;
+use crate::game::backgammon::Backgammon;
+use crate::{Error, Result};
+
+fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trial.toml");
+    std::fs::write(&path, text).unwrap();
+    let overrides: Vec<String> = overrides.iter().map(|&text| text.into()).collect();
+    Experiment::load(Some(&path), &overrides)?.plan(&Backgammon, Path::new(""))
+}
+
+fn labels(text: &str, overrides: &[&str]) -> Vec<String> {
+    plan(text, overrides).unwrap().into_iter().map(|run| run.label).collect()
+}
+
+#[track_caller]
+fn assert_refused(text: &str, overrides: &[&str], expected: &str) {
+    match plan(text, overrides) {
+        Err(Error::Input(message)) => assert!(message.contains(expected), "{message}"),
+        other => panic!("{text} {overrides:?} gave {:?}", other.map(|runs| runs.len())),
+    }
+}
+
+#[test]
+fn an_empty_file_is_the_classic_recipe_on_seed_1() {
+    let runs = plan("", &[]).unwrap();
+    assert_eq!((runs.len(), runs[0].seed, &runs[0].config), (1, 1, &Config::default()));
+    assert_eq!(runs[0].folder.path, Path::new("checkpoints/trial/default/seed-1"));
+    assert_eq!(Experiment::load(None, &[]).unwrap().name, "backgammon");
+}
+
+#[test]
+fn every_shipped_experiment_is_valid() {
+    let files = crate::files::list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments"));
+    assert!(files.len() >= 3);
+    for path in files {
+        Experiment::load(Some(&path), &[]).unwrap().plan(&Backgammon, Path::new("")).unwrap();
+    }
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let clean = "games = 100000\n[network]\noutputs = \"points\"\n[learner]\nlambda = 1.0\nloss = \"cross-entropy\"\n";
+    let typed =
+        "games = 1e5 \nnetwork.outputs = ' Points'\n\"learner.lambda\" = 1\nlearner.loss = 'Cross_Entropy'";
+    let utf16: Vec<u8> =
+        "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for variant in [format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(), typed.into(), utf16] {
+        assert_eq!(plan(variant, &[]).unwrap()[0].config, plan(clean, &[]).unwrap()[0].config);
+    }
+}
+
+#[test]
+fn an_unknown_key_is_refused_wherever_it_is_with_the_nearest_right_one() {
+    let nearest = "did you mean `learner.lambda`?";
+    assert_refused(
+        "games = 5\n[learner]\nlamda = 0.5",
+        &[],
+        "trial.toml, line 3: `learner.lamda` is not a known key",
+    );
+    for text in [
+        "[learner]\nlamda = 0.5",
+        "lambda = 0.5",
+        "[network]\nlambda = 0.5",
+        "[sweep]\n\"learner.lamda\" = [0.5]",
+        "[[variants]]\nlearner.lamda = 0.5",
+        "[search]\nsamples = 2\nlearner.lamda = { min = 0, max = 1 }",
+        "[confirm.set]\nlearner.lamda = 0.5",
+    ] {
+        assert_refused(text, &[], nearest);
+    }
+    assert_refused("", &["learner.lamda=0.5"], "--set: `learner.lamda`");
+    assert_refused("seed = 3", &[], "did you mean `seeds`?");
+    assert_refused("[lerner]", &[], "`lerner` is not a known key");
+}
+
+#[test]
+fn values_out_of_range_are_refused_by_key() {
+    for (assignment, expected) in [
+        ("learner.lambda=1.5", "`learner.lambda` must be from 0.0 to 1.0"),
+        ("learner.lambda=nan", "`learner.lambda`"),
+        ("learner.alpha=0", "`learner.alpha`"),
+        ("learner.alpha=inf", "`learner.alpha`"),
+        ("learner.final_alpha=-1", "`learner.final_alpha`"),
+        ("learner.alpha=fast", "expected a number"),
+        ("learner.batch=0", "`learner.batch`"),
+        ("learner.weight_decay=0.1", "adam"),
+        ("learner.method=sarsa", "`traces` or `lambda-return`"),
+        ("network.hidden=0", "`network.hidden`"),
+        ("network.hidden=1e9", "`network.hidden`"),
+        ("network.hidden=[]", "`network.hidden`"),
+        ("network.inputs=raw", "tesauro, mover"),
+        ("games=-5", "`games`"),
+        ("games=2.5", "whole number"),
+        ("evaluation.every=0", "`evaluation.every`"),
+        ("evaluation.opponents=[nobody]", "unknown player `nobody`"),
+        ("seeds=[]", "`seeds`"),
+        ("seeds=[1,1]", "twice"),
+        ("name=../up", "`name`"),
+        ("start_from=nowhere", "`start_from`"),
+        ("sweep.games=5", "list of values"),
+        ("games", "KEY=VALUE"),
+    ] {
+        assert_refused("", &[assignment], expected);
+    }
+    assert_refused("learner.batch = 60000\nnetwork.hidden = 4000", &[], "GiB of traces");
+    assert_refused("[sweep]\n\n\"learner.lambda\" = [0.5, 2]", &[], "line 3: `learner.lambda`");
+}
+
+#[test]
+fn a_huge_sweep_is_refused_before_it_is_expanded() {
+    let values = format!("{:?}", Vec::from_iter(1..=1000));
+    let text = ["games", "network.hidden", "learner.batch", "learner.warmup"]
+        .map(|key| format!("sweep.{key} = {values}\n"));
+    assert_refused(&text.concat(), &[], "limit of 10000 runs");
+}
+
+#[test]
+fn grids_variants_and_seeds_multiply() {
+    let text = "seeds = [7, 8]\nsweep.learner.lambda = [0, 0.5]\n\
+                [[variants]]\nnetwork.hidden = 80\nlearner.alpha = 0.1\n\
+                [[variants]]\nnetwork.hidden = [16, 8]\nsweep.learner.alpha = [0.2, 0.4]";
+    let runs = plan(text, &[]).unwrap();
+    assert_eq!(runs.iter().map(|run| run.seed).collect::<Vec<_>>(), [[7; 6], [8; 6]].concat());
+    assert_eq!(runs[5].label, "hidden=16-8, alpha=0.4, lambda=0.5");
+    assert_eq!((&runs[5].config.network.hidden[..], runs[5].config.learner.alpha), (&[16, 8][..], 0.4));
+    assert!(runs[11].folder.path.ends_with("hidden=16-8,alpha=0.4,lambda=0.5/seed-8"));
+}
+
+#[test]
+fn an_override_holds_in_every_run() {
+    let text = "sweep.network.hidden = [80, 160]\n[[variants]]\nlearner.alpha = 0.3\nlearner.lambda = 0.1";
+    let runs = plan(text, &["network.hidden=40", "learner.alpha = 0.5"]).unwrap();
+    assert_eq!(
+        (runs.len(), &runs[0].config.network.hidden[..], runs[0].config.learner.alpha),
+        (1, &[40][..], 0.5)
+    );
+    assert_eq!(labels("", &["sweep.network.outputs=[win,points]"]), ["outputs=win", "outputs=points"]);
+}
+
+#[test]
+fn random_search_is_reproducible_and_follows_its_scale() {
+    let text = "[search]\nsamples = 400\nlearner.alpha = { min = 0.001, max = 10, scale = \"log\" }\n\
+                network.hidden = { min = 10, max = 110 }";
+    let runs = plan(text, &[]).unwrap();
+    let below = |is: fn(&Config) -> bool| runs.iter().filter(|run| is(&run.config)).count();
+    assert!((170..230).contains(&below(|config| config.learner.alpha < 0.1)));
+    assert!((170..230).contains(&below(|config| config.network.hidden[0] < 60)));
+    assert_eq!(below(|config| (0.001..=10.0).contains(&config.learner.alpha)), 400);
+    assert_eq!(labels(text, &["search.samples=5"]), labels(text, &[])[..5]);
+    assert_ne!(labels(text, &["search.seed=2"]), labels(text, &[]));
+    assert_refused(
+        "[search]\nsamples = 2\nlearner.alpha = { min = 0, max = 1, scale = \"log\" }",
+        &[],
+        "above 0",
+    );
+}
+
+#[test]
+fn confirming_seeds_must_be_fresh() {
+    let text = "seeds = [1, 2]\nsweep.learner.alpha = [0.1, 0.2]\n[confirm]\ntune = \"learner.alpha\"\nseeds = [2, 3]";
+    assert_refused(text, &[], "2 is also a tuning seed");
+    assert_refused(text, &["confirm.seeds=[3]", "confirm.tune=learner.lambda"], "nothing varies");
+    assert_refused(text, &["confirm.seeds=[3]", "confirm.set.games=0"], "`games`");
+}
+
+#[test]
+fn thinning_keeps_the_newest_checkpoint_and_spreads_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = RunFolder::new(folder.path().into());
+    for games in 0..=40 {
+        crate::files::save(&run.checkpoint_path(games), "").unwrap();
+        crate::files::save(&run.record_path(games, 1), "").unwrap();
+        run.thin(5).unwrap();
+    }
+    let kept = run.checkpoints();
+    assert!(
+        kept.len() == 5 && kept[4] == 40 && kept.windows(2).all(|pair| pair[1] - pair[0] <= 16),
+        "{kept:?}"
+    );
+    assert_eq!(crate::files::list(&folder.path().join("games")).len(), 5);
+}

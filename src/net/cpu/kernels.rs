@@ -122,6 +122,13 @@ pub fn gather<S: Simd>(simd: S, matrix: &Matrix, start: &[Block], inputs: &[Inpu
 /// How many positions [`multiply`] takes: with two blocks each, their sums fill twelve of AVX2's registers.
 pub const GROUP: usize = 3;
 
+/// A unit that fires in some position of a group: where its row of weights starts, and its value in each position.
+#[derive(Clone, Copy, Default)]
+pub struct LiveUnit {
+    row_start: u32,
+    values: [f32; GROUP],
+}
+
 /// An inner layer's sums for up to [`GROUP`] positions, whose units lie `stride` blocks apart. It reads the blocks
 /// `below` and writes those after them. Each row is loaded once for the group, and only if its unit fires in it.
 #[inline(always)]
@@ -131,59 +138,64 @@ pub fn multiply<S: Simd>(
     group: &mut [Block],
     stride: usize,
     below: Range<usize>,
-    room: &mut [u32],
+    room: &mut [LiveUnit],
 ) {
     // A short group repeats its last position.
     let starts: [usize; GROUP] = std::array::from_fn(|member| (member * stride).min(group.len() - stride));
+    let [a, b, c] = starts.map(|start| &group[start + below.start..][..below.len()]);
     let mut count = 0;
-    for (word, first) in below.clone().step_by(64 / LANES).enumerate() {
+    for (word, first) in (0..a.len()).step_by(64 / LANES).enumerate() {
         let mut set = 0u64;
-        for at in first..below.end.min(first + 64 / LANES) {
-            let [a, b, c] = starts.map(|start| &group[start + at]);
-            let any = a.load(simd).max(b.load(simd)).max(c.load(simd));
+        for at in first..a.len().min(first + 64 / LANES) {
+            let any = a[at].load(simd).max(b[at].load(simd)).max(c[at].load(simd));
             set |= any.simd_gt(0.0).to_bitmask() << (LANES * (at - first));
         }
         for unit in members(word, set) {
-            room[count] = unit as u32;
+            let values = [a, b, c].map(|x| x[unit / LANES].0[unit % LANES]);
+            room[count] = LiveUnit { row_start: (unit * matrix.width) as u32, values };
             count += 1;
         }
     }
     for at in (0..matrix.width).step_by(2) {
-        let blocks = (starts.map(|start| start + below.start), starts.map(|start| start + below.end + at));
+        let targets = starts.map(|start| start + below.end + at);
         if at + 1 < matrix.width {
-            multiply_tile::<S, 2>(simd, matrix, at, &room[..count], group, blocks);
+            multiply_tile::<S, 2>(simd, matrix, at, &room[..count], group, targets);
         } else {
-            multiply_tile::<S, 1>(simd, matrix, at, &room[..count], group, blocks);
+            multiply_tile::<S, 1>(simd, matrix, at, &room[..count], group, targets);
         }
     }
 }
 
-#[inline(always)]
+/// A function of its own, because it needs every register and its caller would keep constants in some.
+#[inline(never)]
 fn multiply_tile<S: Simd, const N: usize>(
     simd: S,
     matrix: &Matrix,
     at: usize,
-    units: &[u32],
+    units: &[LiveUnit],
     group: &mut [Block],
-    (sources, targets): ([usize; GROUP], [usize; GROUP]),
+    targets: [usize; GROUP],
 ) {
-    let mut sums = [load_tile::<S, N>(simd, &matrix.last_row()[at..]); GROUP];
-    let xs = sources.map(|source| &floats(&group[source..])[..matrix.rows - 1]);
-    for &unit in units {
-        let first = unit as usize * matrix.width + at;
-        let row = &matrix.blocks[first..first + N];
-        let values = xs.map(|x| x[unit as usize]);
-        for (column, block) in row.iter().enumerate() {
-            for (sums, value) in sums.iter_mut().zip(values) {
-                sums[column] = block.load(simd).mul_add(value, sums[column]);
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let (blocks, mut sums) =
+                (&matrix.blocks[at..], [load_tile::<S, N>(simd, &matrix.last_row()[at..]); GROUP]);
+            for unit in units {
+                let first = unit.row_start as usize;
+                for (column, block) in blocks[first..first + N].iter().enumerate() {
+                    for (sums, value) in sums.iter_mut().zip(unit.values) {
+                        sums[column] = block.load(simd).mul_add(value, sums[column]);
+                    }
+                }
             }
-        }
-    }
-    for (sums, target) in sums.into_iter().zip(targets) {
-        for (block, sum) in group[target..target + N].iter_mut().zip(sums) {
-            block.store(sum);
-        }
-    }
+            for (sums, target) in sums.into_iter().zip(targets) {
+                for (block, sum) in group[target..target + N].iter_mut().zip(sums) {
+                    block.store(sum);
+                }
+            }
+        },
+    );
 }
 
 /// Turns a layer's sums into the values of its `units` units.

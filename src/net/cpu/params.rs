@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::kernels::{self, Block, LANES, Matrix, floats, floats_mut};
+use super::kernels::{self, Block, LANES, LiveUnit, Matrix, floats, floats_mut};
 use crate::game::{Input, Positions};
 use crate::net::{MAX_OUTPUTS, Outputs, Shape, Weights};
 
@@ -22,7 +22,7 @@ pub struct Scratch {
     /// Derivatives by the hidden layers' sums, laid out like their activations.
     deltas: Vec<Block>,
     active_units: Vec<Input>,
-    live_units: Vec<u32>,
+    live_units: Vec<LiveUnit>,
 }
 
 impl Scratch {
@@ -31,7 +31,7 @@ impl Scratch {
         Self {
             deltas: vec![Block::default(); blocks],
             active_units: vec![Input { index: 0, value: 0.0 }; blocks * LANES],
-            live_units: vec![0; blocks * LANES],
+            live_units: vec![LiveUnit::default(); blocks * LANES],
         }
     }
 }

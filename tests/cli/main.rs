@@ -1,0 +1,10 @@
+//! The `tdlab` binary, used as people use it.
+//!
+//! Tests marked `#[ignore]` need programs beyond Rust, which their reasons name. `.ci/run` installs those and runs them.
+
+mod faults;
+mod lab;
+mod play;
+#[cfg(unix)]
+mod resume;
+mod run;

@@ -1,0 +1,80 @@
+use std::fs::{self, File};
+
+use serde_json::{Value, json};
+
+use crate::lab::{Lab, RUN, TINY, expect};
+
+#[test]
+fn a_match_gives_its_result_with_an_interval() {
+    let lab = Lab::new("");
+    let json = lab.json("match pubeval random --games 1e3 --seed 4");
+    let number = |value: &Value| value.as_f64().unwrap();
+    assert!(json["games"] == 1000 && json["draw_rate"] == 0.0 && number(&json["win_rate"]) > 0.98);
+    assert!(
+        [&json["points_ci95"][0], &json["points_per_game"], &json["points_ci95"][1]].map(number).is_sorted()
+    );
+    assert_eq!(lab.json("match pubeval random --games 1,000 --seed 4"), json);
+    assert_ne!(lab.json("match pubeval random --games 1000 --seed 5"), json);
+    assert_eq!(lab.json("match pubeval pubeval --games 100")["points_ci95"], json!([0.0, 0.0]));
+}
+
+#[test]
+fn luck_adjustment_is_shown_beside_the_raw_result() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0");
+    let line = format!("match {RUN} pubeval --games 20");
+    let adjusted = lab.json(&format!("{line} --luck"));
+    assert_eq!(adjusted["points_per_game"], lab.json(&line)["points_per_game"]);
+    assert_ne!(adjusted["luck_adjusted"]["points_per_game"], adjusted["points_per_game"]);
+    lab.fail("match random pubeval --luck", 2, "needs a judge");
+}
+
+#[test]
+fn bad_players_are_refused_by_cause() {
+    let lab = Lab::new("");
+    fs::write(lab.path("cut.safetensors"), [9, 0, 0]).unwrap();
+    lab.fail("match cut.safetensors random", 2, "cut.safetensors: damaged");
+    lab.fail("match pubevil random", 2, "unknown player `pubevil`");
+    lab.fail("match . random", 2, "no checkpoint here");
+    lab.fail("match pubeval random --games 0", 2, "whole number");
+}
+
+#[test]
+fn a_tournament_rates_everyone_against_the_first_player() {
+    let json = Lab::new("").json("tournament pubeval random pubeval@0 --games 200");
+    let rating = |player: usize| json["players"][player]["rating"].as_f64().unwrap();
+    assert!(rating(0) == 0.0 && rating(1) < -600.0 && rating(2).abs() < 20.0, "{json}");
+    assert!(json["players"][2]["rating_ci95"][1].as_f64() > Some(20.0));
+    assert_eq!(json["matches"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn hint_ranks_every_legal_play() {
+    let lab = Lab::new("");
+    let json = lab.json("hint 4HPwATDgc/ABMA 1-3 --player pubeval");
+    let plays = json["plays"].as_array().unwrap();
+    assert_eq!(
+        (plays.len(), &plays[0]["play"], &plays[0]["result"]),
+        (16, &json!("8/5 6/5"), &json!("sGfwATDgc/ABMA"))
+    );
+    assert!(plays.iter().map(|play| -play["score"].as_f64().unwrap()).is_sorted());
+    assert_eq!(lab.json("hint 37YNAADg/wcAQA 31")["plays"], json!([]));
+    lab.fail("hint //8AAAAAAAAAAA 31", 2, "more than 15 checkers");
+    lab.fail("hint 4HPwATDgc/ABMA 71", 2, "not a roll");
+}
+
+#[test]
+fn hint_answers_each_line_of_its_input() {
+    let lab = Lab::new("");
+    fs::write(lab.path("lines"), "\u{feff}8P8ZAAD/PwAAIA 65\r\n\r\nnonsense 31\n  4P8DYAD/PwAAIA\t44 ")
+        .unwrap();
+    let output = lab.command("hint - --json").stdin(File::open(lab.path("lines")).unwrap()).output().unwrap();
+    let text = String::from_utf8(expect(output, 2, "line 3").stdout).unwrap();
+    let answers: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(answers.len(), 3);
+    assert!(
+        answers[0]["plays"][0]["play"] == "24/13"
+            && answers[1]["line"] == 3
+            && answers[2]["plays"][0]["play"] == "24/12"
+    );
+}

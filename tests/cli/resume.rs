@@ -1,0 +1,63 @@
+//! However a run is cut, it ends as an unbroken one does.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::lab::{Lab, RUN, expect, wait_until};
+
+const TRAIN: &str = "run trial.toml --only 0";
+
+fn survives_every_kind_of_cut(learner: &str) {
+    let lab = Lab::new(&format!(
+        "games = 6000\nnetwork.hidden = 16\nevaluation = {{ every = 150, games = 20 }}\n{learner}"
+    ));
+    lab.succeed(&format!("{TRAIN} --out unbroken"));
+
+    let rows = || if lab.path(RUN).join("metrics.csv").exists() { lab.metrics(RUN).len() } else { 0 };
+    let mut cuts = 0;
+    for (number, signal) in (0..).zip(["INT", "KILL", "TERM", "KILL", "KILL"].repeat(2)) {
+        let before = rows();
+        if before > 35 {
+            break;
+        }
+        let child = lab.command(TRAIN).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // A new row appears in the middle of a save, and the delays spread the cuts from there into the training.
+        wait_until(|| rows() > before);
+        std::thread::sleep(Duration::from_millis(number * number / 2));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        if signal != "KILL" {
+            expect(output, 1, "the same command carries on");
+        }
+        lab.succeed(&format!("hint 4HPwATDgc/ABMA 31 --player {RUN}"));
+        cuts += 1;
+    }
+    assert!(cuts >= 3 && lab.succeed("report checkpoints/trial").contains("1 unfinished"));
+
+    lab.succeed(TRAIN);
+    let unbroken = format!("unbroken/{RUN}");
+    assert_eq!(lab.metrics(RUN), lab.metrics(&unbroken));
+    for folder in ["checkpoints", "games"] {
+        assert!(
+            lab.files(&format!("{RUN}/{folder}")) == lab.files(&format!("{unbroken}/{folder}")),
+            "{folder} differ"
+        );
+    }
+}
+
+#[test]
+fn traces_resume_exactly() {
+    survives_every_kind_of_cut("learner = { final_alpha = 0.01, batch = 3 }");
+}
+
+#[test]
+fn lambda_returns_resume_exactly() {
+    survives_every_kind_of_cut("learner = { method = 'lambda-return' }");
+}
+
+#[test]
+fn adam_resumes_exactly() {
+    survives_every_kind_of_cut(
+        "learner = { method = 'lambda-return', batch = 7, optimiser = 'adam', alpha = 0.003 }",
+    );
+}

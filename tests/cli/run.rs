@@ -1,0 +1,155 @@
+use serde_json::Value;
+
+use crate::lab::{Lab, RUN, TINY};
+
+fn field<'a>(json: &'a Value, name: &str) -> Vec<&'a Value> {
+    json["runs"].as_array().unwrap().iter().map(|run| &run[name]).collect()
+}
+
+#[test]
+fn one_command_trains_compares_and_draws() {
+    let lab = Lab::new(&format!("{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"));
+    let json = lab.json("run trial.toml --out results");
+    assert_eq!(field(&json, "status"), ["finished"; 4]);
+    for run in json["runs"].as_array().unwrap() {
+        assert!(
+            run["games"] == 60
+                && run["plies"].as_u64() > Some(60 * 30)
+                && run["train_seconds"].as_f64() > Some(0.0)
+        );
+        assert!(lab.path(run["checkpoint"].as_str().unwrap()).is_file());
+        assert_eq!(lab.metrics(run["dir"].as_str().unwrap()).len(), 3);
+    }
+    assert_eq!(lab.json("report results/checkpoints/trial"), json["report"]);
+    let plots = lab.files("results/plots/trial");
+    for name in [
+        "strength-by-games.png",
+        "strength-by-games.svg",
+        "strength-by-time.png",
+        "report.html",
+        "summary.csv",
+    ] {
+        assert!(plots.iter().any(|(found, bytes)| found == name && !bytes.is_empty()), "{name}");
+    }
+}
+
+#[test]
+fn a_runs_stored_configuration_trains_it_again() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --set learner.lambda=0.3 --only 0");
+    lab.succeed(&format!("run {RUN}/config.toml --out again --only 0"));
+    assert_eq!(lab.final_weights(&format!("again/{RUN}")), lab.final_weights(RUN));
+}
+
+#[test]
+fn a_dry_run_lists_the_runs_and_writes_nothing() {
+    let lab = Lab::new(&format!("{TINY}seeds = [1, 2, 3]"));
+    assert_eq!(field(&lab.json("run trial.toml --dry-run"), "status"), ["new"; 3]);
+    lab.fail("run trial.toml --only 3", 2, "past the last run");
+    lab.fail("run trial.toml --metric elo", 2, "win_rate/pubeval");
+    lab.fail("run trial.toml --set game=go", 2, "unknown game");
+    lab.fail("run absent.toml", 2, "absent.toml");
+    assert!(!lab.path("checkpoints").exists());
+}
+
+#[test]
+fn added_seeds_leave_finished_runs_alone() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0");
+    let before = lab.files(RUN);
+    let json = lab.json("run trial.toml --set seeds=[1,2]");
+    assert!(lab.files(RUN) == before);
+    assert_eq!(json["report"]["configurations"][0]["runs"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_changed_configuration_is_refused_with_the_keys_that_differ() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0");
+    let before = lab.files(RUN);
+    lab.fail("run trial.toml --set learner.lambda=0.5", 2, "learner.lambda: 0.7 there, 0.5 now");
+    lab.fail("run trial.toml --set games=90 --set seeds=[2]", 2, "games: 60 there, 90 now");
+    lab.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
+    assert!(lab.files(RUN) == before);
+}
+
+#[test]
+fn a_new_run_starts_from_a_checkpoint() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0");
+    let continued = format!("run trial.toml --only 0 --set name=more --set start_from={RUN}");
+    lab.fail(&format!("{continued} --set network.hidden=9"), 2, "has hidden=8");
+    lab.succeed(&continued);
+    let ask = |player: &str| lab.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
+    assert_eq!(ask("checkpoints/more/default/seed-1/checkpoints/0000000000.safetensors"), ask(RUN));
+}
+
+#[test]
+fn old_checkpoints_are_thinned_but_the_curve_is_whole() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2");
+    let kept = lab.files(&format!("{RUN}/checkpoints"));
+    assert_eq!((kept.len(), kept[1].0.as_str(), lab.metrics(RUN).len()), (2, "0000000060.safetensors", 7));
+}
+
+#[test]
+fn tuning_confirms_each_winner_on_fresh_seeds() {
+    let lab = Lab::new(
+        "games = 600\nevaluation = { every = 600, games = 0 }\n\
+         network = { inputs = 'mover', outputs = 'points' }\nlearner = { method = 'lambda-return', loss = 'cross-entropy' }\n\
+         [sweep]\nnetwork.hidden = [8, 16]\nlearner.alpha = [1e-9, 0.05, 3e38]\n\
+         [confirm]\ntune = ['learner.alpha']\nseeds = [11, 12]\nset.games = 50",
+    );
+    lab.fail("run trial.toml --only 6", 1, "until run 0");
+    let json: Value =
+        serde_json::from_str(&lab.fail("run trial.toml --json", 1, "2 of 10 runs failed")).unwrap();
+    assert_eq!(field(&json, "label")[6..], ["hidden=8, alpha=0.05", "hidden=16, alpha=0.05"].repeat(2));
+    assert_eq!(field(&json, "seed")[6..], [11, 11, 12, 12]);
+    assert_eq!(field(&json, "games")[6..], [50; 4]);
+    let count = |name: &str| json["report"][name].as_array().unwrap().len();
+    assert_eq!((count("configurations"), count("tuning")), (2, 6));
+}
+
+#[test]
+fn a_report_spans_experiments_and_names_what_it_cannot_read() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --only 0");
+    lab.succeed("run trial.toml --set name=other --set learner.lambda=0.2 --set seeds=[1,2]");
+    std::fs::write(lab.path("checkpoints/other/default/seed-2/metrics.csv"), "games\nmany").unwrap();
+    let text = lab.succeed("report checkpoints/trial checkpoints/other");
+    assert!(
+        ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+    assert!(lab.path("plots/other+trial/report.html").is_file());
+    lab.fail("report plots", 2, "no runs here");
+}
+
+#[test]
+fn ndarray_trains_a_checkpoint_that_any_device_can_use() {
+    let lab = Lab::new(TINY);
+    lab.succeed("run trial.toml --device ndarray --set games=2 --only 0");
+    assert!(lab.read(&format!("{RUN}/status.json")).contains("ndarray"));
+    assert_eq!(lab.json(&format!("match {RUN} random --games 10"))["games"], 10);
+}
+
+#[cfg(not(feature = "gpu"))]
+#[test]
+fn a_build_without_the_gpu_feature_says_how_to_get_it() {
+    let lab = Lab::new(TINY);
+    lab.fail("run trial.toml --device wgpu", 2, "--features gpu");
+    assert_eq!(lab.json("devices")["devices"][2]["available"], false);
+    assert!(!lab.path("checkpoints").exists());
+}
+
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+#[test]
+fn wgpu_trains_or_says_what_is_missing() {
+    let lab = Lab::new(TINY);
+    let line = "run trial.toml --device wgpu --set games=2 --set learner.batch=2 --only 0";
+    let without_drivers = lab.command(line).env("VK_ICD_FILENAMES", "absent.json").output().unwrap();
+    crate::lab::expect(without_drivers, 1, "Vulkan driver");
+    assert_eq!(field(&lab.json(line), "status"), ["finished"]);
+    let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy";
+    lab.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
+}
