@@ -21,6 +21,8 @@ pub mod net;
 pub mod play;
 mod report;
 mod stats;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 pub use error::{Error, Result};
 pub use random::Stream;

@@ -9,6 +9,8 @@ mod report;
 mod run;
 mod slurm;
 mod tournament;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,14 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Report(report::Args),
+    #[cfg(feature = "viewer")]
+    View(view::Args),
+    /// Not in this build: it needs the Cargo feature `viewer`
+    #[cfg(not(feature = "viewer"))]
+    View {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
+        _ignored: Vec<String>,
+    },
     Match(matches::Args),
     Tournament(tournament::Args),
     Hint(hint::Args),
@@ -45,6 +55,12 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Run(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
+        #[cfg(feature = "viewer")]
+        Command::View(args) => args.execute(output),
+        #[cfg(not(feature = "viewer"))]
+        Command::View { .. } => {
+            Err(Error::Input("this build has no viewer: build with `--features viewer`".into()))
+        }
         Command::Match(args) => args.execute(output),
         Command::Tournament(args) => args.execute(output),
         Command::Hint(args) => args.execute(output),

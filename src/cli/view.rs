@@ -1,0 +1,79 @@
+//! `tdlab view`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::Output;
+use crate::Result;
+use crate::game::with_game;
+use crate::viewer::{App, Session, Start, show};
+
+const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
+const GIF_SECONDS: std::ops::RangeInclusive<f32> = 0.05..=600.0;
+
+/// Watch checkpoints play in 3D, play against them, or train one
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab view checkpoints/published/width-study")]
+pub struct Args {
+    #[command(flatten)]
+    start: Start,
+    /// The game to show
+    #[arg(long, default_value = "backgammon")]
+    game: String,
+    /// The window's size [default: 1280x720; 960x540 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u16; 2]>,
+    /// Save a picture of the window, and exit
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Record the window, and exit
+    #[arg(long, value_name = "FILE.gif")]
+    gif: Option<PathBuf>,
+    /// How long the GIF is
+    #[arg(long, default_value = "12", requires = "gif", value_parser = seconds)]
+    seconds: f32,
+    /// Measure frames a second with the board in motion, and exit
+    #[arg(long, conflicts_with_all = ["screenshot", "gif"])]
+    benchmark: bool,
+}
+
+fn size(text: &str) -> Result<[u16; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| {
+        format!("expected a size such as 1280x720, with sides from {} to {}", SIDES.start(), SIDES.end())
+    })
+}
+
+fn seconds(text: &str) -> Result<f32, String> {
+    let seconds = text.parse().ok().filter(|seconds| GIF_SECONDS.contains(seconds));
+    seconds.ok_or_else(|| format!("expected seconds from {} to {}", GIF_SECONDS.start(), GIF_SECONDS.end()))
+}
+
+impl Args {
+    pub fn execute(self, output: Output) -> Result<()> {
+        let size = self.size.unwrap_or(if self.gif.is_some() { [960, 540] } else { [1280, 720] });
+        let pictures: Vec<String> =
+            self.screenshot.iter().chain(&self.gif).map(|path| path.display().to_string()).collect();
+        let session = match (pictures.is_empty(), self.benchmark) {
+            (false, _) => {
+                Session::Capture { screenshot: self.screenshot, gif: self.gif, gif_seconds: self.seconds }
+            }
+            (_, true) => Session::Benchmark,
+            _ => Session::Interactive,
+        };
+        match with_game!(self.game, game => show(App::new(&game, self.start, !pictures.is_empty())?, size, session))?
+        {
+            Some(rate) => output.print(
+                || json!({ "frames_per_second": rate }),
+                || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),
+            ),
+            None if pictures.is_empty() => Ok(()),
+            None => {
+                output.print(|| json!({ "saved": pictures }), || format!("Saved {}", pictures.join(" and ")))
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The parts of the board that never move.
+
+use macroquad::prelude::*;
+
+use super::layout::*;
+use crate::game::Side;
+use crate::game::backgammon::BAR;
+use crate::viewer::render::{Canvas, Layer, Lettering, Model, textures};
+
+const BASE: f32 = 0.3;
+const WALNUT: Color = Color::new(0.56, 0.34, 0.19, 1.0);
+const BRASS: Color = Color::new(0.80, 0.62, 0.28, 1.0);
+const FELT: Color = Color::new(0.11, 0.37, 0.31, 1.0);
+const POINTS: [Color; 2] = [Color::new(0.90, 0.76, 0.52, 1.0), Color::new(0.72, 0.24, 0.17, 1.0)];
+const CLEAR: Color = Color::new(0.0, 0.0, 0.0, 0.0);
+
+pub struct Board {
+    felt_texture: Texture2D,
+    wood_texture: Texture2D,
+    lettering: Lettering,
+    floor: Model,
+    felt: Model,
+    wall_shadows: Model,
+    frame: Model,
+    hinges: Model,
+    /// As White counts the points, and as Black does.
+    numbers: [Model; 2],
+}
+
+impl Board {
+    pub fn new() -> Self {
+        let lettering = Lettering::new("0123456789");
+        Self {
+            felt_texture: textures::felt(),
+            wood_texture: textures::wood(),
+            floor: floor(),
+            felt: felt(),
+            wall_shadows: wall_shadows(),
+            frame: frame(),
+            hinges: hinges(),
+            numbers: Side::BOTH.map(|side| numbers(&lettering, side)),
+            lettering,
+        }
+    }
+
+    pub fn draw_ground(&self, canvas: &mut Canvas) {
+        canvas.draw(Layer::Ground, &self.floor, None);
+        canvas.draw(Layer::Ground, &self.felt, Some(&self.felt_texture));
+        canvas.draw(Layer::Ground, &self.wall_shadows, None);
+    }
+
+    pub fn draw_frame(&self, canvas: &mut Canvas, reader: Side) {
+        canvas.draw(Layer::Solid, &self.frame, Some(&self.wood_texture));
+        canvas.draw(Layer::Solid, &self.hinges, None);
+        canvas.draw(Layer::Decal, &self.numbers[reader.index()], Some(&self.lettering.texture));
+    }
+}
+
+/// The triangle of White's point `point`.
+pub fn triangle(point: u8) -> Model {
+    let (base, half) = (point_base(point), Vec3::X * 0.48 * POINT_WIDTH);
+    let tip = base - Vec3::Z * POINT_LENGTH.copysign(base.z);
+    Model::quad([tip, tip, base - half, base + half])
+}
+
+/// Black at the edge from `a` to `b`, fading to nothing over `spread`.
+fn fade(a: Vec3, b: Vec3, spread: [Vec3; 2], darkness: f32) -> Model {
+    let shade = |at: Vec3| if at == a || at == b { BLACK.with_alpha(darkness) } else { CLEAR };
+    Model::quad([a, b, a + spread[0], b + spread[1]]).painted(shade, 0.0)
+}
+
+fn corners([left, right]: [f32; 2], [far, near]: [f32; 2], y: f32) -> [Vec3; 4] {
+    [vec3(left, y, far), vec3(right, y, far), vec3(right, y, near), vec3(left, y, near)]
+}
+
+/// A pool of light on a dark table, with the board's shadow in it.
+fn floor() -> Model {
+    let glow = |alpha| Color::new(0.27, 0.29, 0.34, alpha);
+    let pool = Model::ring(
+        &[(5.0, glow(0.7)), (9.0, glow(0.62)), (12.0, glow(0.36)), (15.0, glow(0.12)), (19.0, glow(0.0))],
+        48,
+    );
+    let mut floor = Model::default();
+    floor.add(
+        &pool,
+        Mat4::from_translation(-Vec3::Y * BASE) * Mat4::from_scale(vec3(1.15, 1.0, 0.95)),
+        WHITE,
+    );
+    let edge = corners([-OUTER_X + 0.1, OUTER_X - 0.1], [-OUTER_Z + 0.1, OUTER_Z - 0.1], -BASE);
+    let outwards =
+        |corner: Vec3| vec3(0.8f32.copysign(corner.x) + 0.25, 0.0, 0.8f32.copysign(corner.z) - 0.1);
+    for (a, b) in (0..4).map(|side| (edge[side], edge[(side + 1) % 4])) {
+        floor.join(&fade(a, b, [outwards(a), outwards(b)], 0.7), WHITE);
+    }
+    floor
+}
+
+fn felt() -> Model {
+    let mut felt = Model::default();
+    felt.join(&Model::rectangle(Vec3::ZERO, vec2(TRAY_X[1], FIELD_Z) + 0.1), FELT);
+    for point in 1..BAR {
+        felt.join(&triangle(point), POINTS[usize::from(point % 2)]);
+    }
+    felt.mapped(|at| vec2(at.x / OUTER_X, at.z / OUTER_Z) / 2.0 + 0.5)
+}
+
+/// Every hollow is darker along its walls, and most along those that face away from the lamp.
+fn wall_shadows() -> Model {
+    let mut shadows = Model::default();
+    let fields = [[-FIELD_X, -BAR_HALF], [BAR_HALF, FIELD_X]].map(|x| (x, [-FIELD_Z, FIELD_Z]));
+    let trays = [[-TRAY_X[1], -TRAY_X[0]], TRAY_X]
+        .into_iter()
+        .flat_map(|x| [(x, [-FIELD_Z, -TRAY_Z]), (x, [TRAY_Z, FIELD_Z])]);
+    for (x, z) in fields.into_iter().chain(trays) {
+        let edge = corners(x, z, 0.0);
+        for (side, inwards) in
+            [Vec3::Z * 0.22, Vec3::X * -0.22, Vec3::Z * -0.55, Vec3::X * 0.55].into_iter().enumerate()
+        {
+            shadows.join(
+                &fade(edge[side], edge[(side + 1) % 4], [inwards; 2], 0.25 + 0.55 * inwards.length()),
+                WHITE,
+            );
+        }
+    }
+    shadows
+}
+
+fn frame() -> Model {
+    let mut frame = Model::default();
+    let mut planks = 0.0;
+    let mut plank = |[left, right]: [f32; 2], [far, near]: [f32; 2], top: f32| {
+        let (low, high) = (vec3(left, -BASE, far), vec3(right, top, near));
+        let half = (high - low).abs() / 2.0;
+        // The grain follows the plank, and each is cut from another part of the wood.
+        planks += 1.0;
+        let grain = move |at: Vec3| {
+            let (along, across) = if half.x > half.z { (at.x, at.z) } else { (at.z, at.x) };
+            vec2(0.5 + along / 19.0, 0.25 + (planks * 0.37) % 0.5 + (across + at.y) / 4.4)
+        };
+        let plank = Model::rounded_box(half, 0.09, 1).painted(|_| WALNUT, 0.3).mapped(grain);
+        frame.add(&plank, Mat4::from_translation((low + high) / 2.0), WHITE);
+    };
+    let between = [-FIELD_Z - 0.1, FIELD_Z + 0.1];
+    for sign in [-1.0, 1.0] {
+        plank([-OUTER_X, OUTER_X], [sign * FIELD_Z, sign * OUTER_Z], WALL_HEIGHT + 0.03);
+        plank([sign * TRAY_X[1], sign * (OUTER_X - 0.02)], between, WALL_HEIGHT);
+        plank([sign * FIELD_X, sign * TRAY_X[0]], between, WALL_HEIGHT);
+        plank([sign * (TRAY_X[0] - 0.1), sign * (TRAY_X[1] + 0.1)], [-TRAY_Z, TRAY_Z], WALL_HEIGHT - 0.06);
+        // The bar is the two halves' walls, side by side.
+        plank([0.0, sign * BAR_HALF], between, WALL_HEIGHT);
+    }
+    frame
+}
+
+fn hinges() -> Model {
+    let leaves = Model::rounded_box(vec3(0.36, 0.025, 0.3), 0.02, 1).painted(|_| BRASS, 0.7);
+    let pin = Model::rounded_box(vec3(0.06, 0.06, 0.32), 0.055, 2).painted(|_| BRASS, 0.9);
+    let mut hinges = Model::default();
+    for (part, sign) in [(&leaves, -1.0), (&pin, -1.0), (&leaves, 1.0), (&pin, 1.0)] {
+        hinges.add(
+            part,
+            Mat4::from_translation(vec3(0.0, WALL_HEIGHT + 0.035, sign * (FIELD_Z + OUTER_Z) / 2.0)),
+            WHITE,
+        );
+    }
+    hinges
+}
+
+fn numbers(lettering: &Lettering, reader: Side) -> Model {
+    let mut numbers = Model::default();
+    for point in 1..BAR {
+        let base = point_base(as_white(reader, point));
+        let place = vec3(base.x, WALL_HEIGHT + 0.05, ((FIELD_Z + OUTER_Z) / 2.0).copysign(base.z));
+        let transform = Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(0.72));
+        numbers.add(&lettering.label(&point.to_string()), transform, Color::new(0.98, 0.90, 0.72, 0.92));
+    }
+    numbers
+}

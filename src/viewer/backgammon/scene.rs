@@ -1,0 +1,217 @@
+//! The board, checkers, dice and highlights, put together.
+
+use macroquad::prelude::*;
+
+use super::board::{Board, triangle};
+use super::checkers::{Checker, arrange};
+use super::dice;
+use super::entry::{PlayEntry, end_of};
+use super::layout::*;
+use crate::game::Game;
+use crate::game::backgammon::{Backgammon, Move, OFF, Position, Step};
+use crate::viewer::render::{Canvas, LIGHT, Layer, Model, Ray};
+use crate::viewer::scene::{Scene, Shot, Viewable};
+
+const IVORY: Color = Color::new(0.95, 0.92, 0.84, 1.0);
+const EBONY: Color = Color::new(0.13, 0.13, 0.16, 1.0);
+const GOLD: Color = Color::new(1.0, 0.78, 0.18, 1.0);
+const TARGET: Color = Color::new(0.35, 0.95, 1.0, 1.0);
+const USED_DIE: Color = Color::new(0.62, 0.62, 0.62, 1.0);
+const LIFT: f32 = 0.3;
+/// Keeps a decal clear of the surface under it.
+const HAIR: f32 = 0.02;
+
+pub struct BoardScene {
+    board: Board,
+    checkers: [Model; 2],
+    selected_checker: Model,
+    dice: [Model; 2],
+    shadow: Model,
+    halo: Model,
+}
+
+/// A shot, worked out.
+struct Moment {
+    /// With the dice that are on the board, if there are any.
+    rolled: Position,
+    throw: f32,
+    checkers: Vec<Checker>,
+    used: Vec<Step>,
+}
+
+impl Moment {
+    fn of(shot: &Shot<Backgammon>) -> Self {
+        let (rolled, throw, steps, seconds) = match (shot.action, &shot.entry) {
+            (_, Some(entry)) => (shot.state, 1.0, entry.steps(), entry.shown_seconds),
+            (Some((roll @ Move::Roll(..), progress)), _) => {
+                (Backgammon.after(&shot.state, roll), progress, Vec::new(), 0.0)
+            }
+            (Some((mv @ Move::Play(play), progress)), _) => {
+                (shot.state, 1.0, play.steps().collect(), progress * Backgammon.seconds(&shot.state, mv))
+            }
+            (None, None) => (shot.state, 1.0, Vec::new(), 0.0),
+        };
+        let (checkers, used) = arrange(&rolled, &steps, seconds);
+        Self { rolled, throw, checkers, used: used.to_vec() }
+    }
+
+    /// With a double, each die stands for two steps.
+    fn is_used(&self, die: usize, number: u8) -> bool {
+        let steps = self.used.iter().filter(|step| step.die == number).count();
+        if self.rolled.dice().is_some_and(|dice| dice.is_double()) {
+            steps >= 2 * (die + 1)
+        } else {
+            steps > 0
+        }
+    }
+}
+
+fn checker_model(colour: Color, gloss: f32) -> Model {
+    let top = THICKNESS / 2.0;
+    let profile = [
+        (0.0, -top),
+        (0.46, -top),
+        (0.495, 0.04 - top),
+        (0.495, top - 0.045),
+        (0.455, top),
+        (0.385, top),
+        (0.34, top - 0.035),
+        (0.0, top - 0.05),
+    ];
+    // Darkening the foot and the dish stands in for the light that cannot reach them.
+    let shade = |at: Vec3| match at.y {
+        y if y < 0.0 => 0.72,
+        y if y < top - 0.01 && at.xz().length() < 0.36 => 0.97 - 0.25 * at.xz().length(),
+        _ => 1.0,
+    };
+    Model::lathe(&profile, 28)
+        .painted(|at| Color::from_vec((colour.to_vec().truncate() * shade(at)).extend(1.0)), gloss)
+}
+
+impl BoardScene {
+    /// A soft patch on the plane at height `floor`, which spreads and fades as its owner rises.
+    fn cast_shadow(&self, shadows: &mut Model, centre: Vec3, floor: f32, size: f32) {
+        let height = centre.y - floor;
+        let place = centre - LIGHT * (height + 0.08) / LIGHT.y + Vec3::Y * (0.08 + HAIR);
+        let transform =
+            Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(size * (1.0 + 0.08 * height)));
+        shadows.add(&self.shadow, transform, WHITE.with_alpha(1.0 / (1.0 + 0.45 * height)));
+    }
+
+    /// Lights the checkers that can move or, once one is chosen, where it can go.
+    fn highlight(&self, entry: &PlayEntry, moment: &Moment, ground: &mut Model, decals: &mut Model) {
+        let mover = moment.rolled.on_roll();
+        let on = |point| {
+            moment
+                .checkers
+                .iter()
+                .filter(move |checker| (checker.side, checker.point) == (mover, Some(point)))
+        };
+        let mut mark = |pose: Pose, colour| {
+            decals.add(
+                &self.halo,
+                Mat4::from_translation(pose.centre + Vec3::Y * (THICKNESS / 2.0 + HAIR)),
+                colour,
+            )
+        };
+        if entry.selected.is_none() && entry.is_settled() {
+            entry
+                .sources()
+                .into_iter()
+                .filter_map(|point| on(point).next_back())
+                .for_each(|checker| mark(checker.pose, GOLD));
+        }
+        for target in entry.routes().iter().map(|route| end_of(route)) {
+            let landing = Pose::of(mover, target, on(target).count() as u8);
+            if target == OFF {
+                let half = vec2(TRAY_X[1] - TRAY_X[0], FIELD_Z - TRAY_Z) / 2.0;
+                ground.join(
+                    &Model::rectangle(
+                        vec3(landing.centre.x, 0.0, (TRAY_Z + half.y).copysign(landing.centre.z)),
+                        half,
+                    ),
+                    TARGET.with_alpha(0.8),
+                );
+            } else {
+                ground.join(&triangle(as_white(mover, target)), TARGET.with_alpha(0.75));
+                mark(landing, TARGET);
+            }
+        }
+    }
+}
+
+impl Scene<Backgammon> for BoardScene {
+    const EXTENT: [f32; 2] = [OUTER_X, OUTER_Z];
+
+    fn new() -> Self {
+        let (dark, light) = (|alpha| BLACK.with_alpha(alpha), |alpha| WHITE.with_alpha(alpha));
+        Self {
+            board: Board::new(),
+            checkers: [checker_model(IVORY, 0.25), checker_model(EBONY, 0.75)],
+            selected_checker: checker_model(GOLD, 0.5),
+            dice: [dice::model(IVORY, EBONY), dice::model(EBONY, IVORY)],
+            shadow: Model::ring(
+                &[(0.0, dark(0.62)), (0.42, dark(0.58)), (0.55, dark(0.2)), (0.68, dark(0.0))],
+                16,
+            ),
+            halo: Model::ring(
+                &[(0.37, light(0.0)), (0.41, light(1.0)), (0.49, light(1.0)), (0.54, light(0.0))],
+                28,
+            ),
+        }
+    }
+
+    fn draw(&self, shot: &Shot<Backgammon>, canvas: &mut Canvas) {
+        let moment = Moment::of(shot);
+        let mover = moment.rolled.on_roll();
+        let [mut ground, mut pieces, mut decals] = std::array::from_fn(|_| Model::default());
+        if let Some(entry) = &shot.entry {
+            self.highlight(entry, &moment, &mut ground, &mut decals);
+        }
+
+        let selected = shot.entry.as_ref().and_then(|entry| entry.selected);
+        for &Checker { side, point, is_top, mut pose } in &moment.checkers {
+            let is_selected = is_top && side == mover && point.is_some() && point == selected;
+            pose.centre.y += if is_selected { LIFT } else { 0.0 };
+            pieces.add(
+                if is_selected { &self.selected_checker } else { &self.checkers[side.index()] },
+                pose.transform(),
+                WHITE,
+            );
+            if pose.centre.x.abs() < 0.3 {
+                self.cast_shadow(&mut decals, pose.centre, WALL_HEIGHT + pose.centre.z.abs() * 4e-3, 0.9);
+            } else if point != Some(OFF) {
+                self.cast_shadow(&mut ground, pose.centre, 0.0, 1.0);
+            }
+        }
+        for (die, (number, place)) in dice::thrown(&moment.rolled, moment.throw).into_iter().enumerate() {
+            pieces.add(
+                &self.dice[mover.index()],
+                place,
+                if moment.is_used(die, number) { USED_DIE } else { WHITE },
+            );
+            self.cast_shadow(&mut ground, place.w_axis.truncate(), 0.0, 1.1);
+        }
+
+        self.board.draw_ground(canvas);
+        canvas.draw(Layer::Ground, &ground, None);
+        canvas.draw(Layer::Solid, &pieces, None);
+        self.board.draw_frame(canvas, shot.reader.unwrap_or(mover));
+        canvas.draw(Layer::Decal, &decals, None);
+    }
+
+    /// A checker under the pointer counts for its point, even where a tall stack hides the next point.
+    fn pick(&self, shot: &Shot<Backgammon>, ray: Ray) -> Option<Place> {
+        let top_of = |checker: &Checker| checker.pose.centre + Vec3::Y * THICKNESS / 2.0;
+        let is_under = |checker: &&Checker| {
+            ray.at_height(top_of(checker).y).is_some_and(|at| at.distance(top_of(checker)) < 0.5)
+        };
+        let checkers = Moment::of(shot).checkers;
+        let highest =
+            checkers.iter().filter(is_under).max_by(|a, b| a.pose.centre.y.total_cmp(&b.pose.centre.y));
+        match highest.and_then(|checker| Some((checker.side, checker.point?))) {
+            Some((side, point)) => Some(Place::of(side, point)),
+            None => Place::at(ray.at_height(THICKNESS / 2.0)?),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What any 3D scene needs: a camera, meshes and textures made in code, and light.
+
+mod camera;
+mod canvas;
+mod lettering;
+mod model;
+pub mod textures;
+
+pub use camera::{Lens, Orbit, Ray};
+pub use canvas::{Canvas, LIGHT, Layer, Stage};
+pub use lettering::Lettering;
+pub use model::Model;

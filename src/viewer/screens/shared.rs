@@ -1,0 +1,84 @@
+//! What the screens have in common, and how they ask things of each other.
+
+use egui_macroquad::egui::{self, Context, RichText};
+
+use super::theme;
+use crate::Result;
+use crate::viewer::Screen;
+use crate::viewer::scene::Viewable;
+use crate::viewer::state::{Library, RunEntry, Showing};
+
+pub struct Shared<G> {
+    pub game: G,
+    pub library: Library,
+    advisor: Option<String>,
+    pub runs: Vec<RunEntry>,
+    seed: u64,
+    pub screen: Screen,
+    pub speed: f32,
+    /// A problem, shown until it is dismissed.
+    message: Option<String>,
+    /// Something for the Replay screen to open.
+    pub to_replay: Option<Showing>,
+    /// A player for the Play screen to start a game against.
+    pub to_challenge: Option<String>,
+}
+
+impl<G: Viewable> Shared<G> {
+    pub fn new(
+        game: &G,
+        library: Library,
+        advisor: Option<String>,
+        runs: Vec<RunEntry>,
+        seed: u64,
+        screen: Screen,
+    ) -> Self {
+        Self {
+            game: game.clone(),
+            library,
+            advisor,
+            runs,
+            seed,
+            screen,
+            speed: 1.0,
+            message: None,
+            to_replay: None,
+            to_challenge: None,
+        }
+    }
+
+    /// The advisor that the user named, and the one for when no network is playing.
+    pub fn advisors(&self) -> [Option<String>; 2] {
+        [self.advisor.clone(), self.library.opponent()]
+    }
+
+    pub fn next_seed(&mut self) -> u64 {
+        let seed = self.seed;
+        self.seed = seed.wrapping_add(1);
+        seed
+    }
+
+    /// The user's own AI, unless it is damaged, which must not keep the window from opening.
+    pub fn default_opponent(&mut self) -> String {
+        let baseline = self.game.baselines().first().map_or("random", |(name, _)| name).to_owned();
+        let loaded =
+            self.library.opponent().map(|name| crate::play::load_player(&self.game, &name).map(|_| name));
+        loaded.and_then(|loaded| self.report(loaded)).unwrap_or(baseline)
+    }
+
+    pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.inspect_err(|error| self.message = Some(error.to_string())).ok()
+    }
+
+    pub fn show_message(&mut self, context: &Context) {
+        let Some(message) = self.message.clone() else { return };
+        egui::TopBottomPanel::top("message").frame(theme::panel(8)).show(context, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                if theme::action(ui, "Dismiss", true, Some(egui::Key::Escape)) {
+                    self.message = None;
+                }
+                ui.label(RichText::new(message).color(theme::TROUBLE));
+            });
+        });
+    }
+}

@@ -1,0 +1,155 @@
+//! Parts that the Replay and Play screens both show.
+
+use egui_macroquad::egui::text::LayoutJob;
+use egui_macroquad::egui::{
+    self, Align, Color32, FontId, Layout, Rect, Response, Sense, Slider, Stroke, Ui, pos2, vec2,
+};
+
+use super::theme;
+use crate::game::{Side, Turn};
+use crate::viewer::scene::Viewable;
+use crate::viewer::state::{Choice, Timeline};
+
+pub const ROW_HEIGHT: f32 = 21.0;
+
+pub fn side_dot(ui: &mut Ui, side: Side) {
+    let (rect, _) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
+    ui.painter().circle(rect.center(), 7.0, theme::SIDES[side.index()], Stroke::new(1.0, theme::FAINT));
+}
+
+/// Both players with their standing. The one whose turn is in view is lit.
+pub fn players<G: Viewable>(
+    ui: &mut Ui,
+    game: &G,
+    timeline: &Timeline<G>,
+    titles: &[String; 2],
+    state: &G::State,
+) {
+    let active = match game.turn(state) {
+        Turn::Decide(side) | Turn::Chance(side) => {
+            Some(side).filter(|_| timeline.current_turn() > 0 || timeline.moves().len() == 1)
+        }
+        Turn::Over(_) => None,
+    };
+    for side in Side::BOTH {
+        ui.horizontal(|ui| {
+            side_dot(ui, side);
+            ui.colored_label(
+                if active == Some(side) { theme::ACCENT } else { theme::TEXT },
+                G::SIDES[side.index()],
+            );
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.label(game.standing(timeline.shown_state(), side));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(egui::Label::new(theme::faint(&titles[side.index()])).truncate())
+                });
+            });
+        });
+    }
+}
+
+pub fn speed_slider(ui: &mut Ui, speed: &mut f32) {
+    ui.label(theme::faint("Speed"));
+    ui.add(Slider::new(speed, 0.25..=16.0).logarithmic(true).max_decimals(2).suffix("×"));
+}
+
+/// A clickable line of cells: each has its text, its colour, and its span as shares of the width. Text that starts in
+/// the right half is set to the right.
+fn row(ui: &mut Ui, is_marked: bool, cells: &[(String, Color32, [f32; 2])]) -> (Rect, Response) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
+    if ui.is_rect_visible(rect) {
+        let fill = if is_marked {
+            Some(ui.visuals().selection.bg_fill)
+        } else {
+            response.hovered().then_some(theme::RAISED)
+        };
+        fill.map(|fill| ui.painter().rect_filled(rect, 4, fill));
+        for (text, colour, span) in cells {
+            let [left, right] = span.map(|share| rect.left() + share * rect.width());
+            let mut job = LayoutJob::simple_singleline(text.clone(), FontId::proportional(13.0), *colour);
+            job.wrap = egui::text::TextWrapping::truncate_at_width(right - left);
+            let galley = ui.fonts(|fonts| fonts.layout_job(job));
+            let x = if span[0] > 0.5 { right - galley.size().x } else { left };
+            ui.painter().galley(pos2(x, rect.center().y - galley.size().y / 2.0), galley, *colour);
+        }
+    }
+    (rect, response)
+}
+
+/// Ranked moves: the best one's score, the others' losses, and the mover's chance to win. Returns the one clicked.
+pub fn choices<'a, M: Copy + PartialEq + 'a>(
+    ui: &mut Ui,
+    ranked: impl Iterator<Item = (usize, &'a Choice<M>)>,
+    mover: Side,
+    played: Option<M>,
+) -> Option<usize> {
+    let (mut clicked, mut best) = (None, None);
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (rank, choice) in ranked {
+            let score =
+                best.map_or(format!("{:+.3}", choice.score), |best| format!("({:+.3})", choice.score - best));
+            best.get_or_insert(choice.score);
+            let win = choice.win.map(|win| if mover == Side::First { win } else { 1.0 - win });
+            let cells = [
+                (rank.to_string(), theme::FAINT, [0.015, 0.09]),
+                (choice.text.clone(), theme::TEXT, [0.09, 0.62]),
+                (win.map_or(String::new(), |win| format!("{:.0}%", 100.0 * win)), theme::FAINT, [0.62, 0.76]),
+                (score.replace('-', "−"), if rank == 1 { theme::TEXT } else { theme::FAINT }, [0.76, 0.99]),
+            ];
+            clicked = clicked.or(row(ui, played == Some(choice.mv), &cells).1.clicked().then_some(rank));
+        }
+    });
+    clicked
+}
+
+/// The turns, scrolled to follow the one in view. Returns the one clicked.
+pub fn move_list<G: Viewable>(ui: &mut Ui, timeline: &Timeline<G>) -> Option<usize> {
+    let (current, id) = (timeline.current_turn(), ui.id().with("followed turn"));
+    let height = ui.available_height();
+    let mut area = egui::ScrollArea::vertical().auto_shrink(false);
+    if ui.data_mut(|data| data.get_temp(id)) != Some((current, height)) {
+        ui.data_mut(|data| data.insert_temp(id, (current, height)));
+        let furthest = (timeline.turns() as f32 * ROW_HEIGHT - height).max(0.0);
+        area = area.vertical_scroll_offset(
+            ((current as f32 - (height / ROW_HEIGHT / 2.0).ceil()) * ROW_HEIGHT).clamp(0.0, furthest),
+        );
+    }
+    let mut clicked = None;
+    ui.spacing_mut().item_spacing.y = 0.0;
+    area.show_rows(ui, ROW_HEIGHT, timeline.turns(), |ui, rows| {
+        for turn in rows.start + 1..=rows.end {
+            let cells = [
+                (turn.to_string(), theme::FAINT, [0.015, 0.11]),
+                (timeline.caption(turn), theme::TEXT, [0.18, 1.0]),
+            ];
+            let (rect, response) = row(ui, turn == current, &cells);
+            let dot = pos2(rect.left() + 0.135 * rect.width(), rect.center().y);
+            ui.painter().circle(
+                dot,
+                4.5,
+                theme::SIDES[timeline.turn(turn).0.index()],
+                Stroke::new(1.0, theme::FAINT),
+            );
+            clicked = clicked.or(response.clicked().then_some(turn));
+        }
+    });
+    clicked
+}
+
+/// A field for a path, with a button. Returns the path once it is confirmed, without any quotes that came with it.
+pub fn path_field(ui: &mut Ui, text: &mut String, hint: &str, button: &str) -> Option<String> {
+    ui.horizontal(|ui| {
+        let field = ui.add(
+            egui::TextEdit::singleline(text)
+                .hint_text(hint)
+                .desired_width(ui.available_width() - 78.0)
+                .margin(5),
+        );
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let path = text.trim().trim_matches(['"', '\'']);
+        ((theme::action(ui, button, !path.is_empty(), None) || is_entered) && !path.is_empty())
+            .then(|| path.to_owned())
+    })
+    .inner
+}

@@ -1,0 +1,111 @@
+//! What there is to open: runs, saved games, and the opponent that the user has trained.
+
+use std::path::{Path, PathBuf};
+
+use crate::experiment::{Metric, RunFolder, Stage, StoredRun};
+use crate::report::{Group, load_runs};
+use crate::{Error, Result, files};
+
+const OPPONENT: &str = "your-ai.safetensors";
+
+#[derive(Clone)]
+pub struct RunEntry {
+    /// Its experiment and configuration.
+    pub group: String,
+    pub run: StoredRun,
+    pub metric: Metric,
+}
+
+impl RunEntry {
+    /// The runs at or below `folder` that have a checkpoint.
+    pub fn find(folder: &Path, game: &str) -> Result<Vec<Self>> {
+        let (mut runs, _) = load_runs(&[folder.to_owned()])?;
+        runs.retain(|run| run.config.game == game && !run.folder.checkpoints().is_empty());
+        let shelf = |run: &StoredRun| (run.experiment.clone(), run.status.stage == Stage::Tuning);
+        runs.sort_by_key(shelf);
+        let mut entries = Vec::new();
+        for group in runs.chunk_by(|a, b| shelf(a) == shelf(b)).flat_map(|runs| Group::all(runs.to_vec())) {
+            for run in group.runs {
+                let mut name =
+                    run.experiment.clone() + if run.status.stage == Stage::Tuning { " (tuning)" } else { "" };
+                if group.label != run.experiment {
+                    name = format!("{name}: {}", group.label);
+                }
+                entries.push(Self { group: name, metric: Metric::strengths(&[&run.config]).remove(0), run });
+            }
+        }
+        if entries.is_empty() {
+            Err(Error::in_file(folder, format!("no run here has a {game} checkpoint")))
+        } else {
+            Ok(entries)
+        }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{}, seed {}", self.group, self.run.seed)
+    }
+
+    pub fn score(&self) -> Option<String> {
+        Some(self.metric.show(self.run.metrics.last(&self.metric.name)?))
+    }
+}
+
+/// One game's part of the user's data folder.
+#[derive(Clone)]
+pub struct Library {
+    pub folder: PathBuf,
+}
+
+impl Library {
+    pub fn for_game(game: &str) -> Self {
+        Self { folder: dirs::data_dir().unwrap_or_default().join("tdlab").join(game) }
+    }
+
+    pub fn opponent_path(&self) -> PathBuf {
+        self.folder.join(OPPONENT)
+    }
+
+    /// The trained opponent as a player's name, if there is one.
+    pub fn opponent(&self) -> Option<String> {
+        Some(self.opponent_path())
+            .filter(|path| path.exists())
+            .map(|path| path.to_string_lossy().into_owned())
+    }
+
+    /// Newest first.
+    pub fn saved_games(&self) -> Vec<PathBuf> {
+        let saved = files::list(&self.folder.join("games")).into_iter().rev();
+        saved.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
+    }
+
+    pub fn next_game_path(&self) -> PathBuf {
+        self.unused("games", |number| format!("game-{number:04}.json"))
+    }
+
+    pub fn next_run_name(&self) -> String {
+        let path = self.unused("checkpoints", |number| format!("your-ai-{number}"));
+        path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn unused(&self, folder: &str, name: impl Fn(usize) -> String) -> PathBuf {
+        let folder = self.folder.join(folder);
+        let mut paths = (files::list(&folder).len() + 1..).map(|number| folder.join(name(number)));
+        paths.find(|path| !path.exists()).expect("some number is free")
+    }
+}
+
+/// A player's name, short enough for a panel.
+pub fn player_title(name: &str) -> String {
+    let path = Path::new(name);
+    let run = path.ancestors().take(3).find_map(|folder| RunFolder::new(folder.to_owned()).read().ok());
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    match run {
+        _ if path.ends_with(OPPONENT) => "your AI".into(),
+        Some(run) => {
+            let games = stem.parse().unwrap_or(run.status.progress.games);
+            format!("{}, seed {}, {} games", run.experiment, run.seed, crate::report::thousands(games))
+        }
+        None if path.is_file() => stem.into_owned(),
+        None => name.into(),
+    }
+}

@@ -1,0 +1,153 @@
+//! A game's moves, and a playhead that runs through them in either direction.
+
+use crate::game::{Side, Turn};
+use crate::viewer::scene::{Shot, Viewable};
+
+/// Stepping back is a correction, and nobody wants to wait for it.
+const REWIND_SPEED: f64 = 3.0;
+
+pub struct Timeline<G: Viewable> {
+    game: G,
+    moves: Vec<G::Move>,
+    /// The state before each move, and the last.
+    states: Vec<G::State>,
+    /// For each decision, its place in `moves` and who made it. A turn is a decision and the chance before it.
+    turns: Vec<(usize, Side)>,
+    /// In moves: 2.5 is halfway through the third.
+    playhead: f64,
+    goal: usize,
+}
+
+impl<G: Viewable> Timeline<G> {
+    pub fn new(game: &G, moves: &[G::Move]) -> Self {
+        let mut timeline = Self {
+            game: game.clone(),
+            moves: Vec::new(),
+            states: vec![game.start()],
+            turns: Vec::new(),
+            playhead: 0.0,
+            goal: 0,
+        };
+        moves.iter().for_each(|&mv| timeline.push(mv));
+        timeline
+    }
+
+    pub fn push(&mut self, mv: G::Move) {
+        if let Turn::Decide(side) = self.game.turn(self.last_state()) {
+            self.turns.push((self.moves.len(), side));
+        }
+        self.states.push(self.game.after(self.last_state(), mv));
+        self.moves.push(mv);
+    }
+
+    pub fn moves(&self) -> &[G::Move] {
+        &self.moves
+    }
+
+    pub fn last_state(&self) -> &G::State {
+        &self.states[self.moves.len()]
+    }
+
+    pub fn turns(&self) -> usize {
+        self.turns.len()
+    }
+
+    /// Turn `number`, from 1: who decided, in what state, and what.
+    pub fn turn(&self, number: usize) -> (Side, &G::State, G::Move) {
+        let (at, side) = self.turns[number - 1];
+        (side, &self.states[at], self.moves[at])
+    }
+
+    pub fn caption(&self, number: usize) -> String {
+        let (_, state, mv) = self.turn(number);
+        self.game.caption(state, mv)
+    }
+
+    /// The turn that is being shown or has just been; 0 before the first.
+    pub fn current_turn(&self) -> usize {
+        let over = self.turns.partition_point(|&(at, _)| ((at + 1) as f64) < self.playhead);
+        if self.playhead > 0.0 { (over + 1).min(self.turns()) } else { 0 }
+    }
+
+    fn end_of_turn(&self, number: usize) -> usize {
+        match number {
+            0 => 0,
+            _ => self.turns.get(number - 1).map_or(self.moves.len(), |(at, _)| at + 1),
+        }
+    }
+
+    pub fn play(&mut self) {
+        self.goal = self.moves.len();
+    }
+
+    /// Stops once the move under way is over.
+    pub fn pause(&mut self) {
+        self.goal = self.playhead.ceil() as usize;
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.goal == self.moves.len() && !self.is_at_end()
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.playhead == self.moves.len() as f64
+    }
+
+    /// Jumps to the end of a turn, and stops.
+    pub fn seek(&mut self, turn: usize) {
+        self.goal = self.end_of_turn(turn);
+        self.playhead = self.goal as f64;
+    }
+
+    /// Shows the rest of this turn, or the next. Asking again before that is over skips ahead.
+    pub fn step_forward(&mut self) {
+        if self.playhead != self.goal as f64 {
+            self.seek(self.current_turn());
+        }
+        let over = self.turns.partition_point(|&(at, _)| at < self.goal);
+        self.goal = self.end_of_turn(over + 1);
+    }
+
+    pub fn step_back(&mut self) {
+        self.playhead = self.playhead.min(self.goal as f64);
+        self.goal = self.end_of_turn(self.current_turn().saturating_sub(1));
+    }
+
+    pub fn tick(&mut self, seconds: f32) {
+        let mut left = f64::from(seconds);
+        while left > 0.0 && self.playhead != self.goal as f64 {
+            let forwards = self.playhead < self.goal as f64;
+            let at = if forwards { self.playhead.floor() } else { self.playhead.ceil() - 1.0 };
+            let length = f64::from(self.game.seconds(&self.states[at as usize], self.moves[at as usize]));
+            let (boundary, length) = if forwards { (at + 1.0, length) } else { (at, length / REWIND_SPEED) };
+            let needed = (boundary - self.playhead).abs() * length;
+            self.playhead = if needed <= left {
+                boundary
+            } else {
+                self.playhead + (boundary - self.playhead) * left / needed
+            };
+            left -= needed;
+        }
+    }
+
+    /// The state that the finished moves have led to.
+    pub fn shown_state(&self) -> &G::State {
+        &self.states[self.playhead as usize]
+    }
+
+    /// A move that has just finished stays in view, with its dice, until the next begins.
+    pub fn shot(&self) -> Shot<G> {
+        let at = (self.playhead.ceil() as usize).saturating_sub(1);
+        let action = (self.playhead > 0.0).then(|| (self.moves[at], (self.playhead - at as f64) as f32));
+        Shot { state: self.states[at].clone(), action, entry: None, reader: None }
+    }
+
+    /// The result once it is on the board, or anything remarkable about the move in view.
+    pub fn announcement(&self) -> Option<String> {
+        if let Turn::Over(points) = self.game.turn(self.shown_state()) {
+            return Some(self.game.verdict(points));
+        }
+        let Shot { state, action, .. } = self.shot();
+        self.game.announcement(&state, action?.0)
+    }
+}

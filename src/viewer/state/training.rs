@@ -1,0 +1,93 @@
+//! "Train AI": an ordinary run, on a thread of its own, in the user's data folder.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::{Library, RunEntry, Task};
+use crate::experiment::{Event, Experiment, Metric, Runner, State};
+use crate::net::{Checkpoint, Device};
+use crate::viewer::scene::Viewable;
+use crate::{Error, Result};
+
+const POINTS_ON_THE_CURVE: u64 = 25;
+
+#[derive(Clone, Default)]
+pub struct Progress {
+    pub games: u64,
+    pub curve: Vec<(f64, f64)>,
+}
+
+pub struct Training {
+    pub total_games: u64,
+    pub metric: Metric,
+    progress: Arc<Mutex<Progress>>,
+    stop: Arc<AtomicBool>,
+    /// Gives the finished run, or `None` if it was cancelled.
+    pub task: Task<Option<RunEntry>>,
+}
+
+impl Training {
+    pub fn start<G: Viewable>(
+        game: &G,
+        library: &Library,
+        games: u64,
+        hidden: usize,
+        seed: u64,
+    ) -> Result<Self> {
+        let own = [
+            format!("game={}", G::NAME),
+            format!("name={}", library.next_run_name()),
+            format!("games={games}"),
+            format!("seeds=[{}]", seed % 1_000_000),
+            format!("network.hidden={hidden}"),
+            format!("evaluation.every={}", games.div_ceil(POINTS_ON_THE_CURVE)),
+        ];
+        let overrides: Vec<String> = G::TRAINING.iter().map(|&setting| setting.into()).chain(own).collect();
+        let experiment = Experiment::load(None, &overrides)?;
+        let plan = experiment.plan(game, &library.folder)?;
+        let metric = Metric::choose(Some("win_rate"), &[&plan[0].config])?;
+        let (progress, stop) = (Arc::new(Mutex::new(Progress::default())), Arc::new(AtomicBool::new(false)));
+
+        let (game, library, column, shared, stopped) =
+            (game.clone(), library.clone(), metric.name.clone(), progress.clone(), stop.clone());
+        let task = Task::spawn(move || {
+            let observe = &|_: &_, event: Event| match (event, &mut *shared.lock().expect("no holder panics"))
+            {
+                (Event::Played(games), progress) => progress.games = games,
+                (Event::Measured(metrics), progress) => progress.curve = metrics.curve("games", &column),
+                (Event::Ended, _) => {}
+            };
+            let outcome = Runner { device: Device::Cpu, jobs: 1, stop: &stopped, observe }
+                .train(&game, &plan)?
+                .remove(0);
+            let folder = experiment.checkpoints_folder(&library.folder);
+            if let Some(error) = outcome.status.error {
+                return Err(Error::Failed(error));
+            }
+            if outcome.status.state != State::Finished {
+                std::fs::remove_dir_all(&folder).ok();
+                return Ok(None);
+            }
+            Checkpoint::load(&game, &outcome.run.folder.path)?.save(library.opponent_path())?;
+            Ok(RunEntry::find(&folder, G::NAME)?.pop())
+        });
+        Ok(Self { total_games: games, metric, progress, stop, task })
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.progress.lock().expect("no holder panics").clone()
+    }
+
+    /// The opponent from any earlier training stays as it was.
+    pub fn cancel(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Closing the window cancels, and leaves no half-trained run behind.
+impl Drop for Training {
+    fn drop(&mut self) {
+        self.cancel();
+        self.task.wait();
+    }
+}

@@ -1,0 +1,187 @@
+//! The window and its frame loop, and the modes that draw something and exit.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use egui_macroquad::egui;
+use macroquad::prelude::*;
+
+use super::app::{App, Viewport};
+use super::capture::{self, Gif};
+use super::render::{Lens, Stage};
+use super::scene::{Scene, Shot, Viewable};
+use super::screens::theme;
+use crate::{Error, Result};
+
+/// egui needs a few frames to find the sizes of its panels.
+const SETTLING_FRAMES: usize = 4;
+const BENCHMARK: Duration = Duration::from_secs(5);
+/// Without a vertical sync to wait for, an idle window would take a whole core.
+const SHORTEST_FRAME: Duration = Duration::from_millis(14);
+const IDLE_FRAME: Duration = Duration::from_millis(33);
+
+static HAS_OPENED: AtomicBool = AtomicBool::new(false);
+
+/// What the window is opened for.
+pub enum Session {
+    Interactive,
+    Capture {
+        screenshot: Option<PathBuf>,
+        gif: Option<PathBuf>,
+        gif_seconds: f32,
+    },
+    /// Turns the board for a few seconds, so that every frame is drawn in full.
+    Benchmark,
+}
+
+/// Runs the window until it closes. A benchmark gives its frames a second.
+pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Result<Option<f64>> {
+    let advice = if cfg!(target_os = "linux") {
+        "\nThe viewer needs an X display (or XWayland) with libX11, libXi, libxkbcommon and libGL. \
+         On a machine without a screen, put `xvfb-run -a` before a command with --screenshot or --gif."
+    } else {
+        ""
+    };
+    if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err(Error::Failed(format!("there is no display: DISPLAY is not set{advice}")));
+    }
+    let conf = macroquad::conf::Conf {
+        miniquad_conf: Conf {
+            window_title: "tdlab".into(),
+            window_width: size[0].into(),
+            window_height: size[1].into(),
+            high_dpi: matches!(session, Session::Interactive),
+            ..Default::default()
+        },
+        draw_call_vertex_capacity: 30_000,
+        draw_call_index_capacity: 90_000,
+        ..Default::default()
+    };
+    let outcome = Rc::new(Cell::new(Ok(None)));
+    let reported = outcome.clone();
+
+    // miniquad reports a missing display or library by panicking.
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if HAS_OPENED.load(Ordering::Relaxed) {
+            usual_hook(info);
+        }
+    }));
+    let run = || macroquad::Window::from_config(conf, async move { reported.set(run(app, session).await) });
+    panic::catch_unwind(AssertUnwindSafe(run)).map_err(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        match HAS_OPENED.load(Ordering::Relaxed) {
+            true => Error::Failed("the viewer crashed; see the message above".into()),
+            false => Error::Failed(format!(
+                "cannot open a window: {}{advice}",
+                cause.unwrap_or("no reason was given")
+            )),
+        }
+    })?;
+    outcome.replace(Ok(None))
+}
+
+struct Window<G: Viewable> {
+    app: App<G>,
+    scene: G::Scene,
+    stage: Stage,
+    /// What the stage's picture shows.
+    drawn: Option<(Shot<G>, Lens, UVec2)>,
+}
+
+async fn run<G: Viewable>(app: App<G>, session: Session) -> Result<Option<f64>> {
+    HAS_OPENED.store(true, Ordering::Relaxed);
+    egui_macroquad::cfg(theme::install);
+    let mut window = Window { app, scene: G::Scene::new(), stage: Stage::new()?, drawn: None };
+    for _ in 0..SETTLING_FRAMES {
+        window.frame(0.0);
+        next_frame().await;
+    }
+    match session {
+        Session::Interactive => window.interact().await,
+        Session::Capture { screenshot, gif, gif_seconds } => {
+            window.capture(screenshot, gif, gif_seconds).await?
+        }
+        Session::Benchmark => return Ok(Some(window.benchmark().await)),
+    }
+    Ok(None)
+}
+
+impl<G: Viewable> Window<G> {
+    /// Returns whether the scene had changed.
+    fn frame(&mut self, seconds: f32) -> bool {
+        self.app.tick(seconds);
+        let (mut viewport, mut pixels_per_point) = (None, 1.0);
+        egui_macroquad::ui(|context| {
+            theme::fit(context, vec2(screen_width(), screen_height()).into(), screen_dpi_scale());
+            viewport = Some(self.app.show(context, &self.scene));
+            pixels_per_point = context.pixels_per_point();
+        });
+        let mut has_changed = false;
+        if let Some(Viewport { rect, lens }) = viewport {
+            let egui::Rect { min, max } = rect * pixels_per_point;
+            let (corner, size) =
+                (vec2(min.x, min.y).floor(), vec2(max.x, max.y).ceil() - vec2(min.x, min.y).floor());
+            let picture = (self.app.shot(), lens, size.max(Vec2::ONE).as_uvec2());
+            has_changed = self.drawn.as_ref() != Some(&picture);
+            if has_changed {
+                self.stage.render(picture.2, lens, |canvas| self.scene.draw(&picture.0, canvas));
+                self.drawn = Some(picture);
+            }
+            let (corner, size) = (corner / screen_dpi_scale(), size / screen_dpi_scale());
+            self.stage.present(Rect::new(corner.x, corner.y, size.x, size.y));
+        }
+        egui_macroquad::draw();
+        has_changed
+    }
+
+    async fn interact(&mut self) {
+        prevent_quit();
+        while !is_quit_requested() {
+            let started = Instant::now();
+            let is_lively = self.frame(get_frame_time().min(0.25)) || mouse_delta_position() != Vec2::ZERO;
+            next_frame().await;
+            std::thread::sleep(
+                if is_lively { SHORTEST_FRAME } else { IDLE_FRAME }.saturating_sub(started.elapsed()),
+            );
+        }
+    }
+
+    async fn capture(
+        &mut self,
+        screenshot: Option<PathBuf>,
+        gif: Option<PathBuf>,
+        gif_seconds: f32,
+    ) -> Result<()> {
+        if let Some(path) = screenshot {
+            self.frame(0.0);
+            capture::save_png(&path, &capture::grab())?;
+            next_frame().await;
+        }
+        let Some(path) = gif else { return Ok(()) };
+        self.app.resume();
+        let mut gif = Gif::default();
+        for _ in 0..(gif_seconds / Gif::FRAME_SECONDS).ceil() as usize {
+            self.frame(Gif::FRAME_SECONDS);
+            gif.add(&capture::grab())?;
+            next_frame().await;
+        }
+        gif.save(&path)
+    }
+
+    async fn benchmark(&mut self) -> f64 {
+        let (started, mut frames) = (Instant::now(), 0.0);
+        while started.elapsed() < BENCHMARK {
+            self.app.turn_camera(0.002 * if frames % 40.0 < 20.0 { 1.0 } else { -1.0 }, 0.0);
+            self.frame(get_frame_time());
+            next_frame().await;
+            frames += 1.0;
+        }
+        frames / started.elapsed().as_secs_f64()
+    }
+}
