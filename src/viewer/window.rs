@@ -12,7 +12,7 @@ use macroquad::prelude::*;
 
 use super::app::{App, Viewport};
 use super::capture::{self, Gif};
-use super::render::{Lens, Stage};
+use super::render::{Edges, Lens, Stage};
 use super::scene::{Scene, Shot, Viewable};
 use super::screens::theme;
 use crate::{Error, Result};
@@ -23,6 +23,11 @@ const BENCHMARK: Duration = Duration::from_secs(5);
 /// Without a vertical sync to wait for, an idle window would take a whole core.
 const SHORTEST_FRAME: Duration = Duration::from_millis(14);
 const IDLE_FRAME: Duration = Duration::from_millis(33);
+/// After this many slow frames running, only a still scene has its edges smoothed.
+const SLOW_FRAMES: u8 = 4;
+const SLOW_FRAME_SECONDS: f32 = 0.045;
+/// Frames of stillness before a rough picture is smoothed, so that it is not done between two turns.
+const STILL_FRAMES: u8 = 4;
 
 static HAS_OPENED: AtomicBool = AtomicBool::new(false);
 
@@ -92,12 +97,21 @@ struct Window<G: Viewable> {
     stage: Stage,
     /// What the stage's picture shows.
     drawn: Option<(Shot<G>, Lens, UVec2)>,
+    slow_frames: u8,
+    still_frames: u8,
 }
 
 async fn run<G: Viewable>(app: App<G>, session: Session) -> Result<Option<f64>> {
     HAS_OPENED.store(true, Ordering::Relaxed);
     egui_macroquad::cfg(theme::install);
-    let mut window = Window { app, scene: G::Scene::new(), stage: Stage::new()?, drawn: None };
+    let mut window = Window {
+        app,
+        scene: G::Scene::new(),
+        stage: Stage::new()?,
+        drawn: None,
+        slow_frames: 0,
+        still_frames: 0,
+    };
     for _ in 0..SETTLING_FRAMES {
         window.frame(0.0);
         next_frame().await;
@@ -129,8 +143,11 @@ impl<G: Viewable> Window<G> {
                 (vec2(min.x, min.y).floor(), vec2(max.x, max.y).ceil() - vec2(min.x, min.y).floor());
             let picture = (self.app.shot(), lens, size.max(Vec2::ONE).as_uvec2());
             has_changed = self.drawn.as_ref() != Some(&picture);
-            if has_changed {
-                self.stage.render(picture.2, lens, |canvas| self.scene.draw(&picture.0, canvas));
+            self.still_frames = if has_changed { 0 } else { self.still_frames.saturating_add(1) };
+            if has_changed || self.still_frames == STILL_FRAMES && self.stage.edges == Edges::Rough {
+                let edges =
+                    if has_changed && self.slow_frames == SLOW_FRAMES { Edges::Rough } else { Edges::Smooth };
+                self.stage.render(picture.2, edges, lens, |canvas| self.scene.draw(&picture.0, canvas));
                 self.drawn = Some(picture);
             }
             let (corner, size) = (corner / screen_dpi_scale(), size / screen_dpi_scale());
@@ -140,11 +157,20 @@ impl<G: Viewable> Window<G> {
         has_changed
     }
 
+    /// A frame in real time, on a machine that may not keep up.
+    fn live_frame(&mut self) -> bool {
+        let seconds = get_frame_time();
+        if self.still_frames == 0 && self.slow_frames < SLOW_FRAMES {
+            self.slow_frames = if seconds > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };
+        }
+        self.frame(seconds.min(0.25))
+    }
+
     async fn interact(&mut self) {
         prevent_quit();
         while !is_quit_requested() {
             let started = Instant::now();
-            let is_lively = self.frame(get_frame_time().min(0.25)) || mouse_delta_position() != Vec2::ZERO;
+            let is_lively = self.live_frame() || mouse_delta_position() != Vec2::ZERO;
             next_frame().await;
             std::thread::sleep(
                 if is_lively { SHORTEST_FRAME } else { IDLE_FRAME }.saturating_sub(started.elapsed()),
@@ -178,7 +204,7 @@ impl<G: Viewable> Window<G> {
         let (started, mut frames) = (Instant::now(), 0.0);
         while started.elapsed() < BENCHMARK {
             self.app.turn_camera(0.002 * if frames % 40.0 < 20.0 { 1.0 } else { -1.0 }, 0.0);
-            self.frame(get_frame_time());
+            self.live_frame();
             next_frame().await;
             frames += 1.0;
         }

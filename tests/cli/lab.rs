@@ -32,7 +32,10 @@ impl Lab {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tdlab"));
-        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.0.path())
+            .env("XDG_DATA_HOME", self.path("data"));
         command
     }
 

@@ -8,3 +8,5 @@ mod play;
 #[cfg(unix)]
 mod resume;
 mod run;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod view;

@@ -129,21 +129,34 @@ impl Camera for Viewpoint<'_> {
     }
 }
 
+/// Whether edges are smoothed, which makes software rendering three times slower.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edges {
+    Smooth,
+    Rough,
+}
+
 /// Keeps the latest picture of the scene, so that a still scene costs almost nothing.
 pub struct Stage {
     canvas: Canvas,
-    target: Option<RenderTarget>,
+    targets: [Option<RenderTarget>; 2],
+    pub edges: Edges,
 }
 
 impl Stage {
     pub fn new() -> Result<Self> {
-        Ok(Self { canvas: Canvas::new()?, target: None })
+        Ok(Self { canvas: Canvas::new()?, targets: [None, None], edges: Edges::Smooth })
     }
 
-    pub fn render(&mut self, pixels: UVec2, lens: Lens, draw: impl FnOnce(&mut Canvas)) {
-        self.target.take_if(|target| target.texture.size() != pixels.as_vec2());
-        let params = RenderTargetParams { sample_count: SAMPLES, depth: true };
-        let target = self.target.get_or_insert_with(|| render_target_ex(pixels.x, pixels.y, params));
+    pub fn render(&mut self, pixels: UVec2, edges: Edges, lens: Lens, draw: impl FnOnce(&mut Canvas)) {
+        self.edges = edges;
+        let target = &mut self.targets[edges as usize];
+        target.take_if(|target| target.texture.size() != pixels.as_vec2());
+        let params = RenderTargetParams {
+            sample_count: if edges == Edges::Smooth { SAMPLES } else { 1 },
+            depth: true,
+        };
+        let target = target.get_or_insert_with(|| render_target_ex(pixels.x, pixels.y, params));
         set_camera(&Viewpoint { lens, target });
         clear_background(BACKDROP);
         for material in &self.canvas.materials {
@@ -157,7 +170,7 @@ impl Stage {
 
     /// Shows the latest picture in a part of the window.
     pub fn present(&self, place: Rect) {
-        if let Some(target) = &self.target {
+        if let Some(target) = &self.targets[self.edges as usize] {
             let params =
                 DrawTextureParams { dest_size: Some(place.size()), flip_y: true, ..Default::default() };
             draw_texture_ex(&target.texture, place.x, place.y, WHITE, params);

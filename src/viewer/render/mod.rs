@@ -7,6 +7,6 @@ mod model;
 pub mod textures;
 
 pub use camera::{Lens, Orbit, Ray};
-pub use canvas::{Canvas, LIGHT, Layer, Stage};
+pub use canvas::{Canvas, Edges, LIGHT, Layer, Stage};
 pub use lettering::Lettering;
 pub use model::Model;

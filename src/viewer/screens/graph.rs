@@ -39,8 +39,12 @@ impl Graph<'_> {
         let xs = self.x.start..=self.x.end.max(self.x.start + 1.0);
         let place = |x: f64, y: f64| {
             let (across, up) =
-                (remap(x, xs.clone(), 0.0..=1.0), remap_clamp(y, self.y.start..=self.y.end, 0.0..=1.0));
-            pos2(lerp(inner.x_range(), across as f32), lerp(inner.bottom_up_range(), up as f32))
+                (remap(x, xs.clone(), 0.0..=1.0), remap(y, self.y.start..=self.y.end, 0.0..=1.0));
+            // Anything below the range sits on the very edge, where it can still be seen and picked.
+            pos2(
+                lerp(inner.x_range(), across as f32),
+                lerp(inner.bottom_up_range(), up as f32).min(outer.bottom()),
+            )
         };
         for level in [self.y.start, self.y.start.midpoint(self.y.end), self.y.end] {
             let left = place(self.x.start, level);

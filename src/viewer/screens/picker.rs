@@ -15,7 +15,7 @@ pub struct Picker {
 
 impl Picker {
     pub fn show<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
-        theme::section(ui, "A checkpoint, a run's or an experiment's folder, or a game file");
+        theme::section(ui, "A checkpoint, a folder of runs or a game file");
         if let Some(path) = widgets::path_field(ui, &mut self.path, "path", "Open") {
             let located = Showing::locate(Path::new(&path), G::NAME, shared.next_seed());
             if let Some((showing, mut runs)) = shared.report(located) {

@@ -12,7 +12,7 @@ use crate::viewer::state::{HUMAN, LiveGame, Showing, player_title};
 
 const HINTS: usize = 4;
 
-/// Who will take a side in the next game.
+/// Who takes a side.
 #[derive(Clone, PartialEq)]
 struct Seat {
     name: String,
@@ -28,6 +28,7 @@ impl Seat {
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
+    playing: [Seat; 2],
     seats: [Seat; 2],
     /// The side whose checkpoint's path is being typed, and the text so far.
     typing: Option<(Side, String)>,
@@ -37,7 +38,8 @@ pub struct PlayScreen<G: Viewable> {
 impl<G: Viewable> PlayScreen<G> {
     pub fn new(shared: &mut Shared<G>, names: [String; 2]) -> Result<Self> {
         let live = LiveGame::new(&shared.game.clone(), names.clone(), shared.next_seed())?;
-        Ok(Self { live, seats: names.map(Seat::of), typing: None, saved: None })
+        let seats = names.map(Seat::of);
+        Ok(Self { live, playing: seats.clone(), seats, typing: None, saved: None })
     }
 
     fn new_game(&mut self, shared: &mut Shared<G>) {
@@ -59,6 +61,9 @@ impl<G: Viewable> PlayScreen<G> {
             if self.seats != before && self.live.timeline.moves().is_empty() {
                 self.new_game(shared);
             }
+            if self.seats != self.playing {
+                ui.label(theme::faint("New Game starts with these players."));
+            }
             self.game_buttons(ui, shared);
             ui.separator();
             let timeline = &self.live.timeline;
@@ -68,6 +73,9 @@ impl<G: Viewable> PlayScreen<G> {
                 ui.spacing_mut().slider_width = 190.0;
                 widgets::speed_slider(ui, &mut shared.speed);
             });
+            if let Some(path) = &self.saved {
+                ui.label(theme::faint(format!("Saved as {}", path.display())));
+            }
             self.hints(ui, shared);
             ui.separator();
             widgets::move_list(ui, &self.live.timeline);
@@ -129,9 +137,6 @@ impl<G: Viewable> PlayScreen<G> {
                 shared.to_replay = self.saved.clone().filter(|_| replays).map(Showing::File);
             }
         });
-        if let Some(path) = &self.saved {
-            ui.label(theme::faint(format!("Saved as {}", path.display())));
-        }
     }
 
     fn turn_controls(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {

@@ -120,7 +120,8 @@ fn game_panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Sha
 fn transport<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, speed: &mut f32) {
     ui.horizontal(|ui| {
         let toggle = if replay.reel.timeline.is_playing() { "Pause" } else { " Play  " };
-        let buttons: [(&str, Key, fn(&mut Replay<G>)); 5] = [
+        type Act<G> = fn(&mut Replay<G>);
+        let buttons: [(&str, Key, Act<G>); 5] = [
             ("⏮", Key::Home, |replay| replay.reel.timeline.seek(0)),
             ("◀", Key::ArrowLeft, |replay| replay.reel.timeline.step_back()),
             (toggle, Key::Space, Replay::toggle),

@@ -91,12 +91,11 @@ impl<G: Viewable> LiveGame<G> {
         (self.entry, self.hint, self.hinting) = (None, None, Task::default());
     }
 
-    /// A click on nothing rolls the dice, or ends a turn whose move is whole.
+    /// Any click rolls the dice, and a click on nothing ends a turn whose move is whole.
     pub fn click(&mut self, place: Option<PlaceOf<G>>) {
         match &mut self.entry {
             Some(entry) if place.is_some() || entry.finished().is_none() => entry.click(place),
-            _ if place.is_none() => self.proceed(),
-            _ => {}
+            _ => self.proceed(),
         }
     }
 

@@ -135,7 +135,9 @@ impl<G: Viewable> Reel<G> {
             }
         };
         let opinions = (1..=timeline.turns()).map(opinion).collect();
-        let players = record.players.map(|name| player_title(&name));
+        let players = record
+            .players
+            .map(|name| if checkpoint.is_some() { "self-play".into() } else { player_title(&name) });
         Ok(Self {
             timeline,
             players,

@@ -1,0 +1,209 @@
+//! The real window, on an X server of the test's own.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+use crate::lab::{Lab, RUN, TINY, expect, wait_until};
+
+const WIDTH: usize = 1280;
+const HEIGHT: usize = 720;
+
+// Places in the default window.
+type Pixel = (usize, usize);
+const TRAIN_TAB: Pixel = (236, 21);
+const SAVE: Pixel = (1138, 133);
+const MAIN_BUTTON: Pixel = (980, 274);
+const UNDO: Pixel = (980, 311);
+const GAMES_FIELD: Pixel = (1205, 175);
+const TRAIN_BUTTON: Pixel = (980, 276);
+/// The top checkers of White's 8 and 6 points, the ring that marks the first as movable, and the 5 and 3 points.
+const EIGHT: Pixel = (367, 473);
+const EIGHT_RING: Pixel = (347, 473);
+const SIX: Pixel = (519, 400);
+const FIVE: Pixel = (575, 520);
+const THREE: Pixel = (680, 520);
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // X needs the gentler signal to remove its socket.
+        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+struct Screen {
+    _server: Process,
+    display: String,
+    lab: Lab,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let lab = Lab::new(TINY);
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args([
+            "-displayfd",
+            "1",
+            "-noreset",
+            "-nolisten",
+            "tcp",
+            "-screen",
+            "0",
+            &format!("{WIDTH}x{HEIGHT}x24"),
+            "-fbdir",
+        ]);
+        let mut server =
+            Process(xvfb.arg(lab.path("")).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { _server: server, display: format!(":{number}"), lab }
+    }
+
+    fn view(&self, options: &str) -> Command {
+        let mut command = self.lab.command(&format!("view {options}"));
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
+    fn xdotool(&self, line: &str) {
+        assert!(
+            Command::new("xdotool")
+                .args(line.split(' '))
+                .env("DISPLAY", &self.display)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    fn click(&self, (x, y): Pixel) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3"));
+    }
+
+    /// Red, green and blue, from the end of the server's frame buffer file.
+    fn colour(&self, (x, y): Pixel) -> [u8; 3] {
+        let file = fs::read(self.lab.path("Xvfb_screen0")).unwrap();
+        let at = file.len() - 4 * WIDTH * HEIGHT + 4 * (y * WIDTH + x);
+        [file[at + 2], file[at + 1], file[at]]
+    }
+
+    #[track_caller]
+    fn wait_for_gold(&self, pixel: Pixel) {
+        wait_until(|| matches!(self.colour(pixel), [200..=255, 140..=215, 0..=110]));
+    }
+
+    fn select(&self, checker: Pixel) {
+        self.click(checker);
+        self.wait_for_gold((checker.0, checker.1 - 8));
+    }
+
+    /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way, and saves.
+    fn play_and_save(&self, number: u32) -> Value {
+        let _window = Process(self.view("--seed 3").spawn().unwrap());
+        self.wait_for_gold(MAIN_BUTTON);
+        self.click(MAIN_BUTTON);
+        self.wait_for_gold(EIGHT_RING);
+        self.select(EIGHT);
+        self.click(THREE);
+        self.select(SIX);
+        self.click(THREE);
+        self.click(UNDO);
+        for checker in [EIGHT, SIX] {
+            self.select(checker);
+            self.click(FIVE);
+        }
+        self.wait_for_gold(MAIN_BUTTON);
+        self.click(MAIN_BUTTON);
+        // The button goes out while Black plays, and lights up again for White's roll.
+        wait_until(|| self.colour(MAIN_BUTTON)[0] < 100);
+        self.wait_for_gold(MAIN_BUTTON);
+        self.click(SAVE);
+        let saved = format!("data/tdlab/backgammon/games/game-{number:04}.json");
+        wait_until(|| self.lab.path(&saved).exists());
+        serde_json::from_str(&self.lab.read(&saved)).unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn clicks_play_a_move_and_train_the_next_opponent() {
+    let screen = Screen::new();
+    let game = screen.play_and_save(1);
+    assert_eq!(game["players"], serde_json::json!(["human", "pubeval"]));
+    assert_eq!(game["moves"].as_array().unwrap()[..2], ["White 31", "8/5 6/5"]);
+    assert_eq!(game["moves"].as_array().unwrap().len(), 4);
+    expect(
+        screen.view("data/tdlab/backgammon/games/game-0001.json --screenshot game.png").output().unwrap(),
+        0,
+        "",
+    );
+
+    let window = Process(screen.view("--seed 1").spawn().unwrap());
+    screen.wait_for_gold(MAIN_BUTTON);
+    screen.click(TRAIN_TAB);
+    screen.click(GAMES_FIELD);
+    screen.xdotool("key --delay 150 ctrl+a 2 0 0 Return");
+    screen.click(TRAIN_BUTTON);
+    wait_until(|| screen.lab.path("data/tdlab/backgammon/your-ai.safetensors").exists());
+    assert!(
+        screen
+            .lab
+            .read("data/tdlab/backgammon/checkpoints/your-ai-1/default/seed-2/config.toml")
+            .contains("games = 200\n")
+    );
+    drop(window);
+    assert!(screen.play_and_save(2)["players"][1].as_str().unwrap().ends_with("your-ai.safetensors"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and Mesa"]
+fn pictures_are_rendered_at_the_size_asked_for() {
+    let screen = Screen::new();
+    screen.lab.succeed("run trial.toml --only 0");
+    let options = format!("{RUN} --size 640x480 --screenshot shots/a.png --gif shots/a.gif --seconds 0.5");
+    expect(screen.view(&options).output().unwrap(), 0, "");
+
+    let picture = image::open(screen.lab.path("shots/a.png")).unwrap().into_rgba8();
+    let felt = picture.pixels().filter(|pixel| matches!(pixel.0, [0..=50, 70..=110, 50..=100, 255])).count();
+    assert!(picture.dimensions() == (640, 480) && felt > 10_000, "{felt} pixels of felt");
+
+    let mut gif = gif::Decoder::new(fs::File::open(screen.lab.path("shots/a.gif")).unwrap()).unwrap();
+    let mut changed = Vec::new();
+    while let Some(frame) = gif.read_next_frame().unwrap() {
+        changed.push(frame.buffer.iter().filter(|&&index| Some(index) != frame.transparent).count());
+    }
+    assert!(changed.len() == 10 && changed[0] == 640 * 480 && changed[5] > 100, "{changed:?}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_missing_library_or_an_unusable_display_is_explained() {
+    let screen = Screen::new();
+    for library in ["libX11.so", "libX11.so.6"] {
+        fs::write(screen.lab.path(library), "not a library").unwrap();
+    }
+    expect(screen.view("").env("LD_LIBRARY_PATH", screen.lab.path("")).output().unwrap(), 1, "libX11");
+    let absent_screen = format!("{}.9", screen.display);
+    expect(screen.view("").env("DISPLAY", absent_screen).output().unwrap(), 1, "cannot open a window");
+}
+
+#[test]
+fn no_display_and_damaged_files_are_explained() {
+    let lab = Lab::new("");
+    let view =
+        |options: &str| lab.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
+    expect(view(""), 1, "there is no display");
+    fs::write(
+        lab.path("game.json"),
+        r#"{"format":1,"game":"backgammon","players":["a","b"],"result":null,"moves":["White 31","8/1"]}"#,
+    )
+    .unwrap();
+    expect(view("game.json"), 2, "`8/1` is not a legal play of 31");
+    expect(view("trial.toml"), 2, "trial.toml: damaged");
+    expect(view("absent"), 2, "absent");
+    expect(view("--black nobody"), 2, "unknown player");
+}
