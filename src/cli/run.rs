@@ -100,6 +100,9 @@ impl Args {
             }
         }
         let is_stopped = stop.load(Ordering::Relaxed);
+        if outcomes.is_empty() {
+            return unconfirmed;
+        }
         let printed = self.conclude(experiment, &outcomes, self.only.is_none() && !is_stopped, output);
         verdict(&outcomes, is_stopped).and(unconfirmed).and(printed)
     }

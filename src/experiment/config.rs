@@ -14,7 +14,7 @@ use crate::net::NetworkConfig;
 
 const MAX_GAMES: u64 = 9_999_999_999;
 const MAX_EVALUATION_GAMES: u64 = 100_000_000;
-const MAX_CHECKPOINTS: u64 = 10_000;
+const MAX_CHECKPOINTS: u64 = 1_000_000;
 const MAX_RECORDS: u64 = 100;
 
 /// Keys whose values are one of a few words, in any letter case.

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::config::{Config, check_key, whole_numbers};
-use super::settings::{Settings, flatten, take_table};
+use super::settings::{Settings, flatten, plain, take_table};
 use super::sweep::{self, Axis, MAX_RUNS, grid};
 use crate::error::{Invalid, refuse};
 use crate::{Error, Result, files};
@@ -152,7 +152,7 @@ impl Experiment {
         let game = Config::from_settings(&entries)?.game;
         let name = match (given_name, origin.path.as_deref().and_then(Path::file_stem)) {
             (Some(Value::String(name)), _) => name.trim().to_owned(),
-            (Some(Value::Integer(number)), _) => number.to_string(),
+            (Some(bare @ (Value::Integer(_) | Value::Datetime(_))), _) => plain(Some(&bare)),
             (Some(_), _) => return Err(Invalid::new("name", "must be text in quotes")),
             (None, Some(stem)) => stem.to_string_lossy().into_owned(),
             (None, None) => game.clone(),

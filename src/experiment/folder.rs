@@ -3,13 +3,13 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use toml::Table;
 
 use super::settings::{differing_keys, nest, plain};
 use super::{Config, Experiment, Metrics, PlannedRun, Stage};
 use crate::error::refuse;
-use crate::net::checkpoint;
+use crate::net::{TensorFile, checkpoint};
 use crate::{Error, Result, files};
 
 const FORMAT: u32 = 1;
@@ -156,6 +156,24 @@ impl RunFolder {
             );
         }
         Ok(())
+    }
+
+    /// Refuses a run that could not carry on from what is here.
+    pub(super) fn check_sound(&self) -> Result<()> {
+        let check = || {
+            if self.has_run() {
+                self.read()?;
+            }
+            // The file goes when the run finishes, perhaps in another process and at this very moment.
+            let resume = self.resume_path();
+            TensorFile::open(&resume).map_or(Ok(()), |file| file.header::<IgnoredAny>().map(drop))
+        };
+        check().map_err(|cause| {
+            Error::Input(format!(
+                "{cause}\nRestore it, or delete {} to train that run again.",
+                self.path.display()
+            ))
+        })
     }
 
     /// Takes the folder until the returned file is dropped or the process dies.

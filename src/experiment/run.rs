@@ -43,9 +43,10 @@ pub(super) struct Run<'a, G: Playable> {
 impl<G: Playable> Run<'_, G> {
     /// Trains until the run finishes, fails or is stopped, and records which. The caller holds the folder's lock.
     pub fn carry_on(mut self) -> Status {
-        if self.status.state != State::Finished
-            && let Err(error) = self.train()
-        {
+        if self.status.state == State::Finished {
+            // `[output]` may have changed since. Trouble with it is reported, but cannot unfinish the run.
+            self.status.error = self.apply_output().err().map(|error| error.to_string());
+        } else if let Err(error) = self.train() {
             self.status.state =
                 if matches!(error, Error::Diverged { .. }) { State::Diverged } else { State::Failed };
             self.status.error = Some(error.to_string());
@@ -135,7 +136,7 @@ impl<G: Playable> Run<'_, G> {
     }
 
     fn checkpoint(&mut self, trainer: &Trainer<G>) -> Result<()> {
-        let PlannedRun { config, folder, .. } = self.plan;
+        let folder = &self.plan.folder;
         let checkpoint = trainer.checkpoint()?;
         let Some(row) =
             evaluation::measure(self.game, self.plan, &checkpoint, self.status.progress, self.stop)?
@@ -146,10 +147,15 @@ impl<G: Playable> Run<'_, G> {
         checkpoint.save(folder.checkpoint_path(checkpoint.games()))?;
         self.metrics.push(row);
         folder.save_metrics(&self.metrics)?;
+        (self.notify)(Event::Measured(&self.metrics));
+        self.apply_output()
+    }
+
+    fn apply_output(&self) -> Result<()> {
+        let PlannedRun { config, folder, .. } = self.plan;
         if config.output.tensorboard {
             tensorboard::save(&folder.path, &self.metrics)?;
         }
-        (self.notify)(Event::Measured(&self.metrics));
         config.output.keep_checkpoints.map_or(Ok(()), |keep| folder.thin(keep))
     }
 

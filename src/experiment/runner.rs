@@ -43,10 +43,11 @@ impl Outcome {
 }
 
 impl Runner<'_> {
-    /// Refuses runs whose folders, or whose other seeds' folders, hold another configuration.
+    /// Refuses runs whose folders are damaged or, like those of their other seeds, hold another configuration.
     pub fn check_folders(runs: &[PlannedRun]) -> Result<()> {
         let mut checked = HashSet::new();
         for run in runs {
+            run.folder.check_sound()?;
             if let Some(configuration) = run.folder.path.parent().filter(|&parent| checked.insert(parent)) {
                 files::list(configuration)
                     .into_iter()
@@ -79,7 +80,8 @@ impl Runner<'_> {
 
     fn attempt<G: Playable>(&self, game: &G, run: &PlannedRun) -> Status {
         let stored = Outcome::as_stored(run).status;
-        if stored.state == State::Finished {
+        let output = &run.config.output;
+        if stored.state == State::Finished && output.keep_checkpoints.is_none() && !output.tensorboard {
             return stored;
         }
         let train = || {

@@ -54,6 +54,7 @@ pub fn plain(value: Option<&Value>) -> String {
         }
         Some(Value::Float(number)) => format!("{number:e}"),
         Some(Value::Array(items)) => items.iter().map(|item| plain(Some(item))).collect::<Vec<_>>().join("-"),
+        Some(Value::Datetime(date)) => date.to_string(),
         Some(other) => other.to_string(),
     }
 }

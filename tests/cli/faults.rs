@@ -90,6 +90,17 @@ fn a_diverged_run_fails_keeps_its_last_good_checkpoint_and_stops_no_other() {
 }
 
 #[test]
+fn a_damaged_run_is_refused_before_any_other_trains() {
+    for file in ["resume.safetensors", "status.json", "metrics.csv"] {
+        let lab = Lab::new(TINY);
+        lab.succeed("run trial.toml --only 0");
+        fs::write(lab.path(RUN).join(file), "cut short").unwrap();
+        lab.fail("run trial.toml --set seeds=[2,1]", 2, &format!("{file}: damaged"));
+        assert!(!lab.path("checkpoints/trial/default/seed-2").exists());
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

@@ -90,6 +90,8 @@ fn old_checkpoints_are_thinned_but_the_curve_is_whole() {
     lab.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2");
     let kept = lab.files(&format!("{RUN}/checkpoints"));
     assert_eq!((kept.len(), kept[1].0.as_str(), lab.metrics(RUN).len()), (2, "0000000060.safetensors", 7));
+    lab.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=1");
+    assert!(lab.files(&format!("{RUN}/checkpoints")) == kept[1..]);
 }
 
 #[test]
@@ -150,6 +152,6 @@ fn wgpu_trains_or_says_what_is_missing() {
     let without_drivers = lab.command(line).env("VK_ICD_FILENAMES", "absent.json").output().unwrap();
     crate::lab::expect(without_drivers, 1, "Vulkan driver");
     assert_eq!(field(&lab.json(line), "status"), ["finished"]);
-    let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy";
+    let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy --set network.activation=relu";
     lab.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
 }
