@@ -1,15 +1,12 @@
 //! `tdlab match`.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::output::Output;
 use super::progress::games_bar;
 use crate::Result;
-use crate::error::refuse;
 use crate::game::{Playable, with_game};
-use crate::play::{Match, MatchResult, Score, load_net, load_player};
+use crate::play::{CHAMPION, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
 use crate::stats::{Interval, Sample};
 
@@ -17,13 +14,13 @@ use crate::stats::{Interval, Sample};
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab match checkpoints/first-try/hidden=40/seed-1 pubeval --games 20000")]
 pub struct Args {
-    /// random, a baseline such as pubeval, or the path of a checkpoint or run folder
+    /// random, pubeval, minimax, champion, gnubg, or the path of a checkpoint or run folder; add @N to look ahead
     a: String,
     /// Its opponent, in the same form
     b: String,
     #[command(flatten)]
     series: Series,
-    /// Also give the result less the luck of the dice, as this network judges it [default: A or B, if one is a network]
+    /// Also give the result less the luck of the dice, as this network judges it [default: champion]
     #[arg(long, value_name = "JUDGE", num_args = 0..=1, require_equals = true)]
     luck: Option<Option<String>>,
 }
@@ -50,20 +47,14 @@ impl Args {
 
     fn play<G: Playable>(&self, game: &G) -> Result<MatchResult> {
         let (a, b) = (load_player(game, &self.a)?, load_player(game, &self.b)?);
-        let judge = match &self.luck {
-            None => None,
-            Some(Some(name)) => Some(load_net(game, name)?),
-            Some(None) => match [&self.a, &self.b].into_iter().find(|name| Path::new(name).exists()) {
-                Some(name) => Some(load_net(game, name)?),
-                None => refuse!("neither player is a network, so --luck needs a judge: --luck=CHECKPOINT"),
-            },
-        };
+        let judge =
+            self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
         let bar = games_bar(self.series.games);
         let contest = Match::new(game, [&*a, &*b]).games(self.series.games).seed(self.series.seed);
-        Ok(contest.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
+        contest.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
             bar.set_position(played);
             true
-        }))
+        })
     }
 
     fn table(&self, result: &MatchResult) -> Table {

@@ -1,6 +1,8 @@
 //! The command line: each command parses, calls the library and prints.
 
+mod analyse;
 mod devices;
+mod export;
 mod hint;
 mod matches;
 mod output;
@@ -45,6 +47,8 @@ enum Command {
     Match(matches::Args),
     Tournament(tournament::Args),
     Hint(hint::Args),
+    Analyse(analyse::Args),
+    Export(export::Args),
     Devices(devices::Args),
 }
 
@@ -64,6 +68,8 @@ pub fn main() -> ExitCode {
         Command::Match(args) => args.execute(output),
         Command::Tournament(args) => args.execute(output),
         Command::Hint(args) => args.execute(output),
+        Command::Analyse(args) => args.execute(output),
+        Command::Export(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),
     };
     match result {

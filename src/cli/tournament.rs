@@ -33,9 +33,9 @@ impl Args {
         let players: Vec<_> =
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
         let bar = games_bar(self.series.games * (players.len() * (players.len() - 1) / 2) as u64);
-        Ok(Tournament::play(game, &players, 0, self.series.games, self.series.seed, |played| {
+        Tournament::play(game, &players, 0, self.series.games, self.series.seed, |played| {
             bar.set_position(played)
-        }))
+        })
     }
 
     fn json(&self, tournament: &Tournament) -> Value {

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::game::Playable;
 use crate::learn::{diagnostics::diagnose, step_size};
 use crate::net::Checkpoint;
-use crate::play::{GameRecord, Match, NetPlayer, Table, load_player, reference_error};
+use crate::play::{GameRecord, Match, NetPlayer, Table, grading::reference_error, load_player};
 use crate::random::{Purpose, Stream};
 
 /// The checkpoint's row of metrics, or `None` if `stop` was set before it was whole.
@@ -42,14 +42,14 @@ pub fn measure<G: Playable>(
         let result = Match::new(game, [&net, &*opponent])
             .games(games)
             .seed(seed)
-            .play_while(|_| !stop.load(Ordering::Relaxed));
+            .play_while(|_| !stop.load(Ordering::Relaxed))?;
         if result.games < games {
             return Ok(None);
         }
         note(Metric::win_rate(name).name, (games > 0).then(|| result.raw.wins.mean()));
         note(Metric::points(name).name, (games > 0).then(|| result.raw.points.mean()));
     }
-    note(Metric::REFERENCE_ERROR.into(), reference_error(game, &mut net));
+    note(Metric::REFERENCE_ERROR.into(), reference_error(game, &mut net)?);
     let health = diagnose(game, checkpoint, seed);
     for (name, value) in
         Metric::DIAGNOSTICS.into_iter().zip([health.td_error, health.saturated_units, health.game_length])
@@ -65,7 +65,7 @@ pub fn record_games<G: Playable>(game: &G, run: &PlannedRun, checkpoint: &Checkp
     let mut table = Table::new(game, [&net, &net]);
     let name = format!("{} after {} games", run.title(), checkpoint.games());
     for number in 1..=run.config.output.recorded_games {
-        let moves = table.record(Stream::derive_seed(run.seed, Purpose::Showcase, 0), number);
+        let moves = table.record(Stream::derive_seed(run.seed, Purpose::Showcase, 0), number)?;
         let record = GameRecord { players: [name.clone(), name.clone()], moves };
         record.save(game, &run.folder.record_path(checkpoint.games(), number))?;
     }

@@ -91,8 +91,34 @@ pub trait Game: Clone + Send + Sync + 'static {
     }
 }
 
-/// A hand-written player: it scores a move in a state, and the highest score is played.
-pub type Baseline<G> = fn(&G, &<G as Game>::State, <G as Game>::Move) -> f32;
+/// A hand-written player.
+pub struct Baseline<G: Game> {
+    /// What users call it.
+    pub name: &'static str,
+    /// Scores a move for the side that makes it. The highest score is played.
+    pub score: fn(&G, &G::State, G::Move) -> f32,
+    /// How many plies it looks ahead unless its name has a suffix `@N`.
+    pub plies: u32,
+}
+
+/// Another program, running, that plays the game. Dropping it ends the program.
+pub trait Program<G: Game>: Send {
+    /// The program's move, which must be one of `moves`.
+    fn choose(&mut self, state: &G::State, moves: &[G::Move]) -> Result<G::Move>;
+}
+
+/// Starts a [`Program`] that looks this many plies ahead.
+pub type Launcher<G> = fn(u32) -> Result<Box<dyn Program<G>>>;
+
+/// A game from a file in the game's customary format.
+pub struct ImportedGame<G: Game> {
+    /// `First`'s name and `Second`'s.
+    pub players: [String; 2],
+    /// The moves and events from the start, as far as they are legal.
+    pub moves: Vec<G::Move>,
+    /// Where and why the game stops being readable, if it does.
+    pub problem: Option<String>,
+}
 
 /// A decision whose moves a strong player has graded.
 pub struct ReferenceDecision<G: Game> {
@@ -112,7 +138,7 @@ pub trait Playable: Game {
     /// The input encodings, under their names for `network.inputs`.
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)>;
     /// The hand-written players, by name.
-    fn baselines(&self) -> Vec<(&'static str, Baseline<Self>)>;
+    fn baselines(&self) -> Vec<Baseline<Self>>;
     /// A legal move or event as people write it.
     fn write_move(&self, state: &Self::State, mv: Self::Move) -> String;
     /// The legal move or event that `text` describes.
@@ -121,6 +147,21 @@ pub trait Playable: Game {
     /// An exam with no dice in it, if the game has one.
     fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
         &[]
+    }
+
+    /// The checkpoint file of the player `champion`, if the game has one built in.
+    fn champion(&self) -> Option<&'static [u8]> {
+        None
+    }
+
+    /// Other programs that can play, by name.
+    fn programs(&self) -> Vec<(&'static str, Launcher<Self>)> {
+        Vec::new()
+    }
+
+    /// The games in a file of the game's customary format; none if the text is not in it.
+    fn import(&self, _text: &str) -> Vec<ImportedGame<Self>> {
+        Vec::new()
     }
 }
 

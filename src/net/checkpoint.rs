@@ -31,14 +31,23 @@ pub struct Checkpoint<G> {
 impl<G: Playable> Checkpoint<G> {
     /// Loads a checkpoint file, or the newest checkpoint of a run folder.
     pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
-        let path = locate(path.as_ref())?;
-        let file = TensorFile::open(&path)?;
+        Self::read(game, &TensorFile::open(&locate(path.as_ref())?)?)
+    }
+
+    /// The game's built-in champion.
+    pub fn champion(game: &G) -> Result<Self> {
+        let bytes = game.champion().ok_or_else(|| Error::Input(format!("{} has no champion", G::NAME)))?;
+        Self::read(game, &TensorFile::in_memory("champion", bytes))
+    }
+
+    fn read(game: &G, file: &TensorFile) -> Result<Self> {
+        let path = &file.path;
         let Header { game: name, network: config, games } = file.header()?;
         if name != G::NAME {
-            return Err(Error::in_file(&path, format!("this checkpoint plays {name}, not {}", G::NAME)));
+            return Err(Error::in_file(path, format!("this checkpoint plays {name}, not {}", G::NAME)));
         }
         let encoder = (config.check().and_then(|()| config.encoder(game)))
-            .map_err(|invalid| Error::in_file(&path, format!("damaged: its {}", Error::from(invalid))))?;
+            .map_err(|invalid| Error::in_file(path, format!("damaged: its {}", Error::from(invalid))))?;
         let weights = file.weights("", &config.shape(encoder.inputs()))?;
         Ok(Self { config, encoder, weights, games })
     }

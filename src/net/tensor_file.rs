@@ -22,7 +22,7 @@ struct Versioned<H> {
 }
 
 pub(crate) struct TensorFile {
-    path: PathBuf,
+    pub path: PathBuf,
     bytes: Vec<u8>,
 }
 
@@ -59,6 +59,11 @@ impl TensorFile {
 
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self { path: path.to_owned(), bytes: files::read(path, MAX_MIB)? })
+    }
+
+    /// `name` stands for the path in messages.
+    pub fn in_memory(name: &str, bytes: &[u8]) -> Self {
+        Self { path: name.into(), bytes: bytes.into() }
     }
 
     fn damaged(&self, cause: impl std::fmt::Display) -> Error {

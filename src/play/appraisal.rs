@@ -8,7 +8,7 @@ use crate::net::{Engine, Estimate, Head, Outputs};
 #[derive(Clone)]
 pub(crate) struct Appraisal {
     pub candidates: Candidates,
-    head: Head,
+    pub head: Head,
     outputs: Vec<Outputs>,
 }
 

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::luck::LuckMeter;
 use super::{NetPlayer, Player, Table};
+use crate::Result;
 use crate::game::{Game, Side};
 use crate::stats::Sample;
 
 /// Pairs between two looks at the progress callback, for each thread.
-const PAIRS_PER_ROUND: u64 = 128;
+const PAIRS_PER_ROUND: u64 = 32;
 
 /// The first player's results, with one observation for each pair of games.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
@@ -44,7 +45,7 @@ pub struct MatchResult {
 /// use tdlab::play::{Match, load_player};
 ///
 /// let (pubeval, random) = (load_player(&Backgammon, "pubeval")?, load_player(&Backgammon, "random")?);
-/// let result = Match::new(&Backgammon, [&*pubeval, &*random]).games(200).play();
+/// let result = Match::new(&Backgammon, [&*pubeval, &*random]).games(200).play()?;
 /// assert!(result.raw.wins.mean() > 0.95);
 /// # Ok::<(), tdlab::Error>(())
 /// ```
@@ -91,13 +92,13 @@ impl<'a, G: Game> Match<'a, G> {
         Self { threads: rayon::current_num_threads(), ..self }
     }
 
-    /// Plays the match.
-    pub fn play(&self) -> MatchResult {
+    /// Plays the match. It fails only if a player does, as when another program dies.
+    pub fn play(&self) -> Result<MatchResult> {
         self.play_while(|_| true)
     }
 
     /// Plays until the match ends or `go_on`, which is given the games played so far, says no.
-    pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> MatchResult {
+    pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> Result<MatchResult> {
         let mut result =
             MatchResult { luck_adjusted: self.judge.map(|_| Score::default()), ..Default::default() };
         let seat = |_| {
@@ -110,15 +111,17 @@ impl<'a, G: Game> Match<'a, G> {
             let play_share = |(thread, (table, meter)): (usize, &mut (Table<G>, Option<LuckMeter<G>>))| {
                 let first = done + thread as u64 * share;
                 let pairs = first..(first + share).min(self.pairs);
-                pairs.map(|pair| play_pair(table, meter.as_mut(), self.seed, pair)).collect::<Vec<_>>()
+                pairs
+                    .map(|pair| play_pair(table, meter.as_mut(), self.seed, pair))
+                    .collect::<Result<Vec<_>>>()
             };
             let shares: Vec<_> = match &mut seats[..] {
-                [only] => vec![play_share((0, only))],
-                several => several.par_iter_mut().enumerate().map(play_share).collect(),
+                [only] => vec![play_share((0, only))?],
+                several => several.par_iter_mut().enumerate().map(play_share).collect::<Result<_>>()?,
             };
             shares.iter().flatten().for_each(|pair| result.add(pair));
         }
-        result
+        Ok(result)
     }
 }
 
@@ -127,16 +130,17 @@ fn play_pair<G: Game>(
     mut meter: Option<&mut LuckMeter<G>>,
     seed: u64,
     pair: u64,
-) -> [Outcome; 2] {
-    Side::BOTH.map(|seat| {
+) -> Result<[Outcome; 2]> {
+    let [first, second] = Side::BOTH.map(|seat| -> Result<Outcome> {
         let mut luck = [0.0; 2];
         let points = table.play(seed, pair, |state, mv| {
             let lucky = meter.as_mut().map_or([0.0; 2], |meter| meter.luck(state, mv));
             luck = [luck[0] + lucky[0], luck[1] + lucky[1]];
-        });
+        })?;
         table.players.swap(0, 1);
-        Outcome { points: points * seat.sign(), luck: luck.map(|luck| luck * f64::from(seat.sign())) }
-    })
+        Ok(Outcome { points: points * seat.sign(), luck: luck.map(|luck| luck * f64::from(seat.sign())) })
+    });
+    Ok([first?, second?])
 }
 
 impl MatchResult {

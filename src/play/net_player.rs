@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Appraisal, Player};
-use crate::Stream;
-use crate::game::{Encoder, Game, Side, Turn};
-use crate::net::{Checkpoint, CpuEngine, Estimate, Snapshot};
+use crate::game::{Candidate, Encoder, Game, Side, Turn};
+use crate::net::{Checkpoint, CpuEngine, Estimate, Head, Outputs, Snapshot};
+use crate::{Result, Stream};
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
 ///
@@ -45,6 +45,26 @@ impl<G: Game> NetPlayer<G> {
         (0..moves.len()).map(|index| self.appraisal.estimate(index, Side::First)).collect()
     }
 
+    /// The move that this player would make, and the outputs after it for `First`.
+    pub(crate) fn best_outputs(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
+        let (_, best) = self.appraise(state, moves);
+        (moves[best], self.appraisal.value(best))
+    }
+
+    /// The outputs for `First` in a state that a move has led to.
+    pub(crate) fn outputs(&mut self, state: &G::State) -> Outputs {
+        let candidates = &mut self.appraisal.candidates;
+        candidates.clear();
+        candidates.begin_decision(|inputs| self.encoder.encode(&self.game, state, inputs));
+        candidates.push(Candidate::Open(self.encoder.viewpoint(&self.game, state)), |_| ());
+        self.appraisal.evaluate(&mut self.engine);
+        self.appraisal.value(0)
+    }
+
+    pub(crate) fn head(&self) -> Head {
+        self.appraisal.head
+    }
+
     /// `First`'s prospects after the move that this player would make.
     pub(crate) fn best_estimate(&mut self, state: &G::State, moves: &[G::Move]) -> Estimate {
         let (_, best) = self.appraise(state, moves);
@@ -53,15 +73,15 @@ impl<G: Game> NetPlayer<G> {
 }
 
 impl<G: Game> Player<G> for NetPlayer<G> {
-    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<f32> {
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
         let (mover, best) = self.appraise(state, moves);
         let points = |index| self.appraisal.estimate(index, mover).points;
         // An estimate above an outright win is the network's error.
-        (0..moves.len()).map(|index| points(index).min(points(best))).collect()
+        Ok((0..moves.len()).map(|index| points(index).min(points(best))).collect())
     }
 
-    fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> usize {
-        self.appraise(state, moves).1
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
+        Ok(self.appraise(state, moves).1)
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Playable, Turn};
-use crate::{Result, files};
+use crate::game::{ImportedGame, Playable, Turn};
+use crate::{Error, Result, files};
 
 const FORMAT: u32 = 1;
 
@@ -47,11 +47,32 @@ impl<G: Playable> GameRecord<G> {
         files::save(path, serde_json::to_string(&stored).expect("records serialise") + "\n")
     }
 
-    #[cfg(any(test, feature = "viewer"))]
-    pub fn load(game: &G, path: &Path) -> Result<Self> {
-        use crate::Error;
+    /// The games of a file of ours, which holds one, or of a file in the game's customary format.
+    pub fn load_all(game: &G, path: &Path) -> Result<Vec<ImportedGame<G>>> {
+        let text = files::read_text(path, 16)?;
+        if text.trim_start().starts_with('{') {
+            let Self { players, moves } = Self::parse(game, path, &text)?;
+            return Ok(vec![ImportedGame { players, moves, problem: None }]);
+        }
+        let games = game.import(&text);
+        match games.iter().find(|game| !game.moves.is_empty()) {
+            Some(_) => Ok(games),
+            None => {
+                let problem = games.into_iter().find_map(|game| game.problem);
+                Err(Error::in_file(
+                    path,
+                    format!(
+                        "damaged, or not a {} game: {}",
+                        G::NAME,
+                        problem.as_deref().unwrap_or("no game begins in it")
+                    ),
+                ))
+            }
+        }
+    }
 
-        let stored: Stored = files::parse_versioned(path, &files::read_text(path, 16)?, FORMAT)?;
+    fn parse(game: &G, path: &Path, text: &str) -> Result<Self> {
+        let stored: Stored = files::parse_versioned(path, text, FORMAT)?;
         if stored.game != G::NAME {
             return Err(Error::in_file(path, format!("this is a game of {}, not {}", stored.game, G::NAME)));
         }

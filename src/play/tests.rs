@@ -13,17 +13,29 @@ fn player(name: &str) -> Box<dyn Player<Backgammon>> {
 
 #[test]
 fn a_deterministic_player_scores_exactly_zero_against_itself() {
-    let result = Match::new(&Backgammon, [&*player("pubeval"), &*player("PubEval@0")]).games(200).play();
+    let result =
+        Match::new(&Backgammon, [&*player("pubeval"), &*player("PubEval@0")]).games(200).play().unwrap();
     assert_eq!((result.games, result.raw.wins.mean(), result.raw.points.mean()), (200, 0.5, 0.0));
     assert_eq!(result.raw.points.variance(), Some(0.0));
 }
 
 #[test]
 fn random_play_has_its_known_strength() {
-    let result = Match::new(&Backgammon, [&*player("random"), &*player("pubeval")]).games(2000).play();
+    let result =
+        Match::new(&Backgammon, [&*player("random"), &*player("pubeval")]).games(2000).play().unwrap();
     assert!(result.raw.wins.mean() < 0.01 && (result.raw.points.mean() + 2.51).abs() < 0.06, "{result:?}");
-    let error = reference_error(&Backgammon, &mut *player("random")).unwrap();
+    let error = grading::reference_error(&Backgammon, &mut *player("random")).unwrap().unwrap();
     assert!((error - 268.0).abs() < 15.0, "{error}");
+}
+
+#[test]
+fn minimax_beats_its_own_evaluation_without_the_search() {
+    let result = Match::new(&Backgammon, [&*player("minimax"), &*player("minimax@0")])
+        .games(400)
+        .in_parallel()
+        .play()
+        .unwrap();
+    assert!(result.raw.points.interval().unwrap().0 > 0.0, "{result:?}");
 }
 
 #[test]
@@ -31,7 +43,7 @@ fn a_match_does_not_depend_on_the_threads() {
     let players = [player("random"), player("random")];
     let contest = || Match::new(&Backgammon, [&*players[0], &*players[1]]).games(901).seed(5);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    assert_eq!(pool.install(|| contest().in_parallel().play()), contest().play());
+    assert_eq!(pool.install(|| contest().in_parallel().play().unwrap()), contest().play().unwrap());
 }
 
 #[test]
@@ -57,10 +69,10 @@ fn luck_has_mean_zero_over_the_rolls() {
 fn luck_adjustment_keeps_the_mean_and_narrows_the_interval() {
     let (net, pubeval) = (NetPlayer::new(&Backgammon, briefly_trained()), player("pubeval"));
     let contest = || Match::new(&Backgammon, [&net, &*pubeval]).in_parallel();
-    let short = contest().games(600).luck_judge(Some(&net)).play();
+    let short = contest().games(600).luck_judge(Some(&net)).play().unwrap();
     let (raw, adjusted) = (short.raw.points, short.luck_adjusted.unwrap().points);
     assert!(adjusted.variance().unwrap() < 0.6 * raw.variance().unwrap(), "{short:?}");
-    let long = contest().games(20_000).seed(2).play().raw.points;
+    let long = contest().games(20_000).seed(2).play().unwrap().raw.points;
     assert!(
         crate::stats::Difference::between(&adjusted, &long).unwrap().p_value() > 0.001,
         "{adjusted:?} {long:?}"
@@ -72,9 +84,9 @@ fn a_net_takes_an_outright_win() {
     // 6/off 5/off wins, and 6/1 5/off does not.
     let mut position = rolled("AwAAgAIAAAAAAA", "65");
     let mut net = NetPlayer::new(&Backgammon, briefly_trained());
-    let ranked = ranked_moves(&Backgammon, &mut net, &position);
+    let ranked = ranked_moves(&Backgammon, &mut net, &position).unwrap();
     let moves: Vec<_> = ranked.iter().rev().map(|(mv, _)| *mv).collect();
-    let chosen = moves[net.choose(&position, &moves, &mut Stream::new(1, Purpose::Choices, 0))];
+    let chosen = moves[net.choose(&position, &moves, &mut Stream::new(1, Purpose::Choices, 0)).unwrap()];
     assert_eq!((ranked.len(), ranked[0]), (2, (chosen, 1.0)));
     Backgammon.apply(&mut position, chosen);
     assert_eq!(Backgammon.turn(&position), crate::game::Turn::Over(1));
@@ -84,11 +96,11 @@ fn a_net_takes_an_outright_win() {
 fn a_record_reads_back_and_damage_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("game.json");
-    let moves = Table::new(&Backgammon, [&*player("pubeval"), &*player("random")]).record(1, 1);
+    let moves = Table::new(&Backgammon, [&*player("pubeval"), &*player("random")]).record(1, 1).unwrap();
     GameRecord { players: ["Zoë".into(), "random".into()], moves: moves.clone() }
         .save(&Backgammon, &path)
         .unwrap();
-    let read = GameRecord::load(&Backgammon, &path).unwrap();
+    let read = GameRecord::load_all(&Backgammon, &path).unwrap().remove(0);
     assert_eq!((read.moves, read.players[0].as_str()), (moves, "Zoë"));
 
     let sound: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
@@ -101,7 +113,7 @@ fn a_record_reads_back_and_damage_is_named() {
         let mut damaged = sound.clone();
         *damaged.pointer_mut(field).unwrap() = value;
         std::fs::write(&path, damaged.to_string()).unwrap();
-        let message = GameRecord::load(&Backgammon, &path).err().unwrap().to_string();
+        let message = GameRecord::load_all(&Backgammon, &path).err().unwrap().to_string();
         assert!(message.contains(cause), "{message}");
     }
 }

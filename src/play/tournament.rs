@@ -1,6 +1,7 @@
 //! Every player against every other.
 
 use super::{Match, MatchResult, Player};
+use crate::Result;
 use crate::game::Game;
 use crate::random::{Purpose, Stream};
 use crate::stats::{Interval, Pairing, bradley_terry};
@@ -22,7 +23,7 @@ impl Tournament {
         games: u64,
         seed: u64,
         progress: impl Fn(u64),
-    ) -> Self {
+    ) -> Result<Self> {
         let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
         let play = |(number, pair): (u64, [usize; 2])| {
             // The fit takes the matches to be independent, so each has dice of its own.
@@ -32,15 +33,15 @@ impl Tournament {
                 progress(number * games + played);
                 true
             });
-            (pair, result)
+            Ok((pair, result?))
         };
-        let matches: Vec<_> = (0..).zip(pairs).map(play).collect();
+        let matches: Vec<_> = (0..).zip(pairs).map(play).collect::<Result<_>>()?;
         let pairing = |&(players, result): &([usize; 2], MatchResult)| Pairing {
             players,
             games: result.games as f64,
             score: result.raw.wins.mean() + result.draw_rate() / 2.0,
         };
         let ratings = bradley_terry(players.len(), anchor, &matches.iter().map(pairing).collect::<Vec<_>>());
-        Self { matches, ratings }
+        Ok(Self { matches, ratings })
     }
 }

@@ -22,7 +22,7 @@ pub enum Screen {
 /// What the viewer starts with.
 #[derive(clap::Args)]
 pub struct Start {
-    /// A checkpoint, a run's or an experiment's folder, or a game file; without one, the viewer starts a game
+    /// A checkpoint, a run's or an experiment's folder, or a game or match file; without one, the viewer starts a game
     #[arg(value_name = "PATH")]
     path: Option<PathBuf>,
     /// The screen to open
@@ -31,10 +31,10 @@ pub struct Start {
     /// Who plays the first side: human, or a player as for `match` [default: human]
     #[arg(long, visible_alias = "first", value_name = "P")]
     white: Option<String>,
-    /// Who plays the second side [default: the AI that you have trained, or else a baseline]
+    /// Who plays the second side [default: the AI that you have trained, or else champion]
     #[arg(long, visible_alias = "second", value_name = "P")]
     black: Option<String>,
-    /// Who gives hints and judges replays [default: the network that is playing]
+    /// Who gives hints and judges replays [default: champion, or the checkpoint that is being replayed]
     #[arg(long, value_name = "P")]
     player: Option<String>,
     /// Open the replay paused after this turn
@@ -92,7 +92,8 @@ impl<G: Viewable> App<G> {
         let mut replay = ReplayScreen::default();
         let opponent = showing.as_ref().and_then(Showing::player);
         if let Some(showing) = showing {
-            replay.open(&shared, showing)?;
+            replay.open(&shared, showing);
+            replay.wait_until_open()?;
         }
         match (start.turn, replay.timeline()) {
             (Some(turn), Some(timeline)) if turn > timeline.turns() => {
@@ -109,12 +110,15 @@ impl<G: Viewable> App<G> {
     }
 
     /// Sets a replay going, and picks the first run if none has been picked.
-    pub fn resume(&mut self) {
-        if let (None, Some(entry)) = (self.replay.timeline(), self.shared.runs.first()) {
-            self.shared.to_replay =
-                (self.shared.screen == Screen::Replay).then(|| Showing::run(entry.clone()));
+    pub fn resume(&mut self) -> Result<()> {
+        if let (Screen::Replay, None, Some(entry)) =
+            (self.shared.screen, self.replay.timeline(), self.shared.runs.first())
+        {
+            self.replay.open(&self.shared, Showing::run(entry.clone()));
+            self.replay.wait_until_open()?;
         }
         self.replay.timeline().into_iter().for_each(|timeline| timeline.play());
+        Ok(())
     }
 
     pub fn turn_camera(&mut self, yaw: f32, pitch: f32) {
@@ -135,8 +139,8 @@ impl<G: Viewable> App<G> {
         shared.report(ticked);
         self.train.tick(shared);
         if let Some(showing) = shared.to_replay.take() {
-            let opened = self.replay.open(shared, showing).map(|()| shared.screen = Screen::Replay);
-            shared.report(opened);
+            self.replay.open(shared, showing);
+            shared.screen = Screen::Replay;
         }
         if let Some(opponent) = shared.to_challenge.take() {
             self.play.challenge(shared, opponent);

@@ -190,7 +190,7 @@ impl<G: Viewable> Window<G> {
             next_frame().await;
         }
         let Some(path) = gif else { return Ok(()) };
-        self.app.resume();
+        self.app.resume()?;
         let mut gif = Gif::default();
         for _ in 0..(gif_seconds / Gif::FRAME_SECONDS).ceil() as usize {
             self.frame(Gif::FRAME_SECONDS);

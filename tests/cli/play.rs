@@ -26,7 +26,7 @@ fn luck_adjustment_is_shown_beside_the_raw_result() {
     let adjusted = lab.json(&format!("{line} --luck"));
     assert_eq!(adjusted["points_per_game"], lab.json(&line)["points_per_game"]);
     assert_ne!(adjusted["luck_adjusted"]["points_per_game"], adjusted["points_per_game"]);
-    lab.fail("match random pubeval --luck", 2, "needs a judge");
+    lab.fail("match random pubeval --luck=pubeval", 2, "is not a network");
 }
 
 #[test]
@@ -35,6 +35,7 @@ fn bad_players_are_refused_by_cause() {
     fs::write(lab.path("cut.safetensors"), [9, 0, 0]).unwrap();
     lab.fail("match cut.safetensors random", 2, "cut.safetensors: damaged");
     lab.fail("match pubevil random", 2, "unknown player `pubevil`");
+    lab.fail("match champion@9 random", 2, "the limit is @3");
     lab.fail("match . random", 2, "no checkpoint here");
     lab.fail("match pubeval random --games 0", 2, "whole number");
 }
@@ -77,4 +78,30 @@ fn hint_answers_each_line_of_its_input() {
             && answers[1]["line"] == 3
             && answers[2]["plays"][0]["play"] == "24/12"
     );
+}
+
+#[test]
+fn hint_without_dice_gives_the_cube_action() {
+    let lab = Lab::new("");
+    let opening = lab.json("hint XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:0:10 --player champion@1");
+    assert!(opening["action"] == "no double, take" && opening["cube"]["double_pass"] == 1.0, "{opening}");
+    assert_eq!(lab.json("hint 4HPwATDgc/ABMA:cIkFAAAAAAAE")["plays"][0]["play"], "8/5 6/5");
+    lab.fail("hint 4HPwATDgc/ABMA --player pubeval", 2, "not a network");
+}
+
+#[test]
+fn analyse_grades_what_it_can_and_names_what_it_cannot() {
+    let lab = Lab::new("");
+    let game = "Game 1\r\n Zoë : 0  Bo B : 0\r\n 1) 31: 8/5 6/5  61: 8/2 6/5\r\n 2) 42: 8/4 6/4\r\n Wins 1 point\r\n";
+    fs::write(lab.path("a.mat"), format!("\u{feff}{game}{}", game.replace("8/4", "8/3"))).unwrap();
+    let json = lab.json("analyse a.mat");
+    assert!(
+        json["games"][0].get("problem").is_none()
+            && json["games"][1]["problem"].as_str().unwrap().contains("line 9")
+    );
+    let (zoe, bo) = (&json["players"][0], &json["players"][1]);
+    assert!(zoe["name"] == "Zoë" && zoe["error"] == 0.0 && zoe["decisions"] == 3, "{zoe}");
+    assert!(bo["name"] == "Bo B" && bo["blunders"] == 2 && bo["error"].as_f64() > Some(100.0), "{bo}");
+    assert!(lab.succeed("analyse a.mat").contains("cubeless"));
+    lab.fail("analyse trial.toml", 2, "no game begins in it");
 }

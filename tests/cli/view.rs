@@ -133,7 +133,7 @@ impl Screen {
 fn clicks_play_a_move_and_train_the_next_opponent() {
     let screen = Screen::new();
     let game = screen.play_and_save(1);
-    assert_eq!(game["players"], serde_json::json!(["human", "pubeval"]));
+    assert_eq!(game["players"], serde_json::json!(["human", "champion"]));
     assert_eq!(game["moves"].as_array().unwrap()[..2], ["White 31", "8/5 6/5"]);
     assert_eq!(game["moves"].as_array().unwrap().len(), 4);
     expect(
@@ -156,7 +156,7 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
             .contains("games = 200\n")
     );
     drop(window);
-    assert!(screen.play_and_save(2)["players"][1].as_str().unwrap().ends_with("your-ai.safetensors"));
+    assert_eq!(screen.play_and_save(2)["players"][1], "your AI");
 }
 
 #[test]

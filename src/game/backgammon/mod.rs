@@ -1,17 +1,23 @@
-//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon, with no doubling cube.
+//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon, with no cube in the rules.
 //!
 //! Each side counts the points from its own side: it moves from 24 towards 1, enters from [`BAR`] and bears
 //! off to [`OFF`]. A move is a whole play, one for each distinct result, and a blocked roll is an explicit
 //! pass. The opening roll is never a double, and its higher die picks who starts.
 
+pub(crate) mod cube;
+mod diagram;
 mod encoding;
+mod gnubg;
+mod heuristic;
 mod legal_plays;
+pub(crate) mod match_file;
 mod notation;
 mod play;
 mod position;
 mod position_id;
 mod pubeval;
 mod reference;
+pub(crate) mod situation;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -21,7 +27,7 @@ pub use encoding::Encoding;
 pub use play::{Dice, Play, Step};
 pub use position::{BAR, OFF, Position};
 
-use super::{Baseline, Encoder, Game, Playable, ReferenceDecision, Side, Turn};
+use super::{Baseline, Encoder, Game, ImportedGame, Launcher, Playable, ReferenceDecision, Side, Turn};
 use crate::Result;
 use position::Phase;
 
@@ -98,8 +104,11 @@ impl Playable for Backgammon {
         vec![("tesauro", Arc::new(Encoding::Tesauro)), ("mover", Arc::new(Encoding::Mover))]
     }
 
-    fn baselines(&self) -> Vec<(&'static str, Baseline<Self>)> {
-        vec![("pubeval", pubeval::score_move)]
+    fn baselines(&self) -> Vec<Baseline<Self>> {
+        vec![
+            Baseline { name: "pubeval", score: pubeval::score_move, plies: 0 },
+            Baseline { name: "minimax", score: heuristic::score_move, plies: 1 },
+        ]
     }
 
     fn write_move(&self, position: &Position, mv: Move) -> String {
@@ -112,5 +121,17 @@ impl Playable for Backgammon {
 
     fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
         &reference::DECISIONS
+    }
+
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("data/champion.safetensors"))
+    }
+
+    fn programs(&self) -> Vec<(&'static str, Launcher<Self>)> {
+        vec![("gnubg", gnubg::launch)]
+    }
+
+    fn import(&self, text: &str) -> Vec<ImportedGame<Self>> {
+        match_file::read(text)
     }
 }

@@ -56,6 +56,11 @@ fn decode(id: &str) -> Result<Position, String> {
     if bits != 0 {
         return Err("checkers are left over after both bars".into());
     }
+    validate(own, opposing)
+}
+
+/// The position with White to roll, unless no game can reach it.
+pub(super) fn validate(own: Checkers, opposing: Checkers) -> Result<Position, String> {
     if let Some(point) = (1..BAR).find(|&point| own[point] > 0 && opposing[mirror(point)] > 0) {
         return Err(format!("both sides have checkers on the {point} point of the side on roll"));
     }

@@ -53,7 +53,7 @@ pub(crate) fn briefly_trained() -> &'static Checkpoint<Backgammon> {
 fn wins_against(opponent: &str, checkpoint: &Checkpoint<Backgammon>) -> f64 {
     let (net, opponent) =
         (NetPlayer::new(&Backgammon, checkpoint), load_player(&Backgammon, opponent).unwrap());
-    Match::new(&Backgammon, [&net, &*opponent]).games(2000).play().raw.wins.mean()
+    Match::new(&Backgammon, [&net, &*opponent]).games(2000).play().unwrap().raw.wins.mean()
 }
 
 #[test]

@@ -31,7 +31,7 @@ impl Recording {
                     positions.push((inputs, encoder.viewpoint(&Backgammon, &next)));
                 }
             });
-            Episode { positions, result: network.outputs.targets(points) }
+            Episode { positions, result: network.outputs.targets(points.unwrap()) }
         };
         Self {
             episodes: (0..games).map(episode).collect(),

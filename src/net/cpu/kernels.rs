@@ -119,8 +119,8 @@ pub fn gather<S: Simd>(simd: S, matrix: &Matrix, start: &[Block], inputs: &[Inpu
     });
 }
 
-/// How many positions [`multiply`] takes: with two blocks each, their sums fill twelve of AVX2's registers.
-pub const GROUP: usize = 3;
+/// How many positions [`multiply`] takes: one block of sums for each fills ten of AVX2's registers.
+pub const GROUP: usize = 5;
 
 /// A unit that fires in some position of a group: where its row of weights starts, and its value in each position.
 #[derive(Clone, Copy, Default)]
@@ -142,60 +142,35 @@ pub fn multiply<S: Simd>(
 ) {
     // A short group repeats its last position.
     let starts: [usize; GROUP] = std::array::from_fn(|member| (member * stride).min(group.len() - stride));
-    let [a, b, c] = starts.map(|start| &group[start + below.start..][..below.len()]);
+    let xs = starts.map(|start| &group[start + below.start..][..below.len()]);
     let mut count = 0;
-    for (word, first) in (0..a.len()).step_by(64 / LANES).enumerate() {
+    for (word, first) in (0..below.len()).step_by(64 / LANES).enumerate() {
         let mut set = 0u64;
-        for at in first..a.len().min(first + 64 / LANES) {
-            let any = a[at].load(simd).max(b[at].load(simd)).max(c[at].load(simd));
+        for at in first..below.len().min(first + 64 / LANES) {
+            let mut any = f32x16::splat(simd, 0.0);
+            for x in xs {
+                any = any.max(x[at].load(simd));
+            }
             set |= any.simd_gt(0.0).to_bitmask() << (LANES * (at - first));
         }
         for unit in members(word, set) {
-            let values = [a, b, c].map(|x| x[unit / LANES].0[unit % LANES]);
+            let values = xs.map(|x| x[unit / LANES].0[unit % LANES]);
             room[count] = LiveUnit { row_start: (unit * matrix.width) as u32, values };
             count += 1;
         }
     }
-    for at in (0..matrix.width).step_by(2) {
-        let targets = starts.map(|start| start + below.end + at);
-        if at + 1 < matrix.width {
-            multiply_tile::<S, 2>(simd, matrix, at, &room[..count], group, targets);
-        } else {
-            multiply_tile::<S, 1>(simd, matrix, at, &room[..count], group, targets);
+    for (at, bias) in matrix.last_row().iter().enumerate() {
+        let (column, mut sums) = (&matrix.blocks[at..], [bias.load(simd); GROUP]);
+        for unit in &room[..count] {
+            let weights = column[unit.row_start as usize].load(simd);
+            for (sum, value) in sums.iter_mut().zip(unit.values) {
+                *sum = weights.mul_add(value, *sum);
+            }
+        }
+        for (sum, start) in sums.into_iter().zip(starts) {
+            group[start + below.end + at].store(sum);
         }
     }
-}
-
-/// A function of its own, because it needs every register and its caller would keep constants in some.
-#[inline(never)]
-fn multiply_tile<S: Simd, const N: usize>(
-    simd: S,
-    matrix: &Matrix,
-    at: usize,
-    units: &[LiveUnit],
-    group: &mut [Block],
-    targets: [usize; GROUP],
-) {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let (blocks, mut sums) =
-                (&matrix.blocks[at..], [load_tile::<S, N>(simd, &matrix.last_row()[at..]); GROUP]);
-            for unit in units {
-                let first = unit.row_start as usize;
-                for (column, block) in blocks[first..first + N].iter().enumerate() {
-                    for (sums, value) in sums.iter_mut().zip(unit.values) {
-                        sums[column] = block.load(simd).mul_add(value, sums[column]);
-                    }
-                }
-            }
-            for (sums, target) in sums.into_iter().zip(targets) {
-                for (block, sum) in group[target..target + N].iter_mut().zip(sums) {
-                    block.store(sum);
-                }
-            }
-        },
-    );
 }
 
 /// Turns a layer's sums into the values of its `units` units.

@@ -17,7 +17,7 @@ use params::{Params, Scratch};
 use traces::Traces;
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
-const RANKED_TOGETHER: usize = 4 * kernels::GROUP;
+const RANKED_TOGETHER: usize = 3 * kernels::GROUP;
 
 /// The name of the instruction set that the kernels use here.
 pub(super) fn instruction_set() -> &'static str {

@@ -43,7 +43,7 @@ impl Picker {
                 });
             }
             if let Some(path) = saved_games(ui, saved) {
-                shared.to_replay = Some(Showing::File(path));
+                shared.to_replay = Some(Showing::file(path));
             }
         });
     }

@@ -7,6 +7,7 @@ use egui_macroquad::egui::{self, Context, Key, RichText, Ui};
 use super::{Shared, theme, widgets};
 use crate::Result;
 use crate::game::{Side, Turn};
+use crate::play::CHAMPION;
 use crate::viewer::scene::{Entry, Viewable};
 use crate::viewer::state::{HUMAN, LiveGame, Showing, player_title};
 
@@ -78,7 +79,7 @@ impl<G: Viewable> PlayScreen<G> {
             }
             self.hints(ui, shared);
             ui.separator();
-            widgets::move_list(ui, &self.live.timeline);
+            widgets::move_list(ui, &self.live.timeline, |_| false);
         });
         self.live.announcement()
     }
@@ -91,17 +92,16 @@ impl<G: Viewable> PlayScreen<G> {
             let menu =
                 egui::ComboBox::from_id_salt(side).width(ui.available_width()).height(420.0).truncate();
             menu.selected_text(&seat.title).show_ui(ui, |ui| {
-                let baselines = shared.game.baselines().into_iter().map(|(name, _)| name.to_owned());
-                for name in [HUMAN, "random"]
-                    .map(String::from)
-                    .into_iter()
-                    .chain(baselines)
-                    .chain(shared.library.opponent())
-                {
+                let (game, names) = (&shared.game, [HUMAN, "random"].into_iter());
+                let names = names
+                    .chain(game.baselines().into_iter().map(|baseline| baseline.name))
+                    .chain(game.champion().map(|_| CHAMPION));
+                let names = names.chain(game.programs().into_iter().map(|(name, _)| name)).map(String::from);
+                for name in names.chain(shared.library.opponent()) {
                     let choice = Seat::of(name);
                     ui.selectable_value(seat, choice.clone(), choice.title);
                 }
-                if ui.selectable_label(false, "a checkpoint by its path…").clicked() {
+                if ui.selectable_label(false, "a path, or a name such as champion@2…").clicked() {
                     self.typing = Some((side, String::new()));
                 }
                 for entry in &shared.runs {
@@ -113,7 +113,7 @@ impl<G: Viewable> PlayScreen<G> {
         let Some((_, text)) = self.typing.as_mut().filter(|(typed_for, _)| *typed_for == side) else {
             return;
         };
-        if let Some(path) = widgets::path_field(ui, text, "checkpoint or run folder", "Use")
+        if let Some(path) = widgets::path_field(ui, text, "path or name", "Use")
             && shared.report(crate::play::load_player(&shared.game, &path)).is_some()
         {
             (*seat, self.typing) = (Seat::of(path), None);
@@ -134,7 +134,7 @@ impl<G: Viewable> PlayScreen<G> {
             if saves || replays {
                 let path = self.saved.clone().unwrap_or_else(|| shared.library.next_game_path());
                 self.saved = shared.report(self.live.save(&path)).map(|()| path);
-                shared.to_replay = self.saved.clone().filter(|_| replays).map(Showing::File);
+                shared.to_replay = self.saved.clone().filter(|_| replays).map(Showing::file);
             }
         });
     }
@@ -164,7 +164,7 @@ impl<G: Viewable> PlayScreen<G> {
                 live.entry.iter_mut().for_each(Entry::undo);
             }
             if theme::action(ui, "Hint", live.entry.is_some(), Some(Key::H)) {
-                live.ask_hint(shared.advisors());
+                live.ask_hint(shared.advisor());
             }
         });
     }

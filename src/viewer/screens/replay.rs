@@ -8,25 +8,39 @@ use super::{Shared, theme, widgets};
 use crate::Result;
 use crate::report::thousands;
 use crate::viewer::scene::Viewable;
-use crate::viewer::state::{Replay, Showing, Timeline};
+use crate::viewer::state::{Replay, Showing, Task, Timeline};
 
 const GRAPH_HEIGHT: f32 = 78.0;
 
 pub struct ReplayScreen<G: Viewable> {
     replay: Option<Replay<G>>,
+    opening: Task<Replay<G>>,
     /// Open while the user is choosing.
     picker: Option<Picker>,
 }
 
 impl<G: Viewable> Default for ReplayScreen<G> {
     fn default() -> Self {
-        Self { replay: None, picker: Some(Picker::default()) }
+        Self { replay: None, opening: Task::default(), picker: Some(Picker::default()) }
     }
 }
 
 impl<G: Viewable> ReplayScreen<G> {
-    pub fn open(&mut self, shared: &Shared<G>, showing: Showing) -> Result<()> {
-        (self.replay, self.picker) = (Some(Replay::open(&shared.game, showing, shared.advisors())?), None);
+    /// Starts loading in the background.
+    pub fn open(&mut self, shared: &Shared<G>, showing: Showing) {
+        let (game, judges) = (shared.game.clone(), shared.judges());
+        self.opening = Task::spawn(move || Replay::open(&game, showing, judges));
+    }
+
+    pub fn wait_until_open(&mut self) -> Result<()> {
+        let opened = self.opening.wait();
+        self.adopt(opened)
+    }
+
+    fn adopt(&mut self, opened: Option<Result<Replay<G>>>) -> Result<()> {
+        if let Some(replay) = opened {
+            (self.replay, self.picker) = (Some(replay?), None);
+        }
         Ok(())
     }
 
@@ -35,6 +49,8 @@ impl<G: Viewable> ReplayScreen<G> {
     }
 
     pub fn tick(&mut self, seconds: f32) -> Result<()> {
+        let opened = self.opening.poll();
+        self.adopt(opened)?;
         self.replay.as_mut().map_or(Ok(()), |replay| replay.tick(seconds))
     }
 
@@ -78,19 +94,28 @@ fn heading(ui: &mut Ui, title: &str, button: Option<&str>) -> bool {
 }
 
 fn game_panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared<G>) {
-    if let Showing::Run { entry, .. } = &replay.showing {
-        ui.label(entry.title());
-    }
-    if let Some(player) = replay.showing.player() {
-        ui.horizontal(|ui| {
-            if theme::action(ui, "Next game", !matches!(replay.showing, Showing::File(_)), Some(Key::N)) {
-                replay.next_game();
+    let source = match &replay.showing {
+        Showing::Run { entry, .. } => entry.title(),
+        Showing::File { path, .. } | Showing::Checkpoint { path, .. } => {
+            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        }
+    };
+    ui.label(source);
+    ui.horizontal(|ui| {
+        if theme::action(ui, "Next game", true, Some(Key::N)) {
+            replay.next_game();
+        }
+        if replay.reel.opinions.iter().any(|opinion| opinion.is_blunder) {
+            if theme::action(ui, "Next blunder", true, Some(Key::B)) {
+                replay.reel.next_blunder();
             }
-            if theme::action(ui, "Play against it", true, None) {
-                shared.to_challenge = Some(player);
-            }
-            ui.label(theme::faint(if replay.reel.is_fresh { "fresh" } else { "recorded" }));
-        });
+        } else if replay.showing.player().is_some() && theme::action(ui, "Play against it", true, None) {
+            shared.to_challenge = replay.showing.player();
+        }
+        ui.label(theme::faint(&replay.reel.place));
+    });
+    if let Some(problem) = &replay.reel.problem {
+        ui.label(theme::faint(format!("This game stops early: {problem}")).color(theme::TROUBLE));
     }
     ui.separator();
     let (turn, reel) = (replay.reel.timeline.current_turn(), &mut replay.reel);
@@ -112,7 +137,7 @@ fn game_panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Sha
         }
     });
     ui.separator();
-    if let Some(turn) = widgets::move_list(ui, &reel.timeline) {
+    if let Some(turn) = widgets::move_list(ui, &reel.timeline, |turn| reel.opinions[turn - 1].is_blunder) {
         reel.timeline.seek(turn);
     }
 }
@@ -155,7 +180,7 @@ fn win_graph<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
     let now =
         points.get(turn.wrapping_sub(1)).map_or(String::new(), |point| format!(": {}", percent(point.1)));
     let title = match points.is_empty() {
-        true => "Win probabilities need a network: train an AI, or start with --player CHECKPOINT".into(),
+        true => "Only a network can give the chance to win".into(),
         false => format!("{}'s chance to win{now}", G::SIDES[0]),
     };
     ui.add(egui::Label::new(theme::faint(title)).truncate());

@@ -4,9 +4,10 @@ use egui_macroquad::egui::{self, Context, RichText};
 
 use super::theme;
 use crate::Result;
+use crate::play::CHAMPION;
 use crate::viewer::Screen;
 use crate::viewer::scene::Viewable;
-use crate::viewer::state::{Library, RunEntry, Showing};
+use crate::viewer::state::{Judges, Library, RunEntry, Showing};
 
 pub struct Shared<G> {
     pub game: G,
@@ -47,9 +48,18 @@ impl<G: Viewable> Shared<G> {
         }
     }
 
-    /// The advisor that the user named, and the one for when no network is playing.
-    pub fn advisors(&self) -> [Option<String>; 2] {
-        [self.advisor.clone(), self.library.opponent()]
+    /// The strongest player that is always there.
+    fn built_in_player(&self) -> String {
+        let baseline = || self.game.baselines().first().map_or("random", |baseline| baseline.name);
+        self.game.champion().map_or_else(baseline, |_| CHAMPION).into()
+    }
+
+    pub fn judges(&self) -> Judges {
+        Judges { named: self.advisor.clone(), usual: self.built_in_player() }
+    }
+
+    pub fn advisor(&self) -> String {
+        self.advisor.clone().unwrap_or_else(|| self.built_in_player())
     }
 
     pub fn next_seed(&mut self) -> u64 {
@@ -60,10 +70,9 @@ impl<G: Viewable> Shared<G> {
 
     /// The user's own AI, unless it is damaged, which must not keep the window from opening.
     pub fn default_opponent(&mut self) -> String {
-        let baseline = self.game.baselines().first().map_or("random", |(name, _)| name).to_owned();
         let loaded =
             self.library.opponent().map(|name| crate::play::load_player(&self.game, &name).map(|_| name));
-        loaded.and_then(|loaded| self.report(loaded)).unwrap_or(baseline)
+        loaded.and_then(|loaded| self.report(loaded)).unwrap_or_else(|| self.built_in_player())
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {

@@ -104,7 +104,11 @@ pub fn choices<'a, M: Copy + PartialEq + 'a>(
 }
 
 /// The turns, scrolled to follow the one in view. Returns the one clicked.
-pub fn move_list<G: Viewable>(ui: &mut Ui, timeline: &Timeline<G>) -> Option<usize> {
+pub fn move_list<G: Viewable>(
+    ui: &mut Ui,
+    timeline: &Timeline<G>,
+    is_blunder: impl Fn(usize) -> bool,
+) -> Option<usize> {
     let (current, id) = (timeline.current_turn(), ui.id().with("followed turn"));
     let height = ui.available_height();
     let mut area = egui::ScrollArea::vertical().auto_shrink(false);
@@ -121,7 +125,11 @@ pub fn move_list<G: Viewable>(ui: &mut Ui, timeline: &Timeline<G>) -> Option<usi
         for turn in rows.start + 1..=rows.end {
             let cells = [
                 (turn.to_string(), theme::FAINT, [0.015, 0.11]),
-                (timeline.caption(turn), theme::TEXT, [0.18, 1.0]),
+                (
+                    timeline.caption(turn),
+                    if is_blunder(turn) { theme::TROUBLE } else { theme::TEXT },
+                    [0.18, 1.0],
+                ),
             ];
             let (rect, response) = row(ui, turn == current, &cells);
             let dot = pos2(rect.left() + 0.135 * rect.width(), rect.center().y);

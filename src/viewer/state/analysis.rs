@@ -17,37 +17,19 @@ pub struct Choice<M> {
 
 pub struct Advisor<G: Playable> {
     game: G,
-    pub name: String,
     player: Box<dyn Player<G>>,
     net: Option<NetPlayer<G>>,
 }
 
 impl<G: Playable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
-        Ok(Self {
-            game: game.clone(),
-            name: name.into(),
-            player: load_player(game, name)?,
-            net: load_net(game, name).ok(),
-        })
-    }
-
-    /// The first of `names` that is a network, or else the game's first baseline.
-    pub fn best_of(game: &G, names: &[String]) -> Result<Self> {
-        let network = names
-            .iter()
-            .filter_map(|name| Self::named(game, name).ok())
-            .find(|advisor| advisor.net.is_some());
-        network.map_or_else(
-            || Self::named(game, game.baselines().first().map_or("random", |(name, _)| name)),
-            Ok,
-        )
+        Ok(Self { game: game.clone(), player: load_player(game, name)?, net: load_net(game, name).ok() })
     }
 
     /// Every legal move, best first.
-    pub fn rank(&mut self, state: &G::State) -> Vec<Choice<G::Move>> {
+    pub fn rank(&mut self, state: &G::State) -> Result<Vec<Choice<G::Move>>> {
         let (moves, scores): (Vec<_>, Vec<_>) =
-            ranked_moves(&self.game, &mut *self.player, state).into_iter().unzip();
+            ranked_moves(&self.game, &mut *self.player, state)?.into_iter().unzip();
         let estimates = self.net.as_mut().map(|net| net.estimates(state, &moves));
         let choice = |(at, &mv): (usize, _)| Choice {
             mv,
@@ -55,6 +37,6 @@ impl<G: Playable> Advisor<G> {
             score: scores[at],
             win: estimates.as_ref().map(|estimates| estimates[at].win),
         };
-        moves.iter().enumerate().map(choice).collect()
+        Ok(moves.iter().enumerate().map(choice).collect())
     }
 }

@@ -14,7 +14,6 @@ pub const HUMAN: &str = "human";
 
 pub struct LiveGame<G: Viewable> {
     game: G,
-    names: [String; 2],
     pub titles: [String; 2],
     /// `None` for a person.
     programs: [Option<Box<dyn Player<G>>>; 2],
@@ -33,15 +32,10 @@ impl<G: Viewable> LiveGame<G> {
     pub fn new(game: &G, names: [String; 2], seed: u64) -> Result<Self> {
         let program =
             |name: &str| (!name.eq_ignore_ascii_case(HUMAN)).then(|| load_player(game, name)).transpose();
-        // A saved game names its checkpoints, and should find them from any folder.
-        let findable = |name: String| {
-            Path::new(&name).canonicalize().map_or(name, |path| path.to_string_lossy().into_owned())
-        };
         Ok(Self {
             game: game.clone(),
             programs: [program(&names[0])?, program(&names[1])?],
             titles: names.each_ref().map(|name| player_title(name)),
-            names: names.map(findable),
             seed,
             dice: Stream::new(seed, Purpose::MatchDice, 0),
             timeline: Timeline::new(game, &[]),
@@ -119,15 +113,11 @@ impl<G: Viewable> LiveGame<G> {
         }
     }
 
-    /// Asks `advisor` or, failing that, the opponent or `spare_advisor` if either is a network.
-    pub fn ask_hint(&mut self, [advisor, spare_advisor]: [Option<String>; 2]) {
+    pub fn ask_hint(&mut self, advisor: String) {
         if self.entry.is_some() {
             let (game, state) = (self.game.clone(), self.timeline.last_state().clone());
-            let others: Vec<String> = self.names.iter().cloned().chain(spare_advisor).collect();
             self.hinting = Task::spawn(move || {
-                let mut advisor = advisor
-                    .map_or_else(|| Advisor::best_of(&game, &others), |name| Advisor::named(&game, &name))?;
-                Ok((player_title(&advisor.name), advisor.rank(&state)))
+                Ok((player_title(&advisor), Advisor::named(&game, &advisor)?.rank(&state)?))
             });
         }
     }
@@ -163,7 +153,7 @@ impl<G: Viewable> LiveGame<G> {
         if let Some(program) = &self.programs[side.index()] {
             let (mut program, mut stream) =
                 (program.fork(), Stream::new(self.seed, Purpose::Choices, self.timeline.turns() as u64));
-            self.thinking = Task::spawn(move || Ok(moves[program.choose(&state, &moves, &mut stream)]));
+            self.thinking = Task::spawn(move || Ok(moves[program.choose(&state, &moves, &mut stream)?]));
         } else if let Some(entry) = G::Entry::begin(&self.game, &state) {
             self.entry = Some(entry);
         } else {
@@ -191,7 +181,7 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        GameRecord { players: self.names.clone(), moves: self.timeline.moves().to_vec() }
+        GameRecord { players: self.titles.clone(), moves: self.timeline.moves().to_vec() }
             .save(&self.game, path)
     }
 }

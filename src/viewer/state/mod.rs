@@ -13,7 +13,7 @@ mod training;
 pub use analysis::{Advisor, Choice};
 pub use library::{Library, RunEntry, player_title};
 pub use live_game::{HUMAN, LiveGame};
-pub use replay::{Replay, Showing};
+pub use replay::{Judges, Replay, Showing};
 pub use task::Task;
 pub use timeline::Timeline;
 pub use training::Training;

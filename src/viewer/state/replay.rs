@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Advisor, Choice, RunEntry, Task, Timeline, player_title};
+use crate::game::ImportedGame;
+use crate::play::grading::BLUNDER;
 use crate::play::{GameRecord, Table, load_player};
 use crate::viewer::scene::Viewable;
 use crate::{Error, Result};
@@ -15,19 +17,12 @@ const ALTERNATIVES: usize = 4;
 /// Where the games come from.
 #[derive(Clone)]
 pub enum Showing {
-    File(PathBuf),
+    /// `game` counts from 0 through the file's games.
+    File { path: PathBuf, game: u64 },
     /// A checkpoint plays itself. `game` picks the dice.
-    Checkpoint {
-        path: PathBuf,
-        game: u64,
-    },
+    Checkpoint { path: PathBuf, game: u64 },
     /// `game` counts from 0 through a checkpoint's recorded games and on into fresh ones.
-    Run {
-        entry: Box<RunEntry>,
-        checkpoints: Vec<u64>,
-        checkpoint: usize,
-        game: u64,
-    },
+    Run { entry: Box<RunEntry>, checkpoints: Vec<u64>, checkpoint: usize, game: u64 },
 }
 
 impl Showing {
@@ -39,20 +34,24 @@ impl Showing {
         } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("safetensors")) {
             Ok((Some(Self::Checkpoint { path: path.to_owned(), game: seed }), Vec::new()))
         } else {
-            Ok((Some(Self::File(path.to_owned())), Vec::new()))
+            Ok((Some(Self::file(path.to_owned())), Vec::new()))
         }
     }
 
     /// The checkpoint that is playing, as a player's name.
     pub fn player(&self) -> Option<String> {
         let path = match self {
-            Self::File(path) => checkpoint_beside(path)?,
+            Self::File { path, .. } => checkpoint_beside(path)?,
             Self::Checkpoint { path, .. } => path.clone(),
             Self::Run { entry, checkpoints, checkpoint, .. } => {
                 entry.run.folder.checkpoint_path(*checkpoints.get(*checkpoint)?)
             }
         };
         Some(path.to_string_lossy().into_owned())
+    }
+
+    pub fn file(path: PathBuf) -> Self {
+        Self::File { path, game: 0 }
     }
 
     /// A run's newest checkpoint.
@@ -73,6 +72,20 @@ pub struct Opinion<M> {
     pub choices: Vec<(usize, Choice<M>)>,
     /// The probability that `First` wins after the move played.
     pub win: Option<f32>,
+    pub is_blunder: bool,
+}
+
+impl<M: PartialEq> Opinion<M> {
+    fn new(ranked: Vec<Choice<M>>, played: M) -> Self {
+        let (win, loss) = ranked
+            .iter()
+            .find(|choice| choice.mv == played)
+            .map_or((None, 0.0), |choice| (choice.win, ranked[0].score - choice.score));
+        let choices =
+            (1..).zip(ranked).filter(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played).collect();
+        // Only a network, which also knows the chance to win, scores in points.
+        Self { choices, win, is_blunder: win.is_some() && loss >= BLUNDER }
+    }
 }
 
 /// One game, ready to watch.
@@ -82,18 +95,26 @@ pub struct Reel<G: Viewable> {
     pub advisor: String,
     /// One for each turn.
     pub opinions: Vec<Opinion<G::Move>>,
+    /// Which game of its source it is.
+    pub place: String,
+    /// Why it stops early, if it does.
+    pub problem: Option<String>,
     pub is_fresh: bool,
 }
 
+/// Who judges the games.
+#[derive(Clone)]
+pub struct Judges {
+    /// The user's choice, for every game.
+    pub named: Option<String>,
+    /// For games that no checkpoint played.
+    pub usual: String,
+}
+
 impl<G: Viewable> Reel<G> {
-    fn load(
-        game: &G,
-        showing: &Showing,
-        advisor: Option<&str>,
-        spare_advisor: Option<String>,
-    ) -> Result<Self> {
+    fn load(game: &G, showing: &Showing, judges: &Judges) -> Result<Self> {
         let (file, number) = match showing {
-            Showing::File(path) => (Some(path.clone()), 0),
+            Showing::File { path, game } => (Some(path.clone()), *game),
             Showing::Checkpoint { game, .. } => (None, *game),
             Showing::Run { entry, checkpoints, checkpoint, game } => {
                 let records = checkpoints.get(*checkpoint).map(|&games| entry.run.folder.records(games));
@@ -101,50 +122,48 @@ impl<G: Viewable> Reel<G> {
             }
         };
         let checkpoint = showing.player();
-        let record = match &file {
-            Some(path) => GameRecord::load(game, path)?,
+        let (ImportedGame { players, moves, problem }, place) = match &file {
+            Some(path) => {
+                let mut games = GameRecord::load_all(game, path)?;
+                let (at, count) = (number as usize % games.len(), games.len());
+                (
+                    games.swap_remove(at),
+                    if count > 1 { format!("game {} of {count}", at + 1) } else { "recorded".into() },
+                )
+            }
             None => {
-                let name = checkpoint.clone().unwrap_or_default();
-                let player = load_player(game, &name)?;
-                GameRecord {
-                    moves: Table::new(game, [&*player, &*player]).record(number, 0),
-                    players: [name.clone(), name],
-                }
+                let player = load_player(game, checkpoint.as_deref().unwrap_or_default())?;
+                let moves = Table::new(game, [&*player, &*player]).record(number, 0)?;
+                (ImportedGame { players: Default::default(), moves, problem: None }, "fresh".into())
             }
         };
-        let mut advisor = match advisor.or(checkpoint.as_deref()) {
-            Some(name) => Advisor::named(game, name)?,
-            None => Advisor::best_of(
-                game,
-                &record.players.iter().cloned().chain(spare_advisor).collect::<Vec<_>>(),
-            )?,
-        };
-
-        let timeline = Timeline::new(game, &record.moves);
+        let judge = judges.named.as_ref().or(checkpoint.as_ref()).unwrap_or(&judges.usual);
+        let (timeline, mut advisor) = (Timeline::new(game, &moves), Advisor::named(game, judge)?);
         let opinion = |turn| {
             let (_, state, played) = timeline.turn(turn);
-            let ranked = (1..).zip(advisor.rank(state));
-            let choices: Vec<_> =
-                ranked.filter(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played).collect();
-            Opinion {
-                win: choices
-                    .iter()
-                    .find(|(_, choice)| choice.mv == played)
-                    .and_then(|(_, choice)| choice.win),
-                choices,
-            }
+            advisor.rank(state).map(|ranked| Opinion::new(ranked, played))
         };
-        let opinions = (1..=timeline.turns()).map(opinion).collect();
-        let players = record
-            .players
-            .map(|name| if checkpoint.is_some() { "self-play".into() } else { player_title(&name) });
+        let opinions = (1..=timeline.turns()).map(opinion).collect::<Result<_>>()?;
+        let players = players.map(|name| if checkpoint.is_some() { "self-play".into() } else { name });
         Ok(Self {
             timeline,
             players,
-            advisor: player_title(&advisor.name),
+            advisor: player_title(judge),
             opinions,
+            place,
+            problem,
             is_fresh: file.is_none(),
         })
+    }
+
+    /// Jumps to the next blunder, or from the last to the first.
+    pub fn next_blunder(&mut self) {
+        let blunders =
+            || (1..).zip(&self.opinions).filter(|(_, opinion)| opinion.is_blunder).map(|(turn, _)| turn);
+        if let Some(turn) = blunders().find(|&turn| turn > self.timeline.current_turn()).or(blunders().next())
+        {
+            self.timeline.seek(turn);
+        }
     }
 }
 
@@ -156,8 +175,7 @@ fn checkpoint_beside(game: &Path) -> Option<PathBuf> {
 
 pub struct Replay<G: Viewable> {
     game: G,
-    /// The user's choice of advisor, and the one to use for games that bring none.
-    advisors: [Option<String>; 2],
+    judges: Judges,
     pub showing: Showing,
     pub reel: Reel<G>,
     loading: Task<Reel<G>>,
@@ -166,31 +184,23 @@ pub struct Replay<G: Viewable> {
 
 impl<G: Viewable> Replay<G> {
     /// Loads the first game on the calling thread, and starts it.
-    pub fn open(game: &G, showing: Showing, advisors: [Option<String>; 2]) -> Result<Self> {
-        let mut reel = Reel::load(game, &showing, advisors[0].as_deref(), advisors[1].clone())?;
+    pub fn open(game: &G, showing: Showing, judges: Judges) -> Result<Self> {
+        let mut reel = Reel::load(game, &showing, &judges)?;
         reel.timeline.play();
-        Ok(Self {
-            game: game.clone(),
-            advisors,
-            showing,
-            reel,
-            loading: Task::default(),
-            seconds_at_end: 0.0,
-        })
+        Ok(Self { game: game.clone(), judges, showing, reel, loading: Task::default(), seconds_at_end: 0.0 })
     }
 
     /// Loads what `showing` has been changed to, in the background.
     pub fn reload(&mut self) {
-        let (game, showing, [advisor, spare]) =
-            (self.game.clone(), self.showing.clone(), self.advisors.clone());
-        self.loading = Task::spawn(move || Reel::load(&game, &showing, advisor.as_deref(), spare));
+        let (game, showing, judges) = (self.game.clone(), self.showing.clone(), self.judges.clone());
+        self.loading = Task::spawn(move || Reel::load(&game, &showing, &judges));
     }
 
     pub fn next_game(&mut self) {
-        if let Showing::Checkpoint { game, .. } | Showing::Run { game, .. } = &mut self.showing {
-            *game = game.wrapping_add(1);
-            self.reload();
-        }
+        let (Showing::File { game, .. } | Showing::Checkpoint { game, .. } | Showing::Run { game, .. }) =
+            &mut self.showing;
+        *game = game.wrapping_add(1);
+        self.reload();
     }
 
     /// Play or pause; at the end, start again.

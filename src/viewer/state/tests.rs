@@ -9,7 +9,11 @@ use crate::viewer::scene::Entry;
 
 fn timeline() -> Timeline<Backgammon> {
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
-    Timeline::new(&Backgammon, &Table::new(&Backgammon, [&*pubeval, &*pubeval]).record(1, 0))
+    Timeline::new(&Backgammon, &Table::new(&Backgammon, [&*pubeval, &*pubeval]).record(1, 0).unwrap())
+}
+
+fn judges() -> Judges {
+    Judges { named: None, usual: "champion".into() }
 }
 
 fn live(first: &str, second: &str, seed: u64) -> LiveGame<Backgammon> {
@@ -92,12 +96,27 @@ fn two_programs_play_to_the_end_and_the_saved_game_replays() {
         game.save(&library.next_game_path()).unwrap();
     }
     assert_eq!(library.saved_games().len(), 2);
-    let replay =
-        Replay::open(&Backgammon, Showing::File(library.saved_games().remove(0)), [None, None]).unwrap();
+    let replay = Replay::open(&Backgammon, Showing::file(library.saved_games().remove(0)), judges()).unwrap();
     assert_eq!(
         (replay.reel.timeline.moves(), &replay.reel.players),
         (game.timeline.moves(), &["random", "pubeval"].map(String::from))
     );
+}
+
+#[test]
+fn a_match_file_replays_game_by_game_and_blunder_by_blunder() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("match.mat");
+    let game = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 8/2 6/5\n 2) 42: 8/4 6/4  65: 8/2 8/3\n";
+    std::fs::write(&path, game.repeat(2)).unwrap();
+    let mut replay = Replay::open(&Backgammon, Showing::file(path), judges()).unwrap();
+    let jump = |_| {
+        replay.reel.next_blunder();
+        replay.reel.timeline.current_turn()
+    };
+    assert_eq!([(); 3].map(jump), [2, 4, 2]);
+    replay.next_game();
+    tick_until(&mut replay, Replay::tick, |replay| replay.reel.place == "game 2 of 2");
 }
 
 #[test]
@@ -113,7 +132,7 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
                 game.entry.as_ref().unwrap().finished().is_none(),
                 "an empty entry must not end the turn"
             );
-            game.ask_hint([None, None]);
+            game.ask_hint("pubeval".into());
             tick_until(&mut game, LiveGame::tick, |game| game.hint.is_some());
             game.follow_hint(0);
         }
@@ -123,7 +142,7 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
     }
     // With pubeval as the advisor, this is the game that pubeval plays against itself on these dice.
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
-    assert_eq!(game.timeline.moves(), Table::new(&Backgammon, [&*pubeval, &*pubeval]).record(2, 0));
+    assert_eq!(game.timeline.moves(), Table::new(&Backgammon, [&*pubeval, &*pubeval]).record(2, 0).unwrap());
 }
 
 #[test]
@@ -142,7 +161,7 @@ fn a_bare_checkpoint_plays_fresh_games_and_judges_its_own_moves_best() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("net.safetensors");
     briefly_trained().save(&path).unwrap();
-    let mut replay = Replay::open(&Backgammon, Showing::Checkpoint { path, game: 1 }, [None, None]).unwrap();
+    let mut replay = Replay::open(&Backgammon, Showing::Checkpoint { path, game: 1 }, judges()).unwrap();
     let reel = &replay.reel;
     assert!(
         (1..)
@@ -167,7 +186,7 @@ fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
     assert_eq!((training.progress().games, training.progress().curve.len()), (3, 4));
     assert_eq!(live(HUMAN, &library.opponent().unwrap(), 1).titles[1], "your AI");
 
-    let mut replay = Replay::open(&Backgammon, Showing::run(entry), [None, None]).unwrap();
+    let mut replay = Replay::open(&Backgammon, Showing::run(entry), judges()).unwrap();
     assert!(!replay.reel.is_fresh && replay.reel.advisor.ends_with("3 games"));
     let Showing::Run { checkpoint, .. } = &mut replay.showing else { unreachable!() };
     *checkpoint = 0;

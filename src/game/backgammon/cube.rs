@@ -1,0 +1,130 @@
+//! The doubling cube in money play, with no Jacoby rule and no beavers, by Rick Janowski's model: a blend of the equity
+//! with a dead cube and that with a cube that can always be turned at just the right moment.
+
+use serde::Serialize;
+
+use super::Position;
+
+/// Who may double next, as the side on roll sees it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Owner {
+    Nobody,
+    Roller,
+    Opponent,
+}
+
+/// One side's equity, in units of the cube, for each place that the cube could be in.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Ownership {
+    centred: f32,
+    owned: f32,
+    opponents: f32,
+}
+
+/// The roller's equities for its choices, in units of the cube as it stands.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Equities {
+    pub no_double: f32,
+    pub double_take: f32,
+    pub double_pass: f32,
+    owner: Owner,
+}
+
+impl Equities {
+    pub fn doubles(&self) -> bool {
+        self.owner != Owner::Opponent && self.double_take.min(self.double_pass) > self.no_double
+    }
+
+    pub fn takes(&self) -> bool {
+        self.double_take < self.double_pass
+    }
+
+    pub fn action(&self) -> &'static str {
+        match (self.doubles(), self.takes()) {
+            _ if self.owner == Owner::Opponent => "no double: the opponent owns the cube",
+            (true, true) => "double, take",
+            (true, false) => "double, pass",
+            (false, true) => "no double, take",
+            (false, false) => "too good to double, pass",
+        }
+    }
+}
+
+impl Ownership {
+    pub fn settled(points: f32) -> Self {
+        Self { centred: points, owned: points, opponents: points }
+    }
+
+    pub fn decision(self, owner: Owner) -> Equities {
+        let no_double = match owner {
+            Owner::Nobody => self.centred,
+            Owner::Roller => self.owned,
+            Owner::Opponent => self.opponents,
+        };
+        Equities { no_double, double_take: 2.0 * self.opponents, double_pass: 1.0, owner }
+    }
+
+    /// The equities once the roller has doubled wherever that is right.
+    pub fn with_best_action(self) -> Self {
+        let doubled = (2.0 * self.opponents).min(1.0);
+        Self { centred: self.centred.max(doubled), owned: self.owned.max(doubled), ..self }
+    }
+
+    pub fn for_opponent(self) -> Self {
+        Self { centred: -self.centred, owned: -self.opponents, opponents: -self.owned }
+    }
+
+    pub fn add(&mut self, weight: f32, other: Self) {
+        self.centred += weight * other.centred;
+        self.owned += weight * other.owned;
+        self.opponents += weight * other.opponents;
+    }
+}
+
+/// The roller's equities if it does not double now, from its five cumulative probabilities without the cube.
+pub fn janowski(
+    position: &Position,
+    [win, gammon, backgammon, lose_gammon, lose_backgammon]: [f32; 5],
+) -> Ownership {
+    // How alive the cube is. These are GNU Backgammon's values: a long race has time for a well-timed double.
+    let race_pips = position.is_race().then(|| position.pips(position.on_roll()) as f32);
+    let life = race_pips.map_or(0.68, |pips| (0.55 + 0.00125 * pips).clamp(0.6, 0.7));
+    let mean_size = |chance: f32, extra: f32| 1.0 + (extra / chance.max(1e-6)).min(2.0);
+    let (won, lost) =
+        (mean_size(win, gammon + backgammon), mean_size(1.0 - win, lose_gammon + lose_backgammon));
+    let (take_point, cash_point) = ((lost - 0.5) / (won + lost + 0.5), (lost + 1.0) / (won + lost + 0.5));
+
+    // With a live cube, equity is linear between the chances at which the game ends.
+    let live = |corners: &[(f32, f32)]| {
+        let last = corners.len() - 1;
+        let right = corners[1..last].iter().take_while(|corner| corner.0 < win).count() + 1;
+        let ((x0, y0), (x1, y1)) = (corners[right - 1], corners[right]);
+        y0 + (y1 - y0) * (win - x0) / (x1 - x0)
+    };
+    let (hopeless, doubled_out, cashed, certain) =
+        ((0.0, -lost), (take_point, -1.0), (cash_point, 1.0), (1.0, won));
+    let blend = |corners: &[(f32, f32)]| life * live(corners) + (1.0 - life) * (win * (won + lost) - lost);
+    Ownership {
+        centred: blend(&[hopeless, doubled_out, cashed, certain]),
+        owned: blend(&[hopeless, cashed, certain]),
+        opponents: blend(&[hopeless, doubled_out, certain]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_take_point_follows_janowskis_formula() {
+        // Without gammons the taker needs (L − 0.5) / (W + L + 0.5·x) = 0.5 / 2.34 of the games.
+        let start = Position::start();
+        let doubler = janowski(&start, [1.0 - 0.5 / 2.34, 0.0, 0.0, 0.0, 0.0]).decision(Owner::Nobody);
+        assert!((doubler.double_take - 1.0).abs() < 1e-5, "{doubler:?}");
+        let level = janowski(&start, [0.5, 0.14, 0.01, 0.14, 0.01]);
+        assert!(
+            level.centred.abs() < 1e-6 && level.owned > 0.1 && (level.owned + level.opponents).abs() < 1e-6
+        );
+    }
+}

@@ -1,0 +1,56 @@
+//! How much decisions give away: a player's on the reference decisions, and those of a recorded game.
+
+use super::{Player, ranked_moves};
+use crate::Result;
+use crate::game::{Game, Playable, Side, Turn};
+use crate::random::{Purpose, Stream};
+
+/// The loss, in points, from which a move is called a blunder.
+pub const BLUNDER: f32 = 0.08;
+
+/// A player's mean loss on the game's reference decisions, in thousandths of a point.
+pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<Option<f64>> {
+    let decisions = game.reference_decisions();
+    let (mut moves, mut stream, mut lost) = (Vec::new(), Stream::new(0, Purpose::Choices, 0), 0.0);
+    for decision in decisions {
+        game.moves(&decision.state, &mut moves);
+        lost += f64::from(decision.losses[player.choose(&decision.state, &moves, &mut stream)?]);
+    }
+    Ok((!decisions.is_empty()).then(|| 1000.0 * lost / decisions.len() as f64))
+}
+
+/// One decision that had more than one legal move.
+pub struct Grade<G: Game> {
+    /// From 1, forced turns included.
+    pub turn: usize,
+    pub side: Side,
+    pub state: G::State,
+    pub played: G::Move,
+    pub best: G::Move,
+    /// In the judge's scores.
+    pub loss: f32,
+}
+
+pub fn grade<G: Game>(game: &G, judge: &mut dyn Player<G>, moves: &[G::Move]) -> Result<Vec<Grade<G>>> {
+    let (mut state, mut turn, mut grades) = (game.start(), 0, Vec::new());
+    for &played in moves {
+        if let Turn::Decide(side) = game.turn(&state) {
+            turn += 1;
+            let ranked = ranked_moves(game, judge, &state)?;
+            if let ([(best, top), _, ..], Some((_, score))) =
+                (&ranked[..], ranked.iter().find(|(mv, _)| *mv == played))
+            {
+                grades.push(Grade {
+                    turn,
+                    side,
+                    state: state.clone(),
+                    played,
+                    best: *best,
+                    loss: top - score,
+                });
+            }
+        }
+        game.apply(&mut state, played);
+    }
+    Ok(grades)
+}

@@ -1,0 +1,190 @@
+//! Expectiminimax over any player's scores, with a move filter.
+//!
+//! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
+//! the mean, over the opponent's rolls, of the best reply's score.
+
+use super::Player;
+use super::player::first_best;
+use crate::game::{Game, Side, Turn};
+use crate::{Result, Stream};
+
+/// Which moves are searched: those that look best without any search.
+#[derive(Clone, Copy)]
+pub(super) struct Filter {
+    /// The most moves at the root, and the most below it.
+    pub most: [usize; 2],
+    /// How far behind the best a move may be.
+    pub margin: f32,
+}
+
+impl Filter {
+    /// For scores that are expected points.
+    pub const POINTS: Self = Self { most: [6, 1], margin: 0.15 };
+    /// For scores with no unit.
+    pub const UNSCALED: Self = Self { most: [8, 2], margin: f32::INFINITY };
+}
+
+pub(super) struct LookAhead<G: Game> {
+    game: G,
+    judge: Box<dyn Player<G>>,
+    plies: u32,
+    filter: Filter,
+}
+
+impl<G: Game> LookAhead<G> {
+    pub fn new(game: &G, judge: Box<dyn Player<G>>, plies: u32, filter: Filter) -> Self {
+        Self { game: game.clone(), judge, plies, filter }
+    }
+
+    /// The judge's scores, and the moves that pass the filter, best first.
+    fn shortlist(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        most: usize,
+    ) -> Result<(Vec<f32>, Vec<usize>)> {
+        let scores = self.judge.scores(state, moves)?;
+        let mut kept: Vec<usize> = (0..moves.len()).collect();
+        // The judge's scores tie with an outright win at best, and then the win must come first.
+        let goes_on =
+            |at: usize| !matches!(self.game.turn(&self.game.after(state, moves[at])), Turn::Over(_));
+        kept.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]).then_with(|| goes_on(a).cmp(&goes_on(b))));
+        let least = scores[kept[0]] - self.filter.margin;
+        kept.truncate(if goes_on(kept[0]) { most } else { 1 });
+        kept.retain(|&at| scores[at] >= least);
+        Ok((scores, kept))
+    }
+
+    /// Replaces the kept moves' scores with those of a search.
+    fn deepen(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        scores: &mut [f32],
+        kept: &[usize],
+        plies: u32,
+    ) -> Result<()> {
+        let Turn::Decide(mover) = self.game.turn(state) else { return Ok(()) };
+        for &at in kept {
+            let next = self.game.after(state, moves[at]);
+            // The judge has already scored the end of a game, on its own scale.
+            if !matches!(self.game.turn(&next), Turn::Over(_)) {
+                scores[at] = self.value(&next, mover, plies - 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A state's worth to `side`, if the next decision looks `plies` ahead.
+    fn value(&mut self, state: &G::State, side: Side, plies: u32) -> Result<f32> {
+        match self.game.turn(state) {
+            Turn::Over(points) => Ok(f32::from(points * side.sign())),
+            Turn::Chance(_) => {
+                let (mut chances, mut sum) = (Vec::new(), 0.0);
+                self.game.chances(state, &mut chances);
+                for &(event, weight) in &chances {
+                    sum += weight as f32 * self.value(&self.game.after(state, event), side, plies)?;
+                }
+                Ok(sum / chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32)
+            }
+            Turn::Decide(mover) => {
+                let mut moves = Vec::new();
+                self.game.moves(state, &mut moves);
+                let best = if plies == 0 {
+                    self.judge.scores(state, &moves)?.into_iter().fold(f32::NEG_INFINITY, f32::max)
+                } else {
+                    let (mut scores, kept) = self.shortlist(state, &moves, self.filter.most[1])?;
+                    self.deepen(state, &moves, &mut scores, &kept, plies)?;
+                    kept.iter().map(|&at| scores[at]).fold(f32::NEG_INFINITY, f32::max)
+                };
+                Ok(if mover == side { best } else { -best })
+            }
+        }
+    }
+}
+
+impl<G: Game> Player<G> for LookAhead<G> {
+    /// A move that was not searched keeps its distance from the best, and ranks below all that were.
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        let (shallow, kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        let mut scores = shallow.clone();
+        self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        let searched = || kept.iter().map(|&at| scores[at]);
+        let (shift, ceiling) = (
+            searched().fold(f32::MIN, f32::max) - shallow[kept[0]],
+            searched().fold(f32::MAX, f32::min).next_down(),
+        );
+        Ok((0..moves.len())
+            .map(|at| if kept.contains(&at) { scores[at] } else { (shallow[at] + shift).min(ceiling) })
+            .collect())
+    }
+
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
+        let (mut scores, kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        if kept.len() > 1 {
+            self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        }
+        Ok(kept[first_best(kept.iter().map(|&at| scores[at]))])
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(Self::new(&self.game, self.judge.fork(), self.plies, self.filter))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::backgammon::{Backgammon, Dice, Move, Position, tests::rolled};
+    use crate::learn::tests::briefly_trained;
+    use crate::play::{NetPlayer, grading::reference_error, load_player};
+
+    const EVERYTHING: Filter = Filter { most: [usize::MAX; 2], margin: f32::INFINITY };
+
+    /// Every play's score by the definition, over all 36 rolls and every reply.
+    fn enumerate(net: &mut NetPlayer<Backgammon>, position: &Position, plies: u32) -> (Vec<Move>, Vec<f32>) {
+        let mut plays = Vec::new();
+        Backgammon.moves(position, &mut plays);
+        let mut scores = net.scores(position, &plays).unwrap();
+        for (score, &play) in scores.iter_mut().zip(&plays).filter(|_| plies > 0) {
+            let next = Backgammon.after(position, play);
+            if let Turn::Chance(opponent) = Backgammon.turn(&next) {
+                let rolls =
+                    (1..=6).flat_map(|a| (1..=6).map(move |b| format!("{a}{b}").parse::<Dice>().unwrap()));
+                let best_reply = |dice| {
+                    enumerate(net, &Backgammon.after(&next, Move::Roll(opponent, dice)), plies - 1)
+                        .1
+                        .into_iter()
+                        .fold(f32::MIN, f32::max)
+                };
+                *score = -rolls.map(best_reply).sum::<f32>() / 36.0;
+            }
+        }
+        (plays, scores)
+    }
+
+    #[test]
+    fn an_unfiltered_search_equals_plain_enumeration() {
+        let mut net = NetPlayer::new(&Backgammon, briefly_trained());
+        for (id, dice, plies) in
+            [("4HPwAVDQ5+ADIA", "65", 1), ("8N4ZAAbg/xMAIA", "21", 2), ("AwAAEAEAAAAAAA", "21", 3)]
+        {
+            let position = rolled(id, dice);
+            let (plays, expected) = enumerate(&mut net, &position, plies);
+            let found =
+                LookAhead::new(&Backgammon, net.fork(), plies, EVERYTHING).scores(&position, &plays).unwrap();
+            assert!(
+                found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4),
+                "{found:?} for {expected:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_filtered_search_makes_the_champion_stronger() {
+        let [shallow, deep] = ["champion", "champion@1"].map(|name| {
+            reference_error(&Backgammon, &mut *load_player(&Backgammon, name).unwrap()).unwrap().unwrap()
+        });
+        assert!(deep < 0.75 * shallow, "{deep} against {shallow}");
+    }
+}
