@@ -5,6 +5,8 @@ mod evaluation;
 mod file;
 mod folder;
 mod metrics;
+mod origin;
+mod overrides;
 mod plan;
 mod resume;
 mod run;

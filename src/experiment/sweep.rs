@@ -154,3 +154,21 @@ pub fn combine(axes: &[Axis]) -> Result<Vec<Settings>, Invalid> {
     }
     Ok(combinations)
 }
+
+/// Whether a table is one of `[search]`'s ranges, and not a group of keys.
+pub fn is_range(table: &Table) -> bool {
+    table.contains_key("min") || table.contains_key("max")
+}
+
+pub fn read_seeds(key: &str, value: Value) -> Result<Vec<u64>, Invalid> {
+    // A bare 5 could mean seed 5 or five seeds, so it is refused.
+    let seeds =
+        whole_numbers(value).try_into().ok().filter(|seeds: &Vec<u64>| (1..=MAX_RUNS).contains(&seeds.len()));
+    let seeds = seeds.ok_or_else(|| {
+        Invalid::new(key, format!("must list 1 to {MAX_RUNS} whole numbers, such as [1, 2, 3]"))
+    })?;
+    match seeds.iter().enumerate().find(|(i, seed)| seeds[..*i].contains(seed)) {
+        Some((_, seed)) => Err(Invalid::new(key, format!("lists {seed} twice"))),
+        None => Ok(seeds),
+    }
+}

@@ -140,6 +140,7 @@ fn an_override_holds_in_every_run() {
         (runs.len(), &runs[0].config.network.hidden[..], runs[0].config.learner.alpha),
         (1, &[40][..], 0.5)
     );
+    assert_eq!(labels("search.samples = 3\nsearch.games = { min = 1, max = 99 }", &["games=5"]), [""]);
     assert_eq!(labels("", &["sweep.network.outputs=[win,points]"]), ["outputs=win", "outputs=points"]);
 }
 

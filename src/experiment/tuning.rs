@@ -2,13 +2,29 @@
 
 use std::path::Path;
 
-use super::file::Confirm;
+use toml::Value;
+
+use super::config::check_key;
 use super::settings::{Settings, label, plain};
+use super::sweep::{self, Axis, read_seeds};
 use super::{Config, Experiment, Metric, PlannedRun, Stage, State};
 use crate::error::Invalid;
 use crate::game::Playable;
 use crate::stats::Sample;
 use crate::{Error, Result};
+
+/// The second stage of a tuned experiment.
+#[derive(Clone)]
+pub(super) struct Confirm {
+    /// The keys whose best values are taken from the first stage.
+    pub tune: Vec<String>,
+    pub metric: Option<String>,
+    pub seeds: Vec<u64>,
+    /// What all the winners are run with instead, such as more games.
+    pub set: Settings,
+    /// Each winner is run with each of these.
+    pub variations: Vec<Settings>,
+}
 
 /// The second stage, with what the user should know about how it was chosen.
 pub struct Confirmation {
@@ -17,6 +33,40 @@ pub struct Confirmation {
 }
 
 impl Confirm {
+    pub fn read(
+        mut entries: Settings,
+        set: Settings,
+        axes: &[Axis],
+        tuning_seeds: &[u64],
+        tuned: &[Settings],
+    ) -> Result<Option<Self>, Invalid> {
+        if entries.is_empty() && set.is_empty() && axes.is_empty() {
+            return Ok(None);
+        }
+        let mut required =
+            |key: &str| entries.remove(key).ok_or_else(|| Invalid::new("confirm", format!("needs `{key}`")));
+        let seeds = read_seeds("confirm.seeds", required("seeds")?)?;
+        if let Some(seed) = seeds.iter().find(|seed| tuning_seeds.contains(seed)) {
+            return Err(Invalid::new(
+                "confirm.seeds",
+                format!("must be fresh, but {seed} is also a tuning seed"),
+            ));
+        }
+        let tune: Vec<String> =
+            (as_list(required("tune")?).try_into().ok().filter(|keys: &Vec<String>| !keys.is_empty()))
+                .ok_or_else(|| Invalid::new("confirm.tune", "must list keys, such as [\"learner.alpha\"]"))?;
+        for key in &tune {
+            check_key(key, &[])?;
+            if !tuned.iter().any(|variation| variation.contains_key(key)) {
+                return Err(Invalid::new("confirm.tune", format!("names `{key}`, which nothing varies")));
+            }
+        }
+        let metric = entries.remove("metric").map(Value::try_into).transpose();
+        let metric =
+            metric.map_err(|_| Invalid::new("confirm.metric", "must be a metric's name in quotes"))?;
+        Ok(Some(Self { tune, metric, seeds, set, variations: sweep::combine(axes)? }))
+    }
+
     /// The variations' numbers, grouped by the settings that are not tuned. Each group has one winner.
     fn contests(&self, variations: &[Settings]) -> Vec<Vec<usize>> {
         let mut contests: Vec<(String, Vec<usize>)> = Vec::new();
@@ -146,4 +196,8 @@ impl Experiment {
             notes,
         })
     }
+}
+
+fn as_list(value: Value) -> Value {
+    if value.is_array() { value } else { Value::Array(vec![value]) }
 }

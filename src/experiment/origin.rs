@@ -1,0 +1,42 @@
+//! Where each setting was written, so that a message can point there.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use toml::de::{DeTable, DeValue};
+
+use crate::Error;
+use crate::error::Invalid;
+
+#[derive(Clone, Default)]
+pub struct Origin {
+    pub path: Option<PathBuf>,
+    lines: HashMap<String, usize>,
+    pub overridden: Vec<String>,
+}
+
+impl Origin {
+    pub fn note_lines(&mut self, text: &str, prefix: &str, table: &DeTable) {
+        for (key, value) in table {
+            let (line, key) =
+                (text[..key.span().start].matches('\n').count() + 1, format!("{prefix}{}", key.get_ref()));
+            if let DeValue::Table(inner) = value.get_ref() {
+                self.note_lines(text, &format!("{key}."), inner);
+            }
+            self.lines.insert(key, line);
+        }
+    }
+
+    pub fn blame(&self, invalid: Invalid) -> Error {
+        let spellings = ["sweep.", "search.", "", "confirm.sweep.", "confirm.set."]
+            .map(|table| format!("{table}{}", invalid.key));
+        let line = spellings.iter().find_map(|key| self.lines.get(key));
+        let place = match (&self.path, line) {
+            _ if spellings.iter().any(|key| self.overridden.contains(key)) => "--set".into(),
+            (Some(path), Some(line)) => format!("{}, line {line}", path.display()),
+            (Some(path), None) => path.display().to_string(),
+            (None, _) => return invalid.into(),
+        };
+        Error::Input(format!("{place}: {}", Error::from(invalid)))
+    }
+}
