@@ -76,7 +76,10 @@ impl HeatMap {
 
     pub fn subtitle(&self) -> String {
         let hidden = if self.hides_other_keys { ", at the best of the other settings" } else { "" };
-        format!("{}: mean final score{hidden}. Each row's best is framed.", fitted(&self.metric.title()))
+        format!(
+            "{}: mean final score{hidden}, shaded by rank. Each row's best is framed.",
+            fitted(&self.metric.title())
+        )
     }
 
     /// By rank, so that one collapsed run does not wash out the differences among the good ones.
@@ -131,8 +134,9 @@ impl HeatMap {
             )])?;
             let ink = if is_light { &INK } else { &WHITE };
             if self.cells[..rank].iter().all(|stronger| stronger.row != cell.row) {
-                chart.draw_series([Rectangle::new(
-                    [(x + 0.05, y + 0.08), (x + 0.95, y + 0.92)],
+                let frame = [(0.05, 0.08), (0.95, 0.08), (0.95, 0.92), (0.05, 0.92), (0.05, 0.08)];
+                chart.draw_series([PathElement::new(
+                    frame.map(|(dx, dy)| (x + dx, y + dy)),
                     pen.line(*ink, 2),
                 )])?;
             }
