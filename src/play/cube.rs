@@ -72,7 +72,6 @@ mod tests {
     #[test]
     fn the_champions_cube_decisions_are_close_to_gnubgs() {
         let losses = [0, 1].map(mean_loss);
-        println!("mean loss at 0 and 1 plies: {losses:?}");
         assert!(losses[1] < 0.03, "{losses:?}");
     }
 

@@ -14,6 +14,7 @@ fn children(process: &str) -> Vec<String> {
 /// An endless match, and the process number of a gnubg that has connected to it.
 fn endless_match(lab: &Lab) -> (Child, String) {
     let mut command = lab.command("match pubeval gnubg --games 1e9");
+    command.stdin(Stdio::null()).stdout(Stdio::null());
     let tdlab = command.env("RAYON_NUM_THREADS", "1").stderr(Stdio::piped()).spawn().unwrap();
     let open_files = || fs::read_dir(format!("/proc/{}/fd", tdlab.id())).unwrap().flatten();
     let has_socket = || {

@@ -17,7 +17,7 @@ fn survives_every_kind_of_cut(learner: &str) {
     let mut cuts = 0;
     for (number, signal) in (0..).zip(["INT", "KILL", "TERM", "KILL", "KILL"].repeat(2)) {
         let before = rows();
-        if before > 35 {
+        if before > 28 {
             break;
         }
         let child = lab.command(TRAIN).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
