@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn the_champions_cube_decisions_are_close_to_gnubgs() {
         let losses = [0, 1].map(mean_loss);
-        assert!(losses[1] < 0.03, "{losses:?}");
+        assert!(losses[1] < 0.015, "{losses:?}");
     }
 
     #[test]

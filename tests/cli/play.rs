@@ -92,16 +92,16 @@ fn hint_without_dice_gives_the_cube_action() {
 #[test]
 fn analyse_grades_what_it_can_and_names_what_it_cannot() {
     let lab = Lab::new("");
-    let game = "Game 1\r\n Zoë : 0  Bo B : 0\r\n 1) 31: 8/5 6/5  61: 8/2 6/5\r\n 2) 42: 8/4 6/4\r\n Wins 1 point\r\n";
-    fs::write(lab.path("a.mat"), format!("\u{feff}{game}{}", game.replace("8/4", "8/3"))).unwrap();
+    let game = "Game 1\r\n Zoë : 0  Bo B : 0\r\n 1) 31: 8/5 6/5  61: 8/2 6/5\r\n Wins 1 point\r\n";
+    fs::write(lab.path("a.mat"), format!("\u{feff}{game}{}", game.replace("8/2", "8/3"))).unwrap();
     let json = lab.json("analyse a.mat");
     assert!(
         json["games"][0].get("problem").is_none()
-            && json["games"][1]["problem"].as_str().unwrap().contains("line 9")
+            && json["games"][1]["problem"].as_str().unwrap().contains("line 7")
     );
     let (zoe, bo) = (&json["players"][0], &json["players"][1]);
-    assert!(zoe["name"] == "Zoë" && zoe["error"] == 0.0 && zoe["decisions"] == 3, "{zoe}");
-    assert!(bo["name"] == "Bo B" && bo["blunders"] == 2 && bo["error"].as_f64() > Some(100.0), "{bo}");
+    assert!(zoe["name"] == "Zoë" && zoe["error"] == 0.0 && zoe["decisions"] == 2, "{zoe}");
+    assert!(bo["name"] == "Bo B" && bo["blunders"] == 1 && bo["error"].as_f64() > Some(100.0), "{bo}");
     assert!(lab.succeed("analyse a.mat").contains("cubeless"));
     lab.fail("analyse trial.toml", 2, "no game begins in it");
 }

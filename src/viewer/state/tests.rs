@@ -107,7 +107,7 @@ fn two_programs_play_to_the_end_and_the_saved_game_replays() {
 fn a_match_file_replays_game_by_game_and_blunder_by_blunder() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("match.mat");
-    let game = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 8/2 6/5\n 2) 42: 8/4 6/4  65: 8/2 8/3\n";
+    let game = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 24/18 24/23\n 2) 61: 13/7* 8/7  42: bar/21 6/4\n";
     std::fs::write(&path, game.repeat(2)).unwrap();
     let mut replay = Replay::open(&Backgammon, Showing::file(path), judges()).unwrap();
     let jump = |_| {
