@@ -1,6 +1,6 @@
 #!/bin/bash
 # Copies a finished experiment to checkpoints/published/, thinned to fit in git, and writes its report.
-# All metrics are kept. The first seed keeps about ten checkpoints, the other seeds their last, and tuning runs none.
+# All metrics are kept. The first seed keeps about six checkpoints, the other seeds their last, and tuning runs none.
 # Usage: scripts/publish.sh checkpoints/NAME
 set -euo pipefail
 
@@ -21,10 +21,11 @@ for configuration in "$target"/*/; do
         saved=("$run"checkpoints/*.safetensors)
         last=$((${#saved[@]} - 1))
         for index in "${!saved[@]}"; do
-            if [ "$index" != $last ] && { [ $is_first = no ] || ((index % ((last + 9) / 10))); }; then
+            if [ "$index" != $last ] && { [ $is_first = no ] || ((index % ((last + 4) / 5))); }; then
                 rm -f "${saved[index]}" "$run"games/"$(basename "${saved[index]}" .safetensors)"-*.json
             fi
         done
+        [ $is_first = yes ] || rm -f "$run"games/*-[2-9].json
         is_first=no
     done
 done
