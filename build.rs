@@ -7,9 +7,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     // A packaged copy has no history of its own, and must not take that of a repository around it.
     let commit = Path::new(".git").exists().then(|| {
-        if Path::new(".git/logs/HEAD").exists() {
-            println!("cargo::rerun-if-changed=.git/logs/HEAD");
-        }
+        // The log grows with every commit and checkout, but does not exist before the first.
+        let watched = if Path::new(".git/logs/HEAD").exists() { ".git/logs/HEAD" } else { ".git" };
+        println!("cargo::rerun-if-changed={watched}");
         let output = Command::new("git").args(["rev-parse", "--short=12", "HEAD"]).output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     });
