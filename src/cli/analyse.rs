@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use crate::Result;
+use crate::error::refuse;
 use crate::game::backgammon::Backgammon;
-use crate::game::{ImportedGame, Playable};
+use crate::game::{Playable, Transcript};
 use crate::play::grading::{BLUNDER, Grade, grade};
-use crate::play::{CHAMPION, GameRecord, load_net, load_player};
+use crate::play::{CHAMPION, names, record};
 use crate::report::Table;
 
 /// Grade the checker plays of a backgammon match
@@ -25,7 +26,7 @@ pub struct Args {
     player: String,
 }
 
-type Graded = (ImportedGame<Backgammon>, Vec<Grade<Backgammon>>);
+type Graded = (Transcript<Backgammon>, Vec<Grade<Backgammon>>);
 
 /// One player's losses over all the games.
 struct Account {
@@ -48,8 +49,8 @@ impl Account {
 fn accounts(games: &[Graded]) -> Vec<Account> {
     let mut accounts: Vec<Account> = Vec::new();
     for (game, grades) in games {
-        for (side, name) in game.players.iter().enumerate() {
-            let name = if game.players[0] == game.players[1] {
+        for (side, name) in game.details.players.iter().enumerate() {
+            let name = if game.details.players[0] == game.details.players[1] {
                 format!("{name} ({})", Backgammon::SIDES[side])
             } else {
                 name.clone()
@@ -72,23 +73,21 @@ fn words(grade: &Grade<Backgammon>) -> [String; 3] {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        // Only a network's scores are points.
-        load_net(&Backgammon, &self.player)?;
-        let judge = load_player(&Backgammon, &self.player)?;
-        let graded = |game: ImportedGame<_>| {
+        let (judge, Some(_)) = names::load(&Backgammon, &self.player)? else {
+            refuse!("`{}` is not a network, and only a network's scores are points", self.player);
+        };
+        let graded = |game: Transcript<_>| {
             grade(&Backgammon, &mut *judge.fork(), &game.moves).map(|grades| (game, grades))
         };
-        let games: Vec<Graded> = GameRecord::load_all(&Backgammon, &self.file)?
-            .into_par_iter()
-            .map(graded)
-            .collect::<Result<_>>()?;
+        let games: Vec<Graded> =
+            record::load(&Backgammon, &self.file)?.into_par_iter().map(graded).collect::<Result<_>>()?;
         output.print(|| self.json(&games), || self.text(&games))
     }
 
     fn json(&self, games: &[Graded]) -> Value {
         let game = |(number, (game, grades)): (usize, &Graded)| {
             let play = |grade: &Grade<_>| {
-                let ([dice, play, best], player) = (words(grade), &game.players[grade.side.index()]);
+                let ([dice, play, best], player) = (words(grade), &game.details.players[grade.side.index()]);
                 json!({
                     "turn": grade.turn, "player": player, "position": grade.state.id(), "dice": dice, "play": play, "best": best,
                     "loss": grade.loss, "blunder": grade.loss >= BLUNDER,
@@ -112,7 +111,7 @@ impl Args {
             let row = |grade: &Grade<_>| {
                 let verdict =
                     [format!("{:.3}", grade.loss), if grade.loss >= BLUNDER { "blunder" } else { "" }.into()];
-                [grade.turn.to_string(), game.players[grade.side.index()].clone()]
+                [grade.turn.to_string(), game.details.players[grade.side.index()].clone()]
                     .into_iter()
                     .chain(words(grade))
                     .chain(verdict)

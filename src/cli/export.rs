@@ -1,16 +1,17 @@
 //! `tdlab export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::output::{Output, say};
+use super::which_game::WhichGame;
+use crate::Result;
 use crate::error::refuse;
-use crate::game::backgammon::{Backgammon, match_file};
-use crate::play::GameRecord;
-use crate::{Result, files};
+use crate::game::{Playable, Transcript, with_game};
+use crate::play::record;
 
-/// Write backgammon games as a .mat file, for GNU Backgammon and other programs
+/// Write games for other programs: backgammon as a .mat file, and chess as PGN
 #[derive(clap::Args)]
 #[command(
     after_help = "Example: tdlab export checkpoints/first-try/hidden=40/seed-1/games/0000012000-*.json --out games.mat"
@@ -20,26 +21,38 @@ pub struct Args {
     #[arg(required = true, value_name = "GAME-FILE")]
     files: Vec<PathBuf>,
     /// The file to write; it must not exist yet
-    #[arg(long, value_name = "FILE.mat")]
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    game: WhichGame,
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        if self.out.exists() {
-            refuse!("{} already exists; choose another --out", self.out.display());
-        }
-        let mut games = Vec::new();
-        for path in &self.files {
-            let loaded = GameRecord::load_all(&Backgammon, path)?;
-            loaded
-                .iter()
-                .flat_map(|game| &game.problem)
-                .for_each(|problem| say(format!("warning: {}: {problem}", path.display())));
-            games.extend(loaded);
-        }
-        files::save(&self.out, match_file::write(&games))?;
-        let (count, out) = (games.len(), self.out.display().to_string());
-        output.print(|| json!({ "games": count, "saved": out }), || format!("Saved {count} games as {out}"))
+        with_game!(self.game.given(&self.files), game => save(&game, &load(&game, &self.files)?, &self.out, output))
     }
+}
+
+/// The games of all the files, with a warning for each that stops early.
+pub fn load<G: Playable>(game: &G, files: &[PathBuf]) -> Result<Vec<Transcript<G>>> {
+    let mut games = Vec::new();
+    for path in files {
+        for (number, transcript) in (1..).zip(record::load(game, path)?) {
+            transcript
+                .problem
+                .iter()
+                .for_each(|problem| say(format!("warning: {}, game {number}: {problem}", path.display())));
+            games.push(transcript);
+        }
+    }
+    Ok(games)
+}
+
+pub fn save<G: Playable>(game: &G, games: &[Transcript<G>], out: &Path, output: Output) -> Result<()> {
+    if out.exists() {
+        refuse!("{} already exists; choose another --out", out.display());
+    }
+    record::export(game, games, out)?;
+    let (count, out) = (games.len(), out.display().to_string());
+    output.print(|| json!({ "games": count, "saved": out }), || format!("Saved {count} games as {out}"))
 }

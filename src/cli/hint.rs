@@ -2,15 +2,18 @@
 
 use std::io::{BufRead, stdin};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::output::{Output, say};
 use crate::error::refuse;
 use crate::game::backgammon::situation::Situation;
-use crate::game::backgammon::{Backgammon, Dice, Move, Play};
-use crate::game::{Game, Playable, Turn};
-use crate::play::{CHAMPION, NetPlayer, Player, cube, load_net, load_player, ranked_moves, split_look_ahead};
+use crate::game::backgammon::{Backgammon, Dice, Move, Play, Position, cube};
+use crate::game::{Game, Playable, Side, Turn};
+use crate::net::Head;
+use crate::play::rollout::roll_out;
+use crate::play::{CHAMPION, NetPlayer, Player, load_net, names, ranked_moves};
 use crate::report::Table;
+use crate::stats::{Interval, Sample};
 use crate::{Error, Result};
 
 /// Rank the plays of a backgammon position or, without dice, give its cube action
@@ -24,20 +27,51 @@ pub struct Args {
     /// Who is asked, as for `match`
     #[arg(long, value_name = "P", default_value = CHAMPION)]
     player: String,
+    /// Also play the position, or each of the leading plays, out this many times
+    #[arg(long, value_name = "GAMES", num_args = 0..=1, default_missing_value = "216", value_parser = games)]
+    rollout: Option<u64>,
+    /// How many plays to roll out
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "rollout")]
+    top: usize,
+}
+
+fn games(text: &str) -> Result<u64, String> {
+    const MOST: u64 = 1_000_000;
+    super::count(text)
+        .ok()
+        .filter(|games| (2..=MOST).contains(games))
+        .ok_or(format!("expected 2 to {MOST} games"))
+}
+
+/// The points for the side on roll, and their interval.
+fn rolled_out(sample: &Sample) -> String {
+    format!("{:+.3} ± {:.3}", sample.mean(), sample.interval().map_or(0.0, Interval::half_width))
+}
+
+fn describe(sample: &Sample) -> Value {
+    json!({ "games": sample.count(), "points": sample.mean(), "points_ci95": sample.interval() })
+}
+
+fn rollout_note(games: u64) -> String {
+    format!(
+        "The rollout is {games} games without the cube, less the luck of the dice, with its 95% interval."
+    )
 }
 
 struct Adviser {
     name: String,
     player: Box<dyn Player<Backgammon>>,
-    /// Loaded for the first cube decision.
     net: Option<NetPlayer<Backgammon>>,
+    rollout: Option<u64>,
+    top: usize,
     output: Output,
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
+        let ((player, net), Self { rollout, top, .. }) = (names::load(&Backgammon, &self.player)?, &self);
         let mut adviser =
-            Adviser { player: load_player(&Backgammon, &self.player)?, name: self.player, net: None, output };
+            Adviser { player, net, name: self.player.clone(), rollout: *rollout, top: *top, output };
         if self.position != "-" {
             return adviser.answer(&self.position, self.dice.as_deref());
         }
@@ -81,50 +115,87 @@ impl Adviser {
         }
     }
 
+    /// `side`'s points from `position`, if a rollout was asked for.
+    fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
+        let play = |games| {
+            let judge = self.net.clone().map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
+            roll_out(&Backgammon, (&*self.player, &judge), (position, side), games)
+        };
+        self.rollout.map(play).transpose()
+    }
+
     fn plays(&mut self, Situation { position, .. }: &Situation, dice: Dice) -> Result<()> {
         let rolled = Backgammon.after(position, Move::Roll(position.on_roll(), dice));
         let ranked = ranked_moves(&Backgammon, &mut *self.player, &rolled)?
             .into_iter()
             .filter(|&(play, _)| play != Move::Play(Play::PASS));
-        let plays: Vec<_> = ranked
-            .map(|(play, score)| {
-                (Backgammon.write_move(&rolled, play), Backgammon.after(&rolled, play).id(), score)
-            })
-            .collect();
-        self.output.print(
-            || {
-                let plays = plays.iter().map(|(play, result, score)| json!({ "play": play, "result": result, "score": score }));
-                json!({ "position": position.id(), "dice": dice.to_string(), "plays": plays.collect::<Vec<_>>() })
-            },
-            || {
-                let Some(&(.., best)) = plays.first() else { return format!("{position}\n\nX cannot play {dice}") };
-                let rows = plays.iter().map(|(play, result, score)| vec![play.clone(), format!("{score:+.3}"), format!("{:.3}", best - score), result.clone()]);
-                let title = format!("X to play {dice}, as {} scores it without the cube", self.name);
-                format!("{position}\n\n{}", Table::new(title, &["Play", "Score", "Loss", "Result"], rows))
-            },
-        )
+        let describe_play = |(rank, (play, score)): (usize, _)| {
+            let result = Backgammon.after(&rolled, play);
+            let rollout = if rank < self.top { self.roll_out(&result, position.on_roll())? } else { None };
+            Ok((Backgammon.write_move(&rolled, play), result.id(), score, rollout))
+        };
+        let plays: Vec<(_, _, f32, _)> = ranked.enumerate().map(describe_play).collect::<Result<_>>()?;
+        let json = || {
+            let plays = plays.iter().map(|(play, result, score, rollout)| {
+                let mut entry = json!({ "play": play, "result": result, "score": score });
+                rollout.iter().for_each(|sample| entry["rollout"] = describe(sample));
+                entry
+            });
+            json!({ "position": position.id(), "dice": dice.to_string(), "plays": plays.collect::<Vec<_>>() })
+        };
+        let text = || {
+            let Some(&(_, _, best, _)) = plays.first() else {
+                return format!("{position}\n\nX cannot play {dice}");
+            };
+            let rows = plays.iter().map(|(play, result, score, rollout)| {
+                let rollout = rollout.as_ref().map(rolled_out).unwrap_or_default();
+                vec![
+                    play.clone(),
+                    format!("{score:+.3}"),
+                    format!("{:.3}", best - score),
+                    rollout,
+                    result.clone(),
+                ]
+            });
+            let title = format!("X to play {dice}, as {} scores it without the cube", self.name);
+            let mut table = Table::new(title, &["Play", "Score", "Loss", "Rollout", "Result"], rows)
+                .without_empty_columns();
+            table.notes.extend(self.rollout.map(rollout_note));
+            format!("{position}\n\n{table}")
+        };
+        self.output.print(json, text)
     }
 
     fn cube(&mut self, Situation { position, owner, .. }: &Situation) -> Result<()> {
-        let net = match &mut self.net {
-            Some(net) => net,
-            empty => empty.insert(load_net(&Backgammon, &self.name).map_err(|cause| {
-                Error::Input(format!("without dice this is a cube decision, and {cause}"))
-            })?),
+        let Some(net) = self.net.as_mut().filter(|net| net.head() == Head::Points) else {
+            refuse!(
+                "without dice this is a cube decision, and `{}` is not a network that knows about gammons \
+                 (`network.outputs = \"points\"`)",
+                self.name
+            );
         };
-        let equities = cube::equities(net, position, *owner, split_look_ahead(&self.name)?.1.unwrap_or(0))?;
-        let choices = [
-            ("no double", equities.no_double),
-            ("double, take", equities.double_take),
-            ("double, pass", equities.double_pass),
-        ];
-        self.output.print(
-            || json!({ "position": position.id(), "cube": equities, "action": equities.action() }),
-            || {
-                let rows = choices.map(|(choice, equity)| vec![choice.into(), format!("{equity:+.3}")]);
-                let title = format!("X on roll, for money. {} says: {}", self.name, equities.action());
-                format!("{position}\n\n{}", Table::new(title, &["Choice", "X's equity"], rows))
-            },
-        )
+        let plies = names::split_look_ahead::<Backgammon>(&self.name)?.1.unwrap_or(0);
+        let equities = cube::equities(net, position, *owner, plies);
+        let rollout = self.roll_out(position, position.on_roll())?;
+        let json = || {
+            let mut json =
+                json!({ "position": position.id(), "cube": equities, "action": equities.action() });
+            rollout.iter().for_each(|sample| json["rollout"] = describe(sample));
+            json
+        };
+        let text = || {
+            let choices = [
+                ("no double", equities.no_double),
+                ("double, take", equities.double_take),
+                ("double, pass", equities.double_pass),
+            ];
+            let rows = choices.map(|(choice, equity)| vec![choice.into(), format!("{equity:+.3}")]);
+            let title = format!("X on roll, for money. {} says: {}", self.name, equities.action());
+            let mut table = Table::new(title, &["Choice", "X's equity"], rows);
+            table.rows.extend(rollout.iter().map(|sample| vec!["rollout".into(), rolled_out(sample)]));
+            table.notes.extend(self.rollout.map(rollout_note));
+            format!("{position}\n\n{table}")
+        };
+        self.output.print(json, text)
     }
 }

@@ -9,10 +9,13 @@ mod output;
 mod progress;
 mod report;
 mod run;
+mod show;
 mod slurm;
+mod stats;
 mod tournament;
 #[cfg(feature = "viewer")]
 mod view;
+mod which_game;
 
 use std::process::ExitCode;
 
@@ -48,7 +51,9 @@ enum Command {
     Tournament(tournament::Args),
     Hint(hint::Args),
     Analyse(analyse::Args),
+    Show(show::Args),
     Export(export::Args),
+    Stats(stats::Args),
     Devices(devices::Args),
 }
 
@@ -69,6 +74,8 @@ pub fn main() -> ExitCode {
         Command::Tournament(args) => args.execute(output),
         Command::Hint(args) => args.execute(output),
         Command::Analyse(args) => args.execute(output),
+        Command::Show(args) => args.execute(output),
+        Command::Stats(args) => args.execute(output),
         Command::Export(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),
     };

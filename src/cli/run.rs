@@ -32,7 +32,7 @@ pub struct Args {
     /// Who does the arithmetic
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub(super) device: Device,
-    /// Runs at once [default: one for each core; 1 on a GPU]
+    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores; 1 on a GPU]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
@@ -66,7 +66,7 @@ impl Args {
     fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
         let out = self.out();
         let plan = experiment.plan(game, &out)?;
-        Runner::check_folders(&plan)?;
+        Runner::check_folders(&self.chosen(&plan))?;
         self.report.check(&Metric::choose(
             self.report.metric.as_deref(),
             &plan.iter().map(|run| &run.config).collect::<Vec<_>>(),
@@ -84,7 +84,7 @@ impl Args {
             );
         }
         if self.dry_run {
-            return list(experiment, &plan, self.only, output);
+            return list(experiment, plan.len(), &self.chosen(&plan), output);
         }
 
         let stop = stop_on_signals()?;
@@ -93,6 +93,7 @@ impl Args {
         if self.only.is_none_or(|index| index >= plan.len()) && !stop.load(Ordering::Relaxed) {
             match experiment.confirmation(game, &out, &plan) {
                 Ok(confirmation) => {
+                    Runner::check_folders(&self.chosen(&confirmation.runs))?;
                     confirmation.notes.iter().for_each(say);
                     outcomes.extend(self.train(game, &confirmation.runs, &stop)?);
                 }
@@ -107,9 +108,12 @@ impl Args {
         verdict(&outcomes, is_stopped).and(unconfirmed).and(printed)
     }
 
+    fn chosen(&self, runs: &[PlannedRun]) -> Vec<PlannedRun> {
+        runs.iter().filter(|run| self.only.is_none_or(|index| run.index == index)).cloned().collect()
+    }
+
     fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
-        let runs: Vec<_> =
-            runs.iter().filter(|run| self.only.is_none_or(|index| run.index == index)).cloned().collect();
+        let runs = self.chosen(runs);
         let cores = std::thread::available_parallelism().ok().filter(|_| self.device != Device::Wgpu);
         let bars = RunBars::new(&runs);
         let (jobs, observe) =
@@ -208,16 +212,14 @@ fn run_table(outcomes: &[Outcome]) -> Table {
     Table::new("Runs", &["Index", "Status", "Games", "Folder"], outcomes.iter().map(row))
 }
 
-fn list(experiment: &Experiment, plan: &[PlannedRun], only: Option<usize>, output: Output) -> Result<()> {
-    let chosen = plan.iter().filter(|run| only.is_none_or(|index| run.index == index));
+fn list(experiment: &Experiment, planned: usize, chosen: &[PlannedRun], output: Output) -> Result<()> {
     let (outcomes, later) =
-        (chosen.map(Outcome::as_stored).collect::<Vec<_>>(), experiment.confirming_runs());
+        (chosen.iter().map(Outcome::as_stored).collect::<Vec<_>>(), experiment.confirming_runs());
     let mut table = run_table(&outcomes);
     if later > 0 {
         table.notes.push(format!(
-            "Then runs {} to {} confirm the winners on fresh seeds.",
-            plan.len(),
-            plan.len() + later - 1
+            "Then runs {planned} to {} confirm the winners on fresh seeds.",
+            planned + later - 1
         ));
     }
     output.print(

@@ -25,17 +25,20 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let tournament = with_game!(self.series.game, game => self.play(&game))?;
-        output.print(|| self.json(&tournament), || self.text(&tournament))
+        let (tournament, has_draws) =
+            with_game!(self.series.game.given(&self.players), game => self.play(&game))?;
+        output.print(|| self.json(&tournament), || self.text(&tournament, has_draws))
     }
 
-    fn play<G: Playable>(&self, game: &G) -> Result<Tournament> {
+    /// Also says whether the game has draws.
+    fn play<G: Playable>(&self, game: &G) -> Result<(Tournament, bool)> {
         let players: Vec<_> =
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
-        let bar = games_bar(self.series.games * (players.len() * (players.len() - 1) / 2) as u64);
-        Tournament::play(game, &players, 0, self.series.games, self.series.seed, |played| {
-            bar.set_position(played)
-        })
+        let games = self.series.games.unwrap_or(G::MATCH_GAMES);
+        let bar = games_bar(games * (players.len() * (players.len() - 1) / 2) as u64);
+        let tournament =
+            Tournament::play(game, &players, 0, games, self.series.seed, |played| bar.set_position(played));
+        Ok((tournament?, G::HAS_DRAWS))
     }
 
     fn json(&self, tournament: &Tournament) -> Value {
@@ -50,7 +53,7 @@ impl Args {
         json!({ "players": players.collect::<Vec<_>>(), "matches": matches.collect::<Vec<_>>() })
     }
 
-    fn text(&self, Tournament { matches, ratings }: &Tournament) -> String {
+    fn text(&self, Tournament { matches, ratings }: &Tournament, has_draws: bool) -> String {
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));
         let rating = |(place, &player): (usize, &usize)| {
@@ -63,7 +66,7 @@ impl Args {
             &["", "Player", "Elo", "95% interval"],
             order.iter().enumerate().map(rating),
         )
-        .note("A Bradley–Terry fit to all the wins at once; intervals are relative to the anchor.");
+        .note("A Bradley–Terry fit to all the results at once; intervals are relative to the anchor.");
 
         let cell = |own: usize, other: usize| {
             let Some((_, result)) =
@@ -71,17 +74,22 @@ impl Args {
             else {
                 return String::new();
             };
-            let (mut wins, mut points) = (result.raw.wins.mean(), result.raw.points.mean());
+            let (mut score, mut points) = (result.raw.score.mean(), result.raw.points.mean());
             if own > other {
-                (wins, points) = (1.0 - wins - result.draw_rate(), 0.0 - points);
+                (score, points) = (1.0 - score, 0.0 - points);
             }
-            format!("{:.1}% {points:+.3}", 100.0 * wins)
+            format!(
+                "{:.1}%{}",
+                100.0 * score,
+                if has_draws { String::new() } else { format!(" {points:+.3}") }
+            )
         };
         let row = |(place, &own): (usize, &usize)| {
             [(place + 1).to_string()].into_iter().chain(order.iter().map(|&other| cell(own, other))).collect()
         };
         let title = format!(
-            "Each row's wins and points a game against each column, over {} games",
+            "Each row's {} against each column, over {} games",
+            if has_draws { "score" } else { "wins and points a game" },
             thousands(matches[0].1.games)
         );
         let mut cross = Table::new(title, &[""], order.iter().enumerate().map(row));

@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::output::Output;
 use crate::Result;
-use crate::game::with_game;
 use crate::viewer::{App, Session, Start, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
@@ -64,8 +63,11 @@ impl Args {
             (_, true) => Session::Benchmark,
             _ => Session::Interactive,
         };
-        match with_game!(self.game, game => show(App::new(&game, self.start, !pictures.is_empty())?, size, session))?
-        {
+        match show(
+            App::new(&crate::game::backgammon::Backgammon, self.start, !pictures.is_empty())?,
+            size,
+            session,
+        )? {
             Some(rate) => output.print(
                 || json!({ "frames_per_second": rate }),
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),

@@ -8,9 +8,10 @@ use toml::{Table, Value};
 
 use super::settings::{Settings, flatten, nest};
 use crate::error::{Invalid, within};
-use crate::game::Playable;
+use crate::game::{Playable, Traits};
 use crate::learn::LearnerConfig;
 use crate::net::NetworkConfig;
+use crate::play::names::max_plies;
 
 const MAX_GAMES: u64 = 9_999_999_999;
 const MAX_EVALUATION_GAMES: u64 = 100_000_000;
@@ -18,7 +19,7 @@ const MAX_CHECKPOINTS: u64 = 1_000_000;
 const MAX_RECORDS: u64 = 100;
 
 /// Keys whose values are one of a few words, in any letter case.
-const CHOICES: [&str; 7] = [
+const CHOICES: [&str; 8] = [
     "game",
     "network.activation",
     "network.inputs",
@@ -26,6 +27,7 @@ const CHOICES: [&str; 7] = [
     "learner.method",
     "learner.loss",
     "learner.optimiser",
+    "learner.targets",
 ];
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub struct EvaluationConfig {
     /// The same for the last point, which is the run's score; `None` means `games`.
     pub final_games: Option<u64>,
     pub opponents: Vec<String>,
+    /// The plies that the network looks ahead in these games.
+    pub look_ahead: u32,
 }
 
 /// What is kept on disk. None of it changes a result, so it may change while a run is under way.
@@ -77,6 +81,7 @@ impl Default for Config {
                 games: 2_000,
                 final_games: None,
                 opponents: vec!["pubeval".into()],
+                look_ahead: 0,
             },
             output: OutputConfig { keep_checkpoints: None, recorded_games: 3, tensorboard: false },
         }
@@ -135,9 +140,19 @@ pub(super) fn is_count(key: &str) -> bool {
 }
 
 impl Config {
-    /// The defaults, overridden by `settings`, whose keys have been checked.
+    /// A game's own defaults.
+    #[cfg(any(test, feature = "viewer"))]
+    pub fn for_game(name: &str) -> Self {
+        Self::from_settings(&Settings::from_iter([("game".into(), name.into())]))
+            .expect("the defaults are sound")
+    }
+
+    /// The defaults of the game that `settings` name, overridden by them. Their keys have been checked.
     pub(super) fn from_settings(settings: &Settings) -> Result<Self, Invalid> {
         let mut all = Self::default().settings();
+        let game = settings.get("game").and_then(Value::as_str).and_then(|name| Traits::of(name).ok());
+        let defaults = game.map_or("", |game| game.defaults).parse().expect("a game's defaults are TOML");
+        all.extend(flatten(defaults, &|_| false));
         all.extend(settings.iter().map(|(key, value)| (key.clone(), tidy(key, value.clone()))));
         serde_path_to_error::deserialize(nest(&all)).map_err(|error| {
             let key = error.path().to_string();
@@ -172,8 +187,9 @@ impl Config {
         let Self { evaluation, output, .. } = self;
         within("games", self.games, 1..=MAX_GAMES)?;
         self.network.check()?;
-        self.learner.check(&self.network.shape(self.network.encoder(game)?.inputs()))?;
+        self.learner.check::<G>(&self.network.shape(self.network.encoder(game)?.inputs()))?;
         within("evaluation.every", evaluation.every, self.games.div_ceil(MAX_CHECKPOINTS)..=MAX_GAMES)?;
+        within("evaluation.look_ahead", evaluation.look_ahead, 0..=max_plies::<G>())?;
         within("evaluation.games", evaluation.games, 0..=MAX_EVALUATION_GAMES)?;
         within("evaluation.final_games", evaluation.final_games.unwrap_or(0), 0..=MAX_EVALUATION_GAMES)?;
         if let Some((_, twice)) = evaluation

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Config;
 use crate::error::refuse;
+use crate::game::Traits;
 use crate::net::Head;
 use crate::{Error, Result, files};
 
@@ -92,12 +93,16 @@ impl Metric {
         Self::new(format!("win_rate/{opponent}"))
     }
 
+    pub fn score(opponent: &str) -> Self {
+        Self::new(format!("score/{opponent}"))
+    }
+
     pub fn points(opponent: &str) -> Self {
         Self::new(format!("points/{opponent}"))
     }
 
     /// The measures of strength that all these configurations end with, the default first. That is points against
-    /// the first opponent, or wins if any of the networks ignores gammons.
+    /// the first opponent, or wins if any of the networks ignores gammons, or the score in a game with draws.
     pub fn strengths(configs: &[&Config]) -> Vec<Self> {
         let plays = |config: &Config, opponent: &String| {
             let evaluation = &config.evaluation;
@@ -106,11 +111,19 @@ impl Metric {
         let by_wins = configs.iter().any(|config| config.network.outputs == Head::Win);
         let opponents = configs.iter().take(1).flat_map(|config| &config.evaluation.opponents);
         let shared = opponents.filter(|opponent| configs.iter().all(|config| plays(config, opponent)));
-        let measures = if by_wins { [Self::win_rate, Self::points] } else { [Self::points, Self::win_rate] };
-        shared
-            .flat_map(|opponent| measures.map(|measure| measure(opponent)))
-            .chain([Self::new(Self::REFERENCE_ERROR)])
-            .collect()
+        let game = configs.first().and_then(|config| Traits::of(&config.game).ok());
+        let measures = match &game {
+            Some(game) if game.has_draws => [Self::score, Self::win_rate],
+            _ if by_wins => [Self::win_rate, Self::points],
+            _ => [Self::points, Self::win_rate],
+        };
+        let mut strengths: Vec<_> =
+            shared.flat_map(|opponent| measures.map(|measure| measure(opponent))).collect();
+        // With no opponent in common there must still be a metric to name, though it may be empty.
+        if strengths.is_empty() || game.is_some_and(|game| (game.has_reference_decisions)()) {
+            strengths.push(Self::new(Self::REFERENCE_ERROR));
+        }
+        strengths
     }
 
     /// The measure of strength called `name`, which may leave out the opponent, or else the default.
@@ -139,13 +152,14 @@ impl Metric {
 
     /// Whether it is a share, which people read as a percentage.
     pub fn is_share(&self) -> bool {
-        matches!(self.kind(), "win_rate" | "saturated_units")
+        matches!(self.kind(), "win_rate" | "score" | "saturated_units")
     }
 
     pub fn title(&self) -> String {
         let opponent = self.name.split_once('/').map_or("", |(_, opponent)| opponent);
         match self.kind() {
             "win_rate" => format!("Wins against {opponent}"),
+            "score" => format!("Score against {opponent}"),
             "points" => format!("Points a game against {opponent}"),
             Self::REFERENCE_ERROR => "Error on the reference decisions".into(),
             "td_error" => "TD error (root mean square, points)".into(),

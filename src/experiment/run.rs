@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::folder::{Progress, Provenance, Status};
 use super::{Metrics, PlannedRun, State, evaluation, resume, tensorboard};
@@ -34,6 +35,7 @@ pub(super) struct Run<'a, G: Playable> {
     pub game: &'a G,
     pub plan: &'a PlannedRun,
     pub device: Device,
+    pub threads: usize,
     pub stop: &'a AtomicBool,
     pub notify: &'a dyn Fn(Event),
     pub status: Status,
@@ -58,6 +60,8 @@ impl<G: Playable> Run<'_, G> {
 
     fn train(&mut self) -> Result<()> {
         let mut trainer = self.begin()?;
+        let pool = (ThreadPoolBuilder::new().num_threads(self.threads).build())
+            .map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", self.threads)))?;
         let config = &self.plan.config;
         let mut saved_at = Instant::now();
         loop {
@@ -70,9 +74,9 @@ impl<G: Playable> Run<'_, G> {
             } else if self.stop.load(Ordering::Relaxed) {
                 return self.save_state(&trainer);
             } else if trainer.games() >= due {
-                self.checkpoint(&trainer)?;
+                self.checkpoint(&trainer, &pool)?;
             } else {
-                self.train_a_stretch(&mut trainer, due)?;
+                self.train_a_stretch(&mut trainer, due, &pool)?;
                 if saved_at.elapsed() < SAVE_EVERY {
                     continue;
                 }
@@ -121,26 +125,28 @@ impl<G: Playable> Run<'_, G> {
         )
     }
 
-    fn train_a_stretch(&mut self, trainer: &mut Trainer<G>, until: u64) -> Result<()> {
-        let (clock, cpu_clock) = (Instant::now(), ThreadTime::now());
-        while trainer.games() < until && clock.elapsed() < STRETCH {
-            trainer.play_wave();
-        }
+    fn train_a_stretch(&mut self, trainer: &mut Trainer<G>, until: u64, pool: &ThreadPool) -> Result<()> {
+        let cpu_time = || pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum::<Duration>();
+        let (cpu_before, clock) = (cpu_time(), Instant::now());
+        pool.install(|| {
+            while trainer.games() < until && clock.elapsed() < STRETCH {
+                trainer.play_wave();
+            }
+        });
         let (elapsed, progress) = (clock.elapsed(), &mut self.status.progress);
         progress.train_seconds += elapsed.as_secs_f64();
         progress.cpu_seconds +=
-            if self.device == Device::Wgpu { elapsed } else { cpu_clock.elapsed() }.as_secs_f64();
+            if self.device == Device::Wgpu { elapsed } else { cpu_time() - cpu_before }.as_secs_f64();
         (progress.games, progress.plies) = (trainer.games(), trainer.plies());
         (self.notify)(Event::Played(trainer.games()));
         trainer.state().map(drop)
     }
 
-    fn checkpoint(&mut self, trainer: &Trainer<G>) -> Result<()> {
+    fn checkpoint(&mut self, trainer: &Trainer<G>, pool: &ThreadPool) -> Result<()> {
         let folder = &self.plan.folder;
         let checkpoint = trainer.checkpoint()?;
-        let Some(row) =
-            evaluation::measure(self.game, self.plan, &checkpoint, self.status.progress, self.stop)?
-        else {
+        let (game, plan, progress, stop) = (self.game, self.plan, self.status.progress, self.stop);
+        let Some(row) = pool.install(|| evaluation::measure(game, plan, &checkpoint, progress, stop))? else {
             return Ok(());
         };
         evaluation::record_games(self.game, self.plan, &checkpoint)?;

@@ -1,4 +1,4 @@
-//! Many runs at once, each on one thread.
+//! Many runs at once. Threads that would be idle are shared out among them.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -58,15 +58,17 @@ impl Runner<'_> {
     }
 
     /// Skips the finished runs, resumes the unfinished and retries the failed. One run's failure stops no other.
+    /// The caller has had [`Runner::check_folders`] pass them.
     pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
         self.device.probe()?;
-        Self::check_folders(runs)?;
+        let is_waiting = |run: &&PlannedRun| Outcome::as_stored(run).status.state != State::Finished;
+        let threads = self.jobs / runs.iter().filter(is_waiting).take(self.jobs).count().max(1);
         let (next, statuses) = (AtomicUsize::new(0), vec![OnceLock::new(); runs.len()]);
         let work = || {
             while !self.stop.load(Ordering::Relaxed) {
                 let at = next.fetch_add(1, Ordering::Relaxed);
                 let Some(run) = runs.get(at) else { break };
-                statuses[at].get_or_init(|| self.attempt(game, run));
+                statuses[at].get_or_init(|| self.attempt(game, run, threads));
                 (self.observe)(run, Event::Ended);
             }
         };
@@ -78,7 +80,7 @@ impl Runner<'_> {
         Ok(runs.iter().zip(statuses).map(outcome).collect())
     }
 
-    fn attempt<G: Playable>(&self, game: &G, run: &PlannedRun) -> Status {
+    fn attempt<G: Playable>(&self, game: &G, run: &PlannedRun, threads: usize) -> Status {
         let stored = Outcome::as_stored(run).status;
         let output = &run.config.output;
         if stored.state == State::Finished && output.keep_checkpoints.is_none() && !output.tensorboard {
@@ -88,8 +90,17 @@ impl Runner<'_> {
             let _lock = run.folder.lock()?;
             let (status, metrics) = run.folder.open(run)?;
             let notify = &|event: Event| (self.observe)(run, event);
-            Ok(Run { game, plan: run, device: self.device, stop: self.stop, notify, status, metrics }
-                .carry_on())
+            Ok(Run {
+                game,
+                plan: run,
+                device: self.device,
+                threads,
+                stop: self.stop,
+                notify,
+                status,
+                metrics,
+            }
+            .carry_on())
         };
         // Burn reports a lost or exhausted GPU by panicking.
         let crashed =

@@ -3,16 +3,25 @@
 //! Games have two players, zero sum, perfect information and a reward only at the end.
 
 pub mod backgammon;
+pub mod chess;
+#[cfg(test)]
+mod conformance;
 mod encoder;
+mod opponents;
+pub mod pentagame;
+mod playable;
+pub mod pong;
 #[cfg(test)]
 pub(crate) mod random_walk;
-
-use std::sync::Arc;
+pub mod ultimate;
 
 pub use encoder::{Candidate, Candidates, Encoder, Input};
-pub(crate) use encoder::{InputRows, Positions};
+pub(crate) use encoder::{InputRows, Positions, encode_each, switch};
+pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
+pub(crate) use playable::Traits;
+pub use playable::{Details, Oracle, Playable, ReferenceDecision, Transcript};
 
-use crate::{Result, Stream};
+use crate::Stream;
 
 /// One of the two seats.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -61,6 +70,35 @@ pub enum Turn {
     Over(i8),
 }
 
+impl Turn {
+    /// The side that decides or rolls, unless the game is over.
+    pub fn side(self) -> Option<Side> {
+        match self {
+            Self::Decide(side) | Self::Chance(side) => Some(side),
+            Self::Over(_) => None,
+        }
+    }
+
+    /// `First`'s points, if the game is over.
+    pub fn result(self) -> Option<i8> {
+        match self {
+            Self::Over(points) => Some(points),
+            _ => None,
+        }
+    }
+}
+
+/// When a game has [`Turn::Chance`] states.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Chance {
+    /// Never.
+    Never,
+    /// Only to pick one of a few equally likely starts. A match takes them in turn.
+    AtTheStart,
+    /// Between the decisions.
+    Throughout,
+}
+
 /// The rules. The implementing value holds rule options; `State` is one position.
 pub trait Game: Clone + Send + Sync + 'static {
     /// Everything that decides how the game can go on.
@@ -69,6 +107,12 @@ pub trait Game: Clone + Send + Sync + 'static {
     type Move: Copy + Eq + Send + Sync;
     /// The largest possible win.
     const MAX_POINTS: u8 = 1;
+    /// When chance acts, which decides how the game is searched and how its matches are dealt.
+    const CHANCE: Chance = Chance::Never;
+    /// Whether [`Game::forcing_moves`] ever lists any.
+    const HAS_FORCING_MOVES: bool = false;
+    /// How many decisions a match makes at random before the players take over, so that its games differ.
+    const RANDOM_OPENING: u32 = 0;
 
     /// The state before anything has happened.
     fn start(&self) -> Self::State;
@@ -80,6 +124,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn chances(&self, _state: &Self::State, out: &mut Vec<(Self::Move, u32)>) {
         out.clear();
     }
+    /// Replaces `out` with the legal moves that upset a position's value, such as captures. A search follows them past
+    /// its horizon, so no endless sequence of them may exist.
+    fn forcing_moves(&self, _state: &Self::State, out: &mut Vec<Self::Move>) {
+        out.clear();
+    }
     /// Plays a listed move or event, without checking it.
     fn apply(&self, state: &mut Self::State, mv: Self::Move);
 
@@ -89,79 +138,24 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.apply(&mut next, mv);
         next
     }
-}
 
-/// A hand-written player.
-pub struct Baseline<G: Game> {
-    /// What users call it.
-    pub name: &'static str,
-    /// Scores a move for the side that makes it. The highest score is played.
-    pub score: fn(&G, &G::State, G::Move) -> f32,
-    /// How many plies it looks ahead unless its name has a suffix `@N`.
-    pub plies: u32,
-}
-
-/// Another program, running, that plays the game. Dropping it ends the program.
-pub trait Program<G: Game>: Send {
-    /// The program's move, which must be one of `moves`.
-    fn choose(&mut self, state: &G::State, moves: &[G::Move]) -> Result<G::Move>;
-}
-
-/// Starts a [`Program`] that looks this many plies ahead.
-pub type Launcher<G> = fn(u32) -> Result<Box<dyn Program<G>>>;
-
-/// A game from a file in the game's customary format.
-pub struct ImportedGame<G: Game> {
-    /// `First`'s name and `Second`'s.
-    pub players: [String; 2],
-    /// The moves and events from the start, as far as they are legal.
-    pub moves: Vec<G::Move>,
-    /// Where and why the game stops being readable, if it does.
-    pub problem: Option<String>,
-}
-
-/// A decision whose moves a strong player has graded.
-pub struct ReferenceDecision<G: Game> {
-    /// The state, with a side to decide.
-    pub state: G::State,
-    /// The points that each move gives away, in the order of [`Game::moves`].
-    pub losses: Vec<f32>,
-}
-
-/// What experiment files, game records and the command line need beyond the rules.
-pub trait Playable: Game {
-    /// The value of `game` in experiment files and checkpoints.
-    const NAME: &'static str;
-    /// What people call the two sides.
-    const SIDES: [&'static str; 2];
-
-    /// The input encodings, under their names for `network.inputs`.
-    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)>;
-    /// The hand-written players, by name.
-    fn baselines(&self) -> Vec<Baseline<Self>>;
-    /// A legal move or event as people write it.
-    fn write_move(&self, state: &Self::State, mv: Self::Move) -> String;
-    /// The legal move or event that `text` describes.
-    fn read_move(&self, state: &Self::State, text: &str) -> Result<Self::Move>;
-
-    /// An exam with no dice in it, if the game has one.
-    fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
-        &[]
-    }
-
-    /// The checkpoint file of the player `champion`, if the game has one built in.
-    fn champion(&self) -> Option<&'static [u8]> {
+    /// `First`'s chance of winning, where a table knows it and the game can only end by one point.
+    fn known_chance(&self, _state: &Self::State) -> Option<f32> {
         None
     }
 
-    /// Other programs that can play, by name.
-    fn programs(&self) -> Vec<(&'static str, Launcher<Self>)> {
-        Vec::new()
+    /// The move by which the side that is about to roll may double the stake instead. It is never listed, so that
+    /// learning, search and matches without the cube pass it by.
+    fn double(&self, _state: &Self::State) -> Option<Self::Move> {
+        None
     }
-
-    /// The games in a file of the game's customary format; none if the text is not in it.
-    fn import(&self, _text: &str) -> Vec<ImportedGame<Self>> {
-        Vec::new()
+    /// Whether the decision at hand is the answer to a double: the moves are then to take, and to pass.
+    fn is_doubled(&self, _state: &Self::State) -> bool {
+        false
+    }
+    /// What multiplies the points of [`Turn::Over`].
+    fn stake(&self, _state: &Self::State) -> i32 {
+        1
     }
 }
 
@@ -178,15 +172,33 @@ pub(crate) fn draw<M: Copy>(chances: &[(M, u32)], stream: &mut Stream) -> M {
     chances[passed.count()].0
 }
 
-/// Evaluates `$body` with `$game` bound to the game called `$name`: the one list of the games.
+/// The members of a bit set, lowest first.
+#[inline]
+pub(crate) fn members(set: impl Into<u128>) -> impl Iterator<Item = usize> {
+    let mut set = set.into();
+    std::iter::from_fn(move || {
+        let member = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        member
+    })
+}
+
+/// The names that [`with_game`] knows.
+pub(crate) const GAMES: [&str; 5] = ["backgammon", "ultimate", "pentagame", "chess", "pong"];
+
+/// Evaluates `$body` with `$game` bound to the game called `$name`.
 macro_rules! with_game {
     ($name:expr, $game:ident => $body:expr) => {
+        with_game!(@among $name, $game => $body;
+            backgammon::Backgammon, ultimate::Ultimate, pentagame::Pentagame, chess::Chess, pong::Pong)
+    };
+    (@among $name:expr, $game:ident => $body:expr; $($module:ident :: $rules:ident),*) => {
         match $name.trim().to_lowercase().as_str() {
-            "backgammon" => {
-                let $game = $crate::game::backgammon::Backgammon;
+            $(<$crate::game::$module::$rules as $crate::game::Playable>::NAME => {
+                let $game = <$crate::game::$module::$rules>::default();
                 $body
-            }
-            other => Err($crate::Error::Input(format!("unknown game `{other}`; the games are: backgammon"))),
+            })*
+            other => Err($crate::Error::Input(format!("unknown game `{other}`; the games are: {}", $crate::game::GAMES.join(", ")))),
         }
     };
 }

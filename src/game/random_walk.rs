@@ -1,7 +1,7 @@
 //! Sutton and Barto's five-state random walk (example 6.2), whose true values are known: from square `k`
 //! of 1 to 5, the walk leaves on the right with probability `k / 6`.
 
-use super::{Encoder, Game, Input, Side, Turn};
+use super::{Chance, Encoder, Game, Input, Side, Turn};
 
 #[derive(Clone)]
 pub struct RandomWalk;
@@ -16,6 +16,7 @@ pub struct Walker {
 impl Game for RandomWalk {
     type State = Walker;
     type Move = i8;
+    const CHANCE: Chance = Chance::Throughout;
 
     fn start(&self) -> Walker {
         Walker { square: 3, step: None }

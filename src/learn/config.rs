@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, within};
+use crate::game::{Chance, Game};
 use crate::net::Shape;
 
 const MAX_BATCH: usize = 65_536;
+const MAX_LOOK_AHEAD: u32 = 4;
 const MAX_TRACE_GIB: usize = 8;
 
 /// How TD(λ) is computed.
@@ -41,6 +43,19 @@ pub enum Optimiser {
     Adam,
 }
 
+/// What a position's value is moved towards.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Targets {
+    /// The values of the positions that followed it.
+    Sampled,
+    /// The same, averaged over every roll that could have come: far less noisy, and far slower.
+    Averaged,
+    /// TD-Leaf: moves are chosen by alpha-beta search, and the leaves of the best lines stand in for the positions.
+    Leaf,
+}
+
 /// How to learn. The default is TD-Gammon's classic set-up.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,6 +79,16 @@ pub struct LearnerConfig {
     pub optimiser: Optimiser,
     /// With Adam, each step also shrinks the weights by this times the step size.
     pub weight_decay: f64,
+    /// What a position's value is moved towards.
+    pub targets: Targets,
+    /// How many plies the search of [`Targets::Leaf`] looks ahead, before quiescence.
+    pub look_ahead: u32,
+    /// γ: what a result is worth for each ply that it is further off.
+    pub discount: f64,
+    /// The share of moves that are made at random. Traces are cut at them.
+    pub exploration: f64,
+    /// How many of each game's first moves are made at random.
+    pub random_opening: u32,
 }
 
 impl Default for LearnerConfig {
@@ -78,12 +103,17 @@ impl Default for LearnerConfig {
             batch: 1,
             optimiser: Optimiser::Sgd,
             weight_decay: 0.0,
+            targets: Targets::Sampled,
+            look_ahead: 0,
+            discount: 1.0,
+            exploration: 0.0,
+            random_opening: 0,
         }
     }
 }
 
 impl LearnerConfig {
-    pub(crate) fn check(&self, shape: &Shape) -> Result<(), Invalid> {
+    pub(crate) fn check<G: Game>(&self, shape: &Shape) -> Result<(), Invalid> {
         within("learner.lambda", self.lambda, 0.0..=1.0)?;
         if !(self.alpha > 0.0 && (self.alpha as f32).is_finite()) {
             return Err(Invalid::new(
@@ -102,6 +132,18 @@ impl LearnerConfig {
         if self.weight_decay > 0.0 && self.optimiser != Optimiser::Adam {
             return Err(Invalid::new("learner.weight_decay", "needs `learner.optimiser = \"adam\"`"));
         }
+        if self.targets == Targets::Leaf && G::CHANCE == Chance::Throughout {
+            return Err(Invalid::new(
+                "learner.targets",
+                "cannot be `leaf` in a game with dice; try `averaged`",
+            ));
+        }
+        within("learner.look_ahead", self.look_ahead, 0..=MAX_LOOK_AHEAD)?;
+        if self.look_ahead > 0 && self.targets != Targets::Leaf {
+            return Err(Invalid::new("learner.look_ahead", "needs `learner.targets = \"leaf\"`"));
+        }
+        within("learner.discount", self.discount, 0.0..=1.0)?;
+        within("learner.exploration", self.exploration, 0.0..=1.0)?;
         let most_traced =
             (MAX_TRACE_GIB << 30) / (size_of::<f32>() * shape.parameters() * shape.head.outputs());
         if self.method == Method::Traces && self.batch > most_traced {

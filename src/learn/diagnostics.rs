@@ -2,9 +2,11 @@
 //!
 //! They come from fresh self-play with the weights frozen, so they depend on the checkpoint alone.
 
+use super::LearnerConfig;
+use super::learner::Wave;
 use super::self_play::SelfPlay;
 use crate::game::Game;
-use crate::net::{Checkpoint, CpuEngine, Engine, Snapshot};
+use crate::net::{Checkpoint, CpuEngine, Evaluator, Snapshot};
 use crate::random::{Purpose, Stream};
 use crate::stats::Sample;
 
@@ -19,17 +21,22 @@ pub struct Diagnostics {
     pub game_length: f64,
 }
 
-pub fn diagnose<G: Game>(game: &G, checkpoint: &Checkpoint<G>, seed: u64) -> Diagnostics {
+pub fn diagnose<G: Game>(
+    game: &G,
+    checkpoint: &Checkpoint<G>,
+    config: &LearnerConfig,
+    seed: u64,
+) -> Diagnostics {
     let head = checkpoint.config.outputs;
     let mut engine = CpuEngine::new(&Snapshot { weights: checkpoint.weights.clone(), adam: None });
-    let mut self_play = SelfPlay::new(game, checkpoint.encoder.clone(), head, true);
+    let (mut self_play, mut plies) = (SelfPlay::new(game, checkpoint.encoder.clone(), head, config, true), 0);
     let (mut squared_errors, mut saturation, mut outputs) =
         (Sample::default(), Sample::default(), Vec::new());
     for number in 0..GAMES {
         self_play.begin_wave([Stream::new(seed, Purpose::Showcase, number)].into_iter());
         let mut previous = None;
         while let Some(ply) = self_play.next_ply(&mut engine) {
-            for value in ply.values.iter().chain(ply.endings.iter().map(|(_, result)| result)) {
+            for value in ply.values.iter().chain(ply.endings.iter().map(|(.., result)| result)) {
                 let points = f64::from(head.points(value));
                 previous
                     .replace(points)
@@ -41,10 +48,11 @@ pub fn diagnose<G: Game>(game: &G, checkpoint: &Checkpoint<G>, seed: u64) -> Dia
                 saturation.add(engine.saturated_share());
             }
         }
+        plies += self_play.plies;
     }
     Diagnostics {
         td_error: squared_errors.mean().sqrt(),
         saturated_units: saturation.mean(),
-        game_length: self_play.plies as f64 / GAMES as f64,
+        game_length: plies as f64 / GAMES as f64,
     }
 }

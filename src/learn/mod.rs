@@ -13,7 +13,7 @@ pub(crate) mod tests;
 mod traces;
 mod trainer;
 
-pub use config::{LearnerConfig, Loss, Method, Optimiser};
+pub use config::{LearnerConfig, Loss, Method, Optimiser, Targets};
 pub(crate) use td::step_size;
 pub use trainer::Trainer;
 pub(crate) use trainer::TrainerState;

@@ -2,124 +2,219 @@
 
 use std::sync::Arc;
 
-use super::learner::Ply;
+use super::learner::{Ply, Transition, Wave};
+use super::{LearnerConfig, Targets, td};
 use crate::Stream;
 use crate::game::{Encoder, Game, Side, Turn, draw};
-use crate::net::{Engine, Head};
-use crate::play::Appraisal;
+use crate::net::{Evaluator, Head, Outputs};
+use crate::play::{AlphaBeta, Appraisal, LuckMeter};
 
 /// A game that is still going.
 struct Board<G: Game> {
     number: usize,
     state: G::State,
     dice: Stream,
+    decisions: u32,
+    mover: Side,
     moves: Vec<G::Move>,
-    /// Who is to choose, and which of the appraisal's decisions that is. `None` for a move that needs no appraisal.
-    choice: Option<(Side, usize)>,
+    /// Which of the appraisal's decisions this is. `None` for a move that needs no appraisal.
+    appraised: Option<usize>,
+    /// What has happened since the last move.
+    transition: Transition,
+}
+
+impl<G: Game> Board<G> {
+    /// The move to make instead of the best one, if it is time to explore.
+    #[inline]
+    fn explore(&mut self, config: &LearnerConfig, best: usize) -> Option<usize> {
+        self.decisions += 1;
+        let is_due = self.decisions <= config.random_opening
+            || (config.exploration > 0.0 && self.dice.fraction() < config.exploration);
+        is_due.then(|| self.dice.below(self.moves.len())).filter(|&index| index != best)
+    }
+
+    /// Has the previous position learn from `wanted`, though the next one is worth `actual`.
+    fn correct(&mut self, wanted: &Outputs, actual: &Outputs) {
+        let (so_far, change) = (self.transition.correction, td::td_error(actual, wanted));
+        self.transition.correction = std::array::from_fn(|k| so_far[k] + change[k]);
+    }
+}
+
+/// What all the games share.
+struct Player<G: Game> {
+    game: G,
+    encoder: Arc<dyn Encoder<G>>,
+    config: LearnerConfig,
+    with_values: bool,
+    chances: Vec<(G::Move, u32)>,
+    appraisal: Appraisal,
+    meter: LuckMeter<G>,
+    ply: Ply,
 }
 
 pub(super) struct SelfPlay<G: Game> {
-    game: G,
-    encoder: Arc<dyn Encoder<G>>,
-    head: Head,
-    with_values: bool,
+    player: Player<G>,
     boards: Vec<Board<G>>,
-    chances: Vec<(G::Move, u32)>,
-    appraisal: Appraisal,
-    ply: Ply,
-    /// Decisions made so far, forced ones included.
+    games: usize,
+    /// Decisions made in this wave, forced ones included.
     pub plies: u64,
 }
 
 impl<G: Game> SelfPlay<G> {
-    pub fn new(game: &G, encoder: Arc<dyn Encoder<G>>, head: Head, with_values: bool) -> Self {
-        Self {
+    pub fn new(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        head: Head,
+        config: &LearnerConfig,
+        with_values: bool,
+    ) -> Self {
+        let player = Player {
             game: game.clone(),
             encoder,
-            head,
+            config: config.clone(),
             with_values,
-            boards: Vec::new(),
             chances: Vec::new(),
             appraisal: Appraisal::new(head),
+            meter: LuckMeter::new(head),
             ply: Ply::default(),
-            plies: 0,
-        }
+        };
+        Self { player, boards: Vec::new(), games: 0, plies: 0 }
     }
 
     /// Starts one game for each stream of dice.
     pub fn begin_wave(&mut self, dice: impl Iterator<Item = Stream>) {
         let board = |(number, dice)| Board {
             number,
-            state: self.game.start(),
+            state: self.player.game.start(),
             dice,
+            decisions: 0,
+            mover: Side::First,
             moves: Vec::new(),
-            choice: None,
+            appraised: None,
+            transition: Transition::default(),
         };
         self.boards.clear();
         self.boards.extend(dice.enumerate().map(board));
+        (self.games, self.plies) = (self.boards.len(), 0);
+    }
+}
+
+impl<G: Game> Wave for SelfPlay<G> {
+    fn games(&self) -> usize {
+        self.games
     }
 
-    /// Makes the best move in every game that is still going; `None` once all have ended.
-    pub fn next_ply(&mut self, engine: &mut dyn Engine) -> Option<&Ply> {
-        if self.boards.is_empty() {
+    fn next_ply(&mut self, net: &mut dyn Evaluator) -> Option<&Ply> {
+        let Self { player, boards, .. } = self;
+        if boards.is_empty() {
             return None;
         }
-        self.ply.clear();
-        self.list_moves();
-        if self.appraisal.candidates.decisions() > 0 {
-            self.appraisal.evaluate(engine);
+        player.ply.clear();
+        player.appraisal.candidates.clear();
+        boards.retain_mut(|board| player.reach_decision(board, net));
+        self.plies += boards.len() as u64;
+        if player.config.targets == Targets::Leaf {
+            boards.retain_mut(|board| player.move_by_search(board, net));
+        } else {
+            if player.appraisal.candidates.decisions() > 0 {
+                player.appraisal.evaluate(net);
+            }
+            boards.retain_mut(|board| player.move_by_appraisal(board));
         }
-        self.make_moves();
-        Some(&self.ply)
+        Some(&player.ply)
     }
+}
 
-    fn list_moves(&mut self) {
-        let Self { game, ply, chances, appraisal: Appraisal { candidates, .. }, .. } = self;
-        candidates.clear();
-        self.boards.retain_mut(|board| {
-            loop {
-                match game.turn(&board.state) {
-                    Turn::Chance(_) => {
-                        game.chances(&board.state, chances);
-                        game.apply(&mut board.state, draw(chances, &mut board.dice));
+/// Each method returns whether the board's game goes on.
+impl<G: Game> Player<G> {
+    /// Rolls the dice and lists the moves.
+    fn reach_decision(&mut self, board: &mut Board<G>, net: &mut dyn Evaluator) -> bool {
+        let Self { game, encoder, config, appraisal: Appraisal { candidates, .. }, .. } = self;
+        loop {
+            match game.turn(&board.state) {
+                Turn::Chance(_) => {
+                    game.chances(&board.state, &mut self.chances);
+                    let event = draw(&self.chances, &mut board.dice);
+                    if config.targets == Targets::Averaged {
+                        let luck = self.meter.luck((game, &**encoder), net, &board.state, event);
+                        board.correct(&Outputs::default(), &luck);
                     }
-                    Turn::Decide(mover) => {
-                        game.moves(&board.state, &mut board.moves);
-                        board.choice = (self.with_values || board.moves.len() > 1).then(|| {
-                            self.encoder.encode_moves(game, &board.state, &board.moves, candidates);
-                            (mover, candidates.decisions() - 1)
-                        });
-                        return true;
-                    }
-                    Turn::Over(points) => {
-                        ply.endings.push((board.number, self.head.targets(points)));
-                        return false;
-                    }
+                    game.apply(&mut board.state, event);
                 }
+                Turn::Decide(mover) => {
+                    game.moves(&board.state, &mut board.moves);
+                    let is_needed =
+                        config.targets != Targets::Leaf && (self.with_values || board.moves.len() > 1);
+                    board.mover = mover;
+                    board.appraised = is_needed.then(|| {
+                        encoder.encode_moves(game, &board.state, &board.moves, candidates);
+                        candidates.decisions() - 1
+                    });
+                    return true;
+                }
+                Turn::Over(_) => return self.report(board, None, None),
             }
-        });
+        }
     }
 
-    fn make_moves(&mut self) {
-        let Self { game, ply, appraisal, .. } = self;
-        self.plies += self.boards.len() as u64;
-        self.boards.retain_mut(|board| {
-            let (mut index, mut value) = (0, None);
-            if let Some((mover, decision)) = board.choice {
-                let candidates = appraisal.candidates.of(decision);
-                let best = appraisal.best(candidates.clone(), mover);
-                (index, value) = (best - candidates.start, self.with_values.then(|| appraisal.value(best)));
-            }
-            game.apply(&mut board.state, board.moves[index]);
-            if let Turn::Over(points) = game.turn(&board.state) {
-                ply.endings.push((board.number, self.head.targets(points)));
-                return false;
-            }
-            ply.games.push(board.number);
-            ply.positions.push(|inputs| self.encoder.encode(game, &board.state, inputs));
-            ply.viewpoints.push(self.encoder.viewpoint(game, &board.state));
-            ply.values.extend(value);
-            true
-        });
+    fn move_by_appraisal(&mut self, board: &mut Board<G>) -> bool {
+        let Some(decision) = board.appraised else {
+            board.explore(&self.config, 0);
+            self.game.apply(&mut board.state, board.moves[0]);
+            return self.report(board, None, None);
+        };
+        let (appraisal, candidates) = (&self.appraisal, self.appraisal.candidates.of(decision));
+        let mut chosen = appraisal.best(candidates.clone(), board.mover);
+        if let Some(index) = board.explore(&self.config, chosen - candidates.start) {
+            board.correct(&appraisal.value(chosen), &appraisal.value(candidates.start + index));
+            (chosen, board.transition.is_cut) = (candidates.start + index, true);
+        }
+        self.game.apply(&mut board.state, board.moves[chosen - candidates.start]);
+        self.report(board, None, self.with_values.then(|| appraisal.value(chosen)))
+    }
+
+    /// TD-Leaf, after Baxter, Tridgell and Weaver: the learner is shown the leaf of the best line.
+    fn move_by_search(&mut self, board: &mut Board<G>, net: &mut dyn Evaluator) -> bool {
+        let Self { game, appraisal, config, .. } = self;
+        let rules = (&*game, &*self.encoder);
+        let judge = &mut |state: &G::State, moves: &[G::Move]| {
+            appraisal.of_moves(rules, net, state, moves);
+            let mover = game.turn(state).side().unwrap_or(Side::First);
+            Ok((0..moves.len()).map(|index| appraisal.estimate(index, mover).points).collect())
+        };
+        let (best, line) = (AlphaBeta { game, judge, side: board.mover })
+            .best(&board.state, &board.moves, config.look_ahead)
+            .expect("a network always has an opinion");
+        let detour = board.explore(config, best);
+        game.apply(&mut board.state, board.moves[detour.unwrap_or(best)]);
+
+        let leaf_value = appraisal.of_state(rules, net, &line.leaf);
+        let goes_on = |state| game.turn(state).result().is_none();
+        if detour.is_none() && goes_on(&line.leaf) {
+            return self.report(board, Some(&line.leaf), Some(leaf_value));
+        }
+        // A finished game has no gradient and a random move no leaf, so the position after the move stands in.
+        let value = appraisal.of_state(rules, net, &board.state);
+        board.correct(&leaf_value, &value);
+        board.transition.is_cut = true;
+        self.report(board, None, Some(value))
+    }
+
+    /// Adds the board's position to the ply, or `stand_in` if there is one.
+    #[inline]
+    fn report(&mut self, board: &mut Board<G>, stand_in: Option<&G::State>, value: Option<Outputs>) -> bool {
+        let Self { game, encoder, ply, .. } = self;
+        let transition = std::mem::take(&mut board.transition);
+        if let Turn::Over(points) = game.turn(&board.state) {
+            ply.endings.push((board.number, transition, self.appraisal.head.targets(points)));
+            return false;
+        }
+        let position = stand_in.unwrap_or(&board.state);
+        ply.games.push(board.number);
+        ply.transitions.push(transition);
+        ply.positions.push(|inputs| encoder.encode(game, position, inputs));
+        ply.viewpoints.push(encoder.viewpoint(game, position));
+        ply.values.extend(value);
+        true
     }
 }

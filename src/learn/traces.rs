@@ -1,19 +1,20 @@
 //! Online TD(λ) with accumulating traces: Sutton and Barto's semi-gradient TD(λ), section 12.2.
 //!
 //! ```text
-//! e ← λ·e + ∇V(S_t)
-//! δ ← V(S_t+1) − V(S_t)
+//! e ← γ·λ·e + ∇V(S_t)
+//! δ ← γ·V(S_t+1) − V(S_t)
 //! w ← w + α·δ·e
 //! ```
 //!
 //! Each game and each output has a trace of its own. The games' updates are summed at every ply.
 
-use super::learner::{Learner, Ply};
+use super::learner::{Learner, Ply, Wave};
 use super::{LearnerConfig, Loss, td};
 use crate::net::{Engine, Head, Outputs};
 
 pub(super) struct TraceLearner {
     lambda: f32,
+    gamma: f32,
     loss: Loss,
     head: Head,
     /// `V(S_t)` for each game; `None` before its first move.
@@ -25,10 +26,10 @@ pub(super) struct TraceLearner {
 
 impl TraceLearner {
     pub fn new(config: &LearnerConfig, head: Head) -> Self {
-        let (lambda, loss) = (config.lambda as f32, config.loss);
         Self {
-            lambda,
-            loss,
+            lambda: config.lambda as f32,
+            gamma: config.discount as f32,
+            loss: config.loss,
             head,
             values: Vec::new(),
             errors: Vec::new(),
@@ -40,10 +41,12 @@ impl TraceLearner {
     /// `w ← w + α·δ·e`, now that `S_t+1` is known.
     fn update_weights(&mut self, engine: &mut dyn Engine, ply: &Ply, alpha: f32) {
         let mut has_traces = false;
-        let arrivals = ply.games.iter().copied().zip(ply.values.iter().copied());
-        for (game, value_tp1) in arrivals.chain(ply.endings.iter().copied()) {
+        let arrivals = (ply.games.iter().zip(&ply.transitions).zip(&ply.values))
+            .map(|((&game, &transition), &value)| (game, transition, value));
+        for (game, transition, value_tp1) in arrivals.chain(ply.endings.iter().copied()) {
             if let Some(value_t) = &self.values[game] {
-                self.errors[game] = td::td_error(value_t, &value_tp1);
+                let target = td::discounted(self.gamma, self.head, &value_tp1, &transition.correction);
+                self.errors[game] = td::td_error(value_t, &target);
                 has_traces = true;
             }
         }
@@ -52,7 +55,7 @@ impl TraceLearner {
         }
     }
 
-    /// `e ← λ·e + ∇V(S_t)`, at the weights that will also value `S_t+1`.
+    /// `e ← γ·λ·e + ∇V(S_t)`, at the weights that will also value `S_t+1`.
     fn update_traces(&mut self, engine: &mut dyn Engine, ply: &Ply) {
         engine.forward(ply.positions.all(), &mut self.outputs);
         self.seeds.clear();
@@ -63,7 +66,10 @@ impl TraceLearner {
                 self.seeds.push(td::seed(self.loss, self.head, viewpoint, outputs, only_this));
             }
         }
-        engine.update_traces(self.lambda, ply.positions.all(), &ply.games, &self.seeds);
+        for (&game, _) in ply.games.iter().zip(&ply.transitions).filter(|(_, transition)| transition.is_cut) {
+            engine.cut_traces(game);
+        }
+        engine.update_traces(self.gamma * self.lambda, ply.positions.all(), &ply.games, &self.seeds);
     }
 }
 
@@ -72,19 +78,23 @@ impl Learner for TraceLearner {
         true
     }
 
-    fn begin_wave(&mut self, engine: &mut dyn Engine, games: usize) {
-        self.values.clear();
-        self.values.resize(games, None);
-        self.errors.resize(games, Outputs::default());
-        engine.reset_traces(games);
+    /// Every ply changes the weights for all the games, so they stay together.
+    fn parts(&self, _: &dyn Engine, _: usize) -> usize {
+        1
     }
 
-    fn observe(&mut self, engine: &mut dyn Engine, ply: &Ply, alpha: f32) {
-        self.update_weights(engine, ply, alpha);
-        if !ply.games.is_empty() {
-            self.update_traces(engine, ply);
+    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], alpha: f32) {
+        for wave in parts {
+            self.values.clear();
+            self.values.resize(wave.games(), None);
+            self.errors.resize(wave.games(), Outputs::default());
+            engine.reset_traces(wave.games());
+            while let Some(ply) = wave.next_ply(engine) {
+                self.update_weights(engine, ply, alpha);
+                if !ply.games.is_empty() {
+                    self.update_traces(engine, ply);
+                }
+            }
         }
     }
-
-    fn end_wave(&mut self, _: &mut dyn Engine, _: f32) {}
 }

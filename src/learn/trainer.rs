@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::learner::{Learner, new_learner};
+use super::learner::{Learner, Wave, new_learner};
 use super::self_play::SelfPlay;
 use super::{LearnerConfig, Optimiser, td};
 use crate::game::{Encoder, Game, Playable};
@@ -52,8 +52,11 @@ pub struct Trainer<G: Game> {
     encoder: Arc<dyn Encoder<G>>,
     engine: Box<dyn Engine>,
     learner: Box<dyn Learner>,
-    self_play: SelfPlay<G>,
+    game: G,
+    /// One for each part of a batch.
+    waves: Vec<SelfPlay<G>>,
     games: u64,
+    plies: u64,
 }
 
 impl<G: Playable> Trainer<G> {
@@ -69,7 +72,7 @@ impl<G: Playable> Trainer<G> {
         network.check()?;
         let encoder = network.encoder(game)?;
         let shape = network.shape(encoder.inputs());
-        learner.check(&shape)?;
+        learner.check::<G>(&shape)?;
         let state = TrainerState::fresh(Weights::initial(&shape, seed), learner);
         Self::resume(game, encoder, (network, learner), total_games, seed, device, &state)
     }
@@ -86,8 +89,6 @@ impl<G: Game> Trainer<G> {
         state: &TrainerState,
     ) -> Result<Self> {
         let learner = new_learner(config, network.outputs);
-        let mut self_play = SelfPlay::new(game, encoder.clone(), network.outputs, learner.needs_values());
-        self_play.plies = state.plies;
         let engine = device.engine(&state.snapshot)?;
         let (network, config) = (network.clone(), config.clone());
         Ok(Self {
@@ -98,29 +99,37 @@ impl<G: Game> Trainer<G> {
             encoder,
             engine,
             learner,
-            self_play,
+            game: game.clone(),
+            waves: Vec::new(),
             games: state.games,
+            plies: state.plies,
         })
     }
 
     /// Plays the next `batch` games, or as many as are left, and learns from them.
+    ///
+    /// With λ-returns on the `cpu` device, the games are spread over the current rayon pool. The result does not
+    /// depend on how many threads that has.
     pub fn play_wave(&mut self) {
-        let count = (self.config.batch as u64).min(self.total_games.saturating_sub(self.games));
-        let alpha = td::step_size(&self.config, self.games, self.total_games) as f32;
-        let numbers = self.games..self.games + count;
-        let engine = &mut *self.engine;
+        let Self { game, encoder, config, learner, waves, .. } = self;
+        let count = (config.batch as u64).min(self.total_games.saturating_sub(self.games));
         if count == 0 {
             return;
         }
-
-        self.self_play
-            .begin_wave(numbers.map(|number| Stream::new(self.seed, Purpose::TrainingDice, number)));
-        self.learner.begin_wave(engine, count as usize);
-        while let Some(ply) = self.self_play.next_ply(engine) {
-            self.learner.observe(engine, ply, alpha);
+        let parts = learner.parts(&*self.engine, count as usize) as u64;
+        waves.resize_with(parts as usize, || {
+            SelfPlay::new(game, encoder.clone(), self.network.outputs, config, learner.needs_values())
+        });
+        for (part, wave) in (0..).zip(&mut *waves) {
+            let numbers = self.games + count * part / parts..self.games + count * (part + 1) / parts;
+            wave.begin_wave(numbers.map(|number| Stream::new(self.seed, Purpose::TrainingDice, number)));
         }
-        self.learner.end_wave(engine, alpha);
+
+        let alpha = td::step_size(config, self.games, self.total_games) as f32;
+        let mut parts: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
+        learner.learn(&mut *self.engine, &mut parts, alpha);
         self.games += count;
+        self.plies += waves.iter().map(|wave| wave.plies).sum::<u64>();
     }
 
     /// Games played so far.
@@ -130,7 +139,7 @@ impl<G: Game> Trainer<G> {
 
     /// Turns played so far, blocked ones included.
     pub fn plies(&self) -> u64 {
-        self.self_play.plies
+        self.plies
     }
 
     /// Whether all the run's games have been played.

@@ -71,6 +71,11 @@ impl<G> Checkpoint<G> {
     }
 }
 
+/// The name of the game that a checkpoint file plays.
+pub(crate) fn game_in(path: &Path) -> Option<String> {
+    Some(TensorFile::open(path).ok()?.header::<Header>().ok()?.game)
+}
+
 /// Where a run folder keeps its checkpoint after `games` games.
 pub(crate) fn path_in_run(run: &Path, games: u64) -> PathBuf {
     run.join(RUN_SUBFOLDER).join(format!("{games:010}.{EXTENSION}"))

@@ -3,11 +3,11 @@
 use super::{Outputs, Weights};
 use crate::game::{Candidates, Positions};
 
-/// A network on a device.
+/// The passes through a network that leave its weights alone.
 ///
 /// A *seed* weights the output layer's logits `z`, and stands for the gradient `∇(seed · z)`. Calls that take
-/// seeds refer to the positions of the latest [`Engine::forward`], and the weights must not have moved since.
-pub(crate) trait Engine: Send {
+/// seeds refer to the positions of the latest [`Evaluator::forward`], and the weights must not have moved since.
+pub(crate) trait Evaluator: Send {
     /// Replaces `outputs` with those of every candidate.
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>);
 
@@ -17,10 +17,25 @@ pub(crate) trait Engine: Send {
     /// Adds each position's seeded gradient to the direction of the next [`Engine::step`].
     fn add_gradient(&mut self, positions: Positions<'_>, seeds: &[Outputs]);
 
+    /// How many positions this device likes to have in one [`Evaluator::forward`].
+    fn preferred_positions(&self) -> usize;
+}
+
+/// A network on a device.
+pub(crate) trait Engine: Evaluator {
+    /// Into how many parts to divide this many games, for [`Engine::share_out`]. The machine has no say in it, since
+    /// the order of a sum decides its rounding.
+    fn parts(&self, _games: usize) -> usize {
+        1
+    }
+
+    /// Calls `work` once for each part, on several threads if it can, and sums the parts' directions in order.
+    fn share_out(&mut self, parts: usize, work: &(dyn Fn(usize, &mut dyn Evaluator) + Sync));
+
     /// Has the optimiser move the weights along the summed direction, which it then forgets.
     fn step(&mut self, alpha: f32);
 
-    /// One position's [`Engine::add_gradient`] and [`Engine::step`], which a device may fuse.
+    /// One position's [`Evaluator::add_gradient`] and [`Engine::step`], which a device may fuse.
     fn step_at(&mut self, position: Positions<'_>, seed: Outputs, alpha: f32) {
         self.add_gradient(position, &[seed]);
         self.step(alpha);
@@ -29,6 +44,9 @@ pub(crate) trait Engine: Send {
     /// Starts a zero trace for each output of each of `games` games.
     fn reset_traces(&mut self, games: usize);
 
+    /// Sets one game's traces to zero.
+    fn cut_traces(&mut self, game: usize);
+
     /// `e ← decay · e + ∇(seed · z)`. Position `i` belongs to game `games[i]` and has a seed for each of that
     /// game's traces. Games that are not listed have ended, and lose their traces.
     fn update_traces(&mut self, decay: f32, positions: Positions<'_>, games: &[usize], seeds: &[Outputs]);
@@ -36,9 +54,6 @@ pub(crate) trait Engine: Send {
     /// Steps along `Σ error · e`, over the traces of the latest [`Engine::update_traces`]. `errors` is indexed
     /// by game.
     fn step_along_traces(&mut self, errors: &[Outputs], alpha: f32);
-
-    /// How many positions this device likes to have in one [`Engine::forward`].
-    fn preferred_positions(&self) -> usize;
 
     fn snapshot(&self) -> Snapshot;
 }

@@ -20,7 +20,7 @@ pub use checkpoint::Checkpoint;
 pub use config::{Activation, NetworkConfig};
 pub(crate) use cpu::CpuEngine;
 pub use device::Device;
-pub(crate) use engine::{Adam, Engine, Snapshot};
+pub(crate) use engine::{Adam, Engine, Evaluator, Snapshot};
 pub use head::Head;
 pub(crate) use head::{Estimate, MAX_OUTPUTS, Outputs};
 pub(crate) use tensor_file::TensorFile;

@@ -7,7 +7,7 @@ use burn::tensor::{Int, Tensor, TensorData, backend::Backend};
 
 use super::engine::{BETAS, EPSILON};
 use super::module::{Network, download, matrix, to_tensors, to_weights};
-use super::{Activation, Adam, Engine, Outputs, Snapshot};
+use super::{Activation, Adam, Engine, Evaluator, Outputs, Snapshot};
 use crate::game::{Candidates, Input, Positions};
 
 /// The most positions in one dense matrix, which bounds the memory that a wide batch takes.
@@ -101,7 +101,7 @@ impl<B: Backend> TensorEngine<B> {
     }
 }
 
-impl<B: Backend> Engine for TensorEngine<B> {
+impl<B: Backend> Evaluator for TensorEngine<B> {
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
         let of_decision = |decision| {
             let shared = candidates.shared.row(decision);
@@ -129,6 +129,16 @@ impl<B: Backend> Engine for TensorEngine<B> {
         });
     }
 
+    fn preferred_positions(&self) -> usize {
+        CHUNK
+    }
+}
+
+impl<B: Backend> Engine for TensorEngine<B> {
+    fn share_out(&mut self, parts: usize, work: &(dyn Fn(usize, &mut dyn Evaluator) + Sync)) {
+        (0..parts).for_each(|part| work(part, self));
+    }
+
     fn step(&mut self, alpha: f32) {
         let Some(mut direction) = self.direction.take() else { return };
         if let Some(adam) = &mut self.adam {
@@ -148,6 +158,13 @@ impl<B: Backend> Engine for TensorEngine<B> {
     fn reset_traces(&mut self, _: usize) {
         self.traces.clear();
         self.traced_games.clear();
+    }
+
+    fn cut_traces(&mut self, game: usize) {
+        if let Ok(place) = self.traced_games.binary_search(&game) {
+            let rows = place * self.output_count()..(place + 1) * self.output_count();
+            self.traces = self.traces.drain(..).map(|traces| traces.slice_fill(rows.clone(), 0.0)).collect();
+        }
     }
 
     fn update_traces(&mut self, decay: f32, _: Positions<'_>, games: &[usize], seeds: &[Outputs]) {
@@ -172,10 +189,6 @@ impl<B: Backend> Engine for TensorEngine<B> {
         };
         self.direction = Some(self.traces.iter().map(weigh).collect());
         self.step(alpha);
-    }
-
-    fn preferred_positions(&self) -> usize {
-        CHUNK
     }
 
     fn snapshot(&self) -> Snapshot {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::game::{Candidate, Candidates, Side};
-use crate::net::{Engine, Estimate, Head, Outputs};
+use crate::game::{Candidate, Candidates, Encoder, Game, Side, Turn};
+use crate::net::{Estimate, Evaluator, Head, Outputs};
 
 #[derive(Clone)]
 pub(crate) struct Appraisal {
@@ -17,8 +17,8 @@ impl Appraisal {
         Self { candidates: Candidates::default(), head, outputs: Vec::new() }
     }
 
-    pub fn evaluate(&mut self, engine: &mut dyn Engine) {
-        engine.evaluate(&self.candidates, &mut self.outputs);
+    pub fn evaluate(&mut self, net: &mut dyn Evaluator) {
+        net.evaluate(&self.candidates, &mut self.outputs);
     }
 
     /// The candidate in `range` that gives `mover` the most points. A move that wins at once outranks every
@@ -41,12 +41,49 @@ impl Appraisal {
         best
     }
 
+    /// Puts a better value, for `First`, in place of the network's.
+    pub fn overrule(&mut self, candidate: usize, value: Outputs) {
+        if let Candidate::Open(viewpoint) = self.candidates.kinds[candidate] {
+            self.outputs[candidate] = self.head.reorient(value, viewpoint);
+        }
+    }
+
     /// A candidate's outputs from `First`'s viewpoint: exact if it ends the game.
     pub fn value(&self, candidate: usize) -> Outputs {
         match self.candidates.kinds[candidate] {
             Candidate::Open(viewpoint) => self.head.reorient(self.outputs[candidate], viewpoint),
             Candidate::Over(points) => self.head.targets(points),
         }
+    }
+
+    /// Evaluates the moves of one decision and nothing else.
+    pub fn of_moves<G: Game>(
+        &mut self,
+        (game, encoder): (&G, &dyn Encoder<G>),
+        net: &mut dyn Evaluator,
+        state: &G::State,
+        moves: &[G::Move],
+    ) {
+        self.candidates.clear();
+        encoder.encode_moves(game, state, moves, &mut self.candidates);
+        self.evaluate(net);
+    }
+
+    /// `First`'s outputs in a state that a move has led to: exact if the game is over.
+    pub fn of_state<G: Game>(
+        &mut self,
+        (game, encoder): (&G, &dyn Encoder<G>),
+        net: &mut dyn Evaluator,
+        state: &G::State,
+    ) -> Outputs {
+        if let Turn::Over(points) = game.turn(state) {
+            return self.head.targets(points);
+        }
+        self.candidates.clear();
+        self.candidates.begin_decision(|inputs| encoder.encode(game, state, inputs));
+        self.candidates.push(Candidate::Open(encoder.viewpoint(game, state)), |_| ());
+        self.evaluate(net);
+        self.value(0)
     }
 
     /// `side`'s prospects after a candidate.

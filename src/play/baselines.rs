@@ -1,7 +1,8 @@
 //! The players that need no network.
 
 use super::Player;
-use crate::game::Game;
+use super::player::{any_best, first_best};
+use crate::game::{Baseline, Game, Pick, Side, draw};
 use crate::{Result, Stream};
 
 /// Picks uniformly among the legal moves.
@@ -24,12 +25,27 @@ impl<G: Game> Player<G> for RandomPlayer {
 #[derive(Clone)]
 pub(super) struct BaselinePlayer<G: Game> {
     pub game: G,
-    pub score: fn(&G, &G::State, G::Move) -> f32,
+    pub baseline: Baseline<G>,
 }
 
 impl<G: Game> Player<G> for BaselinePlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        Ok(moves.iter().map(|&mv| (self.score)(&self.game, state, mv)).collect())
+        Ok(moves.iter().map(|&mv| (self.baseline.score)(&self.game, state, mv)).collect())
+    }
+
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
+        let scores = self.scores(state, moves)?;
+        Ok(match self.baseline.pick {
+            Pick::FirstBest => first_best(scores),
+            Pick::AnyBest => any_best(&scores, stream),
+            Pick::InProportion => {
+                draw(&scores.into_iter().map(|weight| weight as u32).enumerate().collect::<Vec<_>>(), stream)
+            }
+        })
+    }
+
+    fn handicap(&self, side: Side) -> Option<G::Move> {
+        self.baseline.handicap.map(|handicap| handicap(side))
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

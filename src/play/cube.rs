@@ -1,58 +1,60 @@
-//! Backgammon's cube decisions for money, from a network's five outputs, with look-ahead.
+//! Gives a player of checkers the doubling cube.
 
-use super::NetPlayer;
-use crate::Result;
-use crate::error::refuse;
-use crate::game::backgammon::cube::{self, Equities, Owner, Ownership};
-use crate::game::backgammon::{Backgammon, Position};
-use crate::game::{Game, Turn};
-use crate::net::{Head, Outputs};
+use super::player::first_best;
+use super::{NetPlayer, Player};
+use crate::game::Playable;
+use crate::net::Head;
+use crate::{Result, Stream};
 
-/// The equities of the side that is about to roll. Each ply averages over the rolls, played as is best without the cube.
-pub fn equities(
-    net: &mut NetPlayer<Backgammon>,
-    position: &Position,
-    owner: Owner,
+/// Without a network that knows about gammons, it never doubles and always takes.
+pub(super) struct CubePlayer<G: Playable> {
+    game: G,
+    checkers: Box<dyn Player<G>>,
+    net: Option<NetPlayer<G>>,
     plies: u32,
-) -> Result<Equities> {
-    if net.head() != Head::Points {
-        refuse!("cube decisions need a network that knows about gammons: `network.outputs = \"points\"`");
-    }
-    let outputs = net.outputs(position);
-    Ok(without_doubling(net, position, outputs, plies).decision(owner))
 }
 
-/// The roller's equity for each place of the cube, if it does not double now. `outputs` are `First`'s in `position`.
-fn without_doubling(
-    net: &mut NetPlayer<Backgammon>,
-    position: &Position,
-    outputs: Outputs,
-    plies: u32,
-) -> Ownership {
-    let roller = position.on_roll();
-    if plies == 0 {
-        return cube::janowski(position, Head::Points.reorient(outputs, roller));
+impl<G: Playable> CubePlayer<G> {
+    pub fn new(game: &G, checkers: Box<dyn Player<G>>, net: Option<NetPlayer<G>>, plies: u32) -> Self {
+        Self { game: game.clone(), checkers, net: net.filter(|net| net.head() == Head::Points), plies }
     }
-    let (mut rolls, mut plays, mut mean) = (Vec::new(), Vec::new(), Ownership::default());
-    Backgammon.chances(position, &mut rolls);
-    for (roll, ways) in rolls {
-        let rolled = Backgammon.after(position, roll);
-        Backgammon.moves(&rolled, &mut plays);
-        let (play, outputs) = net.best_outputs(&rolled, &plays);
-        let next = Backgammon.after(&rolled, play);
-        let after = match Backgammon.turn(&next) {
-            Turn::Over(points) => Ownership::settled((points * roller.sign()).into()),
-            _ => without_doubling(net, &next, outputs, plies - 1).with_best_action().for_opponent(),
-        };
-        mean.add(ways as f32 / 36.0, after);
+
+    fn equities(&mut self, state: &G::State) -> Option<[f32; 3]> {
+        self.game.cube_equities(self.net.as_mut()?, state, self.plies)
     }
-    mean
+}
+
+impl<G: Playable> Player<G> for CubePlayer<G> {
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        if !self.game.is_doubled(state) {
+            return self.checkers.scores(state, moves);
+        }
+        Ok(self.equities(state).map_or(vec![0.0, -1.0], |[_, taken, passed]| vec![-taken, -passed]))
+    }
+
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
+        if self.game.is_doubled(state) {
+            Ok(first_best(self.scores(state, moves)?))
+        } else {
+            self.checkers.choose(state, moves, stream)
+        }
+    }
+
+    fn doubles(&mut self, state: &G::State) -> Result<bool> {
+        Ok(self.equities(state).is_some_and(|[no_double, taken, passed]| taken.min(passed) > no_double))
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(Self::new(&self.game, self.checkers.fork(), self.net.clone(), self.plies))
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::play::load_net;
+    use crate::game::Game;
+    use crate::game::backgammon::cube::{Owner, equities};
+    use crate::game::backgammon::{Backgammon, Move, Position};
+    use crate::play::{load_net, load_player};
 
     /// The mean of what the doubler's and the taker's decisions give away, by GNU Backgammon's 2-ply equities.
     fn mean_loss(plies: u32) -> f32 {
@@ -60,8 +62,7 @@ mod tests {
         let loss = |row: &str| {
             let fields: Vec<&str> = row.split('\t').collect();
             let [no_double, take, pass] = [2, 3, 4].map(|field| fields[field].parse::<f32>().unwrap());
-            let ours =
-                equities(&mut net, &Position::from_id(fields[0]).unwrap(), Owner::Nobody, plies).unwrap();
+            let ours = equities(&mut net, &Position::from_id(fields[0]).unwrap(), Owner::Nobody, plies);
             let doubled = take.min(pass);
             let doublers = no_double.max(doubled) - if ours.doubles() { doubled } else { no_double };
             doublers + (if ours.takes() { take } else { pass }) - doubled
@@ -80,11 +81,26 @@ mod tests {
         // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
         let (mut net, position) =
             (load_net(&Backgammon, "champion").unwrap(), Position::from_id("AQAAiAAAAAAAAA").unwrap());
-        let ours = equities(&mut net, &position, Owner::Nobody, 2).unwrap();
+        let ours = equities(&mut net, &position, Owner::Nobody, 2);
         assert!(
             (ours.no_double - 2.0 / 36.0).abs() < 1e-5 && (ours.double_take - 4.0 / 36.0).abs() < 1e-5,
             "{ours:?}"
         );
         assert!(ours.doubles() && ours.takes());
+    }
+
+    #[test]
+    fn a_player_doubles_takes_and_drops_by_its_equities() {
+        // The last roll wins in 19 ways of 36, in 34 and in 17.
+        for (id, doubles, answer) in
+            [("AQAAiAAAAAAAAA", true, 0), ("AQAAQAAAAAAAAA", true, 1), ("AQAAEAEAAAAAAA", false, 0)]
+        {
+            let (mut player, position) =
+                (load_player(&Backgammon, "champion@1").unwrap(), Position::from_id(id).unwrap());
+            assert_eq!(player.doubles(&position).unwrap(), doubles, "{id}");
+            let scores =
+                player.scores(&Backgammon.after(&position, Move::Double), &[Move::Take, Move::Drop]).unwrap();
+            assert_eq!(usize::from(scores[1] > scores[0]), answer, "{id}");
+        }
     }
 }

@@ -19,7 +19,7 @@ pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Res
     Ok((!decisions.is_empty()).then(|| 1000.0 * lost / decisions.len() as f64))
 }
 
-/// One decision that had more than one legal move.
+/// One play that had more than one legal move.
 pub struct Grade<G: Game> {
     /// From 1, forced turns included.
     pub turn: usize,
@@ -36,7 +36,8 @@ pub fn grade<G: Game>(game: &G, judge: &mut dyn Player<G>, moves: &[G::Move]) ->
     for &played in moves {
         if let Turn::Decide(side) = game.turn(&state) {
             turn += 1;
-            let ranked = ranked_moves(game, judge, &state)?;
+            let ranked =
+                if game.is_doubled(&state) { Vec::new() } else { ranked_moves(game, judge, &state)? };
             if let ([(best, top), _, ..], Some((_, score))) =
                 (&ranked[..], ranked.iter().find(|(mv, _)| *mv == played))
             {

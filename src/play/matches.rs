@@ -5,7 +5,6 @@
 
 use rayon::prelude::*;
 
-use super::luck::LuckMeter;
 use super::{NetPlayer, Player, Table};
 use crate::Result;
 use crate::game::{Game, Side};
@@ -20,6 +19,8 @@ const PAIRS_PER_ROUND: u64 = 32;
 pub struct Score {
     /// The share of games won.
     pub wins: Sample,
+    /// The share of games won, with a draw as a half.
+    pub score: Sample,
     /// Points a game.
     pub points: Sample,
 }
@@ -57,11 +58,13 @@ pub struct Match<'a, G: Game> {
     seed: u64,
     judge: Option<&'a NetPlayer<G>>,
     threads: usize,
+    has_cube: bool,
+    opening: u32,
 }
 
 /// One game, for the match's first player.
 struct Outcome {
-    points: i8,
+    points: i32,
     /// In wins and in points.
     luck: [f64; 2],
 }
@@ -69,7 +72,16 @@ struct Outcome {
 impl<'a, G: Game> Match<'a, G> {
     /// A match of 1,000 games on the dice of seed 1, played on the calling thread.
     pub fn new(game: &'a G, players: [&'a dyn Player<G>; 2]) -> Self {
-        Self { game, players, pairs: 500, seed: 1, judge: None, threads: 1 }
+        Self {
+            game,
+            players,
+            pairs: 500,
+            seed: 1,
+            judge: None,
+            threads: 1,
+            has_cube: false,
+            opening: G::RANDOM_OPENING,
+        }
     }
 
     /// Sets the length, which is rounded up to whole pairs.
@@ -89,7 +101,18 @@ impl<'a, G: Game> Match<'a, G> {
 
     /// Plays on all of rayon's threads. The result stays the same.
     pub fn in_parallel(self) -> Self {
-        Self { threads: rayon::current_num_threads(), ..self }
+        let is_in_order = self.players.iter().any(|player| player.remembers());
+        Self { threads: if is_in_order { 1 } else { rayon::current_num_threads() }, ..self }
+    }
+
+    /// Lets the players double, in a game that has a cube.
+    pub fn cube(self, has_cube: bool) -> Self {
+        Self { has_cube, ..self }
+    }
+
+    /// Sets how many decisions start each pair of games at random, in place of [`Game::RANDOM_OPENING`].
+    pub fn random_opening(self, opening: u32) -> Self {
+        Self { opening, ..self }
     }
 
     /// Plays the match. It fails only if a player does, as when another program dies.
@@ -102,17 +125,24 @@ impl<'a, G: Game> Match<'a, G> {
         let mut result =
             MatchResult { luck_adjusted: self.judge.map(|_| Score::default()), ..Default::default() };
         let seat = |_| {
-            (Table::new(self.game, self.players), self.judge.map(|judge| LuckMeter::new(self.game, judge)))
+            (
+                Table {
+                    has_cube: self.has_cube,
+                    opening: self.opening,
+                    ..Table::new(self.game, self.players)
+                },
+                self.judge.cloned(),
+            )
         };
         let mut seats: Vec<_> = (0..self.threads).map(seat).collect();
         while result.games < 2 * self.pairs && go_on(result.games) {
             let done = result.games / 2;
             let share = PAIRS_PER_ROUND.min((self.pairs - done).div_ceil(self.threads as u64));
-            let play_share = |(thread, (table, meter)): (usize, &mut (Table<G>, Option<LuckMeter<G>>))| {
+            let play_share = |(thread, (table, judge)): (usize, &mut (Table<G>, Option<NetPlayer<G>>))| {
                 let first = done + thread as u64 * share;
                 let pairs = first..(first + share).min(self.pairs);
                 pairs
-                    .map(|pair| play_pair(table, meter.as_mut(), self.seed, pair))
+                    .map(|pair| play_pair(table, judge.as_mut(), self.seed, pair))
                     .collect::<Result<Vec<_>>>()
             };
             let shares: Vec<_> = match &mut seats[..] {
@@ -127,18 +157,21 @@ impl<'a, G: Game> Match<'a, G> {
 
 fn play_pair<G: Game>(
     table: &mut Table<G>,
-    mut meter: Option<&mut LuckMeter<G>>,
+    mut judge: Option<&mut NetPlayer<G>>,
     seed: u64,
     pair: u64,
 ) -> Result<[Outcome; 2]> {
     let [first, second] = Side::BOTH.map(|seat| -> Result<Outcome> {
         let mut luck = [0.0; 2];
         let points = table.play(seed, pair, |state, mv| {
-            let lucky = meter.as_mut().map_or([0.0; 2], |meter| meter.luck(state, mv));
+            let lucky = judge.as_mut().map_or([0.0; 2], |judge| judge.luck(state, mv));
             luck = [luck[0] + lucky[0], luck[1] + lucky[1]];
         })?;
         table.players.swap(0, 1);
-        Ok(Outcome { points: points * seat.sign(), luck: luck.map(|luck| luck * f64::from(seat.sign())) })
+        Ok(Outcome {
+            points: points * i32::from(seat.sign()),
+            luck: luck.map(|luck| luck * f64::from(seat.sign())),
+        })
     });
     Ok([first?, second?])
 }
@@ -148,12 +181,15 @@ impl MatchResult {
         let mean = |of: &dyn Fn(&Outcome) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
         let wins = mean(&|game| f64::from(u8::from(game.points > 0)));
         let points = mean(&|game| game.points.into());
+        let score = mean(&|game| f64::from(game.points.signum() + 1) / 2.0);
         self.games += 2;
+        self.raw.score.add(score);
         self.draws += pair.iter().filter(|game| game.points == 0).count() as u64;
         self.raw.wins.add(wins);
         self.raw.points.add(points);
         if let Some(adjusted) = &mut self.luck_adjusted {
             adjusted.wins.add(wins - mean(&|game| game.luck[0]));
+            adjusted.score.add(score - mean(&|game| game.luck[0]));
             adjusted.points.add(points - mean(&|game| game.luck[1]));
         }
     }

@@ -1,28 +1,33 @@
 //! Players, and the games, matches and tournaments between them.
 
+mod alpha_beta;
 mod appraisal;
 mod baselines;
-pub(crate) mod cube;
+pub(crate) mod census;
+mod cube;
+mod expectimax;
 pub(crate) mod grading;
-mod look_ahead;
 mod luck;
 mod matches;
-mod names;
+pub(crate) mod names;
 mod net_player;
 mod player;
 mod program;
-mod record;
+pub(crate) mod record;
+pub(crate) mod rollout;
 mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tournament;
+mod uct;
 
+pub(crate) use alpha_beta::AlphaBeta;
 pub(crate) use appraisal::Appraisal;
+pub(crate) use luck::LuckMeter;
 pub use matches::{Match, MatchResult, Score};
-pub use names::load_player;
-pub(crate) use names::{CHAMPION, load_net, split_look_ahead};
+pub(crate) use names::{CHAMPION, load_net};
+pub use names::{load_player, looking_ahead};
 pub use net_player::NetPlayer;
 pub use player::Player;
 pub(crate) use player::ranked_moves;
-pub(crate) use record::GameRecord;
 pub(crate) use table::Table;

@@ -2,75 +2,139 @@
 
 use std::path::Path;
 
+use super::alpha_beta::SearchPlayer;
 use super::baselines::{BaselinePlayer, RandomPlayer};
-use super::look_ahead::{Filter, LookAhead};
+use super::cube::CubePlayer;
+use super::expectimax::{Expectimax, Filter};
 use super::program::ProgramPlayer;
+use super::uct::Uct;
 use super::{NetPlayer, Player};
 use crate::Result;
 use crate::error::refuse;
-use crate::game::Playable;
+use crate::game::{Chance, Game, Launch, Pick, Playable};
 use crate::net::Checkpoint;
 
 pub(crate) const CHAMPION: &str = "champion";
-const MAX_PLIES: u32 = 3;
+const RANDOM: &str = "random";
+const UCT: &str = "uct-";
+const MAX_PLAYOUTS: u32 = 1_000_000;
 
-/// The player called `name`: `random`, `champion`, one of the game's baselines or programs, or the path of a checkpoint
-/// or run folder. A suffix `@N` adds N plies of look-ahead.
+/// Each ply of a game with dice multiplies the work by hundreds.
+pub(crate) fn max_plies<G: Game>() -> u32 {
+    if G::CHANCE == Chance::Throughout { 3 } else { 8 }
+}
+
+/// The players that need no file.
+pub(crate) fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
+    let mut names = vec![RANDOM];
+    names.extend(game.baselines().iter().map(|baseline| baseline.name).filter(|&name| name != RANDOM));
+    names.extend(game.champion().map(|_| CHAMPION));
+    names.extend(game.programs().iter().map(|&(name, _)| name));
+    names.push("uct-1000");
+    names
+}
+
+/// The player called `name`: `random`, `champion`, `uct-N`, one of the game's baselines or programs, or the path of a
+/// checkpoint or run folder. A suffix `@N` adds N plies of look-ahead.
 pub fn load_player<G: Playable>(game: &G, name: &str) -> Result<Box<dyn Player<G>>> {
-    let (bare, plies) = split_look_ahead(name)?;
-    let is = |known: &str| bare.eq_ignore_ascii_case(known);
-    let searching = |player, default_plies, filter| match plies.unwrap_or(default_plies) {
-        0 => player,
-        plies => Box::new(LookAhead::new(game, player, plies, filter)) as Box<dyn Player<G>>,
+    Ok(load(game, name)?.0)
+}
+
+pub(crate) type Loaded<G> = (Box<dyn Player<G>>, Option<NetPlayer<G>>);
+
+/// A player, and the network behind it if it has one.
+pub(crate) fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
+    let (bare, plies) = split_look_ahead::<G>(name.trim())?;
+    let (lower, (stem, argument)) =
+        (bare.to_lowercase(), bare.split_once(':').map_or((bare, None), |(a, b)| (a, Some(b))));
+    if let Some((_, launcher)) =
+        game.programs().into_iter().find(|(known, _)| stem.eq_ignore_ascii_case(known))
+    {
+        let launch = Launch { argument: argument.map(String::from), plies };
+        return Ok((Box::new(ProgramPlayer::new(launcher, launch)?), None));
+    }
+    let plain = |player: Box<dyn Player<G>>| match plies {
+        Some(1..) => refuse!("`{bare}` does not value positions, so it cannot look ahead"),
+        _ => Ok(player),
     };
-    if is("random") {
-        Ok(Box::new(RandomPlayer))
-    } else if let Some(baseline) = game.baselines().into_iter().find(|baseline| is(baseline.name)) {
-        Ok(searching(
-            Box::new(BaselinePlayer { game: game.clone(), score: baseline.score }),
-            baseline.plies,
-            Filter::UNSCALED,
-        ))
-    } else if let Some((_, launch)) = game.programs().into_iter().find(|(known, _)| is(known)) {
-        Ok(Box::new(ProgramPlayer::new(launch, plies.unwrap_or(0))?))
-    } else if is(CHAMPION) || Path::new(bare).exists() {
-        Ok(searching(Box::new(load_net(game, name)?), 0, Filter::POINTS))
+    let mut net = None;
+    let player = if let Some(baseline) = game.baselines().into_iter().find(|baseline| baseline.name == lower)
+    {
+        let (usual, varies) = (baseline.plies, baseline.pick != Pick::FirstBest);
+        let player = Box::new(BaselinePlayer { game: game.clone(), baseline });
+        match usual {
+            Some(usual) => searching(game, player, plies.unwrap_or(usual), (Filter::UNSCALED, varies)),
+            None => plain(player)?,
+        }
+    } else if lower == RANDOM {
+        plain(Box::new(RandomPlayer))?
+    } else if lower == CHAMPION || Path::new(bare).exists() {
+        looking_ahead(game, net.insert(load_net(game, name)?).clone(), plies.unwrap_or(0))
+    } else if let Some(playouts) = lower.strip_prefix(UCT) {
+        match playouts.parse() {
+            Ok(playouts @ 1..=MAX_PLAYOUTS) => plain(Box::new(Uct::new(game, playouts)))?,
+            _ => refuse!("`{name}` needs from 1 to {MAX_PLAYOUTS} playouts, as in uct-1000"),
+        }
     } else {
-        let mut names = vec!["random"];
-        names.extend(game.baselines().iter().map(|baseline| baseline.name));
-        names.extend(
-            game.champion()
-                .map(|_| CHAMPION)
-                .into_iter()
-                .chain(game.programs().iter().map(|(name, _)| *name)),
-        );
+        let names = built_in_names(game).join(", ");
         refuse!(
-            "unknown player `{name}`: give {}, or the path of a checkpoint or run folder",
-            names.join(", ")
+            "unknown player `{name}` for {}: give {names}, or the path of a checkpoint or run folder",
+            G::NAME
         )
+    };
+    if G::CHANCE == Chance::Throughout {
+        return Ok((Box::new(CubePlayer::new(game, player, net.clone(), plies.unwrap_or(0))), net));
+    }
+    Ok((player, net))
+}
+
+/// A network that looks `plies` ahead, and in any case follows forcing moves.
+pub fn looking_ahead<G: Game>(game: &G, net: NetPlayer<G>, plies: u32) -> Box<dyn Player<G>> {
+    let net = if plies > 0 { net.with_tables() } else { net };
+    searching(game, Box::new(net), plies, (Filter::POINTS, false))
+}
+
+fn searching<G: Game>(
+    game: &G,
+    judge: Box<dyn Player<G>>,
+    plies: u32,
+    (filter, varies): (Filter, bool),
+) -> Box<dyn Player<G>> {
+    match G::CHANCE {
+        _ if plies == 0 && !G::HAS_FORCING_MOVES => judge,
+        Chance::Throughout => Box::new(Expectimax::new(game, judge, plies, filter)),
+        Chance::Never | Chance::AtTheStart => {
+            Box::new(SearchPlayer { game: game.clone(), judge, plies, varies })
+        }
     }
 }
 
-/// The network behind a player's name, without its look-ahead.
+/// The network behind a player's name, without its look-ahead. The champion, and any network that looks ahead, uses
+/// the game's tables.
 pub(crate) fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
-    let checkpoint = match split_look_ahead(name)?.0 {
-        bare if bare.eq_ignore_ascii_case(CHAMPION) => Checkpoint::champion(game)?,
-        bare if Path::new(bare).exists() => Checkpoint::load(game, bare)?,
+    match split_look_ahead::<G>(name.trim())? {
+        (bare, _) if bare.eq_ignore_ascii_case(CHAMPION) => {
+            Ok(NetPlayer::new(game, &Checkpoint::champion(game)?).with_tables())
+        }
+        (bare, plies) if Path::new(bare).exists() => {
+            let net = NetPlayer::new(game, &Checkpoint::load(game, bare)?);
+            Ok(if plies > Some(0) { net.with_tables() } else { net })
+        }
         _ => refuse!("`{name}` is not a network: give {CHAMPION}, or the path of a checkpoint or run folder"),
-    };
-    Ok(NetPlayer::new(game, &checkpoint))
+    }
 }
 
-/// A name without its suffix `@N`, and N. A file whose own name ends that way has no suffix.
-pub(crate) fn split_look_ahead(name: &str) -> Result<(&str, Option<u32>)> {
+/// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no suffix.
+pub(crate) fn split_suffix(name: &str) -> (&str, Option<&str>) {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let Some((bare, plies)) =
-        name.rsplit_once('@').filter(|(_, plies)| is_number(plies) && !Path::new(name).exists())
-    else {
-        return Ok((name, None));
-    };
-    match plies.parse() {
-        Ok(plies @ ..=MAX_PLIES) => Ok((bare, Some(plies))),
-        _ => refuse!("`{name}` looks too far ahead: the limit is @{MAX_PLIES}"),
+    let split = name.rsplit_once('@').filter(|(_, plies)| is_number(plies) && !Path::new(name).exists());
+    split.map_or((name, None), |(bare, plies)| (bare, Some(plies)))
+}
+
+pub(crate) fn split_look_ahead<G: Game>(name: &str) -> Result<(&str, Option<u32>)> {
+    let (bare, plies) = split_suffix(name);
+    match plies.map(str::parse).transpose() {
+        Ok(plies) if plies <= Some(max_plies::<G>()) => Ok((bare, plies)),
+        _ => refuse!("`{name}` looks too far ahead: the limit is @{}", max_plies::<G>()),
     }
 }

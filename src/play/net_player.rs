@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use super::{Appraisal, Player};
-use crate::game::{Candidate, Encoder, Game, Side, Turn};
-use crate::net::{Checkpoint, CpuEngine, Estimate, Head, Outputs, Snapshot};
+use super::{Appraisal, LuckMeter, Player};
+use crate::game::{Encoder, Game, Oracle, Side, Turn};
+use crate::net::{Checkpoint, CpuEngine, Head, Outputs, Snapshot};
 use crate::{Result, Stream};
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
 ///
 /// It always runs on the `cpu` kernels, so that a checkpoint's strength does not depend on where it was trained.
 #[derive(Clone)]
-pub struct NetPlayer<G> {
+pub struct NetPlayer<G: Game> {
     game: G,
     encoder: Arc<dyn Encoder<G>>,
     engine: CpuEngine,
     appraisal: Appraisal,
+    meter: LuckMeter<G>,
+    uses_tables: bool,
 }
 
 impl<G: Game> NetPlayer<G> {
@@ -26,49 +28,66 @@ impl<G: Game> NetPlayer<G> {
             encoder: checkpoint.encoder.clone(),
             engine: CpuEngine::new(&Snapshot { weights: checkpoint.weights.clone(), adam: None }),
             appraisal: Appraisal::new(checkpoint.config.outputs),
+            meter: LuckMeter::new(checkpoint.config.outputs),
+            uses_tables: false,
         }
+    }
+
+    /// Has it prefer the game's tables, such as that of bear-offs, to the network.
+    pub(crate) fn with_tables(self) -> Self {
+        Self { uses_tables: true, ..self }
+    }
+
+    fn looked_up(&self, state: &G::State) -> Option<Outputs> {
+        let chance = self.uses_tables.then(|| self.game.known_chance(state))??;
+        let [won, lost] = [1, -1].map(|points| self.head().targets(points));
+        Some(std::array::from_fn(|k| chance * won[k] + (1.0 - chance) * lost[k]))
     }
 
     /// Evaluates the moves, and returns the side to decide and its best move.
     fn appraise(&mut self, state: &G::State, moves: &[G::Move]) -> (Side, usize) {
         let Turn::Decide(mover) = self.game.turn(state) else { panic!("no side is to decide in this state") };
-        self.appraisal.candidates.clear();
-        self.encoder.encode_moves(&self.game, state, moves, &mut self.appraisal.candidates);
-        self.appraisal.evaluate(&mut self.engine);
+        self.appraisal.of_moves((&self.game, &*self.encoder), &mut self.engine, state, moves);
+        if self.looked_up(state).is_some() {
+            for (index, &mv) in moves.iter().enumerate() {
+                self.looked_up(&self.game.after(state, mv))
+                    .inspect(|&value| self.appraisal.overrule(index, value));
+            }
+        }
         (mover, self.appraisal.best(0..moves.len(), mover))
     }
 
     /// `First`'s prospects after each move.
     #[cfg(feature = "viewer")]
-    pub(crate) fn estimates(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<Estimate> {
+    pub(crate) fn estimates(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<crate::net::Estimate> {
         self.appraise(state, moves);
         (0..moves.len()).map(|index| self.appraisal.estimate(index, Side::First)).collect()
-    }
-
-    /// The move that this player would make, and the outputs after it for `First`.
-    pub(crate) fn best_outputs(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
-        let (_, best) = self.appraise(state, moves);
-        (moves[best], self.appraisal.value(best))
-    }
-
-    /// The outputs for `First` in a state that a move has led to.
-    pub(crate) fn outputs(&mut self, state: &G::State) -> Outputs {
-        let candidates = &mut self.appraisal.candidates;
-        candidates.clear();
-        candidates.begin_decision(|inputs| self.encoder.encode(&self.game, state, inputs));
-        candidates.push(Candidate::Open(self.encoder.viewpoint(&self.game, state)), |_| ());
-        self.appraisal.evaluate(&mut self.engine);
-        self.appraisal.value(0)
     }
 
     pub(crate) fn head(&self) -> Head {
         self.appraisal.head
     }
 
-    /// `First`'s prospects after the move that this player would make.
-    pub(crate) fn best_estimate(&mut self, state: &G::State, moves: &[G::Move]) -> Estimate {
+    /// `First`'s luck in a move or event, in wins and in points, at the stake of the moment. Decisions have none.
+    pub(crate) fn luck(&mut self, state: &G::State, happened: G::Move) -> [f64; 2] {
+        if !matches!(self.game.turn(state), Turn::Chance(_)) {
+            return [0.0; 2];
+        }
+        let luck = self.meter.luck((&self.game, &*self.encoder), &mut self.engine, state, happened);
+        let [lucky, plain] = [luck, Outputs::default()].map(|outputs| self.head().estimate(&outputs));
+        [lucky.win - plain.win, (lucky.points - plain.points) * self.game.stake(state) as f32].map(f64::from)
+    }
+}
+
+impl<G: Game> Oracle<G> for NetPlayer<G> {
+    fn outputs(&mut self, state: &G::State) -> Outputs {
+        self.looked_up(state)
+            .unwrap_or_else(|| self.appraisal.of_state((&self.game, &*self.encoder), &mut self.engine, state))
+    }
+
+    fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
         let (_, best) = self.appraise(state, moves);
-        self.appraisal.estimate(best, Side::First)
+        (moves[best], self.appraisal.value(best))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a player is.
 
-use crate::game::Game;
+use crate::game::{Game, Side};
 use crate::random::Purpose;
 use crate::{Result, Stream};
 
@@ -14,6 +14,24 @@ pub trait Player<G: Game>: Send + Sync {
         Ok(first_best(self.scores(state, moves)?))
     }
 
+    /// Whether it makes the [`Game::double`] that it could.
+    fn doubles(&mut self, _state: &G::State) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// An unlisted move that it makes before each game, to weaken its side.
+    fn handicap(&self, _side: Side) -> Option<G::Move> {
+        None
+    }
+
+    /// Whether it learns from [`Player::review`], so that its games must be played one after another.
+    fn remembers(&self) -> bool {
+        false
+    }
+
+    /// Shows it a whole game that it has just played.
+    fn review(&mut self, _moves: &[G::Move]) {}
+
     /// A copy for another thread.
     fn fork(&self) -> Box<dyn Player<G>>;
 }
@@ -21,6 +39,13 @@ pub trait Player<G: Game>: Send + Sync {
 pub(super) fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
     let better = |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
     scores.into_iter().enumerate().fold((0, f32::NEG_INFINITY), better).0
+}
+
+/// Any of the moves with the top score.
+pub(super) fn any_best(scores: &[f32], stream: &mut Stream) -> usize {
+    let top = scores[first_best(scores.iter().copied())];
+    let tied: Vec<usize> = (0..scores.len()).filter(|&at| scores[at].total_cmp(&top).is_eq()).collect();
+    tied[stream.below(tied.len())]
 }
 
 /// Every legal move with its score, best first. Among equal scores, the move that the player would make leads.
@@ -35,7 +60,7 @@ pub(crate) fn ranked_moves<G: Game>(
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     if ranked.get(1).is_some_and(|second| second.1 == ranked[0].1) {
         let chosen = moves[player.choose(state, &moves, &mut Stream::new(0, Purpose::Choices, 0))?];
-        ranked.sort_by_key(|&(mv, _)| mv != chosen);
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then((a.0 != chosen).cmp(&(b.0 != chosen))));
     }
     Ok(ranked)
 }

@@ -4,89 +4,75 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{ImportedGame, Playable, Turn};
+use crate::game::{Playable, Transcript};
 use crate::{Error, Result, files};
 
 const FORMAT: u32 = 1;
-
-/// A game from its start. Every move in it is legal.
-#[derive(Clone)]
-pub(crate) struct GameRecord<G: Playable> {
-    pub players: [String; 2],
-    /// Decisions and chance events, in order.
-    pub moves: Vec<G::Move>,
-}
+const MAX_MIB: u64 = 16;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     format: u32,
     game: String,
     players: [String; 2],
-    /// The first player's points, or null if the game is unfinished.
+    /// The first player's points before any doubling, or null if the game is unfinished.
     result: Option<i8>,
     moves: Vec<String>,
 }
 
-fn result_of(turn: Turn) -> Option<i8> {
-    match turn {
-        Turn::Over(points) => Some(points),
-        _ => None,
+pub(crate) fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> Result<()> {
+    let stored = Stored {
+        format: FORMAT,
+        game: G::NAME.into(),
+        players: transcript.details.players.clone(),
+        result: game.turn(&transcript.end(game)).result(),
+        moves: transcript.written_moves(game),
+    };
+    files::save(path, serde_json::to_string(&stored).expect("records serialise") + "\n")
+}
+
+/// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in ours.
+pub(crate) fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Result<()> {
+    let is_ours = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    match (games, game.export(games)) {
+        ([only], _) if is_ours => save(game, only, path),
+        _ if is_ours => Err(Error::in_file(path, "a .json file holds one game")),
+        (_, Some(text)) => files::save(path, text),
+        (_, None) => {
+            Err(Error::in_file(path, format!("{} has no format but ours: end the name in .json", G::NAME)))
+        }
     }
 }
 
-impl<G: Playable> GameRecord<G> {
-    pub fn save(&self, game: &G, path: &Path) -> Result<()> {
-        let (mut state, mut moves) = (game.start(), Vec::new());
-        for &mv in &self.moves {
-            moves.push(game.write_move(&state, mv));
-            game.apply(&mut state, mv);
-        }
-        let result = result_of(game.turn(&state));
-        let stored =
-            Stored { format: FORMAT, game: G::NAME.into(), players: self.players.clone(), result, moves };
-        files::save(path, serde_json::to_string(&stored).expect("records serialise") + "\n")
-    }
+/// The name of the game that a file of ours records.
+pub(crate) fn game_in(path: &Path) -> Option<String> {
+    Some(serde_json::from_str::<Stored>(&files::read_text(path, MAX_MIB).ok()?).ok()?.game)
+}
 
-    /// The games of a file of ours, which holds one, or of a file in the game's customary format.
-    pub fn load_all(game: &G, path: &Path) -> Result<Vec<ImportedGame<G>>> {
-        let text = files::read_text(path, 16)?;
-        if text.trim_start().starts_with('{') {
-            let Self { players, moves } = Self::parse(game, path, &text)?;
-            return Ok(vec![ImportedGame { players, moves, problem: None }]);
-        }
-        let games = game.import(&text);
-        match games.iter().find(|game| !game.moves.is_empty()) {
-            Some(_) => Ok(games),
-            None => {
-                let problem = games.into_iter().find_map(|game| game.problem);
-                Err(Error::in_file(
-                    path,
-                    format!(
-                        "damaged, or not a {} game: {}",
-                        G::NAME,
-                        problem.as_deref().unwrap_or("no game begins in it")
-                    ),
-                ))
-            }
-        }
+/// The games of a file of ours, which holds one, or of a file in the game's customary format.
+pub(crate) fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
+    let text = files::read_text(path, MAX_MIB)?;
+    // PGN may open with a comment in braces, but not with a quoted key.
+    if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+        return Ok(vec![parse(game, path, &text)?]);
     }
+    let games = game.import(&text);
+    if games.iter().any(|game| !game.moves.is_empty()) {
+        return Ok(games);
+    }
+    let problem = games.into_iter().find_map(|game| game.problem).unwrap_or("no game begins in it".into());
+    Err(Error::in_file(path, format!("damaged, or not a {} game: {problem}", G::NAME)))
+}
 
-    fn parse(game: &G, path: &Path, text: &str) -> Result<Self> {
-        let stored: Stored = files::parse_versioned(path, text, FORMAT)?;
-        if stored.game != G::NAME {
-            return Err(Error::in_file(path, format!("this is a game of {}, not {}", stored.game, G::NAME)));
-        }
-        let (mut state, mut moves) = (game.start(), Vec::new());
-        for (number, text) in (1..).zip(&stored.moves) {
-            let damaged =
-                |cause| Error::in_file(path, format!("damaged at entry {number} of `moves`: {cause}"));
-            let mv = game.read_move(&state, text).map_err(damaged)?;
-            game.apply(&mut state, mv);
-            moves.push(mv);
-        }
-        if stored.result != result_of(game.turn(&state)) {
-            return Err(Error::in_file(path, "damaged: its moves do not lead to its `result`"));
-        }
-        Ok(Self { players: stored.players, moves })
+fn parse<G: Playable>(game: &G, path: &Path, text: &str) -> Result<Transcript<G>> {
+    let stored: Stored = files::parse_versioned(path, text, FORMAT)?;
+    if stored.game != G::NAME {
+        return Err(Error::in_file(path, format!("this is a game of {}, not {}", stored.game, G::NAME)));
     }
+    let moves = Transcript::read_moves(game, &stored.moves).map_err(|cause| Error::in_file(path, cause))?;
+    let transcript = Transcript::new(stored.players, moves);
+    if stored.result != transcript.result(game) {
+        return Err(Error::in_file(path, "damaged: its moves do not lead to its `result`"));
+    }
+    Ok(transcript)
 }

@@ -2,43 +2,66 @@
 
 use super::Player;
 use crate::Result;
-use crate::game::{Game, Turn, draw};
+use crate::game::{Chance, Game, Side, Turn, draw};
 use crate::random::{Purpose, Stream};
 
 /// Two seated players, `First` and then `Second`.
 pub(crate) struct Table<G: Game> {
     pub game: G,
     pub players: [Box<dyn Player<G>>; 2],
+    pub start: G::State,
+    pub has_cube: bool,
+    /// How many of the first decisions are made at random.
+    pub opening: u32,
 }
 
 impl<G: Game> Table<G> {
     pub fn new(game: &G, players: [&dyn Player<G>; 2]) -> Self {
-        Self { game: game.clone(), players: players.map(|player| player.fork()) }
+        let players = players.map(|player| player.fork());
+        Self { game: game.clone(), players, start: game.start(), has_cube: false, opening: G::RANDOM_OPENING }
     }
 
     /// Plays game `number` of the series `seed` and returns `First`'s points. `watch` sees each move and event
-    /// with the state before it. The dice do not depend on what the players do.
-    pub fn play(&mut self, seed: u64, number: u64, mut watch: impl FnMut(&G::State, G::Move)) -> Result<i8> {
+    /// with the state before it. The dice and the random opening do not depend on what the players do.
+    pub fn play(&mut self, seed: u64, number: u64, mut watch: impl FnMut(&G::State, G::Move)) -> Result<i32> {
         let mut dice = Stream::new(seed, Purpose::MatchDice, number);
         let mut choices = Stream::new(seed, Purpose::Choices, number);
-        let (mut state, mut moves, mut chances) = (self.game.start(), Vec::new(), Vec::new());
+        let Self { game, players, .. } = self;
+        let (mut state, mut moves, mut chances, mut played) =
+            (self.start.clone(), Vec::new(), Vec::new(), Vec::new());
+        let mut handicaps = Side::BOTH.map(|side| players[side.index()].handicap(side)).into_iter().flatten();
+        let mut random_moves = 0..self.opening;
         loop {
-            let mv = match self.game.turn(&state) {
-                Turn::Over(points) => return Ok(points),
-                Turn::Chance(_) => {
-                    self.game.chances(&state, &mut chances);
-                    draw(&chances, &mut dice)
+            let mv = match (handicaps.next(), game.turn(&state)) {
+                (Some(handicap), _) => handicap,
+                (_, Turn::Over(points)) => {
+                    players.iter_mut().for_each(|player| player.review(&played));
+                    return Ok(i32::from(points) * game.stake(&state));
                 }
-                Turn::Decide(side) => {
-                    self.game.moves(&state, &mut moves);
-                    match moves[..] {
-                        [forced] => forced,
-                        _ => moves[self.players[side.index()].choose(&state, &moves, &mut choices)?],
+                (_, Turn::Chance(side)) => match game.double(&state) {
+                    Some(double) if self.has_cube && players[side.index()].doubles(&state)? => double,
+                    _ => {
+                        game.chances(&state, &mut chances);
+                        match G::CHANCE {
+                            Chance::AtTheStart => {
+                                chances[(seed.wrapping_add(number) % chances.len() as u64) as usize].0
+                            }
+                            _ => draw(&chances, &mut dice),
+                        }
+                    }
+                },
+                (_, Turn::Decide(side)) => {
+                    game.moves(&state, &mut moves);
+                    match (random_moves.next(), &moves[..]) {
+                        (_, &[forced]) => forced,
+                        (Some(_), _) => moves[dice.below(moves.len())],
+                        (None, _) => moves[players[side.index()].choose(&state, &moves, &mut choices)?],
                     }
                 }
             };
             watch(&state, mv);
-            self.game.apply(&mut state, mv);
+            game.apply(&mut state, mv);
+            played.push(mv);
         }
     }
 

@@ -39,7 +39,7 @@ impl Tournament {
         let pairing = |&(players, result): &([usize; 2], MatchResult)| Pairing {
             players,
             games: result.games as f64,
-            score: result.raw.wins.mean() + result.draw_rate() / 2.0,
+            score: result.raw.score.mean(),
         };
         let ratings = bradley_terry(players.len(), anchor, &matches.iter().map(pairing).collect::<Vec<_>>());
         Ok(Self { matches, ratings })

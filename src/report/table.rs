@@ -28,7 +28,7 @@ impl Table {
     }
 
     /// Drops the columns in which no row says anything.
-    pub(super) fn without_empty_columns(mut self) -> Self {
+    pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].is_empty()) {
                 self.rows.iter_mut().chain([&mut self.header]).for_each(|row| drop(row.remove(column)));

@@ -2,6 +2,7 @@
 
 mod ratings;
 mod sample;
+mod tally;
 mod welch;
 
 pub use ratings::{Pairing, bradley_terry};
@@ -9,3 +10,4 @@ pub use sample::{Interval, Sample};
 pub use welch::{Difference, holm, seeds_needed};
 
 const SIGNIFICANCE: f64 = 0.05;
+pub(crate) use tally::Tally;

@@ -3,7 +3,8 @@
 
 use serde::Serialize;
 
-use super::Position;
+use super::{Backgammon, Position};
+use crate::game::{Game, Oracle, Side, Turn};
 
 /// Who may double next, as the side on roll sees it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -14,9 +15,19 @@ pub enum Owner {
     Opponent,
 }
 
+impl Owner {
+    pub fn of(position: &Position) -> Self {
+        match position.cube.owner {
+            None => Self::Nobody,
+            Some(owner) if owner == position.on_roll => Self::Roller,
+            Some(_) => Self::Opponent,
+        }
+    }
+}
+
 /// One side's equity, in units of the cube, for each place that the cube could be in.
 #[derive(Clone, Copy, Default, Debug)]
-pub struct Ownership {
+struct Ownership {
     centred: f32,
     owned: f32,
     opponents: f32,
@@ -52,11 +63,11 @@ impl Equities {
 }
 
 impl Ownership {
-    pub fn settled(points: f32) -> Self {
+    fn settled(points: f32) -> Self {
         Self { centred: points, owned: points, opponents: points }
     }
 
-    pub fn decision(self, owner: Owner) -> Equities {
+    fn decision(self, owner: Owner) -> Equities {
         let no_double = match owner {
             Owner::Nobody => self.centred,
             Owner::Roller => self.owned,
@@ -66,24 +77,59 @@ impl Ownership {
     }
 
     /// The equities once the roller has doubled wherever that is right.
-    pub fn with_best_action(self) -> Self {
+    fn with_best_action(self) -> Self {
         let doubled = (2.0 * self.opponents).min(1.0);
         Self { centred: self.centred.max(doubled), owned: self.owned.max(doubled), ..self }
     }
 
-    pub fn for_opponent(self) -> Self {
+    fn for_opponent(self) -> Self {
         Self { centred: -self.centred, owned: -self.opponents, opponents: -self.owned }
     }
 
-    pub fn add(&mut self, weight: f32, other: Self) {
+    fn add(&mut self, weight: f32, other: Self) {
         self.centred += weight * other.centred;
         self.owned += weight * other.owned;
         self.opponents += weight * other.opponents;
     }
 }
 
+/// The equities of the side that is about to roll. Each ply averages over the rolls, played as is best without the cube.
+pub fn equities(net: &mut dyn Oracle<Backgammon>, position: &Position, owner: Owner, plies: u32) -> Equities {
+    let outputs = net.outputs(position);
+    without_doubling(net, position, outputs, plies).decision(owner)
+}
+
+/// The roller's equity for each place of the cube, if it does not double now. `outputs` are White's in `position`.
+fn without_doubling(
+    net: &mut dyn Oracle<Backgammon>,
+    position: &Position,
+    outputs: [f32; 5],
+    plies: u32,
+) -> Ownership {
+    let roller = position.on_roll;
+    if plies == 0 {
+        let [win, gammon, backgammon, lose_gammon, lose_backgammon] = outputs;
+        let blacks = [1.0 - win, lose_gammon, lose_backgammon, gammon, backgammon];
+        return janowski(position, if roller == Side::First { outputs } else { blacks });
+    }
+    let (mut rolls, mut plays, mut mean) = (Vec::new(), Vec::new(), Ownership::default());
+    Backgammon.chances(position, &mut rolls);
+    for (roll, ways) in rolls {
+        let rolled = Backgammon.after(position, roll);
+        Backgammon.moves(&rolled, &mut plays);
+        let (play, outputs) = net.best(&rolled, &plays);
+        let next = Backgammon.after(&rolled, play);
+        let after = match Backgammon.turn(&next) {
+            Turn::Over(points) => Ownership::settled((points * roller.sign()).into()),
+            _ => without_doubling(net, &next, outputs, plies - 1).with_best_action().for_opponent(),
+        };
+        mean.add(ways as f32 / 36.0, after);
+    }
+    mean
+}
+
 /// The roller's equities if it does not double now, from its five cumulative probabilities without the cube.
-pub fn janowski(
+fn janowski(
     position: &Position,
     [win, gammon, backgammon, lose_gammon, lose_backgammon]: [f32; 5],
 ) -> Ownership {

@@ -1,12 +1,14 @@
-//! The board as text, from the side on roll, which is X.
+//! The board as text, from the side that is X.
 
 use std::fmt;
 
 use super::position::mirror;
 use super::{BAR, OFF, Position};
+use crate::game::Side;
 
 const ROWS: u8 = 5;
 
+/// From the side on roll.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let halves =
@@ -38,6 +40,20 @@ impl fmt::Display for Position {
         writeln!(f, "{}", line(halves[0], '|', &|_| "   ".into()))?;
         (1..=ROWS).rev().try_for_each(|row| writeln!(f, "{}", line(halves[1], '|', &stack(row))))?;
         write!(f, "{}", numbers(halves[1], 'X', self.on_roll))
+    }
+}
+
+impl Position {
+    pub(super) fn diagram(&self, reader: Side) -> String {
+        let board = Self { on_roll: reader, ..*self }.to_string();
+        match self.cube.owner {
+            Some(owner) => format!(
+                "{board}\n{} owns the cube at {}",
+                if owner == reader { 'X' } else { 'O' },
+                self.cube.value()
+            ),
+            None => board,
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::position::{CHECKERS, Checkers, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
-use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn};
+use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, encode_each};
 
 const PER_SIDE: u32 = 98;
 const BAR_INPUT: u32 = 96;
@@ -103,6 +103,9 @@ impl Encoder<Backgammon> for Encoding {
     }
 
     fn encode_moves(&self, game: &Backgammon, position: &Position, moves: &[Move], out: &mut Candidates) {
+        if position.dice().is_none() {
+            return encode_each(self, game, position, moves, out);
+        }
         let mover = position.on_roll;
         let viewpoint = self.viewpoint_after(mover);
         let (own, opposing) = if viewpoint == mover { (0, PER_SIDE) } else { (PER_SIDE, 0) };

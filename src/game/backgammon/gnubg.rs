@@ -1,6 +1,5 @@
 //! GNU Backgammon as a player: the real program, as a child process that answers on a loopback socket.
 
-use std::env;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::PathBuf;
@@ -10,7 +9,9 @@ use std::time::Duration;
 
 use super::position::mirror;
 use super::{BAR, Backgammon, Move, OFF, Position};
-use crate::game::{Playable, Program};
+use crate::error::refuse;
+use crate::game::opponents::{detach, find_program};
+use crate::game::{Game, Launch, Playable, Program};
 use crate::{Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -38,19 +39,12 @@ struct Gnubg {
     _supervisor: Supervisor,
 }
 
-/// Debian puts it in /usr/games, which is often not on the path.
-fn find() -> Option<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let usual = env::split_paths(&path).chain(["/usr/games".into()]).map(|folder| folder.join("gnubg"));
-    let places: Vec<PathBuf> =
-        env::var_os("GNUBG").map_or_else(|| usual.collect(), |named| vec![named.into()]);
-    places.into_iter().find(|place| place.is_file())
-}
-
-pub(super) fn launch(plies: u32) -> Result<Box<dyn Program<Backgammon>>> {
-    let advice = "install GNU Backgammon (on Debian, the package gnubg), or set GNUBG to the program's path";
-    let program = find().ok_or_else(|| Error::Failed(format!("cannot find gnubg: {advice}")))?;
-    let started = start(&program, plies);
+pub(super) fn launch(Launch { argument, plies }: &Launch) -> Result<Box<dyn Program<Backgammon>>> {
+    if let Some(argument) = argument {
+        refuse!("gnubg takes no `:{argument}`; set GNUBG to name another build of it");
+    }
+    let program = find_program("gnubg")?;
+    let started = start(&program, plies.unwrap_or(0));
     Ok(Box::new(
         started.map_err(|cause| Error::Failed(format!("cannot start {}: {cause}", program.display())))?,
     ))
@@ -62,13 +56,11 @@ fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
     let commands = format!(
         "set threads 1\nset jacoby off\nset evaluation sameasanalysis off\n\
          set evaluation chequerplay evaluation plies {plies}\nset evaluation chequerplay evaluation cubeful off\n\
+         set evaluation cubedecision evaluation plies {plies}\nset beavers 0\n\
          external {address}"
     );
     let mut shell = Command::new("sh");
-    shell.args(["-c", SUPERVISOR, "sh"]).arg(program).arg(commands).env("LC_ALL", "C");
-    // Ctrl-C is for us to act on: it must not take the opponent away in the middle of a game.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+    detach(&mut shell).args(["-c", SUPERVISOR, "sh"]).arg(program).arg(commands).env("LC_ALL", "C");
     let mut supervisor =
         Supervisor(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
 
@@ -86,9 +78,11 @@ fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
     Ok(Gnubg { connection: BufReader::new(connection), _supervisor: supervisor })
 }
 
-/// The position as a FIBS board, with the mover's checkers positive.
+/// The position as a FIBS board, with the checkers of the side that is asked positive.
 fn fibs_board(position: &Position) -> String {
-    let (own, opposing) = (position.own(), position.opposing());
+    let is_doubled = Backgammon.is_doubled(position);
+    let asked = if is_doubled { position.on_roll.opponent() } else { position.on_roll };
+    let [own, opposing] = [asked, asked.opponent()].map(|side| &position.sides[side.index()]);
     let count = |point: u8| match point {
         OFF => -i32::from(opposing[BAR]),
         BAR => own[BAR].into(),
@@ -96,20 +90,39 @@ fn fibs_board(position: &Position) -> String {
     };
     let board: Vec<String> = (OFF..=BAR).map(|point| count(point).to_string()).collect();
     let dice = position.dice().map_or("0:0".into(), |dice| format!("{}:{}", dice.high(), dice.low()));
-    // Both sides must be marked as free to double, or gnubg reads the board as a pending double.
-    format!("board:me:you:0:0:0:{}:1:{dice}:{dice}:1:1:1:0:1:-1:0:25:0:0:0:0:0:0:0:0\n", board.join(":"))
+    // The fields say who may double, and then whether a double is waiting.
+    let [may, opponent_may] =
+        [asked, asked.opponent()].map(|side| u8::from(position.cube.owner != Some(side.opponent())));
+    let cube = format!("{}:{may}:{opponent_may}:{}", position.cube.value(), u8::from(is_doubled));
+    let turn = if is_doubled { -1 } else { 1 };
+    format!("board:me:you:0:0:0:{}:{turn}:{dice}:{dice}:{cube}:1:-1:0:25:0:0:0:0:0:0:0:0\n", board.join(":"))
 }
 
-impl Program<Backgammon> for Gnubg {
-    fn choose(&mut self, position: &Position, _: &[Move]) -> Result<Move> {
+impl Gnubg {
+    fn ask(&mut self, position: &Position) -> Result<String> {
         let mut reply = String::new();
         let asked = self.connection.get_mut().write_all(fibs_board(position).as_bytes());
         match asked.and_then(|()| self.connection.read_line(&mut reply)) {
             Ok(0) => Err(Error::Failed("gnubg has stopped: it closed the connection".into())),
             Err(cause) => Err(Error::Failed(format!("gnubg has stopped: {cause}"))),
-            Ok(_) => Backgammon
-                .read_move(position, reply.trim())
-                .map_err(|cause| Error::Failed(format!("gnubg's reply {cause}"))),
+            Ok(_) => Ok(reply.trim().into()),
+        }
+    }
+}
+
+impl Program<Backgammon> for Gnubg {
+    fn choose(&mut self, position: &Position, _: &[Move]) -> Result<Move> {
+        let reply = self.ask(position)?.replace("beaver", "take");
+        Backgammon
+            .read_move(position, &reply)
+            .map_err(|cause| Error::Failed(format!("gnubg's reply {cause}")))
+    }
+
+    fn doubles(&mut self, position: &Position) -> Result<bool> {
+        match self.ask(position)?.as_str() {
+            "double" => Ok(true),
+            "roll" => Ok(false),
+            other => Err(Error::Failed(format!("gnubg's reply `{other}` is neither roll nor double"))),
         }
     }
 }

@@ -1,24 +1,25 @@
 //! Match files (.mat, .txt), as GNU Backgammon, eXtreme Gammon, Galaxy, Backgammon Studio and OpenGammon write them.
 //!
 //! There is no specification, and the columns' offsets differ between writers, so rows are split where a cell's
-//! first word stands. The left player is White. Cube actions are read past.
+//! first word stands. The left player is White. A beaver is read as a take, and cube actions
+//! that the rules do not allow are read past.
 
 use super::{Backgammon, Move, Play, Position};
-use crate::game::{Game, ImportedGame, Playable, Side, Turn};
+use crate::game::{Game, Playable, Side, Transcript, Turn};
 
-/// Words that start a cell which is not a roll, and whether they end the game.
-const ACTIONS: [(&str, bool); 11] = [
-    ("doubles", false),
-    ("takes", false),
-    ("accepts", false),
-    ("beavers", false),
-    ("raccoons", false),
-    ("drops", true),
-    ("passes", true),
-    ("rejects", true),
-    ("resigns", true),
-    ("wins", true),
-    ("losses", true),
+/// Words that start a cell which is not a roll, with their cube action and whether they end the game.
+const ACTIONS: [(&str, Option<Move>, bool); 11] = [
+    ("doubles", Some(Move::Double), false),
+    ("takes", Some(Move::Take), false),
+    ("accepts", Some(Move::Take), false),
+    ("beavers", Some(Move::Take), false),
+    ("raccoons", None, false),
+    ("drops", Some(Move::Drop), true),
+    ("passes", Some(Move::Drop), true),
+    ("rejects", Some(Move::Drop), true),
+    ("resigns", None, true),
+    ("wins", None, true),
+    ("losses", None, true),
 ];
 const COLUMN_WIDTH: usize = 34;
 
@@ -30,34 +31,36 @@ struct Roll {
     is_indented: bool,
     dice: String,
     play: String,
+    /// What follows the play.
+    cube_actions: Vec<Move>,
 }
 
 #[derive(Default)]
-struct Transcript {
+struct Sheet {
     names: Option<[String; 2]>,
     rolls: Vec<Roll>,
     has_ended: bool,
 }
 
-pub fn read(text: &str) -> Vec<ImportedGame<Backgammon>> {
-    let mut transcripts: Vec<Transcript> = Vec::new();
+pub fn read(text: &str) -> Vec<Transcript<Backgammon>> {
+    let mut sheets: Vec<Sheet> = Vec::new();
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| !row.trim_start().starts_with([';', '#'])) {
         let words: Vec<&str> = row.split_whitespace().collect();
-        match (&words[..], transcripts.last_mut()) {
+        match (&words[..], sheets.last_mut()) {
             ([game, number], _) if game.eq_ignore_ascii_case("game") && number.parse::<u32>().is_ok() => {
-                transcripts.push(Transcript::default())
+                sheets.push(Sheet::default())
             }
-            ([first, ..], Some(transcript)) => match read_names(row).filter(|_| {
-                transcript.names.is_none() && transcript.rolls.is_empty() && !is_row_number(first)
-            }) {
-                Some(names) => transcript.names = Some(names),
-                None => transcript.add_row(line, row),
+            ([first, ..], Some(sheet)) => match read_names(row)
+                .filter(|_| sheet.names.is_none() && sheet.rolls.is_empty() && !is_row_number(first))
+            {
+                Some(names) => sheet.names = Some(names),
+                None => sheet.add_row(line, row),
             },
             _ => {}
         }
     }
-    transcripts.into_iter().map(Transcript::replay).collect()
+    sheets.into_iter().map(Sheet::replay).collect()
 }
 
 fn is_row_number(word: &str) -> bool {
@@ -73,7 +76,7 @@ fn read_names(row: &str) -> Option<[String; 2]> {
     })
 }
 
-impl Transcript {
+impl Sheet {
     fn add_row(&mut self, line: usize, row: &str) {
         let cells = row
             .split_once(')')
@@ -93,10 +96,12 @@ impl Transcript {
                     is_indented,
                     dice: dice.into(),
                     play: play.into(),
+                    cube_actions: Vec::new(),
                 }));
-            } else if let Some((_, ends)) =
-                ACTIONS.iter().find(|(action, _)| word.eq_ignore_ascii_case(action))
+            } else if let Some((_, action, ends)) =
+                ACTIONS.iter().find(|(name, ..)| word.eq_ignore_ascii_case(name))
             {
+                self.rolls.last_mut().into_iter().for_each(|roll| roll.cube_actions.extend(action));
                 (is_in_roll, self.has_ended) = (false, self.has_ended || *ends);
             } else if let Some(roll) = self.rolls.last_mut().filter(|_| is_in_roll) {
                 roll.play = format!("{} {word}", roll.play).trim_start().into();
@@ -106,7 +111,7 @@ impl Transcript {
         self.rolls[first..].iter_mut().for_each(|roll| roll.in_row = in_row);
     }
 
-    fn replay(self) -> ImportedGame<Backgammon> {
+    fn replay(self) -> Transcript<Backgammon> {
         // The right player began if the first row has a lone roll: the left player's would have been answered.
         let began_right = self
             .rolls
@@ -121,6 +126,12 @@ impl Transcript {
                 Ok(pair) => {
                     position = pair.iter().fold(position, |position, &mv| Backgammon.after(&position, mv));
                     moves.extend(pair);
+                    if let (Some(double), [Move::Double, answer @ (Move::Take | Move::Drop), ..]) =
+                        (Backgammon.double(&position), &roll.cube_actions[..])
+                    {
+                        position = Backgammon.after(&Backgammon.after(&position, double), *answer);
+                        moves.extend([double, *answer]);
+                    }
                 }
                 // A player who resigns after rolling leaves no play, or a hidden one.
                 Err(_)
@@ -137,7 +148,10 @@ impl Transcript {
                     format!("it is cut off after line {}", last.line)
                 }));
         }
-        ImportedGame { players: self.names.unwrap_or(Backgammon::SIDES.map(String::from)), moves, problem }
+        Transcript {
+            problem,
+            ..Transcript::new(self.names.unwrap_or(Backgammon::SIDES.map(String::from)), moves)
+        }
     }
 }
 
@@ -151,7 +165,7 @@ fn read_turn(position: &Position, event: &str, play: &str) -> crate::Result<[Mov
 }
 
 /// A money session in GNU Backgammon's dialect, with a step for each die.
-pub fn write(games: &[ImportedGame<Backgammon>]) -> String {
+pub fn write(games: &[Transcript<Backgammon>]) -> String {
     let (mut text, mut scores) = (" 0 point match\n".to_owned(), [0, 0]);
     let row = |left: &str, right: &str| format!("{left:COLUMN_WIDTH$} {right}").trim_end().to_owned() + "\n";
     for (number, game) in (1..).zip(games) {
@@ -159,7 +173,7 @@ pub fn write(games: &[ImportedGame<Backgammon>]) -> String {
         let name = |side: usize| {
             format!(
                 "{} : {}",
-                game.players[side].replace(|c: char| c == ':' || c.is_control(), " "),
+                game.details.players[side].replace(|c: char| c == ':' || c.is_control(), " "),
                 scores[side]
             )
         };
@@ -169,6 +183,9 @@ pub fn write(games: &[ImportedGame<Backgammon>]) -> String {
             match (mv, position.dice()) {
                 (Move::Roll(Side::Second, _), _) if cells.is_empty() => cells.push(String::new()),
                 (Move::Play(play), Some(dice)) => cells.push(format!("{dice}: {}", spelt_out(play))),
+                (Move::Double, _) => cells.push(format!(" Doubles => {}", 2 * position.cube.value())),
+                (Move::Take, _) => cells.push(" Takes".into()),
+                (Move::Drop, _) => cells.push(" Drops".into()),
                 _ => {}
             }
             Backgammon.apply(&mut position, mv);
@@ -177,10 +194,11 @@ pub fn write(games: &[ImportedGame<Backgammon>]) -> String {
             text += &row(&format!("{number:3}) {}", pair[0]), pair.get(1).map_or("", String::as_str));
         }
         if let Turn::Over(points) = Backgammon.turn(&position) {
+            let points = i32::from(points) * position.cube.value();
             let wins =
                 format!("      Wins {} point{}", points.abs(), if points.abs() > 1 { "s" } else { "" });
             text += &if points > 0 { row(&wins, "") } else { row("", wins.trim_start()) };
-            scores[usize::from(points < 0)] += u32::from(points.unsigned_abs());
+            scores[usize::from(points < 0)] += points.unsigned_abs();
         }
     }
     text
@@ -216,14 +234,8 @@ mod tests {
          3) 66:       13: 18/15 15/14\n                    Wins 1 points and the match",
     ];
 
-    fn written(game: &ImportedGame<Backgammon>) -> String {
-        let mut position = Backgammon.start();
-        let write = |&mv: &Move| {
-            let text = Backgammon.write_move(&position, mv);
-            Backgammon.apply(&mut position, mv);
-            text
-        };
-        game.moves.iter().map(write).collect::<Vec<_>>().join("; ")
+    fn written(game: &Transcript<Backgammon>) -> String {
+        game.written_moves(&Backgammon).join("; ")
     }
 
     #[test]
@@ -231,12 +243,14 @@ mod tests {
         for text in DIALECTS {
             let games = read(text);
             assert_eq!(
-                (games.len(), &games[0].problem, games[0].players.join("|")),
+                (games.len(), &games[0].problem, games[0].details.players.join("|")),
                 (1, &None, "Ann Lee|Bo".into()),
                 "{text}"
             );
+            assert_eq!(games[0].end(&Backgammon).cube.value(), if text.contains("Doubles") { 2 } else { 1 });
             assert_eq!(
-                written(&games[0]),
+                written(&games[0])
+                    .replace(if text.contains("Doubles") { "double; take; 31" } else { "; ;" }, "31"),
                 "Black 63; 24/18 13/10; 21; 24/23 13/11; 55; 8/3(2) 6/1*(2); 66; pass; 31; 18/14*"
             );
         }
@@ -263,18 +277,20 @@ mod tests {
 
     #[test]
     fn written_games_read_back() {
-        let random = crate::play::load_player(&Backgammon, "random").unwrap();
-        let mut table = crate::play::Table::new(&Backgammon, [&*random, &*random]);
-        let game = |number| ImportedGame {
-            players: ["Zoë B".into(), "x".into()],
-            moves: table.record(1, number).unwrap(),
-            problem: None,
-        };
+        let champion = crate::play::load_player(&Backgammon, "champion").unwrap();
+        let mut table = crate::play::Table::new(&Backgammon, [&*champion, &*champion]);
+        table.has_cube = true;
+        let game = |number| Transcript::new(["Zoë B".into(), "x".into()], table.record(1, number).unwrap());
         let games: Vec<_> = (0..20).map(game).collect();
+        assert!(
+            [Move::Take, Move::Drop]
+                .iter()
+                .all(|action| games.iter().any(|game| game.moves.contains(action)))
+        );
         let again = read(&write(&games));
         assert_eq!(again.len(), 20);
         for (ours, read) in games.iter().zip(again) {
-            assert_eq!((&read.players, &read.moves, read.problem), (&ours.players, &ours.moves, None));
+            assert_eq!((&read.details, &read.moves, read.problem), (&ours.details, &ours.moves, None));
         }
     }
 }

@@ -1,16 +1,17 @@
-//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon, with no cube in the rules.
+//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon. The cube multiplies them.
 //!
 //! Each side counts the points from its own side: it moves from 24 towards 1, enters from [`BAR`] and bears
 //! off to [`OFF`]. A move is a whole play, one for each distinct result, and a blocked roll is an explicit
 //! pass. The opening roll is never a double, and its higher die picks who starts.
 
+mod bear_off;
 pub(crate) mod cube;
 mod diagram;
 mod encoding;
 mod gnubg;
 mod heuristic;
 mod legal_plays;
-pub(crate) mod match_file;
+mod match_file;
 mod notation;
 mod play;
 mod position;
@@ -25,9 +26,11 @@ use std::sync::Arc;
 
 pub use encoding::Encoding;
 pub use play::{Dice, Play, Step};
-pub use position::{BAR, OFF, Position};
+pub use position::{BAR, Cube, OFF, Position};
 
-use super::{Baseline, Encoder, Game, ImportedGame, Launcher, Playable, ReferenceDecision, Side, Turn};
+use super::{
+    Baseline, Chance, Encoder, Game, Launcher, Oracle, Playable, ReferenceDecision, Side, Transcript, Turn,
+};
 use crate::Result;
 use position::Phase;
 
@@ -35,19 +38,26 @@ use position::Phase;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Backgammon;
 
-/// A roll or a play.
+/// A roll, a play or a cube action.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Move {
     /// This side rolls these dice. Before the opening roll, either side may turn out to be the roller.
     Roll(Side, Dice),
     /// The side on roll plays its dice.
     Play(Play),
+    /// The side that is about to roll offers the cube.
+    Double,
+    /// Its opponent plays on for twice the stake, and owns the cube.
+    Take,
+    /// Its opponent gives up the stake as it stands.
+    Drop,
 }
 
 impl Game for Backgammon {
     type State = Position;
     type Move = Move;
     const MAX_POINTS: u8 = 3;
+    const CHANCE: Chance = Chance::Throughout;
 
     fn start(&self) -> Position {
         Position::start()
@@ -58,6 +68,7 @@ impl Game for Backgammon {
         match position.phase {
             Phase::Opening | Phase::ToRoll => Turn::Chance(position.on_roll),
             Phase::ToPlay(_) => Turn::Decide(position.on_roll),
+            Phase::Doubled => Turn::Decide(position.on_roll.opponent()),
             Phase::Over(points) => Turn::Over(points),
         }
     }
@@ -66,6 +77,8 @@ impl Game for Backgammon {
         out.clear();
         if let Some(dice) = position.dice() {
             legal_plays::generate(position, dice, out);
+        } else if position.phase == Phase::Doubled {
+            out.extend([Move::Take, Move::Drop]);
         }
     }
 
@@ -80,7 +93,7 @@ impl Game for Backgammon {
             Phase::ToRoll => {
                 out.extend(Dice::ALL.iter().map(|&dice| (Move::Roll(position.on_roll, dice), dice.ways())));
             }
-            Phase::ToPlay(_) | Phase::Over(_) => {}
+            Phase::ToPlay(_) | Phase::Doubled | Phase::Over(_) => {}
         }
     }
 
@@ -92,13 +105,41 @@ impl Game for Backgammon {
                 play.steps().for_each(|step| position.take_step(step));
                 position.end_turn();
             }
+            Move::Double => position.phase = Phase::Doubled,
+            Move::Take => {
+                position.cube =
+                    Cube { doublings: position.cube.doublings + 1, owner: Some(position.on_roll.opponent()) };
+                position.phase = Phase::ToRoll;
+            }
+            Move::Drop => position.phase = Phase::Over(position.on_roll.sign()),
         }
+    }
+
+    fn known_chance(&self, position: &Position) -> Option<f32> {
+        let roller = bear_off::roller_wins(position)?;
+        Some(if position.on_roll == Side::First { roller } else { 1.0 - roller })
+    }
+
+    fn double(&self, position: &Position) -> Option<Move> {
+        (position.phase == Phase::ToRoll && position.cube.is_open_to(position.on_roll))
+            .then_some(Move::Double)
+    }
+
+    fn is_doubled(&self, position: &Position) -> bool {
+        position.phase == Phase::Doubled
+    }
+
+    fn stake(&self, position: &Position) -> i32 {
+        position.cube.value()
     }
 }
 
 impl Playable for Backgammon {
     const NAME: &'static str = "backgammon";
     const SIDES: [&'static str; 2] = ["White", "Black"];
+    const HAS_DRAWS: bool = false;
+    const MATCH_GAMES: u64 = 10_000;
+    const FILE_EXTENSION: Option<&'static str> = Some("mat");
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
         vec![("tesauro", Arc::new(Encoding::Tesauro)), ("mover", Arc::new(Encoding::Mover))]
@@ -106,13 +147,17 @@ impl Playable for Backgammon {
 
     fn baselines(&self) -> Vec<Baseline<Self>> {
         vec![
-            Baseline { name: "pubeval", score: pubeval::score_move, plies: 0 },
-            Baseline { name: "minimax", score: heuristic::score_move, plies: 1 },
+            Baseline::new("pubeval", pubeval::score_move).searching(0),
+            Baseline::new("minimax", heuristic::score_move).searching(1),
         ]
     }
 
     fn write_move(&self, position: &Position, mv: Move) -> String {
         notation::write_move(position, mv)
+    }
+
+    fn diagram(&self, position: &Position) -> String {
+        position.diagram(Side::First)
     }
 
     fn read_move(&self, position: &Position, text: &str) -> Result<Move> {
@@ -131,7 +176,17 @@ impl Playable for Backgammon {
         vec![("gnubg", gnubg::launch)]
     }
 
-    fn import(&self, text: &str) -> Vec<ImportedGame<Self>> {
+    fn cube_equities(&self, net: &mut dyn Oracle<Self>, position: &Position, plies: u32) -> Option<[f32; 3]> {
+        let owner = cube::Owner::of(position);
+        let equities = cube::equities(net, &Position { phase: Phase::ToRoll, ..*position }, owner, plies);
+        Some([equities.no_double, equities.double_take, equities.double_pass])
+    }
+
+    fn export(&self, games: &[Transcript<Self>]) -> Option<String> {
+        Some(match_file::write(games))
+    }
+
+    fn import(&self, text: &str) -> Vec<Transcript<Self>> {
         match_file::read(text)
     }
 }

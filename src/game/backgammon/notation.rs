@@ -7,6 +7,7 @@ use super::position::{Phase, mirror};
 use super::{BAR, Backgammon, Dice, Move, OFF, Play, Position};
 use crate::Result;
 use crate::error::refuse;
+use crate::game::playable::read_listed;
 use crate::game::{Game, Playable};
 
 const PASS: &str = "pass";
@@ -70,23 +71,23 @@ pub(super) fn write_move(position: &Position, mv: Move) -> String {
         }
         Move::Roll(_, dice) => dice.to_string(),
         Move::Play(play) => play.to_string(),
+        Move::Double => "double".into(),
+        Move::Take => "take".into(),
+        Move::Drop => "drop".into(),
     }
 }
 
 pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
     match position.phase {
-        Phase::Opening => {
-            let mut rolls = Vec::new();
-            Backgammon.chances(position, &mut rolls);
-            match rolls.iter().find(|(roll, _)| write_move(position, *roll).eq_ignore_ascii_case(text.trim()))
-            {
-                Some(&(roll, _)) => Ok(roll),
-                None => refuse!("`{text}` is not an opening roll, such as `White 31`"),
-            }
-        }
+        Phase::Opening => read_listed(&Backgammon, position, text)
+            .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
+        Phase::ToRoll if text.trim().eq_ignore_ascii_case("double") => match Backgammon.double(position) {
+            Some(double) => Ok(double),
+            None => refuse!("the side on roll may not double here"),
+        },
         Phase::ToRoll => Ok(Move::Roll(position.on_roll, text.parse()?)),
         Phase::ToPlay(dice) => read_play(position, dice, text),
-        Phase::Over(_) => refuse!("`{text}` comes after the end of the game"),
+        Phase::Doubled | Phase::Over(_) => read_listed(&Backgammon, position, text),
     }
 }
 

@@ -75,28 +75,58 @@ pub(super) enum Phase {
     Opening,
     ToRoll,
     ToPlay(Dice),
+    /// The side on roll has doubled, and waits for the answer.
+    Doubled,
     /// With White's points.
     Over(i8),
 }
 
-/// A backgammon position: the checkers, the side on roll and its dice, if it has rolled.
+/// The doubling cube.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Cube {
+    pub(super) doublings: u8,
+    /// The side that took it last, and alone may turn it again.
+    pub owner: Option<Side>,
+}
+
+impl Cube {
+    /// GNU Backgammon's limit, 4096.
+    const MOST_DOUBLINGS: u8 = 12;
+
+    /// The number that it stands at.
+    pub fn value(self) -> i32 {
+        1 << self.doublings
+    }
+
+    pub(super) fn is_open_to(self, side: Side) -> bool {
+        self.owner != Some(side.opponent()) && self.doublings < Self::MOST_DOUBLINGS
+    }
+}
+
+/// A backgammon position: the checkers, the cube, the side on roll and its dice, if it has rolled.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Position {
     pub(super) sides: [Checkers; 2],
     pub(super) on_roll: Side,
     pub(super) phase: Phase,
+    pub(super) cube: Cube,
 }
 
 impl Position {
     pub(super) fn start() -> Self {
         let mut checkers = Checkers::default();
         (checkers[24], checkers[13], checkers[8], checkers[6]) = (2, 5, 3, 5);
-        Self { sides: [checkers; 2], on_roll: Side::First, phase: Phase::Opening }
+        Self { sides: [checkers; 2], on_roll: Side::First, phase: Phase::Opening, cube: Cube::default() }
     }
 
     /// The side to roll or to play.
     pub fn on_roll(&self) -> Side {
         self.on_roll
+    }
+
+    /// Where the cube is.
+    pub fn cube(&self) -> Cube {
+        self.cube
     }
 
     /// The dice waiting to be played.

@@ -21,7 +21,7 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
         (&modern.0, adam(Method::Traces)),
         (&deep, adam(Method::LambdaReturn)),
     ] {
-        let recording = Recording::new(network, config.batch);
+        let recording = Recording::new(network, config.batch).with_detours();
         let [ours, cpu] = [device, Device::Cpu].map(|device| {
             let mut engine = device.engine(&recording.start(&config)).unwrap();
             recording.teach(&config, &mut *engine)
@@ -30,7 +30,7 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
         assert_close(&ours, &cpu, if config.optimiser == Optimiser::Adam { 5e-2 } else { 1e-3 });
     }
 
-    let config = LearnerConfig { batch: 3, alpha: 1.0, final_alpha: None, ..modern.1 };
+    let config = LearnerConfig { batch: 9, alpha: 1.0, final_alpha: None, ..modern.1 };
     let recording = Recording::new(&deep, config.batch);
     let expected = recording.autodiff_update(config.loss, defined_return(0.3));
     for device in [device, Device::Cpu] {

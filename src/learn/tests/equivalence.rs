@@ -19,7 +19,7 @@ impl Frozen {
     }
 }
 
-impl Engine for Frozen {
+impl Evaluator for Frozen {
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
         self.engine.evaluate(candidates, outputs);
     }
@@ -28,6 +28,15 @@ impl Engine for Frozen {
     }
     fn add_gradient(&mut self, positions: Positions<'_>, seeds: &[Outputs]) {
         self.engine.add_gradient(positions, seeds);
+    }
+    fn preferred_positions(&self) -> usize {
+        self.engine.preferred_positions()
+    }
+}
+
+impl Engine for Frozen {
+    fn share_out(&mut self, parts: usize, work: &(dyn Fn(usize, &mut dyn Evaluator) + Sync)) {
+        self.engine.share_out(parts, work);
     }
     fn step(&mut self, alpha: f32) {
         self.try_out(|copy| copy.step(alpha));
@@ -44,12 +53,21 @@ impl Engine for Frozen {
     fn step_along_traces(&mut self, errors: &[Outputs], alpha: f32) {
         self.try_out(|copy| copy.step_along_traces(errors, alpha));
     }
-    fn preferred_positions(&self) -> usize {
-        self.engine.preferred_positions()
+    fn cut_traces(&mut self, game: usize) {
+        self.engine.cut_traces(game);
     }
     fn snapshot(&self) -> Snapshot {
         Snapshot { weights: self.summed.clone(), adam: None }
     }
+}
+
+/// The summed updates of traces and of λ-returns.
+fn both_views(recording: &Recording, config: &LearnerConfig) -> [Weights; 2] {
+    [Method::Traces, Method::LambdaReturn].map(|method| {
+        let config = LearnerConfig { method, alpha: 1.0, ..config.clone() };
+        let engine = CpuEngine::new(&recording.start(&config));
+        recording.teach(&config, &mut Frozen { engine, summed: recording.weights.clone() })
+    })
 }
 
 /// Holds both learners' summed updates to each other, and to autodiff's towards `target`.
@@ -63,11 +81,8 @@ fn check(lambda: f64, target: impl Fn(&[Outputs]) -> Outputs) {
         let network =
             NetworkConfig { hidden: vec![20], inputs: inputs.into(), outputs, ..Default::default() };
         let recording = Recording::new(&network, batch);
-        let [backward, forward] = [Method::Traces, Method::LambdaReturn].map(|method| {
-            let config = LearnerConfig { method, lambda, loss, batch, alpha: 1.0, ..Default::default() };
-            let engine = CpuEngine::new(&recording.start(&config));
-            recording.teach(&config, &mut Frozen { engine, summed: recording.weights.clone() })
-        });
+        let config = LearnerConfig { lambda, loss, batch, ..Default::default() };
+        let [backward, forward] = both_views(&recording, &config);
         assert_close(&backward, &forward, 1e-3);
         assert_close(&backward, &recording.autodiff_update(loss, &target), 1e-3);
     }
@@ -86,6 +101,35 @@ fn lambda_0_is_one_step_td() {
 #[test]
 fn lambda_1_is_monte_carlo() {
     check(1.0, |later| later[later.len() - 1]);
+}
+
+#[test]
+fn a_discount_shrinks_each_later_value_by_its_distance() {
+    let network = NetworkConfig { hidden: vec![20], outputs: Head::Equity, ..Default::default() };
+    let (recording, config) =
+        (Recording::new(&network, 2), LearnerConfig { discount: 0.9, batch: 2, ..Default::default() });
+    let expected = recording.autodiff_update(config.loss, |later| {
+        let shrunk: Vec<_> = (1..).zip(later).map(|(n, value)| value.map(|v| v * 0.9f32.powi(n))).collect();
+        defined_return(0.7)(&shrunk)
+    });
+    both_views(&recording, &config).iter().for_each(|update| assert_close(update, &expected, 1e-3));
+}
+
+#[test]
+fn the_views_agree_on_cuts_and_corrections() {
+    let (network, config) = (modern(20).0, LearnerConfig { discount: 0.98, batch: 3, ..Default::default() });
+    let [backward, forward] = both_views(&Recording::new(&network, 3).with_detours(), &config);
+    assert_close(&backward, &forward, 1e-3);
+}
+
+#[test]
+fn cutting_at_every_move_is_one_step_td() {
+    let mut recording = Recording::new(&NetworkConfig::default(), 1);
+    recording.episodes[0].transitions.iter_mut().for_each(|transition| transition.is_cut = true);
+    let expected = recording.autodiff_update(Loss::Squared, |later| later[0]);
+    both_views(&recording, &Default::default())
+        .iter()
+        .for_each(|update| assert_close(update, &expected, 1e-3));
 }
 
 #[test]

@@ -69,6 +69,17 @@ fn the_classic_recipe_learns() {
 }
 
 #[test]
+fn the_number_of_threads_changes_nothing() {
+    let mut recipe = modern(20);
+    (recipe.1.batch, recipe.1.alpha) = (23, 0.003);
+    let [one, two, five] = [1, 2, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| train(&recipe, 300, Device::Cpu).weights)
+    });
+    assert!(one == two && one == five);
+}
+
+#[test]
 fn both_learners_find_the_values_of_a_random_walk() {
     for (method, loss, batch, head, optimiser, alpha) in [
         (Method::Traces, Loss::Squared, 1, Head::Win, Optimiser::Sgd, 0.5),

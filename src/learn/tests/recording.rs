@@ -1,6 +1,6 @@
 //! Whole games played beforehand, so that every learner and device sees the same moves.
 
-use super::super::learner::{Ply, new_learner};
+use super::super::learner::{Ply, Transition, Wave, new_learner};
 use super::*;
 use crate::game::{Game, Input, Side, Turn};
 use crate::play::Table;
@@ -9,6 +9,46 @@ pub struct Episode {
     pub positions: Vec<(Vec<Input>, Side)>,
     /// As targets for `First`.
     pub result: Outputs,
+    /// How the game got to each position, and then to its end.
+    pub transitions: Vec<Transition>,
+}
+
+struct Playback<'a> {
+    episodes: &'a [Episode],
+    head: Head,
+    with_values: bool,
+    t: usize,
+    ply: Ply,
+}
+
+impl Wave for Playback<'_> {
+    fn games(&self) -> usize {
+        self.episodes.len()
+    }
+
+    fn next_ply(&mut self, net: &mut dyn Evaluator) -> Option<&Ply> {
+        let (ply, t) = (&mut self.ply, self.t);
+        ply.clear();
+        for (game, episode) in self.episodes.iter().enumerate() {
+            if let Some((inputs, viewpoint)) = episode.positions.get(t) {
+                ply.games.push(game);
+                ply.transitions.push(episode.transitions[t]);
+                ply.positions.push(|out| out.extend(inputs));
+                ply.viewpoints.push(*viewpoint);
+            } else if t == episode.positions.len() {
+                ply.endings.push((game, episode.transitions[t], episode.result));
+            }
+        }
+        if self.with_values && !ply.games.is_empty() {
+            net.forward(ply.positions.all(), &mut ply.values);
+            ply.values
+                .iter_mut()
+                .zip(&ply.viewpoints)
+                .for_each(|(y, &side)| *y = self.head.reorient(*y, side));
+        }
+        self.t += 1;
+        (ply.games.len() + ply.endings.len() > 0).then_some(ply)
+    }
 }
 
 pub struct Recording {
@@ -31,12 +71,24 @@ impl Recording {
                     positions.push((inputs, encoder.viewpoint(&Backgammon, &next)));
                 }
             });
-            Episode { positions, result: network.outputs.targets(points.unwrap()) }
+            let transitions = vec![Transition::default(); positions.len() + 1];
+            Episode { positions, transitions, result: network.outputs.targets(points.unwrap() as i8) }
         };
         Self {
             episodes: (0..games).map(episode).collect(),
             weights: Weights::initial(&network.shape(encoder.inputs()), 3),
         }
+    }
+
+    /// Makes every fifth move or so a random one, and corrects every other.
+    pub fn with_detours(mut self) -> Self {
+        for (game, episode) in self.episodes.iter_mut().enumerate() {
+            for (t, transition) in episode.transitions.iter_mut().enumerate() {
+                transition.is_cut = (game + t) % 5 == 0;
+                transition.correction[0] = (t % 2) as f32 * 0.03;
+            }
+        }
+        self
     }
 
     pub fn start(&self, config: &LearnerConfig) -> Snapshot {
@@ -46,27 +98,13 @@ impl Recording {
     /// Shows the games to a learner as one wave, and returns how far the weights have moved from the start.
     pub fn teach(&self, config: &LearnerConfig, engine: &mut dyn Engine) -> Weights {
         let head = self.weights.shape.head;
-        let (mut learner, mut outputs) = (new_learner(config, head), Vec::new());
-        learner.begin_wave(engine, self.episodes.len());
-        for t in 0..=self.episodes.iter().map(|episode| episode.positions.len()).max().unwrap() {
-            let mut ply = Ply::default();
-            for (game, episode) in self.episodes.iter().enumerate() {
-                if let Some((inputs, viewpoint)) = episode.positions.get(t) {
-                    ply.games.push(game);
-                    ply.positions.push(|out| out.extend(inputs));
-                    ply.viewpoints.push(*viewpoint);
-                } else if t == episode.positions.len() {
-                    ply.endings.push((game, episode.result));
-                }
-            }
-            if learner.needs_values() && !ply.games.is_empty() {
-                engine.forward(ply.positions.all(), &mut outputs);
-                ply.values =
-                    outputs.iter().zip(&ply.viewpoints).map(|(y, &side)| head.reorient(*y, side)).collect();
-            }
-            learner.observe(engine, &ply, config.alpha as f32);
-        }
-        learner.end_wave(engine, config.alpha as f32);
+        let mut learner = new_learner(config, head);
+        let (with_values, parts) = (learner.needs_values(), learner.parts(engine, self.episodes.len()));
+        let playback = |episodes| Playback { episodes, head, with_values, t: 0, ply: Ply::default() };
+        let mut waves: Vec<_> =
+            self.episodes.chunks(self.episodes.len().div_ceil(parts)).map(playback).collect();
+        let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
+        learner.learn(engine, &mut waves, config.alpha as f32);
         engine.snapshot().weights.plus(-1.0, &self.weights)
     }
 
@@ -74,7 +112,7 @@ impl Recording {
     /// for `First` of the positions after t, with the result last.
     pub fn autodiff_update(&self, loss: Loss, target: impl Fn(&[Outputs]) -> Outputs) -> Weights {
         let (head, mut total) = (self.weights.shape.head, Weights::zeros(&self.weights.shape));
-        for Episode { positions, result } in &self.episodes {
+        for Episode { positions, result, .. } in &self.episodes {
             let own: Vec<_> =
                 positions.iter().map(|(x, _)| autodiff_gradient(&self.weights, x, &[0.0; 5]).0).collect();
             let values = own.iter().zip(positions).map(|(y, (_, side))| head.reorient(*y, *side));

@@ -6,18 +6,22 @@
 mod kernels;
 mod params;
 mod traces;
+mod worker;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use super::engine::{BETAS, EPSILON};
-use super::{Activation, Adam, Engine, Head, Outputs, Shape, Snapshot};
+use super::{Activation, Adam, Engine, Evaluator, Outputs, Shape, Snapshot};
 use crate::game::{Candidates, Positions};
-use kernels::{Block, floats, floats_mut};
-use params::{Params, Scratch};
+use kernels::{floats, floats_mut};
+use params::Params;
 use traces::Traces;
+use worker::{Worker, Workspace};
 
-/// Few enough candidates for their hidden units to share the first-level cache with the weights.
-const RANKED_TOGETHER: usize = 3 * kernels::GROUP;
+/// A part of a wave has at least this many games, to outweigh the cost of summing its gradient.
+const GAMES_IN_A_PART: usize = 4;
+const MOST_PARTS: usize = 64;
 
 /// The name of the instruction set that the kernels use here.
 pub(super) fn instruction_set() -> &'static str {
@@ -36,15 +40,11 @@ pub(crate) struct CpuEngine {
     shape: Shape,
     weights: Params,
     adam: Option<Adam<Params>>,
-    /// Made when first needed: plain online steps go straight into the weights.
-    direction: Option<Params>,
     traces: Traces,
-    /// The hidden units of each position in the latest `forward`, `stride` blocks apart.
-    activations: Vec<Block>,
-    stride: usize,
-    /// The first layer's sums for a decision's shared inputs, then the hidden units of some candidates.
-    ranking: Vec<Block>,
-    scratch: Scratch,
+    /// The engine's own, which also serves the first part of a wave.
+    space: Workspace,
+    /// One for each further part.
+    more_spaces: Vec<Workspace>,
 }
 
 impl CpuEngine {
@@ -54,19 +54,19 @@ impl CpuEngine {
 
     pub fn with_level(snapshot: &Snapshot, level: Level) -> Self {
         let weights = Params::from_weights(&snapshot.weights);
-        let stride = weights.activation_blocks();
         Self {
             level,
             shape: snapshot.weights.shape.clone(),
             adam: snapshot.adam.as_ref().map(|adam| adam.convert(Params::from_weights)),
-            direction: None,
             traces: Traces::default(),
-            activations: Vec::new(),
-            stride,
-            ranking: vec![Block::default(); weights.hidden[0].width + RANKED_TOGETHER * stride],
-            scratch: Scratch::new(&weights),
+            space: Workspace::new(&weights),
+            more_spaces: Vec::new(),
             weights,
         }
+    }
+
+    fn worker(&mut self) -> Worker<'_> {
+        Worker { level: self.level, shape: &self.shape, weights: &self.weights, space: &mut self.space }
     }
 
     /// The share of the first layer's units, over the latest `forward`, that pass almost no gradient.
@@ -76,72 +76,55 @@ impl CpuEngine {
             Activation::Sigmoid => !(0.01..=0.99).contains(&h),
             Activation::Relu => h == 0.0,
         };
-        let positions = self.activations.chunks_exact(self.stride);
+        let positions = self.space.activations.chunks_exact(self.space.stride);
         let seen = positions.len() * units;
         positions.flat_map(|blocks| &floats(blocks)[..units]).filter(is_saturated).count() as f64
             / seen as f64
     }
+}
 
-    #[inline(always)]
-    fn squash<S: Simd>(&self, simd: S, logits: &mut [Outputs]) {
-        let values = logits.as_flattened_mut();
-        if self.shape.head == Head::Equity {
-            values.iter_mut().for_each(|z| *z = z.tanh());
-        } else {
-            kernels::sigmoid_in_place(simd, values);
-        }
+impl Evaluator for CpuEngine {
+    fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
+        self.worker().evaluate(candidates, outputs);
+    }
+
+    fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {
+        self.worker().forward(positions, outputs);
+    }
+
+    fn add_gradient(&mut self, positions: Positions<'_>, seeds: &[Outputs]) {
+        self.worker().add_gradient(positions, seeds);
+    }
+
+    fn preferred_positions(&self) -> usize {
+        worker::PREFERRED_POSITIONS
     }
 }
 
 impl Engine for CpuEngine {
-    fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
-        outputs.resize(candidates.kinds.len(), Outputs::default());
-        dispatch!(self.level, simd => {
-            let first = &self.weights.hidden[0];
-            let (shared, units) = self.ranking.split_at_mut(first.width);
-            for (decision, inputs) in candidates.shared.all().iter().enumerate() {
-                kernels::gather(simd, first, first.last_row(), inputs, shared);
-                let all = candidates.of(decision);
-                for start in all.clone().step_by(RANKED_TOGETHER) {
-                    let some = start..all.end.min(start + RANKED_TOGETHER);
-                    let changes = (&*shared, candidates.changes.slice(some.clone()));
-                    self.weights.forward(simd, &self.shape, changes, units, &mut outputs[some], &mut self.scratch);
-                }
-            }
-            self.squash(simd, outputs);
-        });
+    fn parts(&self, games: usize) -> usize {
+        (games / GAMES_IN_A_PART).clamp(1, MOST_PARTS)
     }
 
-    fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {
-        outputs.resize(positions.len(), Outputs::default());
-        self.activations.resize(positions.len() * self.stride, Block::default());
-        dispatch!(self.level, simd => {
-            let inputs = (self.weights.hidden[0].last_row(), positions);
-            self.weights.forward(simd, &self.shape, inputs, &mut self.activations, outputs, &mut self.scratch);
-            self.squash(simd, outputs);
-        });
-    }
-
-    fn add_gradient(&mut self, positions: Positions<'_>, seeds: &[Outputs]) {
-        let direction = self.direction.get_or_insert_with(|| Params::zeros(&self.shape));
-        dispatch!(self.level, simd => {
-            for ((inputs, units), seed) in positions.iter().zip(self.activations.chunks_exact(self.stride)).zip(seeds) {
-                self.weights.backpropagate(simd, &self.shape, units, seed, &mut self.scratch);
-                direction.add_gradient(simd, inputs, units, seed, &mut self.scratch);
-            }
-        });
+    fn share_out(&mut self, parts: usize, work: &(dyn Fn(usize, &mut dyn Evaluator) + Sync)) {
+        let Self { level, shape, weights, space, more_spaces, .. } = self;
+        more_spaces.resize_with(parts - 1, || Workspace::new(weights));
+        let spaces: Vec<_> = [&mut *space].into_iter().chain(&mut *more_spaces).collect();
+        (spaces.into_par_iter().with_max_len(1).enumerate())
+            .for_each(|(part, space)| work(part, &mut Worker { level: *level, shape, weights, space }));
+        for part in more_spaces.iter_mut().filter_map(|space| space.direction.as_mut()) {
+            let total = space.direction.get_or_insert_with(|| Params::zeros(shape));
+            dispatch!(*level, simd => total.absorb(simd, 1.0, part));
+        }
     }
 
     fn step(&mut self, alpha: f32) {
-        let Some(direction) = &mut self.direction else { return };
+        let Some(direction) = &mut self.space.direction else { return };
         dispatch!(self.level, simd => {
             if let Some(adam) = &mut self.adam {
                 adapt(adam, direction, &self.weights);
             }
-            for (weights, direction) in self.weights.matrices_mut().zip(direction.matrices_mut()) {
-                kernels::add_scaled(simd, &mut weights.blocks, alpha, &direction.blocks);
-                direction.blocks.fill(Block::default());
-            }
+            self.weights.absorb(simd, alpha, direction);
         });
     }
 
@@ -151,9 +134,10 @@ impl Engine for CpuEngine {
             return self.step(alpha);
         }
         let seed = seed.map(|factor| alpha * factor);
+        let Workspace { activations, scratch, .. } = &mut self.space;
         dispatch!(self.level, simd => for inputs in position.iter() {
-            self.weights.backpropagate(simd, &self.shape, &self.activations, &seed, &mut self.scratch);
-            self.weights.add_gradient(simd, inputs, &self.activations, &seed, &mut self.scratch);
+            self.weights.backpropagate(simd, &self.shape, activations, &seed, scratch);
+            self.weights.add_gradient(simd, inputs, activations, &seed, scratch);
         });
     }
 
@@ -161,17 +145,22 @@ impl Engine for CpuEngine {
         dispatch!(self.level, _simd => self.traces.reset(&self.shape, games));
     }
 
+    fn cut_traces(&mut self, game: usize) {
+        dispatch!(self.level, _simd => self.traces.games[game].rescale(0.0));
+    }
+
     fn update_traces(&mut self, decay: f32, positions: Positions<'_>, games: &[usize], seeds: &[Outputs]) {
+        let Workspace { activations, stride, scratch, .. } = &mut self.space;
         dispatch!(self.level, simd => {
             self.traces.decay(decay, games);
             let (unscale, mut seeds) = (self.traces.scale.recip(), seeds.iter());
-            for ((inputs, units), &game) in positions.iter().zip(self.activations.chunks_exact(self.stride)).zip(games) {
+            for ((inputs, units), &game) in positions.iter().zip(activations.chunks_exact(*stride)).zip(games) {
                 let traces = &mut self.traces.games[game];
                 traces.mark_live(inputs);
                 for (trace, seed) in traces.per_output.iter_mut().zip(&mut seeds) {
                     let seed = seed.map(|factor| factor * unscale);
-                    self.weights.backpropagate(simd, &self.shape, units, &seed, &mut self.scratch);
-                    trace.add_gradient(simd, inputs, units, &seed, &mut self.scratch);
+                    self.weights.backpropagate(simd, &self.shape, units, &seed, scratch);
+                    trace.add_gradient(simd, inputs, units, &seed, scratch);
                 }
             }
         });
@@ -180,17 +169,12 @@ impl Engine for CpuEngine {
     fn step_along_traces(&mut self, errors: &[Outputs], alpha: f32) {
         let (target, factor) = match self.adam {
             None => (&mut self.weights, alpha),
-            Some(_) => (self.direction.get_or_insert_with(|| Params::zeros(&self.shape)), 1.0),
+            Some(_) => (self.space.direction.get_or_insert_with(|| Params::zeros(&self.shape)), 1.0),
         };
         dispatch!(self.level, simd => self.traces.add_to(simd, target, errors, factor));
         if self.adam.is_some() {
             self.step(alpha);
         }
-    }
-
-    fn preferred_positions(&self) -> usize {
-        // Few enough for their hidden units to stay in the cache until the backward pass.
-        1
     }
 
     fn snapshot(&self) -> Snapshot {

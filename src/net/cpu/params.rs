@@ -87,6 +87,15 @@ impl Params {
         self.hidden.iter_mut().chain([&mut self.output, &mut self.output_bias])
     }
 
+    /// `self += factor · other`, and then `other = 0`.
+    #[inline(always)]
+    pub fn absorb<S: Simd>(&mut self, simd: S, factor: f32, other: &mut Self) {
+        for (matrix, other) in self.matrices_mut().zip(other.matrices_mut()) {
+            kernels::add_scaled(simd, &mut matrix.blocks, factor, &other.blocks);
+            other.blocks.fill(Block::default());
+        }
+    }
+
     /// The room that one position's hidden units take, layer after layer.
     pub fn activation_blocks(&self) -> usize {
         self.hidden.iter().map(|matrix| matrix.width).sum()

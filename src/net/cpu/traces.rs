@@ -38,7 +38,7 @@ impl GameTraces {
     }
 
     #[inline(always)]
-    fn rescale(&mut self, factor: f32) {
+    pub fn rescale(&mut self, factor: f32) {
         for (word, rows) in self.live_rows.iter_mut().enumerate() {
             for row in members(word, *rows) {
                 let mut is_live = false;

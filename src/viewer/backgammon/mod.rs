@@ -33,7 +33,7 @@ impl Viewable for Backgammon {
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
         match mv {
-            Move::Roll(..) => ROLL_SECONDS,
+            Move::Roll(..) | Move::Double | Move::Take | Move::Drop => ROLL_SECONDS,
             Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(play) => play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS,
         }

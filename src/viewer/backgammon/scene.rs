@@ -49,7 +49,7 @@ impl Moment {
             (Some((mv @ Move::Play(play), progress)), _) => {
                 (shot.state, 1.0, play.steps().collect(), progress * Backgammon.seconds(&shot.state, mv))
             }
-            (None, None) => (shot.state, 1.0, Vec::new(), 0.0),
+            (_, None) => (shot.state, 1.0, Vec::new(), 0.0),
         };
         let (checkers, used) = arrange(&rolled, &steps, seconds);
         Self { rolled, throw, checkers, used: used.to_vec() }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::game::Playable;
-use crate::play::{NetPlayer, Player, load_net, load_player, ranked_moves};
+use crate::play::{NetPlayer, Player, names, ranked_moves};
 
 /// One legal move, as an advisor sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -23,7 +23,8 @@ pub struct Advisor<G: Playable> {
 
 impl<G: Playable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
-        Ok(Self { game: game.clone(), player: load_player(game, name)?, net: load_net(game, name).ok() })
+        let (player, net) = names::load(game, name)?;
+        Ok(Self { game: game.clone(), player, net })
     }
 
     /// Every legal move, best first.

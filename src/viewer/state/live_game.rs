@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
 use crate::game::{Side, Turn, draw};
-use crate::play::{GameRecord, Player, load_player};
+use crate::play::{Player, load_player, record};
 use crate::random::{Purpose, Stream};
 use crate::viewer::scene::{Entry, PlaceOf, Shot, Viewable};
 
@@ -181,7 +181,10 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        GameRecord { players: self.titles.clone(), moves: self.timeline.moves().to_vec() }
-            .save(&self.game, path)
+        record::save(
+            &self.game,
+            &crate::game::Transcript::new(self.titles.clone(), self.timeline.moves().to_vec()),
+            path,
+        )
     }
 }

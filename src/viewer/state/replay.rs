@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Advisor, Choice, RunEntry, Task, Timeline, player_title};
-use crate::game::ImportedGame;
+use crate::game::Transcript;
 use crate::play::grading::BLUNDER;
-use crate::play::{GameRecord, Table, load_player};
+use crate::play::{Table, load_player, record};
 use crate::viewer::scene::Viewable;
 use crate::{Error, Result};
 
@@ -122,9 +122,9 @@ impl<G: Viewable> Reel<G> {
             }
         };
         let checkpoint = showing.player();
-        let (ImportedGame { players, moves, problem }, place) = match &file {
+        let (Transcript { details, moves, problem, .. }, place) = match &file {
             Some(path) => {
-                let mut games = GameRecord::load_all(game, path)?;
+                let mut games = record::load(game, path)?;
                 let (at, count) = (number as usize % games.len(), games.len());
                 (
                     games.swap_remove(at),
@@ -134,7 +134,7 @@ impl<G: Viewable> Reel<G> {
             None => {
                 let player = load_player(game, checkpoint.as_deref().unwrap_or_default())?;
                 let moves = Table::new(game, [&*player, &*player]).record(number, 0)?;
-                (ImportedGame { players: Default::default(), moves, problem: None }, "fresh".into())
+                (Transcript::new(Default::default(), moves), "fresh".into())
             }
         };
         let judge = judges.named.as_ref().or(checkpoint.as_ref()).unwrap_or(&judges.usual);
@@ -144,7 +144,8 @@ impl<G: Viewable> Reel<G> {
             advisor.rank(state).map(|ranked| Opinion::new(ranked, played))
         };
         let opinions = (1..=timeline.turns()).map(opinion).collect::<Result<_>>()?;
-        let players = players.map(|name| if checkpoint.is_some() { "self-play".into() } else { name });
+        let players =
+            details.players.map(|name| if checkpoint.is_some() { "self-play".into() } else { name });
         Ok(Self {
             timeline,
             players,

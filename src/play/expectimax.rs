@@ -24,14 +24,14 @@ impl Filter {
     pub const UNSCALED: Self = Self { most: [8, 2], margin: f32::INFINITY };
 }
 
-pub(super) struct LookAhead<G: Game> {
+pub(super) struct Expectimax<G: Game> {
     game: G,
     judge: Box<dyn Player<G>>,
     plies: u32,
     filter: Filter,
 }
 
-impl<G: Game> LookAhead<G> {
+impl<G: Game> Expectimax<G> {
     pub fn new(game: &G, judge: Box<dyn Player<G>>, plies: u32, filter: Filter) -> Self {
         Self { game: game.clone(), judge, plies, filter }
     }
@@ -103,7 +103,7 @@ impl<G: Game> LookAhead<G> {
     }
 }
 
-impl<G: Game> Player<G> for LookAhead<G> {
+impl<G: Game> Player<G> for Expectimax<G> {
     /// A move that was not searched keeps its distance from the best, and ranks below all that were.
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
         let (shallow, kept) = self.shortlist(state, moves, self.filter.most[0])?;
@@ -171,8 +171,9 @@ mod tests {
         {
             let position = rolled(id, dice);
             let (plays, expected) = enumerate(&mut net, &position, plies);
-            let found =
-                LookAhead::new(&Backgammon, net.fork(), plies, EVERYTHING).scores(&position, &plays).unwrap();
+            let found = Expectimax::new(&Backgammon, net.fork(), plies, EVERYTHING)
+                .scores(&position, &plays)
+                .unwrap();
             assert!(
                 found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4),
                 "{found:?} for {expected:?}"

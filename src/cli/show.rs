@@ -1,0 +1,73 @@
+//! `tdlab show`.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::which_game::WhichGame;
+use crate::Result;
+use crate::game::{Details, Playable, Transcript, Turn, with_game};
+use crate::play::record;
+
+/// Print recorded games as text, with the board after every move
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1/games/0000002000-1.json | less")]
+pub struct Args {
+    /// A game that tdlab has saved, a backgammon match file or a PGN file
+    #[arg(value_name = "GAME-FILE")]
+    file: PathBuf,
+    /// Draw only the last board
+    #[arg(long)]
+    brief: bool,
+    #[command(flatten)]
+    game: WhichGame,
+}
+
+impl Args {
+    pub fn execute(self, output: Output) -> Result<()> {
+        with_game!(self.game.given([&self.file]), game => print(&game, &record::load(&game, &self.file)?, self.brief, output))
+    }
+}
+
+pub fn print<G: Playable>(game: &G, games: &[Transcript<G>], is_brief: bool, output: Output) -> Result<()> {
+    output.print(
+        || json!({ "game": G::NAME, "games": games.iter().map(|one| describe(game, one)).collect::<Vec<_>>() }),
+        || games.iter().map(|one| text(game, one, is_brief)).collect::<Vec<_>>().join("\n\n"),
+    )
+}
+
+fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
+    let Details { players, event, place, date } = &transcript.details;
+    json!({
+        "players": players, "event": event, "place": place, "date": date, "moves": transcript.written_moves(game),
+        "result": transcript.result(game), "problem": transcript.problem, "board": game.diagram(&transcript.end(game)),
+    })
+}
+
+fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> String {
+    let Details { players, event, place, date } = &transcript.details;
+    let seats = G::SIDES.iter().zip(players).map(|(side, name)| format!("{side}: {name}"));
+    let mut lines: Vec<String> =
+        seats.chain([event, place, date].map(String::clone)).filter(|line| !line.is_empty()).collect();
+    lines.push(String::new());
+    let (mut turn, mut events) = (0, String::new());
+    for (state, mv) in transcript.steps(game) {
+        let Turn::Decide(side) = game.turn(&state) else {
+            events += &format!("({}) ", game.write_move(&state, mv));
+            continue;
+        };
+        turn += 1;
+        lines.push(format!(
+            "{turn}. {}: {}{}",
+            G::SIDES[side.index()],
+            std::mem::take(&mut events),
+            game.write_move(&state, mv)
+        ));
+        lines.extend((!is_brief).then(|| game.diagram(&game.after(&state, mv)) + "\n"));
+    }
+    lines.extend(is_brief.then(|| format!("\n{}\n", game.diagram(&transcript.end(game)))));
+    lines.extend(transcript.problem.iter().map(|problem| format!("It stops early: {problem}")));
+    lines.push(format!("Result: {}", transcript.verdict(game)));
+    lines.join("\n")
+}

@@ -1,0 +1,101 @@
+//! `tdlab stats`.
+
+use serde_json::{Map, json};
+
+use super::output::Output;
+use super::which_game::WhichGame;
+use crate::Result;
+use crate::game::{Playable, with_game};
+use crate::play::census::Census;
+use crate::report::{Table, thousands};
+use crate::stats::Tally;
+
+const BINS: u64 = 16;
+const LONGEST_BAR: u64 = 40;
+
+/// Play random games, and report how long they are and how many moves their turns offer
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab stats --game pentagame --games 100000")]
+pub struct Args {
+    #[command(flatten)]
+    game: WhichGame,
+    /// How many games to play
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = super::count)]
+    games: u64,
+    /// Picks the games
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+}
+
+impl Args {
+    pub fn execute(self, output: Output) -> Result<()> {
+        with_game!(self.game.given::<&str>([]), game => {
+            Census::take(&game, self.games, self.seed).and_then(|census| self.print(names(&game), &census, output))
+        })
+    }
+
+    fn print(&self, [game, first, second]: [&str; 3], census: &Census, output: Output) -> Result<()> {
+        let measures = [
+            ("length", "Turns a game", &census.turns),
+            ("rounds", "Rounds a game", &census.rounds),
+            ("branching", "Moves a turn", &census.branching),
+        ];
+        let [wins, losses, draws] = census.results.map(|games| games as f64 / self.games as f64);
+        let json = || {
+            let describe = |(key, _, tally): (&str, _, &Tally)| {
+                let [least, median, most] = [0.0, 0.5, 1.0].map(|share| tally.quantile(share));
+                let histogram = tally.histogram(BINS);
+                (
+                    key.into(),
+                    json!({ "least": least, "median": median, "mean": tally.mean(), "most": most, "histogram": histogram }),
+                )
+            };
+            let mut json = json!({
+                "game": game, "games": self.games, "positions": census.branching.count(),
+                "results": { "first": wins, "second": losses, "draw": draws },
+            });
+            json.as_object_mut()
+                .into_iter()
+                .for_each(|json: &mut Map<_, _>| json.extend(measures.map(describe)));
+            json
+        };
+        let text = || {
+            let row = |(_, title, tally): (_, &str, &Tally)| {
+                let [least, median, most] = [0.0, 0.5, 1.0].map(|share| thousands(tally.quantile(share)));
+                vec![title.into(), least, median, format!("{:.1}", tally.mean()), most]
+            };
+            let title = format!(
+                "{} random games of {game}, with {} turns",
+                thousands(self.games),
+                thousands(census.branching.count())
+            );
+            let [wins, losses, draws] = [wins, losses, draws].map(|share| format!("{:.1}%", 100.0 * share));
+            let summary = Table::new(title, &["", "Least", "Median", "Mean", "Most"], measures.map(row))
+                .note(format!("{first} won {wins} and {second} {losses}; {draws} were drawn. A round is a turn for each side."));
+            let [turns, _, branching] = measures.map(|(_, title, tally)| histogram(title, tally));
+            format!("{summary}\n\n{turns}\n\n{branching}")
+        };
+        output.print(json, text)
+    }
+}
+
+fn names<G: Playable>(_: &G) -> [&'static str; 3] {
+    [G::NAME, G::SIDES[0], G::SIDES[1]]
+}
+
+fn histogram(title: &str, tally: &Tally) -> String {
+    let bins = tally.histogram(BINS);
+    let tallest = bins.iter().map(|bin| bin.count).max().unwrap_or(1);
+    let lines = bins.iter().map(|bin| {
+        let span = if bin.from == bin.to {
+            thousands(bin.to)
+        } else {
+            format!("{} to {}", thousands(bin.from), thousands(bin.to))
+        };
+        let bar = "█".repeat(((bin.count * LONGEST_BAR + tallest / 2) / tallest) as usize);
+        format!("\n{span:>18} {:5.1}% {bar}", 100.0 * bin.count as f64 / tally.count() as f64)
+            .trim_end()
+            .to_owned()
+    });
+    title.to_owned() + &lines.collect::<String>()
+}

@@ -1,0 +1,38 @@
+//! The option `--game`, which files make needless.
+
+use std::path::Path;
+
+use crate::game::{GAMES, Traits};
+use crate::net::checkpoint;
+use crate::play::{names::split_suffix, record};
+use crate::report::load_runs;
+
+#[derive(clap::Args)]
+pub struct WhichGame {
+    /// backgammon, ultimate, pentagame, chess or pong [default: that of any file named, or else backgammon]
+    #[arg(long, value_name = "G")]
+    game: Option<String>,
+}
+
+impl WhichGame {
+    /// `named` are the paths and the players' names on the command line.
+    pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
+        let found = || named.into_iter().find_map(|name| game_of(name.as_ref()));
+        self.game.clone().or_else(found).unwrap_or(GAMES[0].into())
+    }
+}
+
+fn game_of(name: &Path) -> Option<String> {
+    let path = name.to_str().map_or(name, |name| Path::new(split_suffix(name).0));
+    if path.is_dir() {
+        return Some(load_runs(&[path.to_owned()]).ok()?.0.first()?.config.game.clone());
+    }
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    let is_customary =
+        |game: &&str| Traits::of(game).is_ok_and(|game| game.file_extension == Some(&extension));
+    match extension.as_str() {
+        "safetensors" => checkpoint::game_in(path),
+        "json" => record::game_in(path),
+        _ => GAMES.into_iter().find(is_customary).map(String::from),
+    }
+}

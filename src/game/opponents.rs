@@ -1,0 +1,106 @@
+//! The players that a game brings with it: hand-written ones, and other programs.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::{Game, Side};
+use crate::{Error, Result};
+
+/// How a [`Baseline`] gets from its scores to a move.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Pick {
+    /// The first move with the top score.
+    FirstBest,
+    /// Any move with the top score, at random.
+    AnyBest,
+    /// Any move, as often as its score says.
+    InProportion,
+}
+
+/// A hand-written player.
+#[derive(Clone)]
+#[must_use]
+pub struct Baseline<G: Game> {
+    pub(crate) name: &'static str,
+    pub(crate) score: fn(&G, &G::State, G::Move) -> f32,
+    pub(crate) pick: Pick,
+    pub(crate) plies: Option<u32>,
+    pub(crate) handicap: Option<fn(Side) -> G::Move>,
+}
+
+impl<G: Game> Baseline<G> {
+    /// A player that users call `name`. It scores each move for the side that makes it, and plays the first best.
+    pub fn new(name: &'static str, score: fn(&G, &G::State, G::Move) -> f32) -> Self {
+        Self { name, score, pick: Pick::FirstBest, plies: None, handicap: None }
+    }
+
+    /// Changes how it picks.
+    pub fn picking(self, pick: Pick) -> Self {
+        Self { pick, ..self }
+    }
+
+    /// Says that its scores value the positions after the moves, so that it can look ahead: by `plies`, unless its
+    /// name has a suffix `@N`. In a game without dice the scores must lie between a loss and a win.
+    pub fn searching(self, plies: u32) -> Self {
+        Self { plies: Some(plies), ..self }
+    }
+
+    /// Has it make an unlisted move before each game, which weakens its side.
+    pub fn handicapped(self, handicap: fn(Side) -> G::Move) -> Self {
+        Self { handicap: Some(handicap), ..self }
+    }
+}
+
+/// A player with a life of its own, such as another program. Dropping it ends it.
+pub trait Program<G: Game>: Send {
+    /// Its move, which must be one of `moves`.
+    fn choose(&mut self, state: &G::State, moves: &[G::Move]) -> Result<G::Move>;
+
+    /// Whether it makes the [`Game::double`] that it could.
+    fn doubles(&mut self, _state: &G::State) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether it learns from [`Program::review`], so that its games must be played one after another.
+    fn remembers(&self) -> bool {
+        false
+    }
+
+    /// Shows it a whole game that it has just played.
+    fn review(&mut self, _moves: &[G::Move]) {}
+}
+
+/// The parts of a program's name, as in `NAME:ARGUMENT@PLIES`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Launch {
+    /// What follows the colon.
+    pub argument: Option<String>,
+    /// How far it is to look ahead.
+    pub plies: Option<u32>,
+}
+
+/// Starts a [`Program`].
+pub type Launcher<G> = fn(&Launch) -> Result<Box<dyn Program<G>>>;
+
+/// The file that the variable `NAME` gives, or else the program on the path or in Debian's /usr/games.
+pub(super) fn find_program(name: &str) -> Result<PathBuf> {
+    let (variable, path) = (name.to_uppercase(), env::var_os("PATH").unwrap_or_default());
+    let usual = env::split_paths(&path).chain(["/usr/games".into()]);
+    let usual = usual.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
+    let places: Vec<PathBuf> =
+        env::var_os(&variable).map_or_else(|| usual.collect(), |named| vec![named.into()]);
+    places.into_iter().find(|place| place.is_file()).ok_or_else(|| {
+        let advice =
+            format!("install it (on Debian, the package {name}), or set {variable} to the program's path");
+        Error::Failed(format!("cannot find {name}: {advice}"))
+    })
+}
+
+/// Ctrl-C is for us to act on: it must not take the opponent away in the middle of a game.
+pub(super) fn detach(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command
+}

@@ -1,0 +1,222 @@
+//! What people and files need from a game, beyond its rules.
+
+use std::sync::Arc;
+
+use super::{Baseline, Encoder, Game, Launcher, Turn, with_game};
+use crate::Result;
+use crate::error::refuse;
+
+/// What experiment files, game records and the command line need beyond the rules.
+pub trait Playable: Game {
+    /// The value of `game` in experiment files and checkpoints.
+    const NAME: &'static str;
+    /// What people call the two sides.
+    const SIDES: [&'static str; 2];
+    /// Whether a game can be drawn, in which case players are compared by their score.
+    const HAS_DRAWS: bool = true;
+    /// The experiment that trains this game well, as TOML. It stands in for the keys that a user leaves out.
+    const DEFAULTS: &'static str = "";
+    /// How many games a match has unless the user says.
+    const MATCH_GAMES: u64 = 1000;
+    /// The extension of the files that [`Playable::export`] writes, if the game has a customary format.
+    const FILE_EXTENSION: Option<&'static str> = None;
+
+    /// The input encodings, under their names for `network.inputs`.
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)>;
+    /// A legal move or event as people write it.
+    fn write_move(&self, state: &Self::State, mv: Self::Move) -> String;
+    /// The state as lines of text.
+    fn diagram(&self, state: &Self::State) -> String;
+
+    /// The legal move or event that `text` describes.
+    fn read_move(&self, state: &Self::State, text: &str) -> Result<Self::Move> {
+        read_listed(self, state, text)
+    }
+
+    /// The hand-written players.
+    fn baselines(&self) -> Vec<Baseline<Self>> {
+        Vec::new()
+    }
+
+    /// Other programs that can play, by name.
+    fn programs(&self) -> Vec<(&'static str, Launcher<Self>)> {
+        Vec::new()
+    }
+
+    /// The checkpoint file of the player `champion`, if the game has one built in.
+    fn champion(&self) -> Option<&'static [u8]> {
+        None
+    }
+
+    /// An exam with no dice in it, if the game has one.
+    fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
+        &[]
+    }
+
+    /// In how many ways the turn that starts with this decision can be played; `None` within a turn.
+    fn branching(&self, _state: &Self::State, moves: &[Self::Move]) -> Option<u64> {
+        Some(moves.len() as u64)
+    }
+
+    /// The doubler's equities for no double, for a double that is taken, and for one that is passed, looking `plies`
+    /// ahead. It is asked where there is a [`Game::double`] to make or to answer.
+    fn cube_equities(
+        &self,
+        _net: &mut dyn Oracle<Self>,
+        _state: &Self::State,
+        _plies: u32,
+    ) -> Option<[f32; 3]> {
+        None
+    }
+
+    /// The games in a file of the game's customary format; none if the text is not in it.
+    fn import(&self, _text: &str) -> Vec<Transcript<Self>> {
+        Vec::new()
+    }
+
+    /// The games as a file of the game's customary format.
+    fn export(&self, _games: &[Transcript<Self>]) -> Option<String> {
+        None
+    }
+}
+
+/// What can be known about a built-in game from its name alone.
+pub(crate) struct Traits {
+    pub defaults: &'static str,
+    pub has_draws: bool,
+    pub has_reference_decisions: fn() -> bool,
+    pub file_extension: Option<&'static str>,
+}
+
+impl Traits {
+    pub fn of(name: &str) -> Result<Self> {
+        fn traits<G: Playable + Default>(_: G) -> Traits {
+            Traits {
+                defaults: G::DEFAULTS,
+                has_draws: G::HAS_DRAWS,
+                has_reference_decisions: || !G::default().reference_decisions().is_empty(),
+                file_extension: G::FILE_EXTENSION,
+            }
+        }
+        with_game!(name, game => Ok(traits(game)))
+    }
+}
+
+/// Finds the listed move or event that is written as `text`, in any letter case.
+pub(super) fn read_listed<G: Playable>(game: &G, state: &G::State, text: &str) -> Result<G::Move> {
+    let (mut moves, mut chances) = (Vec::new(), Vec::new());
+    match game.turn(state) {
+        Turn::Decide(_) => game.moves(state, &mut moves),
+        Turn::Chance(_) => game.chances(state, &mut chances),
+        Turn::Over(_) => refuse!("`{text}` comes after the end of the game"),
+    }
+    let mut listed = moves.into_iter().chain(chances.into_iter().map(|(event, _)| event));
+    match listed.find(|&mv| game.write_move(state, mv).eq_ignore_ascii_case(text.trim())) {
+        Some(mv) => Ok(mv),
+        None => refuse!("`{text}` is not a legal move here"),
+    }
+}
+
+/// A network with five outputs. They are `First`'s chances of a win, a win of 2 points or more, a win of 3, a loss of 2
+/// or more and a loss of 3.
+pub trait Oracle<G: Game> {
+    /// The outputs in a state that a move has led to.
+    fn outputs(&mut self, state: &G::State) -> [f32; 5];
+    /// The best of `moves`, and the outputs after it.
+    fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, [f32; 5]);
+}
+
+/// A decision whose moves a strong player has graded.
+pub struct ReferenceDecision<G: Game> {
+    /// The state, with a side to decide.
+    pub state: G::State,
+    /// The points that each move gives away, in the order of [`Game::moves`].
+    pub losses: Vec<f32>,
+}
+
+/// Who played a game, where and when. Any of it may be empty.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Details {
+    /// `First`'s name and `Second`'s.
+    pub players: [String; 2],
+    /// The tournament or occasion.
+    pub event: String,
+    /// Where it was played.
+    pub place: String,
+    /// When, as the user wrote it.
+    pub date: String,
+}
+
+/// One game from its start, as a file or the library holds it.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Transcript<G: Game> {
+    /// Who played, where and when.
+    pub details: Details,
+    /// The moves and events, as far as they are legal.
+    pub moves: Vec<G::Move>,
+    /// `First`'s points, if the players ended the game before the rules did.
+    pub agreed_result: Option<i8>,
+    /// Where and why the game stops being readable, if it does.
+    pub problem: Option<String>,
+}
+
+impl<G: Game> Transcript<G> {
+    /// A sound game between two players.
+    pub fn new(players: [String; 2], moves: Vec<G::Move>) -> Self {
+        Self { details: Details { players, ..Details::default() }, moves, agreed_result: None, problem: None }
+    }
+
+    /// Each move with the state before it.
+    pub fn steps<'a>(&'a self, game: &'a G) -> impl Iterator<Item = (G::State, G::Move)> + 'a {
+        self.moves.iter().scan(game.start(), |state, &mv| {
+            let next = game.after(state, mv);
+            Some((std::mem::replace(state, next), mv))
+        })
+    }
+
+    /// The state after the last move.
+    pub fn end(&self, game: &G) -> G::State {
+        self.moves.iter().fold(game.start(), |state, &mv| game.after(&state, mv))
+    }
+
+    /// `First`'s points, unless the game is unfinished.
+    pub fn result(&self, game: &G) -> Option<i8> {
+        game.turn(&self.end(game)).result().or(self.agreed_result)
+    }
+}
+
+impl<G: Playable> Transcript<G> {
+    /// The result in a few words.
+    pub(crate) fn verdict(&self, game: &G) -> String {
+        verdict::<G>(self.result(game).map(|points| i32::from(points) * game.stake(&self.end(game))))
+    }
+
+    pub(crate) fn written_moves(&self, game: &G) -> Vec<String> {
+        self.steps(game).map(|(state, mv)| game.write_move(&state, mv)).collect()
+    }
+
+    /// The inverse of [`Transcript::written_moves`].
+    pub(crate) fn read_moves(game: &G, texts: &[String]) -> Result<Vec<G::Move>> {
+        let mut state = game.start();
+        let read = |(number, text): (usize, &String)| match game.read_move(&state, text) {
+            Ok(mv) => {
+                game.apply(&mut state, mv);
+                Ok(mv)
+            }
+            Err(cause) => refuse!("damaged at entry {number} of `moves`: {cause}"),
+        };
+        (1..).zip(texts).map(read).collect()
+    }
+}
+
+/// `First`'s points in a few words.
+pub(crate) fn verdict<G: Playable>(points: Option<i32>) -> String {
+    let winner = |points: i32| G::SIDES[usize::from(points < 0)];
+    match points {
+        None => "unfinished".into(),
+        Some(0) => "drawn".into(),
+        Some(points @ (1 | -1)) => format!("{} won", winner(points)),
+        Some(points) => format!("{} won {}", winner(points), points.abs()),
+    }
+}

@@ -1,0 +1,134 @@
+//! Alpha-beta search with quiescence, for games without dice. Players and the TD-Leaf learner share it.
+//!
+//! The judge scores all of a position's moves at once, which is what a network does fastest. The same scores order the
+//! moves, and stand for the positions at the horizon. A side may move several times running.
+
+use super::Player;
+use crate::game::{Game, Side, Turn};
+use crate::{Result, Stream};
+
+/// How much sooner wins, and later losses, are preferred for each ply.
+const HASTE: f32 = 1e-4;
+/// The most forcing moves followed past the horizon.
+const QUIESCENCE: i32 = 8;
+
+/// Gives each move's expected points for the side that makes it, with no search.
+pub(crate) type Judge<'a, G> = dyn FnMut(&<G as Game>::State, &[<G as Game>::Move]) -> Result<Vec<f32>> + 'a;
+
+/// Where best play leads.
+pub(crate) struct Line<G: Game> {
+    pub points: f32,
+    /// The position whose score `points` is.
+    pub leaf: G::State,
+}
+
+pub(crate) struct AlphaBeta<'a, G: Game> {
+    pub game: &'a G,
+    pub judge: &'a mut Judge<'a, G>,
+    /// The side whose points are counted.
+    pub side: Side,
+}
+
+impl<G: Game> AlphaBeta<'_, G> {
+    /// The index of `side`'s best move, and its line, looking `plies` past the move.
+    pub fn best(&mut self, state: &G::State, moves: &[G::Move], plies: u32) -> Result<(usize, Line<G>)> {
+        let found = self.search(state, self.side, moves, plies as i32, [f32::NEG_INFINITY, f32::INFINITY])?;
+        Ok(found.expect("some move is better than an infinite loss"))
+    }
+
+    /// Each move's exact points, which costs more than finding the best.
+    fn scores(&mut self, state: &G::State, moves: &[G::Move], plies: u32) -> Result<Vec<f32>> {
+        moves.iter().map(|&mv| Ok(self.best(state, &[mv], plies)?.1.points)).collect()
+    }
+
+    /// The best of `moves` for `mover`, if any beats its own bound of the window; both bounds are `side`'s points.
+    fn search(
+        &mut self,
+        state: &G::State,
+        mover: Side,
+        moves: &[G::Move],
+        plies: i32,
+        mut window: [f32; 2],
+    ) -> Result<Option<(usize, Line<G>)>> {
+        let (sign, own) = if mover == self.side { (1.0, 0) } else { (-1.0, 1) };
+        let mut order: Vec<(usize, f32)> = (self.judge)(state, moves)?.into_iter().enumerate().collect();
+        // A diverged network must still get a move.
+        order.iter_mut().filter(|(_, score)| !score.is_finite()).for_each(|(_, score)| *score = 0.0);
+        order.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut best = None;
+        for (index, score) in order {
+            let next = self.game.after(state, moves[index]);
+            let line = self.line(next, sign * score, plies, window)?;
+            if sign * line.points > sign * window[own] {
+                window[own] = line.points;
+                best = Some((index, line));
+                if window[0] >= window[1] {
+                    break;
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    /// The line from `state`, which the judge scores as `points`. Outside the window its points are only a bound.
+    fn line(&mut self, state: G::State, points: f32, plies: i32, mut window: [f32; 2]) -> Result<Line<G>> {
+        let mover = match self.game.turn(&state) {
+            Turn::Decide(mover) if plies > -QUIESCENCE => mover,
+            Turn::Over(result) => {
+                let points =
+                    f32::from(result * self.side.sign()) * (1.0 + HASTE * (plies + QUIESCENCE) as f32);
+                return Ok(Line { points, leaf: state });
+            }
+            _ => return Ok(Line { points, leaf: state }),
+        };
+        let (own, mut moves) = (usize::from(mover != self.side), Vec::new());
+        if plies > 0 {
+            self.game.moves(&state, &mut moves);
+        } else {
+            // Past the horizon the mover may also leave things as they are.
+            window[own] = if own == 0 { window[0].max(points) } else { window[1].min(points) };
+            if window[0] < window[1] {
+                self.game.forcing_moves(&state, &mut moves);
+            }
+        }
+        let found =
+            if moves.is_empty() { None } else { self.search(&state, mover, &moves, plies - 1, window)? };
+        Ok(found.map_or(Line { points: window[own], leaf: state }, |(_, line)| line))
+    }
+}
+
+/// Any player whose scores are expected points, made to search.
+pub(super) struct SearchPlayer<G: Game> {
+    pub game: G,
+    pub judge: Box<dyn Player<G>>,
+    pub plies: u32,
+    /// Whether the first of equally good moves is left to chance.
+    pub varies: bool,
+}
+
+impl<G: Game> SearchPlayer<G> {
+    fn search<T>(&mut self, state: &G::State, work: impl FnOnce(&mut AlphaBeta<G>, u32) -> T) -> T {
+        let side = self.game.turn(state).side().unwrap_or(Side::First);
+        let judge = &mut |state: &G::State, moves: &[G::Move]| self.judge.scores(state, moves);
+        work(&mut AlphaBeta { game: &self.game, judge, side }, self.plies)
+    }
+}
+
+impl<G: Game> Player<G> for SearchPlayer<G> {
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        self.search(state, |search, plies| search.scores(state, moves, plies))
+    }
+
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
+        let mut order: Vec<usize> = (0..moves.len()).collect();
+        if self.varies {
+            (1..order.len()).for_each(|at| order.swap(at, stream.below(at + 1)));
+        }
+        let moves: Vec<_> = order.iter().map(|&at| moves[at]).collect();
+        Ok(order[self.search(state, |search, plies| search.best(state, &moves, plies))?.0])
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(Self { game: self.game.clone(), judge: self.judge.fork(), ..*self })
+    }
+}

@@ -1,0 +1,47 @@
+//! Playing a position out many times, to settle what a network can only estimate.
+
+use rayon::prelude::*;
+
+use super::{NetPlayer, Player, Table};
+use crate::Result;
+use crate::game::{Game, Side};
+use crate::stats::Sample;
+
+/// The dice of every rollout, so that the plays of one roll are compared on the same ones.
+const SEED: u64 = 1;
+
+/// `side`'s points when `player` plays both sides from `state`, without the cube and less the luck that `judge` sees.
+pub fn roll_out<G: Game>(
+    game: &G,
+    (player, judge): (&dyn Player<G>, &NetPlayer<G>),
+    (state, side): (&G::State, Side),
+    games: u64,
+) -> Result<Sample> {
+    let seat =
+        || (Table { start: state.clone(), opening: 0, ..Table::new(game, [player; 2]) }, judge.clone());
+    let play = |(table, judge): &mut (Table<G>, NetPlayer<G>), number| {
+        let mut luck = 0.0;
+        let points = table.play(SEED, number, |state, mv| luck += judge.luck(state, mv)[1])?;
+        Ok((f64::from(points) - luck) * f64::from(side.sign()))
+    };
+    let results: Vec<f64> = (0..games).into_par_iter().map_init(seat, play).collect::<Result<_>>()?;
+    let mut sample = Sample::default();
+    results.into_iter().for_each(|points| sample.add(points));
+    Ok(sample)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::backgammon::{Backgammon, Position};
+    use crate::play::load_net;
+
+    #[test]
+    fn a_bear_off_rolls_out_to_the_tables_value() {
+        let (net, position) =
+            (load_net(&Backgammon, "champion").unwrap(), Position::from_id("2wYAAGy7AQAAAA").unwrap());
+        let expected = 2.0 * f64::from(Backgammon.known_chance(&position).unwrap()) - 1.0;
+        let found = roll_out(&Backgammon, (&net, &net), (&position, Side::First), 400).unwrap();
+        assert!(expected.abs() < 0.99 && (found.mean() - expected).abs() < 0.01, "{found:?} for {expected}");
+    }
+}
