@@ -65,6 +65,14 @@ pub fn save_json(path: &Path, value: &impl Serialize) -> Result<()> {
     save(path, serde_json::to_string_pretty(value).expect("our types serialise") + "\n")
 }
 
+pub fn png(image: image::DynamicImage) -> Result<Vec<u8>> {
+    let mut png = std::io::Cursor::new(Vec::new());
+    let encoded = image.write_to(&mut png, image::ImageOutputFormat::Png);
+    encoded
+        .map(|()| png.into_inner())
+        .map_err(|cause| Error::Failed(format!("cannot encode a picture: {cause}")))
+}
+
 pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     // Spreadsheets run a cell that starts like a formula, unless an apostrophe marks it as text.
     let inert = |cell: String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r'])

@@ -17,6 +17,8 @@ pub mod cli;
 mod experiment;
 pub mod game;
 pub mod learn;
+#[cfg(feature = "viewer")]
+mod library;
 pub mod net;
 pub mod play;
 mod report;

@@ -4,6 +4,8 @@ mod analyse;
 mod devices;
 mod export;
 mod hint;
+#[cfg(feature = "viewer")]
+mod library;
 mod matches;
 mod output;
 mod progress;
@@ -53,6 +55,8 @@ enum Command {
     Analyse(analyse::Args),
     Show(show::Args),
     Export(export::Args),
+    #[cfg(feature = "viewer")]
+    Library(library::Args),
     Stats(stats::Args),
     Devices(devices::Args),
 }
@@ -75,6 +79,8 @@ pub fn main() -> ExitCode {
         Command::Hint(args) => args.execute(output),
         Command::Analyse(args) => args.execute(output),
         Command::Show(args) => args.execute(output),
+        #[cfg(feature = "viewer")]
+        Command::Library(args) => args.execute(output),
         Command::Stats(args) => args.execute(output),
         Command::Export(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::Result;
-use crate::game::{Details, Playable, Transcript, Turn, with_game};
+use crate::game::{Details, Playable, Transcript, Turn, verdict, with_game};
 use crate::play::record;
 
 /// Print recorded games as text, with the board after every move
@@ -68,6 +68,6 @@ fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> St
     }
     lines.extend(is_brief.then(|| format!("\n{}\n", game.diagram(&transcript.end(game)))));
     lines.extend(transcript.problem.iter().map(|problem| format!("It stops early: {problem}")));
-    lines.push(format!("Result: {}", transcript.verdict(game)));
+    lines.push(format!("Result: {}", verdict(game, transcript.points(game))));
     lines.join("\n")
 }

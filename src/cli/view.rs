@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::output::Output;
+use super::which_game::WhichGame;
 use crate::Result;
+use crate::game::with_game;
+use crate::library::{Library, data_folder};
 use crate::viewer::{App, Session, Start, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
@@ -17,9 +20,8 @@ const GIF_SECONDS: std::ops::RangeInclusive<f32> = 0.05..=600.0;
 pub struct Args {
     #[command(flatten)]
     start: Start,
-    /// The game to show
-    #[arg(long, default_value = "backgammon")]
-    game: String,
+    #[command(flatten)]
+    game: WhichGame,
     /// The window's size [default: 1280x720; 960x540 for a GIF]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u16; 2]>,
@@ -63,11 +65,13 @@ impl Args {
             (_, true) => Session::Benchmark,
             _ => Session::Interactive,
         };
-        match show(
-            App::new(&crate::game::backgammon::Backgammon, self.start, !pictures.is_empty())?,
-            size,
-            session,
-        )? {
+        let name = match self.start.resume {
+            Some(id) => Library::open(&data_folder())?.find(id)?.game,
+            None => self.game.given(self.start.named()),
+        };
+        let is_for_picture = !matches!(session, Session::Interactive);
+
+        match with_game!(name, game => show(App::new(&game, self.start, is_for_picture)?, size, session))? {
             Some(rate) => output.print(
                 || json!({ "frames_per_second": rate }),
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),

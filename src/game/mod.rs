@@ -18,8 +18,8 @@ pub mod ultimate;
 pub use encoder::{Candidate, Candidates, Encoder, Input};
 pub(crate) use encoder::{InputRows, Positions, encode_each, switch};
 pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
-pub(crate) use playable::Traits;
 pub use playable::{Details, Oracle, Playable, ReferenceDecision, Transcript};
+pub(crate) use playable::{Traits, verdict};
 
 use crate::Stream;
 

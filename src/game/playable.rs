@@ -187,9 +187,9 @@ impl<G: Game> Transcript<G> {
 }
 
 impl<G: Playable> Transcript<G> {
-    /// The result in a few words.
-    pub(crate) fn verdict(&self, game: &G) -> String {
-        verdict::<G>(self.result(game).map(|points| i32::from(points) * game.stake(&self.end(game))))
+    /// The result times the stake.
+    pub(crate) fn points(&self, game: &G) -> Option<i32> {
+        self.result(game).map(|points| i32::from(points) * game.stake(&self.end(game)))
     }
 
     pub(crate) fn written_moves(&self, game: &G) -> Vec<String> {
@@ -211,7 +211,7 @@ impl<G: Playable> Transcript<G> {
 }
 
 /// `First`'s points in a few words.
-pub(crate) fn verdict<G: Playable>(points: Option<i32>) -> String {
+pub(crate) fn verdict<G: Playable>(_: &G, points: Option<i32>) -> String {
     let winner = |points: i32| G::SIDES[usize::from(points < 0)];
     match points {
         None => "unfinished".into(),

@@ -7,16 +7,18 @@ use macroquad::math::vec2;
 
 use super::render::{Lens, Orbit};
 use super::scene::{Scene, Shot, Viewable};
-use super::screens::{PlayScreen, ReplayScreen, Shared, TrainScreen, theme};
-use super::state::{HUMAN, Library, RunEntry, Showing};
+use super::screens::{ArcadeScreen, LibraryScreen, PlayScreen, ReplayScreen, Shared, TrainScreen, theme};
+use super::state::{DataFolder, RunEntry, Showing};
 use crate::Result;
 use crate::error::refuse;
+use crate::library::HUMAN;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Screen {
     Replay,
     Play,
     Train,
+    Library,
 }
 
 /// What the viewer starts with.
@@ -46,6 +48,23 @@ pub struct Start {
     /// Look straight down
     #[arg(long)]
     top: bool,
+    /// Carry on this game of the library
+    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black"])]
+    pub resume: Option<i64>,
+}
+
+impl Start {
+    /// The paths and players that were given.
+    pub fn named(&self) -> impl Iterator<Item = &Path> {
+        let players = [&self.white, &self.black, &self.player].into_iter().flatten();
+        self.path.as_deref().into_iter().chain(players.map(Path::new))
+    }
+}
+
+/// The Play screen, by the kind of game.
+enum Play<G: Viewable> {
+    InTurns(Box<PlayScreen<G>>),
+    InRealTime(Box<ArcadeScreen<G>>),
 }
 
 /// Where the board goes, in egui's points, and how it is seen.
@@ -57,8 +76,9 @@ pub struct Viewport {
 pub struct App<G: Viewable> {
     shared: Shared<G>,
     replay: ReplayScreen<G>,
-    play: PlayScreen<G>,
+    play: Play<G>,
     train: TrainScreen,
+    library: LibraryScreen,
     orbit: Orbit,
     orbit_goal: Orbit,
 }
@@ -70,7 +90,7 @@ impl<G: Viewable> App<G> {
     /// Reads everything that was named, so that bad input is refused before a window opens. For a picture, the
     /// dice are fixed and a replay starts some way in.
     pub fn new(game: &G, start: Start, is_for_picture: bool) -> Result<Self> {
-        let library = Library::for_game(G::NAME);
+        let data = DataFolder::for_game(G::NAME);
         let clock = || std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
         let seed = start.seed.unwrap_or_else(|| if is_for_picture { 1 } else { clock() });
         start.player.iter().try_for_each(|name| crate::play::load_player(game, name).map(drop))?;
@@ -78,7 +98,7 @@ impl<G: Viewable> App<G> {
             Some(path) => Showing::locate(path, G::NAME, seed)?,
             None => (
                 None,
-                [Path::new("checkpoints"), &library.folder]
+                [Path::new("checkpoints"), &data.folder]
                     .iter()
                     .flat_map(|folder| RunEntry::find(folder, G::NAME))
                     .flatten()
@@ -87,7 +107,8 @@ impl<G: Viewable> App<G> {
         };
         let is_for_play = start.path.is_none() || start.white.is_some() || start.black.is_some();
         let screen = start.screen.unwrap_or(if is_for_play { Screen::Play } else { Screen::Replay });
-        let mut shared = Shared::new(game, library, start.player, runs, seed, screen);
+        let mut shared = Shared::new(game, data, start.player, runs, seed, screen);
+        shared.keeps_games = !is_for_picture;
 
         let mut replay = ReplayScreen::default();
         let opponent = showing.as_ref().and_then(Showing::player);
@@ -104,9 +125,17 @@ impl<G: Viewable> App<G> {
             _ => {}
         }
         let black = start.black.or(opponent).unwrap_or_else(|| shared.default_opponent());
-        let play = PlayScreen::new(&mut shared, [start.white.unwrap_or(HUMAN.into()), black])?;
+        let players = [start.white.unwrap_or(HUMAN.into()), black];
+        let mut play = match G::CONTROLS {
+            Some(controls) => Play::InRealTime(ArcadeScreen::new(&mut shared, controls, players)?.into()),
+            None => Play::InTurns(PlayScreen::new(&mut shared, players, true)?.into()),
+        };
+        if let (Some(id), Play::InTurns(play)) = (start.resume, &mut play) {
+            play.resume(&mut shared, id)?;
+        }
+        let (train, library) = (TrainScreen::new(G::NAME), LibraryScreen::default());
         let orbit = if start.top { Orbit::TOP } else { Orbit::HOME };
-        Ok(Self { shared, replay, play, train: TrainScreen::default(), orbit, orbit_goal: orbit })
+        Ok(Self { shared, replay, play, train, library, orbit, orbit_goal: orbit })
     }
 
     /// Sets a replay going, and picks the first run if none has been picked.
@@ -116,6 +145,9 @@ impl<G: Viewable> App<G> {
         {
             self.replay.open(&self.shared, Showing::run(entry.clone()));
             self.replay.wait_until_open()?;
+        }
+        if let Play::InRealTime(play) = &mut self.play {
+            play.arcade.is_running = true;
         }
         self.replay.timeline().into_iter().for_each(|timeline| timeline.play());
         Ok(())
@@ -131,10 +163,11 @@ impl<G: Viewable> App<G> {
     pub fn tick(&mut self, seconds: f32) {
         let shared = &mut self.shared;
         self.orbit.approach(self.orbit_goal, seconds);
-        let ticked = match shared.screen {
-            Screen::Replay => self.replay.tick(seconds * shared.speed),
-            Screen::Play => self.play.live.tick(seconds * shared.speed),
-            Screen::Train => Ok(()),
+        let ticked = match (shared.screen, &mut self.play) {
+            (Screen::Replay, _) => self.replay.tick(seconds * shared.speed),
+            (Screen::Play, Play::InTurns(play)) => play.tick(seconds, shared),
+            (Screen::Play, Play::InRealTime(play)) => play.tick(seconds),
+            (Screen::Train | Screen::Library, _) => Ok(()),
         };
         shared.report(ticked);
         self.train.tick(shared);
@@ -143,26 +176,48 @@ impl<G: Viewable> App<G> {
             shared.screen = Screen::Replay;
         }
         if let Some(opponent) = shared.to_challenge.take() {
-            self.play.challenge(shared, opponent);
+            match &mut self.play {
+                Play::InTurns(play) => play.challenge(shared, opponent),
+                Play::InRealTime(play) => play.challenge(shared, opponent),
+            }
             shared.screen = Screen::Play;
+        }
+        if let (Some(id), Play::InTurns(play)) = (shared.to_resume.take(), &mut self.play) {
+            let resumed = play.resume(shared, id);
+            shared.report(resumed).inspect(|()| shared.screen = Screen::Play);
         }
     }
 
+    /// Brings the library up to date with the game that is being played.
+    pub fn save(&mut self) {
+        if let Play::InTurns(play) = &mut self.play {
+            play.save(&mut self.shared);
+        }
+        self.library.refresh();
+    }
+
     pub fn shot(&mut self) -> Shot<G> {
-        match (self.shared.screen, self.replay.timeline()) {
-            (Screen::Replay, Some(timeline)) => timeline.shot(),
-            (Screen::Play, _) => self.play.live.shot(),
+        match (self.shared.screen, self.replay.timeline(), &self.play) {
+            (Screen::Replay, Some(timeline), _) => timeline.shot(),
+            (Screen::Play, _, Play::InTurns(play)) => play.live.shot(),
+            (Screen::Play, _, Play::InRealTime(play)) => play.arcade.timeline.shot(),
             _ => Shot { state: self.shared.game.start(), action: None, entry: None, reader: None },
         }
     }
 
-    pub fn show(&mut self, context: &Context, scene: &G::Scene) -> Viewport {
+    /// Gives `None` on a screen that has no board.
+    pub fn show(&mut self, context: &Context, scene: &G::Scene) -> Option<Viewport> {
         self.top_bar(context);
         self.shared.show_message(context);
-        let announcement = match self.shared.screen {
-            Screen::Replay => self.replay.show(context, &mut self.shared),
-            Screen::Play => self.play.show(context, &mut self.shared),
-            Screen::Train => self.train.show(context, &mut self.shared),
+        let announcement = match (self.shared.screen, &mut self.play) {
+            (Screen::Replay, _) => self.replay.show(context, &mut self.shared),
+            (Screen::Play, Play::InTurns(play)) => play.show(context, &mut self.shared),
+            (Screen::Play, Play::InRealTime(play)) => play.show(context, &mut self.shared),
+            (Screen::Train, _) => self.train.show(context, &mut self.shared),
+            (Screen::Library, _) => {
+                self.library.show(context, &mut self.shared);
+                return None;
+            }
         };
         let board = egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| {
             let (rect, response) = ui.allocate_exact_size(
@@ -180,10 +235,11 @@ impl<G: Viewable> App<G> {
             if let Some(pointer) = response
                 .interact_pointer_pos()
                 .filter(|_| response.clicked() && self.shared.screen == Screen::Play)
+                && let Play::InTurns(play) = &mut self.play
             {
                 let across = (pointer - rect.center()) / rect.size() * 2.0;
-                let place = scene.pick(&self.play.live.shot(), lens.ray(vec2(across.x, -across.y)));
-                self.play.live.click(place);
+                let place = scene.pick(&play.live.shot(), lens.ray(vec2(across.x, -across.y)));
+                play.live.click(place);
             }
             Viewport { rect, lens }
         });
@@ -195,7 +251,7 @@ impl<G: Viewable> App<G> {
             area.fixed_pos(board.inner.rect.center_top() + egui::vec2(0.0, 12.0))
                 .show(context, |ui| theme::banner(ui, &text));
         }
-        board.inner
+        Some(board.inner)
     }
 
     fn top_bar(&mut self, context: &Context) {
@@ -204,10 +260,13 @@ impl<G: Viewable> App<G> {
                 ui.label(RichText::new(" tdlab  ").heading().color(theme::ACCENT));
                 let train =
                     self.train.percent().map_or("Train".into(), |percent| format!("Train ({percent}%)"));
+                let screens = [(Screen::Replay, "Replay"), (Screen::Play, "Play"), (Screen::Train, &train)];
                 for (screen, name) in
-                    [(Screen::Replay, "Replay"), (Screen::Play, "Play"), (Screen::Train, &train)]
+                    screens.into_iter().chain(G::CONTROLS.is_none().then_some((Screen::Library, "Library")))
                 {
-                    ui.selectable_value(&mut self.shared.screen, screen, name);
+                    if ui.selectable_value(&mut self.shared.screen, screen, name).clicked() {
+                        self.save();
+                    }
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     for (orbit, name, key) in

@@ -1,10 +1,9 @@
 //! The window's picture as PNG and GIF files.
 
-use std::io::Cursor;
 use std::path::Path;
 
 use color_quant::NeuQuant;
-use image::{ImageOutputFormat, RgbaImage, imageops};
+use image::{RgbaImage, imageops};
 
 use crate::{Error, Result, files};
 
@@ -23,12 +22,6 @@ pub fn grab() -> RgbaImage {
 
 fn unencodable(cause: impl std::fmt::Display) -> Error {
     Error::Failed(format!("cannot encode the picture: {cause}"))
-}
-
-pub fn save_png(path: &Path, image: &RgbaImage) -> Result<()> {
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageOutputFormat::Png).map_err(unencodable)?;
-    files::save(path, png.into_inner())
 }
 
 /// A looping GIF with one palette, whose frames hold only what has changed. That keeps it small and free of flicker.

@@ -6,10 +6,15 @@
 mod app;
 mod backgammon;
 mod capture;
+mod chess;
+mod pentagame;
+mod pong;
 mod render;
 mod scene;
 mod screens;
+mod spots;
 mod state;
+mod ultimate;
 mod window;
 
 pub use app::{App, Screen, Start};

@@ -1,30 +1,60 @@
 //! What a game gives the viewer.
 
 use super::render::{Canvas, Ray};
-use crate::game::{Playable, Side};
+use crate::game::{Playable, Side, verdict};
+use crate::play::CHAMPION;
 
 pub trait Viewable: Playable<State: PartialEq> {
     type Scene: Scene<Self>;
     type Entry: Entry<Self>;
     /// Overrides of the default experiment that "Train AI" uses.
-    const TRAINING: &'static [&'static str];
+    const TRAINING: &'static [&'static str] = &[];
+    /// Who plays against a person, and advises, unless they say.
+    const OPPONENT: &'static str = CHAMPION;
+    /// The loss, in points, from which a move is marked.
+    const BLUNDER: f32 = 0.3;
+    /// Given for a game that is played in real time.
+    const CONTROLS: Option<Controls<Self>> = None;
 
-    /// How long a move or event takes to show at normal speed.
-    fn seconds(&self, state: &Self::State, mv: Self::Move) -> f32;
-    /// A decision as the move list shows it.
-    fn caption(&self, state: &Self::State, mv: Self::Move) -> String;
-    /// What is said aloud about a move, such as that a roll is blocked.
-    fn announcement(&self, state: &Self::State, mv: Self::Move) -> Option<String>;
     /// What is shown beside a player's name.
     fn standing(&self, state: &Self::State, side: Side) -> String;
+
+    /// How long a move or event takes to show at normal speed.
+    fn seconds(&self, _state: &Self::State, _mv: Self::Move) -> f32 {
+        0.8
+    }
+
+    /// A decision as the move list shows it.
+    fn caption(&self, state: &Self::State, mv: Self::Move) -> String {
+        self.write_move(state, mv)
+    }
+
+    /// What is said aloud about a move, such as that a roll is blocked.
+    fn announcement(&self, _state: &Self::State, _mv: Self::Move) -> Option<String> {
+        None
+    }
+
     /// How a game has ended, given `First`'s points.
-    fn verdict(&self, points: i8) -> String;
+    fn verdict(&self, _state: &Self::State, points: i8) -> String {
+        if points == 0 { "Drawn".into() } else { verdict(self, Some(points.into())) }
+    }
+}
+
+/// How a game is played from the keyboard.
+#[derive(Clone)]
+pub struct Controls<G: Viewable> {
+    /// The move for a held direction: −1 for up, 1 for down, or 0.
+    pub steer: fn(i8) -> G::Move,
+    /// Each difficulty, easiest first, with the name of its player.
+    pub levels: &'static [(&'static str, &'static str)],
 }
 
 /// A move being put together by clicks. It never allows a click that cannot lead to a legal move.
 pub trait Entry<G: Viewable>: Clone + PartialEq {
     /// Something that can be clicked.
     type Place: Copy;
+    /// Whether a whole move can still be undone, until the player says that it is done.
+    const WAITS_FOR_DONE: bool = false;
 
     /// `None` if there is nothing to enter, because the only move is to pass.
     fn begin(game: &G, state: &G::State) -> Option<Self>;
@@ -33,7 +63,11 @@ pub trait Entry<G: Viewable>: Clone + PartialEq {
     fn can_undo(&self) -> bool;
     fn undo(&mut self);
     /// Lets the pieces catch up with the clicks.
-    fn animate(&mut self, seconds: f32);
+    fn animate(&mut self, _seconds: f32) {}
+    /// Whole moves that clicks on the board cannot tell apart, by name.
+    fn buttons(&self) -> Vec<(String, G::Move)> {
+        Vec::new()
+    }
     /// The move, once it is whole.
     fn finished(&self) -> Option<G::Move>;
     /// What to do next.
@@ -48,9 +82,17 @@ pub struct Shot<G: Viewable> {
     pub state: G::State,
     /// What is happening in `state`, and how far it has come, from 0 to 1.
     pub action: Option<(G::Move, f32)>,
+    /// The next move, which starts from where `action` ends.
     pub entry: Option<G::Entry>,
     /// The side from which the board is labelled; `None` follows the turn.
     pub reader: Option<Side>,
+}
+
+impl<G: Viewable> Shot<G> {
+    /// The state once the action is over.
+    pub fn next(&self, game: &G) -> G::State {
+        self.action.map_or(self.state.clone(), |(mv, _)| game.after(&self.state, mv))
+    }
 }
 
 /// The game's board and pieces, around the origin with Y up. It is made once the window is open.

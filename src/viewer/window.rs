@@ -15,7 +15,7 @@ use super::capture::{self, Gif};
 use super::render::{Edges, Lens, Stage};
 use super::scene::{Scene, Shot, Viewable};
 use super::screens::theme;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// egui needs a few frames to find the sizes of its panels.
 const SETTLING_FRAMES: usize = 4;
@@ -133,7 +133,7 @@ impl<G: Viewable> Window<G> {
         let (mut viewport, mut pixels_per_point) = (None, 1.0);
         egui_macroquad::ui(|context| {
             theme::fit(context, vec2(screen_width(), screen_height()).into(), screen_dpi_scale());
-            viewport = Some(self.app.show(context, &self.scene));
+            viewport = self.app.show(context, &self.scene);
             pixels_per_point = context.pixels_per_point();
         });
         let mut has_changed = false;
@@ -176,6 +176,7 @@ impl<G: Viewable> Window<G> {
                 if is_lively { SHORTEST_FRAME } else { IDLE_FRAME }.saturating_sub(started.elapsed()),
             );
         }
+        self.app.save();
     }
 
     async fn capture(
@@ -186,7 +187,7 @@ impl<G: Viewable> Window<G> {
     ) -> Result<()> {
         if let Some(path) = screenshot {
             self.frame(0.0);
-            capture::save_png(&path, &capture::grab())?;
+            files::save(&path, files::png(capture::grab().into())?)?;
             next_frame().await;
         }
         let Some(path) = gif else { return Ok(()) };

@@ -103,6 +103,10 @@ impl Playable for Chess {
         vec![("stockfish", uci::launch_stockfish), ("uci", uci::launch_any)]
     }
 
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("champion.safetensors"))
+    }
+
     fn write_move(&self, position: &Position, mv: Move) -> String {
         util::display_san_move(&position.board, mv.0).to_string()
     }

@@ -64,6 +64,10 @@ impl Playable for Pentagame {
         players::all()
     }
 
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("champion.safetensors"))
+    }
+
     fn write_move(&self, position: &Position, mv: Move) -> String {
         let piece = |colour: u8, to| {
             format!(

@@ -196,6 +196,10 @@ impl Playable for Pong {
         players::all()
     }
 
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("champion.safetensors"))
+    }
+
     fn write_move(&self, _: &Rally, mv: Move) -> String {
         match mv {
             Move::Serve([vx, vy]) => format!("serve {vx} {vy}"),

@@ -154,6 +154,10 @@ impl Playable for Ultimate {
         vec![("learning", blacklist::launch)]
     }
 
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("champion.safetensors"))
+    }
+
     fn write_move(&self, _: &Position, mv: u8) -> String {
         mv.to_string()
     }

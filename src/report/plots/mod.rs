@@ -5,15 +5,13 @@ mod heat_map;
 mod seeds;
 mod style;
 
-use std::io::Cursor;
-
-use image::{ImageOutputFormat, RgbImage, imageops};
+use image::{RgbImage, imageops};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{Group, Report};
 use crate::experiment::Metric;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 use curves::{Against, Curves};
 use heat_map::HeatMap;
 use seeds::SeedScores;
@@ -103,11 +101,7 @@ impl Figure {
         let mut image = RgbImage::new(width, height);
         let area = BitMapBackend::with_buffer(&mut image, (width, height)).into_drawing_area();
         self.draw(area, Pen::new(PNG_OVERSIZE)).map_err(undrawable)?;
-        let mut png = Cursor::new(Vec::new());
-        imageops::thumbnail(&image, width / 2, height / 2)
-            .write_to(&mut png, ImageOutputFormat::Png)
-            .map_err(undrawable)?;
-        Ok(png.into_inner())
+        files::png(imageops::thumbnail(&image, width / 2, height / 2).into())
     }
 }
 

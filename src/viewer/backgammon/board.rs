@@ -5,14 +5,12 @@ use macroquad::prelude::*;
 use super::layout::*;
 use crate::game::Side;
 use crate::game::backgammon::BAR;
+use crate::viewer::render::props::{self, corners, fade};
 use crate::viewer::render::{Canvas, Layer, Lettering, Model, textures};
 
-const BASE: f32 = 0.3;
-const WALNUT: Color = Color::new(0.56, 0.34, 0.19, 1.0);
 const BRASS: Color = Color::new(0.80, 0.62, 0.28, 1.0);
 const FELT: Color = Color::new(0.11, 0.37, 0.31, 1.0);
 const POINTS: [Color; 2] = [Color::new(0.90, 0.76, 0.52, 1.0), Color::new(0.72, 0.24, 0.17, 1.0)];
-const CLEAR: Color = Color::new(0.0, 0.0, 0.0, 0.0);
 
 pub struct Board {
     felt_texture: Texture2D,
@@ -33,7 +31,7 @@ impl Board {
         Self {
             felt_texture: textures::felt(),
             wood_texture: textures::wood(),
-            floor: floor(),
+            floor: props::floor([OUTER_X, OUTER_Z]),
             felt: felt(),
             wall_shadows: wall_shadows(),
             frame: frame(),
@@ -61,38 +59,6 @@ pub fn triangle(point: u8) -> Model {
     let (base, half) = (point_base(point), Vec3::X * 0.48 * POINT_WIDTH);
     let tip = base - Vec3::Z * POINT_LENGTH.copysign(base.z);
     Model::quad([tip, tip, base - half, base + half])
-}
-
-/// Black at the edge from `a` to `b`, fading to nothing over `spread`.
-fn fade(a: Vec3, b: Vec3, spread: [Vec3; 2], darkness: f32) -> Model {
-    let shade = |at: Vec3| if at == a || at == b { BLACK.with_alpha(darkness) } else { CLEAR };
-    Model::quad([a, b, a + spread[0], b + spread[1]]).painted(shade, 0.0)
-}
-
-fn corners([left, right]: [f32; 2], [far, near]: [f32; 2], y: f32) -> [Vec3; 4] {
-    [vec3(left, y, far), vec3(right, y, far), vec3(right, y, near), vec3(left, y, near)]
-}
-
-/// A pool of light on a dark table, with the board's shadow in it.
-fn floor() -> Model {
-    let glow = |alpha| Color::new(0.27, 0.29, 0.34, alpha);
-    let pool = Model::ring(
-        &[(5.0, glow(0.7)), (9.0, glow(0.62)), (12.0, glow(0.36)), (15.0, glow(0.12)), (19.0, glow(0.0))],
-        48,
-    );
-    let mut floor = Model::default();
-    floor.add(
-        &pool,
-        Mat4::from_translation(-Vec3::Y * BASE) * Mat4::from_scale(vec3(1.15, 1.0, 0.95)),
-        WHITE,
-    );
-    let edge = corners([-OUTER_X + 0.1, OUTER_X - 0.1], [-OUTER_Z + 0.1, OUTER_Z - 0.1], -BASE);
-    let outwards =
-        |corner: Vec3| vec3(0.8f32.copysign(corner.x) + 0.25, 0.0, 0.8f32.copysign(corner.z) - 0.1);
-    for (a, b) in (0..4).map(|side| (edge[side], edge[(side + 1) % 4])) {
-        floor.join(&fade(a, b, [outwards(a), outwards(b)], 0.7), WHITE);
-    }
-    floor
 }
 
 fn felt() -> Model {
@@ -127,18 +93,10 @@ fn wall_shadows() -> Model {
 
 fn frame() -> Model {
     let mut frame = Model::default();
-    let mut planks = 0.0;
-    let mut plank = |[left, right]: [f32; 2], [far, near]: [f32; 2], top: f32| {
-        let (low, high) = (vec3(left, -BASE, far), vec3(right, top, near));
-        let half = (high - low).abs() / 2.0;
-        // The grain follows the plank, and each is cut from another part of the wood.
-        planks += 1.0;
-        let grain = move |at: Vec3| {
-            let (along, across) = if half.x > half.z { (at.x, at.z) } else { (at.z, at.x) };
-            vec2(0.5 + along / 19.0, 0.25 + (planks * 0.37) % 0.5 + (across + at.y) / 4.4)
-        };
-        let plank = Model::rounded_box(half, 0.09, 1).painted(|_| WALNUT, 0.3).mapped(grain);
-        frame.add(&plank, Mat4::from_translation((low + high) / 2.0), WHITE);
+    let mut cut = 0.0;
+    let mut plank = |x: [f32; 2], z: [f32; 2], top: f32| {
+        cut += 1.0;
+        frame.join(&props::plank(x, z, top, cut), WHITE);
     };
     let between = [-FIELD_Z - 0.1, FIELD_Z + 0.1];
     for sign in [-1.0, 1.0] {

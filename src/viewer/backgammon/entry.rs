@@ -107,6 +107,7 @@ pub fn end_of(route: &[Step]) -> u8 {
 
 impl Entry<Backgammon> for PlayEntry {
     type Place = Place;
+    const WAITS_FOR_DONE: bool = true;
 
     fn begin(game: &Backgammon, position: &Position) -> Option<Self> {
         let (dice, mut plays) = (position.dice()?, Vec::new());

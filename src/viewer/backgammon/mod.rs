@@ -2,6 +2,7 @@
 
 mod board;
 mod checkers;
+mod cube;
 mod dice;
 mod entry;
 mod layout;
@@ -9,7 +10,7 @@ mod scene;
 
 use super::scene::Viewable;
 use crate::game::backgammon::{Backgammon, Move, Play, Position};
-use crate::game::{Playable, Side};
+use crate::game::{Game, Playable, Side};
 
 const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
@@ -30,32 +31,48 @@ impl Viewable for Backgammon {
         "evaluation.games=1000",
         "evaluation.final_games=4000",
     ];
+    const BLUNDER: f32 = crate::play::grading::BLUNDER;
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
         match mv {
-            Move::Roll(..) | Move::Double | Move::Take | Move::Drop => ROLL_SECONDS,
+            Move::Roll(..) => ROLL_SECONDS,
+            Move::Double | Move::Take | Move::Drop => PASS_SECONDS,
             Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(play) => play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS,
         }
     }
 
     fn caption(&self, position: &Position, mv: Move) -> String {
-        let dice = position.dice().map(|dice| format!("{dice}: ")).unwrap_or_default();
-        dice + &if mv == Move::Play(Play::PASS) { "blocked".into() } else { self.write_move(position, mv) }
+        match (mv, position.dice()) {
+            (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
+            (_, Some(dice)) => format!("{dice}: {}", self.write_move(position, mv)),
+            (_, None) => {
+                format!("{}s the double to {}", self.write_move(position, mv), 2 * position.cube().value())
+            }
+        }
     }
 
     fn announcement(&self, position: &Position, mv: Move) -> Option<String> {
-        let (side, dice) = (Self::SIDES[position.on_roll().index()], position.dice()?);
-        (mv == Move::Play(Play::PASS)).then(|| format!("{side} rolls {dice} and cannot move"))
+        let side = Self::SIDES[self.turn(position).side()?.index()];
+        match mv {
+            Move::Play(Play::PASS) => Some(format!("{side} rolls {} and cannot move", position.dice()?)),
+            Move::Double => Some(format!("{side} doubles to {}", 2 * position.cube().value())),
+            Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
+            _ => None,
+        }
     }
 
     fn standing(&self, position: &Position, side: Side) -> String {
         format!("{} pips", position.pips(side))
     }
 
-    fn verdict(&self, points: i8) -> String {
-        let how = ["", ": 1 point", " a gammon: 2 points", " a backgammon: 3 points"]
-            [usize::from(points.unsigned_abs())];
-        format!("{} wins{how}", Self::SIDES[usize::from(points < 0)])
+    fn verdict(&self, position: &Position, points: i8) -> String {
+        let how = ["", "", " a gammon", " a backgammon"][usize::from(points.unsigned_abs())];
+        let worth = i32::from(points.abs()) * position.cube().value();
+        format!(
+            "{} wins{how}: {worth} point{}",
+            Self::SIDES[usize::from(points < 0)],
+            if worth > 1 { "s" } else { "" }
+        )
     }
 }

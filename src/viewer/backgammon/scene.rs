@@ -4,29 +4,26 @@ use macroquad::prelude::*;
 
 use super::board::{Board, triangle};
 use super::checkers::{Checker, arrange};
+use super::cube::Cube;
 use super::dice;
 use super::entry::{PlayEntry, end_of};
 use super::layout::*;
 use crate::game::Game;
 use crate::game::backgammon::{Backgammon, Move, OFF, Position, Step};
-use crate::viewer::render::{Canvas, LIGHT, Layer, Model, Ray};
+use crate::viewer::render::props::{self, EBONY, GOLD, HAIR, IVORY, Shadow, TARGET};
+use crate::viewer::render::{Canvas, Layer, Model, Ray};
 use crate::viewer::scene::{Scene, Shot, Viewable};
 
-const IVORY: Color = Color::new(0.95, 0.92, 0.84, 1.0);
-const EBONY: Color = Color::new(0.13, 0.13, 0.16, 1.0);
-const GOLD: Color = Color::new(1.0, 0.78, 0.18, 1.0);
-const TARGET: Color = Color::new(0.35, 0.95, 1.0, 1.0);
 const USED_DIE: Color = Color::new(0.62, 0.62, 0.62, 1.0);
 const LIFT: f32 = 0.3;
-/// Keeps a decal clear of the surface under it.
-const HAIR: f32 = 0.02;
 
 pub struct BoardScene {
     board: Board,
     checkers: [Model; 2],
     selected_checker: Model,
     dice: [Model; 2],
-    shadow: Model,
+    cube: Cube,
+    shadow: Shadow,
     halo: Model,
 }
 
@@ -42,7 +39,7 @@ struct Moment {
 impl Moment {
     fn of(shot: &Shot<Backgammon>) -> Self {
         let (rolled, throw, steps, seconds) = match (shot.action, &shot.entry) {
-            (_, Some(entry)) => (shot.state, 1.0, entry.steps(), entry.shown_seconds),
+            (_, Some(entry)) => (shot.next(&Backgammon), 1.0, entry.steps(), entry.shown_seconds),
             (Some((roll @ Move::Roll(..), progress)), _) => {
                 (Backgammon.after(&shot.state, roll), progress, Vec::new(), 0.0)
             }
@@ -89,15 +86,6 @@ fn checker_model(colour: Color, gloss: f32) -> Model {
 }
 
 impl BoardScene {
-    /// A soft patch on the plane at height `floor`, which spreads and fades as its owner rises.
-    fn cast_shadow(&self, shadows: &mut Model, centre: Vec3, floor: f32, size: f32) {
-        let height = centre.y - floor;
-        let place = centre - LIGHT * (height + 0.08) / LIGHT.y + Vec3::Y * (0.08 + HAIR);
-        let transform =
-            Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(size * (1.0 + 0.08 * height)));
-        shadows.add(&self.shadow, transform, WHITE.with_alpha(1.0 / (1.0 + 0.45 * height)));
-    }
-
     /// Lights the checkers that can move or, once one is chosen, where it can go.
     fn highlight(&self, entry: &PlayEntry, moment: &Moment, ground: &mut Model, decals: &mut Model) {
         let mover = moment.rolled.on_roll();
@@ -144,20 +132,14 @@ impl Scene<Backgammon> for BoardScene {
     const EXTENT: [f32; 2] = [OUTER_X, OUTER_Z];
 
     fn new() -> Self {
-        let (dark, light) = (|alpha| BLACK.with_alpha(alpha), |alpha| WHITE.with_alpha(alpha));
         Self {
             board: Board::new(),
             checkers: [checker_model(IVORY, 0.25), checker_model(EBONY, 0.75)],
             selected_checker: checker_model(GOLD, 0.5),
             dice: [dice::model(IVORY, EBONY), dice::model(EBONY, IVORY)],
-            shadow: Model::ring(
-                &[(0.0, dark(0.62)), (0.42, dark(0.58)), (0.55, dark(0.2)), (0.68, dark(0.0))],
-                16,
-            ),
-            halo: Model::ring(
-                &[(0.37, light(0.0)), (0.41, light(1.0)), (0.49, light(1.0)), (0.54, light(0.0))],
-                28,
-            ),
+            cube: Cube::new(),
+            shadow: Shadow::new(),
+            halo: props::halo(),
         }
     }
 
@@ -179,9 +161,9 @@ impl Scene<Backgammon> for BoardScene {
                 WHITE,
             );
             if pose.centre.x.abs() < 0.3 {
-                self.cast_shadow(&mut decals, pose.centre, WALL_HEIGHT + pose.centre.z.abs() * 4e-3, 0.9);
+                self.shadow.cast(&mut decals, pose.centre, WALL_HEIGHT + pose.centre.z.abs() * 4e-3, 0.9);
             } else if point != Some(OFF) {
-                self.cast_shadow(&mut ground, pose.centre, 0.0, 1.0);
+                self.shadow.cast(&mut ground, pose.centre, 0.0, 1.0);
             }
         }
         for (die, (number, place)) in dice::thrown(&moment.rolled, moment.throw).into_iter().enumerate() {
@@ -190,13 +172,18 @@ impl Scene<Backgammon> for BoardScene {
                 place,
                 if moment.is_used(die, number) { USED_DIE } else { WHITE },
             );
-            self.cast_shadow(&mut ground, place.w_axis.truncate(), 0.0, 1.1);
+            self.shadow.cast(&mut ground, place.w_axis.truncate(), 0.0, 1.1);
         }
 
         self.board.draw_ground(canvas);
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Solid, &pieces, None);
         self.board.draw_frame(canvas, shot.reader.unwrap_or(mover));
+        self.cube.draw(
+            [&shot.state, &shot.next(&Backgammon)],
+            shot.action.map_or(1.0, |(_, progress)| progress),
+            canvas,
+        );
         canvas.draw(Layer::Decal, &decals, None);
     }
 

@@ -4,6 +4,7 @@ mod camera;
 mod canvas;
 mod lettering;
 mod model;
+pub mod props;
 pub mod textures;
 
 pub use camera::{Lens, Orbit, Ray};

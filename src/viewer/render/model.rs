@@ -63,6 +63,24 @@ impl Model {
         Self::grid(segments + 1, points.iter().enumerate().flat_map(ring).collect())
     }
 
+    /// A skin over elliptical sections that stand across the XY plane. Each is given by two opposite points in that
+    /// plane, and by half its thickness along Z.
+    pub fn loft(sections: &[([f32; 2], [f32; 2], f32)], segments: usize) -> Self {
+        let point = |section: usize, angle: f32| {
+            let (a, b, thickness) = sections[section.min(sections.len() - 1)];
+            Vec2::from(a).lerp(b.into(), 0.5 + 0.5 * angle.cos()).extend(thickness * angle.sin())
+        };
+        let ring = |section: usize| {
+            (0..=segments).map(move |segment| {
+                let angle = TAU * segment as f32 / segments as f32;
+                let along = point(section + 1, angle) - point(section.saturating_sub(1), angle);
+                let around = point(section, angle + 0.1) - point(section, angle - 0.1);
+                vertex(point(section, angle), along.cross(around).normalize_or(Vec3::Y), Vec2::ZERO)
+            })
+        };
+        Self::grid(segments + 1, (0..sections.len()).flat_map(ring).collect())
+    }
+
     /// A level ring whose colour changes from its inner radius to its outer one. With radius 0 it is a disc.
     pub fn ring(stops: &[(f32, Color)], segments: usize) -> Self {
         let mut ring =
@@ -103,6 +121,17 @@ impl Model {
             .iter_mut()
             .for_each(|vertex| (vertex.color, vertex.normal.w) = (paint(vertex.position).into(), gloss));
         self
+    }
+
+    pub fn glossed(mut self, gloss: f32) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.normal.w = gloss);
+        self
+    }
+
+    pub fn moved(self, transform: Mat4) -> Self {
+        let mut moved = Self::default();
+        moved.add(&self, transform, WHITE);
+        moved
     }
 
     pub fn mapped(mut self, uv: impl Fn(Vec3) -> Vec2) -> Self {

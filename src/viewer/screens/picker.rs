@@ -1,6 +1,6 @@
 //! Choosing something to replay.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui_macroquad::egui::{self, Ui};
 
@@ -24,9 +24,8 @@ impl Picker {
                 (shared.to_replay, shared.runs) = (showing, runs);
             }
         }
-        let saved = shared.library.saved_games();
-        if saved.is_empty() && shared.runs.is_empty() {
-            ui.label("There is nothing here yet. Train an AI, or play a game and save it.");
+        if shared.runs.is_empty() {
+            ui.label("There are no runs here yet. Train an AI, or look in the Library for the games that you have played.");
         }
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for group in shared.runs.chunk_by(|a, b| a.group == b.group) {
@@ -42,26 +41,6 @@ impl Picker {
                     }
                 });
             }
-            if let Some(path) = saved_games(ui, saved) {
-                shared.to_replay = Some(Showing::file(path));
-            }
         });
     }
-}
-
-fn saved_games(ui: &mut Ui, paths: Vec<PathBuf>) -> Option<PathBuf> {
-    if paths.is_empty() {
-        return None;
-    }
-    ui.add_space(6.0);
-    ui.label("Your saved games");
-    let mut clicked = None;
-    ui.horizontal_wrapped(|ui| {
-        for path in paths {
-            if theme::action(ui, &path.file_stem().unwrap_or_default().to_string_lossy(), true, None) {
-                clicked = Some(path);
-            }
-        }
-    });
-    clicked
 }

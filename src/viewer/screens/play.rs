@@ -1,15 +1,14 @@
 //! The Play screen.
 
-use std::path::PathBuf;
+use egui_macroquad::egui::{self, Align2, Context, Key, Rect, RichText, Ui};
 
-use egui_macroquad::egui::{self, Context, Key, RichText, Ui};
-
-use super::{Shared, theme, widgets};
+use super::{Shared, details, theme, widgets};
 use crate::Result;
-use crate::game::{Side, Turn};
-use crate::play::CHAMPION;
+use crate::game::{Chance, Details, Side};
+use crate::library::{HUMAN, Setup, data_folder};
+use crate::play::names::built_in_names;
 use crate::viewer::scene::{Entry, Viewable};
-use crate::viewer::state::{HUMAN, LiveGame, Showing, player_title};
+use crate::viewer::state::{LiveGame, Scribe, player_title};
 
 const HINTS: usize = 4;
 
@@ -29,22 +28,36 @@ impl Seat {
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
-    playing: [Seat; 2],
+    scribe: Scribe,
+    /// For the next game.
     seats: [Seat; 2],
+    has_cube: bool,
     /// The side whose checkpoint's path is being typed, and the text so far.
     typing: Option<(Side, String)>,
-    saved: Option<PathBuf>,
+    editing: Option<Details>,
 }
 
 impl<G: Viewable> PlayScreen<G> {
-    pub fn new(shared: &mut Shared<G>, names: [String; 2]) -> Result<Self> {
-        let live = LiveGame::new(&shared.game.clone(), names.clone(), shared.next_seed())?;
-        let seats = names.map(Seat::of);
-        Ok(Self { live, playing: seats.clone(), seats, typing: None, saved: None })
+    pub fn new(shared: &mut Shared<G>, players: [String; 2], has_cube: bool) -> Result<Self> {
+        let setup = Setup { players, seed: shared.next_seed(), has_cube };
+        Ok(Self::around(LiveGame::new(&shared.game, setup)?, None))
+    }
+
+    fn around(live: LiveGame<G>, id: Option<i64>) -> Self {
+        let (Setup { players, has_cube, .. }, scribe) =
+            (live.card.setup.clone(), Scribe::new(data_folder(), id, &live));
+        Self { live, scribe, seats: players.map(Seat::of), has_cube, typing: None, editing: None }
+    }
+
+    /// Brings the library up to date, as the game is left.
+    pub fn save(&mut self, shared: &mut Shared<G>) {
+        let saved = if shared.keeps_games { self.scribe.save(&mut self.live) } else { Ok(()) };
+        shared.report(saved);
     }
 
     fn new_game(&mut self, shared: &mut Shared<G>) {
-        let started = Self::new(shared, self.seats.clone().map(|seat| seat.name));
+        self.save(shared);
+        let started = Self::new(shared, self.seats.clone().map(|seat| seat.name), self.has_cube);
         shared.report(started).into_iter().for_each(|screen| *self = screen);
     }
 
@@ -53,35 +66,85 @@ impl<G: Viewable> PlayScreen<G> {
         self.new_game(shared);
     }
 
+    pub fn resume(&mut self, shared: &mut Shared<G>, id: i64) -> Result<()> {
+        self.save(shared);
+        let (card, transcript) = shared.library()?.load(&shared.game, id)?;
+        *self = Self::around(LiveGame::resume(&shared.game, card, &transcript.moves)?, Some(id));
+        Ok(())
+    }
+
+    pub fn tick(&mut self, seconds: f32, shared: &mut Shared<G>) -> Result<()> {
+        if let Some((_, details)) = shared.described.take().filter(|&(id, _)| Some(id) == self.scribe.id) {
+            self.live.card.details = details;
+        }
+        let ticked = self.live.tick(seconds, shared.speed);
+        if shared.keeps_games { self.scribe.follow(&mut self.live).and(ticked) } else { ticked }
+    }
+
     /// Returns what to announce over the board.
     pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Option<String> {
         theme::side_panel(context, |ui| {
-            let before = self.seats.clone();
+            let chosen = |screen: &Self| (screen.seats.clone().map(|seat| seat.name), screen.has_cube);
+            let before = chosen(self);
             Side::BOTH.into_iter().for_each(|side| self.choose_seat(ui, shared, side));
-            // Before the first roll there is nothing to lose, so a choice takes effect at once.
-            if self.seats != before && self.live.timeline.moves().is_empty() {
-                self.new_game(shared);
-            }
-            if self.seats != self.playing {
-                ui.label(theme::faint("New Game starts with these players."));
-            }
             self.game_buttons(ui, shared);
             ui.separator();
-            let timeline = &self.live.timeline;
-            widgets::players(ui, &shared.game, timeline, &self.live.titles, timeline.shown_state());
+            let LiveGame { timeline, card, .. } = &self.live;
+            widgets::players(
+                ui,
+                &shared.game,
+                timeline,
+                (&card.details.players, Some(card.seconds)),
+                timeline.shown_state(),
+            );
             self.turn_controls(ui, shared);
             ui.horizontal(|ui| {
                 ui.spacing_mut().slider_width = 190.0;
                 widgets::speed_slider(ui, &mut shared.speed);
             });
-            if let Some(path) = &self.saved {
-                ui.label(theme::faint(format!("Saved as {}", path.display())));
+            // Before the first move there is nothing to lose, so a choice takes effect at once.
+            if chosen(self) != before && self.live.timeline.moves().is_empty() {
+                self.new_game(shared);
+            }
+            let Setup { players, has_cube, .. } = self.live.card.setup.clone();
+            if chosen(self) != (players, has_cube) {
+                ui.label(theme::faint("Your new choices start with New Game."));
             }
             self.hints(ui, shared);
             ui.separator();
             widgets::move_list(ui, &self.live.timeline, |_| false);
         });
+        self.questions(context, shared, context.available_rect());
+        if let Some(details) = details::edit(context, &mut self.editing, G::SIDES) {
+            let saved = self.scribe.id.map_or(Ok(()), |id| shared.library()?.describe(id, &details));
+            shared.report(saved);
+            self.live.card.details = details;
+        }
         self.live.announcement()
+    }
+
+    /// Buttons over the board, for a choice that clicks on it cannot make.
+    fn questions(&mut self, context: &Context, shared: &Shared<G>, board: Rect) {
+        let (live, state) = (&self.live, self.live.timeline.last_state());
+        let answers = live.cube_actions().into_iter().filter(|_| !live.can_roll());
+        let mut buttons: Vec<_> = answers.map(|mv| (shared.game.write_move(state, mv), mv)).collect();
+        buttons.extend(live.entry.iter().flat_map(Entry::buttons));
+        if buttons.is_empty() {
+            return;
+        }
+        let area = egui::Area::new("question".into()).pivot(Align2::CENTER_BOTTOM).fade_in(false);
+        area.fixed_pos(board.center_bottom() - egui::vec2(0.0, 12.0)).show(context, |ui| {
+            theme::dialog().show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    for (mut name, mv) in buttons {
+                        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+                        if ui.button(RichText::new(name).size(19.0)).clicked() {
+                            self.live.play(mv);
+                        }
+                    }
+                })
+            })
+        });
     }
 
     fn choose_seat(&mut self, ui: &mut Ui, shared: &mut Shared<G>, side: Side) {
@@ -92,12 +155,12 @@ impl<G: Viewable> PlayScreen<G> {
             let menu =
                 egui::ComboBox::from_id_salt(side).width(ui.available_width()).height(420.0).truncate();
             menu.selected_text(&seat.title).show_ui(ui, |ui| {
-                let (game, names) = (&shared.game, [HUMAN, "random"].into_iter());
-                let names = names
-                    .chain(game.baselines().into_iter().map(|baseline| baseline.name))
-                    .chain(game.champion().map(|_| CHAMPION));
-                let names = names.chain(game.programs().into_iter().map(|(name, _)| name)).map(String::from);
-                for name in names.chain(shared.library.opponent()) {
+                let names = [HUMAN]
+                    .into_iter()
+                    .chain(built_in_names(&shared.game))
+                    .filter(|&name| name != "uci")
+                    .map(String::from);
+                for name in names.chain(shared.data.opponent()) {
                     let choice = Seat::of(name);
                     ui.selectable_value(seat, choice.clone(), choice.title);
                 }
@@ -121,7 +184,6 @@ impl<G: Viewable> PlayScreen<G> {
     }
 
     fn game_buttons(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
-        let has_begun = self.live.timeline.turns() > 0;
         ui.horizontal(|ui| {
             if theme::action(ui, "New Game", true, None) {
                 self.new_game(shared);
@@ -129,12 +191,12 @@ impl<G: Viewable> PlayScreen<G> {
             if theme::action(ui, "Abort", !self.live.is_over(), None) {
                 self.live.abort();
             }
-            let (saves, replays) =
-                (theme::action(ui, "Save", has_begun, None), theme::action(ui, "Replay", has_begun, None));
-            if saves || replays {
-                let path = self.saved.clone().unwrap_or_else(|| shared.library.next_game_path());
-                self.saved = shared.report(self.live.save(&path)).map(|()| path);
-                shared.to_replay = self.saved.clone().filter(|_| replays).map(Showing::file);
+            if theme::action(ui, "Details", true, None) {
+                self.editing = Some(self.live.card.details.clone());
+            }
+            if theme::action(ui, "Replay", self.scribe.id.is_some(), None) {
+                self.save(shared);
+                shared.to_replay = self.scribe.id.map(|id| shared.saved(id));
             }
         });
     }
@@ -145,6 +207,7 @@ impl<G: Viewable> PlayScreen<G> {
             Some(entry) => entry.prompt(),
             None if live.is_over() => "The game is over.".into(),
             None if live.can_roll() => "Your roll.".into(),
+            None if !live.cube_actions().is_empty() => "Take the cube, or drop?".into(),
             None if live.is_thinking() => "Thinking…".into(),
             None => String::new(),
         };
@@ -156,28 +219,40 @@ impl<G: Viewable> PlayScreen<G> {
             Some(entry) => ("Done", entry.finished().is_some()),
             None => ("Roll Dice", live.can_roll()),
         };
-        if theme::main_action(ui, name, is_ready, Some(Key::Space)) {
+        let has_dice = G::CHANCE == Chance::Throughout;
+        if has_dice && theme::main_action(ui, name, is_ready, Some(Key::Space)) {
             live.proceed();
         }
         ui.horizontal(|ui| {
             if theme::action(ui, "Undo", live.entry.as_ref().is_some_and(Entry::can_undo), Some(Key::U)) {
                 live.entry.iter_mut().for_each(Entry::undo);
             }
-            if theme::action(ui, "Hint", live.entry.is_some(), Some(Key::H)) {
+            if theme::action(ui, "Hint", live.can_ask_hint(), Some(Key::H)) {
                 live.ask_hint(shared.advisor());
+            }
+            if has_dice {
+                let double = live.cube_actions().pop().filter(|_| live.can_roll());
+                if theme::action(ui, "Double", double.is_some(), Some(Key::D)) {
+                    double.into_iter().for_each(|double| live.play(double));
+                }
+                ui.checkbox(&mut self.has_cube, "Use cube");
             }
         });
     }
 
     fn hints(&mut self, ui: &mut Ui, shared: &Shared<G>) {
-        let (Some((advisor, choices)), Turn::Decide(mover)) =
-            (&self.live.hint, shared.game.turn(self.live.timeline.last_state()))
+        let (Some(hint), Some(mover)) =
+            (&self.live.hint, shared.game.turn(self.live.timeline.last_state()).side())
         else {
             return;
         };
-        theme::section(ui, &format!("Click one to play it. Advice from {advisor}"));
-        if let Some(rank) = widgets::choices(ui, (1..).zip(choices.iter().take(HINTS)), mover, None) {
-            self.live.follow_hint(rank - 1);
+        if let Some(doubles) = hint.doubles {
+            ui.label(format!("{} would {}.", hint.advisor, if doubles { "double" } else { "not double" }));
+            return;
+        }
+        theme::section(ui, &format!("Click one to play it. Advice from {}", hint.advisor));
+        if let Some(rank) = widgets::choices(ui, (1..).zip(hint.choices.iter().take(HINTS)), mover, None) {
+            self.live.play(hint.choices[rank - 1].mv);
         }
     }
 }

@@ -6,6 +6,7 @@ use super::graph::{Graph, curve_range};
 use super::picker::Picker;
 use super::{Shared, theme, widgets};
 use crate::Result;
+use crate::game::{Details, verdict};
 use crate::report::thousands;
 use crate::viewer::scene::Viewable;
 use crate::viewer::state::{Replay, Showing, Task, Timeline};
@@ -96,13 +97,28 @@ fn heading(ui: &mut Ui, title: &str, button: Option<&str>) -> bool {
 fn game_panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared<G>) {
     let source = match &replay.showing {
         Showing::Run { entry, .. } => entry.title(),
+        Showing::Saved { id, .. } => format!("Game {id} of the library"),
         Showing::File { path, .. } | Showing::Checkpoint { path, .. } => {
             path.file_name().unwrap_or_default().to_string_lossy().into_owned()
         }
     };
     ui.label(source);
+    let Details { event, place, date, .. } = &replay.reel.details;
+    let agreed = replay
+        .reel
+        .agreed_result
+        .map(|points| verdict(&shared.game, Some(points.into())))
+        .unwrap_or_default();
+    let facts: Vec<&str> = [event, place, date, &agreed]
+        .into_iter()
+        .map(String::as_str)
+        .filter(|fact| !fact.is_empty())
+        .collect();
+    if !facts.is_empty() {
+        ui.label(theme::faint(facts.join(" · ")));
+    }
     ui.horizontal(|ui| {
-        if theme::action(ui, "Next game", true, Some(Key::N)) {
+        if theme::action(ui, "Next game", !matches!(replay.showing, Showing::Saved { .. }), Some(Key::N)) {
             replay.next_game();
         }
         if replay.reel.opinions.iter().any(|opinion| opinion.is_blunder) {
@@ -121,7 +137,7 @@ fn game_panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Sha
     let (turn, reel) = (replay.reel.timeline.current_turn(), &mut replay.reel);
     let in_view = reel.timeline.shot();
     let state = if turn > 0 { reel.timeline.turn(turn).1 } else { &in_view.state };
-    widgets::players(ui, &shared.game, &reel.timeline, &reel.players, state);
+    widgets::players(ui, &shared.game, &reel.timeline, (&reel.details.players, reel.seconds), state);
 
     theme::section(ui, &format!("Best moves, says {}", reel.advisor));
     ui.allocate_ui(egui::vec2(ui.available_width(), 5.0 * widgets::ROW_HEIGHT), |ui| {
@@ -181,6 +197,7 @@ fn win_graph<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
         points.get(turn.wrapping_sub(1)).map_or(String::new(), |point| format!(": {}", percent(point.1)));
     let title = match points.is_empty() {
         true => "Only a network can give the chance to win".into(),
+        false if G::HAS_DRAWS => format!("Expected score of {}{now}", G::SIDES[0]),
         false => format!("{}'s chance to win{now}", G::SIDES[0]),
     };
     ui.add(egui::Label::new(theme::faint(title)).truncate());

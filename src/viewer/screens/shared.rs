@@ -4,14 +4,16 @@ use egui_macroquad::egui::{self, Context, RichText};
 
 use super::theme;
 use crate::Result;
+use crate::game::Details;
+use crate::library::{Library, data_folder};
 use crate::play::CHAMPION;
 use crate::viewer::Screen;
 use crate::viewer::scene::Viewable;
-use crate::viewer::state::{Judges, Library, RunEntry, Showing};
+use crate::viewer::state::{DataFolder, Judges, RunEntry, Showing};
 
 pub struct Shared<G> {
     pub game: G,
-    pub library: Library,
+    pub data: DataFolder,
     advisor: Option<String>,
     pub runs: Vec<RunEntry>,
     seed: u64,
@@ -23,12 +25,18 @@ pub struct Shared<G> {
     pub to_replay: Option<Showing>,
     /// A player for the Play screen to start a game against.
     pub to_challenge: Option<String>,
+    /// A game of the library for the Play screen to carry on.
+    pub to_resume: Option<i64>,
+    /// A game of the library that has new details, in case it is being played.
+    pub described: Option<(i64, Details)>,
+    /// Games that are played only for a picture stay out of the library.
+    pub keeps_games: bool,
 }
 
 impl<G: Viewable> Shared<G> {
     pub fn new(
         game: &G,
-        library: Library,
+        data: DataFolder,
         advisor: Option<String>,
         runs: Vec<RunEntry>,
         seed: u64,
@@ -36,7 +44,7 @@ impl<G: Viewable> Shared<G> {
     ) -> Self {
         Self {
             game: game.clone(),
-            library,
+            data,
             advisor,
             runs,
             seed,
@@ -45,21 +53,26 @@ impl<G: Viewable> Shared<G> {
             message: None,
             to_replay: None,
             to_challenge: None,
+            to_resume: None,
+            described: None,
+            keeps_games: true,
         }
     }
 
-    /// The strongest player that is always there.
-    fn built_in_player(&self) -> String {
-        let baseline = || self.game.baselines().first().map_or("random", |baseline| baseline.name);
-        self.game.champion().map_or_else(baseline, |_| CHAMPION).into()
+    pub fn library(&self) -> Result<Library> {
+        Library::open(&data_folder())
+    }
+
+    pub fn saved(&self, id: i64) -> Showing {
+        Showing::Saved { folder: data_folder(), id }
     }
 
     pub fn judges(&self) -> Judges {
-        Judges { named: self.advisor.clone(), usual: self.built_in_player() }
+        Judges { named: self.advisor.clone(), usual: CHAMPION.into() }
     }
 
     pub fn advisor(&self) -> String {
-        self.advisor.clone().unwrap_or_else(|| self.built_in_player())
+        self.advisor.clone().unwrap_or(G::OPPONENT.into())
     }
 
     pub fn next_seed(&mut self) -> u64 {
@@ -71,8 +84,10 @@ impl<G: Viewable> Shared<G> {
     /// The user's own AI, unless it is damaged, which must not keep the window from opening.
     pub fn default_opponent(&mut self) -> String {
         let loaded =
-            self.library.opponent().map(|name| crate::play::load_player(&self.game, &name).map(|_| name));
-        loaded.and_then(|loaded| self.report(loaded)).unwrap_or_else(|| self.built_in_player())
+            self.data.opponent().map(|name| crate::play::load_player(&self.game, &name).map(|_| name));
+        loaded
+            .and_then(|loaded| self.report(loaded))
+            .unwrap_or(G::CONTROLS.map_or(G::OPPONENT, |controls| controls.levels[1].1).into())
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {

@@ -75,6 +75,10 @@ pub fn panel(margin: i8) -> Frame {
     Frame::NONE.fill(PANEL).inner_margin(margin)
 }
 
+pub fn dialog() -> Frame {
+    panel(14).stroke(Stroke::new(1.0, ACCENT)).corner_radius(8)
+}
+
 pub fn side_panel(context: &Context, contents: impl FnOnce(&mut Ui)) {
     egui::SidePanel::right("side")
         .exact_width(340.0)

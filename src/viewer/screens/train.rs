@@ -8,22 +8,27 @@ use crate::report::thousands;
 use crate::viewer::scene::Viewable;
 use crate::viewer::state::{RunEntry, Showing, Training};
 
-const WIDTHS: [usize; 3] = [40, 80, 160];
-
 pub struct TrainScreen {
     games: u64,
     hidden: usize,
+    widths: [usize; 3],
     training: Option<Training>,
     finished: Option<RunEntry>,
 }
 
-impl Default for TrainScreen {
-    fn default() -> Self {
-        Self { games: 100_000, hidden: 80, training: None, finished: None }
-    }
-}
-
 impl TrainScreen {
+    pub fn new(game: &str) -> Self {
+        let config = crate::experiment::Config::for_game(game);
+        let usual = config.network.hidden[0];
+        Self {
+            games: config.games,
+            hidden: usual,
+            widths: [usual / 2, usual, 2 * usual],
+            training: None,
+            finished: None,
+        }
+    }
+
     /// How far the training under way has come.
     pub fn percent(&self) -> Option<u64> {
         let training = self.training.as_ref().filter(|training| training.task.is_busy())?;
@@ -61,7 +66,7 @@ impl TrainScreen {
         ui.add(slider.custom_parser(|text| text.trim().replace([',', '_'], "").parse().ok()));
         theme::section(ui, "Hidden units");
         ui.horizontal(|ui| {
-            WIDTHS.map(|width| ui.selectable_value(&mut self.hidden, width, width.to_string()))
+            self.widths.map(|width| ui.selectable_value(&mut self.hidden, width, width.to_string()))
         });
     }
 
@@ -72,7 +77,7 @@ impl TrainScreen {
             }
         } else if theme::main_action(ui, "Train AI", true, None) {
             let seed = shared.next_seed();
-            let started = Training::start(&shared.game, &shared.library, self.games, self.hidden, seed);
+            let started = Training::start(&shared.game, &shared.data, self.games, self.hidden, seed);
             (self.training, self.finished) = (shared.report(started), None);
         }
     }
@@ -99,7 +104,7 @@ impl TrainScreen {
     }
 
     fn result<G: Viewable>(&self, ui: &mut Ui, shared: &mut Shared<G>) {
-        let path = shared.library.opponent_path();
+        let path = shared.data.opponent_path();
         let Some(entry) = &self.finished else {
             if self.training.is_some() && self.percent().is_none() {
                 ui.label("Stopped. Any earlier opponent is as it was.");
@@ -109,7 +114,7 @@ impl TrainScreen {
         };
         ui.horizontal(|ui| {
             if theme::action(ui, "Play against it", true, None) {
-                shared.to_challenge = shared.library.opponent();
+                shared.to_challenge = shared.data.opponent();
             }
             if theme::action(ui, "Watch it", true, None) {
                 shared.to_replay = Some(Showing::run(entry.clone()));

@@ -6,7 +6,7 @@ use egui_macroquad::egui::{
 };
 
 use super::theme;
-use crate::game::{Side, Turn};
+use crate::game::{Chance, Side, Turn};
 use crate::viewer::scene::Viewable;
 use crate::viewer::state::{Choice, Timeline};
 
@@ -17,17 +17,17 @@ pub fn side_dot(ui: &mut Ui, side: Side) {
     ui.painter().circle(rect.center(), 7.0, theme::SIDES[side.index()], Stroke::new(1.0, theme::FAINT));
 }
 
-/// Both players with their standing. The one whose turn is in view is lit.
+/// Both players with their standing and any clocks. The one whose turn is in view is lit.
 pub fn players<G: Viewable>(
     ui: &mut Ui,
     game: &G,
     timeline: &Timeline<G>,
-    titles: &[String; 2],
+    (titles, seconds): (&[String; 2], Option<[f64; 2]>),
     state: &G::State,
 ) {
     let active = match game.turn(state) {
         Turn::Decide(side) | Turn::Chance(side) => {
-            Some(side).filter(|_| timeline.current_turn() > 0 || timeline.moves().len() == 1)
+            Some(side).filter(|_| timeline.current_turn() > 0 || G::CHANCE != Chance::Throughout)
         }
         Turn::Over(_) => None,
     };
@@ -39,6 +39,9 @@ pub fn players<G: Viewable>(
                 G::SIDES[side.index()],
             );
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                seconds.inspect(|seconds| {
+                    drop(ui.colored_label(theme::FAINT, crate::library::clock(seconds[side.index()])))
+                });
                 ui.label(game.standing(timeline.shown_state(), side));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(egui::Label::new(theme::faint(&titles[side.index()])).truncate())
@@ -53,9 +56,26 @@ pub fn speed_slider(ui: &mut Ui, speed: &mut f32) {
     ui.add(Slider::new(speed, 0.25..=16.0).logarithmic(true).max_decimals(2).suffix("×"));
 }
 
-/// A clickable line of cells: each has its text, its colour, and its span as shares of the width. Text that starts in
-/// the right half is set to the right.
-fn row(ui: &mut Ui, is_marked: bool, cells: &[(String, Color32, [f32; 2])]) -> (Rect, Response) {
+/// Text in a row, over a span that is given as shares of the row's width.
+pub struct Cell {
+    text: String,
+    colour: Color32,
+    span: [f32; 2],
+    is_flush_right: bool,
+}
+
+impl Cell {
+    pub fn left(text: String, colour: Color32, span: [f32; 2]) -> Self {
+        Self { text, colour, span, is_flush_right: false }
+    }
+
+    fn right(text: String, colour: Color32, span: [f32; 2]) -> Self {
+        Self { text, colour, span, is_flush_right: true }
+    }
+}
+
+/// A clickable line of cells.
+pub fn row(ui: &mut Ui, is_marked: bool, cells: &[Cell]) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
     if ui.is_rect_visible(rect) {
         let fill = if is_marked {
@@ -64,12 +84,12 @@ fn row(ui: &mut Ui, is_marked: bool, cells: &[(String, Color32, [f32; 2])]) -> (
             response.hovered().then_some(theme::RAISED)
         };
         fill.map(|fill| ui.painter().rect_filled(rect, 4, fill));
-        for (text, colour, span) in cells {
+        for Cell { text, colour, span, is_flush_right } in cells {
             let [left, right] = span.map(|share| rect.left() + share * rect.width());
             let mut job = LayoutJob::simple_singleline(text.clone(), FontId::proportional(13.0), *colour);
             job.wrap = egui::text::TextWrapping::truncate_at_width(right - left);
             let galley = ui.fonts(|fonts| fonts.layout_job(job));
-            let x = if span[0] > 0.5 { right - galley.size().x } else { left };
+            let x = if *is_flush_right { right - galley.size().x } else { left };
             ui.painter().galley(pos2(x, rect.center().y - galley.size().y / 2.0), galley, *colour);
         }
     }
@@ -92,10 +112,18 @@ pub fn choices<'a, M: Copy + PartialEq + 'a>(
             best.get_or_insert(choice.score);
             let win = choice.win.map(|win| if mover == Side::First { win } else { 1.0 - win });
             let cells = [
-                (rank.to_string(), theme::FAINT, [0.015, 0.09]),
-                (choice.text.clone(), theme::TEXT, [0.09, 0.62]),
-                (win.map_or(String::new(), |win| format!("{:.0}%", 100.0 * win)), theme::FAINT, [0.62, 0.76]),
-                (score.replace('-', "−"), if rank == 1 { theme::TEXT } else { theme::FAINT }, [0.76, 0.99]),
+                Cell::left(rank.to_string(), theme::FAINT, [0.015, 0.09]),
+                Cell::left(choice.text.clone(), theme::TEXT, [0.09, 0.62]),
+                Cell::right(
+                    win.map_or(String::new(), |win| format!("{:.0}%", 100.0 * win)),
+                    theme::FAINT,
+                    [0.62, 0.76],
+                ),
+                Cell::right(
+                    score.replace('-', "−"),
+                    if rank == 1 { theme::TEXT } else { theme::FAINT },
+                    [0.76, 0.99],
+                ),
             ];
             clicked = clicked.or(row(ui, played == Some(choice.mv), &cells).1.clicked().then_some(rank));
         }
@@ -124,8 +152,8 @@ pub fn move_list<G: Viewable>(
     area.show_rows(ui, ROW_HEIGHT, timeline.turns(), |ui, rows| {
         for turn in rows.start + 1..=rows.end {
             let cells = [
-                (turn.to_string(), theme::FAINT, [0.015, 0.11]),
-                (
+                Cell::left(turn.to_string(), theme::FAINT, [0.015, 0.11]),
+                Cell::left(
                     timeline.caption(turn),
                     if is_blunder(turn) { theme::TROUBLE } else { theme::TEXT },
                     [0.18, 1.0],

@@ -11,7 +11,7 @@ pub struct Choice<M> {
     pub text: String,
     /// For the side that moves.
     pub score: f32,
-    /// The probability that `First` wins after it; only a network knows.
+    /// The probability that `First` wins after it, with a draw as a half; only a network knows.
     pub win: Option<f32>,
 }
 
@@ -27,16 +27,25 @@ impl<G: Playable> Advisor<G> {
         Ok(Self { game: game.clone(), player, net })
     }
 
+    pub fn doubles(&mut self, state: &G::State) -> Result<bool> {
+        self.player.doubles(state)
+    }
+
     /// Every legal move, best first.
     pub fn rank(&mut self, state: &G::State) -> Result<Vec<Choice<G::Move>>> {
         let (moves, scores): (Vec<_>, Vec<_>) =
             ranked_moves(&self.game, &mut *self.player, state)?.into_iter().unzip();
-        let estimates = self.net.as_mut().map(|net| net.estimates(state, &moves));
+        // With one point at stake a score says as much, and includes the search.
+        let sign = self.game.turn(state).side().map_or(0.0, |mover| f32::from(mover.sign()));
+        let wins: Option<Vec<f32>> = self.net.as_mut().map(|net| match G::MAX_POINTS {
+            1 => scores.iter().map(|score| (0.5 + sign * score / 2.0).clamp(0.0, 1.0)).collect(),
+            _ => net.estimates(state, &moves).iter().map(|estimate| estimate.win).collect(),
+        });
         let choice = |(at, &mv): (usize, _)| Choice {
             mv,
             text: self.game.write_move(state, mv),
             score: scores[at],
-            win: estimates.as_ref().map(|estimates| estimates[at].win),
+            win: wins.as_ref().map(|wins| wins[at]),
         };
         Ok(moves.iter().enumerate().map(choice).collect())
     }

@@ -1,50 +1,75 @@
 //! A game under way, between any two of people and programs.
 
-use std::path::Path;
-
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
-use crate::game::{Side, Turn, draw};
-use crate::play::{Player, load_player, record};
+use crate::game::{Details, Side, Turn, draw};
+use crate::library::{Card, HUMAN, Setup};
+use crate::play::{Player, load_player};
 use crate::random::{Purpose, Stream};
 use crate::viewer::scene::{Entry, PlaceOf, Shot, Viewable};
 
-/// The name of a seat that is played by clicks.
-pub const HUMAN: &str = "human";
+/// Advice on the decision at hand.
+pub struct Hint<G: Viewable> {
+    pub advisor: String,
+    /// Best first. Before a roll there are none.
+    pub choices: Vec<Choice<G::Move>>,
+    /// Before a roll, whether to double.
+    pub doubles: Option<bool>,
+}
+
+/// The players of a setup; `None` for a person.
+pub(super) fn seat<G: Viewable>(game: &G, names: &[String; 2]) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
+    let [first, second] =
+        names.each_ref().map(|name| (!name.eq_ignore_ascii_case(HUMAN)).then(|| load_player(game, name)));
+    Ok([first.transpose()?, second.transpose()?])
+}
 
 pub struct LiveGame<G: Viewable> {
     game: G,
-    pub titles: [String; 2],
-    /// `None` for a person.
+    pub card: Card,
     programs: [Option<Box<dyn Player<G>>>; 2],
-    seed: u64,
     dice: Stream,
     pub timeline: Timeline<G>,
     pub entry: Option<G::Entry>,
-    thinking: Task<G::Move>,
-    hinting: Task<(String, Vec<Choice<G::Move>>)>,
-    /// Who advised, and the moves of this turn, best first.
-    pub hint: Option<(String, Vec<Choice<G::Move>>)>,
+    /// A program's move, or `None` if it has decided to roll.
+    thinking: Task<Option<G::Move>>,
+    hinting: Task<Hint<G>>,
+    pub hint: Option<Hint<G>>,
     pub is_aborted: bool,
 }
 
 impl<G: Viewable> LiveGame<G> {
-    pub fn new(game: &G, names: [String; 2], seed: u64) -> Result<Self> {
-        let program =
-            |name: &str| (!name.eq_ignore_ascii_case(HUMAN)).then(|| load_player(game, name)).transpose();
-        Ok(Self {
+    pub fn new(game: &G, setup: Setup) -> Result<Self> {
+        let details = Details {
+            players: setup.players.each_ref().map(|name| player_title(name)),
+            ..Details::default()
+        };
+        Self::resume(game, Card { details, setup, seconds: [0.0; 2], result: None }, &[])
+    }
+
+    /// Carries on after `moves`, with the dice that would have come next.
+    pub fn resume(game: &G, card: Card, moves: &[G::Move]) -> Result<Self> {
+        let mut live = Self {
             game: game.clone(),
-            programs: [program(&names[0])?, program(&names[1])?],
-            titles: names.each_ref().map(|name| player_title(name)),
-            seed,
-            dice: Stream::new(seed, Purpose::MatchDice, 0),
+            programs: seat(game, &card.setup.players)?,
+            dice: Stream::new(card.setup.seed, Purpose::MatchDice, 0),
+            card,
             timeline: Timeline::new(game, &[]),
             entry: None,
             thinking: Task::default(),
             hinting: Task::default(),
             hint: None,
             is_aborted: false,
-        })
+        };
+        for &mv in moves {
+            let state = live.timeline.last_state();
+            if matches!(game.turn(state), Turn::Chance(_)) && game.double(state) != Some(mv) {
+                live.next_event();
+            }
+            live.timeline.push(mv);
+        }
+        live.timeline.seek(usize::MAX);
+        Ok(live)
     }
 
     fn is_human(&self, side: Side) -> bool {
@@ -70,25 +95,58 @@ impl<G: Viewable> LiveGame<G> {
         matches!(self.waiting_for(), Some(Turn::Chance(side)) if self.is_human(side) || is_opening && self.is_human(side.opponent()))
     }
 
+    fn open_double(&self) -> Option<G::Move> {
+        self.game.double(self.timeline.last_state()).filter(|_| self.card.setup.has_cube)
+    }
+
+    /// What a person can do with the cube now: double, or take or drop.
+    pub fn cube_actions(&self) -> Vec<G::Move> {
+        let (state, mut actions) = (self.timeline.last_state(), Vec::new());
+        match self.waiting_for() {
+            Some(Turn::Chance(side)) if self.is_human(side) => actions.extend(self.open_double()),
+            Some(Turn::Decide(side)) if self.is_human(side) && self.game.is_doubled(state) => {
+                self.game.moves(state, &mut actions)
+            }
+            _ => {}
+        }
+        actions
+    }
+
+    fn next_event(&mut self) -> G::Move {
+        let mut chances = Vec::new();
+        self.game.chances(self.timeline.last_state(), &mut chances);
+        draw(&chances, &mut self.dice)
+    }
+
     pub fn roll(&mut self) {
         if let Some(Turn::Chance(_)) = self.waiting_for() {
-            let mut chances = Vec::new();
-            self.game.chances(self.timeline.last_state(), &mut chances);
-            let event = draw(&chances, &mut self.dice);
-            self.show(event);
+            let event = self.next_event();
+            self.play(event);
         }
     }
 
-    fn show(&mut self, mv: G::Move) {
+    /// Makes a legal move, in place of anything entered so far.
+    pub fn play(&mut self, mv: G::Move) {
         self.timeline.push(mv);
         self.timeline.play();
         (self.entry, self.hint, self.hinting) = (None, None, Task::default());
+        let state = self.timeline.last_state();
+        self.card.result =
+            self.game.turn(state).result().map(|points| i32::from(points) * self.game.stake(state));
+        if self.card.result.is_some() {
+            self.programs.iter_mut().flatten().for_each(|program| program.review(self.timeline.moves()));
+        }
     }
 
     /// Any click rolls the dice, and a click on nothing ends a turn whose move is whole.
     pub fn click(&mut self, place: Option<PlaceOf<G>>) {
         match &mut self.entry {
-            Some(entry) if place.is_some() || entry.finished().is_none() => entry.click(place),
+            Some(entry) if place.is_some() || entry.finished().is_none() => {
+                entry.click(place);
+                if let Some(mv) = entry.finished().filter(|_| !G::Entry::WAITS_FOR_DONE) {
+                    self.play(mv);
+                }
+            }
             _ => self.proceed(),
         }
     }
@@ -97,27 +155,29 @@ impl<G: Viewable> LiveGame<G> {
     pub fn proceed(&mut self) {
         if let Some(mv) = self.entry.as_ref().and_then(Entry::finished) {
             // The pieces are already where the clicks put them.
-            self.show(mv);
+            self.play(mv);
             self.timeline.seek(self.timeline.turns());
         } else if self.can_roll() {
             self.roll();
         }
     }
 
-    /// Plays one of the hint's moves, in place of anything entered so far.
-    pub fn follow_hint(&mut self, rank: usize) {
-        if let Some(mv) =
-            self.hint.as_ref().and_then(|(_, choices)| choices.get(rank)).map(|choice| choice.mv)
-        {
-            self.show(mv);
-        }
+    pub fn can_ask_hint(&self) -> bool {
+        self.entry.is_some() || !self.cube_actions().is_empty()
     }
 
-    pub fn ask_hint(&mut self, advisor: String) {
-        if self.entry.is_some() {
-            let (game, state) = (self.game.clone(), self.timeline.last_state().clone());
+    pub fn ask_hint(&mut self, name: String) {
+        if self.can_ask_hint() {
+            let (game, state, is_before_roll) =
+                (self.game.clone(), self.timeline.last_state().clone(), self.can_roll());
             self.hinting = Task::spawn(move || {
-                Ok((player_title(&advisor), Advisor::named(&game, &advisor)?.rank(&state)?))
+                let mut advisor = Advisor::named(&game, &name)?;
+                let (choices, doubles) = if is_before_roll {
+                    (Vec::new(), Some(advisor.doubles(&state)?))
+                } else {
+                    (advisor.rank(&state)?, None)
+                };
+                Ok(Hint { advisor: player_title(&name), choices, doubles })
             });
         }
     }
@@ -127,64 +187,61 @@ impl<G: Viewable> LiveGame<G> {
         (self.thinking, self.hinting) = Default::default();
     }
 
-    pub fn tick(&mut self, seconds: f32) -> Result<()> {
-        self.timeline.tick(seconds);
-        self.entry.iter_mut().for_each(|entry| entry.animate(seconds));
+    /// Runs the clock of whoever is being waited for, from the first move on. `speed` hurries only the pieces.
+    pub fn tick(&mut self, seconds: f32, speed: f32) -> Result<()> {
+        if let Some(side) =
+            self.waiting_for().and_then(Turn::side).filter(|_| !self.timeline.moves().is_empty())
+        {
+            self.card.seconds[side.index()] += f64::from(seconds);
+        }
+        self.timeline.tick(seconds * speed);
+        self.entry.iter_mut().for_each(|entry| entry.animate(seconds * speed));
         if let Some(hint) = self.hinting.poll() {
             self.hint = Some(hint?);
         }
-        match self.waiting_for() {
-            Some(Turn::Chance(_)) if !self.can_roll() => self.roll(),
-            Some(Turn::Decide(side)) if self.entry.is_none() => {
-                self.decide(side).inspect_err(|_| self.abort())?
-            }
+        match (self.thinking.poll().transpose().inspect_err(|_| self.abort())?, self.waiting_for()) {
+            (Some(Some(mv)), _) => self.play(mv),
+            (Some(None), _) => self.roll(),
+            _ if self.thinking.is_busy() => {}
+            (None, Some(Turn::Chance(side))) if !self.can_roll() => self.consider_doubling(side),
+            (None, Some(Turn::Decide(side))) if !self.can_ask_hint() => self.decide(side),
             _ => {}
         }
         Ok(())
     }
 
-    fn decide(&mut self, side: Side) -> Result<()> {
-        if self.thinking.is_busy() {
-            self.thinking.poll().transpose()?.into_iter().for_each(|mv| self.show(mv));
-            return Ok(());
-        }
+    fn consider_doubling(&mut self, side: Side) {
+        let (Some(double), Some(program)) = (self.open_double(), &self.programs[side.index()]) else {
+            return self.roll();
+        };
+        let (mut program, state) = (program.fork(), self.timeline.last_state().clone());
+        self.thinking = Task::spawn(move || Ok(program.doubles(&state)?.then_some(double)));
+    }
+
+    fn decide(&mut self, side: Side) {
         let (state, mut moves) = (self.timeline.last_state().clone(), Vec::new());
         self.game.moves(&state, &mut moves);
         if let Some(program) = &self.programs[side.index()] {
-            let (mut program, mut stream) =
-                (program.fork(), Stream::new(self.seed, Purpose::Choices, self.timeline.turns() as u64));
-            self.thinking = Task::spawn(move || Ok(moves[program.choose(&state, &moves, &mut stream)?]));
+            let (mut program, mut stream) = (
+                program.fork(),
+                Stream::new(self.card.setup.seed, Purpose::Choices, self.timeline.turns() as u64),
+            );
+            self.thinking =
+                Task::spawn(move || Ok(Some(moves[program.choose(&state, &moves, &mut stream)?])));
         } else if let Some(entry) = G::Entry::begin(&self.game, &state) {
             self.entry = Some(entry);
         } else {
-            self.show(moves[0]);
+            self.play(moves[0]);
         }
-        Ok(())
     }
 
     pub fn shot(&self) -> Shot<G> {
         let humans: Vec<Side> = Side::BOTH.into_iter().filter(|&side| self.is_human(side)).collect();
-        let reader = (humans.len() == 1).then(|| humans[0]);
-        match &self.entry {
-            Some(_) => Shot {
-                state: self.timeline.last_state().clone(),
-                action: None,
-                entry: self.entry.clone(),
-                reader,
-            },
-            None => Shot { reader, ..self.timeline.shot() },
-        }
+        let (reader, shot) = ((humans.len() == 1).then(|| humans[0]), self.timeline.shot());
+        Shot { reader, entry: self.entry.clone(), ..shot }
     }
 
     pub fn announcement(&self) -> Option<String> {
         if self.is_aborted { Some("Game aborted".into()) } else { self.timeline.announcement() }
-    }
-
-    pub fn save(&self, path: &Path) -> Result<()> {
-        record::save(
-            &self.game,
-            &crate::game::Transcript::new(self.titles.clone(), self.timeline.moves().to_vec()),
-            path,
-        )
     }
 }

@@ -1,9 +1,11 @@
 //! What the viewer is doing, apart from how it is drawn. Nothing here needs a window.
 
 mod analysis;
-mod library;
+mod arcade;
+mod data_folder;
 mod live_game;
 mod replay;
+mod scribe;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -11,9 +13,11 @@ mod timeline;
 mod training;
 
 pub use analysis::{Advisor, Choice};
-pub use library::{Library, RunEntry, player_title};
-pub use live_game::{HUMAN, LiveGame};
+pub use arcade::{Arcade, WINNING_SCORE};
+pub use data_folder::{DataFolder, RunEntry, player_title};
+pub use live_game::LiveGame;
 pub use replay::{Judges, Replay, Showing};
+pub use scribe::Scribe;
 pub use task::Task;
 pub use timeline::Timeline;
 pub use training::Training;

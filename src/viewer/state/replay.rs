@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Advisor, Choice, RunEntry, Task, Timeline, player_title};
-use crate::game::Transcript;
-use crate::play::grading::BLUNDER;
+use crate::game::{Details, Transcript};
+use crate::library::Library;
 use crate::play::{Table, load_player, record};
 use crate::viewer::scene::Viewable;
 use crate::{Error, Result};
@@ -19,6 +19,8 @@ const ALTERNATIVES: usize = 4;
 pub enum Showing {
     /// `game` counts from 0 through the file's games.
     File { path: PathBuf, game: u64 },
+    /// A game of the library in this folder.
+    Saved { folder: PathBuf, id: i64 },
     /// A checkpoint plays itself. `game` picks the dice.
     Checkpoint { path: PathBuf, game: u64 },
     /// `game` counts from 0 through a checkpoint's recorded games and on into fresh ones.
@@ -42,6 +44,7 @@ impl Showing {
     pub fn player(&self) -> Option<String> {
         let path = match self {
             Self::File { path, .. } => checkpoint_beside(path)?,
+            Self::Saved { .. } => return None,
             Self::Checkpoint { path, .. } => path.clone(),
             Self::Run { entry, checkpoints, checkpoint, .. } => {
                 entry.run.folder.checkpoint_path(*checkpoints.get(*checkpoint)?)
@@ -76,7 +79,7 @@ pub struct Opinion<M> {
 }
 
 impl<M: PartialEq> Opinion<M> {
-    fn new(ranked: Vec<Choice<M>>, played: M) -> Self {
+    fn new(ranked: Vec<Choice<M>>, played: M, blunder: f32) -> Self {
         let (win, loss) = ranked
             .iter()
             .find(|choice| choice.mv == played)
@@ -84,14 +87,18 @@ impl<M: PartialEq> Opinion<M> {
         let choices =
             (1..).zip(ranked).filter(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played).collect();
         // Only a network, which also knows the chance to win, scores in points.
-        Self { choices, win, is_blunder: win.is_some() && loss >= BLUNDER }
+        Self { choices, win, is_blunder: win.is_some() && loss >= blunder }
     }
 }
 
 /// One game, ready to watch.
 pub struct Reel<G: Viewable> {
     pub timeline: Timeline<G>,
-    pub players: [String; 2],
+    pub details: Details,
+    /// The time that each side used, if it is known.
+    pub seconds: Option<[f64; 2]>,
+    /// `First`'s points, if the players ended the game early.
+    pub agreed_result: Option<i8>,
     pub advisor: String,
     /// One for each turn.
     pub opinions: Vec<Opinion<G::Move>>,
@@ -115,6 +122,7 @@ impl<G: Viewable> Reel<G> {
     fn load(game: &G, showing: &Showing, judges: &Judges) -> Result<Self> {
         let (file, number) = match showing {
             Showing::File { path, game } => (Some(path.clone()), *game),
+            Showing::Saved { .. } => (None, 0),
             Showing::Checkpoint { game, .. } => (None, *game),
             Showing::Run { entry, checkpoints, checkpoint, game } => {
                 let records = checkpoints.get(*checkpoint).map(|&games| entry.run.folder.records(games));
@@ -122,8 +130,14 @@ impl<G: Viewable> Reel<G> {
             }
         };
         let checkpoint = showing.player();
-        let (Transcript { details, moves, problem, .. }, place) = match &file {
-            Some(path) => {
+        let mut seconds = None;
+        let (Transcript { mut details, moves, problem, agreed_result }, place) = match (showing, &file) {
+            (Showing::Saved { folder, id }, _) => {
+                let (card, transcript) = Library::open(folder)?.load(game, *id)?;
+                seconds = Some(card.seconds).filter(|seconds| *seconds != [0.0; 2]);
+                (transcript, String::new())
+            }
+            (_, Some(path)) => {
                 let mut games = record::load(game, path)?;
                 let (at, count) = (number as usize % games.len(), games.len());
                 (
@@ -131,7 +145,7 @@ impl<G: Viewable> Reel<G> {
                     if count > 1 { format!("game {} of {count}", at + 1) } else { "recorded".into() },
                 )
             }
-            None => {
+            (_, None) => {
                 let player = load_player(game, checkpoint.as_deref().unwrap_or_default())?;
                 let moves = Table::new(game, [&*player, &*player]).record(number, 0)?;
                 (Transcript::new(Default::default(), moves), "fresh".into())
@@ -141,19 +155,22 @@ impl<G: Viewable> Reel<G> {
         let (timeline, mut advisor) = (Timeline::new(game, &moves), Advisor::named(game, judge)?);
         let opinion = |turn| {
             let (_, state, played) = timeline.turn(turn);
-            advisor.rank(state).map(|ranked| Opinion::new(ranked, played))
+            advisor.rank(state).map(|ranked| Opinion::new(ranked, played, G::BLUNDER))
         };
         let opinions = (1..=timeline.turns()).map(opinion).collect::<Result<_>>()?;
-        let players =
-            details.players.map(|name| if checkpoint.is_some() { "self-play".into() } else { name });
+        if checkpoint.is_some() {
+            details.players = ["self-play"; 2].map(String::from);
+        }
         Ok(Self {
             timeline,
-            players,
+            details,
+            seconds,
+            agreed_result,
             advisor: player_title(judge),
             opinions,
             place,
             problem,
-            is_fresh: file.is_none(),
+            is_fresh: file.is_none() && checkpoint.is_some(),
         })
     }
 
@@ -198,10 +215,12 @@ impl<G: Viewable> Replay<G> {
     }
 
     pub fn next_game(&mut self) {
-        let (Showing::File { game, .. } | Showing::Checkpoint { game, .. } | Showing::Run { game, .. }) =
-            &mut self.showing;
-        *game = game.wrapping_add(1);
-        self.reload();
+        if let Showing::File { game, .. } | Showing::Checkpoint { game, .. } | Showing::Run { game, .. } =
+            &mut self.showing
+        {
+            *game = game.wrapping_add(1);
+            self.reload();
+        }
     }
 
     /// Play or pause; at the end, start again.

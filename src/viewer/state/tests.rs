@@ -1,11 +1,13 @@
 use std::time::Duration;
 
 use super::*;
-use crate::game::backgammon::Backgammon;
-use crate::game::{Game, Side, Turn};
+use crate::game::backgammon::{Backgammon, Move};
+use crate::game::pong::Pong;
+use crate::game::{Game, Playable, Side, Turn};
 use crate::learn::tests::briefly_trained;
+use crate::library::{HUMAN, Library, Setup};
 use crate::play::{Table, load_player};
-use crate::viewer::scene::Entry;
+use crate::viewer::scene::{Entry, Viewable};
 
 fn timeline() -> Timeline<Backgammon> {
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
@@ -17,7 +19,12 @@ fn judges() -> Judges {
 }
 
 fn live(first: &str, second: &str, seed: u64) -> LiveGame<Backgammon> {
-    LiveGame::new(&Backgammon, [first.into(), second.into()], seed).unwrap()
+    LiveGame::new(&Backgammon, Setup { players: [first.into(), second.into()], seed, has_cube: true })
+        .unwrap()
+}
+
+fn tick(game: &mut LiveGame<Backgammon>, seconds: f32) -> crate::Result<()> {
+    game.tick(seconds, 1.0)
 }
 
 fn tick_until<T>(subject: &mut T, tick: fn(&mut T, f32) -> crate::Result<()>, is_so: impl Fn(&T) -> bool) {
@@ -86,21 +93,67 @@ fn quick_steps_are_not_lost() {
 fn two_programs_play_to_the_end_and_the_saved_game_replays() {
     let mut game = live("random", "pubeval", 1);
     let blocked = |game: &LiveGame<_>| game.announcement().is_some_and(|text| text.contains("cannot move"));
-    tick_until(&mut game, LiveGame::tick, blocked);
-    tick_until(&mut game, LiveGame::tick, LiveGame::is_over);
+    tick_until(&mut game, tick, blocked);
+    tick_until(&mut game, tick, LiveGame::is_over);
     assert!(game.announcement().unwrap().starts_with("Black wins"));
 
     let folder = tempfile::tempdir().unwrap();
-    let library = Library { folder: folder.path().into() };
-    for _ in 0..2 {
-        game.save(&library.next_game_path()).unwrap();
-    }
-    assert_eq!(library.saved_games().len(), 2);
-    let replay = Replay::open(&Backgammon, Showing::file(library.saved_games().remove(0)), judges()).unwrap();
+    let mut scribe = Scribe::new(folder.path().into(), None, &live("random", "pubeval", 1));
+    scribe.follow(&mut game).unwrap();
+    let showing = Showing::Saved { folder: folder.path().into(), id: scribe.id.unwrap() };
+    let reel = Replay::open(&Backgammon, showing, judges()).unwrap().reel;
     assert_eq!(
-        (replay.reel.timeline.moves(), &replay.reel.players),
+        (reel.timeline.moves(), &reel.details.players),
         (game.timeline.moves(), &["random", "pubeval"].map(String::from))
     );
+}
+
+#[test]
+fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), live("champion", "champion", 4));
+    let mut scribe = Scribe::new(folder.path().into(), None, &game);
+    while game.timeline.moves().len() < 31 {
+        let moves = game.timeline.moves().len();
+        tick_until(&mut game, tick, |game| game.timeline.moves().len() > moves);
+        scribe.follow(&mut game).unwrap();
+    }
+    let (card, saved) = Library::open(folder.path()).unwrap().load(&Backgammon, scribe.id.unwrap()).unwrap();
+    assert!(
+        card == game.card
+            && card.seconds.iter().all(|&seconds| seconds > 0.0)
+            && card.details.date.len() == 10
+    );
+    let mut resumed = LiveGame::resume(&Backgammon, card, &saved.moves).unwrap();
+    [&mut game, &mut resumed].into_iter().for_each(|game| tick_until(game, tick, LiveGame::is_over));
+    assert_eq!(resumed.timeline.moves(), game.timeline.moves());
+    assert!(game.timeline.moves().contains(&Move::Double));
+}
+
+#[test]
+fn a_person_can_double_and_the_other_must_answer() {
+    let mut game = live(HUMAN, HUMAN, 3);
+    let opening = Backgammon.import("Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 13/7 8/7\n").remove(0).moves;
+    game = LiveGame::resume(&Backgammon, game.card, &opening).unwrap();
+    assert_eq!(game.cube_actions(), [Move::Double]);
+    game.play(Move::Double);
+    tick_until(&mut game, tick, |game| game.cube_actions() == [Move::Take, Move::Drop]);
+    game.play(Move::Take);
+    tick_until(&mut game, tick, LiveGame::can_roll);
+    assert_eq!((game.cube_actions(), game.timeline.last_state().cube().owner), (vec![], Some(Side::Second)));
+}
+
+#[test]
+fn pong_is_played_to_five_and_follows_the_keys() {
+    let names = [HUMAN, "tracker"].map(String::from);
+    let mut arcade = Arcade::new(&Pong::default(), Pong::CONTROLS.unwrap(), &names, 1).unwrap();
+    arcade.tick(5.0, [1, 0]).unwrap();
+    assert!(arcade.timeline.moves().is_empty());
+    arcade.is_running = true;
+    // The serve takes 0.7 seconds, and then the paddle goes 3 for each tick of 0.01.
+    arcade.tick(0.7 + 0.19, [-1, 0]).unwrap();
+    assert_eq!(arcade.timeline.last_state().paddles[0], 150 - 3 * 20);
+    (0..2000).for_each(|_| arcade.tick(0.05, [-1, 0]).unwrap());
+    assert!(arcade.score[1] == WINNING_SCORE && arcade.winner() == Some(Side::Second) && !arcade.is_running);
 }
 
 #[test]
@@ -122,7 +175,7 @@ fn a_match_file_replays_game_by_game_and_blunder_by_blunder() {
 #[test]
 fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
     let mut game = live("pubeval", HUMAN, 2);
-    game.tick(100.0).unwrap();
+    game.tick(100.0, 1.0).unwrap();
     assert!(game.can_roll() && game.timeline.moves().is_empty());
     while !game.is_over() {
         game.proceed();
@@ -133,12 +186,10 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
                 "an empty entry must not end the turn"
             );
             game.ask_hint("pubeval".into());
-            tick_until(&mut game, LiveGame::tick, |game| game.hint.is_some());
-            game.follow_hint(0);
+            tick_until(&mut game, tick, |game| game.hint.is_some());
+            game.play(game.hint.as_ref().unwrap().choices[0].mv);
         }
-        tick_until(&mut game, LiveGame::tick, |game| {
-            game.can_roll() || game.entry.is_some() || game.is_over()
-        });
+        tick_until(&mut game, tick, |game| game.can_roll() || game.entry.is_some() || game.is_over());
     }
     // With pubeval as the advisor, this is the game that pubeval plays against itself on these dice.
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
@@ -148,10 +199,10 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
 #[test]
 fn an_aborted_game_goes_no_further() {
     let mut game = live("random", "random", 3);
-    tick_until(&mut game, LiveGame::tick, |game| game.timeline.turns() > 2);
+    tick_until(&mut game, tick, |game| game.timeline.turns() > 2);
     game.abort();
     let moves = game.timeline.moves().len();
-    (0..50).for_each(|_| game.tick(1.0).unwrap());
+    (0..50).for_each(|_| game.tick(1.0, 1.0).unwrap());
     game.roll();
     assert!(game.is_over() && game.timeline.moves().len() == moves);
 }
@@ -179,12 +230,12 @@ fn a_bare_checkpoint_plays_fresh_games_and_judges_its_own_moves_best() {
 #[test]
 fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
     let folder = tempfile::tempdir().unwrap();
-    let library = Library { folder: folder.path().into() };
-    assert_eq!(library.opponent(), None);
-    let mut training = Training::start(&Backgammon, &library, 3, 8, 1).unwrap();
+    let data = DataFolder { folder: folder.path().into() };
+    assert_eq!(data.opponent(), None);
+    let mut training = Training::start(&Backgammon, &data, 3, 8, 1).unwrap();
     let entry = training.task.wait().unwrap().unwrap().unwrap();
     assert_eq!((training.progress().games, training.progress().curve.len()), (3, 4));
-    assert_eq!(live(HUMAN, &library.opponent().unwrap(), 1).titles[1], "your AI");
+    assert_eq!(live(HUMAN, &data.opponent().unwrap(), 1).card.details.players[1], "your AI");
 
     let mut replay = Replay::open(&Backgammon, Showing::run(entry), judges()).unwrap();
     assert!(!replay.reel.is_fresh && replay.reel.advisor.ends_with("3 games"));
@@ -193,11 +244,11 @@ fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
     replay.reload();
     tick_until(&mut replay, Replay::tick, |replay| replay.reel.advisor.ends_with(" 0 games"));
 
-    let opponent = std::fs::read(library.opponent_path()).unwrap();
-    let mut endless = Training::start(&Backgammon, &library, 1_000_000_000, 8, 2).unwrap();
+    let opponent = std::fs::read(data.opponent_path()).unwrap();
+    let mut endless = Training::start(&Backgammon, &data, 1_000_000_000, 8, 2).unwrap();
     tick_until(&mut endless, |_, _| Ok(()), |training| training.progress().games > 0);
     endless.cancel();
     assert!(endless.task.wait().unwrap().unwrap().is_none());
-    assert_eq!(std::fs::read(library.opponent_path()).unwrap(), opponent);
+    assert_eq!(std::fs::read(data.opponent_path()).unwrap(), opponent);
     assert_eq!(RunEntry::find(folder.path(), "backgammon").unwrap().len(), 1);
 }

@@ -44,6 +44,16 @@ impl<G: Viewable> Timeline<G> {
         &self.moves
     }
 
+    /// The moves and events after the first `known`, in the game's notation.
+    pub fn written_from(&self, known: usize) -> Vec<String> {
+        self.states
+            .iter()
+            .zip(&self.moves)
+            .skip(known)
+            .map(|(state, &mv)| self.game.write_move(state, mv))
+            .collect()
+    }
+
     pub fn last_state(&self) -> &G::State {
         &self.states[self.moves.len()]
     }
@@ -113,7 +123,8 @@ impl<G: Viewable> Timeline<G> {
         self.goal = self.end_of_turn(self.current_turn().saturating_sub(1));
     }
 
-    pub fn tick(&mut self, seconds: f32) {
+    /// Returns the seconds that are left over once the goal is reached.
+    pub fn tick(&mut self, seconds: f32) -> f32 {
         let mut left = f64::from(seconds);
         while left > 0.0 && self.playhead != self.goal as f64 {
             let forwards = self.playhead < self.goal as f64;
@@ -128,6 +139,7 @@ impl<G: Viewable> Timeline<G> {
             };
             left -= needed;
         }
+        left.max(0.0) as f32
     }
 
     /// The state that the finished moves have led to.
@@ -145,7 +157,7 @@ impl<G: Viewable> Timeline<G> {
     /// The result once it is on the board, or anything remarkable about the move in view.
     pub fn announcement(&self) -> Option<String> {
         if let Turn::Over(points) = self.game.turn(self.shown_state()) {
-            return Some(self.game.verdict(points));
+            return Some(self.game.verdict(self.shown_state(), points));
         }
         let Shot { state, action, .. } = self.shot();
         self.game.announcement(&state, action?.0)

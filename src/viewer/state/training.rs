@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{Library, RunEntry, Task};
-use crate::experiment::{Event, Experiment, Metric, Runner, State};
+use super::{DataFolder, RunEntry, Task};
+use crate::experiment::{Config, Event, Experiment, Metric, Runner, State};
 use crate::net::{Checkpoint, Device};
 use crate::viewer::scene::Viewable;
 use crate::{Error, Result};
@@ -27,29 +27,33 @@ pub struct Training {
 }
 
 impl Training {
+    /// `hidden` is the width of the first layer.
     pub fn start<G: Viewable>(
         game: &G,
-        library: &Library,
+        data: &DataFolder,
         games: u64,
         hidden: usize,
         seed: u64,
     ) -> Result<Self> {
+        let mut widths = Config::for_game(G::NAME).network.hidden;
+        widths[0] = hidden;
         let own = [
             format!("game={}", G::NAME),
-            format!("name={}", library.next_run_name()),
+            format!("name={}", data.next_run_name()),
             format!("games={games}"),
             format!("seeds=[{}]", seed % 1_000_000),
-            format!("network.hidden={hidden}"),
+            format!("network.hidden={widths:?}"),
             format!("evaluation.every={}", games.div_ceil(POINTS_ON_THE_CURVE)),
         ];
         let overrides: Vec<String> = G::TRAINING.iter().map(|&setting| setting.into()).chain(own).collect();
         let experiment = Experiment::load(None, &overrides)?;
-        let plan = experiment.plan(game, &library.folder)?;
-        let metric = Metric::choose(Some("win_rate"), &[&plan[0].config])?;
+        let plan = experiment.plan(game, &data.folder)?;
+        let metric =
+            Metric::choose(Some(if G::HAS_DRAWS { "score" } else { "win_rate" }), &[&plan[0].config])?;
         let (progress, stop) = (Arc::new(Mutex::new(Progress::default())), Arc::new(AtomicBool::new(false)));
 
-        let (game, library, column, shared, stopped) =
-            (game.clone(), library.clone(), metric.name.clone(), progress.clone(), stop.clone());
+        let (game, data, column, shared, stopped) =
+            (game.clone(), data.clone(), metric.name.clone(), progress.clone(), stop.clone());
         let task = Task::spawn(move || {
             let observe = &|_: &_, event: Event| match (event, &mut *shared.lock().expect("no holder panics"))
             {
@@ -60,7 +64,7 @@ impl Training {
             let outcome = Runner { device: Device::Cpu, jobs: 1, stop: &stopped, observe }
                 .train(&game, &plan)?
                 .remove(0);
-            let folder = experiment.checkpoints_folder(&library.folder);
+            let folder = experiment.checkpoints_folder(&data.folder);
             if let Some(error) = outcome.status.error {
                 return Err(Error::Failed(error));
             }
@@ -68,7 +72,7 @@ impl Training {
                 std::fs::remove_dir_all(&folder).ok();
                 return Ok(None);
             }
-            Checkpoint::load(&game, &outcome.run.folder.path)?.save(library.opponent_path())?;
+            Checkpoint::load(&game, &outcome.run.folder.path)?.save(data.opponent_path())?;
             Ok(RunEntry::find(&folder, G::NAME)?.pop())
         });
         Ok(Self { total_games: games, metric, progress, stop, task })

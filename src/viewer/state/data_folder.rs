@@ -1,4 +1,4 @@
-//! What there is to open: runs, saved games, and the opponent that the user has trained.
+//! What there is to open: runs, and the opponent that the user has trained.
 
 use std::path::{Path, PathBuf};
 
@@ -52,13 +52,13 @@ impl RunEntry {
 
 /// One game's part of the user's data folder.
 #[derive(Clone)]
-pub struct Library {
+pub struct DataFolder {
     pub folder: PathBuf,
 }
 
-impl Library {
+impl DataFolder {
     pub fn for_game(game: &str) -> Self {
-        Self { folder: dirs::data_dir().unwrap_or_default().join("tdlab").join(game) }
+        Self { folder: crate::library::data_folder().join(game) }
     }
 
     pub fn opponent_path(&self) -> PathBuf {
@@ -72,25 +72,10 @@ impl Library {
             .map(|path| path.to_string_lossy().into_owned())
     }
 
-    /// Newest first.
-    pub fn saved_games(&self) -> Vec<PathBuf> {
-        let saved = files::list(&self.folder.join("games")).into_iter().rev();
-        saved.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
-    }
-
-    pub fn next_game_path(&self) -> PathBuf {
-        self.unused("games", |number| format!("game-{number:04}.json"))
-    }
-
     pub fn next_run_name(&self) -> String {
-        let path = self.unused("checkpoints", |number| format!("your-ai-{number}"));
-        path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
-    fn unused(&self, folder: &str, name: impl Fn(usize) -> String) -> PathBuf {
-        let folder = self.folder.join(folder);
-        let mut paths = (files::list(&folder).len() + 1..).map(|number| folder.join(name(number)));
-        paths.find(|path| !path.exists()).expect("some number is free")
+        let runs = self.folder.join("checkpoints");
+        let mut names = (files::list(&runs).len() + 1..).map(|number| format!("your-ai-{number}"));
+        names.find(|name| !runs.join(name).exists()).expect("some number is free")
     }
 }
 

@@ -1,0 +1,109 @@
+//! `tdlab library`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::Output;
+use super::which_game::WhichGame;
+use super::{export, show};
+use crate::Result;
+use crate::game::{Details, Playable, Transcript, verdict, with_game};
+use crate::library::{Library, Saved, clock, data_folder};
+use crate::report::Table;
+
+/// List, read, import or export the games that the viewer keeps
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab library import games.pgn")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the games, newest first; this is the default
+    List,
+    /// Print a game as text
+    Show {
+        /// Its number in the list
+        id: i64,
+        /// Draw only the last board
+        #[arg(long)]
+        brief: bool,
+    },
+    /// Add the games of PGN files, backgammon match files or tdlab's own
+    Import {
+        #[arg(required = true, value_name = "GAME-FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        game: WhichGame,
+    },
+    /// Write games as PGN, as a .mat file or, if the name ends in .json, as tdlab's own
+    Export {
+        /// Their numbers in the list
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<i64>,
+        /// The file to write; it must not exist yet
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+impl Args {
+    pub fn execute(self, output: Output) -> Result<()> {
+        let mut library = Library::open(&data_folder())?;
+        match self.action.unwrap_or(Action::List) {
+            Action::List => list(&library.list(None)?, output),
+            Action::Show { id, brief } => {
+                with_game!(library.find(id)?.game, game => show::print(&game, &load(&library, &game, &[id])?, brief, output))
+            }
+            Action::Export { ids, out } => {
+                with_game!(library.find(ids[0])?.game, game => export::save(&game, &load(&library, &game, &ids)?, &out, output))
+            }
+            Action::Import { files, game } => {
+                let ids = with_game!(game.given(&files), game => library.import(&game, &export::load(&game, &files)?))?;
+                output
+                    .print(|| json!({ "ids": ids }), || format!("Games added to the library: {}", ids.len()))
+            }
+        }
+    }
+}
+
+fn load<G: Playable>(library: &Library, game: &G, ids: &[i64]) -> Result<Vec<Transcript<G>>> {
+    ids.iter().map(|&id| Ok(library.load(game, id)?.1)).collect()
+}
+
+fn list(games: &[Saved], output: Output) -> Result<()> {
+    let describe = |Saved { id, game, card, length }: &Saved| {
+        let Details { players, event, place, date } = &card.details;
+        json!({
+            "id": id, "game": game, "players": players, "event": event, "place": place, "date": date,
+            "seconds": card.seconds, "moves": length, "result": card.result,
+        })
+    };
+    let row = |Saved { id, game, card, .. }: &Saved| {
+        let Details { players, event, place, date } = card.details.clone();
+        let result = with_game!(game, game => Ok(verdict(&game, card.result))).unwrap_or_default();
+        vec![
+            id.to_string(),
+            game.clone(),
+            players.join(" – "),
+            event,
+            place,
+            date,
+            card.seconds.map(clock).join(" – "),
+            result,
+        ]
+    };
+    let header = ["Id", "Game", "Players", "Event", "Place", "Date", "Time", "Result"];
+    output.print(
+        || json!({ "games": games.iter().map(describe).collect::<Vec<_>>() }),
+        || match games {
+            [] => "The library is empty. It keeps every game that you play in `tdlab view`.".into(),
+            _ => {
+                Table::new("The library", &header, games.iter().map(row)).without_empty_columns().to_string()
+            }
+        },
+    )
+}

@@ -1,0 +1,315 @@
+//! The library of games: one SQLite file in the user's data folder, with a row for each game and for each move.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, params};
+
+use crate::error::refuse;
+use crate::game::{Details, Playable, Transcript};
+use crate::{Error, Result};
+
+/// The name of a seat that a person takes.
+pub const HUMAN: &str = "human";
+
+const FORMAT: u32 = 1;
+const SCHEMA: &str = "
+    CREATE TABLE games (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        game TEXT NOT NULL,
+        first_name TEXT NOT NULL, second_name TEXT NOT NULL,
+        event TEXT NOT NULL, place TEXT NOT NULL, date TEXT NOT NULL,
+        first_player TEXT NOT NULL, second_player TEXT NOT NULL,
+        first_seconds REAL NOT NULL, second_seconds REAL NOT NULL,
+        seed INTEGER NOT NULL, has_cube INTEGER NOT NULL,
+        result INTEGER
+    ) STRICT;
+    CREATE TABLE moves (
+        game_id INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        move TEXT NOT NULL,
+        PRIMARY KEY (game_id, number)
+    ) STRICT, WITHOUT ROWID;";
+const SELECT: &str = "SELECT *, (SELECT count(*) FROM moves WHERE game_id = id) AS length FROM games";
+
+/// Where tdlab keeps what belongs to the user and to no experiment.
+pub fn data_folder() -> PathBuf {
+    dirs::data_dir().unwrap_or_default().join("tdlab")
+}
+
+/// What it takes to carry a game on.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Setup {
+    /// [`HUMAN`], or a player's name.
+    pub players: [String; 2],
+    pub seed: u64,
+    pub has_cube: bool,
+}
+
+/// All about a game but its moves.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Card {
+    pub details: Details,
+    pub setup: Setup,
+    /// The time that each side has used.
+    pub seconds: [f64; 2],
+    /// `First`'s points, cube included, unless the game is unfinished.
+    pub result: Option<i32>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Saved {
+    pub id: i64,
+    pub game: String,
+    pub card: Card,
+    /// Moves and events.
+    pub length: u32,
+}
+
+impl Saved {
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        fn pair<T: rusqlite::types::FromSql>(row: &Row, name: &str) -> rusqlite::Result<[T; 2]> {
+            Ok([row.get(&*format!("first_{name}"))?, row.get(&*format!("second_{name}"))?])
+        }
+        let details = Details {
+            players: pair(row, "name")?,
+            event: row.get("event")?,
+            place: row.get("place")?,
+            date: row.get("date")?,
+        };
+        let setup = Setup {
+            players: pair(row, "player")?,
+            seed: row.get::<_, i64>("seed")? as u64,
+            has_cube: row.get("has_cube")?,
+        };
+        let card = Card { details, setup, seconds: pair(row, "seconds")?, result: row.get("result")? };
+        Ok(Self { id: row.get("id")?, game: row.get("game")?, card, length: row.get("length")? })
+    }
+}
+
+pub struct Library {
+    connection: Connection,
+    path: PathBuf,
+}
+
+fn failure(path: &Path) -> impl Fn(rusqlite::Error) -> Error {
+    move |cause| match cause.sqlite_error_code() {
+        Some(rusqlite::ErrorCode::NotADatabase | rusqlite::ErrorCode::DatabaseCorrupt) | None => {
+            Error::in_file(path, format!("damaged, or not a library of tdlab's: {cause}"))
+        }
+        Some(_) => Error::Failed(format!("cannot use the library {}: {cause}", path.display())),
+    }
+}
+
+impl Library {
+    /// Opens the library in `folder`, making it if need be.
+    pub fn open(folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let path = folder.join("library.sqlite");
+        let connection = Connection::open(&path).map_err(failure(&path))?;
+        let mut library = Self { connection, path };
+        let version = |connection: &Connection| {
+            connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+        };
+        let found = library.read(|connection| {
+            connection.busy_timeout(Duration::from_secs(5))?;
+            connection.pragma_update(None, "foreign_keys", true)?;
+            version(connection)
+        })?;
+        match found {
+            // Another window may be doing the same.
+            0 => library.write(|change| match version(change)? {
+                0 => change
+                    .execute_batch(SCHEMA)
+                    .and_then(|()| change.pragma_update(None, "user_version", FORMAT)),
+                _ => Ok(()),
+            })?,
+            FORMAT => {}
+            _ => refuse!(
+                "{}: it has format {found}, from a later tdlab; this one reads up to {FORMAT}",
+                library.path.display()
+            ),
+        }
+        Ok(library)
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        query(&self.connection).map_err(failure(&self.path))
+    }
+
+    /// All of the change is saved, or none.
+    fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate);
+        let changed = transaction.and_then(|transaction| {
+            change(&transaction).and_then(|done| transaction.commit().map(|()| done))
+        });
+        changed.map_err(failure(&self.path))
+    }
+
+    pub fn today(&self) -> Result<String> {
+        self.read(|connection| connection.query_row("SELECT date('now', 'localtime')", [], |row| row.get(0)))
+    }
+
+    /// Newest first: all games, or those of one kind.
+    pub fn list(&self, game: Option<&str>) -> Result<Vec<Saved>> {
+        let query = format!("{SELECT} WHERE game = coalesce(?1, game) ORDER BY id DESC");
+        self.read(|connection| connection.prepare(&query)?.query_map([game], Saved::from_row)?.collect())
+    }
+
+    pub fn find(&self, id: i64) -> Result<Saved> {
+        let found = self.read(|connection| {
+            connection.query_row(&format!("{SELECT} WHERE id = ?1"), [id], Saved::from_row).optional()
+        });
+        found?.ok_or_else(|| Error::Input(format!("the library has no game {id}")))
+    }
+
+    pub fn load<G: Playable>(&self, game: &G, id: i64) -> Result<(Card, Transcript<G>)> {
+        let Saved { game: name, card, .. } = self.find(id)?;
+        if name != G::NAME {
+            refuse!("game {id} of the library is {name}, not {}", G::NAME);
+        }
+        let query = "SELECT move FROM moves WHERE game_id = ?1 ORDER BY number";
+        let texts: Vec<String> =
+            self.read(|connection| connection.prepare(query)?.query_map([id], |row| row.get(0))?.collect())?;
+        let moves = Transcript::read_moves(game, &texts)
+            .map_err(|cause| Error::in_file(&self.path, format!("game {id} is {cause}")))?;
+        let mut transcript = Transcript::new(Default::default(), moves);
+        transcript.details = card.details.clone();
+        transcript.agreed_result =
+            card.result.filter(|_| transcript.result(game).is_none()).map(|points| points.signum() as i8);
+        Ok((card, transcript))
+    }
+
+    /// Saves a new game, and gives its id.
+    pub fn add(&mut self, game: &str, card: &Card, moves: &[String]) -> Result<i64> {
+        self.write(|change| insert(change, game, card, moves))
+    }
+
+    /// Adds games from elsewhere, which people can carry on.
+    pub fn import<G: Playable>(&mut self, game: &G, games: &[Transcript<G>]) -> Result<Vec<i64>> {
+        let add = |change: &Transaction, (seed, transcript): (u64, &Transcript<G>)| {
+            let setup = Setup { players: [HUMAN; 2].map(String::from), seed, has_cube: true };
+            let card = Card {
+                details: transcript.details.clone(),
+                setup,
+                seconds: [0.0; 2],
+                result: transcript.points(game),
+            };
+            insert(change, G::NAME, &card, &transcript.written_moves(game))
+        };
+        let playable = (1..).zip(games).filter(|(_, transcript)| !transcript.moves.is_empty());
+        self.write(|change| playable.map(|numbered| add(change, numbered)).collect())
+    }
+
+    /// Adds the moves that follow the first `known`, and brings the clocks and the result up to date.
+    pub fn extend(&mut self, id: i64, card: &Card, known: usize, moves: &[String]) -> Result<()> {
+        let Card { seconds: [first, second], result, .. } = card;
+        let query = "UPDATE games SET first_seconds = ?2, second_seconds = ?3, result = ?4
+                     WHERE id = ?1 AND ?5 = (SELECT count(*) FROM moves WHERE game_id = id)";
+        let is_ours = self.write(|change| {
+            match change.execute(query, params![id, first, second, result, known as i64])? {
+                0 => Ok(false),
+                _ => insert_moves(change, id, known, moves).map(|()| true),
+            }
+        })?;
+        if !is_ours {
+            refuse!("game {id} of the library has been deleted, or carried on elsewhere");
+        }
+        Ok(())
+    }
+
+    pub fn describe(
+        &mut self,
+        id: i64,
+        Details { players: [first, second], event, place, date }: &Details,
+    ) -> Result<()> {
+        let query = "UPDATE games SET first_name = ?2, second_name = ?3, event = ?4, place = ?5, date = ?6 WHERE id = ?1";
+        self.write(|change| change.execute(query, params![id, first, second, event, place, date]).map(drop))
+    }
+
+    pub fn delete(&mut self, id: i64) -> Result<()> {
+        self.write(|change| change.execute("DELETE FROM games WHERE id = ?1", [id]).map(drop))
+    }
+}
+
+fn insert(change: &Transaction, game: &str, card: &Card, moves: &[String]) -> rusqlite::Result<i64> {
+    let Card { details: Details { players: names, event, place, date }, setup, seconds, result } = card;
+    let Setup { players, seed, has_cube } = setup;
+    change.execute(
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            game,
+            names[0],
+            names[1],
+            event,
+            place,
+            date,
+            players[0],
+            players[1],
+            seconds[0],
+            seconds[1],
+            *seed as i64,
+            has_cube,
+            result
+        ],
+    )?;
+    let id = change.last_insert_rowid();
+    insert_moves(change, id, 0, moves).map(|()| id)
+}
+
+fn insert_moves(change: &Transaction, id: i64, known: usize, moves: &[String]) -> rusqlite::Result<()> {
+    let mut insert = change.prepare("INSERT INTO moves VALUES (?, ?, ?)")?;
+    (known as i64 + 1..)
+        .zip(moves)
+        .try_for_each(|(number, text)| insert.execute(params![id, number, text]).map(drop))
+}
+
+/// Seconds as a clock shows them.
+pub fn clock(seconds: f64) -> String {
+    match seconds as u64 {
+        whole @ ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
+        whole => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::chess::Chess;
+
+    #[test]
+    fn a_users_text_stays_text_and_a_resignation_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let games = Chess.import("[White \"'); DROP TABLE games; --\"]\n[Site \"Zürich\"]\n1. e4 e5 0-1");
+        let ids = Library::open(folder.path()).unwrap().import(&Chess, &games).unwrap();
+        let mut library = Library::open(folder.path()).unwrap();
+        let (card, read) = library.load(&Chess, ids[0]).unwrap();
+        assert_eq!(
+            (&read.details, &read.moves, read.agreed_result),
+            (&games[0].details, &games[0].moves, Some(-1))
+        );
+        assert_eq!([None, Some("pong")].map(|game| library.list(game).unwrap().len()), [1, 0]);
+
+        assert!(
+            library.extend(ids[0], &card, 1, &["c5".into()]).unwrap_err().to_string().contains("elsewhere")
+        );
+        library.delete(ids[0]).unwrap();
+        assert_eq!(
+            library
+                .read(|db| db.query_row("SELECT count(*) FROM moves", [], |row| row.get::<_, u32>(0)))
+                .unwrap(),
+            0
+        );
+    }
+
+    #[test]
+    fn a_later_or_damaged_library_is_refused_and_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = Library::open(folder.path()).unwrap();
+        library.connection.pragma_update(None, "user_version", 2).unwrap();
+        assert!(Library::open(folder.path()).err().unwrap().to_string().contains("later tdlab"));
+        std::fs::write(&library.path, "these are someone's notes").unwrap();
+        assert!(Library::open(folder.path()).err().unwrap().to_string().contains("damaged"));
+        assert_eq!(std::fs::read(&library.path).unwrap(), b"these are someone's notes");
+    }
+}
