@@ -1,6 +1,7 @@
 //! The command line: each command parses, calls the library and prints.
 
 mod analyse;
+mod bench;
 mod devices;
 mod export;
 mod hint;
@@ -59,6 +60,7 @@ enum Command {
     Library(library::Args),
     Stats(stats::Args),
     Devices(devices::Args),
+    Bench(bench::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -83,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Library(args) => args.execute(output),
         Command::Stats(args) => args.execute(output),
         Command::Export(args) => args.execute(output),
+        Command::Bench(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),
     };
     match result {
@@ -108,4 +111,13 @@ fn count(text: &str) -> Result<u64, String> {
         }
         _ => Err(format!("expected a whole number from 1 to {MOST:e}")),
     }
+}
+
+fn seconds(text: &str) -> Result<f32, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.05..=600.0).contains(seconds));
+    seconds.ok_or_else(|| "expected seconds from 0.05 to 600".into())
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

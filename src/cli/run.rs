@@ -32,7 +32,7 @@ pub struct Args {
     /// Who does the arithmetic
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub(super) device: Device,
-    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores; 1 on a GPU]
+    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
@@ -83,6 +83,7 @@ impl Args {
                 "warning: the only GPU adapter is a software one, which is right but very slow; --device cpu is faster",
             );
         }
+        Runner::check_device(game, &self.chosen(&plan), self.device)?;
         if self.dry_run {
             return list(experiment, plan.len(), &self.chosen(&plan), output);
         }
@@ -114,13 +115,11 @@ impl Args {
 
     fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
         let runs = self.chosen(runs);
-        let cores = std::thread::available_parallelism().ok().filter(|_| self.device != Device::Wgpu);
+        let jobs = self.jobs.map_or_else(super::cores, NonZero::get);
+        let runs_at_once = if self.device == Device::Wgpu && self.jobs.is_none() { 1 } else { jobs };
         let bars = RunBars::new(&runs);
-        let (jobs, observe) =
-            (self.jobs.or(cores).map_or(1, NonZero::get), &|run: &_, event: crate::experiment::Event| {
-                bars.observe(run, event)
-            });
-        Runner { device: self.device, jobs, stop, observe }.train(game, &runs)
+        let observe = &|run: &_, event: crate::experiment::Event| bars.observe(run, event);
+        Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, &runs)
     }
 
     fn conclude(

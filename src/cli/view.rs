@@ -12,7 +12,6 @@ use crate::library::{Library, data_folder};
 use crate::viewer::{App, Session, Start, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
-const GIF_SECONDS: std::ops::RangeInclusive<f32> = 0.05..=600.0;
 
 /// Watch checkpoints play in 3D, play against them, or train one
 #[derive(clap::Args)]
@@ -32,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.gif")]
     gif: Option<PathBuf>,
     /// How long the GIF is
-    #[arg(long, default_value = "12", requires = "gif", value_parser = seconds)]
+    #[arg(long, default_value = "12", requires = "gif", value_parser = super::seconds)]
     seconds: f32,
     /// Measure frames a second with the board in motion, and exit
     #[arg(long, conflicts_with_all = ["screenshot", "gif"])]
@@ -46,11 +45,6 @@ fn size(text: &str) -> Result<[u16; 2], String> {
     size.ok_or_else(|| {
         format!("expected a size such as 1280x720, with sides from {} to {}", SIDES.start(), SIDES.end())
     })
-}
-
-fn seconds(text: &str) -> Result<f32, String> {
-    let seconds = text.parse().ok().filter(|seconds| GIF_SECONDS.contains(seconds));
-    seconds.ok_or_else(|| format!("expected seconds from {} to {}", GIF_SECONDS.start(), GIF_SECONDS.end()))
 }
 
 impl Args {

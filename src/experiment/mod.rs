@@ -1,5 +1,6 @@
 //! Experiments: the file that describes one, the runs that it expands to, and the folders that they fill.
 
+pub mod bench;
 mod config;
 mod evaluation;
 mod file;

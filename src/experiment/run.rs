@@ -3,6 +3,7 @@
 //! At a checkpoint the network, its games and the metrics are saved first and the resume state last. A kill at any
 //! moment therefore leaves a state from which the run writes the same files again.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::folder::{Progress, Provenance, Status};
 use super::{Metrics, PlannedRun, State, evaluation, resume, tensorboard};
-use crate::game::Playable;
+use crate::game::{Encoder, Playable};
 use crate::learn::{Trainer, TrainerState};
 use crate::net::{Checkpoint, Device, Weights};
 use crate::{Error, Result};
@@ -29,6 +30,24 @@ pub enum Event<'a> {
     Measured(&'a Metrics),
     /// It is over for now, one way or another.
     Ended,
+}
+
+pub(super) fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
+}
+
+/// A run's encoder, and its state before any game.
+pub(super) fn first_state<G: Playable>(
+    game: &G,
+    PlannedRun { config, seed, .. }: &PlannedRun,
+) -> Result<(Arc<dyn Encoder<G>>, TrainerState)> {
+    let encoder = config.network.encoder(game)?;
+    let weights = match &config.start_from {
+        Some(path) => Checkpoint::load(game, path)?.weights,
+        None => Weights::initial(&config.network.shape(encoder.inputs()), *seed),
+    };
+    Ok((encoder, TrainerState::fresh(weights, &config.learner)))
 }
 
 pub(super) struct Run<'a, G: Playable> {
@@ -60,8 +79,7 @@ impl<G: Playable> Run<'_, G> {
 
     fn train(&mut self) -> Result<()> {
         let mut trainer = self.begin()?;
-        let pool = (ThreadPoolBuilder::new().num_threads(self.threads).build())
-            .map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", self.threads)))?;
+        let pool = thread_pool(self.threads)?;
         let config = &self.plan.config;
         let mut saved_at = Instant::now();
         loop {
@@ -88,12 +106,7 @@ impl<G: Playable> Run<'_, G> {
 
     fn begin(&mut self) -> Result<Trainer<G>> {
         let PlannedRun { config, folder, seed, .. } = self.plan;
-        let encoder = config.network.encoder(self.game)?;
-        let weights = match &config.start_from {
-            Some(path) => Checkpoint::load(self.game, path)?.weights,
-            None => Weights::initial(&config.network.shape(encoder.inputs()), *seed),
-        };
-        let mut state = TrainerState::fresh(weights, &config.learner);
+        let (encoder, mut state) = first_state(self.game, self.plan)?;
         let resume_path = folder.resume_path();
         self.status.progress =
             if resume_path.exists() { resume::load(&resume_path, &mut state)? } else { Progress::default() };

@@ -16,7 +16,10 @@ use crate::{Error, Result, files};
 /// What belongs to the machine, and so can change no result on one device.
 pub struct Runner<'a> {
     pub device: Device,
+    /// Threads in all.
     pub jobs: usize,
+    /// The most runs that may train side by side.
+    pub runs_at_once: usize,
     /// Once set, runs save at the end of their wave and no more start.
     pub stop: &'a AtomicBool,
     pub observe: &'a (dyn Fn(&PlannedRun, Event) + Sync),
@@ -57,12 +60,18 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// Refuses a device that is missing, or too small for one of the runs.
+    pub fn check_device<G: Playable>(game: &G, runs: &[PlannedRun], device: Device) -> Result<()> {
+        runs.iter().map(|run| &run.config).try_for_each(|config| {
+            config.learner.check_fits(&config.network.shape(config.network.encoder(game)?.inputs()), device)
+        })
+    }
+
     /// Skips the finished runs, resumes the unfinished and retries the failed. One run's failure stops no other.
     /// The caller has had [`Runner::check_folders`] pass them.
     pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
-        self.device.probe()?;
         let is_waiting = |run: &&PlannedRun| Outcome::as_stored(run).status.state != State::Finished;
-        let threads = self.jobs / runs.iter().filter(is_waiting).take(self.jobs).count().max(1);
+        let threads = self.jobs / runs.iter().filter(is_waiting).take(self.runs_at_once).count().max(1);
         let (next, statuses) = (AtomicUsize::new(0), vec![OnceLock::new(); runs.len()]);
         let work = || {
             while !self.stop.load(Ordering::Relaxed) {
@@ -72,7 +81,9 @@ impl Runner<'_> {
                 (self.observe)(run, Event::Ended);
             }
         };
-        std::thread::scope(|scope| (0..self.jobs.min(runs.len())).for_each(|_| drop(scope.spawn(work))));
+        std::thread::scope(|scope| {
+            (0..self.runs_at_once.min(runs.len())).for_each(|_| drop(scope.spawn(work)))
+        });
         let outcome = |(run, status): (&PlannedRun, OnceLock<Status>)| match status.into_inner() {
             Some(status) => Outcome { run: run.clone(), status },
             None => Outcome::as_stored(run),

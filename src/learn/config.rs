@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, within};
 use crate::game::{Chance, Game};
-use crate::net::Shape;
+use crate::net::{Device, Shape};
 
 const MAX_BATCH: usize = 65_536;
 const MAX_LOOK_AHEAD: u32 = 4;
@@ -151,6 +151,22 @@ impl LearnerConfig {
                 "needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most_traced}"
             );
             return Err(Invalid::new("learner.batch", problem));
+        }
+        Ok(())
+    }
+
+    /// Only traces grow with the batch: positions go to a device a bounded number at a time.
+    pub(crate) fn check_fits(&self, shape: &Shape, device: Device) -> crate::Result<()> {
+        let largest_layer =
+            shape.layers().iter().map(|(fan_in, fan_out)| (fan_in + 1) * fan_out).max().unwrap_or(1);
+        let most =
+            device.probe()?.largest_tensor / (size_of::<f32>() * largest_layer * shape.head.outputs()) as u64;
+        if self.method == Method::Traces && self.batch as u64 > most {
+            let problem = format!(
+                "is {}, but with this network the {device} device has room for the traces of {most}",
+                self.batch
+            );
+            return Err(Invalid::new("learner.batch", problem).into());
         }
         Ok(())
     }

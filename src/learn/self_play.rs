@@ -6,8 +6,8 @@ use super::learner::{Ply, Transition, Wave};
 use super::{LearnerConfig, Targets, td};
 use crate::Stream;
 use crate::game::{Encoder, Game, Side, Turn, draw};
-use crate::net::{Evaluator, Head, Outputs};
-use crate::play::{AlphaBeta, Appraisal, LuckMeter};
+use crate::net::{Appraisal, Evaluator, Head, Outputs};
+use crate::play::{AlphaBeta, LuckMeter};
 
 /// A game that is still going.
 struct Board<G: Game> {
@@ -17,6 +17,8 @@ struct Board<G: Game> {
     decisions: u32,
     mover: Side,
     moves: Vec<G::Move>,
+    /// The move to make whatever the network says, if it is time to explore.
+    detour: Option<usize>,
     /// Which of the appraisal's decisions this is. `None` for a move that needs no appraisal.
     appraised: Option<usize>,
     /// What has happened since the last move.
@@ -24,13 +26,12 @@ struct Board<G: Game> {
 }
 
 impl<G: Game> Board<G> {
-    /// The move to make instead of the best one, if it is time to explore.
     #[inline]
-    fn explore(&mut self, config: &LearnerConfig, best: usize) -> Option<usize> {
+    fn consider_exploring(&mut self, config: &LearnerConfig) {
         self.decisions += 1;
         let is_due = self.decisions <= config.random_opening
             || (config.exploration > 0.0 && self.dice.fraction() < config.exploration);
-        is_due.then(|| self.dice.below(self.moves.len())).filter(|&index| index != best)
+        self.detour = is_due.then(|| self.dice.below(self.moves.len()));
     }
 
     /// Has the previous position learn from `wanted`, though the next one is worth `actual`.
@@ -90,6 +91,7 @@ impl<G: Game> SelfPlay<G> {
             decisions: 0,
             mover: Side::First,
             moves: Vec::new(),
+            detour: None,
             appraised: None,
             transition: Transition::default(),
         };
@@ -110,14 +112,14 @@ impl<G: Game> Wave for SelfPlay<G> {
             return None;
         }
         player.ply.clear();
-        player.appraisal.candidates.clear();
+        player.appraisal.clear();
         boards.retain_mut(|board| player.reach_decision(board, net));
         self.plies += boards.len() as u64;
         if player.config.targets == Targets::Leaf {
             boards.retain_mut(|board| player.move_by_search(board, net));
         } else {
-            if player.appraisal.candidates.decisions() > 0 {
-                player.appraisal.evaluate(net);
+            if !player.appraisal.is_empty() {
+                net.choose(&mut player.appraisal);
             }
             boards.retain_mut(|board| player.move_by_appraisal(board));
         }
@@ -129,7 +131,7 @@ impl<G: Game> Wave for SelfPlay<G> {
 impl<G: Game> Player<G> {
     /// Rolls the dice and lists the moves.
     fn reach_decision(&mut self, board: &mut Board<G>, net: &mut dyn Evaluator) -> bool {
-        let Self { game, encoder, config, appraisal: Appraisal { candidates, .. }, .. } = self;
+        let Self { game, encoder, config, appraisal, .. } = self;
         loop {
             match game.turn(&board.state) {
                 Turn::Chance(_) => {
@@ -146,10 +148,9 @@ impl<G: Game> Player<G> {
                     let is_needed =
                         config.targets != Targets::Leaf && (self.with_values || board.moves.len() > 1);
                     board.mover = mover;
-                    board.appraised = is_needed.then(|| {
-                        encoder.encode_moves(game, &board.state, &board.moves, candidates);
-                        candidates.decisions() - 1
-                    });
+                    board.consider_exploring(config);
+                    board.appraised = is_needed
+                        .then(|| appraisal.add((game, &**encoder), &board.state, &board.moves, board.detour));
                     return true;
                 }
                 Turn::Over(_) => return self.report(board, None, None),
@@ -158,19 +159,19 @@ impl<G: Game> Player<G> {
     }
 
     fn move_by_appraisal(&mut self, board: &mut Board<G>) -> bool {
-        let Some(decision) = board.appraised else {
-            board.explore(&self.config, 0);
-            self.game.apply(&mut board.state, board.moves[0]);
-            return self.report(board, None, None);
-        };
-        let (appraisal, candidates) = (&self.appraisal, self.appraisal.candidates.of(decision));
-        let mut chosen = appraisal.best(candidates.clone(), board.mover);
-        if let Some(index) = board.explore(&self.config, chosen - candidates.start) {
-            board.correct(&appraisal.value(chosen), &appraisal.value(candidates.start + index));
-            (chosen, board.transition.is_cut) = (candidates.start + index, true);
+        let (appraisal, mut chosen) = (&self.appraisal, 0);
+        if let Some(decision) = board.appraised {
+            let best = appraisal.best(decision);
+            chosen = board.detour.unwrap_or(best);
+            if chosen != best {
+                board.correct(&appraisal.value(decision, best), &appraisal.value(decision, chosen));
+                board.transition.is_cut = true;
+            }
         }
-        self.game.apply(&mut board.state, board.moves[chosen - candidates.start]);
-        self.report(board, None, self.with_values.then(|| appraisal.value(chosen)))
+        self.game.apply(&mut board.state, board.moves[chosen]);
+        let value =
+            board.appraised.filter(|_| self.with_values).map(|decision| appraisal.value(decision, chosen));
+        self.report(board, None, value)
     }
 
     /// TD-Leaf, after Baxter, Tridgell and Weaver: the learner is shown the leaf of the best line.
@@ -179,13 +180,12 @@ impl<G: Game> Player<G> {
         let rules = (&*game, &*self.encoder);
         let judge = &mut |state: &G::State, moves: &[G::Move]| {
             appraisal.of_moves(rules, net, state, moves);
-            let mover = game.turn(state).side().unwrap_or(Side::First);
-            Ok((0..moves.len()).map(|index| appraisal.estimate(index, mover).points).collect())
+            Ok(appraisal.scores())
         };
         let (best, line) = (AlphaBeta { game, judge, side: board.mover })
             .best(&board.state, &board.moves, config.look_ahead)
             .expect("a network always has an opinion");
-        let detour = board.explore(config, best);
+        let detour = board.detour.filter(|&index| index != best);
         game.apply(&mut board.state, board.moves[detour.unwrap_or(best)]);
 
         let leaf_value = appraisal.of_state(rules, net, &line.leaf);

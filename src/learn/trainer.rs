@@ -89,6 +89,7 @@ impl<G: Game> Trainer<G> {
         state: &TrainerState,
     ) -> Result<Self> {
         let learner = new_learner(config, network.outputs);
+        config.check_fits(&state.snapshot.weights.shape, device)?;
         let engine = device.engine(&state.snapshot)?;
         let (network, config) = (network.clone(), config.clone());
         Ok(Self {

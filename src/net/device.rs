@@ -4,7 +4,7 @@ use std::fmt;
 
 use burn_ndarray::NdArray;
 
-use super::tensor_engine::TensorEngine;
+use super::tensor::TensorEngine;
 use super::{CpuEngine, Engine, Snapshot, cpu};
 use crate::Result;
 
@@ -26,6 +26,8 @@ pub(crate) struct Hardware {
     pub description: String,
     /// A GPU imitated by the processor: right, but very slow.
     pub is_emulated: bool,
+    /// In bytes.
+    pub largest_tensor: u64,
 }
 
 impl Device {
@@ -33,7 +35,7 @@ impl Device {
 
     /// Finds the hardware, or says what to do about its absence.
     pub(crate) fn probe(self) -> Result<Hardware> {
-        let real = |description| Ok(Hardware { description, is_emulated: false });
+        let real = |description| Ok(Hardware { description, is_emulated: false, largest_tensor: u64::MAX });
         match self {
             Self::Cpu => real(format!("sparse vector kernels ({})", cpu::instruction_set())),
             Self::Ndarray => real("Burn tensors on the processor, for reference".into()),

@@ -1,6 +1,6 @@
 //! What a device does for the learners: arithmetic, with no knowledge of games or of TD(λ).
 
-use super::{Outputs, Weights};
+use super::{Appraisal, Outputs, Weights};
 use crate::game::{Candidates, Positions};
 
 /// The passes through a network that leave its weights alone.
@@ -10,6 +10,11 @@ use crate::game::{Candidates, Positions};
 pub(crate) trait Evaluator: Send {
     /// Replaces `outputs` with those of every candidate.
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>);
+
+    /// Finds the best move of each decision. A device may keep the other moves' outputs to itself.
+    fn choose(&mut self, appraisal: &mut Appraisal) {
+        appraisal.evaluate(self);
+    }
 
     /// Replaces `outputs` with those of every position, and keeps what their gradients need.
     fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>);

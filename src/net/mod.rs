@@ -1,6 +1,7 @@
 //! The network: its shape and weights, the Burn module that defines it, checkpoints, and the devices that do
 //! its arithmetic.
 
+mod appraisal;
 pub(crate) mod checkpoint;
 mod config;
 mod cpu;
@@ -10,12 +11,13 @@ mod engine;
 mod gpu;
 mod head;
 mod module;
-mod tensor_engine;
+mod tensor;
 mod tensor_file;
 #[cfg(test)]
 mod tests;
 mod weights;
 
+pub(crate) use appraisal::Appraisal;
 pub use checkpoint::Checkpoint;
 pub use config::{Activation, NetworkConfig};
 pub(crate) use cpu::CpuEngine;
@@ -23,6 +25,8 @@ pub use device::Device;
 pub(crate) use engine::{Adam, Engine, Evaluator, Snapshot};
 pub use head::Head;
 pub(crate) use head::{Estimate, MAX_OUTPUTS, Outputs};
+#[cfg(all(test, feature = "gpu"))]
+pub(crate) use module::TRANSFERS;
 pub(crate) use tensor_file::TensorFile;
 pub(crate) use weights::{Shape, Weights};
 #[cfg(test)]

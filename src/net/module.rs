@@ -7,7 +7,7 @@ use burn::tensor::{Tensor, TensorData, activation, backend::Backend};
 use super::{Activation, Head, Shape, Weights};
 
 #[derive(Module, Debug)]
-pub(super) struct Network<B: Backend> {
+pub struct Network<B: Backend> {
     pub layers: Vec<Linear<B>>,
     #[module(skip)]
     pub shape: Shape,
@@ -45,16 +45,30 @@ impl<B: Backend> Network<B> {
 
     /// From `[positions, inputs]`, gives what goes into each layer and the logits, `[positions, outputs]`.
     pub fn forward(&self, inputs: Tensor<B, 2>) -> (Vec<Tensor<B, 2>>, Tensor<B, 2>) {
-        let (output_layer, hidden_layers) = self.layers.split_last().expect("there is an output layer");
-        let (mut layer_inputs, mut x) = (vec![inputs.clone()], inputs);
-        for layer in hidden_layers {
-            x = match self.shape.activation {
-                Activation::Sigmoid => sigmoid(layer.forward(x)),
-                Activation::Relu => activation::relu(layer.forward(x)),
+        let (mut layer_inputs, logits) = self.forward_from_sums(self.layers[0].forward(inputs.clone()));
+        layer_inputs.insert(0, inputs);
+        (layer_inputs, logits)
+    }
+
+    /// The rest of [`Network::forward`], from the first layer's weighted sums.
+    pub fn forward_from_sums(&self, mut sums: Tensor<B, 2>) -> (Vec<Tensor<B, 2>>, Tensor<B, 2>) {
+        let mut layer_inputs = Vec::new();
+        for layer in &self.layers[1..] {
+            let units = match self.shape.activation {
+                Activation::Sigmoid => sigmoid(sums),
+                Activation::Relu => activation::relu(sums),
             };
-            layer_inputs.push(x.clone());
+            sums = layer.forward(units.clone());
+            layer_inputs.push(units);
         }
-        (layer_inputs, output_layer.forward(x))
+        (layer_inputs, sums)
+    }
+
+    /// Its weights, and its biases as one row.
+    #[cfg(feature = "gpu")]
+    pub fn first_layer(&self) -> (Tensor<B, 2>, Tensor<B, 2>) {
+        let Linear { weight, bias } = &self.layers[0];
+        (weight.val(), bias.as_ref().expect("every layer has biases").val().unsqueeze())
     }
 
     pub fn squash(&self, logits: Tensor<B, 2>) -> Tensor<B, 2> {
@@ -72,12 +86,26 @@ fn split_bias<B: Backend>(matrix: Tensor<B, 2>) -> (Tensor<B, 2>, Tensor<B, 1>) 
     (matrix.clone().narrow(0, 0, rows - 1), matrix.narrow(0, rows - 1, 1).reshape([fan_out]))
 }
 
+#[cfg(test)]
+thread_local! {
+    /// This thread's uploads and downloads.
+    pub(crate) static TRANSFERS: std::cell::RefCell<[usize; 2]> = const { std::cell::RefCell::new([0; 2]) };
+}
+
+/// Notes an upload (0) or a download (1), for the tests that count them.
+pub(super) fn count_transfer(_direction: usize) {
+    #[cfg(test)]
+    TRANSFERS.with_borrow_mut(|counts| counts[_direction] += 1);
+}
+
 pub(super) fn matrix<B: Backend>(values: Vec<f32>, columns: usize, device: &B::Device) -> Tensor<B, 2> {
     let rows = values.len() / columns;
+    count_transfer(0);
     Tensor::from_data(TensorData::new(values, [rows, columns]), device)
 }
 
 pub(super) fn download<B: Backend>(tensor: Tensor<B, 2>) -> Vec<f32> {
+    count_transfer(1);
     tensor.into_data().into_vec().expect("tensors hold f32")
 }
 

@@ -1,21 +1,18 @@
 //! How much a roll helped, so that matches and learners can subtract it.
 
-use super::Appraisal;
-use crate::game::{Candidate, Encoder, Game, Side, Turn};
-use crate::net::{Evaluator, Head, Outputs};
+use crate::game::{Encoder, Game, Turn};
+use crate::net::{Appraisal, Evaluator, Head, Outputs};
 
 #[derive(Clone)]
 pub(crate) struct LuckMeter<G: Game> {
     appraisal: Appraisal,
     chances: Vec<(G::Move, u32)>,
     moves: Vec<G::Move>,
-    /// Who decides after each event.
-    movers: Vec<Side>,
 }
 
 impl<G: Game> LuckMeter<G> {
     pub fn new(head: Head) -> Self {
-        Self { appraisal: Appraisal::new(head), chances: Vec::new(), moves: Vec::new(), movers: Vec::new() }
+        Self { appraisal: Appraisal::new(head), chances: Vec::new(), moves: Vec::new() }
     }
 
     /// `First`'s luck in an event: the outputs after the network's best play of it, less their weighted mean over
@@ -27,33 +24,30 @@ impl<G: Game> LuckMeter<G> {
         state: &G::State,
         happened: G::Move,
     ) -> Outputs {
-        let Self { appraisal, chances, moves, movers } = self;
+        let Self { appraisal, chances, moves } = self;
         game.chances(state, chances);
         if chances.iter().all(|&(event, _)| event != happened) {
             return Outputs::default();
         }
-        appraisal.candidates.clear();
-        movers.clear();
-        for &(event, _) in &*chances {
-            let next = game.after(state, event);
-            let turn = game.turn(&next);
-            if let Turn::Decide(mover) = turn {
+        appraisal.clear();
+        for next in chances.iter().map(|&(event, _)| game.after(state, event)) {
+            if let Turn::Decide(_) = game.turn(&next) {
                 game.moves(&next, moves);
-                encoder.encode_moves(game, &next, moves, &mut appraisal.candidates);
-                movers.push(mover);
-            } else {
-                // If another event follows, any fixed value keeps the mean at zero.
-                appraisal.candidates.begin_decision(|_| ());
-                appraisal.candidates.push(Candidate::Over(turn.result().unwrap_or(0)), |_| ());
-                movers.push(Side::First);
+                appraisal.add((game, encoder), &next, moves, None);
             }
         }
-        appraisal.evaluate(net);
+        net.choose(appraisal);
 
         let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
-        let mut luck = Outputs::default();
-        for (decision, (&(event, weight), &mover)) in chances.iter().zip(&*movers).enumerate() {
-            let value = appraisal.value(appraisal.best(appraisal.candidates.of(decision), mover));
+        let (mut luck, mut decisions) = (Outputs::default(), 0..);
+        for &(event, weight) in &*chances {
+            let value = match game.turn(&game.after(state, event)) {
+                Turn::Decide(_) => {
+                    decisions.next().map(|at| appraisal.value(at, appraisal.best(at))).unwrap_or_default()
+                }
+                // If another event follows, any fixed value keeps the mean at zero.
+                turn => appraisal.head.targets(turn.result().unwrap_or(0)),
+            };
             let surprise = f32::from(u8::from(event == happened)) - weight as f32 / total as f32;
             luck = std::array::from_fn(|k| luck[k] + surprise * value[k]);
         }

@@ -1,7 +1,6 @@
 //! Players, and the games, matches and tournaments between them.
 
 mod alpha_beta;
-mod appraisal;
 mod baselines;
 pub(crate) mod census;
 mod cube;
@@ -22,7 +21,6 @@ pub(crate) mod tournament;
 mod uct;
 
 pub(crate) use alpha_beta::AlphaBeta;
-pub(crate) use appraisal::Appraisal;
 pub(crate) use luck::LuckMeter;
 pub use matches::{Match, MatchResult, Score};
 pub(crate) use names::{CHAMPION, load_net};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Appraisal, LuckMeter, Player};
-use crate::game::{Encoder, Game, Oracle, Side, Turn};
-use crate::net::{Checkpoint, CpuEngine, Head, Outputs, Snapshot};
+use super::{LuckMeter, Player};
+use crate::game::{Encoder, Game, Oracle, Turn};
+use crate::net::{Appraisal, Checkpoint, CpuEngine, Head, Outputs, Snapshot};
 use crate::{Result, Stream};
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
@@ -44,24 +44,21 @@ impl<G: Game> NetPlayer<G> {
         Some(std::array::from_fn(|k| chance * won[k] + (1.0 - chance) * lost[k]))
     }
 
-    /// Evaluates the moves, and returns the side to decide and its best move.
-    fn appraise(&mut self, state: &G::State, moves: &[G::Move]) -> (Side, usize) {
-        let Turn::Decide(mover) = self.game.turn(state) else { panic!("no side is to decide in this state") };
-        self.appraisal.of_moves((&self.game, &*self.encoder), &mut self.engine, state, moves);
-        if self.looked_up(state).is_some() {
-            for (index, &mv) in moves.iter().enumerate() {
-                self.looked_up(&self.game.after(state, mv))
-                    .inspect(|&value| self.appraisal.overrule(index, value));
-            }
+    /// Evaluates the moves, and gives the best.
+    fn appraise(&mut self, state: &G::State, moves: &[G::Move]) -> usize {
+        let best = self.appraisal.of_moves((&self.game, &*self.encoder), &mut self.engine, state, moves);
+        if self.looked_up(state).is_none() {
+            return best;
         }
-        (mover, self.appraisal.best(0..moves.len(), mover))
+        let known: Vec<_> = moves.iter().map(|&mv| self.looked_up(&self.game.after(state, mv))).collect();
+        self.appraisal.overrule(|index| known[index])
     }
 
     /// `First`'s prospects after each move.
     #[cfg(feature = "viewer")]
     pub(crate) fn estimates(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<crate::net::Estimate> {
         self.appraise(state, moves);
-        (0..moves.len()).map(|index| self.appraisal.estimate(index, Side::First)).collect()
+        (0..moves.len()).map(|index| self.appraisal.estimate(index, crate::game::Side::First)).collect()
     }
 
     pub(crate) fn head(&self) -> Head {
@@ -86,21 +83,19 @@ impl<G: Game> Oracle<G> for NetPlayer<G> {
     }
 
     fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
-        let (_, best) = self.appraise(state, moves);
-        (moves[best], self.appraisal.value(best))
+        let best = self.appraise(state, moves);
+        (moves[best], self.appraisal.value(0, best))
     }
 }
 
 impl<G: Game> Player<G> for NetPlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        let (mover, best) = self.appraise(state, moves);
-        let points = |index| self.appraisal.estimate(index, mover).points;
-        // An estimate above an outright win is the network's error.
-        Ok((0..moves.len()).map(|index| points(index).min(points(best))).collect())
+        self.appraise(state, moves);
+        Ok(self.appraisal.scores())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        Ok(self.appraise(state, moves).1)
+        Ok(self.appraise(state, moves))
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

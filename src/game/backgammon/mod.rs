@@ -22,7 +22,7 @@ pub(crate) mod situation;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub use encoding::Encoding;
 pub use play::{Dice, Play, Step};
@@ -52,6 +52,10 @@ pub enum Move {
     /// Its opponent gives up the stake as it stands.
     Drop,
 }
+
+/// Each side's rolls, with their weights.
+static ROLLS: LazyLock<[[(Move, u32); 21]; 2]> =
+    LazyLock::new(|| Side::BOTH.map(|side| Dice::ALL.map(|dice| (Move::Roll(side, dice), dice.ways()))));
 
 impl Game for Backgammon {
     type State = Position;
@@ -91,7 +95,7 @@ impl Game for Backgammon {
                 }
             }
             Phase::ToRoll => {
-                out.extend(Dice::ALL.iter().map(|&dice| (Move::Roll(position.on_roll, dice), dice.ways())));
+                out.extend_from_slice(&ROLLS[position.on_roll.index()]);
             }
             Phase::ToPlay(_) | Phase::Doubled | Phase::Over(_) => {}
         }

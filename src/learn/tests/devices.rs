@@ -71,3 +71,64 @@ fn wgpu_agrees_on_recorded_games() {
 fn wgpu_trains() {
     trains_like_cpu_by_self_play(Device::Wgpu);
 }
+
+/// The network is wide enough for the decisions to need several chunks.
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_chooses_as_cpu_does() {
+    use crate::game::{Game, Playable};
+    let network = NetworkConfig { hidden: vec![4096], ..modern(1).0 };
+    for outputs in [Head::Points, Head::Win, Head::Equity] {
+        let weights = Weights::initial(&NetworkConfig { outputs, ..network.clone() }.shape(196), 1);
+        let (encoder, mut moves, mut appraisal) =
+            (network.encoder(&Backgammon).unwrap(), Vec::new(), Appraisal::new(outputs));
+        for decision in &Backgammon.reference_decisions()[..if outputs == Head::Points { 250 } else { 20 }] {
+            Backgammon.moves(&decision.state, &mut moves);
+            appraisal.add((&Backgammon, &*encoder), &decision.state, &moves, Some(1));
+        }
+        let (snapshot, mut expected) = (Snapshot { weights, adam: None }, appraisal.clone());
+        expected.evaluate(&mut CpuEngine::new(&snapshot));
+        Device::Wgpu.engine(&snapshot).unwrap().choose(&mut appraisal);
+        for at in 0..if outputs == Head::Points { 250 } else { 20 } {
+            for (ours, theirs) in [(appraisal.best(at), expected.best(at)), (1, 1)] {
+                assert!(
+                    (outputs.points(&appraisal.value(at, ours))
+                        - outputs.points(&expected.value(at, theirs)))
+                    .abs()
+                        < 1e-3
+                );
+            }
+        }
+    }
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_makes_one_transfer_each_way_for_a_step() {
+    use super::super::{learner::Wave, self_play::SelfPlay};
+    let (network, config) = modern(16);
+    let snapshot = Snapshot { weights: Weights::initial(&network.shape(196), 1), adam: None };
+    let mut engine = Device::Wgpu.engine(&snapshot).unwrap();
+    let mut wave =
+        SelfPlay::new(&Backgammon, network.encoder(&Backgammon).unwrap(), network.outputs, &config, false);
+    wave.begin_wave(
+        (0..256).map(|number| crate::Stream::new(1, crate::random::Purpose::TrainingDice, number)),
+    );
+    for _ in 0..10 {
+        TRANSFERS.set([0; 2]);
+        wave.next_ply(&mut *engine).unwrap();
+        assert_eq!(TRANSFERS.take(), [1, 1]);
+    }
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_trains_a_wide_batch_on_several_threads() {
+    let mut recipe = modern(8);
+    (recipe.1.batch, recipe.1.alpha) = (512, 1e-4);
+    let start = Weights::initial(&recipe.0.shape(196), 1);
+    let [ours, cpu] =
+        [Device::Wgpu, Device::Cpu].map(|device| train(&recipe, 512, device).weights.plus(-1.0, &start));
+    // A few of so many games turn on a near-tie.
+    assert_close(&ours, &cpu, 0.3);
+}

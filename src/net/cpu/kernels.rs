@@ -102,21 +102,62 @@ fn load_tile<S: Simd, const N: usize>(simd: S, blocks: &[Block]) -> [f32x16<S>; 
     tile
 }
 
+/// `start + Σ value · row`, over one tile of the rows that `inputs` name.
+#[inline(always)]
+fn gather_tile<S: Simd, const N: usize>(
+    simd: S,
+    matrix: &Matrix,
+    start: &[Block],
+    inputs: &[Input],
+    at: usize,
+) -> [f32x16<S>; N] {
+    let (mut sums, width, column) =
+        (load_tile::<S, N>(simd, &start[at..]), matrix.width, &matrix.blocks[at..]);
+    for input in inputs {
+        for (sum, block) in sums.iter_mut().zip(&column[input.index as usize * width..][..N]) {
+            *sum = block.load(simd).mul_add(input.value, *sum);
+        }
+    }
+    sums
+}
+
 /// `out = start + Σ value · row`, over the rows that `inputs` name.
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, matrix: &Matrix, start: &[Block], inputs: &[Input], out: &mut [Block]) {
     for_each_tile!(matrix.width, |at, N| {
-        let mut sums = load_tile::<S, N>(simd, &start[at..]);
-        for input in inputs {
-            let first = input.index as usize * matrix.width + at;
-            for (sum, block) in sums.iter_mut().zip(&matrix.blocks[first..first + N]) {
-                *sum = block.load(simd).mul_add(input.value, *sum);
-            }
-        }
-        for (block, sum) in out[at..at + N].iter_mut().zip(sums) {
+        for (block, sum) in
+            out[at..at + N].iter_mut().zip(gather_tile::<S, N>(simd, matrix, start, inputs, at))
+        {
             block.store(sum);
         }
     });
+}
+
+/// The `K` logits, less their biases, of a network with one hidden layer of [`rough_sigmoid`]s. No unit leaves the
+/// registers.
+#[inline(always)]
+pub fn gather_through<S: Simd, const K: usize>(
+    simd: S,
+    [matrix, output]: [&Matrix; 2],
+    start: &[Block],
+    inputs: &[Input],
+) -> [f32; K] {
+    let mut totals = [0.0; K];
+    for_each_tile!(matrix.width, |at, N| {
+        let mut units = gather_tile::<S, N>(simd, matrix, start, inputs, at);
+        for unit in &mut units {
+            *unit = rough_sigmoid(*unit);
+        }
+        for (k, total) in totals.iter_mut().enumerate() {
+            let mut sum = f32x16::splat(simd, 0.0);
+            for (unit, weights) in units.iter().zip(&output.blocks[k * matrix.width + at..][..N]) {
+                sum = unit.mul_add(weights.load(simd), sum);
+            }
+            let (low, high) = sum.split();
+            *total += (low + high).reduce_sum();
+        }
+    });
+    totals
 }
 
 /// How many positions [`multiply`] takes: one block of sums for each fills ten of AVX2's registers.
@@ -320,11 +361,28 @@ fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     f32x16::splat(x.simd, 1.0) / (exp + 1.0)
 }
 
+/// The sigmoid to within 3e-5, which is enough to rank moves, from a minimax ratio of polynomials.
+#[inline(always)]
+fn rough_sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let x = x.max(-10.0).min(10.0);
+    let square = x * x;
+    let above = square.mul_add(0.012_954_936, 8.048_113).mul_add(square, 316.407_56) * x;
+    above / (square + 137.506_9).mul_add(square, 1_265.870_5) + 0.5
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::{Level, dispatch};
 
     use super::*;
+
+    #[test]
+    fn the_rough_sigmoid_is_within_its_bound() {
+        for x in (-4000..=4000).map(|i| i as f32 / 97.0) {
+            let y = dispatch!(Level::new(), simd => rough_sigmoid(f32x16::splat(simd, x))[0]);
+            assert!((y - 1.0 / (1.0 + (-x).exp())).abs() < 3e-5, "{x}: {y}");
+        }
+    }
 
     #[test]
     fn the_sigmoid_is_within_a_millionth() {

@@ -12,7 +12,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::engine::{BETAS, EPSILON};
-use super::{Activation, Adam, Engine, Evaluator, Outputs, Shape, Snapshot};
+use super::{Activation, Adam, Appraisal, Engine, Evaluator, Outputs, Shape, Snapshot};
 use crate::game::{Candidates, Positions};
 use kernels::{floats, floats_mut};
 use params::Params;
@@ -86,6 +86,10 @@ impl CpuEngine {
 impl Evaluator for CpuEngine {
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
         self.worker().evaluate(candidates, outputs);
+    }
+
+    fn choose(&mut self, appraisal: &mut Appraisal) {
+        self.worker().choose(appraisal);
     }
 
     fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {

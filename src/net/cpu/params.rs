@@ -143,6 +143,21 @@ impl Params {
         }
     }
 
+    /// The logits of [`Params::forward`], roughly, for one hidden layer of sigmoids and `K` outputs.
+    #[inline(always)]
+    pub fn forward_roughly<S: Simd, const K: usize>(
+        &self,
+        simd: S,
+        (start, positions): (&[Block], Positions<'_>),
+        logits: &mut [Outputs],
+    ) {
+        let biases = &self.output_bias.blocks[0].0;
+        for (inputs, logits) in positions.iter().zip(logits) {
+            let sums = kernels::gather_through::<S, K>(simd, [&self.hidden[0], &self.output], start, inputs);
+            *logits = std::array::from_fn(|k| if k < K { sums[k] + biases[k] } else { 0.0 });
+        }
+    }
+
     /// Leaves in `scratch` the derivatives of `seed · logits` by every hidden unit's sum.
     #[inline(always)]
     pub fn backpropagate<S: Simd>(

@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::kernels::{self, Block};
 use super::params::{Params, Scratch};
 use crate::game::{Candidates, Positions};
-use crate::net::{Evaluator, Head, Outputs, Shape};
+use crate::net::{Activation, Appraisal, Evaluator, Head, MAX_OUTPUTS, Outputs, Shape};
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
 const RANKED_TOGETHER: usize = 3 * kernels::GROUP;
@@ -54,10 +54,26 @@ fn squash<S: Simd>(simd: S, head: Head, logits: &mut [Outputs]) {
     }
 }
 
+impl Worker<'_> {
+    /// [`Evaluator::evaluate`] for one hidden layer of sigmoids and `K` outputs, to within about 1e-4.
+    fn evaluate_roughly<const K: usize>(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
+        let (first, shared) = (&self.weights.hidden[0], &mut self.space.ranking);
+        outputs.resize(candidates.kinds.len(), Outputs::default());
+        dispatch!(self.level, simd => {
+            for (decision, inputs) in candidates.shared.all().iter().enumerate() {
+                kernels::gather(simd, first, first.last_row(), inputs, shared);
+                let all = candidates.of(decision);
+                self.weights.forward_roughly::<_, K>(simd, (shared, candidates.changes.slice(all.clone())), &mut outputs[all]);
+            }
+            squash(simd, self.shape.head, outputs);
+        });
+    }
+}
+
 impl Evaluator for Worker<'_> {
     fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
-        let (shape, weights, Workspace { ranking, scratch, .. }) =
-            (self.shape, self.weights, &mut *self.space);
+        let (shape, weights) = (self.shape, self.weights);
+        let Workspace { ranking, scratch, .. } = self.space;
         outputs.resize(candidates.kinds.len(), Outputs::default());
         dispatch!(self.level, simd => {
             let first = &weights.hidden[0];
@@ -72,6 +88,15 @@ impl Evaluator for Worker<'_> {
                 }
             }
             squash(simd, shape.head, outputs);
+        });
+    }
+
+    fn choose(&mut self, appraisal: &mut Appraisal) {
+        let is_shallow = self.shape.hidden.len() == 1 && self.shape.activation == Activation::Sigmoid;
+        appraisal.evaluate_by(|candidates, outputs| match self.shape.head {
+            _ if !is_shallow => self.evaluate(candidates, outputs),
+            Head::Points => self.evaluate_roughly::<MAX_OUTPUTS>(candidates, outputs),
+            Head::Win | Head::Equity => self.evaluate_roughly::<1>(candidates, outputs),
         });
     }
 

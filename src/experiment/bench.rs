@@ -1,0 +1,59 @@
+//! Timing the start of a run, without its folder.
+
+use std::time::{Duration, Instant};
+
+use cpu_time::ProcessTime;
+
+use super::PlannedRun;
+use super::run::{first_state, thread_pool};
+use crate::Result;
+use crate::game::Playable;
+use crate::learn::Trainer;
+use crate::net::Device;
+
+pub struct Speed {
+    pub plies_per_second: f64,
+    pub games_per_second: f64,
+    /// CPU time over elapsed time.
+    pub cores: f64,
+}
+
+/// Trains whole batches for about `time`.
+pub fn measure<G: Playable>(
+    game: &G,
+    run: &PlannedRun,
+    device: Device,
+    threads: usize,
+    time: Duration,
+) -> Result<Speed> {
+    let config = &run.config;
+    let (encoder, state) = first_state(game, run)?;
+    let mut trainer = Trainer::resume(
+        game,
+        encoder,
+        (&config.network, &config.learner),
+        u64::MAX,
+        run.seed,
+        device,
+        &state,
+    )?;
+    thread_pool(threads)?.install(|| {
+        // A GPU compiles its kernels during the first batch.
+        if device == Device::Wgpu {
+            trainer.play_wave();
+        }
+        let (games, plies, clock, cpu_clock) =
+            (trainer.games(), trainer.plies(), Instant::now(), ProcessTime::now());
+        while trainer.games() == games || clock.elapsed() < time {
+            trainer.play_wave();
+        }
+        // Reading the weights waits for the device to finish.
+        trainer.checkpoint()?;
+        let seconds = clock.elapsed().as_secs_f64();
+        Ok(Speed {
+            plies_per_second: (trainer.plies() - plies) as f64 / seconds,
+            games_per_second: (trainer.games() - games) as f64 / seconds,
+            cores: cpu_clock.elapsed().as_secs_f64() / seconds,
+        })
+    })
+}

@@ -1,0 +1,172 @@
+//! A network's opinion of the moves of some decisions. Self-play and matches choose moves through it alike.
+
+use super::{Estimate, Evaluator, Head, Outputs};
+use crate::game::{Candidate, Candidates, Encoder, Game, Side, Turn};
+
+/// More than any estimate, so that a move that wins at once is never passed over.
+const CERTAINTY: f32 = 100.0;
+
+/// One decision. Its moves are counted from its own first.
+#[derive(Clone, Copy)]
+pub(crate) struct Decision {
+    pub mover: Side,
+    /// A move whose value is wanted even if it is not the best.
+    pub detour: Option<usize>,
+    /// The answer: the first of the moves that give the mover the most points.
+    pub best: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Appraisal {
+    pub head: Head,
+    pub(super) candidates: Candidates,
+    pub(super) decisions: Vec<Decision>,
+    /// For each candidate. After [`Evaluator::choose`], only those of the best moves and the detours are sure to be there.
+    pub(super) outputs: Vec<Outputs>,
+}
+
+/// The factor and the offset that turn the points of a candidate's outputs into its worth to `mover`.
+#[inline]
+pub(super) fn terms(kind: Candidate, mover: Side) -> [f32; 2] {
+    match kind {
+        Candidate::Open(viewpoint) => [if viewpoint == mover { 1.0 } else { -1.0 }, 0.0],
+        Candidate::Over(points) => match f32::from(points * mover.sign()) {
+            won if won > 0.0 => [0.0, CERTAINTY + won],
+            other => [0.0, other],
+        },
+    }
+}
+
+impl Appraisal {
+    pub fn new(head: Head) -> Self {
+        Self { head, candidates: Candidates::default(), decisions: Vec::new(), outputs: Vec::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.candidates.clear();
+        self.decisions.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.decisions.is_empty()
+    }
+
+    /// Adds the decision of a state, and gives its number.
+    #[inline]
+    pub fn add<G: Game>(
+        &mut self,
+        (game, encoder): (&G, &dyn Encoder<G>),
+        state: &G::State,
+        moves: &[G::Move],
+        detour: Option<usize>,
+    ) -> usize {
+        encoder.encode_moves(game, state, moves, &mut self.candidates);
+        self.decisions.push(Decision {
+            mover: game.turn(state).side().unwrap_or(Side::First),
+            detour,
+            best: 0,
+        });
+        self.decisions.len() - 1
+    }
+
+    /// Finds every move's outputs, and so each decision's best.
+    #[inline]
+    pub fn evaluate(&mut self, net: &mut (impl Evaluator + ?Sized)) {
+        self.evaluate_by(|candidates, outputs| net.evaluate(candidates, outputs));
+    }
+
+    #[inline]
+    pub(super) fn evaluate_by(&mut self, evaluate: impl FnOnce(&Candidates, &mut Vec<Outputs>)) {
+        evaluate(&self.candidates, &mut self.outputs);
+        (0..self.decisions.len()).for_each(|decision| self.settle(decision));
+    }
+
+    #[inline]
+    fn settle(&mut self, number: usize) {
+        let (decision, all) = (&mut self.decisions[number], self.candidates.of(number));
+        let (mut best, mut top) = (0, f32::NEG_INFINITY);
+        for (at, (&kind, outputs)) in
+            self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]).enumerate()
+        {
+            let [factor, offset] = terms(kind, decision.mover);
+            let score = factor * self.head.points(outputs) + offset;
+            (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
+        }
+        decision.best = best;
+    }
+
+    #[inline]
+    pub fn best(&self, decision: usize) -> usize {
+        self.decisions[decision].best
+    }
+
+    /// A move's outputs from `First`'s viewpoint: exact if it ends the game.
+    #[inline]
+    pub fn value(&self, decision: usize, index: usize) -> Outputs {
+        let candidate = self.candidates.of(decision).start + index;
+        match self.candidates.kinds[candidate] {
+            Candidate::Open(viewpoint) => self.head.reorient(self.outputs[candidate], viewpoint),
+            Candidate::Over(points) => self.head.targets(points),
+        }
+    }
+}
+
+/// For one decision or state at a time.
+impl Appraisal {
+    /// Evaluates the moves, and gives the best.
+    pub fn of_moves<G: Game>(
+        &mut self,
+        rules: (&G, &dyn Encoder<G>),
+        net: &mut dyn Evaluator,
+        state: &G::State,
+        moves: &[G::Move],
+    ) -> usize {
+        self.clear();
+        self.add(rules, state, moves, None);
+        self.evaluate(net);
+        self.best(0)
+    }
+
+    /// Puts better values, for `First`, in place of the network's, and gives the best move then.
+    pub fn overrule(&mut self, better: impl Fn(usize) -> Option<Outputs>) -> usize {
+        for (index, &kind) in self.candidates.kinds.iter().enumerate() {
+            if let (Candidate::Open(viewpoint), Some(value)) = (kind, better(index)) {
+                self.outputs[index] = self.head.reorient(value, viewpoint);
+            }
+        }
+        self.settle(0);
+        self.best(0)
+    }
+
+    /// `side`'s prospects after a move.
+    pub fn estimate(&self, index: usize, side: Side) -> Estimate {
+        match self.candidates.kinds[index] {
+            Candidate::Open(_) => self.head.estimate(&self.head.reorient(self.value(0, index), side)),
+            Candidate::Over(points) => Estimate::of_result(points * side.sign()),
+        }
+    }
+
+    /// The mover's expected points after each move. An estimate above an outright win is the network's error.
+    pub fn scores(&self) -> Vec<f32> {
+        let points = |index| self.estimate(index, self.decisions[0].mover).points;
+        let top = points(self.best(0));
+        (0..self.outputs.len()).map(|index| points(index).min(top)).collect()
+    }
+
+    /// `First`'s outputs in a state that a move has led to: exact if the game is over.
+    pub fn of_state<G: Game>(
+        &mut self,
+        (game, encoder): (&G, &dyn Encoder<G>),
+        net: &mut dyn Evaluator,
+        state: &G::State,
+    ) -> Outputs {
+        if let Turn::Over(points) = game.turn(state) {
+            return self.head.targets(points);
+        }
+        self.clear();
+        self.candidates.begin_decision(|inputs| encoder.encode(game, state, inputs));
+        self.candidates.push(Candidate::Open(encoder.viewpoint(game, state)), |_| ());
+        self.evaluate(net);
+        self.value(0, 0)
+    }
+}
