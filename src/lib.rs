@@ -1,7 +1,15 @@
 //! Learn games by TD(λ) self-play, after Tesauro's TD-Gammon, and compare configurations honestly.
 //!
-//! Most work needs only the `tdlab` command and an experiment file. The library trains from code
-//! ([`learn::Trainer`]), loads checkpoints ([`net::Checkpoint`]) and plays matches ([`play::Match`]).
+//! Most work needs only the `tdlab` command and an experiment file. The library is for the rest, and each of
+//! these has a running example:
+//!
+//! | To | See |
+//! |---|---|
+//! | train from code | [`learn::Trainer`] |
+//! | load a checkpoint and evaluate it | [`net::Checkpoint`], [`play::Match`] |
+//! | add a player | [`play::Player`] |
+//! | add an encoder | [`learn::Trainer::with_encoder`] |
+//! | add a game | [`game::Game`], and `examples/own_game.rs` |
 //!
 //! Each module imports only from those listed before it in `docs/architecture.md`.
 
@@ -10,6 +18,8 @@
 
 mod error;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod random;
 
 #[doc(hidden)]

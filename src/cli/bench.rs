@@ -1,6 +1,5 @@
 //! `tdlab bench`.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,8 +27,8 @@ pub struct Args {
     #[arg(long, value_enum, ignore_case = true)]
     device: Vec<Device>,
     /// Threads for the one run, where its batch can use them [default: all cores]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
+    #[arg(long, short, value_name = "N", value_parser = super::jobs)]
+    jobs: Option<usize>,
     /// How long to train for each measurement; it is rounded up to whole batches
     #[arg(long, default_value = "3", value_parser = super::seconds)]
     seconds: f32,
@@ -103,8 +102,7 @@ impl Args {
         if runs.is_empty() {
             crate::error::refuse!("--only is past the last run, {}", plan.len() - 1);
         }
-        let (threads, time) =
-            (self.jobs.map_or_else(super::cores, NonZero::get), Duration::from_secs_f32(self.seconds));
+        let (threads, time) = (self.jobs.unwrap_or_else(super::cores), Duration::from_secs_f32(self.seconds));
         let pairs = runs.into_iter().flat_map(|run| devices.iter().map(move |&device| (run, device)));
         let timed = |(run, device): (&PlannedRun, Device)| {
             say(format!("measuring {} on {device}", run.title()));

@@ -14,7 +14,7 @@ use crate::stats::{Interval, Sample};
 
 /// Play two players against each other, each game twice with the sides swapped
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab match checkpoints/first-try/hidden=40/seed-1 pubeval --games 20000")]
+#[command(after_help = "Example: tdlab match champion pubeval --games 20000")]
 pub struct Args {
     /// random, champion, uct-N, one of the game's own players, or the path of a checkpoint or run folder; add @N to look ahead
     a: String,

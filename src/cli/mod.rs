@@ -2,12 +2,14 @@
 
 mod analyse;
 mod bench;
+mod completions;
 mod devices;
 mod export;
 mod hint;
 #[cfg(feature = "viewer")]
 mod library;
 mod matches;
+mod new;
 mod output;
 mod progress;
 mod report;
@@ -29,7 +31,7 @@ use output::Output;
 
 /// Learn games by TD(λ) self-play, and find out which settings learn best
 #[derive(Parser)]
-#[command(name = "tdlab", version, after_help = "Start with: tdlab run experiments/first-try.toml")]
+#[command(name = "tdlab", version, after_help = "Start with: tdlab new, and then tdlab run experiment.toml")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -40,6 +42,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Args),
     Run(run::Args),
     Report(report::Args),
     #[cfg(feature = "viewer")]
@@ -61,6 +64,7 @@ enum Command {
     Stats(stats::Args),
     Devices(devices::Args),
     Bench(bench::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -68,6 +72,8 @@ pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let output = Output { json };
     let result = match command {
+        Command::New(args) => args.execute(output),
+        Command::Completions(args) => args.execute(output),
         Command::Run(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
         #[cfg(feature = "viewer")]
@@ -118,6 +124,32 @@ fn seconds(text: &str) -> Result<f32, String> {
     seconds.ok_or_else(|| "expected seconds from 0.05 to 600".into())
 }
 
+fn jobs(text: &str) -> Result<usize, String> {
+    let jobs = text.trim().parse().ok().filter(|jobs| (1..=1024).contains(jobs));
+    jobs.ok_or_else(|| "expected from 1 to 1024 threads".into())
+}
+
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_commands_help_has_an_example() {
+        let cli = super::Cli::command();
+        let commands =
+            cli.get_subcommands().filter(|command| cfg!(feature = "viewer") || command.get_name() != "view");
+        for command in commands {
+            assert!(
+                command
+                    .get_after_help()
+                    .unwrap()
+                    .to_string()
+                    .contains(&format!("tdlab {}", command.get_name()))
+            );
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! `tdlab run`.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,8 +32,8 @@ pub struct Args {
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub(super) device: Device,
     /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
+    #[arg(long, short, value_name = "N", value_parser = super::jobs)]
+    jobs: Option<usize>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -115,7 +114,7 @@ impl Args {
 
     fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
         let runs = self.chosen(runs);
-        let jobs = self.jobs.map_or_else(super::cores, NonZero::get);
+        let jobs = self.jobs.unwrap_or_else(super::cores);
         let runs_at_once = if self.device == Device::Wgpu && self.jobs.is_none() { 1 } else { jobs };
         let bars = RunBars::new(&runs);
         let observe = &|run: &_, event: crate::experiment::Event| bars.observe(run, event);

@@ -141,7 +141,6 @@ pub(super) fn is_count(key: &str) -> bool {
 
 impl Config {
     /// A game's own defaults.
-    #[cfg(any(test, feature = "viewer"))]
     pub fn for_game(name: &str) -> Self {
         Self::from_settings(&Settings::from_iter([("game".into(), name.into())]))
             .expect("the defaults are sound")

@@ -15,6 +15,7 @@ mod runner;
 mod settings;
 pub mod slurm;
 mod sweep;
+pub mod template;
 mod tensorboard;
 #[cfg(test)]
 mod tests;

@@ -69,16 +69,58 @@ impl<G: Playable> Trainer<G> {
         seed: u64,
         device: Device,
     ) -> Result<Self> {
+        Self::with_encoder(game, network.encoder(game)?, (network, learner), total_games, seed, device)
+    }
+}
+
+impl<G: Game> Trainer<G> {
+    /// The same with inputs of your own, which `network.inputs` merely names. Load its checkpoints with
+    /// [`Checkpoint::load_with_encoder`].
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use tdlab::game::backgammon::{Backgammon, Position};
+    /// use tdlab::game::{Encoder, Input, Side};
+    /// use tdlab::learn::{LearnerConfig, Trainer};
+    /// use tdlab::net::{Device, NetworkConfig};
+    ///
+    /// /// Nothing but the race.
+    /// struct Pips;
+    ///
+    /// impl Encoder<Backgammon> for Pips {
+    ///     fn inputs(&self) -> usize {
+    ///         2
+    ///     }
+    ///     fn viewpoint(&self, _: &Backgammon, _: &Position) -> Side {
+    ///         Side::First
+    ///     }
+    ///     fn encode(&self, _: &Backgammon, position: &Position, out: &mut Vec<Input>) {
+    ///         out.extend(Side::BOTH.map(|side| Input::new(side.index(), position.pips(side) as f32 / 167.0)));
+    ///     }
+    /// }
+    ///
+    /// let (mut network, learner) = (NetworkConfig::default(), LearnerConfig::default());
+    /// network.inputs = "pips".into();
+    /// let mut trainer = Trainer::with_encoder(&Backgammon, Arc::new(Pips), (&network, &learner), 1, 1, Device::Cpu)?;
+    /// trainer.play_wave();
+    /// assert!(trainer.is_finished());
+    /// # Ok::<(), tdlab::Error>(())
+    /// ```
+    pub fn with_encoder(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        (network, learner): (&NetworkConfig, &LearnerConfig),
+        total_games: u64,
+        seed: u64,
+        device: Device,
+    ) -> Result<Self> {
         network.check()?;
-        let encoder = network.encoder(game)?;
         let shape = network.shape(encoder.inputs());
         learner.check::<G>(&shape)?;
         let state = TrainerState::fresh(Weights::initial(&shape, seed), learner);
         Self::resume(game, encoder, (network, learner), total_games, seed, device, &state)
     }
-}
 
-impl<G: Game> Trainer<G> {
     pub(crate) fn resume(
         game: &G,
         encoder: Arc<dyn Encoder<G>>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{NetworkConfig, TensorFile, Weights};
+use crate::error::Invalid;
 use crate::game::{Encoder, Playable};
 use crate::{Error, Result, files};
 
@@ -20,6 +21,20 @@ struct Header {
 }
 
 /// A network with all that it needs to play `G`. It belongs to no device.
+///
+/// ```
+/// use tdlab::game::backgammon::Backgammon;
+/// use tdlab::net::Checkpoint;
+/// use tdlab::play::{Match, NetPlayer, load_player};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("net.safetensors");
+/// Checkpoint::champion(&Backgammon)?.save(&path)?;
+/// let net = NetPlayer::new(&Backgammon, &Checkpoint::load(&Backgammon, &path)?);
+/// let result = Match::new(&Backgammon, [&net, &*load_player(&Backgammon, "pubeval")?]).games(200).play()?;
+/// assert!(result.raw.points.mean() > 0.0);
+/// # Ok::<(), tdlab::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Checkpoint<G> {
     pub(crate) config: NetworkConfig,
@@ -31,22 +46,30 @@ pub struct Checkpoint<G> {
 impl<G: Playable> Checkpoint<G> {
     /// Loads a checkpoint file, or the newest checkpoint of a run folder.
     pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(game, &TensorFile::open(&locate(path.as_ref())?)?)
+        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| config.encoder(game))
+    }
+
+    /// The same for a network with inputs of your own.
+    pub fn load_with_encoder(encoder: Arc<dyn Encoder<G>>, path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |_| Ok(encoder))
     }
 
     /// The game's built-in champion.
     pub fn champion(game: &G) -> Result<Self> {
         let bytes = game.champion().ok_or_else(|| Error::Input(format!("{} has no champion", G::NAME)))?;
-        Self::read(game, &TensorFile::in_memory("champion", bytes))
+        Self::read(&TensorFile::in_memory("champion", bytes), |config| config.encoder(game))
     }
 
-    fn read(game: &G, file: &TensorFile) -> Result<Self> {
+    fn read(
+        file: &TensorFile,
+        encoder: impl FnOnce(&NetworkConfig) -> Result<Arc<dyn Encoder<G>>, Invalid>,
+    ) -> Result<Self> {
         let path = &file.path;
         let Header { game: name, network: config, games } = file.header()?;
         if name != G::NAME {
             return Err(Error::in_file(path, format!("this checkpoint plays {name}, not {}", G::NAME)));
         }
-        let encoder = (config.check().and_then(|()| config.encoder(game)))
+        let encoder = (config.check().and_then(|()| encoder(&config)))
             .map_err(|invalid| Error::in_file(path, format!("damaged: its {}", Error::from(invalid))))?;
         let weights = file.weights("", &config.shape(encoder.inputs()))?;
         Ok(Self { config, encoder, weights, games })

@@ -92,20 +92,27 @@ thread_local! {
     pub(crate) static TRANSFERS: std::cell::RefCell<[usize; 2]> = const { std::cell::RefCell::new([0; 2]) };
 }
 
-/// Notes an upload (0) or a download (1), for the tests that count them.
-pub(super) fn count_transfer(_direction: usize) {
-    #[cfg(test)]
-    TRANSFERS.with_borrow_mut(|counts| counts[_direction] += 1);
+pub(super) enum Transfer {
+    Upload,
+    Download,
+}
+
+impl Transfer {
+    /// For the tests that count them.
+    pub fn note(self) {
+        #[cfg(test)]
+        TRANSFERS.with_borrow_mut(|counts| counts[self as usize] += 1);
+    }
 }
 
 pub(super) fn matrix<B: Backend>(values: Vec<f32>, columns: usize, device: &B::Device) -> Tensor<B, 2> {
     let rows = values.len() / columns;
-    count_transfer(0);
+    Transfer::Upload.note();
     Tensor::from_data(TensorData::new(values, [rows, columns]), device)
 }
 
 pub(super) fn download<B: Backend>(tensor: Tensor<B, 2>) -> Vec<f32> {
-    count_transfer(1);
+    Transfer::Download.note();
     tensor.into_data().into_vec().expect("tensors hold f32")
 }
 

@@ -132,3 +132,69 @@ impl<G: Game> Player<G> for SearchPlayer<G> {
         Box::new(Self { game: self.game.clone(), judge: self.judge.fork(), ..*self })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Playable, Transcript, chess::Chess, pentagame::Pentagame, ultimate::Ultimate};
+    use crate::play::{NetPlayer, Table, load_net, load_player};
+
+    /// The best of `moves` for the mover, by the definition: no pruning, and every forcing move followed.
+    fn minimax<G: Game>(
+        game: &G,
+        net: &mut NetPlayer<G>,
+        state: &G::State,
+        moves: &[G::Move],
+        plies: i32,
+    ) -> f32 {
+        let (mover, scores) = (game.turn(state).side().unwrap(), net.scores(state, moves).unwrap());
+        let mut value = |(&mv, score): (&G::Move, f32)| {
+            let (next, mut replies) = (game.after(state, mv), Vec::new());
+            let sign = match game.turn(&next) {
+                Turn::Decide(side) if plies > -QUIESCENCE => f32::from(side.sign() * mover.sign()),
+                _ => return score,
+            };
+            let floor = if plies > 0 { f32::MIN } else { sign * score };
+            if plies > 0 {
+                game.moves(&next, &mut replies)
+            } else {
+                game.forcing_moves(&next, &mut replies)
+            }
+            sign * if replies.is_empty() {
+                floor
+            } else {
+                floor.max(minimax(game, net, &next, &replies, plies - 1))
+            }
+        };
+        moves.iter().zip(scores).map(&mut value).fold(f32::MIN, f32::max)
+    }
+
+    fn agrees_with_minimax<G: Playable>(game: &G, plies: u32, turns: impl Iterator<Item = usize>) {
+        let (mut net, random) = (load_net(game, "champion").unwrap(), load_player(game, "random").unwrap());
+        let transcript =
+            Transcript::new(Default::default(), Table::new(game, [&*random; 2]).record(1, 1).unwrap());
+        for (state, _) in turns.filter_map(|turn| transcript.steps(game).nth(turn)) {
+            let (mut moves, side) = (Vec::new(), game.turn(&state).side().unwrap());
+            game.moves(&state, &mut moves);
+            let expected = minimax(game, &mut net, &state, &moves, plies as i32);
+            let judge = &mut |state: &G::State, moves: &[G::Move]| net.scores(state, moves);
+            let (_, line) = AlphaBeta { game, judge, side }.best(&state, &moves, plies).unwrap();
+            assert!(
+                (line.points - expected).abs() < 20.0 * HASTE,
+                "{}: {} for {expected}",
+                G::NAME,
+                line.points
+            );
+            // TD-Leaf relies on the leaf being the position that the points belong to.
+            let at_leaf = crate::game::Oracle::outputs(&mut net, &line.leaf)[0] * f32::from(side.sign());
+            assert!((line.points - at_leaf).abs() < 20.0 * HASTE);
+        }
+    }
+
+    #[test]
+    fn pruning_changes_no_value() {
+        agrees_with_minimax(&Ultimate, 3, (2..70).step_by(3));
+        agrees_with_minimax(&Pentagame, 1, (0..60).step_by(7));
+        agrees_with_minimax(&Chess, 1, [2, 6, 150, 200].into_iter());
+    }
+}

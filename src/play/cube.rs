@@ -2,7 +2,7 @@
 
 use super::player::first_best;
 use super::{NetPlayer, Player};
-use crate::game::Playable;
+use crate::game::{Playable, Side};
 use crate::net::Head;
 use crate::{Result, Stream};
 
@@ -42,6 +42,10 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
 
     fn doubles(&mut self, state: &G::State) -> Result<bool> {
         Ok(self.equities(state).is_some_and(|[no_double, taken, passed]| taken.min(passed) > no_double))
+    }
+
+    fn handicap(&self, side: Side) -> Option<G::Move> {
+        self.checkers.handicap(side)
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

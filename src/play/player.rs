@@ -5,6 +5,29 @@ use crate::random::Purpose;
 use crate::{Result, Stream};
 
 /// Anything that picks moves. It is only asked in states where a side is to decide.
+///
+/// ```
+/// use tdlab::game::Game;
+/// use tdlab::game::backgammon::{Backgammon, Move, Position};
+/// use tdlab::play::{Match, Player, load_player};
+///
+/// /// Sets the opponent as far back as it can.
+/// struct Hitter;
+///
+/// impl Player<Backgammon> for Hitter {
+///     fn scores(&mut self, position: &Position, moves: &[Move]) -> tdlab::Result<Vec<f32>> {
+///         let opponent = position.on_roll().opponent();
+///         Ok(moves.iter().map(|&mv| Backgammon.after(position, mv).pips(opponent) as f32).collect())
+///     }
+///     fn fork(&self) -> Box<dyn Player<Backgammon>> {
+///         Box::new(Hitter)
+///     }
+/// }
+///
+/// let result = Match::new(&Backgammon, [&Hitter, &*load_player(&Backgammon, "pubeval")?]).games(100).play()?;
+/// assert!(result.raw.wins.mean() < 0.5);
+/// # Ok::<(), tdlab::Error>(())
+/// ```
 pub trait Player<G: Game>: Send + Sync {
     /// A score for each of `moves`; higher is better for the side to decide.
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>>;

@@ -127,6 +127,7 @@ impl Scene<Pong> for Rink {
         }
         canvas.draw(Layer::Ground, &self.surface, None);
         canvas.draw(Layer::Ground, &shadows, None);
+        canvas.draw(Layer::Decal, &props::lid(HALF), None);
         canvas.draw(Layer::Solid, &self.rim, Some(&self.wood));
         canvas.draw(Layer::Solid, &pieces, None);
     }

@@ -84,10 +84,10 @@ fn marks() -> [Model; 2] {
 }
 
 impl Scene<Ultimate> for Trays {
-    const EXTENT: [f32; 2] = [FIELD + RIM; 2];
+    const EXTENT: [f32; 2] = [FIELD + RIM, FIELD + RIM + 0.2];
 
     fn new() -> Self {
-        let (mut floor, mut frame) = (props::floor(Self::EXTENT), props::rim([FIELD; 2], RIM, 0.2));
+        let (mut floor, mut frame) = (props::floor([FIELD + RIM; 2]), props::rim([FIELD; 2], RIM, 0.2));
         floor
             .join(&Model::rectangle(Vec3::ZERO, Vec2::splat(FIELD + 0.1)), Color::new(0.07, 0.09, 0.11, 1.0));
         for middle in [-PITCH / 2.0, PITCH / 2.0] {
@@ -128,6 +128,7 @@ impl Scene<Ultimate> for Trays {
         canvas.draw(Layer::Ground, &self.floor, None);
         canvas.draw(Layer::Ground, &tiles.mapped(|at| at.xz() / FIELD / 2.0 + 0.5), Some(&self.felt));
         canvas.draw(Layer::Ground, &ground, None);
+        canvas.draw(Layer::Decal, &props::lid([FIELD; 2]), None);
         canvas.draw(Layer::Solid, &self.frame, Some(&self.wood));
         canvas.draw(Layer::Solid, &pieces, None);
     }

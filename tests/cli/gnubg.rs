@@ -39,6 +39,14 @@ fn gnubg_plays_matches_and_evaluations() {
     assert!(lab.read(&format!("{RUN}/metrics.csv")).contains("points/gnubg"));
 }
 
+/// If it misread the cube, it would lose far more than this to a player of its own strength.
+#[test]
+#[ignore = "needs gnubg"]
+fn gnubg_doubles_takes_and_drops_sensibly() {
+    let json = Lab::new("").json("match gnubg champion --games 200 --cube --luck");
+    assert!(json["luck_adjusted"]["points_per_game"].as_f64().unwrap().abs() < 0.15, "{json}");
+}
+
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_ends_even_if_tdlab_is_killed() {

@@ -3,6 +3,8 @@
 //! Tests marked `#[ignore]` need programs beyond Rust, which their reasons name. `.ci/run` installs those and runs them.
 
 mod faults;
+mod formats;
+mod games;
 #[cfg(target_os = "linux")]
 mod gnubg;
 mod lab;

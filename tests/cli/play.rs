@@ -105,3 +105,40 @@ fn analyse_grades_what_it_can_and_names_what_it_cannot() {
     assert!(lab.succeed("analyse a.mat").contains("cubeless"));
     lab.fail("analyse trial.toml", 2, "no game begins in it");
 }
+
+#[test]
+fn the_cube_raises_the_stakes_and_rewards_knowing_it() {
+    let lab = Lab::new("");
+    let points = |options: &str| {
+        lab.json(&format!("match champion pubeval --games 600 {options}"))["points_per_game"].as_f64()
+    };
+    assert!(points("--cube") > points("").map(|plain| 1.5 * plain));
+    assert_eq!(lab.json("match champion champion --games 20 --cube")["points_per_game"], 0.0);
+}
+
+#[test]
+fn a_rollout_comes_near_the_networks_estimate() {
+    let json = Lab::new("").json("hint 4HPwATDgc/ABMA 31 --rollout 30 --top 1");
+    let best = &json["plays"][0];
+    assert!(
+        (best["rollout"]["points"].as_f64().unwrap() - best["score"].as_f64().unwrap()).abs() < 0.15,
+        "{best}"
+    );
+    assert!(best["rollout"]["games"] == 30 && json["plays"][1].get("rollout").is_none());
+}
+
+#[test]
+fn bench_measures_each_device_and_saves_nothing() {
+    let lab = Lab::new(TINY);
+    let json = lab.json("bench trial.toml --seconds 0.05 --device cpu --device ndarray");
+    assert!(
+        [0, 1].iter().all(|&at| json["measurements"][at]["plies_per_second"].as_f64() > Some(0.0)),
+        "{json}"
+    );
+    assert!(!lab.path("checkpoints").exists());
+}
+
+#[test]
+fn completions_name_the_commands() {
+    assert!(Lab::new("").succeed("completions bash").contains("tournament"));
+}

@@ -14,7 +14,6 @@ const HEIGHT: usize = 720;
 // Places in the default window.
 type Pixel = (usize, usize);
 const TRAIN_TAB: Pixel = (236, 21);
-const SAVE: Pixel = (1138, 133);
 const MAIN_BUTTON: Pixel = (980, 274);
 const UNDO: Pixel = (980, 311);
 const GAMES_FIELD: Pixel = (1205, 175);
@@ -101,9 +100,9 @@ impl Screen {
         self.wait_for_gold((checker.0, checker.1 - 8));
     }
 
-    /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way, and saves.
-    fn play_and_save(&self, number: u32) -> Value {
-        let _window = Process(self.view("--seed 3").spawn().unwrap());
+    /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way. The window is then killed.
+    fn play_and_kill(&self, number: u32) -> Value {
+        let window = Process(self.view("--seed 3").spawn().unwrap());
         self.wait_for_gold(MAIN_BUTTON);
         self.click(MAIN_BUTTON);
         self.wait_for_gold(EIGHT_RING);
@@ -121,10 +120,16 @@ impl Screen {
         // The button goes out while Black plays, and lights up again for White's roll.
         wait_until(|| self.colour(MAIN_BUTTON)[0] < 100);
         self.wait_for_gold(MAIN_BUTTON);
-        self.click(SAVE);
-        let saved = format!("data/tdlab/backgammon/games/game-{number:04}.json");
-        wait_until(|| self.lab.path(&saved).exists());
-        serde_json::from_str(&self.lab.read(&saved)).unwrap()
+        drop(window);
+        self.saved(number)
+    }
+
+    fn saved(&self, number: u32) -> Value {
+        self.lab.json(&format!("library show {number}"))["games"][0].take()
+    }
+
+    fn wait_for_moves(&self, count: u64) {
+        wait_until(|| self.lab.json("library")["games"][0]["moves"].as_u64() >= Some(count));
     }
 }
 
@@ -132,15 +137,12 @@ impl Screen {
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn clicks_play_a_move_and_train_the_next_opponent() {
     let screen = Screen::new();
-    let game = screen.play_and_save(1);
+    let game = screen.play_and_kill(1);
     assert_eq!(game["players"], serde_json::json!(["human", "champion"]));
     assert_eq!(game["moves"].as_array().unwrap()[..2], ["White 31", "8/5 6/5"]);
     assert_eq!(game["moves"].as_array().unwrap().len(), 4);
-    expect(
-        screen.view("data/tdlab/backgammon/games/game-0001.json --screenshot game.png").output().unwrap(),
-        0,
-        "",
-    );
+    screen.lab.succeed("library export 1 --out game.mat");
+    expect(screen.view("game.mat --screenshot game.png").output().unwrap(), 0, "");
 
     let window = Process(screen.view("--seed 1").spawn().unwrap());
     screen.wait_for_gold(MAIN_BUTTON);
@@ -156,7 +158,7 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
             .contains("games = 200\n")
     );
     drop(window);
-    assert_eq!(screen.play_and_save(2)["players"][1], "your AI");
+    assert_eq!(screen.play_and_kill(2)["players"][1], "your AI");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn wgpu_trains() {
 #[cfg(feature = "gpu")]
 #[test]
 fn wgpu_chooses_as_cpu_does() {
-    use crate::game::{Game, Playable};
+    use crate::game::Game;
     let network = NetworkConfig { hidden: vec![4096], ..modern(1).0 };
     for outputs in [Head::Points, Head::Win, Head::Equity] {
         let weights = Weights::initial(&NetworkConfig { outputs, ..network.clone() }.shape(196), 1);
@@ -131,4 +131,32 @@ fn wgpu_trains_a_wide_batch_on_several_threads() {
         [Device::Wgpu, Device::Cpu].map(|device| train(&recipe, 512, device).weights.plus(-1.0, &start));
     // A few of so many games turn on a near-tie.
     assert_close(&ours, &cpu, 0.3);
+}
+
+fn searches_like_cpu(device: Device) {
+    let config = crate::experiment::Config::for_game("ultimate");
+    let learner = LearnerConfig {
+        targets: Targets::Leaf,
+        batch: 1,
+        optimiser: Optimiser::Sgd,
+        alpha: 0.05,
+        ..config.learner
+    };
+    let [ours, cpu] = [device, Device::Cpu].map(|device| {
+        let mut trainer = Trainer::new(&Ultimate, &config.network, &learner, 1, 1, device).unwrap();
+        trainer.play_wave();
+        trainer.checkpoint().unwrap().weights
+    });
+    assert_close(&ours, &cpu, 1e-3);
+}
+
+#[test]
+fn ndarray_learns_through_search() {
+    searches_like_cpu(Device::Ndarray);
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_learns_through_search() {
+    searches_like_cpu(Device::Wgpu);
 }

@@ -9,7 +9,8 @@ use std::sync::{Arc, LazyLock};
 use super::*;
 use crate::game::backgammon::Backgammon;
 use crate::game::random_walk::{OneHot, RandomWalk, Walker};
-use crate::game::{Encoder, InputRows};
+use crate::game::ultimate::Ultimate;
+use crate::game::{Encoder, InputRows, Playable};
 use crate::net::*;
 use crate::play::{Match, NetPlayer, load_player};
 
@@ -77,6 +78,44 @@ fn the_number_of_threads_changes_nothing() {
         pool.install(|| train(&recipe, 300, Device::Cpu).weights)
     });
     assert!(one == two && one == five);
+}
+
+/// Each move of a game that the champion plays against itself, with the value after it.
+fn transitions<G: Playable>(game: &G, config: &LearnerConfig) -> Vec<(learner::Transition, Outputs)> {
+    use learner::Wave;
+    let Checkpoint { weights, encoder, config: network, .. } = Checkpoint::champion(game).unwrap();
+    let (mut engine, mut all) = (CpuEngine::new(&Snapshot { weights, adam: None }), Vec::new());
+    let mut wave = self_play::SelfPlay::new(game, encoder, network.outputs, config, true);
+    wave.begin_wave([crate::Stream::new(1, crate::random::Purpose::TrainingDice, 0)].into_iter());
+    while let Some(ply) = wave.next_ply(&mut engine) {
+        all.extend(ply.transitions.iter().copied().zip(ply.values.iter().copied()));
+    }
+    all
+}
+
+#[test]
+fn averaged_targets_take_the_dice_out_of_the_td_error() {
+    let squared_errors = |targets| {
+        let steps = transitions(&Backgammon, &LearnerConfig { targets, ..Default::default() });
+        steps
+            .windows(2)
+            .map(|pair| (pair[1].1[0] + pair[1].0.correction[0] - pair[0].1[0]).powi(2))
+            .sum::<f32>()
+    };
+    assert!(squared_errors(Targets::Averaged) < squared_errors(Targets::Sampled) / 20.0);
+}
+
+#[test]
+fn a_random_move_cuts_the_trace_and_its_harm_is_undone() {
+    for targets in [Targets::Sampled, Targets::Leaf] {
+        let steps =
+            transitions(&Ultimate, &LearnerConfig { targets, exploration: 0.5, ..Default::default() });
+        assert!(steps.iter().any(|(step, _)| step.is_cut) && steps.iter().any(|(step, _)| !step.is_cut));
+        for (ply, (step, _)) in steps.iter().enumerate() {
+            let for_the_mover = step.correction[0] * if ply % 2 == 0 { 1.0 } else { -1.0 };
+            assert!(if step.is_cut { for_the_mover > -1e-6 } else { for_the_mover == 0.0 });
+        }
+    }
 }
 
 #[test]

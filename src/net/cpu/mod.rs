@@ -22,6 +22,8 @@ use worker::{Worker, Workspace};
 /// A part of a wave has at least this many games, to outweigh the cost of summing its gradient.
 const GAMES_IN_A_PART: usize = 4;
 const MOST_PARTS: usize = 64;
+/// Each part has a gradient of its own, and together they may hold this many numbers.
+const ROOM_FOR_PARTS: usize = 1 << 26;
 
 /// The name of the instruction set that the kernels use here.
 pub(super) fn instruction_set() -> &'static str {
@@ -107,7 +109,7 @@ impl Evaluator for CpuEngine {
 
 impl Engine for CpuEngine {
     fn parts(&self, games: usize) -> usize {
-        (games / GAMES_IN_A_PART).clamp(1, MOST_PARTS)
+        (games / GAMES_IN_A_PART).min(ROOM_FOR_PARTS / self.shape.parameters()).clamp(1, MOST_PARTS)
     }
 
     fn share_out(&mut self, parts: usize, work: &(dyn Fn(usize, &mut dyn Evaluator) + Sync)) {

@@ -8,7 +8,7 @@ use burn_wgpu::WgpuDevice;
 
 use super::kernels::Words;
 use crate::game::Input;
-use crate::net::module::count_transfer;
+use crate::net::module::Transfer;
 
 /// Words in a header, whose fields follow.
 pub const HEADER: usize = 6;
@@ -16,11 +16,11 @@ pub const ENTRIES_START: usize = 0;
 pub const ENTRIES_END: usize = 1;
 /// The row of sums that this one starts from.
 pub const PARENT: usize = 2;
-/// A decision's candidates start here, end here, and have one whose outputs are wanted in any case.
+/// A decision's first candidate, the one after its last, and one whose outputs are wanted in any case.
 pub const FIRST: usize = 3;
 pub const LAST: usize = 4;
 pub const WANTED: usize = 5;
-/// A candidate's worth is this times its points, plus this.
+/// A candidate's worth is its factor times its points, plus its offset.
 pub const FACTOR: usize = 3;
 pub const OFFSET: usize = 4;
 
@@ -53,7 +53,7 @@ impl Parcel {
     pub fn send(mut self, device: &WgpuDevice) -> Words {
         let length = padded(self.0.len());
         self.0.resize(length, 0);
-        count_transfer(0);
+        Transfer::Upload.note();
         Words::from_data(TensorData::new(self.0, [length]), device)
     }
 }

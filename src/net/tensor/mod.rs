@@ -9,7 +9,7 @@ pub(super) use pass::{most_rows, to_outputs};
 use rayon::prelude::*;
 
 use super::engine::{BETAS, EPSILON};
-use super::module::{Network, count_transfer, to_tensors, to_weights};
+use super::module::{Network, Transfer, to_tensors, to_weights};
 use super::{Adam, Appraisal, Engine, Evaluator, Outputs, Snapshot};
 use crate::game::{Candidates, Positions};
 
@@ -41,7 +41,7 @@ impl<B: Link> TensorEngine<B> {
 
     fn indices(&self, indices: impl Iterator<Item = usize>) -> Tensor<B, 1, Int> {
         let indices: Vec<i32> = indices.map(|index| index as i32).collect();
-        count_transfer(0);
+        Transfer::Upload.note();
         Tensor::from_data(TensorData::from(&indices[..]), &self.pass.device)
     }
 

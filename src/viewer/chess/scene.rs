@@ -94,7 +94,8 @@ impl Scene<Chess> for ChessScene {
             let (shade, centre) =
                 ((square.file() as usize + square.rank() as usize) % 2, centre_of(square, 1.0));
             let grain = |at: Vec3| {
-                0.5 + (centre.xz() + if shade == 0 { at.xz() } else { at.zx() }) / vec2(17.0, 22.0)
+                let within = if shade == 0 { (at - centre).xz() } else { (at - centre).zx() };
+                0.5 + centre.xz() / 12.0 + within / vec2(9.0, 3.0)
             };
             squares.join(&tile(square, 1.0).mapped(grain), SQUARES[shade]);
         }
@@ -147,6 +148,7 @@ impl Scene<Chess> for ChessScene {
         canvas.draw(Layer::Ground, &self.floor, None);
         canvas.draw(Layer::Ground, &self.squares, Some(&self.wood));
         canvas.draw(Layer::Ground, &ground, None);
+        canvas.draw(Layer::Decal, &props::lid([4.1; 2]), None);
         canvas.draw(Layer::Solid, &self.rim, Some(&self.wood));
         armies.iter().for_each(|army| canvas.draw(Layer::Solid, army, None));
         canvas.draw(Layer::Decal, &self.labels(facing), Some(&self.lettering.texture));

@@ -134,7 +134,7 @@ fn pieces() -> [[Model; 2]; 2] {
 }
 
 impl Scene<Pentagame> for Pentagram {
-    const EXTENT: [f32; 2] = [0.8 * OUTER, 0.93 * OUTER];
+    const EXTENT: [f32; 2] = [0.85 * OUTER, 1.03 * OUTER];
 
     fn new() -> Self {
         let profile = [

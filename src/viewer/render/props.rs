@@ -70,6 +70,11 @@ pub fn rim([x, z]: [f32; 2], width: f32, top: f32) -> Model {
     rim
 }
 
+/// An unseen surface, for [`Layer::Decal`](super::Layer::Decal). It hides the part of a rim that lies below the field.
+pub fn lid(half: [f32; 2]) -> Model {
+    Model::rectangle(Vec3::ZERO, half.into()).painted(|_| BLANK, 0.0)
+}
+
 pub fn disc(radius: f32) -> Model {
     Model::ring(&[(0.0, WHITE), (radius, WHITE), (radius + 0.03, WHITE.with_alpha(0.0))], 20)
 }

@@ -8,7 +8,7 @@ use egui_macroquad::egui::{
 
 use super::theme;
 
-const LABEL_ROOM: f32 = 50.0;
+const LABEL_ROOM: f32 = 58.0;
 
 pub struct Graph<'a> {
     pub points: &'a [(f64, f64)],

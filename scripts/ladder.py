@@ -1,0 +1,56 @@
+"""Prints the backgammon ladder of docs/results.md. It needs gnubg, and takes about half a CPU-hour.
+
+Usage: python3 scripts/ladder.py path/to/tdlab
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+
+def ask(tdlab: str, *arguments: str) -> Any:
+    return json.loads(
+        subprocess.run([tdlab, *arguments, "--json"], stdout=subprocess.PIPE, check=True).stdout
+    )
+
+
+def points(result: Any) -> str:
+    low, high = result["points_ci95"]
+    return f"{result['points_per_game']:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−")
+
+
+def main(tdlab: str) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        sweep = ["--set", 'sweep."network.hidden"=[80,160]', "--set", "evaluation.games=0"]
+        runs = ask(tdlab, "run", "--out", out, *sweep)["runs"]
+        paths = {f"classic {run['label'].split('=')[1]}": run["checkpoint"] for run in runs}
+        print("CPU seconds of the classic networks:", [round(run["cpu_seconds"]) for run in runs])
+        # Where both players are fast, more games cost less than taking out the luck.
+        for a, b, games, is_adjusted in [
+            ("champion", "gnubg", 5000, True),
+            ("champion@1", "gnubg", 4000, True),
+            ("random", "gnubg", 1000, False),
+            ("pubeval", "gnubg", 4000, False),
+            ("minimax", "gnubg", 2000, False),
+            ("classic 80", "gnubg", 4000, False),
+            ("classic 160", "gnubg", 4000, False),
+            ("minimax", "pubeval", 3000, False),
+            ("minimax", "classic 80", 3000, False),
+            ("minimax", "classic 160", 3000, False),
+            ("minimax", "champion", 3000, False),
+            ("champion@2", "gnubg@2", 200, True),
+            ("champion@2", "gnubg", 200, True),
+            ("gnubg@2", "gnubg", 200, True),
+        ]:
+            options = ["--games", str(games)] + ["--luck"] * is_adjusted
+            result = ask(tdlab, "match", paths.get(a, a), paths.get(b, b), *options)
+            saving = result["luck_adjusted"]["variance_saving"] if is_adjusted else 1
+            shown = result["luck_adjusted"] if is_adjusted else result
+            cells = [a, b, points(shown), f"{shown['win_rate']:.1%}", f"{games:,}", f"{games * saving:,.0f}"]
+            print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,193 @@
+"""Prints the table of docs/performance.md. Run it on a quiet Linux machine, with gnubg and PyPI's open_spiel.
+
+Usage: python3 scripts/performance.py path/to/tdlab
+"""
+
+import importlib
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TDLAB = sys.argv[1]
+ROUNDS = 3
+NO_EVALUATION = ["evaluation.games=0", "evaluation.final_games=0", "evaluation.every=1e9", "seeds=[1]"]
+DEEP = ["network.hidden=[256,64,32]", "learner.final_alpha=0"]
+
+
+def command(verb: str, experiment: str, settings: list[str], *options: str) -> list[str]:
+    sets = [word for setting in settings for word in ("--set", setting)]
+    return [TDLAB, verb, str(ROOT / "experiments" / f"{experiment}.toml"), *sets, *options, "--json"]
+
+
+def ask(arguments: list[str], threads: int = 1) -> Any:
+    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+    return json.loads(subprocess.run(arguments, capture_output=True, check=True, env=environment).stdout)
+
+
+def bench(experiment: str, *settings: str, device: str = "cpu", jobs: int = 1) -> float:
+    options = ["--device", device, "--jobs", str(jobs), "--seconds", "1.5"]
+    result = ask(command("bench", experiment, list(settings), *options))
+    return float(result["measurements"][0]["plies_per_second"])
+
+
+def medians(*measures: Callable[[], float]) -> list[float]:
+    """Takes the measurements in turn, so that a change in the machine's speed touches all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [statistics.median(values) for values in zip(*rounds, strict=True)]
+
+
+def row(what: str, *figures: str) -> None:
+    print(f"| {what} | {', '.join(figures)} |", flush=True)
+
+
+def rounded(rate: float) -> str:
+    return f"{float(f'{rate:.2g}'):,.0f}"
+
+
+def train(experiment: str, settings: list[str], *options: str) -> Any:
+    with tempfile.TemporaryDirectory() as out:
+        return ask(command("run", experiment, settings, "--out", out, *options))
+
+
+def devices(deep: list[str]) -> None:
+    for name, experiment, settings in [
+        ("classic", "classic", []),
+        ("modern", "modern", []),
+        ("deep", "champion-1", deep),
+    ]:
+        rates = medians(*(partial(bench, experiment, *settings, device=d) for d in ("cpu", "ndarray")))
+        row(f"{name} recipe: plies a second on `cpu`, and on `ndarray`", *map(rounded, rates))
+
+
+def scaling(deep: list[str]) -> None:
+    def together(jobs: int) -> float:
+        started = time.perf_counter()
+        train("modern", [*NO_EVALUATION, "seeds=[1,2]", "games=20000"], "--jobs", str(jobs))
+        return 1 / (time.perf_counter() - started)
+
+    one, two = medians(lambda: together(1), lambda: together(2))
+    row("two modern runs: speed with two jobs over one", f"{two / one:.2f}")
+    one, two = medians(lambda: bench("champion-1", *deep), lambda: bench("champion-1", *deep, jobs=2))
+    row("one deep run: speed on two threads over one", f"{two / one:.2f}")
+    for what, variants in [
+        ("40, 80, 160 and 320 units", [[f"network.hidden={width}"] for width in (40, 80, 160, 320)]),
+        (
+            "batches of 1, 16 and 256",
+            [
+                [f"learner.batch={n}", "learner.final_alpha=0", f"learner.alpha={0.08 / n}"]
+                for n in (1, 16, 256)
+            ],
+        ),
+    ]:
+        rates = medians(*(partial(bench, "modern", *settings) for settings in variants))
+        row(f"modern recipe: microseconds a ply with {what}", *(f"{1e6 / rate:.1f}" for rate in rates))
+
+
+def memory() -> None:
+    def peak(games: int) -> str:
+        with tempfile.TemporaryDirectory() as out:
+            arguments = command(
+                "run", "modern", [*NO_EVALUATION, f"games={games}"], "--out", out, "--only", "0"
+            )
+            child = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            highest = "0"
+            while child.poll() is None:
+                found = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
+                highest = found[0] if found else highest
+                time.sleep(0.02)
+            return f"{int(highest) / 1024:.0f}"
+
+    row("modern recipe: megabytes at the peak over 10,000 games, and 100,000", peak(10_000), peak(100_000))
+
+
+def sprint() -> None:
+    result = train("sprint", [], "--metric", "win_rate")["report"]["configurations"][0]
+    row(
+        "`sprint.toml`: CPU seconds, and wins against pubeval",
+        f"{result['cpu_seconds']:.1f}",
+        f"{result['mean']:.1%}",
+    )
+
+
+def matches() -> None:
+    for a, b, games in [
+        ("pubeval", "pubeval", 6000),
+        ("champion", "champion", 1000),
+        ("champion@1", "champion@1", 30),
+        ("gnubg", "gnubg", 200),
+    ]:
+        started = time.perf_counter()
+        ask([TDLAB, "match", a, b, "--games", str(games), "--json"])
+        row(f"`{a}` against itself: games a second", rounded(games / (time.perf_counter() - started)))
+
+
+def others() -> None:
+    gnubg = shutil.which("gnubg", path=os.environ["PATH"] + ":/usr/games") or "gnubg"
+    said = subprocess.run(
+        [gnubg, "-t", "-q", "-r"], input="set threads 1\ncalibrate 300\n", capture_output=True, text=True
+    )
+    row(
+        "GNU Backgammon: evaluations a second",
+        rounded(float(re.findall(r"(\d+) static evaluations/second", said.stdout)[-1])),
+    )
+    plays = [
+        line.split("\t")
+        for line in (ROOT / "src/game/backgammon/data/plays.tsv").read_text().splitlines()[1:]
+    ]
+    for player in ("gnubg", "champion"):
+        questions, started = "".join(f"{play[0]} {play[1]}\n" for play in plays) * 3, time.perf_counter()
+        subprocess.run(
+            [TDLAB, "hint", "-", "--json", "--player", player],
+            input=questions,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        row(
+            f"`{player}`: decisions a second, through `hint`",
+            rounded(3 * len(plays) / (time.perf_counter() - started)),
+        )
+
+    game, games, started = importlib.import_module("pyspiel").load_game("backgammon"), 0, time.perf_counter()
+    while time.perf_counter() - started < 3:
+        state, games = game.new_initial_state(), games + 1
+        while not state.is_terminal():
+            state.apply_action(random.choice(state.legal_actions()))
+    theirs, started = games / (time.perf_counter() - started), time.perf_counter()
+    ask([TDLAB, "match", "random", "random", "--games", "30000", "--json"])
+    row(
+        "random games a second: OpenSpiel from Python, and tdlab",
+        rounded(theirs),
+        rounded(30_000 / (time.perf_counter() - started)),
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as out:
+        # Most ReLUs fall silent as a network learns, so the deep recipe is timed after a while.
+        warm = ask(
+            command("run", "champion-1", [*DEEP, *NO_EVALUATION, "games=50000"], "--out", out, "--only", "0")
+        )
+        deep = [*DEEP, f"start_from={warm['runs'][0]['checkpoint']}"]
+        devices(deep)
+        scaling(deep)
+    memory()
+    sprint()
+    matches()
+    others()
+
+
+if __name__ == "__main__":
+    main()

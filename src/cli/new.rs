@@ -1,0 +1,41 @@
+//! `tdlab new`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::Output;
+use super::which_game::WhichGame;
+use crate::error::refuse;
+use crate::experiment::template::template;
+use crate::game::with_game;
+use crate::{Result, files};
+
+/// Write a commented experiment file to start from
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab new wider.toml --game ultimate")]
+pub struct Args {
+    /// The file to write; it must not exist yet
+    #[arg(value_name = "EXPERIMENT.toml", default_value = "experiment.toml")]
+    file: PathBuf,
+    #[command(flatten)]
+    game: WhichGame,
+}
+
+impl Args {
+    pub fn execute(mut self, output: Output) -> Result<()> {
+        if self.file.extension().is_none() {
+            self.file.set_extension("toml");
+        }
+        let name = self.file.display().to_string();
+        if self.file.exists() {
+            refuse!("{name} already exists; choose another name");
+        }
+        with_game!(self.game.given::<&str>([]), game => files::save(&self.file, template(&game)))?;
+        let quoted = shlex::try_quote(&name).unwrap_or_default();
+        output.print(
+            || json!({ "saved": name }),
+            || format!("Saved {name}. Edit it, and then: tdlab run {quoted}"),
+        )
+    }
+}

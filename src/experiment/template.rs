@@ -1,0 +1,60 @@
+//! A commented experiment file to start from.
+
+use super::Config;
+use crate::game::Playable;
+use crate::play::names::built_in_names;
+
+/// The keys that most experiments touch.
+const NOTES: [(&str, &str); 20] = [
+    ("game", ""),
+    ("games", "self-play games in each run"),
+    ("network.hidden", "a width, or a list such as [256, 64]"),
+    ("network.activation", "sigmoid or relu"),
+    ("network.inputs", ""),
+    ("network.outputs", "win, points (with gammons) or equity (with draws)"),
+    ("learner.method", "traces or lambda-return"),
+    ("learner.lambda", "from 0, one-step TD, to 1, Monte Carlo"),
+    ("learner.alpha", "the first step size"),
+    ("learner.final_alpha", "the last step size"),
+    ("learner.loss", "squared or cross-entropy"),
+    ("learner.batch", "games whose updates are summed"),
+    ("learner.optimiser", "sgd or adam"),
+    ("learner.targets", "sampled, averaged (over the dice) or leaf (of a search)"),
+    ("learner.discount", "what a result is worth for each ply that it is further off"),
+    ("learner.exploration", "the share of moves made at random"),
+    ("evaluation.every", "games between checkpoints"),
+    ("evaluation.games", "games against each opponent at each checkpoint"),
+    ("evaluation.opponents", ""),
+    ("evaluation.look_ahead", "plies that the network looks ahead in those games"),
+];
+
+/// The game's defaults, spelt out.
+pub fn template<G: Playable>(game: &G) -> String {
+    let (config, encoders) = (Config::for_game(G::NAME), game.encoders());
+    let (settings, width) = (config.settings(), config.network.hidden[0]);
+    let mut text = "# An experiment for tdlab. Every key is optional, and these are the game's defaults.\n\
+                    # Check it with `tdlab run FILE --dry-run`, and train it with `tdlab run FILE`.\n\n\
+                    seeds = [1]  # a run for each; a comparison needs three or more\n"
+        .to_owned();
+    let mut table = "";
+    for (key, note) in NOTES {
+        let (section, name) = key.split_once('.').unwrap_or(("", key));
+        if std::mem::replace(&mut table, section) != section {
+            text += &format!("\n[{section}]\n");
+        }
+        let note = match key {
+            "game" => crate::game::GAMES.join(", "),
+            "network.inputs" => encoders.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or "),
+            "evaluation.opponents" => built_in_names(game).join(", ") + ", or paths",
+            _ => note.into(),
+        };
+        text += &match settings.get(key) {
+            Some(value) => format!("{name} = {value}  # {note}\n"),
+            None => format!("# {name} = 0.0  # {note}\n"),
+        };
+    }
+    text + &format!(
+        "\n# To compare settings, list them:\n# [sweep]\n# \"network.hidden\" = [{width}, {}]\n",
+        2 * width
+    )
+}

@@ -1,0 +1,61 @@
+//! Files of format 1, which every release must open whole. Never change those in `tests/data/format-1`.
+
+use std::fs;
+use std::path::Path;
+
+use crate::lab::Lab;
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        fs::read_dir(from)
+            .unwrap()
+            .flatten()
+            .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+    } else {
+        fs::copy(from, to).unwrap();
+    }
+}
+
+fn lab() -> Lab {
+    let lab = Lab::new("");
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-1"), &lab.path(""));
+    lab
+}
+
+#[test]
+fn a_checkpoint_gives_the_score_that_it_gave() {
+    let json = lab().json("hint 4HPwATDgc/ABMA 31 --player net.safetensors");
+    assert!((json["plays"][0]["score"].as_f64().unwrap() - 0.002912).abs() < 1e-5, "{json}");
+}
+
+#[test]
+fn an_unfinished_run_reports_and_resumes() {
+    let (lab, run) = (lab(), "checkpoints/old/default/seed-1");
+    let before = lab.metrics(run);
+    assert_eq!(lab.json("report checkpoints/old")["unreadable"], serde_json::json!([]));
+    let json = lab.json(&format!("run {run}/config.toml"));
+    assert!(json["runs"][0]["status"] == "finished" && json["runs"][0]["games"] == 6000, "{json}");
+    assert!(!before.is_empty() && lab.metrics(run).starts_with(&before));
+}
+
+#[test]
+fn a_game_record_reads() {
+    let json = lab().json("show game.json");
+    assert_eq!(
+        json["games"][0]["moves"],
+        serde_json::json!(["White 31", "8/5 6/5", "64", "24/14", "double", "drop"])
+    );
+    assert_eq!(json["games"][0]["result"], 1);
+}
+
+#[cfg(feature = "viewer")]
+#[cfg(target_os = "linux")]
+#[test]
+fn a_library_reads() {
+    let lab = lab();
+    let [listed, shown] = ["library", "library show 1"].map(|line| lab.json(line)["games"][0].clone());
+    assert_eq!(listed["seconds"], serde_json::json!([12.5, 3.0]));
+    assert!(shown["players"][0] == "Zoë" && shown["place"] == "Köln" && shown["result"] == -1);
+    assert_eq!(shown["moves"], serde_json::json!(["e4", "e5", "Nf3"]));
+}

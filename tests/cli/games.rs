@@ -1,0 +1,182 @@
+//! The commands, on the games other than backgammon.
+
+use std::fs;
+
+use crate::lab::{Lab, expect};
+
+const GAMES: [&str; 4] = ["ultimate", "pentagame", "chess", "pong"];
+const BRIEF: &str = "--set games=4 --set network.hidden=4 --set evaluation.games=2 --set evaluation.final_games=2 \
+                     --set evaluation.opponents=random --set output.recorded_games=1";
+
+fn score(lab: &Lab, line: &str) -> f64 {
+    lab.json(&format!("match {line}"))["score"].as_f64().unwrap()
+}
+
+#[test]
+fn every_game_trains_reports_plays_and_prints() {
+    for game in GAMES {
+        let lab = Lab::new("");
+        lab.succeed(&format!("new mine --game {game}"));
+        assert_eq!(lab.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"], "score/random");
+        let run = "checkpoints/mine/default/seed-1";
+        // The file tells which game is meant.
+        assert_eq!(
+            lab.json(&format!("tournament {run} random {run}@1 --games 2"))["matches"]
+                .as_array()
+                .unwrap()
+                .len(),
+            3
+        );
+        assert!(lab.succeed(&format!("show {run}/games/0000000004-1.json --brief")).contains("Result: "));
+        lab.fail(&format!("match {run} random --game backgammon"), 2, &format!("plays {game}"));
+    }
+}
+
+#[test]
+fn a_new_file_holds_the_defaults_and_replaces_nothing() {
+    let lab = Lab::new("");
+    lab.succeed("new --game chess");
+    lab.succeed(&format!("run experiment.toml {BRIEF} --only 0"));
+    // A folder refuses any other configuration.
+    lab.succeed(&format!("run --set game=chess --set name=experiment {BRIEF} --dry-run"));
+    lab.fail("new", 2, "already exists");
+}
+
+fn trains_every_game_on(device: &str) {
+    for game in GAMES {
+        let lab = Lab::new("");
+        // A search waits for the device at every node, which takes too long here.
+        let plainly = if game == "chess" { "--set games=1 --set learner.targets=sampled" } else { "" };
+        let json = lab.json(&format!("run --set game={game} {BRIEF} {plainly} --device {device} --only 0"));
+        assert_eq!(json["runs"][0]["status"], "finished");
+    }
+}
+
+#[test]
+fn every_game_trains_on_ndarray() {
+    trains_every_game_on("ndarray");
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn every_game_trains_on_wgpu() {
+    trains_every_game_on("wgpu");
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_refuses_a_batch_that_does_not_fit() {
+    let line = "run --device wgpu --set network.hidden=4096 --set learner.batch=2600 --dry-run";
+    Lab::new("").fail(line, 2, "has room for the traces of");
+}
+
+#[test]
+fn the_champions_reach_their_marks() {
+    let lab = Lab::new("");
+    for (line, mark) in [
+        ("champion local --game ultimate", 0.85),
+        ("champion aggressive --game ultimate", 0.85),
+        ("champion defensive --game ultimate", 0.85),
+        ("champion hybrid --game ultimate", 0.85),
+        ("champion@2 uct-1000 --game ultimate --games 40", 0.5),
+        ("champion random --game pentagame --games 100", 0.95),
+        ("champion racer --game pentagame --games 100", 0.5),
+        ("champion@2 finishing --game chess --games 20", 0.8),
+        ("champion tracker --game pong", 26.0 / 32.0),
+    ] {
+        assert!(score(&lab, line) > mark, "{line}");
+    }
+}
+
+#[test]
+fn stats_gives_lengths_branching_and_histograms() {
+    let json = Lab::new("").json("stats --game ultimate --games 300");
+    assert!(
+        json["branching"]["most"] == 81
+            && json["branching"]["least"] == 1
+            && json["length"]["median"].as_u64() > Some(50)
+    );
+    assert_eq!(
+        json["length"]["histogram"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|bin| bin["count"].as_u64().unwrap())
+            .sum::<u64>(),
+        300
+    );
+}
+
+#[test]
+fn what_does_not_suit_a_game_is_refused() {
+    let lab = Lab::new("");
+    lab.fail("match random random --game chess --cube", 2, "for backgammon");
+    lab.fail("match local@2 random --game ultimate", 2, "cannot look ahead");
+    lab.fail("match uct-0 random --game ultimate", 2, "playouts");
+    lab.fail("match pubeval random --game pong", 2, "tracker");
+    lab.fail("run --set learner.targets=leaf", 2, "dice");
+    lab.fail("stats --game go", 2, "the games are");
+}
+
+#[cfg(feature = "viewer")]
+#[test]
+fn pgn_goes_into_the_library_and_out_again() {
+    let lab = Lab::new("");
+    fs::write(
+        lab.path("in.pgn"),
+        "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
+    )
+    .unwrap();
+    expect(lab.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1: `Qh4`");
+    assert_eq!(lab.json("library")["games"][1]["players"][0], "Zoë");
+    lab.succeed("library export 1 --out out.pgn");
+    assert!(lab.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
+    lab.fail("library export 1 --out out.pgn", 2, "already exists");
+    lab.fail("library show 9", 2, "no game 9");
+}
+
+#[test]
+#[ignore = "needs stockfish"]
+fn stockfish_plays_under_both_its_names() {
+    let lab = Lab::new("");
+    for engine in ["stockfish", "stockfish:2000@2", "uci:/usr/games/stockfish@3"] {
+        assert!(score(&lab, &format!("{engine} random --game chess --games 4")) > 0.7, "{engine}");
+    }
+    lab.fail("match stockfish:5 random --game chess", 2, "must be from");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_missing_or_broken_engine_is_explained() {
+    let lab = Lab::new("");
+    fs::write(lab.path("engine"), "read a; echo uciok; read a; read a; echo bestmove a1a1").unwrap();
+    expect(
+        lab.command("match stockfish random --game chess").env("STOCKFISH", "absent").output().unwrap(),
+        1,
+        "cannot find",
+    );
+    lab.fail("match uci:/bin/false random --game chess", 1, "has failed");
+    expect(
+        lab.command("match --game chess --games 2 random").arg("uci:sh engine").output().unwrap(),
+        1,
+        "`a1a1` is not a legal",
+    );
+}
+
+#[test]
+#[ignore = "needs pgn-extract"]
+fn pgn_extract_reads_our_pgn_and_we_read_its() {
+    let lab = Lab::new("");
+    lab.succeed(&format!("run --set game=chess {BRIEF} --only 0"));
+    lab.succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
+    let mut extract = std::process::Command::new("/usr/games/pgn-extract");
+    assert!(
+        extract
+            .args(["-s", "-F", "-otheirs.pgn", "ours.pgn"])
+            .current_dir(lab.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(lab.json("show theirs.pgn"), lab.json("show ours.pgn"));
+}
