@@ -1,9 +1,11 @@
 """Prints the backgammon ladder of docs/results.md. It needs gnubg, and takes about half a CPU-hour.
 
-Usage: python3 scripts/ladder.py path/to/tdlab
+Usage: python3 scripts/ladder.py path/to/tdlab [PATTERN]
+With a pattern, it plays only the matches whose two names contain it.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,7 +23,7 @@ def points(result: Any) -> str:
     return f"{result['points_per_game']:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−")
 
 
-def main(tdlab: str) -> None:
+def main(tdlab: str, pattern: str = "") -> None:
     with tempfile.TemporaryDirectory() as out:
         sweep = ["--set", 'sweep."network.hidden"=[80,160]', "--set", "evaluation.games=0"]
         runs = ask(tdlab, "run", "--out", out, *sweep)["runs"]
@@ -40,10 +42,12 @@ def main(tdlab: str) -> None:
             ("minimax", "classic 80", 3000, False),
             ("minimax", "classic 160", 3000, False),
             ("minimax", "champion", 3000, False),
-            ("champion@2", "gnubg@2", 200, True),
-            ("champion@2", "gnubg", 200, True),
-            ("gnubg@2", "gnubg", 200, True),
+            ("champion@2", "gnubg@2", 150, True),
+            ("champion@2", "gnubg", 150, True),
+            ("gnubg@2", "gnubg", 150, True),
         ]:
+            if not re.search(pattern, f"{a} {b}"):
+                continue
             options = ["--games", str(games)] + ["--luck"] * is_adjusted
             result = ask(tdlab, "match", paths.get(a, a), paths.get(b, b), *options)
             saving = result["luck_adjusted"]["variance_saving"] if is_adjusted else 1

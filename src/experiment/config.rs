@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use super::settings::{Settings, flatten, nest};
 use crate::error::{Invalid, within};
-use crate::game::{Playable, Traits};
+use crate::game::{GAMES, Playable, Traits};
 use crate::learn::LearnerConfig;
 use crate::net::NetworkConfig;
 use crate::play::names::max_plies;
@@ -149,8 +149,16 @@ impl Config {
     /// The defaults of the game that `settings` name, overridden by them. Their keys have been checked.
     pub(super) fn from_settings(settings: &Settings) -> Result<Self, Invalid> {
         let mut all = Self::default().settings();
-        let game = settings.get("game").and_then(Value::as_str).and_then(|name| Traits::of(name).ok());
-        let defaults = game.map_or("", |game| game.defaults).parse().expect("a game's defaults are TOML");
+        let game = settings.get("game").and_then(Value::as_str).map(|name| {
+            Traits::of(name).map_err(|_| {
+                Invalid::new(
+                    "game",
+                    format!("is `{name}`, an unknown game; the games are: {}", GAMES.join(", ")),
+                )
+            })
+        });
+        let defaults =
+            game.transpose()?.map_or("", |game| game.defaults).parse().expect("a game's defaults are TOML");
         all.extend(flatten(defaults, &|_| false));
         all.extend(settings.iter().map(|(key, value)| (key.clone(), tidy(key, value.clone()))));
         serde_path_to_error::deserialize(nest(&all)).map_err(|error| {

@@ -39,7 +39,11 @@ fn every_shipped_experiment_is_valid() {
     let files = crate::files::list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments"));
     assert!(files.len() >= 3);
     for path in files {
-        Experiment::load(Some(&path), &[]).unwrap().plan(&Backgammon, Path::new("")).unwrap();
+        // A later stage starts from a run that only its trainer has, but the champion is of the same shape.
+        let is_later_stage = std::fs::read_to_string(&path).unwrap().contains("start_from");
+        let start = is_later_stage.then(|| "start_from=src/game/backgammon/data/champion.safetensors".into());
+        let experiment = Experiment::load(Some(&path), start.as_slice()).unwrap();
+        crate::game::with_game!(experiment.game, game => experiment.plan(&game, Path::new(""))).unwrap();
     }
 }
 

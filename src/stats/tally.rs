@@ -46,7 +46,8 @@ impl Tally {
     /// Up to `most` bins of one round width, which cover nearly all values, and one more for any long tail.
     pub fn histogram(&self, most: u64) -> Vec<Bin> {
         let [least, bulk, top] = [0.0, 0.99, 1.0].map(|share| self.quantile(share));
-        let mut widths = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+        // Some games only end after an even number of turns, which odd widths would show as a saw.
+        let mut widths = (0..).flat_map(|power| [1, 2, 4].map(|digit| digit * 10u64.pow(power)));
         let width =
             widths.find(|width| bulk / width - least / width < most).expect("widths grow without end");
         let bin = |from, to| Bin { from, to, count: self.0.range(from..=to).map(|(_, count)| count).sum() };
@@ -66,10 +67,10 @@ mod tests {
         (1..=200).chain([5000]).for_each(|value| tally.add(value));
         assert_eq!([0.0, 0.5, 1.0].map(|share| tally.quantile(share)), [1, 101, 5000]);
         assert_eq!(tally.mean(), 25_100.0 / 201.0);
-        let bins = tally.histogram(4);
+        let bins = tally.histogram(5);
         assert_eq!(
             bins.iter().map(|bin| (bin.from, bin.count)).collect::<Vec<_>>(),
-            [(0, 49), (50, 50), (100, 50), (150, 50), (200, 2)]
+            [(0, 39), (40, 40), (80, 40), (120, 40), (160, 40), (200, 2)]
         );
     }
 }

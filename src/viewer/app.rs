@@ -130,8 +130,10 @@ impl<G: Viewable> App<G> {
             Some(controls) => Play::InRealTime(ArcadeScreen::new(&mut shared, controls, players)?.into()),
             None => Play::InTurns(PlayScreen::new(&mut shared, players, true)?.into()),
         };
-        if let (Some(id), Play::InTurns(play)) = (start.resume, &mut play) {
-            play.resume(&mut shared, id)?;
+        match (start.resume, &mut play) {
+            (Some(id), Play::InTurns(play)) => play.resume(&mut shared, id)?,
+            (Some(_), Play::InRealTime(_)) => refuse!("a game of {} cannot be resumed", G::NAME),
+            (None, _) => {}
         }
         let (train, library) = (TrainScreen::new(G::NAME), LibraryScreen::default());
         let orbit = if start.top { Orbit::TOP } else { Orbit::HOME };

@@ -117,9 +117,7 @@ impl Screen {
         }
         self.wait_for_gold(MAIN_BUTTON);
         self.click(MAIN_BUTTON);
-        // The button goes out while Black plays, and lights up again for White's roll.
-        wait_until(|| self.colour(MAIN_BUTTON)[0] < 100);
-        self.wait_for_gold(MAIN_BUTTON);
+        self.wait_for_moves(number, 4);
         drop(window);
         self.saved(number)
     }
@@ -128,8 +126,12 @@ impl Screen {
         self.lab.json(&format!("library show {number}"))["games"][0].take()
     }
 
-    fn wait_for_moves(&self, count: u64) {
-        wait_until(|| self.lab.json("library")["games"][0]["moves"].as_u64() >= Some(count));
+    fn wait_for_moves(&self, number: u32, count: usize) {
+        wait_until(|| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            let newest = self.lab.json("library")["games"][0].take();
+            newest["id"] == number && newest["moves"].as_u64() >= Some(count as u64)
+        });
     }
 }
 
@@ -159,6 +161,52 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
     );
     drop(window);
     assert_eq!(screen.play_and_kill(2)["players"][1], "your AI");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
+    let screen = Screen::new();
+    fs::write(screen.lab.path("a.pgn"), "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *").unwrap();
+    screen.lab.succeed("library import a.pgn");
+    let _window = Process(screen.view("--resume 1").spawn().unwrap());
+    let [pawn, rook, queen_button] = [(297, 205), (226, 150), (642, 680)];
+    wait_until(|| screen.colour(pawn)[2] > 150);
+    [pawn, rook].into_iter().for_each(|pixel| screen.click(pixel));
+    wait_until(|| screen.colour((590, 680))[0] < 80 && screen.colour((590, 653))[0] < 80);
+    screen.click(queen_button);
+    screen.wait_for_moves(1, 9);
+    let time = screen.lab.json("library")["games"][0]["seconds"][0].as_f64();
+    assert!(screen.saved(1)["moves"][8] == "bxa8=Q" && time > Some(0.0));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn pongs_paddle_follows_the_keyboard() {
+    let screen = Screen::new();
+    let _window = Process(screen.view("--game pong").spawn().unwrap());
+    let is_paddle = |pixel| screen.colour(pixel).iter().all(|&channel| channel > 170);
+    wait_until(|| is_paddle((157, 348)));
+    screen.xdotool("mousemove 500 400 sleep 0.3 keydown Down key space");
+    wait_until(|| is_paddle((125, 520)));
+}
+
+#[test]
+#[ignore = "needs Xvfb and Mesa"]
+fn every_game_has_a_scene() {
+    let screen = Screen::new();
+    for game in ["ultimate", "pentagame", "chess", "pong"] {
+        let options = format!(
+            "--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2 --screenshot a.png"
+        );
+        expect(screen.view(&options).output().unwrap(), 0, "");
+        let picture = image::open(screen.lab.path("a.png")).unwrap().into_rgba8();
+        assert!(
+            picture.pixels().filter(|pixel| matches!(pixel.0, [90..=170, 40..=100, 10..=70, _])).count()
+                > 300,
+            "{game}"
+        );
+    }
 }
 
 #[test]

@@ -72,7 +72,10 @@ fn read_names(row: &str) -> Option<[String; 2]> {
     let (rest, _score) = row.rsplit_once(':')?;
     rest.match_indices(':').find_map(|(at, _)| {
         let (score, right) = rest[at + 1..].trim_start().split_once(char::is_whitespace)?;
-        score.parse::<u32>().ok().map(|_| [&rest[..at], right].map(|name| name.trim().to_owned()))
+        score
+            .parse::<u32>()
+            .ok()
+            .map(|_| [&rest[..at], right].map(|name| name.trim().replace(char::is_control, "")))
     })
 }
 
@@ -104,7 +107,7 @@ impl Sheet {
                 self.rolls.last_mut().into_iter().for_each(|roll| roll.cube_actions.extend(action));
                 (is_in_roll, self.has_ended) = (false, self.has_ended || *ends);
             } else if let Some(roll) = self.rolls.last_mut().filter(|_| is_in_roll) {
-                roll.play = format!("{} {word}", roll.play).trim_start().into();
+                roll.play.extend([if roll.play.is_empty() { "" } else { " " }, word]);
             }
         }
         let in_row = self.rolls.len() - first;

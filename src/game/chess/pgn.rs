@@ -40,7 +40,7 @@ impl<'a> Tokens<'a> {
             match (std::mem::take(&mut is_escaped), c) {
                 (false, '\\') => is_escaped = true,
                 (false, '"') => is_quoted = !is_quoted,
-                _ if is_quoted && c != '\n' => value.push(c),
+                _ if is_quoted && !c.is_control() => value.push(c),
                 _ => {}
             }
             c == '\n' || c == ']' && !is_quoted

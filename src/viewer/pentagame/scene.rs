@@ -164,11 +164,11 @@ impl Scene<Pentagame> for Pentagram {
         if let Some(entry) = &shot.entry {
             let is_picking = entry.clicked.is_empty() && matches!(next.phase(), Phase::Piece | Phase::Lift);
             for stop in if is_picking { entry.next_spots() } else { entry.clicked.clone() } {
-                ground.add(&self.halo, at(centre_of(stop), 2.0 * radius_of(stop).max(0.45) + 0.35), GOLD);
+                ground.add(&self.halo, at(centre_of(stop), 2.7 * radius_of(stop).max(0.45)), GOLD);
             }
             for stop in entry.next_spots().into_iter().filter(|_| !is_picking) {
                 let (mark, size) =
-                    if stop < 10 { (&self.halo, 2.0 * radius_of(stop) + 0.35) } else { (&self.disc, 0.36) };
+                    if stop < 10 { (&self.halo, 2.7 * radius_of(stop)) } else { (&self.disc, 0.36) };
                 ground.add(mark, at(centre_of(stop), size), TARGET);
             }
         }

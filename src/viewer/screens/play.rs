@@ -4,6 +4,7 @@ use egui_macroquad::egui::{self, Align2, Context, Key, Rect, RichText, Ui};
 
 use super::{Shared, details, theme, widgets};
 use crate::Result;
+use crate::error::refuse;
 use crate::game::{Chance, Details, Side};
 use crate::library::{HUMAN, Setup, data_folder};
 use crate::play::names::built_in_names;
@@ -69,6 +70,9 @@ impl<G: Viewable> PlayScreen<G> {
     pub fn resume(&mut self, shared: &mut Shared<G>, id: i64) -> Result<()> {
         self.save(shared);
         let (card, transcript) = shared.library()?.load(&shared.game, id)?;
+        if card.result.is_some() {
+            refuse!("game {id} of the library is over; the Library screen can open it");
+        }
         *self = Self::around(LiveGame::resume(&shared.game, card, &transcript.moves)?, Some(id));
         Ok(())
     }
