@@ -25,7 +25,11 @@ impl WhichGame {
 fn game_of(name: &Path) -> Option<String> {
     let path = name.to_str().map_or(name, |name| Path::new(split_suffix(name).0));
     if path.is_dir() {
-        return Some(load_runs(&[path.to_owned()]).ok()?.0.first()?.config.game.clone());
+        let (runs, _) = load_runs(&[path.to_owned()]).ok()?;
+        return GAMES
+            .into_iter()
+            .find(|&game| runs.iter().any(|run| run.config.game == game))
+            .map(String::from);
     }
     let extension = path.extension()?.to_str()?.to_lowercase();
     let is_customary =

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::*;
 use crate::game::backgammon::Backgammon;
+use crate::game::with_game;
 use crate::{Error, Result};
 
 fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
@@ -43,7 +44,7 @@ fn every_shipped_experiment_is_valid() {
         let is_later_stage = std::fs::read_to_string(&path).unwrap().contains("start_from");
         let start = is_later_stage.then(|| "start_from=src/game/backgammon/data/champion.safetensors".into());
         let experiment = Experiment::load(Some(&path), start.as_slice()).unwrap();
-        crate::game::with_game!(experiment.game, game => experiment.plan(&game, Path::new(""))).unwrap();
+        with_game!(experiment.game, game => experiment.plan(&game, Path::new(""))).unwrap();
     }
 }
 

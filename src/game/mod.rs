@@ -189,7 +189,7 @@ pub(crate) const GAMES: [&str; 5] = ["backgammon", "ultimate", "pentagame", "che
 /// Evaluates `$body` with `$game` bound to the game called `$name`.
 macro_rules! with_game {
     ($name:expr, $game:ident => $body:expr) => {
-        with_game!(@among $name, $game => $body;
+        $crate::game::with_game!(@among $name, $game => $body;
             backgammon::Backgammon, ultimate::Ultimate, pentagame::Pentagame, chess::Chess, pong::Pong)
     };
     (@among $name:expr, $game:ident => $body:expr; $($module:ident :: $rules:ident),*) => {

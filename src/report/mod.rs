@@ -61,6 +61,13 @@ impl Report {
     /// Reports on every run below the folders, finished or not.
     pub fn new(folders: &[PathBuf], options: &ReportOptions) -> Result<Self> {
         let (runs, unreadable) = load_runs(folders)?;
+        if let Some(other) = runs.iter().find(|run| run.config.game != runs[0].config.game) {
+            refuse!(
+                "these are runs of both {} and {}; name the folders of one game",
+                runs[0].config.game,
+                other.config.game
+            );
+        }
         Self::from_runs(runs, unreadable, options)
     }
 

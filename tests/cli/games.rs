@@ -115,6 +115,10 @@ fn what_does_not_suit_a_game_is_refused() {
     lab.fail("match uct-0 random --game ultimate", 2, "playouts");
     lab.fail("match pubeval random --game pong", 2, "tracker");
     lab.fail("run --set learner.targets=leaf", 2, "dice");
+    ["pong", "ultimate"]
+        .into_iter()
+        .for_each(|game| drop(lab.succeed(&format!("run --set game={game} {BRIEF} --only 0"))));
+    lab.fail("report checkpoints", 2, "both pong and ultimate");
     lab.fail("stats --game go", 2, "the games are");
 }
 
