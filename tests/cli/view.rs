@@ -68,6 +68,12 @@ impl Screen {
         command
     }
 
+    /// Opens a window, once the picture of any earlier one has gone.
+    fn open(&self, options: &str) -> Process {
+        wait_until(|| self.colour(MAIN_BUTTON) == [0; 3]);
+        Process(self.view(options).spawn().unwrap())
+    }
+
     fn xdotool(&self, line: &str) {
         assert!(
             Command::new("xdotool")
@@ -102,7 +108,7 @@ impl Screen {
 
     /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way. The window is then killed.
     fn play_and_kill(&self, number: u32) -> Value {
-        let window = Process(self.view("--seed 3").spawn().unwrap());
+        let window = self.open("--seed 3");
         self.wait_for_gold(MAIN_BUTTON);
         self.click(MAIN_BUTTON);
         self.wait_for_gold(EIGHT_RING);
@@ -146,7 +152,7 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
     screen.lab.succeed("library export 1 --out game.mat");
     expect(screen.view("game.mat --screenshot game.png").output().unwrap(), 0, "");
 
-    let window = Process(screen.view("--seed 1").spawn().unwrap());
+    let window = screen.open("--seed 1");
     screen.wait_for_gold(MAIN_BUTTON);
     screen.click(TRAIN_TAB);
     screen.click(GAMES_FIELD);
@@ -169,7 +175,7 @@ fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
     let screen = Screen::new();
     fs::write(screen.lab.path("a.pgn"), "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *").unwrap();
     screen.lab.succeed("library import a.pgn");
-    let _window = Process(screen.view("--resume 1").spawn().unwrap());
+    let _window = screen.open("--resume 1");
     let [pawn, rook, queen_button] = [(297, 205), (226, 150), (642, 680)];
     wait_until(|| screen.colour(pawn)[2] > 150);
     [pawn, rook].into_iter().for_each(|pixel| screen.click(pixel));
@@ -184,11 +190,11 @@ fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn pongs_paddle_follows_the_keyboard() {
     let screen = Screen::new();
-    let _window = Process(screen.view("--game pong").spawn().unwrap());
+    let _window = screen.open("--game pong");
     let is_paddle = |pixel| screen.colour(pixel).iter().all(|&channel| channel > 170);
     wait_until(|| is_paddle((157, 348)));
     screen.xdotool("mousemove 500 400 sleep 0.3 keydown Down key space");
-    wait_until(|| is_paddle((125, 520)));
+    wait_until(|| is_paddle((117, 540)));
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub fn install(context: &Context) {
     context.options_mut(|options| {
         options.line_scroll_speed = if cfg!(target_os = "linux") { 90.0 * 50.0 } else { 50.0 }
     });
+    // On a slow machine a frame can pass between the press and the release, and the click must still count.
+    context.options_mut(|options| options.input_options.max_click_duration = 10.0);
     context.style_mut(|style| {
         for (text, size) in [
             (TextStyle::Body, 14.0),
