@@ -113,10 +113,6 @@ impl Candidates {
         self.firsts.clear();
     }
 
-    pub(crate) fn decisions(&self) -> usize {
-        self.firsts.len()
-    }
-
     /// The numbers of one decision's candidates.
     #[inline]
     pub(crate) fn of(&self, decision: usize) -> Range<usize> {

@@ -11,6 +11,10 @@ const CERTAINTY: f32 = 100.0;
 pub(crate) struct Decision {
     pub mover: Side,
     /// A move whose value is wanted even if it is not the best.
+    #[cfg_attr(
+        not(feature = "gpu"),
+        expect(dead_code, reason = "the other devices give every move's value")
+    )]
     pub detour: Option<usize>,
     /// The answer: the first of the moves that give the mover the most points.
     pub best: usize,

@@ -28,9 +28,9 @@ impl Chunk {
     fn all(candidates: &Candidates, most: usize) -> impl Iterator<Item = Self> {
         let mut next = 0;
         std::iter::from_fn(move || {
-            let start = (next < candidates.decisions()).then(|| candidates.of(next).start)?;
+            let start = (next < candidates.shared.len()).then(|| candidates.of(next).start)?;
             let fitting =
-                (next..candidates.decisions()).take_while(|&at| candidates.of(at).end - start <= most);
+                (next..candidates.shared.len()).take_while(|&at| candidates.of(at).end - start <= most);
             let decisions = next..next + fitting.count().max(1);
             next = decisions.end;
             Some(Self::new(candidates, decisions, start..candidates.of(next - 1).end))
