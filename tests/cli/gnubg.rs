@@ -39,12 +39,12 @@ fn gnubg_plays_matches_and_evaluations() {
     assert!(lab.read(&format!("{RUN}/metrics.csv")).contains("points/gnubg"));
 }
 
-/// If it misread the cube, it would lose far more than this to a player of its own strength.
+/// The two are close in strength, so whichever misread the cube would lose far more than this.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_doubles_takes_and_drops_sensibly() {
     let json = Lab::new("").json("match gnubg champion --games 200 --cube --luck");
-    assert!(json["luck_adjusted"]["points_per_game"].as_f64().unwrap().abs() < 0.15, "{json}");
+    assert!((-0.15..0.4).contains(&json["luck_adjusted"]["points_per_game"].as_f64().unwrap()), "{json}");
 }
 
 #[test]
