@@ -1,6 +1,7 @@
-"""Copies a ReLU checkpoint with its dead units drawn afresh, for `start_from`. The copy plays as the original does.
+"""Copies a ReLU checkpoint with its dead units drawn afresh, for `start_from`.
 
-A unit that has stopped firing gets no gradient, and weight decay then takes its weights to zero.
+The copy plays as the original does. A unit that has stopped firing gets no gradient, and weight decay
+then takes its weights to zero.
 
 Usage: uv run --directory notebooks ../scripts/revive.py /path/to/old.safetensors /path/to/new.safetensors
 """
