@@ -1,8 +1,8 @@
 //! The Burn module that defines the network. Every device is tested against its forward pass and gradient.
 
 use burn::module::{Module, Param};
-use burn::nn::Linear;
 use burn::tensor::{Tensor, TensorData, activation, backend::Backend};
+use burn_nn::Linear;
 
 use super::{Activation, Head, Shape, Weights};
 
@@ -127,7 +127,7 @@ pub(super) fn to_weights<B: Backend>(shape: &Shape, matrices: &[Tensor<B, 2>]) -
 
 #[cfg(test)]
 pub(super) mod tests {
-    use burn::backend::Autodiff;
+    use burn_autodiff::Autodiff;
     use burn_ndarray::NdArray;
 
     use super::*;
