@@ -20,54 +20,61 @@ pub enum Encoding {
     Mover,
 }
 
-/// `UNITS[point][n]` is what a checker adds to its side's inputs by joining `n` others on `point`.
-static UNITS: [[Input; 16]; 32] = {
-    let mut units = [[Input { index: 0, value: 0.0 }; 16]; 32];
-    let mut cell = 0;
-    while cell < (BAR as usize + 1) * 16 {
-        let (point, others) = (cell / 16, cell % 16);
-        units[point][others] = match point as u8 {
-            OFF => Input { index: OFF_INPUT, value: 1.0 / CHECKERS as f32 },
-            BAR => Input { index: BAR_INPUT, value: 0.5 },
-            _ if others < 3 => Input { index: (4 * (point - 1) + others) as u32, value: 1.0 },
-            _ => Input { index: 4 * (point as u32 - 1) + 3, value: 0.5 },
-        };
-        cell += 1;
-    }
-    units
-};
+/// The inputs of the side whose own come first, and of the other.
+static HALVES: [Half; 2] = [Half::new(0), Half::new(PER_SIDE)];
 
-#[inline]
-fn joining(offset: u32, point: u8, others: u8) -> Input {
-    let unit = UNITS[usize::from(point & 31)][usize::from(others & 15)];
-    Input { index: offset + unit.index, value: unit.value }
+/// One side's inputs, for each point and each number of checkers on it.
+struct Half {
+    /// What a checker adds by joining that many others.
+    joining: [[Input; 16]; 32],
+    /// What it takes away by leaving them.
+    leaving: [[Input; 16]; 32],
+    /// All the inputs of that many, followed by some that are not in use.
+    stacks: [[[Input; 4]; 16]; 32],
 }
 
-#[inline]
-fn leaving(offset: u32, point: u8, others: u8) -> Input {
-    let unit = joining(offset, point, others);
-    Input { value: -unit.value, ..unit }
-}
-
-#[inline]
-fn encode_side(checkers: &Checkers, offset: u32, out: &mut Vec<Input>) {
-    // Writing all four of a point's inputs and keeping as many as it needs avoids unpredictable branches.
-    let mut inputs = [Input { index: 0, value: 0.0 }; 20];
-    let mut used = 0;
-    for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
-        let (count, first) = (checkers[point], offset + 4 * u32::from(point - 1));
-        let values = [1.0, 1.0, 1.0, (f32::from(count) - 3.0) / 2.0];
-        for ((input, index), value) in inputs[used..used + 4].iter_mut().zip(first..).zip(values) {
-            *input = Input { index, value };
+impl Half {
+    const fn new(offset: u32) -> Self {
+        const NONE: Input = Input { index: 0, value: 0.0 };
+        let mut half =
+            Self { joining: [[NONE; 16]; 32], leaving: [[NONE; 16]; 32], stacks: [[[NONE; 4]; 16]; 32] };
+        let mut cell = 0;
+        while cell < (BAR as usize + 1) * 15 {
+            let (point, others) = (cell / 15, cell % 15);
+            let (first, slot, value) = match point as u8 {
+                OFF => (OFF_INPUT, 0, 1.0 / CHECKERS as f32),
+                BAR => (BAR_INPUT, 0, 0.5),
+                point if others < 3 => (4 * (point as u32 - 1), others, 1.0),
+                point => (4 * (point as u32 - 1), 3, 0.5),
+            };
+            let index = offset + first + slot as u32;
+            half.joining[point][others] = Input { index, value };
+            half.leaving[point][others] = Input { index, value: -value };
+            half.stacks[point][others + 1] = half.stacks[point][others];
+            half.stacks[point][others + 1][slot] = Input { index, value: value * (others + 1 - slot) as f32 };
+            cell += 1;
         }
-        used += usize::from(count.min(4));
+        half
     }
-    for point in [BAR, OFF] {
-        let unit = joining(offset, point, 0);
-        inputs[used] = Input { value: unit.value * f32::from(checkers[point]), ..unit };
-        used += usize::from(checkers[point] > 0);
+
+    #[inline]
+    fn encode(&self, checkers: &Checkers, out: &mut Vec<Input>) {
+        // Writing all four of a point's inputs and keeping as many as it needs avoids unpredictable branches.
+        let mut write = |point: u8, most: u8| {
+            let kept = out.len() + usize::from(checkers[point].min(most));
+            out.extend_from_slice(entry(&self.stacks, point, checkers[point]).as_slice());
+            out.truncate(kept);
+        };
+        points_in(checkers.with_at_least(1) & !(1 << BAR)).for_each(|point| write(point, 4));
+        write(BAR, 1);
+        write(OFF, 1);
     }
-    out.extend_from_slice(&inputs[..used]);
+}
+
+/// The masks spare the hot loops their bounds checks.
+#[inline]
+fn entry<T>(table: &[[T; 16]; 32], point: u8, checkers: u8) -> &T {
+    &table[usize::from(point & 31)][usize::from(checkers & 15)]
 }
 
 impl Encoding {
@@ -81,8 +88,8 @@ impl Encoding {
     /// Encodes the checkers as if `mover` had just moved.
     fn encode_after(self, position: &Position, mover: Side, out: &mut Vec<Input>) {
         let viewpoint = self.viewpoint_after(mover);
-        encode_side(&position.sides[viewpoint.index()], 0, out);
-        encode_side(&position.sides[viewpoint.opponent().index()], PER_SIDE, out);
+        HALVES[0].encode(&position.sides[viewpoint.index()], out);
+        HALVES[1].encode(&position.sides[viewpoint.opponent().index()], out);
         if self == Self::Tesauro {
             out.push(Input { index: 2 * PER_SIDE + mover.opponent().index() as u32, value: 1.0 });
         }
@@ -108,12 +115,13 @@ impl Encoder<Backgammon> for Encoding {
         }
         let mover = position.on_roll;
         let viewpoint = self.viewpoint_after(mover);
-        let (own, opposing) = if viewpoint == mover { (0, PER_SIDE) } else { (PER_SIDE, 0) };
+        let (own, opposing) =
+            (&HALVES[usize::from(viewpoint != mover)], &HALVES[usize::from(viewpoint == mover)]);
         let may_finish = position.own()[OFF] + 4 >= CHECKERS;
         out.begin_decision(|shared| self.encode_after(position, mover, shared));
-        for &mv in moves {
-            let Move::Play(play) = mv else { continue };
-            if may_finish && let Turn::Over(points) = game.turn(&game.after(position, mv)) {
+        for mv in moves {
+            let &Move::Play(play) = mv else { continue };
+            if may_finish && let Turn::Over(points) = game.turn(&game.after(position, *mv)) {
                 out.push(Candidate::Over(points), |_| ());
                 continue;
             }
@@ -122,12 +130,15 @@ impl Encoder<Backgammon> for Encoding {
                 for step in play.steps() {
                     checkers[step.from] -= 1;
                     changes.extend([
-                        leaving(own, step.from, checkers[step.from]),
-                        joining(own, step.to, checkers[step.to]),
+                        *entry(&own.leaving, step.from, checkers[step.from]),
+                        *entry(&own.joining, step.to, checkers[step.to]),
                     ]);
                     checkers[step.to] += 1;
                     if step.hits {
-                        changes.extend([leaving(opposing, mirror(step.to), 0), joining(opposing, BAR, 0)]);
+                        changes.extend([
+                            *entry(&opposing.leaving, mirror(step.to), 0),
+                            *entry(&opposing.joining, BAR, 0),
+                        ]);
                     }
                 }
             });

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x4, f32x16, prelude::*};
 
-use crate::game::Input;
+use super::activation::Finish;
+use crate::game::{Input, Positions};
 use crate::net::Activation;
 
 pub const LANES: usize = 16;
@@ -102,62 +103,43 @@ fn load_tile<S: Simd, const N: usize>(simd: S, blocks: &[Block]) -> [f32x16<S>; 
     tile
 }
 
-/// `start + Σ value · row`, over one tile of the rows that `inputs` name.
 #[inline(always)]
-fn gather_tile<S: Simd, const N: usize>(
+fn add_to_tile<S: Simd, const N: usize>(simd: S, tile: &mut [f32x16<S>; N], factor: f32, blocks: &[Block]) {
+    for (sum, block) in tile.iter_mut().zip(&blocks[..N]) {
+        *sum = block.load(simd).mul_add(factor, *sum);
+    }
+}
+
+#[inline(always)]
+fn store_tile<S: Simd, const N: usize>(tile: [f32x16<S>; N], blocks: &mut [Block]) {
+    for (block, vector) in blocks[..N].iter_mut().zip(tile) {
+        block.store(vector);
+    }
+}
+
+/// `finish(start + Σ value · row)` for each position, over the rows that its inputs name. The results lie `stride` blocks
+/// apart in `out`. Going tile by tile keeps the rows that the positions share in the cache.
+#[inline(always)]
+pub fn gather<S: Simd>(
     simd: S,
     matrix: &Matrix,
-    start: &[Block],
-    inputs: &[Input],
-    at: usize,
-) -> [f32x16<S>; N] {
-    let (mut sums, width, column) =
-        (load_tile::<S, N>(simd, &start[at..]), matrix.width, &matrix.blocks[at..]);
-    for input in inputs {
-        for (sum, block) in sums.iter_mut().zip(&column[input.index as usize * width..][..N]) {
-            *sum = block.load(simd).mul_add(input.value, *sum);
-        }
-    }
-    sums
-}
-
-/// `out = start + Σ value · row`, over the rows that `inputs` name.
-#[inline(always)]
-pub fn gather<S: Simd>(simd: S, matrix: &Matrix, start: &[Block], inputs: &[Input], out: &mut [Block]) {
-    for_each_tile!(matrix.width, |at, N| {
-        for (block, sum) in
-            out[at..at + N].iter_mut().zip(gather_tile::<S, N>(simd, matrix, start, inputs, at))
-        {
-            block.store(sum);
-        }
-    });
-}
-
-/// The `K` logits, less their biases, of a network with one hidden layer of [`rough_sigmoid`]s. No unit leaves the
-/// registers.
-#[inline(always)]
-pub fn gather_through<S: Simd, const K: usize>(
-    simd: S,
-    [matrix, output]: [&Matrix; 2],
-    start: &[Block],
-    inputs: &[Input],
-) -> [f32; K] {
-    let mut totals = [0.0; K];
-    for_each_tile!(matrix.width, |at, N| {
-        let mut units = gather_tile::<S, N>(simd, matrix, start, inputs, at);
-        for unit in &mut units {
-            *unit = rough_sigmoid(*unit);
-        }
-        for (k, total) in totals.iter_mut().enumerate() {
-            let mut sum = f32x16::splat(simd, 0.0);
-            for (unit, weights) in units.iter().zip(&output.blocks[k * matrix.width + at..][..N]) {
-                sum = unit.mul_add(weights.load(simd), sum);
+    (start, positions): (&[Block], Positions<'_>),
+    finish: Finish,
+    (out, stride): (&mut [Block], usize),
+) {
+    let width = matrix.width;
+    for_each_tile!(width, |at, N| {
+        let (start, column) = (&start[at..][..N], &matrix.blocks[at..]);
+        for (number, inputs) in positions.iter().enumerate() {
+            let mut sums = load_tile::<S, N>(simd, start);
+            for input in inputs {
+                let first = input.index as usize * width;
+                add_to_tile(simd, &mut sums, input.value, &column[first..first + N]);
             }
-            let (low, high) = sum.split();
-            *total += (low + high).reduce_sum();
+            finish.apply(&mut sums);
+            store_tile(sums, &mut out[number * stride + at..]);
         }
     });
-    totals
 }
 
 /// How many positions [`multiply`] takes: one block of sums for each fills ten of AVX2's registers.
@@ -170,7 +152,7 @@ pub struct LiveUnit {
     values: [f32; GROUP],
 }
 
-/// An inner layer's sums for up to [`GROUP`] positions, whose units lie `stride` blocks apart. It reads the blocks
+/// An inner layer's units for up to [`GROUP`] positions, whose units lie `stride` blocks apart. It reads the blocks
 /// `below` and writes those after them. Each row is loaded once for the group, and only if its unit fires in it.
 #[inline(always)]
 pub fn multiply<S: Simd>(
@@ -179,6 +161,7 @@ pub fn multiply<S: Simd>(
     group: &mut [Block],
     stride: usize,
     below: Range<usize>,
+    finish: Finish,
     room: &mut [LiveUnit],
 ) {
     // A short group repeats its last position.
@@ -208,27 +191,10 @@ pub fn multiply<S: Simd>(
                 *sum = weights.mul_add(value, *sum);
             }
         }
+        finish.apply(&mut sums);
         for (sum, start) in sums.into_iter().zip(starts) {
             group[start + below.end + at].store(sum);
         }
-    }
-}
-
-/// Turns a layer's sums into the values of its `units` units.
-#[inline(always)]
-pub fn activate<S: Simd>(simd: S, activation: Activation, layer: &mut [Block], units: usize) {
-    if activation == Activation::Relu {
-        for block in layer {
-            block.store(block.load(simd).max(0.0));
-        }
-        return;
-    }
-    for block in &mut *layer {
-        block.store(sigmoid(block.load(simd)));
-    }
-    // A padding lane's sum is zero, but its sigmoid is a half, which would train weights that do not exist.
-    if !units.is_multiple_of(LANES) {
-        floats_mut(layer)[units..].fill(0.0);
     }
 }
 
@@ -244,6 +210,18 @@ pub fn scatter<S: Simd>(simd: S, matrix: &mut Matrix, inputs: &[Input], delta: &
                 block.store(delta.mul_add(value, block.load(simd)));
             }
         }
+    });
+}
+
+/// `out = Σ factor · row`, over all the rows.
+#[inline(always)]
+pub fn combine_rows<S: Simd>(simd: S, matrix: &Matrix, factors: &[f32], out: &mut [Block]) {
+    for_each_tile!(matrix.width, |at, N| {
+        let mut sums = [f32x16::splat(simd, 0.0); N];
+        for (row, &factor) in factors[..matrix.rows].iter().enumerate() {
+            add_to_tile(simd, &mut sums, factor, &matrix.blocks[row * matrix.width + at..]);
+        }
+        store_tile(sums, &mut out[at..]);
     });
 }
 
@@ -292,12 +270,26 @@ pub fn dots<S: Simd, const K: usize>(simd: S, rows: &[Block], x: &[Block]) -> [f
             *sum = row[at].load(simd).mul_add(x.load(simd), *sum);
         }
     }
-    let mut totals = [0.0; K];
-    for (total, sum) in totals.iter_mut().zip(sums) {
+    let mut quarters = [f32x4::splat(simd, 0.0); K];
+    for (quarter, sum) in quarters.iter_mut().zip(sums) {
         let (low, high) = sum.split();
-        *total = (low + high).reduce_sum();
+        let (low, high) = (low + high).split();
+        *quarter = low + high;
     }
+    // Four sums share their shuffles, and the last goes alone.
+    const { assert!(K == 1 || K == 5) };
+    let mut totals = [0.0; K];
+    if let [a, b, c, d, ..] = quarters[..] {
+        totals[..4].copy_from_slice(add_pairs(add_pairs(a, b), add_pairs(c, d)).as_slice());
+    }
+    totals[K - 1] = quarters[K - 1].reduce_sum();
     totals
+}
+
+/// The sums of neighbouring numbers: those of `a`, then those of `b`.
+#[inline(always)]
+fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+    a.unzip_low(b) + a.unzip_high(b)
 }
 
 /// Lists the non-zero numbers of `x` as the next layer's inputs. `room` needs a place for each.
@@ -326,73 +318,5 @@ pub fn apply_slope<S: Simd>(simd: S, activation: Activation, h: &[Block], delta:
             Activation::Sigmoid => d * (-h).mul_add(h, h),
             Activation::Relu => h.simd_gt(0.0).select(d, f32x16::splat(simd, 0.0)),
         });
-    }
-}
-
-/// Applies the sigmoid to any number of values.
-#[inline(always)]
-pub fn sigmoid_in_place<S: Simd>(simd: S, values: &mut [f32]) {
-    let (whole, rest) = values.as_chunks_mut::<LANES>();
-    for chunk in whole {
-        sigmoid(f32x16::load_array_ref(simd, chunk)).store_array(chunk);
-    }
-    let mut padded = Block::default();
-    padded.0[..rest.len()].copy_from_slice(rest);
-    rest.copy_from_slice(&sigmoid(padded.load(simd)).as_slice()[..rest.len()]);
-}
-
-/// `1 / (1 + exp(-x))` to within 1e-6, from `exp(-x) = 2^whole · 2^fraction`.
-#[inline(always)]
-fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
-    /// A minimax fit of `2^f` for `f` within ±0.5, from the highest power down.
-    const EXP2: [f32; 4] = [0.055_906_877, 0.240_241_04, 0.693_124_1, 1.0];
-    const EXP2_LEADING: f32 = 0.009_582_701;
-    // The bound keeps the exponent in range, and products of slopes clear of subnormal numbers.
-    let x = x.max(-30.0).min(30.0);
-    let rounded = x.mul_add(-std::f32::consts::LOG2_E, ROUNDER);
-    let fraction = x.mul_sub(-std::f32::consts::LOG2_E, rounded - ROUNDER);
-    let mut power = f32x16::splat(x.simd, EXP2_LEADING);
-    for coefficient in EXP2 {
-        power = power.mul_add(fraction, coefficient);
-    }
-    let exp = f32x16::from_bits(power.to_bits() + (rounded.to_bits() << 23));
-    f32x16::splat(x.simd, 1.0) / (exp + 1.0)
-}
-
-/// The sigmoid to within 3e-5, which is enough to rank moves, from a minimax ratio of polynomials.
-#[inline(always)]
-fn rough_sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let x = x.max(-10.0).min(10.0);
-    let square = x * x;
-    let above = square.mul_add(0.012_954_936, 8.048_113).mul_add(square, 316.407_56) * x;
-    above / (square + 137.506_9).mul_add(square, 1_265.870_5) + 0.5
-}
-
-#[cfg(test)]
-mod tests {
-    use fearless_simd::{Level, dispatch};
-
-    use super::*;
-
-    #[test]
-    fn the_rough_sigmoid_is_within_its_bound() {
-        for x in (-4000..=4000).map(|i| i as f32 / 97.0) {
-            let y = dispatch!(Level::new(), simd => rough_sigmoid(f32x16::splat(simd, x))[0]);
-            assert!((y - 1.0 / (1.0 + (-x).exp())).abs() < 3e-5, "{x}: {y}");
-        }
-    }
-
-    #[test]
-    fn the_sigmoid_is_within_a_millionth() {
-        let xs: Vec<f32> = (-4000..=4000).map(|i| i as f32 / 97.0).chain([f32::MAX, f32::MIN]).collect();
-        for level in [Level::new(), Level::baseline()] {
-            let mut ys = xs.clone();
-            dispatch!(level, simd => sigmoid_in_place(simd, &mut ys));
-            for (&x, y) in xs.iter().zip(ys) {
-                assert!((f64::from(y) - 1.0 / (1.0 + f64::from(-x).exp())).abs() < 1e-6, "{x}: {y}");
-            }
-        }
     }
 }

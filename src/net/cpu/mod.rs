@@ -3,6 +3,7 @@
 //! A backgammon position sets about 35 of its inputs and a play changes 2 to 8 of them, so ranking a play
 //! costs a few row additions and one pass of the activation.
 
+mod activation;
 mod kernels;
 mod params;
 mod traces;

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::activation::Finish;
 use super::kernels::{self, Block, LANES, LiveUnit, Matrix, floats, floats_mut};
 use crate::game::{Input, Positions};
 use crate::net::{MAX_OUTPUTS, Outputs, Shape, Weights};
@@ -101,60 +102,56 @@ impl Params {
         self.hidden.iter().map(|matrix| matrix.width).sum()
     }
 
-    /// Fills in each position's `activations` and logits. The first layer adds a position's inputs to the sums in
-    /// `start`. Going layer by layer keeps one layer's weights in the cache for all the positions.
+    /// Fills in each position's `activations` and logits. `inputs` are the sums that the first layer starts from, and
+    /// the positions. Going layer by layer keeps one layer's weights in the cache for all the positions.
     #[inline(always)]
     pub fn forward<S: Simd>(
         &self,
         simd: S,
-        shape: &Shape,
-        (start, positions): (&[Block], Positions<'_>),
+        finish: Finish,
+        inputs: (&[Block], Positions<'_>),
         activations: &mut [Block],
         logits: &mut [Outputs],
         scratch: &mut Scratch,
     ) {
-        let (first, stride) = (&self.hidden[0], scratch.deltas.len());
-        let activations = &mut activations[..positions.len() * stride];
-        for (inputs, units) in positions.iter().zip(activations.chunks_exact_mut(stride)) {
-            kernels::gather(simd, first, start, inputs, units);
-        }
+        let stride = scratch.deltas.len();
+        let activations = &mut activations[..logits.len() * stride];
         let mut layer = 0..0;
-        for (depth, matrix) in self.hidden.iter().enumerate() {
-            if depth > 0 {
+        for matrix in &self.hidden {
+            if layer.is_empty() {
+                kernels::gather(simd, matrix, inputs, finish, (activations, stride));
+            } else {
                 for group in activations.chunks_mut(kernels::GROUP * stride) {
-                    kernels::multiply(simd, matrix, group, stride, layer.clone(), &mut scratch.live_units);
+                    kernels::multiply(
+                        simd,
+                        matrix,
+                        group,
+                        stride,
+                        layer.clone(),
+                        finish,
+                        &mut scratch.live_units,
+                    );
                 }
             }
             layer = layer.end..layer.end + matrix.width;
-            for units in activations.chunks_exact_mut(stride) {
-                kernels::activate(simd, shape.activation, &mut units[layer.clone()], matrix.columns);
+            // A padding lane's sum is zero, but its sigmoid is a half, which would train weights that do not exist.
+            if matches!(finish, Finish::Sigmoid) && !matrix.columns.is_multiple_of(LANES) {
+                for units in activations.chunks_exact_mut(stride) {
+                    floats_mut(&mut units[layer.clone()])[matrix.columns..].fill(0.0);
+                }
             }
         }
 
         let biases: Outputs = *self.output_bias.blocks[0].0.first_chunk().expect("a block holds the outputs");
-        for (units, logits) in activations.chunks_exact(stride).zip(logits) {
+        for (number, logits) in logits.iter_mut().enumerate() {
+            let units = &activations[number * stride..][layer.clone()];
             *logits = biases;
             if self.output.rows == 1 {
-                logits[0] += kernels::dots::<S, 1>(simd, &self.output.blocks, &units[layer.clone()])[0];
+                logits[0] += kernels::dots::<S, 1>(simd, &self.output.blocks, units)[0];
             } else {
-                let sums = kernels::dots::<S, MAX_OUTPUTS>(simd, &self.output.blocks, &units[layer.clone()]);
+                let sums = kernels::dots::<S, MAX_OUTPUTS>(simd, &self.output.blocks, units);
                 logits.iter_mut().zip(sums).for_each(|(logit, sum)| *logit += sum);
             }
-        }
-    }
-
-    /// The logits of [`Params::forward`], roughly, for one hidden layer of sigmoids and `K` outputs.
-    #[inline(always)]
-    pub fn forward_roughly<S: Simd, const K: usize>(
-        &self,
-        simd: S,
-        (start, positions): (&[Block], Positions<'_>),
-        logits: &mut [Outputs],
-    ) {
-        let biases = &self.output_bias.blocks[0].0;
-        for (inputs, logits) in positions.iter().zip(logits) {
-            let sums = kernels::gather_through::<S, K>(simd, [&self.hidden[0], &self.output], start, inputs);
-            *logits = std::array::from_fn(|k| if k < K { sums[k] + biases[k] } else { 0.0 });
         }
     }
 
@@ -168,18 +165,16 @@ impl Params {
         seed: &Outputs,
         scratch: &mut Scratch,
     ) {
-        scratch.deltas.fill(Block::default());
         let mut at = activations.len() - self.output.width;
         let (mut below, mut delta) = scratch.deltas.split_at_mut(at);
-        for (k, &factor) in seed[..self.output.rows].iter().enumerate() {
-            kernels::add_scaled(simd, delta, factor, self.output.row(k));
-        }
+        kernels::combine_rows(simd, &self.output, seed, delta);
         kernels::apply_slope(simd, shape.activation, &activations[at..], delta);
 
         for pair in self.hidden.windows(2).rev() {
             let delta_above = &*delta;
             at -= pair[0].width;
             (below, delta) = below.split_at_mut(at);
+            delta.fill(Block::default());
             let units = &activations[at..at + pair[0].width];
             for unit in kernels::non_zero(simd, units, &mut scratch.active_units) {
                 let index = unit.index as usize;

@@ -2,14 +2,15 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::kernels::{self, Block};
+use super::activation::{Finish, sigmoid_in_place};
+use super::kernels::{self, Block, LANES};
 use super::params::{Params, Scratch};
 use crate::game::{Candidates, Positions};
 use crate::net::{Activation, Appraisal, Evaluator, Head, MAX_OUTPUTS, Outputs, Shape};
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
 const RANKED_TOGETHER: usize = 3 * kernels::GROUP;
-/// Few enough positions for their hidden units to stay in the cache until the backward pass.
+/// So that games go in one at a time, and their hidden units stay in the cache until the backward pass.
 pub const PREFERRED_POSITIONS: usize = 1;
 
 /// All that a pass writes to.
@@ -46,58 +47,51 @@ pub struct Worker<'a> {
 }
 
 #[inline(always)]
-fn squash<S: Simd>(simd: S, head: Head, logits: &mut [Outputs]) {
+fn squash<S: Simd>(simd: S, head: Head, logits: &mut Vec<Outputs>) {
     if head == Head::Equity {
-        logits.iter_mut().for_each(|z| z[0] = z[0].tanh());
-    } else {
-        kernels::sigmoid_in_place(simd, logits.as_flattened_mut());
+        return logits.iter_mut().for_each(|z| z[0] = z[0].tanh());
     }
+    // Spare entries fill the last vector.
+    let count = logits.len();
+    logits.extend([Outputs::default(); LANES / MAX_OUTPUTS]);
+    sigmoid_in_place(simd, logits.as_flattened_mut().as_chunks_mut().0);
+    logits.truncate(count);
 }
 
 impl Worker<'_> {
-    /// [`Evaluator::evaluate`] for one hidden layer of sigmoids and `K` outputs, to within about 1e-4.
-    fn evaluate_roughly<const K: usize>(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
-        let (first, shared) = (&self.weights.hidden[0], &mut self.space.ranking);
-        outputs.resize(candidates.kinds.len(), Outputs::default());
-        dispatch!(self.level, simd => {
-            for (decision, inputs) in candidates.shared.all().iter().enumerate() {
-                kernels::gather(simd, first, first.last_row(), inputs, shared);
-                let all = candidates.of(decision);
-                self.weights.forward_roughly::<_, K>(simd, (shared, candidates.changes.slice(all.clone())), &mut outputs[all]);
-            }
-            squash(simd, self.shape.head, outputs);
-        });
-    }
-}
-
-impl Evaluator for Worker<'_> {
-    fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
+    fn evaluate_with(&mut self, finish: Finish, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
         let (shape, weights) = (self.shape, self.weights);
         let Workspace { ranking, scratch, .. } = self.space;
         outputs.resize(candidates.kinds.len(), Outputs::default());
         dispatch!(self.level, simd => {
             let first = &weights.hidden[0];
             let (shared, units) = ranking.split_at_mut(first.width);
-            for (decision, inputs) in candidates.shared.all().iter().enumerate() {
-                kernels::gather(simd, first, first.last_row(), inputs, shared);
+            for decision in 0..candidates.shared.len() {
+                let inputs = (first.last_row(), candidates.shared.slice(decision..decision + 1));
+                kernels::gather(simd, first, inputs, Finish::Nothing, (shared, 0));
                 let all = candidates.of(decision);
                 for start in all.clone().step_by(RANKED_TOGETHER) {
                     let some = start..all.end.min(start + RANKED_TOGETHER);
                     let changes = (&*shared, candidates.changes.slice(some.clone()));
-                    weights.forward(simd, shape, changes, units, &mut outputs[some], scratch);
+                    weights.forward(simd, finish, changes, units, &mut outputs[some], scratch);
                 }
             }
             squash(simd, shape.head, outputs);
         });
     }
+}
+
+impl Evaluator for Worker<'_> {
+    fn evaluate(&mut self, candidates: &Candidates, outputs: &mut Vec<Outputs>) {
+        self.evaluate_with(self.shape.activation.into(), candidates, outputs);
+    }
 
     fn choose(&mut self, appraisal: &mut Appraisal) {
-        let is_shallow = self.shape.hidden.len() == 1 && self.shape.activation == Activation::Sigmoid;
-        appraisal.evaluate_by(|candidates, outputs| match self.shape.head {
-            _ if !is_shallow => self.evaluate(candidates, outputs),
-            Head::Points => self.evaluate_roughly::<MAX_OUTPUTS>(candidates, outputs),
-            Head::Win | Head::Equity => self.evaluate_roughly::<1>(candidates, outputs),
-        });
+        let finish = match (self.shape.activation, self.shape.hidden.len()) {
+            (Activation::Sigmoid, 1) => Finish::RoughSigmoid,
+            (activation, _) => activation.into(),
+        };
+        appraisal.evaluate_by(|candidates, outputs| self.evaluate_with(finish, candidates, outputs));
     }
 
     fn forward(&mut self, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {
@@ -106,7 +100,7 @@ impl Evaluator for Worker<'_> {
         activations.resize(positions.len() * *stride, Block::default());
         dispatch!(self.level, simd => {
             let inputs = (self.weights.hidden[0].last_row(), positions);
-            self.weights.forward(simd, self.shape, inputs, activations, outputs, scratch);
+            self.weights.forward(simd, self.shape.activation.into(), inputs, activations, outputs, scratch);
             squash(simd, self.shape.head, outputs);
         });
     }
