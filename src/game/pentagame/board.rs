@@ -38,11 +38,12 @@ pub static CHAINS: [Chain; 20] = {
 /// The chain that a stop is in, unless it is a junction.
 #[inline]
 pub fn chain_of(stop: u8) -> Option<&'static Chain> {
-    match usize::from(stop) {
-        ..JUNCTIONS => None,
-        stop @ ..40 => Some(&CHAINS[(stop - 10) / 3]),
-        stop => Some(&CHAINS[10 + (stop - 40) / 6]),
-    }
+    (usize::from(stop) >= JUNCTIONS).then(|| &CHAINS[chain_number(stop.into())])
+}
+
+#[inline]
+fn chain_number(stop: usize) -> usize {
+    if stop < 40 { (stop - JUNCTIONS) / 3 } else { 10 + (stop - 40) / 6 }
 }
 
 /// Where a stop is drawn, in a ring of radius 1 with `y` downwards and white's corner at the top.
@@ -96,9 +97,18 @@ pub fn reach(from: u8, occupied: Stops) -> Stops {
 /// How many occupied stops lie between anywhere and each goal.
 pub struct Routes {
     occupied: Stops,
-    /// For each junction and then each colour, the fewest on a route to that colour's goal, both ends included. Eight
-    /// colours fill a register.
-    from_junction: [[u8; 8]; JUNCTIONS],
+    /// For each junction and then each colour, the fewest on a route to that colour's goal, both ends included.
+    /// Sixteen colours fill a vector.
+    from_junction: [[u8; 16]; JUNCTIONS],
+}
+
+/// Lets the routes from junction `near` go by way of `far`, past `added` more obstacles.
+#[inline]
+fn relax(routes: &mut [[u8; 16]; JUNCTIONS], near: usize, far: usize, added: u8) {
+    let onward = routes[far];
+    for (known, onward) in routes[near].iter_mut().zip(&onward) {
+        *known = (*known).min(onward + added);
+    }
 }
 
 impl Routes {
@@ -106,18 +116,15 @@ impl Routes {
     pub fn new(occupied: Stops) -> Self {
         const FAR: u8 = 100;
         let toll = |junction: usize| (occupied as u16 >> junction & 1) as u8;
-        let tolls = CHAINS.each_ref().map(|chain| (occupied & chain.stops).count_ones() as u8);
-        let mut from_junction = [[FAR; 8]; JUNCTIONS];
+        let mut tolls = [0; CHAINS.len()];
+        members(occupied >> JUNCTIONS).for_each(|stop| tolls[chain_number(JUNCTIONS + stop)] += 1);
+        let mut from_junction = [[FAR; 16]; JUNCTIONS];
         (0..5).for_each(|colour| from_junction[5 + colour][colour] = toll(5 + colour));
         loop {
             let before = from_junction;
-            for (&Chain { ends: [a, b], .. }, between) in CHAINS.iter().zip(tolls) {
-                for (near, far) in [(a, b), (b, a)] {
-                    let (known, onward, added) =
-                        (from_junction[near], from_junction[far], between + toll(near));
-                    from_junction[near] =
-                        std::array::from_fn(|colour| known[colour].min(onward[colour] + added));
-                }
+            for (&Chain { ends: [a, b], .. }, &between) in CHAINS.iter().zip(&tolls) {
+                relax(&mut from_junction, a, b, between + toll(a));
+                relax(&mut from_junction, b, a, between + toll(b));
             }
             if before == from_junction {
                 return Self { occupied, from_junction };

@@ -126,7 +126,11 @@ impl Position {
     pub(super) fn costs(&self) -> [[u8; 5]; 2] {
         let routes = Routes::new(self.occupied());
         let cost = |stop: u8, colour| if stop == OUT { 0 } else { 1 + routes.obstacles(stop, colour) };
-        self.pieces.map(|stops| std::array::from_fn(|colour| cost(stops[colour], colour)))
+        let mut costs = self.pieces;
+        for side in &mut costs {
+            side.iter_mut().enumerate().for_each(|(colour, stop)| *stop = cost(*stop, colour));
+        }
+        costs
     }
 
     pub(super) fn list_moves(&self, out: &mut Vec<Move>) {
