@@ -98,7 +98,8 @@ impl Args {
                     .map_or("–".into(), |Interval(low, high)| format!("{} to {}", show(low), show(high))),
             ]
         };
-        let percent = |share: f64| format!("{:.2}%", 100.0 * share);
+        // Student's interval can reach past what a share can be.
+        let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
         let title = format!("{} against {}: {} games", self.a, self.b, thousands(result.games));
         if has_draws {
             let wins = (result.raw.wins.mean() * result.games as f64).round() as u64;

@@ -169,7 +169,9 @@ impl Metric {
         }
     }
 
+    /// An interval's end that lies past what a share can be is shown at the limit.
     pub fn show(&self, value: f64) -> String {
+        let value = if self.is_share() { value.clamp(0.0, 1.0) } else { value };
         if self.kind() == "points" {
             self.show_change(value)
         } else {

@@ -50,6 +50,12 @@ fn a_gap_within_the_noise_is_inconclusive_and_says_how_many_seeds_it_needs() {
 }
 
 #[test]
+fn a_shares_interval_is_shown_within_0_and_100_percent() {
+    let text = report(&[finished(80, &[0.2, 0.9])]).text();
+    assert!(text.contains(" 0.00% to 100.00%"), "{text}");
+}
+
+#[test]
 fn one_seed_gives_no_interval() {
     let report = report(&[finished(80, &[0.1]), finished(160, &[0.9])]);
     assert!(
