@@ -54,5 +54,5 @@ pub fn save<G: Playable>(game: &G, games: &[Transcript<G>], out: &Path, output: 
     }
     record::export(game, games, out)?;
     let (count, out) = (games.len(), out.display().to_string());
-    output.print(|| json!({ "games": count, "saved": out }), || format!("Saved {count} games as {out}"))
+    output.print(|| json!({ "games": count, "saved": out }), || format!("Games saved in {out}: {count}"))
 }

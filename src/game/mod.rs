@@ -159,6 +159,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     }
 }
 
+/// A result, times the stake in the state where the game ended.
+pub(crate) fn staked<G: Game>(game: &G, end: &G::State, points: i8) -> i32 {
+    i32::from(points) * game.stake(end)
+}
+
 /// Draws one of the weighted events that [`Game::chances`] listed.
 pub(crate) fn draw<M: Copy>(chances: &[(M, u32)], stream: &mut Stream) -> M {
     let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();

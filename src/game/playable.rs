@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Baseline, Encoder, Game, Launcher, Turn, with_game};
+use super::{Baseline, Encoder, Game, Launcher, Turn, staked, with_game};
 use crate::Result;
 use crate::error::refuse;
 
@@ -189,7 +189,7 @@ impl<G: Game> Transcript<G> {
 impl<G: Playable> Transcript<G> {
     /// The result times the stake.
     pub(crate) fn points(&self, game: &G) -> Option<i32> {
-        self.result(game).map(|points| i32::from(points) * game.stake(&self.end(game)))
+        self.result(game).map(|points| staked(game, &self.end(game), points))
     }
 
     pub(crate) fn written_moves(&self, game: &G) -> Vec<String> {

@@ -90,8 +90,12 @@ pub(crate) fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
 
 /// A network that looks `plies` ahead, and in any case follows forcing moves.
 pub fn looking_ahead<G: Game>(game: &G, net: NetPlayer<G>, plies: u32) -> Box<dyn Player<G>> {
-    let net = if plies > 0 { net.with_tables() } else { net };
-    searching(game, Box::new(net), plies, (Filter::POINTS, false))
+    searching(game, Box::new(equipped(net, plies)), plies, (Filter::POINTS, false))
+}
+
+/// A network that looks ahead also uses the game's tables.
+fn equipped<G: Game>(net: NetPlayer<G>, plies: u32) -> NetPlayer<G> {
+    if plies > 0 { net.with_tables() } else { net }
 }
 
 fn searching<G: Game>(
@@ -109,16 +113,14 @@ fn searching<G: Game>(
     }
 }
 
-/// The network behind a player's name, without its look-ahead. The champion, and any network that looks ahead, uses
-/// the game's tables.
+/// The network behind a player's name, without its look-ahead. The champion always uses the game's tables.
 pub(crate) fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
     match split_look_ahead::<G>(name.trim())? {
         (bare, _) if bare.eq_ignore_ascii_case(CHAMPION) => {
             Ok(NetPlayer::new(game, &Checkpoint::champion(game)?).with_tables())
         }
         (bare, plies) if Path::new(bare).exists() => {
-            let net = NetPlayer::new(game, &Checkpoint::load(game, bare)?);
-            Ok(if plies > Some(0) { net.with_tables() } else { net })
+            Ok(equipped(NetPlayer::new(game, &Checkpoint::load(game, bare)?), plies.unwrap_or(0)))
         }
         _ => refuse!("`{name}` is not a network: give {CHAMPION}, or the path of a checkpoint or run folder"),
     }

@@ -2,7 +2,7 @@
 
 use super::Player;
 use crate::Result;
-use crate::game::{Chance, Game, Side, Turn, draw};
+use crate::game::{Chance, Game, Side, Turn, draw, staked};
 use crate::random::{Purpose, Stream};
 
 /// Two seated players, `First` and then `Second`.
@@ -36,7 +36,7 @@ impl<G: Game> Table<G> {
                 (Some(handicap), _) => handicap,
                 (_, Turn::Over(points)) => {
                     players.iter_mut().for_each(|player| player.review(&played));
-                    return Ok(i32::from(points) * game.stake(&state));
+                    return Ok(staked(game, &state, points));
                 }
                 (_, Turn::Chance(side)) => match game.double(&state) {
                     Some(double) if self.has_cube && players[side.index()].doubles(&state)? => double,

@@ -2,7 +2,7 @@
 
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
-use crate::game::{Details, Side, Turn, draw};
+use crate::game::{Details, Side, Turn, draw, staked};
 use crate::library::{Card, HUMAN, Setup};
 use crate::play::{Player, load_player};
 use crate::random::{Purpose, Stream};
@@ -131,8 +131,7 @@ impl<G: Viewable> LiveGame<G> {
         self.timeline.play();
         (self.entry, self.hint, self.hinting) = (None, None, Task::default());
         let state = self.timeline.last_state();
-        self.card.result =
-            self.game.turn(state).result().map(|points| i32::from(points) * self.game.stake(state));
+        self.card.result = self.game.turn(state).result().map(|points| staked(&self.game, state, points));
         if self.card.result.is_some() {
             self.programs.iter_mut().flatten().for_each(|program| program.review(self.timeline.moves()));
         }
