@@ -15,13 +15,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 TDLAB = sys.argv[1]
-ROUNDS = 3
+ROUNDS = 5
 NO_EVALUATION = ["evaluation.games=0", "evaluation.final_games=0", "evaluation.every=1e9", "seeds=[1]"]
 DEEP = ["network.hidden=[256,64,32]", "learner.final_alpha=0"]
 
@@ -48,8 +49,13 @@ def medians(*measures: Callable[[], float]) -> list[float]:
     return [statistics.median(values) for values in zip(*rounds, strict=True)]
 
 
+def gain(measure: Callable[[int], float]) -> float:
+    """What two cores give over one."""
+    return statistics.median(measure(2) / measure(1) for _ in range(ROUNDS))
+
+
 def row(what: str, *figures: str) -> None:
-    print(f"| {what} | {', '.join(figures)} |", flush=True)
+    print(f"| {what} | {'; '.join(figures)} |", flush=True)
 
 
 def rounded(rate: float) -> str:
@@ -72,15 +78,21 @@ def devices(deep: list[str]) -> None:
 
 
 def scaling(deep: list[str]) -> None:
-    def together(jobs: int) -> float:
+    def speed(jobs: int) -> float:
         started = time.perf_counter()
-        train("modern", [*NO_EVALUATION, "seeds=[1,2]", "games=20000"], "--jobs", str(jobs))
+        train("modern", [*NO_EVALUATION, "seeds=[1,2]", "games=40000"], "--jobs", str(jobs))
         return 1 / (time.perf_counter() - started)
 
-    one, two = medians(lambda: together(1), lambda: together(2))
-    row("two modern runs: speed with two jobs over one", f"{two / one:.2f}")
-    one, two = medians(lambda: bench("champion-1", *deep), lambda: bench("champion-1", *deep, jobs=2))
-    row("one deep run: speed on two threads over one", f"{two / one:.2f}")
+    def processes(count: int) -> float:
+        with ThreadPoolExecutor(count) as pool:
+            return sum(pool.map(bench, ["modern"] * count))
+
+    for what, measure in [
+        ("two modern runs and their report: speed with two jobs over one", speed),
+        ("one deep run: speed on two threads over one", lambda jobs: bench("champion-1", *deep, jobs=jobs)),
+        ("the machine itself: speed of two separate processes over one", processes),
+    ]:
+        row(what, f"{gain(measure):.2f}")
     for what, variants in [
         ("40, 80, 160 and 320 units", [[f"network.hidden={width}"] for width in (40, 80, 160, 320)]),
         (
@@ -115,7 +127,7 @@ def memory() -> None:
 def sprint() -> None:
     result = train("sprint", [], "--metric", "win_rate")["report"]["configurations"][0]
     row(
-        "`sprint.toml`: CPU seconds, and wins against pubeval",
+        "`sprint.toml`: CPU seconds, and wins against pubeval, as means of five seeds",
         f"{result['cpu_seconds']:.1f}",
         f"{result['mean']:.1%}",
     )
@@ -139,7 +151,7 @@ def others() -> None:
         [gnubg, "-t", "-q", "-r"], input="set threads 1\ncalibrate 300\n", capture_output=True, text=True
     )
     row(
-        "GNU Backgammon: evaluations a second",
+        "GNU Backgammon: evaluations a second, by its `calibrate`",
         rounded(float(re.findall(r"(\d+) static evaluations/second", said.stdout)[-1])),
     )
     plays = [
@@ -168,13 +180,14 @@ def others() -> None:
     theirs, started = games / (time.perf_counter() - started), time.perf_counter()
     ask([TDLAB, "match", "random", "random", "--games", "30000", "--json"])
     row(
-        "random games a second: OpenSpiel from Python, and tdlab",
+        "random games a second, with no learning: OpenSpiel from Python, and tdlab",
         rounded(theirs),
         rounded(30_000 / (time.perf_counter() - started)),
     )
 
 
 def main() -> None:
+    print("| Measure | Figures |\n|---|---|")
     with tempfile.TemporaryDirectory() as out:
         # Most ReLUs fall silent as a network learns, so the deep recipe is timed after a while.
         warm = ask(

@@ -7,6 +7,7 @@ use crate::learn::Trainer;
 use crate::net::Device;
 use crate::play::names::built_in_names;
 use crate::play::{Table, load_player};
+use crate::random::Purpose;
 
 /// The number of move sequences of exactly this length.
 pub fn perft<G: Game>(game: &G, state: &G::State, depth: u32) -> u64 {
@@ -56,6 +57,10 @@ fn check_rules<G: Playable<Move: Debug, State: PartialEq + Debug>>(game: &G) {
             assert!(!game.diagram(&state).is_empty() && game.read_move(&state, "no such move").is_err());
             if let Turn::Chance(_) = game.turn(&state) {
                 assert!(G::CHANCE == Chance::Throughout || G::CHANCE == Chance::AtTheStart && at == 0);
+                let (stream, mut chances) = (Stream::new(number, Purpose::MatchDice, at as u64), Vec::new());
+                let drawn = game.draw_chance(&state, &mut stream.clone(), &mut chances);
+                game.chances(&state, &mut chances);
+                assert_eq!(drawn, draw(&chances, &mut stream.clone()));
                 continue;
             }
             game.moves(&state, &mut moves);

@@ -124,6 +124,17 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn chances(&self, _state: &Self::State, out: &mut Vec<(Self::Move, u32)>) {
         out.clear();
     }
+    /// Draws one of [`Game::chances`], for which `room` is working space. A game may do that more quickly, but must give
+    /// the same event for the same stream.
+    fn draw_chance(
+        &self,
+        state: &Self::State,
+        stream: &mut Stream,
+        room: &mut Vec<(Self::Move, u32)>,
+    ) -> Self::Move {
+        self.chances(state, room);
+        draw(room, stream)
+    }
     /// Replaces `out` with the legal moves that upset a position's value, such as captures. A search follows them past
     /// its horizon, so no endless sequence of them may exist.
     fn forcing_moves(&self, _state: &Self::State, out: &mut Vec<Self::Move>) {

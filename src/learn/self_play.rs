@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::learner::{Ply, Transition, Wave};
 use super::{LearnerConfig, Targets, td};
 use crate::Stream;
-use crate::game::{Encoder, Game, Side, Turn, draw};
+use crate::game::{Encoder, Game, Side, Turn};
 use crate::net::{Appraisal, Evaluator, Head, Outputs};
 use crate::play::{AlphaBeta, LuckMeter};
 
@@ -135,8 +135,7 @@ impl<G: Game> Player<G> {
         loop {
             match game.turn(&board.state) {
                 Turn::Chance(_) => {
-                    game.chances(&board.state, &mut self.chances);
-                    let event = draw(&self.chances, &mut board.dice);
+                    let event = game.draw_chance(&board.state, &mut board.dice, &mut self.chances);
                     if config.targets == Targets::Averaged {
                         let luck = self.meter.luck((game, &**encoder), net, &board.state, event);
                         board.correct(&Outputs::default(), &luck);

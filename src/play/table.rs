@@ -2,7 +2,7 @@
 
 use super::Player;
 use crate::Result;
-use crate::game::{Chance, Game, Side, Turn, draw, staked};
+use crate::game::{Chance, Game, Side, Turn, staked};
 use crate::random::{Purpose, Stream};
 
 /// Two seated players, `First` and then `Second`.
@@ -40,15 +40,11 @@ impl<G: Game> Table<G> {
                 }
                 (_, Turn::Chance(side)) => match game.double(&state) {
                     Some(double) if self.has_cube && players[side.index()].doubles(&state)? => double,
-                    _ => {
+                    _ if G::CHANCE == Chance::AtTheStart => {
                         game.chances(&state, &mut chances);
-                        match G::CHANCE {
-                            Chance::AtTheStart => {
-                                chances[(seed.wrapping_add(number) % chances.len() as u64) as usize].0
-                            }
-                            _ => draw(&chances, &mut dice),
-                        }
+                        chances[(seed.wrapping_add(number) % chances.len() as u64) as usize].0
                     }
+                    _ => game.draw_chance(&state, &mut dice, &mut chances),
                 },
                 (_, Turn::Decide(side)) => {
                     game.moves(&state, &mut moves);

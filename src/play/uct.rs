@@ -2,7 +2,7 @@
 
 use super::Player;
 use super::player::first_best;
-use crate::game::{Game, Side, Turn, draw};
+use crate::game::{Game, Side, Turn};
 use crate::random::Purpose;
 use crate::{Result, Stream};
 
@@ -58,8 +58,7 @@ impl<G: Game> Uct<G> {
         let at = match self.game.turn(&state) {
             Turn::Over(_) => return self.play_out(state, stream),
             Turn::Chance(_) => {
-                self.game.chances(&state, &mut self.chances);
-                let event = draw(&self.chances, stream);
+                let event = self.game.draw_chance(&state, stream, &mut self.chances);
                 children.iter().position(|child| child.mv == event).unwrap_or_else(|| {
                     children.push(Node::new(event));
                     children.len() - 1
@@ -89,10 +88,7 @@ impl<G: Game> Uct<G> {
         loop {
             let mv = match self.game.turn(&state) {
                 Turn::Over(points) => return f32::from(points.signum() + 1) / 2.0,
-                Turn::Chance(_) => {
-                    self.game.chances(&state, &mut self.chances);
-                    draw(&self.chances, stream)
-                }
+                Turn::Chance(_) => self.game.draw_chance(&state, stream, &mut self.chances),
                 Turn::Decide(_) => {
                     self.game.moves(&state, &mut self.moves);
                     self.moves[stream.below(self.moves.len())]

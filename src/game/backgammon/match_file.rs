@@ -5,7 +5,7 @@
 //! that the rules do not allow are read past.
 
 use super::{Backgammon, Move, Play, Position};
-use crate::game::{Game, Playable, Side, Transcript, Turn};
+use crate::game::{Game, Playable, Side, Transcript, Turn, staked};
 
 /// Words that start a cell which is not a roll, with their cube action and whether they end the game.
 const ACTIONS: [(&str, Option<Move>, bool); 11] = [
@@ -197,7 +197,7 @@ pub fn write(games: &[Transcript<Backgammon>]) -> String {
             text += &row(&format!("{number:3}) {}", pair[0]), pair.get(1).map_or("", String::as_str));
         }
         if let Turn::Over(points) = Backgammon.turn(&position) {
-            let points = i32::from(points) * position.cube.value();
+            let points = staked(&Backgammon, &position, points);
             let wins =
                 format!("      Wins {} point{}", points.abs(), if points.abs() > 1 { "s" } else { "" });
             text += &if points > 0 { row(&wins, "") } else { row("", wins.trim_start()) };

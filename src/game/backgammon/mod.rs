@@ -22,6 +22,7 @@ pub(crate) mod situation;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::iter::repeat_n;
 use std::sync::{Arc, LazyLock};
 
 pub use encoding::Encoding;
@@ -30,8 +31,9 @@ pub use position::{BAR, Cube, OFF, Position};
 
 use super::{
     Baseline, Chance, Encoder, Game, Launcher, Oracle, Playable, ReferenceDecision, Side, Transcript, Turn,
+    draw,
 };
-use crate::Result;
+use crate::{Result, Stream};
 use position::Phase;
 
 /// The rules of backgammon.
@@ -56,6 +58,10 @@ pub enum Move {
 /// Each side's rolls, with their weights.
 static ROLLS: LazyLock<[[(Move, u32); 21]; 2]> =
     LazyLock::new(|| Side::BOTH.map(|side| Dice::ALL.map(|dice| (Move::Roll(side, dice), dice.ways()))));
+
+/// The same rolls, each as often as it comes up in 36.
+static THROWS: LazyLock<Vec<Dice>> =
+    LazyLock::new(|| Dice::ALL.into_iter().flat_map(|dice| repeat_n(dice, dice.ways() as usize)).collect());
 
 impl Game for Backgammon {
     type State = Position;
@@ -99,6 +105,15 @@ impl Game for Backgammon {
             }
             Phase::ToPlay(_) | Phase::Doubled | Phase::Over(_) => {}
         }
+    }
+
+    #[inline]
+    fn draw_chance(&self, position: &Position, stream: &mut Stream, room: &mut Vec<(Move, u32)>) -> Move {
+        if position.phase == Phase::ToRoll {
+            return Move::Roll(position.on_roll, THROWS[stream.below(THROWS.len())]);
+        }
+        self.chances(position, room);
+        draw(room, stream)
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Where the checkers stand, and whose turn it is.
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
+
 use super::{Dice, Step};
 use crate::game::Side;
 
@@ -16,7 +18,7 @@ pub(super) fn mirror(point: u8) -> u8 {
     BAR - point
 }
 
-/// One side's checkers, from [`OFF`] to [`BAR`], padded so that they can be read eight at a time.
+/// One side's checkers, from [`OFF`] to [`BAR`], padded to fill a vector.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(super) struct Checkers([u8; 32]);
 
@@ -24,16 +26,8 @@ impl Checkers {
     /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for point `p`.
     #[inline]
     pub fn with_at_least(&self, count: u8) -> u32 {
-        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-        const GATHER_TOP_BITS: u64 = 0x0002_0408_1020_4081;
-        let mut set = 0;
-        for (word, bytes) in self.0.as_chunks::<8>().0.iter().enumerate() {
-            // The addition sets a byte's top bit exactly when the byte holds `count` or more.
-            let raised = u64::from_le_bytes(*bytes) + EACH_BYTE * u64::from(0x80 - count);
-            let top_bits = raised & (EACH_BYTE * 0x80);
-            set |= ((top_bits.wrapping_mul(GATHER_TOP_BITS) >> 56) as u32) << (8 * word);
-        }
-        set & !(1 << OFF)
+        let set = dispatch!(Level::baseline(), simd => u8x32::load_array_ref(simd, &self.0).simd_ge(count).to_bitmask());
+        set as u32 & !(1 << OFF)
     }
 
     /// The point of the checker with the furthest to go.

@@ -257,33 +257,52 @@ pub fn members(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The dot products of `x` with the first `K` rows of `rows`.
+/// The dot product of two rows.
 #[inline(always)]
-pub fn dots<S: Simd, const K: usize>(simd: S, rows: &[Block], x: &[Block]) -> [f32; K] {
-    let mut row_starts = [rows; K];
-    for (k, row) in row_starts.iter_mut().enumerate() {
-        *row = &rows[k * x.len()..][..x.len()];
+pub fn dot<S: Simd>(simd: S, a: &[Block], b: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (a, b) in a.iter().zip(b) {
+        sum = a.load(simd).mul_add(b.load(simd), sum);
     }
-    let mut sums = [f32x16::splat(simd, 0.0); K];
-    for (at, x) in x.iter().enumerate() {
-        for (sum, row) in sums.iter_mut().zip(row_starts) {
-            *sum = row[at].load(simd).mul_add(x.load(simd), *sum);
+    quarter(sum).reduce_sum()
+}
+
+/// Adds to each position's logits the dot products of its units with the five rows. The positions' units lie `stride`
+/// blocks apart.
+#[inline(always)]
+pub fn add_five_dots<S: Simd>(
+    simd: S,
+    matrix: &Matrix,
+    (units, stride): (&[Block], usize),
+    logits: &mut [[f32; 5]],
+) {
+    for_each_tile!(matrix.width, |at, N| {
+        let mut rows = [&matrix.blocks[..N]; 5];
+        for (k, row) in rows.iter_mut().enumerate() {
+            *row = &matrix.blocks[k * matrix.width + at..][..N];
         }
-    }
-    let mut quarters = [f32x4::splat(simd, 0.0); K];
-    for (quarter, sum) in quarters.iter_mut().zip(sums) {
-        let (low, high) = sum.split();
-        let (low, high) = (low + high).split();
-        *quarter = low + high;
-    }
-    // Four sums share their shuffles, and the last goes alone.
-    const { assert!(K == 1 || K == 5) };
-    let mut totals = [0.0; K];
-    if let [a, b, c, d, ..] = quarters[..] {
-        totals[..4].copy_from_slice(add_pairs(add_pairs(a, b), add_pairs(c, d)).as_slice());
-    }
-    totals[K - 1] = quarters[K - 1].reduce_sum();
-    totals
+        for (number, logits) in logits.iter_mut().enumerate() {
+            let mut sums = [f32x16::splat(simd, 0.0); 5];
+            for (block, x) in units[number * stride + at..][..N].iter().enumerate() {
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    *sum = row[block].load(simd).mul_add(x.load(simd), *sum);
+                }
+            }
+            // Four of the sums share their shuffles.
+            let ([a, b, c, d, last], (four, fifth)) = (sums, logits.split_at_mut(4));
+            let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
+            (add_pairs(add_pairs(a, b), add_pairs(c, d)) + f32x4::from_slice(simd, four)).store_slice(four);
+            fifth[0] += quarter(last).reduce_sum();
+        }
+    });
+}
+
+/// Four numbers with the same sum as these sixteen.
+#[inline(always)]
+fn quarter<S: Simd>(vector: f32x16<S>) -> f32x4<S> {
+    let (low, high) = vector.split();
+    let (low, high) = (low + high).split();
+    low + high
 }
 
 /// The sums of neighbouring numbers: those of `a`, then those of `b`.

@@ -143,15 +143,13 @@ impl Params {
         }
 
         let biases: Outputs = *self.output_bias.blocks[0].0.first_chunk().expect("a block holds the outputs");
+        logits.fill(biases);
+        if self.output.rows == MAX_OUTPUTS {
+            return kernels::add_five_dots(simd, &self.output, (&activations[layer.start..], stride), logits);
+        }
         for (number, logits) in logits.iter_mut().enumerate() {
-            let units = &activations[number * stride..][layer.clone()];
-            *logits = biases;
-            if self.output.rows == 1 {
-                logits[0] += kernels::dots::<S, 1>(simd, &self.output.blocks, units)[0];
-            } else {
-                let sums = kernels::dots::<S, MAX_OUTPUTS>(simd, &self.output.blocks, units);
-                logits.iter_mut().zip(sums).for_each(|(logit, sum)| *logit += sum);
-            }
+            logits[0] +=
+                kernels::dot(simd, &self.output.blocks, &activations[number * stride..][layer.clone()]);
         }
     }
 
@@ -178,7 +176,7 @@ impl Params {
             let units = &activations[at..at + pair[0].width];
             for unit in kernels::non_zero(simd, units, &mut scratch.active_units) {
                 let index = unit.index as usize;
-                floats_mut(delta)[index] = kernels::dots::<S, 1>(simd, pair[1].row(index), delta_above)[0];
+                floats_mut(delta)[index] = kernels::dot(simd, pair[1].row(index), delta_above);
             }
             kernels::apply_slope(simd, shape.activation, units, delta);
         }

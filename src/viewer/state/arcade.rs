@@ -3,7 +3,7 @@
 use super::live_game::seat;
 use super::{Timeline, player_title};
 use crate::Result;
-use crate::game::{Side, Turn, draw};
+use crate::game::{Side, Turn};
 use crate::play::Player;
 use crate::random::{Purpose, Stream};
 use crate::viewer::scene::{Controls, Viewable};
@@ -69,10 +69,7 @@ impl<G: Viewable> Arcade<G> {
                     self.rest(seconds, points);
                     break;
                 }
-                Turn::Chance(_) => {
-                    self.game.chances(state, &mut chances);
-                    draw(&chances, &mut self.stream)
-                }
+                Turn::Chance(_) => self.game.draw_chance(state, &mut self.stream, &mut chances),
                 Turn::Decide(side) => match &mut self.programs[side.index()] {
                     None => (self.controls.steer)(held[side.index()]),
                     Some(program) => {

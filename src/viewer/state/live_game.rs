@@ -2,7 +2,7 @@
 
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
-use crate::game::{Details, Side, Turn, draw, staked};
+use crate::game::{Details, Side, Turn, staked};
 use crate::library::{Card, HUMAN, Setup};
 use crate::play::{Player, load_player};
 use crate::random::{Purpose, Stream};
@@ -113,9 +113,7 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     fn next_event(&mut self) -> G::Move {
-        let mut chances = Vec::new();
-        self.game.chances(self.timeline.last_state(), &mut chances);
-        draw(&chances, &mut self.dice)
+        self.game.draw_chance(self.timeline.last_state(), &mut self.dice, &mut Vec::new())
     }
 
     pub fn roll(&mut self) {
