@@ -17,7 +17,9 @@ pub struct WhichGame {
 impl WhichGame {
     /// `named` are the paths and the players' names on the command line.
     pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
-        let found = || named.into_iter().find_map(|name| game_of(name.as_ref()));
+        // A file of an unknown game is left to its reader, whose refusal names it.
+        let is_known = |game: &String| GAMES.contains(&game.as_str());
+        let found = || named.into_iter().find_map(|name| game_of(name.as_ref()).filter(is_known));
         self.game.clone().or_else(found).unwrap_or(GAMES[0].into())
     }
 }

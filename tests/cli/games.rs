@@ -108,6 +108,14 @@ fn stats_gives_lengths_branching_and_histograms() {
 }
 
 #[test]
+fn a_file_of_an_unknown_game_is_refused_by_name() {
+    let lab = Lab::new("");
+    let record = r#"{"format": 1, "game": "nim", "players": ["", ""], "result": null, "moves": []}"#;
+    std::fs::write(lab.path("nim.json"), record).unwrap();
+    lab.fail("show nim.json", 2, "nim.json: this is a game of nim");
+}
+
+#[test]
 fn what_does_not_suit_a_game_is_refused() {
     let lab = Lab::new("");
     lab.fail("match random random --game chess --cube", 2, "for backgammon");
