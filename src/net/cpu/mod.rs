@@ -1,6 +1,6 @@
 //! The `cpu` device: sparse vector kernels, picked at run time.
 //!
-//! A backgammon position sets about 35 of its inputs and a play changes 2 to 8 of them, so ranking a play
+//! A backgammon position sets about 27 of its inputs and a play changes about six of them, so ranking a play
 //! costs a few row additions and one pass of the activation.
 
 mod activation;
