@@ -3,7 +3,8 @@
 use fearless_simd::Level;
 
 use super::*;
-use crate::game::{Candidate, Candidates, Input, InputRows, Side};
+use crate::game::backgammon::{Backgammon, Encoding, tests::rolled};
+use crate::game::{Candidate, Candidates, Game, Input, InputRows, Side};
 use crate::random::{Purpose, Stream};
 
 const INPUTS: usize = 70;
@@ -91,6 +92,25 @@ fn cpu_matches_autodiff_with_every_instruction_set_here() {
     levels
         .drain(..)
         .for_each(|level| matches_autodiff(|snapshot| Box::new(CpuEngine::with_level(snapshot, level))));
+}
+
+#[test]
+fn ranking_with_the_rough_sigmoid_stays_near_the_precise_outputs() {
+    let (position, mut plays) = (rolled("4HPwATDgc/ABMA", "22"), Vec::new());
+    Backgammon.moves(&position, &mut plays);
+    // 105 units take two tiles, and leave padding.
+    for head in [Head::Win, Head::Points] {
+        let shape = Shape { inputs: 196, hidden: vec![105], activation: Activation::Sigmoid, head };
+        let mut engine = CpuEngine::new(&Snapshot { weights: Weights::initial(&shape, 1), adam: None });
+        let mut appraisal = Appraisal::new(head);
+        appraisal.of_moves((&Backgammon, &Encoding::Mover), &mut engine, &position, &plays);
+        let precise = std::mem::take(&mut appraisal.outputs);
+        engine.choose(&mut appraisal);
+        assert_eq!((precise.len(), appraisal.outputs.len()), (plays.len(), plays.len()));
+        for (rough, precise) in appraisal.outputs.as_flattened().iter().zip(precise.as_flattened()) {
+            assert!((rough - precise).abs() < 1e-4, "{rough} for {precise}");
+        }
+    }
 }
 
 #[test]

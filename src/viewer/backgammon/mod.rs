@@ -10,7 +10,7 @@ mod scene;
 
 use super::scene::Viewable;
 use crate::game::backgammon::{Backgammon, Move, Play, Position};
-use crate::game::{Game, Playable, Side};
+use crate::game::{Game, Playable, Side, staked};
 
 const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
@@ -68,7 +68,7 @@ impl Viewable for Backgammon {
 
     fn verdict(&self, position: &Position, points: i8) -> String {
         let how = ["", "", " a gammon", " a backgammon"][usize::from(points.unsigned_abs())];
-        let worth = i32::from(points.abs()) * position.cube().value();
+        let worth = staked(self, position, points).abs();
         format!(
             "{} wins{how}: {worth} point{}",
             Self::SIDES[usize::from(points < 0)],

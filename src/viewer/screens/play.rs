@@ -189,6 +189,8 @@ impl<G: Viewable> PlayScreen<G> {
 
     fn game_buttons(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
         ui.horizontal(|ui| {
+            // In a small window the letters round up to whole pixels, and the row must still fit.
+            ui.spacing_mut().button_padding.x = 7.0;
             if theme::action(ui, "New Game", true, None) {
                 self.new_game(shared);
             }
