@@ -37,6 +37,11 @@ impl Error {
         Self::Input(format!("{}: {problem}", path.display()))
     }
 
+    /// Work that a signal has cut short.
+    pub(crate) fn stopped() -> Self {
+        Self::Failed("stopped and saved; the same command carries on".into())
+    }
+
     /// For `map_err` on anything that writes to `path`.
     pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Write { path: path.to_owned(), cause }

@@ -1,11 +1,12 @@
 //! Reading with a size limit, and saving so that a crash never leaves half a file.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
 
@@ -74,6 +75,10 @@ pub fn png(image: image::DynamicImage) -> Result<Vec<u8>> {
 }
 
 pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    save(path, csv_lines(rows))
+}
+
+pub fn csv_lines(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     // Spreadsheets run a cell that starts like a formula, unless an apostrophe marks it as text.
     let inert = |cell: String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r'])
         && cell.parse::<f64>().is_err()
@@ -85,12 +90,42 @@ pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Res
     for row in rows {
         writer.write_record(row.into_iter().map(inert)).expect("rows are of one length");
     }
-    save(path, writer.into_inner().expect("memory takes any write"))
+    writer.into_inner().expect("memory takes any write")
 }
 
-/// What a folder holds, sorted; nothing if it cannot be listed.
-pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+/// Adds to the end of a file that exists. A crash can leave part of the addition, which its reader must expect.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file = File::options().append(true).open(path)?;
+        file.write_all(bytes)?;
+        file.sync_data()
+    };
+    write().map_err(Error::writing(path))
+}
+
+/// Deletes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::writing(path)(cause)),
+        _ => Ok(()),
+    }
+}
+
+/// What a folder holds, sorted. One that does not exist holds nothing, but one that cannot be read is an error.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = match listed {
+        Ok(paths) => paths,
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
+        Err(cause) => return Err(Error::in_file(folder, format!("cannot be read: {cause}"))),
+    };
     paths.sort();
-    paths
+    Ok(paths)
+}
+
+/// A short name for some content: the first 64 bits of its SHA-256, in hexadecimal.
+pub fn fingerprint<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = Sha256::new();
+    parts.into_iter().for_each(|part| hasher.update(part));
+    hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -15,6 +15,7 @@ pub(crate) enum Purpose {
     Evaluation = 5,
     Showcase = 6,
     Search = 7,
+    HeadToHead = 8,
 }
 
 /// A reproducible stream of random numbers.

@@ -11,7 +11,7 @@ use crate::game::backgammon::{Backgammon, Dice, Move, Play, Position, cube};
 use crate::game::{Game, Playable, Side, Turn};
 use crate::net::Head;
 use crate::play::rollout::roll_out;
-use crate::play::{CHAMPION, NetPlayer, Player, load_net, names, ranked_moves};
+use crate::play::{CHAMPION, Judgement, NetPlayer, Player, judged_moves, load_net, names};
 use crate::report::Table;
 use crate::stats::{Interval, Sample};
 use crate::{Error, Result};
@@ -126,18 +126,22 @@ impl Adviser {
 
     fn plays(&mut self, Situation { position, .. }: &Situation, dice: Dice) -> Result<()> {
         let rolled = Backgammon.after(position, Move::Roll(position.on_roll(), dice));
-        let ranked = ranked_moves(&Backgammon, &mut *self.player, &rolled)?
+        let ranked = judged_moves(&Backgammon, &mut *self.player, &rolled, None)?
             .into_iter()
             .filter(|&(play, _)| play != Move::Play(Play::PASS));
-        let describe_play = |(rank, (play, score)): (usize, _)| {
+        let describe_play = |(rank, (play, judged)): (usize, _)| {
             let result = Backgammon.after(&rolled, play);
             let rollout = if rank < self.top { self.roll_out(&result, position.on_roll())? } else { None };
-            Ok((Backgammon.write_move(&rolled, play), result.id(), score, rollout))
+            Ok((Backgammon.write_move(&rolled, play), result.id(), judged, rollout))
         };
-        let plays: Vec<(_, _, f32, _)> = ranked.enumerate().map(describe_play).collect::<Result<_>>()?;
+        let asked_plies = names::split_look_ahead::<Backgammon>(&self.name)?.1.unwrap_or(0);
+        let depth = |judged: &Judgement| judged.plies.unwrap_or(asked_plies);
+        let plays: Vec<(_, _, Judgement, _)> =
+            ranked.enumerate().map(describe_play).collect::<Result<_>>()?;
         let json = || {
-            let plays = plays.iter().map(|(play, result, score, rollout)| {
-                let mut entry = json!({ "play": play, "result": result, "score": score });
+            let plays = plays.iter().map(|(play, result, judged, rollout)| {
+                let mut entry =
+                    json!({ "play": play, "result": result, "score": judged.score, "depth": depth(judged) });
                 rollout.iter().for_each(|sample| entry["rollout"] = describe(sample));
                 entry
             });
@@ -147,19 +151,24 @@ impl Adviser {
             let Some(&(_, _, best, _)) = plays.first() else {
                 return format!("{position}\n\nX cannot play {dice}");
             };
-            let rows = plays.iter().map(|(play, result, score, rollout)| {
+            let rows = plays.iter().map(|(play, result, judged, rollout)| {
                 let rollout = rollout.as_ref().map(rolled_out).unwrap_or_default();
+                let loss = format!("{:.3}", best.score - judged.score);
                 vec![
                     play.clone(),
-                    format!("{score:+.3}"),
-                    format!("{:.3}", best - score),
+                    if depth(&best) > 0 { depth(judged).to_string() } else { String::new() },
+                    format!("{:+.3}", judged.score),
+                    if depth(judged) == depth(&best) { loss } else { String::new() },
                     rollout,
                     result.clone(),
                 ]
             });
             let title = format!("X to play {dice}, as {} scores it without the cube", self.name);
-            let mut table = Table::new(title, &["Play", "Score", "Loss", "Rollout", "Result"], rows)
+            let mut table = Table::new(title, &["Play", "Plies", "Score", "Loss", "Rollout", "Result"], rows)
                 .without_empty_columns();
+            if plays.iter().any(|(_, _, judged, _)| depth(judged) < depth(&best)) {
+                table.notes.push("Scores at different depths cannot be compared, so plays that were not searched have no loss.".into());
+            }
             table.notes.extend(self.rollout.map(rollout_note));
             format!("{position}\n\n{table}")
         };

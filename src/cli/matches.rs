@@ -2,21 +2,22 @@
 
 use serde_json::{Value, json};
 
+use super::match_of_seeds::SeedMatches;
 use super::output::Output;
-use super::progress::games_bar;
+use super::progress::counting_bar;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
 use crate::game::{Chance, Playable, with_game};
 use crate::play::{CHAMPION, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
-use crate::stats::{Interval, Sample};
+use crate::stats::{Bounds, Interval, Sample};
 
 /// Play two players against each other, each game twice with the sides swapped
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab match champion pubeval --games 20000")]
 pub struct Args {
-    /// random, champion, uct-N, one of the game's own players, or the path of a checkpoint or run folder; add @N to look ahead
+    /// random, champion, uct-N, one of the game's own players, or the path of a checkpoint, a run's folder or a configuration's, whose seeds each play; add @N to look ahead
     a: String,
     /// Its opponent, in the same form
     b: String,
@@ -55,21 +56,38 @@ impl Args {
         if (self.cube || self.luck.is_some()) && G::CHANCE != Chance::Throughout {
             refuse!("--cube and --luck are for backgammon, not for {}", G::NAME);
         }
-        let (a, b) = (load_player(game, &self.a)?, load_player(game, &self.b)?);
         let judge =
             self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
-        let games = self.series.games.unwrap_or(G::MATCH_GAMES);
-        let (bar, opening) = (games_bar(games), self.opening.unwrap_or(G::RANDOM_OPENING));
-        let contest = Match::new(game, [&*a, &*b]).games(games).seed(self.series.seed).cube(self.cube);
-        let result = contest.random_opening(opening).luck_judge(judge.as_ref()).in_parallel().play_while(
-            |played| {
-                bar.set_position(played);
+        let (games, opening) =
+            (self.series.games.unwrap_or(G::MATCH_GAMES), self.opening.unwrap_or(G::RANDOM_OPENING));
+        let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed)?;
+        let bar = counting_bar(
+            games * of_seeds.as_ref().map_or(1, |matches| matches.fixtures.len() as u64),
+            "games",
+        );
+        let play = |[a, b]: [&String; 2], seed: u64| {
+            let (a, b, played_before) = (load_player(game, a)?, load_player(game, b)?, bar.position());
+            let contest =
+                Match::new(game, [&*a, &*b]).games(games).seed(seed).cube(self.cube).random_opening(opening);
+            let result = contest.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
+                bar.set_position(played_before + played);
                 true
-            },
-        )?;
-        drop(bar);
+            });
+            bar.set_position(played_before + games);
+            result
+        };
+        let ranges = Ranges::of::<G>(self.cube);
+        if let Some(matches) = of_seeds {
+            let results =
+                matches.fixtures.iter().map(|fixture| play(fixture.players.each_ref(), fixture.dice));
+            let results: Vec<MatchResult> = results.collect::<Result<_>>()?;
+            bar.finish_and_clear();
+            return matches.print::<G>(&results, ranges.points, output);
+        }
+        let result = play([&self.a, &self.b], self.series.seed)?;
+        bar.finish_and_clear();
 
-        let mut table = self.table(&result, G::HAS_DRAWS);
+        let mut table = self.table(&result, ranges, G::HAS_DRAWS);
         table.title += &match G::CHANCE {
             Chance::Throughout => {
                 format!(" on paired dice{}", if self.cube { ", with the cube" } else { "" })
@@ -86,34 +104,33 @@ impl Args {
                 G::MATCH_GAMES
             ));
         }
-        output.print(|| describe([&self.a, &self.b], &result), || table)
+        output.print(|| describe([&self.a, &self.b], &result, ranges), || table)
     }
 
-    fn table(&self, result: &MatchResult, has_draws: bool) -> Table {
-        let cells = |sample: &Sample, show: fn(f64) -> String| {
+    fn table(&self, result: &MatchResult, ranges: Ranges, has_draws: bool) -> Table {
+        let cells = |sample: &Sample, interval: Option<Interval>, show: fn(f64) -> String| {
             [
                 show(sample.mean()),
-                sample
-                    .interval()
+                interval
                     .map_or("–".into(), |Interval(low, high)| format!("{} to {}", show(low), show(high))),
             ]
         };
-        // Student's interval can reach past what a share can be.
         let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
+        let as_played = ranges.as_played(&result.raw, self.a == self.b);
         let title = format!("{} against {}: {} games", self.a, self.b, thousands(result.games));
         if has_draws {
             let wins = (result.raw.wins.mean() * result.games as f64).round() as u64;
             let counts = [wins, result.draws, result.games - wins - result.draws].map(thousands);
-            let row = counts.into_iter().chain(cells(&result.raw.score, percent)).collect();
+            let row = counts.into_iter().chain(cells(&result.raw.score, as_played.score, percent)).collect();
             return Table::new(title, &["Wins", "Draws", "Losses", "Score", "95% interval"], [row]);
         }
-        let row = |(name, score): (&str, Score)| {
-            let (wins, points) = (cells(&score.wins, percent), cells(&score.points, |p| format!("{p:+.3}")));
+        let row = |(name, score, intervals): (&str, Score, Intervals)| {
+            let wins = cells(&score.wins, intervals.wins, percent);
+            let points = cells(&score.points, intervals.points, |points| format!("{points:+.3}"));
             [name.to_owned()].into_iter().chain(wins).chain(points).collect()
         };
-        let scores = [("as played", result.raw)]
-            .into_iter()
-            .chain(result.luck_adjusted.map(|score| ("luck-adjusted", score)));
+        let adjusted = result.luck_adjusted.map(|score| ("luck-adjusted", score, ranges.adjusted(&score)));
+        let scores = [("as played", result.raw, as_played)].into_iter().chain(adjusted);
         let mut table = Table::new(
             title,
             &["", "Wins", "95% interval", "Points a game", "95% interval"],
@@ -134,19 +151,75 @@ fn saving(result: &MatchResult) -> Option<f64> {
         .filter(|factor| factor.is_finite())
 }
 
-pub fn describe([a, b]: [&str; 2], result: &MatchResult) -> Value {
-    let score = |Score { wins, score, points }| {
+/// What the results of a game can be.
+#[derive(Clone, Copy)]
+pub struct Ranges {
+    has_cube: bool,
+    points: Bounds,
+}
+
+/// The intervals of a [`Score`].
+struct Intervals {
+    wins: Option<Interval>,
+    score: Option<Interval>,
+    points: Option<Interval>,
+}
+
+impl Ranges {
+    pub fn of<G: Playable>(has_cube: bool) -> Self {
+        const HIGHEST_USUAL_CUBE: f64 = 64.0;
+        let most = f64::from(G::MAX_POINTS);
+        let points = Bounds::either_side_of_zero(if has_cube { HIGHEST_USUAL_CUBE * most } else { most });
+        Self { has_cube, points }
+    }
+
+    fn as_played(self, Score { wins, score, points }: &Score, is_against_itself: bool) -> Intervals {
+        // A deterministic player gets exactly even with itself, and no more games could change that.
+        if is_against_itself && points.variance() == Some(0.0) && points.mean() == 0.0 {
+            return Intervals {
+                wins: wins.interval().map(|wins| Bounds::SHARE.clip(wins)),
+                score: score.interval(),
+                points: points.interval(),
+            };
+        }
+        // The cube's rare high stakes would swamp an allowance for unseen results, so it gets Student's interval.
+        let points = if self.has_cube && points.variance() > Some(0.0) {
+            points.interval()
+        } else {
+            self.points.interval_over_games(points)
+        };
+        Intervals {
+            wins: Bounds::SHARE.interval_over_games(wins),
+            score: Bounds::SHARE.interval_over_games(score),
+            points,
+        }
+    }
+
+    /// An adjusted result can lie anywhere, but its true mean cannot.
+    fn adjusted(self, Score { wins, score, points }: &Score) -> Intervals {
+        let within =
+            |bounds: Bounds, sample: &Sample| sample.interval().map(|interval| bounds.clip(interval));
+        Intervals {
+            wins: within(Bounds::SHARE, wins),
+            score: within(Bounds::SHARE, score),
+            points: within(self.points, points),
+        }
+    }
+}
+
+pub fn describe([a, b]: [&str; 2], result: &MatchResult, ranges: Ranges) -> Value {
+    let score = |Score { wins, score, points }, intervals: Intervals| {
         json!({
-            "win_rate": wins.mean(), "win_ci95": wins.interval(),
-            "score": score.mean(), "score_ci95": score.interval(),
-            "points_per_game": points.mean(), "points_ci95": points.interval(),
+            "win_rate": wins.mean(), "win_ci95": intervals.wins,
+            "score": score.mean(), "score_ci95": intervals.score,
+            "points_per_game": points.mean(), "points_ci95": intervals.points,
         })
     };
-    let mut json = score(result.raw);
+    let mut json = score(result.raw, ranges.as_played(&result.raw, a == b));
     (json["a"], json["b"]) = (a.into(), b.into());
     (json["games"], json["draw_rate"]) = (result.games.into(), result.draw_rate().into());
     if let Some(adjusted) = result.luck_adjusted {
-        json["luck_adjusted"] = score(adjusted);
+        json["luck_adjusted"] = score(adjusted, ranges.adjusted(&adjusted));
         json["luck_adjusted"]["variance_saving"] = saving(result).into();
     }
     json

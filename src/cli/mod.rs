@@ -4,10 +4,12 @@ mod analyse;
 mod bench;
 mod completions;
 mod devices;
+mod evaluate;
 mod export;
 mod hint;
 #[cfg(feature = "viewer")]
 mod library;
+mod match_of_seeds;
 mod matches;
 mod new;
 mod output;
@@ -15,8 +17,10 @@ mod progress;
 mod report;
 mod run;
 mod show;
+mod signals;
 mod slurm;
 mod stats;
+mod status;
 mod tournament;
 #[cfg(feature = "viewer")]
 mod view;
@@ -44,7 +48,9 @@ struct Cli {
 enum Command {
     New(new::Args),
     Run(run::Args),
+    Status(status::Args),
     Report(report::Args),
+    Evaluate(evaluate::Args),
     #[cfg(feature = "viewer")]
     View(view::Args),
     /// Not in this build: it needs the Cargo feature `viewer`
@@ -75,7 +81,9 @@ pub fn main() -> ExitCode {
         Command::New(args) => args.execute(output),
         Command::Completions(args) => args.execute(output),
         Command::Run(args) => args.execute(output),
+        Command::Status(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
+        Command::Evaluate(args) => args.execute(output),
         #[cfg(feature = "viewer")]
         Command::View(args) => args.execute(output),
         #[cfg(not(feature = "viewer"))]

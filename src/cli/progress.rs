@@ -1,7 +1,9 @@
 //! Progress bars on a terminal, and a line for each run in a log.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -14,9 +16,18 @@ fn styled(length: u64, template: &str) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// A bar for a match or a tournament.
-pub fn games_bar(games: u64) -> ProgressBar {
-    styled(games, "{bar:30.cyan/dim} {human_pos}/{human_len} games, {eta} left")
+/// A bar for so many `things`, such as the games of a match.
+pub fn counting_bar(count: u64, things: &str) -> ProgressBar {
+    styled(count, &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"))
+}
+
+/// For a report: shows its head-to-head matches, if it has any to play, and goes on until `stop` is set.
+pub fn watch_matches(stop: &AtomicBool) -> impl Fn(usize, usize) -> bool {
+    let bar = OnceCell::new();
+    move |played, all| {
+        bar.get_or_init(|| counting_bar(all as u64, "head-to-head matches")).set_position(played as u64);
+        !stop.load(Ordering::Relaxed)
+    }
 }
 
 /// A bar for each run under way, and one for all of them.
@@ -43,7 +54,7 @@ impl RunBars {
             Event::Played(games) => {
                 let new_bar = || {
                     let bar = styled(
-                        run.config.games,
+                        run.goal(),
                         "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}",
                     );
                     let bar = bar
@@ -55,7 +66,7 @@ impl RunBars {
                 self.total.tick();
             }
             Event::Measured(metrics) => {
-                let metric = &Metric::strengths(&[&run.config])[0];
+                let metric = &Metric::first_of(&Metric::planned(&[&run.config]));
                 if let (Some(bar), Some(score)) = (running.get(&run.index), metrics.last(&metric.name)) {
                     bar.set_message(format!("{} {}", metric.name, metric.show(score)));
                 }

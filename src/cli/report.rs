@@ -1,8 +1,10 @@
 //! `tdlab report`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use super::output::{Output, say};
+use super::progress::watch_matches;
 use crate::Result;
 use crate::report::{Report, ReportOptions};
 
@@ -10,7 +12,7 @@ const LONGEST_NAME: usize = 60;
 
 /// Compare the runs below some folders, finished or not, and draw their curves
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab report checkpoints/hidden-80-vs-160 --metric reference_error")]
+#[command(after_help = "Example: tdlab report checkpoints/first-try --metric reference_error")]
 pub struct Args {
     /// An experiment's folder under checkpoints/, or several
     #[arg(required = true, value_name = "FOLDER")]
@@ -24,14 +26,10 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let report = Report::new(&self.folders, &self.options)?;
+        let report = Report::new(&self.folders, &self.options, &watch_matches(&AtomicBool::new(false)))?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
-        let mut text = report.text();
-        text.extend(
-            self.options.target.and_then(|_| report.cost_of_strength()).map(|table| format!("\n\n{table}")),
-        );
-        output.print(|| report.json(), || text)?;
+        output.print(|| report.json(), || report.text())?;
         say(format!("\nCurves and the full report: {}", plots.join("report.html").display()));
         Ok(())
     }

@@ -1,21 +1,19 @@
 //! `tdlab run`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use super::output::{Output, say};
-use super::progress::RunBars;
+use super::progress::{RunBars, watch_matches};
+use super::signals::stop_on_signals;
 use crate::error::refuse;
 use crate::experiment::slurm::Resources;
-use crate::experiment::{Experiment, Metric, Outcome, PlannedRun, Runner, State};
+use crate::experiment::{Event, Experiment, Outcome, Pipeline, PlannedRun, Runner, Stage, State};
 use crate::game::{Playable, with_game};
 use crate::net::Device;
-use crate::report::{Report, ReportOptions, Table, thousands};
+use crate::report::{Report, ReportOptions, Table, thousands, wrapped};
 use crate::{Error, Result};
 
 /// Train whatever is unfinished of an experiment, then report on it
@@ -31,9 +29,9 @@ pub struct Args {
     /// Who does the arithmetic
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub(super) device: Device,
-    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time]
+    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time; with --slurm, the cores of each task]
     #[arg(long, short, value_name = "N", value_parser = super::jobs)]
-    jobs: Option<usize>,
+    pub(super) jobs: Option<usize>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -43,7 +41,7 @@ pub struct Args {
     /// Train only the run with this number in the list of --dry-run, and write no report
     #[arg(long, value_name = "INDEX", conflicts_with = "slurm")]
     only: Option<usize>,
-    /// Submit the runs as a Slurm job array, followed by a job that reports
+    /// Submit the runs as Slurm job arrays, followed by a job that reports
     #[arg(long)]
     slurm: bool,
     #[command(flatten)]
@@ -63,74 +61,114 @@ impl Args {
     }
 
     fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
-        let out = self.out();
+        let (out, last) = (self.out(), experiment.steps().pop().map_or(0, |step| step.indices.end - 1));
+        match self.only {
+            Some(index) if index > last => {
+                refuse!("--only {index} is past the last run, {last}; --dry-run lists them")
+            }
+            Some(index) if !self.dry_run => return self.train_one(game, experiment, index, output),
+            _ => {}
+        }
         let plan = experiment.plan(game, &out)?;
-        Runner::check_folders(&self.chosen(&plan))?;
-        self.report.check(&Metric::choose(
-            self.report.metric.as_deref(),
-            &plan.iter().map(|run| &run.config).collect::<Vec<_>>(),
-        )?)?;
-        let all_runs = plan.len() + experiment.confirming_runs();
-        if let Some(index) = self.only.filter(|&index| index >= all_runs) {
-            refuse!("--only {index} is past the last run, {}; --dry-run lists them", all_runs - 1);
-        }
+        let configs: Vec<_> =
+            plan.iter().filter(|run| run.seed == plan[0].seed).map(|run| &run.config).collect();
+        self.report.check(&configs, plan[0].stage == Stage::Final)?;
+        let pipeline = Pipeline::open(game, experiment, &out)?;
         if self.slurm {
-            return super::slurm::submit(self, experiment, &plan, output);
+            return super::slurm::submit(self, experiment, &pipeline, output);
         }
+        self.check_device(game, &plan)?;
+        if self.dry_run {
+            return self.list(experiment, &plan, output);
+        }
+
+        let stop = stop_on_signals()?;
+        let ending =
+            pipeline.train(&stop, |runs| self.train(game, runs, &stop), |news| say(wrapped(&news)))?;
+        let printed = self.conclude(experiment, &ending.outcomes, &stop, output);
+        verdict(&ending.outcomes, &stop).and(ending.obstacle.map_or(Ok(()), Err)).and(printed)
+    }
+
+    /// What a cluster's task does.
+    fn train_one<G: Playable>(
+        &self,
+        game: &G,
+        experiment: &Experiment,
+        index: usize,
+        output: Output,
+    ) -> Result<()> {
+        self.device.probe()?;
+        let stop = stop_on_signals()?;
+        let runs = Vec::from_iter(Pipeline::task(game, experiment, &self.out(), index)?);
+        if runs.is_empty() {
+            say(format!("Run {index} is not needed, by what the steps before it have decided."));
+        }
+        self.check_device(game, &runs)?;
+        let outcomes = self.train(game, &runs, &stop);
+        let printed = self.conclude(experiment, &outcomes, &stop, output);
+        verdict(&outcomes, &stop).and(printed)
+    }
+
+    fn check_device<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<()> {
         if self.device.probe()?.is_emulated {
             say(
                 "warning: the only GPU adapter is a software one, which is right but very slow; --device cpu is faster",
             );
         }
-        Runner::check_device(game, &self.chosen(&plan), self.device)?;
-        if self.dry_run {
-            return list(experiment, plan.len(), &self.chosen(&plan), output);
-        }
-
-        let stop = stop_on_signals()?;
-        let mut outcomes = self.train(game, &plan, &stop)?;
-        let mut unconfirmed = Ok(());
-        if self.only.is_none_or(|index| index >= plan.len()) && !stop.load(Ordering::Relaxed) {
-            match experiment.confirmation(game, &out, &plan) {
-                Ok(confirmation) => {
-                    Runner::check_folders(&self.chosen(&confirmation.runs))?;
-                    confirmation.notes.iter().for_each(say);
-                    outcomes.extend(self.train(game, &confirmation.runs, &stop)?);
-                }
-                Err(error) => unconfirmed = Err(error),
-            }
-        }
-        let is_stopped = stop.load(Ordering::Relaxed);
-        if outcomes.is_empty() {
-            return unconfirmed;
-        }
-        let printed = self.conclude(experiment, &outcomes, self.only.is_none() && !is_stopped, output);
-        verdict(&outcomes, is_stopped).and(unconfirmed).and(printed)
+        Runner::check_device(game, runs, self.device)
     }
 
-    fn chosen(&self, runs: &[PlannedRun]) -> Vec<PlannedRun> {
-        runs.iter().filter(|run| self.only.is_none_or(|index| run.index == index)).cloned().collect()
-    }
-
-    fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
-        let runs = self.chosen(runs);
+    fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Vec<Outcome> {
+        if runs.is_empty() {
+            return Vec::new();
+        }
         let jobs = self.jobs.unwrap_or_else(super::cores);
         let runs_at_once = if self.device == Device::Wgpu && self.jobs.is_none() { 1 } else { jobs };
-        let bars = RunBars::new(&runs);
-        let observe = &|run: &_, event: crate::experiment::Event| bars.observe(run, event);
-        Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, &runs)
+        let bars = RunBars::new(runs);
+        let observe = &|run: &_, event: Event| bars.observe(run, event);
+        Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, runs)
+    }
+
+    fn list(&self, experiment: &Experiment, plan: &[PlannedRun], output: Output) -> Result<()> {
+        let chosen = plan.iter().filter(|run| self.only.is_none_or(|index| run.index == index));
+        let outcomes: Vec<Outcome> = chosen.map(Outcome::as_stored).collect();
+        let mut table = run_table(&outcomes);
+        let (tuning, rounds): (Vec<_>, Vec<_>) =
+            experiment.steps().into_iter().partition(|step| step.stage == Stage::Tuning);
+        for step in tuning.iter().skip(1) {
+            let (first, last) = (step.indices.start, step.indices.end - 1);
+            table
+                .notes
+                .push(format!("Then runs {first} to {last} carry on the settings that pass the next rung."));
+        }
+        if let (Some(_), [first, .., last] | [first @ last]) = (tuning.first(), &rounds[..]) {
+            let (first, last) = (first.indices.start, last.indices.end - 1);
+            table.notes.push(format!("Then runs {first} to {last} confirm the winners on fresh seeds."));
+        }
+        if rounds.len() > 1 {
+            table.notes.push(format!(
+                "[until] adds the seeds in up to {} rounds, so the later ones may not be needed.",
+                rounds.len()
+            ));
+        }
+        let described = || outcomes.iter().map(describe).collect::<Vec<_>>();
+        output.print(
+            || json!({ "runs": described(), "confirming_runs": experiment.confirming_runs() }),
+            || table,
+        )
     }
 
     fn conclude(
         &self,
         experiment: &Experiment,
         outcomes: &[Outcome],
-        with_report: bool,
+        stop: &AtomicBool,
         output: Output,
     ) -> Result<()> {
         let (folder, plots) =
             (experiment.checkpoints_folder(&self.out()), experiment.plots_folder(&self.out()));
-        let report = with_report.then(|| Report::new(&[folder], &self.report));
+        let with_report = self.only.is_none() && !stop.load(Ordering::Relaxed);
+        let report = with_report.then(|| Report::new(&[folder], &self.report, &watch_matches(stop)));
         let saved = report.iter().flatten().try_for_each(|report| report.save(&plots));
         let shown = report.as_ref().and_then(|report| report.as_ref().ok());
         output.print(
@@ -145,22 +183,12 @@ impl Args {
     }
 }
 
-/// The first Ctrl-C or SIGTERM asks the runs to save and stop. A second Ctrl-C ends the process at once.
-fn stop_on_signals() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    flag::register_conditional_shutdown(SIGINT, 1, stop.clone())
-        .and_then(|_| flag::register(SIGINT, stop.clone()))
-        .and_then(|_| flag::register(SIGTERM, stop.clone()))
-        .map_err(|cause| Error::Failed(format!("cannot listen for signals: {cause}")))?;
-    Ok(stop)
-}
-
-fn verdict(outcomes: &[Outcome], is_stopped: bool) -> Result<()> {
+fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
     let failure =
         |outcome: &Outcome| Some(format!("\n  {}: {}", outcome.run.title(), outcome.status.error.as_ref()?));
     let failures: Vec<String> = outcomes.iter().filter_map(failure).collect();
-    if is_stopped {
-        Err(Error::Failed("stopped and saved; the same command carries on".into()))
+    if stop.load(Ordering::Relaxed) {
+        Err(Error::stopped())
     } else if failures.is_empty() {
         Ok(())
     } else {
@@ -176,6 +204,7 @@ fn verdict(outcomes: &[Outcome], is_stopped: bool) -> Result<()> {
 fn status(outcome: &Outcome) -> &'static str {
     match outcome.status.state {
         State::Finished => "finished",
+        State::Paused => "paused",
         State::Diverged | State::Failed => "failed",
         State::Unfinished if outcome.status.provenance.is_empty() => "new",
         State::Unfinished => "unfinished",
@@ -208,20 +237,4 @@ fn run_table(outcomes: &[Outcome]) -> Table {
         vec![run.index.to_string(), status(outcome).into(), games, run.folder.path.display().to_string()]
     };
     Table::new("Runs", &["Index", "Status", "Games", "Folder"], outcomes.iter().map(row))
-}
-
-fn list(experiment: &Experiment, planned: usize, chosen: &[PlannedRun], output: Output) -> Result<()> {
-    let (outcomes, later) =
-        (chosen.iter().map(Outcome::as_stored).collect::<Vec<_>>(), experiment.confirming_runs());
-    let mut table = run_table(&outcomes);
-    if later > 0 {
-        table.notes.push(format!(
-            "Then runs {planned} to {} confirm the winners on fresh seeds.",
-            planned + later - 1
-        ));
-    }
-    output.print(
-        || json!({ "runs": outcomes.iter().map(describe).collect::<Vec<_>>(), "confirming_runs": later }),
-        || table,
-    )
 }

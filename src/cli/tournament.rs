@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::matches::{Series, describe};
+use super::matches::{Ranges, Series, describe};
 use super::output::Output;
-use super::progress::games_bar;
+use super::progress::counting_bar;
 use crate::Result;
 use crate::game::{Playable, with_game};
 use crate::play::load_player;
@@ -25,23 +25,23 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let (tournament, has_draws) =
+        let (tournament, has_draws, ranges) =
             with_game!(self.series.game.given(&self.players), game => self.play(&game))?;
-        output.print(|| self.json(&tournament), || self.text(&tournament, has_draws))
+        output.print(|| self.json(&tournament, ranges), || self.text(&tournament, has_draws))
     }
 
-    /// Also says whether the game has draws.
-    fn play<G: Playable>(&self, game: &G) -> Result<(Tournament, bool)> {
+    /// Also says whether the game has draws, and what its results can be.
+    fn play<G: Playable>(&self, game: &G) -> Result<(Tournament, bool, Ranges)> {
         let players: Vec<_> =
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
         let games = self.series.games.unwrap_or(G::MATCH_GAMES);
-        let bar = games_bar(games * (players.len() * (players.len() - 1) / 2) as u64);
+        let bar = counting_bar(games * (players.len() * (players.len() - 1) / 2) as u64, "games");
         let tournament =
             Tournament::play(game, &players, 0, games, self.series.seed, |played| bar.set_position(played));
-        Ok((tournament?, G::HAS_DRAWS))
+        Ok((tournament?, G::HAS_DRAWS, Ranges::of::<G>(false)))
     }
 
-    fn json(&self, tournament: &Tournament) -> Value {
+    fn json(&self, tournament: &Tournament, ranges: Ranges) -> Value {
         let players = self.players.iter().zip(&tournament.ratings);
         let players = players.map(
             |(name, (rating, interval))| json!({ "name": name, "rating": rating, "rating_ci95": interval }),
@@ -49,7 +49,7 @@ impl Args {
         let matches = tournament
             .matches
             .iter()
-            .map(|(pair, result)| describe(pair.map(|player| self.players[player].as_str()), result));
+            .map(|(pair, result)| describe(pair.map(|player| self.players[player].as_str()), result, ranges));
         json!({ "players": players.collect::<Vec<_>>(), "matches": matches.collect::<Vec<_>>() })
     }
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::experiment::load_runs;
 use crate::game::{GAMES, Traits};
 use crate::net::checkpoint;
 use crate::play::{names::split_suffix, record};
-use crate::report::load_runs;
 
 #[derive(clap::Args)]
 pub struct WhichGame {

@@ -6,20 +6,22 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::settings::{Settings, flatten, nest};
+use super::parent::Parent;
+use super::settings::{Settings, flatten, nest, plain};
 use crate::error::{Invalid, within};
+use crate::files;
 use crate::game::{GAMES, Playable, Traits};
-use crate::learn::LearnerConfig;
+use crate::learn::{LearnerConfig, Schedule};
 use crate::net::NetworkConfig;
 use crate::play::names::max_plies;
 
 const MAX_GAMES: u64 = 9_999_999_999;
-const MAX_EVALUATION_GAMES: u64 = 100_000_000;
+pub const MAX_EVALUATION_GAMES: u64 = 100_000_000;
 const MAX_CHECKPOINTS: u64 = 1_000_000;
 const MAX_RECORDS: u64 = 100;
 
 /// Keys whose values are one of a few words, in any letter case.
-const CHOICES: [&str; 8] = [
+const CHOICES: [&str; 9] = [
     "game",
     "network.activation",
     "network.inputs",
@@ -28,6 +30,7 @@ const CHOICES: [&str; 8] = [
     "learner.loss",
     "learner.optimiser",
     "learner.targets",
+    "learner.schedule",
 ];
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -35,7 +38,8 @@ const CHOICES: [&str; 8] = [
 pub struct Config {
     pub game: String,
     pub games: u64,
-    /// A checkpoint or run folder whose weights replace the random initial ones.
+    /// A checkpoint or run folder whose weights replace the random initial ones, or a configuration's folder, in
+    /// which each seed has its own.
     pub start_from: Option<PathBuf>,
     pub network: NetworkConfig,
     pub learner: LearnerConfig,
@@ -55,6 +59,8 @@ pub struct EvaluationConfig {
     pub opponents: Vec<String>,
     /// The plies that the network looks ahead in these games.
     pub look_ahead: u32,
+    /// Games between the last checkpoints of two configurations, seed against seed.
+    pub head_to_head: u64,
 }
 
 /// What is kept on disk. None of it changes a result, so it may change while a run is under way.
@@ -82,6 +88,7 @@ impl Default for Config {
                 final_games: None,
                 opponents: vec!["pubeval".into()],
                 look_ahead: 0,
+                head_to_head: 0,
             },
             output: OutputConfig { keep_checkpoints: None, recorded_games: 3, tensorboard: false },
         }
@@ -92,6 +99,8 @@ impl Default for Config {
 static EXAMPLES: LazyLock<Settings> = LazyLock::new(|| {
     let mut config = Config { start_from: Some(PathBuf::new()), ..Config::default() };
     config.learner.final_alpha = Some(0.0);
+    config.learner.final_lambda = Some(0.0);
+    config.learner.final_exploration = Some(0.0);
     config.evaluation.final_games = Some(0);
     config.output.keep_checkpoints = Some(0);
     config.settings()
@@ -182,11 +191,42 @@ impl Config {
     }
 
     /// The settings that decide a run's results. A default that follows another key is left out when it does.
-    pub fn identity(&self) -> Settings {
-        let mut config = self.clone();
-        config.learner.final_alpha.take_if(|last| *last == self.learner.alpha);
+    pub fn reported(&self) -> Settings {
+        let (mut config, learner) = (self.clone(), &self.learner);
+        config.learner.final_alpha.take_if(|last| *last == learner.alpha);
+        config.learner.final_lambda.take_if(|last| *last == learner.lambda);
+        config.learner.final_exploration.take_if(|last| *last == learner.exploration);
         config.evaluation.final_games.take_if(|games| *games == self.evaluation.games);
         config.settings().into_iter().filter(|(key, _)| !key.starts_with("output.")).collect()
+    }
+
+    /// Those of them that decide the weights.
+    pub fn training(&self) -> Settings {
+        self.reported().into_iter().filter(|(key, _)| !key.starts_with("evaluation.")).collect()
+    }
+
+    /// Stands for all that decides a run's weights after any number of games. Folders store it, so it must stay the
+    /// same in later releases: a key that is added counts only when it is set to something new.
+    pub(super) fn run_key(&self, seed: u64, parent: Option<&Parent>) -> String {
+        let mut settings = self.training();
+        settings.retain(|key, _| match key {
+            "start_from" => false,
+            "games" => self.learner.scheduled_key().is_some(),
+            "learner.schedule" => self.learner.schedule != Schedule::Linear,
+            "learner.average" => self.learner.average > 0.0,
+            _ => true,
+        });
+        let mut lines: Vec<String> =
+            settings.iter().map(|(key, value)| format!("{key}={}\n", plain(Some(value)))).collect();
+        lines.sort();
+        lines.push(format!("seed={seed}\n"));
+        lines.extend(parent.map(|parent| parent.weights.clone()));
+        files::fingerprint(lines)
+    }
+
+    /// Whether a finished run could carry on as if it had always been longer.
+    pub(super) fn can_be_extended(&self) -> bool {
+        self.learner.scheduled_key().is_none() && self.games.is_multiple_of(self.learner.batch as u64)
     }
 
     /// Checks the values. Files that they name are not opened here.
@@ -199,6 +239,7 @@ impl Config {
         within("evaluation.look_ahead", evaluation.look_ahead, 0..=max_plies::<G>())?;
         within("evaluation.games", evaluation.games, 0..=MAX_EVALUATION_GAMES)?;
         within("evaluation.final_games", evaluation.final_games.unwrap_or(0), 0..=MAX_EVALUATION_GAMES)?;
+        within("evaluation.head_to_head", evaluation.head_to_head, 0..=MAX_EVALUATION_GAMES)?;
         if let Some((_, twice)) = evaluation
             .opponents
             .iter()

@@ -2,78 +2,93 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::folder::Progress;
-use super::metrics::Row;
-use super::{Metric, PlannedRun};
-use crate::Result;
+use super::measures::Opponent;
+use super::{Metric, StoredRun};
 use crate::game::{Playable, Transcript};
-use crate::learn::{diagnostics::diagnose, step_size};
+use crate::learn::diagnostics::diagnose;
 use crate::net::Checkpoint;
-use crate::play::{Match, NetPlayer, Table, grading::reference_error, load_player, looking_ahead, record};
+use crate::play::{
+    Match, NetPlayer, Player, Table, grading::reference_error, load_player, looking_ahead, names, record,
+};
 use crate::random::{Purpose, Stream};
+use crate::{Error, Result};
 
-/// The checkpoint's row of metrics, or `None` if `stop` was set before it was whole.
-pub fn measure<G: Playable>(
-    game: &G,
-    run: &PlannedRun,
-    checkpoint: &Checkpoint<G>,
-    progress: Progress,
-    stop: &AtomicBool,
-) -> Result<Option<Row>> {
-    let (config, evaluation) = (&run.config, &run.config.evaluation);
-    let mut net = looking_ahead(game, NetPlayer::new(game, checkpoint), evaluation.look_ahead);
-    let milliseconds = |seconds: f64| (seconds * 1e3).round() / 1e3;
-    let mut row: Row = [
-        ("games", progress.games as f64),
-        ("plies", progress.plies as f64),
-        ("train_seconds", milliseconds(progress.train_seconds)),
-        ("cpu_seconds", milliseconds(progress.cpu_seconds)),
-        ("alpha", (step_size(&config.learner, progress.games, config.games) * 1e12).round() / 1e12),
-    ]
-    .map(|(name, value)| (name.to_owned(), Some(value)))
-    .into();
-    let mut note =
-        |name: String, value: Option<f64>| row.push((name, value.map(|value| (value * 1e6).round() / 1e6)));
+/// Named numbers, for one row of the metrics.
+pub(super) type Cells = Vec<(String, f64)>;
 
-    let seed = Stream::derive_seed(run.seed, Purpose::Evaluation, progress.games);
-    let games = evaluation.final_games.filter(|_| progress.games == config.games).unwrap_or(evaluation.games);
-    for name in &evaluation.opponents {
-        let opponent = load_player(game, name)?;
-        let result = Match::new(game, [&*net, &*opponent])
-            .games(games)
-            .seed(seed)
-            .in_parallel()
-            .play_while(|_| !stop.load(Ordering::Relaxed))?;
-        if result.games < games {
-            return Ok(None);
-        }
-        note(Metric::win_rate(name).name, (games > 0).then(|| result.raw.wins.mean()));
-        note(Metric::points(name).name, (games > 0).then(|| result.raw.points.mean()));
-        if G::HAS_DRAWS {
-            note(Metric::score(name).name, (games > 0).then(|| result.raw.score.mean()));
-        }
-    }
-    if let Some(error) = reference_error(game, &mut *net)? {
-        note(Metric::REFERENCE_ERROR.into(), Some(error));
-    }
-    let health = diagnose(game, checkpoint, &config.learner, seed);
-    for (name, value) in
-        Metric::DIAGNOSTICS.into_iter().zip([health.td_error, health.saturated_units, health.game_length])
-    {
-        note(name.into(), Some(value));
-    }
-    Ok(Some(row))
+/// One checkpoint of one run.
+pub(super) struct Exam<'a, G: Playable> {
+    pub game: &'a G,
+    pub run: &'a StoredRun,
+    pub checkpoint: &'a Checkpoint<G>,
 }
 
-/// Saves the checkpoint's self-play games. Every checkpoint of a run gets the same dice, so that they can be compared.
-pub fn record_games<G: Playable>(game: &G, run: &PlannedRun, checkpoint: &Checkpoint<G>) -> Result<()> {
-    let net = looking_ahead(game, NetPlayer::new(game, checkpoint), run.config.evaluation.look_ahead);
-    let mut table = Table::new(game, [&*net; 2]);
-    let name = format!("{} after {} games", run.title(), checkpoint.games());
-    for number in 1..=run.config.output.recorded_games {
-        let moves = table.record(Stream::derive_seed(run.seed, Purpose::Showcase, 0), number)?;
-        let path = run.folder.record_path(checkpoint.games(), number);
-        record::save(game, &Transcript::new([name.clone(), name.clone()], moves), &path)?;
+fn rounded(cells: impl IntoIterator<Item = (String, f64)>) -> Cells {
+    cells.into_iter().map(|(name, value)| (name, (value * 1e6).round() / 1e6)).collect()
+}
+
+impl<G: Playable> Exam<'_, G> {
+    fn player(&self) -> Box<dyn Player<G>> {
+        looking_ahead(
+            self.game,
+            NetPlayer::new(self.game, self.checkpoint),
+            self.run.status.measures.look_ahead,
+        )
     }
-    Ok(())
+
+    fn dice(&self) -> u64 {
+        Stream::derive_seed(self.run.seed, Purpose::Evaluation, self.checkpoint.games())
+    }
+
+    /// The result of its match, or `None` if `stop` was set before that was whole.
+    pub fn play(&self, opponent: &Opponent, stop: &AtomicBool) -> Result<Option<Cells>> {
+        let games = opponent.games_at(self.checkpoint.games());
+        if games == 0 {
+            return Ok(Some(Cells::new()));
+        }
+        let players = [self.player(), load_player(self.game, &opponent.name)?];
+        if names::fingerprint(self.game, &opponent.name)? != opponent.fingerprint {
+            let name = &opponent.name;
+            return Err(Error::Failed(format!(
+                "the opponent `{name}` has changed; the same command measures the run again"
+            )));
+        }
+        let result = Match::new(self.game, [&*players[0], &*players[1]])
+            .games(games)
+            .seed(self.dice())
+            .in_parallel()
+            .play_while(|_| !stop.load(Ordering::Relaxed))?;
+        let means = [result.raw.wins, result.raw.points, result.raw.score].map(|sample| sample.mean());
+        let cells = opponent.columns().into_iter().zip(means).take(if G::HAS_DRAWS { 3 } else { 2 });
+        Ok((result.games >= games).then(|| rounded(cells)))
+    }
+
+    /// The measurements that need no opponent.
+    pub fn examine(&self) -> Result<Cells> {
+        let config = &self.run.config;
+        let mut learner = config.learner.clone();
+        learner.exploration = learner.rates(self.checkpoint.games(), config.games).exploration;
+        let health = diagnose(self.game, self.checkpoint, &learner, self.dice());
+        let diagnostics = Metric::DIAGNOSTICS.into_iter().zip([
+            health.td_error,
+            health.saturated_units,
+            health.game_length,
+        ]);
+        let error =
+            reference_error(self.game, &mut *self.player())?.map(|error| (Metric::REFERENCE_ERROR, error));
+        Ok(rounded(error.into_iter().chain(diagnostics).map(|(name, value)| (name.to_owned(), value))))
+    }
+
+    /// Saves its self-play games. Every checkpoint of a run gets the same dice, so that they can be compared.
+    pub fn record_games(&self, title: &str) -> Result<()> {
+        let (net, games) = (self.player(), self.checkpoint.games());
+        let mut table = Table::new(self.game, [&*net; 2]);
+        let name = format!("{title} after {games} games");
+        for number in 1..=self.run.config.output.recorded_games {
+            let moves = table.record(Stream::derive_seed(self.run.seed, Purpose::Showcase, 0), number)?;
+            let transcript = Transcript::new([name.clone(), name.clone()], moves);
+            record::save(self.game, &transcript, &self.run.folder.record_path(games, number))?;
+        }
+        Ok(())
+    }
 }

@@ -11,11 +11,12 @@ use super::overrides::{read_override, stop_varying};
 use super::settings::{Settings, flatten, plain, take_table};
 use super::sweep::{self, Axis, grid, is_range, read_seeds};
 use super::tuning::Confirm;
+use super::until::{DEFAULT_ROUND, Until};
 use crate::error::Invalid;
 use crate::{Error, Result, files};
 
 const MAX_NAME_BYTES: usize = 100;
-const EXPERIMENT_KEYS: [&str; 8] = [
+const EXPERIMENT_KEYS: [&str; 13] = [
     "name",
     "seeds",
     "variants",
@@ -24,6 +25,11 @@ const EXPERIMENT_KEYS: [&str; 8] = [
     "confirm.seeds",
     "confirm.tune",
     "confirm.metric",
+    "confirm.rungs",
+    "confirm.keep",
+    "until.round",
+    "until.margin",
+    "until.metric",
 ];
 const TABLES: [&str; 9] = [
     "network",
@@ -48,6 +54,7 @@ pub struct Experiment {
     /// What each configuration sets for itself.
     pub(super) variations: Vec<Settings>,
     pub(super) confirm: Option<Confirm>,
+    pub(super) until: Option<Until>,
     origin: Origin,
 }
 
@@ -64,9 +71,12 @@ impl Experiment {
                 .map_err(|cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end()))?;
             DeTable::parse(&text).iter().for_each(|spanned| origin.note_lines(&text, "", spanned.get_ref()));
             for (key, value) in flatten(table, &is_range) {
-                if value.as_table().is_some_and(Table::is_empty) && TABLES.contains(&key.as_str()) {
-                    continue;
-                }
+                let is_empty = value.as_table().is_some_and(Table::is_empty);
+                let (key, value) = match key.as_str() {
+                    "until" if is_empty => ("until.round".into(), DEFAULT_ROUND.into()),
+                    table if is_empty && TABLES.contains(&table) => continue,
+                    _ => (key, value),
+                };
                 if entries.insert(key.clone(), value).is_some() {
                     return Err(origin.blame(Invalid::new(&key, "is set twice")));
                 }
@@ -104,6 +114,7 @@ impl Experiment {
             &seeds,
             &variations,
         )?;
+        let until = Until::read(take_table(&mut entries, "until."))?;
         let given_name = entries.remove("name");
         let game = Config::from_settings(&entries)?.game;
         let name = match (given_name, origin.path.as_deref().and_then(Path::file_stem)) {
@@ -114,7 +125,13 @@ impl Experiment {
             (None, None) => game.clone(),
         };
         check_name(&name)?;
-        Ok(Self { name, game, seeds, base: entries, variations, confirm, origin })
+        Ok(Self { name, game, seeds, base: entries, variations, confirm, until, origin })
+    }
+
+    /// Differs between any two experiments that could plan different runs.
+    pub(super) fn fingerprint(&self) -> String {
+        let Self { seeds, base, variations, confirm, until, .. } = self;
+        files::fingerprint([format!("{seeds:?} {base:?} {variations:?} {confirm:?} {until:?}")])
     }
 
     /// Says where a wrong setting was written.

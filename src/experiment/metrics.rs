@@ -1,190 +1,207 @@
-//! A run's measurements, one row for each checkpoint, and what the columns mean.
+//! A run's measurements, one row for each checkpoint, and their CSV file.
 
 use std::path::Path;
 
-use super::Config;
-use crate::error::refuse;
-use crate::game::Traits;
-use crate::net::Head;
+use super::status::Progress;
 use crate::{Error, Result, files};
 
-/// Named numbers. `None` is an empty cell: something that was not measured at that point.
-pub type Row = Vec<(String, Option<f64>)>;
+/// Room for the most checkpoints that a run may have, against dozens of opponents.
+const MAX_MIB: u64 = 4096;
+/// The first columns, which come from the training and not from the checkpoint.
+pub(super) const COUNTERS: [&str; 4] = ["games", "plies", "train_seconds", "cpu_seconds"];
 
-#[derive(Clone, Default, PartialEq, Debug)]
+/// The first column is `games`, in rising order. `None` is an empty cell: something not measured at that point.
+#[derive(Clone, PartialEq, Debug)]
 pub struct Metrics {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Option<f64>>>,
 }
 
+impl Default for Metrics {
+    fn default() -> Self {
+        Self { columns: COUNTERS.map(String::from).into(), rows: Vec::new() }
+    }
+}
+
+fn cells(row: &[Option<f64>]) -> Vec<String> {
+    row.iter().map(|cell| cell.map(|number| number.to_string()).unwrap_or_default()).collect()
+}
+
+fn games_of(row: &[Option<f64>]) -> u64 {
+    row[0].unwrap_or_default() as u64
+}
+
 impl Metrics {
+    /// A file that is missing has no rows. One that ends in the middle of a line, as while a row is being added,
+    /// gives what is whole.
     pub(super) fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path, 64)?;
-        let damaged = |cause: csv::Error| Error::in_file(path, format!("damaged: {cause}"));
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
-        let columns: Vec<String> = reader.headers().map_err(damaged)?.iter().map(String::from).collect();
-        if columns.first().is_none_or(|first| first != "games") {
-            return Err(Error::in_file(path, "damaged: its first column is not `games`"));
+        let text = if path.exists() { files::read_text(path, MAX_MIB)? } else { String::new() };
+        let (whole, last_line) = text.split_at(text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+        if whole.is_empty() && (last_line.starts_with("games") || "games".starts_with(last_line)) {
+            return Ok(Self::default());
         }
-        let mut rows: Vec<Vec<Option<f64>>> =
-            reader.deserialize().collect::<Result<_, _>>().map_err(damaged)?;
+        let damaged = |cause: &dyn std::fmt::Display| Error::in_file(path, format!("damaged: {cause}"));
+        let reader = |text| csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(str::as_bytes(text));
+        let columns: Vec<String> =
+            reader(whole).headers().map_err(|cause| damaged(&cause))?.iter().map(String::from).collect();
+        if columns.first().is_none_or(|first| first != "games") {
+            return Err(damaged(&"its first column is not `games`"));
+        }
+        let is_only_its_last_cell_in_doubt = last_line.matches(',').count() + 1 == columns.len();
+        let sure =
+            last_line.rfind(',').filter(|_| is_only_its_last_cell_in_doubt).map_or(0, |comma| comma + 1);
+        let mut rows: Vec<Vec<Option<f64>>> = (reader(&text[..whole.len() + sure]).deserialize())
+            .collect::<Result<_, _>>()
+            .map_err(|cause| damaged(&cause))?;
         rows.retain(|row| row[0].is_some());
         if !rows.iter().flatten().flatten().all(|value| value.is_finite()) {
-            return Err(Error::in_file(path, "damaged: it holds NaN or infinity"));
+            return Err(damaged(&"it holds NaN or infinity"));
+        }
+        rows.sort_by_key(|row| games_of(row));
+        if let Some(twice) = rows.windows(2).find(|pair| games_of(&pair[0]) == games_of(&pair[1])) {
+            return Err(damaged(&format!("it has two rows for {} games", games_of(&twice[0]))));
         }
         Ok(Self { columns, rows })
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<()> {
-        let cells = |row: &Vec<Option<f64>>| {
-            row.iter().map(|cell| cell.map(|n| n.to_string()).unwrap_or_default()).collect()
-        };
-        files::save_csv(path, [self.columns.clone()].into_iter().chain(self.rows.iter().map(cells)))
+        files::save_csv(
+            path,
+            [self.columns.clone()].into_iter().chain(self.rows.iter().map(|row| cells(row))),
+        )
     }
 
-    /// Appends a row. Columns that are new, as after an upgrade, are empty in the earlier rows.
-    pub(super) fn push(&mut self, row: Row) {
-        let mut cells = vec![None; self.columns.len()];
-        for (name, value) in row {
-            match self.columns.iter().position(|column| *column == name) {
-                Some(at) => cells[at] = value,
-                None => {
-                    self.columns.push(name);
-                    self.rows.iter_mut().for_each(|earlier| earlier.push(None));
-                    cells.push(value);
-                }
+    /// Adds the newest row to a file that has all the others.
+    pub(super) fn append_newest(&self, path: &Path) -> Result<()> {
+        files::append(path, &files::csv_lines(self.rows.last().map(|row| cells(row))))
+    }
+
+    fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    fn place(&self, games: u64) -> Result<usize, usize> {
+        self.rows.binary_search_by_key(&games, |row| games_of(row))
+    }
+
+    /// The checkpoints that have a row.
+    pub fn games(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.rows.iter().map(|row| games_of(row))
+    }
+
+    pub fn has_row(&self, games: u64) -> bool {
+        self.place(games).is_ok()
+    }
+
+    /// A column's value at one checkpoint.
+    pub fn get(&self, games: u64, name: &str) -> Option<f64> {
+        self.rows[self.place(games).ok()?][self.column(name)?]
+    }
+
+    /// Adds the row or the column if it is new.
+    pub(super) fn set(&mut self, games: u64, name: &str, value: f64) {
+        let column = self.column(name).unwrap_or_else(|| {
+            self.columns.push(name.into());
+            self.rows.iter_mut().for_each(|row| row.push(None));
+            self.columns.len() - 1
+        });
+        let row = self.place(games).unwrap_or_else(|place| {
+            self.rows.insert(place, vec![None; self.columns.len()]);
+            self.rows[place][0] = Some(games as f64);
+            place
+        });
+        self.rows[row][column] = Some(value);
+    }
+
+    pub(super) fn set_counters(&mut self, progress: Progress) {
+        let milliseconds = |seconds: f64| (seconds * 1e3).round() / 1e3;
+        self.set(progress.games, "plies", progress.plies as f64);
+        self.set(progress.games, "train_seconds", milliseconds(progress.train_seconds));
+        self.set(progress.games, "cpu_seconds", milliseconds(progress.cpu_seconds));
+    }
+
+    pub(super) fn counters(&self, games: u64) -> Option<Progress> {
+        Some(Progress {
+            games,
+            plies: self.get(games, "plies")? as u64,
+            train_seconds: self.get(games, "train_seconds")?,
+            cpu_seconds: self.get(games, "cpu_seconds")?,
+        })
+    }
+
+    /// These columns alone, in this order.
+    pub(super) fn only(&self, columns: Vec<String>) -> Self {
+        let places: Vec<Option<usize>> = columns.iter().map(|name| self.column(name)).collect();
+        let rows = self.rows.iter().map(|row| places.iter().map(|&place| row[place?]).collect());
+        Self { columns, rows: rows.collect() }
+    }
+
+    /// Puts these columns first, in this order. Others stay if they hold anything.
+    pub(super) fn arrange(&mut self, mut columns: Vec<String>) {
+        for (place, name) in self.columns.iter().enumerate() {
+            if !columns.contains(name) && self.rows.iter().any(|row| row[place].is_some()) {
+                columns.push(name.clone());
             }
         }
-        self.rows.push(cells);
+        *self = self.only(columns);
+    }
+
+    /// Empties a column, but for the checkpoints that `keep` names. Returns whether any value was lost.
+    pub fn empty_unless(&mut self, name: &str, keep: impl Fn(u64) -> bool) -> bool {
+        let Some(column) = self.column(name) else { return false };
+        let doomed = self.rows.iter_mut().filter(|row| !keep(games_of(row)));
+        doomed.filter_map(|row| row[column].take()).count() > 0
     }
 
     /// Drops the rows that a run wrote after the state that it resumes from.
     pub(super) fn truncate(&mut self, games: u64) {
-        self.rows.retain(|row| row[0].is_some_and(|at| at <= games as f64));
+        self.rows.retain(|row| games_of(row) <= games);
     }
 
     /// The points of one column against another, where both were measured.
     pub fn curve(&self, x: &str, y: &str) -> Vec<(f64, f64)> {
-        let [x, y] = [x, y].map(|name| self.columns.iter().position(|column| column == name));
+        let [x, y] = [x, y].map(|name| self.column(name));
         self.rows.iter().filter_map(|row| Some((row[x?]?, row[y?]?))).collect()
     }
 
     /// A column's value at the newest checkpoint.
     pub fn last(&self, name: &str) -> Option<f64> {
-        self.rows.last()?[self.columns.iter().position(|column| column == name)?]
+        self.rows.last()?[self.column(name)?]
     }
 }
 
-/// A column of the metrics that can be plotted and compared.
-#[derive(Clone, PartialEq, Debug)]
-pub struct Metric {
-    pub name: String,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Metric {
-    pub const REFERENCE_ERROR: &str = "reference_error";
-    pub const DIAGNOSTICS: [&str; 3] = ["td_error", "saturated_units", "game_length"];
-
-    pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into() }
-    }
-
-    pub fn win_rate(opponent: &str) -> Self {
-        Self::new(format!("win_rate/{opponent}"))
-    }
-
-    pub fn score(opponent: &str) -> Self {
-        Self::new(format!("score/{opponent}"))
-    }
-
-    pub fn points(opponent: &str) -> Self {
-        Self::new(format!("points/{opponent}"))
-    }
-
-    /// The measures of strength that all these configurations end with, the default first. That is points against
-    /// the first opponent, or wins if any of the networks ignores gammons, or the score in a game with draws.
-    pub fn strengths(configs: &[&Config]) -> Vec<Self> {
-        let plays = |config: &Config, opponent: &String| {
-            let evaluation = &config.evaluation;
-            evaluation.opponents.contains(opponent) && evaluation.final_games.unwrap_or(evaluation.games) > 0
+    #[test]
+    fn a_file_cut_anywhere_gives_no_number_that_it_did_not_hold() {
+        let text = "games,plies,points/pubeval\n0,0,-2.25\n100,5678,0.375\n";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let read = |length: usize| {
+            std::fs::write(&file, &text[..length]).unwrap();
+            Metrics::read(file.path()).unwrap()
         };
-        let by_wins = configs.iter().any(|config| config.network.outputs == Head::Win);
-        let opponents = configs.iter().take(1).flat_map(|config| &config.evaluation.opponents);
-        let shared = opponents.filter(|opponent| configs.iter().all(|config| plays(config, opponent)));
-        let game = configs.first().and_then(|config| Traits::of(&config.game).ok());
-        let measures = match &game {
-            Some(game) if game.has_draws => [Self::score, Self::win_rate],
-            _ if by_wins => [Self::win_rate, Self::points],
-            _ => [Self::points, Self::win_rate],
-        };
-        let mut strengths: Vec<_> =
-            shared.flat_map(|opponent| measures.map(|measure| measure(opponent))).collect();
-        // With no opponent in common there must still be a metric to name, though it may be empty.
-        if strengths.is_empty() || game.is_some_and(|game| (game.has_reference_decisions)()) {
-            strengths.push(Self::new(Self::REFERENCE_ERROR));
+        let whole = read(text.len());
+        for cut in (0..text.len()).map(read) {
+            for (games, column) in
+                cut.games().flat_map(|games| cut.columns.iter().map(move |name| (games, name)))
+            {
+                assert!(cut.get(games, column).is_none_or(|value| Some(value) == whole.get(games, column)));
+            }
         }
-        strengths
+        assert_eq!(read(text.len() - 1).get(100, "plies"), Some(5678.0));
     }
 
-    /// The measure of strength called `name`, which may leave out the opponent, or else the default.
-    pub fn choose(name: Option<&str>, configs: &[&Config]) -> Result<Self> {
-        let strengths = Self::strengths(configs);
-        let is_meant = |metric: &&Self| name.is_none_or(|name| metric.name == name || metric.kind() == name);
-        let Some(metric) = strengths.iter().find(is_meant) else {
-            let names: Vec<_> = strengths.iter().map(|metric| metric.name.as_str()).collect();
-            refuse!(
-                "`{}` is not a metric of all these runs; they have: {}",
-                name.unwrap_or_default(),
-                names.join(", ")
-            );
-        };
-        Ok(metric.clone())
-    }
-
-    fn kind(&self) -> &str {
-        self.name.split('/').next().unwrap_or_default()
-    }
-
-    /// +1 if more is better, −1 if less is.
-    pub fn sign(&self) -> f64 {
-        if self.name == Self::REFERENCE_ERROR { -1.0 } else { 1.0 }
-    }
-
-    /// Whether it is a share, which people read as a percentage.
-    pub fn is_share(&self) -> bool {
-        matches!(self.kind(), "win_rate" | "score" | "saturated_units")
-    }
-
-    pub fn title(&self) -> String {
-        let opponent = self.name.split_once('/').map_or("", |(_, opponent)| opponent);
-        match self.kind() {
-            "win_rate" => format!("Wins against {opponent}"),
-            "score" => format!("Score against {opponent}"),
-            "points" => format!("Points a game against {opponent}"),
-            Self::REFERENCE_ERROR => "Error on the reference decisions".into(),
-            "td_error" => "TD error (root mean square, points)".into(),
-            "saturated_units" => "Saturated hidden units".into(),
-            "game_length" => "Plies a self-play game".into(),
-            _ => self.name.clone(),
-        }
-    }
-
-    /// An interval's end that lies past what a share can be is shown at the limit.
-    pub fn show(&self, value: f64) -> String {
-        let value = if self.is_share() { value.clamp(0.0, 1.0) } else { value };
-        if self.kind() == "points" {
-            self.show_change(value)
-        } else {
-            self.show_change(value).replace('+', "")
-        }
-    }
-
-    /// With its sign.
-    pub fn show_change(&self, value: f64) -> String {
-        match self.kind() {
-            _ if self.is_share() => format!("{:+.2}%", 100.0 * value),
-            "points" | "td_error" => format!("{value:+.3}"),
-            _ => format!("{value:+.2}"),
-        }
+    #[test]
+    fn the_most_checkpoints_that_a_run_may_have_read_back() {
+        let mut metrics = Metrics::default();
+        metrics.arrange(["games", "a", "b", "c", "d"].map(String::from).into());
+        let row = |games| [Some(f64::from(games))].into_iter().chain([Some(1.0 / 3.0); 4]).collect();
+        metrics.rows = (0..=1_000_000).map(row).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        metrics.save(file.path()).unwrap();
+        assert!(file.path().metadata().unwrap().len() > 64 << 20);
+        assert!(Metrics::read(file.path()).unwrap() == metrics);
     }
 }

@@ -1,30 +1,22 @@
 //! From an experiment to its numbered runs, with everything checked before any training starts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::settings::{Settings, label};
+use super::measures::Measures;
+use super::parent::Parent;
+use super::settings::{Settings, differing_keys, label};
+use super::status::Status;
 use super::sweep::MAX_RUNS;
-use super::{Config, Experiment, RunFolder};
+use super::{Config, Experiment, Metrics, RunFolder, Stage, StoredRun};
 use crate::error::Invalid;
 use crate::game::Playable;
-use crate::net::Checkpoint;
-use crate::play::load_player;
+use crate::net::{Checkpoint, NetworkConfig};
+use crate::play::{load_player, names};
 use crate::{Error, Result};
 
 const MAX_FOLDER_BYTES: usize = 120;
-
-/// What a run's score may be used for.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    /// Choosing a winner, which biases the winner's score upwards.
-    Tuning,
-    /// Claims.
-    Final,
-}
+pub(super) const TUNING_FOLDER: &str = "tuning";
 
 #[derive(Clone)]
 pub struct PlannedRun {
@@ -37,12 +29,42 @@ pub struct PlannedRun {
     pub config: Config,
     pub seed: u64,
     pub folder: RunFolder,
+    /// The checkpoint or run that this seed starts from, and what that holds now.
+    pub(super) parent_path: Option<PathBuf>,
+    pub(super) parent: Option<Parent>,
+    pub(super) measures: Measures,
+    /// The games at which successive halving judges it, in whole waves.
+    pub(super) rungs: Vec<u64>,
+    /// The rung at which it is to wait.
+    pub(super) pause_at: Option<u64>,
+    /// The looks of `[until]`, or 0.
+    pub(super) looks: usize,
 }
 
 impl PlannedRun {
     pub fn title(&self) -> String {
         let label = if self.label.is_empty() { &self.experiment } else { &self.label };
         format!("{label}, seed {}", self.seed)
+    }
+
+    /// How far it is to train for now.
+    pub fn goal(&self) -> u64 {
+        self.pause_at.unwrap_or(self.config.games)
+    }
+
+    pub(super) fn key(&self) -> String {
+        self.config.run_key(self.seed, self.parent.as_ref())
+    }
+
+    pub(super) fn unstarted(&self) -> StoredRun {
+        StoredRun {
+            folder: self.folder.clone(),
+            experiment: self.experiment.clone(),
+            config: self.config.clone(),
+            seed: self.seed,
+            status: Status { measures: self.measures.clone(), ..Status::new(self.stage) },
+            metrics: Metrics::default(),
+        }
     }
 }
 
@@ -55,22 +77,37 @@ impl Experiment {
         out.join("plots").join(&self.name)
     }
 
-    /// The runs that can start at once: all of them or, with `[confirm]`, those that tune.
+    /// The runs that are known before any has finished: all of them or, with `[confirm]`, those that tune. This also
+    /// finds the faults that would otherwise show only after hours of training.
     pub fn plan<G: Playable>(&self, game: &G, out: &Path) -> Result<Vec<PlannedRun>> {
-        if self.first_stage_runs() + self.confirming_runs() > MAX_RUNS {
+        if self.variations.len() * self.seeds.len() + self.confirming_runs() > MAX_RUNS {
             return Err(self.blame(Invalid::new(
                 "seeds",
                 format!("times the sweep is over the limit of {MAX_RUNS} runs"),
             )));
         }
-        let stage = if self.confirm.is_some() { Stage::Tuning } else { Stage::Final };
-        let runs = self.runs(game, out, stage, &self.variations, &self.seeds, 0)?;
-        self.check_confirmation(game, out)?;
+        let mut planner = Planner::new(game, self, out);
+        let first = self.steps().remove(0);
+        let configurations = planner.configurations(first.stage, &self.variations)?;
+        let mut runs = Vec::new();
+        for &seed in &self.seeds {
+            for configuration in &configurations {
+                runs.push(planner.run(configuration, seed, runs.len(), first.rung)?);
+            }
+        }
+        let mut finalists = configurations;
+        if let Some(confirm) = &self.confirm {
+            self.tuning_metric(&finalists)?;
+            finalists = planner.configurations(Stage::Final, &confirm.stand_ins(&self.variations))?;
+            for configuration in &finalists {
+                confirm
+                    .seeds
+                    .iter()
+                    .try_for_each(|&seed| planner.parent(&configuration.config, seed).map(drop))?;
+            }
+        }
+        self.check_until(&finalists)?;
         Ok(runs)
-    }
-
-    pub fn first_stage_runs(&self) -> usize {
-        self.variations.len() * self.seeds.len()
     }
 
     pub(super) fn config(&self, variation: &Settings) -> Result<Config> {
@@ -78,72 +115,151 @@ impl Experiment {
         Config::from_settings(&settings).map_err(|invalid| self.blame(invalid))
     }
 
-    /// Seeds come first in the order, so that an unfinished experiment already compares all its configurations,
-    /// and added seeds leave the earlier numbers as they were.
-    pub(super) fn runs<G: Playable>(
-        &self,
-        game: &G,
-        out: &Path,
-        stage: Stage,
-        variations: &[Settings],
-        seeds: &[u64],
-        first_index: usize,
-    ) -> Result<Vec<PlannedRun>> {
-        let mut root = self.checkpoints_folder(out);
-        root.extend((stage == Stage::Tuning).then_some("tuning"));
-        let (mut configurations, mut names, mut opened) = (Vec::new(), HashSet::new(), HashSet::new());
-        for variation in variations {
-            let config = self.config(variation)?;
-            config.check(game).map_err(|invalid| self.blame(invalid))?;
-            if opened
-                .insert(format!("{:?}", (&config.start_from, &config.network, &config.evaluation.opponents)))
-            {
-                check_files(game, &config).map_err(|invalid| self.blame(invalid))?;
-            }
-            let label = label(variation, &variation.keys().cloned().collect::<Vec<_>>());
-            let name = folder_name(variation);
-            if !names.insert(name.to_lowercase()) {
-                return Err(self.blame(Invalid::new("sweep", format!("makes `{label}` twice"))));
-            }
-            configurations.push((label, config, root.join(name)));
-        }
-        let pairs = seeds
-            .iter()
-            .flat_map(|&seed| configurations.iter().map(move |configuration| (seed, configuration)));
-        let plan = |(index, (seed, (label, config, folder))): (usize, (u64, &(String, Config, PathBuf)))| {
-            PlannedRun {
-                index,
-                experiment: self.name.clone(),
-                stage,
-                label: label.clone(),
-                config: config.clone(),
-                seed,
-                folder: RunFolder::new(folder.join(format!("seed-{seed}"))),
-            }
-        };
-        Ok((first_index..).zip(pairs).map(plan).collect())
+    /// The same for a stage. What `[confirm]` sets for the winners gives way to their own settings.
+    pub(super) fn config_in(&self, stage: Stage, variation: &Settings) -> Result<Config> {
+        let confirm = self.confirm.as_ref().filter(|_| stage == Stage::Final);
+        let overrides = confirm.into_iter().flat_map(|confirm| confirm.set.clone());
+        self.config(&overrides.chain(variation.clone()).collect())
     }
 }
 
-fn check_files<G: Playable>(game: &G, config: &Config) -> Result<(), Invalid> {
-    let unusable = |key| move |cause: Error| Invalid::new(key, format!("cannot be used: {cause}"));
-    for name in &config.evaluation.opponents {
-        load_player(game, name).map_err(unusable("evaluation.opponents"))?;
+/// All that the seeds of one configuration share.
+#[derive(Clone)]
+pub(super) struct Configuration {
+    pub label: String,
+    pub stage: Stage,
+    pub config: Config,
+    /// Below the experiment's folder.
+    pub folder: PathBuf,
+    pub rungs: Vec<u64>,
+    measures: Measures,
+}
+
+/// Makes runs, and opens each file that they depend on once.
+pub(super) struct Planner<'a, G> {
+    game: &'a G,
+    experiment: &'a Experiment,
+    pub root: PathBuf,
+    opponents: HashMap<String, Option<String>>,
+    /// By `start_from` and, where each seed has its own parent, by the seed.
+    parents: HashMap<(PathBuf, Option<u64>), (Parent, NetworkConfig)>,
+}
+
+impl<'a, G: Playable> Planner<'a, G> {
+    pub fn new(game: &'a G, experiment: &'a Experiment, out: &Path) -> Self {
+        let root = experiment.checkpoints_folder(out);
+        Self { game, experiment, root, opponents: HashMap::new(), parents: HashMap::new() }
     }
-    let Some(path) = &config.start_from else { return Ok(()) };
-    let start = Checkpoint::load(game, path).map_err(unusable("start_from"))?;
-    let [theirs, ours] = [start.config(), &config.network]
-        .map(|network| Config { network: network.clone(), ..config.clone() }.settings());
-    match super::differing_keys(&[&theirs, &ours])[..] {
-        [] => Ok(()),
-        ref keys => {
-            let (theirs, ours) = (label(&theirs, keys), label(&ours, keys));
-            Err(Invalid::new(
-                "start_from",
-                format!("has {theirs}, but this experiment's [network] has {ours}"),
-            ))
+
+    pub fn configurations(&mut self, stage: Stage, variations: &[Settings]) -> Result<Vec<Configuration>> {
+        let mut folders = HashSet::new();
+        let mut configurations = Vec::new();
+        for variation in variations {
+            let configuration = self.configuration(stage, variation)?;
+            if !folders.insert(configuration.folder.to_string_lossy().to_lowercase()) {
+                return Err(self
+                    .experiment
+                    .blame(Invalid::new("sweep", format!("makes `{}` twice", configuration.label))));
+            }
+            configurations.push(configuration);
         }
+        Ok(configurations)
     }
+
+    pub fn configuration(&mut self, stage: Stage, variation: &Settings) -> Result<Configuration> {
+        let experiment = self.experiment;
+        let blame = |invalid| experiment.blame(invalid);
+        let config = experiment.config_in(stage, variation)?;
+        config.check(self.game).map_err(blame)?;
+        let tuning = experiment.confirm.as_ref().filter(|_| stage == Stage::Tuning);
+        let rungs = tuning.map_or(Ok(Vec::new()), |confirm| confirm.rungs_for(&config)).map_err(blame)?;
+        let mut measures = Measures::new(&config.evaluation, &[&rungs[..], &[config.games]].concat());
+        for opponent in &mut measures.opponents {
+            opponent.fingerprint =
+                self.opponent(&opponent.name).map_err(unusable("evaluation.opponents")).map_err(blame)?;
+        }
+        Ok(Configuration {
+            label: label(variation, &variation.keys().cloned().collect::<Vec<_>>()),
+            stage,
+            config,
+            folder: Path::new(tuning.map_or("", |_| TUNING_FOLDER)).join(folder_name(variation)),
+            rungs,
+            measures,
+        })
+    }
+
+    /// `rung` is the number of the rung that it trains to, if it is not to train to its end.
+    pub fn run(
+        &mut self,
+        configuration: &Configuration,
+        seed: u64,
+        index: usize,
+        rung: Option<usize>,
+    ) -> Result<PlannedRun> {
+        let Configuration { label, stage, config, folder, rungs, measures } = configuration.clone();
+        let (parent_path, parent) = self.parent(&config, seed)?.unzip();
+        Ok(PlannedRun {
+            index,
+            experiment: self.experiment.name.clone(),
+            stage,
+            label,
+            config,
+            seed,
+            folder: RunFolder::of_seed(&self.root.join(folder), seed),
+            parent_path,
+            parent,
+            measures,
+            pause_at: rung.map(|rung| rungs[rung]),
+            rungs,
+            looks: 0,
+        })
+    }
+
+    /// Gives its fingerprint.
+    fn opponent(&mut self, name: &str) -> Result<Option<String>> {
+        if !self.opponents.contains_key(name) {
+            load_player(self.game, name)?;
+            self.opponents.insert(name.into(), names::fingerprint(self.game, name)?);
+        }
+        Ok(self.opponents[name].clone())
+    }
+
+    fn parent(&mut self, config: &Config, seed: u64) -> Result<Option<(PathBuf, Parent)>> {
+        let Some(start_from) = &config.start_from else { return Ok(None) };
+        let experiment = self.experiment;
+        let (path, parent, network) = self
+            .open_parent(start_from, seed)
+            .map_err(|cause| experiment.blame(unusable("start_from")(cause)))?;
+        if network != config.network {
+            let [theirs, ours] = [&network, &config.network]
+                .map(|network| Config { network: network.clone(), ..config.clone() }.settings());
+            let keys = differing_keys(&[&theirs, &ours]);
+            let problem = format!(
+                "has {}, but this experiment's [network] has {}",
+                label(&theirs, &keys),
+                label(&ours, &keys)
+            );
+            return Err(experiment.blame(Invalid::new("start_from", problem)));
+        }
+        Ok(Some((path, parent)))
+    }
+
+    fn open_parent(&mut self, start_from: &Path, seed: u64) -> Result<(PathBuf, Parent, NetworkConfig)> {
+        let own = Parent::run_of_seed(start_from, seed)?;
+        let key = (start_from.to_owned(), own.as_ref().map(|_| seed));
+        let path = own.as_deref().unwrap_or(start_from);
+        if !self.parents.contains_key(&key) {
+            let network = Checkpoint::load(self.game, path)?.config;
+            let parent = if own.is_some() { Parent::own(path) } else { Parent::shared(path) }?;
+            self.parents.insert(key.clone(), (parent, network));
+        }
+        let (parent, network) = self.parents[&key].clone();
+        Ok((path.to_owned(), parent, network))
+    }
+}
+
+fn unusable(key: &'static str) -> impl Fn(Error) -> Invalid {
+    move |cause| Invalid::new(key, format!("cannot be used: {cause}"))
 }
 
 /// The label with its keys sorted, so that reordering a file moves nothing. Values that are unsafe or too long for

@@ -1,17 +1,18 @@
 //! Many runs at once. Threads that would be idle are shared out among them.
 
-use std::collections::HashSet;
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use super::folder::Status;
-use super::run::{Event, Run};
-use super::{PlannedRun, RunFolder, State};
+use super::inspection::{glance, inspect};
+use super::run::{Event, Means, Run, thread_pool};
+use super::status::Status;
+use super::{PlannedRun, State};
 use crate::game::Playable;
 use crate::net::Device;
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
 /// What belongs to the machine, and so can change no result on one device.
 pub struct Runner<'a> {
@@ -32,34 +33,21 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The run as its folder has it, without training.
+    /// The run as its folder has it, without training. One whose `games` has been raised is no longer finished.
     pub fn as_stored(run: &PlannedRun) -> Self {
-        Self {
-            run: run.clone(),
-            status: run.folder.read().map_or(Status::new(run.stage), |stored| stored.status),
+        let mut status = run.folder.read_status().unwrap_or_else(|_| Status::new(run.stage));
+        if status.state == State::Finished && status.progress.games < run.config.games {
+            status.state = State::Unfinished;
         }
+        Self { run: run.clone(), status }
     }
 
     pub fn newest_checkpoint(&self) -> Option<PathBuf> {
-        self.run.folder.checkpoints().pop().map(|games| self.run.folder.checkpoint_path(games))
+        self.run.folder.checkpoints().ok()?.pop().map(|games| self.run.folder.checkpoint_path(games))
     }
 }
 
 impl Runner<'_> {
-    /// Refuses runs whose folders are damaged or, like those of their other seeds, hold another configuration.
-    pub fn check_folders(runs: &[PlannedRun]) -> Result<()> {
-        let mut checked = HashSet::new();
-        for run in runs {
-            run.folder.check_sound()?;
-            if let Some(configuration) = run.folder.path.parent().filter(|&parent| checked.insert(parent)) {
-                files::list(configuration)
-                    .into_iter()
-                    .try_for_each(|seed| RunFolder::new(seed).check_holds(&run.config))?;
-            }
-        }
-        Ok(())
-    }
-
     /// Refuses a device that is missing, or too small for one of the runs.
     pub fn check_device<G: Playable>(game: &G, runs: &[PlannedRun], device: Device) -> Result<()> {
         runs.iter().map(|run| &run.config).try_for_each(|config| {
@@ -67,17 +55,23 @@ impl Runner<'_> {
         })
     }
 
-    /// Skips the finished runs, resumes the unfinished and retries the failed. One run's failure stops no other.
-    /// The caller has had [`Runner::check_folders`] pass them.
-    pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
-        let is_waiting = |run: &&PlannedRun| Outcome::as_stored(run).status.state != State::Finished;
-        let threads = self.jobs / runs.iter().filter(is_waiting).take(self.runs_at_once).count().max(1);
+    /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
+    /// other.
+    pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Vec<Outcome> {
+        let is_up_to_date =
+            |run| glance(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
+        let has_work: Vec<bool> = runs.iter().map(|run| !is_up_to_date(run)).collect();
+        let busy_runs = has_work.iter().filter(|&&has_work| has_work).count();
+        let threads = self.jobs / busy_runs.clamp(1, self.runs_at_once);
         let (next, statuses) = (AtomicUsize::new(0), vec![OnceLock::new(); runs.len()]);
         let work = || {
             while !self.stop.load(Ordering::Relaxed) {
                 let at = next.fetch_add(1, Ordering::Relaxed);
                 let Some(run) = runs.get(at) else { break };
-                statuses[at].get_or_init(|| self.attempt(game, run, threads));
+                let output = &run.config.output;
+                if has_work[at] || output.keep_checkpoints.is_some() || output.tensorboard {
+                    statuses[at].get_or_init(|| self.attempt(game, run, threads));
+                }
                 (self.observe)(run, Event::Ended);
             }
         };
@@ -88,38 +82,41 @@ impl Runner<'_> {
             Some(status) => Outcome { run: run.clone(), status },
             None => Outcome::as_stored(run),
         };
-        Ok(runs.iter().zip(statuses).map(outcome).collect())
+        runs.iter().zip(statuses).map(outcome).collect()
     }
 
     fn attempt<G: Playable>(&self, game: &G, run: &PlannedRun, threads: usize) -> Status {
-        let stored = Outcome::as_stored(run).status;
-        let output = &run.config.output;
-        if stored.state == State::Finished && output.keep_checkpoints.is_none() && !output.tensorboard {
-            return stored;
-        }
-        let train = || {
-            let _lock = run.folder.lock()?;
-            let (status, metrics) = run.folder.open(run)?;
-            let notify = &|event: Event| (self.observe)(run, event);
-            Ok(Run {
-                game,
-                plan: run,
-                device: self.device,
-                threads,
-                stop: self.stop,
-                notify,
-                status,
-                metrics,
-            }
-            .carry_on())
+        let with_error = |state: Option<State>, error: Error| {
+            let status = Outcome::as_stored(run).status;
+            Status { state: state.unwrap_or(status.state), error: Some(error.to_string()), ..status }
         };
-        // Burn reports a lost or exhausted GPU by panicking.
-        let crashed =
-            |_| Err(Error::Failed(format!("the {} device crashed; see the message above", self.device)));
-        catch_unwind(AssertUnwindSafe(train)).unwrap_or_else(crashed).unwrap_or_else(|error: Error| {
-            let mut status = stored;
-            (status.state, status.error) = (State::Failed, Some(error.to_string()));
-            status
-        })
+        let _lock = match run.folder.lock() {
+            Ok(lock) => lock,
+            // A run that another process holds has not failed.
+            Err(error) => {
+                return with_error(matches!(error, Error::Write { .. }).then_some(State::Failed), error);
+            }
+        };
+        let train = || {
+            let notify = &|event: Event| (self.observe)(run, event);
+            let means = Means { device: self.device, pool: thread_pool(threads)?, stop: self.stop, notify };
+            Ok(Run::carry_on(game, run, inspect(run)?, means))
+        };
+        match catch_unwind(AssertUnwindSafe(train)) {
+            Ok(result) => result.unwrap_or_else(|error| with_error(Some(State::Failed), error)),
+            // Burn reports a lost or exhausted GPU by panicking.
+            Err(panic) => {
+                let cause =
+                    format!("training on the {} device stopped: {}", self.device, message_of(&*panic));
+                let status = with_error(Some(State::Failed), Error::Failed(cause));
+                run.folder.note_failure(&status).ok();
+                status
+            }
+        }
     }
+}
+
+fn message_of(panic: &(dyn Any + Send)) -> &str {
+    let written = panic.downcast_ref::<String>().map(String::as_str);
+    written.or(panic.downcast_ref::<&str>().copied()).unwrap_or("see the message above")
 }

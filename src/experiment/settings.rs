@@ -1,5 +1,7 @@
 //! Configuration as a flat map from dotted keys, the form in which it is overridden, swept and compared.
 
+use std::collections::HashSet;
+
 use toml::{Table, Value};
 
 /// Values under keys such as `learner.alpha`, in the order in which they were given.
@@ -35,13 +37,9 @@ pub fn nest(settings: &Settings) -> Table {
 
 /// The keys whose values are not the same in all of `all`.
 pub fn differing_keys(all: &[&Settings]) -> Vec<String> {
-    let mut keys: Vec<String> = Vec::new();
-    for key in all.iter().flat_map(|settings| settings.keys()) {
-        if !keys.contains(key) && all.iter().any(|settings| settings.get(key) != all[0].get(key)) {
-            keys.push(key.clone());
-        }
-    }
-    keys
+    let mut seen = HashSet::new();
+    let keys = all.iter().flat_map(|settings| settings.keys()).filter(|&key| seen.insert(key));
+    keys.filter(|&key| all.iter().any(|settings| settings.get(key) != all[0].get(key))).cloned().collect()
 }
 
 /// A value as a person would write it in a sentence.
@@ -59,13 +57,14 @@ pub fn plain(value: Option<&Value>) -> String {
     }
 }
 
+/// A key as labels write it. Those of the evaluation stay whole, since `evaluation.games` would be mistaken for `games`.
+pub fn short_key(key: &str) -> &str {
+    key.strip_prefix("network.").or(key.strip_prefix("learner.")).unwrap_or(key)
+}
+
 /// A short name for some of the settings, such as `hidden=80, alpha=0.1`.
 pub fn label(settings: &Settings, keys: &[String]) -> String {
-    let part = |key: &String| {
-        // `evaluation.games` would be mistaken for `games`.
-        let name = key.strip_prefix("network.").or(key.strip_prefix("learner.")).unwrap_or(key);
-        format!("{name}={}", plain(settings.get(key)))
-    };
+    let part = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
     keys.iter().map(part).collect::<Vec<_>>().join(", ")
 }
 

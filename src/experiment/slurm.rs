@@ -1,4 +1,4 @@
-//! Submitting an experiment to Slurm: a job array of `tdlab run --only INDEX` for each stage, then the report.
+//! Submitting an experiment to Slurm: job arrays of `tdlab run --only INDEX` for each step, then the report.
 
 use std::fs;
 use std::ops::Range;
@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use crate::{Error, Result, files};
 
+/// Slurm's own default for `MaxArraySize`.
+const USUAL_ARRAY_SIZE: usize = 1001;
 /// Seconds before its time limit at which a task is told to save.
 const WARNING_SECONDS: u32 = 30;
 
@@ -25,6 +27,9 @@ pub struct Resources {
     /// GPUs for each task, such as 1 or a100:1
     #[arg(long, requires = "slurm")]
     pub gpus: Option<String>,
+    /// The most tasks that may run at once
+    #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub throttle: Option<u32>,
     /// Any other option for sbatch, such as --sbatch=--account=lab; may be repeated
     #[arg(long, requires = "slurm", value_name = "OPTION", allow_hyphen_values = true)]
     pub sbatch: Vec<String>,
@@ -38,8 +43,12 @@ pub struct Submission<'a> {
     /// The command that trains a run, without its `--only INDEX`.
     pub train: Vec<String>,
     pub report: Vec<String>,
-    /// The runs of each stage that still need training. A stage waits for the one before.
-    pub stages: Vec<Vec<usize>>,
+    /// The runs of each step that may still need training, in rising order. A step waits for the one before.
+    pub steps: Vec<Vec<usize>>,
+    /// For each task, and for the report.
+    pub cores: usize,
+    /// Every index in an array must be below this.
+    pub array_size: usize,
     pub resources: &'a Resources,
 }
 
@@ -50,80 +59,129 @@ pub struct Job {
     #[serde(skip)]
     pub text: String,
     pub options: Vec<String>,
+    /// The places, among the jobs, of those that must end before it starts.
+    #[serde(skip)]
+    pub after: Range<usize>,
     /// Slurm's number for it, once submitted.
     pub id: Option<String>,
 }
 
+impl Job {
+    /// As it could be typed into a shell.
+    pub fn command_line(&self) -> Result<String> {
+        let script = self.script.display().to_string();
+        quote(&[&["sbatch".into()], &self.options[..], &[script]].concat())
+    }
+}
+
+/// The cluster's `MaxArraySize`, or the usual one if it cannot be asked.
+pub fn array_size() -> usize {
+    let output = Command::new("scontrol").args(["show", "config"]).output().ok();
+    let stated = output.and_then(|output| {
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        text.lines()
+            .find_map(|line| line.strip_prefix("MaxArraySize")?.split_once('=')?.1.trim().parse().ok())
+    });
+    stated.filter(|&size| size > 0).unwrap_or(USUAL_ARRAY_SIZE)
+}
+
 impl Submission<'_> {
     pub fn jobs(&self) -> Result<Vec<Job>> {
-        let Resources { partition, time, gpus, sbatch } = self.resources;
-        let option =
-            |name: &str, value: &Option<String>| value.as_ref().map(|value| format!("--{name}={value}"));
-        // In the names of logs, % starts a pattern.
-        let logs = self.folder.display().to_string().replace('%', "%%");
-        let job = |file: &str, text: String, own: Vec<String>| {
-            let common =
-                [format!("--job-name=tdlab-{}", self.name), "--ntasks=1".into(), "--cpus-per-task=1".into()];
-            let asked =
-                option("partition", partition).into_iter().chain(option("time", time)).chain(sbatch.clone());
-            Job {
-                script: self.folder.join(file),
-                text,
-                options: common.into_iter().chain(own).chain(asked).collect(),
-                id: None,
+        let mut jobs: Vec<Job> = Vec::new();
+        let mut previous_step = 0..0;
+        for indices in self.steps.iter().filter(|indices| !indices.is_empty()) {
+            let first = jobs.len();
+            for part in indices.chunk_by(|a, b| a / self.array_size == b / self.array_size) {
+                // A throttle holds within one array, so throttled arrays go one at a time.
+                let is_in_line = self.resources.throttle.is_some() && jobs.len() > first;
+                let after = if is_in_line { jobs.len() - 1..jobs.len() } else { previous_step.clone() };
+                jobs.push(self.array(part, after)?);
             }
-        };
-
-        let mut jobs = Vec::new();
-        for indices in self.stages.iter().filter(|indices| !indices.is_empty()) {
-            let mut options = vec![
-                format!("--array={}", ranges(indices)),
-                format!("--output={logs}/run-%a.log"),
-                "--open-mode=append".into(),
-                "--requeue".into(),
-                format!("--signal=B:USR1@{WARNING_SECONDS}"),
-            ];
-            options.extend(option("gpus", gpus));
-            jobs.push(job("run.sh", task_script(&quote(&self.train)?), options));
+            previous_step = first..jobs.len();
         }
-        let report = format!("#!/bin/bash\nexec {}\n", quote(&self.report)?);
-        jobs.push(job("report.sh", report, vec![format!("--output={logs}/report.log")]));
+        let text = format!("#!/bin/bash\nexec {}\n", quote(&self.report)?);
+        jobs.push(self.job("report.sh", text, vec![self.log("report")], previous_step));
         Ok(jobs)
     }
 
-    /// Submits the jobs, each to start when the one before has ended, however it ends.
+    /// `MaxArraySize` bounds a task's number, and not how many there are, so the numbers count from an offset.
+    fn array(&self, indices: &[usize], after: Range<usize>) -> Result<Job> {
+        let offset = indices[0] / self.array_size * self.array_size;
+        let tasks: Vec<usize> = indices.iter().map(|index| index - offset).collect();
+        let throttle = self.resources.throttle.map_or(String::new(), |most| format!("%{most}"));
+        let (script, log) = if offset == 0 {
+            ("run.sh".into(), "run-%a".into())
+        } else {
+            (format!("run-{offset}.sh"), format!("run-{offset}+%a"))
+        };
+        let mut options = vec![
+            format!("--array={}{throttle}", ranges(&tasks)),
+            self.log(&log),
+            "--open-mode=append".into(),
+            "--requeue".into(),
+            format!("--signal=B:USR1@{WARNING_SECONDS}"),
+        ];
+        options.extend(self.resources.gpus.iter().map(|gpus| format!("--gpus={gpus}")));
+        Ok(self.job(&script, task_script(&quote(&self.train)?, offset), options, after))
+    }
+
+    fn log(&self, pattern: &str) -> String {
+        // In the names of logs, % starts a pattern.
+        format!("--output={}/{pattern}.log", self.folder.display().to_string().replace('%', "%%"))
+    }
+
+    fn job(&self, file: &str, text: String, own_options: Vec<String>, after: Range<usize>) -> Job {
+        let Resources { partition, time, sbatch, .. } = self.resources;
+        let mut options = vec![
+            format!("--job-name=tdlab-{}", self.name),
+            "--ntasks=1".into(),
+            format!("--cpus-per-task={}", self.cores),
+        ];
+        options.extend(own_options);
+        options.extend(partition.iter().map(|partition| format!("--partition={partition}")));
+        options.extend(time.iter().map(|time| format!("--time={time}")));
+        options.extend(sbatch.iter().cloned());
+        Job { script: self.folder.join(file), text, options, after, id: None }
+    }
+
+    /// Submits the jobs, each to start when those before it have ended, however they end.
     pub fn submit(&self) -> Result<Vec<Job>> {
         let mut jobs = self.jobs()?;
         fs::create_dir_all(&self.folder).map_err(Error::writing(&self.folder))?;
-        let mut previous: Option<String> = None;
+        let mut ids: Vec<String> = Vec::new();
         for job in &mut jobs {
             files::save(&job.script, &job.text)?;
-            job.options.extend(previous.as_ref().map(|id| format!("--dependency=afterany:{id}")));
-            let id = sbatch(&job.options, &job.script).map_err(|cause| match &previous {
-                Some(id) => {
-                    Error::Failed(format!("{cause}\nJob {id} was already submitted, and stays in the queue."))
-                }
-                None => Error::Failed(cause),
+            let awaited = &ids[job.after.clone()];
+            job.options.extend(
+                (!awaited.is_empty()).then(|| format!("--dependency=afterany:{}", awaited.join(":"))),
+            );
+            let id = sbatch(&job.options, &job.script).map_err(|cause| match ids.is_empty() {
+                true => Error::Failed(cause),
+                false => Error::Failed(format!(
+                    "{cause}\nThese jobs were submitted, and stay in the queue: {}",
+                    ids.join(" ")
+                )),
             })?;
+            ids.push(id.clone());
             job.id = Some(id);
-            previous.clone_from(&job.id);
         }
         Ok(jobs)
     }
 }
 
-/// Slurm queues a pre-empted task again by itself, but not one that runs out of time, so the script asks it to.
-fn task_script(train: &str) -> String {
+/// Slurm queues a pre-empted task again by itself, but not one that runs out of time, so the script asks it to. It
+/// names the task in full, because the last task's own job number is that of the whole array.
+fn task_script(train: &str, offset: usize) -> String {
     format!(
         r#"#!/bin/bash
-{train} --only "$SLURM_ARRAY_TASK_ID" &
+{train} --only "$((SLURM_ARRAY_TASK_ID + {offset}))" &
 task=$!
 trap 'out_of_time=yes; kill -TERM $task' USR1
 trap 'kill -TERM $task' TERM
 # A signal ends the wait early, while the task is still saving.
 until wait $task; status=$?; ! kill -0 $task 2>/dev/null; do :; done
 if [ -n "$out_of_time" ] && [ $status != 0 ]; then
-    scontrol requeue "$SLURM_JOB_ID"
+    scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_${{SLURM_ARRAY_TASK_ID}}"
 fi
 exit $status
 "#
@@ -161,14 +219,43 @@ mod tests {
         assert_eq!(ranges(&[0, 1, 2, 3, 7, 9, 10]), "0-3,7,9-10");
     }
 
+    #[test]
+    fn no_task_is_numbered_past_the_clusters_limit() {
+        let layout = |throttle| {
+            let submission = Submission {
+                name: "trial",
+                folder: PathBuf::new(),
+                train: Vec::new(),
+                report: Vec::new(),
+                steps: vec![(0..1000).collect(), (1000..1004).collect()],
+                cores: 1,
+                array_size: 1001,
+                resources: &Resources { throttle, ..Resources::default() },
+            };
+            let line =
+                |job: Job| format!("{} {} after {:?}", job.script.display(), job.options[3], job.after);
+            submission.jobs().unwrap().into_iter().map(line).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            layout(None),
+            [
+                "run.sh --array=0-999 after 0..0",
+                "run.sh --array=1000 after 0..1",
+                "run-1001.sh --array=0-2 after 0..1",
+                "report.sh --output=/report.log after 1..3"
+            ]
+        );
+        assert_eq!(layout(Some(8))[2], "run-1001.sh --array=0-2%8 after 1..2");
+    }
+
     #[cfg(unix)]
     #[test]
     fn users_text_reaches_the_task_as_text() {
         let words = ["printf", "%s|", "it's $(echo no); `x` \"é\"", "a\nb"].map(String::from);
-        let script = task_script(&quote(&words).unwrap());
+        let script = task_script(&quote(&words).unwrap(), 1000);
         let output =
             Command::new("bash").args(["-c", &script]).env("SLURM_ARRAY_TASK_ID", "4").output().unwrap();
-        assert_eq!(String::from_utf8(output.stdout).unwrap(), "it's $(echo no); `x` \"é\"|a\nb|--only|4|");
+        assert_eq!(String::from_utf8(output.stdout).unwrap(), "it's $(echo no); `x` \"é\"|a\nb|--only|1004|");
         assert!(output.status.success());
     }
 }

@@ -1,5 +1,7 @@
 //! The three ways to vary settings: a grid, listed variants and random search. They multiply together.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -142,7 +144,7 @@ pub fn combine(axes: &[Axis]) -> Result<Vec<Settings>, Invalid> {
                 "is varied in more than one of [sweep], [[variants]] and [search]",
             ));
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let distinct: Vec<_> = axis.iter().filter(|settings| seen.insert(settings.to_string())).collect();
         let extend = |earlier: &Settings| {
             distinct
@@ -160,15 +162,21 @@ pub fn is_range(table: &Table) -> bool {
     table.contains_key("min") || table.contains_key("max")
 }
 
+/// A list, or a count that stands for the seeds from 1.
 pub fn read_seeds(key: &str, value: Value) -> Result<Vec<u64>, Invalid> {
-    // A bare 5 could mean seed 5 or five seeds, so it is refused.
-    let seeds =
-        whole_numbers(value).try_into().ok().filter(|seeds: &Vec<u64>| (1..=MAX_RUNS).contains(&seeds.len()));
-    let seeds = seeds.ok_or_else(|| {
-        Invalid::new(key, format!("must list 1 to {MAX_RUNS} whole numbers, such as [1, 2, 3]"))
+    let seeds: Option<Vec<u64>> = match whole_numbers(value) {
+        Value::Integer(count) => (count <= MAX_RUNS as i64).then(|| (1..=count.max(0) as u64).collect()),
+        list => list.try_into().ok(),
+    };
+    let seeds = seeds.filter(|seeds| (1..=MAX_RUNS).contains(&seeds.len())).ok_or_else(|| {
+        Invalid::new(
+            key,
+            format!("must be a count from 1 to {MAX_RUNS}, or a list of so many seeds, such as [1, 2, 3]"),
+        )
     })?;
-    match seeds.iter().enumerate().find(|(i, seed)| seeds[..*i].contains(seed)) {
-        Some((_, seed)) => Err(Invalid::new(key, format!("lists {seed} twice"))),
+    let mut seen = HashSet::new();
+    match seeds.iter().find(|&seed| !seen.insert(seed)) {
+        Some(seed) => Err(Invalid::new(key, format!("lists {seed} twice"))),
         None => Ok(seeds),
     }
 }

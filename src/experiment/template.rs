@@ -5,7 +5,7 @@ use crate::game::Playable;
 use crate::play::names::built_in_names;
 
 /// The keys that most experiments touch.
-const NOTES: [(&str, &str); 20] = [
+const NOTES: [(&str, &str); 23] = [
     ("game", ""),
     ("games", "self-play games in each run"),
     ("network.hidden", "a width, or a list such as [256, 64]"),
@@ -16,6 +16,8 @@ const NOTES: [(&str, &str); 20] = [
     ("learner.lambda", "from 0, one-step TD, to 1, Monte Carlo"),
     ("learner.alpha", "the first step size"),
     ("learner.final_alpha", "the last step size"),
+    ("learner.schedule", "linear or cosine, from the first step size to the last"),
+    ("learner.average", "checkpoints hold the mean weights of this share of the run so far, such as 0.1"),
     ("learner.loss", "squared or cross-entropy"),
     ("learner.batch", "games whose updates are summed"),
     ("learner.optimiser", "sgd or adam"),
@@ -26,6 +28,7 @@ const NOTES: [(&str, &str); 20] = [
     ("evaluation.games", "games against each opponent at each checkpoint"),
     ("evaluation.opponents", ""),
     ("evaluation.look_ahead", "plies that the network looks ahead in those games"),
+    ("evaluation.head_to_head", "games between configurations, seed against seed"),
 ];
 
 /// The game's defaults, spelt out.
@@ -34,7 +37,7 @@ pub fn template<G: Playable>(game: &G) -> String {
     let (settings, width) = (config.settings(), config.network.hidden[0]);
     let mut text = "# An experiment for tdlab. Every key is optional, and these are the game's defaults.\n\
                     # Check it with `tdlab run FILE --dry-run`, and train it with `tdlab run FILE`.\n\n\
-                    seeds = [1]  # a run for each; a comparison needs three or more\n"
+                    seeds = [1]  # a run for each; 5 is short for [1, 2, 3, 4, 5]\n"
         .to_owned();
     let mut table = "";
     for (key, note) in NOTES {

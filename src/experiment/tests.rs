@@ -37,7 +37,7 @@ fn an_empty_file_is_the_classic_recipe_on_seed_1() {
 
 #[test]
 fn every_shipped_experiment_is_valid() {
-    let files = crate::files::list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments"));
+    let files = crate::files::list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments")).unwrap();
     assert!(files.len() >= 3);
     for path in files {
         // A later stage starts from a run that only its trainer has, but the champion is of the same shape.
@@ -182,12 +182,12 @@ fn thinning_keeps_the_newest_checkpoint_and_spreads_the_rest() {
     for games in 0..=40 {
         crate::files::save(&run.checkpoint_path(games), "").unwrap();
         crate::files::save(&run.record_path(games, 1), "").unwrap();
-        run.thin(5).unwrap();
+        run.thin(5, &[]).unwrap();
     }
-    let kept = run.checkpoints();
+    let kept = run.checkpoints().unwrap();
     assert!(
         kept.len() == 5 && kept[4] == 40 && kept.windows(2).all(|pair| pair[1] - pair[0] <= 16),
         "{kept:?}"
     );
-    assert_eq!(crate::files::list(&folder.path().join("games")).len(), 5);
+    assert_eq!(crate::files::list(&folder.path().join("games")).unwrap().len(), 5);
 }

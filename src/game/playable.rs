@@ -84,6 +84,7 @@ pub trait Playable: Game {
 pub(crate) struct Traits {
     pub defaults: &'static str,
     pub has_draws: bool,
+    pub max_points: u8,
     pub has_reference_decisions: fn() -> bool,
     pub file_extension: Option<&'static str>,
 }
@@ -94,6 +95,7 @@ impl Traits {
             Traits {
                 defaults: G::DEFAULTS,
                 has_draws: G::HAS_DRAWS,
+                max_points: G::MAX_POINTS,
                 has_reference_decisions: || !G::default().reference_decisions().is_empty(),
                 file_extension: G::FILE_EXTENSION,
             }

@@ -56,6 +56,18 @@ pub enum Targets {
     Leaf,
 }
 
+/// How a setting moves from its first value to its last.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Schedule {
+    /// At an even pace.
+    #[default]
+    Linear,
+    /// Along half a cosine: slowly at both ends.
+    Cosine,
+}
+
 /// How to learn. The default is TD-Gammon's classic set-up.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,10 +77,18 @@ pub struct LearnerConfig {
     pub method: Method,
     /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
     pub lambda: f64,
+    /// The last λ; `None` keeps `lambda` throughout.
+    pub final_lambda: Option<f64>,
     /// The first step size.
     pub alpha: f64,
-    /// The last step size, reached linearly; `None` keeps `alpha` throughout.
+    /// The last step size; `None` keeps `alpha` throughout.
     pub final_alpha: Option<f64>,
+    /// How the step size, λ and exploration move to their last values.
+    #[serde(default)]
+    pub schedule: Schedule,
+    /// Checkpoints hold a running mean of the weights over about this share of the run so far; 0 takes no mean.
+    #[serde(default)]
+    pub average: f64,
     /// Games over which the step size first rises from zero.
     pub warmup: u64,
     /// What a step reduces.
@@ -87,6 +107,8 @@ pub struct LearnerConfig {
     pub discount: f64,
     /// The share of moves that are made at random. Traces are cut at them.
     pub exploration: f64,
+    /// The last such share; `None` keeps `exploration` throughout.
+    pub final_exploration: Option<f64>,
     /// How many of each game's first moves are made at random.
     pub random_opening: u32,
 }
@@ -96,8 +118,11 @@ impl Default for LearnerConfig {
         Self {
             method: Method::Traces,
             lambda: 0.7,
+            final_lambda: None,
             alpha: 0.1,
             final_alpha: None,
+            schedule: Schedule::Linear,
+            average: 0.0,
             warmup: 0,
             loss: Loss::Squared,
             batch: 1,
@@ -107,6 +132,7 @@ impl Default for LearnerConfig {
             look_ahead: 0,
             discount: 1.0,
             exploration: 0.0,
+            final_exploration: None,
             random_opening: 0,
         }
     }
@@ -127,6 +153,9 @@ impl LearnerConfig {
                 format!("must be finite and at least 0, not {last:?}"),
             ));
         }
+        within("learner.final_lambda", self.final_lambda.unwrap_or(0.0), 0.0..=1.0)?;
+        within("learner.final_exploration", self.final_exploration.unwrap_or(0.0), 0.0..=1.0)?;
+        within("learner.average", self.average, 0.0..=1.0)?;
         within("learner.batch", self.batch, 1..=MAX_BATCH)?;
         within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
         if self.weight_decay > 0.0 && self.optimiser != Optimiser::Adam {

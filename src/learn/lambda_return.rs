@@ -11,6 +11,7 @@
 use std::sync::Mutex;
 
 use super::learner::{Learner, Transition, Wave};
+use super::schedule::Rates;
 use super::{LearnerConfig, Loss, td};
 use crate::game::{InputRows, Side};
 use crate::net::{Engine, Evaluator, Head, Outputs};
@@ -136,8 +137,9 @@ impl Learner for LambdaReturnLearner {
         engine.parts(games)
     }
 
-    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], alpha: f32) {
-        let rule = self.rule;
+    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], rates: Rates) {
+        let rule = Rule { lambda: rates.lambda as f32, ..self.rule };
+        let alpha = rates.alpha as f32;
         self.records.resize_with(parts.len(), Episodes::default);
         let parts = parts.iter_mut().zip(&mut self.records);
         if self.is_stepwise {

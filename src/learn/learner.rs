@@ -1,6 +1,7 @@
 //! What self-play tells a learner.
 
 use super::lambda_return::LambdaReturnLearner;
+use super::schedule::Rates;
 use super::traces::TraceLearner;
 use super::{LearnerConfig, Method};
 use crate::game::{InputRows, Side};
@@ -56,7 +57,7 @@ pub(super) trait Learner: Send {
     /// Into how many waves, which need not wait for each other, to divide a batch of this many games.
     fn parts(&self, engine: &dyn Engine, games: usize) -> usize;
     /// Plays one batch to its end, and learns from it.
-    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], alpha: f32);
+    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], rates: Rates);
 }
 
 pub(super) fn new_learner(config: &LearnerConfig, head: Head) -> Box<dyn Learner> {

@@ -2,10 +2,12 @@
 //!
 //! `docs/algorithm.md` sets the equations beside the names used here.
 
+mod average;
 mod config;
 pub(crate) mod diagnostics;
 mod lambda_return;
 mod learner;
+mod schedule;
 mod self_play;
 mod td;
 #[cfg(test)]
@@ -13,7 +15,6 @@ pub(crate) mod tests;
 mod traces;
 mod trainer;
 
-pub use config::{LearnerConfig, Loss, Method, Optimiser, Targets};
-pub(crate) use td::step_size;
+pub use config::{LearnerConfig, Loss, Method, Optimiser, Schedule, Targets};
 pub use trainer::Trainer;
 pub(crate) use trainer::TrainerState;

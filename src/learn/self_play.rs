@@ -82,6 +82,11 @@ impl<G: Game> SelfPlay<G> {
         Self { player, boards: Vec::new(), games: 0, plies: 0 }
     }
 
+    /// Sets the share of moves that are made at random from now on.
+    pub fn explore(&mut self, share: f64) {
+        self.player.config.exploration = share;
+    }
+
     /// Starts one game for each stream of dice.
     pub fn begin_wave(&mut self, dice: impl Iterator<Item = Stream>) {
         let board = |(number, dice)| Board {

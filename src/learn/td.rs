@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::{LearnerConfig, Loss};
+use super::Loss;
 use crate::game::Side;
 use crate::net::{Head, Outputs};
 
@@ -36,25 +36,5 @@ pub fn seed(loss: Loss, head: Head, viewpoint: Side, own_outputs: &Outputs, erro
     match loss {
         Loss::Squared => from_fn(|k| own_error[k] * head.slope(own_outputs[k])),
         Loss::CrossEntropy => own_error,
-    }
-}
-
-/// The step size once `played` of a run's `total` games are over.
-pub fn step_size(config: &LearnerConfig, played: u64, total: u64) -> f64 {
-    let progress = (played as f64 / total as f64).min(1.0);
-    let warmth = if played < config.warmup { (played + 1) as f64 / config.warmup as f64 } else { 1.0 };
-    warmth * (config.alpha + (config.final_alpha.unwrap_or(config.alpha) - config.alpha) * progress)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_step_size_warms_up_and_falls_linearly() {
-        let falling = LearnerConfig { alpha: 1.0, final_alpha: Some(0.5), ..Default::default() };
-        assert_eq!([0, 50, 100].map(|played| step_size(&falling, played, 100)), [1.0, 0.75, 0.5]);
-        let warming = LearnerConfig { alpha: 1.0, warmup: 4, ..Default::default() };
-        assert_eq!([0, 1, 3, 99].map(|played| step_size(&warming, played, 100)), [0.25, 0.5, 1.0, 1.0]);
     }
 }

@@ -9,11 +9,11 @@
 //! Each game and each output has a trace of its own. The games' updates are summed at every ply.
 
 use super::learner::{Learner, Ply, Wave};
+use super::schedule::Rates;
 use super::{LearnerConfig, Loss, td};
 use crate::net::{Engine, Head, Outputs};
 
 pub(super) struct TraceLearner {
-    lambda: f32,
     gamma: f32,
     loss: Loss,
     head: Head,
@@ -27,7 +27,6 @@ pub(super) struct TraceLearner {
 impl TraceLearner {
     pub fn new(config: &LearnerConfig, head: Head) -> Self {
         Self {
-            lambda: config.lambda as f32,
             gamma: config.discount as f32,
             loss: config.loss,
             head,
@@ -56,7 +55,7 @@ impl TraceLearner {
     }
 
     /// `e ← γ·λ·e + ∇V(S_t)`, at the weights that will also value `S_t+1`.
-    fn update_traces(&mut self, engine: &mut dyn Engine, ply: &Ply) {
+    fn update_traces(&mut self, engine: &mut dyn Engine, ply: &Ply, lambda: f32) {
         engine.forward(ply.positions.all(), &mut self.outputs);
         self.seeds.clear();
         for ((&game, &viewpoint), outputs) in ply.games.iter().zip(&ply.viewpoints).zip(&self.outputs) {
@@ -69,7 +68,7 @@ impl TraceLearner {
         for (&game, _) in ply.games.iter().zip(&ply.transitions).filter(|(_, transition)| transition.is_cut) {
             engine.cut_traces(game);
         }
-        engine.update_traces(self.gamma * self.lambda, ply.positions.all(), &ply.games, &self.seeds);
+        engine.update_traces(self.gamma * lambda, ply.positions.all(), &ply.games, &self.seeds);
     }
 }
 
@@ -83,16 +82,16 @@ impl Learner for TraceLearner {
         1
     }
 
-    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], alpha: f32) {
+    fn learn(&mut self, engine: &mut dyn Engine, parts: &mut [&mut dyn Wave], rates: Rates) {
         for wave in parts {
             self.values.clear();
             self.values.resize(wave.games(), None);
             self.errors.resize(wave.games(), Outputs::default());
             engine.reset_traces(wave.games());
             while let Some(ply) = wave.next_ply(engine) {
-                self.update_weights(engine, ply, alpha);
+                self.update_weights(engine, ply, rates.alpha as f32);
                 if !ply.games.is_empty() {
-                    self.update_traces(engine, ply);
+                    self.update_traces(engine, ply, rates.lambda as f32);
                 }
             }
         }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::average::Average;
 use super::learner::{Learner, Wave, new_learner};
 use super::self_play::SelfPlay;
-use super::{LearnerConfig, Optimiser, td};
+use super::{LearnerConfig, Optimiser};
 use crate::game::{Encoder, Game, Playable};
 use crate::net::{Adam, Checkpoint, Device, Engine, NetworkConfig, Snapshot, Weights};
 use crate::random::{Purpose, Stream};
@@ -14,6 +15,7 @@ use crate::{Error, Result};
 #[derive(Clone, PartialEq, Debug)]
 pub(crate) struct TrainerState {
     pub snapshot: Snapshot,
+    pub average: Option<Average>,
     pub games: u64,
     pub plies: u64,
 }
@@ -25,7 +27,16 @@ impl TrainerState {
             steps: 0,
             moments: [(); 2].map(|()| Weights::zeros(&weights.shape)),
         });
-        Self { snapshot: Snapshot { weights, adam }, games: 0, plies: 0 }
+        let average = Average::new(&weights, config);
+        Self { snapshot: Snapshot { weights, adam }, average, games: 0, plies: 0 }
+    }
+
+    /// What a checkpoint holds: the weights, or their running mean if there is one.
+    pub fn checkpoint_weights(self) -> Weights {
+        match self.average {
+            Some(average) => average.read(self.games, &self.snapshot.weights),
+            None => self.snapshot.weights,
+        }
     }
 }
 
@@ -50,7 +61,11 @@ pub struct Trainer<G: Game> {
     total_games: u64,
     seed: u64,
     encoder: Arc<dyn Encoder<G>>,
+    device: Device,
+    /// How many failures the device had reported before this run began.
+    earlier_failures: usize,
     engine: Box<dyn Engine>,
+    average: Option<Average>,
     learner: Box<dyn Learner>,
     game: G,
     /// One for each part of a batch.
@@ -132,6 +147,7 @@ impl<G: Game> Trainer<G> {
     ) -> Result<Self> {
         let learner = new_learner(config, network.outputs);
         config.check_fits(&state.snapshot.weights.shape, device)?;
+        let earlier_failures = device.failures().len();
         let engine = device.engine(&state.snapshot)?;
         let (network, config) = (network.clone(), config.clone());
         Ok(Self {
@@ -140,7 +156,10 @@ impl<G: Game> Trainer<G> {
             total_games,
             seed,
             encoder,
+            device,
+            earlier_failures,
             engine,
+            average: state.average.clone(),
             learner,
             game: game.clone(),
             waves: Vec::new(),
@@ -163,16 +182,20 @@ impl<G: Game> Trainer<G> {
         waves.resize_with(parts as usize, || {
             SelfPlay::new(game, encoder.clone(), self.network.outputs, config, learner.needs_values())
         });
+        let rates = config.rates(self.games, self.total_games);
         for (part, wave) in (0..).zip(&mut *waves) {
+            wave.explore(rates.exploration);
             let numbers = self.games + count * part / parts..self.games + count * (part + 1) / parts;
             wave.begin_wave(numbers.map(|number| Stream::new(self.seed, Purpose::TrainingDice, number)));
         }
 
-        let alpha = td::step_size(config, self.games, self.total_games) as f32;
         let mut parts: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-        learner.learn(&mut *self.engine, &mut parts, alpha);
+        learner.learn(&mut *self.engine, &mut parts, rates);
         self.games += count;
         self.plies += waves.iter().map(|wave| wave.plies).sum::<u64>();
+        if let Some(average) = &mut self.average {
+            average.after_wave(self.games, || self.engine.snapshot().weights);
+        }
     }
 
     /// Games played so far.
@@ -190,9 +213,10 @@ impl<G: Game> Trainer<G> {
         self.games >= self.total_games
     }
 
-    /// The network as it is now, or an error if its weights have stopped being finite.
+    /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
+    /// stopped being finite, or if the device has failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
-        let weights = self.state()?.snapshot.weights;
+        let weights = self.state()?.checkpoint_weights();
         Ok(Checkpoint {
             config: self.network.clone(),
             encoder: self.encoder.clone(),
@@ -203,10 +227,14 @@ impl<G: Game> Trainer<G> {
 
     pub(crate) fn state(&self) -> Result<TrainerState> {
         let snapshot = self.engine.snapshot();
+        if let Some(cause) = self.device.failures().get(self.earlier_failures) {
+            return Err(Error::Failed(format!("the {} device could not do its work: {cause}", self.device)));
+        }
         let moments = snapshot.adam.iter().flat_map(|adam| &adam.moments);
-        if !moments.chain([&snapshot.weights]).all(Weights::is_finite) {
+        let mean = self.average.iter().map(|average| &average.mean);
+        if !moments.chain(mean).chain([&snapshot.weights]).all(Weights::is_finite) {
             return Err(Error::Diverged { games: self.games });
         }
-        Ok(TrainerState { snapshot, games: self.games, plies: self.plies() })
+        Ok(TrainerState { snapshot, average: self.average.clone(), games: self.games, plies: self.plies })
     }
 }

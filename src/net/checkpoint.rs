@@ -12,6 +12,7 @@ use crate::{Error, Result, files};
 
 const EXTENSION: &str = "safetensors";
 const RUN_SUBFOLDER: &str = "checkpoints";
+pub(crate) const RUN_STATUS: &str = "status.json";
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -99,24 +100,66 @@ pub(crate) fn game_in(path: &Path) -> Option<String> {
     Some(TensorFile::open(path).ok()?.header::<Header>().ok()?.game)
 }
 
+/// Names a checkpoint file, or a run folder's newest checkpoint, by what it computes.
+pub(crate) fn fingerprint(path: &Path) -> Result<String> {
+    fingerprint_of(&TensorFile::open(&locate(path)?)?)
+}
+
+pub(crate) fn fingerprint_of(file: &TensorFile) -> Result<String> {
+    let Header { game, network, .. } = file.header()?;
+    let meaning = serde_json::json!([game, network.inputs, network.activation, network.outputs]);
+    file.fingerprint(&meaning.to_string())
+}
+
 /// Where a run folder keeps its checkpoint after `games` games.
 pub(crate) fn path_in_run(run: &Path, games: u64) -> PathBuf {
     run.join(RUN_SUBFOLDER).join(format!("{games:010}.{EXTENSION}"))
 }
 
 /// The numbers of games after which a run folder has checkpoints, in order.
-pub(crate) fn saved_in_run(run: &Path) -> Vec<u64> {
-    let paths = files::list(&run.join(RUN_SUBFOLDER));
+pub(crate) fn saved_in_run(run: &Path) -> Result<Vec<u64>> {
+    let paths = files::list(&run.join(RUN_SUBFOLDER))?;
     let named = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
     let mut games: Vec<u64> = named.filter_map(|path| path.file_stem()?.to_str()?.parse().ok()).collect();
     games.sort_unstable();
-    games
+    Ok(games)
+}
+
+/// A run's newest checkpoint, as its status records it.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub(crate) struct Newest {
+    pub games: u64,
+    pub fingerprint: String,
+}
+
+/// The games after which a run folder's status says that it made a checkpoint.
+fn newest_on_record(run: &Path) -> Result<Option<u64>> {
+    #[derive(Deserialize)]
+    struct Status {
+        state: String,
+        games: u64,
+        checkpoint: Option<Newest>,
+    }
+    let path = run.join(RUN_STATUS);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let status: Status = files::parse_versioned(&path, &files::read_text(&path, 1)?, u32::MAX)?;
+    let last = (status.state == "finished").then_some(status.games);
+    Ok(last.or(status.checkpoint.map(|newest| newest.games)))
 }
 
 fn locate(path: &Path) -> Result<PathBuf> {
     if !path.is_dir() {
         return Ok(path.to_owned());
     }
-    let newest = saved_in_run(path).pop().map(|games| path_in_run(path, games));
+    let recorded = newest_on_record(path)?;
+    let newest = saved_in_run(path)?.pop();
+    if let Some(games) = recorded.filter(|_| newest < recorded) {
+        let problem =
+            "the run's newest checkpoint is missing; restore it, or name an earlier checkpoint's file";
+        return Err(Error::in_file(&path_in_run(path, games), problem));
+    }
+    let newest = newest.map(|games| path_in_run(path, games));
     newest.ok_or_else(|| Error::in_file(path, "no checkpoint here; name one run's folder, such as …/seed-1"))
 }

@@ -43,6 +43,15 @@ impl Device {
         }
     }
 
+    /// Waits for the work that the device has been given, and lists all of it that has failed in this process. Runs
+    /// share a GPU's queue, so a failure puts in doubt every run that was under way.
+    pub(crate) fn failures(self) -> Vec<String> {
+        match self {
+            Self::Cpu | Self::Ndarray => Vec::new(),
+            Self::Wgpu => gpu::failures(),
+        }
+    }
+
     pub(crate) fn engine(self, snapshot: &Snapshot) -> Result<Box<dyn Engine>> {
         match self {
             Self::Cpu => Ok(Box::new(CpuEngine::new(snapshot))),
@@ -73,6 +82,10 @@ mod gpu {
 
     pub fn probe() -> Result<Hardware> {
         Err(absent())
+    }
+
+    pub fn failures() -> Vec<String> {
+        Vec::new()
     }
 
     pub fn engine(_: &Snapshot) -> Result<Box<dyn Engine>> {

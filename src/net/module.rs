@@ -45,7 +45,8 @@ impl<B: Backend> Network<B> {
 
     /// From `[positions, inputs]`, gives what goes into each layer and the logits, `[positions, outputs]`.
     pub fn forward(&self, inputs: Tensor<B, 2>) -> (Vec<Tensor<B, 2>>, Tensor<B, 2>) {
-        let (mut layer_inputs, logits) = self.forward_from_sums(self.layers[0].forward(inputs.clone()));
+        let (mut layer_inputs, logits) =
+            self.forward_from_sums(weighted_sums(&self.layers[0], inputs.clone()));
         layer_inputs.insert(0, inputs);
         (layer_inputs, logits)
     }
@@ -58,7 +59,7 @@ impl<B: Backend> Network<B> {
                 Activation::Sigmoid => sigmoid(sums),
                 Activation::Relu => activation::relu(sums),
             };
-            sums = layer.forward(units.clone());
+            sums = weighted_sums(layer, units.clone());
             layer_inputs.push(units);
         }
         (layer_inputs, sums)
@@ -73,6 +74,30 @@ impl<B: Backend> Network<B> {
 
     pub fn squash(&self, logits: Tensor<B, 2>) -> Tensor<B, 2> {
         if self.shape.head == Head::Equity { sigmoid(logits * 2.0) * 2.0 - 1.0 } else { sigmoid(logits) }
+    }
+}
+
+fn weighted_sums<B: Backend>(layer: &Linear<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
+    let sums = product(inputs, layer.weight.val());
+    layer.bias.iter().fold(sums, |sums, bias| sums + bias.val().unsqueeze())
+}
+
+/// `left · right`. Once both sides of `left` reach 512, Burn picks a kernel that needs more workgroup memory than
+/// Apple's GPUs have, so the shorter side is cut into blocks below that size.
+pub(super) fn product<B: Backend>(left: Tensor<B, 2>, right: Tensor<B, 2>) -> Tensor<B, 2> {
+    const TOO_LONG: usize = 512;
+    const BLOCK: usize = 448;
+    let [rows, inner] = left.dims();
+    if rows.min(inner) < TOO_LONG {
+        left.matmul(right)
+    } else if rows < inner {
+        Tensor::cat(left.split(BLOCK, 0).into_iter().map(|block| block.matmul(right.clone())).collect(), 0)
+    } else {
+        let blocks = left.split(BLOCK, 1).into_iter().zip(right.split(BLOCK, 0));
+        blocks
+            .map(|(left, right)| left.matmul(right))
+            .reduce(Tensor::add)
+            .expect("there are two blocks or more")
     }
 }
 
@@ -161,6 +186,18 @@ pub(super) mod tests {
             outputs,
             Weights { shape: shape.clone(), layers: network.layers.iter().map(layer_gradient).collect() },
         )
+    }
+
+    #[test]
+    fn a_product_in_blocks_equals_the_whole_one() {
+        let small_whole_numbers = |rows: usize, columns: usize| {
+            let values = (0..rows * columns).map(|at| (at * at % 7) as f32).collect();
+            matrix::<NdArray>(values, columns, &Default::default())
+        };
+        for (rows, inner) in [(513, 1000), (1000, 513), (512, 512)] {
+            let (left, right) = (small_whole_numbers(rows, inner), small_whole_numbers(inner, 3));
+            assert_eq!(download(product(left.clone(), right.clone())), download(left.matmul(right)));
+        }
     }
 
     #[test]

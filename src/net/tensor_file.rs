@@ -77,6 +77,15 @@ impl TensorFile {
         files::parse_versioned(&self.path, json, FORMAT)
     }
 
+    /// A fingerprint of `meaning` and of every tensor, whatever order they are stored in.
+    pub fn fingerprint(&self, meaning: &str) -> Result<String> {
+        let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
+        let mut tensors = file.tensors();
+        tensors.sort_by(|a, b| a.0.cmp(&b.0));
+        let contents = tensors.iter().flat_map(|(name, tensor)| [name.as_bytes(), tensor.data()]);
+        Ok(files::fingerprint([meaning.as_bytes()].into_iter().chain(contents)))
+    }
+
     /// The set of weights under `prefix`, which must have exactly this shape.
     pub fn weights(&self, prefix: &str, shape: &Shape) -> Result<Weights> {
         let tensors = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;

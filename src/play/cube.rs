@@ -1,7 +1,7 @@
 //! Gives a player of checkers the doubling cube.
 
 use super::player::first_best;
-use super::{NetPlayer, Player};
+use super::{Judgement, NetPlayer, Player};
 use crate::game::{Playable, Side};
 use crate::net::Head;
 use crate::{Result, Stream};
@@ -30,6 +30,18 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
             return self.checkers.scores(state, moves);
         }
         Ok(self.equities(state).map_or(vec![0.0, -1.0], |[_, taken, passed]| vec![-taken, -passed]))
+    }
+
+    fn judge(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        wanted: Option<G::Move>,
+    ) -> Result<Vec<Judgement>> {
+        if !self.game.is_doubled(state) {
+            return self.checkers.judge(state, moves, wanted);
+        }
+        Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {

@@ -3,8 +3,8 @@
 //! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
 //! the mean, over the opponent's rolls, of the best reply's score.
 
-use super::Player;
 use super::player::first_best;
+use super::{Judgement, Player};
 use crate::game::{Game, Side, Turn};
 use crate::{Result, Stream};
 
@@ -119,6 +119,21 @@ impl<G: Game> Player<G> for Expectimax<G> {
             .collect())
     }
 
+    fn judge(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        wanted: Option<G::Move>,
+    ) -> Result<Vec<Judgement>> {
+        let (mut scores, mut kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        let also = moves.iter().position(|&mv| Some(mv) == wanted).filter(|at| !kept.contains(at));
+        kept.extend(also);
+        self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        let judgement =
+            |(at, score)| Judgement { score, plies: Some(if kept.contains(&at) { self.plies } else { 0 }) };
+        Ok(scores.into_iter().enumerate().map(judgement).collect())
+    }
+
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
         let (mut scores, kept) = self.shortlist(state, moves, self.filter.most[0])?;
         if kept.len() > 1 {
@@ -178,6 +193,21 @@ mod tests {
                 found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4),
                 "{found:?} for {expected:?}"
             );
+        }
+    }
+
+    #[test]
+    fn each_play_is_judged_by_its_own_score_at_its_own_depth() {
+        let mut net = NetPlayer::new(&Backgammon, briefly_trained());
+        let position = rolled("4HPwATDgc/ABMA", "43");
+        let by_depth = [0, 1].map(|plies| enumerate(&mut net, &position, plies).1);
+        let (plays, _) = enumerate(&mut net, &position, 0);
+        let worst = first_best(by_depth[0].iter().map(|score| -score));
+        let mut search = Expectimax::new(&Backgammon, net.fork(), 1, Filter::POINTS);
+        let judged = search.judge(&position, &plays, Some(plays[worst])).unwrap();
+        assert!(judged[worst].plies == Some(1) && judged.iter().any(|play| play.plies == Some(0)));
+        for (at, play) in judged.iter().enumerate() {
+            assert!((play.score - by_depth[play.plies.unwrap() as usize][at]).abs() < 1e-4);
         }
     }
 

@@ -1,6 +1,6 @@
 //! How much decisions give away: a player's on the reference decisions, and those of a recorded game.
 
-use super::{Player, ranked_moves};
+use super::{Player, judged_moves};
 use crate::Result;
 use crate::game::{Game, Playable, Side, Turn};
 use crate::random::{Purpose, Stream};
@@ -36,9 +36,12 @@ pub fn grade<G: Game>(game: &G, judge: &mut dyn Player<G>, moves: &[G::Move]) ->
     for &played in moves {
         if let Turn::Decide(side) = game.turn(&state) {
             turn += 1;
-            let ranked =
-                if game.is_doubled(&state) { Vec::new() } else { ranked_moves(game, judge, &state)? };
-            if let ([(best, top), _, ..], Some((_, score))) =
+            let ranked = if game.is_doubled(&state) {
+                Vec::new()
+            } else {
+                judged_moves(game, judge, &state, Some(played))?
+            };
+            if let ([(best, top), _, ..], Some((_, own))) =
                 (&ranked[..], ranked.iter().find(|(mv, _)| *mv == played))
             {
                 grades.push(Grade {
@@ -47,7 +50,7 @@ pub fn grade<G: Game>(game: &G, judge: &mut dyn Player<G>, moves: &[G::Move]) ->
                     state: state.clone(),
                     played,
                     best: *best,
-                    loss: top - score,
+                    loss: top.score - own.score,
                 });
             }
         }

@@ -27,5 +27,7 @@ pub(crate) use names::{CHAMPION, load_net};
 pub use names::{load_player, looking_ahead};
 pub use net_player::NetPlayer;
 pub use player::Player;
+#[cfg(test)]
 pub(crate) use player::ranked_moves;
+pub(crate) use player::{Judgement, judged_moves};
 pub(crate) use table::Table;

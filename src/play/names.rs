@@ -9,10 +9,10 @@ use super::expectimax::{Expectimax, Filter};
 use super::program::ProgramPlayer;
 use super::uct::Uct;
 use super::{NetPlayer, Player};
-use crate::Result;
 use crate::error::refuse;
 use crate::game::{Chance, Game, Launch, Pick, Playable};
-use crate::net::Checkpoint;
+use crate::net::{Checkpoint, TensorFile, checkpoint};
+use crate::{Result, files};
 
 pub(crate) const CHAMPION: &str = "champion";
 const RANDOM: &str = "random";
@@ -124,6 +124,26 @@ pub(crate) fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>
         }
         _ => refuse!("`{name}` is not a network: give {CHAMPION}, or the path of a checkpoint or run folder"),
     }
+}
+
+/// Names the weights or the program's file behind a player, which can change while its name does not. The look-ahead
+/// is part of it. `None` for a player that has neither.
+pub(crate) fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> {
+    const MAX_PROGRAM_MIB: u64 = 2048;
+    let (bare, plies) = split_look_ahead::<G>(name.trim())?;
+    let is_champion = bare.eq_ignore_ascii_case(CHAMPION);
+    let is_built_in = built_in_names(game).contains(&bare.to_lowercase().as_str());
+    let program = bare.split_once(':').map(|(_, path)| Path::new(path)).filter(|path| path.is_file());
+    let content = match (game.champion(), program) {
+        // The champion also has the game's tables, so it is not the same player as a copy of its weights.
+        (Some(bytes), _) if is_champion => {
+            format!("{CHAMPION} {}", checkpoint::fingerprint_of(&TensorFile::in_memory(CHAMPION, bytes))?)
+        }
+        _ if !is_built_in && Path::new(bare).exists() => checkpoint::fingerprint(Path::new(bare))?,
+        (_, Some(path)) => files::fingerprint([files::read(path, MAX_PROGRAM_MIB)?]),
+        _ => return Ok(None),
+    };
+    Ok(Some(format!("{content}@{}", plies.unwrap_or(0))))
 }
 
 /// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no suffix.

@@ -37,6 +37,17 @@ pub trait Player<G: Game>: Send + Sync {
         Ok(first_best(self.scores(state, moves)?))
     }
 
+    /// Each move's own score, for showing to people. A search that leaves some moves out does search `wanted`.
+    #[doc(hidden)]
+    fn judge(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        _wanted: Option<G::Move>,
+    ) -> Result<Vec<Judgement>> {
+        Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect())
+    }
+
     /// Whether it makes the [`Game::double`] that it could.
     fn doubles(&mut self, _state: &G::State) -> Result<bool> {
         Ok(false)
@@ -59,6 +70,20 @@ pub trait Player<G: Game>: Send + Sync {
     fn fork(&self) -> Box<dyn Player<G>>;
 }
 
+/// A move's score, and what it rests on.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Judgement {
+    pub score: f32,
+    /// The look-ahead behind the score, if the player searches some moves deeper than others.
+    pub plies: Option<u32>,
+}
+
+impl From<f32> for Judgement {
+    fn from(score: f32) -> Self {
+        Self { score, plies: None }
+    }
+}
+
 pub(super) fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
     let better = |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
     scores.into_iter().enumerate().fold((0, f32::NEG_INFINITY), better).0
@@ -71,19 +96,32 @@ pub(super) fn any_best(scores: &[f32], stream: &mut Stream) -> usize {
     tied[stream.below(tied.len())]
 }
 
-/// Every legal move with its score, best first. Among equal scores, the move that the player would make leads.
+/// Every legal move with its judgement: the deepest searched first, and among those the best. Among equals, the move
+/// that the player would make leads. `wanted` is searched as deeply as any.
+pub(crate) fn judged_moves<G: Game>(
+    game: &G,
+    player: &mut dyn Player<G>,
+    state: &G::State,
+    wanted: Option<G::Move>,
+) -> Result<Vec<(G::Move, Judgement)>> {
+    let mut moves = Vec::new();
+    game.moves(state, &mut moves);
+    let order = |a: &Judgement, b: &Judgement| b.plies.cmp(&a.plies).then(b.score.total_cmp(&a.score));
+    let mut ranked: Vec<_> = moves.iter().copied().zip(player.judge(state, &moves, wanted)?).collect();
+    ranked.sort_by(|a, b| order(&a.1, &b.1));
+    if ranked.get(1).is_some_and(|second| second.1 == ranked[0].1) {
+        let chosen = moves[player.choose(state, &moves, &mut Stream::new(0, Purpose::Choices, 0))?];
+        ranked.sort_by(|a, b| order(&a.1, &b.1).then((a.0 != chosen).cmp(&(b.0 != chosen))));
+    }
+    Ok(ranked)
+}
+
+/// The same, with the scores alone.
+#[cfg(test)]
 pub(crate) fn ranked_moves<G: Game>(
     game: &G,
     player: &mut dyn Player<G>,
     state: &G::State,
 ) -> Result<Vec<(G::Move, f32)>> {
-    let mut moves = Vec::new();
-    game.moves(state, &mut moves);
-    let mut ranked: Vec<_> = moves.iter().copied().zip(player.scores(state, &moves)?).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    if ranked.get(1).is_some_and(|second| second.1 == ranked[0].1) {
-        let chosen = moves[player.choose(state, &moves, &mut Stream::new(0, Purpose::Choices, 0))?];
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then((a.0 != chosen).cmp(&(b.0 != chosen))));
-    }
-    Ok(ranked)
+    Ok(judged_moves(game, player, state, None)?.into_iter().map(|(mv, judged)| (mv, judged.score)).collect())
 }

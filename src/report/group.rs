@@ -1,81 +1,109 @@
 //! Runs that differ only in their seed, and short names for such groups.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use toml::Value;
 
-use crate::experiment::{Metric, RunFolder, Settings, State, StoredRun, differing_keys, label};
+use crate::experiment::{Metric, Settings, State, StoredRun, differing_keys, label, plain};
 use crate::stats::Sample;
-use crate::{Error, Result};
 
 /// With more differences than this, a label names only enough of them to be unique.
-pub(super) const LABEL_KEYS: usize = 3;
-
-/// The runs below the folders, and a message for each one that cannot be read.
-pub fn load_runs(folders: &[PathBuf]) -> Result<(Vec<StoredRun>, Vec<String>)> {
-    let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
-    for folder in folders {
-        let found = RunFolder::find_all(folder);
-        if found.is_empty() {
-            let problem = if folder.is_dir() { "no runs here" } else { "not a folder" };
-            return Err(Error::in_file(
-                folder,
-                format!("{problem}; `tdlab run` puts its runs in checkpoints/NAME"),
-            ));
-        }
-        for run in found {
-            run.read().map_or_else(|error| unreadable.push(error.to_string()), |run| runs.push(run));
-        }
-    }
-    if runs.is_empty() { Err(Error::Input(unreadable.join("\n"))) } else { Ok((runs, unreadable)) }
-}
+const LABEL_KEYS: usize = 3;
+/// The one setting of the evaluation that changes what a score means, and not just its noise.
+const LOOK_AHEAD: &str = "evaluation.look_ahead";
 
 pub struct Group {
     pub label: String,
+    pub(super) labelled_keys: Vec<String>,
     pub settings: Settings,
     /// In order of seed.
     pub runs: Vec<StoredRun>,
+    /// Other folders that hold one of those seeds again. Counting them would narrow the intervals falsely.
+    pub(super) copies: Vec<(PathBuf, u64)>,
 }
 
 impl Group {
     /// Groups are told apart by their stored configurations, never by folder names.
     pub fn all(mut runs: Vec<StoredRun>) -> Vec<Self> {
-        runs.sort_by_key(|run| (run.seed, std::cmp::Reverse(run.status.progress.games)));
-        let mut by_identity: HashMap<String, Self> = HashMap::new();
-        for run in runs {
-            let settings = run.config.identity();
-            let group = by_identity.entry(settings.to_string()).or_insert(Self {
+        let is_at_home = |run: &StoredRun| run.folder.path.ends_with(format!("seed-{}", run.seed));
+        runs.sort_by_cached_key(|run| (run.seed, Reverse(run.status.progress.games), !is_at_home(run)));
+        let mut by_name: HashMap<String, Self> = HashMap::new();
+        for (name, run) in group_names(&runs).into_iter().zip(runs) {
+            let group = by_name.entry(name).or_insert_with(|| Self {
                 label: String::new(),
-                settings,
+                labelled_keys: Vec::new(),
+                settings: run.config.reported(),
                 runs: Vec::new(),
+                copies: Vec::new(),
             });
-            // The same seed of the same configuration is the same run, and would narrow the intervals falsely.
-            if group.runs.last().is_none_or(|last| last.seed != run.seed) {
-                group.runs.push(run);
+            match group.runs.last().filter(|last| last.seed == run.seed) {
+                None => group.runs.push(run),
+                Some(last) if last.folder.path.canonicalize().ok() == run.folder.path.canonicalize().ok() => {
+                }
+                Some(_) => group.copies.push((run.folder.path, run.seed)),
             }
         }
-        let mut groups: Vec<Self> = by_identity.into_values().collect();
-        groups.sort_by_cached_key(|group| group.settings.to_string());
+        let mut named: Vec<(String, Self)> = by_name.into_iter().collect();
+        named.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut groups: Vec<Self> = named.into_iter().map(|(_, group)| group).collect();
+        name_parents_by_content(&mut groups);
         let keys = Self::differences(&groups);
         let by_key = |a: &Self, b: &Self, key: &String| compare(a.settings.get(key), b.settings.get(key));
-        groups.sort_by(|a, b| keys.iter().fold(Ordering::Equal, |order, key| order.then(by_key(a, b, key))));
+        groups.sort_by(|a, b| {
+            keys.iter().fold(Ordering::Equal, |order, key| order.then_with(|| by_key(a, b, key)))
+        });
         name(&mut groups, keys);
         groups
     }
 
-    /// The keys that tell the groups apart. Those of the evaluation count only if they are needed for that.
+    /// The keys that differ and can change a score. The evaluation's others count only if they are needed to tell
+    /// the groups apart.
     pub(super) fn differences(groups: &[Self]) -> Vec<String> {
         let mut keys = differing_keys(&groups.iter().map(|group| &group.settings).collect::<Vec<_>>());
         keys.sort_by_key(|key| !key.starts_with("network.") && !key.starts_with("learner."));
-        let training: Vec<String> =
-            keys.iter().filter(|key| !key.starts_with("evaluation.")).cloned().collect();
-        if distinct(groups, |group| label(&group.settings, &training)) == groups.len() {
-            training
+        let telling: Vec<String> = keys
+            .iter()
+            .filter(|key| !key.starts_with("evaluation.") || *key == LOOK_AHEAD)
+            .cloned()
+            .collect();
+        if distinct(groups, |group| label(&group.settings, &telling)) == groups.len() {
+            telling
         } else {
             keys
         }
+    }
+
+    /// The groups' numbers, strongest first. Those with final scores come before those that are under way.
+    pub(super) fn ranking(groups: &[Self], metric: &Metric) -> Vec<usize> {
+        let standing = |group: &Self| {
+            let rung = group
+                .runs
+                .iter()
+                .filter(|run| run.status.state == State::Paused)
+                .map(|run| run.status.progress.games)
+                .max();
+            let reached = if group.final_scores(metric).count() > 0 { u64::MAX } else { rung.unwrap_or(0) };
+            (reached, group.latest(metric).map_or(f64::MIN, |score| metric.sign() * score))
+        };
+        let standings: Vec<(u64, f64)> = groups.iter().map(standing).collect();
+        let mut order: Vec<usize> = (0..groups.len()).collect();
+        order.sort_by(|&a, &b| {
+            standings[b].0.cmp(&standings[a].0).then(standings[b].1.total_cmp(&standings[a].1))
+        });
+        order
+    }
+
+    /// The length of its runs.
+    pub(super) fn games(&self) -> u64 {
+        self.runs[0].config.games
+    }
+
+    /// The finished runs' mean cost.
+    pub(super) fn cpu_seconds(&self) -> Option<f64> {
+        let costs: Sample = self.finished().map(|run| run.status.progress.cpu_seconds).collect();
+        (costs.count() > 0).then(|| costs.mean())
     }
 
     pub fn count(&self, state: State) -> usize {
@@ -90,10 +118,9 @@ impl Group {
         self.runs.iter().filter(|run| run.status.state == State::Finished)
     }
 
-    /// The runs that curves show: not those that diverged, unless all did.
+    /// The runs that curves show: not those that diverged or failed.
     pub(super) fn healthy(&self) -> impl Iterator<Item = &StoredRun> {
-        let all_diverged = self.count(State::Diverged) == self.runs.len();
-        self.runs.iter().filter(move |run| all_diverged || run.status.state != State::Diverged)
+        self.runs.iter().filter(|run| !run.status.has_failed())
     }
 
     /// One score for each finished run: its last checkpoint's.
@@ -105,6 +132,38 @@ impl Group {
     pub fn latest(&self, metric: &Metric) -> Option<f64> {
         let so_far = self.healthy().filter_map(|run| run.metrics.last(&metric.name)).collect();
         [self.final_scores(metric), so_far].iter().find(|scores| scores.count() > 0).map(Sample::mean)
+    }
+}
+
+/// For each run, a name that it shares with the other seeds of its configuration. An experiment that sweeps how one
+/// training is measured gets a configuration for each way.
+fn group_names(runs: &[StoredRun]) -> Vec<String> {
+    let trained = |run: &StoredRun| format!("{} {}", run.identity(), run.status.measures.look_ahead);
+    let names: Vec<String> = runs.iter().map(trained).collect();
+    let (mut first_measured, mut swept) = (HashMap::new(), HashSet::new());
+    for (name, run) in names.iter().zip(runs) {
+        let evaluation = &run.config.evaluation;
+        if *first_measured.entry((name, &run.experiment, run.seed)).or_insert(evaluation) != evaluation {
+            swept.insert(name);
+        }
+    }
+    let in_full = |(name, run): (&String, &StoredRun)| match swept.contains(name) {
+        true => format!("{name} {:?}", run.config.evaluation),
+        false => name.clone(),
+    };
+    names.iter().zip(runs).map(in_full).collect()
+}
+
+/// Gives `start_from` one value for one parent, whatever its paths, and two values for two parents at one path.
+fn name_parents_by_content(groups: &mut [Group]) {
+    let (mut names, mut taken) = (HashMap::new(), HashSet::new());
+    for Group { settings, runs, .. } in groups {
+        let Some(parent) = &runs[0].status.parent else { continue };
+        let name = names.entry(parent.lineage.clone()).or_insert_with(|| {
+            let path = plain(settings.get("start_from"));
+            if taken.insert(path.clone()) { path } else { format!("{path} ({})", parent.lineage) }
+        });
+        settings.insert("start_from".into(), name.clone().into());
     }
 }
 
@@ -124,11 +183,14 @@ fn name(groups: &mut [Group], keys: Vec<String>) {
     for key in &keys {
         let before = distinct(groups, |group| full_label(group, &named));
         named.push(key.clone());
-        if keys.len() > LABEL_KEYS && distinct(groups, |group| full_label(group, &named)) == before {
+        let tells_nothing = || distinct(groups, |group| full_label(group, &named)) == before;
+        if keys.len() > LABEL_KEYS && key != LOOK_AHEAD && tells_nothing() {
             named.pop();
         }
     }
-    groups.iter_mut().for_each(|group| group.label = full_label(group, &named));
+    for group in groups {
+        (group.label, group.labelled_keys) = (full_label(group, &named), named.clone());
+    }
 }
 
 /// Numbers by size, and before everything else.

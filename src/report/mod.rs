@@ -1,111 +1,151 @@
 //! From run folders to answers: comparisons, tables, plots and one HTML page.
 
-mod comparison;
+mod answer;
+mod by_setting;
 mod curve;
+mod details;
+mod equal_time;
+mod evidence;
 mod export;
 mod group;
+mod head_to_head;
 mod html;
+mod options;
 mod plots;
 mod sections;
 mod table;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
-pub use group::{Group, load_runs};
-pub use table::{Table, thousands};
+pub use group::Group;
+pub use options::ReportOptions;
+pub use table::{Table, thousands, wrapped};
 
-use crate::error::refuse;
-use crate::experiment::{Metric, Stage, StoredRun};
+use crate::experiment::{Metric, Record, StoredRun, game_of, load_runs};
+use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Result, files};
-use comparison::Comparison;
+use by_setting::BySetting;
+use equal_time::EqualTime;
+use evidence::Evidence;
+use head_to_head::HeadToHead;
+use sections::Medium;
 
-/// What to judge by.
-#[derive(clap::Args, Default, Clone)]
-#[command(next_help_heading = "Report")]
-pub struct ReportOptions {
-    /// What to compare: points, win_rate, reference_error, or one opponent's, such as points/random
-    /// [default: points, or win_rate if a network ignores gammons]
-    #[arg(long)]
-    pub metric: Option<String>,
-    /// The strength whose cost is tabled, such as 0.6 for 60% wins [default: one that every configuration reaches]
-    #[arg(long, allow_negative_numbers = true)]
-    pub target: Option<f64>,
-}
-
-impl ReportOptions {
-    pub fn check(&self, metric: &Metric) -> Result<()> {
-        let possible = if metric.is_share() { 0.0..=1.0 } else { f64::MIN..=f64::MAX };
-        if let Some(target) = self.target.filter(|target| !possible.contains(target)) {
-            refuse!("--target {target} is not a possible {}; write 60% wins as 0.6", metric.name);
-        }
-        Ok(())
-    }
-}
+/// Is told how many of how many head-to-head matches are over, and says whether to go on.
+pub type Watcher<'a> = &'a dyn Fn(usize, usize) -> bool;
 
 pub struct Report {
     pub title: String,
     metric: Metric,
     target: Option<f64>,
-    /// The configurations that claims are made about.
+    /// The configurations that claims are made about, in the order of their settings.
     groups: Vec<Group>,
+    /// Their numbers, strongest first.
+    ranking: Vec<usize>,
     /// Those that only picked the settings of `groups`.
     tuning: Vec<Group>,
+    /// Those whose seeds were not fresh, or that tuning no longer picks.
+    set_aside: Vec<Group>,
+    /// Of the experiments that the runs belong to.
+    records: Vec<Record>,
+    rules: Rules,
     comparisons: Vec<Comparison>,
+    equal_time: EqualTime,
+    head_to_head: Option<HeadToHead>,
+    by_setting: Option<BySetting>,
     /// Folders that could not be read.
     unreadable: Vec<String>,
+    /// Whatever a reader must know before trusting the rest.
+    warnings: Vec<String>,
 }
 
 impl Report {
     /// Reports on every run below the folders, finished or not.
-    pub fn new(folders: &[PathBuf], options: &ReportOptions) -> Result<Self> {
+    pub fn new(folders: &[PathBuf], options: &ReportOptions, watcher: Watcher) -> Result<Self> {
         let (runs, unreadable) = load_runs(folders)?;
-        if let Some(other) = runs.iter().find(|run| run.config.game != runs[0].config.game) {
-            refuse!(
-                "these are runs of both {} and {}; name the folders of one game",
-                runs[0].config.game,
-                other.config.game
-            );
-        }
-        Self::from_runs(runs, unreadable, options)
+        game_of(&runs)?;
+        let mut report = Self::from_evidence(Evidence::sort(runs, unreadable, folders), options)?;
+        report.play_head_to_head(watcher)?;
+        Ok(report)
     }
 
-    fn from_runs(runs: Vec<StoredRun>, unreadable: Vec<String>, options: &ReportOptions) -> Result<Self> {
-        let mut names: Vec<&str> = runs.iter().map(|run| run.experiment.as_str()).collect();
+    fn from_evidence(mut evidence: Evidence, options: &ReportOptions) -> Result<Self> {
+        let mut names: Vec<&str> = evidence.claims.iter().map(|run| run.experiment.as_str()).collect();
         names.sort_unstable();
         names.dedup();
         let title = names.join(" + ");
-        let metric = Metric::choose(
-            options.metric.as_deref(),
-            &runs.iter().map(|run| &run.config).collect::<Vec<_>>(),
-        )?;
-        options.check(&metric)?;
-        let (mut tuning, mut finals): (Vec<_>, Vec<_>) =
-            runs.into_iter().partition(|run| run.status.stage == Stage::Tuning);
-        if finals.is_empty() {
-            std::mem::swap(&mut tuning, &mut finals);
-        }
-        let groups = Group::all(finals);
+        let until = evidence.records.iter().find_map(Record::until).cloned();
+        let strengths = Metric::shared(&evidence.claims.iter().collect::<Vec<_>>());
+        // The report's verdicts are those that stopped the experiment, unless others are asked for.
+        let deciding = Metric::choose(until.as_ref().and_then(|until| until.metric.as_deref()), &strengths)
+            .unwrap_or_else(|_| Metric::first_of(&strengths));
+        let metric = options
+            .metric
+            .as_deref()
+            .map_or(Ok(deciding.clone()), |name| Metric::choose(Some(name), &strengths))?;
+        options.check_target(&metric)?;
+        evidence.keep_to_one_opponent(&metric);
+
+        let looks = evidence.looks();
+        let Evidence { claims, tuning, set_aside, records, unreadable, warnings } = evidence;
+        let groups = Group::all(claims);
+        let rules = Rules {
+            sign: metric.sign(),
+            bounds: metric.bounds(&groups[0].runs[0].config.game),
+            looks,
+            margin: until.and_then(|until| until.margin).filter(|_| metric == deciding),
+            baseline: options.find_baseline(
+                &groups.iter().map(|group| (&*group.label, &group.settings)).collect::<Vec<_>>(),
+            )?,
+        };
         let scores: Vec<_> = groups.iter().map(|group| group.final_scores(&metric)).collect();
-        let comparisons = Comparison::all(&scores, &metric);
-        Ok(Self {
+        let mut report = Self {
             title,
-            metric,
             target: options.target,
-            groups,
+            ranking: Group::ranking(&groups, &metric),
             tuning: Group::all(tuning),
-            comparisons,
+            set_aside: Group::all(set_aside),
+            records,
+            comparisons: Comparison::all(&scores, &rules),
+            equal_time: EqualTime::find(&groups, &metric, &rules),
+            head_to_head: None,
+            by_setting: None,
+            rules,
+            groups,
+            metric,
             unreadable,
-        })
+            warnings,
+        };
+        report.by_setting = BySetting::new(&report, options)?;
+        report.warnings.extend(report.doubts());
+        Ok(report)
     }
 
-    /// The tables that answer the question, for a terminal.
+    fn runs(&self) -> impl Iterator<Item = &StoredRun> {
+        self.groups.iter().flat_map(|group| &group.runs)
+    }
+
+    fn bounds(&self, metric: &Metric) -> Bounds {
+        metric.bounds(&self.groups[0].runs[0].config.game)
+    }
+
+    /// The answer, the warnings and the tables behind them, for a terminal of 80 columns.
     pub fn text(&self) -> String {
-        self.headline_tables().iter().map(Table::to_string).collect::<Vec<_>>().join("\n\n")
+        let mut parts = vec![wrapped(&self.answer())];
+        parts.extend(self.by_setting.iter().filter_map(BySetting::summary).map(|summary| wrapped(&summary)));
+        parts.extend(self.warnings.iter().map(|warning| wrapped(&format!("Warning: {warning}"))));
+        let mut tables = self.main_tables(Medium::Terminal);
+        tables.extend(self.target.and_then(|_| self.cost_of_strength()));
+        tables.extend(self.unlabelled_differences(Medium::Terminal));
+        parts.extend(tables.iter().map(Table::narrow));
+        parts.push(wrapped(&format!("Fixed settings: {}.", self.fixed_settings_in_brief())));
+        parts.extend(self.builds().iter().map(|build| wrapped(build)));
+        parts.join("\n\n")
     }
 
-    /// Writes the plots, the CSV files and `report.html`.
+    /// Writes the plots, the CSV files and `report.html`, and removes the plots that an earlier report had besides.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let figures = plots::figures(self);
         let mut drawings = Vec::new();
@@ -117,17 +157,14 @@ impl Report {
             }
             drawings.push(svg);
         }
+        for stale in plots::FILE_STEMS
+            .iter()
+            .filter(|&&name| figures.iter().all(|figure| figure.file_stem != Some(name)))
+        {
+            files::remove(&folder.join(format!("{stale}.svg")))?;
+            files::remove(&folder.join(format!("{stale}.png")))?;
+        }
         self.save_csv(folder)?;
         files::save(&folder.join("report.html"), html::page(self, &drawings))
-    }
-
-    /// The groups' numbers, strongest first.
-    fn ranking(&self) -> Vec<usize> {
-        let strength = |&group: &usize| {
-            self.groups[group].latest(&self.metric).map_or(f64::MIN, |score| self.metric.sign() * score)
-        };
-        let mut order: Vec<usize> = (0..self.groups.len()).collect();
-        order.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-        order
     }
 }

@@ -1,281 +1,275 @@
-//! The report's tables, in words.
+//! The tables that the answer rests on: the ranked scores, and the differences between them.
 
-use super::comparison::Comparison;
-use super::curve::first_reaches;
-use super::group::LABEL_KEYS;
+use super::equal_time::EqualTime;
+use super::warnings::first_few;
 use super::{Group, Report, Table, thousands};
-use crate::experiment::{Metric, Stage, State, StoredRun, label};
-use crate::stats::{Interval, Sample};
+use crate::experiment::{Metric, State, StoredRun};
+use crate::stats::{Comparison, Interval};
 
+/// A terminal shows at most this many rows of a table.
+pub(super) const TERMINAL_ROWS: usize = 12;
 /// With more comparisons than this, a terminal shows only the leader's.
-const SHORT_TABLE: usize = 6;
-/// Costs closer than this ratio count as equal.
-const EQUAL_COST: f64 = 1.15;
+const FEW_COMPARISONS: usize = 6;
+/// Two labels no longer than this fit beside a comparison's figures. Longer ones give way to their ranks.
+const SHORT_LABEL: usize = 10;
+const MOST_SEEDS_SHOWN: usize = 20;
 
-fn seconds(seconds: f64) -> String {
-    if seconds < 100.0 {
-        format!("{seconds:.1} s")
-    } else {
-        format!("{} s", thousands(seconds.round() as u64))
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Medium {
+    /// 80 columns, and a screenful.
+    Terminal,
+    Page,
+}
+
+impl Medium {
+    /// Cuts a long table short, and says so.
+    pub fn fit(self, mut table: Table) -> Table {
+        if self == Self::Terminal && table.rows.len() > TERMINAL_ROWS {
+            let rest = table.rows.drain(TERMINAL_ROWS - 2..).count();
+            table.notes.insert(0, format!("The other {rest} rows are in report.html."));
+        }
+        table
     }
 }
 
-fn p_value(p: f64) -> String {
-    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+pub(super) fn seconds(seconds: f64) -> String {
+    match seconds {
+        ..1.0 => format!("{seconds:.2} s"),
+        ..100.0 => format!("{seconds:.1} s"),
+        _ => format!("{} s", thousands(seconds.round() as u64)),
+    }
+}
+
+/// `equals` goes before a p-value that is large enough to be written out.
+pub(super) fn p_value(p: f64, equals: &str) -> String {
+    if p < 0.001 { format!("<{}0.001", equals.trim_start_matches('=')) } else { format!("{equals}{p:.3}") }
 }
 
 impl Report {
-    pub(super) fn headline_tables(&self) -> Vec<Table> {
-        let mut scores = self.scores("final checkpoints", &self.groups, false);
-        scores.notes.extend(self.warnings());
-        let equal_games = self.differences(self.difference_title(), &self.comparisons, SHORT_TABLE);
-        [Some(scores), equal_games, self.at_equal_time(SHORT_TABLE), self.settings()]
+    pub(super) fn main_tables(&self, medium: Medium) -> Vec<Table> {
+        let mut scores = self.scores("final checkpoints", &self.groups, &self.metric, medium);
+        let set_aside: usize = self.set_aside.iter().map(|group| group.runs.len()).sum();
+        if set_aside > 0 {
+            scores.notes.push(format!(
+                "{set_aside} other runs are set aside: their seeds chose the winners, or tuning does not pick their settings."
+            ));
+        }
+        let mut differences =
+            self.differences(self.difference_title(), &self.comparisons, &self.metric, medium);
+        if let Some(table) = &mut differences {
+            table.notes.extend(self.advice());
+        }
+        [Some(scores), differences, self.at_equal_time(medium), self.against_each_other(medium)]
             .into_iter()
             .flatten()
             .collect()
     }
 
-    pub(super) fn full_tables(&self) -> Vec<Table> {
-        let mut scores = self.scores("final checkpoints", &self.groups, true);
-        scores.notes.extend(self.warnings());
-        let tuning = (!self.tuning.is_empty()).then(|| {
-            self.scores("tuning runs", &self.tuning, true)
-                .note("These picked the settings above, so the best of them are flattered.")
-        });
-        let equal_games = self.differences(self.difference_title(), &self.comparisons, usize::MAX);
-        let tables = [
-            Some(scores),
-            equal_games,
-            self.at_equal_time(usize::MAX),
-            self.cost_of_strength(),
-            Some(self.other_measures()),
-        ];
-        tables.into_iter().chain([self.settings(), tuning]).flatten().collect()
-    }
-
     fn difference_title(&self) -> String {
-        let games = self.groups[0].runs[0].config.games;
-        if self.groups.iter().all(|group| group.runs[0].config.games == games) {
+        let games = self.groups[0].games();
+        if self.groups.iter().all(|group| group.games() == games) {
             format!("Differences at equal games ({})", thousands(games))
         } else {
             "Differences between final checkpoints".into()
         }
     }
 
-    fn scores(&self, what: &str, groups: &[Group], with_every_seed: bool) -> Table {
-        let metric = &self.metric;
-        let row = |group: &Group| {
+    fn advice(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let is_open =
+            self.comparisons.iter().any(|comparison| comparison.test.is_some() && !comparison.is_settled());
+        if is_open && self.rules.looks == 1 {
+            notes.push(
+                "Needs: about how many seeds each would find a gap of this size four times in five. Adding seeds until a \
+                 verdict appears makes false ones likely; let [until] add them, in a new experiment."
+                    .into(),
+            );
+        } else if is_open {
+            notes.push("Needs: about how many seeds each would find a gap of this size four times in five, in one look.".into());
+        }
+        if let EqualTime::Withheld(reason) = &self.equal_time {
+            notes.push(format!("There is no verdict at equal CPU time: {reason}."));
+        }
+        notes
+    }
+
+    /// Ranked, with the strongest first.
+    pub(super) fn scores(&self, what: &str, groups: &[Group], metric: &Metric, medium: Medium) -> Table {
+        let row = |(rank, group): (usize, &Group)| {
             let scores = group.final_scores(metric);
-            let mean = group.latest(metric).map_or("none yet".into(), |mean| metric.show(mean));
+            let (scored, all) = (scores.count() as usize, group.runs.len());
+            let interval = self.bounds(metric).interval_over_runs(&scores);
             let seed = |run: &StoredRun| Some(metric.show(run.metrics.last(&metric.name)?));
-            let seeds: Vec<_> = group.finished().filter_map(seed).collect();
+            let shows_seeds = medium == Medium::Page && (2..=MOST_SEEDS_SHOWN).contains(&scored);
             vec![
+                if groups.len() > 1 { rank.to_string() } else { String::new() },
                 group.label.clone(),
-                if seeds.len() == group.runs.len() {
-                    seeds.len().to_string()
-                } else {
-                    format!("{} of {}", seeds.len(), group.runs.len())
-                },
-                if scores.count() > 0 || group.latest(metric).is_none() {
-                    mean
-                } else {
-                    format!("{mean} so far")
-                },
-                scores.interval().map_or(String::new(), |Interval(low, high)| {
+                if scored == all { all.to_string() } else { format!("{scored} of {all}") },
+                mean_or_fate(group, metric),
+                interval.map_or(String::new(), |Interval(low, high)| {
                     format!("{} to {}", metric.show(low), metric.show(high))
                 }),
                 group.cpu_seconds().map_or(String::new(), seconds),
-                if seeds.len() > 1 && (with_every_seed || seeds.len() <= 5) {
-                    seeds.join(" ")
-                } else {
-                    String::new()
-                },
+                group.finished().filter(|_| shows_seeds).filter_map(seed).collect::<Vec<_>>().join(" "),
             ]
         };
-        let header = ["Configuration", "Seeds", "Mean", "95% interval", "CPU a run", "Each seed"];
-        let count = |of: fn(&Group) -> usize| groups.iter().map(of).sum::<usize>();
-        let counts = [
-            count(|g| g.count(State::Finished)),
-            count(|g| g.count(State::Unfinished)),
-            count(Group::failures),
-        ];
-        let mut table = Table::new(format!("{}: {what}", metric.title()), &header, groups.iter().map(row))
-            .without_empty_columns()
-            .note(format!("Runs: {} finished, {} unfinished, {} failed.", counts[0], counts[1], counts[2]));
-        for group in groups {
+        let ranked = Group::ranking(groups, metric).into_iter().map(|group| &groups[group]);
+        let header = ["#", "Configuration", "Seeds", "Mean", "95% interval", "CPU a run", "Each seed"];
+        let has_metric =
+            metric.opponent().is_some() || groups.iter().any(|group| group.latest(metric).is_some());
+        let title = if has_metric { format!("{}: {what}", metric.title()) } else { "No scores".into() };
+        let mut table =
+            medium.fit(Table::new(title, &header, (1..).zip(ranked).map(row)).without_empty_columns());
+
+        let count = |state| groups.iter().map(|group| group.count(state)).sum::<usize>();
+        let (finished, unfinished, paused) =
+            (count(State::Finished), count(State::Unfinished), count(State::Paused));
+        let halved = if paused > 0 { format!(", {paused} stopped at a rung") } else { String::new() };
+        let failed = count(State::Diverged) + count(State::Failed);
+        table
+            .notes
+            .push(format!("Runs: {finished} finished, {unfinished} unfinished, {failed} failed{halved}."));
+        let failures = groups.iter().flat_map(|group| {
             let failure = |run: &StoredRun| {
                 Some(format!("Failed: {}, seed {}: {}", group.label, run.seed, run.status.error.as_ref()?))
             };
-            table.notes.extend(group.runs.iter().filter_map(failure));
-        }
+            group.runs.iter().filter_map(failure)
+        });
+        table.notes.extend(if medium == Medium::Page {
+            failures.collect()
+        } else {
+            first_few(failures, "runs failed")
+        });
         table
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<String> =
-            self.unreadable.iter().map(|problem| format!("Left out: {problem}")).collect();
-        if self.groups.iter().any(|group| group.failures() > 0 && group.count(State::Finished) > 0) {
-            warnings.push("Means leave out the failed runs, which flatters their configurations.".into());
-        }
-        if self.groups[0].runs[0].status.stage == Stage::Tuning {
-            warnings.push(
-                "These are tuning runs. The winners have not been confirmed on fresh seeds yet.".into(),
-            );
-        }
-        warnings
-    }
-
-    fn differences(&self, title: String, comparisons: &[Comparison], most_rows: usize) -> Option<Table> {
+    fn differences(
+        &self,
+        title: String,
+        comparisons: &[Comparison],
+        metric: &Metric,
+        medium: Medium,
+    ) -> Option<Table> {
         let leader = comparisons.first()?.groups[0];
-        let is_family = comparisons.iter().filter(|comparison| comparison.test.is_some()).count() > 1;
-        let change = |value| self.metric.show_change(value);
-        let row = |comparison: &Comparison| {
-            let [ahead, behind] = comparison.groups.map(|group| self.groups[group].label.clone());
-            let verdict = match (comparison.test, comparison.seeds_needed) {
-                (Some(test), _) if test.conclusive => "A is stronger".into(),
-                (Some(_), Some(seeds)) if seeds <= 1000 => {
-                    format!("inconclusive: needs about {seeds} seeds each")
-                }
-                (Some(_), _) => "inconclusive: needs over 1,000 seeds each".into(),
-                (None, _) => "inconclusive: needs seeds that differ, two or more each".into(),
+        let shows_all =
+            medium == Medium::Page || comparisons.len() <= FEW_COMPARISONS || self.rules.baseline.is_some();
+        let shown: Vec<_> = comparisons
+            .iter()
+            .filter(|comparison| shows_all || comparison.groups.contains(&leader))
+            .collect();
+        let by_rank = medium == Medium::Terminal
+            && self.groups.iter().any(|group| group.label.chars().count() > SHORT_LABEL);
+        let ranks = self.ranks();
+        let name = |group: usize| {
+            if by_rank { format!("#{}", ranks[group]) } else { self.groups[group].label.clone() }
+        };
+        let row = |comparison: &&Comparison| {
+            let Comparison { groups, gap, test, seeds_needed } = **comparison;
+            let verdict = match test {
+                Some(test) if test.conclusive => "A is stronger",
+                Some(test) if test.within_margin => "within margin",
+                _ => "inconclusive",
             };
-            let interval = comparison
-                .test
-                .map(|test| format!("{} to {}", change(test.holm_ci95.0), change(test.holm_ci95.1)));
-            let p = comparison.test.map(|test| p_value(test.holm_p_value));
+            let show =
+                |Interval(low, high)| format!("{} to {}", metric.show_change(low), metric.show_change(high));
             vec![
-                ahead,
-                behind,
-                change(comparison.gap),
-                interval.unwrap_or_default(),
-                p.unwrap_or_default(),
-                verdict,
+                name(groups[0]),
+                name(groups[1]),
+                metric.show_change(gap),
+                test.map(|test| show(test.holm_ci95)).unwrap_or_default(),
+                test.map(|test| p_value(test.holm_p_value, "")).unwrap_or_default(),
+                verdict.into(),
+                seeds_needed
+                    .map(|seeds| if seeds > 999 { ">999".into() } else { seeds.to_string() })
+                    .unwrap_or_default(),
             ]
         };
-        let shown: Vec<_> =
-            comparisons.iter().filter(|c| comparisons.len() <= most_rows || c.groups[0] == leader).collect();
-        let header = ["A", "B", "A − B", "95% interval", "p", "Verdict"];
-        let mut table = Table::new(title, &header, shown.iter().copied().map(row)).without_empty_columns();
-        if is_family {
-            table.notes.push(
-                "Welch intervals over the seeds; they and p have Holm's correction for all pairs.".into(),
-            );
-        } else if comparisons.iter().any(|comparison| comparison.test.is_some()) {
-            table.notes.push("Welch interval over the seeds.".into());
-        }
-        if shown.len() < comparisons.len() {
+        let header = ["A", "B", "A − B", "95% interval", "p", "Verdict", "Needs"];
+        let mut table = medium.fit(Table::new(title, &header, shown.iter().map(row)).without_empty_columns());
+        if shown.len() < comparisons.len() && shown.len() <= TERMINAL_ROWS {
             table.notes.push("The other pairs are in report.html.".into());
+        }
+        table.notes.extend(self.method(comparisons, metric));
+        if comparisons.iter().any(|comparison| comparison.test.is_none()) {
+            table.notes.push("A verdict needs two or more seeds on each side, whose scores differ.".into());
         }
         Some(table)
     }
 
-    /// The comparisons after the time that the cheapest configuration takes, if costs differ.
-    pub(super) fn equal_time(&self) -> Option<(f64, Vec<Comparison>)> {
-        let costs = || self.groups.iter().filter_map(Group::cpu_seconds);
-        let least =
-            costs().reduce(f64::min).filter(|&least| costs().any(|cost| cost > EQUAL_COST * least))?;
-        // Runs of different lengths were given their own budgets on purpose.
-        let games = self.groups[0].runs[0].config.games;
-        let scores: Vec<Sample> =
-            self.groups.iter().map(|group| group.scores_after(least, &self.metric)).collect();
-        self.groups
-            .iter()
-            .all(|group| group.runs[0].config.games == games)
-            .then(|| (least, Comparison::all(&scores, &self.metric)))
+    /// For each group, its place from 1.
+    pub(super) fn ranks(&self) -> Vec<usize> {
+        let mut ranks = vec![0; self.groups.len()];
+        (1..).zip(&self.ranking).for_each(|(rank, &group)| ranks[group] = rank);
+        ranks
     }
 
-    fn at_equal_time(&self, most_rows: usize) -> Option<Table> {
-        let (time, comparisons) = self.equal_time()?;
-        let table = self.differences(
-            format!("Differences at equal CPU time ({})", seconds(time)),
-            &comparisons,
-            most_rows,
-        )?;
-        Some(table.note("Slower configurations are read off their curves, before a falling step size has finished falling."))
-    }
-
-    /// `--target`, or else a round figure a little short of the weakest configuration's score.
-    fn target(&self) -> Option<f64> {
-        let metric = &self.metric;
-        let step = if metric.is_share() {
-            0.05
-        } else if metric.sign() < 0.0 {
-            5.0
+    fn method(&self, comparisons: &[Comparison], metric: &Metric) -> Option<String> {
+        let tested = comparisons.iter().filter(|comparison| comparison.test.is_some()).count();
+        let mut corrections = Vec::new();
+        if tested > 1 {
+            let family =
+                if self.rules.baseline.is_some() { "the pairs with the baseline" } else { "all pairs" };
+            corrections.push(format!("{family} (Holm)"));
+        }
+        corrections
+            .extend((self.rules.looks > 1).then(|| format!("the {} looks of [until]", self.rules.looks)));
+        let corrected = if corrections.is_empty() {
+            String::new()
         } else {
-            0.1
+            format!(", corrected for {}", corrections.join(" and "))
         };
-        let scores =
-            self.groups.iter().filter(|group| group.failures() == 0).filter_map(|group| group.latest(metric));
-        let weakest = scores.map(|score| metric.sign() * score).reduce(f64::min);
-        self.target.or(weakest.map(|weakest| metric.sign() * (weakest / step - 0.2).floor() * step))
+        let test = if *metric == self.metric {
+            "Welch's test over the seeds"
+        } else {
+            "Student's test over the pairs of seeds"
+        };
+        (tested > 0).then(|| format!("{test}{corrected}."))
     }
 
-    pub fn cost_of_strength(&self) -> Option<Table> {
-        let target = self.target()?;
-        let row = |group: &Group| {
-            // A seed that never gets there counts as infinitely slow, which a median can bear.
-            let costs = |column: &str| {
-                let cost = |run: &StoredRun| {
-                    first_reaches(&run.metrics.curve(column, &self.metric.name), target, &self.metric)
-                };
-                let mut costs: Vec<f64> =
-                    group.runs.iter().map(|run| cost(run).unwrap_or(f64::INFINITY)).collect();
-                costs.sort_by(f64::total_cmp);
-                costs
-            };
-            let median = |costs: Vec<f64>, show: fn(f64) -> String| {
-                let middle = (costs[(costs.len() - 1) / 2] + costs[costs.len() / 2]) / 2.0;
-                if middle.is_finite() { show(middle) } else { "–".into() }
-            };
-            let reached = costs("games").iter().filter(|cost| cost.is_finite()).count();
-            let games = median(costs("games"), |games| thousands(games.round() as u64));
-            vec![
-                group.label.clone(),
-                format!("{reached} of {}", group.runs.len()),
-                games,
-                median(costs("cpu_seconds"), seconds),
-            ]
+    fn at_equal_time(&self, medium: Medium) -> Option<Table> {
+        let EqualTime::Compared { cpu_seconds, readings, comparisons } = &self.equal_time else {
+            return None;
         };
-        let title =
-            format!("Cost of reaching {} ({})", self.metric.show(target), self.metric.title().to_lowercase());
-        let table = Table::new(
-            title,
-            &["Configuration", "Seeds that reach it", "Games", "CPU time"],
-            self.groups.iter().map(row),
-        );
-        Some(table.note("Medians over the seeds of where each curve first crosses the level."))
-    }
-
-    pub(super) fn measures(&self) -> Vec<Metric> {
-        let configs: Vec<_> = self.groups.iter().map(|group| &group.runs[0].config).collect();
-        Metric::strengths(&configs).into_iter().chain(Metric::DIAGNOSTICS.map(Metric::new)).collect()
-    }
-
-    fn other_measures(&self) -> Table {
-        let measures = self.measures();
-        let row = |group: &Group| {
-            let cells = measures
-                .iter()
-                .map(|metric| group.latest(metric).map_or(String::new(), |mean| metric.show(mean)));
-            [group.label.clone()].into_iter().chain(cells).collect()
+        let title = format!("Differences at equal CPU time (at most {} a run)", seconds(*cpu_seconds));
+        let read = |&group: &usize| {
+            let reading = readings[group]?;
+            Some(format!(
+                "{} after {} games ({})",
+                self.groups[group].label,
+                thousands(reading.games),
+                seconds(reading.mean_seconds)
+            ))
         };
-        let mut table = Table::new(
-            "Every measure, as means over the seeds",
-            &["Configuration"],
-            self.groups.iter().map(row),
-        );
-        table.header.extend(measures.iter().map(Metric::title));
-        table.without_empty_columns().note(
-            "Error is in thousandths of a point a decision, and lower is better. TD error, saturation and game length \
-             come from 100 self-play games, and are not strength.",
+        let most = if medium == Medium::Page { usize::MAX } else { 4 };
+        let checkpoints: Vec<String> = self.ranking.iter().filter_map(read).collect();
+        let rest = if checkpoints.len() > most { "; and so on" } else { "" };
+        let listed = checkpoints[..checkpoints.len().min(most)].join("; ");
+        Some(
+            self.differences(title, comparisons, &self.metric, medium)?
+                .note(format!("Checkpoints, with their mean CPU time: {listed}{rest}.")),
         )
     }
 
-    /// What the labels leave out, if they leave out anything.
-    fn settings(&self) -> Option<Table> {
-        let keys = Group::differences(&self.groups);
-        let rows = self.groups.iter().map(|group| vec![group.label.clone(), label(&group.settings, &keys)]);
-        (keys.len() > LABEL_KEYS)
-            .then(|| Table::new("How the configurations differ", &["Configuration", "Settings"], rows))
+    fn against_each_other(&self, medium: Medium) -> Option<Table> {
+        let matches = self.head_to_head.as_ref()?;
+        let measure =
+            if matches.metric.is_share() { "A's share of the wins less B's" } else { "A's points a game" };
+        let title = format!("Head to head: {measure}, in matches of {} games", thousands(matches.games));
+        self.differences(title, &matches.comparisons, &matches.metric, medium)
+    }
+}
+
+/// The mean final score, or what there is instead.
+fn mean_or_fate(group: &Group, metric: &Metric) -> String {
+    let reached = group.runs.iter().map(|run| run.status.progress.games).max().unwrap_or(0);
+    match group.latest(metric) {
+        Some(mean) if group.final_scores(metric).count() > 0 => metric.show(mean),
+        Some(mean) if group.count(State::Paused) > 0 => {
+            format!("{} at {}", metric.show(mean), thousands(reached))
+        }
+        Some(mean) => format!("{} so far", metric.show(mean)),
+        None if group.count(State::Diverged) == group.runs.len() => "diverged".into(),
+        None if group.failures() == group.runs.len() => "failed".into(),
+        None => "none".into(),
     }
 }

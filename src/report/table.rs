@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-use comfy_table::{CellAlignment, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
+
+/// The width of the narrowest terminal that is provided for.
+const COLUMNS: u16 = 80;
+/// The titles of the columns that hold users' text, which can be of any length.
+const LABEL_COLUMNS: [&str; 3] = ["Configuration", "Settings", "Folder"];
 
 #[derive(Default)]
 pub struct Table {
@@ -43,19 +48,45 @@ impl Table {
             |cell: &str| !cell.trim_end_matches(" s").contains(|c: char| c.is_alphabetic() || c == ' ');
         self.rows.iter().all(|row| is_figure(&row[column]))
     }
-}
 
-impl fmt::Display for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn drawn(&self) -> comfy_table::Table {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::UTF8_BORDERS_ONLY).set_header(&self.header).add_rows(&self.rows);
         for (_, column) in table.column_iter_mut().enumerate().filter(|(number, _)| self.is_numeric(*number))
         {
             column.set_cell_alignment(CellAlignment::Right);
         }
-        write!(f, "{}\n{table}", self.title)?;
+        table
+    }
+
+    /// Within 80 columns. Labels are broken into lines if need be, and figures never are.
+    pub fn narrow(&self) -> String {
+        let mut table = self.drawn();
+        for (column, title) in table.column_iter_mut().zip(&self.header) {
+            column.set_padding((1, 0));
+            if !LABEL_COLUMNS.contains(&title.as_str()) {
+                column.set_constraint(ColumnConstraint::ContentWidth);
+            }
+        }
+        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(COLUMNS);
+        let notes = self.notes.iter().map(|note| format!("\n{}", wrapped(note)));
+        format!("{}\n{table}{}", wrapped(&self.title), notes.collect::<String>())
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.title, self.drawn())?;
         self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
     }
+}
+
+/// Broken into lines of 80 columns, at spaces only, so that a path can still be copied.
+pub fn wrapped(text: &str) -> String {
+    let options = textwrap::Options::new(COLUMNS.into())
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
 }
 
 /// `1234567` as `1,234,567`.

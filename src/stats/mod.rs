@@ -1,13 +1,18 @@
-//! Intervals and ratings, as pure functions. Every interval is a 95% one.
+//! Intervals, comparisons and ratings, as pure functions. Every interval is a 95% one.
 
+mod bounded;
+mod comparison;
+mod interaction;
 mod ratings;
 mod sample;
 mod tally;
 mod welch;
 
+pub use bounded::Bounds;
+pub use comparison::{Comparison, Rules, Test};
+pub use interaction::Interaction;
 pub use ratings::{Pairing, bradley_terry};
 pub use sample::{Interval, Sample};
-pub use welch::{Difference, holm, seeds_needed};
+pub(crate) use tally::Tally;
 
 const SIGNIFICANCE: f64 = 0.05;
-pub(crate) use tally::Tally;

@@ -21,18 +21,21 @@ impl Interval {
         standard_error: f64,
         degrees_of_freedom: f64,
     ) -> Self {
-        let level = 1.0 - significance / 2.0;
-        // Student's quantile is slow to find for huge samples, where it equals the normal one anyway.
-        let quantile = if degrees_of_freedom > 1e5 {
-            Normal::standard().inverse_cdf(level)
-        } else {
-            students_t(degrees_of_freedom).inverse_cdf(level)
-        };
+        let quantile = students_quantile(1.0 - significance / 2.0, degrees_of_freedom);
         Self(estimate - quantile * standard_error, estimate + quantile * standard_error)
     }
 
     pub(crate) fn half_width(self) -> f64 {
         (self.1 - self.0) / 2.0
+    }
+}
+
+pub(super) fn students_quantile(level: f64, degrees_of_freedom: f64) -> f64 {
+    // It is slow to find for huge samples, where it equals the normal one anyway.
+    if degrees_of_freedom > 1e5 {
+        Normal::standard().inverse_cdf(level)
+    } else {
+        students_t(degrees_of_freedom).inverse_cdf(level)
     }
 }
 
@@ -87,8 +90,22 @@ impl FromIterator<f64> for Sample {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
+    use crate::random::{Purpose, Stream};
+
+    /// Standard normal numbers, the same in every test run.
+    pub struct Noise(Stream);
+
+    impl Noise {
+        pub fn new() -> Self {
+            Self(Stream::new(1, Purpose::Search, 0))
+        }
+
+        pub fn next(&mut self) -> f64 {
+            Normal::standard().inverse_cdf(self.0.fraction())
+        }
+    }
 
     #[test]
     fn the_interval_matches_scipy() {

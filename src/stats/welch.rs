@@ -2,8 +2,11 @@
 
 use statrs::distribution::ContinuousCDF;
 
-use super::sample::students_t;
+use super::sample::{students_quantile, students_t};
 use super::{Interval, SIGNIFICANCE, Sample};
+
+/// The chance with which the seeds that are said to be needed find a gap.
+const POWER: f64 = 0.8;
 
 /// The mean of one sample less that of another, by Welch's method.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +14,12 @@ pub struct Difference {
     gap: f64,
     standard_error: f64,
     degrees_of_freedom: f64,
+    /// The variance of the gap between one seed of each.
+    variance: f64,
+    /// Of the side that has fewer.
+    seeds: u64,
+    /// What one more seed on each side adds to the degrees of freedom.
+    freedom_for_a_seed: f64,
 }
 
 impl Difference {
@@ -25,7 +34,38 @@ impl Difference {
             gap: a.mean() - b.mean(),
             standard_error: noise.sqrt(),
             degrees_of_freedom,
+            variance: noise_a * count_a + noise_b * count_b,
+            seeds: a.count().min(b.count()),
+            freedom_for_a_seed: 2.0,
         })
+    }
+
+    /// The same from gaps that were measured directly, one for each pair of seeds.
+    pub fn paired(gaps: &Sample) -> Option<Self> {
+        let (variance, count) = (gaps.variance().filter(|&variance| variance > 0.0)?, gaps.count() as f64);
+        Some(Self {
+            gap: gaps.mean(),
+            standard_error: (variance / count).sqrt(),
+            degrees_of_freedom: count - 1.0,
+            variance,
+            seeds: gaps.count(),
+            freedom_for_a_seed: 1.0,
+        })
+    }
+
+    /// About how many seeds each side needs to find a gap of the observed size four times in five, as one of a
+    /// `family` of comparisons. It is more than they have, and `None` if there is no gap.
+    pub fn seeds_needed(&self, family: usize) -> Option<u64> {
+        let level = 1.0 - SIGNIFICANCE / family as f64 / 2.0;
+        // The noise was judged from few seeds, so this quantile has their degrees of freedom.
+        let allowance = students_quantile(POWER, self.degrees_of_freedom);
+        let needed_with = |freedom: f64| {
+            self.variance * ((students_quantile(level, freedom) + allowance) / self.gap).powi(2)
+        };
+        let at_least = Some(needed_with(f64::INFINITY)).filter(|&seeds| seeds < 1e15)?;
+        let is_enough =
+            |&seeds: &u64| seeds as f64 >= needed_with(self.freedom_for_a_seed * (seeds - 1) as f64);
+        ((at_least as u64).max(self.seeds + 1)..).find(is_enough)
     }
 
     /// Two-sided, and not corrected for other comparisons.
@@ -77,14 +117,6 @@ pub fn holm(p_values: &[f64], family: usize) -> Vec<Corrected> {
     corrected
 }
 
-/// About how many seeds each side needs to find a gap of the observed size four times in five:
-/// `16 · (SD / gap)² + 1`.
-pub fn seeds_needed(a: &Sample, b: &Sample) -> Option<u64> {
-    let pooled_variance = (a.variance()? + b.variance()?) / 2.0;
-    let seeds = 16.0 * pooled_variance / (a.mean() - b.mean()).powi(2) + 1.0;
-    seeds.is_finite().then(|| seeds.ceil() as u64)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,13 +162,5 @@ mod tests {
             [(0.5, 3), (0.03125, 4), (0.5, 3), (0.375, 3)]
         );
         assert_eq!(corrected(&[0.75, 0.625]), [(1.0, 2), (1.0, 2)]);
-    }
-
-    #[test]
-    fn a_gap_of_one_sd_needs_17_seeds() {
-        assert_eq!(
-            seeds_needed(&Sample::from_iter([0.0, 1.0, 2.0]), &Sample::from_iter([1.0, 2.0, 3.0])),
-            Some(17)
-        );
     }
 }

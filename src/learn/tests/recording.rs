@@ -104,7 +104,7 @@ impl Recording {
         let mut waves: Vec<_> =
             self.episodes.chunks(self.episodes.len().div_ceil(parts)).map(playback).collect();
         let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-        learner.learn(engine, &mut waves, config.alpha as f32);
+        learner.learn(engine, &mut waves, config.rates(0, 1));
         engine.snapshot().weights.plus(-1.0, &self.weights)
     }
 

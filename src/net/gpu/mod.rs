@@ -4,10 +4,12 @@ mod kernels;
 mod link;
 mod parcel;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use burn::tensor::backend::Backend;
 use burn_wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
 use burn_wgpu::{Wgpu, WgpuDevice};
+use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 
 use super::device::Hardware;
 use super::tensor::TensorEngine;
@@ -16,6 +18,7 @@ use crate::{Error, Result};
 
 /// The adapter that Burn's default device picks.
 static ADAPTER: LazyLock<Option<(wgpu::AdapterInfo, wgpu::Limits)>> = LazyLock::new(|| {
+    use_one_stream();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: AutoGraphicsApi::backend().into(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -28,6 +31,33 @@ static ADAPTER: LazyLock<Option<(wgpu::AdapterInfo, wgpu::Limits)>> = LazyLock::
         .ok()
         .map(|adapter| (adapter.get_info(), adapter.limits()))
 });
+
+/// CubeCL gives each thread a stream and a memory pool of its own. A thread could then read weights before another's
+/// last step had reached them, and every run's threads would leave a pool behind.
+fn use_one_stream() {
+    let mut config = (*CubeClRuntimeConfig::get()).clone();
+    config.streaming.max_streams = 1;
+    *CubeClRuntimeConfig::storage().lock() = Some(Arc::new(config));
+}
+
+/// A launch that fails is only noted in the queue. Reads ignore the note, and the first wait takes it away, so it is
+/// kept here for every run to see.
+pub(super) fn failures() -> Vec<String> {
+    static FAILURES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut failures = FAILURES.lock().unwrap_or_else(PoisonError::into_inner);
+    if ADAPTER.is_some()
+        && let Err(error) = <Wgpu>::sync(&WgpuDevice::DefaultDevice)
+    {
+        failures.push(summary(&error.to_string()));
+    }
+    failures.clone()
+}
+
+/// CubeCL's message up to its first backtrace, on one line. The same cause follows for every launch that failed.
+fn summary(message: &str) -> String {
+    let first_cause = message.split("Backtrace").next().unwrap_or(message);
+    first_cause.split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 pub(super) fn probe() -> Result<Hardware> {
     let (adapter, limits) = ADAPTER.as_ref().ok_or_else(|| {

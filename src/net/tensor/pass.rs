@@ -8,7 +8,7 @@ use burn_ndarray::NdArray;
 
 use super::Matrices;
 use crate::game::{Candidates, InputRows, Positions};
-use crate::net::module::{Network, download, matrix};
+use crate::net::module::{Network, download, matrix, product};
 use crate::net::{Activation, Appraisal, Evaluator, Outputs, Shape};
 
 /// The most positions in one matrix. It keeps a layer within the 128 MiB that every GPU can bind.
@@ -106,7 +106,7 @@ impl<B: Link> Pass<B> {
                     Activation::Sigmoid => x.clone() * (-x + 1.0),
                     Activation::Relu => x.greater_elem(0.0).float(),
                 };
-                delta = delta.matmul(self.network.layers[depth].weight.val().transpose()) * slope;
+                delta = product(delta, self.network.layers[depth].weight.val().transpose()) * slope;
             }
         }
         factors.reverse();
@@ -137,7 +137,7 @@ impl<B: Link> Evaluator for Pass<B> {
 
     fn add_gradient(&mut self, _: Positions<'_>, seeds: &[Outputs]) {
         let factors = self.backpropagate(self.layer_inputs.clone(), seeds);
-        self.add_direction(factors.into_iter().map(|[x, delta]| x.transpose().matmul(delta)).collect());
+        self.add_direction(factors.into_iter().map(|[x, delta]| product(x.transpose(), delta)).collect());
     }
 
     /// Whole games go in together, so there is room left for one to overshoot.

@@ -3,11 +3,11 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::style::{Axis, COLOURS, Drawn, Pen, fitted, metric_tick, span, tick};
+use super::style::{Axis, COLOURS, Drawn, Pen, fitted, metric_tick, reach, span, tick};
 use crate::experiment::Metric;
 use crate::report::Group;
 use crate::report::curve::Point;
-use crate::stats::Interval;
+use crate::stats::{Bounds, Interval};
 
 #[derive(Clone, Copy)]
 pub enum Against {
@@ -17,6 +17,7 @@ pub enum Against {
 
 pub struct Curves {
     metric: Metric,
+    bounds: Bounds,
     against: Against,
     lines: Vec<(String, Vec<Point>)>,
 }
@@ -31,6 +32,7 @@ impl Curves {
         }
         lines.iter().any(|(_, points)| !points.is_empty()).then(|| Self {
             metric: metric.clone(),
+            bounds: metric.bounds(&groups[0].runs[0].config.game),
             against,
             lines,
         })
@@ -58,23 +60,29 @@ impl Curves {
     }
 
     pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
-        let area =
-            pen.legend(area, &self.lines.iter().map(|(label, _)| label.as_str()).collect::<Vec<_>>())?;
-        // Two seeds' interval is huge, so a band may stretch the axis by only a few standard deviations.
-        let reach = |point: &Point| {
-            let spread = point.scores.interval().zip(point.scores.variance());
-            let margin =
-                spread.map_or(0.0, |(interval, variance)| interval.half_width().min(2.5 * variance.sqrt()));
-            [point.scores.mean() - margin, point.scores.mean() + margin]
-        };
-        let heights = span(self.points().flat_map(reach));
+        Self::draw_side_by_side(std::slice::from_ref(self), area, pen)
+    }
+
+    /// Curves of the same groups, over one legend.
+    pub fn draw_side_by_side<B: DrawingBackend>(
+        panels: &[Self],
+        area: &DrawingArea<B, Shift>,
+        pen: Pen,
+    ) -> Drawn<B> {
+        let labels: Vec<&str> = panels[0].lines.iter().map(|(label, _)| label.as_str()).collect();
+        let areas = pen.legend(area, &labels)?.split_evenly((1, panels.len()));
+        panels.iter().zip(&areas).try_for_each(|(panel, area)| panel.draw_lines(area, pen))
+    }
+
+    fn draw_lines<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
+        let heights = span(self.points().flat_map(|point| reach(&point.scores, self.bounds)));
         let width = self.points().map(|point| self.x(point)).fold(1e-3, f64::max) * 1.01;
         let x_title = match self.against {
             Against::Games => "Training games",
             Against::CpuTime => "Training time (CPU seconds)",
         };
         let mut chart = pen.chart(
-            &area,
+            area,
             Axis { range: 0.0..width, title: x_title, ticks: Some(&|x| tick(*x)), room: 48 },
             Axis {
                 range: heights.clone(),
@@ -85,8 +93,10 @@ impl Curves {
         )?;
 
         for ((_, points), colour) in self.lines.iter().zip(COLOURS) {
-            let band: Vec<_> =
-                points.iter().filter_map(|point| Some((self.x(point), point.scores.interval()?))).collect();
+            let band: Vec<_> = points
+                .iter()
+                .filter_map(|point| Some((self.x(point), self.bounds.interval_over_runs(&point.scores)?)))
+                .collect();
             let upper = band.iter().map(|&(x, Interval(_, high))| (x, high.min(heights.end)));
             let lower = band.iter().rev().map(|&(x, Interval(low, _))| (x, low.max(heights.start)));
             let outline: Vec<_> = upper.chain(lower).collect();

@@ -4,7 +4,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::style::{Axis, Drawn, INK, Pen, fitted};
+use super::style::{Axis, Drawn, INK, Pen, fitted, key_title};
 use crate::experiment::{Metric, plain};
 use crate::report::Group;
 use crate::report::group::compare;
@@ -49,6 +49,10 @@ impl HeatMap {
             values.dedup();
             (key.to_owned(), values.into_iter().map(plain).collect::<Vec<_>>())
         });
+        let longest = axes[0].1.len().max(axes[1].1.len());
+        if longest > MOST_VALUES {
+            return None;
+        }
         let cell = |group: &Group| {
             let [column, row] = axes
                 .each_ref()
@@ -65,8 +69,7 @@ impl HeatMap {
         cells.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         let mut taken = std::collections::HashSet::new();
         cells.retain(|cell| taken.insert((cell.column, cell.row)));
-        let longest = axes[0].1.len().max(axes[1].1.len());
-        (longest <= MOST_VALUES && cells.len() > longest).then(|| Self {
+        (cells.len() > longest).then(|| Self {
             metric: metric.clone(),
             axes,
             cells,
@@ -95,16 +98,11 @@ impl HeatMap {
 
     pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
         let [(x_key, columns), (y_key, rows)] = &self.axes;
-        let title = |key: &str| match key {
-            ALPHA => "Step size α".into(),
-            LAMBDA => "λ".into(),
-            other => other.to_owned(),
-        };
         let room = pen.width_of(rows.iter().map(String::as_str), 13).min(200) + 45;
         let mut chart = pen.chart(
             area,
-            Axis { range: 0.0..columns.len() as f64, title: &title(x_key), ticks: None, room: 48 },
-            Axis { range: 0.0..rows.len() as f64, title: &title(y_key), ticks: None, room },
+            Axis { range: 0.0..columns.len() as f64, title: &key_title(x_key), ticks: None, room: 48 },
+            Axis { range: 0.0..rows.len() as f64, title: &key_title(y_key), ticks: None, room },
         )?;
         let mut write = |at: (f64, f64), offset, text: String, style| {
             chart.draw_series([EmptyElement::at(at) + Text::new(text, offset, style)]).map(drop)

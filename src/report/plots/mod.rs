@@ -1,5 +1,6 @@
 //! The report's figures, drawn with plotters as SVG and PNG.
 
+mod by_setting;
 mod curves;
 mod heat_map;
 mod seeds;
@@ -12,6 +13,7 @@ use plotters::prelude::*;
 use super::{Group, Report};
 use crate::experiment::Metric;
 use crate::{Error, Result, files};
+use by_setting::ScoreBySetting;
 use curves::{Against, Curves};
 use heat_map::HeatMap;
 use seeds::SeedScores;
@@ -21,7 +23,18 @@ const SIZE: (u32, u32) = (880, 540);
 /// plotters does not smooth thick lines, so PNGs are drawn at twice their final size.
 const PNG_OVERSIZE: u32 = 3;
 
+const BY_SETTING: &str = "score-by-setting";
+const BY_GAMES: &str = "strength-by-games";
+const BY_TIME: &str = "strength-by-time";
+const FINAL_SCORES: &str = "final-scores";
+const HEAT_MAP: &str = "heat-map";
+const DIAGNOSTICS: &str = "diagnostics";
+/// Of every figure that a report can save.
+pub const FILE_STEMS: [&str; 6] = [BY_SETTING, BY_GAMES, BY_TIME, FINAL_SCORES, HEAT_MAP, DIAGNOSTICS];
+
 enum Content {
+    BySetting(ScoreBySetting),
+    Panels(Vec<Curves>),
     Curves(Curves),
     Seeds(SeedScores),
     HeatMap(HeatMap),
@@ -35,40 +48,65 @@ pub struct Figure {
     content: Content,
 }
 
-/// The figures for which there is something to draw.
+/// The figures for which there is something to draw. The first is the one that best shows the answer.
 pub fn figures(report: &Report) -> Vec<Figure> {
-    let mut leaders: Vec<usize> = report.ranking().into_iter().take(COLOURS.len()).collect();
-    leaders.sort_unstable();
-    let shown: Vec<&Group> = leaders.iter().map(|&group| &report.groups[group]).collect();
+    let ranked: Vec<usize> = report.ranking.iter().copied().take(COLOURS.len()).collect();
+    // Colours follow the settings and not the ranks, so that they stay put as an experiment goes on.
+    let mut in_order = ranked.clone();
+    in_order.sort_unstable();
+    let shown: Vec<&Group> = in_order.iter().map(|&group| &report.groups[group]).collect();
     let mut title = report.title.clone();
     if shown.len() < report.groups.len() {
         title += &format!(": the best {} of {}", shown.len(), report.groups.len());
     }
-    let figure = |file_stem, subtitle: &str, content| Figure {
-        file_stem,
-        title: title.clone(),
-        subtitle: subtitle.into(),
-        content,
+    let figure =
+        |file_stem, subtitle: String, content| Figure { file_stem, title: title.clone(), subtitle, content };
+    let of_all = |file_stem, subtitle, content| Figure {
+        title: report.title.clone(),
+        ..figure(Some(file_stem), subtitle, content)
     };
     let curves = |file_stem, metric: &Metric, against| {
-        Curves::new(&shown, metric, against)
-            .map(|curves| figure(file_stem, &curves.subtitle(), Content::Curves(curves)))
+        let curves = Curves::new(&shown, metric, against)?;
+        let unfair = matches!(against, Against::CpuTime) && report.has_schedules();
+        let subtitle = if unfair {
+            "The runs follow schedules, so only their ends can be compared fairly.".into()
+        } else {
+            curves.subtitle()
+        };
+        Some(figure(file_stem, subtitle, Content::Curves(curves)))
     };
 
-    let metric = &report.metric;
+    let (metric, bounds) = (&report.metric, report.rules.bounds);
+    let by_setting = report.by_setting.as_ref().and_then(|source| {
+        let plot = ScoreBySetting::new(source, metric, bounds)?;
+        Some(of_all(BY_SETTING, ScoreBySetting::subtitle(source), Content::BySetting(plot)))
+    });
+    let final_scores = SeedScores::new(&shown, metric, bounds)
+        .map(|scores| figure(Some(FINAL_SCORES), SeedScores::SUBTITLE.into(), Content::Seeds(scores)));
     let searched = if report.tuning.is_empty() { &report.groups } else { &report.tuning };
-    let mut figures = vec![
-        curves(Some("strength-by-games"), metric, Against::Games),
-        curves(Some("strength-by-time"), metric, Against::CpuTime),
-        SeedScores::new(&shown, metric)
-            .map(|scores| figure(Some("final-scores"), SeedScores::SUBTITLE, Content::Seeds(scores))),
-        HeatMap::new(searched, metric).map(|map| Figure {
-            title: report.title.clone(),
-            ..figure(Some("heat-map"), &map.subtitle(), Content::HeatMap(map))
-        }),
-    ];
-    let others = report.measures().into_iter().filter(|other| other != metric);
-    figures.extend(others.map(|other| curves(None, &other, Against::Games)));
+    let panels: Vec<Curves> = Metric::DIAGNOSTICS
+        .iter()
+        .filter_map(|&name| Curves::new(&shown, &Metric::new(name), Against::Games))
+        .collect();
+    let signs = "Signs of health, from 100 self-play games at each checkpoint. None of them is strength.";
+
+    let mut figures = vec![final_scores, curves(Some(BY_GAMES), metric, Against::Games)];
+    if report.comparisons.is_empty() {
+        figures.reverse();
+    }
+    figures.insert(0, by_setting);
+    figures.extend([
+        curves(Some(BY_TIME), metric, Against::CpuTime),
+        HeatMap::new(searched, metric).map(|map| of_all(HEAT_MAP, map.subtitle(), Content::HeatMap(map))),
+        (!panels.is_empty()).then(|| figure(Some(DIAGNOSTICS), signs.into(), Content::Panels(panels))),
+    ]);
+    figures.extend(
+        report
+            .strengths()
+            .iter()
+            .filter(|other| *other != metric)
+            .map(|other| curves(None, other, Against::Games)),
+    );
     figures.into_iter().flatten().collect()
 }
 
@@ -79,6 +117,8 @@ impl Figure {
         heading.draw_text(&self.title, &pen.text(20), (pen.px(18), pen.px(14)))?;
         heading.draw_text(&self.subtitle, &pen.faint_text(13), (pen.px(18), pen.px(42)))?;
         match &self.content {
+            Content::BySetting(plot) => plot.draw(&body, pen),
+            Content::Panels(panels) => Curves::draw_side_by_side(panels, &body, pen),
             Content::Curves(curves) => curves.draw(&body, pen),
             Content::Seeds(scores) => scores.draw(&body, pen),
             Content::HeatMap(map) => map.draw(&body, pen),

@@ -4,13 +4,14 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::style::{Axis, COLOURS, Drawn, INK, Pen, fitted, metric_tick, span};
+use super::style::{Axis, COLOURS, Drawn, INK, Pen, fitted, metric_tick, reach, span};
 use crate::experiment::Metric;
 use crate::report::Group;
-use crate::stats::{Interval, Sample};
+use crate::stats::{Bounds, Interval, Sample};
 
 pub struct SeedScores {
     metric: Metric,
+    bounds: Bounds,
     rows: Vec<(String, Vec<f64>)>,
 }
 
@@ -18,20 +19,24 @@ impl SeedScores {
     pub const SUBTITLE: &str =
         "Dots: each seed's final score. Black: their mean and its 95% Student's t interval.";
 
-    pub fn new(groups: &[&Group], metric: &Metric) -> Option<Self> {
+    pub fn new(groups: &[&Group], metric: &Metric, bounds: Bounds) -> Option<Self> {
         let scores =
             |group: &Group| group.finished().filter_map(|run| run.metrics.last(&metric.name)).collect();
         let rows: Vec<(String, Vec<f64>)> =
             groups.iter().map(|group| (fitted(&group.label), scores(group))).collect();
-        rows.iter().any(|(_, scores)| !scores.is_empty()).then(|| Self { metric: metric.clone(), rows })
+        rows.iter().any(|(_, scores)| !scores.is_empty()).then(|| Self {
+            metric: metric.clone(),
+            bounds,
+            rows,
+        })
     }
 
     pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
         let sample = |scores: &[f64]| scores.iter().copied().collect::<Sample>();
-        let ends =
-            self.rows.iter().filter_map(|(_, scores)| sample(scores).interval()).flat_map(|i| [i.0, i.1]);
+        let scored = self.rows.iter().filter(|(_, scores)| !scores.is_empty());
+        let ends = scored.flat_map(|(_, scores)| reach(&sample(scores), self.bounds));
         let range = span(self.rows.iter().flat_map(|(_, scores)| scores).copied().chain(ends));
-        let (left, rows) = (range.start, self.rows.len() as f64);
+        let (left, right, rows) = (range.start, range.end, self.rows.len() as f64);
         let room = pen.width_of(self.rows.iter().map(|(label, _)| label.as_str()), 13) + 20;
         let mut chart = pen.chart(
             area,
@@ -51,8 +56,9 @@ impl SeedScores {
                 EmptyElement::at((x, y)) + Circle::new((0, pen.px(-9)), pen.px(5), colour.mix(0.65).filled())
             };
             chart.draw_series(scores.iter().map(dot))?;
-            if let Some(Interval(low, high)) = sample.interval() {
-                let [low, mean, high] = [low, sample.mean(), high].map(|x| chart.backend_coord(&(x, y)));
+            if let Some(Interval(low, high)) = self.bounds.interval_over_runs(&sample) {
+                let [low, mean, high] =
+                    [low.max(left), sample.mean(), high.min(right)].map(|x| chart.backend_coord(&(x, y)));
                 let below = |(x, y): (i32, i32)| {
                     (x - area.get_base_pixel().0, y - area.get_base_pixel().1 + pen.px(7))
                 };

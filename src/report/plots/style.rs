@@ -9,6 +9,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::experiment::Metric;
+use crate::stats::{Bounds, Interval, Sample};
 
 /// Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its faint yellow.
 pub const COLOURS: [RGBColor; 8] = [
@@ -102,7 +103,11 @@ impl Pen {
             .set_all_tick_mark_size(self.px(4))
             .label_style(self.faint_text(13))
             .axis_desc_style(self.text(14))
-            .x_labels(if x.ticks.is_some() { 8 } else { 0 })
+            .x_labels(if x.ticks.is_some() {
+                (area.dim_in_pixel().0 / self.scale / 100).max(3) as usize
+            } else {
+                0
+            })
             .y_labels(if y.ticks.is_some() { 9 } else { 0 })
             .x_label_formatter(x.ticks.unwrap_or(&blank))
             .y_label_formatter(y.ticks.unwrap_or(&blank))
@@ -144,6 +149,26 @@ impl Pen {
 pub fn fitted(label: &str) -> String {
     let kept: String = label.chars().filter(|c| !c.is_control()).take(LONGEST_LABEL).collect();
     if label.chars().count() > LONGEST_LABEL { kept + "…" } else { kept }
+}
+
+/// How far an axis stretches for some scores. Two seeds' interval is huge, so it counts for only a few standard
+/// deviations.
+pub fn reach(scores: &Sample, bounds: Bounds) -> [f64; 2] {
+    let Interval(low, high) =
+        bounds.interval_over_runs(scores).unwrap_or(Interval(scores.mean(), scores.mean()));
+    let most = 2.5 * scores.variance().unwrap_or(0.0).sqrt();
+    [low.max(scores.mean() - most), high.min(scores.mean() + most)]
+}
+
+/// A key as an axis names it.
+pub fn key_title(key: &str) -> String {
+    match key {
+        "learner.alpha" => "Step size α",
+        "learner.lambda" => "λ",
+        "network.hidden" => "Hidden units",
+        other => other,
+    }
+    .into()
 }
 
 /// A range around the values, with a margin.

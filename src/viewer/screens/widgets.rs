@@ -107,8 +107,11 @@ pub fn choices<'a, M: Copy + PartialEq + 'a>(
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (rank, choice) in ranked {
-            let score =
-                best.map_or(format!("{:+.3}", choice.score), |best| format!("({:+.3})", choice.score - best));
+            let score = match best {
+                None => format!("{:+.3}", choice.score),
+                Some(_) if choice.is_shallow => format!("≈{:+.3}", choice.score),
+                Some(best) => format!("({:+.3})", choice.score - best),
+            };
             best.get_or_insert(choice.score);
             let win = choice.win.map(|win| if mover == Side::First { win } else { 1.0 - win });
             let cells = [

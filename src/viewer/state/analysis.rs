@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::game::Playable;
-use crate::play::{NetPlayer, Player, names, ranked_moves};
+use crate::play::{NetPlayer, Player, judged_moves, names};
 
 /// One legal move, as an advisor sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -11,6 +11,8 @@ pub struct Choice<M> {
     pub text: String,
     /// For the side that moves.
     pub score: f32,
+    /// Whether the search left it out, so that its score cannot be set beside the best one's.
+    pub is_shallow: bool,
     /// The probability that `First` wins after it, with a draw as a half; only a network knows.
     pub win: Option<f32>,
 }
@@ -31,20 +33,21 @@ impl<G: Playable> Advisor<G> {
         self.player.doubles(state)
     }
 
-    /// Every legal move, best first.
-    pub fn rank(&mut self, state: &G::State) -> Result<Vec<Choice<G::Move>>> {
-        let (moves, scores): (Vec<_>, Vec<_>) =
-            ranked_moves(&self.game, &mut *self.player, state)?.into_iter().unzip();
+    /// Every legal move, best first. `played` is searched as deeply as any.
+    pub fn rank(&mut self, state: &G::State, played: Option<G::Move>) -> Result<Vec<Choice<G::Move>>> {
+        let (moves, judged): (Vec<_>, Vec<_>) =
+            judged_moves(&self.game, &mut *self.player, state, played)?.into_iter().unzip();
         // With one point at stake a score says as much, and includes the search.
         let sign = self.game.turn(state).side().map_or(0.0, |mover| f32::from(mover.sign()));
         let wins: Option<Vec<f32>> = self.net.as_mut().map(|net| match G::MAX_POINTS {
-            1 => scores.iter().map(|score| (0.5 + sign * score / 2.0).clamp(0.0, 1.0)).collect(),
+            1 => judged.iter().map(|own| (0.5 + sign * own.score / 2.0).clamp(0.0, 1.0)).collect(),
             _ => net.estimates(state, &moves).iter().map(|estimate| estimate.win).collect(),
         });
         let choice = |(at, &mv): (usize, _)| Choice {
             mv,
             text: self.game.write_move(state, mv),
-            score: scores[at],
+            score: judged[at].score,
+            is_shallow: judged[at].plies < judged[0].plies,
             win: wins.as_ref().map(|wins| wins[at]),
         };
         Ok(moves.iter().enumerate().map(choice).collect())

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::{Metric, RunFolder, Stage, StoredRun};
-use crate::report::{Group, load_runs};
+use crate::experiment::{Metric, RunFolder, Stage, StoredRun, load_runs};
+use crate::report::Group;
 use crate::{Error, Result, files};
 
 const OPPONENT: &str = "your-ai.safetensors";
@@ -20,7 +20,9 @@ impl RunEntry {
     /// The runs at or below `folder` that have a checkpoint.
     pub fn find(folder: &Path, game: &str) -> Result<Vec<Self>> {
         let (mut runs, _) = load_runs(&[folder.to_owned()])?;
-        runs.retain(|run| run.config.game == game && !run.folder.checkpoints().is_empty());
+        runs.retain(|run| {
+            run.config.game == game && run.folder.checkpoints().is_ok_and(|saved| !saved.is_empty())
+        });
         let shelf = |run: &StoredRun| (run.experiment.clone(), run.status.stage == Stage::Tuning);
         runs.sort_by_key(shelf);
         let mut entries = Vec::new();
@@ -31,7 +33,7 @@ impl RunEntry {
                 if group.label != run.experiment {
                     name = format!("{name}: {}", group.label);
                 }
-                entries.push(Self { group: name, metric: Metric::strengths(&[&run.config]).remove(0), run });
+                entries.push(Self { group: name, metric: Metric::first_of(&Metric::shared(&[&run])), run });
             }
         }
         if entries.is_empty() {
@@ -74,7 +76,8 @@ impl DataFolder {
 
     pub fn next_run_name(&self) -> String {
         let runs = self.folder.join("checkpoints");
-        let mut names = (files::list(&runs).len() + 1..).map(|number| format!("your-ai-{number}"));
+        let mut names =
+            (files::list(&runs).map_or(0, |runs| runs.len()) + 1..).map(|number| format!("your-ai-{number}"));
         names.find(|name| !runs.join(name).exists()).expect("some number is free")
     }
 }

@@ -172,7 +172,7 @@ impl<G: Viewable> LiveGame<G> {
                 let (choices, doubles) = if is_before_roll {
                     (Vec::new(), Some(advisor.doubles(&state)?))
                 } else {
-                    (advisor.rank(&state)?, None)
+                    (advisor.rank(&state, None)?, None)
                 };
                 Ok(Hint { advisor: player_title(&name), choices, doubles })
             });

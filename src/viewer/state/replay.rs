@@ -59,7 +59,7 @@ impl Showing {
 
     /// A run's newest checkpoint.
     pub fn run(entry: RunEntry) -> Self {
-        let checkpoints = entry.run.folder.checkpoints();
+        let checkpoints = entry.run.folder.checkpoints().unwrap_or_default();
         Self::Run {
             checkpoint: checkpoints.len().saturating_sub(1),
             checkpoints,
@@ -155,7 +155,7 @@ impl<G: Viewable> Reel<G> {
         let (timeline, mut advisor) = (Timeline::new(game, &moves), Advisor::named(game, judge)?);
         let opinion = |turn| {
             let (_, state, played) = timeline.turn(turn);
-            advisor.rank(state).map(|ranked| Opinion::new(ranked, played, G::BLUNDER))
+            advisor.rank(state, Some(played)).map(|ranked| Opinion::new(ranked, played, G::BLUNDER))
         };
         let opinions = (1..=timeline.turns()).map(opinion).collect::<Result<_>>()?;
         if checkpoint.is_some() {

@@ -48,8 +48,10 @@ impl Training {
         let overrides: Vec<String> = G::TRAINING.iter().map(|&setting| setting.into()).chain(own).collect();
         let experiment = Experiment::load(None, &overrides)?;
         let plan = experiment.plan(game, &data.folder)?;
-        let metric =
-            Metric::choose(Some(if G::HAS_DRAWS { "score" } else { "win_rate" }), &[&plan[0].config])?;
+        let metric = Metric::choose(
+            Some(if G::HAS_DRAWS { "score" } else { "win_rate" }),
+            &Metric::planned(&[&plan[0].config]),
+        )?;
         let (progress, stop) = (Arc::new(Mutex::new(Progress::default())), Arc::new(AtomicBool::new(false)));
 
         let (game, data, column, shared, stopped) =
@@ -62,7 +64,7 @@ impl Training {
                 (Event::Ended, _) => {}
             };
             let outcome = Runner { device: Device::Cpu, jobs: 1, runs_at_once: 1, stop: &stopped, observe }
-                .train(&game, &plan)?
+                .train(&game, &plan)
                 .remove(0);
             let folder = experiment.checkpoints_folder(&data.folder);
             if let Some(error) = outcome.status.error {

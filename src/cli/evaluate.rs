@@ -1,0 +1,112 @@
+//! `tdlab evaluate`.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use serde_json::json;
+
+use super::output::Output;
+use super::progress::counting_bar;
+use super::signals::stop_on_signals;
+use crate::error::refuse;
+use crate::experiment::rescoring::{Request, evaluate};
+use crate::experiment::{MAX_EVALUATION_GAMES, Metric, Stage, StoredRun, game_of, load_runs, thread_pool};
+use crate::game::{Playable, with_game};
+use crate::play::load_player;
+use crate::report::{Table, thousands};
+use crate::{Error, Result};
+
+/// Score stored checkpoints against an opponent, and add that to their runs
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab evaluate checkpoints/first-try --opponent champion --games 2000")]
+pub struct Args {
+    /// The folder of a run, a configuration or an experiment, or several
+    #[arg(required = true, value_name = "FOLDER")]
+    folders: Vec<PathBuf>,
+    /// Who is played, as for `match`
+    #[arg(long, value_name = "PLAYER")]
+    opponent: String,
+    /// Games at each checkpoint [default: as many as the run's own evaluation]
+    #[arg(long, value_name = "N", value_parser = super::count)]
+    games: Option<u64>,
+    /// Score only each run's last checkpoint
+    #[arg(long)]
+    last: bool,
+    /// Threads [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = super::jobs)]
+    jobs: Option<usize>,
+}
+
+impl Args {
+    pub fn execute(self, output: Output) -> Result<()> {
+        if self.games > Some(MAX_EVALUATION_GAMES) {
+            refuse!("--games may be up to {}", thousands(MAX_EVALUATION_GAMES));
+        }
+        let (runs, unreadable) = load_runs(&self.folders)?;
+        if !unreadable.is_empty() {
+            refuse!("{}", unreadable.join("\n"));
+        }
+        with_game!(game_of(&runs)?, game => self.score(&game, &runs, output))
+    }
+
+    fn score<G: Playable>(&self, game: &G, runs: &[StoredRun], output: Output) -> Result<()> {
+        let opponent = self.opponent.trim();
+        load_player(game, opponent)?;
+        let request = Request { opponent, games: self.games, is_last_only: self.last };
+        let (stop, pool) = (stop_on_signals()?, thread_pool(self.jobs.unwrap_or_else(super::cores))?);
+        let (bar, mut scored, mut failures) =
+            (counting_bar(runs.len() as u64, "runs"), Vec::new(), Vec::new());
+        for run in runs.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
+            // A published tuning keeps no checkpoints, and no claim needs it scored.
+            if run.status.stage == Stage::Final || !run.folder.checkpoints()?.is_empty() {
+                match pool.install(|| evaluate(game, &run.folder, &request, &stop)) {
+                    Ok(run) => scored.push(run),
+                    Err(error) => failures.push(format!("\n  {error}")),
+                }
+            }
+            bar.inc(1);
+        }
+        drop(bar);
+        if stop.load(Ordering::Relaxed) {
+            return Err(Error::stopped());
+        }
+        let shared = Metric::shared(&scored.iter().collect::<Vec<_>>());
+        let metric = shared.into_iter().find(|metric| metric.opponent() == Some(opponent));
+        print(&scored, opponent, &metric.unwrap_or_else(|| Metric::points(opponent)), output)?;
+        if failures.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Failed(format!(
+            "{} of {} runs could not be scored:{}",
+            failures.len(),
+            runs.len(),
+            failures.concat()
+        )))
+    }
+}
+
+fn print(runs: &[StoredRun], opponent: &str, metric: &Metric, output: Output) -> Result<()> {
+    let curve = |run: &StoredRun| run.metrics.curve("games", &metric.name);
+    let describe = |run: &StoredRun| {
+        let checkpoints: Vec<_> = curve(run)
+            .iter()
+            .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
+            .collect();
+        let (folder, score) = (run.folder.path.to_string_lossy(), run.metrics.last(&metric.name));
+        json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
+    };
+    let row = |run: &StoredRun| {
+        let newest = curve(run).pop();
+        vec![
+            run.folder.path.display().to_string(),
+            curve(run).len().to_string(),
+            newest.map_or(String::new(), |(games, _)| thousands(games as u64)),
+            newest.map_or(String::new(), |(_, score)| metric.show(score)),
+        ]
+    };
+    let hint = format!("To compare the runs by it, give `tdlab report` the option --metric {}", metric.name);
+    output.print(
+        || json!({ "opponent": opponent, "metric": metric.name, "runs": runs.iter().map(describe).collect::<Vec<_>>() }),
+        || Table::new(metric.title(), &["Folder", "Scored", "Newest", "Score"], runs.iter().map(row)).note(hint).narrow(),
+    )
+}

@@ -1,0 +1,430 @@
+//! Tune, confirm and repeat: taking an experiment through its steps.
+//!
+//! Every decision is a function of the finished runs' stored scores. So it comes out the same after any interruption,
+//! on any number of jobs, and in whichever of a cluster's tasks gets to make it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::folder::lock_file;
+use super::inspection::{Found, check_other_seeds, glance};
+use super::plan::{Configuration, Planner};
+use super::record::Entry;
+use super::steps::Step;
+use super::{Experiment, Metric, Outcome, PlannedRun, Record, Stage, State};
+use crate::game::Playable;
+use crate::stats::{Comparison, Rules, Sample};
+use crate::{Error, Result};
+
+pub struct Pipeline<'a, G> {
+    experiment: &'a Experiment,
+    planner: Planner<'a, G>,
+    steps: Vec<Step>,
+    record: Record,
+    /// Those of the current step.
+    configurations: Vec<Configuration>,
+    runs: Vec<PlannedRun>,
+    /// The runs of the steps before it.
+    earlier_runs: Vec<PlannedRun>,
+    /// What the tuning judges by, which is the same at every rung.
+    tuning_metric: Option<Metric>,
+    /// For each final configuration, its scores in the finished rounds.
+    scores: Vec<Sample>,
+    /// Why the next step cannot start.
+    obstacle: Option<Error>,
+    /// The decisions, in words.
+    news: Vec<String>,
+}
+
+/// How far [`Pipeline::train`] came.
+pub struct Ending {
+    /// One for each run of the steps that could start.
+    pub outcomes: Vec<Outcome>,
+    /// Why the next step could not, if one is needed.
+    pub obstacle: Option<Error>,
+}
+
+impl<'a, G: Playable> Pipeline<'a, G> {
+    /// Checks the experiment and its folders, and makes every decision that the runs there allow. It writes nothing.
+    pub fn open(game: &'a G, experiment: &'a Experiment, out: &Path) -> Result<Self> {
+        experiment.plan(game, out)?;
+        let planner = Planner::new(game, experiment, out);
+        let mut pipeline = Self {
+            experiment,
+            steps: experiment.steps(),
+            record: Record::new(experiment, &planner.root, Record::read(&planner.root)?),
+            planner,
+            configurations: Vec::new(),
+            runs: Vec::new(),
+            earlier_runs: Vec::new(),
+            tuning_metric: None,
+            scores: Vec::new(),
+            obstacle: None,
+            news: Vec::new(),
+        };
+        pipeline.enter_step()?;
+        pipeline.advance()?;
+        Ok(pipeline)
+    }
+
+    /// Trains every step that is needed, with `train` for each one's runs. `tell` is given each decision.
+    pub fn train(
+        mut self,
+        stop: &AtomicBool,
+        train: impl Fn(&[PlannedRun]) -> Vec<Outcome>,
+        tell: impl Fn(String),
+    ) -> Result<Ending> {
+        self.save()?;
+        // These are done, but `[output]` may have changed. One that diverged would only do so again.
+        let earlier = self.earlier_runs.iter().map(Outcome::as_stored);
+        let (mut outcomes, sound): (Vec<_>, Vec<_>) =
+            earlier.partition(|outcome| outcome.status.state == State::Diverged);
+        outcomes.extend(train(
+            &one_for_each_folder(sound).into_iter().map(|outcome| outcome.run).collect::<Vec<_>>(),
+        ));
+        loop {
+            self.news.drain(..).for_each(&tell);
+            outcomes.extend(train(&self.runs));
+            let step = self.record.decisions.step;
+            if stop.load(Ordering::Relaxed) {
+                break;
+            }
+            self.advance()?;
+            self.save()?;
+            if self.record.decisions.step == step {
+                break;
+            }
+        }
+        self.news.drain(..).for_each(&tell);
+        // Steps whose runs were all there already have been passed without training.
+        let known: std::collections::HashSet<usize> =
+            outcomes.iter().map(|outcome| outcome.run.index).collect();
+        let passed =
+            self.earlier_runs.iter().filter(|run| !known.contains(&run.index)).map(Outcome::as_stored);
+        outcomes.extend(passed.collect::<Vec<_>>());
+        Ok(Ending { outcomes: one_for_each_folder(outcomes), obstacle: self.obstacle })
+    }
+
+    /// For each step from the current one on, the numbers of the runs that may need work.
+    pub fn remaining(&self) -> Result<Vec<Vec<usize>>> {
+        let mut current = Vec::new();
+        for run in &self.runs {
+            current.extend((!glance(run)?.is_some_and(|found| found.is_up_to_date)).then_some(run.index));
+        }
+        let later = self.later_steps().iter().map(|step| step.indices.clone().collect());
+        Ok([current].into_iter().chain(later).collect())
+    }
+
+    /// The run numbered `index`, or `None` if the decisions have left it out. It reads no other run's folder, unless
+    /// it is the first to need a decision.
+    pub fn task(
+        game: &'a G,
+        experiment: &'a Experiment,
+        out: &Path,
+        index: usize,
+    ) -> Result<Option<PlannedRun>> {
+        let steps = experiment.steps();
+        let number = steps.partition_point(|step| step.indices.end <= index);
+        let (step, mut planner) = (&steps[number], Planner::new(game, experiment, out));
+        let record = Self::record_for_step(game, experiment, out, number)?;
+        if number > record.decisions.step {
+            return Ok(None);
+        }
+        Self::run_numbered(&mut planner, experiment, &record, (number, step), index)
+    }
+
+    fn run_numbered(
+        planner: &mut Planner<G>,
+        experiment: &Experiment,
+        record: &Record,
+        (number, step): (usize, &Step),
+        index: usize,
+    ) -> Result<Option<PlannedRun>> {
+        let place = index - step.indices.start;
+        let variations = experiment.variations_in(number, &record.decisions);
+        let Some(variation) = variations.get(place % step.width()) else { return Ok(None) };
+        let configuration = planner.configuration(step.stage, variation)?;
+        let mut run = planner.run(&configuration, step.seeds[place / step.width()], index, step.rung)?;
+        run.looks = if step.stage == Stage::Final { record.looks.len() } else { 0 };
+        glance(&run)?;
+        check_other_seeds(std::slice::from_ref(&run))?;
+        Ok(Some(run))
+    }
+
+    /// A record in which the step may start or is not needed.
+    fn record_for_step(game: &'a G, experiment: &'a Experiment, out: &Path, step: usize) -> Result<Record> {
+        let (root, fingerprint) = (experiment.checkpoints_folder(out), experiment.fingerprint());
+        let read = || Ok::<_, Error>(Record::read(&root)?.filter(|record| record.fingerprint == fingerprint));
+        let is_enough = |record: &Record| step <= record.decisions.step || record.decisions.is_settled;
+        if let Some(record) = read()?.filter(is_enough) {
+            return Ok(record);
+        }
+        // A faulty experiment is refused before its folder is made.
+        if !root.exists() {
+            experiment.plan(game, out)?;
+        }
+        let _lock = lock(&root)?;
+        match read()? {
+            Some(record) if is_enough(&record) => return Ok(record),
+            Some(record) => Self::check_awaited_run(game, experiment, out, &record)?,
+            None => {}
+        }
+        let pipeline = Self::open(game, experiment, out)?;
+        pipeline.record.save(&root)?;
+        match pipeline.obstacle {
+            Some(obstacle) if !is_enough(&pipeline.record) => Err(obstacle),
+            _ => Ok(pipeline.record),
+        }
+    }
+
+    /// If one run has failed, every task of the next step can see so from that run alone.
+    fn check_awaited_run(game: &'a G, experiment: &'a Experiment, out: &Path, record: &Record) -> Result<()> {
+        let Some(index) = record.waiting_for else { return Ok(()) };
+        let (steps, number) = (experiment.steps(), record.decisions.step);
+        let mut planner = Planner::new(game, experiment, out);
+        match Self::run_numbered(&mut planner, experiment, record, (number, &steps[number]), index)? {
+            Some(run) if !glance(&run)?.is_some_and(|found| found.is_done()) => Err(unfinished(&run)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let root = &self.planner.root;
+        let _lock = lock(root)?;
+        if Record::read(root)?.as_ref() == Some(&self.record) { Ok(()) } else { self.record.save(root) }
+    }
+
+    fn later_steps(&self) -> &[Step] {
+        if self.record.decisions.is_settled { &[] } else { &self.steps[self.record.decisions.step + 1..] }
+    }
+
+    /// Plans the runs of the step that the decisions have reached.
+    fn enter_step(&mut self) -> Result<()> {
+        let number = self.record.decisions.step;
+        let step = self.steps[number].clone();
+        let is_later_round = number > 0 && self.steps[number - 1].stage == Stage::Final;
+        if !is_later_round {
+            let variations = self.experiment.variations_in(number, &self.record.decisions);
+            self.configurations = self.planner.configurations(step.stage, &variations)?;
+            self.scores = vec![Sample::default(); variations.len()];
+            self.note_configurations(&step);
+        }
+        let runs = self.runs_of(&step)?;
+        check_other_seeds(&runs)?;
+        self.earlier_runs.extend(std::mem::replace(&mut self.runs, runs));
+        if step.stage == Stage::Final {
+            self.record.final_seeds.extend(&step.seeds);
+        }
+        self.note_later_work()
+    }
+
+    fn runs_of(&mut self, step: &Step) -> Result<Vec<PlannedRun>> {
+        let mut runs = Vec::new();
+        for (first_index, &seed) in step.indices.clone().step_by(step.width()).zip(&step.seeds) {
+            for (index, configuration) in (first_index..).zip(&self.configurations) {
+                let looks = if step.stage == Stage::Final { self.record.looks.len() } else { 0 };
+                runs.push(PlannedRun { looks, ..self.planner.run(configuration, seed, index, step.rung)? });
+            }
+        }
+        Ok(runs)
+    }
+
+    fn note_configurations(&mut self, step: &Step) {
+        let entry = |configuration: &Configuration| Entry {
+            label: configuration.label.clone(),
+            stage: step.stage,
+            folder: configuration.folder.clone(),
+            games: step.rung.map_or(configuration.config.games, |rung| configuration.rungs[rung]),
+            is_dropped: false,
+        };
+        let entries = &mut self.record.configurations;
+        if step.stage == Stage::Final || entries.is_empty() {
+            return entries.extend(self.configurations.iter().map(entry));
+        }
+        entries.iter_mut().for_each(|entry| entry.is_dropped = true);
+        for (&number, survivor) in
+            self.record.decisions.survivors.last().into_iter().flatten().zip(&self.configurations)
+        {
+            entries[number] = entry(survivor);
+        }
+    }
+
+    /// An estimate: it takes every configuration to be as long as the first.
+    fn note_later_work(&mut self) -> Result<()> {
+        let (experiment, current) = (self.experiment, &self.configurations[0]);
+        let final_games = match &experiment.confirm {
+            Some(confirm) if current.stage == Stage::Tuning => {
+                experiment.config_in(Stage::Final, &confirm.stand_ins(&experiment.variations)[0])?.games
+            }
+            _ => current.config.games,
+        };
+        let goal = |step: &Step| step.rung.map_or(current.config.games, |rung| current.rungs[rung]);
+        let (mut runs, mut games, mut played) = (0, 0, goal(&self.steps[self.record.decisions.step]));
+        for step in self.later_steps() {
+            if step.stage == Stage::Final {
+                runs += step.indices.len();
+                games += step.indices.len() as u64 * final_games;
+            } else {
+                games += step.indices.len() as u64 * (goal(step) - played);
+                played = goal(step);
+            }
+        }
+        (self.record.later_runs, self.record.later_games) = (runs, games);
+        Ok(())
+    }
+
+    /// Goes from step to step for as long as their runs are done.
+    fn advance(&mut self) -> Result<()> {
+        loop {
+            let found: Vec<Option<Found>> = self.runs.iter().map(glance).collect::<Result<_>>()?;
+            (self.record.waiting_for, self.obstacle) = (None, None);
+            if self.later_steps().is_empty() {
+                return Ok(());
+            }
+            if let Some(place) = found.iter().position(|found| !found.as_ref().is_some_and(Found::is_done)) {
+                self.record.waiting_for = Some(self.runs[place].index);
+                self.obstacle = Some(unfinished(&self.runs[place]));
+                return Ok(());
+            }
+            let found: Vec<Found> = found.into_iter().flatten().collect();
+            let decided = match self.configurations[0].stage {
+                Stage::Tuning => self.choose_survivors(&found),
+                Stage::Final => self.look(&found),
+            };
+            if let Err(obstacle) = decided {
+                self.obstacle = Some(obstacle);
+                return Ok(());
+            }
+            if self.record.decisions.is_settled {
+                return self.note_later_work();
+            }
+            self.record.decisions.step += 1;
+            self.enter_step()?;
+        }
+    }
+
+    /// For each configuration, its runs' scores at their goal. A run that diverged before then has none.
+    fn scores_now(&self, found: &[Found], metric: &Metric) -> Result<Vec<Vec<Option<f64>>>> {
+        let mut scores = vec![Vec::new(); self.configurations.len()];
+        for (place, (run, found)) in self.runs.iter().zip(found).enumerate() {
+            let score = found.stored.metrics.get(run.goal(), &metric.name).filter(|_| found.has_arrived);
+            if found.has_arrived && score.is_none() {
+                let (path, games) = (run.folder.path.display(), run.goal());
+                return Err(Error::Failed(format!(
+                    "{path} has no checkpoint after {games} games from which to measure {}",
+                    metric.name
+                )));
+            }
+            scores[place % self.configurations.len()].push(score);
+        }
+        Ok(scores)
+    }
+
+    /// The best mean scores carry on, and a setting with a diverged run is out.
+    fn choose_survivors(&mut self, found: &[Found]) -> Result<()> {
+        let (experiment, step) = (self.experiment, self.record.decisions.step);
+        let confirm = experiment.confirm.as_ref().expect("only [confirm] tunes");
+        let metric =
+            self.tuning_metric.clone().map_or_else(|| experiment.tuning_metric(&self.configurations), Ok)?;
+        self.tuning_metric = Some(metric.clone());
+        let entrants = self
+            .record
+            .decisions
+            .survivors
+            .last()
+            .cloned()
+            .unwrap_or_else(|| (0..self.configurations.len()).collect());
+        let strength = |(number, scores): (usize, Vec<Option<f64>>)| {
+            Some((number, metric.sign() * scores.into_iter().collect::<Option<Sample>>()?.mean()))
+        };
+        let strengths: HashMap<usize, f64> =
+            entrants.iter().copied().zip(self.scores_now(found, &metric)?).filter_map(strength).collect();
+        let label = |number: usize| &self.record.configurations[number].label;
+        let survivors = confirm.choose(step, &strengths).map_err(|member| {
+            Error::Failed(format!(
+                "no winner can be picked among {} and its rivals: all that were left diverged",
+                label(member)
+            ))
+        })?;
+
+        if let Some(games) = confirm.rungs.get(step) {
+            self.news.push(format!(
+                "After {games} games, tuning keeps {} of {} settings.",
+                survivors.len(),
+                entrants.len()
+            ));
+        } else {
+            for winner in &survivors {
+                let score = metric.show(metric.sign() * strengths[winner]);
+                self.news.push(format!("Tuning picked {} ({} {score}).", label(*winner), metric.name));
+            }
+            self.record.tuning_warnings = confirm.edge_warnings(&experiment.variations, &survivors);
+        }
+        self.record.decisions.survivors.push(survivors);
+        Ok(())
+    }
+
+    /// Settles the experiment if the table of final scores leaves no pair open.
+    fn look(&mut self, found: &[Found]) -> Result<()> {
+        let metric = self.experiment.stopping_metric(&self.configurations)?;
+        let round = self.scores_now(found, &metric)?;
+        for (sample, scores) in self.scores.iter_mut().zip(round) {
+            scores.into_iter().flatten().for_each(|score| sample.add(score));
+        }
+        let rules = Rules {
+            sign: metric.sign(),
+            bounds: metric.bounds(&self.experiment.game),
+            looks: self.record.looks.len(),
+            margin: self.record.until().and_then(|until| until.margin),
+            baseline: None,
+        };
+        let comparisons = Comparison::all(&self.scores, &rules);
+        let open = comparisons.iter().filter(|comparison| !comparison.is_settled()).count();
+        let seeds = self.record.final_seeds.len();
+        // Seeds that the file has used before it was changed count too, so the rounds go on until they are all in.
+        let next = self.steps[self.record.decisions.step + 1].clone();
+        if open == 0 && !self.runs_of(&next)?.iter().any(|run| run.folder.has_config()) {
+            self.record.decisions.is_settled = true;
+            self.news
+                .push(format!("After {seeds} seeds every comparison is settled, so no more are needed."));
+        } else if open > 0 {
+            self.news
+                .push(format!("After {seeds} seeds, {open} of {} comparisons are open.", comparisons.len()));
+        }
+        Ok(())
+    }
+}
+
+fn unfinished(run: &PlannedRun) -> Error {
+    Error::Failed(format!(
+        "the next step cannot be decided until run {} ({}) has finished",
+        run.index,
+        run.title()
+    ))
+}
+
+/// Waits for the experiment's folder, and holds it until the file is dropped.
+fn lock(root: &Path) -> Result<File> {
+    let file = lock_file(root)?;
+    file.lock().map_err(Error::writing(root))?;
+    Ok(file)
+}
+
+/// A run that passes a rung is in several steps. It keeps its first number, and the outcome of its last step.
+fn one_for_each_folder(mut outcomes: Vec<Outcome>) -> Vec<Outcome> {
+    outcomes.sort_by_key(|outcome| outcome.run.index);
+    let (mut kept, mut places) = (Vec::<Outcome>::new(), HashMap::new());
+    for mut outcome in outcomes {
+        let place = *places.entry(outcome.run.folder.path.clone()).or_insert(kept.len());
+        match kept.get_mut(place) {
+            Some(earlier) => {
+                outcome.run.index = earlier.run.index;
+                *earlier = outcome;
+            }
+            None => kept.push(outcome),
+        }
+    }
+    kept
+}

@@ -1,0 +1,176 @@
+//! Measuring stored checkpoints after the training: for a changed `[evaluation]`, a repair, or `tdlab evaluate`.
+//!
+//! Cells that no longer hold are emptied first and filled one by one, so a stop at any moment leaves no stale value.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::evaluation::Exam;
+use super::measures::{Measures, Opponent};
+use super::metrics::COUNTERS;
+use super::status::Progress;
+use super::tensorboard::EventLog;
+use super::{Metric, RunFolder, StoredRun};
+use crate::game::Playable;
+use crate::net::Checkpoint;
+use crate::play::names;
+use crate::{Error, Result};
+
+/// The most measuring that a kill can lose.
+const SAVE_EVERY: Duration = Duration::from_secs(30);
+
+/// What one stored checkpoint has yet to be measured by.
+pub(super) struct Gap<'a> {
+    games: u64,
+    opponents: Vec<&'a Opponent>,
+    lacks_diagnostics: bool,
+}
+
+/// The gaps that can be filled, the newest checkpoint's first.
+pub(super) fn gaps<'a>(run: &StoredRun, opponents: &'a [Opponent], checkpoints: &[u64]) -> Vec<Gap<'a>> {
+    let gap = |&games: &u64| {
+        let lacks = |column: &str| run.metrics.get(games, column).is_none();
+        let is_unplayed = |opponent: &&Opponent| {
+            let [wins, points, _] = opponent.columns();
+            opponent.games_at(games) > 0 && (lacks(&wins) || lacks(&points))
+        };
+        let opponents = opponents.iter().filter(is_unplayed).collect();
+        Gap { games, opponents, lacks_diagnostics: Metric::DIAGNOSTICS.into_iter().any(lacks) }
+    };
+    let with_rows = checkpoints.iter().rev().filter(|&&games| run.metrics.has_row(games));
+    with_rows.map(gap).filter(|gap| gap.lacks_diagnostics || !gap.opponents.is_empty()).collect()
+}
+
+/// The columns of the settings that move, with their values after so many games.
+fn rates(run: &StoredRun, games: u64) -> Vec<(&'static str, f64)> {
+    let learner = &run.config.learner;
+    let rates = learner.rates(games, run.config.games);
+    let mut columns = vec![("alpha", rates.alpha)];
+    columns.extend(learner.final_lambda.map(|_| ("lambda", rates.lambda)));
+    columns.extend(learner.final_exploration.map(|_| ("exploration", rates.exploration)));
+    columns
+}
+
+/// Starts a checkpoint's row with what is known from the training.
+pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
+    run.metrics.set_counters(progress);
+    for (name, rate) in rates(run, progress.games) {
+        run.metrics.set(progress.games, name, (rate * 1e12).round() / 1e12);
+    }
+}
+
+/// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
+/// the status that says so.
+pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
+    if run.status.measures != *wanted {
+        let (measures, metrics) = (run.status.measures.clone(), run.metrics.clone());
+        if run.status.measures.change_to(wanted, &mut run.metrics) {
+            run.folder.set_aside(&measures, &metrics)?;
+        }
+    }
+    let mut columns: Vec<String> = COUNTERS.map(String::from).into();
+    columns.extend(rates(run, 0).into_iter().map(|(name, _)| name.into()));
+    for opponent in &run.status.measures.opponents {
+        columns.extend(opponent.columns().into_iter().take(if G::HAS_DRAWS { 3 } else { 2 }));
+    }
+    columns.extend((!game.reference_decisions().is_empty()).then(|| Metric::REFERENCE_ERROR.into()));
+    columns.extend(Metric::DIAGNOSTICS.map(String::from));
+    run.metrics.arrange(columns);
+    run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
+    run.save_metrics()?;
+    run.save_status()
+}
+
+/// Who fills the gaps.
+pub(super) struct Filler<'a, G: Playable> {
+    pub game: &'a G,
+    /// The run's name in its recorded games, which are made again with the diagnostics. `None` leaves both alone.
+    pub title: Option<String>,
+    pub stop: &'a AtomicBool,
+}
+
+impl<G: Playable> Filler<'_, G> {
+    /// Fills what it can before it is stopped, and saves that.
+    pub fn fill(&self, run: &mut StoredRun, opponents: &[Opponent]) -> Result<()> {
+        let gaps = gaps(run, opponents, &run.folder.checkpoints()?);
+        if gaps.is_empty() {
+            return Ok(());
+        }
+        let mut saved_at = Instant::now();
+        let filled = gaps.iter().take_while(|_| !self.stop.load(Ordering::Relaxed)).try_for_each(|gap| {
+            self.fill_one(run, gap)?;
+            if saved_at.elapsed() > SAVE_EVERY {
+                run.save_metrics()?;
+                saved_at = Instant::now();
+            }
+            Ok(())
+        });
+        filled.and(run.save_metrics())
+    }
+
+    fn fill_one(&self, run: &mut StoredRun, gap: &Gap) -> Result<()> {
+        let path = run.folder.checkpoint_path(gap.games);
+        let checkpoint = Checkpoint::load(self.game, &path)?;
+        if checkpoint.games() != gap.games || *checkpoint.config() != run.config.network {
+            return Err(Error::in_file(&path, "damaged: this is another checkpoint than its name says"));
+        }
+        let exam = Exam { game: self.game, run, checkpoint: &checkpoint };
+        let mut cells = Vec::new();
+        for opponent in &gap.opponents {
+            cells.extend(exam.play(opponent, self.stop)?.into_iter().flatten());
+        }
+        if let Some(title) = self.title.as_ref().filter(|_| gap.lacks_diagnostics) {
+            exam.record_games(title)?;
+            cells.extend(exam.examine()?);
+        }
+        cells.into_iter().for_each(|(name, value)| run.metrics.set(gap.games, &name, value));
+        Ok(())
+    }
+}
+
+/// What `tdlab evaluate` asks for.
+pub struct Request<'a> {
+    pub opponent: &'a str,
+    /// `None` plays as many as the run's own evaluation does.
+    pub games: Option<u64>,
+    pub is_last_only: bool,
+}
+
+/// Scores a run's stored checkpoints against one more opponent, and adds that to its metrics.
+pub fn evaluate<G: Playable>(
+    game: &G,
+    folder: &RunFolder,
+    request: &Request,
+    stop: &AtomicBool,
+) -> Result<StoredRun> {
+    let _lock = folder.lock()?;
+    let mut run = folder.read()?;
+    // Naming the folder as a player checks that its newest checkpoint is there.
+    Checkpoint::load(game, &folder.path)?;
+    let evaluation = &run.config.evaluation;
+    let own_final_games = evaluation.final_games.unwrap_or(evaluation.games);
+    let final_games =
+        request.games.or(Some(own_final_games).filter(|&games| games > 0)).unwrap_or(G::MATCH_GAMES);
+    let games = request.games.or(Some(evaluation.games).filter(|&games| games > 0)).unwrap_or(final_games);
+
+    let mut wanted = run.status.measures.clone();
+    let known = wanted.opponents.iter().position(|opponent| opponent.name == request.opponent);
+    let earlier_games = known.map_or(0, |place| wanted.opponents[place].games);
+    let opponent = Opponent {
+        name: request.opponent.into(),
+        fingerprint: names::fingerprint(game, request.opponent)?,
+        games: if request.is_last_only { earlier_games } else { games },
+        final_games,
+        final_at: run.newest_on_record().into_iter().chain(run.metrics.games().next_back()).take(1).collect(),
+    };
+    match known {
+        Some(place) => wanted.opponents[place] = opponent.clone(),
+        None => wanted.opponents.push(opponent.clone()),
+    }
+    adopt(game, &mut run, &wanted)?;
+    Filler { game, title: None, stop }.fill(&mut run, &[opponent])?;
+    if run.config.output.tensorboard {
+        EventLog::open(&folder.path, &run.metrics)?;
+    }
+    Ok(run)
+}

@@ -1,0 +1,101 @@
+//! `status.json`: how far a run has come, and what it was made with.
+
+use serde::{Deserialize, Serialize};
+
+use super::measures::Measures;
+use super::parent::Parent;
+use crate::net::checkpoint::Newest;
+
+/// The version of the run folder as a whole.
+pub(super) const FORMAT: u32 = 2;
+
+/// What a run's score may be used for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    /// Choosing a winner, which biases the winner's score upwards.
+    Tuning,
+    /// Claims.
+    Final,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// Under way, stopped or killed. The same command carries on.
+    #[default]
+    Unfinished,
+    /// At a rung of successive halving. It carries on only if its setting is kept.
+    Paused,
+    Finished,
+    /// Its weights stopped being finite.
+    Diverged,
+    /// Anything else went wrong, such as a full disk.
+    Failed,
+}
+
+/// How far a run has come, and what that took.
+#[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub games: u64,
+    pub plies: u64,
+    /// Elapsed, less evaluation and saving.
+    pub train_seconds: f64,
+    /// The processor's time over the same spans; elapsed time for a GPU.
+    pub cpu_seconds: f64,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub(super) format: u32,
+    pub stage: Stage,
+    pub state: State,
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// Elapsed while making its checkpoints.
+    #[serde(default)]
+    pub evaluation_seconds: f64,
+    pub error: Option<String>,
+    /// One entry for each build and device that has trained the run.
+    pub provenance: Vec<Provenance>,
+    /// Stands for the seed and all else that decides the weights, so that another run's files are noticed.
+    pub key: Option<String>,
+    pub parent: Option<Parent>,
+    pub checkpoint: Option<Newest>,
+    #[serde(default)]
+    pub measures: Measures,
+    /// The looks that `[until]` had planned when it asked for this run, or 0.
+    #[serde(default)]
+    pub looks: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub struct Provenance {
+    pub version: String,
+    pub commit: String,
+    pub device: String,
+    pub hardware: String,
+}
+
+impl Status {
+    pub(super) fn new(stage: Stage) -> Self {
+        Self {
+            format: FORMAT,
+            stage,
+            state: State::Unfinished,
+            progress: Progress::default(),
+            evaluation_seconds: 0.0,
+            error: None,
+            provenance: Vec::new(),
+            key: None,
+            parent: None,
+            checkpoint: None,
+            measures: Measures::default(),
+            looks: 0,
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.state, State::Diverged | State::Failed)
+    }
+}

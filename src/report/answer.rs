@@ -1,0 +1,179 @@
+//! The one sentence that a report opens with: which is stronger, at what budget, by how much and how surely.
+
+use super::equal_time::EQUAL_COST;
+use super::sections::seconds;
+use super::{Group, Report, thousands};
+use crate::experiment::{Metric, State};
+use crate::stats::{Comparison, Interval};
+
+/// A difference as a number in a sentence, counted so that more is better.
+fn amount(metric: &Metric, difference: f64) -> String {
+    let lead = metric.sign() * difference;
+    match metric.kind() {
+        _ if metric.is_share() => format!("{:.2}", 100.0 * lead),
+        "points" => format!("{lead:.3}"),
+        _ => format!("{lead:.2}"),
+    }
+}
+
+fn unit(metric: &Metric) -> String {
+    let against = metric.opponent().map_or(" head to head".into(), |opponent| format!(" against {opponent}"));
+    match metric.kind() {
+        "win_rate" => format!("percentage points of wins{against}"),
+        "score" => format!("percentage points of score{against}"),
+        "points" => format!("points a game{against}"),
+        _ => "thousandths of a point on each reference decision".into(),
+    }
+}
+
+fn seeds(count: usize) -> String {
+    if count == 1 { "1 seed".into() } else { format!("{count} seeds") }
+}
+
+impl Report {
+    pub fn answer(&self) -> String {
+        let by_matches = self.head_to_head.as_ref().filter(|matches| !matches.comparisons.is_empty());
+        let sentence = match by_matches {
+            _ if !self.comparisons.is_empty() => self.compare(&self.comparisons, &self.metric),
+            Some(matches) => self.compare(&matches.comparisons, &matches.metric),
+            None if self.has_scores() => self.describe_the_only_score(),
+            None => self.why_there_is_none(),
+        };
+        let caveat = match self.warnings.len() {
+            0 => "",
+            1 => "; but read the warning",
+            _ => "; but read the warnings",
+        };
+        format!("{sentence}{caveat}.")
+    }
+
+    fn why_there_is_none(&self) -> String {
+        let reason = if self.runs().all(|run| run.status.state == State::Diverged) {
+            "every run diverged"
+        } else if self.runs().all(|run| run.status.state != State::Finished) {
+            "no run has finished"
+        } else if self.has_no_common_opponent() {
+            "these runs have no opponent in common"
+        } else {
+            "no finished run has been scored against an opponent"
+        };
+        format!("There is no answer, since {reason}")
+    }
+
+    fn describe_the_only_score(&self) -> String {
+        let metric = &self.metric;
+        let scored = self
+            .groups
+            .iter()
+            .map(|group| (group, group.final_scores(metric)))
+            .filter(|(_, scores)| scores.count() > 0);
+        let (group, scores) = scored
+            .max_by(|a, b| (metric.sign() * a.1.mean()).total_cmp(&(metric.sign() * b.1.mean())))
+            .expect("one has");
+        let measure = match (metric.kind(), metric.opponent()) {
+            ("win_rate", Some(opponent)) => {
+                format!("wins {} of its games against {opponent}", metric.show(scores.mean()))
+            }
+            ("points", Some(opponent)) => {
+                format!("scores {} points a game against {opponent}", metric.show(scores.mean()))
+            }
+            (_, Some(opponent)) => format!("scores {} against {opponent}", metric.show(scores.mean())),
+            (_, None) => format!("loses {} {}", metric.show(scores.mean()), unit(metric)),
+        };
+        let interval =
+            self.rules.bounds.interval_over_runs(&scores).map_or(String::new(), |Interval(low, high)| {
+                format!("95% interval {} to {}, ", metric.show(low), metric.show(high))
+            });
+        let alone = if self.groups.len() > 1 { ", and there is no score to compare it with" } else { "" };
+        let (label, games) = (&group.label, thousands(group.games()));
+        format!("{label} {measure} after {games} games ({interval}{}){alone}", seeds(scores.count() as usize))
+    }
+
+    /// `comparisons` start with the leader's, against the runner-up or the baseline.
+    fn compare(&self, comparisons: &[Comparison], metric: &Metric) -> String {
+        let first = &comparisons[0];
+        let [ahead, behind] = first.groups.map(|group| &self.groups[group]);
+        let (a, b) = (&ahead.label, &behind.label);
+        let (lead, budget) = (self.lead(first, metric), self.budget(ahead, behind));
+        let verdict = match first.test {
+            Some(test) if test.conclusive => {
+                let slight = if test.within_margin { ", which is surely within the margin" } else { "" };
+                format!("{a} is stronger than {b} {budget}, by {lead}{slight}")
+            }
+            Some(test) if test.within_margin => {
+                let margin = amount(metric, metric.sign() * self.rules.margin.unwrap_or_default());
+                format!(
+                    "{a} and {b} differ by less than the margin of {margin} {budget}: the first leads by {lead}"
+                )
+            }
+            Some(_) => format!("{a} against {b} is inconclusive {budget}: the first leads by {lead}"),
+            None => format!(
+                "{a} against {b} is inconclusive {budget}: the first leads by {lead}, but the luck of a seed is unknown"
+            ),
+        };
+        let scored = self.groups.iter().filter(|group| group.count(State::Finished) > 0).count();
+        let wins_of =
+            |group| comparisons.iter().filter(|pair| pair.is_conclusive() && pair.groups[0] == group).count();
+        match self.rules.baseline {
+            _ if comparisons.len() == 1 => verdict,
+            Some(baseline) => {
+                let (worse, all) =
+                    (wins_of(baseline), comparisons.iter().filter(|pair| pair.is_conclusive()).count());
+                format!(
+                    "Of the {} other configurations, {} surely beat the baseline and {worse} surely lose to it; {verdict}",
+                    comparisons.len(),
+                    all - worse
+                )
+            }
+            None if wins_of(first.groups[0]) + 1 == scored => {
+                format!("Of {scored} configurations the best is clear: {verdict}")
+            }
+            None => format!(
+                "Of {scored} configurations the leader surely beats {} of the others; next to it, {verdict}",
+                wins_of(first.groups[0])
+            ),
+        }
+    }
+
+    /// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds each)`.
+    fn lead(&self, comparison: &Comparison, metric: &Metric) -> String {
+        let counts = comparison.groups.map(|group| {
+            let group = &self.groups[group];
+            if *metric == self.metric {
+                group.final_scores(metric).count() as usize
+            } else {
+                group.count(State::Finished)
+            }
+        });
+        let seeds = if counts[0] == counts[1] {
+            seeds(counts[0]) + " each"
+        } else {
+            format!("{} and {}", counts[0], seeds(counts[1]))
+        };
+        let sureness = comparison.test.map_or(String::new(), |test| {
+            let Interval(low, high) = test.holm_ci95;
+            let [low, high] =
+                if metric.sign() > 0.0 { [low, high] } else { [high, low] }.map(|end| amount(metric, end));
+            let p = if test.holm_p_value < 0.001 {
+                "p < 0.001".into()
+            } else {
+                format!("p = {:.3}", test.holm_p_value)
+            };
+            format!("95% interval {low} to {high}, {p}, ")
+        });
+        format!("{} {} ({sureness}{seeds})", amount(metric, comparison.gap), unit(metric))
+    }
+
+    /// Such as `after 150,000 games each (25.8 s against 16.2 s of CPU time)`.
+    fn budget(&self, ahead: &Group, behind: &Group) -> String {
+        let [a, b] = [ahead, behind].map(|group| thousands(group.games()));
+        let games =
+            if a == b { format!("after {a} games each") } else { format!("after {a} games against {b}") };
+        match ahead.cpu_seconds().zip(behind.cpu_seconds()) {
+            Some((own, other)) if a != b || own.max(other) > EQUAL_COST * own.min(other) => {
+                format!("{games} ({} of CPU time against {})", seconds(own), seconds(other))
+            }
+            _ => games,
+        }
+    }
+}

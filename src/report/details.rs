@@ -1,0 +1,167 @@
+//! What comes after the scores: costs, the other measures, the tuning, the settings and the build.
+
+use std::collections::BTreeMap;
+
+use super::sections::{Medium, seconds};
+use super::{Group, Report, Table, thousands};
+use crate::experiment::{Metric, Settings, StoredRun, differing_keys, label, plain, short_key};
+
+impl Report {
+    pub(super) fn further_tables(&self) -> Vec<Table> {
+        let apart = |what: &str, groups: &[Group], note: &str| {
+            let shared = Metric::shared(&groups.iter().flat_map(|group| &group.runs).collect::<Vec<_>>());
+            let metric =
+                if shared.contains(&self.metric) { self.metric.clone() } else { Metric::first_of(&shared) };
+            (!groups.is_empty()).then(|| self.scores(what, groups, &metric, Medium::Page).note(note))
+        };
+        let tables = [
+            self.cost_of_strength(),
+            Some(self.other_measures()),
+            apart(
+                "tuning runs",
+                &self.tuning,
+                "These picked the settings above, so the best of them are flattered.",
+            ),
+            apart("runs set aside", &self.set_aside, "No claim rests on these."),
+        ];
+        tables.into_iter().flatten().collect()
+    }
+
+    /// `--target`, or else a round figure a little short of the weakest configuration's score.
+    fn target(&self) -> Option<f64> {
+        let metric = &self.metric;
+        let step = match metric.kind() {
+            _ if metric.is_share() => 0.05,
+            "points" => 0.1,
+            _ => 5.0,
+        };
+        let scores =
+            self.groups.iter().filter(|group| group.failures() == 0).filter_map(|group| group.latest(metric));
+        let weakest = scores.map(|score| metric.sign() * score).reduce(f64::min);
+        let round = weakest.map(|weakest| metric.sign() * (weakest / step - 0.2).floor() * step);
+        self.target.or(round.filter(|&round| round > self.rules.bounds.least))
+    }
+
+    pub(super) fn cost_of_strength(&self) -> Option<Table> {
+        let (target, metric) = (self.target()?, &self.metric);
+        let row = |group: &Group| {
+            // A seed that never gets there counts as infinitely slow, which a median can bear.
+            let costs = |column: &str| {
+                let cost = |run: &StoredRun| {
+                    let curve = run.metrics.curve(column, &metric.name);
+                    let first = curve.into_iter().find(|(_, score)| metric.sign() * (score - target) >= 0.0);
+                    first.map_or(f64::INFINITY, |(cost, _)| cost)
+                };
+                let mut costs: Vec<f64> = group.runs.iter().map(cost).collect();
+                costs.sort_by(f64::total_cmp);
+                costs
+            };
+            let median = |costs: Vec<f64>, show: fn(f64) -> String| {
+                let middle = (costs[(costs.len() - 1) / 2] + costs[costs.len() / 2]) / 2.0;
+                if middle.is_finite() { show(middle) } else { "–".into() }
+            };
+            let reached = costs("games").iter().filter(|cost| cost.is_finite()).count();
+            vec![
+                group.label.clone(),
+                format!("{reached} of {}", group.runs.len()),
+                median(costs("games"), |games| thousands(games.round() as u64)),
+                median(costs("cpu_seconds"), seconds),
+            ]
+        };
+        let title = format!("Cost of reaching {} ({})", metric.show(target), metric.name);
+        let mut table = Table::new(
+            title,
+            &["Configuration", "Seeds that reach it", "Games", "CPU time"],
+            self.ranked().map(row),
+        )
+        .note("Medians over the seeds of the first checkpoint that scores as much. They are not tested.");
+        if self.has_schedules() {
+            table.notes.push(
+                "A run with a schedule would get there sooner if it were planned to be shorter.".into(),
+            );
+        }
+        Some(table)
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = &Group> {
+        self.ranking.iter().map(|&group| &self.groups[group])
+    }
+
+    pub(super) fn has_schedules(&self) -> bool {
+        self.groups.iter().any(|group| group.runs[0].config.learner.scheduled_key().is_some())
+    }
+
+    pub(super) fn strengths(&self) -> Vec<Metric> {
+        Metric::shared(&self.runs().collect::<Vec<_>>())
+    }
+
+    pub(super) fn measures(&self) -> Vec<Metric> {
+        self.strengths().into_iter().chain(Metric::DIAGNOSTICS.map(Metric::new)).collect()
+    }
+
+    fn other_measures(&self) -> Table {
+        let measures = self.measures();
+        let row = |group: &Group| {
+            let cells = measures
+                .iter()
+                .map(|metric| group.latest(metric).map_or(String::new(), |mean| metric.show(mean)));
+            [group.label.clone()].into_iter().chain(cells).collect()
+        };
+        let mut table =
+            Table::new("Every measure, as means over the seeds", &["Configuration"], self.ranked().map(row));
+        table.header.extend(measures.iter().map(Metric::title));
+        table.without_empty_columns().note(
+            "Error is in thousandths of a point a decision, and lower is better. TD error, saturation and game length \
+             come from 100 self-play games, and are not strength.",
+        )
+    }
+
+    /// The keys that differ between the configurations, whether or not their labels name them.
+    fn varied_keys(&self) -> Vec<String> {
+        differing_keys(&self.groups.iter().map(|group| &group.settings).collect::<Vec<_>>())
+    }
+
+    /// What the labels leave out, if they leave out anything.
+    pub(super) fn unlabelled_differences(&self, medium: Medium) -> Option<Table> {
+        let mut keys = self.varied_keys();
+        keys.retain(|key| !self.groups[0].labelled_keys.contains(key));
+        let rows = self.ranked().map(|group| vec![group.label.clone(), label(&group.settings, &keys)]);
+        (!keys.is_empty()).then(|| {
+            medium.fit(Table::new("How else the configurations differ", &["Configuration", "Settings"], rows))
+        })
+    }
+
+    pub(super) fn fixed_settings(&self) -> Settings {
+        let varied = self.varied_keys();
+        self.groups[0].settings.clone().into_iter().filter(|(key, _)| !varied.contains(key)).collect()
+    }
+
+    /// Leaves out the settings that are off.
+    pub(super) fn fixed_settings_in_brief(&self) -> String {
+        let is_on = |(key, value): &(String, String)| value != "0" || key == "learner.lambda";
+        let settings =
+            self.fixed_settings().into_iter().map(|(key, value)| (key, plain(Some(&value)))).filter(is_on);
+        settings.map(|(key, value)| format!("{}={value}", short_key(&key))).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A sentence for each build and device that has trained any of the runs.
+    pub(super) fn builds(&self) -> Vec<String> {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for run in self.runs() {
+            let mut builds: Vec<String> = (run.status.provenance.iter())
+                .map(|build| {
+                    format!(
+                        "tdlab {} (commit {}) on {}, {}",
+                        build.version, build.commit, build.device, build.hardware
+                    )
+                })
+                .collect();
+            builds.sort();
+            builds.dedup();
+            builds.into_iter().for_each(|build| *counts.entry(build).or_default() += 1);
+        }
+        let share =
+            |runs: usize| if counts.len() > 1 { format!(": {runs} of the runs") } else { String::new() };
+        counts.iter().map(|(build, &runs)| format!("Trained by {build}{}.", share(runs))).collect()
+    }
+}
