@@ -1,5 +1,6 @@
 #!/bin/bash
 # Runs `tdlab run --slurm` on a real two-node Slurm, interrupts two tasks, and checks the weights against a local run.
+# Then it does the same for an experiment that adapts, whose numbers go past the cluster's MaxArraySize.
 # Usage, as root: tests/slurm.sh path/to/tdlab
 # Needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2. The cluster lives in a network namespace of its own.
 set -euo pipefail
@@ -43,7 +44,7 @@ start_cluster() {
         "AuthInfo=socket=$work/munge.socket" "StateSaveLocation=$work/state" "SlurmdSpoolDir=$work/%n" \
         "SlurmctldPidFile=$work/controller.pid" "SlurmdPidFile=$work/%n.pid" \
         ProctrackType=proctrack/linuxproc SlurmdParameters=config_overrides SelectType=select/cons_tres \
-        SchedulerParameters=sched_interval=1,batch_sched_delay=0 \
+        SchedulerParameters=sched_interval=1,batch_sched_delay=0 MaxArraySize=5 \
         'NodeName=a NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=1' \
         'NodeName=b NodeHostname=localhost NodeAddr=127.0.0.1 Port=7002 CPUs=1' \
         'PartitionName=idle Nodes=a Default=YES State=DOWN' 'PartitionName=lab Nodes=a,b' >"$SLURM_CONF"
@@ -65,13 +66,15 @@ start_cluster() {
 }
 
 both_nodes_idle() { [ "$(sinfo --noheader --partition=lab --states=idle --format=%D 2>/dev/null)" = 2 ]; }
+restarts() { scontrol --oneliner show job "$1" | grep -o 'Restarts=[0-9]*' | cut -d= -f2; }
 is_queued() { [ "$(squeue --noheader --jobs="$1" --format=%T)" = PENDING ]; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+weights() { (cd "$1" && find . -name '0*.safetensors' -exec sha256sum {} + | sort); }
 
 start_cluster
 cd "$work"
 cat >tuned.toml <<'TOML'
-games = 60_000
+games = 100_000
 network.hidden = 16
 evaluation = { every = 5_000, games = 200 }
 sweep.learner.alpha = [0.05, 0.2]
@@ -82,11 +85,14 @@ out="it's a \$folder; 100%"
 runs=$out/checkpoints/tuned
 array=$("$tdlab" run tuned.toml --slurm --partition lab --time 10 --out "$out" | awk 'NR == 1 { print $3 + 0 }')
 
-# One task is pre-empted, and the other is told that its time is running out.
-eventually test -e "$runs/tuning/alpha=0.05/seed-1/checkpoints/0000005000.safetensors"
-scontrol requeue "${array}_0"
+# The last task is told that its time is running out, and the other must not be queued again with it.
 eventually test -e "$runs/tuning/alpha=0.2/seed-1/checkpoints/0000005000.safetensors"
 scancel --batch --signal=USR1 "${array}_1"
+eventually is_queued "${array}_1"
+[ "$(restarts "${array}_0")" = 0 ]
+# That one is then pre-empted.
+eventually test -e "$runs/tuning/alpha=0.05/seed-1/checkpoints/0000005000.safetensors"
+scontrol requeue "${array}_0"
 for task in 0 1; do
     eventually grep -q "stopped and saved" "$runs/slurm/run-$task.log"
     eventually is_queued "${array}_$task"
@@ -97,8 +103,25 @@ done
 eventually queue_is_empty
 
 "$tdlab" run tuned.toml --out local >/dev/null
-weights() { (cd "$1/checkpoints/tuned" && find . -name '0*.safetensors' -exec sha256sum {} + | sort); }
-diff <(weights local) <(weights "$out")
-[ "$(weights "$out" | wc -l)" = 30 ]
+diff <(weights local/checkpoints/tuned) <(weights "$runs")
+[ "$(weights "$runs" | wc -l)" = 46 ]
 grep -q "2 finished, 0 unfinished, 0 failed" "$out/plots/tuned/report.html"
-echo "Slurm: both interrupted tasks resumed, and all 30 checkpoints equal a local run's"
+echo "Slurm: both interrupted tasks resumed, and all 46 checkpoints equal a local run's"
+
+cat >adapting.toml <<'TOML'
+games = 600
+network = { hidden = 8, inputs = "mover", outputs = "points" }
+learner = { method = "lambda-return", loss = "cross-entropy", average = 0.1 }
+evaluation = { every = 300, games = 0, head_to_head = 100 }
+sweep.learner = { lambda = [0.2, 0.6], alpha = [0.003, 0.2, 30] }
+confirm = { tune = ["learner.alpha"], seeds = [11, 12, 13, 14], rungs = [200], keep = 0.5 }
+until = { round = 2, margin = 1000 }
+TOML
+"$tdlab" run adapting.toml --slurm --partition lab --throttle 2 --out cluster >/dev/null
+timeout 300 "$tdlab" status cluster/checkpoints/adapting --watch --json >status.log
+eventually queue_is_empty
+"$tdlab" run adapting.toml --out local >/dev/null
+diff <(weights local/checkpoints/adapting) <(weights cluster/checkpoints/adapting)
+diff <(grep -v '^equal_time' local/plots/adapting/comparisons.csv) <(grep -v '^equal_time' cluster/plots/adapting/comparisons.csv)
+tail -n 1 status.log | grep -q '"planned":10,"finished":10,"running":0,"failed":0'
+echo "Slurm: halving and rounds of seeds decide as they do locally"

@@ -40,7 +40,7 @@ fn seeds_of(name: &str, warnings: &mut Vec<String>) -> Result<Option<Vec<StoredR
     }
     if runs.len() < found {
         warnings.push(format!(
-            "{} runs of {} are left out: unfinished, failed or copies.",
+            "Runs left out as unfinished or failed: {} of those in {}.",
             found - runs.len(),
             folder.display()
         ));
@@ -66,7 +66,8 @@ impl SeedMatches {
             (Some(first), Some(second)) => {
                 let unpaired = first.len().abs_diff(second.len());
                 warnings.extend(
-                    (unpaired > 0).then(|| format!("{unpaired} runs have no partner, and did not play.")),
+                    (unpaired > 0)
+                        .then(|| format!("Runs that had no partner, and did not play: {unpaired}.")),
                 );
                 let pairs = pair_up(&first.iter().collect::<Vec<_>>(), &second.iter().collect::<Vec<_>>());
                 pairs.into_iter().map(|pair| pair.map(Some)).collect()
@@ -148,8 +149,10 @@ impl SeedMatches {
         points: Bounds,
     ) -> Table {
         let share = |score: &Score| if G::HAS_DRAWS { score.score } else { score.wins };
-        let (percent, signed) =
-            (|share: f64| format!("{:.2}%", 100.0 * share), |points: f64| format!("{points:+.3}"));
+        let (percent, signed) = (
+            |share: f64| format!("{:.2}%", 100.0 * share),
+            |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0),
+        );
         let row = |(fixture, result): (&Fixture, &MatchResult)| {
             let seeds: Vec<String> = fixture.seeds.iter().flatten().map(u64::to_string).collect();
             vec![

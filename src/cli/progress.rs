@@ -67,21 +67,28 @@ impl RunBars {
             }
             Event::Measured(metrics) => {
                 let metric = &Metric::first_of(&Metric::planned(&[&run.config]));
-                if let (Some(bar), Some(score)) = (running.get(&run.index), metrics.last(&metric.name)) {
-                    bar.set_message(format!("{} {}", metric.name, metric.show(score)));
+                let trained = metrics.games().next_back().filter(|&games| games > 0);
+                if let (Some(bar), Some(games), Some(score)) =
+                    (running.get(&run.index), trained, metrics.last(&metric.name))
+                {
+                    let when =
+                        if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };
+                    bar.set_message(format!("{} {}{when}", metric.name, metric.show(score)));
                 }
             }
+            Event::Note(note) => self.bars.suspend(|| say(format!("{}: {note}", run.title()))),
             Event::Ended => {
                 self.total.inc(1);
                 let Some(bar) = running.remove(&run.index) else { return };
                 if self.bars.is_hidden() {
                     let (done, all) = (self.total.position(), self.total.length().unwrap_or(0));
-                    say(format!(
+                    let line = format!(
                         "[{done}/{all}] {}: {} games, {}",
                         run.title(),
                         thousands(bar.position()),
                         bar.message()
-                    ));
+                    );
+                    say(line.trim_end_matches(", "));
                 }
                 bar.finish_and_clear();
                 self.bars.remove(&bar);

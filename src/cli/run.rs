@@ -10,7 +10,7 @@ use super::progress::{RunBars, watch_matches};
 use super::signals::stop_on_signals;
 use crate::error::refuse;
 use crate::experiment::slurm::Resources;
-use crate::experiment::{Event, Experiment, Outcome, Pipeline, PlannedRun, Runner, Stage, State};
+use crate::experiment::{Event, Experiment, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task};
 use crate::game::{Playable, with_game};
 use crate::net::Device;
 use crate::report::{Report, ReportOptions, Table, thousands, wrapped};
@@ -72,8 +72,14 @@ impl Args {
         let plan = experiment.plan(game, &out)?;
         let configs: Vec<_> =
             plan.iter().filter(|run| run.seed == plan[0].seed).map(|run| &run.config).collect();
-        self.report.check(&configs, plan[0].stage == Stage::Final)?;
+        self.report.check(experiment, &configs, plan[0].stage)?;
         let pipeline = Pipeline::open(game, experiment, &out)?;
+        if self.dry_run {
+            pipeline
+                .design_warnings()
+                .iter()
+                .for_each(|warning| say(wrapped(&format!("The report will warn: {warning}"))));
+        }
         if self.slurm {
             return super::slurm::submit(self, experiment, &pipeline, output);
         }
@@ -99,7 +105,7 @@ impl Args {
     ) -> Result<()> {
         self.device.probe()?;
         let stop = stop_on_signals()?;
-        let runs = Vec::from_iter(Pipeline::task(game, experiment, &self.out(), index)?);
+        let runs = Vec::from_iter(Task::find(game, experiment, &self.out(), index)?);
         if runs.is_empty() {
             say(format!("Run {index} is not needed, by what the steps before it have decided."));
         }

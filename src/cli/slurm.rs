@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::output::Output;
+use super::output::{Output, say};
 use super::run::Args;
-use crate::experiment::slurm::{Job, Submission, array_size};
+use crate::experiment::slurm::{Submission, array_size};
 use crate::experiment::{Experiment, Pipeline};
 use crate::game::Playable;
 use crate::net::Device;
@@ -35,6 +35,9 @@ pub fn submit<G: Playable>(
     let runs_folder = experiment.checkpoints_folder(&out);
     let folder = runs_folder.join("slurm");
     let uses_gpu = args.device == Device::Wgpu || args.resources.gpus.is_some();
+    if uses_gpu && args.device != Device::Wgpu {
+        say("warning: --gpus books a GPU for each task, but only --device wgpu would use it");
+    }
     let cores = args.jobs.unwrap_or(if uses_gpu { CORES_FOR_A_GPU } else { 1 });
 
     // Tasks may start hours from now, so they read a copy that neither edits nor later submissions can reach.
@@ -68,11 +71,16 @@ pub fn submit<G: Playable>(
     let jobs =
         if args.dry_run { submission.jobs()? } else { pipeline.save().and_then(|()| submission.submit())? };
 
-    let describe = |job: &Job| match &job.id {
-        Some(id) => Ok(format!("Submitted job {id}: {}", job.script.display())),
-        None => Ok(format!("{}\n{}", job.command_line()?, job.text)),
-    };
-    let mut lines: Vec<String> = jobs.iter().map(describe).collect::<Result<_>>()?;
+    let mut lines = Vec::new();
+    for (place, job) in jobs.iter().enumerate() {
+        match &job.id {
+            Some(id) => lines.push(format!("Submitted job {id}: {}", job.script.display())),
+            None if jobs[..place].iter().any(|earlier| earlier.script == job.script) => {
+                lines.push(job.command_line()? + "\n")
+            }
+            None => lines.push(format!("{}\n{}", job.command_line()?, job.text)),
+        }
+    }
     lines.push(format!("Logs go to {}", folder.display()));
     output.print(|| json!({ "jobs": jobs, "logs": folder }), || lines.join("\n"))
 }

@@ -91,11 +91,8 @@ fn text(overview: &Overview) -> String {
 
     let row = |runs: &&[RunOverview]| {
         let name = if runs[0].label.is_empty() { "default" } else { &runs[0].label };
-        let (dropped, some) =
-            (
-                count(runs, Standing::Dropped),
-                |count: usize| if count > 0 { count.to_string() } else { String::new() },
-            );
+        let dropped = count(runs, Standing::Dropped);
+        let begun: Sample = runs.iter().filter(|run| run.games > 0).map(|run| run.games as f64).collect();
         let stage = if dropped > 0 {
             " (dropped)"
         } else if runs[0].stage == Stage::Tuning {
@@ -106,14 +103,14 @@ fn text(overview: &Overview) -> String {
         vec![
             format!("{name}{stage}"),
             format!("{}/{}", count(runs, Standing::Finished) + dropped, runs.len()),
-            some(count(runs, Standing::Running)),
-            some(count(runs, Standing::Failed)),
-            thousands(runs.iter().map(|run| run.games).sum::<u64>() / runs.len() as u64),
+            blank_if_none(count(runs, Standing::Running)),
+            blank_if_none(count(runs, Standing::Failed)),
+            thousands(begun.mean().round() as u64),
             latest(runs).map_or(String::new(), |scores| overview.metric.show(scores.mean())),
         ]
     };
     let header = ["Configuration", "Finished", "Running", "Failed", "Games", "Latest"];
-    let title = format!("{}, and games, as means over the seeds so far", overview.metric.title());
+    let title = format!("{}, and games, as means over the seeds that have begun", overview.metric.title());
     let mut table =
         Table::new(title, &header, configurations.iter().take(MOST_ROWS).map(row)).without_empty_columns();
     if configurations.len() > MOST_ROWS {
@@ -126,6 +123,10 @@ fn text(overview: &Overview) -> String {
         |run: &RunOverview| Some(format!("Failed: {}: {}", run.folder.display(), run.error.as_ref()?));
     table.notes.extend(overview.runs.iter().filter_map(failure).take(MOST_FAILURES));
     format!("{}\n\n{}", wrapped(&summary(overview)), table.narrow())
+}
+
+fn blank_if_none(count: usize) -> String {
+    if count > 0 { count.to_string() } else { String::new() }
 }
 
 fn summary(overview: &Overview) -> String {

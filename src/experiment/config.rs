@@ -212,7 +212,9 @@ impl Config {
         settings.retain(|key, _| match key {
             "start_from" => false,
             "games" => self.learner.scheduled_key().is_some(),
-            "learner.schedule" => self.learner.schedule != Schedule::Linear,
+            "learner.schedule" => {
+                self.learner.scheduled_key().is_some() && self.learner.schedule != Schedule::Linear
+            }
             "learner.average" => self.learner.average > 0.0,
             _ => true,
         });

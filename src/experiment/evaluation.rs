@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub(super) type Cells = Vec<(String, f64)>;
 
 /// One checkpoint of one run.
-pub(super) struct Exam<'a, G: Playable> {
+pub(super) struct Measurer<'a, G: Playable> {
     pub game: &'a G,
     pub run: &'a StoredRun,
     pub checkpoint: &'a Checkpoint<G>,
@@ -27,7 +27,7 @@ fn rounded(cells: impl IntoIterator<Item = (String, f64)>) -> Cells {
     cells.into_iter().map(|(name, value)| (name, (value * 1e6).round() / 1e6)).collect()
 }
 
-impl<G: Playable> Exam<'_, G> {
+impl<G: Playable> Measurer<'_, G> {
     fn player(&self) -> Box<dyn Player<G>> {
         looking_ahead(
             self.game,
@@ -64,7 +64,7 @@ impl<G: Playable> Exam<'_, G> {
     }
 
     /// The measurements that need no opponent.
-    pub fn examine(&self) -> Result<Cells> {
+    pub fn without_opponent(&self) -> Result<Cells> {
         let config = &self.run.config;
         let mut learner = config.learner.clone();
         learner.exploration = learner.rates(self.checkpoint.games(), config.games).exploration;

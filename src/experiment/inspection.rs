@@ -4,29 +4,31 @@
 use std::collections::HashSet;
 
 use super::settings::{differing_keys, plain};
-use super::{Metrics, PlannedRun, RunFolder, State, StoredRun, rescoring, resume};
+use super::{Metrics, PlannedRun, RunFolder, State, StoredRun, lock, rescoring, resume};
 use crate::error::refuse;
 use crate::net::checkpoint;
 use crate::{Error, Result};
 
 /// A run that has begun, with any lost rows of its metrics restored to their counters.
-pub(super) struct Found {
+pub(super) struct Inspected {
     pub stored: StoredRun,
     /// Whether it has been trained as far as is planned.
-    pub has_arrived: bool,
+    pub is_trained: bool,
     /// Whether, besides, every file is there and every measurement is made as planned.
     pub is_up_to_date: bool,
+    /// The files that are lost and can be made again.
+    pub repairs: Vec<&'static str>,
 }
 
-impl Found {
+impl Inspected {
     /// Whether no more can come of it. A run that has diverged would only do so again.
     pub fn is_done(&self) -> bool {
-        self.is_up_to_date || self.stored.status.state == State::Diverged && !self.has_arrived
+        self.is_up_to_date || self.stored.status.state == State::Diverged && !self.is_trained
     }
 }
 
 /// `None` if the run has not begun. The caller holds the folder's lock.
-pub(super) fn inspect(run: &PlannedRun) -> Result<Option<Found>> {
+pub(super) fn inspect(run: &PlannedRun) -> Result<Option<Inspected>> {
     let folder = &run.folder;
     if !folder.has_run()? {
         return Ok(None);
@@ -48,27 +50,33 @@ pub(super) fn inspect(run: &PlannedRun) -> Result<Option<Found>> {
     check_rung(&stored, run, resumes_at)?;
 
     let status = &stored.status;
-    let has_arrived = match run.pause_at {
+    let is_trained = match run.pause_at {
         Some(rung) => {
             status.state != State::Failed && status.progress.games >= rung && stored.metrics.has_row(rung)
         }
         None => status.state == State::Finished && stored.config.games == run.config.games,
     };
-    let is_up_to_date = has_arrived
-        && folder.has_config()
-        && !has_lost_checkpoint
-        && !has_lost_rows
+    let losses = [
+        ("config.toml", !folder.has_config()),
+        ("metrics.csv", has_lost_rows),
+        ("its last checkpoint", has_lost_checkpoint),
+    ];
+    let repairs: Vec<&str> =
+        losses.into_iter().filter(|&(_, is_lost)| is_lost).map(|(file, _)| file).collect();
+    let is_up_to_date = is_trained
+        && repairs.is_empty()
         && stored.config.reported() == run.config.reported()
         && status.measures.include(&run.measures)
-        && rescoring::gaps(&stored, &run.measures.opponents, &checkpoints).is_empty();
-    Ok(Some(Found { stored, has_arrived, is_up_to_date }))
+        && rescoring::unmeasured(&stored, &run.measures.opponents, &checkpoints).is_empty();
+    Ok(Some(Inspected { stored, is_trained, is_up_to_date, repairs }))
 }
 
 /// The same without the lock. A run that another process is writing may look damaged for an instant, and then counts
 /// as not begun.
-pub(super) fn glance(run: &PlannedRun) -> Result<Option<Found>> {
-    inspect(run)
-        .or_else(|error| if run.folder.is_busy() { Ok(None) } else { inspect(run).map_err(|_| error) })
+pub(super) fn inspect_unlocked(run: &PlannedRun) -> Result<Option<Inspected>> {
+    inspect(run).or_else(|error| {
+        if lock::is_held(&run.folder.path) { Ok(None) } else { inspect(run).map_err(|_| error) }
+    })
 }
 
 /// Refuses to add seeds to a folder whose other seeds are of another configuration. They all agree with each other,
@@ -103,9 +111,6 @@ fn read(run: &PlannedRun) -> Result<StoredRun> {
         }
         stored
     };
-    if stored.seed != run.seed {
-        refuse!("{}: it holds seed {}, and not seed {}", folder.path.display(), stored.seed, run.seed);
-    }
     stored.check_agreement()?;
     Ok(stored)
 }
@@ -168,21 +173,23 @@ fn another_length(stored: &StoredRun, run: &PlannedRun, reason: &str) -> Error {
 }
 
 fn check_length(stored: &StoredRun, run: &PlannedRun, resumes_at: Option<u64>) -> Result<()> {
-    let played = stored.status.progress.games;
-    let reason = if stored.config.games == run.config.games {
-        return Ok(());
+    // After a kill, the state can be ahead of the status.
+    let played = stored.status.progress.games.max(resumes_at.unwrap_or(0));
+    let has_its_state = stored.status.state != State::Finished || resumes_at == Some(played);
+    let refuse = |reason| Err(another_length(stored, run, reason));
+    if stored.config.games == run.config.games {
+        Ok(())
     } else if played > run.config.games {
-        "it has played more games than that already"
+        refuse("it has played more games than that already")
     } else if !played.is_multiple_of(run.config.learner.batch as u64) {
-        "its last wave was cut short, since `games` was not a multiple of `learner.batch`"
-    } else if stored.status.state != State::Finished || resumes_at == Some(played) {
-        return Ok(());
-    } else if stored.status.key.is_none() {
-        "it is an older folder, which did not keep its state once it had finished"
+        refuse("its last wave was cut short, since `games` was not a multiple of `learner.batch`")
+    } else if has_its_state {
+        Ok(())
+    } else if stored.status.format == 1 {
+        refuse("it is an older folder, which did not keep its state once it had finished")
     } else {
-        "its resume.safetensors is missing, or is from before the end"
-    };
-    Err(another_length(stored, run, reason))
+        refuse("it has no resume.safetensors from its end, as in an older folder")
+    }
 }
 
 /// Gives the games after which the state was saved, if there is one.
@@ -215,10 +222,13 @@ fn check_newest_checkpoint(stored: &StoredRun, checkpoints: &[u64], resumes_at: 
         }
         return Ok(can_be_written);
     }
-    let found = checkpoint::fingerprint(&path)?;
-    if stored.status.checkpoint.as_ref().is_some_and(|own| own.games == games && own.fingerprint != found) {
-        return Err(Error::in_file(&path, "damaged: these are not the weights that the run saved"));
-    }
+    let advice = if resumes_at == Some(games) {
+        "\nOnce that file is deleted, `tdlab run` writes it again."
+    } else {
+        ""
+    };
+    let own = stored.status.checkpoint.as_ref().filter(|own| own.games == games);
+    checkpoint::check_weights(&path, own).map_err(|damage| Error::Input(format!("{damage}{advice}")))?;
     Ok(false)
 }
 

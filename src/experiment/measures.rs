@@ -78,7 +78,9 @@ impl Measures {
             for column in old.columns() {
                 has_lost |= metrics.empty_unless(&column, still_holds);
             }
-            opponents.extend((is_same_player && new.is_none()).then(|| old.clone()));
+            if is_same_player && new.is_none() {
+                opponents.push(old.clone());
+            }
         }
         for column in Metric::DIAGNOSTICS.into_iter().chain([Metric::REFERENCE_ERROR]) {
             has_lost |= metrics.empty_unless(column, |_| is_same_player);

@@ -82,7 +82,9 @@ impl Metric {
         else {
             let names: Vec<_> = strengths.iter().map(|metric| metric.name.as_str()).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-            refuse!("`{name}` is not a metric of all these runs; they have: {names}");
+            refuse!(
+                "`{name}` is not a metric of all these runs; they have: {names}. `tdlab evaluate` adds an opponent"
+            );
         };
         Ok(metric.clone())
     }
@@ -118,7 +120,7 @@ impl Metric {
             "points" => {
                 Bounds::either_side_of_zero(Traits::of(game).map_or(f64::MAX, |game| game.max_points.into()))
             }
-            _ => Bounds { least: 0.0, most: f64::from(u32::MAX) },
+            _ => Bounds { least: 0.0, most: f64::INFINITY },
         }
     }
 

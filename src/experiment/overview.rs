@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Metric, Record, RunFolder, Stage, State, StoredRun};
-use crate::{Error, Result};
+use super::stored::no_runs_in;
+use super::{Metric, PlanRecord, RunFolder, Stage, State, StoredRun, lock};
+use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
-    /// Not begun, or stopped part of the way.
+    /// Not begun, stopped part of the way, or at a rung.
     Waiting,
     Running,
     Finished,
@@ -29,11 +30,12 @@ pub struct RunOverview {
     pub games: u64,
     /// How far it is to train, as things stand.
     pub goal: u64,
-    /// The newest checkpoint's.
+    /// The newest trained checkpoint's.
     pub score: Option<f64>,
     pub error: Option<String>,
     /// Spent on training and evaluation.
     seconds: f64,
+    state: Option<State>,
 }
 
 pub struct Overview {
@@ -47,23 +49,20 @@ pub struct Overview {
 impl Overview {
     /// `folder` is an experiment's, or one above or below that.
     pub fn read(folder: &Path) -> Result<Self> {
-        let whole = folder.canonicalize().map_err(|cause| Error::in_file(folder, cause))?;
+        let whole = folder.canonicalize().map_err(|_| no_runs_in(folder))?;
         let mut found: BTreeMap<PathBuf, Result<StoredRun>> = BTreeMap::new();
-        let mut roots = BTreeMap::from([(whole.clone(), Record::read(&whole)?)]);
+        let mut roots = BTreeMap::from([(whole.clone(), PlanRecord::read(&whole)?)]);
         for run in RunFolder::find_all(&whole) {
             let run = run?;
-            if let Some(root) = Record::root_of(&run).filter(|root| !roots.contains_key(root)) {
-                roots.insert(root.clone(), Record::read(&root)?);
+            if let Some(root) = PlanRecord::root_of(&run).filter(|root| !roots.contains_key(root)) {
+                roots.insert(root.clone(), PlanRecord::read(&root)?);
             }
             found.insert(run.path.clone(), run.read());
         }
-        let records: Vec<(&PathBuf, &Record)> =
+        let records: Vec<(&PathBuf, &PlanRecord)> =
             roots.iter().filter_map(|(root, record)| Some((root, record.as_ref()?))).collect();
         if found.is_empty() && records.is_empty() {
-            return Err(Error::in_file(
-                folder,
-                "no runs here; `tdlab run` puts its runs in checkpoints/NAME",
-            ));
+            return Err(no_runs_in(folder));
         }
         let metric = Metric::first_of(&Metric::shared(&found.values().flatten().collect::<Vec<_>>()));
 
@@ -74,22 +73,34 @@ impl Overview {
             {
                 let mut row = overview.row(&run, found.remove(&run.path), Some(entry.games));
                 (row.label, row.stage, row.seed) = (entry.label.clone(), entry.stage, Some(seed));
-                if entry.is_dropped && row.standing == Standing::Finished {
+                if entry.is_dropped && row.state == Some(State::Paused) {
                     row.standing = Standing::Dropped;
                 }
                 overview.runs.push(row);
             }
             if root.starts_with(&whole) {
                 overview.later_runs += record.later_runs;
-                overview.later_games += record.later_games;
+                overview.later_games += if record.dead_end.is_some() { 0 } else { record.later_games };
             }
         }
-        // These are from an older folder, or from an earlier form of the experiment.
+        // The rest are from an older folder or an earlier form of the experiment. Beside a tuning they are set aside.
         for (path, stored) in found {
-            overview.runs.push(overview.row(&RunFolder::new(path), Some(stored), None));
+            let run = RunFolder::new(path);
+            let counts = match PlanRecord::root_of(&run).and_then(|root| roots.get(&root)?.as_ref()) {
+                Some(record) => record.tuned.is_empty() && RunFolder::seed_in_name(&run.path).is_some(),
+                None => true,
+            };
+            if counts {
+                overview.runs.push(overview.row(&run, Some(stored), None));
+            }
         }
+        let spans_experiments = roots.keys().any(|root| root.starts_with(&whole) && *root != whole);
         for run in &mut overview.runs {
-            run.folder = folder.join(run.folder.strip_prefix(&whole).unwrap_or(&run.folder));
+            let below = run.folder.strip_prefix(&whole).unwrap_or(&run.folder).to_owned();
+            if spans_experiments {
+                run.label = below.parent().unwrap_or(&below).display().to_string();
+            }
+            run.folder = folder.join(below);
         }
         Ok(overview)
     }
@@ -107,6 +118,7 @@ impl Overview {
             score: None,
             error: None,
             seconds: 0.0,
+            state: None,
         };
         match stored {
             None => {}
@@ -116,17 +128,18 @@ impl Overview {
                 row.goal =
                     goal.unwrap_or(if status.state == State::Paused { row.games } else { config.games });
                 row.seconds = status.progress.train_seconds + status.evaluation_seconds;
-                let newest = metrics.curve("games", &self.metric.name).pop();
+                let newest =
+                    metrics.curve("games", &self.metric.name).pop().filter(|&(games, _)| games > 0.0);
                 row.score = newest.map(|(_, score)| score).filter(|_| status.state != State::Diverged);
                 row.standing = match status.state {
                     State::Diverged | State::Failed => Standing::Failed,
-                    State::Finished | State::Paused if row.games >= row.goal => Standing::Finished,
+                    State::Finished if row.games >= row.goal => Standing::Finished,
                     _ => Standing::Waiting,
                 };
-                row.error = status.error;
+                (row.state, row.error) = (Some(status.state), status.error);
             }
         }
-        if row.standing != Standing::Finished && folder.is_busy() {
+        if row.standing != Standing::Finished && lock::is_held(&folder.path) {
             (row.standing, row.error) = (Standing::Running, None);
         }
         row
@@ -138,9 +151,14 @@ impl Overview {
 
     /// Whether nothing more will happen unless somebody acts.
     pub fn is_over(&self) -> bool {
-        let is_blocked = self.count(Standing::Failed) > 0;
-        self.count(Standing::Waiting) + self.count(Standing::Running) == 0
-            && (self.later_games == 0 || is_blocked)
+        // The later steps go on past a run that has diverged, but not past any other failure.
+        let blocks =
+            |run: &RunOverview| run.standing == Standing::Failed && run.state != Some(State::Diverged);
+        let has_work = |run: &RunOverview| match run.standing {
+            Standing::Waiting => run.state != Some(State::Paused) || run.games < run.goal,
+            other => other == Standing::Running,
+        };
+        !self.runs.iter().any(has_work) && (self.later_games == 0 || self.runs.iter().any(blocks))
     }
 
     /// With as many runs side by side as there are now, each at the pace of its configuration so far. `None` until

@@ -3,17 +3,15 @@
 //! Every decision is a function of the finished runs' stored scores. So it comes out the same after any interruption,
 //! on any number of jobs, and in whichever of a cluster's tasks gets to make it.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::folder::lock_file;
-use super::inspection::{Found, check_other_seeds, glance};
+use super::inspection::{Inspected, check_other_seeds, inspect_unlocked};
 use super::plan::{Configuration, Planner};
 use super::record::Entry;
 use super::steps::Step;
-use super::{Experiment, Metric, Outcome, PlannedRun, Record, Stage, State};
+use super::{Experiment, Metric, Outcome, PlanRecord, PlannedRun, Stage, State, lock};
 use crate::game::Playable;
 use crate::stats::{Comparison, Rules, Sample};
 use crate::{Error, Result};
@@ -22,7 +20,7 @@ pub struct Pipeline<'a, G> {
     experiment: &'a Experiment,
     planner: Planner<'a, G>,
     steps: Vec<Step>,
-    record: Record,
+    record: PlanRecord,
     /// Those of the current step.
     configurations: Vec<Configuration>,
     runs: Vec<PlannedRun>,
@@ -54,7 +52,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let mut pipeline = Self {
             experiment,
             steps: experiment.steps(),
-            record: Record::new(experiment, &planner.root, Record::read(&planner.root)?),
+            record: PlanRecord::new(experiment, &planner.root, PlanRecord::read(&planner.root)?),
             planner,
             configurations: Vec::new(),
             runs: Vec::new(),
@@ -99,8 +97,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         }
         self.news.drain(..).for_each(&tell);
         // Steps whose runs were all there already have been passed without training.
-        let known: std::collections::HashSet<usize> =
-            outcomes.iter().map(|outcome| outcome.run.index).collect();
+        let known: HashSet<usize> = outcomes.iter().map(|outcome| outcome.run.index).collect();
         let passed =
             self.earlier_runs.iter().filter(|run| !known.contains(&run.index)).map(Outcome::as_stored);
         outcomes.extend(passed.collect::<Vec<_>>());
@@ -111,89 +108,28 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     pub fn remaining(&self) -> Result<Vec<Vec<usize>>> {
         let mut current = Vec::new();
         for run in &self.runs {
-            current.extend((!glance(run)?.is_some_and(|found| found.is_up_to_date)).then_some(run.index));
+            if !inspect_unlocked(run)?.is_some_and(|found| found.is_up_to_date) {
+                current.push(run.index);
+            }
         }
         let later = self.later_steps().iter().map(|step| step.indices.clone().collect());
         Ok([current].into_iter().chain(later).collect())
     }
 
-    /// The run numbered `index`, or `None` if the decisions have left it out. It reads no other run's folder, unless
-    /// it is the first to need a decision.
-    pub fn task(
-        game: &'a G,
-        experiment: &'a Experiment,
-        out: &Path,
-        index: usize,
-    ) -> Result<Option<PlannedRun>> {
-        let steps = experiment.steps();
-        let number = steps.partition_point(|step| step.indices.end <= index);
-        let (step, mut planner) = (&steps[number], Planner::new(game, experiment, out));
-        let record = Self::record_for_step(game, experiment, out, number)?;
-        if number > record.decisions.step {
-            return Ok(None);
-        }
-        Self::run_numbered(&mut planner, experiment, &record, (number, step), index)
+    /// What the report will say of this experiment's history, whatever its runs show.
+    pub fn design_warnings(&self) -> &[String] {
+        &self.record.design_warnings
     }
 
-    fn run_numbered(
-        planner: &mut Planner<G>,
-        experiment: &Experiment,
-        record: &Record,
-        (number, step): (usize, &Step),
-        index: usize,
-    ) -> Result<Option<PlannedRun>> {
-        let place = index - step.indices.start;
-        let variations = experiment.variations_in(number, &record.decisions);
-        let Some(variation) = variations.get(place % step.width()) else { return Ok(None) };
-        let configuration = planner.configuration(step.stage, variation)?;
-        let mut run = planner.run(&configuration, step.seeds[place / step.width()], index, step.rung)?;
-        run.looks = if step.stage == Stage::Final { record.looks.len() } else { 0 };
-        glance(&run)?;
-        check_other_seeds(std::slice::from_ref(&run))?;
-        Ok(Some(run))
-    }
-
-    /// A record in which the step may start or is not needed.
-    fn record_for_step(game: &'a G, experiment: &'a Experiment, out: &Path, step: usize) -> Result<Record> {
-        let (root, fingerprint) = (experiment.checkpoints_folder(out), experiment.fingerprint());
-        let read = || Ok::<_, Error>(Record::read(&root)?.filter(|record| record.fingerprint == fingerprint));
-        let is_enough = |record: &Record| step <= record.decisions.step || record.decisions.is_settled;
-        if let Some(record) = read()?.filter(is_enough) {
-            return Ok(record);
-        }
-        // A faulty experiment is refused before its folder is made.
-        if !root.exists() {
-            experiment.plan(game, out)?;
-        }
-        let _lock = lock(&root)?;
-        match read()? {
-            Some(record) if is_enough(&record) => return Ok(record),
-            Some(record) => Self::check_awaited_run(game, experiment, out, &record)?,
-            None => {}
-        }
-        let pipeline = Self::open(game, experiment, out)?;
-        pipeline.record.save(&root)?;
-        match pipeline.obstacle {
-            Some(obstacle) if !is_enough(&pipeline.record) => Err(obstacle),
-            _ => Ok(pipeline.record),
-        }
-    }
-
-    /// If one run has failed, every task of the next step can see so from that run alone.
-    fn check_awaited_run(game: &'a G, experiment: &'a Experiment, out: &Path, record: &Record) -> Result<()> {
-        let Some(index) = record.waiting_for else { return Ok(()) };
-        let (steps, number) = (experiment.steps(), record.decisions.step);
-        let mut planner = Planner::new(game, experiment, out);
-        match Self::run_numbered(&mut planner, experiment, record, (number, &steps[number]), index)? {
-            Some(run) if !glance(&run)?.is_some_and(|found| found.is_done()) => Err(unfinished(&run)),
-            _ => Ok(()),
-        }
+    /// Also gives the reason why the next step cannot start, if there is one.
+    pub(super) fn into_record(self) -> (PlanRecord, Option<Error>) {
+        (self.record, self.obstacle)
     }
 
     pub fn save(&self) -> Result<()> {
         let root = &self.planner.root;
-        let _lock = lock(root)?;
-        if Record::read(root)?.as_ref() == Some(&self.record) { Ok(()) } else { self.record.save(root) }
+        let _lock = lock::wait_for(root)?;
+        if PlanRecord::read(root)?.as_ref() == Some(&self.record) { Ok(()) } else { self.record.save(root) }
     }
 
     fn later_steps(&self) -> &[Step] {
@@ -224,7 +160,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let mut runs = Vec::new();
         for (first_index, &seed) in step.indices.clone().step_by(step.width()).zip(&step.seeds) {
             for (index, configuration) in (first_index..).zip(&self.configurations) {
-                let looks = if step.stage == Stage::Final { self.record.looks.len() } else { 0 };
+                let looks = self.record.looks_in(step.stage);
                 runs.push(PlannedRun { looks, ..self.planner.run(configuration, seed, index, step.rung)? });
             }
         }
@@ -256,7 +192,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let (experiment, current) = (self.experiment, &self.configurations[0]);
         let final_games = match &experiment.confirm {
             Some(confirm) if current.stage == Stage::Tuning => {
-                experiment.config_in(Stage::Final, &confirm.stand_ins(&experiment.variations)[0])?.games
+                experiment
+                    .config_in(Stage::Final, &confirm.possible_finalists(&experiment.variations)[0])?
+                    .games
             }
             _ => current.config.games,
         };
@@ -278,22 +216,26 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     /// Goes from step to step for as long as their runs are done.
     fn advance(&mut self) -> Result<()> {
         loop {
-            let found: Vec<Option<Found>> = self.runs.iter().map(glance).collect::<Result<_>>()?;
+            let found: Vec<Option<Inspected>> =
+                self.runs.iter().map(inspect_unlocked).collect::<Result<_>>()?;
             (self.record.waiting_for, self.obstacle) = (None, None);
             if self.later_steps().is_empty() {
                 return Ok(());
             }
-            if let Some(place) = found.iter().position(|found| !found.as_ref().is_some_and(Found::is_done)) {
+            if let Some(place) =
+                found.iter().position(|found| !found.as_ref().is_some_and(Inspected::is_done))
+            {
                 self.record.waiting_for = Some(self.runs[place].index);
                 self.obstacle = Some(unfinished(&self.runs[place]));
                 return Ok(());
             }
-            let found: Vec<Found> = found.into_iter().flatten().collect();
+            let found: Vec<Inspected> = found.into_iter().flatten().collect();
             let decided = match self.configurations[0].stage {
                 Stage::Tuning => self.choose_survivors(&found),
                 Stage::Final => self.look(&found),
             };
             if let Err(obstacle) = decided {
+                self.record.dead_end = Some(obstacle.to_string());
                 self.obstacle = Some(obstacle);
                 return Ok(());
             }
@@ -306,11 +248,11 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     }
 
     /// For each configuration, its runs' scores at their goal. A run that diverged before then has none.
-    fn scores_now(&self, found: &[Found], metric: &Metric) -> Result<Vec<Vec<Option<f64>>>> {
+    fn scores_now(&self, found: &[Inspected], metric: &Metric) -> Result<Vec<Vec<Option<f64>>>> {
         let mut scores = vec![Vec::new(); self.configurations.len()];
         for (place, (run, found)) in self.runs.iter().zip(found).enumerate() {
-            let score = found.stored.metrics.get(run.goal(), &metric.name).filter(|_| found.has_arrived);
-            if found.has_arrived && score.is_none() {
+            let score = found.stored.metrics.get(run.goal(), &metric.name).filter(|_| found.is_trained);
+            if found.is_trained && score.is_none() {
                 let (path, games) = (run.folder.path.display(), run.goal());
                 return Err(Error::Failed(format!(
                     "{path} has no checkpoint after {games} games from which to measure {}",
@@ -323,7 +265,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     }
 
     /// The best mean scores carry on, and a setting with a diverged run is out.
-    fn choose_survivors(&mut self, found: &[Found]) -> Result<()> {
+    fn choose_survivors(&mut self, found: &[Inspected]) -> Result<()> {
         let (experiment, step) = (self.experiment, self.record.decisions.step);
         let confirm = experiment.confirm.as_ref().expect("only [confirm] tunes");
         let metric =
@@ -367,7 +309,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     }
 
     /// Settles the experiment if the table of final scores leaves no pair open.
-    fn look(&mut self, found: &[Found]) -> Result<()> {
+    fn look(&mut self, found: &[Inspected]) -> Result<()> {
         let metric = self.experiment.stopping_metric(&self.configurations)?;
         let round = self.scores_now(found, &metric)?;
         for (sample, scores) in self.scores.iter_mut().zip(round) {
@@ -390,26 +332,21 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             self.news
                 .push(format!("After {seeds} seeds every comparison is settled, so no more are needed."));
         } else if open > 0 {
-            self.news
-                .push(format!("After {seeds} seeds, {open} of {} comparisons are open.", comparisons.len()));
+            self.news.push(format!(
+                "After {seeds} seeds, comparisons still open: {open} of {}.",
+                comparisons.len()
+            ));
         }
         Ok(())
     }
 }
 
-fn unfinished(run: &PlannedRun) -> Error {
+pub(super) fn unfinished(run: &PlannedRun) -> Error {
     Error::Failed(format!(
         "the next step cannot be decided until run {} ({}) has finished",
         run.index,
         run.title()
     ))
-}
-
-/// Waits for the experiment's folder, and holds it until the file is dropped.
-fn lock(root: &Path) -> Result<File> {
-    let file = lock_file(root)?;
-    file.lock().map_err(Error::writing(root))?;
-    Ok(file)
 }
 
 /// A run that passes a rung is in several steps. It keeps its first number, and the outcome of its last step.

@@ -98,7 +98,8 @@ impl Experiment {
         let mut finalists = configurations;
         if let Some(confirm) = &self.confirm {
             self.tuning_metric(&finalists)?;
-            finalists = planner.configurations(Stage::Final, &confirm.stand_ins(&self.variations))?;
+            finalists =
+                planner.configurations(Stage::Final, &confirm.possible_finalists(&self.variations))?;
             for configuration in &finalists {
                 confirm
                     .seeds

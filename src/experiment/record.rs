@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::plan::TUNING_FOLDER;
 use super::steps::Decisions;
 use super::until::Until;
-use super::{Experiment, RunFolder, Stage, State};
+use super::{Config, Experiment, RunFolder, Stage, State};
 use crate::{Error, Result, files};
 
 const FILE: &str = "plan.json";
@@ -17,13 +17,15 @@ const FORMAT: u32 = 1;
 const MAX_MIB: u64 = 64;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct PlanRecord {
     format: u32,
     /// Of the experiment that was run here last. The decisions hold for that one alone.
     pub(super) fingerprint: String,
     pub(super) decisions: Decisions,
     /// The number of a run that the next decision waits for.
     pub(super) waiting_for: Option<usize>,
+    /// Why that decision can never be made, as when every setting has diverged.
+    pub(super) dead_end: Option<String>,
     /// The configurations of the steps that may start.
     pub configurations: Vec<Entry>,
     pub tuning_seeds: Vec<u64>,
@@ -63,6 +65,9 @@ pub struct Design {
     pub seeds: Vec<u64>,
     pub until: Option<Until>,
     is_tuned: bool,
+    /// The first opponent, the final games and the look-ahead, which make the scores that are looked at.
+    #[serde(default)]
+    scoring: String,
 }
 
 impl Design {
@@ -71,7 +76,19 @@ impl Design {
     }
 }
 
-impl Record {
+fn scoring(experiment: &Experiment) -> String {
+    let describe = |Config { evaluation, .. }| {
+        let games = evaluation.final_games.unwrap_or(evaluation.games);
+        format!(
+            "{}, {games}, {}",
+            evaluation.opponents.first().map_or("", String::as_str),
+            evaluation.look_ahead
+        )
+    };
+    experiment.config_in(Stage::Final, &experiment.variations[0]).map(describe).unwrap_or_default()
+}
+
+impl PlanRecord {
     /// For an experiment of which nothing is decided yet, in a folder that may have an `earlier` record.
     pub(super) fn new(experiment: &Experiment, root: &Path, earlier: Option<Self>) -> Self {
         let confirm = experiment.confirm.as_ref();
@@ -79,12 +96,14 @@ impl Record {
             seeds: experiment.final_seeds().into(),
             until: experiment.until.clone(),
             is_tuned: confirm.is_some(),
+            scoring: scoring(experiment),
         };
         let mut record = Self {
             format: FORMAT,
             fingerprint: experiment.fingerprint(),
             decisions: Decisions::default(),
             waiting_for: None,
+            dead_end: None,
             configurations: Vec::new(),
             tuning_seeds: confirm.map_or(Vec::new(), |_| experiment.seeds.clone()),
             final_seeds: Vec::new(),
@@ -124,6 +143,11 @@ impl Record {
             (Some(then), Some(now)) if then != now => Some(
                 "[until] was changed after results had been seen, so false claims may be likelier than the 5% stated.".into(),
             ),
+            (Some(_), _) if first.scoring != self.design.scoring => Some(
+                "The evaluation was changed after [until] had seen results. Its rounds were decided again on the new \
+                 scores, so false claims may be likelier than the 5% stated."
+                    .into(),
+            ),
             _ => None,
         };
         self.design_warnings = earlier.design_warnings;
@@ -139,7 +163,7 @@ impl Record {
             self.configurations.iter().filter(|entry| entry.stage == Stage::Final).collect();
         let has_ended = |entry: &Entry, seed: u64| {
             let status = RunFolder::of_seed(&root.join(&entry.folder), seed).read_status();
-            status.is_ok_and(|status| matches!(status.state, State::Finished | State::Diverged))
+            status.is_ok_and(|status| status.state != State::Unfinished)
         };
         let seeds = self.design.seeds.iter().take(count);
         finals.len() > 1
@@ -149,7 +173,12 @@ impl Record {
 
     /// The rule of `[until]`, which outlives its removal from the file.
     pub fn until(&self) -> Option<&Until> {
-        self.design.until.as_ref().or(self.first_design.as_ref()?.until.as_ref())
+        self.design.until.as_ref().or_else(|| self.first_design.as_ref()?.until.as_ref())
+    }
+
+    /// The looks that a run of this stage is part of.
+    pub(super) fn looks_in(&self, stage: Stage) -> usize {
+        if stage == Stage::Final { self.looks.len() } else { 0 }
     }
 
     /// Every run of the steps that may start.

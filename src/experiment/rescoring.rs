@@ -5,12 +5,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::evaluation::Exam;
+use super::evaluation::Measurer;
 use super::measures::{Measures, Opponent};
 use super::metrics::COUNTERS;
 use super::status::Progress;
 use super::tensorboard::EventLog;
-use super::{Metric, RunFolder, StoredRun};
+use super::{Metric, RunFolder, StoredRun, lock};
 use crate::game::Playable;
 use crate::net::Checkpoint;
 use crate::play::names;
@@ -20,25 +20,32 @@ use crate::{Error, Result};
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 /// What one stored checkpoint has yet to be measured by.
-pub(super) struct Gap<'a> {
+pub(super) struct Unmeasured<'a> {
     games: u64,
     opponents: Vec<&'a Opponent>,
     lacks_diagnostics: bool,
 }
 
-/// The gaps that can be filled, the newest checkpoint's first.
-pub(super) fn gaps<'a>(run: &StoredRun, opponents: &'a [Opponent], checkpoints: &[u64]) -> Vec<Gap<'a>> {
-    let gap = |&games: &u64| {
+/// The stored checkpoints that lack something, the newest first.
+pub(super) fn unmeasured<'a>(
+    run: &StoredRun,
+    opponents: &'a [Opponent],
+    checkpoints: &[u64],
+) -> Vec<Unmeasured<'a>> {
+    let missing = |&games: &u64| {
         let lacks = |column: &str| run.metrics.get(games, column).is_none();
         let is_unplayed = |opponent: &&Opponent| {
             let [wins, points, _] = opponent.columns();
             opponent.games_at(games) > 0 && (lacks(&wins) || lacks(&points))
         };
         let opponents = opponents.iter().filter(is_unplayed).collect();
-        Gap { games, opponents, lacks_diagnostics: Metric::DIAGNOSTICS.into_iter().any(lacks) }
+        Unmeasured { games, opponents, lacks_diagnostics: Metric::DIAGNOSTICS.into_iter().any(lacks) }
     };
     let with_rows = checkpoints.iter().rev().filter(|&&games| run.metrics.has_row(games));
-    with_rows.map(gap).filter(|gap| gap.lacks_diagnostics || !gap.opponents.is_empty()).collect()
+    with_rows
+        .map(missing)
+        .filter(|missing| missing.lacks_diagnostics || !missing.opponents.is_empty())
+        .collect()
 }
 
 /// The columns of the settings that move, with their values after so many games.
@@ -73,7 +80,9 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
     for opponent in &run.status.measures.opponents {
         columns.extend(opponent.columns().into_iter().take(if G::HAS_DRAWS { 3 } else { 2 }));
     }
-    columns.extend((!game.reference_decisions().is_empty()).then(|| Metric::REFERENCE_ERROR.into()));
+    if !game.reference_decisions().is_empty() {
+        columns.push(Metric::REFERENCE_ERROR.into());
+    }
     columns.extend(Metric::DIAGNOSTICS.map(String::from));
     run.metrics.arrange(columns);
     run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
@@ -81,49 +90,57 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
     run.save_status()
 }
 
-/// Who fills the gaps.
-pub(super) struct Filler<'a, G: Playable> {
+/// Fills the empty cells of stored checkpoints.
+pub(super) struct Rescorer<'a, G: Playable> {
     pub game: &'a G,
     /// The run's name in its recorded games, which are made again with the diagnostics. `None` leaves both alone.
     pub title: Option<String>,
     pub stop: &'a AtomicBool,
 }
 
-impl<G: Playable> Filler<'_, G> {
+impl<G: Playable> Rescorer<'_, G> {
     /// Fills what it can before it is stopped, and saves that.
     pub fn fill(&self, run: &mut StoredRun, opponents: &[Opponent]) -> Result<()> {
-        let gaps = gaps(run, opponents, &run.folder.checkpoints()?);
-        if gaps.is_empty() {
+        let waiting = unmeasured(run, opponents, &run.folder.checkpoints()?);
+        if waiting.is_empty() {
             return Ok(());
         }
         let mut saved_at = Instant::now();
-        let filled = gaps.iter().take_while(|_| !self.stop.load(Ordering::Relaxed)).try_for_each(|gap| {
-            self.fill_one(run, gap)?;
-            if saved_at.elapsed() > SAVE_EVERY {
-                run.save_metrics()?;
-                saved_at = Instant::now();
-            }
-            Ok(())
-        });
+        let filled =
+            waiting.iter().take_while(|_| !self.stop.load(Ordering::Relaxed)).try_for_each(|missing| {
+                self.fill_one(run, missing)?;
+                if saved_at.elapsed() > SAVE_EVERY {
+                    run.save_metrics()?;
+                    saved_at = Instant::now();
+                }
+                Ok(())
+            });
         filled.and(run.save_metrics())
     }
 
-    fn fill_one(&self, run: &mut StoredRun, gap: &Gap) -> Result<()> {
-        let path = run.folder.checkpoint_path(gap.games);
+    fn fill_one(&self, run: &mut StoredRun, missing: &Unmeasured) -> Result<()> {
+        let path = run.folder.checkpoint_path(missing.games);
         let checkpoint = Checkpoint::load(self.game, &path)?;
-        if checkpoint.games() != gap.games || *checkpoint.config() != run.config.network {
-            return Err(Error::in_file(&path, "damaged: this is another checkpoint than its name says"));
+        let is_another_runs = checkpoint.run_key.is_some() && checkpoint.run_key != run.status.key;
+        if is_another_runs
+            || checkpoint.games() != missing.games
+            || *checkpoint.config() != run.config.network
+        {
+            return Err(Error::in_file(
+                &path,
+                "damaged: this is not the checkpoint that the run saved there",
+            ));
         }
-        let exam = Exam { game: self.game, run, checkpoint: &checkpoint };
+        let measurer = Measurer { game: self.game, run, checkpoint: &checkpoint };
         let mut cells = Vec::new();
-        for opponent in &gap.opponents {
-            cells.extend(exam.play(opponent, self.stop)?.into_iter().flatten());
+        for opponent in &missing.opponents {
+            cells.extend(measurer.play(opponent, self.stop)?.into_iter().flatten());
         }
-        if let Some(title) = self.title.as_ref().filter(|_| gap.lacks_diagnostics) {
-            exam.record_games(title)?;
-            cells.extend(exam.examine()?);
+        if let Some(title) = self.title.as_ref().filter(|_| missing.lacks_diagnostics) {
+            measurer.record_games(title)?;
+            cells.extend(measurer.without_opponent()?);
         }
-        cells.into_iter().for_each(|(name, value)| run.metrics.set(gap.games, &name, value));
+        cells.into_iter().for_each(|(name, value)| run.metrics.set(missing.games, &name, value));
         Ok(())
     }
 }
@@ -143,7 +160,7 @@ pub fn evaluate<G: Playable>(
     request: &Request,
     stop: &AtomicBool,
 ) -> Result<StoredRun> {
-    let _lock = folder.lock()?;
+    let _lock = lock::take(&folder.path)?;
     let mut run = folder.read()?;
     // Naming the folder as a player checks that its newest checkpoint is there.
     Checkpoint::load(game, &folder.path)?;
@@ -156,19 +173,23 @@ pub fn evaluate<G: Playable>(
     let mut wanted = run.status.measures.clone();
     let known = wanted.opponents.iter().position(|opponent| opponent.name == request.opponent);
     let earlier_games = known.map_or(0, |place| wanted.opponents[place].games);
+    // Any rungs keep their longer matches.
+    let mut final_at = known.map_or(Vec::new(), |place| wanted.opponents[place].final_at.clone());
+    let newest = run.metrics.games().next_back().filter(|games| !final_at.contains(games));
+    final_at.extend(newest);
     let opponent = Opponent {
         name: request.opponent.into(),
         fingerprint: names::fingerprint(game, request.opponent)?,
         games: if request.is_last_only { earlier_games } else { games },
         final_games,
-        final_at: run.newest_on_record().into_iter().chain(run.metrics.games().next_back()).take(1).collect(),
+        final_at,
     };
     match known {
         Some(place) => wanted.opponents[place] = opponent.clone(),
         None => wanted.opponents.push(opponent.clone()),
     }
     adopt(game, &mut run, &wanted)?;
-    Filler { game, title: None, stop }.fill(&mut run, &[opponent])?;
+    Rescorer { game, title: None, stop }.fill(&mut run, &[opponent])?;
     if run.config.output.tensorboard {
         EventLog::open(&folder.path, &run.metrics)?;
     }

@@ -10,16 +10,15 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::evaluation::Exam;
-use super::inspection::Found;
-use super::rescoring::{self, Filler};
+use super::evaluation::Measurer;
+use super::inspection::Inspected;
+use super::rescoring::{self, Rescorer};
 use super::status::{Provenance, Status};
 use super::tensorboard::EventLog;
 use super::{Metrics, PlannedRun, State, StoredRun, resume};
 use crate::game::{Encoder, Playable};
 use crate::learn::{Trainer, TrainerState};
-use crate::net::checkpoint::{self, Newest};
-use crate::net::{Checkpoint, Device, Weights};
+use crate::net::{Checkpoint, Device, Weights, checkpoint};
 use crate::{Error, Result, files};
 
 /// Training between two looks at the clock, the progress and the weights' health.
@@ -33,6 +32,8 @@ pub enum Event<'a> {
     Played(u64),
     /// These are its metrics now.
     Measured(&'a Metrics),
+    /// Something that its user should hear of, such as a repair.
+    Note(String),
     /// It is over for now, one way or another.
     Ended,
 }
@@ -63,7 +64,7 @@ pub(super) fn first_state<G: Playable>(
 }
 
 /// What a run is given to work with.
-pub(super) struct Means<'a> {
+pub(super) struct Equipment<'a> {
     pub device: Device,
     pub pool: ThreadPool,
     pub stop: &'a AtomicBool,
@@ -73,7 +74,7 @@ pub(super) struct Means<'a> {
 pub(super) struct Run<'a, G: Playable> {
     game: &'a G,
     plan: &'a PlannedRun,
-    means: Means<'a>,
+    equipment: Equipment<'a>,
     stored: StoredRun,
     events: Option<EventLog>,
 }
@@ -81,37 +82,49 @@ pub(super) struct Run<'a, G: Playable> {
 impl<'a, G: Playable> Run<'a, G> {
     /// Repairs, measures and trains until the run is as planned, fails or is stopped, and records which. The caller
     /// holds the folder's lock.
-    pub fn carry_on(game: &'a G, plan: &'a PlannedRun, found: Option<Found>, means: Means<'a>) -> Status {
-        let has_arrived = found.as_ref().is_some_and(|found| found.has_arrived);
+    pub fn carry_on(
+        game: &'a G,
+        plan: &'a PlannedRun,
+        found: Option<Inspected>,
+        equipment: Equipment<'a>,
+    ) -> Status {
+        let is_trained = found.as_ref().is_some_and(|found| found.is_trained);
         let is_up_to_date = found.as_ref().is_some_and(|found| found.is_up_to_date);
+        for file in found.iter().flat_map(|found| &found.repairs) {
+            (equipment.notify)(Event::Note(format!("restoring {file}")));
+        }
         let stored = found.map_or_else(|| plan.unstarted(), |found| found.stored);
-        let mut run = Self { game, plan, means, stored, events: None };
-        let result = match (is_up_to_date, has_arrived) {
-            (true, _) => run.apply_output(),
-            (false, true) => run.catch_up().and_then(|()| run.apply_output()),
-            (false, false) => run.train(),
+        let mut run = Self { game, plan, equipment, stored, events: None };
+        let result = if is_up_to_date {
+            run.apply_output()
+        } else if is_trained {
+            run.catch_up().and_then(|()| run.apply_output())
+        } else {
+            run.train()
         };
         if let Err(error) = result {
             let status = &mut run.stored.status;
             status.error = Some(error.to_string());
             // Trouble with measuring or with `[output]` is reported, but cannot unfinish a run.
-            if !has_arrived && status.state != State::Finished {
+            if !is_trained && status.state != State::Finished {
                 status.state =
                     if matches!(error, Error::Diverged { .. }) { State::Diverged } else { State::Failed };
-                // If the disk is what failed, the caller's report of the error has to do.
-                run.stored.save_status().ok();
+                // If the run never began, or the disk is what failed, the caller's report of the error has to do.
+                if plan.folder.has_config() {
+                    run.stored.save_status().ok();
+                }
             }
         }
         run.stored.status
     }
 
     fn is_stopped(&self) -> bool {
-        self.means.stop.load(Ordering::Relaxed)
+        self.equipment.stop.load(Ordering::Relaxed)
     }
 
     /// Brings all but the training up to date with the plan.
     fn catch_up(&mut self) -> Result<()> {
-        let Self { game, plan, stored, means, .. } = self;
+        let Self { game, plan, stored, equipment, .. } = self;
         let is_new = !plan.folder.has_config();
         plan.folder.sweep_up();
         stored.config = plan.config.clone();
@@ -127,16 +140,21 @@ impl<'a, G: Playable> Run<'a, G> {
             stored.status.key = Some(plan.key());
             stored.save_status()?;
         }
+        let is_measured_otherwise = !stored.status.measures.include(&plan.measures);
+        if is_measured_otherwise && plan.folder.checkpoints()?.len() < stored.metrics.rows.len() {
+            let note = "checkpoints that are gone cannot be measured again; any scores that they lose move to earlier/";
+            (equipment.notify)(Event::Note(note.into()));
+        }
         rescoring::adopt(*game, stored, &plan.measures)?;
         if !is_new {
             stored.save_config()?;
         }
         restore_newest_checkpoint(*game, plan, stored)?;
 
-        (means.notify)(Event::Played(stored.status.progress.games));
-        let filler = Filler { game: *game, title: Some(plan.title()), stop: means.stop };
-        means.pool.install(|| filler.fill(stored, &plan.measures.opponents))?;
-        (means.notify)(Event::Measured(&stored.metrics));
+        (equipment.notify)(Event::Played(stored.status.progress.games));
+        let rescorer = Rescorer { game: *game, title: Some(plan.title()), stop: equipment.stop };
+        equipment.pool.install(|| rescorer.fill(stored, &plan.measures.opponents))?;
+        (equipment.notify)(Event::Measured(&stored.metrics));
         Ok(())
     }
 
@@ -148,7 +166,7 @@ impl<'a, G: Playable> Run<'a, G> {
             let measured = self.stored.metrics.games().next_back();
             let due = measured.map_or(0, |games| ((games / every + 1) * every).min(goal));
             if measured >= Some(goal) {
-                return self.arrive(&trainer);
+                return self.reach_goal(&trainer);
             } else if self.is_stopped() {
                 return self.save_state(&trainer);
             } else if trainer.games() >= due {
@@ -170,7 +188,7 @@ impl<'a, G: Playable> Run<'a, G> {
 
     fn begin(&mut self) -> Result<Trainer<G>> {
         let PlannedRun { config, folder, seed, .. } = self.plan;
-        let device = self.means.device;
+        let device = self.equipment.device;
         let (encoder, mut state) = first_state(self.game, self.plan)?;
         let provenance = Provenance {
             version: env!("CARGO_PKG_VERSION").into(),
@@ -200,7 +218,7 @@ impl<'a, G: Playable> Run<'a, G> {
     }
 
     fn train_a_stretch(&mut self, trainer: &mut Trainer<G>, until: u64) -> Result<()> {
-        let Means { device, pool, notify, .. } = &self.means;
+        let Equipment { device, pool, notify, .. } = &self.equipment;
         let cpu_time = || pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum::<Duration>();
         let (cpu_before, clock) = (cpu_time(), Instant::now());
         pool.install(|| {
@@ -219,27 +237,28 @@ impl<'a, G: Playable> Run<'a, G> {
 
     /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
     fn checkpoint(&mut self, trainer: &Trainer<G>) -> Result<bool> {
-        let Self { game, plan, stored, means, .. } = self;
-        let (checkpoint, clock) = (trainer.checkpoint()?, Instant::now());
-        let exam = Exam { game: *game, run: stored, checkpoint: &checkpoint };
+        let Self { game, plan, stored, equipment, .. } = self;
+        let (checkpoint, clock) =
+            (Checkpoint { run_key: Some(plan.key()), ..trainer.checkpoint()? }, Instant::now());
+        let measurer = Measurer { game: *game, run: stored, checkpoint: &checkpoint };
         let mut cells = Vec::new();
         for opponent in &plan.measures.opponents {
-            let Some(result) = means.pool.install(|| exam.play(opponent, means.stop))? else {
+            let Some(result) = equipment.pool.install(|| measurer.play(opponent, equipment.stop))? else {
                 return Ok(false);
             };
             cells.extend(result);
         }
-        cells.extend(exam.examine()?);
-        exam.record_games(&plan.title())?;
+        cells.extend(measurer.without_opponent()?);
+        measurer.record_games(&plan.title())?;
 
-        let (games, path) = (checkpoint.games(), plan.folder.checkpoint_path(checkpoint.games()));
-        checkpoint.save(&path)?;
+        let games = checkpoint.games();
+        checkpoint.save(plan.folder.checkpoint_path(games))?;
         rescoring::add_row(stored, stored.status.progress);
         cells.into_iter().for_each(|(name, value)| stored.metrics.set(games, &name, value));
         stored.append_metrics()?;
-        stored.status.checkpoint = Some(Newest { games, fingerprint: checkpoint::fingerprint(&path)? });
+        stored.note_checkpoint(games)?;
         stored.status.evaluation_seconds += clock.elapsed().as_secs_f64();
-        (means.notify)(Event::Measured(&stored.metrics));
+        (equipment.notify)(Event::Measured(&stored.metrics));
         Ok(true)
     }
 
@@ -276,7 +295,7 @@ impl<'a, G: Playable> Run<'a, G> {
         self.stored.save_status()
     }
 
-    fn arrive(&mut self, trainer: &Trainer<G>) -> Result<()> {
+    fn reach_goal(&mut self, trainer: &Trainer<G>) -> Result<()> {
         let PlannedRun { config, folder, .. } = self.plan;
         let is_finished = trainer.is_finished();
         let state = if is_finished { State::Finished } else { State::Paused };
@@ -284,6 +303,8 @@ impl<'a, G: Playable> Run<'a, G> {
         for games in folder.checkpoints()?.into_iter().filter(|&games| games > config.games) {
             folder.delete_checkpoint(games)?;
         }
+        // A kill may have come between saving the last checkpoint and noting it.
+        self.stored.note_checkpoint(trainer.games())?;
         self.stored.status.state = state;
         self.save_state(trainer).inspect_err(|_| self.stored.status.state = State::Unfinished)?;
         if is_finished && !config.can_be_extended() {
@@ -307,6 +328,7 @@ fn restore_newest_checkpoint<G: Playable>(game: &G, plan: &PlannedRun, stored: &
         encoder,
         weights: state.checkpoint_weights(),
         games,
+        run_key: Some(plan.key()),
     };
     checkpoint.save(plan.folder.checkpoint_path(games))
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use super::inspection::{glance, inspect};
-use super::run::{Event, Means, Run, thread_pool};
+use super::inspection::{inspect, inspect_unlocked};
+use super::run::{Equipment, Event, Run, thread_pool};
 use super::status::Status;
-use super::{PlannedRun, State};
+use super::{PlannedRun, State, lock};
 use crate::game::Playable;
 use crate::net::Device;
 use crate::{Error, Result};
@@ -59,7 +59,7 @@ impl Runner<'_> {
     /// other.
     pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Vec<Outcome> {
         let is_up_to_date =
-            |run| glance(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
+            |run| inspect_unlocked(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
         let has_work: Vec<bool> = runs.iter().map(|run| !is_up_to_date(run)).collect();
         let busy_runs = has_work.iter().filter(|&&has_work| has_work).count();
         let threads = self.jobs / busy_runs.clamp(1, self.runs_at_once);
@@ -90,7 +90,7 @@ impl Runner<'_> {
             let status = Outcome::as_stored(run).status;
             Status { state: state.unwrap_or(status.state), error: Some(error.to_string()), ..status }
         };
-        let _lock = match run.folder.lock() {
+        let _lock = match lock::take(&run.folder.path) {
             Ok(lock) => lock,
             // A run that another process holds has not failed.
             Err(error) => {
@@ -99,8 +99,9 @@ impl Runner<'_> {
         };
         let train = || {
             let notify = &|event: Event| (self.observe)(run, event);
-            let means = Means { device: self.device, pool: thread_pool(threads)?, stop: self.stop, notify };
-            Ok(Run::carry_on(game, run, inspect(run)?, means))
+            let equipment =
+                Equipment { device: self.device, pool: thread_pool(threads)?, stop: self.stop, notify };
+            Ok(Run::carry_on(game, run, inspect(run)?, equipment))
         };
         match catch_unwind(AssertUnwindSafe(train)) {
             Ok(result) => result.unwrap_or_else(|error| with_error(Some(State::Failed), error)),

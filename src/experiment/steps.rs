@@ -4,6 +4,7 @@
 //! Which configurations take part in a step is decided on the way, but how many is known from the start. So every run
 //! of every step has its number for `--only` at once, and a whole experiment can be put in a cluster's queue.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,22 @@ impl Experiment {
             used = look;
         }
         steps
+    }
+
+    /// Whether decisions that were read from a file fit this experiment.
+    pub(super) fn could_decide(&self, decisions: &Decisions) -> bool {
+        let tuning_steps = self.confirm.as_ref().map_or(0, |confirm| confirm.rungs.len() + 1);
+        decisions.step < self.steps().len()
+            && decisions.survivors.len() == decisions.step.min(tuning_steps)
+            && decisions.survivors.iter().flatten().all(|&number| number < self.variations.len())
+    }
+
+    /// The keys that any of its configurations sets for itself.
+    pub fn varied_keys(&self) -> Vec<String> {
+        let confirmed = self.confirm.iter().flat_map(|confirm| &confirm.variations);
+        let keys: BTreeSet<&String> =
+            self.variations.iter().chain(confirmed).flat_map(Settings::keys).collect();
+        keys.into_iter().cloned().collect()
     }
 
     /// The settings of the configurations in a step that may start.

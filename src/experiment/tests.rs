@@ -105,6 +105,15 @@ fn values_out_of_range_are_refused_by_key() {
         ("evaluation.every=0", "`evaluation.every`"),
         ("evaluation.opponents=[nobody]", "unknown player `nobody`"),
         ("seeds=[]", "`seeds`"),
+        ("seeds=0", "`seeds`"),
+        ("seeds=1e9", "`seeds`"),
+        ("learner.average=2", "`learner.average`"),
+        ("learner.final_lambda=-1", "`learner.final_lambda`"),
+        ("learner.schedule=step", "`linear` or `cosine`"),
+        ("until.round=0", "`until.round`"),
+        ("until.margin=0", "`until.margin`"),
+        ("until.round=3", "two or more configurations"),
+        ("until.rounds=3", "did you mean `until.round`?"),
         ("seeds=[1,1]", "twice"),
         ("name=../up", "`name`"),
         ("start_from=nowhere", "`start_from`"),
@@ -173,6 +182,45 @@ fn confirming_seeds_must_be_fresh() {
     assert_refused(text, &[], "2 is also a tuning seed");
     assert_refused(text, &["confirm.seeds=[3]", "confirm.tune=learner.lambda"], "nothing varies");
     assert_refused(text, &["confirm.seeds=[3]", "confirm.set.games=0"], "`games`");
+}
+
+#[test]
+fn halving_and_rounds_are_checked_before_anything_trains() {
+    let text = "sweep.learner.alpha = [0.1, 0.2]\nsweep.learner.lambda = [0, 1]\n[confirm]\ntune = 'learner.alpha'\nseeds = [8, 9]";
+    for (assignment, expected) in [
+        ("confirm.rungs=[20,10]", "rising"),
+        ("confirm.rungs=1e5", "before a run's last wave"),
+        ("confirm.keep=0.5", "needs `confirm.rungs`"),
+        ("until.margin=2", "one percent as 0.01"),
+        ("until.metric=elo", "`until.metric`"),
+    ] {
+        assert_refused(text, &[assignment], expected);
+    }
+    assert_refused(text, &["confirm.rungs=10", "confirm.keep=1"], "`confirm.keep`");
+    assert_refused(text, &["confirm.seeds=[8]", "until.round=2"], "draws on `confirm.seeds`");
+}
+
+#[test]
+fn every_step_has_its_numbers_from_the_start() {
+    let settings = [
+        "seeds=2",
+        "sweep.learner.alpha=[1,2,3,4,5,6,7,8,9]",
+        "sweep.network.hidden=[4,8]",
+        "confirm.tune=learner.alpha",
+    ];
+    let more =
+        ["confirm.rungs=[10,30]", "confirm.keep=0.33", "confirm.seeds=[11,12,13,14,15]", "until.round=2"];
+    let experiment =
+        Experiment::load(None, &[settings, more].concat().into_iter().map(String::from).collect::<Vec<_>>())
+            .unwrap();
+    let indices: Vec<_> = experiment.steps().into_iter().map(|step| step.indices).collect();
+    assert_eq!(indices, [0..36, 36..48, 48..52, 52..56, 56..60, 60..62]);
+}
+
+#[test]
+fn a_runs_key_never_changes() {
+    // Folders store it. If this fails, every folder of format 2 has just become unreadable.
+    assert_eq!(Config::default().run_key(1, None), "7b4eb6cde20e106d");
 }
 
 #[test]

@@ -60,7 +60,9 @@ impl Confirm {
         if let Some(seed) = seeds.iter().find(|seed| tuning_seeds.contains(seed)) {
             return Err(Invalid::new(
                 "confirm.seeds",
-                format!("must be fresh, but {seed} is also a tuning seed"),
+                format!(
+                    "must be fresh, but {seed} is also a tuning seed; list others, such as [101, 102, 103]"
+                ),
             ));
         }
         let tune: Vec<String> =
@@ -111,7 +113,7 @@ impl Confirm {
     }
 
     /// Configurations like those that will be confirmed, for the checks that come before the winners are known.
-    pub fn stand_ins(&self, variations: &[Settings]) -> Vec<Settings> {
+    pub fn possible_finalists(&self, variations: &[Settings]) -> Vec<Settings> {
         self.contests.iter().flat_map(|members| self.reruns(&variations[members[0]])).collect()
     }
 

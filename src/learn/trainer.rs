@@ -222,6 +222,7 @@ impl<G: Game> Trainer<G> {
             encoder: self.encoder.clone(),
             weights,
             games: self.games,
+            run_key: None,
         })
     }
 

@@ -19,6 +19,8 @@ struct Header {
     game: String,
     network: NetworkConfig,
     games: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<String>,
 }
 
 /// A network with all that it needs to play `G`. It belongs to no device.
@@ -42,6 +44,8 @@ pub struct Checkpoint<G> {
     pub(crate) encoder: Arc<dyn Encoder<G>>,
     pub(crate) weights: Weights,
     pub(crate) games: u64,
+    /// The key of the run that saved it in its folder, by which a stray copy is noticed.
+    pub(crate) run_key: Option<String>,
 }
 
 impl<G: Playable> Checkpoint<G> {
@@ -66,19 +70,24 @@ impl<G: Playable> Checkpoint<G> {
         encoder: impl FnOnce(&NetworkConfig) -> Result<Arc<dyn Encoder<G>>, Invalid>,
     ) -> Result<Self> {
         let path = &file.path;
-        let Header { game: name, network: config, games } = file.header()?;
+        let Header { game: name, network: config, games, run } = file.header()?;
         if name != G::NAME {
             return Err(Error::in_file(path, format!("this checkpoint plays {name}, not {}", G::NAME)));
         }
         let encoder = (config.check().and_then(|()| encoder(&config)))
             .map_err(|invalid| Error::in_file(path, format!("damaged: its {}", Error::from(invalid))))?;
         let weights = file.weights("", &config.shape(encoder.inputs()))?;
-        Ok(Self { config, encoder, weights, games })
+        Ok(Self { config, encoder, weights, games, run_key: run })
     }
 
     /// Saves one safetensors file, atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let header = Header { game: G::NAME.into(), network: self.config.clone(), games: self.games };
+        let header = Header {
+            game: G::NAME.into(),
+            network: self.config.clone(),
+            games: self.games,
+            run: self.run_key.clone(),
+        };
         TensorFile::save(path.as_ref(), &header, &[("", &self.weights)])
     }
 }
@@ -132,34 +141,47 @@ pub(crate) struct Newest {
     pub fingerprint: String,
 }
 
-/// The games after which a run folder's status says that it made a checkpoint.
-fn newest_on_record(run: &Path) -> Result<Option<u64>> {
-    #[derive(Deserialize)]
-    struct Status {
-        state: String,
-        games: u64,
-        checkpoint: Option<Newest>,
+/// Refuses a checkpoint that cannot be read, or that is not the one on record.
+pub(crate) fn check_weights(path: &Path, recorded: Option<&Newest>) -> Result<()> {
+    let found = fingerprint_of(&TensorFile::open(path)?)?;
+    if recorded.is_some_and(|recorded| recorded.fingerprint != found) {
+        return Err(Error::in_file(path, "damaged: these are not the weights that the run saved"));
     }
-    let path = run.join(RUN_STATUS);
-    if !path.exists() {
-        return Ok(None);
-    }
-    let status: Status = files::parse_versioned(&path, &files::read_text(&path, 1)?, u32::MAX)?;
-    let last = (status.state == "finished").then_some(status.games);
-    Ok(last.or(status.checkpoint.map(|newest| newest.games)))
+    Ok(())
 }
 
+/// As much of a run's status as says which checkpoint its folder stands for.
+#[derive(Default, Deserialize)]
+struct RunStatus {
+    state: String,
+    games: u64,
+    checkpoint: Option<Newest>,
+}
+
+/// A file stands for itself, and a run's folder for its newest checkpoint: never for an earlier one or a stray one.
 fn locate(path: &Path) -> Result<PathBuf> {
     if !path.is_dir() {
         return Ok(path.to_owned());
     }
-    let recorded = newest_on_record(path)?;
+    let status_path = path.join(RUN_STATUS);
+    let status: RunStatus = match status_path.exists() {
+        true => files::parse_versioned(&status_path, &files::read_text(&status_path, 1)?, u32::MAX)?,
+        false => RunStatus::default(),
+    };
+    // Folders of format 1 name no checkpoint, but a finished one has its last.
+    let last = (status.state == "finished").then_some(status.games);
+    let recorded = status.checkpoint.as_ref().map(|newest| newest.games).max(last);
     let newest = saved_in_run(path)?.pop();
     if let Some(games) = recorded.filter(|_| newest < recorded) {
-        let problem =
-            "the run's newest checkpoint is missing; restore it, or name an earlier checkpoint's file";
+        let problem = "the run's newest checkpoint is missing; `tdlab run` restores what it can";
         return Err(Error::in_file(&path_in_run(path, games), problem));
     }
-    let newest = newest.map(|games| path_in_run(path, games));
-    newest.ok_or_else(|| Error::in_file(path, "no checkpoint here; name one run's folder, such as …/seed-1"))
+    let Some(games) = last.or(newest) else {
+        let advice = "name a run's folder, such as checkpoints/NAME/default/seed-1; \
+                      `start_from` and `match` also take the folder above that, for all its seeds";
+        return Err(Error::in_file(path, format!("no checkpoint here; {advice}")));
+    };
+    let file = path_in_run(path, games);
+    check_weights(&file, status.checkpoint.as_ref().filter(|own| own.games == games))?;
+    Ok(file)
 }

@@ -1,7 +1,7 @@
 //! The one sentence that a report opens with: which is stronger, at what budget, by how much and how surely.
 
 use super::equal_time::EQUAL_COST;
-use super::sections::seconds;
+use super::sections::{p_in_words, seconds};
 use super::{Group, Report, thousands};
 use crate::experiment::{Metric, State};
 use crate::stats::{Comparison, Interval};
@@ -36,6 +36,13 @@ impl Report {
         let sentence = match by_matches {
             _ if !self.comparisons.is_empty() => self.compare(&self.comparisons, &self.metric),
             Some(matches) => self.compare(&matches.comparisons, &matches.metric),
+            None if self
+                .rules
+                .baseline
+                .is_some_and(|group| self.groups[group].final_scores(&self.metric).count() == 0) =>
+            {
+                "There is no answer, since the baseline has no score".into()
+            }
             None if self.has_scores() => self.describe_the_only_score(),
             None => self.why_there_is_none(),
         };
@@ -55,7 +62,7 @@ impl Report {
         } else if self.has_no_common_opponent() {
             "these runs have no opponent in common"
         } else {
-            "no finished run has been scored against an opponent"
+            "no finished run has a final score by this metric"
         };
         format!("There is no answer, since {reason}")
     }
@@ -102,35 +109,31 @@ impl Report {
             }
             Some(test) if test.within_margin => {
                 let margin = amount(metric, metric.sign() * self.rules.margin.unwrap_or_default());
-                format!(
-                    "{a} and {b} differ by less than the margin of {margin} {budget}: the first leads by {lead}"
-                )
+                format!("{a} leads {b} {budget} by {lead}, which is surely less than the margin of {margin}")
             }
-            Some(_) => format!("{a} against {b} is inconclusive {budget}: the first leads by {lead}"),
+            Some(_) => format!("{a} leads {b} {budget} by {lead}, which is inconclusive"),
             None => format!(
-                "{a} against {b} is inconclusive {budget}: the first leads by {lead}, but the luck of a seed is unknown"
+                "{a} leads {b} {budget} by {lead}, which is inconclusive while the luck of a seed is unknown"
             ),
         };
         let scored = self.groups.iter().filter(|group| group.count(State::Finished) > 0).count();
         let wins_of =
             |group| comparisons.iter().filter(|pair| pair.is_conclusive() && pair.groups[0] == group).count();
-        match self.rules.baseline {
+        match (self.rules.baseline, wins_of(first.groups[0])) {
             _ if comparisons.len() == 1 => verdict,
-            Some(baseline) => {
-                let (worse, all) =
-                    (wins_of(baseline), comparisons.iter().filter(|pair| pair.is_conclusive()).count());
+            (Some(baseline), _) => {
+                let (others, worse) = (comparisons.len(), wins_of(baseline));
+                let better = comparisons.iter().filter(|pair| pair.is_conclusive()).count() - worse;
                 format!(
-                    "Of the {} other configurations, {} surely beat the baseline and {worse} surely lose to it; {verdict}",
-                    comparisons.len(),
-                    all - worse
+                    "Of the {others} other configurations, {better} surely beat the baseline and {worse} surely lose to it; {verdict}"
                 )
             }
-            None if wins_of(first.groups[0]) + 1 == scored => {
-                format!("Of {scored} configurations the best is clear: {verdict}")
+            (None, 0) => format!("None of the {scored} configurations is surely the best: {verdict}"),
+            (None, beaten) if beaten + 1 == scored => {
+                format!("One of the {scored} configurations is surely the best: {verdict}")
             }
-            None => format!(
-                "Of {scored} configurations the leader surely beats {} of the others; next to it, {verdict}",
-                wins_of(first.groups[0])
+            (None, beaten) => format!(
+                "The best of the {scored} configurations surely beats {beaten} of the others; at the top, {verdict}"
             ),
         }
     }
@@ -154,12 +157,7 @@ impl Report {
             let Interval(low, high) = test.holm_ci95;
             let [low, high] =
                 if metric.sign() > 0.0 { [low, high] } else { [high, low] }.map(|end| amount(metric, end));
-            let p = if test.holm_p_value < 0.001 {
-                "p < 0.001".into()
-            } else {
-                format!("p = {:.3}", test.holm_p_value)
-            };
-            format!("95% interval {low} to {high}, {p}, ")
+            format!("95% interval {low} to {high}, {}, ", p_in_words(test.holm_p_value))
         });
         format!("{} {} ({sureness}{seeds})", amount(metric, comparison.gap), unit(metric))
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use toml::Value;
 
 use super::group::compare;
-use super::sections::p_value;
+use super::sections::p_in_words;
 use super::{Group, Report, ReportOptions};
 use crate::Result;
 use crate::experiment::{plain, short_key};
@@ -126,11 +126,11 @@ impl BySetting {
         let (x, by) = (short_key(&self.x), short_key(self.by.as_ref()?));
         let verdict = match self.interaction {
             Some(test) if test.conclusive => {
-                format!("The effect of {x} depends on {by} (interaction: p {}).", p_value(test.p_value, "= "))
+                format!("The effect of {x} depends on {by} (interaction: {}).", p_in_words(test.p_value))
             }
             Some(test) => format!(
-                "Whether the effect of {x} depends on {by} is inconclusive (interaction: p {}).",
-                p_value(test.p_value, "= ")
+                "Whether the effect of {x} depends on {by} is inconclusive (interaction: {}).",
+                p_in_words(test.p_value)
             ),
             None => format!(
                 "The interaction of {x} and {by} cannot be tested: that takes one configuration for each pair of their \

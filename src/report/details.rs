@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use toml::Value;
+
 use super::sections::{Medium, seconds};
 use super::{Group, Report, Table, thousands};
-use crate::experiment::{Metric, Settings, StoredRun, differing_keys, label, plain, short_key};
+use crate::experiment::{Metric, StoredRun, differing_keys, label, plain, short_key};
 
 impl Report {
     pub(super) fn further_tables(&self) -> Vec<Table> {
@@ -131,16 +133,23 @@ impl Report {
         })
     }
 
-    pub(super) fn fixed_settings(&self) -> Settings {
+    /// The keys that all the configurations share, with their values in writing.
+    pub(super) fn fixed_settings(&self) -> Vec<(String, String)> {
         let varied = self.varied_keys();
-        self.groups[0].settings.clone().into_iter().filter(|(key, _)| !varied.contains(key)).collect()
+        let written = |value: &Value| match value.as_array() {
+            Some(items) if items.len() > 1 => {
+                format!("[{}]", items.iter().map(|item| plain(Some(item))).collect::<Vec<_>>().join(", "))
+            }
+            _ => plain(Some(value)),
+        };
+        let fixed = self.groups[0].settings.iter().filter(|(key, _)| !varied.contains(key));
+        fixed.map(|(key, value)| (key.clone(), written(value))).collect()
     }
 
     /// Leaves out the settings that are off.
     pub(super) fn fixed_settings_in_brief(&self) -> String {
         let is_on = |(key, value): &(String, String)| value != "0" || key == "learner.lambda";
-        let settings =
-            self.fixed_settings().into_iter().map(|(key, value)| (key, plain(Some(&value)))).filter(is_on);
+        let settings = self.fixed_settings().into_iter().filter(is_on);
         settings.map(|(key, value)| format!("{}={value}", short_key(&key))).collect::<Vec<_>>().join(", ")
     }
 

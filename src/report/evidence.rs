@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::warnings::first_few;
-use crate::experiment::{Metric, Record, Stage, StoredRun};
+use crate::experiment::{Entry, Metric, PlanRecord, RunFolder, Stage, State, StoredRun};
 
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -13,7 +13,7 @@ pub(super) struct Evidence {
     pub tuning: Vec<StoredRun>,
     /// Runs beside a tuning that had no fresh seed, or whose settings it no longer picks.
     pub set_aside: Vec<StoredRun>,
-    pub records: Vec<Record>,
+    pub records: Vec<PlanRecord>,
     pub unreadable: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -26,19 +26,21 @@ impl Evidence {
             Self { warnings: first_few(left_out, "folders were left out"), unreadable, ..Self::default() };
         let mut by_experiment: BTreeMap<Option<PathBuf>, Vec<StoredRun>> = BTreeMap::new();
         for run in runs {
-            by_experiment.entry(Record::root_of(&run.folder)).or_default().push(run);
+            by_experiment.entry(PlanRecord::root_of(&run.folder)).or_default().push(run);
         }
         let folders: Vec<PathBuf> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
         for (root, runs) in by_experiment {
-            let record = root.as_deref().map_or(Ok(None), Record::read).unwrap_or_else(|damage| {
+            let record = root.as_deref().map_or(Ok(None), PlanRecord::read).unwrap_or_else(|damage| {
                 evidence
                     .warnings
                     .push(format!("The experiment's history is unknown: {damage}").replace('\n', ". "));
                 None
             });
+            if let Some((root, record)) = root.as_ref().zip(record.as_ref()) {
+                evidence.note_absent_runs(&runs, root, record, &folders);
+            }
             evidence.add(runs, record.as_ref());
-            if let Some((root, record)) = root.zip(record) {
-                evidence.note_absent_runs(&root, &record, &folders);
+            if let Some(record) = record {
                 evidence
                     .warnings
                     .extend(first_few(record.tuning_warnings.iter().cloned(), "winners are at an edge"));
@@ -50,7 +52,7 @@ impl Evidence {
             evidence.claims = std::mem::take(&mut evidence.set_aside);
             evidence
                 .warnings
-                .push("These runs are not among those that confirm their experiment's tuning.".into());
+                .push("These runs are not among those that their experiment's claims rest on.".into());
         } else if evidence.claims.is_empty() {
             evidence.claims = std::mem::take(&mut evidence.tuning);
             evidence.warnings.push(
@@ -62,39 +64,83 @@ impl Evidence {
     }
 
     /// Takes the runs of one experiment.
-    fn add(&mut self, runs: Vec<StoredRun>, record: Option<&Record>) {
+    fn add(&mut self, runs: Vec<StoredRun>, record: Option<&PlanRecord>) {
         let (tuning, finals): (Vec<_>, Vec<_>) =
             runs.into_iter().partition(|run| run.status.stage == Stage::Tuning);
         let mut choosing_seeds: HashSet<u64> = tuning.iter().map(|run| run.seed).collect();
         choosing_seeds.extend(record.iter().flat_map(|record| &record.tuning_seeds));
         let entries = record.iter().flat_map(|record| &record.configurations);
-        let winners: HashSet<&Path> =
+        let planned: HashSet<&Path> =
             entries.filter(|entry| entry.stage == Stage::Final).map(|entry| &*entry.folder).collect();
-        let is_winner = |run: &StoredRun| {
+        let is_planned = |run: &StoredRun| {
             let path = run.folder.path.canonicalize().unwrap_or_default();
-            path.parent().and_then(Path::file_name).is_some_and(|name| winners.contains(Path::new(name)))
+            path.parent().and_then(Path::file_name).is_some_and(|name| planned.contains(Path::new(name)))
         };
+        let is_fresh = |run: &StoredRun| !choosing_seeds.contains(&run.seed);
+        match record {
+            // Folders of format 1 never had a record.
+            None if tuning.iter().any(|run| run.status.key.is_some()) => self.warnings.push(
+                "The experiment has no plan.json, so nothing shows which settings its tuning picks now, or whether they \
+                 are at an edge. `tdlab run` writes it again."
+                    .into(),
+            ),
+            Some(record) if record.tuned.is_empty() && finals.iter().any(is_fresh) && !finals.iter().all(is_fresh) => self.warnings.push(
+                "[confirm] has been removed, so seeds that chose its winners are pooled with the fresh ones.".into(),
+            ),
+            _ => {}
+        }
         for run in finals {
             let counts = match record {
-                Some(record) if record.tuned.is_empty() => true,
-                Some(_) => is_winner(&run) && !choosing_seeds.contains(&run.seed),
-                None => !choosing_seeds.contains(&run.seed),
+                Some(record) if !record.tuned.is_empty() => is_planned(&run) && is_fresh(&run),
+                // The table must be the one that decided when to stop.
+                Some(record) if record.design.until.is_some() => is_planned(&run),
+                Some(_) => true,
+                None => is_fresh(&run),
             };
-            if counts { &mut self.claims } else { &mut self.set_aside }.push(run);
+            if counts {
+                self.claims.push(run);
+            } else {
+                self.set_aside.push(run);
+            }
         }
         self.tuning.extend(tuning);
     }
 
-    fn note_absent_runs(&mut self, root: &Path, record: &Record, folders: &[PathBuf]) {
-        let planned = record.runs(root).into_iter().filter(|(entry, ..)| entry.stage == Stage::Final);
-        let asked_for = planned
-            .map(|(.., run)| run.path)
-            .filter(|run| folders.iter().any(|folder| run.starts_with(folder)));
-        let absent = asked_for.filter(|run| !run.exists()).count();
+    /// Counts the planned runs that nothing else will warn of: those with no folder, and those that look finished
+    /// because `games` was raised after them.
+    fn note_absent_runs(
+        &mut self,
+        runs: &[StoredRun],
+        root: &Path,
+        record: &PlanRecord,
+        folders: &[PathBuf],
+    ) {
+        let finished = runs.iter().filter(|run| run.status.state == State::Finished);
+        let lengths: HashMap<PathBuf, u64> = finished
+            .filter_map(|run| Some((run.folder.path.canonicalize().ok()?, run.config.games)))
+            .collect();
+        let is_absent = |(entry, _, run): &(&Entry, u64, RunFolder)| {
+            let is_asked_for =
+                entry.stage == Stage::Final && folders.iter().any(|folder| run.path.starts_with(folder));
+            let is_too_short = lengths.get(&run.path).is_some_and(|&games| games < entry.games);
+            is_asked_for && (is_too_short || run.has_run().is_ok_and(|has_run| !has_run))
+        };
+        let absent = record.runs(root).into_iter().filter(is_absent).count();
         if absent > 0 {
             self.warnings.push(format!(
-                "{absent} of the planned runs have not begun or are gone, so the verdicts may change."
+                "The verdicts may change, since {absent} of the planned runs cannot be counted: not begun, not yet \
+                 extended, or gone."
             ));
+        }
+    }
+
+    /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab evaluate` can change.
+    pub fn state_games_of(&mut self, metric: &Metric) {
+        for run in &mut self.claims {
+            if let Some(opponent) = metric.opponent().and_then(|name| run.status.measures.against(name)) {
+                run.config.evaluation.games = opponent.games;
+                run.config.evaluation.final_games = Some(opponent.final_games);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use crate::experiment::{Metric, Settings, State, StoredRun, differing_keys, label, plain};
+use crate::experiment::{Metric, RunFolder, Settings, State, StoredRun, differing_keys, label, plain};
 use crate::stats::Sample;
 
 /// With more differences than this, a label names only enough of them to be unique.
@@ -27,7 +27,7 @@ pub struct Group {
 impl Group {
     /// Groups are told apart by their stored configurations, never by folder names.
     pub fn all(mut runs: Vec<StoredRun>) -> Vec<Self> {
-        let is_at_home = |run: &StoredRun| run.folder.path.ends_with(format!("seed-{}", run.seed));
+        let is_at_home = |run: &StoredRun| RunFolder::seed_in_name(&run.folder.path).is_some();
         runs.sort_by_cached_key(|run| (run.seed, Reverse(run.status.progress.games), !is_at_home(run)));
         let mut by_name: HashMap<String, Self> = HashMap::new();
         for (name, run) in group_names(&runs).into_iter().zip(runs) {

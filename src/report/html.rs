@@ -5,7 +5,6 @@ use html_escape::encode_text;
 use super::by_setting::BySetting;
 use super::sections::Medium;
 use super::{Report, Table};
-use crate::experiment::plain;
 
 const STYLE: &str = "
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff; max-width: 72rem; margin: 2rem auto; padding: 0 1rem;
@@ -18,8 +17,8 @@ p { color: #596273; font-size: .9rem; margin: .3rem 0; max-width: 58rem }
 .warning { color: inherit; font-size: 1rem; background: #fff4dc; border-left: 4px solid #e69f00; padding: .5rem .8rem; margin: .5rem 0;
            box-sizing: border-box }
 .rows { overflow: auto; max-height: 34rem; width: fit-content; max-width: 100% }
-table { border-spacing: 0; font-variant-numeric: tabular-nums }
-th, td { padding: .35rem .8rem; text-align: left; border-bottom: 1px solid #dde1e8 }
+table { border-spacing: 0; font-size: .9rem; font-variant-numeric: tabular-nums }
+th, td { padding: .35rem .6rem; text-align: left; border-bottom: 1px solid #dde1e8 }
 th { border-bottom: 2px solid #1c2330; vertical-align: bottom; position: sticky; top: 0; background: #fff }
 td:not(:last-child) { white-space: nowrap }
 .number { text-align: right; white-space: nowrap }
@@ -69,9 +68,7 @@ pub fn page(report: &Report, drawings: &[String]) -> String {
             .map(table),
     );
 
-    let setting = |(key, value): (String, toml::Value)| {
-        format!("<li>{}</li>\n", encode_text(&format!("{key} = {}", plain(Some(&value)))))
-    };
+    let setting = |(key, value)| format!("<li>{}</li>\n", encode_text(&format!("{key} = {value}")));
     let settings: String = report.fixed_settings().into_iter().map(setting).collect();
     body += &format!("<h2>Fixed settings</h2>\n<ul class=\"settings\">\n{settings}</ul>\n<h2>Build</h2>\n");
     body.extend(report.builds().iter().map(|build| paragraph("note", build)));

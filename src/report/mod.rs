@@ -24,7 +24,7 @@ pub use group::Group;
 pub use options::ReportOptions;
 pub use table::{Table, thousands, wrapped};
 
-use crate::experiment::{Metric, Record, StoredRun, game_of, load_runs};
+use crate::experiment::{Metric, PlanRecord, StoredRun, game_of, load_runs};
 use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Result, files};
 use by_setting::BySetting;
@@ -49,7 +49,7 @@ pub struct Report {
     /// Those whose seeds were not fresh, or that tuning no longer picks.
     set_aside: Vec<Group>,
     /// Of the experiments that the runs belong to.
-    records: Vec<Record>,
+    records: Vec<PlanRecord>,
     rules: Rules,
     comparisons: Vec<Comparison>,
     equal_time: EqualTime,
@@ -76,7 +76,7 @@ impl Report {
         names.sort_unstable();
         names.dedup();
         let title = names.join(" + ");
-        let until = evidence.records.iter().find_map(Record::until).cloned();
+        let until = evidence.records.iter().find_map(PlanRecord::until).cloned();
         let strengths = Metric::shared(&evidence.claims.iter().collect::<Vec<_>>());
         // The report's verdicts are those that stopped the experiment, unless others are asked for.
         let deciding = Metric::choose(until.as_ref().and_then(|until| until.metric.as_deref()), &strengths)
@@ -87,6 +87,7 @@ impl Report {
             .map_or(Ok(deciding.clone()), |name| Metric::choose(Some(name), &strengths))?;
         options.check_target(&metric)?;
         evidence.keep_to_one_opponent(&metric);
+        evidence.state_games_of(&metric);
 
         let looks = evidence.looks();
         let Evidence { claims, tuning, set_aside, records, unreadable, warnings } = evidence;
@@ -119,7 +120,7 @@ impl Report {
             warnings,
         };
         report.by_setting = BySetting::new(&report, options)?;
-        report.warnings.extend(report.doubts());
+        report.warnings.extend(report.find_warnings());
         Ok(report)
     }
 

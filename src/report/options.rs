@@ -2,14 +2,14 @@
 
 use crate::Result;
 use crate::error::refuse;
-use crate::experiment::{Config, Metric, Settings, label, short_key};
+use crate::experiment::{Config, Experiment, Metric, Settings, Stage, label, plain, short_key};
 
 /// What to judge by.
 #[derive(clap::Args, Default, Clone)]
 #[command(next_help_heading = "Report")]
 pub struct ReportOptions {
-    /// What to compare: points, win_rate, reference_error, or one opponent's, such as points/random
-    /// [default: points, or win_rate if a network ignores gammons]
+    /// What to compare: points, win_rate, score, reference_error, or one opponent's, such as points/random
+    /// [default: score in a game with draws; else points, or win_rate if a network ignores gammons]
     #[arg(long)]
     pub metric: Option<String>,
     /// The strength whose cost is tabled, such as 0.6 for 60% wins [default: one that every configuration reaches]
@@ -40,16 +40,17 @@ impl ReportOptions {
         given.iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))).collect()
     }
 
-    /// Finds before the training what would otherwise be refused after it. `is_whole` says that these are all the
-    /// configurations that the report will compare.
-    pub fn check(&self, configs: &[&Config], is_whole: bool) -> Result<()> {
-        let metric = Metric::choose(self.metric.as_deref(), &Metric::planned(configs))?;
-        self.check_target(&metric)?;
-        if is_whole {
+    /// Finds before the training what would otherwise be refused after it. `configs` are those of the first stage.
+    pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
+        self.check_target(&Metric::choose(self.metric.as_deref(), &Metric::planned(configs))?)?;
+        let varied = experiment.varied_keys();
+        self.axes(&varied)?;
+        // Before the tuning nobody knows which configurations there will be.
+        if stage == Stage::Final {
             let settings: Vec<Settings> = configs.iter().map(|config| config.reported()).collect();
-            let varied = crate::experiment::differing_keys(&settings.iter().collect::<Vec<_>>());
-            self.axes(&varied)?;
-            let labels: Vec<String> = settings.iter().map(|settings| label(settings, &varied)).collect();
+            let name =
+                |settings| if varied.is_empty() { experiment.name.clone() } else { label(settings, &varied) };
+            let labels: Vec<String> = settings.iter().map(name).collect();
             self.find_baseline(&labels.iter().map(String::as_str).zip(&settings).collect::<Vec<_>>())?;
         }
         Ok(())
@@ -97,7 +98,7 @@ impl ReportOptions {
                 return false;
             };
             let own = settings.iter().find(|(key, _)| *key == name || short_key(key) == name);
-            own.map(|(_, own)| crate::experiment::plain(Some(own))).is_some_and(|own| {
+            own.map(|(_, own)| plain(Some(own))).is_some_and(|own| {
                 own == value || own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own))
             })
         };

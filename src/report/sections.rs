@@ -1,5 +1,7 @@
 //! The tables that the answer rests on: the ranked scores, and the differences between them.
 
+use std::collections::BTreeSet;
+
 use super::equal_time::EqualTime;
 use super::warnings::first_few;
 use super::{Group, Report, Table, thousands};
@@ -10,8 +12,6 @@ use crate::stats::{Comparison, Interval};
 pub(super) const TERMINAL_ROWS: usize = 12;
 /// With more comparisons than this, a terminal shows only the leader's.
 const FEW_COMPARISONS: usize = 6;
-/// Two labels no longer than this fit beside a comparison's figures. Longer ones give way to their ranks.
-const SHORT_LABEL: usize = 10;
 const MOST_SEEDS_SHOWN: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,9 +40,12 @@ pub(super) fn seconds(seconds: f64) -> String {
     }
 }
 
-/// `equals` goes before a p-value that is large enough to be written out.
-pub(super) fn p_value(p: f64, equals: &str) -> String {
-    if p < 0.001 { format!("<{}0.001", equals.trim_start_matches('=')) } else { format!("{equals}{p:.3}") }
+fn p_in_a_table(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+pub(super) fn p_in_words(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
 }
 
 impl Report {
@@ -51,8 +54,14 @@ impl Report {
         let set_aside: usize = self.set_aside.iter().map(|group| group.runs.len()).sum();
         if set_aside > 0 {
             scores.notes.push(format!(
-                "{set_aside} other runs are set aside: their seeds chose the winners, or tuning does not pick their settings."
+                "Runs set aside, since their seeds chose the winners or their settings are no longer in the plan: {set_aside}."
             ));
+        }
+        let tuned: BTreeSet<&str> =
+            self.records.iter().flat_map(|record| &record.tuned).map(String::as_str).collect();
+        if !self.tuning.is_empty() && !tuned.is_empty() {
+            let keys = Vec::from_iter(tuned).join(", ");
+            scores.notes.push(format!("Tuning chose {keys} on other seeds; report.html has those runs."));
         }
         let mut differences =
             self.differences(self.difference_title(), &self.comparisons, &self.metric, medium);
@@ -75,7 +84,11 @@ impl Report {
     }
 
     fn advice(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let baseline = self
+            .rules
+            .baseline
+            .map(|group| format!("The baseline is #{}, {}.", self.ranks()[group], self.groups[group].label));
+        let mut notes = Vec::from_iter(baseline);
         let is_open =
             self.comparisons.iter().any(|comparison| comparison.test.is_some() && !comparison.is_settled());
         if is_open && self.rules.looks == 1 {
@@ -86,6 +99,7 @@ impl Report {
             );
         } else if is_open {
             notes.push("Needs: about how many seeds each would find a gap of this size four times in five, in one look.".into());
+            notes.push("Once [until] has used all its seeds, ask again in a new experiment, with more or with a margin.".into());
         }
         if let EqualTime::Withheld(reason) = &self.equal_time {
             notes.push(format!("There is no verdict at equal CPU time: {reason}."));
@@ -105,7 +119,7 @@ impl Report {
                 if groups.len() > 1 { rank.to_string() } else { String::new() },
                 group.label.clone(),
                 if scored == all { all.to_string() } else { format!("{scored} of {all}") },
-                mean_or_fate(group, metric),
+                mean_or_state(group, metric),
                 interval.map_or(String::new(), |Interval(low, high)| {
                     format!("{} to {}", metric.show(low), metric.show(high))
                 }),
@@ -157,14 +171,9 @@ impl Report {
             .iter()
             .filter(|comparison| shows_all || comparison.groups.contains(&leader))
             .collect();
-        let by_rank = medium == Medium::Terminal
-            && self.groups.iter().any(|group| group.label.chars().count() > SHORT_LABEL);
         let ranks = self.ranks();
-        let name = |group: usize| {
-            if by_rank { format!("#{}", ranks[group]) } else { self.groups[group].label.clone() }
-        };
-        let row = |comparison: &&Comparison| {
-            let Comparison { groups, gap, test, seeds_needed } = **comparison;
+        let row = |comparison: &Comparison, name: &dyn Fn(usize) -> String| {
+            let Comparison { groups, gap, test, seeds_needed } = *comparison;
             let verdict = match test {
                 Some(test) if test.conclusive => "A is stronger",
                 Some(test) if test.within_margin => "within margin",
@@ -177,7 +186,7 @@ impl Report {
                 name(groups[1]),
                 metric.show_change(gap),
                 test.map(|test| show(test.holm_ci95)).unwrap_or_default(),
-                test.map(|test| p_value(test.holm_p_value, "")).unwrap_or_default(),
+                test.map(|test| p_in_a_table(test.holm_p_value)).unwrap_or_default(),
                 verdict.into(),
                 seeds_needed
                     .map(|seeds| if seeds > 999 { ">999".into() } else { seeds.to_string() })
@@ -185,7 +194,16 @@ impl Report {
             ]
         };
         let header = ["A", "B", "A − B", "95% interval", "p", "Verdict", "Needs"];
-        let mut table = medium.fit(Table::new(title, &header, shown.iter().map(row)).without_empty_columns());
+        let table_with = |name: &dyn Fn(usize) -> String| {
+            medium.fit(
+                Table::new(&title, &header, shown.iter().map(|comparison| row(comparison, name)))
+                    .without_empty_columns(),
+            )
+        };
+        let mut table = table_with(&|group| self.groups[group].label.clone());
+        if medium == Medium::Terminal && !table.fits_unbroken() {
+            table = table_with(&|group| format!("#{}", ranks[group]));
+        }
         if shown.len() < comparisons.len() && shown.len() <= TERMINAL_ROWS {
             table.notes.push("The other pairs are in report.html.".into());
         }
@@ -211,8 +229,9 @@ impl Report {
                 if self.rules.baseline.is_some() { "the pairs with the baseline" } else { "all pairs" };
             corrections.push(format!("{family} (Holm)"));
         }
-        corrections
-            .extend((self.rules.looks > 1).then(|| format!("the {} looks of [until]", self.rules.looks)));
+        if self.rules.looks > 1 {
+            corrections.push(format!("the {} looks of [until]", self.rules.looks));
+        }
         let corrected = if corrections.is_empty() {
             String::new()
         } else {
@@ -260,7 +279,7 @@ impl Report {
 }
 
 /// The mean final score, or what there is instead.
-fn mean_or_fate(group: &Group, metric: &Metric) -> String {
+fn mean_or_state(group: &Group, metric: &Metric) -> String {
     let reached = group.runs.iter().map(|run| run.status.progress.games).max().unwrap_or(0);
     match group.latest(metric) {
         Some(mean) if group.final_scores(metric).count() > 0 => metric.show(mean),

@@ -59,6 +59,13 @@ impl Table {
         table
     }
 
+    /// Whether [`Table::narrow`] need break no cell.
+    pub(super) fn fits_unbroken(&self) -> bool {
+        // Each column has a space before it, and a space or a border after it.
+        self.drawn().column_max_content_widths().iter().map(|&width| usize::from(width) + 2).sum::<usize>()
+            < COLUMNS.into()
+    }
+
     /// Within 80 columns. Labels are broken into lines if need be, and figures never are.
     pub fn narrow(&self) -> String {
         let mut table = self.drawn();

@@ -18,7 +18,7 @@ pub(super) fn first_few(warnings: impl Iterator<Item = String>, more: &str) -> V
 }
 
 impl Report {
-    pub(super) fn doubts(&self) -> Vec<String> {
+    pub(super) fn find_warnings(&self) -> Vec<String> {
         let copies = self.groups.iter().flat_map(|group| &group.copies).map(|(copy, seed)| {
             format!("{} repeats seed {seed} of its configuration, so it is counted once.", copy.display())
         });

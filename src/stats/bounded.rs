@@ -26,10 +26,10 @@ impl Bounds {
     }
 
     /// For the scores of runs: Student's interval, within the bounds. Runs that all score the same, as when they
-    /// win every game, do not prove that the next would.
+    /// win every game, do not prove that the next would; and without bounds, nothing says how far off it could be.
     pub fn interval_over_runs(self, scores: &Sample) -> Option<Interval> {
         if scores.variance()? == 0.0 {
-            return Some(self.allowing_for_the_unseen(scores));
+            return self.width().is_finite().then(|| self.allowing_for_the_unseen(scores));
         }
         Some(self.clip(scores.interval()?))
     }
@@ -44,10 +44,12 @@ impl Bounds {
         }
         let share = (results.mean() - self.least) / self.width();
         let tosses = count * share * (1.0 - share) * self.width().powi(2) / variance;
-        let pull = students_quantile(1.0 - SIGNIFICANCE / 2.0, count - 1.0).powi(2) / tosses;
-        let centre = (share + pull / 2.0) / (1.0 + pull);
-        let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt() / (1.0 + pull);
-        let [low, high] = [centre - reach, centre + reach].map(|end| self.least + end * self.width());
+        let z2_over_n = students_quantile(1.0 - SIGNIFICANCE / 2.0, count - 1.0).powi(2) / tosses;
+        let centre = (share + z2_over_n / 2.0) / (1.0 + z2_over_n);
+        let half_width =
+            (z2_over_n * share * (1.0 - share) + z2_over_n * z2_over_n / 4.0).sqrt() / (1.0 + z2_over_n);
+        let [low, high] =
+            [centre - half_width, centre + half_width].map(|end| self.least + end * self.width());
         Some(self.clip(Interval(low.min(unseen.0), high.max(unseen.1))))
     }
 

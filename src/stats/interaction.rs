@@ -16,29 +16,53 @@ pub struct Interaction {
     pub conclusive: bool,
 }
 
+/// Sums of squares over a grid of numbers: of its cells, of its rows' sums, of its columns' sums, and of its total.
+struct Margins {
+    cells: f64,
+    rows: f64,
+    columns: f64,
+    whole: f64,
+}
+
+impl Margins {
+    fn of(grid: &[Vec<Sample>], number: impl Fn(&Sample) -> Option<f64>) -> Option<Self> {
+        let grid: Vec<Vec<f64>> =
+            grid.iter().map(|row| row.iter().map(&number).collect()).collect::<Option<_>>()?;
+        let column_sum = |column: usize| grid.iter().map(|row| row[column]).sum::<f64>();
+        Some(Self {
+            cells: grid.iter().flatten().map(|cell| cell.powi(2)).sum(),
+            rows: grid.iter().map(|row| row.iter().sum::<f64>().powi(2)).sum(),
+            columns: (0..grid[0].len()).map(|column| column_sum(column).powi(2)).sum(),
+            whole: grid.iter().flatten().sum::<f64>().powi(2),
+        })
+    }
+}
+
 impl Interaction {
     /// `rows` are of one length. `None` unless there are two rows and two columns, with the noise known in every cell.
     pub fn test(rows: &[Vec<Sample>], looks: usize) -> Option<Self> {
-        let (height, width) = (rows.len(), rows.first()?.len());
-        let cells: Vec<&Sample> = rows.iter().flatten().collect();
-        let noises: Vec<f64> =
-            cells.iter().map(|cell| Some(cell.variance()? / cell.count() as f64)).collect::<Option<_>>()?;
+        let (height, width) = (rows.len() as f64, rows.first()?.len() as f64);
+        let means = Margins::of(rows, |cell| Some(cell.mean()))?;
+        let noises = Margins::of(rows, |cell| Some(cell.variance()? / cell.count() as f64))?;
 
-        // This projection leaves what the rows' and the columns' own effects cannot explain.
-        let centring = |a: usize, b: usize, count: usize| f64::from(u8::from(a == b)) - 1.0 / count as f64;
-        let projection = |a: usize, b: usize| {
-            centring(a / width, b / width, height) * centring(a % width, b % width, width)
+        // What the rows' and the columns' own effects cannot explain, and how much of that noise alone would leave.
+        let unexplained =
+            means.cells - means.rows / width - means.columns / height + means.whole / (height * width);
+        let expected = (1.0 - 1.0 / height) * (1.0 - 1.0 / width) * noises.whole.sqrt();
+
+        // Box's degrees of freedom match the variances of those two.
+        let (same_row, any_row) = (1.0 - 2.0 / height, height.powi(-2));
+        let (same_column, any_column) = (1.0 - 2.0 / width, width.powi(-2));
+        let unexplained_variance = same_row * (same_column * noises.cells + any_column * noises.rows)
+            + any_row * (same_column * noises.columns + any_column * noises.whole);
+        let variance_of_noise = |cell: &Sample| {
+            Some((cell.variance()? / cell.count() as f64).powi(2) / (cell.count() - 1) as f64)
         };
-        let pairs = || (0..cells.len()).flat_map(|a| (0..cells.len()).map(move |b| (a, b)));
-        let unexplained: f64 =
-            pairs().map(|(a, b)| projection(a, b) * cells[a].mean() * cells[b].mean()).sum();
-        let total_noise: f64 = noises.iter().sum();
-        let expected = projection(0, 0) * total_noise;
-
-        let spread: f64 = pairs().map(|(a, b)| projection(a, b).powi(2) * noises[a] * noises[b]).sum();
-        let doubt: f64 =
-            noises.iter().zip(&cells).map(|(noise, cell)| noise.powi(2) / (cell.count() - 1) as f64).sum();
-        let degrees_of_freedom = [expected.powi(2) / spread, total_noise.powi(2) / doubt];
+        let noise_variance: f64 = rows.iter().flatten().filter_map(variance_of_noise).sum();
+        if expected == 0.0 {
+            return None;
+        }
+        let degrees_of_freedom = [expected.powi(2) / unexplained_variance, noises.whole / noise_variance];
         let distribution = FisherSnedecor::new(degrees_of_freedom[0], degrees_of_freedom[1]).ok()?;
         let f = (unexplained / expected).max(0.0);
         let p_value = (distribution.sf(f) * looks as f64).min(1.0);

@@ -14,5 +14,7 @@ pub use interaction::Interaction;
 pub use ratings::{Pairing, bradley_terry};
 pub use sample::{Interval, Sample};
 pub(crate) use tally::Tally;
+#[cfg(test)]
+pub(crate) use welch::Difference;
 
 const SIGNIFICANCE: f64 = 0.05;

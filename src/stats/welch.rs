@@ -18,8 +18,7 @@ pub struct Difference {
     variance: f64,
     /// Of the side that has fewer.
     seeds: u64,
-    /// What one more seed on each side adds to the degrees of freedom.
-    freedom_for_a_seed: f64,
+    is_paired: bool,
 }
 
 impl Difference {
@@ -36,7 +35,7 @@ impl Difference {
             degrees_of_freedom,
             variance: noise_a * count_a + noise_b * count_b,
             seeds: a.count().min(b.count()),
-            freedom_for_a_seed: 2.0,
+            is_paired: false,
         })
     }
 
@@ -49,7 +48,7 @@ impl Difference {
             degrees_of_freedom: count - 1.0,
             variance,
             seeds: gaps.count(),
-            freedom_for_a_seed: 1.0,
+            is_paired: true,
         })
     }
 
@@ -63,8 +62,9 @@ impl Difference {
             self.variance * ((students_quantile(level, freedom) + allowance) / self.gap).powi(2)
         };
         let at_least = Some(needed_with(f64::INFINITY)).filter(|&seeds| seeds < 1e15)?;
-        let is_enough =
-            |&seeds: &u64| seeds as f64 >= needed_with(self.freedom_for_a_seed * (seeds - 1) as f64);
+        // Two samples never show quite the same variance, so Welch's test has fewer than 2(n − 1) on average.
+        let freedom_of = |n: f64| if self.is_paired { n - 1.0 } else { 2.0 * (n - 1.0) * n / (n + 1.0) };
+        let is_enough = |&seeds: &u64| seeds as f64 >= needed_with(freedom_of(seeds as f64));
         ((at_least as u64).max(self.seeds + 1)..).find(is_enough)
     }
 

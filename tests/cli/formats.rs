@@ -1,21 +1,8 @@
 //! Files of format 1, which every release must open whole. Never change those in `tests/data/format-1`.
 
-use std::fs;
 use std::path::Path;
 
-use crate::lab::Lab;
-
-fn copy(from: &Path, to: &Path) {
-    if from.is_dir() {
-        fs::create_dir_all(to).unwrap();
-        fs::read_dir(from)
-            .unwrap()
-            .flatten()
-            .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
-    } else {
-        fs::copy(from, to).unwrap();
-    }
-}
+use crate::lab::{Lab, copy};
 
 fn lab() -> Lab {
     let lab = Lab::new("");
@@ -37,6 +24,34 @@ fn an_unfinished_run_reports_and_resumes() {
     let json = lab.json(&format!("run {run}/config.toml"));
     assert!(json["runs"][0]["status"] == "finished" && json["runs"][0]["games"] == 6000, "{json}");
     assert!(!before.is_empty() && lab.metrics(run).starts_with(&before));
+}
+
+#[test]
+fn a_finished_run_reports_is_measured_again_and_cannot_be_extended() {
+    let (lab, run) = (Lab::new(""), "checkpoints/pong/default/seed-1");
+    copy(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/finished-format-1"),
+        &lab.path("checkpoints"),
+    );
+    let (before, score) =
+        (lab.files(run), lab.json("report checkpoints/pong")["configurations"][0]["mean"].clone());
+    let again = format!("run {run}/config.toml");
+    assert!(
+        score.is_f64()
+            && lab.json(&again)["report"]["configurations"][0]["mean"] == score
+            && lab.files(run) == before
+    );
+    lab.fail(&format!("{again} --set games=16"), 2, "older folder");
+    let report = &lab.json(&format!("{again} --set evaluation.opponents=[tracker,random]"))["report"];
+    assert!(report["configurations"][0]["mean"] == score && report["warnings"] == serde_json::json!([]));
+    assert!(lab.json("report checkpoints/pong --metric score/random")["configurations"][0]["mean"].is_f64());
+}
+
+#[test]
+fn an_unfinished_run_takes_no_other_runs_state() {
+    let (lab, status) = (lab(), "checkpoints/old/default/seed-1/status.json");
+    std::fs::write(lab.path(status), lab.read(status).replace("70865", "70866")).unwrap();
+    lab.fail("run checkpoints/old/default/seed-1/config.toml", 2, "the state of another run");
 }
 
 #[test]

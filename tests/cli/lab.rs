@@ -77,8 +77,28 @@ impl Lab {
         files
     }
 
+    /// The last checkpoint without its header, which names its run and so differs between any two.
     pub fn final_weights(&self, run: &str) -> Vec<u8> {
+        let bytes = self.final_checkpoint(run);
+        let (header_length, rest) = bytes.split_first_chunk().unwrap();
+        rest[u64::from_le_bytes(*header_length) as usize..].to_vec()
+    }
+
+    pub fn final_checkpoint(&self, run: &str) -> Vec<u8> {
         self.files(&format!("{run}/checkpoints")).pop().unwrap().1
+    }
+}
+
+/// Copies a file, or a folder with all that is in it.
+pub fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        fs::read_dir(from)
+            .unwrap()
+            .flatten()
+            .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+    } else {
+        fs::copy(from, to).unwrap();
     }
 }
 

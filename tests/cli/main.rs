@@ -2,6 +2,8 @@
 //!
 //! Tests marked `#[ignore]` need programs beyond Rust, which their reasons name. `.ci/run` installs those and runs them.
 
+mod adaptive;
+mod damage;
 mod faults;
 mod formats;
 mod games;
@@ -12,5 +14,8 @@ mod play;
 #[cfg(unix)]
 mod resume;
 mod run;
+mod training;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod wgpu;

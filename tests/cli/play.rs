@@ -142,3 +142,28 @@ fn bench_measures_each_device_and_saves_nothing() {
 fn completions_name_the_commands() {
     assert!(Lab::new("").succeed("completions bash").contains("tournament"));
 }
+
+#[test]
+fn winning_all_of_a_short_match_leaves_honest_doubt() {
+    let lab = Lab::new("");
+    let json = lab.json("match champion random --games 20");
+    assert_eq!(json["win_rate"], 1.0);
+    // Clopper and Pearson's interval for ten pairs out of ten.
+    assert!(
+        (json["win_ci95"][0].as_f64().unwrap() - 0.6915).abs() < 1e-4 && json["win_ci95"][1] == 1.0,
+        "{json}"
+    );
+    assert!(json["points_ci95"][1].as_f64() <= Some(3.0));
+    assert!(lab.succeed("match champion random --games 20").contains("69.15% to 100.00%"));
+}
+
+#[test]
+fn a_hint_gives_each_play_its_own_score_and_depth() {
+    let lab = Lab::new("");
+    let plays = |player: &str| {
+        lab.json(&format!("hint 4HPwATDgc/ABMA 43 --player {player}"))["plays"].as_array().unwrap().clone()
+    };
+    let (shallow, deep) = (plays("champion"), plays("champion@2"));
+    let searched = deep.iter().take_while(|play| play["depth"] == 2).count();
+    assert!((2..=6).contains(&searched) && deep[searched..].iter().all(|play| shallow.contains(play)));
+}

@@ -68,7 +68,7 @@ fn a_changed_configuration_is_refused_with_the_keys_that_differ() {
     lab.succeed("run trial.toml --only 0");
     let before = lab.files(RUN);
     lab.fail("run trial.toml --set learner.lambda=0.5", 2, "learner.lambda: 0.7 there, 0.5 now");
-    lab.fail("run trial.toml --set games=90 --set seeds=[2]", 2, "games: 60 there, 90 now");
+    lab.fail("run trial.toml --set learner.batch=2 --set seeds=[2]", 2, "learner.batch: 1 there, 2 now");
     lab.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
     assert!(lab.files(RUN) == before);
 }
@@ -125,6 +125,42 @@ fn a_report_spans_experiments_and_names_what_it_cannot_read() {
     );
     assert!(lab.path("plots/other+trial/report.html").is_file());
     lab.fail("report plots", 2, "no runs here");
+}
+
+#[test]
+fn a_report_leaves_no_figure_of_an_earlier_one() {
+    let lab = Lab::new(&format!("{TINY}sweep.learner.lambda = [0.1, 0.5]"));
+    lab.fail("run trial.toml --x hidden", 2, "these do: learner.lambda");
+    lab.fail("run trial.toml --baseline lambda=0.2", 2, "lambda=0.5");
+    assert!(!lab.path("checkpoints").exists());
+    lab.succeed("run trial.toml --x lambda --baseline lambda=0.5");
+    let figures =
+        || ["svg", "png"].map(|kind| lab.path(format!("plots/trial/score-by-setting.{kind}")).exists());
+    assert_eq!(figures(), [true; 2]);
+    lab.succeed("report checkpoints/trial");
+    assert_eq!(figures(), [false; 2]);
+}
+
+#[test]
+fn seeds_of_two_single_parents_are_one_run_against_one_run() {
+    let lab = Lab::new(&format!("{TINY}seeds = 2"));
+    lab.succeed("run trial.toml");
+    let json = lab.json(&format!(
+        "run trial.toml --set name=more --set sweep.start_from=[{RUN},checkpoints/trial/default/seed-2]"
+    ));
+    assert!(json["report"]["warnings"][0].as_str().unwrap().contains("one run against one run"), "{json}");
+}
+
+#[test]
+fn a_dry_run_for_slurm_prints_what_a_shell_reads_back() {
+    let lab = Lab::new(&format!("{TINY}name = \"it's $HOME\""));
+    let text = lab.succeed("run trial.toml --slurm --dry-run --jobs 3 --throttle 5");
+    let words = shlex::split(text.lines().next().unwrap()).unwrap();
+    for word in ["--job-name=tdlab-it's $HOME", "--cpus-per-task=3", "--array=0%5"] {
+        assert!(words.iter().any(|own| own == word), "{word} is not in {words:?}");
+    }
+    assert!(text.contains("--jobs=3") && !lab.path("checkpoints").exists());
+    assert!(lab.succeed("run trial.toml --slurm --dry-run --gpus 1").contains("--cpus-per-task=4"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::style::{Axis, COLOURS, Drawn, Pen, fitted, metric_tick, reach, span, 
 use crate::experiment::Metric;
 use crate::report::Group;
 use crate::report::curve::Point;
-use crate::stats::{Bounds, Interval};
+use crate::stats::{Bounds, Interval, Sample};
 
 #[derive(Clone, Copy)]
 pub enum Against {
@@ -52,6 +52,14 @@ impl Curves {
         }
     }
 
+    /// A diagnostic that is the same in every seed, as no saturation at all often is, gets no band.
+    fn band(&self, scores: &Sample) -> Option<Interval> {
+        match self.metric.opponent() {
+            Some(_) => self.bounds.interval_over_runs(scores),
+            None => scores.interval().map(|interval| self.bounds.clip(interval)),
+        }
+    }
+
     fn x(&self, point: &Point) -> f64 {
         match self.against {
             Against::Games => point.games,
@@ -92,15 +100,15 @@ impl Curves {
             },
         )?;
 
+        // Many bands would run together into one dark mass.
+        let opacity = if self.lines.len() > 3 { 0.08 } else { 0.18 };
         for ((_, points), colour) in self.lines.iter().zip(COLOURS) {
-            let band: Vec<_> = points
-                .iter()
-                .filter_map(|point| Some((self.x(point), self.bounds.interval_over_runs(&point.scores)?)))
-                .collect();
+            let band: Vec<_> =
+                points.iter().filter_map(|point| Some((self.x(point), self.band(&point.scores)?))).collect();
             let upper = band.iter().map(|&(x, Interval(_, high))| (x, high.min(heights.end)));
             let lower = band.iter().rev().map(|&(x, Interval(low, _))| (x, low.max(heights.start)));
             let outline: Vec<_> = upper.chain(lower).collect();
-            chart.draw_series((band.len() > 1).then(|| Polygon::new(outline, colour.mix(0.18))))?;
+            chart.draw_series((band.len() > 1).then(|| Polygon::new(outline, colour.mix(opacity))))?;
         }
         for ((_, points), colour) in self.lines.iter().zip(COLOURS) {
             let line: Vec<_> = points.iter().map(|point| (self.x(point), point.scores.mean())).collect();

@@ -61,7 +61,7 @@ impl Training {
             {
                 (Event::Played(games), progress) => progress.games = games,
                 (Event::Measured(metrics), progress) => progress.curve = metrics.curve("games", &column),
-                (Event::Ended, _) => {}
+                (Event::Note(_) | Event::Ended, _) => {}
             };
             let outcome = Runner { device: Device::Cpu, jobs: 1, runs_at_once: 1, stop: &stopped, observe }
                 .train(&game, &plan)

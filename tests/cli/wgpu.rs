@@ -1,0 +1,126 @@
+//! Every checkpoint that `--device wgpu` saves is the one that `cpu` saves, under any GPU's limits.
+
+use std::collections::HashMap;
+use std::process::Command;
+
+use safetensors::SafeTensors;
+
+use crate::lab::{Lab, RUN, expect};
+
+/// All the moves are random, so no near-tie can send the devices down different games. The inputs and a wave's
+/// positions are both over 512, which makes the gradient a wide product.
+const RANDOM_GAMES: &str = "
+    game = 'ultimate'
+    games = 48
+    network = { hidden = 4, activation = 'sigmoid' }
+    evaluation = { every = 16, games = 0, final_games = 0 }
+    output.recorded_games = 0
+    [learner]
+    batch = 16
+    optimiser = 'sgd'
+    alpha = 0.001
+    final_alpha = 0.001
+    warmup = 0
+    weight_decay = 0
+    exploration = 1
+";
+const APPLE: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "32768")];
+const NVIDIA: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "49152")];
+
+fn weights(bytes: &[u8]) -> Vec<f32> {
+    let file = SafeTensors::deserialize(bytes).unwrap();
+    let mut tensors = file.tensors();
+    tensors.sort_by(|a, b| a.0.cmp(&b.0));
+    tensors
+        .iter()
+        .flat_map(|(_, tensor)| tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes))
+        .collect()
+}
+
+/// Compares what each checkpoint adds to the one before, since the weights themselves are mostly the initial ones.
+#[track_caller]
+fn assert_steps_match_cpu(lab: &Lab, count: usize) {
+    let [gpu, cpu] = ["gpu", "cpu"].map(|out| {
+        let saved = lab.files(&format!("{out}/{RUN}/checkpoints"));
+        saved.iter().map(|(_, bytes)| weights(bytes)).collect::<Vec<_>>()
+    });
+    assert_eq!((gpu.len(), cpu.len()), (count, count));
+    let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
+    for at in 1..count {
+        let (error, step) = (distance(&gpu[at], &cpu[at]), distance(&cpu[at], &cpu[at - 1]));
+        assert!(error < 0.01 * step, "checkpoint {at} is {error} from the right one, after a step of {step}");
+    }
+}
+
+/// A command for which the software adapter reports these limits.
+fn posing(lab: &Lab, limits: &[(&str, &str)], line: &str) -> Command {
+    let library = lab.path("libvulkan.so.1");
+    if !library.exists() {
+        let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
+        let define = format!("-DLOADER=\"{}\"", String::from_utf8(loader).unwrap().trim());
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vulkan_limits.c");
+        expect(
+            Command::new("cc")
+                .args(["-shared", "-fPIC", &define, source, "-o"])
+                .arg(library)
+                .output()
+                .unwrap(),
+            0,
+            "",
+        );
+    }
+    let mut command = lab.command(&format!("run trial.toml --device wgpu {line}"));
+    command.env("LD_LIBRARY_PATH", lab.path("")).envs(limits.iter().copied());
+    command
+}
+
+#[test]
+fn each_checkpoint_holds_its_own_step_also_after_a_resume() {
+    for learner in ["", "average = 0.5"] {
+        let lab = Lab::new(&format!("{RANDOM_GAMES}{learner}"));
+        lab.succeed("run trial.toml --only 0 --out cpu");
+        lab.succeed("run trial.toml --only 0 --out gpu --device wgpu --set games=32");
+        lab.succeed("run trial.toml --only 0 --out gpu --device wgpu");
+        assert_steps_match_cpu(&lab, 4);
+    }
+}
+
+#[test]
+#[ignore = "needs a C compiler and Vulkan's headers"]
+fn wide_products_are_right_under_apples_and_nvidias_limits() {
+    let deep = "--set network.hidden=[520,8] --set games=16";
+    for (limits, network, checkpoints) in [(APPLE, "", 4), (APPLE, deep, 2), (NVIDIA, "", 4)] {
+        let lab = Lab::new(RANDOM_GAMES);
+        lab.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
+        expect(posing(&lab, &limits, &format!("--only 0 --out gpu {network}")).output().unwrap(), 0, "");
+        assert_steps_match_cpu(&lab, checkpoints);
+    }
+}
+
+#[test]
+#[ignore = "needs a C compiler and Vulkan's headers"]
+fn a_launch_that_fails_ends_the_run_with_its_cause() {
+    let lab = Lab::new(RANDOM_GAMES);
+    let too_small = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "4096")];
+    expect(posing(&lab, &too_small, "--only 0").output().unwrap(), 1, "shared memory");
+    assert!(lab.read(&format!("{RUN}/status.json")).contains("\"failed\""));
+    assert_eq!(lab.files(&format!("{RUN}/checkpoints")).len(), 1, "only the untrained network is sure");
+}
+
+#[test]
+#[ignore = "needs a C compiler and Vulkan's headers"]
+fn device_memory_does_not_grow_from_run_to_run() {
+    let lab = Lab::new(RANDOM_GAMES);
+    let peak = |seeds: u32| {
+        let log = format!("memory-{seeds}.log");
+        let line = format!("--set games=2 --set learner.batch=2 --set seeds={seeds} --out {seeds}");
+        expect(posing(&lab, &[("MEMORY_LOG", &log)], &line).output().unwrap(), 0, "");
+        let (log, mut held) = (lab.read(&log), HashMap::new());
+        let total = |(handle, bytes): (&str, &str)| {
+            held.insert(handle.to_owned(), bytes.parse::<u64>().unwrap());
+            held.values().sum::<u64>()
+        };
+        log.lines().filter_map(|line| line.split_once(' ')).map(total).max().unwrap()
+    };
+    assert_eq!(peak(6), peak(2));
+}
