@@ -80,13 +80,14 @@ impl RunFolder {
 
     fn are_a_runs_files(inside: &[PathBuf]) -> bool {
         let has = |name: &str| inside.iter().any(|path| path.ends_with(name));
+        let holds_files =
+            |folder: &PathBuf| files::list(folder).is_ok_and(|all| all.iter().any(|it| it.is_file()));
+        let has_checkpoints = || inside.iter().filter(|path| path.ends_with("checkpoints")).any(holds_files);
         // Other programs write files of these names too, so it takes two, or a seed's folder.
-        let own_files = [RUN_STATUS, METRICS, PROGRESS, RESUME, "checkpoints"]
-            .into_iter()
-            .filter(|name| has(name))
-            .count();
         let is_seeds = inside.first().and_then(|path| path.parent()).is_some_and(Self::is_named_for_a_seed);
-        has(RESUME) || has(RUN_STATUS) && (has(CONFIG) || has(METRICS)) || is_seeds && own_files > 0
+        has(RESUME)
+            || has(RUN_STATUS) && (has(CONFIG) || has(METRICS))
+            || is_seeds && (has(RUN_STATUS) || has(METRICS) || has(PROGRESS) || has_checkpoints())
     }
 
     pub(super) fn has_config(&self) -> bool {

@@ -107,8 +107,12 @@ impl Runner<'_> {
             Ok(result) => result.unwrap_or_else(|error| with_error(Some(State::Failed), error)),
             // Burn reports a lost or exhausted GPU by panicking.
             Err(panic) => {
-                let cause =
-                    format!("training on the {} device stopped: {}", self.device, message_of(&*panic));
+                let message = message_of(&*panic).split_whitespace().collect::<Vec<_>>().join(" ");
+                let advice = match self.device {
+                    Device::Wgpu => "\nIf the GPU ran out of memory, a smaller `learner.batch` needs less.",
+                    Device::Cpu | Device::Ndarray => "",
+                };
+                let cause = format!("training on the {} device stopped: {message}{advice}", self.device);
                 let status = with_error(Some(State::Failed), Error::Failed(cause));
                 run.folder.note_failure(&status).ok();
                 status

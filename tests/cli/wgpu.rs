@@ -59,15 +59,9 @@ fn posing(lab: &Lab, limits: &[(&str, &str)], line: &str) -> Command {
         let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
         let define = format!("-DLOADER=\"{}\"", String::from_utf8(loader).unwrap().trim());
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vulkan_limits.c");
-        expect(
-            Command::new("cc")
-                .args(["-shared", "-fPIC", &define, source, "-o"])
-                .arg(library)
-                .output()
-                .unwrap(),
-            0,
-            "",
-        );
+        // Were it ever unloaded, the next search for its name would find the real loader.
+        let options = ["-shared", "-fPIC", "-Wl,-z,nodelete", &define, source, "-o"];
+        expect(Command::new("cc").args(options).arg(library).output().unwrap(), 0, "");
     }
     let mut command = lab.command(&format!("run trial.toml --device wgpu {line}"));
     command.env("LD_LIBRARY_PATH", lab.path("")).envs(limits.iter().copied());
