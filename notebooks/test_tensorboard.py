@@ -23,9 +23,20 @@ def train(out, *more):
 @pytest.fixture
 def live_curve(tmp_path):
     """Starts TensorBoard with its default loader, and gives a function that reads one curve from it."""
-    options = ["--logdir", tmp_path, "--host=127.0.0.1", "--port=0", "--reload_interval=1", "--load_fast=true"]
-    server = subprocess.Popen([sys.executable, "-m", "tensorboard.main", *options], stderr=subprocess.PIPE, text=True)
-    address = next(found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+    options = [
+        "--logdir",
+        tmp_path,
+        "--host=127.0.0.1",
+        "--port=0",
+        "--reload_interval=1",
+        "--load_fast=true",
+    ]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "tensorboard.main", *options], stderr=subprocess.PIPE, text=True
+    )
+    address = next(
+        found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line))
+    )
 
     def curve():
         url = f"{address}/data/plugin/scalars/scalars?run=checkpoints/backgammon/default/seed-1&tag={TAG}"

@@ -114,8 +114,8 @@ network = { hidden = 8, inputs = "mover", outputs = "points" }
 learner = { method = "lambda-return", loss = "cross-entropy", average = 0.1 }
 evaluation = { every = 300, games = 0, head_to_head = 100 }
 sweep.learner = { lambda = [0.2, 0.6], alpha = [0.003, 0.2, 30] }
-confirm = { tune = ["learner.alpha"], seeds = [11, 12, 13, 14], rungs = [200], keep = 0.5 }
-until = { round = 2, margin = 1000 }
+confirm = { tune = ["learner.alpha"], seeds = [11, 12, 13, 14, 15, 16], rungs = [200], keep = 0.5 }
+until = { round = 3, margin = 1000 }
 TOML
 "$tdlab" run adapting.toml --slurm --partition lab --throttle 2 --out cluster >/dev/null
 timeout 300 "$tdlab" status cluster/checkpoints/adapting --watch --json >status.log
@@ -123,5 +123,5 @@ eventually queue_is_empty
 "$tdlab" run adapting.toml --out local >/dev/null
 diff <(weights local/checkpoints/adapting) <(weights cluster/checkpoints/adapting)
 diff <(grep -v '^equal_time' local/plots/adapting/comparisons.csv) <(grep -v '^equal_time' cluster/plots/adapting/comparisons.csv)
-tail -n 1 status.log | grep -q '"planned":10,"finished":10,"running":0,"failed":0'
+tail -n 1 status.log | grep -q '"planned":12,"finished":12,"running":0,"failed":0'
 echo "Slurm: halving and rounds of seeds decide as they do locally"
