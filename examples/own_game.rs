@@ -1,14 +1,15 @@
-//! A game of your own, trained through the library: `cargo run --release --example own_game`.
+//! A lab with a game of its own:
+//!
+//!     cargo run --release --example own_game -- run examples/own_game.toml
 //!
 //! The game is Nim. The players take turns to remove any number of stones from one heap, and whoever takes the last
-//! stone wins. Perfect play is known, so we can see how near the network comes.
+//! stone wins. Perfect play is known, so we can see how near a network comes.
 
+use std::process::ExitCode;
 use std::sync::Arc;
 
+use tdlab::Lab;
 use tdlab::game::{Baseline, Encoder, Game, Input, Pick, Playable, Side, Turn};
-use tdlab::learn::{LearnerConfig, Method, Optimiser, Trainer};
-use tdlab::net::{Activation, Device, Head, NetworkConfig};
-use tdlab::play::{Match, NetPlayer, load_player};
 
 const HEAPS: [usize; 3] = [3, 5, 7];
 
@@ -21,10 +22,15 @@ struct Table {
     mover: Side,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Take {
+    heap: usize,
+    stones: usize,
+}
+
 impl Game for Nim {
     type State = Table;
-    /// A heap, and how many stones are left in it.
-    type Move = (usize, usize);
+    type Move = Take;
     /// Without dice, a match needs random first moves for its games to differ.
     const RANDOM_OPENING: u32 = 2;
 
@@ -36,13 +42,15 @@ impl Game for Nim {
         if table.heaps == [0; 3] { Turn::Over(-table.mover.sign()) } else { Turn::Decide(table.mover) }
     }
 
-    fn moves(&self, table: &Table, out: &mut Vec<Self::Move>) {
+    fn moves(&self, table: &Table, out: &mut Vec<Take>) {
         out.clear();
-        out.extend((0..3).flat_map(|heap| (0..table.heaps[heap]).map(move |left| (heap, left))));
+        for (heap, &size) in table.heaps.iter().enumerate() {
+            out.extend((1..=size).map(|stones| Take { heap, stones }));
+        }
     }
 
-    fn apply(&self, table: &mut Table, (heap, left): Self::Move) {
-        table.heaps[heap] = left;
+    fn apply(&self, table: &mut Table, take: Take) {
+        table.heaps[take.heap] -= take.stones;
         table.mover = table.mover.opponent();
     }
 }
@@ -67,53 +75,35 @@ impl Encoder<Nim> for Sizes {
 impl Playable for Nim {
     const NAME: &'static str = "nim";
     const SIDES: [&'static str; 2] = ["First", "Second"];
+    const HAS_DRAWS: bool = false;
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
         vec![("sizes", Arc::new(Sizes))]
     }
 
-    fn write_move(&self, _: &Table, (heap, left): Self::Move) -> String {
-        format!("heap {} to {left}", heap + 1)
+    fn write_move(&self, _: &Table, take: Take) -> String {
+        format!("{} from heap {}", take.stones, take.heap + 1)
     }
 
     fn diagram(&self, table: &Table) -> String {
-        table.heaps.map(|stones| "o".repeat(stones)).join("\n")
+        table.heaps.map(|stones| format!("| {}", "o".repeat(stones))).join("\n")
     }
 
     /// Bouton's rule: leave heaps whose sizes cancel in binary.
     fn baselines(&self) -> Vec<Baseline<Self>> {
-        let perfect = |game: &Nim, table: &Table, mv| {
-            let [a, b, c] = game.after(table, mv).heaps;
-            f32::from(u8::from(a ^ b ^ c == 0))
+        let perfect = |game: &Nim, table: &Table, take| {
+            let [a, b, c] = game.after(table, take).heaps;
+            if a ^ b ^ c == 0 { 1.0 } else { 0.0 }
         };
         vec![Baseline::new("perfect", perfect).picking(Pick::AnyBest)]
     }
 }
 
-/// Trains a network, and gives its score against each of the opponents.
-fn train_and_play(opponents: [&str; 2]) -> tdlab::Result<Vec<f64>> {
-    let (mut network, mut learner) = (NetworkConfig::default(), LearnerConfig::default());
-    (network.inputs, network.activation, network.outputs) = ("sizes".into(), Activation::Relu, Head::Equity);
-    (learner.method, learner.optimiser, learner.batch) = (Method::LambdaReturn, Optimiser::Adam, 16);
-    (learner.alpha, learner.exploration, learner.random_opening) = (0.003, 0.3, 2);
-
-    let mut trainer = Trainer::new(&Nim, &network, &learner, 100_000, 1, Device::Cpu)?;
-    while !trainer.is_finished() {
-        trainer.play_wave();
+fn main() -> ExitCode {
+    // This takes a few milliseconds, and names most slips in the rules, the notation or the encoder.
+    if let Err(fault) = tdlab::conformance::check_game(&Nim) {
+        eprintln!("error: {fault}");
+        return ExitCode::FAILURE;
     }
-    let net = NetPlayer::new(&Nim, &trainer.checkpoint()?);
-    let score = |name| Ok(Match::new(&Nim, [&net, &*load_player(&Nim, name)?]).play()?.raw.score.mean());
-    opponents.into_iter().map(score).collect()
-}
-
-fn main() -> tdlab::Result<()> {
-    let scores = train_and_play(["random", "perfect"])?;
-    println!("Against random: {:.1}%", 100.0 * scores[0]);
-    println!("Against perfect play, where 50% is the most there is: {:.1}%", 100.0 * scores[1]);
-    Ok(())
-}
-
-#[test]
-fn the_network_learns_to_play_perfectly() {
-    assert_eq!(train_and_play(["random", "perfect"]).unwrap()[1], 0.5);
+    Lab::new().game(Nim).main()
 }

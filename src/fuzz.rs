@@ -11,7 +11,7 @@ use crate::experiment::Experiment;
 use crate::game::backgammon::{Backgammon, situation::Situation};
 use crate::game::chess::{Chess, Position};
 use crate::game::pentagame::Pentagame;
-use crate::game::{Game, Playable, Transcript, with_game};
+use crate::game::{Game, Playable, Transcript};
 use crate::net::Checkpoint;
 use crate::play::{Table, load_player, ranked_moves, record};
 use crate::random::Purpose;
@@ -154,6 +154,7 @@ fn experiment_files_and_overrides() {
         include_str!("../experiments/width-study.toml"),
         include_str!("game/chess/defaults.toml"),
         "[[variants]]\ngames = 1e3\nsweep.\"learner.alpha\" = [1, 2]\n[search]\nsamples = 2\n\"learner.lambda\" = { min = 0.1, max = 1, scale = \"log\" }",
+        "learner.method=tdc\nlearner.options.beta=0.1\nnetwork.model=residual\nnetwork.options.blocks=1\nnetwork.hidden=2",
         "evaluation.opponents=[random,minimax@1]\nseeds=[1,2]\nnetwork.hidden=4,5\nname=x\ngame=pong",
     ];
     fuzz_file(samples, |path| {
@@ -162,7 +163,7 @@ fn experiment_files_and_overrides() {
         for experiment in
             [Experiment::load(Some(path), &[]), Experiment::load(None, &lines)].into_iter().flatten()
         {
-            with_game!(experiment.game, game => experiment.plan(&game, "".as_ref()).map(drop)).ok();
+            crate::experiment::tests::plan_any_game(&experiment).ok();
         }
     });
 }

@@ -1,5 +1,5 @@
 //! The `tdlab` command.
 
 fn main() -> std::process::ExitCode {
-    tdlab::cli::main()
+    tdlab::Lab::new().main()
 }

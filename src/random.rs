@@ -16,6 +16,8 @@ pub(crate) enum Purpose {
     Showcase = 6,
     Search = 7,
     HeadToHead = 8,
+    /// A library user's own.
+    Other = 9,
 }
 
 /// A reproducible stream of random numbers.
@@ -23,6 +25,11 @@ pub(crate) enum Purpose {
 pub struct Stream(ChaCha8Rng);
 
 impl Stream {
+    /// The stream of this seed. It is none of those that training and matches use.
+    pub fn from_seed(seed: u64) -> Self {
+        Self::new(seed, Purpose::Other, 0)
+    }
+
     pub(crate) fn new(seed: u64, purpose: Purpose, number: u64) -> Self {
         let words = [seed, purpose as u64, number, 0].map(u64::to_le_bytes);
         Self(ChaCha8Rng::from_seed(bytemuck::cast(words)))

@@ -73,7 +73,7 @@ fn words(grade: &Grade<Backgammon>) -> [String; 3] {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let (judge, Some(_)) = names::load(&Backgammon, &self.player)? else {
+        let names::Loaded { player: judge, net: Some(_) } = names::load(&Backgammon, &self.player)? else {
             refuse!("`{}` is not a network, and only a network's scores are points", self.player);
         };
         let graded = |game: Transcript<_>| {

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::games::{Games, Job};
 use super::output::{Output, say};
 use crate::Result;
 use crate::experiment::bench::{Speed, measure};
 use crate::experiment::{Experiment, PlannedRun};
-use crate::game::{Playable, with_game};
+use crate::game::Playable;
 use crate::net::Device;
 use crate::report::{Table, thousands};
 
@@ -38,9 +39,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
         let experiment = Experiment::load(self.file.as_deref(), &self.set)?;
-        let speeds = with_game!(experiment.game, game => self.measure(&game, &experiment))?;
+        games.execute(&experiment.game, Job::Bench(&self, &experiment), output)
+    }
+
+    pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
+        let speeds = self.measure(game, experiment)?;
         let seconds =
             |(run, _, speed): &(PlannedRun, Device, Speed)| run.config.games as f64 / speed.games_per_second;
         let describe = |row @ (run, device, speed): &(PlannedRun, Device, Speed)| {
@@ -103,11 +108,16 @@ impl Args {
             crate::error::refuse!("--only is past the last run, {}", plan.len() - 1);
         }
         let (threads, time) = (self.jobs.unwrap_or_else(super::cores), Duration::from_secs_f32(self.seconds));
-        let pairs = runs.into_iter().flat_map(|run| devices.iter().map(move |&device| (run, device)));
+        let mut pairs: Vec<(&PlannedRun, Device)> = Vec::new();
+        for run in runs {
+            pairs.extend(devices.iter().map(|device| (run, device.for_network(&run.config.network))));
+        }
+        // For a model without kernels, `cpu` is `ndarray`.
+        pairs.dedup_by_key(|(run, device)| (run.index, *device));
         let timed = |(run, device): (&PlannedRun, Device)| {
             say(format!("measuring {} on {device}", run.title()));
             Ok((run.clone(), device, measure(game, run, device, threads, time)?))
         };
-        pairs.map(timed).collect()
+        pairs.into_iter().map(timed).collect()
     }
 }

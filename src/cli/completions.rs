@@ -17,7 +17,7 @@ impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         // The generator panics if it cannot write, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::Cli::command(), "tdlab", &mut script);
+        clap_complete::generate(self.shell, &mut super::Cli::command(), super::program_name(), &mut script);
         let script = String::from_utf8_lossy(&script);
         output.print(|| serde_json::json!({ "script": script }), || script.trim_end())
     }

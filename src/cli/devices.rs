@@ -1,11 +1,27 @@
 //! `tdlab devices`.
 
+use clap::builder::PossibleValue;
 use serde_json::json;
 
 use super::output::Output;
 use crate::Result;
 use crate::net::Device;
 use crate::report::Table;
+
+impl clap::ValueEnum for Device {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, help) = match self {
+            Self::Cpu => ("cpu", "Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
+            Self::Ndarray => ("ndarray", "The Burn module on the processor, with Burn's autodiff"),
+            Self::Wgpu => ("wgpu", "The same on a GPU; needs the Cargo feature `gpu`"),
+        };
+        Some(PossibleValue::new(name).help(help))
+    }
+}
 
 /// List what --device can be on this machine
 #[derive(clap::Args)]

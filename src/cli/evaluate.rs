@@ -5,13 +5,16 @@ use std::sync::atomic::Ordering;
 
 use serde_json::json;
 
+use super::games::{Games, Job};
 use super::output::Output;
 use super::progress::counting_bar;
 use super::signals::stop_on_signals;
 use crate::error::refuse;
 use crate::experiment::rescoring::{Request, evaluate};
-use crate::experiment::{MAX_EVALUATION_GAMES, Metric, Stage, StoredRun, game_of, load_runs, thread_pool};
-use crate::game::{Playable, with_game};
+use crate::experiment::{
+    Column, MAX_EVALUATION_GAMES, Quantity, Stage, StoredRun, game_of, load_runs, thread_pool,
+};
+use crate::game::Playable;
 use crate::play::load_player;
 use crate::report::{Table, thousands};
 use crate::{Error, Result};
@@ -38,7 +41,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
         if self.games > Some(MAX_EVALUATION_GAMES) {
             refuse!("--games may be up to {}", thousands(MAX_EVALUATION_GAMES));
         }
@@ -46,10 +49,10 @@ impl Args {
         if !unreadable.is_empty() {
             refuse!("{}", unreadable.join("\n"));
         }
-        with_game!(game_of(&runs)?, game => self.score(&game, &runs, output))
+        games.execute(game_of(&runs)?, Job::Evaluate(&self, &runs), output)
     }
 
-    fn score<G: Playable>(&self, game: &G, runs: &[StoredRun], output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(&self, game: &G, runs: &[StoredRun], output: Output) -> Result<()> {
         let opponent = self.opponent.trim();
         load_player(game, opponent)?;
         let request = Request { opponent, games: self.games, is_last_only: self.last };
@@ -70,9 +73,9 @@ impl Args {
         if stop.load(Ordering::Relaxed) {
             return Err(Error::stopped());
         }
-        let shared = Metric::shared(&scored.iter().collect::<Vec<_>>());
+        let shared = Column::shared(&scored.iter().collect::<Vec<_>>());
         let metric = shared.into_iter().find(|metric| metric.opponent() == Some(opponent));
-        print(&scored, opponent, &metric.unwrap_or_else(|| Metric::points(opponent)), output)?;
+        print(&scored, opponent, &metric.unwrap_or_else(|| Quantity::Points.against(opponent)), output)?;
         if failures.is_empty() {
             return Ok(());
         }
@@ -85,14 +88,14 @@ impl Args {
     }
 }
 
-fn print(runs: &[StoredRun], opponent: &str, metric: &Metric, output: Output) -> Result<()> {
+fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) -> Result<()> {
     let curve = |run: &StoredRun| run.metrics.curve("games", &metric.name);
     let describe = |run: &StoredRun| {
         let checkpoints: Vec<_> = curve(run)
             .iter()
             .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
             .collect();
-        let (folder, score) = (run.folder.path.to_string_lossy(), run.metrics.last(&metric.name));
+        let (folder, score) = (run.folder.path.to_string_lossy(), metric.score(&run.metrics));
         json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
     };
     let row = |run: &StoredRun| {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::games::{Games, Job};
 use super::output::{Output, say};
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
-use crate::game::{Playable, Transcript, with_game};
+use crate::game::{Playable, Transcript};
 use crate::play::record;
 
 /// Write games for other programs: backgammon as a .mat file, and chess as PGN
@@ -28,8 +29,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        with_game!(self.game.given(&self.files), game => save(&game, &load(&game, &self.files)?, &self.out, output))
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        games.execute(&self.game.given(&self.files), Job::Export(&self), output)
+    }
+
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        save(game, &load(game, &self.files)?, &self.out, output)
     }
 }
 

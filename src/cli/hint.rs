@@ -10,6 +10,7 @@ use crate::game::backgammon::situation::Situation;
 use crate::game::backgammon::{Backgammon, Dice, Move, Play, Position, cube};
 use crate::game::{Game, Playable, Side, Turn};
 use crate::net::Head;
+use crate::play::names::Loaded;
 use crate::play::rollout::roll_out;
 use crate::play::{CHAMPION, Judgement, NetPlayer, Player, judged_moves, load_net, names};
 use crate::report::Table;
@@ -69,9 +70,9 @@ struct Adviser {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let ((player, net), Self { rollout, top, .. }) = (names::load(&Backgammon, &self.player)?, &self);
-        let mut adviser =
-            Adviser { player, net, name: self.player.clone(), rollout: *rollout, top: *top, output };
+        let Loaded { player, net } = names::load(&Backgammon, &self.player)?;
+        let name = self.player.clone();
+        let mut adviser = Adviser { player, net, name, rollout: self.rollout, top: self.top, output };
         if self.position != "-" {
             return adviser.answer(&self.position, self.dice.as_deref());
         }
@@ -119,7 +120,7 @@ impl Adviser {
     fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
         let play = |games| {
             let judge = self.net.clone().map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
-            roll_out(&Backgammon, (&*self.player, &judge), (position, side), games)
+            roll_out(&Backgammon, &*self.player, &judge, position, side, games)
         };
         self.rollout.map(play).transpose()
     }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
 use super::{export, show};
 use crate::Result;
-use crate::game::{Details, Playable, Transcript, verdict, with_game};
+use crate::game::{Details, Playable, Transcript};
 use crate::library::{Library, Saved, clock, data_folder};
 use crate::report::Table;
 
@@ -21,7 +22,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// List the games, newest first; this is the default
     List,
     /// Print a game as text
@@ -51,18 +52,27 @@ enum Action {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
         let mut library = Library::open(&data_folder())?;
-        match self.action.unwrap_or(Action::List) {
-            Action::List => list(&library.list(None)?, output),
-            Action::Show { id, brief } => {
-                with_game!(library.find(id)?.game, game => show::print(&game, &load(&library, &game, &[id])?, brief, output))
-            }
-            Action::Export { ids, out } => {
-                with_game!(library.find(ids[0])?.game, game => export::save(&game, &load(&library, &game, &ids)?, &out, output))
-            }
-            Action::Import { files, game } => {
-                let ids = with_game!(game.given(&files), game => library.import(&game, &export::load(&game, &files)?))?;
+        let action = self.action.unwrap_or(Action::List);
+        let game = match &action {
+            Action::List => return list(games, &library.list(None)?, output),
+            Action::Show { id, .. } => library.find(*id)?.game,
+            Action::Export { ids, .. } => library.find(ids[0])?.game,
+            Action::Import { files, game } => game.given(files),
+        };
+        games.execute(&game, Job::Library(&action, &mut library), output)
+    }
+}
+
+impl Action {
+    pub fn execute_for<G: Playable>(&self, game: &G, library: &mut Library, output: Output) -> Result<()> {
+        match self {
+            Self::List => unreachable!("the list is of all games"),
+            Self::Show { id, brief } => show::print(game, &load(library, game, &[*id])?, *brief, output),
+            Self::Export { ids, out } => export::save(game, &load(library, game, ids)?, out, output),
+            Self::Import { files, .. } => {
+                let ids = library.import(game, &export::load(game, files)?)?;
                 output
                     .print(|| json!({ "ids": ids }), || format!("Games added to the library: {}", ids.len()))
             }
@@ -74,7 +84,7 @@ fn load<G: Playable>(library: &Library, game: &G, ids: &[i64]) -> Result<Vec<Tra
     ids.iter().map(|&id| Ok(library.load(game, id)?.1)).collect()
 }
 
-fn list(games: &[Saved], output: Output) -> Result<()> {
+fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
     let describe = |Saved { id, game, card, length }: &Saved| {
         let Details { players, event, place, date } = &card.details;
         json!({
@@ -84,7 +94,7 @@ fn list(games: &[Saved], output: Output) -> Result<()> {
     };
     let row = |Saved { id, game, card, .. }: &Saved| {
         let Details { players, event, place, date } = card.details.clone();
-        let result = with_game!(game, game => Ok(verdict(&game, card.result))).unwrap_or_default();
+        let result = known.named(game).map(|game| game.verdict(card.result)).unwrap_or_default();
         vec![
             id.to_string(),
             game.clone(),

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::games::{Games, Job};
 use super::match_of_seeds::SeedMatches;
 use super::output::Output;
 use super::progress::counting_bar;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
-use crate::game::{Chance, Playable, with_game};
+use crate::game::{Chance, Playable};
 use crate::play::{CHAMPION, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
 use crate::stats::{Bounds, Interval, Sample};
@@ -48,13 +49,16 @@ pub struct Series {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        with_game!(self.series.game.given([&self.a, &self.b]), game => self.play(&game, output))
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        games.execute(&self.series.game.given([&self.a, &self.b]), Job::Match(&self), output)
     }
 
-    fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        if (self.cube || self.luck.is_some()) && G::CHANCE != Chance::Throughout {
-            refuse!("--cube and --luck are for backgammon, not for {}", G::NAME);
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        if self.cube && !G::HAS_CUBE {
+            refuse!("--cube is for backgammon: {} has no doubling cube", G::NAME);
+        }
+        if self.luck.is_some() && G::CHANCE != Chance::Throughout {
+            refuse!("--luck is for backgammon and other games with dice, not for {}", G::NAME);
         }
         let judge =
             self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;

@@ -6,7 +6,9 @@ mod completions;
 mod devices;
 mod evaluate;
 mod export;
+mod games;
 mod hint;
+mod lab;
 #[cfg(feature = "viewer")]
 mod library;
 mod match_of_seeds;
@@ -30,7 +32,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::Error;
+pub use lab::Lab;
+
+use crate::{Error, Result, fault};
+use games::Games;
 use output::Output;
 
 /// Learn games by TD(λ) self-play, and find out which settings learn best
@@ -73,35 +78,42 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Runs the command that the process was started with.
+/// Runs the command that the process was started with, with the built-in parts alone.
 pub fn main() -> ExitCode {
+    Lab::new().main()
+}
+
+fn execute(games: &Games) -> Result<()> {
     let Cli { command, json } = Cli::parse();
     let output = Output { json };
-    let result = match command {
-        Command::New(args) => args.execute(output),
+    fault::catch(|| match command {
+        Command::New(args) => args.execute(games, output),
         Command::Completions(args) => args.execute(output),
-        Command::Run(args) => args.execute(output),
+        Command::Run(args) => args.execute(games, output),
         Command::Status(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
-        Command::Evaluate(args) => args.execute(output),
+        Command::Evaluate(args) => args.execute(games, output),
         #[cfg(feature = "viewer")]
-        Command::View(args) => args.execute(output),
+        Command::View(args) => args.execute(games, output),
         #[cfg(not(feature = "viewer"))]
         Command::View { .. } => {
             Err(Error::Input("this build has no viewer: build with `--features viewer`".into()))
         }
-        Command::Match(args) => args.execute(output),
-        Command::Tournament(args) => args.execute(output),
+        Command::Match(args) => args.execute(games, output),
+        Command::Tournament(args) => args.execute(games, output),
         Command::Hint(args) => args.execute(output),
         Command::Analyse(args) => args.execute(output),
-        Command::Show(args) => args.execute(output),
+        Command::Show(args) => args.execute(games, output),
         #[cfg(feature = "viewer")]
-        Command::Library(args) => args.execute(output),
-        Command::Stats(args) => args.execute(output),
-        Command::Export(args) => args.execute(output),
-        Command::Bench(args) => args.execute(output),
+        Command::Library(args) => args.execute(games, output),
+        Command::Stats(args) => args.execute(games, output),
+        Command::Export(args) => args.execute(games, output),
+        Command::Bench(args) => args.execute(games, output),
         Command::Devices(args) => args.execute(output),
-    };
+    })?
+}
+
+fn exit_code(result: Result<()>) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has all that they wanted.
@@ -135,6 +147,12 @@ fn seconds(text: &str) -> Result<f32, String> {
 fn jobs(text: &str) -> Result<usize, String> {
     let jobs = text.trim().parse().ok().filter(|jobs| (1..=1024).contains(jobs));
     jobs.ok_or_else(|| "expected from 1 to 1024 threads".into())
+}
+
+/// What the user calls this program, which in a lab is not `tdlab`.
+fn program_name() -> String {
+    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or("tdlab".into()));
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn cores() -> usize {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::error::refuse;
 use crate::experiment::template::template;
-use crate::game::with_game;
+use crate::game::Playable;
 use crate::{Result, files};
 
 /// Write a commented experiment file to start from
@@ -23,19 +24,23 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(mut self, output: Output) -> Result<()> {
+    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
         if self.file.extension().is_none() {
             self.file.set_extension("toml");
         }
+        games.execute(&self.game.given::<&str>([]), Job::New(&self), output)
+    }
+
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
         let name = self.file.display().to_string();
         if self.file.exists() {
             refuse!("{name} already exists; choose another name");
         }
-        with_game!(self.game.given::<&str>([]), game => files::save(&self.file, template(&game)))?;
+        files::save(&self.file, template(game)?)?;
         let quoted = shlex::try_quote(&name).unwrap_or_default();
         output.print(
             || json!({ "saved": name }),
-            || format!("Saved {name}. Edit it, and then: tdlab run {quoted}"),
+            || format!("Saved {name}. Edit it, and then: {} run {quoted}", super::program_name()),
         )
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::say;
-use crate::experiment::{Event, Metric, PlannedRun};
+use crate::experiment::{Column, Event, PlannedRun};
 use crate::report::thousands;
 
 fn styled(length: u64, template: &str) -> ProgressBar {
@@ -66,10 +66,10 @@ impl RunBars {
                 self.total.tick();
             }
             Event::Measured(metrics) => {
-                let metric = &Metric::first_of(&Metric::planned(&[&run.config]));
+                let metric = &Column::first_of(&Column::planned(&[&run.config]));
                 let trained = metrics.games().next_back().filter(|&games| games > 0);
                 if let (Some(bar), Some(games), Some(score)) =
-                    (running.get(&run.index), trained, metrics.last(&metric.name))
+                    (running.get(&run.index), trained, metric.score(metrics))
                 {
                     let when =
                         if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };

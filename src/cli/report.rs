@@ -21,12 +21,41 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    options: ReportOptions,
+    report: ReportArgs,
+}
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Report")]
+pub struct ReportArgs {
+    /// What to compare: points, win_rate, score, reference_error, a lab's own, or one opponent's, such as points/random
+    /// [default: score in a game with draws; else points, or win_rate if a network ignores gammons]
+    #[arg(long)]
+    metric: Option<String>,
+    /// The strength whose cost is tabled, such as 0.6 for 60% wins [default: one that every configuration reaches]
+    #[arg(long, allow_negative_numbers = true)]
+    target: Option<f64>,
+    /// Plot the score against this setting, such as learner.lambda [default: chosen by itself for a sweep of two keys]
+    #[arg(long, value_name = "KEY")]
+    x: Option<String>,
+    /// Draw a line for each value of this setting, and test whether the two interact
+    #[arg(long, value_name = "KEY", requires = "x")]
+    by: Option<String>,
+    /// Compare with this configuration only, such as hidden=80
+    #[arg(long, value_name = "LABEL")]
+    baseline: Option<String>,
+}
+
+impl ReportArgs {
+    pub fn options(&self) -> ReportOptions {
+        let Self { metric, target, x, by, baseline } = self.clone();
+        ReportOptions { metric, target, x, by, baseline }
+    }
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let report = Report::new(&self.folders, &self.options, &watch_matches(&AtomicBool::new(false)))?;
+        let report =
+            Report::new(&self.folders, &self.report.options(), &watch_matches(&AtomicBool::new(false)))?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;

@@ -1,19 +1,24 @@
 //! `tdlab run`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
+use super::games::{Games, Job};
 use super::output::{Output, say};
 use super::progress::{RunBars, watch_matches};
+use super::report::ReportArgs;
 use super::signals::stop_on_signals;
+use super::slurm::SlurmArgs;
 use crate::error::refuse;
-use crate::experiment::slurm::Resources;
-use crate::experiment::{Event, Experiment, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task};
-use crate::game::{Playable, with_game};
+use crate::experiment::{
+    Event, Experiment, LAB_BUILD, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task,
+};
+use crate::game::Playable;
 use crate::net::Device;
-use crate::report::{Report, ReportOptions, Table, thousands, wrapped};
+use crate::report::{Report, Table, thousands, wrapped};
 use crate::{Error, Result};
 
 /// Train whatever is unfinished of an experiment, then report on it
@@ -45,22 +50,22 @@ pub struct Args {
     #[arg(long)]
     slurm: bool,
     #[command(flatten)]
-    pub(super) report: ReportOptions,
+    pub(super) report: ReportArgs,
     #[command(flatten)]
-    pub(super) resources: Resources,
+    pub(super) resources: SlurmArgs,
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
         let experiment = Experiment::load(self.file.as_deref(), &self.set)?;
-        with_game!(experiment.game, game => self.execute_for(&game, &experiment, output))
+        games.execute(&experiment.game, Job::Run(&self, &experiment), output)
     }
 
     pub(super) fn out(&self) -> PathBuf {
         self.out.clone().unwrap_or_default()
     }
 
-    fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
         let (out, last) = (self.out(), experiment.steps().pop().map_or(0, |step| step.indices.end - 1));
         match self.only {
             Some(index) if index > last => {
@@ -72,18 +77,17 @@ impl Args {
         let plan = experiment.plan(game, &out)?;
         let configs: Vec<_> =
             plan.iter().filter(|run| run.seed == plan[0].seed).map(|run| &run.config).collect();
-        self.report.check(experiment, &configs, plan[0].stage)?;
+        self.report.options().check(experiment, &configs, plan[0].stage)?;
         let pipeline = Pipeline::open(game, experiment, &out)?;
         if self.dry_run {
-            pipeline
-                .design_warnings()
-                .iter()
-                .for_each(|warning| say(wrapped(&format!("The report will warn: {warning}"))));
+            for warning in pipeline.design_warnings() {
+                say(wrapped(&format!("The report will warn: {warning}")));
+            }
         }
         if self.slurm {
             return super::slurm::submit(self, experiment, &pipeline, output);
         }
-        self.check_device(game, &plan)?;
+        self.check_device(&plan)?;
         if self.dry_run {
             return self.list(experiment, &plan, output);
         }
@@ -92,6 +96,7 @@ impl Args {
         let ending =
             pipeline.train(&stop, |runs| self.train(game, runs, &stop), |news| say(wrapped(&news)))?;
         let printed = self.conclude(experiment, &ending.outcomes, &stop, output);
+        note_other_builds(&ending.outcomes);
         verdict(&ending.outcomes, &stop).and(ending.obstacle.map_or(Ok(()), Err)).and(printed)
     }
 
@@ -109,19 +114,26 @@ impl Args {
         if runs.is_empty() {
             say(format!("Run {index} is not needed, by what the steps before it have decided."));
         }
-        self.check_device(game, &runs)?;
+        self.check_device(&runs)?;
         let outcomes = self.train(game, &runs, &stop);
         let printed = self.conclude(experiment, &outcomes, &stop, output);
         verdict(&outcomes, &stop).and(printed)
     }
 
-    fn check_device<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<()> {
+    fn check_device(&self, runs: &[PlannedRun]) -> Result<()> {
         if self.device.probe()?.is_emulated {
             say(
                 "warning: the only GPU adapter is a software one, which is right but very slow; --device cpu is faster",
             );
         }
-        Runner::check_device(game, runs, self.device)
+        let networks = runs.iter().map(|run| &run.config.network);
+        let without_kernels = networks.filter(|network| self.device.for_network(network) != self.device);
+        for model in without_kernels.map(|network| &network.model).collect::<BTreeSet<_>>() {
+            say(wrapped(&format!(
+                "note: the cpu device's kernels are for `mlp` alone, so `{model}` trains on ndarray"
+            )));
+        }
+        Ok(())
     }
 
     fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Vec<Outcome> {
@@ -174,7 +186,8 @@ impl Args {
         let (folder, plots) =
             (experiment.checkpoints_folder(&self.out()), experiment.plots_folder(&self.out()));
         let with_report = self.only.is_none() && !stop.load(Ordering::Relaxed);
-        let report = with_report.then(|| Report::new(&[folder], &self.report, &watch_matches(stop)));
+        let report =
+            with_report.then(|| Report::new(&[folder], &self.report.options(), &watch_matches(stop)));
         let saved = report.iter().flatten().try_for_each(|report| report.save(&plots));
         let shown = report.as_ref().and_then(|report| report.as_ref().ok());
         output.print(
@@ -186,6 +199,21 @@ impl Args {
             say(format!("\nCurves and the full report: {}", plots.join("report.html").display()))
         });
         Ok(())
+    }
+}
+
+/// Runs are known by their settings, so a finished one is not trained again when a lab's code changes.
+fn note_other_builds(outcomes: &[Outcome]) {
+    let Some(build) = LAB_BUILD.get() else { return };
+    let is_older =
+        |outcome: &&Outcome| outcome.status.provenance.iter().any(|made| made.lab.as_ref() != Some(build));
+    let older = outcomes.iter().filter(is_older).count();
+    if older > 0 {
+        say(wrapped(&format!(
+            "warning: {older} of the {} runs were trained by another build of this program. If you have changed the \
+             code of a part since, they do not show the change: delete their folders, or use --set name=NEW.",
+            outcomes.len()
+        )));
     }
 }
 

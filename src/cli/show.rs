@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::Result;
-use crate::game::{Details, Playable, Transcript, Turn, verdict, with_game};
+use crate::game::{Details, Playable, Transcript, Turn, verdict};
 use crate::play::record;
 
 /// Print recorded games as text, with the board after every move
@@ -25,8 +26,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        with_game!(self.game.given([&self.file]), game => print(&game, &record::load(&game, &self.file)?, self.brief, output))
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        games.execute(&self.game.given([&self.file]), Job::Show(&self), output)
+    }
+
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        print(game, &record::load(game, &self.file)?, self.brief, output)
     }
 }
 

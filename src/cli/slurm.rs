@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::output::{Output, say};
 use super::run::Args;
-use crate::experiment::slurm::{Submission, array_size};
+use crate::experiment::slurm::{Resources, Submission, array_size};
 use crate::experiment::{Experiment, Pipeline};
 use crate::game::Playable;
 use crate::net::Device;
@@ -14,6 +14,33 @@ use crate::{Error, Result, files};
 
 /// A GPU waits for its moves to be generated, which one core cannot do fast enough.
 const CORES_FOR_A_GPU: usize = 4;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Slurm")]
+pub struct SlurmArgs {
+    /// The partition to submit to
+    #[arg(long, requires = "slurm")]
+    partition: Option<String>,
+    /// Each task's time limit, as sbatch writes it; a task that reaches it saves and is queued again
+    #[arg(long, requires = "slurm")]
+    time: Option<String>,
+    /// GPUs for each task, such as 1 or a100:1
+    #[arg(long, requires = "slurm")]
+    gpus: Option<String>,
+    /// The most tasks that may run at once
+    #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    throttle: Option<u32>,
+    /// Any other option for sbatch, such as --sbatch=--account=lab; may be repeated
+    #[arg(long, requires = "slurm", value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+impl SlurmArgs {
+    fn resources(&self) -> Resources {
+        let Self { partition, time, gpus, throttle, sbatch } = self.clone();
+        Resources { partition, time, gpus, throttle, sbatch }
+    }
+}
 
 fn absolute(path: &Path) -> Result<std::path::PathBuf> {
     std::path::absolute(Path::new(".").join(path)).map_err(|cause| Error::in_file(path, cause))
@@ -62,11 +89,12 @@ pub fn submit<G: Playable>(
         name: &experiment.name,
         folder: folder.clone(),
         train,
-        report: [vec![program, "report".into(), text(&runs_folder)?], args.report.arguments()].concat(),
+        report: [vec![program, "report".into(), text(&runs_folder)?], args.report.options().arguments()]
+            .concat(),
         steps: pipeline.remaining()?,
         cores,
         array_size: array_size(),
-        resources: &args.resources,
+        resources: &args.resources.resources(),
     };
     let jobs =
         if args.dry_run { submission.jobs()? } else { pipeline.save().and_then(|()| submission.submit())? };

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, json};
 
+use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::Result;
-use crate::game::{Playable, with_game};
+use crate::game::Playable;
 use crate::play::census::Census;
 use crate::report::{Table, thousands};
 use crate::stats::Tally;
@@ -28,10 +29,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        with_game!(self.game.given::<&str>([]), game => {
-            Census::take(&game, self.games, self.seed).and_then(|census| self.print(names(&game), &census, output))
-        })
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        games.execute(&self.game.given::<&str>([]), Job::Stats(&self), output)
+    }
+
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        let census = Census::take(game, self.games, self.seed)?;
+        self.print([G::NAME, G::SIDES[0], G::SIDES[1]], &census, output)
     }
 
     fn print(&self, [game, first, second]: [&str; 3], census: &Census, output: Output) -> Result<()> {
@@ -77,10 +81,6 @@ impl Args {
         };
         output.print(json, text)
     }
-}
-
-fn names<G: Playable>(_: &G) -> [&'static str; 3] {
-    [G::NAME, G::SIDES[0], G::SIDES[1]]
 }
 
 fn histogram(title: &str, tally: &Tally) -> String {

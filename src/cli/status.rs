@@ -110,7 +110,8 @@ fn text(overview: &Overview) -> String {
         ]
     };
     let header = ["Configuration", "Finished", "Running", "Failed", "Games", "Latest"];
-    let title = format!("{}, and games, as means over the seeds that have begun", overview.metric.title());
+    let title =
+        format!("{}, and games, as means over the seeds that have begun", overview.metric.score_title());
     let mut table =
         Table::new(title, &header, configurations.iter().take(MOST_ROWS).map(row)).without_empty_columns();
     if configurations.len() > MOST_ROWS {

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::games::{Games, Job};
 use super::matches::{Ranges, Series, describe};
 use super::output::Output;
 use super::progress::counting_bar;
 use crate::Result;
-use crate::game::{Playable, with_game};
+use crate::game::Playable;
 use crate::play::load_player;
 use crate::play::tournament::Tournament;
 use crate::report::{Table, thousands};
@@ -24,21 +25,20 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        let (tournament, has_draws, ranges) =
-            with_game!(self.series.game.given(&self.players), game => self.play(&game))?;
-        output.print(|| self.json(&tournament, ranges), || self.text(&tournament, has_draws))
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        games.execute(&self.series.game.given(&self.players), Job::Tournament(&self), output)
     }
 
-    /// Also says whether the game has draws, and what its results can be.
-    fn play<G: Playable>(&self, game: &G) -> Result<(Tournament, bool, Ranges)> {
+    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
         let players: Vec<_> =
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
         let games = self.series.games.unwrap_or(G::MATCH_GAMES);
         let bar = counting_bar(games * (players.len() * (players.len() - 1) / 2) as u64, "games");
         let tournament =
-            Tournament::play(game, &players, 0, games, self.series.seed, |played| bar.set_position(played));
-        Ok((tournament?, G::HAS_DRAWS, Ranges::of::<G>(false)))
+            Tournament::play(game, &players, 0, games, self.series.seed, |played| bar.set_position(played))?;
+        bar.finish_and_clear();
+        output
+            .print(|| self.json(&tournament, Ranges::of::<G>(false)), || self.text(&tournament, G::HAS_DRAWS))
     }
 
     fn json(&self, tournament: &Tournament, ranges: Ranges) -> Value {

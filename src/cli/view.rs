@@ -1,24 +1,51 @@
 //! `tdlab view`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::builder::PossibleValue;
 use serde_json::json;
 
+use super::games::Games;
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::Result;
-use crate::game::with_game;
+use crate::error::refuse;
 use crate::library::{Library, data_folder};
-use crate::viewer::{App, Session, Start, show};
+use crate::viewer::{App, Screen, Session, Start, Viewable, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
 
 /// Watch checkpoints play in 3D, play against them, or train one
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab view checkpoints/published/width-study")]
+#[command(after_help = "Example: tdlab view checkpoints/published/80-against-160")]
 pub struct Args {
-    #[command(flatten)]
-    start: Start,
+    /// A checkpoint, a run's or an experiment's folder, or a game or match file; without one, the viewer starts a game
+    #[arg(value_name = "PATH")]
+    path: Option<PathBuf>,
+    /// The screen to open
+    #[arg(long, value_enum, ignore_case = true)]
+    screen: Option<Screen>,
+    /// Who plays the first side: human, or a player as for `match` [default: human]
+    #[arg(long, visible_alias = "first", value_name = "P")]
+    white: Option<String>,
+    /// Who plays the second side [default: the AI that you have trained, or else champion]
+    #[arg(long, visible_alias = "second", value_name = "P")]
+    black: Option<String>,
+    /// Who gives hints and judges replays [default: champion, or the checkpoint that is being replayed]
+    #[arg(long, value_name = "P")]
+    player: Option<String>,
+    /// Open the replay paused after this turn
+    #[arg(long, value_name = "N")]
+    turn: Option<usize>,
+    /// Picks the dice of new games [default: different every time]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Look straight down
+    #[arg(long)]
+    top: bool,
+    /// Carry on this game of the library
+    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black"])]
+    resume: Option<i64>,
     #[command(flatten)]
     game: WhichGame,
     /// The window's size [default: 1280x720; 960x540 for a GIF]
@@ -38,6 +65,21 @@ pub struct Args {
     benchmark: bool,
 }
 
+impl clap::ValueEnum for Screen {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Replay, Self::Play, Self::Train, Self::Library]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Replay => "replay",
+            Self::Play => "play",
+            Self::Train => "train",
+            Self::Library => "library",
+        }))
+    }
+}
+
 fn size(text: &str) -> Result<[u16; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
     let size =
@@ -48,7 +90,21 @@ fn size(text: &str) -> Result<[u16; 2], String> {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+        let players = || [&self.white, &self.black, &self.player].into_iter().flatten().map(Path::new);
+        let name = match self.resume {
+            Some(id) => Library::open(&data_folder())?.find(id)?.game,
+            None => self.game.given(self.path.as_deref().into_iter().chain(players())),
+        };
+        let Some(view) = &games.named(&name)?.view else {
+            refuse!(
+                "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
+            );
+        };
+        view(self, output)
+    }
+
+    pub fn execute_for<G: Viewable>(self, game: &G, output: Output) -> Result<()> {
         let size = self.size.unwrap_or(if self.gif.is_some() { [960, 540] } else { [1280, 720] });
         let pictures: Vec<String> =
             self.screenshot.iter().chain(&self.gif).map(|path| path.display().to_string()).collect();
@@ -59,13 +115,11 @@ impl Args {
             (_, true) => Session::Benchmark,
             _ => Session::Interactive,
         };
-        let name = match self.start.resume {
-            Some(id) => Library::open(&data_folder())?.find(id)?.game,
-            None => self.game.given(self.start.named()),
-        };
+        let Self { path, screen, white, black, player, turn, seed, top, resume, .. } = self;
+        let start = Start { path, screen, white, black, player, turn, seed, top, resume };
         let is_for_picture = !matches!(session, Session::Interactive);
 
-        match with_game!(name, game => show(App::new(&game, self.start, is_for_picture)?, size, session))? {
+        match show(App::new(game, start, is_for_picture)?, size, session)? {
             Some(rate) => output.print(
                 || json!({ "frames_per_second": rate }),
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use crate::experiment::load_runs;
-use crate::game::{GAMES, Traits};
+use crate::experiment::{GAMES, GameKind, load_runs};
 use crate::net::checkpoint;
 use crate::play::{names::split_suffix, record};
 
 #[derive(clap::Args)]
 pub struct WhichGame {
-    /// backgammon, ultimate, pentagame, chess or pong [default: that of any file named, or else backgammon]
+    /// backgammon, ultimate, pentagame, chess, pong or a lab's own [default: that of any file named, or else backgammon]
     #[arg(long, value_name = "G")]
     game: Option<String>,
 }
@@ -18,27 +17,23 @@ impl WhichGame {
     /// `named` are the paths and the players' names on the command line.
     pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
         // A file of an unknown game is left to its reader, whose refusal names it.
-        let is_known = |game: &String| GAMES.contains(&game.as_str());
+        let is_known = |game: &String| GameKind::named(game).is_ok();
         let found = || named.into_iter().find_map(|name| game_of(name.as_ref()).filter(is_known));
-        self.game.clone().or_else(found).unwrap_or(GAMES[0].into())
+        self.game.clone().or_else(found).unwrap_or_else(|| GAMES.all()[0].name.into())
     }
 }
 
 fn game_of(name: &Path) -> Option<String> {
+    let first_game =
+        |is_meant: &dyn Fn(&GameKind) -> bool| Some(GAMES.all().into_iter().find(is_meant)?.name.into());
     let path = name.to_str().map_or(name, |name| Path::new(split_suffix(name).0));
     if path.is_dir() {
         let (runs, _) = load_runs(&[path.to_owned()]).ok()?;
-        return GAMES
-            .into_iter()
-            .find(|&game| runs.iter().any(|run| run.config.game == game))
-            .map(String::from);
+        return first_game(&|game| runs.iter().any(|run| run.config.game == game.name));
     }
-    let extension = path.extension()?.to_str()?.to_lowercase();
-    let is_customary =
-        |game: &&str| Traits::of(game).is_ok_and(|game| game.file_extension == Some(&extension));
-    match extension.as_str() {
+    match path.extension()?.to_str()?.to_lowercase().as_str() {
         "safetensors" => checkpoint::game_in(path),
         "json" => record::game_in(path),
-        _ => GAMES.into_iter().find(is_customary).map(String::from),
+        extension => first_game(&|game| game.file_extension == Some(extension)),
     }
 }

@@ -8,7 +8,7 @@ use super::PlannedRun;
 use super::run::{first_state, thread_pool};
 use crate::Result;
 use crate::game::Playable;
-use crate::learn::Trainer;
+use crate::learn::{Recipe, Trainer};
 use crate::net::Device;
 
 pub struct Speed {
@@ -26,17 +26,8 @@ pub fn measure<G: Playable>(
     threads: usize,
     time: Duration,
 ) -> Result<Speed> {
-    let config = &run.config;
-    let (encoder, state) = first_state(game, run)?;
-    let mut trainer = Trainer::resume(
-        game,
-        encoder,
-        (&config.network, &config.learner),
-        u64::MAX,
-        run.seed,
-        device,
-        &state,
-    )?;
+    let (recipe, state) = first_state(game, run)?;
+    let mut trainer = Trainer::resume(Recipe { total_games: u64::MAX, ..recipe }, device, &state)?;
     thread_pool(threads)?.install(|| {
         // A GPU compiles its kernels during the first batch.
         if device == Device::Wgpu {
@@ -44,7 +35,7 @@ pub fn measure<G: Playable>(
         }
         let (games, plies, clock, cpu_clock) =
             (trainer.games(), trainer.plies(), Instant::now(), ProcessTime::now());
-        while trainer.games() == games || clock.elapsed() < time {
+        while !trainer.is_finished() && (trainer.games() == games || clock.elapsed() < time) {
             trainer.play_wave();
         }
         // Reading the weights waits for the device to finish.

@@ -1,37 +1,28 @@
 //! Everything that describes one run but its seed: the keys, their defaults and their limits.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::GameKind;
+use super::game_kind::default_settings;
+use super::keys::{OPTION_TABLES, tidy};
 use super::parent::Parent;
 use super::settings::{Settings, flatten, nest, plain};
 use crate::error::{Invalid, within};
 use crate::files;
-use crate::game::{GAMES, Playable, Traits};
+use crate::game::Playable;
 use crate::learn::{LearnerConfig, Schedule};
-use crate::net::NetworkConfig;
+use crate::net::{Architecture, NetworkConfig};
 use crate::play::names::max_plies;
 
 const MAX_GAMES: u64 = 9_999_999_999;
 pub const MAX_EVALUATION_GAMES: u64 = 100_000_000;
 const MAX_CHECKPOINTS: u64 = 1_000_000;
 const MAX_RECORDS: u64 = 100;
-
-/// Keys whose values are one of a few words, in any letter case.
-const CHOICES: [&str; 9] = [
-    "game",
-    "network.activation",
-    "network.inputs",
-    "network.outputs",
-    "learner.method",
-    "learner.loss",
-    "learner.optimiser",
-    "learner.targets",
-    "learner.schedule",
-];
+const MAX_DIAGNOSTIC_GAMES: u64 = 100_000;
+pub(super) const USUAL_DIAGNOSTIC_GAMES: u64 = 100;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,6 +52,8 @@ pub struct EvaluationConfig {
     pub look_ahead: u32,
     /// Games between the last checkpoints of two configurations, seed against seed.
     pub head_to_head: u64,
+    /// Self-play games at each point, from which the signs of the network's health are taken.
+    pub diagnostic_games: u64,
 }
 
 /// What is kept on disk. None of it changes a result, so it may change while a run is under way.
@@ -89,87 +82,39 @@ impl Default for Config {
                 opponents: vec!["pubeval".into()],
                 look_ahead: 0,
                 head_to_head: 0,
+                diagnostic_games: USUAL_DIAGNOSTIC_GAMES,
             },
             output: OutputConfig { keep_checkpoints: None, recorded_games: 3, tensorboard: false },
         }
     }
 }
 
-/// Every key, with a value of the right type.
-static EXAMPLES: LazyLock<Settings> = LazyLock::new(|| {
-    let mut config = Config { start_from: Some(PathBuf::new()), ..Config::default() };
-    config.learner.final_alpha = Some(0.0);
-    config.learner.final_lambda = Some(0.0);
-    config.learner.final_exploration = Some(0.0);
-    config.evaluation.final_games = Some(0);
-    config.output.keep_checkpoints = Some(0);
-    config.settings()
-});
-
-/// Refuses a key that is neither a run's nor one of `also_known`, and names the nearest that is.
-pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
-    let known = || EXAMPLES.keys().map(String::as_str).chain(also_known.iter().copied());
-    if known().any(|known| known == key) {
-        return Ok(());
-    }
-    // A right name in a wrong table is as likely as a slip of the finger.
-    let typed: String = key.to_lowercase().chars().take(100).collect();
-    let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-    let likeness = |known: &&str| {
-        let whole = strsim::normalized_damerau_levenshtein(&typed, known);
-        whole + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
-    };
-    let nearest = known().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-    Err(Invalid::new(key, format!("is not a known key; did you mean `{nearest}`?")))
-}
-
-/// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice, one name as a list.
-pub(super) fn tidy(key: &str, value: Value) -> Value {
-    match (EXAMPLES.get(key), value) {
-        (Some(Value::Integer(_)), value) => whole_numbers(value),
-        (Some(Value::Float(_)), Value::Integer(number)) => Value::Float(number as f64),
-        (Some(Value::Array(_)), Value::String(text)) => vec![text].into(),
-        (_, Value::String(text)) if CHOICES.contains(&key) => {
-            text.trim().to_lowercase().replace('_', "-").into()
-        }
-        (_, value) => value,
-    }
-}
-
-pub(super) fn whole_numbers(value: Value) -> Value {
-    match value {
-        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e18 => Value::Integer(number as i64),
-        Value::Array(items) => Value::Array(items.into_iter().map(whole_numbers).collect()),
-        value => value,
-    }
-}
-
-pub(super) fn is_count(key: &str) -> bool {
-    EXAMPLES.get(key).is_some_and(Value::is_integer)
-}
-
 impl Config {
     /// A game's own defaults.
-    pub fn for_game(name: &str) -> Self {
-        Self::from_settings(&Settings::from_iter([("game".into(), name.into())]))
-            .expect("the defaults are sound")
+    pub fn defaults_of<G: Playable>(game: &G) -> Result<Self, Invalid> {
+        Self::with_defaults(default_settings(game)?, &Settings::new())
     }
 
     /// The defaults of the game that `settings` name, overridden by them. Their keys have been checked.
     pub(super) fn from_settings(settings: &Settings) -> Result<Self, Invalid> {
+        let named = settings.get("game").map(|name| tidy("game", name.clone()));
+        let usual = Self::default().game;
+        let game = GameKind::named(named.as_ref().and_then(Value::as_str).unwrap_or(&usual))?;
+        Self::with_defaults(game.defaults()?, settings)
+    }
+
+    fn with_defaults(mut defaults: Settings, settings: &Settings) -> Result<Self, Invalid> {
+        // A game's default options are those of its default model or rule, and would be unknown to another.
+        for (choice, table) in ["network.model", "learner.method"].into_iter().zip(OPTION_TABLES) {
+            let chosen = |settings: &Settings| settings.get(choice).map(|name| tidy(choice, name.clone()));
+            if chosen(settings).is_some() && chosen(settings) != chosen(&defaults) {
+                defaults.retain(|key, _| !key.starts_with(table));
+            }
+        }
         let mut all = Self::default().settings();
-        let game = settings.get("game").and_then(Value::as_str).map(|name| {
-            Traits::of(name).map_err(|_| {
-                Invalid::new(
-                    "game",
-                    format!("is `{name}`, an unknown game; the games are: {}", GAMES.join(", ")),
-                )
-            })
-        });
-        let defaults =
-            game.transpose()?.map_or("", |game| game.defaults).parse().expect("a game's defaults are TOML");
-        all.extend(flatten(defaults, &|_| false));
-        all.extend(settings.iter().map(|(key, value)| (key.clone(), tidy(key, value.clone()))));
+        all.extend(
+            defaults.iter().chain(settings).map(|(key, value)| (key.clone(), tidy(key, value.clone()))),
+        );
         serde_path_to_error::deserialize(nest(&all)).map_err(|error| {
             let key = error.path().to_string();
             let reason = error.inner().message().replace("unknown variant", "unknown choice");
@@ -185,8 +130,11 @@ impl Config {
 
     /// Every key that has a value.
     pub fn settings(&self) -> Settings {
-        let table =
+        let mut table =
             Table::try_from(self).expect("a configuration that was read from TOML can be written as TOML");
+        if let Some(Value::Table(network)) = table.get_mut("network") {
+            network.entry("model").or_insert(self.network.model.as_str().into());
+        }
         flatten(table, &|_| false).into_iter().collect()
     }
 
@@ -215,6 +163,7 @@ impl Config {
             "learner.schedule" => {
                 self.learner.scheduled_key().is_some() && self.learner.schedule != Schedule::Linear
             }
+            "network.model" => !self.network.has_usual_model(),
             "learner.average" => self.learner.average > 0.0,
             _ => true,
         });
@@ -231,12 +180,26 @@ impl Config {
         self.learner.scheduled_key().is_none() && self.games.is_multiple_of(self.learner.batch as u64)
     }
 
-    /// Checks the values. Files that they name are not opened here.
-    pub(super) fn check<G: Playable>(&self, game: &G) -> Result<(), Invalid> {
-        let Self { evaluation, output, .. } = self;
+    /// Checks the values, and fills in the defaults of the model's and the rule's options. Files that the values name
+    /// are not opened here.
+    pub fn checked<G: Playable>(mut self, game: &G) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
-        self.network.check()?;
-        self.learner.check::<G>(&self.network.shape(self.network.encoder(game)?.inputs()))?;
+        let architecture = Architecture::new(&self.network, self.network.encoder(game)?.inputs())?;
+        self.learner.check::<G>(&architecture)?;
+        self.network.options = architecture.options.clone();
+        self.learner.options = self.learner.rule()?.configure(&self.learner.options)?.options;
+        for (table, options) in OPTION_TABLES.into_iter().zip([&self.network.options, &self.learner.options])
+        {
+            Table::try_from(options)
+                .map_err(|cause| Invalid::new(table, format!("cannot be saved as TOML: {cause}")))?;
+        }
+        self.check_measuring::<G>()?;
+        Ok(self)
+    }
+
+    fn check_measuring<G: Playable>(&self) -> Result<(), Invalid> {
+        let Self { evaluation, output, .. } = self;
+        within("evaluation.diagnostic_games", evaluation.diagnostic_games, 0..=MAX_DIAGNOSTIC_GAMES)?;
         within("evaluation.every", evaluation.every, self.games.div_ceil(MAX_CHECKPOINTS)..=MAX_GAMES)?;
         within("evaluation.look_ahead", evaluation.look_ahead, 0..=max_plies::<G>())?;
         within("evaluation.games", evaluation.games, 0..=MAX_EVALUATION_GAMES)?;

@@ -3,13 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::measures::Opponent;
-use super::{Metric, StoredRun};
+use super::{Column, GameKind, StoredRun};
 use crate::game::{Playable, Transcript};
 use crate::learn::diagnostics::diagnose;
+use crate::metric::Subject;
 use crate::net::Checkpoint;
-use crate::play::{
-    Match, NetPlayer, Player, Table, grading::reference_error, load_player, looking_ahead, names, record,
-};
+use crate::play::{Match, Player, Table, load_player, names, record};
 use crate::random::{Purpose, Stream};
 use crate::{Error, Result};
 
@@ -27,13 +26,19 @@ fn rounded(cells: impl IntoIterator<Item = (String, f64)>) -> Cells {
     cells.into_iter().map(|(name, value)| (name, (value * 1e6).round() / 1e6)).collect()
 }
 
+/// For a value of unknown size. It keeps a file readable, and loses nothing that an `f32` knew.
+pub(super) fn to_nine_digits(value: f64) -> f64 {
+    format!("{value:.8e}").parse().expect("a number reads back")
+}
+
 impl<G: Playable> Measurer<'_, G> {
+    fn subject(&self) -> Subject<'_, G> {
+        let look_ahead = self.run.status.measures.look_ahead;
+        Subject { game: self.game, checkpoint: self.checkpoint, seed: self.dice(), look_ahead }
+    }
+
     fn player(&self) -> Box<dyn Player<G>> {
-        looking_ahead(
-            self.game,
-            NetPlayer::new(self.game, self.checkpoint),
-            self.run.status.measures.look_ahead,
-        )
+        self.subject().player()
     }
 
     fn dice(&self) -> u64 {
@@ -65,18 +70,27 @@ impl<G: Playable> Measurer<'_, G> {
 
     /// The measurements that need no opponent.
     pub fn without_opponent(&self) -> Result<Cells> {
-        let config = &self.run.config;
+        let mut cells = self.diagnostics();
+        for metric in GameKind::metrics_of(G::NAME) {
+            cells.push((metric.description.name.clone(), to_nine_digits(metric.measure(&self.subject())?)));
+        }
+        Ok(cells)
+    }
+
+    fn diagnostics(&self) -> Cells {
+        let (config, games) = (&self.run.config, self.run.status.measures.diagnostic_games);
+        if games == 0 {
+            return Cells::new();
+        }
         let mut learner = config.learner.clone();
         learner.exploration = learner.rates(self.checkpoint.games(), config.games).exploration;
-        let health = diagnose(self.game, self.checkpoint, &learner, self.dice());
-        let diagnostics = Metric::DIAGNOSTICS.into_iter().zip([
-            health.td_error,
-            health.saturated_units,
-            health.game_length,
-        ]);
-        let error =
-            reference_error(self.game, &mut *self.player())?.map(|error| (Metric::REFERENCE_ERROR, error));
-        Ok(rounded(error.into_iter().chain(diagnostics).map(|(name, value)| (name.to_owned(), value))))
+        let health = diagnose(self.game, self.checkpoint, &learner, games, self.dice());
+        let values = [
+            (Column::TD_ERROR, Some(health.td_error)),
+            (Column::SATURATED_UNITS, health.saturated_units),
+            (Column::GAME_LENGTH, Some(health.game_length)),
+        ];
+        rounded(values.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
     }
 
     /// Saves its self-play games. Every checkpoint of a run gets the same dice, so that they can be compared.

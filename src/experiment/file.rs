@@ -5,11 +5,12 @@ use std::path::Path;
 use toml::de::DeTable;
 use toml::{Table, Value};
 
-use super::config::{Config, check_key};
+use super::Config;
+use super::keys::check_key;
 use super::origin::Origin;
 use super::overrides::{read_override, stop_varying};
-use super::settings::{Settings, flatten, plain, take_table};
-use super::sweep::{self, Axis, grid, is_range, read_seeds};
+use super::settings::{Settings, plain, take_table};
+use super::sweep::{self, Axis, flatten_but_ranges, grid, read_seeds};
 use super::tuning::Confirm;
 use super::until::{DEFAULT_ROUND, Until};
 use crate::error::Invalid;
@@ -31,9 +32,11 @@ const EXPERIMENT_KEYS: [&str; 13] = [
     "until.margin",
     "until.metric",
 ];
-const TABLES: [&str; 9] = [
+const TABLES: [&str; 11] = [
     "network",
+    "network.options",
     "learner",
+    "learner.options",
     "evaluation",
     "output",
     "sweep",
@@ -70,7 +73,7 @@ impl Experiment {
                 .parse()
                 .map_err(|cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end()))?;
             DeTable::parse(&text).iter().for_each(|spanned| origin.note_lines(&text, "", spanned.get_ref()));
-            for (key, value) in flatten(table, &is_range) {
+            for (key, value) in flatten_but_ranges(table) {
                 let is_empty = value.as_table().is_some_and(Table::is_empty);
                 let (key, value) = match key.as_str() {
                     "until" if is_empty => ("until.round".into(), DEFAULT_ROUND.into()),

@@ -2,14 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::config::EvaluationConfig;
-use super::{Metric, Metrics};
+use super::config::{EvaluationConfig, USUAL_DIAGNOSTIC_GAMES};
+use super::metrics::{COUNTERS, RATES};
+use super::{Column, Metrics, Quantity};
 
-#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Measures {
     pub look_ahead: u32,
+    pub diagnostic_games: u64,
     /// The experiment's own first, and then any that `tdlab evaluate` or an earlier experiment file added.
     pub opponents: Vec<Opponent>,
+}
+
+impl Default for Measures {
+    fn default() -> Self {
+        Self { look_ahead: 0, diagnostic_games: USUAL_DIAGNOSTIC_GAMES, opponents: Vec::new() }
+    }
 }
 
 /// The matches against one player.
@@ -32,7 +41,7 @@ impl Opponent {
 
     /// Its wins, points and score.
     pub fn columns(&self) -> [String; 3] {
-        [Metric::win_rate, Metric::points, Metric::score].map(|metric| metric(&self.name).name)
+        [Quantity::Wins, Quantity::Points, Quantity::Score].map(|result| result.against(&self.name).name)
     }
 }
 
@@ -48,6 +57,7 @@ impl Measures {
         };
         Self {
             look_ahead: evaluation.look_ahead,
+            diagnostic_games: evaluation.diagnostic_games,
             opponents: evaluation.opponents.iter().map(opponent).collect(),
         }
     }
@@ -58,7 +68,9 @@ impl Measures {
 
     /// Whether these are all that `wanted` asks for, and perhaps more.
     pub(super) fn include(&self, wanted: &Self) -> bool {
-        self.look_ahead == wanted.look_ahead && self.opponents.starts_with(&wanted.opponents)
+        self.look_ahead == wanted.look_ahead
+            && self.diagnostic_games == wanted.diagnostic_games
+            && self.opponents.starts_with(&wanted.opponents)
     }
 
     /// Becomes `wanted`, and empties the cells that were made in another way. Other opponents stay, unless the
@@ -82,10 +94,20 @@ impl Measures {
                 opponents.push(old.clone());
             }
         }
-        for column in Metric::DIAGNOSTICS.into_iter().chain([Metric::REFERENCE_ERROR]) {
-            has_lost |= metrics.empty_unless(column, |_| is_same_player);
+        for column in Column::diagnostics() {
+            has_lost |=
+                metrics.empty_unless(&column.name, |_| self.diagnostic_games == wanted.diagnostic_games);
         }
-        *self = Self { look_ahead: wanted.look_ahead, opponents };
+        // Any metric may use the look-ahead, even one that this program lacks. Only what the training wrote is sure.
+        if !is_same_player {
+            let logged: Vec<String> = Column::logged_in(metrics).map(|column| column.name).collect();
+            for name in metrics.columns.clone() {
+                let is_from_training =
+                    COUNTERS.contains(&&*name) || RATES.contains(&&*name) || logged.contains(&name);
+                has_lost |= metrics.empty_unless(&name, |_| is_from_training);
+            }
+        }
+        *self = Self { opponents, ..wanted.clone() };
         has_lost
     }
 }

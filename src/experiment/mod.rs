@@ -1,16 +1,21 @@
 //! Experiments: the file that describes one, the runs that it expands to, and the folders that they fill.
 
 pub mod bench;
+mod column;
 mod config;
+mod discovery;
 mod evaluation;
 mod file;
 mod folder;
+mod game_kind;
 pub mod head_to_head;
 mod inspection;
+mod keys;
 mod lock;
 mod measures;
-mod metric;
+mod metric_kind;
 mod metrics;
+mod metrics_file;
 mod origin;
 mod overrides;
 pub mod overview;
@@ -27,19 +32,24 @@ pub mod slurm;
 mod status;
 mod steps;
 mod stored;
+mod strengths;
 mod sweep;
 mod task;
 pub mod template;
 mod tensorboard;
 #[cfg(test)]
-mod tests;
+pub mod tests;
+mod thinning;
 mod tuning;
 mod until;
 
+pub use column::{Column, Quantity};
 pub use config::{Config, MAX_EVALUATION_GAMES};
 pub use file::Experiment;
 pub use folder::RunFolder;
-pub use metric::Metric;
+pub use game_kind::{GAMES, GameKind};
+pub use keys::is_option;
+pub use metric_kind::{METRICS, MetricKind};
 pub use metrics::Metrics;
 pub use pipeline::Pipeline;
 pub use plan::PlannedRun;
@@ -47,6 +57,6 @@ pub use record::{Entry, PlanRecord};
 pub use run::{Event, thread_pool};
 pub use runner::{Outcome, Runner};
 pub use settings::{Settings, differing_keys, label, plain, short_key};
-pub use status::{Stage, State};
+pub use status::{LAB_BUILD, Provenance, Stage, State};
 pub use stored::{StoredRun, game_of, load_runs};
 pub use task::Task;

@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 use super::settings::{Settings, flatten};
-use super::sweep::is_range;
+use super::sweep::flatten_but_ranges;
 use crate::Result;
 use crate::error::refuse;
 
@@ -17,7 +17,7 @@ pub fn read_override(assignment: &str) -> Result<Vec<(String, Value)>> {
         (Value::String(_), Some(items)) => Value::Array(items.split(',').map(read).collect()),
         (value, _) => value,
     };
-    Ok(flatten(Table::from_iter([(key.trim().replace(['"', '\''], ""), value)]), &is_range))
+    Ok(flatten_but_ranges(Table::from_iter([(key.trim().replace(['"', '\''], ""), value)])))
 }
 
 /// An override must hold in every run, so it takes the place of any sweep over its key.

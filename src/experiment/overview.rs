@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::stored::no_runs_in;
-use super::{Metric, PlanRecord, RunFolder, Stage, State, StoredRun, lock};
+use super::{Column, PlanRecord, RunFolder, Stage, State, StoredRun, lock};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -39,7 +39,7 @@ pub struct RunOverview {
 }
 
 pub struct Overview {
-    pub metric: Metric,
+    pub metric: Column,
     pub runs: Vec<RunOverview>,
     /// The most that steps which are not yet decided may add.
     pub later_runs: usize,
@@ -64,7 +64,7 @@ impl Overview {
         if found.is_empty() && records.is_empty() {
             return Err(no_runs_in(folder));
         }
-        let metric = Metric::first_of(&Metric::shared(&found.values().flatten().collect::<Vec<_>>()));
+        let metric = Column::first_of(&Column::shared(&found.values().flatten().collect::<Vec<_>>()));
 
         let mut overview = Self { metric, runs: Vec::new(), later_runs: 0, later_games: 0 };
         for &(root, record) in &records {
@@ -130,7 +130,9 @@ impl Overview {
                 row.seconds = status.progress.train_seconds + status.evaluation_seconds;
                 let newest =
                     metrics.curve("games", &self.metric.name).pop().filter(|&(games, _)| games > 0.0);
-                row.score = newest.map(|(_, score)| score).filter(|_| status.state != State::Diverged);
+                row.score = newest
+                    .and_then(|(games, _)| self.metric.score_at(&metrics, games as u64))
+                    .filter(|_| status.state != State::Diverged);
                 row.standing = match status.state {
                     State::Diverged | State::Failed => Standing::Failed,
                     State::Finished if row.games >= row.goal => Standing::Finished,

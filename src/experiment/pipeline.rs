@@ -11,7 +11,7 @@ use super::inspection::{Inspected, check_other_seeds, inspect_unlocked};
 use super::plan::{Configuration, Planner};
 use super::record::Entry;
 use super::steps::Step;
-use super::{Experiment, Metric, Outcome, PlanRecord, PlannedRun, Stage, State, lock};
+use super::{Column, Experiment, Outcome, PlanRecord, PlannedRun, Stage, State, lock};
 use crate::game::Playable;
 use crate::stats::{Comparison, Rules, Sample};
 use crate::{Error, Result};
@@ -27,7 +27,7 @@ pub struct Pipeline<'a, G> {
     /// The runs of the steps before it.
     earlier_runs: Vec<PlannedRun>,
     /// What the tuning judges by, which is the same at every rung.
-    tuning_metric: Option<Metric>,
+    tuning_metric: Option<Column>,
     /// For each final configuration, its scores in the finished rounds.
     scores: Vec<Sample>,
     /// Why the next step cannot start.
@@ -248,10 +248,10 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     }
 
     /// For each configuration, its runs' scores at their goal. A run that diverged before then has none.
-    fn scores_now(&self, found: &[Inspected], metric: &Metric) -> Result<Vec<Vec<Option<f64>>>> {
+    fn scores_now(&self, found: &[Inspected], metric: &Column) -> Result<Vec<Vec<Option<f64>>>> {
         let mut scores = vec![Vec::new(); self.configurations.len()];
         for (place, (run, found)) in self.runs.iter().zip(found).enumerate() {
-            let score = found.stored.metrics.get(run.goal(), &metric.name).filter(|_| found.is_trained);
+            let score = metric.score_at(&found.stored.metrics, run.goal()).filter(|_| found.is_trained);
             if found.is_trained && score.is_none() {
                 let (path, games) = (run.folder.path.display(), run.goal());
                 return Err(Error::Failed(format!(

@@ -170,8 +170,7 @@ impl<'a, G: Playable> Planner<'a, G> {
     pub fn configuration(&mut self, stage: Stage, variation: &Settings) -> Result<Configuration> {
         let experiment = self.experiment;
         let blame = |invalid| experiment.blame(invalid);
-        let config = experiment.config_in(stage, variation)?;
-        config.check(self.game).map_err(blame)?;
+        let config = experiment.config_in(stage, variation)?.checked(self.game).map_err(blame)?;
         let tuning = experiment.confirm.as_ref().filter(|_| stage == Stage::Tuning);
         let rungs = tuning.map_or(Ok(Vec::new()), |confirm| confirm.rungs_for(&config)).map_err(blame)?;
         let mut measures = Measures::new(&config.evaluation, &[&rungs[..], &[config.games]].concat());

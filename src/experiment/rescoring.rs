@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::evaluation::Measurer;
 use super::measures::{Measures, Opponent};
-use super::metrics::COUNTERS;
+use super::metrics::{COUNTERS, RATES};
 use super::status::Progress;
 use super::tensorboard::EventLog;
-use super::{Metric, RunFolder, StoredRun, lock};
+use super::{Column, GameKind, Quantity, RunFolder, StoredRun, lock};
 use crate::game::Playable;
 use crate::net::Checkpoint;
 use crate::play::names;
@@ -23,7 +23,12 @@ const SAVE_EVERY: Duration = Duration::from_secs(30);
 pub(super) struct Unmeasured<'a> {
     games: u64,
     opponents: Vec<&'a Opponent>,
-    lacks_diagnostics: bool,
+    /// Any of the diagnostics and the metrics, which are measured together.
+    lacks_own_measures: bool,
+}
+
+fn metric_names(game: &str) -> Vec<String> {
+    GameKind::metrics_of(game).into_iter().map(|metric| metric.description.name).collect()
 }
 
 /// The stored checkpoints that lack something, the newest first.
@@ -32,6 +37,8 @@ pub(super) fn unmeasured<'a>(
     opponents: &'a [Opponent],
     checkpoints: &[u64],
 ) -> Vec<Unmeasured<'a>> {
+    let mut own: Vec<String> = metric_names(&run.config.game);
+    own.extend((run.status.measures.diagnostic_games > 0).then(|| Column::TD_ERROR.into()));
     let missing = |&games: &u64| {
         let lacks = |column: &str| run.metrics.get(games, column).is_none();
         let is_unplayed = |opponent: &&Opponent| {
@@ -39,12 +46,12 @@ pub(super) fn unmeasured<'a>(
             opponent.games_at(games) > 0 && (lacks(&wins) || lacks(&points))
         };
         let opponents = opponents.iter().filter(is_unplayed).collect();
-        Unmeasured { games, opponents, lacks_diagnostics: Metric::DIAGNOSTICS.into_iter().any(lacks) }
+        Unmeasured { games, opponents, lacks_own_measures: own.iter().any(|name| lacks(name)) }
     };
     let with_rows = checkpoints.iter().rev().filter(|&&games| run.metrics.has_row(games));
     with_rows
         .map(missing)
-        .filter(|missing| missing.lacks_diagnostics || !missing.opponents.is_empty())
+        .filter(|missing| missing.lacks_own_measures || !missing.opponents.is_empty())
         .collect()
 }
 
@@ -52,9 +59,10 @@ pub(super) fn unmeasured<'a>(
 fn rates(run: &StoredRun, games: u64) -> Vec<(&'static str, f64)> {
     let learner = &run.config.learner;
     let rates = learner.rates(games, run.config.games);
-    let mut columns = vec![("alpha", rates.alpha)];
-    columns.extend(learner.final_lambda.map(|_| ("lambda", rates.lambda)));
-    columns.extend(learner.final_exploration.map(|_| ("exploration", rates.exploration)));
+    let [alpha, lambda, exploration] = RATES;
+    let mut columns = vec![(alpha, rates.alpha)];
+    columns.extend(learner.final_lambda.map(|_| (lambda, rates.lambda)));
+    columns.extend(learner.final_exploration.map(|_| (exploration, rates.exploration)));
     columns
 }
 
@@ -68,7 +76,7 @@ pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
 
 /// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
 /// the status that says so.
-pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
+pub(super) fn adopt<G: Playable>(run: &mut StoredRun, wanted: &Measures) -> Result<()> {
     if run.status.measures != *wanted {
         let (measures, metrics) = (run.status.measures.clone(), run.metrics.clone());
         if run.status.measures.change_to(wanted, &mut run.metrics) {
@@ -80,10 +88,8 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
     for opponent in &run.status.measures.opponents {
         columns.extend(opponent.columns().into_iter().take(if G::HAS_DRAWS { 3 } else { 2 }));
     }
-    if !game.reference_decisions().is_empty() {
-        columns.push(Metric::REFERENCE_ERROR.into());
-    }
-    columns.extend(Metric::DIAGNOSTICS.map(String::from));
+    columns.extend(metric_names(G::NAME));
+    columns.extend(Column::diagnostics().map(|column| column.name));
     run.metrics.arrange(columns);
     run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
     run.save_metrics()?;
@@ -136,11 +142,13 @@ impl<G: Playable> Rescorer<'_, G> {
         for opponent in &missing.opponents {
             cells.extend(measurer.play(opponent, self.stop)?.into_iter().flatten());
         }
-        if let Some(title) = self.title.as_ref().filter(|_| missing.lacks_diagnostics) {
+        if let Some(title) = self.title.as_ref().filter(|_| missing.lacks_own_measures) {
             measurer.record_games(title)?;
             cells.extend(measurer.without_opponent()?);
         }
-        cells.into_iter().for_each(|(name, value)| run.metrics.set(missing.games, &name, value));
+        for (name, value) in cells {
+            run.metrics.set(missing.games, &name, value);
+        }
         Ok(())
     }
 }
@@ -188,10 +196,18 @@ pub fn evaluate<G: Playable>(
         Some(place) => wanted.opponents[place] = opponent.clone(),
         None => wanted.opponents.push(opponent.clone()),
     }
-    adopt(game, &mut run, &wanted)?;
+    adopt::<G>(&mut run, &wanted)?;
     Rescorer { game, title: None, stop }.fill(&mut run, &[opponent])?;
     if run.config.output.tensorboard {
         EventLog::open(&folder.path, &run.metrics)?;
     }
     Ok(run)
+}
+
+/// The names of the columns that every run has, which no metric may take.
+pub fn reserved_columns() -> Vec<String> {
+    let results = [Quantity::Wins, Quantity::Points, Quantity::Score].map(Column::from);
+    let measured = results.into_iter().chain(Column::diagnostics()).map(|column| column.name);
+    let reference_error = Column::first_of(&[]).name;
+    COUNTERS.into_iter().chain(RATES).map(String::from).chain(measured).chain([reference_error]).collect()
 }

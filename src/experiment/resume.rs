@@ -5,12 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::status::Progress;
-use crate::Result;
-use crate::learn::TrainerState;
-use crate::net::TensorFile;
-
-const MOMENTS: [&str; 2] = ["adam.mean.", "adam.square."];
-const AVERAGE: &str = "average.";
+use crate::learn::{Log, TrainerState};
+use crate::net::{TensorFile, Weights};
+use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -18,14 +15,39 @@ pub struct Header {
     adam_steps: u64,
     /// As in the run's status. Folders of format 1 have none.
     pub key: Option<String>,
+    /// The numbers in the rule's memory.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rule_numbers: Vec<f32>,
+    #[serde(default, skip_serializing_if = "Log::is_empty")]
+    rule_log: Log,
 }
 
-pub fn save(path: &Path, state: &TrainerState, progress: Progress, key: String) -> Result<()> {
-    let adam = state.snapshot.adam.as_ref();
-    let moments = adam.into_iter().flat_map(|adam| MOMENTS.into_iter().zip(&adam.moments));
-    let average = state.average.iter().map(|average| (AVERAGE, &average.mean));
-    let sets: Vec<_> = [("", &state.snapshot.weights)].into_iter().chain(moments).chain(average).collect();
-    let header = Header { progress, adam_steps: adam.map_or(0, |adam| adam.steps), key: Some(key) };
+/// Each set of weights in a state, with the prefix of its tensors' names.
+fn sets(state: &mut TrainerState) -> Vec<(String, &mut Weights)> {
+    let mut sets = vec![(String::new(), &mut state.weights)];
+    if let Some(adam) = &mut state.adam {
+        sets.extend([("adam.mean.".into(), &mut adam.mean), ("adam.square.".into(), &mut adam.square)]);
+    }
+    if let Some(average) = &mut state.average {
+        sets.push(("average.".into(), &mut average.mean));
+    }
+    for (number, vector) in state.memory.vectors.iter_mut().enumerate() {
+        sets.push((format!("rule.{number}."), vector));
+    }
+    sets
+}
+
+pub fn save(path: &Path, mut state: TrainerState, progress: Progress, key: String) -> Result<()> {
+    let header = Header {
+        progress,
+        adam_steps: state.adam.as_ref().map_or(0, |adam| adam.steps),
+        key: Some(key),
+        rule_numbers: state.memory.numbers.clone(),
+        rule_log: state.log.clone(),
+    };
+    let sets = sets(&mut state);
+    let sets: Vec<(&str, &Weights)> =
+        sets.iter().map(|(prefix, weights)| (prefix.as_str(), &**weights)).collect();
     TensorFile::save(path, &header, &sets)
 }
 
@@ -40,19 +62,27 @@ pub fn load(path: &Path, state: &mut TrainerState) -> Result<Progress> {
         return Ok(Progress::default());
     }
     let file = TensorFile::open(path)?;
-    let Header { progress, adam_steps, .. } = file.header()?;
+    let Header { progress, adam_steps, rule_numbers, rule_log, .. } = file.header()?;
     if progress.games == 0 {
         return Ok(progress);
     }
-    let shape = state.snapshot.weights.shape.clone();
-    state.snapshot.weights = file.weights("", &shape)?;
-    if let Some(adam) = &mut state.snapshot.adam {
+    let sets = sets(state);
+    let tensors: usize = sets.iter().map(|(_, weights)| weights.architecture.tensors.len()).sum();
+    for (prefix, weights) in sets {
+        *weights = file.weights(&prefix, &weights.architecture)?;
+    }
+    if rule_numbers.len() != state.memory.numbers.len() || file.tensor_count()? != tensors {
+        return Err(Error::in_file(
+            path,
+            "damaged, or saved before the model or the rule's `Memory` was changed",
+        ));
+    }
+    if let Some(adam) = &mut state.adam {
         adam.steps = adam_steps;
-        adam.moments = [file.weights(MOMENTS[0], &shape)?, file.weights(MOMENTS[1], &shape)?];
     }
-    if let Some(average) = &mut state.average {
-        average.mean = file.weights(AVERAGE, &shape)?;
-    }
-    (state.games, state.plies) = (progress.games, progress.plies);
+    state.memory.numbers = rule_numbers;
+    state.log = rule_log;
+    state.games = progress.games;
+    state.plies = progress.plies;
     Ok(progress)
 }

@@ -3,23 +3,22 @@
 //! At a checkpoint the network, its games and the metrics are saved first and the resume state last. A kill at any
 //! moment therefore leaves a state from which the run writes the same files again.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::evaluation::Measurer;
+use super::evaluation::{Measurer, to_nine_digits};
 use super::inspection::Inspected;
 use super::rescoring::{self, Rescorer};
-use super::status::{Provenance, Status};
+use super::status::{LAB_BUILD, Provenance, Status};
 use super::tensorboard::EventLog;
-use super::{Metrics, PlannedRun, State, StoredRun, resume};
-use crate::game::{Encoder, Playable};
-use crate::learn::{Trainer, TrainerState};
-use crate::net::{Checkpoint, Device, Weights, checkpoint};
-use crate::{Error, Result, files};
+use super::{Column, Metrics, PlannedRun, State, StoredRun, resume};
+use crate::game::Playable;
+use crate::learn::{Method, Recipe, Trainer, TrainerState};
+use crate::net::{Architecture, Checkpoint, Device, Weights, checkpoint};
+use crate::{Error, Result, fault, files};
 
 /// Training between two looks at the clock, the progress and the weights' health.
 const STRETCH: Duration = Duration::from_millis(100);
@@ -43,11 +42,8 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
 }
 
-/// A run's encoder, and its state before any game.
-pub(super) fn first_state<G: Playable>(
-    game: &G,
-    run: &PlannedRun,
-) -> Result<(Arc<dyn Encoder<G>>, TrainerState)> {
+/// What a run is to learn, and its state before any game.
+pub(super) fn first_state<G: Playable>(game: &G, run: &PlannedRun) -> Result<(Recipe<G>, TrainerState)> {
     let config = &run.config;
     let encoder = config.network.encoder(game)?;
     let weights = match run.parent_path.as_ref().zip(run.parent.as_ref()) {
@@ -58,9 +54,42 @@ pub(super) fn first_state<G: Playable>(
             }
             start.weights
         }
-        None => Weights::initial(&config.network.shape(encoder.inputs()), run.seed),
+        None => Weights::initial(&Architecture::new(&config.network, encoder.inputs())?, run.seed),
     };
-    Ok((encoder, TrainerState::fresh(weights, &config.learner)))
+    let recipe = Recipe {
+        game: game.clone(),
+        encoder,
+        network: config.network.clone(),
+        learner: config.learner.clone(),
+        total_games: config.games,
+        seed: run.seed,
+    };
+    Ok((recipe, TrainerState::fresh(weights, &config.learner)?))
+}
+
+/// Why a run has ended, with a word on which of its parts may be to blame.
+fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
+    let (network, learner) = (&run.config.network, &run.config.learner);
+    match error {
+        Error::Diverged { .. } => {
+            let rule = matches!(learner.method, Method::Other(_))
+                .then(|| format!("the rule `{}`", learner.method.name()));
+            let model = (!network.has_usual_model()).then(|| format!("the model `{}`", network.model));
+            let parts: Vec<String> = rule.into_iter().chain(model).collect();
+            if parts.is_empty() {
+                error.to_string()
+            } else {
+                format!("{error}, or look for NaN in {}", parts.join(" or "))
+            }
+        }
+        // Burn reports a lost or exhausted GPU by panicking.
+        Error::Failed(message) if device == Device::Wgpu && fault::tells_of_a_panic(message) => {
+            format!(
+                "{message}\nIt was on the GPU. If that ran out of memory, a smaller `learner.batch` needs less."
+            )
+        }
+        _ => error.to_string(),
+    }
 }
 
 /// What a run is given to work with.
@@ -95,16 +124,18 @@ impl<'a, G: Playable> Run<'a, G> {
         }
         let stored = found.map_or_else(|| plan.unstarted(), |found| found.stored);
         let mut run = Self { game, plan, equipment, stored, events: None };
-        let result = if is_up_to_date {
-            run.apply_output()
-        } else if is_trained {
-            run.catch_up().and_then(|()| run.apply_output())
-        } else {
-            run.train()
-        };
+        let result = fault::catch_in_game(G::NAME, || {
+            if is_up_to_date {
+                run.apply_output()
+            } else if is_trained {
+                run.catch_up().and_then(|()| run.apply_output())
+            } else {
+                run.train()
+            }
+        });
         if let Err(error) = result {
             let status = &mut run.stored.status;
-            status.error = Some(error.to_string());
+            status.error = Some(explain(&error, plan, run.equipment.device));
             // Trouble with measuring or with `[output]` is reported, but cannot unfinish a run.
             if !is_trained && status.state != State::Finished {
                 status.state =
@@ -145,7 +176,7 @@ impl<'a, G: Playable> Run<'a, G> {
             let note = "checkpoints that are gone cannot be measured again; any scores that they lose move to earlier/";
             (equipment.notify)(Event::Note(note.into()));
         }
-        rescoring::adopt(*game, stored, &plan.measures)?;
+        rescoring::adopt::<G>(stored, &plan.measures)?;
         if !is_new {
             stored.save_config()?;
         }
@@ -170,7 +201,7 @@ impl<'a, G: Playable> Run<'a, G> {
             } else if self.is_stopped() {
                 return self.save_state(&trainer);
             } else if trainer.games() >= due {
-                let is_whole = self.checkpoint(&trainer)?;
+                let is_whole = self.checkpoint(&mut trainer)?;
                 if is_whole && trainer.games() < goal {
                     self.save_state(&trainer)?;
                     self.after_checkpoint()?;
@@ -187,14 +218,14 @@ impl<'a, G: Playable> Run<'a, G> {
     }
 
     fn begin(&mut self) -> Result<Trainer<G>> {
-        let PlannedRun { config, folder, seed, .. } = self.plan;
-        let device = self.equipment.device;
-        let (encoder, mut state) = first_state(self.game, self.plan)?;
+        let (folder, device) = (&self.plan.folder, self.equipment.device);
+        let (recipe, mut state) = first_state(self.game, self.plan)?;
         let provenance = Provenance {
             version: env!("CARGO_PKG_VERSION").into(),
             commit: env!("TDLAB_COMMIT").into(),
             device: device.to_string(),
             hardware: device.probe()?.description,
+            lab: LAB_BUILD.get().cloned(),
         };
         let status = &mut self.stored.status;
         status.progress = resume::load(&folder.resume_path(), &mut state)?;
@@ -206,15 +237,7 @@ impl<'a, G: Playable> Run<'a, G> {
         self.stored.metrics.truncate(state.games);
         self.catch_up()?;
         self.apply_output()?;
-        Trainer::resume(
-            self.game,
-            encoder,
-            (&config.network, &config.learner),
-            config.games,
-            *seed,
-            device,
-            &state,
-        )
+        Trainer::resume(recipe, device, &state)
     }
 
     fn train_a_stretch(&mut self, trainer: &mut Trainer<G>, until: u64) -> Result<()> {
@@ -222,7 +245,7 @@ impl<'a, G: Playable> Run<'a, G> {
         let cpu_time = || pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum::<Duration>();
         let (cpu_before, clock) = (cpu_time(), Instant::now());
         pool.install(|| {
-            while trainer.games() < until && clock.elapsed() < STRETCH {
+            while trainer.games() < until && !trainer.is_finished() && clock.elapsed() < STRETCH {
                 trainer.play_wave();
             }
         });
@@ -236,10 +259,10 @@ impl<'a, G: Playable> Run<'a, G> {
     }
 
     /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
-    fn checkpoint(&mut self, trainer: &Trainer<G>) -> Result<bool> {
+    fn checkpoint(&mut self, trainer: &mut Trainer<G>) -> Result<bool> {
         let Self { game, plan, stored, equipment, .. } = self;
-        let (checkpoint, clock) =
-            (Checkpoint { run_key: Some(plan.key()), ..trainer.checkpoint()? }, Instant::now());
+        let checkpoint = Checkpoint { run_key: Some(plan.key()), ..trainer.checkpoint()? };
+        let clock = Instant::now();
         let measurer = Measurer { game: *game, run: stored, checkpoint: &checkpoint };
         let mut cells = Vec::new();
         for opponent in &plan.measures.opponents {
@@ -254,8 +277,19 @@ impl<'a, G: Playable> Run<'a, G> {
         let games = checkpoint.games();
         checkpoint.save(plan.folder.checkpoint_path(games))?;
         rescoring::add_row(stored, stored.status.progress);
-        cells.into_iter().for_each(|(name, value)| stored.metrics.set(games, &name, value));
-        stored.append_metrics()?;
+        cells.extend(
+            trainer.log().means().map(|(name, mean)| (Column::logged(name).name, to_nine_digits(mean))),
+        );
+        trainer.clear_log();
+        let known_columns = stored.metrics.columns.len();
+        for (name, value) in cells {
+            stored.metrics.set(games, &name, value);
+        }
+        if stored.metrics.columns.len() == known_columns {
+            stored.append_metrics()?;
+        } else {
+            stored.save_metrics()?;
+        }
         stored.note_checkpoint(games)?;
         stored.status.evaluation_seconds += clock.elapsed().as_secs_f64();
         (equipment.notify)(Event::Measured(&stored.metrics));
@@ -288,7 +322,7 @@ impl<'a, G: Playable> Run<'a, G> {
     fn save_state(&self, trainer: &Trainer<G>) -> Result<()> {
         resume::save(
             &self.plan.folder.resume_path(),
-            &trainer.state()?,
+            trainer.state()?,
             self.stored.status.progress,
             self.plan.key(),
         )?;
@@ -319,13 +353,13 @@ fn restore_newest_checkpoint<G: Playable>(game: &G, plan: &PlannedRun, stored: &
     let lost =
         stored.metrics.games().next_back().filter(|&games| !plan.folder.checkpoint_path(games).exists());
     let Some(games) = lost else { return Ok(()) };
-    let (encoder, mut state) = first_state(game, plan)?;
+    let (recipe, mut state) = first_state(game, plan)?;
     if resume::load(&plan.folder.resume_path(), &mut state)?.games != games {
         return Ok(());
     }
     let checkpoint = Checkpoint {
-        config: stored.config.network.clone(),
-        encoder,
+        config: recipe.network,
+        encoder: recipe.encoder,
         weights: state.checkpoint_weights(),
         games,
         run_key: Some(plan.key()),

@@ -1,7 +1,5 @@
 //! Many runs at once. Threads that would be idle are shared out among them.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,9 +8,9 @@ use super::inspection::{inspect, inspect_unlocked};
 use super::run::{Equipment, Event, Run, thread_pool};
 use super::status::Status;
 use super::{PlannedRun, State, lock};
+use crate::Error;
 use crate::game::Playable;
 use crate::net::Device;
-use crate::{Error, Result};
 
 /// What belongs to the machine, and so can change no result on one device.
 pub struct Runner<'a> {
@@ -48,13 +46,6 @@ impl Outcome {
 }
 
 impl Runner<'_> {
-    /// Refuses a device that is missing, or too small for one of the runs.
-    pub fn check_device<G: Playable>(game: &G, runs: &[PlannedRun], device: Device) -> Result<()> {
-        runs.iter().map(|run| &run.config).try_for_each(|config| {
-            config.learner.check_fits(&config.network.shape(config.network.encoder(game)?.inputs()), device)
-        })
-    }
-
     /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
     /// other.
     pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Vec<Outcome> {
@@ -76,7 +67,9 @@ impl Runner<'_> {
             }
         };
         std::thread::scope(|scope| {
-            (0..self.runs_at_once.min(runs.len())).for_each(|_| drop(scope.spawn(work)))
+            for _ in 0..self.runs_at_once.min(runs.len()) {
+                scope.spawn(work);
+            }
         });
         let outcome = |(run, status): (&PlannedRun, OnceLock<Status>)| match status.into_inner() {
             Some(status) => Outcome { run: run.clone(), status },
@@ -99,29 +92,10 @@ impl Runner<'_> {
         };
         let train = || {
             let notify = &|event: Event| (self.observe)(run, event);
-            let equipment =
-                Equipment { device: self.device, pool: thread_pool(threads)?, stop: self.stop, notify };
+            let device = self.device.for_network(&run.config.network);
+            let equipment = Equipment { device, pool: thread_pool(threads)?, stop: self.stop, notify };
             Ok(Run::carry_on(game, run, inspect(run)?, equipment))
         };
-        match catch_unwind(AssertUnwindSafe(train)) {
-            Ok(result) => result.unwrap_or_else(|error| with_error(Some(State::Failed), error)),
-            // Burn reports a lost or exhausted GPU by panicking.
-            Err(panic) => {
-                let message = message_of(&*panic).split_whitespace().collect::<Vec<_>>().join(" ");
-                let advice = match self.device {
-                    Device::Wgpu => "\nIf the GPU ran out of memory, a smaller `learner.batch` needs less.",
-                    Device::Cpu | Device::Ndarray => "",
-                };
-                let cause = format!("training on the {} device stopped: {message}{advice}", self.device);
-                let status = with_error(Some(State::Failed), Error::Failed(cause));
-                run.folder.note_failure(&status).ok();
-                status
-            }
-        }
+        train().unwrap_or_else(|error| with_error(Some(State::Failed), error))
     }
-}
-
-fn message_of(panic: &(dyn Any + Send)) -> &str {
-    let written = panic.downcast_ref::<String>().map(String::as_str);
-    written.or(panic.downcast_ref::<&str>().copied()).unwrap_or("see the message above")
 }

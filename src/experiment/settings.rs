@@ -20,19 +20,24 @@ pub fn flatten(table: Table, is_leaf: &dyn Fn(&Table) -> bool) -> Vec<(String, V
     table.into_iter().flat_map(entries).collect()
 }
 
-/// The inverse of [`flatten`], for keys of one or two parts.
+/// The inverse of [`flatten`].
 pub fn nest(settings: &Settings) -> Table {
     let mut table = Table::new();
     for (key, value) in settings {
-        let (parent, leaf) = match key.split_once('.') {
-            Some((section, leaf)) => {
-                (table.entry(section).or_insert(Table::new().into()).as_table_mut(), leaf)
-            }
-            None => (Some(&mut table), key.as_str()),
-        };
-        parent.map(|parent| parent.insert(leaf.into(), value.clone()));
+        insert_nested(&mut table, key, value);
     }
     table
+}
+
+fn insert_nested(table: &mut Table, key: &str, value: &Value) {
+    match key.split_once('.') {
+        Some((section, rest)) => {
+            if let Value::Table(inner) = table.entry(section).or_insert(Table::new().into()) {
+                insert_nested(inner, rest, value);
+            }
+        }
+        None => drop(table.insert(key.into(), value.clone())),
+    }
 }
 
 /// The keys whose values are not the same in all of `all`.

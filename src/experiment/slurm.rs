@@ -15,23 +15,16 @@ const USUAL_ARRAY_SIZE: usize = 1001;
 const WARNING_SECONDS: u32 = 30;
 
 /// What to ask of Slurm.
-#[derive(clap::Args, Default)]
-#[command(next_help_heading = "Slurm")]
+#[derive(Default)]
 pub struct Resources {
-    /// The partition to submit to
-    #[arg(long, requires = "slurm")]
     pub partition: Option<String>,
-    /// Each task's time limit, as sbatch writes it; a task that reaches it saves and is queued again
-    #[arg(long, requires = "slurm")]
+    /// Each task's time limit, as sbatch writes it.
     pub time: Option<String>,
-    /// GPUs for each task, such as 1 or a100:1
-    #[arg(long, requires = "slurm")]
+    /// For each task, such as `1` or `a100:1`.
     pub gpus: Option<String>,
-    /// The most tasks that may run at once
-    #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    /// The most tasks that may run at once.
     pub throttle: Option<u32>,
-    /// Any other option for sbatch, such as --sbatch=--account=lab; may be repeated
-    #[arg(long, requires = "slurm", value_name = "OPTION", allow_hyphen_values = true)]
+    /// Further options for sbatch.
     pub sbatch: Vec<String>,
 }
 

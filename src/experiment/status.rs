@@ -1,5 +1,7 @@
 //! `status.json`: how far a run has come, and what it was made with.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::measures::Measures;
@@ -8,6 +10,10 @@ use crate::net::checkpoint::Newest;
 
 /// The version of the run folder as a whole.
 pub(super) const FORMAT: u32 = 2;
+
+/// The fingerprint of this program's file, if it is a lab with parts of its own. Their code can change while
+/// their names and tdlab's commit do not.
+pub static LAB_BUILD: OnceLock<String> = OnceLock::new();
 
 /// What a run's score may be used for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -75,6 +81,9 @@ pub struct Provenance {
     pub commit: String,
     pub device: String,
     pub hardware: String,
+    /// [`LAB_BUILD`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lab: Option<String>,
 }
 
 impl Status {

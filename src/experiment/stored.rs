@@ -176,6 +176,7 @@ impl RunFolder {
                 config.start_from.as_ref().and_then(|_| Parent::shared(&self.checkpoint_path(0)).ok());
         }
         config.evaluation.look_ahead = status.measures.look_ahead;
+        config.evaluation.diagnostic_games = status.measures.diagnostic_games;
         let metrics = Metrics::read(&self.metrics_path())?;
         Ok(StoredRun { folder: self.clone(), experiment, config, seed, status, metrics })
     }
@@ -183,17 +184,5 @@ impl RunFolder {
     pub(super) fn read_status(&self) -> Result<Status> {
         let path = self.status_path();
         files::parse_versioned(&path, &files::read_text(&path, 1)?, FORMAT)
-    }
-
-    /// Marks an unfinished run as failed, and leaves the rest of its status as it was saved.
-    pub(super) fn note_failure(&self, failed: &Status) -> Result<()> {
-        let saved = self.read_status()?;
-        if saved.state != State::Unfinished {
-            return Ok(());
-        }
-        files::save_json(
-            &self.status_path(),
-            &Status { state: State::Failed, error: failed.error.clone(), ..saved },
-        )
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::config::{check_key, is_count, tidy, whole_numbers};
+use super::keys::{OPTION_TABLES, check_key, is_count, tidy, whole_numbers};
 use super::settings::{Settings, flatten, take_table};
 use crate::error::{Invalid, within};
 use crate::random::{Purpose, Stream};
@@ -157,9 +157,22 @@ pub fn combine(axes: &[Axis]) -> Result<Vec<Settings>, Invalid> {
     Ok(combinations)
 }
 
-/// Whether a table is one of `[search]`'s ranges, and not a group of keys.
-pub fn is_range(table: &Table) -> bool {
-    table.contains_key("min") || table.contains_key("max")
+/// Flat keys, except that each of `[search]`'s ranges stays one value.
+pub fn flatten_but_ranges(table: Table) -> Vec<(String, Value)> {
+    let is_range = |table: &Table| table.contains_key("min") || table.contains_key("max");
+    let mut entries = Vec::new();
+    for (key, value) in flatten(table, &is_range) {
+        match value {
+            // An option may be called `min` or `max` too.
+            Value::Table(options)
+                if !options.is_empty() && OPTION_TABLES.iter().any(|table| key.ends_with(table)) =>
+            {
+                entries.extend(options.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)));
+            }
+            value => entries.push((key, value)),
+        }
+    }
+    entries
 }
 
 /// A list, or a count that stands for the seeds from 1.

@@ -1,18 +1,23 @@
 //! A commented experiment file to start from.
 
 use super::Config;
-use crate::game::Playable;
+use super::GAMES;
+use crate::Result;
+use crate::game::{Playable, encoders_of};
+use crate::learn::RULES;
+use crate::net::MODELS;
 use crate::play::names::built_in_names;
 
 /// The keys that most experiments touch.
-const NOTES: [(&str, &str); 23] = [
+const NOTES: [(&str, &str); 24] = [
     ("game", ""),
     ("games", "self-play games in each run"),
-    ("network.hidden", "a width, or a list such as [256, 64]"),
-    ("network.activation", "sigmoid or relu"),
+    ("network.model", ""),
+    ("network.hidden", "a width, a list such as [256, 64], or [] for a linear value"),
+    ("network.activation", "sigmoid, relu or tanh"),
     ("network.inputs", ""),
-    ("network.outputs", "win, points (with gammons) or equity (with draws)"),
-    ("learner.method", "traces or lambda-return"),
+    ("network.outputs", "win, points (with gammons), equity (with draws) or linear"),
+    ("learner.method", ""),
     ("learner.lambda", "from 0, one-step TD, to 1, Monte Carlo"),
     ("learner.alpha", "the first step size"),
     ("learner.final_alpha", "the last step size"),
@@ -32,9 +37,10 @@ const NOTES: [(&str, &str); 23] = [
 ];
 
 /// The game's defaults, spelt out.
-pub fn template<G: Playable>(game: &G) -> String {
-    let (config, encoders) = (Config::for_game(G::NAME), game.encoders());
-    let (settings, width) = (config.settings(), config.network.hidden[0]);
+pub fn template<G: Playable>(game: &G) -> Result<String> {
+    let config = Config::defaults_of(game)?;
+    let settings = config.settings();
+    let width = config.network.hidden.first().copied().unwrap_or(16);
     let mut text = "# An experiment for tdlab. Every key is optional, and these are the game's defaults.\n\
                     # Check it with `tdlab run FILE --dry-run`, and train it with `tdlab run FILE`.\n\n\
                     seeds = [1]  # a run for each; 5 is short for [1, 2, 3, 4, 5]\n"
@@ -46,8 +52,12 @@ pub fn template<G: Playable>(game: &G) -> String {
             text += &format!("\n[{section}]\n");
         }
         let note = match key {
-            "game" => crate::game::GAMES.join(", "),
-            "network.inputs" => encoders.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or "),
+            "game" => GAMES.names(),
+            "network.model" => MODELS.names(),
+            "learner.method" => RULES.names(),
+            "network.inputs" => {
+                encoders_of(game).iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ")
+            }
             "evaluation.opponents" => built_in_names(game).join(", ") + ", or paths",
             _ => note.into(),
         };
@@ -56,8 +66,9 @@ pub fn template<G: Playable>(game: &G) -> String {
             None => format!("# {name} = 0.0  # {note}\n"),
         };
     }
-    text + &format!(
-        "\n# To compare settings, list them:\n# [sweep]\n# \"network.hidden\" = [{width}, {}]\n",
-        2 * width
-    )
+    Ok(text
+        + &format!(
+            "\n# To compare settings, list them:\n# [sweep]\n# \"network.hidden\" = [{width}, {}]\n",
+            2 * width
+        ))
 }

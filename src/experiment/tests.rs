@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::*;
 use crate::game::backgammon::Backgammon;
-use crate::game::with_game;
+use crate::game::{chess::Chess, pentagame::Pentagame, pong::Pong, ultimate::Ultimate};
 use crate::{Error, Result};
 
 fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
@@ -13,6 +13,17 @@ fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
     std::fs::write(&path, text).unwrap();
     let overrides: Vec<String> = overrides.iter().map(|&text| text.into()).collect();
     Experiment::load(Some(&path), &overrides)?.plan(&Backgammon, Path::new(""))
+}
+
+pub fn plan_any_game(experiment: &Experiment) -> Result<Vec<PlannedRun>> {
+    let out = Path::new("");
+    match experiment.game.as_str() {
+        "ultimate" => experiment.plan(&Ultimate, out),
+        "pentagame" => experiment.plan(&Pentagame, out),
+        "chess" => experiment.plan(&Chess, out),
+        "pong" => experiment.plan(&Pong::default(), out),
+        _ => experiment.plan(&Backgammon, out),
+    }
 }
 
 fn labels(text: &str, overrides: &[&str]) -> Vec<String> {
@@ -44,7 +55,7 @@ fn every_shipped_experiment_is_valid() {
         let is_later_stage = std::fs::read_to_string(&path).unwrap().contains("start_from");
         let start = is_later_stage.then(|| "start_from=src/game/backgammon/data/champion.safetensors".into());
         let experiment = Experiment::load(Some(&path), start.as_slice()).unwrap();
-        with_game!(experiment.game, game => experiment.plan(&game, Path::new(""))).unwrap();
+        plan_any_game(&experiment).unwrap();
     }
 }
 
@@ -95,10 +106,14 @@ fn values_out_of_range_are_refused_by_key() {
         ("learner.alpha=fast", "expected a number"),
         ("learner.batch=0", "`learner.batch`"),
         ("learner.weight_decay=0.1", "adam"),
-        ("learner.method=sarsa", "`traces` or `lambda-return`"),
+        ("learner.method=sarsa", "traces, lambda-return, true-online, tdc"),
         ("network.hidden=0", "`network.hidden`"),
         ("network.hidden=1e9", "`network.hidden`"),
-        ("network.hidden=[]", "`network.hidden`"),
+        ("network.hidden=[1,1,1,1,1,1,1,1,1]", "`network.hidden`"),
+        ("network.model=conv", "`conv`, an unknown model; this program has: mlp, residual"),
+        ("network.options.blocks=2", "not an option of the model `mlp`, which has: none"),
+        ("learner.options.beta=0.1", "not an option of the rule `traces`"),
+        ("network.layer_norm=true", "not a known key"),
         ("network.inputs=raw", "tesauro, mover"),
         ("games=-5", "`games`"),
         ("games=2.5", "whole number"),
@@ -124,6 +139,27 @@ fn values_out_of_range_are_refused_by_key() {
     }
     assert_refused("learner.batch = 60000\nnetwork.hidden = 4000", &[], "GiB of traces");
     assert_refused("[sweep]\n\n\"learner.lambda\" = [0.5, 2]", &[], "line 3: `learner.lambda`");
+}
+
+#[test]
+fn options_are_swept_searched_and_filled_in() {
+    let text = "network.model = 'Residual'\nlearner.method = 'tdc'\n";
+    let runs = plan(format!("{text}[sweep.learner.options]\nbeta = [0, 0.1]"), &[]).unwrap();
+    let settings = runs[1].config.settings();
+    assert_eq!(runs[1].label, "options.beta=0.1");
+    assert_eq!(
+        (&settings["learner.options.beta"], &settings["network.options.blocks"]),
+        (&0.1.into(), &2.into())
+    );
+    let search = format!("{text}search.samples = 9\nsearch.network.options.blocks = {{ min = 1, max = 2 }}");
+    assert_eq!(labels(&search, &[]).len(), 2);
+    assert_refused(
+        &format!("{text}[learner.options]\nmax = 1"),
+        &[],
+        "line 4: `learner.options.max` is not an option",
+    );
+    assert_refused(text, &["learner.options.beta=-1"], "the rule `tdc` refuses its settings");
+    assert_refused(text, &["network.hidden=[4,4]"], "the model `residual` refuses its settings");
 }
 
 #[test]

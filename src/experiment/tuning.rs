@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use toml::Value;
 
-use super::config::{check_key, whole_numbers};
+use super::keys::{check_key, whole_numbers};
 use super::plan::Configuration;
 use super::settings::{Settings, label, plain};
 use super::sweep::{self, Axis, read_seeds};
-use super::{Config, Experiment, Metric};
+use super::{Column, Config, Experiment};
 use crate::Result;
 use crate::error::Invalid;
 
@@ -204,7 +204,7 @@ impl Experiment {
             .map_or(0, |confirm| confirm.contests.len() * confirm.variations.len() * confirm.seeds.len())
     }
 
-    pub(super) fn tuning_metric(&self, tuned: &[Configuration]) -> Result<Metric> {
+    pub(super) fn tuning_metric(&self, tuned: &[Configuration]) -> Result<Column> {
         self.deciding_metric(
             "confirm.metric",
             self.confirm.as_ref().and_then(|confirm| confirm.metric.as_deref()),
@@ -218,14 +218,14 @@ impl Experiment {
         key: &str,
         name: Option<&str>,
         configurations: &[Configuration],
-    ) -> Result<Metric> {
-        let strengths = Metric::planned(&configurations.iter().map(|each| &each.config).collect::<Vec<_>>());
+    ) -> Result<Column> {
+        let strengths = Column::planned(&configurations.iter().map(|each| &each.config).collect::<Vec<_>>());
         let unusable =
             |cause: &dyn std::fmt::Display| self.blame(Invalid::new(key, format!("cannot be used: {cause}")));
         if strengths.is_empty() {
             return Err(unusable(&"the runs end with no games against an opponent that they share"));
         }
-        Metric::choose(name, &strengths).map_err(|cause| unusable(&cause))
+        Column::choose(name, &strengths).map_err(|cause| unusable(&cause))
     }
 }
 

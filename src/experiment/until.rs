@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::config::whole_numbers;
+use super::keys::whole_numbers;
 use super::plan::Configuration;
 use super::settings::Settings;
-use super::{Experiment, Metric};
+use super::{Column, Experiment};
 use crate::Result;
 use crate::error::Invalid;
 
@@ -53,7 +53,7 @@ impl Experiment {
         self.confirm.as_ref().map_or(&self.seeds, |confirm| &confirm.seeds)
     }
 
-    pub(super) fn stopping_metric(&self, finalists: &[Configuration]) -> Result<Metric> {
+    pub(super) fn stopping_metric(&self, finalists: &[Configuration]) -> Result<Column> {
         self.deciding_metric(
             "until.metric",
             self.until.as_ref().and_then(|until| until.metric.as_deref()),

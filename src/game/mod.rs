@@ -2,24 +2,33 @@
 //!
 //! Games have two players, zero sum, perfect information and a reward only at the end.
 
+mod added_encoders;
 pub mod backgammon;
+mod candidates;
 pub mod chess;
-#[cfg(test)]
-mod conformance;
+pub(crate) mod cube;
 mod encoder;
+mod guarded_encoder;
+mod input_rows;
 mod opponents;
 pub mod pentagame;
 mod playable;
 pub mod pong;
 #[cfg(test)]
 pub(crate) mod random_walk;
+mod transcript;
 pub mod ultimate;
 
-pub use encoder::{Candidate, Candidates, Encoder, Input};
-pub(crate) use encoder::{InputRows, Positions, encode_each, switch};
+pub(crate) use added_encoders::{AddedEncoder, ENCODERS, encoders_of};
+pub use candidates::{Candidate, Candidates};
+pub use encoder::{Encoder, Input};
+pub(crate) use encoder::{encode_each, switch};
+pub(crate) use guarded_encoder::guarded;
+pub(crate) use input_rows::{InputRows, Positions};
 pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
-pub use playable::{Details, Oracle, Playable, ReferenceDecision, Transcript};
-pub(crate) use playable::{Traits, verdict};
+pub use playable::{Oracle, Playable, ReferenceDecision};
+pub(crate) use transcript::verdict;
+pub use transcript::{Details, Transcript};
 
 use crate::Stream;
 
@@ -111,6 +120,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     const CHANCE: Chance = Chance::Never;
     /// Whether [`Game::forcing_moves`] ever lists any.
     const HAS_FORCING_MOVES: bool = false;
+    /// Whether [`Game::double`] ever gives a move, so that users are offered the cube.
+    const HAS_CUBE: bool = false;
     /// How many decisions a match makes at random before the players take over, so that its games differ.
     const RANDOM_OPENING: u32 = 0;
 
@@ -124,16 +135,16 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn chances(&self, _state: &Self::State, out: &mut Vec<(Self::Move, u32)>) {
         out.clear();
     }
-    /// Draws one of [`Game::chances`], for which `room` is working space. A game may do that more quickly, but must give
+    /// Draws one of [`Game::chances`], with `scratch` as working memory. A game may do that more quickly, but must give
     /// the same event for the same stream.
     fn draw_chance(
         &self,
         state: &Self::State,
         stream: &mut Stream,
-        room: &mut Vec<(Self::Move, u32)>,
+        scratch: &mut Vec<(Self::Move, u32)>,
     ) -> Self::Move {
-        self.chances(state, room);
-        draw(room, stream)
+        self.chances(state, scratch);
+        draw(scratch, stream)
     }
     /// Replaces `out` with the legal moves that upset a position's value, such as captures. A search follows them past
     /// its horizon, so no endless sequence of them may exist.
@@ -170,9 +181,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     }
 }
 
-/// A result, times the stake in the state where the game ended.
-pub(crate) fn staked<G: Game>(game: &G, end: &G::State, points: i8) -> i32 {
-    i32::from(points) * game.stake(end)
+/// Replaces `out` with the moves of a decision, and refuses a game that lists none.
+#[inline]
+pub(crate) fn list_moves<G: Game>(game: &G, state: &G::State, out: &mut Vec<G::Move>) {
+    game.moves(state, out);
+    assert!(!out.is_empty(), "`Game::moves` listed no move, though a side is to decide");
 }
 
 /// Draws one of the weighted events that [`Game::chances`] listed.
@@ -199,31 +212,33 @@ pub(crate) fn members(set: impl Into<u128>) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The names that [`with_game`] knows.
-pub(crate) const GAMES: [&str; 5] = ["backgammon", "ultimate", "pentagame", "chess", "pong"];
-
-/// Evaluates `$body` with `$game` bound to the game called `$name`.
-macro_rules! with_game {
-    ($name:expr, $game:ident => $body:expr) => {
-        $crate::game::with_game!(@among $name, $game => $body;
-            backgammon::Backgammon, ultimate::Ultimate, pentagame::Pentagame, chess::Chess, pong::Pong)
-    };
-    (@among $name:expr, $game:ident => $body:expr; $($module:ident :: $rules:ident),*) => {
-        match $name.trim().to_lowercase().as_str() {
-            $(<$crate::game::$module::$rules as $crate::game::Playable>::NAME => {
-                let $game = <$crate::game::$module::$rules>::default();
-                $body
-            })*
-            other => Err($crate::Error::Input(format!("unknown game `{other}`; the games are: {}", $crate::game::GAMES.join(", ")))),
-        }
-    };
-}
-pub(crate) use with_game;
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Purpose;
+
+    /// Stored runs resume on these dice, and published ones are repeated on them.
+    #[test]
+    fn the_dice_of_a_seed_never_change() {
+        use backgammon::Backgammon;
+        let rolls = |purpose| {
+            let (mut stream, mut state, mut moves) =
+                (Stream::new(1, purpose, 0), Backgammon.start(), Vec::new());
+            let mut written = Vec::new();
+            for _ in 0..6 {
+                let roll = Backgammon.draw_chance(&state, &mut stream, &mut Vec::new());
+                written.push(Backgammon.write_move(&state, roll));
+                Backgammon.apply(&mut state, roll);
+                Backgammon.moves(&state, &mut moves);
+                Backgammon.apply(&mut state, moves[0]);
+            }
+            written.join(" ")
+        };
+        assert_eq!(
+            [Purpose::TrainingDice, Purpose::MatchDice].map(rolls),
+            ["Black 42 41 51 33 11 21", "Black 52 21 55 66 63 62"]
+        );
+    }
 
     #[test]
     fn events_are_drawn_in_proportion_to_their_weights() {

@@ -64,10 +64,8 @@ impl Average {
 }
 
 fn move_towards(mean: &mut Weights, weights: &Weights, share: f32) {
-    for (means, weights) in mean.layers.iter_mut().zip(&weights.layers) {
-        for (mean, &weight) in means.iter_mut().zip(weights) {
-            *mean = if share < 1.0 { *mean + share * (weight - *mean) } else { weight };
-        }
+    for (mean, &weight) in mean.values.iter_mut().zip(&weights.values) {
+        *mean = if share < 1.0 { *mean + share * (weight - *mean) } else { weight };
     }
 }
 
@@ -92,7 +90,7 @@ mod tests {
     fn weighted_sum(terms: &[(f32, &Weights)]) -> Weights {
         terms
             .iter()
-            .fold(Weights::zeros(&terms[0].1.shape), |sum, (share, weights)| sum.plus(*share, weights))
+            .fold(Weights::zeros(&terms[0].1.architecture), |sum, (share, weights)| sum.plus(*share, weights))
     }
 
     #[test]

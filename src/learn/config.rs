@@ -2,24 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Method, Order, RULES, RuleKind};
+use crate::Options;
 use crate::error::{Invalid, within};
 use crate::game::{Chance, Game};
-use crate::net::{Device, Shape};
+use crate::net::Architecture;
 
 const MAX_BATCH: usize = 65_536;
 const MAX_LOOK_AHEAD: u32 = 4;
 const MAX_TRACE_GIB: usize = 8;
-
-/// How TD(λ) is computed.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Method {
-    /// The backward view: an eligibility trace for every weight, and an update at every ply.
-    Traces,
-    /// The forward view: after the game, each position moves towards its λ-return.
-    LambdaReturn,
-}
 
 /// What a step reduces.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -73,7 +64,7 @@ pub enum Schedule {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LearnerConfig {
-    /// Traces or λ-returns.
+    /// The learning rule.
     pub method: Method,
     /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
     pub lambda: f64,
@@ -111,6 +102,9 @@ pub struct LearnerConfig {
     pub final_exploration: Option<f64>,
     /// How many of each game's first moves are made at random.
     pub random_opening: u32,
+    /// The rule's own settings.
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
+    pub options: Options,
 }
 
 impl Default for LearnerConfig {
@@ -134,12 +128,17 @@ impl Default for LearnerConfig {
             exploration: 0.0,
             final_exploration: None,
             random_opening: 0,
+            options: Options::default(),
         }
     }
 }
 
 impl LearnerConfig {
-    pub(crate) fn check<G: Game>(&self, shape: &Shape) -> Result<(), Invalid> {
+    pub(crate) fn rule(&self) -> Result<RuleKind, Invalid> {
+        RULES.find("learner.method", "rule", self.method.name())
+    }
+
+    pub(crate) fn check<G: Game>(&self, architecture: &Architecture) -> Result<(), Invalid> {
         within("learner.lambda", self.lambda, 0.0..=1.0)?;
         if !(self.alpha > 0.0 && (self.alpha as f32).is_finite()) {
             return Err(Invalid::new(
@@ -173,29 +172,23 @@ impl LearnerConfig {
         }
         within("learner.discount", self.discount, 0.0..=1.0)?;
         within("learner.exploration", self.exploration, 0.0..=1.0)?;
-        let most_traced =
-            (MAX_TRACE_GIB << 30) / (size_of::<f32>() * shape.parameters() * shape.head.outputs());
-        if self.method == Method::Traces && self.batch > most_traced {
-            let problem = format!(
-                "needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most_traced}"
-            );
-            return Err(Invalid::new("learner.batch", problem));
-        }
-        Ok(())
+        self.check_room_for_traces(architecture)
     }
 
     /// Only traces grow with the batch: positions go to a device a bounded number at a time.
-    pub(crate) fn check_fits(&self, shape: &Shape, device: Device) -> crate::Result<()> {
-        let largest_layer =
-            shape.layers().iter().map(|(fan_in, fan_out)| (fan_in + 1) * fan_out).max().unwrap_or(1);
-        let most =
-            device.probe()?.largest_tensor / (size_of::<f32>() * largest_layer * shape.head.outputs()) as u64;
-        if self.method == Method::Traces && self.batch as u64 > most {
-            let problem = format!(
-                "is {}, but with this network the {device} device has room for the traces of {most}",
-                self.batch
-            );
-            return Err(Invalid::new("learner.batch", problem).into());
+    fn check_room_for_traces(&self, architecture: &Architecture) -> Result<(), Invalid> {
+        let rule = self.rule()?;
+        if rule.order != Order::AsPlayed {
+            return Ok(());
+        }
+        // Autodiff writes out the gradients at both ends of a step, where the kernels keep only their factors.
+        let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
+        let bytes = size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors;
+        let most = (MAX_TRACE_GIB << 30) / bytes.max(1);
+        if self.batch > most {
+            let problem =
+                format!("needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most}");
+            return Err(Invalid::new("learner.batch", problem));
         }
         Ok(())
     }

@@ -3,20 +3,18 @@
 //! They come from fresh self-play with the weights frozen, so they depend on the checkpoint alone.
 
 use super::LearnerConfig;
-use super::learner::Wave;
-use super::self_play::SelfPlay;
+use super::self_play::{Ply, SelfPlay, Values, Wave};
 use crate::game::Game;
-use crate::net::{Checkpoint, CpuEngine, Evaluator, Snapshot};
+use crate::net::{Checkpoint, Network};
 use crate::random::{Purpose, Stream};
 use crate::stats::Sample;
-
-const GAMES: u64 = 100;
 
 pub struct Diagnostics {
     /// The root mean square of the change in expected points from one position to the next.
     pub td_error: f64,
-    /// The share of first-layer units that pass almost no gradient, over the positions played.
-    pub saturated_units: f64,
+    /// The share of first-layer units that pass almost no gradient, over the positions played. Only an `mlp` with a
+    /// hidden layer has one.
+    pub saturated_units: Option<f64>,
     /// Plies a game.
     pub game_length: f64,
 }
@@ -25,34 +23,35 @@ pub fn diagnose<G: Game>(
     game: &G,
     checkpoint: &Checkpoint<G>,
     config: &LearnerConfig,
+    games: u64,
     seed: u64,
 ) -> Diagnostics {
     let head = checkpoint.config.outputs;
-    let mut engine = CpuEngine::new(&Snapshot { weights: checkpoint.weights.clone(), adam: None });
-    let (mut self_play, mut plies) = (SelfPlay::new(game, checkpoint.encoder.clone(), head, config, true), 0);
-    let (mut squared_errors, mut saturation, mut outputs) =
-        (Sample::default(), Sample::default(), Vec::new());
-    for number in 0..GAMES {
+    let mut network = Network::for_play(&checkpoint.weights);
+    let mut self_play = SelfPlay::new(game, checkpoint.encoder.clone(), head, config, Values::AfterEveryMove);
+    let mut ply = Ply::default();
+    let mut squared_errors = Sample::default();
+    let mut saturation = Sample::default();
+    let mut plies = 0;
+    for number in 0..games {
         self_play.begin_wave([Stream::new(seed, Purpose::Showcase, number)].into_iter());
         let mut previous = None;
-        while let Some(ply) = self_play.next_ply(&mut engine) {
-            for value in ply.values.iter().chain(ply.endings.iter().map(|(.., result)| result)) {
+        while self_play.next_ply(&mut network.evaluator(), &mut ply) {
+            for value in ply.values.iter().chain(ply.endings.iter().map(|ending| &ending.result)) {
                 let points = f64::from(head.points(value));
-                previous
-                    .replace(points)
-                    .into_iter()
-                    .for_each(|before| squared_errors.add((points - before).powi(2)));
+                if let Some(before) = previous.replace(points) {
+                    squared_errors.add((points - before).powi(2));
+                }
             }
-            if !ply.games.is_empty() {
-                engine.forward(ply.positions.all(), &mut outputs);
-                saturation.add(engine.saturated_share());
+            if let Some(share) = network.pass.saturated_share(&network.weights, ply.positions.all()) {
+                saturation.add(share);
             }
         }
         plies += self_play.plies;
     }
     Diagnostics {
-        td_error: squared_errors.mean().sqrt(),
-        saturated_units: saturation.mean(),
-        game_length: plies as f64 / GAMES as f64,
+        td_error: if squared_errors.count() > 0 { squared_errors.mean().sqrt() } else { 0.0 },
+        saturated_units: (saturation.count() > 0).then(|| saturation.mean()),
+        game_length: plies as f64 / games as f64,
     }
 }

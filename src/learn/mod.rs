@@ -1,20 +1,34 @@
-//! TD(λ): the mathematics, the two learners that apply it, and the self-play that feeds them.
+//! TD(λ): the learning rules, the learner that applies one, and the self-play that feeds it.
 //!
 //! `docs/algorithm.md` sets the equations beside the names used here.
 
 mod average;
 mod config;
 pub(crate) mod diagnostics;
-mod lambda_return;
 mod learner;
+mod log;
+mod method;
+mod parameters;
+mod rule;
+mod rule_kind;
+mod rule_state;
+mod rules;
 mod schedule;
 mod self_play;
-mod td;
+mod state;
 #[cfg(test)]
 pub(crate) mod tests;
-mod traces;
 mod trainer;
 
-pub use config::{LearnerConfig, Loss, Method, Optimiser, Schedule, Targets};
+pub use config::{LearnerConfig, Loss, Optimiser, Schedule, Targets};
+pub(crate) use log::Log;
+pub use method::{Method, RuleName};
+pub use parameters::Parameters;
+pub use rule::{Order, Rule, Step};
+pub(crate) use rule_kind::{RULES, RuleKind};
+pub use rule_state::RuleState;
+pub(crate) use state::TrainerState;
+pub(crate) use trainer::Recipe;
 pub use trainer::Trainer;
-pub(crate) use trainer::TrainerState;
+
+pub use crate::net::{Addend, Gradient, Vector};

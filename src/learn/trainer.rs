@@ -3,41 +3,23 @@
 use std::sync::Arc;
 
 use super::average::Average;
-use super::learner::{Learner, Wave, new_learner};
-use super::self_play::SelfPlay;
-use super::{LearnerConfig, Optimiser};
-use crate::game::{Encoder, Game, Playable};
-use crate::net::{Adam, Checkpoint, Device, Engine, NetworkConfig, Snapshot, Weights};
+use super::learner::Learner;
+use super::self_play::{SelfPlay, Wave};
+use super::{LearnerConfig, Log, TrainerState};
+use crate::fault::{self, Part};
+use crate::game::{Encoder, Game, Playable, guarded};
+use crate::net::{Architecture, Checkpoint, Device, Network, NetworkConfig, Weights};
 use crate::random::{Purpose, Stream};
 use crate::{Error, Result};
 
-/// All that changes during a run. Between waves it is enough to carry on exactly.
-#[derive(Clone, PartialEq, Debug)]
-pub(crate) struct TrainerState {
-    pub snapshot: Snapshot,
-    pub average: Option<Average>,
-    pub games: u64,
-    pub plies: u64,
-}
-
-impl TrainerState {
-    pub fn fresh(weights: Weights, config: &LearnerConfig) -> Self {
-        let adam = (config.optimiser == Optimiser::Adam).then(|| Adam {
-            weight_decay: config.weight_decay as f32,
-            steps: 0,
-            moments: [(); 2].map(|()| Weights::zeros(&weights.shape)),
-        });
-        let average = Average::new(&weights, config);
-        Self { snapshot: Snapshot { weights, adam }, average, games: 0, plies: 0 }
-    }
-
-    /// What a checkpoint holds: the weights, or their running mean if there is one.
-    pub fn checkpoint_weights(self) -> Weights {
-        match self.average {
-            Some(average) => average.read(self.games, &self.snapshot.weights),
-            None => self.snapshot.weights,
-        }
-    }
+/// What a run is to learn, whatever the device.
+pub(crate) struct Recipe<G> {
+    pub game: G,
+    pub encoder: Arc<dyn Encoder<G>>,
+    pub network: NetworkConfig,
+    pub learner: LearnerConfig,
+    pub total_games: u64,
+    pub seed: u64,
 }
 
 /// Trains a network by self-play, a wave of games at a time.
@@ -56,22 +38,20 @@ impl TrainerState {
 /// # Ok::<(), tdlab::Error>(())
 /// ```
 pub struct Trainer<G: Game> {
-    network: NetworkConfig,
-    config: LearnerConfig,
-    total_games: u64,
-    seed: u64,
-    encoder: Arc<dyn Encoder<G>>,
+    recipe: Recipe<G>,
     device: Device,
     /// How many failures the device had reported before this run began.
     earlier_failures: usize,
-    engine: Box<dyn Engine>,
+    network: Network,
     average: Option<Average>,
     learner: Box<dyn Learner>,
-    game: G,
+    log: Log,
     /// One for each part of a batch.
     waves: Vec<SelfPlay<G>>,
     games: u64,
     plies: u64,
+    /// What a model, a rule or an encoder did wrong. It ends the run.
+    fault: Option<String>,
 }
 
 impl<G: Playable> Trainer<G> {
@@ -129,72 +109,79 @@ impl<G: Game> Trainer<G> {
         seed: u64,
         device: Device,
     ) -> Result<Self> {
-        network.check()?;
-        let shape = network.shape(encoder.inputs());
-        learner.check::<G>(&shape)?;
-        let state = TrainerState::fresh(Weights::initial(&shape, seed), learner);
-        Self::resume(game, encoder, (network, learner), total_games, seed, device, &state)
-    }
-
-    pub(crate) fn resume(
-        game: &G,
-        encoder: Arc<dyn Encoder<G>>,
-        (network, config): (&NetworkConfig, &LearnerConfig),
-        total_games: u64,
-        seed: u64,
-        device: Device,
-        state: &TrainerState,
-    ) -> Result<Self> {
-        let learner = new_learner(config, network.outputs);
-        config.check_fits(&state.snapshot.weights.shape, device)?;
-        let earlier_failures = device.failures().len();
-        let engine = device.engine(&state.snapshot)?;
-        let (network, config) = (network.clone(), config.clone());
-        Ok(Self {
-            network,
-            config,
+        let encoder = guarded(&network.inputs, encoder);
+        let architecture = Architecture::new(network, encoder.inputs())?;
+        learner.check::<G>(&architecture)?;
+        let weights = fault::catch(|| Weights::initial(&architecture, seed))?;
+        let recipe = Recipe {
+            game: game.clone(),
+            encoder,
+            network: NetworkConfig { options: architecture.options.clone(), ..network.clone() },
+            learner: learner.clone(),
             total_games,
             seed,
-            encoder,
+        };
+        Self::resume(recipe, device, &TrainerState::fresh(weights, learner)?)
+    }
+
+    pub(crate) fn resume(recipe: Recipe<G>, device: Device, state: &TrainerState) -> Result<Self> {
+        let rule = recipe.learner.rule()?.configure(&recipe.learner.options)?;
+        device.probe()?;
+        let earlier_failures = device.failures().len();
+        let network = fault::catch(|| Network::new(&state.weights, device))??;
+        Ok(Self {
+            learner: (rule.new_learner)(&recipe.learner, &network, state),
+            recipe,
             device,
             earlier_failures,
-            engine,
+            network,
             average: state.average.clone(),
-            learner,
-            game: game.clone(),
+            log: state.log.clone(),
             waves: Vec::new(),
             games: state.games,
             plies: state.plies,
+            fault: None,
         })
     }
 
     /// Plays the next `batch` games, or as many as are left, and learns from them.
     ///
-    /// With λ-returns on the `cpu` device, the games are spread over the current rayon pool. The result does not
-    /// depend on how many threads that has.
+    /// With λ-returns, the games are spread over the current rayon pool. The result does not depend on how many
+    /// threads that has. A fault of the model, the rule or the encoder finishes the run, and
+    /// [`Trainer::checkpoint`] then returns it.
     pub fn play_wave(&mut self) {
-        let Self { game, encoder, config, learner, waves, .. } = self;
-        let count = (config.batch as u64).min(self.total_games.saturating_sub(self.games));
-        if count == 0 {
-            return;
+        if !self.is_finished() {
+            self.fault = fault::catch(|| self.learn_from_wave()).err().map(|fault| fault.to_string());
         }
-        let parts = learner.parts(&*self.engine, count as usize) as u64;
+    }
+
+    fn learn_from_wave(&mut self) {
+        let Self { recipe, network, learner, waves, .. } = self;
+        let config = &recipe.learner;
+        let count = (config.batch as u64).min(recipe.total_games - self.games);
+        let parts = learner.parts(network, count as usize) as u64;
         waves.resize_with(parts as usize, || {
-            SelfPlay::new(game, encoder.clone(), self.network.outputs, config, learner.needs_values())
+            SelfPlay::new(
+                &recipe.game,
+                recipe.encoder.clone(),
+                recipe.network.outputs,
+                config,
+                learner.values(),
+            )
         });
-        let rates = config.rates(self.games, self.total_games);
+        let rates = config.rates(self.games, recipe.total_games);
         for (part, wave) in (0..).zip(&mut *waves) {
             wave.explore(rates.exploration);
             let numbers = self.games + count * part / parts..self.games + count * (part + 1) / parts;
-            wave.begin_wave(numbers.map(|number| Stream::new(self.seed, Purpose::TrainingDice, number)));
+            wave.begin_wave(numbers.map(|number| Stream::new(recipe.seed, Purpose::TrainingDice, number)));
         }
 
         let mut parts: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-        learner.learn(&mut *self.engine, &mut parts, rates);
+        learner.learn(network, &mut parts, rates, &mut self.log);
         self.games += count;
         self.plies += waves.iter().map(|wave| wave.plies).sum::<u64>();
         if let Some(average) = &mut self.average {
-            average.after_wave(self.games, || self.engine.snapshot().weights);
+            average.after_wave(self.games, || network.to_weights(&network.weights));
         }
     }
 
@@ -208,34 +195,56 @@ impl<G: Game> Trainer<G> {
         self.plies
     }
 
-    /// Whether all the run's games have been played.
+    /// Whether all the run's games have been played, or a fault has ended it.
     pub fn is_finished(&self) -> bool {
-        self.games >= self.total_games
+        self.games >= self.recipe.total_games || self.fault.is_some()
     }
 
     /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
-    /// stopped being finite, or if the device has failed to do some of the work.
+    /// stopped being finite, if a part has had a fault, or if the device has failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
-        let weights = self.state()?.checkpoint_weights();
         Ok(Checkpoint {
-            config: self.network.clone(),
-            encoder: self.encoder.clone(),
-            weights,
+            config: self.recipe.network.clone(),
+            encoder: self.recipe.encoder.clone(),
+            weights: self.state()?.checkpoint_weights(),
             games: self.games,
             run_key: None,
         })
     }
 
+    /// What the rule has logged since [`Trainer::clear_log`].
+    pub(crate) fn log(&self) -> &Log {
+        &self.log
+    }
+
+    pub(crate) fn clear_log(&mut self) {
+        self.log = Log::default();
+    }
+
     pub(crate) fn state(&self) -> Result<TrainerState> {
-        let snapshot = self.engine.snapshot();
+        // A device that skips some work gives nonsense, which is then no part's fault.
         if let Some(cause) = self.device.failures().get(self.earlier_failures) {
             return Err(Error::Failed(format!("the {} device could not do its work: {cause}", self.device)));
         }
-        let moments = snapshot.adam.iter().flat_map(|adam| &adam.moments);
-        let mean = self.average.iter().map(|average| &average.mean);
-        if !moments.chain(mean).chain([&snapshot.weights]).all(Weights::is_finite) {
+        if let Some(fault) = &self.fault {
+            return Err(Error::Failed(fault.clone()));
+        }
+        let state = TrainerState {
+            weights: self.network.to_weights(&self.network.weights),
+            adam: self.learner.adam(&self.network),
+            average: self.average.clone(),
+            memory: self.learner.memory(&self.network),
+            log: self.log.clone(),
+            games: self.games,
+            plies: self.plies,
+        };
+        if !state.is_finite() {
             return Err(Error::Diverged { games: self.games });
         }
-        Ok(TrainerState { snapshot, average: self.average.clone(), games: self.games, plies: self.plies })
+        if let Some((name, mean)) = self.log.means().find(|(_, mean)| !mean.is_finite()) {
+            let rule = Part { kind: "rule", name: self.recipe.learner.method.name() };
+            return Err(Error::Failed(format!("{rule} logged {mean} as `{name}`")));
+        }
+        Ok(state)
     }
 }

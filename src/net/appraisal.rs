@@ -15,7 +15,7 @@ pub(crate) struct Decision {
         not(feature = "gpu"),
         expect(dead_code, reason = "the other devices give every move's value")
     )]
-    pub detour: Option<usize>,
+    pub exploratory_move: Option<usize>,
     /// The answer: the first of the moves that give the mover the most points.
     pub best: usize,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Appraisal {
     pub head: Head,
     pub(super) candidates: Candidates,
     pub(super) decisions: Vec<Decision>,
-    /// For each candidate. After [`Evaluator::choose`], only those of the best moves and the detours are sure to be there.
+    /// For each candidate. After [`Evaluator::choose`], only those of the best and the exploratory moves are sure to be there.
     pub(super) outputs: Vec<Outputs>,
 }
 
@@ -59,15 +59,16 @@ impl Appraisal {
     #[inline]
     pub fn add<G: Game>(
         &mut self,
-        (game, encoder): (&G, &dyn Encoder<G>),
+        game: &G,
+        encoder: &dyn Encoder<G>,
         state: &G::State,
         moves: &[G::Move],
-        detour: Option<usize>,
+        exploratory_move: Option<usize>,
     ) -> usize {
         encoder.encode_moves(game, state, moves, &mut self.candidates);
         self.decisions.push(Decision {
             mover: game.turn(state).side().unwrap_or(Side::First),
-            detour,
+            exploratory_move,
             best: 0,
         });
         self.decisions.len() - 1
@@ -75,14 +76,16 @@ impl Appraisal {
 
     /// Finds every move's outputs, and so each decision's best.
     #[inline]
-    pub fn evaluate(&mut self, net: &mut (impl Evaluator + ?Sized)) {
-        self.evaluate_by(|candidates, outputs| net.evaluate(candidates, outputs));
+    pub fn evaluate(&mut self, net: &mut Evaluator) {
+        self.evaluate_by(|candidates, outputs| net.pass.evaluate(net.weights, candidates, outputs));
     }
 
     #[inline]
     pub(super) fn evaluate_by(&mut self, evaluate: impl FnOnce(&Candidates, &mut Vec<Outputs>)) {
         evaluate(&self.candidates, &mut self.outputs);
-        (0..self.decisions.len()).for_each(|decision| self.settle(decision));
+        for decision in 0..self.decisions.len() {
+            self.settle(decision);
+        }
     }
 
     #[inline]
@@ -120,13 +123,14 @@ impl Appraisal {
     /// Evaluates the moves, and gives the best.
     pub fn of_moves<G: Game>(
         &mut self,
-        rules: (&G, &dyn Encoder<G>),
-        net: &mut dyn Evaluator,
+        game: &G,
+        encoder: &dyn Encoder<G>,
+        net: &mut Evaluator,
         state: &G::State,
         moves: &[G::Move],
     ) -> usize {
         self.clear();
-        self.add(rules, state, moves, None);
+        self.add(game, encoder, state, moves, None);
         self.evaluate(net);
         self.best(0)
     }
@@ -160,8 +164,9 @@ impl Appraisal {
     /// `First`'s outputs in a state that a move has led to: exact if the game is over.
     pub fn of_state<G: Game>(
         &mut self,
-        (game, encoder): (&G, &dyn Encoder<G>),
-        net: &mut dyn Evaluator,
+        game: &G,
+        encoder: &dyn Encoder<G>,
+        net: &mut Evaluator,
         state: &G::State,
     ) -> Outputs {
         if let Turn::Over(points) = game.turn(state) {

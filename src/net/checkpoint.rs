@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{NetworkConfig, TensorFile, Weights};
+use super::{Architecture, NetworkConfig, TensorFile, Weights};
 use crate::error::Invalid;
-use crate::game::{Encoder, Playable};
+use crate::game::{Encoder, Playable, guarded};
 use crate::{Error, Result, files};
 
 const EXTENSION: &str = "safetensors";
@@ -56,7 +56,7 @@ impl<G: Playable> Checkpoint<G> {
 
     /// The same for a network with inputs of your own.
     pub fn load_with_encoder(encoder: Arc<dyn Encoder<G>>, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |_| Ok(encoder))
+        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| Ok(guarded(&config.inputs, encoder)))
     }
 
     /// The game's built-in champion.
@@ -74,9 +74,11 @@ impl<G: Playable> Checkpoint<G> {
         if name != G::NAME {
             return Err(Error::in_file(path, format!("this checkpoint plays {name}, not {}", G::NAME)));
         }
-        let encoder = (config.check().and_then(|()| encoder(&config)))
-            .map_err(|invalid| Error::in_file(path, format!("damaged: its {}", Error::from(invalid))))?;
-        let weights = file.weights("", &config.shape(encoder.inputs()))?;
+        let unusable = |invalid: Invalid| {
+            Error::in_file(path, format!("cannot be loaded: its {}", Error::from(invalid)))
+        };
+        let encoder = encoder(&config).map_err(unusable)?;
+        let weights = file.only_weights(&Architecture::new(&config, encoder.inputs()).map_err(unusable)?)?;
         Ok(Self { config, encoder, weights, games, run_key: run })
     }
 
@@ -116,8 +118,12 @@ pub(crate) fn fingerprint(path: &Path) -> Result<String> {
 
 pub(crate) fn fingerprint_of(file: &TensorFile) -> Result<String> {
     let Header { game, network, .. } = file.header()?;
-    let meaning = serde_json::json!([game, network.inputs, network.activation, network.outputs]);
-    file.fingerprint(&meaning.to_string())
+    let mut meaning =
+        serde_json::json!([game, network.inputs, network.activation, network.outputs]).to_string();
+    if !network.has_usual_model() {
+        meaning += &serde_json::json!([network.model, network.options, network.hidden]).to_string();
+    }
+    file.fingerprint(&meaning)
 }
 
 /// Where a run folder keeps its checkpoint after `games` games.

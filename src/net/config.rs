@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Head, Shape};
+use super::Head;
+use super::models::Mlp;
+use crate::Options;
 use crate::error::{Invalid, within};
-use crate::game::{Encoder, Playable};
+use crate::game::{Encoder, Playable, encoders_of, guarded};
 
 const MAX_WIDTH: usize = 4096;
 const MAX_LAYERS: usize = 8;
@@ -20,6 +22,8 @@ pub enum Activation {
     Sigmoid,
     /// `max(x, 0)`.
     Relu,
+    /// The hyperbolic tangent, from −1 to 1.
+    Tanh,
 }
 
 /// The network to train. The default is TD-Gammon's: 198 → 80 → 1, all sigmoid.
@@ -27,15 +31,30 @@ pub enum Activation {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NetworkConfig {
-    /// The widths of the hidden layers. In a file, one layer is a bare number.
+    /// The widths of the hidden layers. In a file, one layer is a bare number. With none, an `mlp` is linear.
     #[serde(serialize_with = "write_widths", deserialize_with = "read_widths")]
     pub hidden: Vec<usize>,
     /// The hidden units' activation.
     pub activation: Activation,
-    /// The name of one of the game's [`Playable::encoders`].
+    /// The name of one of the game's [`Playable::encoders`], or of one that a [`Lab`](crate::Lab) has added.
     pub inputs: String,
     /// What the network predicts.
     pub outputs: Head,
+    /// The name of a [`Model`](super::Model): `mlp`, `residual`, or one that a [`Lab`](crate::Lab) has added.
+    #[serde(default = "usual_model", skip_serializing_if = "is_usual_model")]
+    pub model: String,
+    /// That model's own settings.
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
+    pub options: Options,
+}
+
+fn usual_model() -> String {
+    Mlp::NAME.into()
+}
+
+/// It is left out of files, so that an `mlp`'s checkpoint is the same as in the first release.
+fn is_usual_model(model: &str) -> bool {
+    model == Mlp::NAME
 }
 
 impl Default for NetworkConfig {
@@ -45,29 +64,31 @@ impl Default for NetworkConfig {
             activation: Activation::Sigmoid,
             inputs: "tesauro".into(),
             outputs: Head::Win,
+            model: usual_model(),
+            options: Options::default(),
         }
     }
 }
 
 impl NetworkConfig {
     pub(crate) fn check(&self) -> Result<(), Invalid> {
-        if !(1..=MAX_LAYERS).contains(&self.hidden.len()) {
-            return Err(Invalid::new("network.hidden", format!("must list 1 to {MAX_LAYERS} layers")));
+        if self.hidden.len() > MAX_LAYERS {
+            return Err(Invalid::new("network.hidden", format!("may list up to {MAX_LAYERS} layers")));
         }
         self.hidden.iter().try_for_each(|&width| within("network.hidden", width, 1..=MAX_WIDTH))
     }
 
     pub(crate) fn encoder<G: Playable>(&self, game: &G) -> Result<Arc<dyn Encoder<G>>, Invalid> {
-        let encoders = game.encoders();
+        let encoders = encoders_of(game);
         let names = encoders.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         let found = encoders.into_iter().find(|(name, _)| *name == self.inputs);
-        found.map(|(_, encoder)| encoder).ok_or_else(|| {
+        found.map(|(name, encoder)| guarded(name, encoder)).ok_or_else(|| {
             Invalid::new("network.inputs", format!("is `{}`, but {} has: {names}", self.inputs, G::NAME))
         })
     }
 
-    pub(crate) fn shape(&self, inputs: usize) -> Shape {
-        Shape { inputs, hidden: self.hidden.clone(), activation: self.activation, head: self.outputs }
+    pub(crate) fn has_usual_model(&self) -> bool {
+        is_usual_model(&self.model)
     }
 }
 

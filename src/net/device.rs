@@ -2,22 +2,21 @@
 
 use std::fmt;
 
-use burn_ndarray::NdArray;
-
-use super::tensor::TensorEngine;
-use super::{CpuEngine, Engine, Snapshot, cpu};
+use super::autodiff::BurnPass;
+use super::cpu::{self, KernelPass};
+use super::{MODELS, NetworkConfig, Pass, Weights};
 use crate::Result;
 
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub enum Device {
-    /// Fused, sparse vector kernels: the fastest for small networks
+    /// Sparse vector kernels, which are the fastest for an `mlp`. Any other model takes [`Device::Ndarray`].
     #[default]
     Cpu,
-    /// Burn tensors on burn-ndarray: the readable reference
+    /// The Burn module on the processor, with gradients from Burn's autodiff.
     Ndarray,
-    /// The same Burn code on a GPU; needs the Cargo feature `gpu`
+    /// The same on a GPU. It needs the Cargo feature `gpu`.
     Wgpu,
 }
 
@@ -26,19 +25,23 @@ pub(crate) struct Hardware {
     pub description: String,
     /// A GPU imitated by the processor: right, but very slow.
     pub is_emulated: bool,
-    /// In bytes.
-    pub largest_tensor: u64,
 }
 
 impl Device {
     pub(crate) const ALL: [Self; 3] = [Self::Cpu, Self::Ndarray, Self::Wgpu];
 
+    /// The device that does the work when this one is asked to train such a network.
+    pub(crate) fn for_network(self, config: &NetworkConfig) -> Self {
+        let has_kernels = || MODELS.all().iter().any(|kind| kind.name == config.model && kind.has_kernels);
+        if self == Self::Cpu && !has_kernels() { Self::Ndarray } else { self }
+    }
+
     /// Finds the hardware, or says what to do about its absence.
     pub(crate) fn probe(self) -> Result<Hardware> {
-        let real = |description| Ok(Hardware { description, is_emulated: false, largest_tensor: u64::MAX });
+        let real = |description| Ok(Hardware { description, is_emulated: false });
         match self {
             Self::Cpu => real(format!("sparse vector kernels ({})", cpu::instruction_set())),
-            Self::Ndarray => real("Burn tensors on the processor, for reference".into()),
+            Self::Ndarray => real("Burn tensors on the processor".into()),
             Self::Wgpu => gpu::probe(),
         }
     }
@@ -52,11 +55,21 @@ impl Device {
         }
     }
 
-    pub(crate) fn engine(self, snapshot: &Snapshot) -> Result<Box<dyn Engine>> {
+    pub(super) fn pass(self, weights: &Weights) -> Result<Box<dyn Pass>> {
         match self {
-            Self::Cpu => Ok(Box::new(CpuEngine::new(snapshot))),
-            Self::Ndarray => Ok(Box::new(TensorEngine::<NdArray>::new(snapshot, Default::default()))),
-            Self::Wgpu => gpu::engine(snapshot),
+            Self::Cpu => Ok(Self::processor_pass(weights)),
+            Self::Ndarray => Ok(Box::new(BurnPass::on_ndarray(weights))),
+            Self::Wgpu => gpu::pass(weights),
+        }
+    }
+
+    /// The kernels if the model has them, and otherwise Burn.
+    pub(super) fn processor_pass(weights: &Weights) -> Box<dyn Pass> {
+        let architecture = &weights.architecture;
+        if architecture.kind.has_kernels {
+            Box::new(KernelPass::new(&architecture.shape, fearless_simd::Level::new()))
+        } else {
+            Box::new(BurnPass::on_ndarray(weights))
         }
     }
 }
@@ -72,7 +85,7 @@ use super::gpu;
 
 #[cfg(not(feature = "gpu"))]
 mod gpu {
-    use super::{Engine, Hardware, Result, Snapshot};
+    use super::{Hardware, Pass, Result, Weights};
 
     fn absent() -> crate::Error {
         crate::Error::Input(
@@ -88,7 +101,7 @@ mod gpu {
         Vec::new()
     }
 
-    pub fn engine(_: &Snapshot) -> Result<Box<dyn Engine>> {
+    pub fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
         Err(absent())
     }
 }

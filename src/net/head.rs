@@ -20,6 +20,8 @@ pub enum Head {
     Points,
     /// One tanh: +1 for a win, 0 for a draw and −1 for a loss.
     Equity,
+    /// One output with no squashing: the expected points themselves.
+    Linear,
 }
 
 /// One side's prospects.
@@ -37,16 +39,25 @@ impl Estimate {
 }
 
 impl Head {
+    #[inline]
     pub(crate) fn outputs(self) -> usize {
         if self == Self::Points { MAX_OUTPUTS } else { 1 }
     }
 
-    /// Gammons are rare, and starting near their true rates spares the hidden units from learning that.
-    pub(crate) fn initial_biases(self) -> &'static [f32] {
+    /// Whether its one output is zero for an even game, and changes its sign with the side.
+    #[inline]
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::Equity | Self::Linear)
+    }
+
+    /// Good first biases for the logits. Gammons are rare, and starting near their true rates spares the hidden units
+    /// from learning that.
+    pub fn initial_biases(self) -> &'static [f32] {
         &[0.0, -2.0, -4.0, -2.0, -4.0][..self.outputs()]
     }
 
     /// The outputs that would be exactly right for a side that has won `points`.
+    #[inline]
     pub(crate) fn targets(self, points: i8) -> Outputs {
         let win = Estimate::of_result(points).win;
         let is = |fact: bool| f32::from(u8::from(fact));
@@ -54,26 +65,28 @@ impl Head {
             Self::Win => [win, 0.0, 0.0, 0.0, 0.0],
             Self::Points => [win, is(points >= 2), is(points >= 3), is(points <= -2), is(points <= -3)],
             Self::Equity => [points.signum().into(), 0.0, 0.0, 0.0, 0.0],
+            Self::Linear => [points.into(), 0.0, 0.0, 0.0, 0.0],
         }
     }
 
     /// Turns `side`'s outputs into `First`'s or, since doing it twice changes nothing, back.
     #[inline]
     pub(crate) fn reorient(self, outputs: Outputs, side: Side) -> Outputs {
-        let mut turned = self.reorient_change(outputs, side);
-        if side == Side::Second && self != Self::Equity {
-            turned[0] += 1.0;
+        let [win, gammon, backgammon, lose_gammon, lose_backgammon] = outputs;
+        let others_win = if self.is_signed() { -win } else { 1.0 - win };
+        match side {
+            Side::First => outputs,
+            Side::Second => [others_win, lose_gammon, lose_backgammon, gammon, backgammon],
         }
-        turned
     }
 
-    /// [`Head::reorient`] for a difference between outputs.
+    /// Which of `side`'s outputs [`Head::reorient`] turns into this one of `First`'s, and with what sign.
     #[inline]
-    pub(crate) fn reorient_change(self, change: Outputs, side: Side) -> Outputs {
-        let [win, gammon, backgammon, lose_gammon, lose_backgammon] = change;
+    pub(crate) fn counterpart(output: usize, side: Side) -> (usize, f32) {
+        const FOR_SECOND: [(usize, f32); MAX_OUTPUTS] = [(0, -1.0), (3, 1.0), (4, 1.0), (1, 1.0), (2, 1.0)];
         match side {
-            Side::First => change,
-            Side::Second => [-win, lose_gammon, lose_backgammon, gammon, backgammon],
+            Side::First => (output, 1.0),
+            Side::Second => FOR_SECOND[output],
         }
     }
 
@@ -83,18 +96,32 @@ impl Head {
         match self {
             Self::Win => 2.0 * y[0] - 1.0,
             Self::Points => 2.0 * y[0] - 1.0 + (y[1] + y[2]) - (y[3] + y[4]),
-            Self::Equity => y[0],
+            Self::Equity | Self::Linear => y[0],
         }
     }
 
     pub(crate) fn estimate(self, y: &Outputs) -> Estimate {
-        Estimate { win: if self == Self::Equity { (y[0] + 1.0) / 2.0 } else { y[0] }, points: self.points(y) }
+        Estimate { win: if self.is_signed() { (y[0] + 1.0) / 2.0 } else { y[0] }, points: self.points(y) }
+    }
+
+    /// The output of a logit.
+    #[inline]
+    pub(crate) fn squash(self, logit: f32) -> f32 {
+        match self {
+            Self::Win | Self::Points => 1.0 / (1.0 + (-logit).exp()),
+            Self::Equity => logit.tanh(),
+            Self::Linear => logit,
+        }
     }
 
     /// An output's derivative by its logit.
     #[inline]
     pub(crate) fn slope(self, y: f32) -> f32 {
-        if self == Self::Equity { 1.0 - y * y } else { y * (1.0 - y) }
+        match self {
+            Self::Win | Self::Points => y * (1.0 - y),
+            Self::Equity => 1.0 - y * y,
+            Self::Linear => 1.0,
+        }
     }
 }
 
@@ -113,8 +140,9 @@ mod tests {
 
     #[test]
     fn one_sides_win_is_the_others_loss() {
-        for (head, points) in
-            [Head::Win, Head::Points, Head::Equity].into_iter().flat_map(|h| (-3..=3).map(move |p| (h, p)))
+        for (head, points) in [Head::Win, Head::Points, Head::Equity, Head::Linear]
+            .into_iter()
+            .flat_map(|h| (-3..=3).map(move |p| (h, p)))
         {
             assert_eq!(head.reorient(head.targets(points), Side::Second), head.targets(-points));
         }

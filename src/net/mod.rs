@@ -1,33 +1,43 @@
-//! The network: its shape and weights, the Burn module that defines it, checkpoints, and the devices that do
-//! its arithmetic.
+//! The network: its model and weights, checkpoints, and the devices that do its arithmetic.
 
+mod adam;
 mod appraisal;
+mod architecture;
+mod autodiff;
 pub(crate) mod checkpoint;
 mod config;
 mod cpu;
 mod device;
-mod engine;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod gradient;
 mod head;
-mod module;
-mod tensor;
+mod model;
+mod models;
+mod network;
 mod tensor_file;
 #[cfg(test)]
 mod tests;
+mod vector;
 mod weights;
 
+pub(crate) use adam::Adam;
 pub(crate) use appraisal::Appraisal;
+pub(crate) use architecture::Architecture;
+#[cfg(all(test, feature = "gpu"))]
+pub(crate) use autodiff::transfer::TRANSFERS;
 pub use checkpoint::Checkpoint;
 pub use config::{Activation, NetworkConfig};
-pub(crate) use cpu::CpuEngine;
 pub use device::Device;
-pub(crate) use engine::{Adam, Engine, Evaluator, Snapshot};
+pub use gradient::{Addend, Gradient};
+pub(crate) use gradient::{GradientSource, LogitGradient, Term, VectorPool};
 pub use head::Head;
 pub(crate) use head::{Estimate, MAX_OUTPUTS, Outputs};
-#[cfg(all(test, feature = "gpu"))]
-pub(crate) use module::TRANSFERS;
+pub(crate) use model::{MODELS, ModelKind};
+pub use model::{Model, Shape};
+pub(crate) use network::{Evaluator, LogitAt, Network, Pass};
 pub(crate) use tensor_file::TensorFile;
-pub(crate) use weights::{Shape, Weights};
 #[cfg(test)]
-pub(crate) use {module::tests::autodiff_gradient, tests::assert_close};
+pub(crate) use tests::{assert_close, autodiff_gradient};
+pub use vector::Vector;
+pub(crate) use weights::Weights;

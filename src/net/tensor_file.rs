@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Shape, Weights};
+use super::{Architecture, Weights};
 use crate::{Error, Result, files};
 
 /// Safetensors writes its metadata map in no fixed order, so equal files need a single key.
@@ -26,27 +27,15 @@ pub(crate) struct TensorFile {
     bytes: Vec<u8>,
 }
 
-/// Each layer's weight and bias, named and shaped as in the Burn module.
-fn layout(prefix: &str, shape: &Shape) -> Vec<[(String, Vec<usize>); 2]> {
-    let tensors = |(depth, (fan_in, fan_out))| {
-        let name = |part| format!("{prefix}layers.{depth}.{part}");
-        [(name("weight"), vec![fan_in, fan_out]), (name("bias"), vec![fan_out])]
-    };
-    shape.layers().into_iter().enumerate().map(tensors).collect()
-}
-
 impl TensorFile {
     /// Saves sets of weights, each with a prefix for its tensors' names.
     pub fn save(path: &Path, header: &impl Serialize, sets: &[(&str, &Weights)]) -> Result<()> {
         let mut tensors = Vec::new();
         for (prefix, weights) in sets {
-            for (parts, layer) in layout(prefix, &weights.shape).into_iter().zip(&weights.layers) {
-                let mut values = layer.iter();
-                for (name, dims) in parts {
-                    let bytes =
-                        values.by_ref().take(dims.iter().product()).flat_map(|value| value.to_le_bytes());
-                    tensors.push((name, dims, bytes.collect::<Vec<u8>>()));
-                }
+            for (tensor, place) in weights.architecture.places() {
+                let bytes: Vec<u8> =
+                    weights.values[place].iter().flat_map(|value| value.to_le_bytes()).collect();
+                tensors.push((format!("{prefix}{}", tensor.name), tensor.dims.clone(), bytes));
             }
         }
         let views = tensors.iter().map(|(name, dims, bytes)| {
@@ -86,24 +75,45 @@ impl TensorFile {
         Ok(files::fingerprint([meaning.as_bytes()].into_iter().chain(contents)))
     }
 
-    /// The set of weights under `prefix`, which must have exactly this shape.
-    pub fn weights(&self, prefix: &str, shape: &Shape) -> Result<Weights> {
-        let tensors = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
-        let read = |(name, dims): &(String, Vec<usize>)| {
-            let tensor = tensors.tensor(name).map_err(|cause| self.damaged(cause))?;
+    /// The set of weights under `prefix`, which must have every tensor of this architecture, in its shape.
+    pub fn weights(&self, prefix: &str, architecture: &Arc<Architecture>) -> Result<Weights> {
+        let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
+        let mut values = Vec::new();
+        for info in &architecture.tensors {
+            let (name, dims) = (format!("{prefix}{}", info.name), &info.dims);
+            let misfit = |problem: String| self.misfit(architecture, problem);
+            let tensor = file.tensor(&name).map_err(|_| misfit(format!("it has no tensor `{name}`")))?;
             if tensor.dtype() != Dtype::F32 || tensor.shape() != dims {
                 let found = format!("{} {:?}", tensor.dtype(), tensor.shape());
-                return Err(self.damaged(format!("`{name}` is {found}, but its network needs F32 {dims:?}")));
+                return Err(misfit(format!("`{name}` is {found}, but its network needs F32 {dims:?}")));
             }
-            let values: Vec<f32> =
-                tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            if !values.iter().all(|value| value.is_finite()) {
+            let start = values.len();
+            values.extend(tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes));
+            if !values[start..].iter().all(|value| value.is_finite()) {
                 return Err(self.damaged(format!("`{name}` holds NaN or infinity")));
             }
-            Ok(values)
-        };
-        let layout = layout(prefix, shape);
-        let layers = layout.iter().map(|[weight, bias]| Ok([read(weight)?, read(bias)?].concat()));
-        Ok(Weights { shape: shape.clone(), layers: layers.collect::<Result<_>>()? })
+        }
+        Ok(Weights { architecture: architecture.clone(), values })
+    }
+
+    pub fn tensor_count(&self) -> Result<usize> {
+        Ok(SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?.len())
+    }
+
+    /// [`TensorFile::weights`] for a file that holds one set. A tensor that the module lacks means that it has changed since.
+    pub fn only_weights(&self, architecture: &Arc<Architecture>) -> Result<Weights> {
+        let weights = self.weights("", architecture)?;
+        let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
+        let is_unused = |name: &&str| architecture.tensors.iter().all(|tensor| tensor.name != *name);
+        // An `mlp` cannot have changed, and other programs may have added tensors to its file.
+        match file.names().into_iter().filter(is_unused).min().filter(|_| !architecture.kind.has_kernels) {
+            Some(name) => Err(self.misfit(architecture, format!("its network has no place for `{name}`"))),
+            None => Ok(weights),
+        }
+    }
+
+    fn misfit(&self, architecture: &Architecture, problem: String) -> Error {
+        let model = architecture.kind.part();
+        Error::in_file(&self.path, format!("damaged, or saved before {model} was changed: {problem}"))
     }
 }

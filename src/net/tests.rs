@@ -1,83 +1,213 @@
-//! Each device's arithmetic, held to Burn's autodiff.
+//! Each device's arithmetic, held to Burn's autodiff on a network that is written out here afresh.
 
+use std::sync::Arc;
+
+use burn::tensor::{Tensor, TensorData, activation};
+use burn_autodiff::Autodiff;
+use burn_ndarray::NdArray;
 use fearless_simd::Level;
 
+use super::cpu::KernelPass;
 use super::*;
+use crate::Stream;
 use crate::game::backgammon::{Backgammon, Encoding, tests::rolled};
 use crate::game::{Candidate, Candidates, Game, Input, InputRows, Side};
-use crate::random::{Purpose, Stream};
 
 const INPUTS: usize = 70;
 
 impl Weights {
     pub(crate) fn plus(&self, factor: f32, other: &Self) -> Self {
-        let add = |(a, b): (&Vec<f32>, &Vec<f32>)| a.iter().zip(b).map(|(a, b)| a + factor * b).collect();
-        Self { shape: self.shape.clone(), layers: self.layers.iter().zip(&other.layers).map(add).collect() }
+        let values = self.values.iter().zip(&other.values).map(|(a, b)| a + factor * b).collect();
+        Self { architecture: self.architecture.clone(), values }
     }
 }
 
 /// In every layer, no difference exceeds `tolerance` times the largest expected number, which must not be zero.
 #[track_caller]
 pub(crate) fn assert_close(found: &Weights, expected: &Weights, tolerance: f32) {
-    let largest = |layer: &[f32]| layer.iter().map(|value| value.abs()).max_by(f32::total_cmp).unwrap();
-    for (errors, layer) in found.plus(-1.0, expected).layers.iter().zip(&expected.layers) {
-        let (error, size) = (largest(errors), largest(layer));
-        assert!(error < tolerance * size, "off by {error} of {size} in {:?}", expected.shape);
+    let places: Vec<_> = expected.architecture.places().collect();
+    let layer = |name: &str| name.rsplit_once('.').map(|(layer, _)| layer.to_owned());
+    let errors = found.plus(-1.0, expected);
+    for tensors in places.chunk_by(|a, b| layer(&a.0.name) == layer(&b.0.name)) {
+        let place = tensors[0].1.start..tensors[tensors.len() - 1].1.end;
+        let largest = |weights: &Weights| {
+            weights.values[place.clone()].iter().map(|x| x.abs()).max_by(f32::total_cmp).unwrap()
+        };
+        let (error, size) = (largest(&errors), largest(expected));
+        assert!(
+            error < tolerance * size,
+            "off by {error} of {size} in {} of {:?}",
+            tensors[0].0.name,
+            expected.architecture
+        );
     }
 }
 
-fn matches_autodiff(new_engine: impl Fn(&Snapshot) -> Box<dyn Engine>) {
-    let mut stream = Stream::new(1, Purpose::Search, 0);
-    // The widths take every size of tile, with and without padding.
-    for (hidden, activation, head) in [
-        (vec![80], Activation::Sigmoid, Head::Win),
-        (vec![1], Activation::Sigmoid, Head::Equity),
-        (vec![105], Activation::Sigmoid, Head::Points),
-        (vec![23, 9], Activation::Sigmoid, Head::Points),
-        (vec![160, 37, 16], Activation::Relu, Head::Points),
-    ] {
-        let weights = Weights::initial(&Shape { inputs: INPUTS, hidden, activation, head }, 2);
-        let (mut rows, mut seeds) = (InputRows::default(), Vec::<Outputs>::new());
-        for _ in 0..3 {
-            let input =
-                |_| Input { index: stream.below(INPUTS) as u32, value: 2.0 * stream.fraction() as f32 };
-            rows.push(|inputs| inputs.extend((0..20).map(input)));
-            seeds.push(std::array::from_fn(|_| stream.fraction() as f32 - 0.4));
-        }
-        let (outputs, gradients): (Vec<_>, Vec<_>) = rows
-            .all()
-            .iter()
-            .zip(&seeds)
-            .map(|(inputs, seed)| autodiff_gradient(&weights, inputs, seed))
-            .unzip();
-        let assert_outputs = |found: &[Outputs]| {
-            assert_eq!(found.len(), outputs.len());
-            for (found, expected) in found.iter().zip(&outputs) {
-                assert!(
-                    (0..head.outputs()).all(|k| (found[k] - expected[k]).abs() < 1e-5),
-                    "{found:?} for {expected:?}"
-                );
-            }
-        };
-        let (mut engine, mut found) =
-            (new_engine(&Snapshot { weights: weights.clone(), adam: None }), Vec::new());
-
-        let mut candidates = Candidates::default();
-        for inputs in rows.all().iter() {
-            candidates.begin_decision(|shared| shared.extend(&inputs[..15]));
-            candidates.push(Candidate::Open(Side::First), |changes| changes.extend(&inputs[15..]));
-        }
-        engine.evaluate(&candidates, &mut found);
-        assert_outputs(&found);
-
-        engine.forward(rows.all(), &mut found);
-        assert_outputs(&found);
-        engine.add_gradient(rows.all(), &seeds);
-        engine.step(1.0);
-        let summed =
-            gradients.iter().fold(Weights::zeros(&weights.shape), |sum, gradient| sum.plus(1.0, gradient));
-        assert_close(&engine.snapshot().weights.plus(-1.0, &weights), &summed, 1e-4);
+/// An `mlp`'s outputs at a position, and Burn's own gradient of `output_gradient · logits` there.
+pub(crate) fn autodiff_gradient(
+    weights: &Weights,
+    inputs: &[Input],
+    output_gradient: &Outputs,
+) -> (Outputs, Weights) {
+    let shape = &weights.architecture.shape;
+    let matrix = |values: &[f32], columns: usize| {
+        Tensor::<Autodiff<NdArray>, 2>::from(TensorData::new(
+            values.to_vec(),
+            [values.len() / columns, columns],
+        ))
+    };
+    let numbers = |data: TensorData| data.into_vec::<f32>().unwrap();
+    let tensors: Vec<_> = (weights.architecture.places())
+        .map(|(tensor, place)| matrix(&weights.values[place], *tensor.dims.last().unwrap()).require_grad())
+        .collect();
+    let mut dense = vec![0.0; shape.inputs];
+    for input in inputs {
+        dense[input.index as usize] += input.value;
     }
+    let mut x = matrix(&dense, shape.inputs);
+    for (depth, layer) in tensors.chunks(2).enumerate() {
+        x = match shape.activation {
+            _ if depth == 0 => x,
+            Activation::Sigmoid => activation::sigmoid(x),
+            Activation::Relu => activation::relu(x),
+            Activation::Tanh => x.tanh(),
+        };
+        x = x.matmul(layer[0].clone()) + layer[1].clone();
+    }
+    let gradients = (x.clone() * matrix(&output_gradient[..shape.outputs], shape.outputs)).sum().backward();
+    let squashed = match shape.head {
+        Head::Win | Head::Points => activation::sigmoid(x),
+        Head::Equity => x.tanh(),
+        Head::Linear => x,
+    };
+    let mut outputs = Outputs::default();
+    outputs[..shape.outputs].copy_from_slice(&numbers(squashed.into_data()));
+    let values =
+        tensors.iter().flat_map(|tensor| numbers(tensor.grad(&gradients).unwrap().into_data())).collect();
+    (outputs, Weights { architecture: weights.architecture.clone(), values })
+}
+
+fn mlp(inputs: usize, hidden: &[usize], activation: Activation, outputs: Head) -> Arc<Architecture> {
+    let config = NetworkConfig { hidden: hidden.into(), activation, outputs, ..Default::default() };
+    Architecture::new(&config, inputs).unwrap()
+}
+
+fn random_positions(stream: &mut Stream) -> InputRows {
+    let mut rows = InputRows::default();
+    for _ in 0..3 {
+        let input = |_| Input::new(stream.below(INPUTS), 3.0 * stream.fraction() as f32 - 1.0);
+        rows.push(|inputs| inputs.extend((0..20).map(input)));
+    }
+    rows
+}
+
+/// Holds every pass of a network to the outputs and gradients that `reference` gives.
+#[track_caller]
+fn check_passes(
+    mut network: Network,
+    reference: impl Fn(&[Input], &Outputs) -> (Outputs, Weights),
+    tolerance: f32,
+) {
+    let mut stream = Stream::from_seed(1);
+    let rows = random_positions(&mut stream);
+    let output_gradients: Vec<Outputs> =
+        (0..3).map(|_| std::array::from_fn(|_| stream.fraction() as f32 - 0.4)).collect();
+    let (outputs, gradients): (Vec<_>, Vec<_>) = rows
+        .all()
+        .iter()
+        .zip(&output_gradients)
+        .map(|(inputs, weighting)| reference(inputs, weighting))
+        .unzip();
+    let count = network.architecture.shape.outputs;
+    let assert_outputs = |found: &[Outputs]| {
+        assert_eq!(found.len(), outputs.len());
+        for (found, expected) in found.iter().zip(&outputs) {
+            assert!((0..count).all(|k| (found[k] - expected[k]).abs() < 1e-5), "{found:?} for {expected:?}");
+        }
+    };
+    let summed = gradients[0].plus(1.0, &gradients[1]).plus(1.0, &gradients[2]);
+    let Network { weights, pass, .. } = &mut network;
+    let mut found = Vec::new();
+
+    let mut candidates = Candidates::default();
+    for inputs in rows.all().iter() {
+        candidates.begin_decision(|shared| shared.extend(&inputs[..15]));
+        candidates.push(Candidate::Open(Side::First), |changes| changes.extend(&inputs[15..]));
+    }
+    pass.evaluate(weights, &candidates, &mut found);
+    assert_outputs(&found);
+
+    let mut in_one_pass = weights.zeros_like();
+    pass.forward(weights, rows.all(), &mut found);
+    assert_outputs(&found);
+    pass.backward(weights, rows.all(), &output_gradients, &mut in_one_pass);
+
+    let mut logit_by_logit = weights.zeros_like();
+    pass.differentiate(weights, rows.all(), &mut found);
+    assert_outputs(&found);
+    for (position, output_gradient) in output_gradients.iter().enumerate() {
+        for (logit, &factor) in output_gradient[..count].iter().enumerate() {
+            pass.add_logit_gradient(
+                LogitAt { position, inputs: rows.row(position), logit },
+                factor,
+                &mut logit_by_logit,
+            );
+        }
+    }
+    assert_close(&network.to_weights(&in_one_pass), &summed, tolerance);
+    assert_close(&network.to_weights(&logit_by_logit), &summed, tolerance);
+}
+
+fn matches_autodiff(new_network: impl Fn(&Weights) -> Network) {
+    // The widths take every size of tile, with and without padding.
+    for architecture in [
+        mlp(INPUTS, &[80], Activation::Sigmoid, Head::Win),
+        mlp(INPUTS, &[1], Activation::Sigmoid, Head::Equity),
+        mlp(INPUTS, &[105], Activation::Sigmoid, Head::Points),
+        mlp(INPUTS, &[23, 9], Activation::Sigmoid, Head::Points),
+        mlp(INPUTS, &[160, 37, 16], Activation::Relu, Head::Points),
+        mlp(INPUTS, &[70, 37, 5], Activation::Tanh, Head::Linear),
+        mlp(INPUTS, &[], Activation::Sigmoid, Head::Points),
+        mlp(INPUTS, &[], Activation::Tanh, Head::Linear),
+    ] {
+        let weights = Weights::initial(&architecture, 2);
+        let network = new_network(&weights);
+        assert_eq!(network.to_weights(&network.weights), weights);
+        check_passes(network, |inputs, weighting| autodiff_gradient(&weights, inputs, weighting), 1e-4);
+    }
+}
+
+/// Central differences of the network's own outputs, which need no autodiff.
+fn residual_matches_differences(device: Device) {
+    let mut config = NetworkConfig {
+        hidden: vec![6],
+        activation: Activation::Tanh,
+        outputs: Head::Linear,
+        ..Default::default()
+    };
+    config.model = "residual".into();
+    let weights = Weights::initial(&Architecture::new(&config, INPUTS).unwrap(), 1);
+    let output = |weights: &Weights, inputs: &[Input]| {
+        let (mut network, mut candidates, mut outputs) =
+            (Network::for_play(weights), Candidates::default(), Vec::new());
+        candidates.begin_decision(|shared| shared.extend(inputs));
+        candidates.push(Candidate::Open(Side::First), |_| ());
+        network.pass.evaluate(&network.weights, &candidates, &mut outputs);
+        outputs[0]
+    };
+    let reference = |inputs: &[Input], output_gradient: &Outputs| {
+        let derivative = |at: usize| {
+            let [above, below] = [4e-3, -4e-3].map(|shift| {
+                let mut shifted = weights.clone();
+                shifted.values[at] += shift;
+                output(&shifted, inputs)[0]
+            });
+            output_gradient[0] * (above - below) / 8e-3
+        };
+        let values = (0..weights.values.len()).map(derivative).collect();
+        (output(&weights, inputs), Weights { values, ..weights.clone() })
+    };
+    check_passes(Network::new(&weights, device).unwrap(), reference, 5e-3);
 }
 
 #[test]
@@ -89,9 +219,54 @@ fn cpu_matches_autodiff_with_every_instruction_set_here() {
             .into_iter()
             .flatten(),
     );
-    levels
-        .drain(..)
-        .for_each(|level| matches_autodiff(|snapshot| Box::new(CpuEngine::with_level(snapshot, level))));
+    while let Some(level) = levels.pop() {
+        matches_autodiff(|weights| {
+            Network::with_pass(weights, Box::new(KernelPass::new(&weights.architecture.shape, level)))
+        });
+    }
+}
+
+#[test]
+fn ndarray_matches_autodiff() {
+    matches_autodiff(|weights| Network::new(weights, Device::Ndarray).unwrap());
+    residual_matches_differences(Device::Ndarray);
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn wgpu_matches_autodiff() {
+    matches_autodiff(|weights| Network::new(weights, Device::Wgpu).unwrap());
+    residual_matches_differences(Device::Wgpu);
+}
+
+#[test]
+fn a_tanh_at_zero_passes_its_gradient() {
+    let mut weights = Weights::initial(&mlp(INPUTS, &[3, 3], Activation::Tanh, Head::Linear), 1);
+    weights.values[..(INPUTS + 1) * 3].fill(0.0);
+    check_passes(
+        Network::for_play(&weights),
+        |inputs, weighting| autodiff_gradient(&weights, inputs, weighting),
+        1e-4,
+    );
+}
+
+#[test]
+fn an_mlps_tensors_are_its_modules() {
+    let architecture = Architecture::new(&NetworkConfig::default(), 198).unwrap();
+    let of_module = autodiff::examine(&architecture.model, &architecture.shape, architecture.kind.part());
+    assert_eq!((&architecture.tensors, architecture.parameters()), (&of_module, 16_001));
+    assert!(Weights::initial(&architecture, 1).values.iter().all(|weight| weight.abs() <= 0.1));
+}
+
+#[test]
+fn a_modules_initial_weights_depend_on_the_seed_alone() {
+    let config = NetworkConfig { model: "residual".into(), ..Default::default() };
+    let initial = |seed| Weights::initial(&Architecture::new(&config, INPUTS).unwrap(), seed);
+    let at_once: Vec<Weights> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..8).map(|seed| scope.spawn(move || initial(seed))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    assert!(at_once == (0..8).map(initial).collect::<Vec<_>>() && at_once[0] != at_once[1]);
 }
 
 #[test]
@@ -100,12 +275,12 @@ fn ranking_with_the_rough_sigmoid_stays_near_the_precise_outputs() {
     Backgammon.moves(&position, &mut plays);
     // 105 units take two tiles, and leave padding.
     for head in [Head::Win, Head::Points] {
-        let shape = Shape { inputs: 196, hidden: vec![105], activation: Activation::Sigmoid, head };
-        let mut engine = CpuEngine::new(&Snapshot { weights: Weights::initial(&shape, 1), adam: None });
+        let mut network =
+            Network::for_play(&Weights::initial(&mlp(196, &[105], Activation::Sigmoid, head), 1));
         let mut appraisal = Appraisal::new(head);
-        appraisal.of_moves((&Backgammon, &Encoding::Mover), &mut engine, &position, &plays);
+        appraisal.of_moves(&Backgammon, &Encoding::Mover, &mut network.evaluator(), &position, &plays);
         let precise = std::mem::take(&mut appraisal.outputs);
-        engine.choose(&mut appraisal);
+        network.evaluator().choose(&mut appraisal);
         assert_eq!((precise.len(), appraisal.outputs.len()), (plays.len(), plays.len()));
         for (rough, precise) in appraisal.outputs.as_flattened().iter().zip(precise.as_flattened()) {
             assert!((rough - precise).abs() < 1e-4, "{rough} for {precise}");
@@ -113,31 +288,93 @@ fn ranking_with_the_rough_sigmoid_stays_near_the_precise_outputs() {
     }
 }
 
+/// The equations are those of Loshchilov and Hutter's AdamW, in `f64`.
 #[test]
-fn ndarray_matches_autodiff() {
-    matches_autodiff(|snapshot| Device::Ndarray.engine(snapshot).unwrap());
-}
-
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_matches_autodiff() {
-    matches_autodiff(|snapshot| Device::Wgpu.engine(snapshot).unwrap());
-}
-
-#[test]
-fn adams_first_step_is_the_step_size_along_the_gradients_sign() {
-    let weights = Weights::initial(
-        &Shape { inputs: 3, hidden: vec![4], activation: Activation::Sigmoid, head: Head::Win },
-        1,
+fn adam_follows_its_equations_for_many_steps() {
+    let start = Weights::initial(&mlp(3, &[4], Activation::Sigmoid, Head::Win), 1);
+    let mut network = Network::for_play(&start);
+    let zeros = network.weights.zeros_like();
+    let mut adam = Adam { weight_decay: 0.5, steps: 0, mean: zeros.clone(), square: zeros };
+    let mut expected: Vec<[f64; 3]> = start.values.iter().map(|&weight| [weight.into(), 0.0, 0.0]).collect();
+    let mut stream = Stream::from_seed(1);
+    for step in 1..=300 {
+        let values: Vec<f32> =
+            expected.iter().map(|_| (stream.fraction() - 0.4) as f32 * step as f32).collect();
+        for ([w, m, v], &g) in expected.iter_mut().zip(&values) {
+            *m = 0.9 * *m + 0.1 * f64::from(g);
+            *v = 0.998 * *v + 0.002 * f64::from(g).powi(2);
+            let (m_hat, v_hat) = (*m / (1.0 - 0.9_f64.powi(step)), *v / (1.0 - 0.998_f64.powi(step)));
+            *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
+        }
+        let mut gradient = network.pass.to_vector(&Weights { values, ..start.clone() });
+        adam.adapt(&mut gradient, &network.weights);
+        network.weights.absorb(0.01, &mut gradient);
+    }
+    let expected = Weights { values: expected.iter().map(|&[w, ..]| w as f32).collect(), ..start.clone() };
+    assert_close(
+        &network.to_weights(&network.weights).plus(-1.0, &start),
+        &expected.plus(-1.0, &start),
+        1e-4,
     );
-    let (inputs, seed, mut rows) = ([Input { index: 1, value: 1.0 }], [1.0; 5], InputRows::default());
-    rows.push(|out| out.extend(inputs));
-    let mut signs = autodiff_gradient(&weights, &inputs, &seed).1;
-    signs.layers.iter_mut().flatten().filter(|g| **g != 0.0).for_each(|g| *g = g.signum());
-    let adam =
-        Adam { weight_decay: 0.5, steps: 0, moments: [(); 2].map(|()| Weights::zeros(&weights.shape)) };
-    let mut engine = CpuEngine::new(&Snapshot { weights: weights.clone(), adam: Some(adam) });
-    engine.forward(rows.all(), &mut Vec::new());
-    engine.step_at(rows.all(), seed, 0.1);
-    assert_close(&engine.snapshot().weights, &weights.plus(0.1, &signs.plus(-0.5, &weights)), 1e-4);
+}
+
+/// Random operations on two vectors, beside the same on plain numbers.
+#[test]
+fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
+    for device in [Device::Cpu, Device::Ndarray] {
+        let weights = Weights::initial(&mlp(INPUTS, &[19, 3], Activation::Tanh, Head::Win), 1);
+        let mut network = Network::new(&weights, device).unwrap();
+        let mut stream = Stream::from_seed(2);
+        let rows = random_positions(&mut stream);
+        network.pass.differentiate(&network.weights, rows.all(), &mut Vec::new());
+        let gradients: Vec<_> =
+            rows.all().iter().map(|inputs| autodiff_gradient(&weights, inputs, &[1.0; 5]).1).collect();
+        let mut vectors = [network.weights.zeros_like(), network.weights.zeros_like()];
+        let mut plain = [Weights::zeros(&weights.architecture), Weights::zeros(&weights.architecture)];
+        for _ in 0..2000 {
+            if stream.below(2) == 0 {
+                vectors.reverse();
+                plain.reverse();
+            }
+            let ([vector, other], [numbers, others]) = (&mut vectors, &mut plain);
+            let factor = 1.6 * stream.fraction() as f32 - 0.8;
+            match stream.below(21) {
+                0..8 => {
+                    vector.scale(factor);
+                    *numbers = numbers.plus(factor - 1.0, numbers);
+                }
+                8..12 => {
+                    vector.add_scaled(factor, other);
+                    *numbers = numbers.plus(factor, others);
+                }
+                12..18 => {
+                    let position = stream.below(3);
+                    network.pass.add_logit_gradient(
+                        LogitAt { position, inputs: rows.row(position), logit: 0 },
+                        factor,
+                        vector,
+                    );
+                    *numbers = numbers.plus(factor, &gradients[position]);
+                }
+                18 => {
+                    vector.combine(other, |a, b| a.max(b) + 0.01);
+                    numbers.values =
+                        numbers.values.iter().zip(&others.values).map(|(a, b)| a.max(*b) + 0.01).collect();
+                }
+                _ => {
+                    vector.scale(0.0);
+                    numbers.values.fill(0.0);
+                }
+            }
+            let sum = |term: fn(f32, f32) -> f32| {
+                numbers.values.iter().zip(&others.values).map(|(&a, &b)| term(a, b)).sum::<f32>()
+            };
+            let found = [vector.dot(other), vector.l1_norm(), vector.norm()];
+            let expected = [sum(|a, b| a * b), sum(|a, _| a.abs()), sum(|a, _| a * a).sqrt()];
+            assert!(
+                found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4 * (1.0 + b.abs())),
+                "{found:?} for {expected:?}"
+            );
+        }
+    }
 }

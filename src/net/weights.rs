@@ -1,65 +1,52 @@
 //! A network's numbers in plain memory, the form in which they pass between devices and files.
 
-use super::{Activation, Head};
+use std::sync::Arc;
+
+use super::{Architecture, Shape, autodiff};
 use crate::random::{Purpose, Stream};
 
 const INITIAL_RANGE: f64 = 0.1;
 
-#[derive(Clone, PartialEq, Debug)]
-pub(crate) struct Shape {
-    pub inputs: usize,
-    pub hidden: Vec<usize>,
-    pub activation: Activation,
-    pub head: Head,
-}
-
-impl Shape {
-    /// How many numbers go into and come out of each layer, the output layer included.
-    pub fn layers(&self) -> Vec<(usize, usize)> {
-        let widths = [&[self.inputs], &self.hidden[..], &[self.head.outputs()]].concat();
-        widths.windows(2).map(|pair| (pair[0], pair[1])).collect()
-    }
-
-    pub fn parameters(&self) -> usize {
-        self.layers().iter().map(|(fan_in, fan_out)| (fan_in + 1) * fan_out).sum()
-    }
-}
-
-/// One number for each parameter: the weights themselves, a gradient, or one of Adam's moments.
+/// One number for each parameter: the weights themselves, their running mean, or one of Adam's moments.
 #[derive(Clone, PartialEq, Debug)]
 pub(crate) struct Weights {
-    pub shape: Shape,
-    /// For each layer, a row of `fan_out` numbers for each input, and then a row of biases.
-    pub layers: Vec<Vec<f32>>,
+    pub architecture: Arc<Architecture>,
+    /// The tensors end to end. In an `mlp`, each layer has a row for each of its inputs and then a row of biases.
+    pub values: Vec<f32>,
 }
 
 impl Weights {
-    pub fn zeros(shape: &Shape) -> Self {
-        let layers = shape.layers().into_iter().map(|(fan_in, fan_out)| vec![0.0; (fan_in + 1) * fan_out]);
-        Self { shape: shape.clone(), layers: layers.collect() }
+    pub fn zeros(architecture: &Arc<Architecture>) -> Self {
+        Self { architecture: architecture.clone(), values: vec![0.0; architecture.parameters()] }
     }
 
-    /// Drawn from our own stream, because Burn's seed is shared by the whole process.
-    pub fn initial(shape: &Shape, seed: u64) -> Self {
-        let mut stream = Stream::new(seed, Purpose::InitialWeights, 0);
-        let mut weights = Self::zeros(shape);
-        for (depth, (layer, (fan_in, _))) in weights.layers.iter_mut().zip(shape.layers()).enumerate() {
-            // Between hidden layers the range follows the width, so that signals neither fade nor swell.
-            let is_inner = depth > 0 && depth < shape.hidden.len();
-            let range = if is_inner { (3.0 / fan_in as f64).sqrt() } else { INITIAL_RANGE };
-            layer.fill_with(|| (range * (2.0 * stream.fraction() - 1.0)) as f32);
-        }
-        let (biases, output_layer) = (shape.head.initial_biases(), &mut weights.layers[shape.hidden.len()]);
-        output_layer.truncate(output_layer.len() - biases.len());
-        output_layer.extend(biases);
-        weights
-    }
-
-    pub fn values(&self) -> impl Iterator<Item = f32> {
-        self.layers.iter().flatten().copied()
+    /// The same on every device.
+    pub fn initial(architecture: &Arc<Architecture>, seed: u64) -> Self {
+        let values = if architecture.kind.has_kernels {
+            initial_dense_layers(&architecture.shape, seed)
+        } else {
+            autodiff::initial_values(architecture, Stream::derive_seed(seed, Purpose::InitialWeights, 0))
+        };
+        Self { architecture: architecture.clone(), values }
     }
 
     pub fn is_finite(&self) -> bool {
-        self.values().all(f32::is_finite)
+        self.values.iter().all(|value| value.is_finite())
     }
+}
+
+/// Drawn from our own stream, so that a seed means the same weights whatever becomes of Burn's generator.
+fn initial_dense_layers(shape: &Shape, seed: u64) -> Vec<f32> {
+    let mut stream = Stream::new(seed, Purpose::InitialWeights, 0);
+    let mut values = Vec::new();
+    for (depth, (fan_in, fan_out)) in shape.layers().into_iter().enumerate() {
+        // Between hidden layers the range follows the width, so that signals neither fade nor swell.
+        let is_inner = depth > 0 && depth < shape.hidden.len();
+        let range = if is_inner { (3.0 / fan_in as f64).sqrt() } else { INITIAL_RANGE };
+        let draw = |_| (range * (2.0 * stream.fraction() - 1.0)) as f32;
+        values.extend((0..(fan_in + 1) * fan_out).map(draw));
+    }
+    values.truncate(values.len() - shape.outputs);
+    values.extend(shape.head.initial_biases());
+    values
 }

@@ -53,10 +53,14 @@ impl<G: Game> AlphaBeta<'_, G> {
         let (sign, own) = if mover == self.side { (1.0, 0) } else { (-1.0, 1) };
         let mut order: Vec<(usize, f32)> = (self.judge)(state, moves)?.into_iter().enumerate().collect();
         // A diverged network must still get a move.
-        order.iter_mut().filter(|(_, score)| !score.is_finite()).for_each(|(_, score)| *score = 0.0);
+        for (_, score) in order.iter_mut().filter(|(_, score)| !score.is_finite()) {
+            *score = 0.0;
+        }
         order.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut best = None;
         for (index, score) in order {
+            // An unsquashed output can exceed a win, and must not be preferred to one.
+            let score = score.clamp(-f32::from(G::MAX_POINTS), f32::from(G::MAX_POINTS));
             let next = self.game.after(state, moves[index]);
             let line = self.line(next, sign * score, plies, window)?;
             if sign * line.points > sign * window[own] {
@@ -126,6 +130,18 @@ impl<G: Game> Player<G> for SearchPlayer<G> {
         }
         let moves: Vec<_> = order.iter().map(|&at| moves[at]).collect();
         Ok(order[self.search(state, |search, plies| search.best(state, &moves, plies))?.0])
+    }
+
+    fn handicap(&self, side: Side) -> Option<G::Move> {
+        self.judge.handicap(side)
+    }
+
+    fn remembers(&self) -> bool {
+        self.judge.remembers()
+    }
+
+    fn review(&mut self, moves: &[G::Move]) {
+        self.judge.review(moves);
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

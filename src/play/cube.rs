@@ -2,11 +2,13 @@
 
 use super::player::first_best;
 use super::{Judgement, NetPlayer, Player};
+use crate::game::cube::{self, Equities};
 use crate::game::{Playable, Side};
 use crate::net::Head;
 use crate::{Result, Stream};
 
-/// Without a network that knows about gammons, it never doubles and always takes.
+/// Without a network that knows about gammons, it never doubles and always takes. In a game with no cube it is
+/// never asked.
 pub(super) struct CubePlayer<G: Playable> {
     game: G,
     checkers: Box<dyn Player<G>>,
@@ -19,17 +21,17 @@ impl<G: Playable> CubePlayer<G> {
         Self { game: game.clone(), checkers, net: net.filter(|net| net.head() == Head::Points), plies }
     }
 
-    fn equities(&mut self, state: &G::State) -> Option<[f32; 3]> {
-        self.game.cube_equities(self.net.as_mut()?, state, self.plies)
+    fn equities(&mut self, state: &G::State) -> Option<Equities> {
+        Equities::of(&self.game, self.net.as_mut()?, state, self.plies)
     }
 }
 
 impl<G: Playable> Player<G> for CubePlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        if !self.game.is_doubled(state) {
+        if !cube::is_answer(&self.game, state) {
             return self.checkers.scores(state, moves);
         }
-        Ok(self.equities(state).map_or(vec![0.0, -1.0], |[_, taken, passed]| vec![-taken, -passed]))
+        Ok(self.equities(state).map_or(cube::ALWAYS_TAKE, Equities::answers).into())
     }
 
     fn judge(
@@ -38,14 +40,14 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
         moves: &[G::Move],
         wanted: Option<G::Move>,
     ) -> Result<Vec<Judgement>> {
-        if !self.game.is_doubled(state) {
+        if !cube::is_answer(&self.game, state) {
             return self.checkers.judge(state, moves, wanted);
         }
         Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
-        if self.game.is_doubled(state) {
+        if cube::is_answer(&self.game, state) {
             Ok(first_best(self.scores(state, moves)?))
         } else {
             self.checkers.choose(state, moves, stream)
@@ -53,11 +55,19 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
     }
 
     fn doubles(&mut self, state: &G::State) -> Result<bool> {
-        Ok(self.equities(state).is_some_and(|[no_double, taken, passed]| taken.min(passed) > no_double))
+        Ok(self.equities(state).is_some_and(Equities::should_double))
     }
 
     fn handicap(&self, side: Side) -> Option<G::Move> {
         self.checkers.handicap(side)
+    }
+
+    fn remembers(&self) -> bool {
+        self.checkers.remembers()
+    }
+
+    fn review(&mut self, moves: &[G::Move]) {
+        self.checkers.review(moves);
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {
@@ -89,7 +99,7 @@ mod tests {
     #[test]
     fn the_champions_cube_decisions_are_close_to_gnubgs() {
         let losses = [0, 1].map(mean_loss);
-        assert!(losses[1] < 0.015, "{losses:?}");
+        assert!(losses[0] < 0.008 && losses[1] < 0.005, "{losses:?}");
     }
 
     #[test]

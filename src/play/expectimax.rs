@@ -142,6 +142,18 @@ impl<G: Game> Player<G> for Expectimax<G> {
         Ok(kept[first_best(kept.iter().map(|&at| scores[at]))])
     }
 
+    fn handicap(&self, side: Side) -> Option<G::Move> {
+        self.judge.handicap(side)
+    }
+
+    fn remembers(&self) -> bool {
+        self.judge.remembers()
+    }
+
+    fn review(&mut self, moves: &[G::Move]) {
+        self.judge.review(moves);
+    }
+
     fn fork(&self) -> Box<dyn Player<G>> {
         Box::new(Self::new(&self.game, self.judge.fork(), self.plies, self.filter))
     }

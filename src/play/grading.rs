@@ -2,7 +2,7 @@
 
 use super::{Player, judged_moves};
 use crate::Result;
-use crate::game::{Game, Playable, Side, Turn};
+use crate::game::{Game, Playable, Side, Turn, cube};
 use crate::random::{Purpose, Stream};
 
 /// The loss, in points, from which a move is called a blunder.
@@ -36,7 +36,7 @@ pub fn grade<G: Game>(game: &G, judge: &mut dyn Player<G>, moves: &[G::Move]) ->
     for &played in moves {
         if let Turn::Decide(side) = game.turn(&state) {
             turn += 1;
-            let ranked = if game.is_doubled(&state) {
+            let ranked = if cube::is_answer(game, &state) {
                 Vec::new()
             } else {
                 judged_moves(game, judge, &state, Some(played))?

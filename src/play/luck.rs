@@ -3,6 +3,13 @@
 use crate::game::{Encoder, Game, Turn};
 use crate::net::{Appraisal, Evaluator, Head, Outputs};
 
+/// How much chance has added to one side's prospects.
+#[derive(Clone, Copy, Default, Debug)]
+pub(crate) struct Luck {
+    pub wins: f64,
+    pub points: f64,
+}
+
 #[derive(Clone)]
 pub(crate) struct LuckMeter<G: Game> {
     appraisal: Appraisal,
@@ -19,8 +26,9 @@ impl<G: Game> LuckMeter<G> {
     /// all events. Its mean is zero however poor the network is, since the play really made has no part in it.
     pub fn luck(
         &mut self,
-        (game, encoder): (&G, &dyn Encoder<G>),
-        net: &mut dyn Evaluator,
+        game: &G,
+        encoder: &dyn Encoder<G>,
+        net: &mut Evaluator,
         state: &G::State,
         happened: G::Move,
     ) -> Outputs {
@@ -33,7 +41,7 @@ impl<G: Game> LuckMeter<G> {
         for next in chances.iter().map(|&(event, _)| game.after(state, event)) {
             if let Turn::Decide(_) = game.turn(&next) {
                 game.moves(&next, moves);
-                appraisal.add((game, encoder), &next, moves, None);
+                appraisal.add(game, encoder, &next, moves, None);
             }
         }
         net.choose(appraisal);

@@ -5,10 +5,11 @@
 
 use rayon::prelude::*;
 
+use super::luck::Luck;
 use super::{NetPlayer, Player, Table};
-use crate::Result;
 use crate::game::{Game, Side};
 use crate::stats::Sample;
+use crate::{Result, fault};
 
 /// Pairs between two looks at the progress callback, for each thread.
 const PAIRS_PER_ROUND: u64 = 32;
@@ -65,8 +66,7 @@ pub struct Match<'a, G: Game> {
 /// One game, for the match's first player.
 struct Outcome {
     points: i32,
-    /// In wins and in points.
-    luck: [f64; 2],
+    luck: Luck,
 }
 
 impl<'a, G: Game> Match<'a, G> {
@@ -161,19 +161,19 @@ fn play_pair<G: Game>(
     seed: u64,
     pair: u64,
 ) -> Result<[Outcome; 2]> {
-    let [first, second] = Side::BOTH.map(|seat| -> Result<Outcome> {
-        let mut luck = [0.0; 2];
+    let mut play = |seat: Side| -> Result<Outcome> {
+        let (sign, mut luck) = (f64::from(seat.sign()), Luck::default());
         let points = table.play(seed, pair, |state, mv| {
-            let lucky = judge.as_mut().map_or([0.0; 2], |judge| judge.luck(state, mv));
-            luck = [luck[0] + lucky[0], luck[1] + lucky[1]];
+            if let Some(judge) = &mut judge {
+                let lucky = judge.luck(state, mv);
+                luck.wins += sign * lucky.wins;
+                luck.points += sign * lucky.points;
+            }
         })?;
         table.players.swap(0, 1);
-        Ok(Outcome {
-            points: points * i32::from(seat.sign()),
-            luck: luck.map(|luck| luck * f64::from(seat.sign())),
-        })
-    });
-    Ok([first?, second?])
+        Ok(Outcome { points: points * i32::from(seat.sign()), luck })
+    };
+    fault::catch(|| Ok([play(Side::First)?, play(Side::Second)?]))?
 }
 
 impl MatchResult {
@@ -188,9 +188,9 @@ impl MatchResult {
         self.raw.wins.add(wins);
         self.raw.points.add(points);
         if let Some(adjusted) = &mut self.luck_adjusted {
-            adjusted.wins.add(wins - mean(&|game| game.luck[0]));
-            adjusted.score.add(score - mean(&|game| game.luck[0]));
-            adjusted.points.add(points - mean(&|game| game.luck[1]));
+            adjusted.wins.add(wins - mean(&|game| game.luck.wins));
+            adjusted.score.add(score - mean(&|game| game.luck.wins));
+            adjusted.points.add(points - mean(&|game| game.luck.points));
         }
     }
 

@@ -10,7 +10,7 @@ use super::program::ProgramPlayer;
 use super::uct::Uct;
 use super::{NetPlayer, Player};
 use crate::error::refuse;
-use crate::game::{Chance, Game, Launch, Pick, Playable};
+use crate::game::{Baseline, Chance, Game, Launch, Pick, Playable};
 use crate::net::{Checkpoint, TensorFile, checkpoint};
 use crate::{Result, files};
 
@@ -37,33 +37,37 @@ pub(crate) fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
 /// The player called `name`: `random`, `champion`, `uct-N`, one of the game's baselines or programs, or the path of a
 /// checkpoint or run folder. A suffix `@N` adds N plies of look-ahead.
 pub fn load_player<G: Playable>(game: &G, name: &str) -> Result<Box<dyn Player<G>>> {
-    Ok(load(game, name)?.0)
+    Ok(load(game, name)?.player)
 }
 
-pub(crate) type Loaded<G> = (Box<dyn Player<G>>, Option<NetPlayer<G>>);
+pub(crate) struct Loaded<G: Game> {
+    pub player: Box<dyn Player<G>>,
+    /// The network behind the player, if it has one.
+    pub net: Option<NetPlayer<G>>,
+}
 
-/// A player, and the network behind it if it has one.
 pub(crate) fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
     let (bare, plies) = split_look_ahead::<G>(name.trim())?;
-    let (lower, (stem, argument)) =
-        (bare.to_lowercase(), bare.split_once(':').map_or((bare, None), |(a, b)| (a, Some(b))));
+    let lower = bare.to_lowercase();
+    let (stem, argument) = bare.split_once(':').map_or((bare, None), |(stem, rest)| (stem, Some(rest)));
     if let Some((_, launcher)) =
         game.programs().into_iter().find(|(known, _)| stem.eq_ignore_ascii_case(known))
     {
         let launch = Launch { argument: argument.map(String::from), plies };
-        return Ok((Box::new(ProgramPlayer::new(launcher, launch)?), None));
+        return Ok(Loaded { player: Box::new(ProgramPlayer::new(launcher, launch)?), net: None });
     }
     let plain = |player: Box<dyn Player<G>>| match plies {
         Some(1..) => refuse!("`{bare}` does not value positions, so it cannot look ahead"),
         _ => Ok(player),
     };
     let mut net = None;
-    let player = if let Some(baseline) = game.baselines().into_iter().find(|baseline| baseline.name == lower)
+    let player = if let Some(baseline) =
+        game.baselines().into_iter().find(|baseline| baseline.name.to_lowercase() == lower)
     {
-        let (usual, varies) = (baseline.plies, baseline.pick != Pick::FirstBest);
+        let Baseline { plies: usual, pick, .. } = baseline;
         let player = Box::new(BaselinePlayer { game: game.clone(), baseline });
         match usual {
-            Some(usual) => searching(game, player, plies.unwrap_or(usual), (Filter::UNSCALED, varies)),
+            Some(usual) => searching(game, player, plies.unwrap_or(usual), Filter::UNSCALED, pick),
             None => plain(player)?,
         }
     } else if lower == RANDOM {
@@ -82,15 +86,13 @@ pub(crate) fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
             G::NAME
         )
     };
-    if G::CHANCE == Chance::Throughout {
-        return Ok((Box::new(CubePlayer::new(game, player, net.clone(), plies.unwrap_or(0))), net));
-    }
-    Ok((player, net))
+    let player = Box::new(CubePlayer::new(game, player, net.clone(), plies.unwrap_or(0)));
+    Ok(Loaded { player, net })
 }
 
 /// A network that looks `plies` ahead, and in any case follows forcing moves.
 pub fn looking_ahead<G: Game>(game: &G, net: NetPlayer<G>, plies: u32) -> Box<dyn Player<G>> {
-    searching(game, Box::new(equipped(net, plies)), plies, (Filter::POINTS, false))
+    searching(game, Box::new(equipped(net, plies)), plies, Filter::POINTS, Pick::FirstBest)
 }
 
 /// A network that looks ahead also uses the game's tables.
@@ -102,13 +104,14 @@ fn searching<G: Game>(
     game: &G,
     judge: Box<dyn Player<G>>,
     plies: u32,
-    (filter, varies): (Filter, bool),
+    filter: Filter,
+    pick: Pick,
 ) -> Box<dyn Player<G>> {
     match G::CHANCE {
         _ if plies == 0 && !G::HAS_FORCING_MOVES => judge,
         Chance::Throughout => Box::new(Expectimax::new(game, judge, plies, filter)),
         Chance::Never | Chance::AtTheStart => {
-            Box::new(SearchPlayer { game: game.clone(), judge, plies, varies })
+            Box::new(SearchPlayer { game: game.clone(), judge, plies, varies: pick != Pick::FirstBest })
         }
     }
 }

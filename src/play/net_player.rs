@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use super::luck::Luck;
 use super::{LuckMeter, Player};
-use crate::game::{Encoder, Game, Oracle, Turn};
-use crate::net::{Appraisal, Checkpoint, CpuEngine, Head, Outputs, Snapshot};
-use crate::{Result, Stream};
+use crate::game::{Encoder, Game, Oracle, Turn, cube};
+use crate::net::{Appraisal, Checkpoint, Head, Network, Outputs};
+use crate::{Result, Stream, fault};
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
 ///
-/// It always runs on the `cpu` kernels, so that a checkpoint's strength does not depend on where it was trained.
+/// It always runs on the processor, so that a checkpoint's strength does not depend on where it was trained.
 #[derive(Clone)]
 pub struct NetPlayer<G: Game> {
     game: G,
     encoder: Arc<dyn Encoder<G>>,
-    engine: CpuEngine,
+    network: Network,
     appraisal: Appraisal,
     meter: LuckMeter<G>,
     uses_tables: bool,
@@ -26,11 +27,17 @@ impl<G: Game> NetPlayer<G> {
         Self {
             game: game.clone(),
             encoder: checkpoint.encoder.clone(),
-            engine: CpuEngine::new(&Snapshot { weights: checkpoint.weights.clone(), adam: None }),
+            network: Network::for_play(&checkpoint.weights),
             appraisal: Appraisal::new(checkpoint.config.outputs),
             meter: LuckMeter::new(checkpoint.config.outputs),
             uses_tables: false,
         }
+    }
+
+    /// The points that the network expects for `First`, in a state that a move has led to.
+    pub fn expected_points(&mut self, state: &G::State) -> Result<f32> {
+        let outputs = fault::catch(|| self.outputs(state))?;
+        Ok(self.head().points(&outputs))
     }
 
     /// Has it prefer the game's tables, such as that of bear-offs, to the network.
@@ -46,7 +53,8 @@ impl<G: Game> NetPlayer<G> {
 
     /// Evaluates the moves, and gives the best.
     fn appraise(&mut self, state: &G::State, moves: &[G::Move]) -> usize {
-        let best = self.appraisal.of_moves((&self.game, &*self.encoder), &mut self.engine, state, moves);
+        let best =
+            self.appraisal.of_moves(&self.game, &*self.encoder, &mut self.network.evaluator(), state, moves);
         if self.looked_up(state).is_none() {
             return best;
         }
@@ -65,21 +73,27 @@ impl<G: Game> NetPlayer<G> {
         self.appraisal.head
     }
 
-    /// `First`'s luck in a move or event, in wins and in points, at the stake of the moment. Decisions have none.
-    pub(crate) fn luck(&mut self, state: &G::State, happened: G::Move) -> [f64; 2] {
+    /// `First`'s luck in a move or event, at the stake of the moment. Decisions have none.
+    pub(crate) fn luck(&mut self, state: &G::State, happened: G::Move) -> Luck {
         if !matches!(self.game.turn(state), Turn::Chance(_)) {
-            return [0.0; 2];
+            return Luck::default();
         }
-        let luck = self.meter.luck((&self.game, &*self.encoder), &mut self.engine, state, happened);
+        let luck =
+            self.meter.luck(&self.game, &*self.encoder, &mut self.network.evaluator(), state, happened);
         let [lucky, plain] = [luck, Outputs::default()].map(|outputs| self.head().estimate(&outputs));
-        [lucky.win - plain.win, (lucky.points - plain.points) * self.game.stake(state) as f32].map(f64::from)
+        let stake = cube::staked(&self.game, state, 1) as f32;
+        Luck {
+            wins: f64::from(lucky.win - plain.win),
+            points: f64::from((lucky.points - plain.points) * stake),
+        }
     }
 }
 
 impl<G: Game> Oracle<G> for NetPlayer<G> {
     fn outputs(&mut self, state: &G::State) -> Outputs {
-        self.looked_up(state)
-            .unwrap_or_else(|| self.appraisal.of_state((&self.game, &*self.encoder), &mut self.engine, state))
+        self.looked_up(state).unwrap_or_else(|| {
+            self.appraisal.of_state(&self.game, &*self.encoder, &mut self.network.evaluator(), state)
+        })
     }
 
     fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
@@ -90,12 +104,12 @@ impl<G: Game> Oracle<G> for NetPlayer<G> {
 
 impl<G: Game> Player<G> for NetPlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        self.appraise(state, moves);
+        fault::catch(|| self.appraise(state, moves))?;
         Ok(self.appraisal.scores())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        Ok(self.appraise(state, moves))
+        fault::catch(|| self.appraise(state, moves))
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

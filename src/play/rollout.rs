@@ -13,21 +13,21 @@ const SEED: u64 = 1;
 /// `side`'s points when `player` plays both sides from `state`, without the cube and less the luck that `judge` sees.
 pub fn roll_out<G: Game>(
     game: &G,
-    (player, judge): (&dyn Player<G>, &NetPlayer<G>),
-    (state, side): (&G::State, Side),
+    player: &dyn Player<G>,
+    judge: &NetPlayer<G>,
+    state: &G::State,
+    side: Side,
     games: u64,
 ) -> Result<Sample> {
     let seat =
         || (Table { start: state.clone(), opening: 0, ..Table::new(game, [player; 2]) }, judge.clone());
     let play = |(table, judge): &mut (Table<G>, NetPlayer<G>), number| {
         let mut luck = 0.0;
-        let points = table.play(SEED, number, |state, mv| luck += judge.luck(state, mv)[1])?;
+        let points = table.play(SEED, number, |state, mv| luck += judge.luck(state, mv).points)?;
         Ok((f64::from(points) - luck) * f64::from(side.sign()))
     };
     let results: Vec<f64> = (0..games).into_par_iter().map_init(seat, play).collect::<Result<_>>()?;
-    let mut sample = Sample::default();
-    results.into_iter().for_each(|points| sample.add(points));
-    Ok(sample)
+    Ok(results.into_iter().collect())
 }
 
 #[cfg(test)]
@@ -41,7 +41,7 @@ mod tests {
         let (net, position) =
             (load_net(&Backgammon, "champion").unwrap(), Position::from_id("2wYAAGy7AQAAAA").unwrap());
         let expected = 2.0 * f64::from(Backgammon.known_chance(&position).unwrap()) - 1.0;
-        let found = roll_out(&Backgammon, (&net, &net), (&position, Side::First), 400).unwrap();
+        let found = roll_out(&Backgammon, &net, &net, &position, Side::First, 400).unwrap();
         assert!(expected.abs() < 0.99 && (found.mean() - expected).abs() < 0.01, "{found:?} for {expected}");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Player;
 use crate::Result;
-use crate::game::{Chance, Game, Side, Turn, staked};
+use crate::game::{Chance, Game, Side, Turn, cube, list_moves};
 use crate::random::{Purpose, Stream};
 
 /// Two seated players, `First` and then `Second`.
@@ -36,10 +36,10 @@ impl<G: Game> Table<G> {
                 (Some(handicap), _) => handicap,
                 (_, Turn::Over(points)) => {
                     players.iter_mut().for_each(|player| player.review(&played));
-                    return Ok(staked(game, &state, points));
+                    return Ok(cube::staked(game, &state, points));
                 }
-                (_, Turn::Chance(side)) => match game.double(&state) {
-                    Some(double) if self.has_cube && players[side.index()].doubles(&state)? => double,
+                (_, Turn::Chance(side)) => match cube::on_offer(game, &state, self.has_cube) {
+                    Some(double) if players[side.index()].doubles(&state)? => double,
                     _ if G::CHANCE == Chance::AtTheStart => {
                         game.chances(&state, &mut chances);
                         chances[(seed.wrapping_add(number) % chances.len() as u64) as usize].0
@@ -47,7 +47,7 @@ impl<G: Game> Table<G> {
                     _ => game.draw_chance(&state, &mut dice, &mut chances),
                 },
                 (_, Turn::Decide(side)) => {
-                    game.moves(&state, &mut moves);
+                    list_moves(game, &state, &mut moves);
                     match (random_moves.next(), &moves[..]) {
                         (_, &[forced]) => forced,
                         (Some(_), _) => moves[dice.below(moves.len())],

@@ -57,7 +57,10 @@ fn luck_has_mean_zero_over_the_rolls() {
         Backgammon.chances(&state, &mut chances);
         let lucks: Vec<_> = chances
             .iter()
-            .map(|&(roll, ways)| meter.luck(&state, roll).map(|l| l * f64::from(ways)))
+            .map(|&(roll, ways)| {
+                let luck = meter.luck(&state, roll);
+                [luck.wins, luck.points].map(|luck| luck * f64::from(ways))
+            })
             .collect();
         assert!(lucks.iter().any(|luck| luck[1].abs() > 0.01));
         assert!((0..2).all(|kind| lucks.iter().map(|luck| luck[kind]).sum::<f64>().abs() < 1e-4));
@@ -89,6 +92,51 @@ fn a_net_takes_an_outright_win() {
     assert_eq!((ranked.len(), ranked[0]), (2, (chosen, 1.0)));
     Backgammon.apply(&mut position, chosen);
     assert_eq!(Backgammon.turn(&position), crate::game::Turn::Over(1));
+}
+
+#[test]
+fn searching_and_the_cube_keep_a_players_handicap_and_memory() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use crate::game::Side;
+    use crate::game::backgammon::Move;
+
+    static REVIEWS: AtomicUsize = AtomicUsize::new(0);
+    struct Mindful;
+
+    impl Player<Backgammon> for Mindful {
+        fn scores(&mut self, _: &Position, moves: &[Move]) -> crate::Result<Vec<f32>> {
+            Ok(vec![0.0; moves.len()])
+        }
+        fn handicap(&self, _: Side) -> Option<Move> {
+            Some(Move::Double)
+        }
+        fn remembers(&self) -> bool {
+            true
+        }
+        fn review(&mut self, _: &[Move]) {
+            REVIEWS.fetch_add(1, Ordering::Relaxed);
+        }
+        fn fork(&self) -> Box<dyn Player<Backgammon>> {
+            Box::new(Self)
+        }
+    }
+
+    let wrappers: [Box<dyn Player<Backgammon>>; 3] = [
+        Box::new(expectimax::Expectimax::new(&Backgammon, Box::new(Mindful), 1, expectimax::Filter::POINTS)),
+        Box::new(alpha_beta::SearchPlayer {
+            game: Backgammon,
+            judge: Box::new(Mindful),
+            plies: 1,
+            varies: false,
+        }),
+        Box::new(cube::CubePlayer::new(&Backgammon, Box::new(Mindful), None, 0)),
+    ];
+    for mut wrapper in wrappers {
+        assert!(wrapper.remembers() && wrapper.handicap(Side::First) == Some(Move::Double));
+        wrapper.review(&[]);
+    }
+    assert_eq!(REVIEWS.load(Ordering::Relaxed), 3);
 }
 
 #[test]

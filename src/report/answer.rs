@@ -3,26 +3,26 @@
 use super::equal_time::EQUAL_COST;
 use super::sections::{p_in_words, seconds};
 use super::{Group, Report, thousands};
-use crate::experiment::{Metric, State};
+use crate::experiment::{Column, Quantity, State};
 use crate::stats::{Comparison, Interval};
 
 /// A difference as a number in a sentence, counted so that more is better.
-fn amount(metric: &Metric, difference: f64) -> String {
+fn amount(metric: &Column, difference: f64) -> String {
     let lead = metric.sign() * difference;
-    match metric.kind() {
-        _ if metric.is_share() => format!("{:.2}", 100.0 * lead),
-        "points" => format!("{lead:.3}"),
-        _ => format!("{lead:.2}"),
-    }
+    format!("{:.*}", metric.decimals(), if metric.is_share() { 100.0 * lead } else { lead })
 }
 
-fn unit(metric: &Metric) -> String {
+fn unit(metric: &Column) -> String {
     let against = metric.opponent().map_or(" head to head".into(), |opponent| format!(" against {opponent}"));
-    match metric.kind() {
-        "win_rate" => format!("percentage points of wins{against}"),
-        "score" => format!("percentage points of score{against}"),
-        "points" => format!("points a game{against}"),
-        _ => "thousandths of a point on each reference decision".into(),
+    let mean = if metric.is_mean() { ", as a mean over the run" } else { "" };
+    match &metric.quantity {
+        Quantity::Wins => format!("percentage points of wins{against}"),
+        Quantity::Score => format!("percentage points of score{against}"),
+        Quantity::Points => format!("points a game{against}"),
+        Quantity::Other(description) if description.unit.is_empty() => {
+            format!("in {}{mean}", description.name)
+        }
+        Quantity::Other(description) => format!("{}{mean}", description.unit),
     }
 }
 
@@ -77,15 +77,24 @@ impl Report {
         let (group, scores) = scored
             .max_by(|a, b| (metric.sign() * a.1.mean()).total_cmp(&(metric.sign() * b.1.mean())))
             .expect("one has");
-        let measure = match (metric.kind(), metric.opponent()) {
-            ("win_rate", Some(opponent)) => {
+        let measure = match (&metric.quantity, metric.opponent()) {
+            (Quantity::Wins, Some(opponent)) => {
                 format!("wins {} of its games against {opponent}", metric.show(scores.mean()))
             }
-            ("points", Some(opponent)) => {
+            (Quantity::Points, Some(opponent)) => {
                 format!("scores {} points a game against {opponent}", metric.show(scores.mean()))
             }
             (_, Some(opponent)) => format!("scores {} against {opponent}", metric.show(scores.mean())),
-            (_, None) => format!("loses {} {}", metric.show(scores.mean()), unit(metric)),
+            (_, None) => {
+                let is_loss =
+                    metric.description().is_some_and(|own| !own.unit.is_empty()) && metric.sign() < 0.0;
+                format!(
+                    "{} {} {}",
+                    if is_loss { "loses" } else { "scores" },
+                    metric.show(scores.mean()),
+                    unit(metric)
+                )
+            }
         };
         let interval =
             self.rules.bounds.interval_over_runs(&scores).map_or(String::new(), |Interval(low, high)| {
@@ -97,7 +106,7 @@ impl Report {
     }
 
     /// `comparisons` start with the leader's, against the runner-up or the baseline.
-    fn compare(&self, comparisons: &[Comparison], metric: &Metric) -> String {
+    fn compare(&self, comparisons: &[Comparison], metric: &Column) -> String {
         let first = &comparisons[0];
         let [ahead, behind] = first.groups.map(|group| &self.groups[group]);
         let (a, b) = (&ahead.label, &behind.label);
@@ -139,7 +148,7 @@ impl Report {
     }
 
     /// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds each)`.
-    fn lead(&self, comparison: &Comparison, metric: &Metric) -> String {
+    fn lead(&self, comparison: &Comparison, metric: &Column) -> String {
         let counts = comparison.groups.map(|group| {
             let group = &self.groups[group];
             if *metric == self.metric {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Group;
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::stats::Sample;
 
 /// A figure has no room for more, so a longer curve shows every so many checkpoints, and its last.
@@ -18,7 +18,7 @@ pub struct Point {
 }
 
 impl Group {
-    pub(super) fn curve(&self, metric: &Metric) -> Vec<Point> {
+    pub(super) fn curve(&self, metric: &Column) -> Vec<Point> {
         let mut points: BTreeMap<u64, Point> = BTreeMap::new();
         for run in self.healthy() {
             for (games, score) in run.metrics.curve("games", &metric.name) {

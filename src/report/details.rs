@@ -6,14 +6,14 @@ use toml::Value;
 
 use super::sections::{Medium, seconds};
 use super::{Group, Report, Table, thousands};
-use crate::experiment::{Metric, StoredRun, differing_keys, label, plain, short_key};
+use crate::experiment::{Column, Provenance, Quantity, StoredRun, differing_keys, label, plain, short_key};
 
 impl Report {
     pub(super) fn further_tables(&self) -> Vec<Table> {
         let apart = |what: &str, groups: &[Group], note: &str| {
-            let shared = Metric::shared(&groups.iter().flat_map(|group| &group.runs).collect::<Vec<_>>());
+            let shared = Column::shared(&groups.iter().flat_map(|group| &group.runs).collect::<Vec<_>>());
             let metric =
-                if shared.contains(&self.metric) { self.metric.clone() } else { Metric::first_of(&shared) };
+                if shared.contains(&self.metric) { self.metric.clone() } else { Column::first_of(&shared) };
             (!groups.is_empty()).then(|| self.scores(what, groups, &metric, Medium::Page).note(note))
         };
         let tables = [
@@ -32,15 +32,16 @@ impl Report {
     /// `--target`, or else a round figure a little short of the weakest configuration's score.
     fn target(&self) -> Option<f64> {
         let metric = &self.metric;
-        let step = match metric.kind() {
-            _ if metric.is_share() => 0.05,
-            "points" => 0.1,
-            _ => 5.0,
-        };
         let scores =
             self.groups.iter().filter(|group| group.failures() == 0).filter_map(|group| group.latest(metric));
         let weakest = scores.map(|score| metric.sign() * score).reduce(f64::min);
-        let round = weakest.map(|weakest| metric.sign() * (weakest / step - 0.2).floor() * step);
+        let step = |weakest: f64| match metric.quantity {
+            Quantity::Wins | Quantity::Score => 0.05,
+            Quantity::Points => 0.1,
+            Quantity::Other(_) => 10_f64.powf(weakest.abs().log10().floor()) / 2.0,
+        };
+        let round =
+            weakest.map(|weakest| metric.sign() * (weakest / step(weakest) - 0.2).floor() * step(weakest));
         self.target.or(round.filter(|&round| round > self.rules.bounds.least))
     }
 
@@ -93,12 +94,18 @@ impl Report {
         self.groups.iter().any(|group| group.runs[0].config.learner.scheduled_key().is_some())
     }
 
-    pub(super) fn strengths(&self) -> Vec<Metric> {
-        Metric::shared(&self.runs().collect::<Vec<_>>())
+    pub(super) fn strengths(&self) -> Vec<Column> {
+        Column::shared(&self.runs().collect::<Vec<_>>())
     }
 
-    pub(super) fn measures(&self) -> Vec<Metric> {
-        self.strengths().into_iter().chain(Metric::DIAGNOSTICS.map(Metric::new)).collect()
+    pub(super) fn measures(&self) -> Vec<Column> {
+        self.strengths().into_iter().chain(Column::diagnostics()).chain(self.logged()).collect()
+    }
+
+    /// What the runs' rules have logged.
+    pub(super) fn logged(&self) -> Vec<Column> {
+        let all = self.runs().flat_map(|run| Column::logged_in(&run.metrics));
+        all.map(|column| (column.name.clone(), column)).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
     fn other_measures(&self) -> Table {
@@ -111,10 +118,10 @@ impl Report {
         };
         let mut table =
             Table::new("Every measure, as means over the seeds", &["Configuration"], self.ranked().map(row));
-        table.header.extend(measures.iter().map(Metric::title));
+        table.header.extend(measures.iter().map(Column::score_title));
         table.without_empty_columns().note(
-            "Error is in thousandths of a point a decision, and lower is better. TD error, saturation and game length \
-             come from 100 self-play games, and are not strength.",
+            "An error on reference decisions is in thousandths of a point a decision, and lower is better. TD error, \
+             saturation and game length come from fresh self-play games, and are not strength.",
         )
     }
 
@@ -158,16 +165,17 @@ impl Report {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for run in self.runs() {
             let mut builds: Vec<String> = (run.status.provenance.iter())
-                .map(|build| {
-                    format!(
-                        "tdlab {} (commit {}) on {}, {}",
-                        build.version, build.commit, build.device, build.hardware
-                    )
+                .map(|Provenance { version, commit, device, hardware, lab }| {
+                    let lab =
+                        lab.as_ref().map_or(String::new(), |build| format!(" in a lab (build {build})"));
+                    format!("tdlab {version} (commit {commit}){lab} on {device}, {hardware}")
                 })
                 .collect();
             builds.sort();
             builds.dedup();
-            builds.into_iter().for_each(|build| *counts.entry(build).or_default() += 1);
+            for build in builds {
+                *counts.entry(build).or_default() += 1;
+            }
         }
         let share =
             |runs: usize| if counts.len() > 1 { format!(": {runs} of the runs") } else { String::new() };

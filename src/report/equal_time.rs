@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Group;
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::stats::{Comparison, Rules, Sample};
 
 /// Costs closer than this ratio need no second comparison.
@@ -36,13 +36,18 @@ pub(super) struct Reading {
 
 impl EqualTime {
     /// Only timings choose the checkpoints, and nothing is read between them.
-    pub fn find(groups: &[Group], metric: &Metric, rules: &Rules) -> Self {
+    pub fn find(groups: &[Group], metric: &Column, rules: &Rules) -> Self {
         let scored: Vec<&Group> =
             groups.iter().filter(|group| group.final_scores(metric).count() > 0).collect();
         let costs = || scored.iter().filter_map(|group| group.cpu_seconds());
         let (cheapest, dearest) = (costs().fold(f64::MAX, f64::min), costs().fold(0.0, f64::max));
         if dearest <= EQUAL_COST * cheapest || scored.iter().any(|group| group.games() != scored[0].games()) {
             return Self::NotNeeded;
+        }
+        if metric.is_mean() {
+            return Self::Withheld(
+                "a mean over the run would be taken over different numbers of games".into(),
+            );
         }
         let provenance =
             scored.iter().flat_map(|group| group.finished()).flat_map(|run| &run.status.provenance);
@@ -92,19 +97,18 @@ impl EqualTime {
 }
 
 /// The trained checkpoints that stand for a whole run of their length, in order.
-fn readings(group: &Group, metric: &Metric) -> Vec<Reading> {
-    let runs: Vec<_> = group.finished().filter(|run| run.metrics.last(&metric.name).is_some()).collect();
+fn readings(group: &Group, metric: &Column) -> Vec<Reading> {
+    let runs: Vec<_> = group.finished().filter(|run| metric.score(&run.metrics).is_some()).collect();
     let Some(first) = runs.first() else { return Vec::new() };
     let is_scheduled = first.config.learner.scheduled_key().is_some();
     let reading = |games: u64| {
-        let values =
-            |name: &str| runs.iter().map(|run| run.metrics.get(games, name)).collect::<Option<Vec<f64>>>();
-        let seconds = values("cpu_seconds")?;
+        let seconds: Vec<f64> =
+            runs.iter().map(|run| run.metrics.get(games, "cpu_seconds")).collect::<Option<_>>()?;
         Some(Reading {
             games,
             mean_seconds: seconds.iter().sum::<f64>() / seconds.len() as f64,
             most_seconds: seconds.iter().copied().fold(0.0, f64::max),
-            scores: values(&metric.name)?.into_iter().collect(),
+            scores: runs.iter().map(|run| metric.score_at(&run.metrics, games)).collect::<Option<_>>()?,
         })
     };
     first

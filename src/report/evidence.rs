@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::warnings::first_few;
-use crate::experiment::{Entry, Metric, PlanRecord, RunFolder, Stage, State, StoredRun};
+use crate::experiment::{Column, Entry, PlanRecord, RunFolder, Stage, State, StoredRun};
 
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -135,7 +135,7 @@ impl Evidence {
     }
 
     /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab evaluate` can change.
-    pub fn state_games_of(&mut self, metric: &Metric) {
+    pub fn state_games_of(&mut self, metric: &Column) {
         for run in &mut self.claims {
             if let Some(opponent) = metric.opponent().and_then(|name| run.status.measures.against(name)) {
                 run.config.evaluation.games = opponent.games;
@@ -175,7 +175,7 @@ impl Evidence {
     }
 
     /// Two files under one path are two opponents. The scores against the one that most runs met are kept.
-    pub fn keep_to_one_opponent(&mut self, metric: &Metric) {
+    pub fn keep_to_one_opponent(&mut self, metric: &Column) {
         let mut met: BTreeMap<String, BTreeMap<Option<String>, usize>> = BTreeMap::new();
         for opponent in self.claims.iter().flat_map(|run| &run.status.measures.opponents) {
             *met.entry(opponent.name.clone())

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::by_setting::{BySetting, Line};
 use super::equal_time::EqualTime;
 use super::{Group, Report};
-use crate::experiment::{Metric, State, StoredRun, differing_keys, plain};
+use crate::experiment::{Column, State, StoredRun, differing_keys, plain};
 use crate::stats::{Comparison, Test};
 use crate::{Result, files};
 
@@ -19,9 +19,9 @@ fn header(names: &str) -> Vec<String> {
     names.split(' ').map(String::from).collect()
 }
 
-/// The newest value, unless the run went on to diverge.
-fn newest(run: &StoredRun, column: &str) -> Option<f64> {
-    run.metrics.last(column).filter(|_| run.status.state != State::Diverged)
+/// Its score so far, unless the run went on to diverge.
+fn newest(run: &StoredRun, metric: &Column) -> Option<f64> {
+    metric.score(&run.metrics).filter(|_| run.status.state != State::Diverged)
 }
 
 impl Report {
@@ -75,7 +75,7 @@ impl Report {
     fn configuration_json(&self, group: &Group) -> Value {
         let scores = group.final_scores(&self.metric);
         let run = |run: &StoredRun| {
-            let (folder, score) = (run.folder.path.to_string_lossy(), newest(run, &self.metric.name));
+            let (folder, score) = (run.folder.path.to_string_lossy(), newest(run, &self.metric));
             json!({ "seed": run.seed, "dir": folder, "status": run.status.state, "score": score })
         };
         json!({
@@ -88,7 +88,7 @@ impl Report {
         })
     }
 
-    fn comparisons_json(&self, comparisons: &[Comparison], metric: &Metric) -> Vec<Value> {
+    fn comparisons_json(&self, comparisons: &[Comparison], metric: &Column) -> Vec<Value> {
         let entry = |Comparison { groups, gap, test, seeds_needed }: &Comparison| {
             let [a, b] = groups.map(|group| &self.groups[group].label);
             json!({ "a": a, "b": b, "metric": metric.name, "difference": gap, "test": test, "seeds_needed": seeds_needed })
@@ -142,13 +142,12 @@ impl Report {
 
     fn run_rows(&self, keys: &[String]) -> Vec<Vec<String>> {
         let counters = header("games train_seconds cpu_seconds");
-        let measures: Vec<String> = self.measures().into_iter().map(|metric| metric.name).collect();
+        let measures = self.measures();
+        let names: Vec<String> = measures.iter().map(|metric| metric.name.clone()).collect();
         // A finished run's `games` is its setting too.
         let keys: Vec<String> = keys.iter().filter(|key| *key != "games").cloned().collect();
-        let mut rows = vec![
-            [header("configuration stage seed status"), counters.clone(), measures.clone(), keys.clone()]
-                .concat(),
-        ];
+        let mut rows =
+            vec![[header("configuration stage seed status"), counters.clone(), names, keys.clone()].concat()];
         for group in self.listed_groups() {
             for run in &group.runs {
                 let mut row = vec![
@@ -158,7 +157,7 @@ impl Report {
                     word(run.status.state),
                 ];
                 row.extend(counters.iter().map(|name| cell(run.metrics.last(name))));
-                row.extend(measures.iter().map(|name| cell(newest(run, name))));
+                row.extend(measures.iter().map(|metric| cell(newest(run, metric))));
                 row.extend(settings(group, &keys));
                 rows.push(row);
             }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use crate::experiment::{Metric, RunFolder, Settings, State, StoredRun, differing_keys, label, plain};
+use crate::experiment::{
+    Column, RunFolder, Settings, State, StoredRun, differing_keys, is_option, label, plain,
+};
 use crate::stats::Sample;
 
 /// With more differences than this, a label names only enough of them to be unique.
@@ -62,7 +64,9 @@ impl Group {
     /// the groups apart.
     pub(super) fn differences(groups: &[Self]) -> Vec<String> {
         let mut keys = differing_keys(&groups.iter().map(|group| &group.settings).collect::<Vec<_>>());
-        keys.sort_by_key(|key| !key.starts_with("network.") && !key.starts_with("learner."));
+        keys.sort_by_key(|key| {
+            (!key.starts_with("network.") && !key.starts_with("learner."), is_option(key))
+        });
         let telling: Vec<String> = keys
             .iter()
             .filter(|key| !key.starts_with("evaluation.") || *key == LOOK_AHEAD)
@@ -76,7 +80,7 @@ impl Group {
     }
 
     /// The groups' numbers, strongest first. Those with final scores come before those that are under way.
-    pub(super) fn ranking(groups: &[Self], metric: &Metric) -> Vec<usize> {
+    pub(super) fn ranking(groups: &[Self], metric: &Column) -> Vec<usize> {
         let standing = |group: &Self| {
             let rung = group
                 .runs
@@ -123,14 +127,14 @@ impl Group {
         self.runs.iter().filter(|run| !run.status.has_failed())
     }
 
-    /// One score for each finished run: its last checkpoint's.
-    pub(super) fn final_scores(&self, metric: &Metric) -> Sample {
-        self.finished().filter_map(|run| run.metrics.last(&metric.name)).collect()
+    /// One score for each finished run.
+    pub(super) fn final_scores(&self, metric: &Column) -> Sample {
+        self.finished().filter_map(|run| metric.score(&run.metrics)).collect()
     }
 
     /// The mean final score or, before any run has finished, the mean of the newest scores.
-    pub fn latest(&self, metric: &Metric) -> Option<f64> {
-        let so_far = self.healthy().filter_map(|run| run.metrics.last(&metric.name)).collect();
+    pub fn latest(&self, metric: &Column) -> Option<f64> {
+        let so_far = self.healthy().filter_map(|run| metric.score(&run.metrics)).collect();
         [self.final_scores(metric), so_far].iter().find(|scores| scores.count() > 0).map(Sample::mean)
     }
 }
@@ -184,7 +188,7 @@ fn name(groups: &mut [Group], keys: Vec<String>) {
         let before = distinct(groups, |group| full_label(group, &named));
         named.push(key.clone());
         let tells_nothing = || distinct(groups, |group| full_label(group, &named)) == before;
-        if keys.len() > LABEL_KEYS && key != LOOK_AHEAD && tells_nothing() {
+        if (keys.len() > LABEL_KEYS || is_option(key)) && key != LOOK_AHEAD && tells_nothing() {
             named.pop();
         }
     }

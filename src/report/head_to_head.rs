@@ -1,9 +1,8 @@
 //! The table of configurations playing each other.
 
 use super::{Report, Watcher};
-use crate::experiment::head_to_head::{lead, pair_up};
-use crate::experiment::{Metric, StoredRun};
-use crate::game::{Playable, with_game};
+use crate::experiment::head_to_head::pair_up;
+use crate::experiment::{Column, GameKind, Quantity, StoredRun};
 use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Error, Result};
 
@@ -14,7 +13,7 @@ pub(super) struct HeadToHead {
     /// In each match.
     pub games: u64,
     /// Points, or else one side's share of the wins less the other's.
-    pub metric: Metric,
+    pub metric: Column,
     pub comparisons: Vec<Comparison>,
 }
 
@@ -25,8 +24,8 @@ impl Report {
         if games == 0 || self.groups.len() < 2 || self.is_only_tuning() {
             return Ok(());
         }
-        let game = self.groups[0].runs[0].config.game.clone();
-        let (matches, problems) = with_game!(game, game => self.play(&game, games, watcher))?;
+        let game = GameKind::named(&self.groups[0].runs[0].config.game)?;
+        let (matches, problems) = self.play(&game, games, watcher)?;
         self.warnings.extend(problems.first().map(|problem| {
             format!("{} of the head-to-head matches could not be played: {problem}", problems.len())
         }));
@@ -48,14 +47,14 @@ impl Report {
     }
 
     /// Also gives the reason for each match that could not be played.
-    fn play<G: Playable>(&self, game: &G, games: u64, watcher: Watcher) -> Result<(HeadToHead, Vec<String>)> {
-        let by_points = !G::HAS_DRAWS && !self.metric.is_share();
-        let metric = Metric::new(if by_points {
-            "points"
-        } else if G::HAS_DRAWS {
-            "score"
+    fn play(&self, game: &GameKind, games: u64, watcher: Watcher) -> Result<(HeadToHead, Vec<String>)> {
+        let by_points = !game.has_draws && !self.metric.is_share();
+        let metric = Column::from(if by_points {
+            Quantity::Points
+        } else if game.has_draws {
+            Quantity::Score
         } else {
-            "win_rate"
+            Quantity::Wins
         });
         let runs: Vec<Vec<&StoredRun>> = self.groups.iter().map(|group| group.finished().collect()).collect();
         let ranked: Vec<usize> =
@@ -69,7 +68,7 @@ impl Report {
         for (groups, matches) in fixtures {
             let mut leads = Vec::new();
             for seeds in matches {
-                match lead(game, seeds, games, &|| watcher(played, all)) {
+                match (game.lead)(seeds, games, &|| watcher(played, all)) {
                     Ok(Some(lead)) => leads.push(if by_points { lead.points } else { lead.wins }),
                     Ok(None) => return Err(Error::stopped()),
                     Err(problem) => problems.push(problem.to_string()),
@@ -78,7 +77,7 @@ impl Report {
             }
             results.extend((!leads.is_empty()).then_some((groups, leads)));
         }
-        let bounds = Bounds::either_side_of_zero(if by_points { G::MAX_POINTS.into() } else { 1.0 });
+        let bounds = Bounds::either_side_of_zero(if by_points { game.max_points.into() } else { 1.0 });
         let comparisons = Comparison::head_to_head(
             &results,
             ranked.len(),

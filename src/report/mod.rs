@@ -24,7 +24,7 @@ pub use group::Group;
 pub use options::ReportOptions;
 pub use table::{Table, thousands, wrapped};
 
-use crate::experiment::{Metric, PlanRecord, StoredRun, game_of, load_runs};
+use crate::experiment::{Column, PlanRecord, StoredRun, game_of, load_runs};
 use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Result, files};
 use by_setting::BySetting;
@@ -38,7 +38,7 @@ pub type Watcher<'a> = &'a dyn Fn(usize, usize) -> bool;
 
 pub struct Report {
     pub title: String,
-    metric: Metric,
+    metric: Column,
     target: Option<f64>,
     /// The configurations that claims are made about, in the order of their settings.
     groups: Vec<Group>,
@@ -77,14 +77,14 @@ impl Report {
         names.dedup();
         let title = names.join(" + ");
         let until = evidence.records.iter().find_map(PlanRecord::until).cloned();
-        let strengths = Metric::shared(&evidence.claims.iter().collect::<Vec<_>>());
+        let strengths = Column::shared(&evidence.claims.iter().collect::<Vec<_>>());
         // The report's verdicts are those that stopped the experiment, unless others are asked for.
-        let deciding = Metric::choose(until.as_ref().and_then(|until| until.metric.as_deref()), &strengths)
-            .unwrap_or_else(|_| Metric::first_of(&strengths));
+        let deciding = Column::choose(until.as_ref().and_then(|until| until.metric.as_deref()), &strengths)
+            .unwrap_or_else(|_| Column::first_of(&strengths));
         let metric = options
             .metric
             .as_deref()
-            .map_or(Ok(deciding.clone()), |name| Metric::choose(Some(name), &strengths))?;
+            .map_or(Ok(deciding.clone()), |name| Column::choose(Some(name), &strengths))?;
         options.check_target(&metric)?;
         evidence.keep_to_one_opponent(&metric);
         evidence.state_games_of(&metric);
@@ -128,7 +128,7 @@ impl Report {
         self.groups.iter().flat_map(|group| &group.runs)
     }
 
-    fn bounds(&self, metric: &Metric) -> Bounds {
+    fn bounds(&self, metric: &Column) -> Bounds {
         metric.bounds(&self.groups[0].runs[0].config.game)
     }
 

@@ -2,27 +2,19 @@
 
 use crate::Result;
 use crate::error::refuse;
-use crate::experiment::{Config, Experiment, Metric, Settings, Stage, label, plain, short_key};
+use crate::experiment::{Column, Config, Experiment, Settings, Stage, label, plain, short_key};
 
 /// What to judge by.
-#[derive(clap::Args, Default, Clone)]
-#[command(next_help_heading = "Report")]
+#[derive(Default, Clone)]
 pub struct ReportOptions {
-    /// What to compare: points, win_rate, score, reference_error, or one opponent's, such as points/random
-    /// [default: score in a game with draws; else points, or win_rate if a network ignores gammons]
-    #[arg(long)]
     pub metric: Option<String>,
-    /// The strength whose cost is tabled, such as 0.6 for 60% wins [default: one that every configuration reaches]
-    #[arg(long, allow_negative_numbers = true)]
+    /// The strength whose cost is tabled.
     pub target: Option<f64>,
-    /// Plot the score against this setting, such as learner.lambda [default: chosen by itself for a sweep of two keys]
-    #[arg(long, value_name = "KEY")]
+    /// The setting that the score is plotted against.
     pub x: Option<String>,
-    /// Draw a line for each value of this setting, and test whether the two interact
-    #[arg(long, value_name = "KEY", requires = "x")]
+    /// The setting that has a line for each of its values.
     pub by: Option<String>,
-    /// Compare with this configuration only, such as hidden=80
-    #[arg(long, value_name = "LABEL")]
+    /// The one configuration that the others are compared with.
     pub baseline: Option<String>,
 }
 
@@ -42,7 +34,7 @@ impl ReportOptions {
 
     /// Finds before the training what would otherwise be refused after it. `configs` are those of the first stage.
     pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
-        self.check_target(&Metric::choose(self.metric.as_deref(), &Metric::planned(configs))?)?;
+        self.check_target(&Column::choose(self.metric.as_deref(), &Column::planned(configs))?)?;
         let varied = experiment.varied_keys();
         self.axes(&varied)?;
         // Before the tuning nobody knows which configurations there will be.
@@ -56,7 +48,7 @@ impl ReportOptions {
         Ok(())
     }
 
-    pub(super) fn check_target(&self, metric: &Metric) -> Result<()> {
+    pub(super) fn check_target(&self, metric: &Column) -> Result<()> {
         let possible = if metric.is_share() { 0.0..=1.0 } else { f64::MIN..=f64::MAX };
         if let Some(target) = self.target.filter(|target| !possible.contains(target)) {
             refuse!("--target {target} is not a possible {}; write 60% wins as 0.6", metric.name);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::equal_time::EqualTime;
 use super::warnings::first_few;
 use super::{Group, Report, Table, thousands};
-use crate::experiment::{Metric, State, StoredRun};
+use crate::experiment::{Column, State, StoredRun};
 use crate::stats::{Comparison, Interval};
 
 /// A terminal shows at most this many rows of a table.
@@ -50,7 +50,12 @@ pub(super) fn p_in_words(p: f64) -> String {
 
 impl Report {
     pub(super) fn main_tables(&self, medium: Medium) -> Vec<Table> {
-        let mut scores = self.scores("final checkpoints", &self.groups, &self.metric, medium);
+        let mut scores = self.scores(
+            if self.metric.is_mean() { "final scores" } else { "final checkpoints" },
+            &self.groups,
+            &self.metric,
+            medium,
+        );
         let set_aside: usize = self.set_aside.iter().map(|group| group.runs.len()).sum();
         if set_aside > 0 {
             scores.notes.push(format!(
@@ -108,12 +113,12 @@ impl Report {
     }
 
     /// Ranked, with the strongest first.
-    pub(super) fn scores(&self, what: &str, groups: &[Group], metric: &Metric, medium: Medium) -> Table {
+    pub(super) fn scores(&self, what: &str, groups: &[Group], metric: &Column, medium: Medium) -> Table {
         let row = |(rank, group): (usize, &Group)| {
             let scores = group.final_scores(metric);
             let (scored, all) = (scores.count() as usize, group.runs.len());
             let interval = self.bounds(metric).interval_over_runs(&scores);
-            let seed = |run: &StoredRun| Some(metric.show(run.metrics.last(&metric.name)?));
+            let seed = |run: &StoredRun| Some(metric.show(metric.score(&run.metrics)?));
             let shows_seeds = medium == Medium::Page && (2..=MOST_SEEDS_SHOWN).contains(&scored);
             vec![
                 if groups.len() > 1 { rank.to_string() } else { String::new() },
@@ -131,7 +136,7 @@ impl Report {
         let header = ["#", "Configuration", "Seeds", "Mean", "95% interval", "CPU a run", "Each seed"];
         let has_metric =
             metric.opponent().is_some() || groups.iter().any(|group| group.latest(metric).is_some());
-        let title = if has_metric { format!("{}: {what}", metric.title()) } else { "No scores".into() };
+        let title = if has_metric { format!("{}: {what}", metric.score_title()) } else { "No scores".into() };
         let mut table =
             medium.fit(Table::new(title, &header, (1..).zip(ranked).map(row)).without_empty_columns());
 
@@ -161,7 +166,7 @@ impl Report {
         &self,
         title: String,
         comparisons: &[Comparison],
-        metric: &Metric,
+        metric: &Column,
         medium: Medium,
     ) -> Option<Table> {
         let leader = comparisons.first()?.groups[0];
@@ -221,7 +226,7 @@ impl Report {
         ranks
     }
 
-    fn method(&self, comparisons: &[Comparison], metric: &Metric) -> Option<String> {
+    fn method(&self, comparisons: &[Comparison], metric: &Column) -> Option<String> {
         let tested = comparisons.iter().filter(|comparison| comparison.test.is_some()).count();
         let mut corrections = Vec::new();
         if tested > 1 {
@@ -279,7 +284,7 @@ impl Report {
 }
 
 /// The mean final score, or what there is instead.
-fn mean_or_state(group: &Group, metric: &Metric) -> String {
+fn mean_or_state(group: &Group, metric: &Column) -> String {
     let reached = group.runs.iter().map(|run| run.status.progress.games).max().unwrap_or(0);
     match group.latest(metric) {
         Some(mean) if group.final_scores(metric).count() > 0 => metric.show(mean),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Group, Report};
-use crate::experiment::{Metric, Stage, State, StoredRun};
+use crate::experiment::{Column, Stage, State, StoredRun};
 
 const MOST_OF_A_KIND: usize = 5;
 
@@ -28,6 +28,7 @@ impl Report {
         warnings.extend(self.no_common_opponent());
         warnings.extend(self.unscored_runs());
         warnings.extend(self.unequal_look_ahead());
+        warnings.extend(self.unequal_checkpoints());
         warnings.extend(self.single_ancestors());
         warnings
     }
@@ -65,15 +66,15 @@ impl Report {
     pub(super) fn has_no_common_opponent(&self) -> bool {
         let has_played =
             |run: &StoredRun| run.status.measures.opponents.iter().any(|opponent| opponent.final_games > 0);
-        let shared = Metric::shared(&self.runs().collect::<Vec<_>>());
+        let shared = Column::shared(&self.runs().collect::<Vec<_>>());
         self.runs().any(has_played) && shared.iter().all(|metric| metric.opponent().is_none())
     }
 
     fn no_common_opponent(&self) -> Option<String> {
         let fallback = if self.has_scores() {
-            ", so only their error on the reference decisions is compared"
+            format!(", so only their {} is compared", self.metric.name)
         } else {
-            ""
+            String::new()
         };
         self.has_no_common_opponent().then(|| {
             format!("These runs have no opponent in common{fallback}. `tdlab evaluate FOLDER --opponent PLAYER` gives them one.")
@@ -87,7 +88,7 @@ impl Report {
     fn unscored_runs(&self) -> Option<String> {
         let finished = self.groups.iter().flat_map(Group::finished);
         let unscored: Vec<&StoredRun> =
-            finished.filter(|run| run.metrics.last(&self.metric.name).is_none()).collect();
+            finished.filter(|run| self.metric.score(&run.metrics).is_none()).collect();
         let example = unscored.first().filter(|_| self.has_scores() || self.metric.opponent().is_some())?;
         Some(format!(
             "{} finished runs have no final {} and are left out, such as {}. `tdlab run` or `tdlab evaluate` measures them.",
@@ -108,6 +109,19 @@ impl Report {
             "The configurations were measured with different `evaluation.look_ahead`, which changes a score by itself. \
              Their differences cannot be put down to their training."
                 .into()
+        })
+    }
+
+    /// A mean over early checkpoints is lower than one that leaves them out.
+    fn unequal_checkpoints(&self) -> Option<String> {
+        let finished = self.groups.iter().flat_map(Group::finished).filter(|_| self.metric.is_mean());
+        let timetables: HashSet<Vec<u64>> = finished.map(|run| run.metrics.games().collect()).collect();
+        (timetables.len() > 1).then(|| {
+            format!(
+                "A run's {} is its mean over its checkpoints, and these runs have theirs after different numbers of \
+                 games. That changes a score by itself; give them the same `games` and `evaluation.every`.",
+                self.metric.name
+            )
         })
     }
 

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::library::HUMAN;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
     Replay,
     Play,
@@ -22,43 +22,23 @@ pub enum Screen {
 }
 
 /// What the viewer starts with.
-#[derive(clap::Args)]
 pub struct Start {
-    /// A checkpoint, a run's or an experiment's folder, or a game or match file; without one, the viewer starts a game
-    #[arg(value_name = "PATH")]
-    path: Option<PathBuf>,
-    /// The screen to open
-    #[arg(long, value_enum, ignore_case = true)]
-    screen: Option<Screen>,
-    /// Who plays the first side: human, or a player as for `match` [default: human]
-    #[arg(long, visible_alias = "first", value_name = "P")]
-    white: Option<String>,
-    /// Who plays the second side [default: the AI that you have trained, or else champion]
-    #[arg(long, visible_alias = "second", value_name = "P")]
-    black: Option<String>,
-    /// Who gives hints and judges replays [default: champion, or the checkpoint that is being replayed]
-    #[arg(long, value_name = "P")]
-    player: Option<String>,
-    /// Open the replay paused after this turn
-    #[arg(long, value_name = "N")]
-    turn: Option<usize>,
-    /// Picks the dice of new games [default: different every time]
-    #[arg(long, value_name = "S")]
-    seed: Option<u64>,
-    /// Look straight down
-    #[arg(long)]
-    top: bool,
-    /// Carry on this game of the library
-    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black"])]
+    /// A checkpoint, a run's or an experiment's folder, or a file of games.
+    pub path: Option<PathBuf>,
+    pub screen: Option<Screen>,
+    /// Who plays the first side, and who the second.
+    pub white: Option<String>,
+    pub black: Option<String>,
+    /// Who gives hints and judges replays.
+    pub player: Option<String>,
+    /// The turn after which the replay is paused.
+    pub turn: Option<usize>,
+    /// Picks the dice of new games.
+    pub seed: Option<u64>,
+    /// Whether the camera looks straight down.
+    pub top: bool,
+    /// The game of the library to carry on.
     pub resume: Option<i64>,
-}
-
-impl Start {
-    /// The paths and players that were given.
-    pub fn named(&self) -> impl Iterator<Item = &Path> {
-        let players = [&self.white, &self.black, &self.player].into_iter().flatten();
-        self.path.as_deref().into_iter().chain(players.map(Path::new))
-    }
 }
 
 /// The Play screen, by the kind of game.
@@ -135,7 +115,7 @@ impl<G: Viewable> App<G> {
             (Some(_), Play::InRealTime(_)) => refuse!("a game of {} cannot be resumed", G::NAME),
             (None, _) => {}
         }
-        let (train, library) = (TrainScreen::new(G::NAME), LibraryScreen::default());
+        let (train, library) = (TrainScreen::new(game)?, LibraryScreen::default());
         let orbit = if start.top { Orbit::TOP } else { Orbit::HOME };
         Ok(Self { shared, replay, play, train, library, orbit, orbit_goal: orbit })
     }

@@ -18,4 +18,5 @@ mod ultimate;
 mod window;
 
 pub use app::{App, Screen, Start};
+pub use scene::Viewable;
 pub use window::{Session, show};

@@ -15,7 +15,7 @@ use super::capture::{self, Gif};
 use super::render::{Edges, Lens, Stage};
 use super::scene::{Scene, Shot, Viewable};
 use super::screens::theme;
-use crate::{Error, Result, files};
+use crate::{Error, Result, fault, files};
 
 /// egui needs a few frames to find the sizes of its panels.
 const SETTLING_FRAMES: usize = 4;
@@ -77,7 +77,7 @@ pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Resul
         }
     }));
     let run = || macroquad::Window::from_config(conf, async move { reported.set(run(app, session).await) });
-    panic::catch_unwind(AssertUnwindSafe(run)).map_err(|panic| {
+    panic::catch_unwind(AssertUnwindSafe(|| fault::catch(run))).map_err(|panic| {
         let cause =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         match HAS_OPENED.load(Ordering::Relaxed) {
@@ -87,7 +87,7 @@ pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Resul
                 cause.unwrap_or("no reason was given")
             )),
         }
-    })?;
+    })??;
     outcome.replace(Ok(None))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::lab::Lab;
+use crate::sandbox::Sandbox;
 
 /// A step size of 0.2 learns much in these games, and one of 0.003 or 3 nothing. The error has no dice in it.
 const QUICK: &str = "
@@ -26,10 +26,10 @@ fn assert_warns(report: &Value, text: &str) {
 }
 
 /// What was trained, and what was concluded.
-fn outcome(lab: &Lab, out: &str) -> Value {
+fn outcome(sandbox: &Sandbox, out: &str) -> Value {
     let (status, report) = (
-        lab.json(&format!("status {out}/checkpoints/trial")),
-        lab.json(&format!("report {out}/checkpoints/trial")),
+        sandbox.json(&format!("status {out}/checkpoints/trial")),
+        sandbox.json(&format!("report {out}/checkpoints/trial")),
     );
     let runs = ["label", "seed", "status", "games", "score"].map(|name| each(&status["runs"], name));
     json!([runs, report["comparisons"], report["warnings"]])
@@ -37,8 +37,9 @@ fn outcome(lab: &Lab, out: &str) -> Value {
 
 #[test]
 fn until_stops_at_the_first_clear_look_and_reports_keep_its_correction() {
-    let lab = Lab::new(&format!("seeds = 20\n{QUICK}sweep.learner.alpha = [0.003, 0.2]\nuntil.round = 4"));
-    let json = lab.json("run trial.toml");
+    let sandbox =
+        Sandbox::new(&format!("seeds = 20\n{QUICK}sweep.learner.alpha = [0.003, 0.2]\nuntil.round = 4"));
+    let json = sandbox.json("run trial.toml");
     let (report, used) = (&json["report"], json["runs"].as_array().unwrap().len() / 2);
     let test = &report["comparisons"][0]["test"];
     assert!(
@@ -46,41 +47,45 @@ fn until_stops_at_the_first_clear_look_and_reports_keep_its_correction() {
         "{json}"
     );
     assert!((test["holm_p_value"].as_f64().unwrap() / test["p_value"].as_f64().unwrap() - 5.0).abs() < 0.003);
-    assert_eq!(lab.json("report checkpoints/trial"), *report);
-    assert_eq!(lab.json("run trial.toml --only 39")["runs"], json!([]));
-    let status = lab.json("status checkpoints/trial");
+    assert_eq!(sandbox.json("report checkpoints/trial"), *report);
+    assert_eq!(sandbox.json("run trial.toml --only 39")["runs"], json!([]));
+    let status = sandbox.json("status checkpoints/trial");
     assert!(
         status["planned"] == 2 * used && status["finished"] == 2 * used && status["later"] == 0,
         "{status}"
     );
 
-    let raised = lab.json("run trial.toml --set seeds=40");
+    let raised = sandbox.json("run trial.toml --set seeds=40");
     assert_warns(&raised["report"], "cap of [until] was raised");
     assert_eq!(raised["report"]["looks"], 10);
-    assert_warns(&lab.json("run trial.toml")["report"], "cap of [until] was raised");
-    std::fs::remove_file(lab.path("checkpoints/trial/plan.json")).unwrap();
-    assert!(lab.json("report checkpoints/trial")["looks"].as_u64() >= Some(5));
+    assert_warns(&sandbox.json("run trial.toml")["report"], "cap of [until] was raised");
+    std::fs::remove_file(sandbox.path("checkpoints/trial/plan.json")).unwrap();
+    assert!(sandbox.json("report checkpoints/trial")["looks"].as_u64() >= Some(5));
 }
 
 #[test]
 fn until_stops_within_a_margin_or_else_at_its_cap() {
-    let lab = Lab::new(&format!("seeds = 7\n{QUICK}sweep.learner.alpha = [0.2, 0.200001]\nuntil.round = 3"));
-    let open = lab.json("run trial.toml --out open");
+    let sandbox =
+        Sandbox::new(&format!("seeds = 7\n{QUICK}sweep.learner.alpha = [0.2, 0.200001]\nuntil.round = 3"));
+    let open = sandbox.json("run trial.toml --out open");
     assert!(
         open["runs"].as_array().unwrap().len() == 14
             && open["report"]["answer"].as_str().unwrap().contains("inconclusive")
     );
-    let settled = lab.json("run trial.toml --set until.margin=500");
+    let settled = sandbox.json("run trial.toml --set until.margin=500");
     assert_eq!(settled["runs"].as_array().unwrap().len(), 6);
     assert!(settled["report"]["answer"].as_str().unwrap().contains("less than the margin"), "{settled}");
 }
 
 #[test]
 fn seeds_that_are_added_by_hand_after_a_verdict_earn_a_warning() {
-    let lab = Lab::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.2, 0.200001]"));
-    assert!(lab.succeed("run trial.toml").contains("[until]"));
-    assert_eq!(lab.json("run trial.toml --set evaluation.games=2")["report"]["warnings"], json!([]));
-    assert_warns(&lab.json("run trial.toml --set seeds=3")["report"], "Seeds were added after the first 2");
+    let sandbox = Sandbox::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.2, 0.200001]"));
+    assert!(sandbox.succeed("run trial.toml").contains("[until]"));
+    assert_eq!(sandbox.json("run trial.toml --set evaluation.games=2")["report"]["warnings"], json!([]));
+    assert_warns(
+        &sandbox.json("run trial.toml --set seeds=3")["report"],
+        "Seeds were added after the first 2",
+    );
 }
 
 const HALVING: &str = "
@@ -92,8 +97,8 @@ const HALVING: &str = "
 
 #[test]
 fn halving_drops_poor_settings_and_decides_alike_however_it_is_run() {
-    let lab = Lab::new(&format!("seeds = 2\n{QUICK}{HALVING}"));
-    let json = lab.json("run trial.toml --jobs 1 --out one");
+    let sandbox = Sandbox::new(&format!("seeds = 2\n{QUICK}{HALVING}"));
+    let json = sandbox.json("run trial.toml --jobs 1 --out one");
     let tuned = json["runs"].as_array().unwrap().iter().filter(|run| run["stage"] == "tuning");
     let mut games: Vec<u64> = tuned.map(|run| run["games"].as_u64().unwrap()).collect();
     games.sort_unstable();
@@ -104,42 +109,44 @@ fn halving_drops_poor_settings_and_decides_alike_however_it_is_run() {
             .iter()
             .all(|settings| settings["learner.alpha"] == 0.2)
     );
-    assert_eq!(lab.json("status one/checkpoints/trial")["dropped"], 12);
+    assert_eq!(sandbox.json("status one/checkpoints/trial")["dropped"], 12);
 
-    lab.succeed("run trial.toml --jobs 3 --out three");
-    lab.fail("run trial.toml --out tasks --only 16", 1, "until run 0");
-    (0..36).for_each(|index| drop(lab.succeed(&format!("run trial.toml --out tasks --only {index}"))));
-    lab.fail("run trial.toml --only 36", 2, "past the last run, 35");
-    (0..21).for_each(|index| drop(lab.succeed(&format!("run trial.toml --out resumed --only {index}"))));
-    lab.succeed("run trial.toml --out resumed");
+    sandbox.succeed("run trial.toml --jobs 3 --out three");
+    sandbox.fail("run trial.toml --out tasks --only 16", 1, "until run 0");
+    (0..36).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --out tasks --only {index}"))));
+    sandbox.fail("run trial.toml --only 36", 2, "past the last run, 35");
+    (0..21).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --out resumed --only {index}"))));
+    sandbox.succeed("run trial.toml --out resumed");
     for out in ["three", "tasks", "resumed"] {
-        assert_eq!(outcome(&lab, out), outcome(&lab, "one"), "{out}");
+        assert_eq!(outcome(&sandbox, out), outcome(&sandbox, "one"), "{out}");
     }
 
     // A setting that passes its rungs is the run that it would have been without them.
-    lab.succeed("run trial.toml --set confirm.rungs=[] --out full");
+    sandbox.succeed("run trial.toml --set confirm.rungs=[] --out full");
     let winner = "checkpoints/trial/tuning/alpha=0.2,lambda=0.2/seed-1";
-    assert!(lab.final_weights(&format!("one/{winner}")) == lab.final_weights(&format!("full/{winner}")));
-    lab.succeed("run trial.toml --set confirm.rungs=[] --out one");
-    assert_eq!(outcome(&lab, "one"), outcome(&lab, "full"));
-    lab.fail("run trial.toml --set learner.final_alpha=0", 2, "learner.average");
+    assert!(
+        sandbox.final_weights(&format!("one/{winner}")) == sandbox.final_weights(&format!("full/{winner}"))
+    );
+    sandbox.succeed("run trial.toml --set confirm.rungs=[] --out one");
+    assert_eq!(outcome(&sandbox, "one"), outcome(&sandbox, "full"));
+    sandbox.fail("run trial.toml --set learner.final_alpha=0", 2, "learner.average");
 }
 
 #[test]
 fn claims_rest_on_the_fresh_seeds_of_the_present_winners() {
-    let lab = Lab::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.003, 0.05]"));
-    lab.succeed("run trial.toml");
+    let sandbox = Sandbox::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.003, 0.05]"));
+    sandbox.succeed("run trial.toml");
     let tune = "run trial.toml --set confirm.tune=learner.alpha --set confirm.seeds=[11,12,13]";
-    let at_edge = &lab.json(tune)["report"];
+    let at_edge = &sandbox.json(tune)["report"];
     assert_eq!(each(&at_edge["configurations"][0]["runs"], "seed"), [11, 12, 13]);
     assert_eq!(at_edge["configurations"].as_array().unwrap().len(), 1);
     assert_warns(at_edge, "at the edge");
     assert!(
-        lab.read("plots/trial/report.html").contains("at the edge")
-            && lab.succeed("report checkpoints/trial").contains("edge")
+        sandbox.read("plots/trial/report.html").contains("at the edge")
+            && sandbox.succeed("report checkpoints/trial").contains("edge")
     );
 
-    let extended = &lab.json(&format!("{tune} --set sweep.learner.alpha=[0.003,0.05,0.2,30]"))["report"];
+    let extended = &sandbox.json(&format!("{tune} --set sweep.learner.alpha=[0.003,0.05,0.2,30]"))["report"];
     assert_eq!(
         each(&extended["configurations"], "settings")
             .iter()
@@ -153,23 +160,26 @@ fn claims_rest_on_the_fresh_seeds_of_the_present_winners() {
 
 #[test]
 fn a_task_reads_no_other_seed() {
-    let lab = Lab::new(&format!(
+    let sandbox = Sandbox::new(&format!(
         "seeds = 2\n{QUICK}sweep.learner.alpha = [0.01, 0.2]\nconfirm = {{ tune = 'learner.alpha', seeds = [11, 12] }}"
     ));
-    (0..5).for_each(|index| drop(lab.succeed(&format!("run trial.toml --only {index}"))));
-    std::fs::write(lab.path("checkpoints/trial/tuning/alpha=0.01/seed-1/status.json"), "unreadable").unwrap();
-    assert_eq!(lab.json("run trial.toml --only 5")["runs"][0]["status"], "finished");
+    (0..5).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --only {index}"))));
+    std::fs::write(sandbox.path("checkpoints/trial/tuning/alpha=0.01/seed-1/status.json"), "unreadable")
+        .unwrap();
+    assert_eq!(sandbox.json("run trial.toml --only 5")["runs"][0]["status"], "finished");
 }
 
 #[test]
 fn status_follows_a_sweep_from_its_folder_alone() {
-    let lab =
-        Lab::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.2, 3e38]\nsweep.games = [800, 1e8]"));
-    lab.succeed("run trial.toml --only 0");
-    lab.fail("run trial.toml --only 2", 1, "finite");
-    let mut long = lab.command("run trial.toml --only 1").spawn().unwrap();
-    crate::lab::wait_until(|| lab.json("status checkpoints/trial")["running"] == 1);
-    let (status, text) = (lab.json("status checkpoints/trial"), lab.succeed("status checkpoints/trial"));
+    let sandbox = Sandbox::new(&format!(
+        "seeds = 2\n{QUICK}sweep.learner.alpha = [0.2, 3e38]\nsweep.games = [800, 1e8]"
+    ));
+    sandbox.succeed("run trial.toml --only 0");
+    sandbox.fail("run trial.toml --only 2", 1, "finite");
+    let mut long = sandbox.command("run trial.toml --only 1").spawn().unwrap();
+    crate::sandbox::wait_until(|| sandbox.json("status checkpoints/trial")["running"] == 1);
+    let (status, text) =
+        (sandbox.json("status checkpoints/trial"), sandbox.succeed("status checkpoints/trial"));
     long.kill().and_then(|()| long.wait()).unwrap();
     assert_eq!(
         ["planned", "finished", "running", "failed", "waiting"].map(|name| &status[name]),
@@ -180,19 +190,19 @@ fn status_follows_a_sweep_from_its_folder_alone() {
         "{status}"
     );
     assert!(text.contains("left") && text.contains("Failed: "), "{text}");
-    assert_eq!(lab.json("status checkpoints/trial")["running"], 0, "a killed run is not running");
-    lab.fail("status nowhere", 2, "nowhere");
+    assert_eq!(sandbox.json("status checkpoints/trial")["running"], 0, "a killed run is not running");
+    sandbox.fail("status nowhere", 2, "nowhere");
 }
 
 #[test]
 fn configurations_play_each_other_seed_against_seed() {
-    let lab = Lab::new(&format!("seeds = 4\n{QUICK}sweep.learner.alpha = [0.003, 0.2]"));
-    let report = &lab.json("run trial.toml --set evaluation.head_to_head=200")["report"];
+    let sandbox = Sandbox::new(&format!("seeds = 4\n{QUICK}sweep.learner.alpha = [0.003, 0.2]"));
+    let report = &sandbox.json("run trial.toml --set evaluation.head_to_head=200")["report"];
     let direct = &report["head_to_head"][0];
     assert!(direct["a"] == "alpha=0.2" && direct["difference"].as_f64() > Some(0.5), "{report}");
-    assert!(lab.read("plots/trial/comparisons.csv").contains("\nhead_to_head,alpha=0.2,"));
+    assert!(sandbox.read("plots/trial/comparisons.csv").contains("\nhead_to_head,alpha=0.2,"));
 
-    let played = lab.json("match checkpoints/trial/alpha=0.2 checkpoints/trial/alpha=0.003 --games 200");
+    let played = sandbox.json("match checkpoints/trial/alpha=0.2 checkpoints/trial/alpha=0.003 --games 200");
     assert_eq!(each(&played["pairs"], "seeds"), [1, 2, 3, 4].map(|seed| json!([seed, seed])).each_ref());
     // Student's interval over the four pairs, whose quantile at three degrees of freedom is 3.182.
     let leads: Vec<f64> =
@@ -203,7 +213,7 @@ fn configurations_play_each_other_seed_against_seed() {
         assert!((low.as_f64().unwrap() - (mean - 3.182 * error)).abs() < 1e-3, "{played} {direct}");
     }
     assert_eq!(
-        lab.json("match checkpoints/trial/alpha=0.2 random --games 2")["pairs"].as_array().unwrap().len(),
+        sandbox.json("match checkpoints/trial/alpha=0.2 random --games 2")["pairs"].as_array().unwrap().len(),
         4
     );
 }

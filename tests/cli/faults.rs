@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 
-use crate::lab::{Lab, RUN, TINY};
+use crate::sandbox::{RUN, Sandbox, TINY};
 
 #[test]
 fn results_do_not_depend_on_the_job_count() {
-    let lab = Lab::new(&format!("{TINY}seeds = [1, 2, 3, 4, 5]"));
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2, 3, 4, 5]"));
     let results = [1, 2, 5].map(|jobs| {
-        lab.succeed(&format!("run trial.toml --jobs {jobs} --out {jobs}"));
+        sandbox.succeed(&format!("run trial.toml --jobs {jobs} --out {jobs}"));
         let run = |seed| format!("{jobs}/checkpoints/trial/default/seed-{seed}");
-        [1, 2, 3, 4, 5].map(|seed| (lab.final_weights(&run(seed)), lab.metrics(&run(seed))))
+        [1, 2, 3, 4, 5].map(|seed| (sandbox.final_weights(&run(seed)), sandbox.metrics(&run(seed))))
     });
     assert!(results[0] == results[1] && results[0] == results[2]);
     assert!(results[0][0].0 != results[0][1].0, "seeds must differ");
@@ -19,84 +19,85 @@ fn results_do_not_depend_on_the_job_count() {
 #[test]
 fn results_do_not_depend_on_evaluation_logging_or_saving() {
     for batch in [1, 7] {
-        let lab = Lab::new(&format!("{TINY}learner.batch = {batch}\nlearner.final_alpha = 0.01"));
-        lab.succeed("run trial.toml --only 0");
-        lab.succeed(
+        let sandbox = Sandbox::new(&format!("{TINY}learner.batch = {batch}\nlearner.final_alpha = 0.01"));
+        sandbox.succeed("run trial.toml --only 0");
+        sandbox.succeed(
             "run trial.toml --only 0 --out busy --set evaluation.every=9 --set output.tensorboard=true",
         );
         let busy = format!("busy/{RUN}");
-        assert!(lab.final_weights(RUN) == lab.final_weights(&busy));
-        assert_eq!(lab.metrics(RUN).last(), lab.metrics(&busy).last());
+        assert!(sandbox.final_weights(RUN) == sandbox.final_weights(&busy));
+        assert_eq!(sandbox.metrics(RUN).last(), sandbox.metrics(&busy).last());
     }
 }
 
 #[test]
 fn intervals_and_schedules_count_games_and_not_batches() {
-    let lab = Lab::new(&format!("{TINY}learner = {{ batch = 8, alpha = 0.06, final_alpha = 0 }}"));
-    lab.succeed("run trial.toml --only 0");
+    let sandbox = Sandbox::new(&format!("{TINY}learner = {{ batch = 8, alpha = 0.06, final_alpha = 0 }}"));
+    sandbox.succeed("run trial.toml --only 0");
     let games_and_alpha = |row: &String| row.split(',').step_by(2).take(2).collect::<Vec<_>>().join(" ");
     assert_eq!(
-        lab.metrics(RUN).iter().map(games_and_alpha).collect::<Vec<_>>(),
+        sandbox.metrics(RUN).iter().map(games_and_alpha).collect::<Vec<_>>(),
         ["0 0.06", "32 0.028", "60 0"]
     );
 }
 
 #[test]
 fn a_misspelt_key_is_an_error_before_anything_trains() {
-    let lab = Lab::new(&format!("{TINY}[sweep]\n\"network.hiden\" = [1, 2]"));
-    lab.fail("run trial.toml", 2, "did you mean `network.hidden`");
-    assert!(!lab.path("checkpoints").exists());
+    let sandbox = Sandbox::new(&format!("{TINY}[sweep]\n\"network.hiden\" = [1, 2]"));
+    sandbox.fail("run trial.toml", 2, "did you mean `network.hidden`");
+    assert!(!sandbox.path("checkpoints").exists());
 }
 
 #[test]
 fn of_two_jobs_in_one_folder_one_wins_and_the_other_says_why() {
-    let lab = Lab::new(&format!("{TINY}seeds = [1]"));
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1]"));
     let long = "run trial.toml --set games=1e9 --set evaluation.every=1e9 --only 0";
-    let mut winner = lab.command(long).spawn().unwrap();
-    crate::lab::wait_until(|| lab.path(RUN).join("metrics.csv").exists());
-    let loser = lab.command(long).output().unwrap();
+    let mut winner = sandbox.command(long).spawn().unwrap();
+    crate::sandbox::wait_until(|| sandbox.path(RUN).join("metrics.csv").exists());
+    let loser = sandbox.command(long).output().unwrap();
     let is_still_training = winner.try_wait().unwrap().is_none();
     winner.kill().and_then(|()| winner.wait()).unwrap();
-    crate::lab::expect(loser, 1, "another process is training");
-    assert!(is_still_training && !lab.read(&format!("{RUN}/status.json")).contains("failed"));
+    crate::sandbox::expect(loser, 1, "another process is training");
+    assert!(is_still_training && !sandbox.read(&format!("{RUN}/status.json")).contains("failed"));
 }
 
 #[test]
 fn a_failed_save_fails_the_run_loudly_and_the_same_command_retries_it() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0 --out unbroken");
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0 --out unbroken");
     // A folder in the way stops even root from writing the file.
-    let obstacle = lab.path(RUN).join("checkpoints/0000000060.safetensors");
+    let obstacle = sandbox.path(RUN).join("checkpoints/0000000060.safetensors");
     fs::create_dir_all(obstacle.join("occupied")).unwrap();
-    assert!(lab.fail("run trial.toml", 1, "cannot write").contains("1 failed"));
+    assert!(sandbox.fail("run trial.toml", 1, "cannot write").contains("1 failed"));
     fs::remove_dir_all(obstacle).unwrap();
-    assert!(lab.succeed("run trial.toml").contains("0 failed"));
-    assert!(lab.final_weights(RUN) == lab.final_weights(&format!("unbroken/{RUN}")));
+    assert!(sandbox.succeed("run trial.toml").contains("0 failed"));
+    assert!(sandbox.final_weights(RUN) == sandbox.final_weights(&format!("unbroken/{RUN}")));
 
-    File::create(lab.path("file")).unwrap();
-    lab.fail("run trial.toml --out file", 1, "cannot write");
+    File::create(sandbox.path("file")).unwrap();
+    sandbox.fail("run trial.toml --out file", 1, "cannot write");
 }
 
 #[test]
 fn a_diverged_run_fails_keeps_its_last_good_checkpoint_and_stops_no_other() {
-    let lab = Lab::new(&format!("{TINY}learner.loss = 'cross-entropy'\nsweep.learner.alpha = [3e38, 0.01]"));
-    let report = lab.fail("run trial.toml --jobs 1", 1, "stopped being finite");
+    let sandbox =
+        Sandbox::new(&format!("{TINY}learner.loss = 'cross-entropy'\nsweep.learner.alpha = [3e38, 0.01]"));
+    let report = sandbox.fail("run trial.toml --jobs 1", 1, "stopped being finite");
     assert!(
         report.contains("1 finished, 0 unfinished, 1 failed") && report.contains("Failed: alpha=3e38"),
         "{report}"
     );
-    assert!(lab.read("plots/trial/report.html").contains("stopped being finite"));
-    assert_eq!(lab.json("match checkpoints/trial/alpha=3e38/seed-1 random --games 2")["games"], 2);
+    assert!(sandbox.read("plots/trial/report.html").contains("stopped being finite"));
+    assert_eq!(sandbox.json("match checkpoints/trial/alpha=3e38/seed-1 random --games 2")["games"], 2);
 }
 
 #[test]
 fn a_damaged_run_is_refused_before_any_other_trains() {
     for file in ["resume.safetensors", "status.json", "metrics.csv"] {
-        let lab = Lab::new(TINY);
-        lab.succeed("run trial.toml --only 0");
-        fs::write(lab.path(RUN).join(file), "cut short").unwrap();
-        lab.fail("run trial.toml --set seeds=[2,1]", 2, &format!("{file}: damaged"));
-        assert!(!lab.path("checkpoints/trial/default/seed-2").exists());
+        let sandbox = Sandbox::new(TINY);
+        sandbox.succeed("run trial.toml --only 0");
+        fs::write(sandbox.path(RUN).join(file), "cut short").unwrap();
+        sandbox.fail("run trial.toml --set seeds=[2,1]", 2, &format!("{file}: damaged"));
+        assert!(!sandbox.path("checkpoints/trial/default/seed-2").exists());
     }
 }
 
@@ -104,8 +105,8 @@ fn a_damaged_run_is_refused_before_any_other_trains() {
 fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    crate::lab::expect(
-        Lab::new("").command("hint 4HPwATDgc/ABMA 11").stdout(writer).output().unwrap(),
+    crate::sandbox::expect(
+        Sandbox::new("").command("hint 4HPwATDgc/ABMA 11").stdout(writer).output().unwrap(),
         0,
         "",
     );

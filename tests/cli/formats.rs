@@ -2,61 +2,63 @@
 
 use std::path::Path;
 
-use crate::lab::{Lab, copy};
+use crate::sandbox::{Sandbox, copy};
 
-fn lab() -> Lab {
-    let lab = Lab::new("");
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-1"), &lab.path(""));
-    lab
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new("");
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-1"), &sandbox.path(""));
+    sandbox
 }
 
 #[test]
 fn a_checkpoint_gives_the_score_that_it_gave() {
-    let json = lab().json("hint 4HPwATDgc/ABMA 31 --player net.safetensors");
+    let json = sandbox().json("hint 4HPwATDgc/ABMA 31 --player net.safetensors");
     assert!((json["plays"][0]["score"].as_f64().unwrap() - 0.002912).abs() < 1e-5, "{json}");
 }
 
 #[test]
 fn an_unfinished_run_reports_and_resumes() {
-    let (lab, run) = (lab(), "checkpoints/old/default/seed-1");
-    let before = lab.metrics(run);
-    assert_eq!(lab.json("report checkpoints/old")["unreadable"], serde_json::json!([]));
-    let json = lab.json(&format!("run {run}/config.toml"));
+    let (sandbox, run) = (sandbox(), "checkpoints/old/default/seed-1");
+    let before = sandbox.metrics(run);
+    assert_eq!(sandbox.json("report checkpoints/old")["unreadable"], serde_json::json!([]));
+    let json = sandbox.json(&format!("run {run}/config.toml"));
     assert!(json["runs"][0]["status"] == "finished" && json["runs"][0]["games"] == 6000, "{json}");
-    assert!(!before.is_empty() && lab.metrics(run).starts_with(&before));
+    assert!(!before.is_empty() && sandbox.metrics(run).starts_with(&before));
 }
 
 #[test]
 fn a_finished_run_reports_is_measured_again_and_cannot_be_extended() {
-    let (lab, run) = (Lab::new(""), "checkpoints/pong/default/seed-1");
+    let (sandbox, run) = (Sandbox::new(""), "checkpoints/pong/default/seed-1");
     copy(
         &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/finished-format-1"),
-        &lab.path("checkpoints"),
+        &sandbox.path("checkpoints"),
     );
     let (before, score) =
-        (lab.files(run), lab.json("report checkpoints/pong")["configurations"][0]["mean"].clone());
+        (sandbox.files(run), sandbox.json("report checkpoints/pong")["configurations"][0]["mean"].clone());
     let again = format!("run {run}/config.toml");
     assert!(
         score.is_f64()
-            && lab.json(&again)["report"]["configurations"][0]["mean"] == score
-            && lab.files(run) == before
+            && sandbox.json(&again)["report"]["configurations"][0]["mean"] == score
+            && sandbox.files(run) == before
     );
-    lab.fail(&format!("{again} --set games=16"), 2, "older folder");
-    let report = &lab.json(&format!("{again} --set evaluation.opponents=[tracker,random]"))["report"];
+    sandbox.fail(&format!("{again} --set games=16"), 2, "older folder");
+    let report = &sandbox.json(&format!("{again} --set evaluation.opponents=[tracker,random]"))["report"];
     assert!(report["configurations"][0]["mean"] == score && report["warnings"] == serde_json::json!([]));
-    assert!(lab.json("report checkpoints/pong --metric score/random")["configurations"][0]["mean"].is_f64());
+    assert!(
+        sandbox.json("report checkpoints/pong --metric score/random")["configurations"][0]["mean"].is_f64()
+    );
 }
 
 #[test]
 fn an_unfinished_run_takes_no_other_runs_state() {
-    let (lab, status) = (lab(), "checkpoints/old/default/seed-1/status.json");
-    std::fs::write(lab.path(status), lab.read(status).replace("70865", "70866")).unwrap();
-    lab.fail("run checkpoints/old/default/seed-1/config.toml", 2, "the state of another run");
+    let (sandbox, status) = (sandbox(), "checkpoints/old/default/seed-1/status.json");
+    std::fs::write(sandbox.path(status), sandbox.read(status).replace("70865", "70866")).unwrap();
+    sandbox.fail("run checkpoints/old/default/seed-1/config.toml", 2, "the state of another run");
 }
 
 #[test]
 fn a_game_record_reads() {
-    let json = lab().json("show game.json");
+    let json = sandbox().json("show game.json");
     assert_eq!(
         json["games"][0]["moves"],
         serde_json::json!(["White 31", "8/5 6/5", "64", "24/14", "double", "drop"])
@@ -68,8 +70,8 @@ fn a_game_record_reads() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_library_reads() {
-    let lab = lab();
-    let [listed, shown] = ["library", "library show 1"].map(|line| lab.json(line)["games"][0].clone());
+    let sandbox = sandbox();
+    let [listed, shown] = ["library", "library show 1"].map(|line| sandbox.json(line)["games"][0].clone());
     assert_eq!(listed["seconds"], serde_json::json!([12.5, 3.0]));
     assert!(shown["players"][0] == "Zoë" && shown["place"] == "Köln" && shown["result"] == -1);
     assert_eq!(shown["moves"], serde_json::json!(["e4", "e5", "Nf3"]));

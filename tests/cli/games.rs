@@ -2,52 +2,53 @@
 
 use std::fs;
 
-use crate::lab::{Lab, expect};
+use crate::sandbox::{Sandbox, expect};
 
 const GAMES: [&str; 4] = ["ultimate", "pentagame", "chess", "pong"];
 const BRIEF: &str = "--set games=4 --set network.hidden=4 --set evaluation.games=2 --set evaluation.final_games=2 \
                      --set evaluation.opponents=random --set output.recorded_games=1";
 
-fn score(lab: &Lab, line: &str) -> f64 {
-    lab.json(&format!("match {line}"))["score"].as_f64().unwrap()
+fn score(sandbox: &Sandbox, line: &str) -> f64 {
+    sandbox.json(&format!("match {line}"))["score"].as_f64().unwrap()
 }
 
 #[test]
 fn every_game_trains_reports_plays_and_prints() {
     for game in GAMES {
-        let lab = Lab::new("");
-        lab.succeed(&format!("new mine --game {game}"));
-        assert_eq!(lab.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"], "score/random");
+        let sandbox = Sandbox::new("");
+        sandbox.succeed(&format!("new mine --game {game}"));
+        assert_eq!(sandbox.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"], "score/random");
         let run = "checkpoints/mine/default/seed-1";
         // The file tells which game is meant.
         assert_eq!(
-            lab.json(&format!("tournament {run} random {run}@1 --games 2"))["matches"]
+            sandbox.json(&format!("tournament {run} random {run}@1 --games 2"))["matches"]
                 .as_array()
                 .unwrap()
                 .len(),
             3
         );
-        assert!(lab.succeed(&format!("show {run}/games/0000000004-1.json --brief")).contains("Result: "));
-        lab.fail(&format!("match {run} random --game backgammon"), 2, &format!("plays {game}"));
+        assert!(sandbox.succeed(&format!("show {run}/games/0000000004-1.json --brief")).contains("Result: "));
+        sandbox.fail(&format!("match {run} random --game backgammon"), 2, &format!("plays {game}"));
     }
 }
 
 #[test]
 fn a_new_file_holds_the_defaults_and_replaces_nothing() {
-    let lab = Lab::new("");
-    lab.succeed("new --game chess");
-    lab.succeed(&format!("run experiment.toml {BRIEF} --only 0"));
+    let sandbox = Sandbox::new("");
+    sandbox.succeed("new --game chess");
+    sandbox.succeed(&format!("run experiment.toml {BRIEF} --only 0"));
     // A folder refuses any other configuration.
-    lab.succeed(&format!("run --set game=chess --set name=experiment {BRIEF} --dry-run"));
-    lab.fail("new", 2, "already exists");
+    sandbox.succeed(&format!("run --set game=chess --set name=experiment {BRIEF} --dry-run"));
+    sandbox.fail("new", 2, "already exists");
 }
 
 fn trains_every_game_on(device: &str) {
     for game in GAMES {
-        let lab = Lab::new("");
+        let sandbox = Sandbox::new("");
         // A search waits for the device at every node, which takes too long here.
         let plainly = if game == "chess" { "--set games=1 --set learner.targets=sampled" } else { "" };
-        let json = lab.json(&format!("run --set game={game} {BRIEF} {plainly} --device {device} --only 0"));
+        let json =
+            sandbox.json(&format!("run --set game={game} {BRIEF} {plainly} --device {device} --only 0"));
         assert_eq!(json["runs"][0]["status"], "finished");
     }
 }
@@ -67,12 +68,12 @@ fn every_game_trains_on_wgpu() {
 #[test]
 fn wgpu_refuses_a_batch_that_does_not_fit() {
     let line = "run --device wgpu --set network.hidden=4096 --set learner.batch=2600 --dry-run";
-    Lab::new("").fail(line, 2, "has room for the traces of");
+    Sandbox::new("").fail(line, 2, "has room for the traces of");
 }
 
 #[test]
 fn the_champions_reach_their_marks() {
-    let lab = Lab::new("");
+    let sandbox = Sandbox::new("");
     for (line, mark) in [
         ("champion local --game ultimate", 0.85),
         ("champion aggressive --game ultimate", 0.85),
@@ -84,13 +85,13 @@ fn the_champions_reach_their_marks() {
         ("champion@2 finishing --game chess --games 20", 0.8),
         ("champion tracker --game pong", 26.0 / 32.0),
     ] {
-        assert!(score(&lab, line) > mark, "{line}");
+        assert!(score(&sandbox, line) > mark, "{line}");
     }
 }
 
 #[test]
 fn stats_gives_lengths_branching_and_histograms() {
-    let json = Lab::new("").json("stats --game ultimate --games 300");
+    let json = Sandbox::new("").json("stats --game ultimate --games 300");
     assert!(
         json["branching"]["most"] == 81
             && json["branching"]["least"] == 1
@@ -109,67 +110,67 @@ fn stats_gives_lengths_branching_and_histograms() {
 
 #[test]
 fn a_file_of_an_unknown_game_is_refused_by_name() {
-    let lab = Lab::new("");
+    let sandbox = Sandbox::new("");
     let record = r#"{"format": 1, "game": "nim", "players": ["", ""], "result": null, "moves": []}"#;
-    std::fs::write(lab.path("nim.json"), record).unwrap();
-    lab.fail("show nim.json", 2, "nim.json: this is a game of nim");
+    std::fs::write(sandbox.path("nim.json"), record).unwrap();
+    sandbox.fail("show nim.json", 2, "nim.json: this is a game of nim");
 }
 
 #[test]
 fn what_does_not_suit_a_game_is_refused() {
-    let lab = Lab::new("");
-    lab.fail("match random random --game chess --cube", 2, "for backgammon");
-    lab.fail("match local@2 random --game ultimate", 2, "cannot look ahead");
-    lab.fail("match uct-0 random --game ultimate", 2, "playouts");
-    lab.fail("match pubeval random --game pong", 2, "tracker");
-    lab.fail("run --set learner.targets=leaf", 2, "dice");
+    let sandbox = Sandbox::new("");
+    sandbox.fail("match random random --game chess --cube", 2, "for backgammon");
+    sandbox.fail("match local@2 random --game ultimate", 2, "cannot look ahead");
+    sandbox.fail("match uct-0 random --game ultimate", 2, "playouts");
+    sandbox.fail("match pubeval random --game pong", 2, "tracker");
+    sandbox.fail("run --set learner.targets=leaf", 2, "dice");
     ["pong", "ultimate"]
         .into_iter()
-        .for_each(|game| drop(lab.succeed(&format!("run --set game={game} {BRIEF} --only 0"))));
-    lab.fail("report checkpoints", 2, "both pong and ultimate");
-    lab.fail("stats --game go", 2, "the games are");
+        .for_each(|game| drop(sandbox.succeed(&format!("run --set game={game} {BRIEF} --only 0"))));
+    sandbox.fail("report checkpoints", 2, "both pong and ultimate");
+    sandbox.fail("stats --game go", 2, "the games are");
 }
 
 #[cfg(feature = "viewer")]
 #[test]
 fn pgn_goes_into_the_library_and_out_again() {
-    let lab = Lab::new("");
+    let sandbox = Sandbox::new("");
     fs::write(
-        lab.path("in.pgn"),
+        sandbox.path("in.pgn"),
         "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
     )
     .unwrap();
-    expect(lab.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1: `Qh4`");
-    assert_eq!(lab.json("library")["games"][1]["players"][0], "Zoë");
-    lab.succeed("library export 1 --out out.pgn");
-    assert!(lab.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
-    lab.fail("library export 1 --out out.pgn", 2, "already exists");
-    lab.fail("library show 9", 2, "no game 9");
+    expect(sandbox.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1: `Qh4`");
+    assert_eq!(sandbox.json("library")["games"][1]["players"][0], "Zoë");
+    sandbox.succeed("library export 1 --out out.pgn");
+    assert!(sandbox.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
+    sandbox.fail("library export 1 --out out.pgn", 2, "already exists");
+    sandbox.fail("library show 9", 2, "no game 9");
 }
 
 #[test]
 #[ignore = "needs stockfish"]
 fn stockfish_plays_under_both_its_names() {
-    let lab = Lab::new("");
+    let sandbox = Sandbox::new("");
     for engine in ["stockfish", "stockfish:2000@2", "uci:/usr/games/stockfish@3"] {
-        assert!(score(&lab, &format!("{engine} random --game chess --games 4")) > 0.7, "{engine}");
+        assert!(score(&sandbox, &format!("{engine} random --game chess --games 4")) > 0.7, "{engine}");
     }
-    lab.fail("match stockfish:5 random --game chess", 2, "must be from");
+    sandbox.fail("match stockfish:5 random --game chess", 2, "must be from");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_missing_or_broken_engine_is_explained() {
-    let lab = Lab::new("");
-    fs::write(lab.path("engine"), "read a; echo uciok; read a; read a; echo bestmove a1a1").unwrap();
+    let sandbox = Sandbox::new("");
+    fs::write(sandbox.path("engine"), "read a; echo uciok; read a; read a; echo bestmove a1a1").unwrap();
     expect(
-        lab.command("match stockfish random --game chess").env("STOCKFISH", "absent").output().unwrap(),
+        sandbox.command("match stockfish random --game chess").env("STOCKFISH", "absent").output().unwrap(),
         1,
         "cannot find",
     );
-    lab.fail("match uci:/bin/false random --game chess", 1, "has failed");
+    sandbox.fail("match uci:/bin/false random --game chess", 1, "has failed");
     expect(
-        lab.command("match --game chess --games 2 random").arg("uci:sh engine").output().unwrap(),
+        sandbox.command("match --game chess --games 2 random").arg("uci:sh engine").output().unwrap(),
         1,
         "`a1a1` is not a legal",
     );
@@ -178,17 +179,17 @@ fn a_missing_or_broken_engine_is_explained() {
 #[test]
 #[ignore = "needs pgn-extract"]
 fn pgn_extract_reads_our_pgn_and_we_read_its() {
-    let lab = Lab::new("");
-    lab.succeed(&format!("run --set game=chess {BRIEF} --only 0"));
-    lab.succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
+    let sandbox = Sandbox::new("");
+    sandbox.succeed(&format!("run --set game=chess {BRIEF} --only 0"));
+    sandbox.succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
     let mut extract = std::process::Command::new("/usr/games/pgn-extract");
     assert!(
         extract
             .args(["-s", "-F", "-otheirs.pgn", "ours.pgn"])
-            .current_dir(lab.path(""))
+            .current_dir(sandbox.path(""))
             .status()
             .unwrap()
             .success()
     );
-    assert_eq!(lab.json("show theirs.pgn"), lab.json("show ours.pgn"));
+    assert_eq!(sandbox.json("show theirs.pgn"), sandbox.json("show ours.pgn"));
 }

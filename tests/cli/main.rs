@@ -9,11 +9,12 @@ mod formats;
 mod games;
 #[cfg(target_os = "linux")]
 mod gnubg;
-mod lab;
+mod labs;
 mod play;
 #[cfg(unix)]
 mod resume;
 mod run;
+mod sandbox;
 mod training;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;

@@ -3,24 +3,24 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::lab::{Lab, RUN, expect, wait_until};
+use crate::sandbox::{RUN, Sandbox, expect, wait_until};
 
 const TRAIN: &str = "run trial.toml --only 0";
 
 fn survives_every_kind_of_cut(learner: &str) {
-    let lab = Lab::new(&format!(
+    let sandbox = Sandbox::new(&format!(
         "games = 6000\nnetwork.hidden = 16\nevaluation = {{ every = 150, games = 20 }}\n{learner}"
     ));
-    lab.succeed(&format!("{TRAIN} --out unbroken"));
+    sandbox.succeed(&format!("{TRAIN} --out unbroken"));
 
-    let rows = || if lab.path(RUN).join("metrics.csv").exists() { lab.metrics(RUN).len() } else { 0 };
+    let rows = || if sandbox.path(RUN).join("metrics.csv").exists() { sandbox.metrics(RUN).len() } else { 0 };
     let mut cuts = 0;
     for (number, signal) in (0..).zip(["INT", "KILL", "TERM", "KILL", "KILL"].repeat(2)) {
         let before = rows();
         if before > 28 {
             break;
         }
-        let child = lab.command(TRAIN).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let child = sandbox.command(TRAIN).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // A new row appears in the middle of a save, and the delays spread the cuts from there into the training.
         wait_until(|| rows() > before);
         std::thread::sleep(Duration::from_millis(number * number / 2));
@@ -29,17 +29,17 @@ fn survives_every_kind_of_cut(learner: &str) {
         if signal != "KILL" {
             expect(output, 1, "the same command carries on");
         }
-        lab.succeed(&format!("hint 4HPwATDgc/ABMA 31 --player {RUN}"));
+        sandbox.succeed(&format!("hint 4HPwATDgc/ABMA 31 --player {RUN}"));
         cuts += 1;
     }
-    assert!(cuts >= 3 && lab.succeed("report checkpoints/trial").contains("1 unfinished"));
+    assert!(cuts >= 3 && sandbox.succeed("report checkpoints/trial").contains("1 unfinished"));
 
-    lab.succeed(TRAIN);
+    sandbox.succeed(TRAIN);
     let unbroken = format!("unbroken/{RUN}");
-    assert_eq!(lab.metrics(RUN), lab.metrics(&unbroken));
+    assert_eq!(sandbox.metrics(RUN), sandbox.metrics(&unbroken));
     for folder in ["checkpoints", "games"] {
         assert!(
-            lab.files(&format!("{RUN}/{folder}")) == lab.files(&format!("{unbroken}/{folder}")),
+            sandbox.files(&format!("{RUN}/{folder}")) == sandbox.files(&format!("{unbroken}/{folder}")),
             "{folder} differ"
         );
     }

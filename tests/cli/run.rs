@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::lab::{Lab, RUN, TINY};
+use crate::sandbox::{RUN, Sandbox, TINY};
 
 fn field<'a>(json: &'a Value, name: &str) -> Vec<&'a Value> {
     json["runs"].as_array().unwrap().iter().map(|run| &run[name]).collect()
@@ -8,8 +8,8 @@ fn field<'a>(json: &'a Value, name: &str) -> Vec<&'a Value> {
 
 #[test]
 fn one_command_trains_compares_and_draws() {
-    let lab = Lab::new(&format!("{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"));
-    let json = lab.json("run trial.toml --out results");
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"));
+    let json = sandbox.json("run trial.toml --out results");
     assert_eq!(field(&json, "status"), ["finished"; 4]);
     for run in json["runs"].as_array().unwrap() {
         assert!(
@@ -17,11 +17,11 @@ fn one_command_trains_compares_and_draws() {
                 && run["plies"].as_u64() > Some(60 * 30)
                 && run["train_seconds"].as_f64() > Some(0.0)
         );
-        assert!(lab.path(run["checkpoint"].as_str().unwrap()).is_file());
-        assert_eq!(lab.metrics(run["dir"].as_str().unwrap()).len(), 3);
+        assert!(sandbox.path(run["checkpoint"].as_str().unwrap()).is_file());
+        assert_eq!(sandbox.metrics(run["dir"].as_str().unwrap()).len(), 3);
     }
-    assert_eq!(lab.json("report results/checkpoints/trial"), json["report"]);
-    let plots = lab.files("results/plots/trial");
+    assert_eq!(sandbox.json("report results/checkpoints/trial"), json["report"]);
+    let plots = sandbox.files("results/plots/trial");
     for name in [
         "strength-by-games.png",
         "strength-by-games.svg",
@@ -35,76 +35,79 @@ fn one_command_trains_compares_and_draws() {
 
 #[test]
 fn a_runs_stored_configuration_trains_it_again() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --set learner.lambda=0.3 --only 0");
-    lab.succeed(&format!("run {RUN}/config.toml --out again --only 0"));
-    assert_eq!(lab.final_weights(&format!("again/{RUN}")), lab.final_weights(RUN));
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --set learner.lambda=0.3 --only 0");
+    sandbox.succeed(&format!("run {RUN}/config.toml --out again --only 0"));
+    assert_eq!(sandbox.final_weights(&format!("again/{RUN}")), sandbox.final_weights(RUN));
 }
 
 #[test]
 fn a_dry_run_lists_the_runs_and_writes_nothing() {
-    let lab = Lab::new(&format!("{TINY}seeds = [1, 2, 3]"));
-    assert_eq!(field(&lab.json("run trial.toml --dry-run"), "status"), ["new"; 3]);
-    lab.fail("run trial.toml --only 3", 2, "past the last run");
-    lab.fail("run trial.toml --metric elo", 2, "win_rate/pubeval");
-    lab.fail("run trial.toml --set game=go", 2, "unknown game");
-    lab.fail("run absent.toml", 2, "absent.toml");
-    assert!(!lab.path("checkpoints").exists());
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2, 3]"));
+    assert_eq!(field(&sandbox.json("run trial.toml --dry-run"), "status"), ["new"; 3]);
+    sandbox.fail("run trial.toml --only 3", 2, "past the last run");
+    sandbox.fail("run trial.toml --metric elo", 2, "win_rate/pubeval");
+    sandbox.fail("run trial.toml --set game=go", 2, "unknown game");
+    sandbox.fail("run absent.toml", 2, "absent.toml");
+    assert!(!sandbox.path("checkpoints").exists());
 }
 
 #[test]
 fn added_seeds_leave_finished_runs_alone() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0");
-    let before = lab.files(RUN);
-    let json = lab.json("run trial.toml --set seeds=[1,2]");
-    assert!(lab.files(RUN) == before);
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0");
+    let before = sandbox.files(RUN);
+    let json = sandbox.json("run trial.toml --set seeds=[1,2]");
+    assert!(sandbox.files(RUN) == before);
     assert_eq!(json["report"]["configurations"][0]["runs"].as_array().unwrap().len(), 2);
 }
 
 #[test]
 fn a_changed_configuration_is_refused_with_the_keys_that_differ() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0");
-    let before = lab.files(RUN);
-    lab.fail("run trial.toml --set learner.lambda=0.5", 2, "learner.lambda: 0.7 there, 0.5 now");
-    lab.fail("run trial.toml --set learner.batch=2 --set seeds=[2]", 2, "learner.batch: 1 there, 2 now");
-    lab.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
-    assert!(lab.files(RUN) == before);
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0");
+    let before = sandbox.files(RUN);
+    sandbox.fail("run trial.toml --set learner.lambda=0.5", 2, "learner.lambda: 0.7 there, 0.5 now");
+    sandbox.fail("run trial.toml --set learner.batch=2 --set seeds=[2]", 2, "learner.batch: 1 there, 2 now");
+    sandbox.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
+    assert!(sandbox.files(RUN) == before);
 }
 
 #[test]
 fn a_new_run_starts_from_a_checkpoint() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0");
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0");
     let continued = format!("run trial.toml --only 0 --set name=more --set start_from={RUN}");
-    lab.fail(&format!("{continued} --set network.hidden=9"), 2, "has hidden=8");
-    lab.succeed(&continued);
-    let ask = |player: &str| lab.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
+    sandbox.fail(&format!("{continued} --set network.hidden=9"), 2, "has hidden=8");
+    sandbox.succeed(&continued);
+    let ask = |player: &str| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     assert_eq!(ask("checkpoints/more/default/seed-1/checkpoints/0000000000.safetensors"), ask(RUN));
 }
 
 #[test]
 fn old_checkpoints_are_thinned_but_the_curve_is_whole() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2");
-    let kept = lab.files(&format!("{RUN}/checkpoints"));
-    assert_eq!((kept.len(), kept[1].0.as_str(), lab.metrics(RUN).len()), (2, "0000000060.safetensors", 7));
-    lab.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=1");
-    assert!(lab.files(&format!("{RUN}/checkpoints")) == kept[1..]);
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2");
+    let kept = sandbox.files(&format!("{RUN}/checkpoints"));
+    assert_eq!(
+        (kept.len(), kept[1].0.as_str(), sandbox.metrics(RUN).len()),
+        (2, "0000000060.safetensors", 7)
+    );
+    sandbox.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=1");
+    assert!(sandbox.files(&format!("{RUN}/checkpoints")) == kept[1..]);
 }
 
 #[test]
 fn tuning_confirms_each_winner_on_fresh_seeds() {
-    let lab = Lab::new(
+    let sandbox = Sandbox::new(
         "games = 600\nevaluation = { every = 600, games = 0 }\n\
          network = { inputs = 'mover', outputs = 'points' }\nlearner = { method = 'lambda-return', loss = 'cross-entropy' }\n\
          [sweep]\nnetwork.hidden = [8, 16]\nlearner.alpha = [1e-9, 0.05, 3e38]\n\
          [confirm]\ntune = ['learner.alpha']\nseeds = [11, 12]\nset.games = 50",
     );
-    lab.fail("run trial.toml --only 6", 1, "until run 0");
+    sandbox.fail("run trial.toml --only 6", 1, "until run 0");
     let json: Value =
-        serde_json::from_str(&lab.fail("run trial.toml --json", 1, "2 of 10 runs failed")).unwrap();
+        serde_json::from_str(&sandbox.fail("run trial.toml --json", 1, "2 of 10 runs failed")).unwrap();
     assert_eq!(field(&json, "label")[6..], ["hidden=8, alpha=0.05", "hidden=16, alpha=0.05"].repeat(2));
     assert_eq!(field(&json, "seed")[6..], [11, 11, 12, 12]);
     assert_eq!(field(&json, "games")[6..], [50; 4]);
@@ -114,38 +117,38 @@ fn tuning_confirms_each_winner_on_fresh_seeds() {
 
 #[test]
 fn a_report_spans_experiments_and_names_what_it_cannot_read() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --only 0");
-    lab.succeed("run trial.toml --set name=other --set learner.lambda=0.2 --set seeds=[1,2]");
-    std::fs::write(lab.path("checkpoints/other/default/seed-2/metrics.csv"), "games\nmany").unwrap();
-    let text = lab.succeed("report checkpoints/trial checkpoints/other");
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0");
+    sandbox.succeed("run trial.toml --set name=other --set learner.lambda=0.2 --set seeds=[1,2]");
+    std::fs::write(sandbox.path("checkpoints/other/default/seed-2/metrics.csv"), "games\nmany").unwrap();
+    let text = sandbox.succeed("report checkpoints/trial checkpoints/other");
     assert!(
         ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"].iter().all(|part| text.contains(part)),
         "{text}"
     );
-    assert!(lab.path("plots/other+trial/report.html").is_file());
-    lab.fail("report plots", 2, "no runs here");
+    assert!(sandbox.path("plots/other+trial/report.html").is_file());
+    sandbox.fail("report plots", 2, "no runs here");
 }
 
 #[test]
 fn a_report_leaves_no_figure_of_an_earlier_one() {
-    let lab = Lab::new(&format!("{TINY}sweep.learner.lambda = [0.1, 0.5]"));
-    lab.fail("run trial.toml --x hidden", 2, "these do: learner.lambda");
-    lab.fail("run trial.toml --baseline lambda=0.2", 2, "lambda=0.5");
-    assert!(!lab.path("checkpoints").exists());
-    lab.succeed("run trial.toml --x lambda --baseline lambda=0.5");
+    let sandbox = Sandbox::new(&format!("{TINY}sweep.learner.lambda = [0.1, 0.5]"));
+    sandbox.fail("run trial.toml --x hidden", 2, "these do: learner.lambda");
+    sandbox.fail("run trial.toml --baseline lambda=0.2", 2, "lambda=0.5");
+    assert!(!sandbox.path("checkpoints").exists());
+    sandbox.succeed("run trial.toml --x lambda --baseline lambda=0.5");
     let figures =
-        || ["svg", "png"].map(|kind| lab.path(format!("plots/trial/score-by-setting.{kind}")).exists());
+        || ["svg", "png"].map(|kind| sandbox.path(format!("plots/trial/score-by-setting.{kind}")).exists());
     assert_eq!(figures(), [true; 2]);
-    lab.succeed("report checkpoints/trial");
+    sandbox.succeed("report checkpoints/trial");
     assert_eq!(figures(), [false; 2]);
 }
 
 #[test]
 fn seeds_of_two_single_parents_are_one_run_against_one_run() {
-    let lab = Lab::new(&format!("{TINY}seeds = 2"));
-    lab.succeed("run trial.toml");
-    let json = lab.json(&format!(
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
+    sandbox.succeed("run trial.toml");
+    let json = sandbox.json(&format!(
         "run trial.toml --set name=more --set sweep.start_from=[{RUN},checkpoints/trial/default/seed-2]"
     ));
     assert!(json["report"]["warnings"][0].as_str().unwrap().contains("one run against one run"), "{json}");
@@ -153,41 +156,41 @@ fn seeds_of_two_single_parents_are_one_run_against_one_run() {
 
 #[test]
 fn a_dry_run_for_slurm_prints_what_a_shell_reads_back() {
-    let lab = Lab::new(&format!("{TINY}name = \"it's $HOME\""));
-    let text = lab.succeed("run trial.toml --slurm --dry-run --jobs 3 --throttle 5");
+    let sandbox = Sandbox::new(&format!("{TINY}name = \"it's $HOME\""));
+    let text = sandbox.succeed("run trial.toml --slurm --dry-run --jobs 3 --throttle 5");
     let words = shlex::split(text.lines().next().unwrap()).unwrap();
     for word in ["--job-name=tdlab-it's $HOME", "--cpus-per-task=3", "--array=0%5"] {
         assert!(words.iter().any(|own| own == word), "{word} is not in {words:?}");
     }
-    assert!(text.contains("--jobs=3") && !lab.path("checkpoints").exists());
-    assert!(lab.succeed("run trial.toml --slurm --dry-run --gpus 1").contains("--cpus-per-task=4"));
+    assert!(text.contains("--jobs=3") && !sandbox.path("checkpoints").exists());
+    assert!(sandbox.succeed("run trial.toml --slurm --dry-run --gpus 1").contains("--cpus-per-task=4"));
 }
 
 #[test]
 fn ndarray_trains_a_checkpoint_that_any_device_can_use() {
-    let lab = Lab::new(TINY);
-    lab.succeed("run trial.toml --device ndarray --set games=2 --only 0");
-    assert!(lab.read(&format!("{RUN}/status.json")).contains("ndarray"));
-    assert_eq!(lab.json(&format!("match {RUN} random --games 10"))["games"], 10);
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --device ndarray --set games=2 --only 0");
+    assert!(sandbox.read(&format!("{RUN}/status.json")).contains("ndarray"));
+    assert_eq!(sandbox.json(&format!("match {RUN} random --games 10"))["games"], 10);
 }
 
 #[cfg(not(feature = "gpu"))]
 #[test]
 fn a_build_without_the_gpu_feature_says_how_to_get_it() {
-    let lab = Lab::new(TINY);
-    lab.fail("run trial.toml --device wgpu", 2, "--features gpu");
-    assert_eq!(lab.json("devices")["devices"][2]["available"], false);
-    assert!(!lab.path("checkpoints").exists());
+    let sandbox = Sandbox::new(TINY);
+    sandbox.fail("run trial.toml --device wgpu", 2, "--features gpu");
+    assert_eq!(sandbox.json("devices")["devices"][2]["available"], false);
+    assert!(!sandbox.path("checkpoints").exists());
 }
 
 #[cfg(all(feature = "gpu", target_os = "linux"))]
 #[test]
 fn wgpu_trains_or_says_what_is_missing() {
-    let lab = Lab::new(TINY);
+    let sandbox = Sandbox::new(TINY);
     let line = "run trial.toml --device wgpu --set games=2 --set learner.batch=2 --only 0";
-    let without_drivers = lab.command(line).env("VK_ICD_FILENAMES", "absent.json").output().unwrap();
-    crate::lab::expect(without_drivers, 1, "Vulkan driver");
-    assert_eq!(field(&lab.json(line), "status"), ["finished"]);
+    let without_drivers = sandbox.command(line).env("VK_ICD_FILENAMES", "absent.json").output().unwrap();
+    crate::sandbox::expect(without_drivers, 1, "Vulkan driver");
+    assert_eq!(field(&sandbox.json(line), "status"), ["finished"]);
     let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy --set network.activation=relu";
-    lab.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
+    sandbox.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
 }

@@ -2,16 +2,16 @@
 
 use std::fs;
 
-use crate::lab::{Lab, RUN, TINY};
+use crate::sandbox::{RUN, Sandbox, TINY};
 
 const TRAIN: &str = "run trial.toml --only 0";
 
 #[track_caller]
-fn assert_same_run(lab: &Lab, run: &str, other: &str) {
-    assert_eq!(lab.metrics(run), lab.metrics(other));
+fn assert_same_run(sandbox: &Sandbox, run: &str, other: &str) {
+    assert_eq!(sandbox.metrics(run), sandbox.metrics(other));
     for folder in ["checkpoints", "games"] {
         assert!(
-            lab.files(&format!("{run}/{folder}")) == lab.files(&format!("{other}/{folder}")),
+            sandbox.files(&format!("{run}/{folder}")) == sandbox.files(&format!("{other}/{folder}")),
             "{folder} differ"
         );
     }
@@ -19,39 +19,39 @@ fn assert_same_run(lab: &Lab, run: &str, other: &str) {
 
 #[test]
 fn a_changed_evaluation_gives_what_a_fresh_run_gives_and_trains_nothing() {
-    let lab = Lab::new(TINY);
-    let trained = lab.json(TRAIN)["runs"][0]["cpu_seconds"].clone();
+    let sandbox = Sandbox::new(TINY);
+    let trained = sandbox.json(TRAIN)["runs"][0]["cpu_seconds"].clone();
     let changes = [
         "--set evaluation.opponents=[random,pubeval]",
         "--set evaluation.opponents=[random,pubeval] --set evaluation.final_games=40",
         "--set evaluation.games=2 --set evaluation.look_ahead=1",
     ];
     for (number, change) in changes.iter().enumerate() {
-        assert_eq!(lab.json(&format!("{TRAIN} {change}"))["runs"][0]["cpu_seconds"], trained);
-        lab.succeed(&format!("{TRAIN} {change} --out {number}"));
-        assert_same_run(&lab, RUN, &format!("{number}/{RUN}"));
+        assert_eq!(sandbox.json(&format!("{TRAIN} {change}"))["runs"][0]["cpu_seconds"], trained);
+        sandbox.succeed(&format!("{TRAIN} {change} --out {number}"));
+        assert_same_run(&sandbox, RUN, &format!("{number}/{RUN}"));
     }
-    assert!(lab.read(&format!("{RUN}/earlier/1/measures.json")).contains("\"final_games\": 20"));
+    assert!(sandbox.read(&format!("{RUN}/earlier/1/measures.json")).contains("\"final_games\": 20"));
 }
 
 #[test]
 fn evaluate_scores_stored_checkpoints_as_the_run_would_have() {
-    let lab = Lab::new(&format!("{TINY}seeds = 2"));
-    lab.succeed("run trial.toml");
-    lab.fail("evaluate checkpoints/trial --opponent nobody", 2, "unknown player");
-    lab.fail("report checkpoints/trial --metric points/random", 2, "not a metric");
-    let json = lab.json("evaluate checkpoints/trial --opponent random");
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
+    sandbox.succeed("run trial.toml");
+    sandbox.fail("evaluate checkpoints/trial --opponent nobody", 2, "unknown player");
+    sandbox.fail("report checkpoints/trial --metric points/random", 2, "not a metric");
+    let json = sandbox.json("evaluate checkpoints/trial --opponent random");
     assert_eq!(json["runs"][1]["checkpoints"].as_array().unwrap().len(), 3);
 
-    lab.succeed("run trial.toml");
-    lab.succeed("run trial.toml --out both --set evaluation.opponents=[pubeval,random]");
-    assert_same_run(&lab, RUN, &format!("both/{RUN}"));
+    sandbox.succeed("run trial.toml");
+    sandbox.succeed("run trial.toml --out both --set evaluation.opponents=[pubeval,random]");
+    assert_same_run(&sandbox, RUN, &format!("both/{RUN}"));
     assert_eq!(
-        lab.json("report checkpoints/trial --metric points/random")["warnings"],
+        sandbox.json("report checkpoints/trial --metric points/random")["warnings"],
         serde_json::json!([])
     );
 
-    let last = lab.json(&format!("evaluate {RUN} --opponent champion --games 4 --last"));
+    let last = sandbox.json(&format!("evaluate {RUN} --opponent champion --games 4 --last"));
     assert_eq!(last["runs"][0]["checkpoints"].as_array().unwrap().len(), 1);
 }
 
@@ -61,23 +61,26 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
         "average = 0.3",
         "method = 'lambda-return', optimiser = 'adam', alpha = 0.003, batch = 10, average = 0.5",
     ] {
-        let lab = Lab::new(&format!("{TINY}evaluation.final_games = 30\nlearner = {{ {learner} }}"));
-        lab.succeed(&format!("{TRAIN} --set games=150 --out unbroken"));
+        let sandbox = Sandbox::new(&format!("{TINY}evaluation.final_games = 30\nlearner = {{ {learner} }}"));
+        sandbox.succeed(&format!("{TRAIN} --set games=150 --out unbroken"));
         for games in [60, 90, 150] {
-            assert_eq!(lab.json(&format!("{TRAIN} --set games={games}"))["runs"][0]["status"], "finished");
+            assert_eq!(
+                sandbox.json(&format!("{TRAIN} --set games={games}"))["runs"][0]["status"],
+                "finished"
+            );
         }
-        assert_same_run(&lab, RUN, &format!("unbroken/{RUN}"));
-        lab.fail(TRAIN, 2, "more games than that already");
+        assert_same_run(&sandbox, RUN, &format!("unbroken/{RUN}"));
+        sandbox.fail(TRAIN, 2, "more games than that already");
     }
 }
 
 #[test]
 fn a_report_warns_while_only_some_runs_have_been_made_longer() {
-    let lab = Lab::new(&format!("{TINY}seeds = 2"));
-    lab.succeed("run trial.toml");
-    lab.succeed(&format!("{TRAIN} --set games=90"));
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
+    sandbox.succeed("run trial.toml");
+    sandbox.succeed(&format!("{TRAIN} --set games=90"));
     assert!(
-        lab.json("report checkpoints/trial")["warnings"][0]
+        sandbox.json("report checkpoints/trial")["warnings"][0]
             .as_str()
             .unwrap()
             .contains("1 of the planned runs")
@@ -91,31 +94,31 @@ fn a_run_that_cannot_be_made_longer_exactly_says_why_and_what_to_do() {
         ("final_lambda = 0.1", "`learner.final_lambda` sets a schedule"),
         ("batch = 7", "last wave was cut short"),
     ] {
-        let lab = Lab::new(&format!("{TINY}learner.{learner}"));
-        lab.succeed(TRAIN);
-        let before = lab.files(RUN);
+        let sandbox = Sandbox::new(&format!("{TINY}learner.{learner}"));
+        sandbox.succeed(TRAIN);
+        let before = sandbox.files(RUN);
         for cause in [reason, "games: 60 there, 140 now", "`start_from` to checkpoints/trial/default"] {
-            lab.fail("run trial.toml --set games=140", 2, cause);
+            sandbox.fail("run trial.toml --set games=140", 2, cause);
         }
-        assert!(lab.files(RUN) == before);
+        assert!(sandbox.files(RUN) == before);
     }
 }
 
 #[test]
 fn schedules_move_lambda_and_exploration() {
-    let lab = Lab::new(&format!(
+    let sandbox = Sandbox::new(&format!(
         "{TINY}learner = {{ schedule = 'Cosine', final_lambda = 0.1, final_exploration = 0.5 }}"
     ));
-    lab.succeed(&format!("{TRAIN} --set evaluation.every=20"));
+    sandbox.succeed(&format!("{TRAIN} --set evaluation.every=20"));
     let rates = |row: &String| row.split(',').skip(3).take(2).collect::<Vec<_>>().join(" ");
     assert_eq!(
-        lab.metrics(RUN).iter().map(rates).collect::<Vec<_>>(),
+        sandbox.metrics(RUN).iter().map(rates).collect::<Vec<_>>(),
         ["0.7 0", "0.55 0.125", "0.25 0.375", "0.1 0.5"]
     );
     for (name, constant) in [("lambda", "final_lambda=0.7"), ("exploration", "final_exploration=0")] {
-        lab.succeed(&format!("{TRAIN} --set learner.{constant} --out {name}"));
+        sandbox.succeed(&format!("{TRAIN} --set learner.{constant} --out {name}"));
         assert!(
-            lab.final_weights(RUN) != lab.final_weights(&format!("{name}/{RUN}")),
+            sandbox.final_weights(RUN) != sandbox.final_weights(&format!("{name}/{RUN}")),
             "{name} made no difference"
         );
     }
@@ -123,16 +126,16 @@ fn schedules_move_lambda_and_exploration() {
 
 #[test]
 fn each_seed_can_continue_its_own_parent() {
-    let lab = Lab::new(&format!("{TINY}seeds = 2"));
-    lab.succeed("run trial.toml");
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
+    sandbox.succeed("run trial.toml");
     let more = "run trial.toml --set name=more --set start_from=checkpoints/trial/default";
-    lab.fail(&format!("{more} --set seeds=3"), 2, "no run here has seed 3");
-    let report = &lab.json(more)["report"];
+    sandbox.fail(&format!("{more} --set seeds=3"), 2, "no run here has seed 3");
+    let report = &sandbox.json(more)["report"];
     assert!(
         report["configurations"].as_array().unwrap().len() == 1
             && report["warnings"] == serde_json::json!([])
     );
-    let ask = |player: String| lab.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
+    let ask = |player: String| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     for seed in 1..=2 {
         let first = format!("checkpoints/more/default/seed-{seed}/checkpoints/0000000000.safetensors");
         assert_eq!(ask(first), ask(format!("checkpoints/trial/default/seed-{seed}")));
@@ -141,35 +144,38 @@ fn each_seed_can_continue_its_own_parent() {
 
 #[test]
 fn files_are_known_by_their_content_and_not_their_path() {
-    let lab = Lab::new(&format!("{TINY}seeds = 2"));
-    lab.succeed("run trial.toml");
+    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
+    sandbox.succeed("run trial.toml");
     let put = |name: &str, seed: u32| {
-        fs::write(lab.path(name), lab.final_checkpoint(&format!("checkpoints/trial/default/seed-{seed}")))
-            .unwrap();
+        fs::write(
+            sandbox.path(name),
+            sandbox.final_checkpoint(&format!("checkpoints/trial/default/seed-{seed}")),
+        )
+        .unwrap();
     };
     let child = "run trial.toml --set name=child --set start_from=";
     put("parent.safetensors", 1);
     put("moved.safetensors", 1);
-    lab.succeed(&format!("{child}parent.safetensors"));
-    lab.succeed(&format!("{child}moved.safetensors"));
+    sandbox.succeed(&format!("{child}parent.safetensors"));
+    sandbox.succeed(&format!("{child}moved.safetensors"));
     put("parent.safetensors", 2);
-    lab.fail(&format!("{child}parent.safetensors"), 2, "does not hold the weights that it started from");
-    lab.fail(&format!("{child}parent.safetensors --set seeds=[3]"), 2, "does not hold the weights");
+    sandbox.fail(&format!("{child}parent.safetensors"), 2, "does not hold the weights that it started from");
+    sandbox.fail(&format!("{child}parent.safetensors --set seeds=[3]"), 2, "does not hold the weights");
 
     let rival = "run trial.toml --set evaluation.opponents=rival.safetensors --set name=";
     put("rival.safetensors", 1);
-    lab.succeed(&format!("{rival}early"));
+    sandbox.succeed(&format!("{rival}early"));
     put("rival.safetensors", 2);
-    lab.succeed(&format!("{rival}late --set learner.lambda=0.2"));
-    let mixed = lab.json("report checkpoints/early checkpoints/late");
+    sandbox.succeed(&format!("{rival}late --set learner.lambda=0.2"));
+    let mixed = sandbox.json("report checkpoints/early checkpoints/late");
     assert!(mixed["warnings"][0].as_str().unwrap().contains("not the same file"), "{mixed}");
     assert_eq!(mixed["comparisons"], serde_json::json!([]));
 
-    lab.succeed(&format!("{rival}early"));
-    lab.succeed(&format!("{rival}early --out fresh"));
-    assert_same_run(&lab, "checkpoints/early/default/seed-1", "fresh/checkpoints/early/default/seed-1");
-    lab.succeed("evaluate checkpoints/trial --opponent parent.safetensors");
-    let renamed = lab.json("report checkpoints/trial checkpoints/late");
+    sandbox.succeed(&format!("{rival}early"));
+    sandbox.succeed(&format!("{rival}early --out fresh"));
+    assert_same_run(&sandbox, "checkpoints/early/default/seed-1", "fresh/checkpoints/early/default/seed-1");
+    sandbox.succeed("evaluate checkpoints/trial --opponent parent.safetensors");
+    let renamed = sandbox.json("report checkpoints/trial checkpoints/late");
     assert!(
         renamed["comparisons"].as_array().unwrap().len() == 1 && renamed["warnings"] == serde_json::json!([]),
         "{renamed}"

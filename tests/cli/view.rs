@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::lab::{Lab, RUN, TINY, expect, wait_until};
+use crate::sandbox::{RUN, Sandbox, TINY, expect, wait_until};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 720;
@@ -38,12 +38,12 @@ impl Drop for Process {
 struct Screen {
     _server: Process,
     display: String,
-    lab: Lab,
+    sandbox: Sandbox,
 }
 
 impl Screen {
     fn new() -> Self {
-        let lab = Lab::new(TINY);
+        let sandbox = Sandbox::new(TINY);
         let mut xvfb = Command::new("Xvfb");
         xvfb.args([
             "-displayfd",
@@ -57,13 +57,13 @@ impl Screen {
             "-fbdir",
         ]);
         let mut server =
-            Process(xvfb.arg(lab.path("")).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+            Process(xvfb.arg(sandbox.path("")).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, display: format!(":{number}"), lab }
+        Self { _server: server, display: format!(":{number}"), sandbox }
     }
 
     fn view(&self, options: &str) -> Command {
-        let mut command = self.lab.command(&format!("view {options}"));
+        let mut command = self.sandbox.command(&format!("view {options}"));
         command.env("DISPLAY", &self.display);
         command
     }
@@ -91,7 +91,7 @@ impl Screen {
 
     /// Red, green and blue, from the end of the server's frame buffer file.
     fn colour(&self, (x, y): Pixel) -> [u8; 3] {
-        let file = fs::read(self.lab.path("Xvfb_screen0")).unwrap();
+        let file = fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
         let at = file.len() - 4 * WIDTH * HEIGHT + 4 * (y * WIDTH + x);
         [file[at + 2], file[at + 1], file[at]]
     }
@@ -129,13 +129,13 @@ impl Screen {
     }
 
     fn saved(&self, number: u32) -> Value {
-        self.lab.json(&format!("library show {number}"))["games"][0].take()
+        self.sandbox.json(&format!("library show {number}"))["games"][0].take()
     }
 
     fn wait_for_moves(&self, number: u32, count: usize) {
         wait_until(|| {
             std::thread::sleep(std::time::Duration::from_millis(100));
-            let newest = self.lab.json("library")["games"][0].take();
+            let newest = self.sandbox.json("library")["games"][0].take();
             newest["id"] == number && newest["moves"].as_u64() >= Some(count as u64)
         });
     }
@@ -149,7 +149,7 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
     assert_eq!(game["players"], serde_json::json!(["human", "champion"]));
     assert_eq!(game["moves"].as_array().unwrap()[..2], ["White 31", "8/5 6/5"]);
     assert_eq!(game["moves"].as_array().unwrap().len(), 4);
-    screen.lab.succeed("library export 1 --out game.mat");
+    screen.sandbox.succeed("library export 1 --out game.mat");
     expect(screen.view("game.mat --screenshot game.png").output().unwrap(), 0, "");
 
     let window = screen.open("--seed 1");
@@ -158,10 +158,10 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
     screen.click(GAMES_FIELD);
     screen.xdotool("key --delay 150 ctrl+a 2 0 0 Return");
     screen.click(TRAIN_BUTTON);
-    wait_until(|| screen.lab.path("data/tdlab/backgammon/your-ai.safetensors").exists());
+    wait_until(|| screen.sandbox.path("data/tdlab/backgammon/your-ai.safetensors").exists());
     assert!(
         screen
-            .lab
+            .sandbox
             .read("data/tdlab/backgammon/checkpoints/your-ai-1/default/seed-2/config.toml")
             .contains("games = 200\n")
     );
@@ -173,8 +173,8 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
     let screen = Screen::new();
-    fs::write(screen.lab.path("a.pgn"), "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *").unwrap();
-    screen.lab.succeed("library import a.pgn");
+    fs::write(screen.sandbox.path("a.pgn"), "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *").unwrap();
+    screen.sandbox.succeed("library import a.pgn");
     let _window = screen.open("--resume 1");
     let [pawn, rook, queen_button] = [(297, 205), (226, 150), (642, 680)];
     wait_until(|| screen.colour(pawn)[2] > 150);
@@ -182,7 +182,7 @@ fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
     wait_until(|| screen.colour((590, 680))[0] < 80 && screen.colour((590, 653))[0] < 80);
     screen.click(queen_button);
     screen.wait_for_moves(1, 9);
-    let time = screen.lab.json("library")["games"][0]["seconds"][0].as_f64();
+    let time = screen.sandbox.json("library")["games"][0]["seconds"][0].as_f64();
     assert!(screen.saved(1)["moves"][8] == "bxa8=Q" && time > Some(0.0));
 }
 
@@ -206,7 +206,7 @@ fn every_game_has_a_scene() {
             "--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2 --screenshot a.png"
         );
         expect(screen.view(&options).output().unwrap(), 0, "");
-        let picture = image::open(screen.lab.path("a.png")).unwrap().into_rgba8();
+        let picture = image::open(screen.sandbox.path("a.png")).unwrap().into_rgba8();
         assert!(
             picture.pixels().filter(|pixel| matches!(pixel.0, [90..=170, 40..=100, 10..=70, _])).count()
                 > 300,
@@ -219,15 +219,15 @@ fn every_game_has_a_scene() {
 #[ignore = "needs Xvfb and Mesa"]
 fn pictures_are_rendered_at_the_size_asked_for() {
     let screen = Screen::new();
-    screen.lab.succeed("run trial.toml --only 0");
+    screen.sandbox.succeed("run trial.toml --only 0");
     let options = format!("{RUN} --size 640x480 --screenshot shots/a.png --gif shots/a.gif --seconds 0.5");
     expect(screen.view(&options).output().unwrap(), 0, "");
 
-    let picture = image::open(screen.lab.path("shots/a.png")).unwrap().into_rgba8();
+    let picture = image::open(screen.sandbox.path("shots/a.png")).unwrap().into_rgba8();
     let felt = picture.pixels().filter(|pixel| matches!(pixel.0, [0..=50, 70..=110, 50..=100, 255])).count();
     assert!(picture.dimensions() == (640, 480) && felt > 10_000, "{felt} pixels of felt");
 
-    let mut gif = gif::Decoder::new(fs::File::open(screen.lab.path("shots/a.gif")).unwrap()).unwrap();
+    let mut gif = gif::Decoder::new(fs::File::open(screen.sandbox.path("shots/a.gif")).unwrap()).unwrap();
     let mut changed = Vec::new();
     while let Some(frame) = gif.read_next_frame().unwrap() {
         changed.push(frame.buffer.iter().filter(|&&index| Some(index) != frame.transparent).count());
@@ -240,21 +240,21 @@ fn pictures_are_rendered_at_the_size_asked_for() {
 fn a_missing_library_or_an_unusable_display_is_explained() {
     let screen = Screen::new();
     for library in ["libX11.so", "libX11.so.6"] {
-        fs::write(screen.lab.path(library), "not a library").unwrap();
+        fs::write(screen.sandbox.path(library), "not a library").unwrap();
     }
-    expect(screen.view("").env("LD_LIBRARY_PATH", screen.lab.path("")).output().unwrap(), 1, "libX11");
+    expect(screen.view("").env("LD_LIBRARY_PATH", screen.sandbox.path("")).output().unwrap(), 1, "libX11");
     let absent_screen = format!("{}.9", screen.display);
     expect(screen.view("").env("DISPLAY", absent_screen).output().unwrap(), 1, "cannot open a window");
 }
 
 #[test]
 fn no_display_and_damaged_files_are_explained() {
-    let lab = Lab::new("");
+    let sandbox = Sandbox::new("");
     let view =
-        |options: &str| lab.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
+        |options: &str| sandbox.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
     expect(view(""), 1, "there is no display");
     fs::write(
-        lab.path("game.json"),
+        sandbox.path("game.json"),
         r#"{"format":1,"game":"backgammon","players":["a","b"],"result":null,"moves":["White 31","8/1"]}"#,
     )
     .unwrap();

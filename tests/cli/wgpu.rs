@@ -5,7 +5,7 @@ use std::process::Command;
 
 use safetensors::SafeTensors;
 
-use crate::lab::{Lab, RUN, expect};
+use crate::sandbox::{RUN, Sandbox, expect};
 
 /// All the moves are random, so no near-tie can send the devices down different games. The inputs and a wave's
 /// positions are both over 512, which makes the gradient a wide product.
@@ -39,9 +39,9 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
 
 /// Compares what each checkpoint adds to the one before, since the weights themselves are mostly the initial ones.
 #[track_caller]
-fn assert_steps_match_cpu(lab: &Lab, count: usize) {
+fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
     let [gpu, cpu] = ["gpu", "cpu"].map(|out| {
-        let saved = lab.files(&format!("{out}/{RUN}/checkpoints"));
+        let saved = sandbox.files(&format!("{out}/{RUN}/checkpoints"));
         saved.iter().map(|(_, bytes)| weights(bytes)).collect::<Vec<_>>()
     });
     assert_eq!((gpu.len(), cpu.len()), (count, count));
@@ -53,8 +53,8 @@ fn assert_steps_match_cpu(lab: &Lab, count: usize) {
 }
 
 /// A command for which the software adapter reports these limits.
-fn posing(lab: &Lab, limits: &[(&str, &str)], line: &str) -> Command {
-    let library = lab.path("libvulkan.so.1");
+fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
+    let library = sandbox.path("libvulkan.so.1");
     if !library.exists() {
         let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
         let define = format!("-DLOADER=\"{}\"", String::from_utf8(loader).unwrap().trim());
@@ -63,19 +63,19 @@ fn posing(lab: &Lab, limits: &[(&str, &str)], line: &str) -> Command {
         let options = ["-shared", "-fPIC", "-Wl,-z,nodelete", &define, source, "-o"];
         expect(Command::new("cc").args(options).arg(library).output().unwrap(), 0, "");
     }
-    let mut command = lab.command(&format!("run trial.toml --device wgpu {line}"));
-    command.env("LD_LIBRARY_PATH", lab.path("")).envs(limits.iter().copied());
+    let mut command = sandbox.command(&format!("run trial.toml --device wgpu {line}"));
+    command.env("LD_LIBRARY_PATH", sandbox.path("")).envs(limits.iter().copied());
     command
 }
 
 #[test]
 fn each_checkpoint_holds_its_own_step_also_after_a_resume() {
     for learner in ["", "average = 0.5"] {
-        let lab = Lab::new(&format!("{RANDOM_GAMES}{learner}"));
-        lab.succeed("run trial.toml --only 0 --out cpu");
-        lab.succeed("run trial.toml --only 0 --out gpu --device wgpu --set games=32");
-        lab.succeed("run trial.toml --only 0 --out gpu --device wgpu");
-        assert_steps_match_cpu(&lab, 4);
+        let sandbox = Sandbox::new(&format!("{RANDOM_GAMES}{learner}"));
+        sandbox.succeed("run trial.toml --only 0 --out cpu");
+        sandbox.succeed("run trial.toml --only 0 --out gpu --device wgpu --set games=32");
+        sandbox.succeed("run trial.toml --only 0 --out gpu --device wgpu");
+        assert_steps_match_cpu(&sandbox, 4);
     }
 }
 
@@ -84,32 +84,32 @@ fn each_checkpoint_holds_its_own_step_also_after_a_resume() {
 fn wide_products_are_right_under_apples_and_nvidias_limits() {
     let deep = "--set network.hidden=[520,8] --set games=16";
     for (limits, network, checkpoints) in [(APPLE, "", 4), (APPLE, deep, 2), (NVIDIA, "", 4)] {
-        let lab = Lab::new(RANDOM_GAMES);
-        lab.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
-        expect(posing(&lab, &limits, &format!("--only 0 --out gpu {network}")).output().unwrap(), 0, "");
-        assert_steps_match_cpu(&lab, checkpoints);
+        let sandbox = Sandbox::new(RANDOM_GAMES);
+        sandbox.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
+        expect(posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}")).output().unwrap(), 0, "");
+        assert_steps_match_cpu(&sandbox, checkpoints);
     }
 }
 
 #[test]
 #[ignore = "needs a C compiler and Vulkan's headers"]
 fn a_launch_that_fails_ends_the_run_with_its_cause() {
-    let lab = Lab::new(RANDOM_GAMES);
+    let sandbox = Sandbox::new(RANDOM_GAMES);
     let too_small = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "4096")];
-    expect(posing(&lab, &too_small, "--only 0").output().unwrap(), 1, "shared memory");
-    assert!(lab.read(&format!("{RUN}/status.json")).contains("\"failed\""));
-    assert_eq!(lab.files(&format!("{RUN}/checkpoints")).len(), 1, "only the untrained network is sure");
+    expect(posing(&sandbox, &too_small, "--only 0").output().unwrap(), 1, "shared memory");
+    assert!(sandbox.read(&format!("{RUN}/status.json")).contains("\"failed\""));
+    assert_eq!(sandbox.files(&format!("{RUN}/checkpoints")).len(), 1, "only the untrained network is sure");
 }
 
 #[test]
 #[ignore = "needs a C compiler and Vulkan's headers"]
 fn device_memory_does_not_grow_from_run_to_run() {
-    let lab = Lab::new(RANDOM_GAMES);
+    let sandbox = Sandbox::new(RANDOM_GAMES);
     let peak = |seeds: u32| {
         let log = format!("memory-{seeds}.log");
         let line = format!("--set games=2 --set learner.batch=2 --set seeds={seeds} --out {seeds}");
-        expect(posing(&lab, &[("MEMORY_LOG", &log)], &line).output().unwrap(), 0, "");
-        let (log, mut held) = (lab.read(&log), HashMap::new());
+        expect(posing(&sandbox, &[("MEMORY_LOG", &log)], &line).output().unwrap(), 0, "");
+        let (log, mut held) = (sandbox.read(&log), HashMap::new());
         let total = |(handle, bytes): (&str, &str)| {
             held.insert(handle.to_owned(), bytes.parse::<u64>().unwrap());
             held.values().sum::<u64>()

@@ -97,6 +97,10 @@ impl Encoding {
 }
 
 impl Encoder<Backgammon> for Encoding {
+    fn is_trusted(&self) -> bool {
+        true
+    }
+
     fn inputs(&self) -> usize {
         2 * PER_SIDE as usize + if *self == Self::Tesauro { 2 } else { 0 }
     }

@@ -5,7 +5,8 @@
 //! that the rules do not allow are read past.
 
 use super::{Backgammon, Move, Play, Position};
-use crate::game::{Game, Playable, Side, Transcript, Turn, staked};
+use crate::game::cube::staked;
+use crate::game::{Game, Playable, Side, Transcript, Turn};
 
 /// Words that start a cell which is not a roll, with their cube action and whether they end the game.
 const ACTIONS: [(&str, Option<Move>, bool); 11] = [

@@ -68,6 +68,7 @@ impl Game for Backgammon {
     type Move = Move;
     const MAX_POINTS: u8 = 3;
     const CHANCE: Chance = Chance::Throughout;
+    const HAS_CUBE: bool = true;
 
     fn start(&self) -> Position {
         Position::start()
@@ -108,12 +109,12 @@ impl Game for Backgammon {
     }
 
     #[inline]
-    fn draw_chance(&self, position: &Position, stream: &mut Stream, room: &mut Vec<(Move, u32)>) -> Move {
+    fn draw_chance(&self, position: &Position, stream: &mut Stream, scratch: &mut Vec<(Move, u32)>) -> Move {
         if position.phase == Phase::ToRoll {
             return Move::Roll(position.on_roll, THROWS[stream.below(THROWS.len())]);
         }
-        self.chances(position, room);
-        draw(room, stream)
+        self.chances(position, scratch);
+        draw(scratch, stream)
     }
 
     #[inline]

@@ -73,6 +73,10 @@ fn encode_history(position: &Position, out: &mut Vec<Input>) {
 }
 
 impl Encoder<Chess> for Pieces {
+    fn is_trusted(&self) -> bool {
+        true
+    }
+
     fn inputs(&self) -> usize {
         REPEATED + 1
     }

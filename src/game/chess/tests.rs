@@ -49,7 +49,7 @@ fn choices(player: &str, position: &Position) -> (String, f32) {
 fn perft_counts() {
     for (fen, counts, ..) in POSITIONS {
         assert_eq!(
-            [1, 2, 3, 4].map(|depth| crate::game::conformance::perft(&Chess, &after(fen, ""), depth)),
+            [1, 2, 3, 4].map(|depth| crate::conformance::perft(&Chess, &after(fen, ""), depth)),
             counts
         );
     }

@@ -71,6 +71,10 @@ impl Encoding {
 }
 
 impl Encoder<Pentagame> for Encoding {
+    fn is_trusted(&self) -> bool {
+        true
+    }
+
     fn inputs(&self) -> usize {
         if *self == Self::Routes { COST_INPUTS } else { BLOCKS + 2 * usize::from(STOPS) }
     }

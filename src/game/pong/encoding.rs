@@ -12,6 +12,10 @@ pub enum Encoding {
 }
 
 impl Encoder<Pong> for Encoding {
+    fn is_trusted(&self) -> bool {
+        true
+    }
+
     fn inputs(&self) -> usize {
         match self {
             Self::Raw => 7,

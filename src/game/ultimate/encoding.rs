@@ -38,6 +38,10 @@ fn encode_turn(position: &Position, out: &mut Vec<Input>) {
 }
 
 impl Encoder<Ultimate> for Threats {
+    fn is_trusted(&self) -> bool {
+        true
+    }
+
     fn inputs(&self) -> usize {
         CAN_WIN + 9
     }

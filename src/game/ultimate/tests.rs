@@ -1,7 +1,7 @@
 //! The perft counts agree with OpenSpiel's, and the choices with the UltiMATE program's.
 
 use super::*;
-use crate::game::conformance::perft;
+use crate::conformance::perft;
 use crate::play::{Match, Table, census::Census, load_player};
 
 const A: &str = "17 73 13 37 12 34 70 69 57 28 14 45 6 61 67 36 8 77 49 42";

@@ -1,6 +1,7 @@
-//! Every device learns the same from whole recorded games.
+//! Every device learns the same. The tests compare changes in the weights, since the weights themselves are mostly the
+//! initial ones.
 
-use super::recording::{Recording, defined_return};
+use super::recording::{Changes, Recording, defined_return};
 use super::*;
 
 fn agrees_with_cpu_and_autodiff(device: Device) {
@@ -18,14 +19,14 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
         (&classic.0, classic.1.clone()),
         (&modern.0, modern.1.clone()),
         (&modern.0, LearnerConfig { method: Method::Traces, batch: 3, alpha: 0.02, ..modern.1.clone() }),
-        (&modern.0, adam(Method::Traces)),
+        (&classic.0, LearnerConfig { method: Method::named("true-online"), ..classic.1.clone() }),
+        (&classic.0, LearnerConfig { method: Method::named("tdc"), batch: 2, ..classic.1.clone() }),
+        (&classic.0, adam(Method::Traces)),
         (&deep, adam(Method::LambdaReturn)),
     ] {
-        let recording = Recording::new(network, config.batch).with_detours();
-        let [ours, cpu] = [device, Device::Cpu].map(|device| {
-            let mut engine = device.engine(&recording.start(&config)).unwrap();
-            recording.teach(&config, &mut *engine)
-        });
+        let recording = Recording::new(network, config.batch).with_exploration();
+        let [ours, cpu] =
+            [device, Device::Cpu].map(|device| recording.teach(&config, device, Changes::Applied));
         // Adam divides by the size of the gradient, which magnifies the rounding of tiny ones.
         assert_close(&ours, &cpu, if config.optimiser == Optimiser::Adam { 5e-2 } else { 1e-3 });
     }
@@ -34,20 +35,47 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
     let recording = Recording::new(&deep, config.batch);
     let expected = recording.autodiff_update(config.loss, defined_return(0.3));
     for device in [device, Device::Cpu] {
-        assert_close(
-            &recording.teach(&config, &mut *device.engine(&recording.start(&config)).unwrap()),
-            &expected,
-            1e-3,
-        );
+        assert_close(&recording.teach(&config, device, Changes::Applied), &expected, 1e-3);
     }
+}
+
+/// How far one wave of self-play moves the weights, on a device and on `cpu`.
+fn changes_in_a_wave<G: Playable>(
+    game: &G,
+    network: &NetworkConfig,
+    learner: &LearnerConfig,
+    device: Device,
+) -> [Weights; 2] {
+    [device, Device::Cpu].map(|device| {
+        let mut trainer = Trainer::new(game, network, learner, learner.batch as u64, 1, device).unwrap();
+        let before = trainer.checkpoint().unwrap().weights;
+        trainer.play_wave();
+        trainer.checkpoint().unwrap().weights.plus(-1.0, &before)
+    })
 }
 
 /// A near-tie could send the devices down different games, but these few have none.
 fn trains_like_cpu_by_self_play(device: Device) {
-    for mut recipe in [Default::default(), modern(16)] {
-        recipe.1.batch = 2;
-        assert_close(&train(&recipe, 2, device).weights, &train(&recipe, 2, Device::Cpu).weights, 1e-3);
+    for (network, learner) in [Default::default(), modern(16)] {
+        let [ours, cpu] =
+            changes_in_a_wave(&Backgammon, &network, &LearnerConfig { batch: 2, ..learner }, device);
+        assert_close(&ours, &cpu, 1e-3);
     }
+}
+
+fn searches_like_cpu(device: Device) {
+    let config = Config::defaults_of(&Ultimate).unwrap();
+    let learner = LearnerConfig {
+        targets: Targets::Leaf,
+        batch: 1,
+        optimiser: Optimiser::Sgd,
+        weight_decay: 0.0,
+        warmup: 0,
+        alpha: 0.05,
+        ..config.learner
+    };
+    let [ours, cpu] = changes_in_a_wave(&Ultimate, &config.network, &learner, device);
+    assert_close(&ours, &cpu, 1e-3);
 }
 
 #[test]
@@ -60,103 +88,94 @@ fn ndarray_trains() {
     trains_like_cpu_by_self_play(Device::Ndarray);
 }
 
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_agrees_on_recorded_games() {
-    agrees_with_cpu_and_autodiff(Device::Wgpu);
-}
-
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_trains() {
-    trains_like_cpu_by_self_play(Device::Wgpu);
-}
-
-/// The network is wide enough for the decisions to need several chunks.
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_chooses_as_cpu_does() {
-    use crate::game::Game;
-    let network = NetworkConfig { hidden: vec![4096], ..modern(1).0 };
-    for outputs in [Head::Points, Head::Win, Head::Equity] {
-        let weights = Weights::initial(&NetworkConfig { outputs, ..network.clone() }.shape(196), 1);
-        let (encoder, mut moves, mut appraisal) =
-            (network.encoder(&Backgammon).unwrap(), Vec::new(), Appraisal::new(outputs));
-        for decision in &Backgammon.reference_decisions()[..if outputs == Head::Points { 250 } else { 20 }] {
-            Backgammon.moves(&decision.state, &mut moves);
-            appraisal.add((&Backgammon, &*encoder), &decision.state, &moves, Some(1));
-        }
-        let (snapshot, mut expected) = (Snapshot { weights, adam: None }, appraisal.clone());
-        expected.evaluate(&mut CpuEngine::new(&snapshot));
-        Device::Wgpu.engine(&snapshot).unwrap().choose(&mut appraisal);
-        for at in 0..if outputs == Head::Points { 250 } else { 20 } {
-            for (ours, theirs) in [(appraisal.best(at), expected.best(at)), (1, 1)] {
-                assert!(
-                    (outputs.points(&appraisal.value(at, ours))
-                        - outputs.points(&expected.value(at, theirs)))
-                    .abs()
-                        < 1e-3
-                );
-            }
-        }
-    }
-}
-
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_makes_one_transfer_each_way_for_a_step() {
-    use super::super::{learner::Wave, self_play::SelfPlay};
-    let (network, config) = modern(16);
-    let snapshot = Snapshot { weights: Weights::initial(&network.shape(196), 1), adam: None };
-    let mut engine = Device::Wgpu.engine(&snapshot).unwrap();
-    let mut wave =
-        SelfPlay::new(&Backgammon, network.encoder(&Backgammon).unwrap(), network.outputs, &config, false);
-    wave.begin_wave(
-        (0..256).map(|number| crate::Stream::new(1, crate::random::Purpose::TrainingDice, number)),
-    );
-    for _ in 0..10 {
-        TRANSFERS.set([0; 2]);
-        wave.next_ply(&mut *engine).unwrap();
-        assert_eq!(TRANSFERS.take(), [1, 1]);
-    }
-}
-
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_trains_a_wide_batch_on_several_threads() {
-    let mut recipe = modern(8);
-    (recipe.1.batch, recipe.1.alpha) = (512, 1e-4);
-    let start = Weights::initial(&recipe.0.shape(196), 1);
-    let [ours, cpu] =
-        [Device::Wgpu, Device::Cpu].map(|device| train(&recipe, 512, device).weights.plus(-1.0, &start));
-    // A few of so many games turn on a near-tie.
-    assert_close(&ours, &cpu, 0.3);
-}
-
-fn searches_like_cpu(device: Device) {
-    let config = crate::experiment::Config::for_game("ultimate");
-    let learner = LearnerConfig {
-        targets: Targets::Leaf,
-        batch: 1,
-        optimiser: Optimiser::Sgd,
-        alpha: 0.05,
-        ..config.learner
-    };
-    let [ours, cpu] = [device, Device::Cpu].map(|device| {
-        let mut trainer = Trainer::new(&Ultimate, &config.network, &learner, 1, 1, device).unwrap();
-        trainer.play_wave();
-        trainer.checkpoint().unwrap().weights
-    });
-    assert_close(&ours, &cpu, 1e-3);
-}
-
 #[test]
 fn ndarray_learns_through_search() {
     searches_like_cpu(Device::Ndarray);
 }
 
 #[cfg(feature = "gpu")]
-#[test]
-fn wgpu_learns_through_search() {
-    searches_like_cpu(Device::Wgpu);
+mod wgpu {
+    use super::*;
+    use crate::game::Game;
+
+    #[test]
+    fn agrees_on_recorded_games() {
+        agrees_with_cpu_and_autodiff(Device::Wgpu);
+    }
+
+    #[test]
+    fn trains() {
+        trains_like_cpu_by_self_play(Device::Wgpu);
+    }
+
+    #[test]
+    fn learns_through_search() {
+        searches_like_cpu(Device::Wgpu);
+    }
+
+    #[test]
+    fn trains_another_model_by_every_rule_as_ndarray_does() {
+        let network = NetworkConfig { model: "residual".into(), hidden: vec![8], ..Default::default() };
+        let recording = Recording::new(&network, 1);
+        for rule in RULES.all() {
+            let config =
+                LearnerConfig { method: Method::named(rule.name), alpha: 0.02, ..Default::default() };
+            let [ours, expected] = [Device::Wgpu, Device::Ndarray]
+                .map(|device| recording.teach(&config, device, Changes::Applied));
+            assert_close(&ours, &expected, 2e-3);
+        }
+    }
+
+    /// The network is wide enough for the decisions to need several chunks.
+    #[test]
+    fn chooses_as_cpu_does() {
+        for outputs in [Head::Points, Head::Win, Head::Equity, Head::Linear] {
+            let network = NetworkConfig { hidden: vec![4096], outputs, ..modern(1).0 };
+            let weights = Weights::initial(&Architecture::new(&network, 196).unwrap(), 1);
+            let encoder = network.encoder(&Backgammon).unwrap();
+            let (mut moves, mut appraisal) = (Vec::new(), Appraisal::new(outputs));
+            let count = if outputs == Head::Points { 250 } else { 20 };
+            for decision in &Backgammon.reference_decisions()[..count] {
+                Backgammon.moves(&decision.state, &mut moves);
+                appraisal.add(&Backgammon, &*encoder, &decision.state, &moves, Some(1));
+            }
+            let mut expected = appraisal.clone();
+            expected.evaluate(&mut Network::for_play(&weights).evaluator());
+            Network::new(&weights, Device::Wgpu).unwrap().evaluator().choose(&mut appraisal);
+            for at in 0..count {
+                for (ours, theirs) in [(appraisal.best(at), expected.best(at)), (1, 1)] {
+                    let gap = outputs.points(&appraisal.value(at, ours))
+                        - outputs.points(&expected.value(at, theirs));
+                    assert!(gap.abs() < 1e-3);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn makes_one_transfer_each_way_for_a_step() {
+        use crate::learn::self_play::{Ply, SelfPlay, Values, Wave};
+        let (config, learner) = modern(16);
+        let weights = Weights::initial(&Architecture::new(&config, 196).unwrap(), 1);
+        let mut network = Network::new(&weights, Device::Wgpu).unwrap();
+        let encoder = config.encoder(&Backgammon).unwrap();
+        let mut wave = SelfPlay::new(&Backgammon, encoder, config.outputs, &learner, Values::NotNeeded);
+        wave.begin_wave((0..256).map(crate::Stream::from_seed));
+        // The first step also sends the weights.
+        wave.next_ply(&mut network.evaluator(), &mut Ply::default());
+        for _ in 0..10 {
+            TRANSFERS.set([0; 2]);
+            wave.next_ply(&mut network.evaluator(), &mut Ply::default());
+            assert_eq!(TRANSFERS.take(), [1, 1]);
+        }
+    }
+
+    /// Every move is random and λ is 0, so that no near-tie among so many games can change what is learnt.
+    #[test]
+    fn trains_a_wide_batch_on_several_threads() {
+        let (network, learner) = modern(8);
+        let learner = LearnerConfig { batch: 512, alpha: 1e-4, lambda: 0.0, exploration: 1.0, ..learner };
+        let [ours, cpu] = changes_in_a_wave(&Backgammon, &network, &learner, Device::Wgpu);
+        assert_close(&ours, &cpu, 1e-2);
+    }
 }

@@ -1,18 +1,20 @@
-//! That the learners learn. The submodules show that they compute the right thing.
+//! That the rules learn. The submodules show that they compute the right thing.
 
 mod devices;
 mod equivalence;
 mod recording;
+mod rules;
 
 use std::sync::{Arc, LazyLock};
 
 use super::*;
+use crate::experiment::Config;
 use crate::game::backgammon::Backgammon;
 use crate::game::random_walk::{OneHot, RandomWalk, Walker};
 use crate::game::ultimate::Ultimate;
-use crate::game::{Encoder, InputRows, Playable};
+use crate::game::{Candidate, Candidates, Playable, chess::Chess, pentagame::Pentagame, pong::Pong};
 use crate::net::*;
-use crate::play::{Match, NetPlayer, load_player};
+use crate::play::{Match, NetPlayer, load_player, looking_ahead};
 
 fn modern(hidden: usize) -> (NetworkConfig, LearnerConfig) {
     let network = NetworkConfig {
@@ -69,25 +71,65 @@ fn the_classic_recipe_learns() {
     assert!(wins > 0.38, "{wins}");
 }
 
+/// What a short run of a game's own recipe scores against the network that it began as.
+fn score_against_untrained<G: Playable>(game: &G, games: u64, change: impl Fn(&mut Config)) -> f64 {
+    let mut config = Config::defaults_of(game).unwrap();
+    config.learner.warmup = config.learner.warmup.min(games / 10);
+    change(&mut config);
+    let mut trainer = Trainer::new(game, &config.network, &config.learner, games, 1, Device::Cpu).unwrap();
+    let player =
+        |trainer: &Trainer<G>| looking_ahead(game, NetPlayer::new(game, &trainer.checkpoint().unwrap()), 0);
+    let untrained = player(&trainer);
+    while !trainer.is_finished() {
+        trainer.play_wave();
+    }
+    Match::new(game, [&*player(&trainer), &*untrained]).games(100).play().unwrap().raw.score.mean()
+}
+
+/// An untrained network scores exactly a half against itself.
+#[test]
+fn every_other_games_recipe_learns() {
+    let scores = [
+        score_against_untrained(&Ultimate, 6_000, |_| ()),
+        score_against_untrained(&Pentagame, 600, |_| ()),
+        score_against_untrained(&Chess, 1_000, |_| ()),
+        score_against_untrained(&Pong::default(), 6_000, |_| ()),
+    ];
+    assert!(scores.iter().all(|&score| score > 0.7), "{scores:?}");
+}
+
+#[test]
+fn td_leaf_learns() {
+    let score = score_against_untrained(&Ultimate, 3_000, |config| {
+        config.learner.targets = Targets::Leaf;
+        config.learner.look_ahead = 1;
+    });
+    assert!(score > 0.7, "{score}");
+}
+
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let mut recipe = modern(20);
-    (recipe.1.batch, recipe.1.alpha) = (23, 0.003);
-    let [one, two, five] = [1, 2, 5].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| train(&recipe, 300, Device::Cpu).weights)
-    });
-    assert!(one == two && one == five);
+    for (model, batch, games) in [("mlp", 23, 300), ("residual", 48, 96)] {
+        let (mut network, mut learner) = modern(12);
+        network.model = model.into();
+        (learner.batch, learner.alpha) = (batch, 0.0003);
+        let recipe = (network, learner);
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| train(&recipe, games, Device::Cpu).weights)
+        });
+        assert!(one == two && one == five, "{model}");
+    }
 }
 
 /// Each move of a game that the champion plays against itself, with the value after it.
-fn transitions<G: Playable>(game: &G, config: &LearnerConfig) -> Vec<(learner::Transition, Outputs)> {
-    use learner::Wave;
+fn transitions<G: Playable>(game: &G, config: &LearnerConfig) -> Vec<(self_play::Transition, Outputs)> {
+    use self_play::{Ply, SelfPlay, Values, Wave};
     let Checkpoint { weights, encoder, config: network, .. } = Checkpoint::champion(game).unwrap();
-    let (mut engine, mut all) = (CpuEngine::new(&Snapshot { weights, adam: None }), Vec::new());
-    let mut wave = self_play::SelfPlay::new(game, encoder, network.outputs, config, true);
+    let mut wave = SelfPlay::new(game, encoder, network.outputs, config, Values::AfterEveryMove);
     wave.begin_wave([crate::Stream::new(1, crate::random::Purpose::TrainingDice, 0)].into_iter());
-    while let Some(ply) = wave.next_ply(&mut engine) {
+    let (mut network, mut ply, mut all) = (Network::for_play(&weights), Ply::default(), Vec::new());
+    while wave.next_ply(&mut network.evaluator(), &mut ply) {
         all.extend(ply.transitions.iter().copied().zip(ply.values.iter().copied()));
     }
     all
@@ -119,12 +161,14 @@ fn a_random_move_cuts_the_trace_and_its_harm_is_undone() {
 }
 
 #[test]
-fn both_learners_find_the_values_of_a_random_walk() {
+fn every_rule_finds_the_values_of_a_random_walk() {
     for (method, loss, batch, head, optimiser, alpha) in [
         (Method::Traces, Loss::Squared, 1, Head::Win, Optimiser::Sgd, 0.5),
         (Method::Traces, Loss::CrossEntropy, 4, Head::Points, Optimiser::Sgd, 0.1),
         (Method::LambdaReturn, Loss::CrossEntropy, 1, Head::Win, Optimiser::Sgd, 0.1),
         (Method::LambdaReturn, Loss::Squared, 8, Head::Equity, Optimiser::Adam, 0.01),
+        (Method::named("true-online"), Loss::Squared, 1, Head::Linear, Optimiser::Sgd, 0.03),
+        (Method::named("tdc"), Loss::Squared, 2, Head::Win, Optimiser::Sgd, 0.5),
     ] {
         let network = NetworkConfig { hidden: vec![12], outputs: head, ..Default::default() };
         let config = LearnerConfig {
@@ -136,28 +180,19 @@ fn both_learners_find_the_values_of_a_random_walk() {
             final_alpha: Some(0.0),
             ..Default::default()
         };
-        let state = TrainerState::fresh(Weights::initial(&network.shape(5), 1), &config);
-        let mut trainer = Trainer::resume(
-            &RandomWalk,
-            Arc::new(OneHot),
-            (&network, &config),
-            60_000,
-            1,
-            Device::Cpu,
-            &state,
-        )
-        .unwrap();
+        let mut trainer =
+            Trainer::with_encoder(&RandomWalk, Arc::new(OneHot), (&network, &config), 60_000, 1, Device::Cpu)
+                .unwrap();
         while !trainer.is_finished() {
             trainer.play_wave();
         }
-        let mut engine = CpuEngine::new(&trainer.state().unwrap().snapshot);
+        let mut player = NetPlayer::new(&RandomWalk, &trainer.checkpoint().unwrap());
         for square in 1..=5 {
-            let (walker, mut rows, mut outputs) =
-                (Walker { square, step: None }, InputRows::default(), Vec::new());
-            rows.push(|inputs| OneHot.encode(&RandomWalk, &walker, inputs));
-            engine.forward(rows.all(), &mut outputs);
-            let value = head.estimate(&head.reorient(outputs[0], OneHot.viewpoint(&RandomWalk, &walker))).win;
-            assert!((value - f32::from(square) / 6.0).abs() < 0.03, "{config:?}: square {square} is {value}");
+            let chance = (player.expected_points(&Walker { square, step: None }).unwrap() + 1.0) / 2.0;
+            assert!(
+                (chance - f32::from(square) / 6.0).abs() < 0.03,
+                "{config:?}: square {square} is {chance}"
+            );
         }
     }
 }

@@ -1,10 +1,11 @@
-//! Whole games played beforehand, so that every learner and device sees the same moves.
+//! Whole games played beforehand, so that every rule and device sees the same moves.
 
-use super::super::learner::{Ply, Transition, Wave, new_learner};
+use super::super::self_play::{Ending, Ply, Transition, Values, Wave};
 use super::*;
 use crate::game::{Game, Input, Side, Turn};
 use crate::play::Table;
 
+#[derive(Clone)]
 pub struct Episode {
     pub positions: Vec<(Vec<Input>, Side)>,
     /// As targets for `First`.
@@ -16,9 +17,8 @@ pub struct Episode {
 struct Playback<'a> {
     episodes: &'a [Episode],
     head: Head,
-    with_values: bool,
-    t: usize,
-    ply: Ply,
+    values: Values,
+    time: usize,
 }
 
 impl Wave for Playback<'_> {
@@ -26,29 +26,41 @@ impl Wave for Playback<'_> {
         self.episodes.len()
     }
 
-    fn next_ply(&mut self, net: &mut dyn Evaluator) -> Option<&Ply> {
-        let (ply, t) = (&mut self.ply, self.t);
+    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool {
+        let mut candidates = Candidates::default();
         ply.clear();
         for (game, episode) in self.episodes.iter().enumerate() {
-            if let Some((inputs, viewpoint)) = episode.positions.get(t) {
+            if let Some((inputs, viewpoint)) = episode.positions.get(self.time) {
                 ply.games.push(game);
-                ply.transitions.push(episode.transitions[t]);
+                ply.transitions.push(episode.transitions[self.time]);
                 ply.positions.push(|out| out.extend(inputs));
                 ply.viewpoints.push(*viewpoint);
-            } else if t == episode.positions.len() {
-                ply.endings.push((game, episode.transitions[t], episode.result));
+                candidates.begin_decision(|out| out.extend(inputs));
+                candidates.push(Candidate::Open(*viewpoint), |_| ());
+            } else if self.time == episode.positions.len() {
+                ply.endings.push(Ending {
+                    game,
+                    transition: episode.transitions[self.time],
+                    result: episode.result,
+                });
             }
         }
-        if self.with_values && !ply.games.is_empty() {
-            net.forward(ply.positions.all(), &mut ply.values);
-            ply.values
-                .iter_mut()
-                .zip(&ply.viewpoints)
-                .for_each(|(y, &side)| *y = self.head.reorient(*y, side));
+        if self.values == Values::AfterEveryMove && !ply.games.is_empty() {
+            net.pass.evaluate(net.weights, &candidates, &mut ply.values);
+            for (value, &viewpoint) in ply.values.iter_mut().zip(&ply.viewpoints) {
+                *value = self.head.reorient(*value, viewpoint);
+            }
         }
-        self.t += 1;
-        (ply.games.len() + ply.endings.len() > 0).then_some(ply)
+        self.time += 1;
+        ply.games.len() + ply.endings.len() > 0
     }
+}
+
+/// Whether the weights move as the rule says, or stay put while its changes are added up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Changes {
+    Applied,
+    Summed,
 }
 
 pub struct Recording {
@@ -74,14 +86,12 @@ impl Recording {
             let transitions = vec![Transition::default(); positions.len() + 1];
             Episode { positions, transitions, result: network.outputs.targets(points.unwrap() as i8) }
         };
-        Self {
-            episodes: (0..games).map(episode).collect(),
-            weights: Weights::initial(&network.shape(encoder.inputs()), 3),
-        }
+        let weights = Weights::initial(&Architecture::new(network, encoder.inputs()).unwrap(), 3);
+        Self { episodes: (0..games).map(episode).collect(), weights }
     }
 
-    /// Makes every fifth move or so a random one, and corrects every other.
-    pub fn with_detours(mut self) -> Self {
+    /// Makes every fifth move or so an exploratory one, and corrects every other.
+    pub fn with_exploration(mut self) -> Self {
         for (game, episode) in self.episodes.iter_mut().enumerate() {
             for (t, transition) in episode.transitions.iter_mut().enumerate() {
                 transition.is_cut = (game + t) % 5 == 0;
@@ -91,27 +101,45 @@ impl Recording {
         self
     }
 
-    pub fn start(&self, config: &LearnerConfig) -> Snapshot {
-        TrainerState::fresh(self.weights.clone(), config).snapshot
+    pub fn head(&self) -> Head {
+        self.weights.architecture.shape.head
     }
 
-    /// Shows the games to a learner as one wave, and returns how far the weights have moved from the start.
-    pub fn teach(&self, config: &LearnerConfig, engine: &mut dyn Engine) -> Weights {
-        let head = self.weights.shape.head;
-        let mut learner = new_learner(config, head);
-        let (with_values, parts) = (learner.needs_values(), learner.parts(engine, self.episodes.len()));
-        let playback = |episodes| Playback { episodes, head, with_values, t: 0, ply: Ply::default() };
-        let mut waves: Vec<_> =
-            self.episodes.chunks(self.episodes.len().div_ceil(parts)).map(playback).collect();
-        let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-        learner.learn(engine, &mut waves, config.rates(0, 1));
-        engine.snapshot().weights.plus(-1.0, &self.weights)
+    /// Shows the games to the configuration's rule, a batch at a time, and gives its total change to the weights.
+    pub fn teach(&self, config: &LearnerConfig, device: Device, changes: Changes) -> Weights {
+        self.teach_rule(&config.rule().unwrap(), config, device, changes)
+    }
+
+    pub fn teach_rule(
+        &self,
+        rule: &RuleKind,
+        config: &LearnerConfig,
+        device: Device,
+        changes: Changes,
+    ) -> Weights {
+        let state = TrainerState::fresh(self.weights.clone(), config).unwrap();
+        let mut network = Network::new(&self.weights, device).unwrap();
+        let mut learner = (rule.configure(&config.options).unwrap().new_learner)(config, &network, &state);
+        if changes == Changes::Summed {
+            learner.freeze(&network);
+        }
+        for batch in self.episodes.chunks(config.batch) {
+            let (values, parts) = (learner.values(), learner.parts(&network, batch.len()));
+            let playback = |episodes| Playback { episodes, head: self.head(), values, time: 0 };
+            let mut waves: Vec<_> = batch.chunks(batch.len().div_ceil(parts)).map(playback).collect();
+            let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
+            learner.learn(&mut network, &mut waves, config.rates(0, 1), &mut Log::default());
+        }
+        match changes {
+            Changes::Applied => network.to_weights(&network.weights).plus(-1.0, &self.weights),
+            Changes::Summed => network.to_weights(learner.freeze(&network)),
+        }
     }
 
     /// `Σ (target_t − V(S_t))·∇V(S_t)` at the starting weights, by Burn's autodiff. `target` is given the values
     /// for `First` of the positions after t, with the result last.
     pub fn autodiff_update(&self, loss: Loss, target: impl Fn(&[Outputs]) -> Outputs) -> Weights {
-        let (head, mut total) = (self.weights.shape.head, Weights::zeros(&self.weights.shape));
+        let (head, mut total) = (self.head(), Weights::zeros(&self.weights.architecture));
         for Episode { positions, result, .. } in &self.episodes {
             let own: Vec<_> =
                 positions.iter().map(|(x, _)| autodiff_gradient(&self.weights, x, &[0.0; 5]).0).collect();
@@ -120,8 +148,8 @@ impl Recording {
             for (t, (inputs, side)) in positions.iter().enumerate() {
                 let (y, goal) = (own[t], head.reorient(target(&values[t + 1..]), *side));
                 let slope = |k: usize| if loss == Loss::Squared { head.slope(y[k]) } else { 1.0 };
-                let seed = std::array::from_fn(|k| (goal[k] - y[k]) * slope(k));
-                total = total.plus(1.0, &autodiff_gradient(&self.weights, inputs, &seed).1);
+                let output_gradient = std::array::from_fn(|k| (goal[k] - y[k]) * slope(k));
+                total = total.plus(1.0, &autodiff_gradient(&self.weights, inputs, &output_gradient).1);
             }
         }
         total

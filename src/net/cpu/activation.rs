@@ -9,6 +9,7 @@ use crate::net::Activation;
 pub enum Finish {
     Nothing,
     Relu,
+    Tanh,
     Sigmoid,
     /// Good enough to rank moves.
     RoughSigmoid,
@@ -19,6 +20,7 @@ impl From<Activation> for Finish {
         match activation {
             Activation::Sigmoid => Self::Sigmoid,
             Activation::Relu => Self::Relu,
+            Activation::Tanh => Self::Tanh,
         }
     }
 }
@@ -31,6 +33,11 @@ impl Finish {
             Self::Relu => {
                 for sum in sums {
                     *sum = sum.max(0.0)
+                }
+            }
+            Self::Tanh => {
+                for sum in sums {
+                    *sum = sigmoid(*sum + *sum).mul_add(2.0, -1.0)
                 }
             }
             Self::Sigmoid => {

@@ -5,73 +5,12 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
 use super::activation::Finish;
+use super::matrix::{Block, LANES, Matrix, floats};
 use crate::game::{Input, Positions};
 use crate::net::Activation;
-
-pub const LANES: usize = 16;
-
-/// One cache line of numbers. Rows are padded with zeros to whole blocks.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub struct Block(pub [f32; LANES]);
-
-impl Block {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
-        f32x16::load_array_ref(simd, &self.0)
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(&mut self, vector: f32x16<S>) {
-        vector.store_array(&mut self.0);
-    }
-}
-
-#[inline(always)]
-pub fn floats(blocks: &[Block]) -> &[f32] {
-    bytemuck::cast_slice(blocks)
-}
-
-#[inline(always)]
-pub fn floats_mut(blocks: &mut [Block]) -> &mut [f32] {
-    bytemuck::cast_slice_mut(blocks)
-}
-
-#[derive(Clone)]
-pub struct Matrix {
-    pub blocks: Vec<Block>,
-    /// Blocks in a row.
-    pub width: usize,
-    /// Numbers in a row, without the padding.
-    pub columns: usize,
-    pub rows: usize,
-}
-
-impl Matrix {
-    pub fn zeros(rows: usize, columns: usize) -> Self {
-        let width = columns.div_ceil(LANES);
-        Self { blocks: vec![Block::default(); rows * width], width, columns, rows }
-    }
-
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> &[Block] {
-        &self.blocks[row * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
-        &mut self.blocks[row * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn last_row(&self) -> &[Block] {
-        self.row(self.rows - 1)
-    }
-}
 
 /// Covers a row with tiles of up to five blocks, as many as AVX2 can keep in registers. `$body` sees the
 /// tile's first block as `$at`, and its size as the constant `$size`.
@@ -117,16 +56,25 @@ fn store_tile<S: Simd, const N: usize>(tile: [f32x16<S>; N], blocks: &mut [Block
     }
 }
 
+/// Sparse positions whose sums all begin from the same row, such as the biases.
+#[derive(Clone, Copy)]
+pub struct SparseRows<'a> {
+    pub start: &'a [Block],
+    pub positions: Positions<'a>,
+}
+
 /// `finish(start + Σ value · row)` for each position, over the rows that its inputs name. The results lie `stride` blocks
 /// apart in `out`. Going tile by tile keeps the rows that the positions share in the cache.
 #[inline(always)]
 pub fn gather<S: Simd>(
     simd: S,
     matrix: &Matrix,
-    (start, positions): (&[Block], Positions<'_>),
+    rows: SparseRows<'_>,
     finish: Finish,
-    (out, stride): (&mut [Block], usize),
+    out: &mut [Block],
+    stride: usize,
 ) {
+    let SparseRows { start, positions } = rows;
     let width = matrix.width;
     for_each_tile!(width, |at, N| {
         let (start, column) = (&start[at..][..N], &matrix.blocks[at..]);
@@ -145,7 +93,7 @@ pub fn gather<S: Simd>(
 /// How many positions [`multiply`] takes: one block of sums for each fills ten of AVX2's registers.
 pub const GROUP: usize = 5;
 
-/// A unit that fires in some position of a group: where its row of weights starts, and its value in each position.
+/// A unit that is not zero in some position of a group: where its row of weights starts, and its value in each position.
 #[derive(Clone, Copy, Default)]
 pub struct LiveUnit {
     row_start: u32,
@@ -153,7 +101,7 @@ pub struct LiveUnit {
 }
 
 /// An inner layer's units for up to [`GROUP`] positions, whose units lie `stride` blocks apart. It reads the blocks
-/// `below` and writes those after them. Each row is loaded once for the group, and only if its unit fires in it.
+/// `below` and writes those after them. Each row is loaded once for the group, and only if its unit is live in it.
 #[inline(always)]
 pub fn multiply<S: Simd>(
     simd: S,
@@ -162,7 +110,7 @@ pub fn multiply<S: Simd>(
     stride: usize,
     below: Range<usize>,
     finish: Finish,
-    room: &mut [LiveUnit],
+    scratch: &mut [LiveUnit],
 ) {
     // A short group repeats its last position.
     let starts: [usize; GROUP] = std::array::from_fn(|member| (member * stride).min(group.len() - stride));
@@ -173,19 +121,19 @@ pub fn multiply<S: Simd>(
         for at in first..below.len().min(first + 64 / LANES) {
             let mut any = f32x16::splat(simd, 0.0);
             for x in xs {
-                any = any.max(x[at].load(simd));
+                any = any.max(x[at].load(simd).abs());
             }
             set |= any.simd_gt(0.0).to_bitmask() << (LANES * (at - first));
         }
         for unit in members(word, set) {
             let values = xs.map(|x| x[unit / LANES].0[unit % LANES]);
-            room[count] = LiveUnit { row_start: (unit * matrix.width) as u32, values };
+            scratch[count] = LiveUnit { row_start: (unit * matrix.width) as u32, values };
             count += 1;
         }
     }
     for (at, bias) in matrix.last_row().iter().enumerate() {
         let (column, mut sums) = (&matrix.blocks[at..], [bias.load(simd); GROUP]);
-        for unit in &room[..count] {
+        for unit in &scratch[..count] {
             let weights = column[unit.row_start as usize].load(simd);
             for (sum, value) in sums.iter_mut().zip(unit.values) {
                 *sum = weights.mul_add(value, *sum);
@@ -198,12 +146,15 @@ pub fn multiply<S: Simd>(
     }
 }
 
-/// `row += value · delta`, for the rows that `inputs` name.
+/// `row += factor · value · delta`, for the rows that `inputs` name.
 #[inline(always)]
-pub fn scatter<S: Simd>(simd: S, matrix: &mut Matrix, inputs: &[Input], delta: &[Block]) {
+pub fn scatter<S: Simd>(simd: S, matrix: &mut Matrix, inputs: &[Input], factor: f32, delta: &[Block]) {
     let (width, blocks) = (matrix.width, &mut matrix.blocks[..]);
     for_each_tile!(width, |at, N| {
-        let delta = load_tile::<S, N>(simd, &delta[at..]);
+        let mut delta = load_tile::<S, N>(simd, &delta[at..]);
+        for vector in &mut delta {
+            *vector *= factor;
+        }
         for &Input { index, value } in inputs {
             let first = index as usize * width + at;
             for (block, delta) in blocks[first..first + N].iter_mut().zip(delta) {
@@ -267,13 +218,24 @@ pub fn dot<S: Simd>(simd: S, a: &[Block], b: &[Block]) -> f32 {
     quarter(sum).reduce_sum()
 }
 
+/// The sum of a row's absolute values.
+#[inline(always)]
+pub fn absolute_sum<S: Simd>(simd: S, row: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for block in row {
+        sum += block.load(simd).abs();
+    }
+    quarter(sum).reduce_sum()
+}
+
 /// Adds to each position's logits the dot products of its units with the five rows. The positions' units lie `stride`
 /// blocks apart.
 #[inline(always)]
 pub fn add_five_dots<S: Simd>(
     simd: S,
     matrix: &Matrix,
-    (units, stride): (&[Block], usize),
+    units: &[Block],
+    stride: usize,
     logits: &mut [[f32; 5]],
 ) {
     for_each_tile!(matrix.width, |at, N| {
@@ -289,7 +251,8 @@ pub fn add_five_dots<S: Simd>(
                 }
             }
             // Four of the sums share their shuffles.
-            let ([a, b, c, d, last], (four, fifth)) = (sums, logits.split_at_mut(4));
+            let [a, b, c, d, last] = sums;
+            let (four, fifth) = logits.split_at_mut(4);
             let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
             (add_pairs(add_pairs(a, b), add_pairs(c, d)) + f32x4::from_slice(simd, four)).store_slice(four);
             fifth[0] += quarter(last).reduce_sum();
@@ -311,21 +274,21 @@ fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
     a.unzip_low(b) + a.unzip_high(b)
 }
 
-/// Lists the non-zero numbers of `x` as the next layer's inputs. `room` needs a place for each.
+/// Lists the non-zero numbers of `x` as the next layer's inputs. `scratch` needs a place for each.
 #[inline(always)]
-pub fn non_zero<'a, S: Simd>(simd: S, x: &[Block], room: &'a mut [Input]) -> &'a [Input] {
+pub fn non_zero<'a, S: Simd>(simd: S, x: &[Block], scratch: &'a mut [Input]) -> &'a [Input] {
     let mut count = 0;
     for (word, blocks) in x.chunks(64 / LANES).enumerate() {
         let mut set = 0u64;
         for (at, block) in blocks.iter().enumerate() {
-            set |= block.load(simd).simd_gt(0.0).to_bitmask() << (LANES * at);
+            set |= block.load(simd).abs().simd_gt(0.0).to_bitmask() << (LANES * at);
         }
         for index in members(word, set) {
-            room[count] = Input { index: index as u32, value: floats(x)[index] };
+            scratch[count] = Input { index: index as u32, value: floats(x)[index] };
             count += 1;
         }
     }
-    &room[..count]
+    &scratch[..count]
 }
 
 /// Multiplies `delta` by the activation's slope at the units' values `h`.
@@ -335,6 +298,7 @@ pub fn apply_slope<S: Simd>(simd: S, activation: Activation, h: &[Block], delta:
         let (d, h) = (delta.load(simd), h.load(simd));
         delta.store(match activation {
             Activation::Sigmoid => d * (-h).mul_add(h, h),
+            Activation::Tanh => d * (-h).mul_add(h, 1.0),
             Activation::Relu => h.simd_gt(0.0).select(d, f32x16::splat(simd, 0.0)),
         });
     }

@@ -1,8 +1,8 @@
 //! The `wgpu` device. Burn panics on first use when there is no GPU, so wgpu is asked first.
 
 mod kernels;
-mod link;
-mod parcel;
+mod packed_rows;
+mod ranking;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -11,10 +11,14 @@ use burn_wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
 use burn_wgpu::{Wgpu, WgpuDevice};
 use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 
+use super::autodiff::{Batching, BurnPass, Ranker, check_agreement};
 use super::device::Hardware;
-use super::tensor::TensorEngine;
-use super::{Engine, Snapshot};
+use super::{Pass, Shape, Weights};
 use crate::{Error, Result};
+use ranking::SparseRanker;
+
+/// With less workgroup memory than this, Burn's product of two large matrices cannot launch.
+const AMPLE_WORKGROUP_BYTES: u32 = 48 << 10;
 
 /// The adapter that Burn's default device picks.
 static ADAPTER: LazyLock<Option<(wgpu::AdapterInfo, wgpu::Limits)>> = LazyLock::new(|| {
@@ -59,22 +63,55 @@ fn summary(message: &str) -> String {
     first_cause.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn probe() -> Result<Hardware> {
-    let (adapter, limits) = ADAPTER.as_ref().ok_or_else(|| {
+fn adapter() -> Result<&'static (wgpu::AdapterInfo, wgpu::Limits)> {
+    ADAPTER.as_ref().ok_or_else(|| {
         Error::Failed(
             "no GPU adapter was found: install your GPU's Vulkan driver and the Vulkan loader \
              (on Debian, libvulkan1 and mesa-vulkan-drivers), or use `--device cpu`"
                 .into(),
         )
-    })?;
-    Ok(Hardware {
-        description: format!("{} ({:?})", adapter.name, adapter.backend),
-        is_emulated: adapter.device_type == wgpu::DeviceType::Cpu,
-        largest_tensor: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
     })
 }
 
-pub(super) fn engine(snapshot: &Snapshot) -> Result<Box<dyn Engine>> {
-    probe()?;
-    Ok(Box::new(TensorEngine::<Wgpu>::new(snapshot, WgpuDevice::DefaultDevice)))
+pub(super) fn probe() -> Result<Hardware> {
+    let (adapter, _) = adapter()?;
+    Ok(Hardware {
+        description: format!("{} ({:?})", adapter.name, adapter.backend),
+        is_emulated: adapter.device_type == wgpu::DeviceType::Cpu,
+    })
+}
+
+/// The most positions in one matrix of an `mlp`. It keeps a layer within the 128 MiB that every GPU can bind.
+fn most_rows(shape: &Shape) -> usize {
+    let widest = shape.hidden.iter().copied().fold(shape.inputs, usize::max);
+    ((32 << 20) / (widest + 1).next_power_of_two()).clamp(32, 1 << 16)
+}
+
+pub(super) fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
+    let (_, limits) = adapter()?;
+    let architecture = &weights.architecture;
+    let (shape, is_mlp) = (&architecture.shape, architecture.kind.has_kernels);
+    let modules = architecture.kind.part().call(|| architecture.model.clone().on_wgpu(shape));
+    if !is_mlp {
+        check_agreement(architecture, &modules);
+    }
+    let rows = match limits.max_compute_workgroup_storage_size {
+        // Apple's GPUs. With fewer than 512 rows, no product of either pass is large on both sides.
+        ..AMPLE_WORKGROUP_BYTES => 1 << 8,
+        _ if is_mlp => 1 << 14,
+        // Another model's layers may be of any size.
+        _ => 1 << 12,
+    };
+    let rows = most_rows(shape).min(rows);
+    let batching = Batching {
+        most_rows: rows,
+        padded: packed_rows::padded,
+        // Whole games go in together, so room is left for one to overshoot.
+        preferred_positions: rows.max(1 << 12) * 7 / 8,
+        // Enough games to fill the device, and few enough for a wide batch to keep many threads generating moves.
+        games_in_a_part: 256,
+        most_parts: 16,
+    };
+    let ranker = is_mlp.then(|| Box::new(SparseRanker { shape: shape.clone() }) as Box<dyn Ranker<Wgpu>>);
+    Ok(Box::new(BurnPass::new(weights, modules, batching, ranker)))
 }

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::style::{Axis, COLOURS, Drawn, Pen, fitted, key_title, metric_tick, reach, span, tick};
-use crate::experiment::{Metric, plain};
+use crate::experiment::{Column, plain};
 use crate::report::by_setting::{BySetting, Line};
 use crate::stats::{Bounds, Interval, Sample};
 
@@ -15,7 +15,7 @@ const MOST_LABELS: usize = 12;
 const LOGARITHMIC_FROM: f64 = 8.0;
 
 pub struct ScoreBySetting {
-    metric: Metric,
+    metric: Column,
     bounds: Bounds,
     x_title: String,
     is_logarithmic: bool,
@@ -26,7 +26,7 @@ pub struct ScoreBySetting {
 }
 
 impl ScoreBySetting {
-    pub fn new(source: &BySetting, metric: &Metric, bounds: Bounds) -> Option<Self> {
+    pub fn new(source: &BySetting, metric: &Column, bounds: Bounds) -> Option<Self> {
         let labels: Vec<String> = source.values.iter().map(|value| plain(value.as_ref())).collect();
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| label.parse().ok()).collect();
         let is_logarithmic = numbers.as_ref().is_some_and(|rising| {
@@ -99,7 +99,7 @@ impl ScoreBySetting {
             },
             Axis {
                 range: heights.clone(),
-                title: &fitted(&self.metric.title()),
+                title: &fitted(&self.metric.score_title()),
                 ticks: Some(&|y| metric_tick(&self.metric, *y)),
                 room: 70,
             },

@@ -4,7 +4,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::style::{Axis, COLOURS, Drawn, Pen, fitted, metric_tick, reach, span, tick};
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::report::Group;
 use crate::report::curve::Point;
 use crate::stats::{Bounds, Interval, Sample};
@@ -16,14 +16,14 @@ pub enum Against {
 }
 
 pub struct Curves {
-    metric: Metric,
+    metric: Column,
     bounds: Bounds,
     against: Against,
     lines: Vec<(String, Vec<Point>)>,
 }
 
 impl Curves {
-    pub fn new(groups: &[&Group], metric: &Metric, against: Against) -> Option<Self> {
+    pub fn new(groups: &[&Group], metric: &Column, against: Against) -> Option<Self> {
         let mut lines: Vec<_> =
             groups.iter().map(|group| (fitted(&group.label), group.curve(metric))).collect();
         // The untrained network is so weak that it would flatten everything after it.

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::style::{Axis, Drawn, INK, Pen, fitted, key_title};
-use crate::experiment::{Metric, plain};
+use crate::experiment::{Column, plain};
 use crate::report::Group;
 use crate::report::group::compare;
 
@@ -24,7 +24,7 @@ struct Cell {
 }
 
 pub struct HeatMap {
-    metric: Metric,
+    metric: Column,
     /// For the columns and the rows: the key, and its values in order.
     axes: [(String, Vec<String>); 2],
     /// Strongest first.
@@ -34,7 +34,7 @@ pub struct HeatMap {
 
 impl HeatMap {
     /// `None` unless the groups fill much of a grid.
-    pub fn new(groups: &[Group], metric: &Metric) -> Option<Self> {
+    pub fn new(groups: &[Group], metric: &Column) -> Option<Self> {
         let keys = Group::differences(groups);
         let varies = |name: &str| keys.iter().any(|key| key == name);
         let pair = match &keys[..] {
@@ -81,7 +81,7 @@ impl HeatMap {
         let hidden = if self.hides_other_keys { ", at the best of the other settings" } else { "" };
         format!(
             "{}: mean final score{hidden}, shaded by rank. Each row's best is framed.",
-            fitted(&self.metric.title())
+            fitted(&self.metric.score_title())
         )
     }
 

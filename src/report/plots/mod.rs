@@ -11,7 +11,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{Group, Report};
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::{Error, Result, files};
 use by_setting::ScoreBySetting;
 use curves::{Against, Curves};
@@ -22,6 +22,7 @@ use style::{COLOURS, Drawn, Pen};
 const SIZE: (u32, u32) = (880, 540);
 /// plotters does not smooth thick lines, so PNGs are drawn at twice their final size.
 const PNG_OVERSIZE: u32 = 3;
+const MOST_PANELS: usize = 3;
 
 const BY_SETTING: &str = "score-by-setting";
 const BY_GAMES: &str = "strength-by-games";
@@ -29,8 +30,10 @@ const BY_TIME: &str = "strength-by-time";
 const FINAL_SCORES: &str = "final-scores";
 const HEAT_MAP: &str = "heat-map";
 const DIAGNOSTICS: &str = "diagnostics";
+const RULE_LOG: &str = "rule-log";
 /// Of every figure that a report can save.
-pub const FILE_STEMS: [&str; 6] = [BY_SETTING, BY_GAMES, BY_TIME, FINAL_SCORES, HEAT_MAP, DIAGNOSTICS];
+pub const FILE_STEMS: [&str; 7] =
+    [BY_SETTING, BY_GAMES, BY_TIME, FINAL_SCORES, HEAT_MAP, DIAGNOSTICS, RULE_LOG];
 
 enum Content {
     BySetting(ScoreBySetting),
@@ -65,7 +68,7 @@ pub fn figures(report: &Report) -> Vec<Figure> {
         title: report.title.clone(),
         ..figure(Some(file_stem), subtitle, content)
     };
-    let curves = |file_stem, metric: &Metric, against| {
+    let curves = |file_stem, metric: &Column, against| {
         let curves = Curves::new(&shown, metric, against)?;
         let unfair = matches!(against, Against::CpuTime) && report.has_schedules();
         let subtitle = if unfair {
@@ -84,11 +87,13 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     let final_scores = SeedScores::new(&shown, metric, bounds)
         .map(|scores| figure(Some(FINAL_SCORES), SeedScores::SUBTITLE.into(), Content::Seeds(scores)));
     let searched = if report.tuning.is_empty() { &report.groups } else { &report.tuning };
-    let panels: Vec<Curves> = Metric::DIAGNOSTICS
-        .iter()
-        .filter_map(|&name| Curves::new(&shown, &Metric::new(name), Against::Games))
-        .collect();
-    let signs = "Signs of health, from 100 self-play games at each checkpoint. None of them is strength.";
+    let panels = |file_stem, subtitle: &str, columns: &[Column]| {
+        let panels: Vec<Curves> =
+            columns.iter().filter_map(|column| Curves::new(&shown, column, Against::Games)).collect();
+        (!panels.is_empty()).then(|| figure(file_stem, subtitle.into(), Content::Panels(panels)))
+    };
+    let signs = "Signs of health, from fresh self-play games at each checkpoint. None of them is strength.";
+    let logs = "What the learning rule logged, as means since the checkpoint before.";
 
     let mut figures = vec![final_scores, curves(Some(BY_GAMES), metric, Against::Games)];
     if report.comparisons.is_empty() {
@@ -98,8 +103,11 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     figures.extend([
         curves(Some(BY_TIME), metric, Against::CpuTime),
         HeatMap::new(searched, metric).map(|map| of_all(HEAT_MAP, map.subtitle(), Content::HeatMap(map))),
-        (!panels.is_empty()).then(|| figure(Some(DIAGNOSTICS), signs.into(), Content::Panels(panels))),
+        panels(Some(DIAGNOSTICS), signs, &Column::diagnostics()),
     ]);
+    for (number, columns) in report.logged().chunks(MOST_PANELS).enumerate() {
+        figures.push(panels((number == 0).then_some(RULE_LOG), logs, columns));
+    }
     figures.extend(
         report
             .strengths()

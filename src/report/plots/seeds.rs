@@ -5,12 +5,12 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::style::{Axis, COLOURS, Drawn, INK, Pen, fitted, metric_tick, reach, span};
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::report::Group;
 use crate::stats::{Bounds, Interval, Sample};
 
 pub struct SeedScores {
-    metric: Metric,
+    metric: Column,
     bounds: Bounds,
     rows: Vec<(String, Vec<f64>)>,
 }
@@ -19,9 +19,8 @@ impl SeedScores {
     pub const SUBTITLE: &str =
         "Dots: each seed's final score. Black: their mean and its 95% Student's t interval.";
 
-    pub fn new(groups: &[&Group], metric: &Metric, bounds: Bounds) -> Option<Self> {
-        let scores =
-            |group: &Group| group.finished().filter_map(|run| run.metrics.last(&metric.name)).collect();
+    pub fn new(groups: &[&Group], metric: &Column, bounds: Bounds) -> Option<Self> {
+        let scores = |group: &Group| group.finished().filter_map(|run| metric.score(&run.metrics)).collect();
         let rows: Vec<(String, Vec<f64>)> =
             groups.iter().map(|group| (fitted(&group.label), scores(group))).collect();
         rows.iter().any(|(_, scores)| !scores.is_empty()).then(|| Self {
@@ -42,7 +41,7 @@ impl SeedScores {
             area,
             Axis {
                 range,
-                title: &fitted(&self.metric.title()),
+                title: &fitted(&self.metric.score_title()),
                 ticks: Some(&|x| metric_tick(&self.metric, *x)),
                 room: 48,
             },

@@ -8,7 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::experiment::Metric;
+use crate::experiment::Column;
 use crate::stats::{Bounds, Interval, Sample};
 
 /// Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its faint yellow.
@@ -189,6 +189,6 @@ pub fn tick(value: f64) -> String {
     }
 }
 
-pub fn metric_tick(metric: &Metric, value: f64) -> String {
+pub fn metric_tick(metric: &Column, value: f64) -> String {
     if metric.is_share() { tick(100.0 * value) + "%" } else { tick(value) }
 }

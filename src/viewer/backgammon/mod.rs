@@ -10,7 +10,8 @@ mod scene;
 
 use super::scene::Viewable;
 use crate::game::backgammon::{Backgammon, Move, Play, Position};
-use crate::game::{Game, Playable, Side, staked};
+use crate::game::cube::staked;
+use crate::game::{Game, Playable, Side};
 
 const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;

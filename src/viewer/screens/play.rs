@@ -9,7 +9,7 @@ use crate::game::{Chance, Details, Side};
 use crate::library::{HUMAN, Setup, data_folder};
 use crate::play::names::built_in_names;
 use crate::viewer::scene::{Entry, Viewable};
-use crate::viewer::state::{LiveGame, Scribe, player_title};
+use crate::viewer::state::{Autosave, LiveGame, player_title};
 
 const HINTS: usize = 4;
 
@@ -29,7 +29,7 @@ impl Seat {
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
-    scribe: Scribe,
+    autosave: Autosave,
     /// For the next game.
     seats: [Seat; 2],
     has_cube: bool,
@@ -45,14 +45,14 @@ impl<G: Viewable> PlayScreen<G> {
     }
 
     fn around(live: LiveGame<G>, id: Option<i64>) -> Self {
-        let (Setup { players, has_cube, .. }, scribe) =
-            (live.card.setup.clone(), Scribe::new(data_folder(), id, &live));
-        Self { live, scribe, seats: players.map(Seat::of), has_cube, typing: None, editing: None }
+        let (Setup { players, has_cube, .. }, autosave) =
+            (live.card.setup.clone(), Autosave::new(data_folder(), id, &live));
+        Self { live, autosave, seats: players.map(Seat::of), has_cube, typing: None, editing: None }
     }
 
     /// Brings the library up to date, as the game is left.
     pub fn save(&mut self, shared: &mut Shared<G>) {
-        let saved = if shared.keeps_games { self.scribe.save(&mut self.live) } else { Ok(()) };
+        let saved = if shared.keeps_games { self.autosave.save(&mut self.live) } else { Ok(()) };
         shared.report(saved);
     }
 
@@ -78,11 +78,11 @@ impl<G: Viewable> PlayScreen<G> {
     }
 
     pub fn tick(&mut self, seconds: f32, shared: &mut Shared<G>) -> Result<()> {
-        if let Some((_, details)) = shared.described.take().filter(|&(id, _)| Some(id) == self.scribe.id) {
+        if let Some((_, details)) = shared.described.take().filter(|&(id, _)| Some(id) == self.autosave.id) {
             self.live.card.details = details;
         }
         let ticked = self.live.tick(seconds, shared.speed);
-        if shared.keeps_games { self.scribe.follow(&mut self.live).and(ticked) } else { ticked }
+        if shared.keeps_games { self.autosave.follow(&mut self.live).and(ticked) } else { ticked }
     }
 
     /// Returns what to announce over the board.
@@ -120,7 +120,7 @@ impl<G: Viewable> PlayScreen<G> {
         });
         self.questions(context, shared, context.available_rect());
         if let Some(details) = details::edit(context, &mut self.editing, G::SIDES) {
-            let saved = self.scribe.id.map_or(Ok(()), |id| shared.library()?.describe(id, &details));
+            let saved = self.autosave.id.map_or(Ok(()), |id| shared.library()?.describe(id, &details));
             shared.report(saved);
             self.live.card.details = details;
         }
@@ -200,9 +200,9 @@ impl<G: Viewable> PlayScreen<G> {
             if theme::action(ui, "Details", true, None) {
                 self.editing = Some(self.live.card.details.clone());
             }
-            if theme::action(ui, "Replay", self.scribe.id.is_some(), None) {
+            if theme::action(ui, "Replay", self.autosave.id.is_some(), None) {
                 self.save(shared);
-                shared.to_replay = self.scribe.id.map(|id| shared.saved(id));
+                shared.to_replay = self.autosave.id.map(|id| shared.saved(id));
             }
         });
     }
@@ -236,7 +236,7 @@ impl<G: Viewable> PlayScreen<G> {
             if theme::action(ui, "Hint", live.can_ask_hint(), Some(Key::H)) {
                 live.ask_hint(shared.advisor());
             }
-            if has_dice {
+            if G::HAS_CUBE {
                 let double = live.cube_actions().pop().filter(|_| live.can_roll());
                 if theme::action(ui, "Double", double.is_some(), Some(Key::D)) {
                     double.into_iter().for_each(|double| live.play(double));

@@ -17,16 +17,16 @@ pub struct TrainScreen {
 }
 
 impl TrainScreen {
-    pub fn new(game: &str) -> Self {
-        let config = crate::experiment::Config::for_game(game);
+    pub fn new<G: Viewable>(game: &G) -> crate::Result<Self> {
+        let config = crate::experiment::Config::defaults_of(game)?;
         let usual = config.network.hidden[0];
-        Self {
+        Ok(Self {
             games: config.games,
             hidden: usual,
             widths: [usual / 2, usual, 2 * usual],
             training: None,
             finished: None,
-        }
+        })
     }
 
     /// How far the training under way has come.

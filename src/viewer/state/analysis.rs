@@ -25,7 +25,7 @@ pub struct Advisor<G: Playable> {
 
 impl<G: Playable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
-        let (player, net) = names::load(game, name)?;
+        let names::Loaded { player, net } = names::load(game, name)?;
         Ok(Self { game: game.clone(), player, net })
     }
 
@@ -41,7 +41,7 @@ impl<G: Playable> Advisor<G> {
         let sign = self.game.turn(state).side().map_or(0.0, |mover| f32::from(mover.sign()));
         let wins: Option<Vec<f32>> = self.net.as_mut().map(|net| match G::MAX_POINTS {
             1 => judged.iter().map(|own| (0.5 + sign * own.score / 2.0).clamp(0.0, 1.0)).collect(),
-            _ => net.estimates(state, &moves).iter().map(|estimate| estimate.win).collect(),
+            _ => net.estimates(state, &moves).iter().map(|estimate| estimate.win.clamp(0.0, 1.0)).collect(),
         });
         let choice = |(at, &mv): (usize, _)| Choice {
             mv,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::{Metric, RunFolder, Stage, StoredRun, load_runs};
+use crate::experiment::{Column, RunFolder, Stage, StoredRun, load_runs};
 use crate::report::Group;
 use crate::{Error, Result, files};
 
@@ -13,7 +13,7 @@ pub struct RunEntry {
     /// Its experiment and configuration.
     pub group: String,
     pub run: StoredRun,
-    pub metric: Metric,
+    pub metric: Column,
 }
 
 impl RunEntry {
@@ -33,7 +33,7 @@ impl RunEntry {
                 if group.label != run.experiment {
                     name = format!("{name}: {}", group.label);
                 }
-                entries.push(Self { group: name, metric: Metric::first_of(&Metric::shared(&[&run])), run });
+                entries.push(Self { group: name, metric: Column::first_of(&Column::shared(&[&run])), run });
             }
         }
         if entries.is_empty() {
@@ -48,7 +48,7 @@ impl RunEntry {
     }
 
     pub fn score(&self) -> Option<String> {
-        Some(self.metric.show(self.run.metrics.last(&self.metric.name)?))
+        Some(self.metric.show(self.metric.score(&self.run.metrics)?))
     }
 }
 

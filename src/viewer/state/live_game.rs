@@ -2,7 +2,7 @@
 
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
-use crate::game::{Details, Side, Turn, staked};
+use crate::game::{Details, Side, Turn, cube};
 use crate::library::{Card, HUMAN, Setup};
 use crate::play::{Player, load_player};
 use crate::random::{Purpose, Stream};
@@ -63,7 +63,7 @@ impl<G: Viewable> LiveGame<G> {
         };
         for &mv in moves {
             let state = live.timeline.last_state();
-            if matches!(game.turn(state), Turn::Chance(_)) && game.double(state) != Some(mv) {
+            if matches!(game.turn(state), Turn::Chance(_)) && cube::on_offer(game, state, true) != Some(mv) {
                 live.next_event();
             }
             live.timeline.push(mv);
@@ -96,7 +96,7 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     fn open_double(&self) -> Option<G::Move> {
-        self.game.double(self.timeline.last_state()).filter(|_| self.card.setup.has_cube)
+        cube::on_offer(&self.game, self.timeline.last_state(), self.card.setup.has_cube)
     }
 
     /// What a person can do with the cube now: double, or take or drop.
@@ -104,7 +104,7 @@ impl<G: Viewable> LiveGame<G> {
         let (state, mut actions) = (self.timeline.last_state(), Vec::new());
         match self.waiting_for() {
             Some(Turn::Chance(side)) if self.is_human(side) => actions.extend(self.open_double()),
-            Some(Turn::Decide(side)) if self.is_human(side) && self.game.is_doubled(state) => {
+            Some(Turn::Decide(side)) if self.is_human(side) && cube::is_answer(&self.game, state) => {
                 self.game.moves(state, &mut actions)
             }
             _ => {}
@@ -129,7 +129,8 @@ impl<G: Viewable> LiveGame<G> {
         self.timeline.play();
         (self.entry, self.hint, self.hinting) = (None, None, Task::default());
         let state = self.timeline.last_state();
-        self.card.result = self.game.turn(state).result().map(|points| staked(&self.game, state, points));
+        self.card.result =
+            self.game.turn(state).result().map(|points| cube::staked(&self.game, state, points));
         if self.card.result.is_some() {
             self.programs.iter_mut().flatten().for_each(|program| program.review(self.timeline.moves()));
         }

@@ -2,10 +2,10 @@
 
 mod analysis;
 mod arcade;
+mod autosave;
 mod data_folder;
 mod live_game;
 mod replay;
-mod scribe;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -14,10 +14,10 @@ mod training;
 
 pub use analysis::{Advisor, Choice};
 pub use arcade::{Arcade, WINNING_SCORE};
+pub use autosave::Autosave;
 pub use data_folder::{DataFolder, RunEntry, player_title};
 pub use live_game::LiveGame;
 pub use replay::{Judges, Replay, Showing};
-pub use scribe::Scribe;
 pub use task::Task;
 pub use timeline::Timeline;
 pub use training::Training;

@@ -2,7 +2,7 @@
 
 use std::thread::{self, JoinHandle};
 
-use crate::{Error, Result};
+use crate::{Error, Result, fault};
 
 /// A result that is on its way, or nothing. Replacing a task abandons its work.
 pub struct Task<T>(Option<JoinHandle<Result<T>>>);
@@ -15,7 +15,7 @@ impl<T> Default for Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn spawn(work: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
-        Self(Some(thread::spawn(work)))
+        Self(Some(thread::spawn(|| fault::catch(work)?)))
     }
 
     pub fn is_busy(&self) -> bool {

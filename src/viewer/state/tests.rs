@@ -98,9 +98,9 @@ fn two_programs_play_to_the_end_and_the_saved_game_replays() {
     assert!(game.announcement().unwrap().starts_with("Black wins"));
 
     let folder = tempfile::tempdir().unwrap();
-    let mut scribe = Scribe::new(folder.path().into(), None, &live("random", "pubeval", 1));
-    scribe.follow(&mut game).unwrap();
-    let showing = Showing::Saved { folder: folder.path().into(), id: scribe.id.unwrap() };
+    let mut autosave = Autosave::new(folder.path().into(), None, &live("random", "pubeval", 1));
+    autosave.follow(&mut game).unwrap();
+    let showing = Showing::Saved { folder: folder.path().into(), id: autosave.id.unwrap() };
     let reel = Replay::open(&Backgammon, showing, judges()).unwrap().reel;
     assert_eq!(
         (reel.timeline.moves(), &reel.details.players),
@@ -111,13 +111,14 @@ fn two_programs_play_to_the_end_and_the_saved_game_replays() {
 #[test]
 fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
     let (folder, mut game) = (tempfile::tempdir().unwrap(), live("champion", "champion", 4));
-    let mut scribe = Scribe::new(folder.path().into(), None, &game);
+    let mut autosave = Autosave::new(folder.path().into(), None, &game);
     while game.timeline.moves().len() < 31 {
         let moves = game.timeline.moves().len();
         tick_until(&mut game, tick, |game| game.timeline.moves().len() > moves);
-        scribe.follow(&mut game).unwrap();
+        autosave.follow(&mut game).unwrap();
     }
-    let (card, saved) = Library::open(folder.path()).unwrap().load(&Backgammon, scribe.id.unwrap()).unwrap();
+    let (card, saved) =
+        Library::open(folder.path()).unwrap().load(&Backgammon, autosave.id.unwrap()).unwrap();
     assert!(
         card == game.card
             && card.seconds.iter().all(|&seconds| seconds > 0.0)

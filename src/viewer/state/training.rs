@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::{DataFolder, RunEntry, Task};
-use crate::experiment::{Config, Event, Experiment, Metric, Runner, State};
+use crate::experiment::{Column, Config, Event, Experiment, Runner, State};
 use crate::net::{Checkpoint, Device};
 use crate::viewer::scene::Viewable;
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub struct Progress {
 
 pub struct Training {
     pub total_games: u64,
-    pub metric: Metric,
+    pub metric: Column,
     progress: Arc<Mutex<Progress>>,
     stop: Arc<AtomicBool>,
     /// Gives the finished run, or `None` if it was cancelled.
@@ -35,7 +35,7 @@ impl Training {
         hidden: usize,
         seed: u64,
     ) -> Result<Self> {
-        let mut widths = Config::for_game(G::NAME).network.hidden;
+        let mut widths = Config::defaults_of(game)?.network.hidden;
         widths[0] = hidden;
         let own = [
             format!("game={}", G::NAME),
@@ -48,9 +48,9 @@ impl Training {
         let overrides: Vec<String> = G::TRAINING.iter().map(|&setting| setting.into()).chain(own).collect();
         let experiment = Experiment::load(None, &overrides)?;
         let plan = experiment.plan(game, &data.folder)?;
-        let metric = Metric::choose(
+        let metric = Column::choose(
             Some(if G::HAS_DRAWS { "score" } else { "win_rate" }),
-            &Metric::planned(&[&plan[0].config]),
+            &Column::planned(&[&plan[0].config]),
         )?;
         let (progress, stop) = (Arc::new(Mutex::new(Progress::default())), Arc::new(AtomicBool::new(false)));
 

@@ -1,0 +1,97 @@
+//! The keys of a run's settings: which there are, and how their values are read.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use toml::Value;
+
+use super::{Config, Settings};
+use crate::Options;
+use crate::error::Invalid;
+use crate::learn::RULES;
+use crate::net::MODELS;
+
+/// The tables whose keys belong to the model and to the rule, which check them.
+pub(super) const OPTION_TABLES: [&str; 2] = ["network.options", "learner.options"];
+
+/// Keys whose values are one of a few words, in any letter case.
+const CHOICES: [&str; 10] = [
+    "game",
+    "network.activation",
+    "network.inputs",
+    "network.model",
+    "network.outputs",
+    "learner.method",
+    "learner.loss",
+    "learner.optimiser",
+    "learner.targets",
+    "learner.schedule",
+];
+
+/// Every key, with a value of the right type.
+static EXAMPLES: LazyLock<Settings> = LazyLock::new(|| {
+    let mut config = Config { start_from: Some(PathBuf::new()), ..Config::default() };
+    config.learner.final_alpha = Some(0.0);
+    config.learner.final_lambda = Some(0.0);
+    config.learner.final_exploration = Some(0.0);
+    config.evaluation.final_games = Some(0);
+    config.output.keep_checkpoints = Some(0);
+    config.settings()
+});
+
+/// Refuses a key that is neither a run's nor one of `also_known`, and names the nearest that is.
+pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
+    let known = || EXAMPLES.keys().map(String::as_str).chain(also_known.iter().copied());
+    if known().any(|known| known == key) || is_option(key) {
+        return Ok(());
+    }
+    // A right name in a wrong table is as likely as a slip of the finger.
+    let typed: String = key.to_lowercase().chars().take(100).collect();
+    let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let likeness = |known: &&str| {
+        let whole = strsim::normalized_damerau_levenshtein(&typed, known);
+        whole + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
+    };
+    let nearest = known().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    Err(Invalid::new(key, format!("is not a known key; did you mean `{nearest}`?")))
+}
+
+/// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice, one name as a list.
+pub(super) fn tidy(key: &str, value: Value) -> Value {
+    match (EXAMPLES.get(key), value) {
+        (Some(Value::Integer(_)), value) => whole_numbers(value),
+        (Some(Value::Float(_)), Value::Integer(number)) => Value::Float(number as f64),
+        (Some(Value::Array(_)), Value::String(text)) => vec![text].into(),
+        (_, Value::String(text)) if CHOICES.contains(&key) => {
+            text.trim().to_lowercase().replace('_', "-").into()
+        }
+        (_, value) => value,
+    }
+}
+
+pub(super) fn whole_numbers(value: Value) -> Value {
+    match value {
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e18 => Value::Integer(number as i64),
+        Value::Array(items) => Value::Array(items.into_iter().map(whole_numbers).collect()),
+        value => value,
+    }
+}
+
+pub(super) fn is_count(key: &str) -> bool {
+    if !is_option(key) {
+        return EXAMPLES.get(key).is_some_and(Value::is_integer);
+    }
+    // Which model or rule the option belongs to is not yet known, so all that have it must agree.
+    let none = Options::default();
+    let of_models = MODELS.all().into_iter().filter_map(|model| Some(model.configure(&none).ok()?.options));
+    let of_rules = RULES.all().into_iter().filter_map(|rule| Some(rule.configure(&none).ok()?.options));
+    let all: Vec<Options> =
+        if key.starts_with(OPTION_TABLES[0]) { of_models.collect() } else { of_rules.collect() };
+    let name = key.rsplit('.').next().unwrap_or_default();
+    let mut defaults = all.iter().filter_map(|options| options.get(name)).peekable();
+    defaults.peek().is_some() && defaults.all(|value| value.is_i64())
+}
+
+pub fn is_option(key: &str) -> bool {
+    key.rsplit_once('.').is_some_and(|(table, _)| OPTION_TABLES.contains(&table))
+}

@@ -1,0 +1,71 @@
+//! The moves of some decisions, encoded for a network to rank.
+
+use std::ops::Range;
+
+use super::{Input, InputRows, Side};
+
+/// Where a move leads.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Candidate {
+    /// The game goes on, and the inputs are from this side's viewpoint.
+    Open(Side),
+    /// The game ends with these points for `First`. The network's opinion is not used.
+    Over(i8),
+}
+
+/// The moves of one or more decisions, encoded for ranking.
+#[derive(Clone, Default, Debug)]
+pub struct Candidates {
+    pub(crate) shared: InputRows,
+    pub(crate) changes: InputRows,
+    pub(crate) kinds: Vec<Candidate>,
+    firsts: Vec<usize>,
+}
+
+/// A position that a move leads to. Its inputs are the sum of two lists.
+pub(crate) struct OpenCandidate<'a> {
+    pub number: usize,
+    pub shared: &'a [Input],
+    pub changes: &'a [Input],
+}
+
+impl Candidates {
+    /// Starts a decision. `shared` appends the inputs that all its candidates start from.
+    #[inline]
+    pub fn begin_decision(&mut self, shared: impl FnOnce(&mut Vec<Input>)) {
+        self.firsts.push(self.kinds.len());
+        self.shared.push(shared);
+    }
+
+    /// Adds a candidate to the latest decision. `changes` appends what it adds to the shared inputs.
+    #[inline]
+    pub fn push(&mut self, kind: Candidate, changes: impl FnOnce(&mut Vec<Input>)) {
+        self.kinds.push(kind);
+        self.changes.push(changes);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.shared.clear();
+        self.changes.clear();
+        self.kinds.clear();
+        self.firsts.clear();
+    }
+
+    /// Those after which the game goes on.
+    pub(crate) fn open(&self) -> Vec<OpenCandidate<'_>> {
+        let mut open = Vec::with_capacity(self.kinds.len());
+        for (decision, shared) in self.shared.all().iter().enumerate() {
+            for number in self.of(decision).filter(|&number| matches!(self.kinds[number], Candidate::Open(_)))
+            {
+                open.push(OpenCandidate { number, shared, changes: self.changes.row(number) });
+            }
+        }
+        open
+    }
+
+    /// The numbers of one decision's candidates.
+    #[inline]
+    pub(crate) fn of(&self, decision: usize) -> Range<usize> {
+        self.firsts[decision]..self.firsts.get(decision + 1).copied().unwrap_or(self.kinds.len())
+    }
+}

@@ -1,0 +1,46 @@
+//! The doubling cube, for any game that has one. Code that serves every game asks here, and never infers a
+//! cube from dice.
+
+use super::{Game, Oracle, Playable};
+
+/// The scores of taking and of passing, for a player that cannot judge a double.
+pub const ALWAYS_TAKE: [f32; 2] = [0.0, -1.0];
+
+/// The double that the side about to roll could make, in a game that is played with the cube.
+pub fn on_offer<G: Game>(game: &G, state: &G::State, is_in_use: bool) -> Option<G::Move> {
+    if is_in_use { game.double(state) } else { None }
+}
+
+/// Whether the decision at hand is to take or to pass.
+pub fn is_answer<G: Game>(game: &G, state: &G::State) -> bool {
+    game.is_doubled(state)
+}
+
+/// What so many points are worth at this state's stake.
+pub fn staked<G: Game>(game: &G, state: &G::State, points: i8) -> i32 {
+    i32::from(points) * game.stake(state)
+}
+
+/// What each outcome of a cube decision is worth to the doubler.
+#[derive(Clone, Copy, Debug)]
+pub struct Equities {
+    no_double: f32,
+    taken: f32,
+    passed: f32,
+}
+
+impl Equities {
+    pub fn of<G: Playable>(game: &G, net: &mut dyn Oracle<G>, state: &G::State, plies: u32) -> Option<Self> {
+        let [no_double, taken, passed] = game.cube_equities(net, state, plies)?;
+        Some(Self { no_double, taken, passed })
+    }
+
+    pub fn should_double(self) -> bool {
+        self.taken.min(self.passed) > self.no_double
+    }
+
+    /// The scores of taking and of passing, for the side that was doubled.
+    pub fn answers(self) -> [f32; 2] {
+        [-self.taken, -self.passed]
+    }
+}

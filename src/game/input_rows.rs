@@ -1,0 +1,82 @@
+//! The inputs of many positions, stored end to end so that encoding them allocates nothing.
+
+use std::ops::Range;
+
+use super::Input;
+
+#[derive(Clone, Debug)]
+pub(crate) struct InputRows {
+    inputs: Vec<Input>,
+    /// Row `i` is `inputs[bounds[i]..bounds[i + 1]]`.
+    bounds: Vec<usize>,
+}
+
+impl Default for InputRows {
+    fn default() -> Self {
+        Self { inputs: Vec::new(), bounds: vec![0] }
+    }
+}
+
+impl InputRows {
+    #[inline]
+    pub fn push(&mut self, fill: impl FnOnce(&mut Vec<Input>)) {
+        fill(&mut self.inputs);
+        self.bounds.push(self.inputs.len());
+    }
+
+    pub fn clear(&mut self) {
+        self.inputs.clear();
+        self.bounds.truncate(1);
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[Input] {
+        &self.inputs[self.bounds[row]..self.bounds[row + 1]]
+    }
+
+    #[inline]
+    pub fn slice(&self, rows: Range<usize>) -> Positions<'_> {
+        Positions { inputs: &self.inputs, bounds: &self.bounds[rows.start..=rows.end] }
+    }
+
+    /// False if a filler has shortened the list since this row began.
+    pub fn grows_from(&self, row: usize) -> bool {
+        self.bounds[row..].is_sorted()
+    }
+
+    pub fn all(&self) -> Positions<'_> {
+        self.slice(0..self.len())
+    }
+}
+
+/// Consecutive rows of an [`InputRows`].
+#[derive(Clone, Copy)]
+pub(crate) struct Positions<'a> {
+    inputs: &'a [Input],
+    bounds: &'a [usize],
+}
+
+impl<'a> Positions<'a> {
+    pub fn len(self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub fn row(self, row: usize) -> &'a [Input] {
+        &self.inputs[self.bounds[row]..self.bounds[row + 1]]
+    }
+
+    #[inline]
+    pub fn one(self, row: usize) -> Self {
+        Self { bounds: &self.bounds[row..=row + 1], ..self }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = &'a [Input]> {
+        self.bounds.windows(2).map(move |bounds| &self.inputs[bounds[0]..bounds[1]])
+    }
+}

@@ -1,0 +1,208 @@
+//! Learning after the games, from each one's last position to its first.
+//!
+//! A batch's changes are summed and applied once. At batch 1 they are applied position by position instead, each with
+//! the newest weights.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::gradients::OnDemand;
+use super::lesson::{Lesson, Teacher, Visit};
+use super::{Stepper, Worker};
+use crate::game::{InputRows, Side};
+use crate::learn::rule_state::Slots;
+use crate::learn::self_play::{Ply, Transition, Wave};
+use crate::learn::{Parameters, Rule};
+use crate::net::{Evaluator, Outputs, Vector};
+
+/// One whole game.
+#[derive(Default)]
+struct Episode {
+    positions: InputRows,
+    viewpoints: Vec<Side>,
+    /// How the game got to each position, and then to its end.
+    transitions: Vec<Transition>,
+    /// As targets for `First`.
+    result: Outputs,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    ply: Ply,
+    episodes: Vec<Episode>,
+    /// The positions of some whole games, which go through the network together.
+    chunk: InputRows,
+    outputs: Vec<Outputs>,
+    output_gradients: Vec<Outputs>,
+}
+
+/// What the network said of a position, from that position's viewpoint.
+#[derive(Clone, Copy)]
+struct Valued {
+    time: usize,
+    outputs: Outputs,
+}
+
+impl<R: Rule> Worker<R> {
+    /// Plays the wave's games to their ends, and gives them.
+    fn play(&mut self, wave: &mut dyn Wave, weights: &Vector) -> Vec<Episode> {
+        let Scratch { ply, episodes, .. } = &mut self.last_first;
+        episodes.resize_with(wave.games(), Episode::default);
+        for episode in episodes.iter_mut() {
+            episode.positions.clear();
+            episode.viewpoints.clear();
+            episode.transitions.clear();
+        }
+        while wave.next_ply(&mut Evaluator { weights, pass: &mut *self.pass }, ply) {
+            for (at, &game) in ply.games.iter().enumerate() {
+                episodes[game].positions.push(|out| out.extend_from_slice(ply.positions.row(at)));
+                episodes[game].viewpoints.push(ply.viewpoints[at]);
+                episodes[game].transitions.push(ply.transitions[at]);
+            }
+            for ending in &ply.endings {
+                episodes[ending.game].transitions.push(ending.transition);
+                episodes[ending.game].result = ending.result;
+            }
+        }
+        std::mem::take(episodes)
+    }
+
+    /// Shows the rule the step from `from` to `to`, or to the end. Gives the output gradient of its step along `from`'s
+    /// own gradient. Any other change is added to `self.change`.
+    #[inline]
+    fn learn_from_step(
+        &mut self,
+        teacher: &Teacher<R>,
+        episode: &Episode,
+        from: Valued,
+        to: Option<Valued>,
+        weights: &Vector,
+        factor: f32,
+    ) -> Outputs {
+        let transition = &episode.transitions[from.time + 1];
+        if transition.is_cut {
+            for trace in &mut self.traces {
+                trace.reset();
+            }
+        }
+        let source = OnDemand::new(&mut *self.second_pass, weights, episode.positions.all(), &self.pool);
+        let visit = |Valued { time, outputs }| Visit {
+            source: &source,
+            position: time,
+            viewpoint: episode.viewpoints[time],
+            outputs,
+        };
+        let to = to.map(visit);
+        let lesson = Lesson {
+            from: visit(from),
+            to,
+            next_value: to.map_or(episode.result, |to| teacher.head.reorient(to.outputs, to.viewpoint)),
+            correction: transition.correction,
+            is_last: to.is_none(),
+            log: &self.log,
+        };
+        let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
+        teacher.part.call(|| teacher.teach(&lesson, &mut self.traces, &mut self.memory, &mut weights));
+        weights.output_gradient
+    }
+
+    /// Adds the changes of some whole games to `self.change`, with one pass each way through the network.
+    fn learn_from_chunk(
+        &mut self,
+        teacher: &Teacher<R>,
+        episodes: &[Episode],
+        weights: &Vector,
+        factor: f32,
+    ) {
+        let Scratch { chunk, outputs, output_gradients, .. } = &mut self.last_first;
+        chunk.clear();
+        for inputs in episodes.iter().flat_map(|episode| episode.positions.all().iter()) {
+            chunk.push(|out| out.extend_from_slice(inputs));
+        }
+        if chunk.len() == 0 {
+            return;
+        }
+        self.pass.forward(weights, chunk.all(), outputs);
+        output_gradients.resize(outputs.len(), Outputs::default());
+
+        let mut first_row = 0;
+        for episode in episodes {
+            self.reset_traces(teacher.head.outputs());
+            let mut to = None;
+            for time in (0..episode.positions.len()).rev() {
+                let from = Valued { time, outputs: self.last_first.outputs[first_row + time] };
+                self.last_first.output_gradients[first_row + time] =
+                    self.learn_from_step(teacher, episode, from, to, weights, factor);
+                to = Some(from);
+            }
+            first_row += episode.positions.len();
+        }
+        let Scratch { chunk, output_gradients, .. } = &self.last_first;
+        self.pass.backward(weights, chunk.all(), output_gradients, &mut self.change);
+    }
+}
+
+/// The next run of whole games that has at least `positions` positions, or all the rest.
+fn next_chunk(episodes: &[Episode], first: usize, positions: usize) -> Range<usize> {
+    let (mut end, mut count) = (first, 0);
+    while end < episodes.len() && count < positions {
+        count += episodes[end].positions.len();
+        end += 1;
+    }
+    first..end
+}
+
+pub fn learn_stepwise<R: Rule>(
+    teacher: &Teacher<R>,
+    worker: &mut Worker<R>,
+    wave: &mut dyn Wave,
+    weights: &mut Vector,
+    stepper: &mut Stepper,
+) {
+    let episodes = worker.play(wave, weights);
+    let factor = stepper.factor(teacher.alpha);
+    for episode in &episodes {
+        worker.reset_traces(teacher.head.outputs());
+        let mut to = None;
+        for time in (0..episode.positions.len()).rev() {
+            let position = episode.positions.slice(time..time + 1);
+            worker.pass.forward(weights, position, &mut worker.last_first.outputs);
+            let from = Valued { time, outputs: worker.last_first.outputs[0] };
+            let output_gradient = worker.learn_from_step(teacher, episode, from, to, weights, factor);
+            if stepper.is_plain() {
+                worker.pass.backward_into_weights(weights, position.row(0), &output_gradient);
+            } else {
+                worker.pass.backward(weights, position, &[output_gradient], &mut worker.change);
+            }
+            stepper.step(weights, &mut worker.change, teacher.alpha);
+            to = Some(from);
+        }
+    }
+    worker.last_first.episodes = episodes;
+}
+
+/// The parts are spread over the current rayon pool, and their changes are summed in order.
+pub fn learn_at_once<R: Rule>(
+    teacher: &Teacher<R>,
+    workers: &mut [Worker<R>],
+    parts: &mut [&mut dyn Wave],
+    weights: &mut Vector,
+    stepper: &mut Stepper,
+) {
+    let factor = stepper.factor(teacher.alpha);
+    workers.par_iter_mut().zip(parts).with_max_len(1).for_each(|(worker, wave)| {
+        let episodes = worker.play(*wave, weights);
+        let mut chunk = 0..0;
+        while chunk.end < episodes.len() {
+            chunk = next_chunk(&episodes, chunk.end, worker.pass.preferred_positions());
+            worker.learn_from_chunk(teacher, &episodes[chunk.clone()], weights, factor);
+        }
+        worker.last_first.episodes = episodes;
+    });
+    let (first, others) = workers.split_first_mut().expect("a batch has a part");
+    for other in others {
+        first.change.absorb(1.0, &mut other.change);
+    }
+    stepper.step(weights, &mut first.change, teacher.alpha);
+}

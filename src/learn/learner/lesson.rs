@@ -1,0 +1,92 @@
+//! From the network's outputs at two positions to a rule's [`Step`] for each output.
+
+use std::cell::RefCell;
+
+use crate::fault::Part;
+use crate::game::Side;
+use crate::learn::{Log, Loss, Parameters, Rule, Step};
+use crate::net::{Gradient, GradientSource, Head, LogitGradient, Outputs};
+
+/// A position that the network has just been run on.
+#[derive(Clone, Copy)]
+pub struct Visit<'a> {
+    pub source: &'a dyn GradientSource,
+    /// Its number in the source.
+    pub position: usize,
+    pub viewpoint: Side,
+    /// From that viewpoint.
+    pub outputs: Outputs,
+}
+
+/// One step of one game, for all the outputs.
+pub struct Lesson<'a> {
+    pub from: Visit<'a>,
+    /// Only for a rule that uses the next gradient, and only if the game goes on.
+    pub to: Option<Visit<'a>>,
+    /// `First`'s outputs at the next position, or its targets if the game has ended.
+    pub next_value: Outputs,
+    pub correction: Outputs,
+    pub is_last: bool,
+    pub log: &'a RefCell<Log>,
+}
+
+/// A rule, and the settings of the wave at hand.
+pub struct Teacher<'a, R> {
+    pub rule: &'a R,
+    pub part: Part<'static>,
+    pub head: Head,
+    pub loss: Loss,
+    pub alpha: f32,
+    pub lambda: f32,
+    pub gamma: f32,
+}
+
+impl<R: Rule> Teacher<'_, R> {
+    /// Calls the rule once for each output. `traces` and `memory` have an entry for each.
+    #[inline]
+    pub fn teach(
+        &self,
+        lesson: &Lesson,
+        traces: &mut [R::Trace],
+        memory: &mut [R::Memory],
+        weights: &mut Parameters,
+    ) {
+        let Self { alpha, lambda, gamma, .. } = *self;
+        let value = self.head.reorient(lesson.from.outputs, lesson.from.viewpoint);
+        let draw = self.head.targets(0);
+        for (output, (trace, memory)) in traces.iter_mut().zip(memory).enumerate() {
+            // A discount shrinks a value towards a draw, which is not zero for a probability.
+            let target = gamma * (lesson.next_value[output] + lesson.correction[output])
+                + (1.0 - gamma) * draw[output];
+            let gradient = self.gradient(&lesson.from, output);
+            let next_gradient = R::USES_NEXT_GRADIENT.then(|| match &lesson.to {
+                Some(to) => self.gradient(to, output),
+                None => LogitGradient { position: None, ..gradient },
+            });
+            let step = Step {
+                alpha,
+                lambda,
+                gamma,
+                value: value[output],
+                next_value: lesson.next_value[output],
+                delta: target - value[output],
+                is_last: lesson.is_last,
+                gradient: Gradient::new(gradient),
+                next_gradient: next_gradient.map(Gradient::new),
+                log: lesson.log,
+            };
+            self.rule.update(&step, trace, memory, weights);
+        }
+    }
+
+    /// The gradient of one of `First`'s outputs. Cross-entropy cancels the slope of the output's squashing function.
+    #[inline]
+    fn gradient<'v>(&self, visit: &Visit<'v>, output: usize) -> LogitGradient<'v> {
+        let (logit, sign) = Head::counterpart(output, visit.viewpoint);
+        let slope = match self.loss {
+            Loss::Squared => sign * self.head.slope(visit.outputs[logit]),
+            Loss::CrossEntropy => sign,
+        };
+        LogitGradient { source: visit.source, position: Some(visit.position), logit, slope }
+    }
+}

@@ -1,0 +1,191 @@
+//! The one learner: it shows any rule the steps of self-play, and moves the weights as the rule says.
+
+mod as_played;
+mod gradients;
+mod last_first;
+mod lesson;
+mod stepper;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::rule_state::{Slot, Slots};
+use super::schedule::Rates;
+use super::self_play::{Values, Wave};
+use super::state::RuleMemory;
+use super::{LearnerConfig, Log, Order, Rule, TrainerState};
+use crate::fault::Part;
+use crate::net::{Adam, Network, Pass, Vector, VectorPool, Weights};
+use lesson::Teacher;
+use stepper::Stepper;
+
+/// A [`RuleLearner`] of any rule.
+pub(super) trait Learner: Send {
+    fn values(&self) -> Values;
+
+    /// Into how many waves, which need not wait for each other, to divide a batch of this many games.
+    fn parts(&self, network: &Network, games: usize) -> usize;
+
+    /// Plays one batch to its end, and learns from it.
+    fn learn(&mut self, network: &mut Network, parts: &mut [&mut dyn Wave], rates: Rates, log: &mut Log);
+
+    fn adam(&self, network: &Network) -> Option<Adam<Weights>>;
+
+    fn memory(&self, network: &Network) -> RuleMemory;
+
+    /// From now on the weights stay put, and the changes are summed in this vector.
+    #[cfg(test)]
+    fn freeze(&mut self, network: &Network) -> &Vector;
+}
+
+/// What one thread learns with.
+struct Worker<R: Rule> {
+    pass: Box<dyn Pass>,
+    /// For the gradients that the first pass does not have.
+    second_pass: Box<dyn Pass>,
+    pool: VectorPool,
+    /// The changes that have not yet reached the weights.
+    change: Vector,
+    /// For each game in play, those of each output.
+    traces: Vec<R::Trace>,
+    /// For each output.
+    memory: Vec<R::Memory>,
+    log: RefCell<Log>,
+    as_played: as_played::Scratch,
+    last_first: last_first::Scratch,
+}
+
+impl<R: Rule> Worker<R> {
+    fn new(network: &Network) -> Self {
+        Self {
+            pass: network.pass.fork(),
+            second_pass: network.pass.fork(),
+            pool: VectorPool::new(&network.weights),
+            change: network.weights.zeros_like(),
+            traces: Vec::new(),
+            memory: vec![R::Memory::zeros(&network.weights); network.architecture.shape.outputs],
+            log: RefCell::default(),
+            as_played: Default::default(),
+            last_first: Default::default(),
+        }
+    }
+
+    /// Makes sure that there are this many traces, all at zero.
+    fn reset_traces(&mut self, count: usize) {
+        self.traces.truncate(count);
+        for trace in &mut self.traces {
+            trace.reset();
+        }
+        self.traces.resize_with(count, || R::Trace::zeros(&self.change));
+    }
+}
+
+pub(super) struct RuleLearner<R: Rule> {
+    rule: Arc<R>,
+    part: Part<'static>,
+    config: LearnerConfig,
+    stepper: Stepper,
+    /// One for each part of a batch. Only the first has a memory that counts.
+    workers: Vec<Worker<R>>,
+}
+
+impl<R: Rule> RuleLearner<R> {
+    pub fn new(
+        rule: Arc<R>,
+        part: Part<'static>,
+        config: &LearnerConfig,
+        network: &Network,
+        state: &TrainerState,
+    ) -> Self {
+        let to_vector = |weights: &Weights| network.pass.to_vector(weights);
+        let mut worker = Worker::<R>::new(network);
+        let mut vectors = state.memory.vectors.iter().map(to_vector);
+        let mut numbers = state.memory.numbers.iter().copied();
+        for memory in &mut worker.memory {
+            memory.visit(&mut |slot| match slot {
+                Slot::Vector(vector) => *vector = vectors.next().expect("the state is this rule's"),
+                Slot::Number(number) => *number = numbers.next().expect("the state is this rule's"),
+            });
+        }
+        let stepper =
+            state.adam.as_ref().map_or(Stepper::Plain, |adam| Stepper::Adam(adam.convert(to_vector).into()));
+        Self { rule, part, config: config.clone(), stepper, workers: vec![worker] }
+    }
+}
+
+impl<R: Rule> Learner for RuleLearner<R> {
+    fn values(&self) -> Values {
+        match R::ORDER {
+            Order::AsPlayed => Values::AfterEveryMove,
+            Order::LastFirst => Values::NotNeeded,
+        }
+    }
+
+    /// Games stay together if every ply changes the weights, or if they share a memory.
+    fn parts(&self, network: &Network, games: usize) -> usize {
+        let has_memory = R::Memory::VECTORS + R::Memory::NUMBERS > 0;
+        if R::ORDER == Order::AsPlayed || has_memory { 1 } else { network.pass.parts(games) }
+    }
+
+    fn learn(&mut self, network: &mut Network, parts: &mut [&mut dyn Wave], rates: Rates, log: &mut Log) {
+        let teacher = Teacher {
+            rule: &*self.rule,
+            part: self.part,
+            head: network.architecture.shape.head,
+            loss: self.config.loss,
+            alpha: rates.alpha as f32,
+            lambda: rates.lambda as f32,
+            gamma: self.config.discount as f32,
+        };
+        while self.workers.len() < parts.len() {
+            self.workers.push(Worker::new(network));
+        }
+        let workers = &mut self.workers[..parts.len()];
+        let (weights, stepper) = (&mut network.weights, &mut self.stepper);
+        match R::ORDER {
+            Order::AsPlayed => as_played::learn(&teacher, &mut workers[0], parts[0], weights, stepper),
+            Order::LastFirst if self.config.batch == 1 => {
+                last_first::learn_stepwise(&teacher, &mut workers[0], parts[0], weights, stepper);
+            }
+            Order::LastFirst => last_first::learn_at_once(&teacher, workers, parts, weights, stepper),
+        }
+        for worker in workers.iter_mut() {
+            log.absorb(worker.log.get_mut());
+        }
+        // A run must carry on from its memory just as it would from a file of it.
+        for memory in &mut workers[0].memory {
+            memory.visit(&mut |slot| {
+                if let Slot::Vector(vector) = slot {
+                    vector.normalise();
+                }
+            });
+        }
+    }
+
+    fn adam(&self, network: &Network) -> Option<Adam<Weights>> {
+        match &self.stepper {
+            Stepper::Adam(adam) => Some(adam.convert(|moment| network.to_weights(moment))),
+            _ => None,
+        }
+    }
+
+    fn memory(&self, network: &Network) -> RuleMemory {
+        let mut saved = RuleMemory::default();
+        for mut memory in self.workers[0].memory.iter().cloned() {
+            memory.visit(&mut |slot| match slot {
+                Slot::Vector(vector) => saved.vectors.push(network.to_weights(vector)),
+                Slot::Number(number) => saved.numbers.push(*number),
+            });
+        }
+        saved
+    }
+
+    #[cfg(test)]
+    fn freeze(&mut self, network: &Network) -> &Vector {
+        if !matches!(self.stepper, Stepper::Frozen(_)) {
+            self.stepper = Stepper::Frozen(network.weights.zeros_like());
+        }
+        let Stepper::Frozen(sum) = &self.stepper else { unreachable!() };
+        sum
+    }
+}

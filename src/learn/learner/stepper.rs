@@ -1,0 +1,44 @@
+//! How a rule's summed changes reach the weights.
+
+use crate::net::{Adam, Vector};
+
+pub enum Stepper {
+    /// As they are.
+    Plain,
+    /// Divided by α, they are Adam's gradient.
+    Adam(Box<Adam<Vector>>),
+    /// Never: they are added up here instead.
+    #[cfg(test)]
+    Frozen(Vector),
+}
+
+impl Stepper {
+    /// Whether a change could just as well go straight into the weights.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Self::Plain)
+    }
+
+    /// What a change is multiplied by on its way into the sum.
+    #[inline]
+    pub fn factor(&self, alpha: f32) -> f32 {
+        if matches!(self, Self::Adam(_)) { alpha.max(f32::MIN_POSITIVE).recip() } else { 1.0 }
+    }
+
+    /// Moves the weights, and sets `sum` to zero.
+    #[inline]
+    pub fn step(&mut self, weights: &mut Vector, sum: &mut Vector, alpha: f32) {
+        if sum.is_zero() {
+            return;
+        }
+        match self {
+            Self::Plain => weights.absorb(1.0, sum),
+            Self::Adam(adam) => {
+                adam.adapt(sum, weights);
+                weights.absorb(alpha, sum);
+            }
+            #[cfg(test)]
+            Self::Frozen(total) => total.absorb(1.0, sum),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The rules that this program has.
+
+use std::sync::Arc;
+
+use super::learner::{Learner, RuleLearner};
+use super::rule_state::Slots;
+use super::rules::{LambdaReturn, Tdc, Traces, TrueOnline};
+use super::{LearnerConfig, Method, Order, Rule, TrainerState};
+use crate::Options;
+use crate::error::Invalid;
+use crate::fault::{self, Part};
+use crate::net::Network;
+use crate::registry::{Named, Registry};
+
+/// Makes the learner of one run, which carries on from a state.
+type NewLearner = dyn Fn(&LearnerConfig, &Network, &TrainerState) -> Box<dyn Learner> + Send + Sync;
+
+/// A rule with its options set.
+pub(crate) struct ConfiguredRule {
+    /// With the defaults filled in.
+    pub options: Options,
+    pub(super) new_learner: Box<NewLearner>,
+}
+
+/// A [`Rule`] under its name.
+#[derive(Clone)]
+pub(crate) struct RuleKind {
+    pub name: &'static str,
+    pub order: Order,
+    /// What each output keeps for a game.
+    pub trace_vectors: usize,
+    /// What each output keeps for the run.
+    pub memory_vectors: usize,
+    pub memory_numbers: usize,
+    configure: fn(&Options, Part<'static>) -> Result<ConfiguredRule, Invalid>,
+}
+
+pub(crate) static RULES: Registry<RuleKind> = Registry::new(|| {
+    vec![
+        RuleKind::of::<Traces>(Method::Traces.name()),
+        RuleKind::of::<LambdaReturn>(Method::LambdaReturn.name()),
+        RuleKind::of::<TrueOnline>("true-online"),
+        RuleKind::of::<Tdc>("tdc"),
+    ]
+});
+
+impl RuleKind {
+    pub fn of<R: Rule>(name: &'static str) -> Self {
+        Self {
+            name,
+            order: R::ORDER,
+            trace_vectors: R::Trace::VECTORS,
+            memory_vectors: R::Memory::VECTORS,
+            memory_numbers: R::Memory::NUMBERS,
+            configure: configure::<R>,
+        }
+    }
+
+    pub fn part(&self) -> Part<'static> {
+        Part { kind: "rule", name: self.name }
+    }
+
+    pub fn configure(&self, options: &Options) -> Result<ConfiguredRule, Invalid> {
+        (self.configure)(options, self.part())
+    }
+}
+
+fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<ConfiguredRule, Invalid> {
+    let rule: Arc<R> = Arc::new(options.read("learner.options", &part.to_string())?);
+    let check = || {
+        if let Err(problem) = part.call(|| rule.check()) {
+            part.fail(format!("refuses its settings: {problem}"));
+        }
+    };
+    fault::catch(check)
+        .map_err(|fault| Invalid::new("learner.method", format!("cannot be used: {fault}")))?;
+    Ok(ConfiguredRule {
+        options: Options::of(&*rule),
+        new_learner: Box::new(move |config, network, state| {
+            Box::new(RuleLearner::new(rule.clone(), part, config, network, state))
+        }),
+    })
+}
+
+impl Named for RuleKind {
+    fn name(&self) -> &str {
+        self.name
+    }
+}

@@ -1,0 +1,80 @@
+//! A wave of games in which the network plays both sides, in lock step.
+
+mod board;
+mod mover;
+mod ply;
+
+use std::sync::Arc;
+
+pub(super) use ply::{Ending, Ply, Transition, Values, Wave};
+
+use super::{LearnerConfig, Targets};
+use crate::Stream;
+use crate::game::{Encoder, Game};
+use crate::net::{Evaluator, Head};
+use board::Board;
+use mover::Mover;
+
+pub(super) struct SelfPlay<G: Game> {
+    mover: Mover<G>,
+    boards: Vec<Board<G>>,
+    games: usize,
+    /// Decisions made in this wave, forced ones included.
+    pub plies: u64,
+}
+
+impl<G: Game> SelfPlay<G> {
+    pub fn new(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        head: Head,
+        config: &LearnerConfig,
+        values: Values,
+    ) -> Self {
+        Self {
+            mover: Mover::new(game, encoder, head, config, values),
+            boards: Vec::new(),
+            games: 0,
+            plies: 0,
+        }
+    }
+
+    /// Sets the share of moves that are made at random from now on.
+    pub fn explore(&mut self, share: f64) {
+        self.mover.config.exploration = share;
+    }
+
+    /// Starts one game for each stream of dice.
+    pub fn begin_wave(&mut self, dice: impl Iterator<Item = Stream>) {
+        self.boards.clear();
+        self.boards.extend(dice.enumerate().map(|(number, dice)| Board::new(&self.mover.game, number, dice)));
+        self.games = self.boards.len();
+        self.plies = 0;
+    }
+}
+
+impl<G: Game> Wave for SelfPlay<G> {
+    fn games(&self) -> usize {
+        self.games
+    }
+
+    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool {
+        let Self { mover, boards, .. } = self;
+        if boards.is_empty() {
+            return false;
+        }
+        ply.clear();
+        mover.appraisal.clear();
+        boards.retain_mut(|board| mover.reach_decision(board, net, ply));
+        self.plies += boards.len() as u64;
+        if mover.config.targets == Targets::Leaf {
+            boards.retain_mut(|board| mover.move_by_search(board, net, ply));
+        } else {
+            if !mover.appraisal.is_empty() {
+                net.choose(&mut mover.appraisal);
+            }
+            boards.retain_mut(|board| mover.move_by_appraisal(board, ply));
+        }
+        true
+    }
+}

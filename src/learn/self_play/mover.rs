@@ -1,0 +1,139 @@
+//! Rolling the dice and choosing the moves of self-play.
+
+use std::sync::Arc;
+
+use super::board::Board;
+use super::{Ending, Ply, Values};
+use crate::game::{Encoder, Game, Turn, list_moves};
+use crate::learn::{LearnerConfig, Targets};
+use crate::net::{Appraisal, Evaluator, Head, Outputs};
+use crate::play::{AlphaBeta, LuckMeter};
+
+/// Plays both sides of every board in a wave. Each method that takes a board returns whether its game goes on.
+pub struct Mover<G: Game> {
+    pub game: G,
+    pub config: LearnerConfig,
+    pub appraisal: Appraisal,
+    encoder: Arc<dyn Encoder<G>>,
+    values: Values,
+    chances: Vec<(G::Move, u32)>,
+    meter: LuckMeter<G>,
+}
+
+impl<G: Game> Mover<G> {
+    pub fn new(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        head: Head,
+        config: &LearnerConfig,
+        values: Values,
+    ) -> Self {
+        Self {
+            game: game.clone(),
+            config: config.clone(),
+            appraisal: Appraisal::new(head),
+            encoder,
+            values,
+            chances: Vec::new(),
+            meter: LuckMeter::new(head),
+        }
+    }
+
+    /// Rolls the dice, lists the moves, and adds them to the appraisal if they need one.
+    pub fn reach_decision(&mut self, board: &mut Board<G>, net: &mut Evaluator, ply: &mut Ply) -> bool {
+        let Self { game, encoder, config, appraisal, .. } = self;
+        loop {
+            match game.turn(&board.state) {
+                Turn::Chance(_) => {
+                    let event = game.draw_chance(&board.state, &mut board.dice, &mut self.chances);
+                    if config.targets == Targets::Averaged {
+                        let luck = self.meter.luck(game, &**encoder, net, &board.state, event);
+                        board.transition.shift_target(&Outputs::default(), &luck);
+                    }
+                    game.apply(&mut board.state, event);
+                }
+                Turn::Decide(mover) => {
+                    list_moves(game, &board.state, &mut board.moves);
+                    board.mover = mover;
+                    board.consider_exploring(config);
+                    let is_needed = config.targets != Targets::Leaf
+                        && (self.values == Values::AfterEveryMove || board.moves.len() > 1);
+                    board.appraised = is_needed.then(|| {
+                        appraisal.add(game, &**encoder, &board.state, &board.moves, board.exploratory_move)
+                    });
+                    return true;
+                }
+                Turn::Over(_) => return self.report(board, None, None, ply),
+            }
+        }
+    }
+
+    /// Makes the move that the appraisal has found best, unless it is time to explore.
+    pub fn move_by_appraisal(&mut self, board: &mut Board<G>, ply: &mut Ply) -> bool {
+        let (mut chosen, mut value) = (0, None);
+        if let Some(decision) = board.appraised {
+            let value_of = |index| self.appraisal.value(decision, index);
+            let best = self.appraisal.best(decision);
+            chosen = board.exploratory_move.unwrap_or(best);
+            if chosen != best {
+                board.transition.shift_target(&value_of(best), &value_of(chosen));
+                board.transition.is_cut = true;
+            }
+            value = (self.values == Values::AfterEveryMove).then(|| value_of(chosen));
+        }
+        self.game.apply(&mut board.state, board.moves[chosen]);
+        self.report(board, None, value, ply)
+    }
+
+    /// TD-Leaf, after Baxter, Tridgell and Weaver: the learner is shown the leaf of the best line.
+    pub fn move_by_search(&mut self, board: &mut Board<G>, net: &mut Evaluator, ply: &mut Ply) -> bool {
+        let Self { game, encoder, appraisal, config, .. } = self;
+        let judge = &mut |state: &G::State, moves: &[G::Move]| {
+            appraisal.of_moves(game, &**encoder, net, state, moves);
+            Ok(appraisal.scores())
+        };
+        let (best, line) = (AlphaBeta { game, judge, side: board.mover })
+            .best(&board.state, &board.moves, config.look_ahead)
+            .expect("a network always has an opinion");
+        let chosen = board.exploratory_move.unwrap_or(best);
+        game.apply(&mut board.state, board.moves[chosen]);
+
+        let leaf_value = appraisal.of_state(game, &**encoder, net, &line.leaf);
+        if chosen == best && game.turn(&line.leaf).result().is_none() {
+            return self.report(board, Some(&line.leaf), Some(leaf_value), ply);
+        }
+        // A finished game has no gradient and a random move no leaf, so the position after the move stands in.
+        let value = appraisal.of_state(game, &**encoder, net, &board.state);
+        board.transition.shift_target(&leaf_value, &value);
+        board.transition.is_cut = true;
+        self.report(board, None, Some(value), ply)
+    }
+
+    /// Adds the board's position to the ply, or `stand_in` if there is one.
+    #[inline]
+    fn report(
+        &self,
+        board: &mut Board<G>,
+        stand_in: Option<&G::State>,
+        value: Option<Outputs>,
+        ply: &mut Ply,
+    ) -> bool {
+        let Self { game, encoder, .. } = self;
+        let transition = std::mem::take(&mut board.transition);
+        if let Turn::Over(points) = game.turn(&board.state) {
+            ply.endings.push(Ending {
+                game: board.number,
+                transition,
+                result: self.appraisal.head.targets(points),
+            });
+            return false;
+        }
+        let position = stand_in.unwrap_or(&board.state);
+        ply.games.push(board.number);
+        ply.transitions.push(transition);
+        ply.positions.push(|inputs| encoder.encode(game, position, inputs));
+        ply.viewpoints.push(encoder.viewpoint(game, position));
+        ply.values.extend(value);
+        true
+    }
+}

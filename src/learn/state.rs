@@ -1,0 +1,62 @@
+//! All that changes during a run.
+
+use super::average::Average;
+use super::{LearnerConfig, Log, Optimiser};
+use crate::error::Invalid;
+use crate::net::{Adam, Weights};
+
+/// Between two waves of games, this is enough to carry on exactly.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct TrainerState {
+    pub weights: Weights,
+    /// `None` for plain gradient steps.
+    pub adam: Option<Adam<Weights>>,
+    pub average: Option<Average>,
+    pub memory: RuleMemory,
+    /// What the rule has logged since the last checkpoint.
+    pub log: Log,
+    pub games: u64,
+    pub plies: u64,
+}
+
+/// The rule's [`Memory`](super::Rule::Memory), output after output.
+#[derive(Clone, PartialEq, Debug, Default)]
+pub(crate) struct RuleMemory {
+    pub vectors: Vec<Weights>,
+    pub numbers: Vec<f32>,
+}
+
+impl TrainerState {
+    pub fn fresh(weights: Weights, config: &LearnerConfig) -> Result<Self, Invalid> {
+        let zeros = || Weights::zeros(&weights.architecture);
+        let adam = (config.optimiser == Optimiser::Adam).then(|| Adam {
+            weight_decay: config.weight_decay as f32,
+            steps: 0,
+            mean: zeros(),
+            square: zeros(),
+        });
+        let rule = config.rule()?;
+        let outputs = weights.architecture.shape.outputs;
+        let memory = RuleMemory {
+            vectors: (0..outputs * rule.memory_vectors).map(|_| zeros()).collect(),
+            numbers: vec![0.0; outputs * rule.memory_numbers],
+        };
+        let average = Average::new(&weights, config);
+        Ok(Self { weights, adam, average, memory, log: Log::default(), games: 0, plies: 0 })
+    }
+
+    /// What a checkpoint holds: the weights, or their running mean if there is one.
+    pub fn checkpoint_weights(self) -> Weights {
+        match self.average {
+            Some(average) => average.read(self.games, &self.weights),
+            None => self.weights,
+        }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        let moments = self.adam.iter().flat_map(|adam| [&adam.mean, &adam.square]);
+        let mean = self.average.iter().map(|average| &average.mean);
+        moments.chain(mean).chain(&self.memory.vectors).chain([&self.weights]).all(Weights::is_finite)
+            && self.memory.numbers.iter().all(|number| number.is_finite())
+    }
+}

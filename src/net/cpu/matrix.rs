@@ -1,0 +1,65 @@
+//! Matrices whose rows are whole cache lines, so that the kernels need no loop for a remainder.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x16, prelude::*};
+
+pub const LANES: usize = 16;
+
+/// One cache line of numbers. Rows are padded with zeros to whole blocks.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [f32; LANES]);
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, vector: f32x16<S>) {
+        vector.store_array(&mut self.0);
+    }
+}
+
+#[inline(always)]
+pub fn floats(blocks: &[Block]) -> &[f32] {
+    bytemuck::cast_slice(blocks)
+}
+
+#[inline(always)]
+pub fn floats_mut(blocks: &mut [Block]) -> &mut [f32] {
+    bytemuck::cast_slice_mut(blocks)
+}
+
+#[derive(Clone)]
+pub struct Matrix {
+    pub blocks: Vec<Block>,
+    /// Blocks in a row.
+    pub width: usize,
+    /// Numbers in a row, without the padding.
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Matrix {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let width = columns.div_ceil(LANES);
+        Self { blocks: vec![Block::default(); rows * width], width, columns, rows }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[Block] {
+        &self.blocks[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
+        &mut self.blocks[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn last_row(&self) -> &[Block] {
+        self.row(self.rows - 1)
+    }
+}

@@ -1,0 +1,9 @@
+//! The built-in models.
+
+mod mlp;
+mod residual;
+
+pub(super) use mlp::Mlp;
+#[cfg(feature = "gpu")]
+pub(super) use mlp::{DenseLayers, sigmoid};
+pub(super) use residual::Residual;

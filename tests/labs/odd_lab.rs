@@ -1,0 +1,217 @@
+//! A lab whose parts are unusual or wrong, for `tests/cli/labs.rs`. The variable `FAULT` picks what goes wrong.
+
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
+use tdlab::burn::module::Module;
+use tdlab::burn::nn::{DropoutConfig, Linear, LinearConfig};
+use tdlab::burn::tensor::{Tensor, backend::Backend};
+use tdlab::game::{Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
+use tdlab::learn::{Parameters, Rule, Step, Vector};
+use tdlab::metric::{Better, Metric, Scoring, Subject};
+use tdlab::net::{Model, Shape};
+use tdlab::{Lab, burn};
+
+fn is(fault: &str) -> bool {
+    static FAULT: LazyLock<String> = LazyLock::new(|| std::env::var("FAULT").unwrap_or_default());
+    *FAULT == fault
+}
+
+/// A die of two sides gives the most that the mover may take from ten stones. Whoever takes the last wins.
+#[derive(Clone)]
+struct Race;
+
+#[derive(Clone)]
+struct Pile {
+    stones: usize,
+    roll: Option<usize>,
+    mover: Side,
+}
+
+impl Game for Race {
+    type State = Pile;
+    type Move = usize;
+    const CHANCE: Chance = Chance::Throughout;
+
+    fn start(&self) -> Pile {
+        Pile { stones: 10, roll: None, mover: Side::First }
+    }
+
+    fn turn(&self, pile: &Pile) -> Turn {
+        match (pile.stones, pile.roll) {
+            (0, _) => Turn::Over(-pile.mover.sign() * if is("game-points") { 2 } else { 1 }),
+            (_, None) => Turn::Chance(pile.mover),
+            (_, Some(_)) => Turn::Decide(pile.mover),
+        }
+    }
+
+    fn moves(&self, pile: &Pile, out: &mut Vec<usize>) {
+        assert!(!is("game-panic"), "out of stones");
+        if !is("game-unclear") {
+            out.clear();
+        }
+        out.extend((1..=pile.roll.unwrap().min(pile.stones)).filter(|_| !is("game-stuck")));
+    }
+
+    fn chances(&self, _: &Pile, out: &mut Vec<(usize, u32)>) {
+        *out = vec![(1, 1), (2, 1)];
+    }
+
+    fn apply(&self, pile: &mut Pile, count: usize) {
+        match pile.roll.take() {
+            None => pile.roll = Some(count),
+            Some(_) => *pile = Pile { stones: pile.stones - count, roll: None, mover: pile.mover.opponent() },
+        }
+    }
+}
+
+impl Playable for Race {
+    const NAME: &'static str = "race";
+    const SIDES: [&'static str; 2] = ["Hare", "Tortoise"];
+
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
+        vec![("stones", Arc::new(Stones))]
+    }
+
+    fn write_move(&self, _: &Pile, count: usize) -> String {
+        if is("game-notation") { "some".into() } else { count.to_string() }
+    }
+
+    fn diagram(&self, pile: &Pile) -> String {
+        format!("{} stones", pile.stones)
+    }
+}
+
+struct Stones;
+
+impl Encoder<Race> for Stones {
+    fn inputs(&self) -> usize {
+        if is("encoder-index") { 9 } else { 10 }
+    }
+
+    fn viewpoint(&self, _: &Race, pile: &Pile) -> Side {
+        pile.mover
+    }
+
+    fn encode(&self, _: &Race, pile: &Pile, out: &mut Vec<Input>) {
+        assert!(!is("encoder-panic"), "lost count");
+        out.push(Input::new(pile.stones, if is("encoder-nan") { f32::NAN } else { 1.0 }));
+    }
+}
+
+/// It forgets a candidate for each move.
+struct Hasty;
+
+impl Encoder<Race> for Hasty {
+    fn inputs(&self) -> usize {
+        1
+    }
+
+    fn viewpoint(&self, _: &Race, pile: &Pile) -> Side {
+        pile.mover
+    }
+
+    fn encode(&self, _: &Race, _: &Pile, _: &mut Vec<Input>) {}
+
+    fn encode_moves(&self, _: &Race, _: &Pile, _: &[usize], out: &mut Candidates) {
+        out.begin_decision(|_| ());
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Odd;
+
+/// One layer is frozen, one is used twice, and one is not used at all.
+#[derive(Module, Debug)]
+struct OddLayers<B: Backend> {
+    frozen: Linear<B>,
+    tied: Vec<Linear<B>>,
+    unused: Linear<B>,
+    output: Linear<B>,
+}
+
+impl Model for Odd {
+    type Module<B: Backend> = OddLayers<B>;
+
+    fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> OddLayers<B> {
+        let layer = |fan_in, fan_out| LinearConfig::new(fan_in, fan_out).init(device);
+        OddLayers {
+            frozen: layer(shape.inputs, 4).no_grad(),
+            tied: vec![layer(4, 4); 2],
+            unused: layer(1, if is("model-changed") { 2 } else { 1 }),
+            output: layer(4, shape.outputs + usize::from(is("model-shape"))),
+        }
+    }
+
+    fn forward<B: Backend>(&self, layers: &OddLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
+        let is_real = inputs.clone().equal_elem(0.0).any().into_data().iter::<bool>().all(|is_so| is_so);
+        assert!(!(is("model-panic") && is_real), "too sparse");
+        let units = layers
+            .tied
+            .iter()
+            .fold(layers.frozen.forward(inputs), |units, layer| layer.forward(units).tanh());
+        let units = if is("model-dropout") { DropoutConfig::new(0.5).init().forward(units) } else { units };
+        layers.output.forward(units) * if is("model-nan") { f32::NAN } else { 1.0 }
+    }
+}
+
+/// TD(0) with momentum and a count of its steps, both of which last the whole run.
+#[derive(Default, Serialize, Deserialize)]
+struct Momentum;
+
+impl Rule for Momentum {
+    type Trace = ();
+    type Memory = (Vector, f32);
+
+    fn update(
+        &self,
+        step: &Step,
+        _: &mut (),
+        (velocity, steps): &mut (Vector, f32),
+        weights: &mut Parameters,
+    ) {
+        assert!(!is("rule-panic"), "lost its way");
+        *steps += 1.0;
+        velocity.scale(0.9);
+        velocity.add_scaled(step.delta, &step.gradient);
+        weights.add_scaled(if is("rule-nan") { f32::NAN } else { step.alpha / steps.sqrt() }, velocity);
+        step.log("steps", if is("rule-log") { f32::NAN } else { *steps });
+    }
+}
+
+/// It says which checkpoints a score was made from.
+struct Age;
+
+impl Metric<Race> for Age {
+    const NAME: &'static str = "age";
+    const BETTER: Better = Better::Higher;
+    const SCORING: Scoring = Scoring::Mean;
+
+    fn measure(&self, subject: &Subject<Race>) -> tdlab::Result<f64> {
+        assert!(!is("metric-panic"), "no birthday");
+        Ok(if is("metric-nan") { f64::NAN } else { subject.checkpoint.games() as f64 })
+    }
+}
+
+fn main() -> ExitCode {
+    if std::env::args().nth(1).as_deref() == Some("conform") {
+        return tdlab::conformance::check_game(&Race)
+            .map_err(|fault| eprintln!("{fault}"))
+            .map_or(1, |()| 0)
+            .into();
+    }
+    let model_name = if is("name-taken") {
+        "mlp"
+    } else if is("name-odd") {
+        "Odd_One"
+    } else {
+        "odd"
+    };
+    let lab = Lab::new()
+        .game(Race)
+        .encoder(Race, "hasty", Hasty)
+        .model::<Odd>(model_name)
+        .rule::<Momentum>("momentum");
+    if is("metric-absent") { lab.main() } else { lab.metric(Age).main() }
+}
