@@ -49,7 +49,9 @@ fn untrained(hidden: usize) -> NetPlayer<Backgammon> {
 fn move_generation(bencher: Bencher) {
     let (decisions, mut moves) = (decisions(), Vec::new());
     bencher.counter(ItemsCount::new(decisions.len())).bench_local(|| {
-        decisions.iter().for_each(|position| Backgammon.moves(position, black_box(&mut moves)));
+        for position in decisions.iter() {
+            Backgammon.moves(position, black_box(&mut moves));
+        }
     });
 }
 
@@ -66,14 +68,17 @@ fn evaluation(bencher: Bencher, hidden: usize) {
     bencher
         .counter(ItemsCount::new(decisions.iter().map(|(_, moves)| moves.len()).sum::<usize>()))
         .bench_local(|| {
-            decisions.iter().for_each(|(position, moves)| drop(black_box(net.scores(position, moves))));
+            for (position, moves) in decisions.iter() {
+                black_box(net.scores(position, moves));
+            }
         });
 }
 
 /// Items are games.
 #[divan::bench(sample_count = 10)]
 fn match_against_pubeval(bencher: Bencher) {
-    let (net, pubeval) = (untrained(80), load_player(&Backgammon, "pubeval").expect("it is built in"));
+    let net = untrained(80);
+    let pubeval = load_player(&Backgammon, "pubeval").expect("it is built in");
     bencher
         .counter(ItemsCount::new(200u64))
         .bench_local(|| Match::new(&Backgammon, [&net, &*pubeval]).games(200).play());

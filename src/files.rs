@@ -126,6 +126,8 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// A short name for some content: the first 64 bits of its SHA-256, in hexadecimal.
 pub fn fingerprint<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = Sha256::new();
-    parts.into_iter().for_each(|part| hasher.update(part));
+    for part in parts {
+        hasher.update(part);
+    }
     hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -144,7 +144,9 @@ fn position_strings() {
                 ranked_moves(&Backgammon, &mut *pubeval.fork(), &Backgammon.after(&position, roll)).unwrap();
             }
         }
-        text.parse::<Position>().iter().for_each(|position| drop(Chess.diagram(position)));
+        if let Ok(position) = text.parse::<Position>() {
+            Chess.diagram(&position);
+        }
     });
 }
 

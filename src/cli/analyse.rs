@@ -87,14 +87,17 @@ impl Args {
     fn json(&self, games: &[Graded]) -> Value {
         let game = |(number, (game, grades)): (usize, &Graded)| {
             let play = |grade: &Grade<_>| {
-                let ([dice, play, best], player) = (words(grade), &game.details.players[grade.side.index()]);
+                let [dice, play, best] = words(grade);
+                let player = &game.details.players[grade.side.index()];
                 json!({
                     "turn": grade.turn, "player": player, "position": grade.state.id(), "dice": dice, "play": play, "best": best,
                     "loss": grade.loss, "blunder": grade.loss >= BLUNDER,
                 })
             };
             let mut entry = json!({ "game": number, "plays": grades.iter().map(play).collect::<Vec<_>>() });
-            game.problem.iter().for_each(|problem| entry["problem"] = problem.as_str().into());
+            if let Some(problem) = &game.problem {
+                entry["problem"] = problem.as_str().into();
+            }
             entry
         };
         let player = |account: &Account| json!({ "name": account.name, "error": account.error(), "decisions": account.losses.len(), "blunders": account.blunders() });

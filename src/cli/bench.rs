@@ -107,7 +107,8 @@ impl Args {
         if runs.is_empty() {
             crate::error::refuse!("--only is past the last run, {}", plan.len() - 1);
         }
-        let (threads, time) = (self.jobs.unwrap_or_else(super::cores), Duration::from_secs_f32(self.seconds));
+        let threads = self.jobs.unwrap_or_else(super::cores);
+        let time = Duration::from_secs_f32(self.seconds);
         let mut pairs: Vec<(&PlannedRun, Device)> = Vec::new();
         for run in runs {
             pairs.extend(devices.iter().map(|device| (run, device.for_network(&run.config.network))));

@@ -56,9 +56,11 @@ impl Args {
         let opponent = self.opponent.trim();
         load_player(game, opponent)?;
         let request = Request { opponent, games: self.games, is_last_only: self.last };
-        let (stop, pool) = (stop_on_signals()?, thread_pool(self.jobs.unwrap_or_else(super::cores))?);
-        let (bar, mut scored, mut failures) =
-            (counting_bar(runs.len() as u64, "runs"), Vec::new(), Vec::new());
+        let stop = stop_on_signals()?;
+        let pool = thread_pool(self.jobs.unwrap_or_else(super::cores))?;
+        let bar = counting_bar(runs.len() as u64, "runs");
+        let mut scored = Vec::new();
+        let mut failures = Vec::new();
         for run in runs.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
             // A published tuning keeps no checkpoints, and no claim needs it scored.
             if run.status.stage == Stage::Final || !run.folder.checkpoints()?.is_empty() {
@@ -95,7 +97,8 @@ fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) ->
             .iter()
             .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
             .collect();
-        let (folder, score) = (run.folder.path.to_string_lossy(), metric.score(&run.metrics));
+        let folder = run.folder.path.to_string_lossy();
+        let score = metric.score(&run.metrics);
         json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
     };
     let row = |run: &StoredRun| {

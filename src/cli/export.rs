@@ -43,10 +43,9 @@ pub fn load<G: Playable>(game: &G, files: &[PathBuf]) -> Result<Vec<Transcript<G
     let mut games = Vec::new();
     for path in files {
         for (number, transcript) in (1..).zip(record::load(game, path)?) {
-            transcript
-                .problem
-                .iter()
-                .for_each(|problem| say(format!("warning: {}, game {number}: {problem}", path.display())));
+            if let Some(problem) = &transcript.problem {
+                say(format!("warning: {}, game {number}: {problem}", path.display()));
+            }
             games.push(transcript);
         }
     }

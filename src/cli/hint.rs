@@ -143,7 +143,9 @@ impl Adviser {
             let plays = plays.iter().map(|(play, result, judged, rollout)| {
                 let mut entry =
                     json!({ "play": play, "result": result, "score": judged.score, "depth": depth(judged) });
-                rollout.iter().for_each(|sample| entry["rollout"] = describe(sample));
+                if let Some(sample) = &rollout {
+                    entry["rollout"] = describe(sample);
+                }
                 entry
             });
             json!({ "position": position.id(), "dice": dice.to_string(), "plays": plays.collect::<Vec<_>>() })
@@ -190,7 +192,9 @@ impl Adviser {
         let json = || {
             let mut json =
                 json!({ "position": position.id(), "cube": equities, "action": equities.action() });
-            rollout.iter().for_each(|sample| json["rollout"] = describe(sample));
+            if let Some(sample) = &rollout {
+                json["rollout"] = describe(sample);
+            }
             json
         };
         let text = || {

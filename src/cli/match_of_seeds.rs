@@ -136,7 +136,9 @@ impl SeedMatches {
                 (results.iter().map(|result| result.draws).sum::<u64>() as f64 / games as f64).into();
             json["pairs"] = self.fixtures.iter().zip(results).map(pair).collect::<Value>();
             json["warnings"] = self.warnings.clone().into();
-            adjusted.into_iter().for_each(|score| json["luck_adjusted"] = summary(score));
+            if let Some(score) = adjusted {
+                json["luck_adjusted"] = summary(score);
+            }
             json
         };
         output.print(json, || self.table::<G>(results, [Some(raw), adjusted], points).narrow())
@@ -149,10 +151,8 @@ impl SeedMatches {
         points: Bounds,
     ) -> Table {
         let share = |score: &Score| if G::HAS_DRAWS { score.score } else { score.wins };
-        let (percent, signed) = (
-            |share: f64| format!("{:.2}%", 100.0 * share),
-            |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0),
-        );
+        let percent = |share: f64| format!("{:.2}%", 100.0 * share);
+        let signed = |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0);
         let row = |(fixture, result): (&Fixture, &MatchResult)| {
             let seeds: Vec<String> = fixture.seeds.iter().flatten().map(u64::to_string).collect();
             vec![

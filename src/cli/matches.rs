@@ -62,15 +62,17 @@ impl Args {
         }
         let judge =
             self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
-        let (games, opening) =
-            (self.series.games.unwrap_or(G::MATCH_GAMES), self.opening.unwrap_or(G::RANDOM_OPENING));
+        let games = self.series.games.unwrap_or(G::MATCH_GAMES);
+        let opening = self.opening.unwrap_or(G::RANDOM_OPENING);
         let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed)?;
         let bar = counting_bar(
             games * of_seeds.as_ref().map_or(1, |matches| matches.fixtures.len() as u64),
             "games",
         );
         let play = |[a, b]: [&String; 2], seed: u64| {
-            let (a, b, played_before) = (load_player(game, a)?, load_player(game, b)?, bar.position());
+            let a = load_player(game, a)?;
+            let b = load_player(game, b)?;
+            let played_before = bar.position();
             let contest =
                 Match::new(game, [&*a, &*b]).games(games).seed(seed).cube(self.cube).random_opening(opening);
             let result = contest.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {

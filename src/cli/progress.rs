@@ -81,7 +81,8 @@ impl RunBars {
                 self.total.inc(1);
                 let Some(bar) = running.remove(&run.index) else { return };
                 if self.bars.is_hidden() {
-                    let (done, all) = (self.total.position(), self.total.length().unwrap_or(0));
+                    let done = self.total.position();
+                    let all = self.total.length().unwrap_or(0);
                     let line = format!(
                         "[{done}/{all}] {}: {} games, {}",
                         run.title(),

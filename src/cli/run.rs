@@ -66,7 +66,8 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
-        let (out, last) = (self.out(), experiment.steps().pop().map_or(0, |step| step.indices.end - 1));
+        let out = self.out();
+        let last = experiment.steps().pop().map_or(0, |step| step.indices.end - 1);
         match self.only {
             Some(index) if index > last => {
                 refuse!("--only {index} is past the last run, {last}; --dry-run lists them")
@@ -183,8 +184,8 @@ impl Args {
         stop: &AtomicBool,
         output: Output,
     ) -> Result<()> {
-        let (folder, plots) =
-            (experiment.checkpoints_folder(&self.out()), experiment.plots_folder(&self.out()));
+        let folder = experiment.checkpoints_folder(&self.out());
+        let plots = experiment.plots_folder(&self.out());
         let with_report = self.only.is_none() && !stop.load(Ordering::Relaxed);
         let report =
             with_report.then(|| Report::new(&[folder], &self.report.options(), &watch_matches(stop)));

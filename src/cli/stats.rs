@@ -1,6 +1,6 @@
 //! `tdlab stats`.
 
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::games::{Games, Job};
 use super::output::Output;
@@ -58,9 +58,9 @@ impl Args {
                 "game": game, "games": self.games, "positions": census.branching.count(),
                 "results": { "first": wins, "second": losses, "draw": draws },
             });
-            json.as_object_mut()
-                .into_iter()
-                .for_each(|json: &mut Map<_, _>| json.extend(measures.map(describe)));
+            if let Some(json) = json.as_object_mut() {
+                json.extend(measures.map(describe));
+            }
             json
         };
         let text = || {

@@ -74,7 +74,8 @@ impl Args {
             else {
                 return String::new();
             };
-            let (mut score, mut points) = (result.raw.score.mean(), result.raw.points.mean());
+            let mut score = result.raw.score.mean();
+            let mut points = result.raw.points.mean();
             if own > other {
                 (score, points) = (1.0 - score, 0.0 - points);
             }

@@ -33,8 +33,10 @@ pub fn measure<G: Playable>(
         if device == Device::Wgpu {
             trainer.play_wave();
         }
-        let (games, plies, clock, cpu_clock) =
-            (trainer.games(), trainer.plies(), Instant::now(), ProcessTime::now());
+        let games = trainer.games();
+        let plies = trainer.plies();
+        let clock = Instant::now();
+        let cpu_clock = ProcessTime::now();
         while !trainer.is_finished() && (trainer.games() == games || clock.elapsed() < time) {
             trainer.play_wave();
         }

@@ -72,7 +72,9 @@ impl Experiment {
             let table: Table = text
                 .parse()
                 .map_err(|cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end()))?;
-            DeTable::parse(&text).iter().for_each(|spanned| origin.note_lines(&text, "", spanned.get_ref()));
+            if let Ok(spanned) = DeTable::parse(&text) {
+                origin.note_lines(&text, "", spanned.get_ref());
+            }
             for (key, value) in flatten_but_ranges(table) {
                 let is_empty = value.as_table().is_some_and(Table::is_empty);
                 let (key, value) = match key.as_str() {

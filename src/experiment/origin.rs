@@ -18,8 +18,8 @@ pub struct Origin {
 impl Origin {
     pub fn note_lines(&mut self, text: &str, prefix: &str, table: &DeTable) {
         for (key, value) in table {
-            let (line, key) =
-                (text[..key.span().start].matches('\n').count() + 1, format!("{prefix}{}", key.get_ref()));
+            let line = text[..key.span().start].matches('\n').count() + 1;
+            let key = format!("{prefix}{}", key.get_ref());
             if let DeValue::Table(inner) = value.get_ref() {
                 self.note_lines(text, &format!("{key}."), inner);
             }

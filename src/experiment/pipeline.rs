@@ -83,7 +83,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             &one_for_each_folder(sound).into_iter().map(|outcome| outcome.run).collect::<Vec<_>>(),
         ));
         loop {
-            self.news.drain(..).for_each(&tell);
+            for news in self.news.drain(..) {
+                tell(news);
+            }
             outcomes.extend(train(&self.runs));
             let step = self.record.decisions.step;
             if stop.load(Ordering::Relaxed) {
@@ -95,7 +97,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
                 break;
             }
         }
-        self.news.drain(..).for_each(&tell);
+        for news in self.news.drain(..) {
+            tell(news);
+        }
         // Steps whose runs were all there already have been passed without training.
         let known: HashSet<usize> = outcomes.iter().map(|outcome| outcome.run.index).collect();
         let passed =
@@ -179,7 +183,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         if step.stage == Stage::Final || entries.is_empty() {
             return entries.extend(self.configurations.iter().map(entry));
         }
-        entries.iter_mut().for_each(|entry| entry.is_dropped = true);
+        for entry in entries.iter_mut() {
+            entry.is_dropped = true;
+        }
         for (&number, survivor) in
             self.record.decisions.survivors.last().into_iter().flatten().zip(&self.configurations)
         {
@@ -199,7 +205,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             _ => current.config.games,
         };
         let goal = |step: &Step| step.rung.map_or(current.config.games, |rung| current.rungs[rung]);
-        let (mut runs, mut games, mut played) = (0, 0, goal(&self.steps[self.record.decisions.step]));
+        let mut runs = 0;
+        let mut games = 0;
+        let mut played = goal(&self.steps[self.record.decisions.step]);
         for step in self.later_steps() {
             if step.stage == Stage::Final {
                 runs += step.indices.len();
@@ -313,7 +321,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let metric = self.experiment.stopping_metric(&self.configurations)?;
         let round = self.scores_now(found, &metric)?;
         for (sample, scores) in self.scores.iter_mut().zip(round) {
-            scores.into_iter().flatten().for_each(|score| sample.add(score));
+            for score in scores.into_iter().flatten() {
+                sample.add(score);
+            }
         }
         let rules = Rules {
             sign: metric.sign(),

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use toml::{Table, Value};
 
+use super::is_option;
+
 /// Values under keys such as `learner.alpha`, in the order in which they were given.
 pub type Settings = Table;
 
@@ -70,7 +72,12 @@ pub fn short_key(key: &str) -> &str {
 /// A short name for some of the settings, such as `hidden=80, alpha=0.1`.
 pub fn label(settings: &Settings, keys: &[String]) -> String {
     let part = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
-    keys.iter().map(part).collect::<Vec<_>>().join(", ")
+    // An option belongs to one model or rule, and means nothing for the others.
+    keys.iter()
+        .filter(|key| settings.contains_key(*key) || !is_option(key))
+        .map(part)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Removes the entries under `prefix`, and returns them without it.

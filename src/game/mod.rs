@@ -222,8 +222,9 @@ mod tests {
     fn the_dice_of_a_seed_never_change() {
         use backgammon::Backgammon;
         let rolls = |purpose| {
-            let (mut stream, mut state, mut moves) =
-                (Stream::new(1, purpose, 0), Backgammon.start(), Vec::new());
+            let mut stream = Stream::new(1, purpose, 0);
+            let mut state = Backgammon.start();
+            let mut moves = Vec::new();
             let mut written = Vec::new();
             for _ in 0..6 {
                 let roll = Backgammon.draw_chance(&state, &mut stream, &mut Vec::new());

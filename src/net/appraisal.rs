@@ -88,18 +88,29 @@ impl Appraisal {
         }
     }
 
+    /// Finds a decision's best move. Each head gets a loop of its own, with no branch in it.
     #[inline]
     fn settle(&mut self, number: usize) {
-        let (decision, all) = (&mut self.decisions[number], self.candidates.of(number));
+        self.decisions[number].best = match self.head {
+            Head::Win => self.find_best(number, |outputs| Head::Win.points(outputs)),
+            Head::Points => self.find_best(number, |outputs| Head::Points.points(outputs)),
+            Head::Equity | Head::Linear => self.find_best(number, |outputs| Head::Linear.points(outputs)),
+        };
+    }
+
+    #[inline(always)]
+    fn find_best(&self, number: usize, points: impl Fn(&Outputs) -> f32) -> usize {
+        let mover = self.decisions[number].mover;
+        let all = self.candidates.of(number);
         let (mut best, mut top) = (0, f32::NEG_INFINITY);
         for (at, (&kind, outputs)) in
             self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]).enumerate()
         {
-            let [factor, offset] = terms(kind, decision.mover);
-            let score = factor * self.head.points(outputs) + offset;
+            let [factor, offset] = terms(kind, mover);
+            let score = factor * points(outputs) + offset;
             (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
         }
-        decision.best = best;
+        best
     }
 
     #[inline]

@@ -188,8 +188,9 @@ fn residual_matches_differences(device: Device) {
     config.model = "residual".into();
     let weights = Weights::initial(&Architecture::new(&config, INPUTS).unwrap(), 1);
     let output = |weights: &Weights, inputs: &[Input]| {
-        let (mut network, mut candidates, mut outputs) =
-            (Network::for_play(weights), Candidates::default(), Vec::new());
+        let mut network = Network::for_play(weights);
+        let mut candidates = Candidates::default();
+        let mut outputs = Vec::new();
         candidates.begin_decision(|shared| shared.extend(inputs));
         candidates.push(Candidate::Open(Side::First), |_| ());
         network.pass.evaluate(&network.weights, &candidates, &mut outputs);
@@ -303,7 +304,8 @@ fn adam_follows_its_equations_for_many_steps() {
         for ([w, m, v], &g) in expected.iter_mut().zip(&values) {
             *m = 0.9 * *m + 0.1 * f64::from(g);
             *v = 0.998 * *v + 0.002 * f64::from(g).powi(2);
-            let (m_hat, v_hat) = (*m / (1.0 - 0.9_f64.powi(step)), *v / (1.0 - 0.998_f64.powi(step)));
+            let m_hat = *m / (1.0 - 0.9_f64.powi(step));
+            let v_hat = *v / (1.0 - 0.998_f64.powi(step));
             *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
         }
         let mut gradient = network.pass.to_vector(&Weights { values, ..start.clone() });

@@ -126,7 +126,9 @@ impl<G: Game> Player<G> for SearchPlayer<G> {
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
         let mut order: Vec<usize> = (0..moves.len()).collect();
         if self.varies {
-            (1..order.len()).for_each(|at| order.swap(at, stream.below(at + 1)));
+            for at in 1..order.len() {
+                order.swap(at, stream.below(at + 1));
+            }
         }
         let moves: Vec<_> = order.iter().map(|&at| moves[at]).collect();
         Ok(order[self.search(state, |search, plies| search.best(state, &moves, plies))?.0])
@@ -163,7 +165,8 @@ mod tests {
         moves: &[G::Move],
         plies: i32,
     ) -> f32 {
-        let (mover, scores) = (game.turn(state).side().unwrap(), net.scores(state, moves).unwrap());
+        let mover = game.turn(state).side().unwrap();
+        let scores = net.scores(state, moves).unwrap();
         let mut value = |(&mv, score): (&G::Move, f32)| {
             let (next, mut replies) = (game.after(state, mv), Vec::new());
             let sign = match game.turn(&next) {
@@ -186,7 +189,8 @@ mod tests {
     }
 
     fn agrees_with_minimax<G: Playable>(game: &G, plies: u32, turns: impl Iterator<Item = usize>) {
-        let (mut net, random) = (load_net(game, "champion").unwrap(), load_player(game, "random").unwrap());
+        let mut net = load_net(game, "champion").unwrap();
+        let random = load_player(game, "random").unwrap();
         let transcript =
             Transcript::new(Default::default(), Table::new(game, [&*random; 2]).record(1, 1).unwrap());
         for (state, _) in turns.filter_map(|turn| transcript.steps(game).nth(turn)) {

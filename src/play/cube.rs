@@ -105,8 +105,8 @@ mod tests {
     #[test]
     fn a_last_roll_is_doubled_and_taken_by_its_exact_odds() {
         // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
-        let (mut net, position) =
-            (load_net(&Backgammon, "champion").unwrap(), Position::from_id("AQAAiAAAAAAAAA").unwrap());
+        let mut net = load_net(&Backgammon, "champion").unwrap();
+        let position = Position::from_id("AQAAiAAAAAAAAA").unwrap();
         let ours = equities(&mut net, &position, Owner::Nobody, 2);
         assert!(
             (ours.no_double - 2.0 / 36.0).abs() < 1e-5 && (ours.double_take - 4.0 / 36.0).abs() < 1e-5,
@@ -121,8 +121,8 @@ mod tests {
         for (id, doubles, answer) in
             [("AQAAiAAAAAAAAA", true, 0), ("AQAAQAAAAAAAAA", true, 1), ("AQAAEAEAAAAAAA", false, 0)]
         {
-            let (mut player, position) =
-                (load_player(&Backgammon, "champion@1").unwrap(), Position::from_id(id).unwrap());
+            let mut player = load_player(&Backgammon, "champion@1").unwrap();
+            let position = Position::from_id(id).unwrap();
             assert_eq!(player.doubles(&position).unwrap(), doubles, "{id}");
             let scores =
                 player.scores(&Backgammon.after(&position, Move::Double), &[Move::Take, Move::Drop]).unwrap();

@@ -110,10 +110,8 @@ impl<G: Game> Player<G> for Expectimax<G> {
         let mut scores = shallow.clone();
         self.deepen(state, moves, &mut scores, &kept, self.plies)?;
         let searched = || kept.iter().map(|&at| scores[at]);
-        let (shift, ceiling) = (
-            searched().fold(f32::MIN, f32::max) - shallow[kept[0]],
-            searched().fold(f32::MAX, f32::min).next_down(),
-        );
+        let shift = searched().fold(f32::MIN, f32::max) - shallow[kept[0]];
+        let ceiling = searched().fold(f32::MAX, f32::min).next_down();
         Ok((0..moves.len())
             .map(|at| if kept.contains(&at) { scores[at] } else { (shallow[at] + shift).min(ceiling) })
             .collect())

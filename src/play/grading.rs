@@ -11,7 +11,9 @@ pub const BLUNDER: f32 = 0.08;
 /// A player's mean loss on the game's reference decisions, in thousandths of a point.
 pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<Option<f64>> {
     let decisions = game.reference_decisions();
-    let (mut moves, mut stream, mut lost) = (Vec::new(), Stream::new(0, Purpose::Choices, 0), 0.0);
+    let mut moves = Vec::new();
+    let mut stream = Stream::new(0, Purpose::Choices, 0);
+    let mut lost = 0.0;
     for decision in decisions {
         game.moves(&decision.state, &mut moves);
         lost += f64::from(decision.losses[player.choose(&decision.state, &moves, &mut stream)?]);

@@ -149,7 +149,9 @@ impl<'a, G: Game> Match<'a, G> {
                 [only] => vec![play_share((0, only))?],
                 several => several.par_iter_mut().enumerate().map(play_share).collect::<Result<_>>()?,
             };
-            shares.iter().flatten().for_each(|pair| result.add(pair));
+            for pair in shares.iter().flatten() {
+                result.add(pair);
+            }
         }
         Ok(result)
     }

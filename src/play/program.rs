@@ -49,7 +49,9 @@ impl<G: Game> Player<G> for ProgramPlayer<G> {
     }
 
     fn review(&mut self, moves: &[G::Move]) {
-        self.idle.lock().expect("no holder panics").iter_mut().for_each(|program| program.review(moves));
+        for program in self.idle.lock().expect("no holder panics").iter_mut() {
+            program.review(moves);
+        }
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

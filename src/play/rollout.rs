@@ -38,8 +38,8 @@ mod tests {
 
     #[test]
     fn a_bear_off_rolls_out_to_the_tables_value() {
-        let (net, position) =
-            (load_net(&Backgammon, "champion").unwrap(), Position::from_id("2wYAAGy7AQAAAA").unwrap());
+        let net = load_net(&Backgammon, "champion").unwrap();
+        let position = Position::from_id("2wYAAGy7AQAAAA").unwrap();
         let expected = 2.0 * f64::from(Backgammon.known_chance(&position).unwrap()) - 1.0;
         let found = roll_out(&Backgammon, &net, &net, &position, Side::First, 400).unwrap();
         assert!(expected.abs() < 0.99 && (found.mean() - expected).abs() < 0.01, "{found:?} for {expected}");

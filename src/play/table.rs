@@ -27,15 +27,19 @@ impl<G: Game> Table<G> {
         let mut dice = Stream::new(seed, Purpose::MatchDice, number);
         let mut choices = Stream::new(seed, Purpose::Choices, number);
         let Self { game, players, .. } = self;
-        let (mut state, mut moves, mut chances, mut played) =
-            (self.start.clone(), Vec::new(), Vec::new(), Vec::new());
+        let mut state = self.start.clone();
+        let mut moves = Vec::new();
+        let mut chances = Vec::new();
+        let mut played = Vec::new();
         let mut handicaps = Side::BOTH.map(|side| players[side.index()].handicap(side)).into_iter().flatten();
         let mut random_moves = 0..self.opening;
         loop {
             let mv = match (handicaps.next(), game.turn(&state)) {
                 (Some(handicap), _) => handicap,
                 (_, Turn::Over(points)) => {
-                    players.iter_mut().for_each(|player| player.review(&played));
+                    for player in players.iter_mut() {
+                        player.review(&played);
+                    }
                     return Ok(cube::staked(game, &state, points));
                 }
                 (_, Turn::Chance(side)) => match cube::on_offer(game, &state, self.has_cube) {

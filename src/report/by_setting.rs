@@ -75,8 +75,8 @@ impl BySetting {
     }
 
     fn of(report: &Report, x: String, by: Option<String>, is_of_tuning: bool) -> Self {
-        let (groups, sign) =
-            (if is_of_tuning { &report.tuning } else { &report.groups }, report.metric.sign());
+        let groups = if is_of_tuning { &report.tuning } else { &report.groups };
+        let sign = report.metric.sign();
         let [values, line_values] = [Some(&*x), by.as_deref()].map(|key| values_of(groups, key));
         let places = |values: &[Option<Value>]| -> HashMap<String, usize> {
             values.iter().enumerate().map(|(place, value)| (format!("{value:?}"), place)).collect()
@@ -91,8 +91,8 @@ impl BySetting {
                 continue;
             }
             let value = |key: Option<&str>| format!("{:?}", key.and_then(|key| group.settings.get(key)));
-            let (points, column) =
-                (&mut lines[rows[&value(by.as_deref())]].points, columns[&value(Some(&x))]);
+            let points = &mut lines[rows[&value(by.as_deref())]].points;
+            let column = columns[&value(Some(&x))];
             hides_other_keys |= points.contains_key(&column);
             if points.get(&column).is_none_or(|best| sign * scores.mean() > sign * best.mean()) {
                 points.insert(column, scores);

@@ -40,7 +40,8 @@ impl EqualTime {
         let scored: Vec<&Group> =
             groups.iter().filter(|group| group.final_scores(metric).count() > 0).collect();
         let costs = || scored.iter().filter_map(|group| group.cpu_seconds());
-        let (cheapest, dearest) = (costs().fold(f64::MAX, f64::min), costs().fold(0.0, f64::max));
+        let cheapest = costs().fold(f64::MAX, f64::min);
+        let dearest = costs().fold(0.0, f64::max);
         if dearest <= EQUAL_COST * cheapest || scored.iter().any(|group| group.games() != scored[0].games()) {
             return Self::NotNeeded;
         }

@@ -164,11 +164,9 @@ impl Evidence {
                 let renamed = &mut run.status.measures.opponents[place];
                 renamed.name.clone_from(name);
                 for (old, new) in own.columns().into_iter().zip(renamed.columns()) {
-                    run.metrics
-                        .columns
-                        .iter_mut()
-                        .filter(|column| **column == old)
-                        .for_each(|column| column.clone_from(&new));
+                    for column in run.metrics.columns.iter_mut().filter(|column| **column == old) {
+                        column.clone_from(&new);
+                    }
                 }
             }
         }

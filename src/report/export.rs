@@ -29,7 +29,9 @@ impl Report {
         let listed =
             |groups: &[Group]| groups.iter().map(|group| self.configuration_json(group)).collect::<Vec<_>>();
         let mut configurations = listed(&self.groups);
-        configurations.iter_mut().zip(self.ranks()).for_each(|(entry, rank)| entry["rank"] = rank.into());
+        for (entry, rank) in configurations.iter_mut().zip(self.ranks()) {
+            entry["rank"] = rank.into();
+        }
         let (equal_time, why_not) = match &self.equal_time {
             EqualTime::NotNeeded => (None, None),
             EqualTime::Withheld(reason) => (None, Some(reason)),
@@ -75,7 +77,8 @@ impl Report {
     fn configuration_json(&self, group: &Group) -> Value {
         let scores = group.final_scores(&self.metric);
         let run = |run: &StoredRun| {
-            let (folder, score) = (run.folder.path.to_string_lossy(), newest(run, &self.metric));
+            let folder = run.folder.path.to_string_lossy();
+            let score = newest(run, &self.metric);
             json!({ "seed": run.seed, "dir": folder, "status": run.status.state, "score": score })
         };
         json!({

@@ -141,8 +141,9 @@ impl Report {
             medium.fit(Table::new(title, &header, (1..).zip(ranked).map(row)).without_empty_columns());
 
         let count = |state| groups.iter().map(|group| group.count(state)).sum::<usize>();
-        let (finished, unfinished, paused) =
-            (count(State::Finished), count(State::Unfinished), count(State::Paused));
+        let finished = count(State::Finished);
+        let unfinished = count(State::Unfinished);
+        let paused = count(State::Paused);
         let halved = if paused > 0 { format!(", {paused} stopped at a rung") } else { String::new() };
         let failed = count(State::Diverged) + count(State::Failed);
         table
@@ -222,7 +223,9 @@ impl Report {
     /// For each group, its place from 1.
     pub(super) fn ranks(&self) -> Vec<usize> {
         let mut ranks = vec![0; self.groups.len()];
-        (1..).zip(&self.ranking).for_each(|(rank, &group)| ranks[group] = rank);
+        for (rank, &group) in (1..).zip(&self.ranking) {
+            ranks[group] = rank;
+        }
         ranks
     }
 

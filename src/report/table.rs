@@ -36,7 +36,9 @@ impl Table {
     pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].is_empty()) {
-                self.rows.iter_mut().chain([&mut self.header]).for_each(|row| drop(row.remove(column)));
+                for row in self.rows.iter_mut().chain([&mut self.header]) {
+                    row.remove(column);
+                }
             }
         }
         self

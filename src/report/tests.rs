@@ -20,7 +20,8 @@ fn run(hidden: usize, seed: u64, score: f64, state: &str) -> StoredRun {
         columns: ["games", "cpu_seconds", "win_rate/pubeval"].map(String::from).into(),
         rows: [0.0, 0.5, 1.0].map(row).into(),
     };
-    let (folder, status) = (RunFolder::of_seed(Path::new(""), seed), serde_json::from_value(status).unwrap());
+    let folder = RunFolder::of_seed(Path::new(""), seed);
+    let status = serde_json::from_value(status).unwrap();
     StoredRun { folder, experiment: "trial".into(), config, seed, status, metrics }
 }
 
@@ -37,7 +38,9 @@ fn report(groups: &[Vec<StoredRun>]) -> Report {
 }
 
 fn changed(mut runs: Vec<StoredRun>, change: impl Fn(&mut StoredRun)) -> Vec<StoredRun> {
-    runs.iter_mut().for_each(change);
+    for run in runs.iter_mut() {
+        change(run);
+    }
     runs
 }
 
@@ -251,7 +254,9 @@ fn failed_unfinished_and_repeated_runs_do_not_count_as_seeds() {
 #[test]
 fn users_text_stays_text_in_every_file() {
     let mut runs = finished(80, &[0.5, 0.6]);
-    runs.iter_mut().for_each(|run| run.experiment = "=1+1 <b>&é".into());
+    for run in runs.iter_mut() {
+        run.experiment = "=1+1 <b>&é".into();
+    }
     let folder = tempfile::tempdir().unwrap();
     report(&[runs]).save(folder.path()).unwrap();
     let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();

@@ -36,7 +36,8 @@ impl Report {
     fn failures(&self) -> Vec<String> {
         let warning = |group: &Group| {
             let (label, all) = (&group.label, group.runs.len());
-            let (diverged, failed) = (group.count(State::Diverged), group.count(State::Failed));
+            let diverged = group.count(State::Diverged);
+            let failed = group.count(State::Failed);
             let what = match (diverged, failed) {
                 (0, 0) => return None,
                 _ if diverged == all => {

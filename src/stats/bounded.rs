@@ -96,8 +96,8 @@ mod tests {
     #[test]
     fn a_long_match_gets_students_interval() {
         let results: Sample = (0..10_000).map(|pair| [0.0, 0.5, 0.5, 1.0, 1.0][pair % 5]).collect();
-        let (ours, students) =
-            (Bounds::SHARE.interval_over_games(&results).unwrap(), results.interval().unwrap());
+        let ours = Bounds::SHARE.interval_over_games(&results).unwrap();
+        let students = results.interval().unwrap();
         assert!((ours.0 - students.0).abs() < 1e-4 && (ours.1 - students.1).abs() < 1e-4);
     }
 }

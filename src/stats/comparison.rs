@@ -168,7 +168,9 @@ mod tests {
             let mut scores = vec![Sample::default(); means.len()];
             (0..7).any(|_| {
                 for (sample, mean) in scores.iter_mut().zip(means) {
-                    (0..3).for_each(|_| sample.add(mean + noise.next()));
+                    for _ in 0..3 {
+                        sample.add(mean + noise.next());
+                    }
                 }
                 Comparison::all(&scores, &rules).iter().filter_map(|pair| pair.test).any(is_false)
             })

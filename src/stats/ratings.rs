@@ -21,7 +21,8 @@ pub fn bradley_terry(players: usize, anchor: usize, pairings: &[Pairing]) -> Vec
     let mut covariance = Vec::new();
     // Newton's method on the log-likelihood, with the steps capped so that it cannot overshoot.
     for _ in 0..200 {
-        let (mut gradient, mut information) = (vec![0.0; players], vec![vec![0.0; players]; players]);
+        let mut gradient = vec![0.0; players];
+        let mut information = vec![vec![0.0; players]; players];
         for &Pairing { players: [a, b], games, score } in pairings {
             let expected = 1.0 / (1.0 + (logits[b] - logits[a]).exp());
             let surplus = games * (score - expected) + PRIOR_GAMES * (0.5 - expected);
@@ -39,7 +40,9 @@ pub fn bradley_terry(players: usize, anchor: usize, pairings: &[Pairing]) -> Vec
         let steps: Vec<f64> =
             covariance.iter().map(|row| row.iter().zip(&gradient).map(|(c, g)| c * g).sum()).collect();
         let longest = steps.iter().fold(0.0, |longest, step| step.abs().max(longest));
-        logits.iter_mut().zip(steps).for_each(|(logit, step)| *logit += step / longest.max(1.0));
+        for (logit, step) in logits.iter_mut().zip(steps) {
+            *logit += step / longest.max(1.0);
+        }
         if longest < 1e-10 {
             break;
         }
@@ -56,11 +59,15 @@ pub fn bradley_terry(players: usize, anchor: usize, pairings: &[Pairing]) -> Vec
 fn invert(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for pivot in 0..matrix.len() {
         let scale = std::mem::replace(&mut matrix[pivot][pivot], 1.0).recip();
-        matrix[pivot].iter_mut().for_each(|value| *value *= scale);
+        for value in matrix[pivot].iter_mut() {
+            *value *= scale;
+        }
         let pivot_row = matrix[pivot].clone();
         for (_, row) in matrix.iter_mut().enumerate().filter(|(number, _)| *number != pivot) {
             let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&pivot_row).for_each(|(value, pivot_value)| *value -= factor * pivot_value);
+            for (value, pivot_value) in row.iter_mut().zip(&pivot_row) {
+                *value -= factor * pivot_value;
+            }
         }
     }
     matrix

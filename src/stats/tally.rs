@@ -21,7 +21,9 @@ impl Tally {
     }
 
     pub fn merge(mut self, other: Self) -> Self {
-        other.0.into_iter().for_each(|(value, count)| *self.0.entry(value).or_default() += count);
+        for (value, count) in other.0 {
+            *self.0.entry(value).or_default() += count;
+        }
         self
     }
 
@@ -64,7 +66,9 @@ mod tests {
     #[test]
     fn the_summary_and_the_bins_count_every_value() {
         let mut tally = Tally::default();
-        (1..=200).chain([5000]).for_each(|value| tally.add(value));
+        for value in (1..=200).chain([5000]) {
+            tally.add(value);
+        }
         assert_eq!([0.0, 0.5, 1.0].map(|share| tally.quantile(share)), [1, 101, 5000]);
         assert_eq!(tally.mean(), 25_100.0 / 201.0);
         let bins = tally.histogram(5);

@@ -41,7 +41,8 @@ impl Difference {
 
     /// The same from gaps that were measured directly, one for each pair of seeds.
     pub fn paired(gaps: &Sample) -> Option<Self> {
-        let (variance, count) = (gaps.variance().filter(|&variance| variance > 0.0)?, gaps.count() as f64);
+        let variance = gaps.variance().filter(|&variance| variance > 0.0)?;
+        let count = gaps.count() as f64;
         Some(Self {
             gap: gaps.mean(),
             standard_error: (variance / count).sqrt(),

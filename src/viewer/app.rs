@@ -131,7 +131,9 @@ impl<G: Viewable> App<G> {
         if let Play::InRealTime(play) = &mut self.play {
             play.arcade.is_running = true;
         }
-        self.replay.timeline().into_iter().for_each(|timeline| timeline.play());
+        if let Some(timeline) = self.replay.timeline() {
+            timeline.play();
+        }
         Ok(())
     }
 

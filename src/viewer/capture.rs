@@ -16,7 +16,9 @@ pub fn grab() -> RgbaImage {
         .expect("the screen is RGBA");
     imageops::flip_vertical_in_place(&mut image);
     // Blending leaves holes in the window's alpha, which a screen ignores and a file would not.
-    image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    for pixel in image.pixels_mut() {
+        pixel[3] = 255;
+    }
     image
 }
 

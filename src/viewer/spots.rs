@@ -137,7 +137,9 @@ mod tests {
         let position = "6k1/P7/8/8/8/8/8/4K2R w K - 0 1".parse().unwrap();
         let after = |spots: &[u8]| {
             let mut entry = SpotEntry::begin(&Chess, &position).unwrap();
-            spots.iter().for_each(|&spot| entry.click(Some(spot)));
+            for &spot in spots.iter() {
+                entry.click(Some(spot));
+            }
             entry
         };
         assert_eq!((after(&[48, 56]).finished(), after(&[48, 56]).buttons().len()), (None, 4));

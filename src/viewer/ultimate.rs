@@ -73,8 +73,8 @@ pub struct Trays {
 }
 
 fn marks() -> [Model; 2] {
-    let (bar, mut cross) =
-        (Model::rounded_box(vec3(0.43, 0.08, 0.09), 0.06, 1).painted(|_| IVORY, 0.4), Model::default());
+    let bar = Model::rounded_box(vec3(0.43, 0.08, 0.09), 0.06, 1).painted(|_| IVORY, 0.4);
+    let mut cross = Model::default();
     for turn in [FRAC_PI_4, -FRAC_PI_4] {
         cross.add(&bar, Mat4::from_translation(Vec3::Y * 0.08) * Mat4::from_rotation_y(turn), WHITE);
     }
@@ -87,11 +87,13 @@ impl Scene<Ultimate> for Trays {
     const EXTENT: [f32; 2] = [FIELD + RIM, FIELD + RIM + 0.2];
 
     fn new() -> Self {
-        let (mut floor, mut frame) = (props::floor([FIELD + RIM; 2]), props::rim([FIELD; 2], RIM, 0.2));
+        let mut floor = props::floor([FIELD + RIM; 2]);
+        let mut frame = props::rim([FIELD; 2], RIM, 0.2);
         floor
             .join(&Model::rectangle(Vec3::ZERO, Vec2::splat(FIELD + 0.1)), Color::new(0.07, 0.09, 0.11, 1.0));
         for middle in [-PITCH / 2.0, PITCH / 2.0] {
-            let (across, along) = ([middle - 0.15, middle + 0.15], [-FIELD - 0.1, FIELD + 0.1]);
+            let across = [middle - 0.15, middle + 0.15];
+            let along = [-FIELD - 0.1, FIELD + 0.1];
             frame.join(&props::plank(across, along, 0.12, middle + 7.0), WHITE);
             frame.join(&props::plank(along, across, 0.14, middle + 8.0), WHITE);
         }

@@ -139,8 +139,8 @@ impl<G: Viewable> Window<G> {
         let mut has_changed = false;
         if let Some(Viewport { rect, lens }) = viewport {
             let egui::Rect { min, max } = rect * pixels_per_point;
-            let (corner, size) =
-                (vec2(min.x, min.y).floor(), vec2(max.x, max.y).ceil() - vec2(min.x, min.y).floor());
+            let corner = vec2(min.x, min.y).floor();
+            let size = vec2(max.x, max.y).ceil() - vec2(min.x, min.y).floor();
             let picture = (self.app.shot(), lens, size.max(Vec2::ONE).as_uvec2());
             has_changed = self.drawn.as_ref() != Some(&picture);
             self.still_frames = if has_changed { 0 } else { self.still_frames.saturating_add(1) };

@@ -27,10 +27,8 @@ fn assert_warns(report: &Value, text: &str) {
 
 /// What was trained, and what was concluded.
 fn outcome(sandbox: &Sandbox, out: &str) -> Value {
-    let (status, report) = (
-        sandbox.json(&format!("status {out}/checkpoints/trial")),
-        sandbox.json(&format!("report {out}/checkpoints/trial")),
-    );
+    let status = sandbox.json(&format!("status {out}/checkpoints/trial"));
+    let report = sandbox.json(&format!("report {out}/checkpoints/trial"));
     let runs = ["label", "seed", "status", "games", "score"].map(|name| each(&status["runs"], name));
     json!([runs, report["comparisons"], report["warnings"]])
 }
@@ -113,9 +111,13 @@ fn halving_drops_poor_settings_and_decides_alike_however_it_is_run() {
 
     sandbox.succeed("run trial.toml --jobs 3 --out three");
     sandbox.fail("run trial.toml --out tasks --only 16", 1, "until run 0");
-    (0..36).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --out tasks --only {index}"))));
+    for index in 0..36 {
+        sandbox.succeed(&format!("run trial.toml --out tasks --only {index}"));
+    }
     sandbox.fail("run trial.toml --only 36", 2, "past the last run, 35");
-    (0..21).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --out resumed --only {index}"))));
+    for index in 0..21 {
+        sandbox.succeed(&format!("run trial.toml --out resumed --only {index}"));
+    }
     sandbox.succeed("run trial.toml --out resumed");
     for out in ["three", "tasks", "resumed"] {
         assert_eq!(outcome(&sandbox, out), outcome(&sandbox, "one"), "{out}");
@@ -163,7 +165,9 @@ fn a_task_reads_no_other_seed() {
     let sandbox = Sandbox::new(&format!(
         "seeds = 2\n{QUICK}sweep.learner.alpha = [0.01, 0.2]\nconfirm = {{ tune = 'learner.alpha', seeds = [11, 12] }}"
     ));
-    (0..5).for_each(|index| drop(sandbox.succeed(&format!("run trial.toml --only {index}"))));
+    for index in 0..5 {
+        sandbox.succeed(&format!("run trial.toml --only {index}"));
+    }
     std::fs::write(sandbox.path("checkpoints/trial/tuning/alpha=0.01/seed-1/status.json"), "unreadable")
         .unwrap();
     assert_eq!(sandbox.json("run trial.toml --only 5")["runs"][0]["status"], "finished");

@@ -28,7 +28,8 @@ fn assert_left_out(sandbox: &Sandbox, file: &str) {
 #[test]
 fn lost_rows_of_the_metrics_are_made_again_to_the_byte() {
     let sandbox = trained("");
-    let (path, whole) = (sandbox.path(RUN).join("metrics.csv"), sandbox.read(&format!("{RUN}/metrics.csv")));
+    let path = sandbox.path(RUN).join("metrics.csv");
+    let whole = sandbox.read(&format!("{RUN}/metrics.csv"));
     let line_ends: Vec<usize> = whole.match_indices('\n').map(|(at, _)| at + 1).collect();
     for length in [0, 9, line_ends[0], line_ends[1], line_ends[2] + 12] {
         fs::write(&path, &whole[..length]).unwrap();

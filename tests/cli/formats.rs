@@ -1,4 +1,4 @@
-//! Files of format 1, which every release must open whole. Never change those in `tests/data/format-1`.
+//! Files of every stored format, which every release must open whole. Never change those in `tests/data`.
 
 use std::path::Path;
 
@@ -33,8 +33,8 @@ fn a_finished_run_reports_is_measured_again_and_cannot_be_extended() {
         &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/finished-format-1"),
         &sandbox.path("checkpoints"),
     );
-    let (before, score) =
-        (sandbox.files(run), sandbox.json("report checkpoints/pong")["configurations"][0]["mean"].clone());
+    let before = sandbox.files(run);
+    let score = sandbox.json("report checkpoints/pong")["configurations"][0]["mean"].clone();
     let again = format!("run {run}/config.toml");
     assert!(
         score.is_f64()
@@ -75,4 +75,18 @@ fn a_library_reads() {
     assert_eq!(listed["seconds"], serde_json::json!([12.5, 3.0]));
     assert!(shown["players"][0] == "Zoë" && shown["place"] == "Köln" && shown["result"] == -1);
     assert_eq!(shown["moves"], serde_json::json!(["e4", "e5", "Nf3"]));
+}
+
+/// Its two runs have a model and a rule with options, a memory, a log, Adam's moments and averaged weights.
+#[test]
+fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
+    let sandbox = Sandbox::new("");
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-2"), &sandbox.path(""));
+    let run = "checkpoints/kept/model=residual/seed-1";
+    let (rows, files) = (sandbox.metrics(run), sandbox.files(run));
+    let json = sandbox.json("run kept.toml");
+    assert!(json["report"]["warnings"] == serde_json::json!([]) && sandbox.files(run) == files, "{json}");
+    assert_eq!(json["report"]["configurations"].as_array().unwrap().len(), 2);
+    assert_eq!(sandbox.json("run kept.toml --set games=8")["runs"][1]["games"], 8);
+    assert!(sandbox.metrics(run).starts_with(&rows) && sandbox.metrics(run).len() == rows.len() + 1);
 }

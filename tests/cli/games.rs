@@ -124,9 +124,9 @@ fn what_does_not_suit_a_game_is_refused() {
     sandbox.fail("match uct-0 random --game ultimate", 2, "playouts");
     sandbox.fail("match pubeval random --game pong", 2, "tracker");
     sandbox.fail("run --set learner.targets=leaf", 2, "dice");
-    ["pong", "ultimate"]
-        .into_iter()
-        .for_each(|game| drop(sandbox.succeed(&format!("run --set game={game} {BRIEF} --only 0"))));
+    for game in ["pong", "ultimate"] {
+        sandbox.succeed(&format!("run --set game={game} {BRIEF} --only 0"));
+    }
     sandbox.fail("report checkpoints", 2, "both pong and ultimate");
     sandbox.fail("stats --game go", 2, "the games are");
 }

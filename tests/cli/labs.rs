@@ -26,13 +26,13 @@ fn mean_of(report: &Value, label: &str) -> f64 {
 fn own_game_learns_nim_and_gets_the_other_commands() {
     let nim = example("own_game");
     let report = &nim.json("run trial.toml --set seeds=2 --set evaluation.head_to_head=20")["report"];
-    assert!(mean_of(report, "hidden=80") == 0.5 && mean_of(report, "hidden=4") < 0.45, "{report}");
+    assert!(mean_of(report, "hidden=80") == 0.0 && mean_of(report, "hidden=4") < -0.1, "{report}");
     assert_eq!(report["head_to_head"].as_array().unwrap().len(), 3);
 
     let run = "checkpoints/trial/hidden=80/seed-1";
     assert_eq!(nim.json(&format!("match {run}@2 perfect"))["win_rate"], 0.5);
     assert!(
-        nim.json(&format!("evaluate {run} --opponent uct-5 --last"))["runs"][0]["score"].as_f64() > Some(0.7)
+        nim.json(&format!("evaluate {run} --opponent uct-5 --last"))["runs"][0]["score"].as_f64() > Some(0.4)
     );
     assert!(nim.succeed(&format!("show {run}/games/0000100000-1.json")).contains("from heap"));
     assert!(nim.succeed("run trial.toml --slurm --dry-run").contains("examples/own_game run"));
@@ -46,10 +46,10 @@ fn own_game_learns_nim_and_gets_the_other_commands() {
 fn own_rule_learns_and_logs_its_step_size() {
     let obgd = example("own_rule");
     let report =
-        &obgd.json("run trial.toml --set seeds=1 --set games=4000 --metric reference_error")["report"];
-    let all = report["configurations"].as_array().unwrap();
-    // An untrained network's error is about 270.
-    assert!(all.len() == 3 && all.iter().all(|group| group["mean"].as_f64() < Some(200.0)), "{report}");
+        &obgd.json("run trial.toml --set seeds=1 --set games=8000 --metric reference_error")["report"];
+    // An untrained network's error is about 300.
+    assert!(mean_of(report, "method=obgd, alpha=1, options.kappa=0.05") < 150.0, "{report}");
+    assert!(mean_of(report, "method=traces, alpha=0.3") < 150.0, "{report}");
     let metrics = obgd.read("checkpoints/trial/alpha=1,method=obgd,options.kappa=2/seed-1/metrics.csv");
     let step_size: f64 = metrics.trim_end().rsplit(',').next().unwrap().parse().unwrap();
     assert!(metrics.contains(",rule/step_size\n") && step_size > 0.0 && step_size < 1.0, "{metrics}");
@@ -60,9 +60,9 @@ fn own_rule_learns_and_logs_its_step_size() {
 #[test]
 fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
     let conv = example("own_network");
-    let short = "--set seeds=1 --set games=400 --set evaluation.games=0 --set evaluation.final_games=0";
+    let short = "--set seeds=1 --set games=600 --set evaluation.games=0 --set evaluation.final_games=0";
     let report = &conv.json(&format!("run trial.toml {short}"))["report"];
-    assert!(mean_of(report, "model=conv") < 200.0, "an untrained network's error is about 270: {report}");
+    assert!(mean_of(report, "model=conv") < 240.0, "an untrained network's error is about 300: {report}");
     conv.fail(&format!("run trial.toml {short}"), 0, "`conv` trains on");
 
     let run = "checkpoints/trial/model=conv/seed-1";

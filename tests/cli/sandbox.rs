@@ -121,10 +121,9 @@ impl Sandbox {
 pub fn copy(from: &Path, to: &Path) {
     if from.is_dir() {
         fs::create_dir_all(to).unwrap();
-        fs::read_dir(from)
-            .unwrap()
-            .flatten()
-            .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+        for entry in fs::read_dir(from).unwrap().flatten() {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        }
     } else {
         fs::copy(from, to).unwrap();
     }

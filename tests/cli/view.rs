@@ -178,7 +178,9 @@ fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
     let _window = screen.open("--resume 1");
     let [pawn, rook, queen_button] = [(297, 205), (226, 150), (642, 680)];
     wait_until(|| screen.colour(pawn)[2] > 150);
-    [pawn, rook].into_iter().for_each(|pixel| screen.click(pixel));
+    for pixel in [pawn, rook] {
+        screen.click(pixel);
+    }
     wait_until(|| screen.colour((590, 680))[0] < 80 && screen.colour((590, 653))[0] < 80);
     screen.click(queen_button);
     screen.wait_for_moves(1, 9);
@@ -202,17 +204,34 @@ fn pongs_paddle_follows_the_keyboard() {
 fn every_game_has_a_scene() {
     let screen = Screen::new();
     for game in ["ultimate", "pentagame", "chess", "pong"] {
-        let options = format!(
-            "--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2 --screenshot a.png"
-        );
+        // The board, without the panels beside it and below it.
+        let [start, later] = [0, 20].map(|turn| {
+            let champion = format!("{}/src/game/{game}/champion.safetensors", env!("CARGO_MANIFEST_DIR"));
+            let options = format!("{champion} --turn {turn} --size 400x300 --screenshot a.png");
+            expect(screen.view(&options).output().unwrap(), 0, "");
+            image::open(screen.sandbox.path("a.png")).unwrap().crop_imm(0, 40, 260, 190).into_rgba8()
+        });
+        let rim = start.pixels().filter(|pixel| matches!(pixel.0, [90..=170, 40..=100, 10..=70, _])).count();
+        let moved = start.pixels().zip(later.pixels()).filter(|(before, after)| before != after).count();
+        assert!(rim > 300 && (20..20_000).contains(&moved), "{game}: {rim} pixels of rim, and {moved} moved");
+        let options = format!("--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2");
         expect(screen.view(&options).output().unwrap(), 0, "");
-        let picture = image::open(screen.sandbox.path("a.png")).unwrap().into_rgba8();
-        assert!(
-            picture.pixels().filter(|pixel| matches!(pixel.0, [90..=170, 40..=100, 10..=70, _])).count()
-                > 300,
-            "{game}"
-        );
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb and Mesa"]
+fn another_models_checkpoint_is_replayed_and_judged() {
+    let screen = Screen::new();
+    screen
+        .sandbox
+        .succeed("run trial.toml --only 0 --set network.model=residual --set learner.method=lambda-return");
+    expect(
+        screen.view(&format!("{RUN} --player {RUN}@1 --size 400x300 --screenshot a.png")).output().unwrap(),
+        0,
+        "",
+    );
+    assert!(screen.sandbox.path("a.png").exists());
 }
 
 #[test]

@@ -92,7 +92,9 @@ fn compute() -> Vec<Rolls> {
             };
             let chance = dice.ways() as f32 / 36.0;
             mean += chance * means[end];
-            rolls[1..].iter_mut().zip(&table[end]).for_each(|(ours, theirs)| *ours += chance * theirs);
+            for (ours, theirs) in rolls[1..].iter_mut().zip(&table[end]) {
+                *ours += chance * theirs;
+            }
         }
         table.push(rolls);
         means.push(mean);
@@ -139,7 +141,9 @@ mod tests {
         }
         let (mut position, mut plays, mut mean) = (Position::start(), Vec::new(), 1.0);
         position.sides = Default::default();
-        (1..).zip(home).for_each(|(point, checkers)| position.sides[0][point] = checkers);
+        for (point, checkers) in (1..).zip(home) {
+            position.sides[0][point] = checkers;
+        }
         position.sides[1][1] = 1;
         for dice in Dice::ALL {
             let rolled = Backgammon.after(&position, Move::Roll(Side::First, dice));

@@ -137,9 +137,10 @@ fn janowski(
     let race_pips = position.is_race().then(|| position.pips(position.on_roll()) as f32);
     let life = race_pips.map_or(0.68, |pips| (0.55 + 0.00125 * pips).clamp(0.6, 0.7));
     let mean_size = |chance: f32, extra: f32| 1.0 + (extra / chance.max(1e-6)).min(2.0);
-    let (won, lost) =
-        (mean_size(win, gammon + backgammon), mean_size(1.0 - win, lose_gammon + lose_backgammon));
-    let (take_point, cash_point) = ((lost - 0.5) / (won + lost + 0.5), (lost + 1.0) / (won + lost + 0.5));
+    let won = mean_size(win, gammon + backgammon);
+    let lost = mean_size(1.0 - win, lose_gammon + lose_backgammon);
+    let take_point = (lost - 0.5) / (won + lost + 0.5);
+    let cash_point = (lost + 1.0) / (won + lost + 0.5);
 
     // With a live cube, equity is linear between the chances at which the game ends.
     let live = |corners: &[(f32, f32)]| {
@@ -148,8 +149,10 @@ fn janowski(
         let ((x0, y0), (x1, y1)) = (corners[right - 1], corners[right]);
         y0 + (y1 - y0) * (win - x0) / (x1 - x0)
     };
-    let (hopeless, doubled_out, cashed, certain) =
-        ((0.0, -lost), (take_point, -1.0), (cash_point, 1.0), (1.0, won));
+    let hopeless = (0.0, -lost);
+    let doubled_out = (take_point, -1.0);
+    let cashed = (cash_point, 1.0);
+    let certain = (1.0, won);
     let blend = |corners: &[(f32, f32)]| life * live(corners) + (1.0 - life) * (win * (won + lost) - lost);
     Ownership {
         centred: blend(&[hopeless, doubled_out, cashed, certain]),

@@ -29,7 +29,9 @@ impl fmt::Display for Position {
             }
         };
         let numbers = |points, mark: char, side| {
-            let (pips, bar, off) = (self.pips(side), self.checkers(side, BAR), self.checkers(side, OFF));
+            let pips = self.pips(side);
+            let bar = self.checkers(side, BAR);
+            let off = self.checkers(side, OFF);
             format!(
                 "{}  {mark}: {pips} pips, {bar} on the bar, {off} off",
                 line(points, '+', &|point| format!("{point:>3}"))

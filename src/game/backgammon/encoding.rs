@@ -65,7 +65,9 @@ impl Half {
             out.extend_from_slice(entry(&self.stacks, point, checkers[point]).as_slice());
             out.truncate(kept);
         };
-        points_in(checkers.with_at_least(1) & !(1 << BAR)).for_each(|point| write(point, 4));
+        for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
+            write(point, 4);
+        }
         write(BAR, 1);
         write(OFF, 1);
     }
@@ -119,8 +121,8 @@ impl Encoder<Backgammon> for Encoding {
         }
         let mover = position.on_roll;
         let viewpoint = self.viewpoint_after(mover);
-        let (own, opposing) =
-            (&HALVES[usize::from(viewpoint != mover)], &HALVES[usize::from(viewpoint == mover)]);
+        let own = &HALVES[usize::from(viewpoint != mover)];
+        let opposing = &HALVES[usize::from(viewpoint == mover)];
         let may_finish = position.own()[OFF] + 4 >= CHECKERS;
         out.begin_decision(|shared| self.encode_after(position, mover, shared));
         for mv in moves {

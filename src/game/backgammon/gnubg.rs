@@ -64,12 +64,13 @@ fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
     let mut supervisor =
         Supervisor(shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
 
-    let (output, (ready, is_ready)) = (supervisor.0.stdout.take().expect("it was piped"), mpsc::channel());
+    let output = supervisor.0.stdout.take().expect("it was piped");
+    let (ready, is_ready) = mpsc::channel();
     std::thread::spawn(move || {
         let lines = BufReader::new(output).split(b'\n').map_while(io::Result::ok);
-        lines
-            .filter(|line| line.starts_with(b"Waiting for"))
-            .for_each(|_| ready.send(()).unwrap_or_default());
+        for _ in lines.filter(|line| line.starts_with(b"Waiting for")) {
+            ready.send(()).unwrap_or_default();
+        }
     });
     is_ready.recv_timeout(PATIENCE).map_err(|_| io::Error::other("it never began to listen"))?;
     let connection = TcpStream::connect(address)?;

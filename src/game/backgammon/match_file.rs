@@ -105,14 +105,18 @@ impl Sheet {
             } else if let Some((_, action, ends)) =
                 ACTIONS.iter().find(|(name, ..)| word.eq_ignore_ascii_case(name))
             {
-                self.rolls.last_mut().into_iter().for_each(|roll| roll.cube_actions.extend(action));
+                if let Some(roll) = self.rolls.last_mut() {
+                    roll.cube_actions.extend(action);
+                }
                 (is_in_roll, self.has_ended) = (false, self.has_ended || *ends);
             } else if let Some(roll) = self.rolls.last_mut().filter(|_| is_in_roll) {
                 roll.play.extend([if roll.play.is_empty() { "" } else { " " }, word]);
             }
         }
         let in_row = self.rolls.len() - first;
-        self.rolls[first..].iter_mut().for_each(|roll| roll.in_row = in_row);
+        for roll in self.rolls[first..].iter_mut() {
+            roll.in_row = in_row;
+        }
     }
 
     fn replay(self) -> Transcript<Backgammon> {

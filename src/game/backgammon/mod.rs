@@ -122,7 +122,9 @@ impl Game for Backgammon {
         match mv {
             Move::Roll(roller, dice) => (position.on_roll, position.phase) = (roller, Phase::ToPlay(dice)),
             Move::Play(play) => {
-                play.steps().for_each(|step| position.take_step(step));
+                for step in play.steps() {
+                    position.take_step(step);
+                }
                 position.end_turn();
             }
             Move::Double => position.phase = Phase::Doubled,

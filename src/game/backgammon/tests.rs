@@ -40,7 +40,8 @@ pub(crate) fn legal_table() -> impl Iterator<Item = (Position, BTreeSet<String>)
 fn random_decisions(games: u64) -> Vec<Position> {
     let (mut decisions, mut chances) = (Vec::new(), Vec::new());
     for number in 0..games {
-        let (mut position, mut stream) = (Backgammon.start(), Stream::new(7, Purpose::Choices, number));
+        let mut position = Backgammon.start();
+        let mut stream = Stream::new(7, Purpose::Choices, number);
         while !matches!(Backgammon.turn(&position), Turn::Over(_)) {
             Backgammon.chances(&position, &mut chances);
             Backgammon.apply(&mut position, draw(&chances, &mut stream));
@@ -173,7 +174,9 @@ fn results_by_brute_force(position: &Position) -> Vec<String> {
     let dice = position.dice().unwrap();
     let (high, low, mut found) = (dice.high(), dice.low(), Vec::new());
     let orders = if dice.is_double() { vec![vec![high; 4]] } else { vec![vec![high, low], vec![low, high]] };
-    orders.iter().for_each(|order| explore(*position, order, (0, 0), &mut found));
+    for order in orders.iter() {
+        explore(*position, order, (0, 0), &mut found);
+    }
     let most = found.iter().map(|(used, _)| *used).max().unwrap();
     let kept = found.into_iter().filter(|(used, _)| *used == most && most.0 > 0);
     kept.map(|(_, id)| id).collect::<BTreeSet<_>>().into_iter().collect()
@@ -196,7 +199,9 @@ fn the_generator_agrees_with_brute_force_on_every_small_bear_off() {
             continue;
         }
         position.sides[0][OFF] = 11;
-        points.iter().for_each(|&point| position.sides[0][point] += 1);
+        for &point in points.iter() {
+            position.sides[0][point] += 1;
+        }
         (position.sides[1][OFF], position.sides[1][BAR - blot]) = (14, 1);
         for dice in Dice::ALL {
             let position = Backgammon.after(&position, Move::Roll(Side::First, dice));
@@ -252,7 +257,9 @@ fn pubeval_gives_its_reference_scores() {
 
 fn dense(lists: &[&[Input]]) -> Vec<f32> {
     let mut values = vec![0.0; 198];
-    lists.concat().iter().for_each(|input| values[input.index as usize] += input.value);
+    for input in lists.concat().iter() {
+        values[input.index as usize] += input.value;
+    }
     values
 }
 

@@ -77,7 +77,9 @@ fn heuristic(game: &Chess, position: &Position, mv: Move) -> f32 {
     let (next, mover) = (game.after(position, mv), position.board.side_to_move());
     let (board, to) = (&next.board, mv.destination(&position.board));
     let piece = board.piece_on(to).expect("the piece has just landed there");
-    let (own, in_danger, king) = (board.colors(mover), attacked_by(board, !mover), board.king(!mover));
+    let own = board.colors(mover);
+    let in_danger = attacked_by(board, !mover);
+    let king = board.king(!mover);
     let reach = attacks(piece, mover, to, board.occupied()) & !own;
 
     let was_in_danger = attacked_by(&position.board, !mover) & position.board.colors(mover);

@@ -92,7 +92,8 @@ impl Position {
 /// Bare kings, one minor piece, or only bishops on squares of one colour.
 #[inline]
 fn lacks_material(board: &Board) -> bool {
-    let (others, bishops) = (board.occupied() ^ board.pieces(Piece::King), board.pieces(Piece::Bishop));
+    let others = board.occupied() ^ board.pieces(Piece::King);
+    let bishops = board.pieces(Piece::Bishop);
     let is_lone_knight = others == board.pieces(Piece::Knight) && others.len() == 1;
     is_lone_knight
         || [BitBoard::DARK_SQUARES, BitBoard::LIGHT_SQUARES].iter().any(|&shade| others == bishops & shade)

@@ -79,7 +79,8 @@ impl Engine {
             .stderr(Stdio::null());
         let mut child =
             command.spawn().map_err(|cause| Error::Failed(format!("cannot start {name}: {cause}")))?;
-        let (output, (sender, lines)) = (child.stdout.take().expect("it was piped"), mpsc::channel());
+        let output = child.stdout.take().expect("it was piped");
+        let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
             let mut lines = BufReader::new(output).split(b'\n').map_while(io::Result::ok);
             lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).trim().to_owned()))

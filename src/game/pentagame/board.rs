@@ -117,9 +117,13 @@ impl Routes {
         const FAR: u8 = 100;
         let toll = |junction: usize| (occupied as u16 >> junction & 1) as u8;
         let mut tolls = [0; CHAINS.len()];
-        members(occupied >> JUNCTIONS).for_each(|stop| tolls[chain_number(JUNCTIONS + stop)] += 1);
+        for stop in members(occupied >> JUNCTIONS) {
+            tolls[chain_number(JUNCTIONS + stop)] += 1;
+        }
         let mut from_junction = [[FAR; 16]; JUNCTIONS];
-        (0..5).for_each(|colour| from_junction[5 + colour][colour] = toll(5 + colour));
+        for colour in 0..5 {
+            from_junction[5 + colour][colour] = toll(5 + colour);
+        }
         loop {
             let before = from_junction;
             for (&Chain { ends: [a, b], .. }, &between) in CHAINS.iter().zip(&tolls) {

@@ -24,7 +24,9 @@ pub fn draw(position: &Position) -> String {
         };
         let [x, y] = place(stop);
         let [row, column] = [(1.0 + y) * RADIUS[0], (1.0 + x) * RADIUS[1]].map(|at| at.round() as usize);
-        rows[row][column..].iter_mut().zip(text.chars()).for_each(|(cell, letter)| *cell = letter);
+        for (cell, letter) in rows[row][column..].iter_mut().zip(text.chars()) {
+            *cell = letter;
+        }
     }
     let lines: Vec<String> =
         rows.iter().map(|row| row.iter().collect::<String>().trim_end().into()).collect();

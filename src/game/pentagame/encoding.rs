@@ -38,7 +38,9 @@ impl Encoding {
         choices[..3].copy_from_slice(&[phase, 4 + u16::from(position.owed), 7 + viewpoint.index() as u16]);
         let mut costs = position.costs();
         if self == Self::Routes {
-            costs.iter_mut().for_each(|costs| costs.sort_unstable());
+            for costs in costs.iter_mut() {
+                costs.sort_unstable();
+            }
         }
         for piece in 0..10 {
             let (side, colour) = (viewpoint.index() ^ (piece / 5), piece % 5);

@@ -128,7 +128,9 @@ impl Position {
         let cost = |stop: u8, colour| if stop == OUT { 0 } else { 1 + routes.obstacles(stop, colour) };
         let mut costs = self.pieces;
         for side in &mut costs {
-            side.iter_mut().enumerate().for_each(|(colour, stop)| *stop = cost(*stop, colour));
+            for (colour, stop) in side.iter_mut().enumerate() {
+                *stop = cost(*stop, colour);
+            }
         }
         costs
     }
@@ -239,8 +241,8 @@ impl Position {
                 _ => empty * greys(owed - 1, supply - 1, empty - 1),
             }
         }
-        let (supply, empty) =
-            (GREY_BLOCKS - self.grey.count_ones(), (board::ALL & !self.occupied()).count_ones().into());
+        let supply = GREY_BLOCKS - self.grey.count_ones();
+        let empty = (board::ALL & !self.occupied()).count_ones().into();
         match self.phase {
             Phase::Black => empty * greys(self.owed, supply, empty - 1),
             Phase::Grey(Some(_)) => empty * greys(self.owed - 1, 0, empty),

@@ -31,7 +31,8 @@ impl Encoder<Pong> for Encoding {
         let (own, (intercept, ticks)) = (rally.mover(), rally.intercept());
         let paddles =
             [rally.paddle_after(Side::First, rally.pending.unwrap_or(0), game.repeat), rally.paddles[1]];
-        let (mirror, miss) = (i16::from(own.sign()), intercept - paddles[rally.defender().index()]);
+        let mirror = i16::from(own.sign());
+        let miss = intercept - paddles[rally.defender().index()];
         let defends = i16::from(rally.defender() == own);
         let ratios = [
             (mirror * (rally.ball[0] - FIELD[0] / 2), 162),

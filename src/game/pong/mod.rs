@@ -107,7 +107,8 @@ impl Rally {
         if wall != *y {
             (*y, *vy) = (2 * wall - *y, -*vy);
         }
-        let (plane, offset) = (PLANES[defender.index()], *y - self.paddles[defender.index()]);
+        let plane = PLANES[defender.index()];
+        let offset = *y - self.paddles[defender.index()];
         if (*x - plane) * vx.signum() >= 0 {
             if offset.abs() > REACH {
                 self.result = Some(-defender.sign());

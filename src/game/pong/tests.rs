@@ -18,7 +18,8 @@ fn the_table_of_rallies() {
     ] {
         let game = Pong { repeat };
         let players = [left, right].map(|name| load_player(&game, name).unwrap());
-        let (mut table, mut totals) = (Table::new(&game, [&*players[0], &*players[1]]), [0; 3]);
+        let mut table = Table::new(&game, [&*players[0], &*players[1]]);
+        let mut totals = [0; 3];
         for serve in 0..16 {
             let end = Transcript::new(Default::default(), table.record(1, serve).unwrap()).end(&game);
             let figures = [u16::from(end.result == Some(1)), end.ticks, end.returns];

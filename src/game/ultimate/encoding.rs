@@ -27,7 +27,9 @@ fn board_inputs(position: &Position, viewpoint: Side, board: usize) -> u32 {
 
 #[inline]
 fn encode_boards(position: &Position, viewpoint: Side, out: &mut Vec<Input>) {
-    (0..9).for_each(|board| switch(PER_BOARD * board, 0, board_inputs(position, viewpoint, board), out));
+    for board in 0..9 {
+        switch(PER_BOARD * board, 0, board_inputs(position, viewpoint, board), out);
+    }
 }
 
 #[inline]

@@ -70,7 +70,7 @@ impl<R: Rule> Worker<R> {
 
     /// Shows the rule the step from `from` to `to`, or to the end. Gives the output gradient of its step along `from`'s
     /// own gradient. Any other change is added to `self.change`.
-    #[inline]
+    #[inline(always)]
     fn learn_from_step(
         &mut self,
         teacher: &Teacher<R>,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::fault::Part;
 use crate::game::Side;
 use crate::learn::{Log, Loss, Parameters, Rule, Step};
-use crate::net::{Gradient, GradientSource, Head, LogitGradient, Outputs};
+use crate::net::{Gradient, GradientSource, Head, LogitGradient, MAX_OUTPUTS, Outputs};
 
 /// A position that the network has just been run on.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub struct Teacher<'a, R> {
 
 impl<R: Rule> Teacher<'_, R> {
     /// Calls the rule once for each output. `traces` and `memory` have an entry for each.
-    #[inline]
+    #[inline(always)]
     pub fn teach(
         &self,
         lesson: &Lesson,
@@ -51,10 +51,27 @@ impl<R: Rule> Teacher<'_, R> {
         memory: &mut [R::Memory],
         weights: &mut Parameters,
     ) {
+        // With the count known, the compiler unrolls the loop and keeps each step in registers.
+        if self.head.outputs() == MAX_OUTPUTS {
+            self.teach_outputs::<MAX_OUTPUTS>(lesson, traces, memory, weights);
+        } else {
+            self.teach_outputs::<1>(lesson, traces, memory, weights);
+        }
+    }
+
+    #[inline(always)]
+    fn teach_outputs<const COUNT: usize>(
+        &self,
+        lesson: &Lesson,
+        traces: &mut [R::Trace],
+        memory: &mut [R::Memory],
+        weights: &mut Parameters,
+    ) {
+        let (traces, memory) = (&mut traces[..COUNT], &mut memory[..COUNT]);
         let Self { alpha, lambda, gamma, .. } = *self;
         let value = self.head.reorient(lesson.from.outputs, lesson.from.viewpoint);
         let draw = self.head.targets(0);
-        for (output, (trace, memory)) in traces.iter_mut().zip(memory).enumerate() {
+        for output in 0..COUNT {
             // A discount shrinks a value towards a draw, which is not zero for a probability.
             let target = gamma * (lesson.next_value[output] + lesson.correction[output])
                 + (1.0 - gamma) * draw[output];
@@ -75,12 +92,12 @@ impl<R: Rule> Teacher<'_, R> {
                 next_gradient: next_gradient.map(Gradient::new),
                 log: lesson.log,
             };
-            self.rule.update(&step, trace, memory, weights);
+            self.rule.update(&step, &mut traces[output], &mut memory[output], weights);
         }
     }
 
     /// The gradient of one of `First`'s outputs. Cross-entropy cancels the slope of the output's squashing function.
-    #[inline]
+    #[inline(always)]
     fn gradient<'v>(&self, visit: &Visit<'v>, output: usize) -> LogitGradient<'v> {
         let (logit, sign) = Head::counterpart(output, visit.viewpoint);
         let slope = match self.loss {

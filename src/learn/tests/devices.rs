@@ -56,10 +56,13 @@ fn changes_in_a_wave<G: Playable>(
 
 /// A near-tie could send the devices down different games, but these few have none.
 fn trains_like_cpu_by_self_play(device: Device) {
-    for (network, learner) in [Default::default(), modern(16)] {
+    let classic = <(NetworkConfig, LearnerConfig)>::default();
+    let with_tanh = (NetworkConfig { activation: Activation::Tanh, ..classic.0.clone() }, classic.1.clone());
+    // On `cpu` the classic recipe takes V(S_t+1) from the rough sigmoid that ranks the moves. A tanh has no rough form.
+    for ((network, learner), tolerance) in [(classic, 3e-3), (with_tanh, 1e-3), (modern(16), 1e-3)] {
         let [ours, cpu] =
             changes_in_a_wave(&Backgammon, &network, &LearnerConfig { batch: 2, ..learner }, device);
-        assert_close(&ours, &cpu, 1e-3);
+        assert_close(&ours, &cpu, tolerance);
     }
 }
 

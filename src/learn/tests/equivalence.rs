@@ -47,18 +47,21 @@ fn lambda_1_is_monte_carlo() {
 #[test]
 fn a_discount_shrinks_each_later_value_by_its_distance() {
     let network = NetworkConfig { hidden: vec![20], outputs: Head::Equity, ..Default::default() };
-    let (recording, config) =
-        (Recording::new(&network, 2), LearnerConfig { discount: 0.9, batch: 2, ..Default::default() });
+    let recording = Recording::new(&network, 2);
+    let config = LearnerConfig { discount: 0.9, batch: 2, ..Default::default() };
     let expected = recording.autodiff_update(config.loss, |later| {
         let shrunk: Vec<_> = (1..).zip(later).map(|(n, value)| value.map(|v| v * 0.9f32.powi(n))).collect();
         defined_return(0.7)(&shrunk)
     });
-    both_views(&recording, &config).iter().for_each(|update| assert_close(update, &expected, 1e-3));
+    for update in both_views(&recording, &config).iter() {
+        assert_close(update, &expected, 1e-3);
+    }
 }
 
 #[test]
 fn the_views_agree_on_cuts_and_corrections() {
-    let (network, config) = (modern(20).0, LearnerConfig { discount: 0.98, batch: 3, ..Default::default() });
+    let network = modern(20).0;
+    let config = LearnerConfig { discount: 0.98, batch: 3, ..Default::default() };
     let [backward, forward] = both_views(&Recording::new(&network, 3).with_exploration(), &config);
     assert_close(&backward, &forward, 1e-3);
 }
@@ -66,11 +69,13 @@ fn the_views_agree_on_cuts_and_corrections() {
 #[test]
 fn cutting_at_every_move_is_one_step_td() {
     let mut recording = Recording::new(&NetworkConfig::default(), 1);
-    recording.episodes[0].transitions.iter_mut().for_each(|transition| transition.is_cut = true);
+    for transition in recording.episodes[0].transitions.iter_mut() {
+        transition.is_cut = true;
+    }
     let expected = recording.autodiff_update(Loss::Squared, |later| later[0]);
-    both_views(&recording, &Default::default())
-        .iter()
-        .for_each(|update| assert_close(update, &expected, 1e-3));
+    for update in both_views(&recording, &Default::default()).iter() {
+        assert_close(update, &expected, 1e-3);
+    }
 }
 
 #[test]

@@ -54,8 +54,8 @@ pub(crate) fn briefly_trained() -> &'static Checkpoint<Backgammon> {
 }
 
 fn wins_against(opponent: &str, checkpoint: &Checkpoint<Backgammon>) -> f64 {
-    let (net, opponent) =
-        (NetPlayer::new(&Backgammon, checkpoint), load_player(&Backgammon, opponent).unwrap());
+    let net = NetPlayer::new(&Backgammon, checkpoint);
+    let opponent = load_player(&Backgammon, opponent).unwrap();
     Match::new(&Backgammon, [&net, &*opponent]).games(2000).play().unwrap().raw.wins.mean()
 }
 
@@ -128,7 +128,9 @@ fn transitions<G: Playable>(game: &G, config: &LearnerConfig) -> Vec<(self_play:
     let Checkpoint { weights, encoder, config: network, .. } = Checkpoint::champion(game).unwrap();
     let mut wave = SelfPlay::new(game, encoder, network.outputs, config, Values::AfterEveryMove);
     wave.begin_wave([crate::Stream::new(1, crate::random::Purpose::TrainingDice, 0)].into_iter());
-    let (mut network, mut ply, mut all) = (Network::for_play(&weights), Ply::default(), Vec::new());
+    let mut network = Network::for_play(&weights);
+    let mut ply = Ply::default();
+    let mut all = Vec::new();
     while wave.next_ply(&mut network.evaluator(), &mut ply) {
         all.extend(ply.transitions.iter().copied().zip(ply.values.iter().copied()));
     }

@@ -1,6 +1,5 @@
 //! The passes through a Burn module.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
@@ -132,13 +131,12 @@ impl<B: Backend> BurnPass<B> {
             return loaded.clone();
         }
         let Shared { given, modules, device, .. } = &*self.shared;
-        let values = self.to_values(weights);
-        let upload = |(tensor, place): (&TensorInfo, Range<usize>)| {
-            upload_tensor::<B>(values[place].to_vec(), &tensor.dims, device)
-        };
-        let tensors: Vec<FloatTensor<B>> = given.architecture.places().map(upload).collect();
+        let tensors: Vec<FloatTensor<B>> = tensors_in(weights, given)
+            .map(|(tensor, values)| upload_tensor::<B>(values.to_vec(), &tensor.dims, device))
+            .collect();
+        let trained = floats(&weights.matrices[0].blocks);
         let is_sound =
-            values.iter().fold(true, |is_sound, value| is_sound & (value.abs() < LARGEST_SOUND_WEIGHT));
+            trained.iter().fold(true, |is_sound, value| is_sound & (value.abs() < LARGEST_SOUND_WEIGHT));
         let module = modules.for_play.with_tensors(tensors.clone());
         let loaded = Loaded { revision: weights.revision, tensors, module, has_diverged: !is_sound };
         self.loaded.insert(Arc::new(loaded)).clone()
@@ -225,6 +223,22 @@ impl<B: Backend> BurnPass<B> {
         self.check_finite(&values, "a gradient");
         values
     }
+}
+
+/// Each tensor's numbers: from the vector if it is trained, and otherwise as they were given.
+fn tensors_in<'a>(
+    vector: &'a Vector,
+    given: &'a Weights,
+) -> impl Iterator<Item = (&'a TensorInfo, &'a [f32])> {
+    let mut trained = floats(&vector.matrices[0].blocks);
+    given.architecture.places().map(move |(tensor, place)| {
+        if !tensor.is_trained {
+            return (tensor, &given.values[place]);
+        }
+        let values;
+        (values, trained) = trained.split_at(place.len());
+        (tensor, values)
+    })
 }
 
 fn add_scaled(target: &mut Vector, factor: f32, gradient: &[f32]) {
@@ -325,18 +339,7 @@ impl<B: Backend> Pass for BurnPass<B> {
     }
 
     fn to_values(&self, vector: &Vector) -> Vec<f32> {
-        let given = &self.shared.given;
-        let mut trained = floats(&vector.matrices[0].blocks);
-        let mut values = Vec::with_capacity(given.values.len());
-        for (tensor, place) in given.architecture.places() {
-            if tensor.is_trained {
-                values.extend_from_slice(&trained[..place.len()]);
-                trained = &trained[place.len()..];
-            } else {
-                values.extend_from_slice(&given.values[place]);
-            }
-        }
-        values
+        tensors_in(vector, &self.shared.given).map(|(_, values)| values).collect::<Vec<_>>().concat()
     }
 
     fn fork(&self) -> Box<dyn Pass> {

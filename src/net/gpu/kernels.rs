@@ -73,7 +73,9 @@ fn choose_kernel(
                 best = candidate;
             }
         }
-        let (row, step, wanted) = (decision * out.stride(0), out.stride(1), field(packed, decision, WANTED));
+        let row = decision * out.stride(0);
+        let step = out.stride(1);
+        let wanted = field(packed, decision, WANTED);
         out[row] = f32::cast_from(best - first);
         for k in 0..count {
             out[row + (1 + k) * step] = outputs[at(outputs, best, k)];

@@ -126,7 +126,8 @@ impl Ranker<Wgpu> for SparseRanker {
             let answers =
                 download(kernels::choose(&packed, padded(numbers.len()), &all_outputs, head.is_signed()));
             for (number, answer) in numbers.zip(answers.chunks_exact(1 + 2 * head.outputs())) {
-                let (first, decision) = (candidates.of(number).start, &mut decisions[number]);
+                let first = candidates.of(number).start;
+                let decision = &mut decisions[number];
                 let (best, wanted) = answer[1..].split_at(head.outputs());
                 decision.best = answer[0] as usize;
                 outputs[first + decision.best] = to_outputs(best);

@@ -105,7 +105,8 @@ mod tests {
             upload::<NdArray>(values, columns, &Default::default())
         };
         for (rows, inner) in [(513, 1000), (1000, 513), (512, 512)] {
-            let (left, right) = (small_whole_numbers(rows, inner), small_whole_numbers(inner, 3));
+            let left = small_whole_numbers(rows, inner);
+            let right = small_whole_numbers(inner, 3);
             assert_eq!(download(product(left.clone(), right.clone())), download(left.matmul(right)));
         }
     }

@@ -28,7 +28,9 @@ impl Curves {
             groups.iter().map(|group| (fitted(&group.label), group.curve(metric))).collect();
         // The untrained network is so weak that it would flatten everything after it.
         if lines.iter().any(|(_, points)| points.len() > 3) {
-            lines.iter_mut().for_each(|(_, points)| points.retain(|point| point.games > 0.0));
+            for (_, points) in lines.iter_mut() {
+                points.retain(|point| point.games > 0.0);
+            }
         }
         lines.iter().any(|(_, points)| !points.is_empty()).then(|| Self {
             metric: metric.clone(),

@@ -57,7 +57,8 @@ impl HeatMap {
             let [column, row] = axes
                 .each_ref()
                 .map(|(key, values)| values.iter().position(|v| *v == plain(group.settings.get(key))));
-            let (scores, has_failed) = (group.final_scores(metric), group.failures() == group.runs.len());
+            let scores = group.final_scores(metric);
+            let has_failed = group.failures() == group.runs.len();
             (scores.count() > 0 || has_failed).then_some(Cell {
                 column: column?,
                 row: row?,

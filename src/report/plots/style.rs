@@ -130,10 +130,8 @@ impl Pen {
         let (rest, strip) =
             area.split_vertically(height as i32 - self.px(22 * labels.len().div_ceil(columns) as i32 + 8));
         for (number, (label, colour)) in labels.iter().zip(COLOURS).enumerate() {
-            let (x, y) = (
-                self.px(80 + entry_width * (number % columns) as i32),
-                self.px(10 + 22 * (number / columns) as i32),
-            );
+            let x = self.px(80 + entry_width * (number % columns) as i32);
+            let y = self.px(10 + 22 * (number / columns) as i32);
             strip.draw(&Rectangle::new(
                 [(x, y - self.px(6)), (x + self.px(26), y + self.px(6))],
                 colour.mix(0.18).filled(),

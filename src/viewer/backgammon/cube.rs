@@ -47,10 +47,8 @@ impl Cube {
     pub fn draw(&self, [before, after]: [&Position; 2], progress: f32, canvas: &mut Canvas) {
         let centre = arc(centre_of(before), centre_of(after), progress / 0.6, 1.6);
         let text = number_on(if progress < 0.3 { before } else { after }).to_string();
-        let (label, size) = (
-            self.lettering.label(&text),
-            1.45 / text.len().max(2) as f32 + if text.len() == 1 { 0.3 } else { 0.08 },
-        );
+        let label = self.lettering.label(&text);
+        let size = 1.45 / text.len().max(2) as f32 + if text.len() == 1 { 0.3 } else { 0.08 };
         let mut faces = Model::default();
         for tilt in [0.0, std::f32::consts::FRAC_PI_2] {
             faces.add(

@@ -114,7 +114,9 @@ impl Entry<Backgammon> for PlayEntry {
         game.moves(position, &mut plays);
         let result = |mv: Move| {
             let (Move::Play(play), mut result) = (mv, *position) else { return None };
-            play.steps().for_each(|step| result.take_step(step));
+            for step in play.steps() {
+                result.take_step(step);
+            }
             (play != Play::PASS).then_some((result, mv))
         };
         let dice = [dice.high(), dice.low()].repeat(if dice.is_double() { 2 } else { 1 });
@@ -182,7 +184,9 @@ mod tests {
 
     fn clicked(entry: &PlayEntry, points: &[u8]) -> PlayEntry {
         let mut entry = entry.clone();
-        points.iter().for_each(|&point| entry.click(Some(Place::of(Side::First, point))));
+        for &point in points.iter() {
+            entry.click(Some(Place::of(Side::First, point)));
+        }
         entry
     }
 

@@ -94,8 +94,8 @@ impl Pose {
         while layer < 4 && place >= 5 - layer {
             (place, layer) = (place - (5 - layer), layer + 1);
         }
-        let (along, up) =
-            (0.51 + f32::from(place) + 0.5 * f32::from(layer), (f32::from(layer) + 0.5) * THICKNESS);
+        let along = 0.51 + f32::from(place) + 0.5 * f32::from(layer);
+        let up = (f32::from(layer) + 0.5) * THICKNESS;
         let flat = |centre| Self { centre, tilt: 0.0 };
         match point {
             OFF => {

@@ -103,11 +103,9 @@ impl BoardScene {
             )
         };
         if entry.selected.is_none() && entry.is_settled() {
-            entry
-                .sources()
-                .into_iter()
-                .filter_map(|point| on(point).next_back())
-                .for_each(|checker| mark(checker.pose, GOLD));
+            for checker in entry.sources().into_iter().filter_map(|point| on(point).next_back()) {
+                mark(checker.pose, GOLD);
+            }
         }
         for target in entry.routes().iter().map(|route| end_of(route)) {
             let landing = Pose::of(mover, target, on(target).count() as u8);

@@ -72,9 +72,9 @@ impl ChessScene {
             ground.join(&tile(board.king(board.side_to_move()), facing), CHECK);
         }
         if let Some(entry) = shot.entry.as_ref().filter(|entry| !entry.clicked.is_empty()) {
-            entry.clicked.iter().for_each(|&spot| {
+            for &spot in &entry.clicked {
                 ground.join(&tile(Square::index(spot.into()), facing), TARGET.with_alpha(0.6))
-            });
+            }
             for square in entry.next_spots().into_iter().map(|spot| Square::index(spot.into())) {
                 let mark = if board.occupied().has(square) { &self.halo } else { &self.dot };
                 ground.add(mark, at(centre_of(square, facing), 1.0), TARGET);
@@ -91,8 +91,8 @@ impl Scene<Chess> for ChessScene {
         let mut squares = Model::default();
         for square in Square::ALL {
             // The grain of neighbouring squares runs crosswise.
-            let (shade, centre) =
-                ((square.file() as usize + square.rank() as usize) % 2, centre_of(square, 1.0));
+            let shade = (square.file() as usize + square.rank() as usize) % 2;
+            let centre = centre_of(square, 1.0);
             let grain = |at: Vec3| {
                 let within = if shade == 0 { (at - centre).xz() } else { (at - centre).zx() };
                 0.5 + centre.xz() / 12.0 + within / vec2(9.0, 3.0)
@@ -119,7 +119,8 @@ impl Scene<Chess> for ChessScene {
             Some((mv, _)) if progress < 1.0 => (&shot.state.board, journeys(&shot.state.board, mv)),
             _ => (&next.board, Vec::new()),
         };
-        let (mut ground, mut armies) = (self.highlights(shot, board), [Model::default(), Model::default()]);
+        let mut ground = self.highlights(shot, board);
+        let mut armies = [Model::default(), Model::default()];
         for square in board.occupied() {
             let (Some(piece), Some(colour)) = (board.piece_on(square), board.color_on(square)) else {
                 continue;
@@ -150,7 +151,9 @@ impl Scene<Chess> for ChessScene {
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Decal, &props::lid([4.1; 2]), None);
         canvas.draw(Layer::Solid, &self.rim, Some(&self.wood));
-        armies.iter().for_each(|army| canvas.draw(Layer::Solid, army, None));
+        for army in armies.iter() {
+            canvas.draw(Layer::Solid, army, None);
+        }
         canvas.draw(Layer::Decal, &self.labels(facing), Some(&self.lettering.texture));
     }
 

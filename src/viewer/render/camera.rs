@@ -73,7 +73,8 @@ impl Orbit {
     }
 
     pub fn lens(self, [half_width, half_depth]: [f32; 2], aspect: f32) -> Lens {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let (sin_yaw, cos_yaw) = self.yaw.sin_cos();
+        let (sin_pitch, cos_pitch) = self.pitch.sin_cos();
         let back = vec3(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch);
         let right = vec3(cos_yaw, 0.0, -sin_yaw);
         let up = back.cross(right);
@@ -89,7 +90,8 @@ impl Orbit {
             corners.map(|corner| needed(corner - target)).into_iter().fold(0.0, f32::max) / self.zoom;
         // A 16-bit depth buffer needs tight clip planes.
         let reach = half_width.hypot(half_depth);
-        let (near, far) = ((distance - 2.0 * reach).max(0.2 * distance), distance + 4.0 * reach);
+        let near = (distance - 2.0 * reach).max(0.2 * distance);
+        let far = distance + 4.0 * reach;
         let eye = target + back * distance;
         Lens {
             eye,

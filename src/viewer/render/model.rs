@@ -86,7 +86,9 @@ impl Model {
         let mut ring =
             Self::lathe(&stops.iter().rev().map(|&(radius, _)| (radius, 0.0)).collect::<Vec<_>>(), segments);
         for (vertices, &(_, colour)) in ring.vertices.chunks_mut(segments + 1).zip(stops.iter().rev()) {
-            vertices.iter_mut().for_each(|vertex| vertex.color = colour.into());
+            for vertex in vertices.iter_mut() {
+                vertex.color = colour.into();
+            }
         }
         ring
     }
@@ -117,14 +119,16 @@ impl Model {
     }
 
     pub fn painted(mut self, paint: impl Fn(Vec3) -> Color, gloss: f32) -> Self {
-        self.vertices
-            .iter_mut()
-            .for_each(|vertex| (vertex.color, vertex.normal.w) = (paint(vertex.position).into(), gloss));
+        for vertex in &mut self.vertices {
+            (vertex.color, vertex.normal.w) = (paint(vertex.position).into(), gloss);
+        }
         self
     }
 
     pub fn glossed(mut self, gloss: f32) -> Self {
-        self.vertices.iter_mut().for_each(|vertex| vertex.normal.w = gloss);
+        for vertex in &mut self.vertices {
+            vertex.normal.w = gloss;
+        }
         self
     }
 
@@ -135,7 +139,9 @@ impl Model {
     }
 
     pub fn mapped(mut self, uv: impl Fn(Vec3) -> Vec2) -> Self {
-        self.vertices.iter_mut().for_each(|vertex| vertex.uv = uv(vertex.position));
+        for vertex in &mut self.vertices {
+            vertex.uv = uv(vertex.position);
+        }
         self
     }
 

@@ -27,7 +27,9 @@ impl<G: Viewable> ArcadeScreen<G> {
 
     fn restart(&mut self, shared: &mut Shared<G>, names: [String; 2]) {
         let started = Self::new(shared, self.controls.clone(), names);
-        shared.report(started).into_iter().for_each(|screen| *self = screen);
+        if let Some(screen) = shared.report(started) {
+            *self = screen;
+        }
     }
 
     pub fn challenge(&mut self, shared: &mut Shared<G>, opponent: String) {

@@ -24,7 +24,8 @@ pub struct Graph<'a> {
 /// A range for a learning curve. The untrained start is left below it, or it would flatten the rest.
 pub fn curve_range(points: &[(f64, f64)]) -> Range<f64> {
     let heights = || points.iter().skip(usize::from(points.len() > 3)).map(|point| point.1);
-    let (low, high) = (heights().reduce(f64::min).unwrap_or(0.0), heights().reduce(f64::max).unwrap_or(1.0));
+    let low = heights().reduce(f64::min).unwrap_or(0.0);
+    let high = heights().reduce(f64::max).unwrap_or(1.0);
     low..high.max(low + 0.01)
 }
 
@@ -38,8 +39,8 @@ impl Graph<'_> {
         let inner = Rect::from_min_max(outer.min + vec2(LABEL_ROOM, 10.0), outer.max - vec2(12.0, 10.0));
         let xs = self.x.start..=self.x.end.max(self.x.start + 1.0);
         let place = |x: f64, y: f64| {
-            let (across, up) =
-                (remap(x, xs.clone(), 0.0..=1.0), remap(y, self.y.start..=self.y.end, 0.0..=1.0));
+            let across = remap(x, xs.clone(), 0.0..=1.0);
+            let up = remap(y, self.y.start..=self.y.end, 0.0..=1.0);
             // Anything below the range sits on the very edge, where it can still be seen and picked.
             pos2(
                 lerp(inner.x_range(), across as f32),

@@ -111,8 +111,8 @@ impl LibraryScreen {
             |ui, rows| {
                 for (at, Saved { id, card, .. }) in rows.clone().zip(&games[rows]) {
                     let Details { players: [first, second], event, place, date } = card.details.clone();
-                    let (time, result) =
-                        (card.seconds.map(clock).join(" – "), verdict(&shared.game, card.result));
+                    let time = card.seconds.map(clock).join(" – ");
+                    let result = verdict(&shared.game, card.result);
                     let texts = [id.to_string(), first, second, event, place, date, time, result];
                     let response = widgets::row(ui, at == self.selected, &cells(texts, theme::TEXT)).1;
                     if response.clicked() {

@@ -45,8 +45,8 @@ impl<G: Viewable> PlayScreen<G> {
     }
 
     fn around(live: LiveGame<G>, id: Option<i64>) -> Self {
-        let (Setup { players, has_cube, .. }, autosave) =
-            (live.card.setup.clone(), Autosave::new(data_folder(), id, &live));
+        let Setup { players, has_cube, .. } = live.card.setup.clone();
+        let autosave = Autosave::new(data_folder(), id, &live);
         Self { live, autosave, seats: players.map(Seat::of), has_cube, typing: None, editing: None }
     }
 
@@ -59,7 +59,9 @@ impl<G: Viewable> PlayScreen<G> {
     fn new_game(&mut self, shared: &mut Shared<G>) {
         self.save(shared);
         let started = Self::new(shared, self.seats.clone().map(|seat| seat.name), self.has_cube);
-        shared.report(started).into_iter().for_each(|screen| *self = screen);
+        if let Some(screen) = shared.report(started) {
+            *self = screen;
+        }
     }
 
     pub fn challenge(&mut self, shared: &mut Shared<G>, opponent: String) {
@@ -90,7 +92,9 @@ impl<G: Viewable> PlayScreen<G> {
         theme::side_panel(context, |ui| {
             let chosen = |screen: &Self| (screen.seats.clone().map(|seat| seat.name), screen.has_cube);
             let before = chosen(self);
-            Side::BOTH.into_iter().for_each(|side| self.choose_seat(ui, shared, side));
+            for side in Side::BOTH {
+                self.choose_seat(ui, shared, side);
+            }
             self.game_buttons(ui, shared);
             ui.separator();
             let LiveGame { timeline, card, .. } = &self.live;
@@ -141,7 +145,9 @@ impl<G: Viewable> PlayScreen<G> {
             theme::dialog().show(ui, |ui| {
                 ui.horizontal(|ui| {
                     for (mut name, mv) in buttons {
-                        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+                        if let Some(initial) = name.get_mut(..1) {
+                            initial.make_ascii_uppercase();
+                        }
                         if ui.button(RichText::new(name).size(19.0)).clicked() {
                             self.live.play(mv);
                         }
@@ -230,16 +236,20 @@ impl<G: Viewable> PlayScreen<G> {
             live.proceed();
         }
         ui.horizontal(|ui| {
-            if theme::action(ui, "Undo", live.entry.as_ref().is_some_and(Entry::can_undo), Some(Key::U)) {
-                live.entry.iter_mut().for_each(Entry::undo);
+            if theme::action(ui, "Undo", live.entry.as_ref().is_some_and(Entry::can_undo), Some(Key::U))
+                && let Some(entry) = &mut live.entry
+            {
+                entry.undo();
             }
             if theme::action(ui, "Hint", live.can_ask_hint(), Some(Key::H)) {
                 live.ask_hint(shared.advisor());
             }
             if G::HAS_CUBE {
                 let double = live.cube_actions().pop().filter(|_| live.can_roll());
-                if theme::action(ui, "Double", double.is_some(), Some(Key::D)) {
-                    double.into_iter().for_each(|double| live.play(double));
+                if theme::action(ui, "Double", double.is_some(), Some(Key::D))
+                    && let Some(double) = double
+                {
+                    live.play(double);
                 }
                 ui.checkbox(&mut self.has_cube, "Use cube");
             }

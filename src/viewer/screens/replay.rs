@@ -75,7 +75,9 @@ impl<G: Viewable> ReplayScreen<G> {
             let is_run = matches!(replay.showing, Showing::Run { .. });
             ui.columns(1 + usize::from(is_run), |columns| {
                 win_graph(&mut columns[0], replay);
-                columns.get_mut(1).into_iter().for_each(|column| checkpoint_slider(column, replay));
+                if let Some(column) = columns.get_mut(1) {
+                    checkpoint_slider(column, replay);
+                }
             });
         });
         replay.reel.timeline.announcement()
@@ -220,10 +222,8 @@ fn win_graph<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
 fn checkpoint_slider<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
     let Showing::Run { entry, checkpoints, checkpoint, .. } = &mut replay.showing else { return };
     let (metric, before) = (&entry.metric, *checkpoint);
-    let (points, stops) = (
-        entry.run.metrics.curve("games", &metric.name),
-        checkpoints.iter().map(|&games| games as f64).collect::<Vec<_>>(),
-    );
+    let points = entry.run.metrics.curve("games", &metric.name);
+    let stops = checkpoints.iter().map(|&games| games as f64).collect::<Vec<_>>();
     let Some(&games) = stops.get(before) else { return };
     let score = points
         .iter()

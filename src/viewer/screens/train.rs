@@ -72,8 +72,10 @@ impl TrainScreen {
 
     fn start_or_cancel<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
         if self.percent().is_some() {
-            if theme::main_action(ui, "Cancel", true, None) {
-                self.training.iter().for_each(Training::cancel);
+            if theme::main_action(ui, "Cancel", true, None)
+                && let Some(training) = &self.training
+            {
+                training.cancel();
             }
         } else if theme::main_action(ui, "Train AI", true, None) {
             let seed = shared.next_seed();
@@ -84,13 +86,16 @@ impl TrainScreen {
 
     fn progress(&self, ui: &mut Ui) {
         let Some(training) = &self.training else { return };
-        let (progress, total, metric) = (training.progress(), training.total_games, &training.metric);
+        let progress = training.progress();
+        let total = training.total_games;
+        let metric = &training.metric;
         let text = format!("{} of {} games", thousands(progress.games), thousands(total));
         ui.add(egui::ProgressBar::new(progress.games as f32 / total as f32).corner_radius(5).text(text));
         let latest =
             progress.curve.last().map_or(String::new(), |point| format!(": {}", metric.show(point.1)));
         theme::section(ui, &(metric.title() + &latest));
-        let (points, y_label) = (&progress.curve[..], &|share| format!("{:.0}%", 100.0 * share));
+        let points = &progress.curve[..];
+        let y_label = &|share| format!("{:.0}%", 100.0 * share);
         Graph {
             points,
             x: 0.0..total as f64,

@@ -132,7 +132,9 @@ impl<G: Viewable> LiveGame<G> {
         self.card.result =
             self.game.turn(state).result().map(|points| cube::staked(&self.game, state, points));
         if self.card.result.is_some() {
-            self.programs.iter_mut().flatten().for_each(|program| program.review(self.timeline.moves()));
+            for program in self.programs.iter_mut().flatten() {
+                program.review(self.timeline.moves());
+            }
         }
     }
 
@@ -166,8 +168,9 @@ impl<G: Viewable> LiveGame<G> {
 
     pub fn ask_hint(&mut self, name: String) {
         if self.can_ask_hint() {
-            let (game, state, is_before_roll) =
-                (self.game.clone(), self.timeline.last_state().clone(), self.can_roll());
+            let game = self.game.clone();
+            let state = self.timeline.last_state().clone();
+            let is_before_roll = self.can_roll();
             self.hinting = Task::spawn(move || {
                 let mut advisor = Advisor::named(&game, &name)?;
                 let (choices, doubles) = if is_before_roll {
@@ -193,7 +196,9 @@ impl<G: Viewable> LiveGame<G> {
             self.card.seconds[side.index()] += f64::from(seconds);
         }
         self.timeline.tick(seconds * speed);
-        self.entry.iter_mut().for_each(|entry| entry.animate(seconds * speed));
+        if let Some(entry) = &mut self.entry {
+            entry.animate(seconds * speed);
+        }
         if let Some(hint) = self.hinting.poll() {
             self.hint = Some(hint?);
         }
@@ -220,10 +225,9 @@ impl<G: Viewable> LiveGame<G> {
         let (state, mut moves) = (self.timeline.last_state().clone(), Vec::new());
         self.game.moves(&state, &mut moves);
         if let Some(program) = &self.programs[side.index()] {
-            let (mut program, mut stream) = (
-                program.fork(),
-                Stream::new(self.card.setup.seed, Purpose::Choices, self.timeline.turns() as u64),
-            );
+            let mut program = program.fork();
+            let mut stream =
+                Stream::new(self.card.setup.seed, Purpose::Choices, self.timeline.turns() as u64);
             self.thinking =
                 Task::spawn(move || Ok(Some(moves[program.choose(&state, &moves, &mut stream)?])));
         } else if let Some(entry) = G::Entry::begin(&self.game, &state) {

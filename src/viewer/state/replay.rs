@@ -152,7 +152,8 @@ impl<G: Viewable> Reel<G> {
             }
         };
         let judge = judges.named.as_ref().or(checkpoint.as_ref()).unwrap_or(&judges.usual);
-        let (timeline, mut advisor) = (Timeline::new(game, &moves), Advisor::named(game, judge)?);
+        let timeline = Timeline::new(game, &moves);
+        let mut advisor = Advisor::named(game, judge)?;
         let opinion = |turn| {
             let (_, state, played) = timeline.turn(turn);
             advisor.rank(state, Some(played)).map(|ranked| Opinion::new(ranked, played, G::BLUNDER))
@@ -210,7 +211,9 @@ impl<G: Viewable> Replay<G> {
 
     /// Loads what `showing` has been changed to, in the background.
     pub fn reload(&mut self) {
-        let (game, showing, judges) = (self.game.clone(), self.showing.clone(), self.judges.clone());
+        let game = self.game.clone();
+        let showing = self.showing.clone();
+        let judges = self.judges.clone();
         self.loading = Task::spawn(move || Reel::load(&game, &showing, &judges));
     }
 

@@ -125,7 +125,9 @@ fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
             && card.details.date.len() == 10
     );
     let mut resumed = LiveGame::resume(&Backgammon, card, &saved.moves).unwrap();
-    [&mut game, &mut resumed].into_iter().for_each(|game| tick_until(game, tick, LiveGame::is_over));
+    for game in [&mut game, &mut resumed] {
+        tick_until(game, tick, LiveGame::is_over);
+    }
     assert_eq!(resumed.timeline.moves(), game.timeline.moves());
     assert!(game.timeline.moves().contains(&Move::Double));
 }
@@ -153,7 +155,9 @@ fn pong_is_played_to_five_and_follows_the_keys() {
     // The serve takes 0.7 seconds, and then the paddle goes 3 for each tick of 0.01.
     arcade.tick(0.7 + 0.19, [-1, 0]).unwrap();
     assert_eq!(arcade.timeline.last_state().paddles[0], 150 - 3 * 20);
-    (0..2000).for_each(|_| arcade.tick(0.05, [-1, 0]).unwrap());
+    for _ in 0..2000 {
+        arcade.tick(0.05, [-1, 0]).unwrap();
+    }
     assert!(arcade.score[1] == WINNING_SCORE && arcade.winner() == Some(Side::Second) && !arcade.is_running);
 }
 
@@ -203,7 +207,9 @@ fn an_aborted_game_goes_no_further() {
     tick_until(&mut game, tick, |game| game.timeline.turns() > 2);
     game.abort();
     let moves = game.timeline.moves().len();
-    (0..50).for_each(|_| game.tick(1.0, 1.0).unwrap());
+    for _ in 0..50 {
+        game.tick(1.0, 1.0).unwrap();
+    }
     game.roll();
     assert!(game.is_over() && game.timeline.moves().len() == moves);
 }

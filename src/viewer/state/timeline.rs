@@ -28,7 +28,9 @@ impl<G: Viewable> Timeline<G> {
             playhead: 0.0,
             goal: 0,
         };
-        moves.iter().for_each(|&mv| timeline.push(mv));
+        for &mv in moves.iter() {
+            timeline.push(mv);
+        }
         timeline
     }
 

@@ -52,10 +52,14 @@ impl Training {
             Some(if G::HAS_DRAWS { "score" } else { "win_rate" }),
             &Column::planned(&[&plan[0].config]),
         )?;
-        let (progress, stop) = (Arc::new(Mutex::new(Progress::default())), Arc::new(AtomicBool::new(false)));
+        let progress = Arc::new(Mutex::new(Progress::default()));
+        let stop = Arc::new(AtomicBool::new(false));
 
-        let (game, data, column, shared, stopped) =
-            (game.clone(), data.clone(), metric.name.clone(), progress.clone(), stop.clone());
+        let game = game.clone();
+        let data = data.clone();
+        let column = metric.name.clone();
+        let shared = progress.clone();
+        let stopped = stop.clone();
         let task = Task::spawn(move || {
             let observe = &|_: &_, event: Event| match (event, &mut *shared.lock().expect("no holder panics"))
             {
