@@ -69,7 +69,7 @@ fn evaluation(bencher: Bencher, hidden: usize) {
         .counter(ItemsCount::new(decisions.iter().map(|(_, moves)| moves.len()).sum::<usize>()))
         .bench_local(|| {
             for (position, moves) in decisions.iter() {
-                black_box(net.scores(position, moves));
+                black_box(net.scores(position, moves).expect("an mlp has no faults"));
             }
         });
 }

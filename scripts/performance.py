@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. Run it on a quiet Linux machine, with gnubg and PyPI's open_spiel.
+"""Prints the tables of docs/performance.md. Run it on a quiet Linux machine, with gnubg and PyPI's open_spiel.
 
 Usage: python3 scripts/performance.py path/to/tdlab
 """
@@ -54,8 +54,14 @@ def gain(measure: Callable[[int], float]) -> float:
     return statistics.median(measure(2) / measure(1) for _ in range(ROUNDS))
 
 
-def row(what: str, *figures: str) -> None:
-    print(f"| {what} | {'; '.join(figures)} |", flush=True)
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
 
 
 def rounded(rate: float) -> str:
@@ -68,13 +74,17 @@ def train(experiment: str, settings: list[str], *options: str) -> Any:
 
 
 def devices(deep: list[str]) -> None:
+    table("Plies a second", "`cpu`", "`ndarray`")
     for name, experiment, settings in [
         ("classic", "classic", []),
         ("modern", "modern", []),
         ("deep", "champion-1", deep),
     ]:
         rates = medians(*(partial(bench, experiment, *settings, device=d) for d in ("cpu", "ndarray")))
-        row(f"{name} recipe: plies a second on `cpu`, and on `ndarray`", *map(rounded, rates))
+        row(f"{name} recipe", *map(rounded, rates))
+    residual = ["network.model=residual", "learner.batch=16", "learner.alpha=0.001", "learner.final_alpha=0"]
+    [rate] = medians(partial(bench, "modern", *residual, device="ndarray"))
+    row("modern recipe with `residual` and a batch of 16", "", rounded(rate))
 
 
 def scaling(deep: list[str]) -> None:
@@ -87,24 +97,24 @@ def scaling(deep: list[str]) -> None:
         with ThreadPoolExecutor(count) as pool:
             return sum(pool.map(bench, ["modern"] * count))
 
+    table("Work", "Speed on two cores over one")
     for what, measure in [
-        ("two modern runs and their report: speed with two jobs over one", speed),
-        ("one deep run: speed on two threads over one", lambda jobs: bench("champion-1", *deep, jobs=jobs)),
-        ("the machine itself: speed of two separate processes over one", processes),
+        ("two modern runs and their report", speed),
+        ("one deep run", lambda jobs: bench("champion-1", *deep, jobs=jobs)),
+        ("the machine itself: two separate processes", processes),
     ]:
         row(what, f"{gain(measure):.2f}")
-    for what, variants in [
-        ("40, 80, 160 and 320 units", [[f"network.hidden={width}"] for width in (40, 80, 160, 320)]),
-        (
-            "batches of 1, 16 and 256",
-            [
-                [f"learner.batch={n}", "learner.final_alpha=0", f"learner.alpha={0.08 / n}"]
-                for n in (1, 16, 256)
-            ],
-        ),
-    ]:
-        rates = medians(*(partial(bench, "modern", *settings) for settings in variants))
-        row(f"modern recipe: microseconds a ply with {what}", *(f"{1e6 / rate:.1f}" for rate in rates))
+
+
+def sizes() -> None:
+    table("Modern recipe with", "Microseconds a ply")
+    variants = {f"{width} units": [f"network.hidden={width}"] for width in (40, 80, 160, 320)}
+    for batch in (16, 256):
+        steps = [f"learner.alpha={0.08 / batch}", "learner.final_alpha=0"]
+        variants[f"80 units and a batch of {batch}"] = [f"learner.batch={batch}", *steps]
+    rates = medians(*(partial(bench, "modern", *settings) for settings in variants.values()))
+    for what, rate in zip(variants, rates, strict=True):
+        row(what, f"{1e6 / rate:.1f}")
 
 
 def memory() -> None:
@@ -121,16 +131,14 @@ def memory() -> None:
                 time.sleep(0.02)
             return f"{int(highest) / 1024:.0f}"
 
-    row("modern recipe: megabytes at the peak over 10,000 games, and 100,000", peak(10_000), peak(100_000))
+    for games in (10_000, 100_000):
+        row(f"modern recipe: megabytes at the peak over {games:,} games", peak(games))
 
 
 def sprint() -> None:
     result = train("sprint", [], "--metric", "win_rate")["report"]["configurations"][0]
-    row(
-        "`sprint.toml`: CPU seconds, and wins against pubeval, as means of five seeds",
-        f"{result['cpu_seconds']:.1f}",
-        f"{result['mean']:.1%}",
-    )
+    row("`sprint.toml`: CPU seconds, mean of five seeds", f"{result['cpu_seconds']:.1f}")
+    row("`sprint.toml`: wins against pubeval, mean of five seeds", f"{result['mean']:.1%}")
 
 
 def matches() -> None:
@@ -179,15 +187,12 @@ def others() -> None:
             state.apply_action(random.choice(state.legal_actions()))
     theirs, started = games / (time.perf_counter() - started), time.perf_counter()
     ask([TDLAB, "match", "random", "random", "--games", "30000", "--json"])
-    row(
-        "random games a second, with no learning: OpenSpiel from Python, and tdlab",
-        rounded(theirs),
-        rounded(30_000 / (time.perf_counter() - started)),
-    )
+    ours = 30_000 / (time.perf_counter() - started)
+    row("`random` against itself: games a second", rounded(ours))
+    row("the same in OpenSpiel, from Python", rounded(theirs))
 
 
 def main() -> None:
-    print("| Measure | Figures |\n|---|---|")
     with tempfile.TemporaryDirectory() as out:
         # Most ReLUs fall silent as a network learns, so the deep recipe is timed after a while.
         warm = ask(
@@ -196,6 +201,8 @@ def main() -> None:
         deep = [*DEEP, f"start_from={warm['runs'][0]['checkpoint']}"]
         devices(deep)
         scaling(deep)
+    sizes()
+    table("Measure", "Figure")
     memory()
     sprint()
     matches()

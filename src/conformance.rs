@@ -188,7 +188,7 @@ impl<G: Game> Encoder<G> for Untrusted<G> {
 }
 
 fn check_named_encoder<G: Playable>(game: &G, name: &str, encoder: Arc<dyn Encoder<G>>) -> Result<()> {
-    let encoder = guarded(name, Arc::new(Untrusted(encoder)));
+    let encoder = guarded(name, Arc::new(Untrusted(encoder)))?;
     let dense = |candidates: &Candidates, at: usize| {
         let mut values = vec![0.0; encoder.inputs()];
         for input in candidates.shared.row(0).iter().chain(candidates.changes.row(at)) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::Invalid;
+use crate::fault::{self, Part};
 
 /// The table `network.options` or `learner.options`. Its keys are the fields of a [`Model`](crate::net::Model) or a
 /// [`Rule`](crate::learn::Rule).
@@ -35,13 +36,26 @@ impl Options {
     }
 
     /// Every field of `part` that has a value.
-    pub(crate) fn of(part: &impl Serialize) -> Self {
+    fn of(part: &impl Serialize) -> Self {
         Self(fields(part).into_iter().filter(|(_, value)| !value.is_null()).collect())
     }
 
-    /// A `T` with these options, and its defaults for the rest. `table` is where they were written, and `owner` is
-    /// what messages call the `T`.
-    pub(crate) fn read<T>(&self, table: &str, owner: &str) -> Result<T, Invalid>
+    /// A `T` with these options and its defaults for the rest, and then all of its options. `table` is where they
+    /// were written.
+    pub(crate) fn configure<T>(&self, table: &str, part: Part) -> Result<(T, Self), Invalid>
+    where
+        T: Default + Serialize + DeserializeOwned,
+    {
+        let read = || {
+            let configured: T = self.read(table, &part.to_string())?;
+            let options = Self::of(&configured);
+            Ok((configured, options))
+        };
+        fault::catch(|| part.call(read))
+            .map_err(|fault| Invalid::new(table, format!("cannot be read: {fault}")))?
+    }
+
+    fn read<T>(&self, table: &str, owner: &str) -> Result<T, Invalid>
     where
         T: Default + Serialize + DeserializeOwned,
     {

@@ -381,6 +381,7 @@ fn settings_and_errors() {
         "optimiser":"sgd","weight_decay":0,"targets":"sampled","look_ahead":0,"discount":1,"exploration":0,"random_opening":0}"#;
     assert_eq!(serde_json::from_str::<LearnerConfig>(learner).unwrap(), LearnerConfig::default());
     is_plain_data(&[Method::Traces, Method::LambdaReturn]);
+    assert_eq!(Method::LambdaReturn as usize, 1);
     is_plain_data(&[Loss::Squared, Loss::CrossEntropy]);
     is_plain_data(&[Optimiser::Sgd, Optimiser::Adam]);
     is_plain_data(&[Targets::Sampled, Targets::Averaged, Targets::Leaf]);

@@ -77,7 +77,9 @@ impl Args {
         }
         let shared = Column::shared(&scored.iter().collect::<Vec<_>>());
         let metric = shared.into_iter().find(|metric| metric.opponent() == Some(opponent));
-        print(&scored, opponent, &metric.unwrap_or_else(|| Quantity::Points.against(opponent)), output)?;
+        if output.json || !scored.is_empty() || failures.is_empty() {
+            print(&scored, opponent, &metric.unwrap_or_else(|| Quantity::Points.against(opponent)), output)?;
+        }
         if failures.is_empty() {
             return Ok(());
         }
@@ -98,7 +100,7 @@ fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) ->
             .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
             .collect();
         let folder = run.folder.path.to_string_lossy();
-        let score = metric.score(&run.metrics);
+        let score = metric.score(run);
         json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
     };
     let row = |run: &StoredRun| {

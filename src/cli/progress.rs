@@ -68,9 +68,8 @@ impl RunBars {
             Event::Measured(metrics) => {
                 let metric = &Column::first_of(&Column::planned(&[&run.config]));
                 let trained = metrics.games().next_back().filter(|&games| games > 0);
-                if let (Some(bar), Some(games), Some(score)) =
-                    (running.get(&run.index), trained, metric.score(metrics))
-                {
+                let score = trained.and_then(|games| metric.score_at(&run.config, metrics, games));
+                if let (Some(bar), Some(games), Some(score)) = (running.get(&run.index), trained, score) {
                     let when =
                         if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };
                     bar.set_message(format!("{} {}{when}", metric.name, metric.show(score)));

@@ -78,7 +78,8 @@ pub fn submit<G: Playable>(
         train.push(text(&copy)?);
     }
     let name = format!("name={}", toml::Value::from(experiment.name.as_str()));
-    train.extend(args.set.iter().chain([&name]).map(|setting| format!("--set={setting}")));
+    let others = args.set.iter().filter(|setting| !setting.starts_with("name="));
+    train.extend(others.chain([&name]).map(|setting| format!("--set={setting}")));
     train.extend([
         format!("--device={}", args.device),
         format!("--jobs={cores}"),

@@ -1,7 +1,7 @@
 //! What the columns of a run's metrics mean, and how their values are shown.
 
 use super::metric_kind::MetricKind;
-use super::{GameKind, Metrics};
+use super::{Config, GameKind, Metrics, StoredRun};
 use crate::game::backgammon::Backgammon;
 use crate::metric::{Better, ReferenceError, Scoring};
 use crate::stats::Bounds;
@@ -141,21 +141,25 @@ impl Column {
         self.description().is_some_and(|description| description.scoring == Scoring::Mean)
     }
 
-    /// The score of a run that has trained for so many games. A mean needs every one of its checkpoints measured.
-    pub fn score_at(&self, metrics: &Metrics, games: u64) -> Option<f64> {
+    /// The score of a run that has trained for so many games.
+    ///
+    /// A mean is over that checkpoint and the earlier ones that `evaluation.every` calls for, and needs them all. It
+    /// leaves out any others, such as the end of a run that was later extended, so it depends on the settings alone.
+    pub fn score_at(&self, config: &Config, metrics: &Metrics, games: u64) -> Option<f64> {
         let value = metrics.get(games, &self.name)?;
-        if !self.is_mean() || games == 0 {
+        if !self.is_mean() {
             return Some(value);
         }
-        let trained = metrics.games().filter(|earlier| (1..=games).contains(earlier));
-        let values: Vec<f64> =
-            trained.map(|earlier| metrics.get(earlier, &self.name)).collect::<Option<_>>()?;
+        let mut values = vec![value];
+        for earlier in config.regular_checkpoints().take_while(|&earlier| earlier < games) {
+            values.push(metrics.get(earlier, &self.name)?);
+        }
         Some(values.iter().sum::<f64>() / values.len() as f64)
     }
 
     /// The score of a run as far as it has come.
-    pub fn score(&self, metrics: &Metrics) -> Option<f64> {
-        self.score_at(metrics, metrics.games().next_back()?)
+    pub fn score(&self, run: &StoredRun) -> Option<f64> {
+        self.score_at(&run.config, &run.metrics, run.metrics.games().next_back()?)
     }
 
     /// +1 if more is better, −1 if less is.

@@ -175,6 +175,14 @@ impl Config {
         files::fingerprint(lines)
     }
 
+    /// After how many games `evaluation.every` calls for checkpoints, without end. A batch is never split for one.
+    pub fn regular_checkpoints(&self) -> impl Iterator<Item = u64> {
+        let every = self.evaluation.every.max(1);
+        let batch = self.learner.batch.max(1) as u64;
+        let next = move |games: &u64| (games / every + 1).checked_mul(every)?.checked_next_multiple_of(batch);
+        std::iter::successors(Some(0), next).skip(1)
+    }
+
     /// Whether a finished run could carry on as if it had always been longer.
     pub(super) fn can_be_extended(&self) -> bool {
         self.learner.scheduled_key().is_none() && self.games.is_multiple_of(self.learner.batch as u64)

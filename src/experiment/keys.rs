@@ -45,12 +45,17 @@ pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
     if known().any(|known| known == key) || is_option(key) {
         return Ok(());
     }
+    if OPTION_TABLES.contains(&key) {
+        return Err(Invalid::new(key, format!("is a table; set an option in it as `{key}.NAME`")));
+    }
     // A right name in a wrong table is as likely as a slip of the finger.
     let typed: String = key.to_lowercase().chars().take(100).collect();
     let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let table = |key: &str| key.rsplit_once('.').map(|(table, _)| table.to_owned());
     let likeness = |known: &&str| {
         let whole = strsim::normalized_damerau_levenshtein(&typed, known);
-        whole + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
+        let same_table = if table(&typed) == table(known) { 0.25 } else { 0.0 };
+        whole + same_table + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
     };
     let nearest = known().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
     Err(Invalid::new(key, format!("is not a known key; did you mean `{nearest}`?")))

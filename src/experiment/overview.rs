@@ -64,6 +64,12 @@ impl Overview {
         if found.is_empty() && records.is_empty() {
             return Err(no_runs_in(folder));
         }
+        // Most likely they are another lab's, and to count them all as failed would mislead.
+        if found.values().all(Result::is_err)
+            && let Some((_, Err(error))) = found.pop_first()
+        {
+            return Err(error);
+        }
         let metric = Column::first_of(&Column::shared(&found.values().flatten().collect::<Vec<_>>()));
 
         let mut overview = Self { metric, runs: Vec::new(), later_runs: 0, later_games: 0 };
@@ -131,7 +137,7 @@ impl Overview {
                 let newest =
                     metrics.curve("games", &self.metric.name).pop().filter(|&(games, _)| games > 0.0);
                 row.score = newest
-                    .and_then(|(games, _)| self.metric.score_at(&metrics, games as u64))
+                    .and_then(|(games, _)| self.metric.score_at(&config, &metrics, games as u64))
                     .filter(|_| status.state != State::Diverged);
                 row.standing = match status.state {
                     State::Diverged | State::Failed => Standing::Failed,

@@ -259,7 +259,8 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     fn scores_now(&self, found: &[Inspected], metric: &Column) -> Result<Vec<Vec<Option<f64>>>> {
         let mut scores = vec![Vec::new(); self.configurations.len()];
         for (place, (run, found)) in self.runs.iter().zip(found).enumerate() {
-            let score = metric.score_at(&found.stored.metrics, run.goal()).filter(|_| found.is_trained);
+            let score =
+                metric.score_at(&run.config, &found.stored.metrics, run.goal()).filter(|_| found.is_trained);
             if found.is_trained && score.is_none() {
                 let (path, games) = (run.folder.path.display(), run.goal());
                 return Err(Error::Failed(format!(

@@ -147,7 +147,10 @@ impl<G: Playable> Rescorer<'_, G> {
             cells.extend(measurer.without_opponent()?);
         }
         for (name, value) in cells {
-            run.metrics.set(missing.games, &name, value);
+            // The diagnostics and metrics are measured together, but a stored value is never replaced.
+            if run.metrics.get(missing.games, &name).is_none() {
+                run.metrics.set(missing.games, &name, value);
+            }
         }
         Ok(())
     }

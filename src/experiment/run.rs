@@ -69,18 +69,11 @@ pub(super) fn first_state<G: Playable>(game: &G, run: &PlannedRun) -> Result<(Re
 
 /// Why a run has ended, with a word on which of its parts may be to blame.
 fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
-    let (network, learner) = (&run.config.network, &run.config.learner);
+    let learner = &run.config.learner;
     match error {
-        Error::Diverged { .. } => {
-            let rule = matches!(learner.method, Method::Other(_))
-                .then(|| format!("the rule `{}`", learner.method.name()));
-            let model = (!network.has_usual_model()).then(|| format!("the model `{}`", network.model));
-            let parts: Vec<String> = rule.into_iter().chain(model).collect();
-            if parts.is_empty() {
-                error.to_string()
-            } else {
-                format!("{error}, or look for NaN in {}", parts.join(" or "))
-            }
+        // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a step.
+        Error::Diverged { .. } if learner.method == Method::Other => {
+            format!("{error}, or look for NaN in the rule `{}`", learner.rule_name())
         }
         // Burn reports a lost or exhausted GPU by panicking.
         Error::Failed(message) if device == Device::Wgpu && fault::tells_of_a_panic(message) => {

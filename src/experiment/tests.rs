@@ -92,6 +92,13 @@ fn an_unknown_key_is_refused_wherever_it_is_with_the_nearest_right_one() {
     }
     assert_refused("", &["learner.lamda=0.5"], "--set: `learner.lamda`");
     assert_refused("seed = 3", &[], "did you mean `seeds`?");
+    assert_refused(
+        "network = { model = 'residual', hidden = 4096, options.blocks = 16 }",
+        &[],
+        "its blocks would have",
+    );
+    assert_refused("learner.options = 3", &[], "`learner.options` is a table");
+    assert_refused("network.layer_norm = true", &[], "did you mean `network.");
     assert_refused("[lerner]", &[], "`lerner` is not a known key");
 }
 

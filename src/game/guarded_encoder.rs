@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::{Candidates, Encoder, Game, Input, Side};
-use crate::fault::Part;
+use crate::error::Invalid;
+use crate::fault::{self, Part};
+
+const MUST_APPEND: &str = "cleared or reordered its list of inputs; it must only append to it";
 
 struct Guarded<G> {
     name: String,
@@ -12,11 +15,16 @@ struct Guarded<G> {
 }
 
 /// The same encoder, whose faults and panics are blamed on its name.
-pub(crate) fn guarded<G: Game>(name: &str, encoder: Arc<dyn Encoder<G>>) -> Arc<dyn Encoder<G>> {
+pub(crate) fn guarded<G: Game>(
+    name: &str,
+    encoder: Arc<dyn Encoder<G>>,
+) -> Result<Arc<dyn Encoder<G>>, Invalid> {
     if encoder.is_trusted() {
-        return encoder;
+        return Ok(encoder);
     }
-    Arc::new(Guarded { name: name.into(), inputs: encoder.inputs(), encoder })
+    let inputs = fault::catch(|| Part { kind: "encoder", name }.call(|| encoder.inputs()))
+        .map_err(|fault| Invalid::new("network.inputs", format!("cannot be used: {fault}")))?;
+    Ok(Arc::new(Guarded { name: name.into(), inputs, encoder }))
 }
 
 impl<G> Guarded<G> {
@@ -45,12 +53,16 @@ impl<G: Game> Encoder<G> for Guarded<G> {
         self.part().call(|| self.encoder.viewpoint(game, state))
     }
 
-    /// The encoder gets a list of its own, so that it can do no harm by clearing it.
+    /// The encoder's list starts with a marker, whose loss shows that it was cleared.
     fn encode(&self, game: &G, state: &G::State, out: &mut Vec<Input>) {
-        let mut own = Vec::new();
+        let marker = Input { index: u32::MAX, value: 0.0 };
+        let mut own = vec![marker];
         self.part().call(|| self.encoder.encode(game, state, &mut own));
-        self.check(&own);
-        out.append(&mut own);
+        if own.first() != Some(&marker) {
+            self.part().fail(MUST_APPEND);
+        }
+        self.check(&own[1..]);
+        out.extend_from_slice(&own[1..]);
     }
 
     fn encode_moves(&self, game: &G, state: &G::State, moves: &[G::Move], out: &mut Candidates) {
@@ -63,7 +75,7 @@ impl<G: Game> Encoder<G> for Guarded<G> {
             ));
         }
         if !out.shared.grows_from(decisions) || !out.changes.grows_from(candidates) {
-            self.part().fail("removed inputs from its list; it must only append to it");
+            self.part().fail(MUST_APPEND);
         }
         self.check(out.shared.row(decisions));
         for changes in out.changes.slice(out.of(decisions)).iter() {

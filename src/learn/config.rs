@@ -60,12 +60,13 @@ pub enum Schedule {
 }
 
 /// How to learn. The default is TD-Gammon's classic set-up.
-#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct LearnerConfig {
     /// The learning rule.
     pub method: Method,
+    /// Its name, if it is [`Method::Other`].
+    pub(crate) other_rule: String,
     /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
     pub lambda: f64,
     /// The last λ; `None` keeps `lambda` throughout.
@@ -75,10 +76,8 @@ pub struct LearnerConfig {
     /// The last step size; `None` keeps `alpha` throughout.
     pub final_alpha: Option<f64>,
     /// How the step size, λ and exploration move to their last values.
-    #[serde(default)]
     pub schedule: Schedule,
     /// Checkpoints hold a running mean of the weights over about this share of the run so far; 0 takes no mean.
-    #[serde(default)]
     pub average: f64,
     /// Games over which the step size first rises from zero.
     pub warmup: u64,
@@ -103,7 +102,6 @@ pub struct LearnerConfig {
     /// How many of each game's first moves are made at random.
     pub random_opening: u32,
     /// The rule's own settings.
-    #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
 }
 
@@ -111,6 +109,7 @@ impl Default for LearnerConfig {
     fn default() -> Self {
         Self {
             method: Method::Traces,
+            other_rule: String::new(),
             lambda: 0.7,
             final_lambda: None,
             alpha: 0.1,
@@ -135,7 +134,7 @@ impl Default for LearnerConfig {
 
 impl LearnerConfig {
     pub(crate) fn rule(&self) -> Result<RuleKind, Invalid> {
-        RULES.find("learner.method", "rule", self.method.name())
+        RULES.find("learner.method", "rule", self.rule_name())
     }
 
     pub(crate) fn check<G: Game>(&self, architecture: &Architecture) -> Result<(), Invalid> {

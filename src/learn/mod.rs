@@ -22,7 +22,7 @@ mod trainer;
 
 pub use config::{LearnerConfig, Loss, Optimiser, Schedule, Targets};
 pub(crate) use log::Log;
-pub use method::{Method, RuleName};
+pub use method::Method;
 pub use parameters::Parameters;
 pub use rule::{Order, Rule, Step};
 pub(crate) use rule_kind::{RULES, RuleKind};

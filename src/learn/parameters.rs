@@ -32,7 +32,7 @@ impl Parameters<'_> {
     pub fn add_scaled(&mut self, factor: f32, direction: &impl Addend) {
         let (target, factor) = match &mut self.destination {
             Destination::Weights(weights) => (weights, factor),
-            Destination::Sum { sum, factor: own, .. } => (sum, *own * factor),
+            Destination::Sum { sum, factor: sum_factor, .. } => (sum, *sum_factor * factor),
         };
         match direction.term() {
             Term::Gradient(gradient)
@@ -52,7 +52,9 @@ impl Parameters<'_> {
                 weights.scale(factor);
                 weights.normalise();
             }
-            Destination::Sum { weights, sum, factor: own } => sum.add_scaled(*own * (factor - 1.0), *weights),
+            Destination::Sum { weights, sum, factor: sum_factor } => {
+                sum.add_scaled(*sum_factor * (factor - 1.0), *weights)
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::learner::{Learner, RuleLearner};
 use super::rule_state::Slots;
 use super::rules::{LambdaReturn, Tdc, Traces, TrueOnline};
-use super::{LearnerConfig, Method, Order, Rule, TrainerState};
+use super::{LearnerConfig, Order, Rule, TrainerState};
 use crate::Options;
 use crate::error::Invalid;
 use crate::fault::{self, Part};
@@ -37,8 +37,8 @@ pub(crate) struct RuleKind {
 
 pub(crate) static RULES: Registry<RuleKind> = Registry::new(|| {
     vec![
-        RuleKind::of::<Traces>(Method::Traces.name()),
-        RuleKind::of::<LambdaReturn>(Method::LambdaReturn.name()),
+        RuleKind::of::<Traces>("traces"),
+        RuleKind::of::<LambdaReturn>("lambda-return"),
         RuleKind::of::<TrueOnline>("true-online"),
         RuleKind::of::<Tdc>("tdc"),
     ]
@@ -66,7 +66,8 @@ impl RuleKind {
 }
 
 fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<ConfiguredRule, Invalid> {
-    let rule: Arc<R> = Arc::new(options.read("learner.options", &part.to_string())?);
+    let (rule, options) = options.configure::<R>("learner.options", part)?;
+    let rule = Arc::new(rule);
     let check = || {
         if let Err(problem) = part.call(|| rule.check()) {
             part.fail(format!("refuses its settings: {problem}"));
@@ -75,7 +76,7 @@ fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<Configur
     fault::catch(check)
         .map_err(|fault| Invalid::new("learner.method", format!("cannot be used: {fault}")))?;
     Ok(ConfiguredRule {
-        options: Options::of(&*rule),
+        options,
         new_learner: Box::new(move |config, network, state| {
             Box::new(RuleLearner::new(rule.clone(), part, config, network, state))
         }),

@@ -109,7 +109,7 @@ impl<G: Game> Trainer<G> {
         seed: u64,
         device: Device,
     ) -> Result<Self> {
-        let encoder = guarded(&network.inputs, encoder);
+        let encoder = guarded(&network.inputs, encoder)?;
         let architecture = Architecture::new(network, encoder.inputs())?;
         learner.check::<G>(&architecture)?;
         let weights = fault::catch(|| Weights::initial(&architecture, seed))?;
@@ -242,7 +242,7 @@ impl<G: Game> Trainer<G> {
             return Err(Error::Diverged { games: self.games });
         }
         if let Some((name, mean)) = self.log.means().find(|(_, mean)| !mean.is_finite()) {
-            let rule = Part { kind: "rule", name: self.recipe.learner.method.name() };
+            let rule = Part { kind: "rule", name: self.recipe.learner.rule_name() };
             return Err(Error::Failed(format!("{rule} logged {mean} as `{name}`")));
         }
         Ok(state)

@@ -3,7 +3,7 @@
 use super::{Estimate, Evaluator, Head, Outputs};
 use crate::game::{Candidate, Candidates, Encoder, Game, Side, Turn};
 
-/// More than any estimate, so that a move that wins at once is never passed over.
+/// More than any estimate that has not blown up, so that a move that wins at once is never passed over.
 const CERTAINTY: f32 = 100.0;
 
 /// One decision. Its moves are counted from its own first.

@@ -11,6 +11,8 @@ use crate::error::Invalid;
 use crate::{Options, fault};
 
 const MAX_INPUTS: usize = 1 << 20;
+/// Keeps a checkpoint within the size that can be read back.
+const MAX_PARAMETERS: usize = 400_000_000;
 
 #[derive(Clone, PartialEq, Debug)]
 pub(crate) struct TensorInfo {
@@ -59,7 +61,14 @@ impl Architecture {
         });
         let tensors =
             tensors.map_err(|fault| Invalid::new("network.model", format!("cannot be used: {fault}")))?;
-        Ok(Arc::new(Self { shape, kind, options, model, tensors }))
+        let architecture = Self { shape, kind, options, model, tensors };
+        let parameters = architecture.parameters();
+        if parameters > MAX_PARAMETERS {
+            let problem =
+                format!("has {parameters} parameters with these settings, and may have {MAX_PARAMETERS}");
+            return Err(Invalid::new("network.model", problem));
+        }
+        Ok(Arc::new(architecture))
     }
 
     pub fn parameters(&self) -> usize {

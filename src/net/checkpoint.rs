@@ -56,7 +56,7 @@ impl<G: Playable> Checkpoint<G> {
 
     /// The same for a network with inputs of your own.
     pub fn load_with_encoder(encoder: Arc<dyn Encoder<G>>, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| Ok(guarded(&config.inputs, encoder)))
+        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| guarded(&config.inputs, encoder))
     }
 
     /// The game's built-in champion.

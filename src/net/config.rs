@@ -82,9 +82,10 @@ impl NetworkConfig {
         let encoders = encoders_of(game);
         let names = encoders.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         let found = encoders.into_iter().find(|(name, _)| *name == self.inputs);
-        found.map(|(name, encoder)| guarded(name, encoder)).ok_or_else(|| {
+        let (name, encoder) = found.ok_or_else(|| {
             Invalid::new("network.inputs", format!("is `{}`, but {} has: {names}", self.inputs, G::NAME))
-        })
+        })?;
+        guarded(name, encoder)
     }
 
     pub(crate) fn has_usual_model(&self) -> bool {

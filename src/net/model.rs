@@ -115,8 +115,8 @@ pub(crate) static MODELS: Registry<ModelKind> =
 impl ModelKind {
     pub fn of<M: Model>(name: &'static str) -> Self {
         let configure = |options: &Options, part: Part| {
-            let model: M = options.read("network.options", &part.to_string())?;
-            Ok(ConfiguredModel { options: Options::of(&model), model: Arc::new(model) })
+            let (model, options) = options.configure::<M>("network.options", part)?;
+            Ok(ConfiguredModel { model: Arc::new(model), options })
         };
         Self { name, has_kernels: TypeId::of::<M>() == TypeId::of::<Mlp>(), configure }
     }

@@ -31,7 +31,7 @@ pub struct Vector {
 }
 
 impl Vector {
-    /// `self ← factor · self`.
+    /// `self ← factor · self`. Numbers that fall below 10⁻¹² may become zero.
     #[inline]
     pub fn scale(&mut self, factor: f32) {
         self.scale *= factor;

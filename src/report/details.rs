@@ -6,7 +6,9 @@ use toml::Value;
 
 use super::sections::{Medium, seconds};
 use super::{Group, Report, Table, thousands};
-use crate::experiment::{Column, Provenance, Quantity, StoredRun, differing_keys, label, plain, short_key};
+use crate::experiment::{
+    Column, Provenance, Quantity, StoredRun, differing_keys, is_option, label, plain, short_key,
+};
 
 impl Report {
     pub(super) fn further_tables(&self) -> Vec<Table> {
@@ -157,7 +159,11 @@ impl Report {
     pub(super) fn fixed_settings_in_brief(&self) -> String {
         let is_on = |(key, value): &(String, String)| value != "0" || key == "learner.lambda";
         let settings = self.fixed_settings().into_iter().filter(is_on);
-        settings.map(|(key, value)| format!("{}={value}", short_key(&key))).collect::<Vec<_>>().join(", ")
+        // A model's options and a rule's would look alike without their tables.
+        let brief = |(key, value): (String, String)| {
+            format!("{}={value}", if is_option(&key) { &key } else { short_key(&key) })
+        };
+        settings.map(brief).collect::<Vec<_>>().join(", ")
     }
 
     /// A sentence for each build and device that has trained any of the runs.

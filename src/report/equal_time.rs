@@ -99,7 +99,7 @@ impl EqualTime {
 
 /// The trained checkpoints that stand for a whole run of their length, in order.
 fn readings(group: &Group, metric: &Column) -> Vec<Reading> {
-    let runs: Vec<_> = group.finished().filter(|run| metric.score(&run.metrics).is_some()).collect();
+    let runs: Vec<_> = group.finished().filter(|run| metric.score(run).is_some()).collect();
     let Some(first) = runs.first() else { return Vec::new() };
     let is_scheduled = first.config.learner.scheduled_key().is_some();
     let reading = |games: u64| {
@@ -109,7 +109,10 @@ fn readings(group: &Group, metric: &Column) -> Vec<Reading> {
             games,
             mean_seconds: seconds.iter().sum::<f64>() / seconds.len() as f64,
             most_seconds: seconds.iter().copied().fold(0.0, f64::max),
-            scores: runs.iter().map(|run| metric.score_at(&run.metrics, games)).collect::<Option<_>>()?,
+            scores: runs
+                .iter()
+                .map(|run| metric.score_at(&run.config, &run.metrics, games))
+                .collect::<Option<_>>()?,
         })
     };
     first

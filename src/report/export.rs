@@ -21,7 +21,7 @@ fn header(names: &str) -> Vec<String> {
 
 /// Its score so far, unless the run went on to diverge.
 fn newest(run: &StoredRun, metric: &Column) -> Option<f64> {
-    metric.score(&run.metrics).filter(|_| run.status.state != State::Diverged)
+    metric.score(run).filter(|_| run.status.state != State::Diverged)
 }
 
 impl Report {

@@ -129,12 +129,12 @@ impl Group {
 
     /// One score for each finished run.
     pub(super) fn final_scores(&self, metric: &Column) -> Sample {
-        self.finished().filter_map(|run| metric.score(&run.metrics)).collect()
+        self.finished().filter_map(|run| metric.score(run)).collect()
     }
 
     /// The mean final score or, before any run has finished, the mean of the newest scores.
     pub fn latest(&self, metric: &Column) -> Option<f64> {
-        let so_far = self.healthy().filter_map(|run| metric.score(&run.metrics)).collect();
+        let so_far = self.healthy().filter_map(|run| metric.score(run)).collect();
         [self.final_scores(metric), so_far].iter().find(|scores| scores.count() > 0).map(Sample::mean)
     }
 }

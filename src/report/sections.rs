@@ -118,7 +118,7 @@ impl Report {
             let scores = group.final_scores(metric);
             let (scored, all) = (scores.count() as usize, group.runs.len());
             let interval = self.bounds(metric).interval_over_runs(&scores);
-            let seed = |run: &StoredRun| Some(metric.show(metric.score(&run.metrics)?));
+            let seed = |run: &StoredRun| Some(metric.show(metric.score(run)?));
             let shows_seeds = medium == Medium::Page && (2..=MOST_SEEDS_SHOWN).contains(&scored);
             vec![
                 if groups.len() > 1 { rank.to_string() } else { String::new() },

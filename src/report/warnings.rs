@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Group, Report};
-use crate::experiment::{Column, Stage, State, StoredRun};
+use crate::experiment::{Column, Quantity, Stage, State, StoredRun};
 
 const MOST_OF_A_KIND: usize = 5;
+/// A TD error of this many times the largest result cannot come from sensible values.
+const RUNAWAY_FACTOR: f64 = 10.0;
 
 /// The first few warnings of one kind, and then how many `more` there are.
 pub(super) fn first_few(warnings: impl Iterator<Item = String>, more: &str) -> Vec<String> {
@@ -24,6 +26,7 @@ impl Report {
         });
         let mut warnings = first_few(copies, "folders repeat a seed");
         warnings.extend(self.failures());
+        warnings.extend(self.runaway_values());
         warnings.extend(self.unfinished_runs());
         warnings.extend(self.no_common_opponent());
         warnings.extend(self.unscored_runs());
@@ -40,13 +43,13 @@ impl Report {
             let failed = group.count(State::Failed);
             let what = match (diverged, failed) {
                 (0, 0) => return None,
-                _ if diverged == all => {
-                    return Some(format!("Every run of {label} diverged, so it has no score."));
-                }
                 (_, 0) => "diverged",
                 (0, _) => "failed",
                 _ => "diverged or failed",
             };
+            if diverged + failed == all {
+                return Some(format!("Every run of {label} {what}, so it has no score."));
+            }
             Some(format!(
                 "{} of the {all} runs of {label} {what}. Its mean leaves them out, which flatters it.",
                 diverged + failed
@@ -88,15 +91,41 @@ impl Report {
 
     fn unscored_runs(&self) -> Option<String> {
         let finished = self.groups.iter().flat_map(Group::finished);
-        let unscored: Vec<&StoredRun> =
-            finished.filter(|run| self.metric.score(&run.metrics).is_none()).collect();
-        let example = unscored.first().filter(|_| self.has_scores() || self.metric.opponent().is_some())?;
+        let unscored: Vec<&StoredRun> = finished.filter(|run| self.metric.score(run).is_none()).collect();
+        let is_expected = self.has_scores() || self.metric.opponent().is_some() || self.metric.is_mean();
+        let example = unscored.first().filter(|_| is_expected)?;
+        let advice = if self.metric.is_mean() {
+            "It is a mean over all the checkpoints that `evaluation.every` calls for. `tdlab run` measures those that \
+             are stored; if `output.keep_checkpoints` has deleted some, or `every` has changed, train the runs again."
+        } else {
+            "`tdlab run` or `tdlab evaluate` measures them."
+        };
         Some(format!(
-            "{} finished runs have no final {} and are left out, such as {}. `tdlab run` or `tdlab evaluate` measures them.",
+            "{} finished runs have no final {} and are left out, such as {}. {advice}",
             unscored.len(),
             self.metric.name,
             example.folder.path.display()
         ))
+    }
+
+    /// An unsquashed output can grow without bound and still be finite, so such a run does not count as diverged.
+    fn runaway_values(&self) -> Vec<String> {
+        let has_run_away = |run: &&StoredRun| {
+            let most_points = Column::from(Quantity::Points).bounds(&run.config.game).most;
+            run.metrics.last(Column::TD_ERROR).is_some_and(|error| error > RUNAWAY_FACTOR * most_points)
+        };
+        let warning = |group: &Group| {
+            let count = group.finished().filter(has_run_away).count();
+            (count > 0).then(|| {
+                format!(
+                    "In {count} of the {} runs of {}, the TD error is far larger than any result of the game. Their \
+                     values have blown up; try a smaller `learner.alpha`.",
+                    group.runs.len(),
+                    group.label
+                )
+            })
+        };
+        first_few(self.groups.iter().filter_map(warning), "configurations have values that have blown up")
     }
 
     /// A sweep that tries every look-ahead with every training keeps their effects apart. Anything less does not.
@@ -116,7 +145,11 @@ impl Report {
     /// A mean over early checkpoints is lower than one that leaves them out.
     fn unequal_checkpoints(&self) -> Option<String> {
         let finished = self.groups.iter().flat_map(Group::finished).filter(|_| self.metric.is_mean());
-        let timetables: HashSet<Vec<u64>> = finished.map(|run| run.metrics.games().collect()).collect();
+        let timetable = |run: &StoredRun| {
+            let games = run.config.games;
+            run.config.regular_checkpoints().take_while(|&earlier| earlier < games).chain([games]).collect()
+        };
+        let timetables: HashSet<Vec<u64>> = finished.map(timetable).collect();
         (timetables.len() > 1).then(|| {
             format!(
                 "A run's {} is its mean over its checkpoints, and these runs have theirs after different numbers of \

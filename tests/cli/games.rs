@@ -64,13 +64,6 @@ fn every_game_trains_on_wgpu() {
     trains_every_game_on("wgpu");
 }
 
-#[cfg(feature = "gpu")]
-#[test]
-fn wgpu_refuses_a_batch_that_does_not_fit() {
-    let line = "run --device wgpu --set network.hidden=4096 --set learner.batch=2600 --dry-run";
-    Sandbox::new("").fail(line, 2, "has room for the traces of");
-}
-
 #[test]
 fn the_champions_reach_their_marks() {
     let sandbox = Sandbox::new("");

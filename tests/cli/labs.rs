@@ -40,6 +40,7 @@ fn own_game_learns_nim_and_gets_the_other_commands() {
     nim.succeed("run nim.toml --dry-run");
     #[cfg(feature = "viewer")]
     nim.fail(&format!("view {run}"), 2, "nim has no 3D scene");
+    nim.of_tdlab().fail("status checkpoints/trial", 2, "`nim`, an unknown game");
 }
 
 #[test]
@@ -74,6 +75,7 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
     assert_eq!(conv.json(&format!("hint 4HPwATDgc/ABMA 31 --player {run}@1"))["plays"][0]["depth"], 1);
     let plain = conv.of_tdlab();
     plain.fail(&format!("match {run} pubeval"), 2, "`conv`, an unknown model");
+    assert_eq!(plain.fail(&format!("evaluate {run} --opponent random"), 1, "`conv`, an unknown model"), "");
     assert_eq!(mean_of(&plain.json("report checkpoints/trial"), "model=conv"), mean_of(report, "model=conv"));
 }
 
@@ -161,6 +163,31 @@ fn a_metric_is_measured_afterwards_scored_by_its_mean_and_decides() {
 }
 
 #[test]
+fn a_mean_depends_on_the_settings_alone_or_says_why_it_is_missing() {
+    let race = odd("");
+    race.succeed("run trial.toml --set games=11");
+    let extended = &race.json("run trial.toml --metric age")["report"];
+    assert_eq!(extended["configurations"][0]["mean"], 25.0, "the mean of 10, 20, 30 and 40");
+
+    let race = odd("output.keep_checkpoints = 2");
+    race.faulty("metric-absent", "run trial.toml", 0, "");
+    let thinned = &race.json("run trial.toml --metric age")["report"];
+    assert!(thinned["configurations"][0]["mean"].is_null(), "{thinned}");
+    assert!(thinned["warnings"].to_string().contains("`output.keep_checkpoints` has deleted"), "{thinned}");
+}
+
+#[test]
+fn values_that_blow_up_but_stay_finite_earn_a_warning() {
+    let linear =
+        odd("seeds = 1\nnetwork = { hidden = [], outputs = 'linear' }\nsweep.learner.alpha = [0.01, 1.3]");
+    let warnings = linear.json("run trial.toml")["report"]["warnings"].to_string();
+    assert!(
+        warnings.contains("runs of alpha=1.3, the TD error") && !warnings.contains("=0.01"),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn a_part_that_goes_wrong_is_named() {
     for (fault, status, cause) in [
         ("model-shape", 2, "the model `odd` gave logits of the shape [3, 2]"),
@@ -171,6 +198,9 @@ fn a_part_that_goes_wrong_is_named() {
         ("rule-nan", 1, "NaN in the rule `momentum`"),
         ("rule-log", 1, "the rule `momentum` logged NaN as `steps`"),
         ("encoder-index", 1, "the encoder `stones` gave the index 9, but it has only 9 inputs"),
+        ("encoder-count", 2, "the encoder `stones` panicked: countless"),
+        ("options-panic", 2, "the model `odd` panicked: no defaults"),
+        ("encoder-clear", 1, "the encoder `stones` cleared or reordered its list"),
         ("encoder-nan", 1, "the encoder `stones` gave the value NaN"),
         ("encoder-panic", 1, "the encoder `stones` panicked: lost count"),
         ("metric-nan", 1, "the metric `age` gave NaN"),

@@ -87,6 +87,7 @@ struct Stones;
 
 impl Encoder<Race> for Stones {
     fn inputs(&self) -> usize {
+        assert!(!is("encoder-count"), "countless");
         if is("encoder-index") { 9 } else { 10 }
     }
 
@@ -96,6 +97,9 @@ impl Encoder<Race> for Stones {
 
     fn encode(&self, _: &Race, pile: &Pile, out: &mut Vec<Input>) {
         assert!(!is("encoder-panic"), "lost count");
+        if is("encoder-clear") {
+            out.clear();
+        }
         out.push(Input::new(pile.stones, if is("encoder-nan") { f32::NAN } else { 1.0 }));
     }
 }
@@ -119,8 +123,15 @@ impl Encoder<Race> for Hasty {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Odd;
+
+impl Default for Odd {
+    fn default() -> Self {
+        assert!(!is("options-panic"), "no defaults");
+        Self
+    }
+}
 
 /// One layer is frozen, one is used twice, and one is not used at all.
 #[derive(Module, Debug)]

@@ -8,8 +8,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::gradients::OnDemand;
-use super::lesson::{Lesson, Teacher, Visit};
-use super::{Stepper, Worker};
+use super::updater::{EvaluatedPosition, Experience, Updater};
+use super::{OptimiserState, Worker};
 use crate::game::{InputRows, Side};
 use crate::learn::rule_state::Slots;
 use crate::learn::self_play::{Ply, Transition, Wave};
@@ -39,7 +39,7 @@ pub struct Scratch {
 
 /// What the network said of a position, from that position's viewpoint.
 #[derive(Clone, Copy)]
-struct Valued {
+struct TimeStep {
     time: usize,
     outputs: Outputs,
 }
@@ -73,10 +73,10 @@ impl<R: Rule> Worker<R> {
     #[inline(always)]
     fn learn_from_step(
         &mut self,
-        teacher: &Teacher<R>,
+        updater: &Updater<R>,
         episode: &Episode,
-        from: Valued,
-        to: Option<Valued>,
+        from: TimeStep,
+        to: Option<TimeStep>,
         weights: &Vector,
         factor: f32,
     ) -> Outputs {
@@ -87,30 +87,30 @@ impl<R: Rule> Worker<R> {
             }
         }
         let source = OnDemand::new(&mut *self.second_pass, weights, episode.positions.all(), &self.pool);
-        let visit = |Valued { time, outputs }| Visit {
+        let evaluated = |TimeStep { time, outputs }| EvaluatedPosition {
             source: &source,
             position: time,
             viewpoint: episode.viewpoints[time],
             outputs,
         };
-        let to = to.map(visit);
-        let lesson = Lesson {
-            from: visit(from),
+        let to = to.map(evaluated);
+        let experience = Experience {
+            from: evaluated(from),
             to,
-            next_value: to.map_or(episode.result, |to| teacher.head.reorient(to.outputs, to.viewpoint)),
+            next_value: to.map_or(episode.result, |to| updater.head.reorient(to.outputs, to.viewpoint)),
             correction: transition.correction,
             is_last: to.is_none(),
             log: &self.log,
         };
         let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
-        teacher.part.call(|| teacher.teach(&lesson, &mut self.traces, &mut self.memory, &mut weights));
+        updater.part.call(|| updater.update(&experience, &mut self.traces, &mut self.memory, &mut weights));
         weights.output_gradient
     }
 
     /// Adds the changes of some whole games to `self.change`, with one pass each way through the network.
     fn learn_from_chunk(
         &mut self,
-        teacher: &Teacher<R>,
+        updater: &Updater<R>,
         episodes: &[Episode],
         weights: &Vector,
         factor: f32,
@@ -128,12 +128,12 @@ impl<R: Rule> Worker<R> {
 
         let mut first_row = 0;
         for episode in episodes {
-            self.reset_traces(teacher.head.outputs());
+            self.reset_traces(updater.head.outputs());
             let mut to = None;
             for time in (0..episode.positions.len()).rev() {
-                let from = Valued { time, outputs: self.last_first.outputs[first_row + time] };
+                let from = TimeStep { time, outputs: self.last_first.outputs[first_row + time] };
                 self.last_first.output_gradients[first_row + time] =
-                    self.learn_from_step(teacher, episode, from, to, weights, factor);
+                    self.learn_from_step(updater, episode, from, to, weights, factor);
                 to = Some(from);
             }
             first_row += episode.positions.len();
@@ -154,28 +154,28 @@ fn next_chunk(episodes: &[Episode], first: usize, positions: usize) -> Range<usi
 }
 
 pub fn learn_stepwise<R: Rule>(
-    teacher: &Teacher<R>,
+    updater: &Updater<R>,
     worker: &mut Worker<R>,
     wave: &mut dyn Wave,
     weights: &mut Vector,
-    stepper: &mut Stepper,
+    optimiser: &mut OptimiserState,
 ) {
     let episodes = worker.play(wave, weights);
-    let factor = stepper.factor(teacher.alpha);
+    let factor = optimiser.factor(updater.alpha);
     for episode in &episodes {
-        worker.reset_traces(teacher.head.outputs());
+        worker.reset_traces(updater.head.outputs());
         let mut to = None;
         for time in (0..episode.positions.len()).rev() {
             let position = episode.positions.slice(time..time + 1);
             worker.pass.forward(weights, position, &mut worker.last_first.outputs);
-            let from = Valued { time, outputs: worker.last_first.outputs[0] };
-            let output_gradient = worker.learn_from_step(teacher, episode, from, to, weights, factor);
-            if stepper.is_plain() {
+            let from = TimeStep { time, outputs: worker.last_first.outputs[0] };
+            let output_gradient = worker.learn_from_step(updater, episode, from, to, weights, factor);
+            if optimiser.is_plain() {
                 worker.pass.backward_into_weights(weights, position.row(0), &output_gradient);
             } else {
                 worker.pass.backward(weights, position, &[output_gradient], &mut worker.change);
             }
-            stepper.step(weights, &mut worker.change, teacher.alpha);
+            optimiser.step(weights, &mut worker.change, updater.alpha);
             to = Some(from);
         }
     }
@@ -184,19 +184,19 @@ pub fn learn_stepwise<R: Rule>(
 
 /// The parts are spread over the current rayon pool, and their changes are summed in order.
 pub fn learn_at_once<R: Rule>(
-    teacher: &Teacher<R>,
+    updater: &Updater<R>,
     workers: &mut [Worker<R>],
     parts: &mut [&mut dyn Wave],
     weights: &mut Vector,
-    stepper: &mut Stepper,
+    optimiser: &mut OptimiserState,
 ) {
-    let factor = stepper.factor(teacher.alpha);
+    let factor = optimiser.factor(updater.alpha);
     workers.par_iter_mut().zip(parts).with_max_len(1).for_each(|(worker, wave)| {
         let episodes = worker.play(*wave, weights);
         let mut chunk = 0..0;
         while chunk.end < episodes.len() {
             chunk = next_chunk(&episodes, chunk.end, worker.pass.preferred_positions());
-            worker.learn_from_chunk(teacher, &episodes[chunk.clone()], weights, factor);
+            worker.learn_from_chunk(updater, &episodes[chunk.clone()], weights, factor);
         }
         worker.last_first.episodes = episodes;
     });
@@ -204,5 +204,5 @@ pub fn learn_at_once<R: Rule>(
     for other in others {
         first.change.absorb(1.0, &mut other.change);
     }
-    stepper.step(weights, &mut first.change, teacher.alpha);
+    optimiser.step(weights, &mut first.change, updater.alpha);
 }

@@ -3,8 +3,8 @@
 mod as_played;
 mod gradients;
 mod last_first;
-mod lesson;
-mod stepper;
+mod optimiser_state;
+mod updater;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use super::state::RuleMemory;
 use super::{LearnerConfig, Log, Order, Rule, TrainerState};
 use crate::fault::Part;
 use crate::net::{Adam, Network, Pass, Vector, VectorPool, Weights};
-use lesson::Teacher;
-use stepper::Stepper;
+use optimiser_state::OptimiserState;
+use updater::Updater;
 
 /// A [`RuleLearner`] of any rule.
 pub(super) trait Learner: Send {
@@ -84,7 +84,7 @@ pub(super) struct RuleLearner<R: Rule> {
     rule: Arc<R>,
     part: Part<'static>,
     config: LearnerConfig,
-    stepper: Stepper,
+    optimiser: OptimiserState,
     /// One for each part of a batch. Only the first has a memory that counts.
     workers: Vec<Worker<R>>,
 }
@@ -107,9 +107,11 @@ impl<R: Rule> RuleLearner<R> {
                 Slot::Number(number) => *number = numbers.next().expect("the state is this rule's"),
             });
         }
-        let stepper =
-            state.adam.as_ref().map_or(Stepper::Plain, |adam| Stepper::Adam(adam.convert(to_vector).into()));
-        Self { rule, part, config: config.clone(), stepper, workers: vec![worker] }
+        let optimiser = state
+            .adam
+            .as_ref()
+            .map_or(OptimiserState::Plain, |adam| OptimiserState::Adam(adam.convert(to_vector).into()));
+        Self { rule, part, config: config.clone(), optimiser, workers: vec![worker] }
     }
 }
 
@@ -128,7 +130,7 @@ impl<R: Rule> Learner for RuleLearner<R> {
     }
 
     fn learn(&mut self, network: &mut Network, parts: &mut [&mut dyn Wave], rates: Rates, log: &mut Log) {
-        let teacher = Teacher {
+        let updater = Updater {
             rule: &*self.rule,
             part: self.part,
             head: network.architecture.shape.head,
@@ -141,13 +143,13 @@ impl<R: Rule> Learner for RuleLearner<R> {
             self.workers.push(Worker::new(network));
         }
         let workers = &mut self.workers[..parts.len()];
-        let (weights, stepper) = (&mut network.weights, &mut self.stepper);
+        let (weights, optimiser) = (&mut network.weights, &mut self.optimiser);
         match R::ORDER {
-            Order::AsPlayed => as_played::learn(&teacher, &mut workers[0], parts[0], weights, stepper),
+            Order::AsPlayed => as_played::learn(&updater, &mut workers[0], parts[0], weights, optimiser),
             Order::LastFirst if self.config.batch == 1 => {
-                last_first::learn_stepwise(&teacher, &mut workers[0], parts[0], weights, stepper);
+                last_first::learn_stepwise(&updater, &mut workers[0], parts[0], weights, optimiser);
             }
-            Order::LastFirst => last_first::learn_at_once(&teacher, workers, parts, weights, stepper),
+            Order::LastFirst => last_first::learn_at_once(&updater, workers, parts, weights, optimiser),
         }
         for worker in workers.iter_mut() {
             log.absorb(worker.log.get_mut());
@@ -163,8 +165,8 @@ impl<R: Rule> Learner for RuleLearner<R> {
     }
 
     fn adam(&self, network: &Network) -> Option<Adam<Weights>> {
-        match &self.stepper {
-            Stepper::Adam(adam) => Some(adam.convert(|moment| network.to_weights(moment))),
+        match &self.optimiser {
+            OptimiserState::Adam(adam) => Some(adam.convert(|moment| network.to_weights(moment))),
             _ => None,
         }
     }
@@ -182,10 +184,10 @@ impl<R: Rule> Learner for RuleLearner<R> {
 
     #[cfg(test)]
     fn freeze(&mut self, network: &Network) -> &Vector {
-        if !matches!(self.stepper, Stepper::Frozen(_)) {
-            self.stepper = Stepper::Frozen(network.weights.zeros_like());
+        if !matches!(self.optimiser, OptimiserState::Frozen(_)) {
+            self.optimiser = OptimiserState::Frozen(network.weights.zeros_like());
         }
-        let Stepper::Frozen(sum) = &self.stepper else { unreachable!() };
+        let OptimiserState::Frozen(sum) = &self.optimiser else { unreachable!() };
         sum
     }
 }

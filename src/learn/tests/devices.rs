@@ -19,8 +19,8 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
         (&classic.0, classic.1.clone()),
         (&modern.0, modern.1.clone()),
         (&modern.0, LearnerConfig { method: Method::Traces, batch: 3, alpha: 0.02, ..modern.1.clone() }),
-        (&classic.0, LearnerConfig { method: Method::named("true-online"), ..classic.1.clone() }),
-        (&classic.0, LearnerConfig { method: Method::named("tdc"), batch: 2, ..classic.1.clone() }),
+        (&classic.0, LearnerConfig { method: Method::TrueOnline, ..classic.1.clone() }),
+        (&classic.0, LearnerConfig { method: Method::Tdc, batch: 2, ..classic.1.clone() }),
         (&classic.0, adam(Method::Traces)),
         (&deep, adam(Method::LambdaReturn)),
     ] {
@@ -121,8 +121,8 @@ mod wgpu {
         let network = NetworkConfig { model: "residual".into(), hidden: vec![8], ..Default::default() };
         let recording = Recording::new(&network, 1);
         for rule in RULES.all() {
-            let config =
-                LearnerConfig { method: Method::named(rule.name), alpha: 0.02, ..Default::default() };
+            let mut config = LearnerConfig { alpha: 0.02, ..Default::default() };
+            config.set_rule(rule.name);
             let [ours, expected] = [Device::Wgpu, Device::Ndarray]
                 .map(|device| recording.teach(&config, device, Changes::Applied));
             assert_close(&ours, &expected, 2e-3);

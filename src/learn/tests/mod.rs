@@ -169,8 +169,8 @@ fn every_rule_finds_the_values_of_a_random_walk() {
         (Method::Traces, Loss::CrossEntropy, 4, Head::Points, Optimiser::Sgd, 0.1),
         (Method::LambdaReturn, Loss::CrossEntropy, 1, Head::Win, Optimiser::Sgd, 0.1),
         (Method::LambdaReturn, Loss::Squared, 8, Head::Equity, Optimiser::Adam, 0.01),
-        (Method::named("true-online"), Loss::Squared, 1, Head::Linear, Optimiser::Sgd, 0.03),
-        (Method::named("tdc"), Loss::Squared, 2, Head::Win, Optimiser::Sgd, 0.5),
+        (Method::TrueOnline, Loss::Squared, 1, Head::Linear, Optimiser::Sgd, 0.03),
+        (Method::Tdc, Loss::Squared, 2, Head::Win, Optimiser::Sgd, 0.5),
     ] {
         let network = NetworkConfig { hidden: vec![12], outputs: head, ..Default::default() };
         let config = LearnerConfig {

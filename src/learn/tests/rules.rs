@@ -57,7 +57,7 @@ fn with_a_linear_value_true_online_is_the_online_lambda_return_algorithm() {
         |method| LearnerConfig { method, alpha: alpha.into(), lambda: lambda.into(), ..Default::default() };
     for device in [Device::Cpu, Device::Ndarray] {
         assert_close(
-            &recording.teach(&config(Method::named("true-online")), device, Changes::Applied),
+            &recording.teach(&config(Method::TrueOnline), device, Changes::Applied),
             &expected,
             1e-4,
         );
@@ -88,7 +88,7 @@ fn tdc_follows_its_equations_for_each_output_from_game_to_game() {
         }
     }
     let mut config = LearnerConfig {
-        method: Method::named("tdc"),
+        method: Method::Tdc,
         alpha: alpha.into(),
         lambda: lambda.into(),
         ..Default::default()
@@ -108,7 +108,7 @@ fn tdc_is_plain_traces_without_its_second_step_size_or_at_lambda_1() {
     let recording = Recording::new(&modern(9).0, 4).with_exploration();
     for (lambda, beta) in [(0.5, 0.0), (1.0, 0.1)] {
         let traces = LearnerConfig { lambda, batch: 2, ..Default::default() };
-        let mut tdc = LearnerConfig { method: Method::named("tdc"), ..traces.clone() };
+        let mut tdc = LearnerConfig { method: Method::Tdc, ..traces.clone() };
         tdc.options.set("beta", beta);
         let [found, expected] =
             [tdc, traces].map(|config| recording.teach(&config, Device::Cpu, Changes::Applied));

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::net::{Activation, Model, Shape};
 
 const MAX_BLOCKS: usize = 16;
+/// Checking a configuration builds its module, so a larger one would take gigabytes even for a dry run.
+const MAX_BLOCK_WEIGHTS: usize = 1 << 25;
 
 #[derive(Serialize, Deserialize)]
 pub struct Residual {
@@ -71,6 +73,13 @@ impl Model for Residual {
         }
         if self.blocks > MAX_BLOCKS {
             return Err(format!("`network.options.blocks` may be up to {MAX_BLOCKS}"));
+        }
+        let weights = 2 * self.blocks * shape.hidden[0].pow(2);
+        if weights > MAX_BLOCK_WEIGHTS {
+            return Err(format!(
+                "its blocks would have {weights} weights, and may have {MAX_BLOCK_WEIGHTS}; \
+                 lower `network.hidden` or `network.options.blocks`"
+            ));
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ impl SeedScores {
         "Dots: each seed's final score. Black: their mean and its 95% Student's t interval.";
 
     pub fn new(groups: &[&Group], metric: &Column, bounds: Bounds) -> Option<Self> {
-        let scores = |group: &Group| group.finished().filter_map(|run| metric.score(&run.metrics)).collect();
+        let scores = |group: &Group| group.finished().filter_map(|run| metric.score(run)).collect();
         let rows: Vec<(String, Vec<f64>)> =
             groups.iter().map(|group| (fitted(&group.label), scores(group))).collect();
         rows.iter().any(|(_, scores)| !scores.is_empty()).then(|| Self {

@@ -48,7 +48,7 @@ impl RunEntry {
     }
 
     pub fn score(&self) -> Option<String> {
-        Some(self.metric.show(self.metric.score(&self.run.metrics)?))
+        Some(self.metric.show(self.metric.score(&self.run)?))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::net::{Gradient, GradientSource, Head, LogitGradient, MAX_OUTPUTS, Out
 
 /// A position that the network has just been run on.
 #[derive(Clone, Copy)]
-pub struct Visit<'a> {
+pub struct EvaluatedPosition<'a> {
     pub source: &'a dyn GradientSource,
     /// Its number in the source.
     pub position: usize,
@@ -19,10 +19,10 @@ pub struct Visit<'a> {
 }
 
 /// One step of one game, for all the outputs.
-pub struct Lesson<'a> {
-    pub from: Visit<'a>,
+pub struct Experience<'a> {
+    pub from: EvaluatedPosition<'a>,
     /// Only for a rule that uses the next gradient, and only if the game goes on.
-    pub to: Option<Visit<'a>>,
+    pub to: Option<EvaluatedPosition<'a>>,
     /// `First`'s outputs at the next position, or its targets if the game has ended.
     pub next_value: Outputs,
     pub correction: Outputs,
@@ -31,7 +31,7 @@ pub struct Lesson<'a> {
 }
 
 /// A rule, and the settings of the wave at hand.
-pub struct Teacher<'a, R> {
+pub struct Updater<'a, R> {
     pub rule: &'a R,
     pub part: Part<'static>,
     pub head: Head,
@@ -41,42 +41,42 @@ pub struct Teacher<'a, R> {
     pub gamma: f32,
 }
 
-impl<R: Rule> Teacher<'_, R> {
+impl<R: Rule> Updater<'_, R> {
     /// Calls the rule once for each output. `traces` and `memory` have an entry for each.
     #[inline(always)]
-    pub fn teach(
+    pub fn update(
         &self,
-        lesson: &Lesson,
+        experience: &Experience,
         traces: &mut [R::Trace],
         memory: &mut [R::Memory],
         weights: &mut Parameters,
     ) {
         // With the count known, the compiler unrolls the loop and keeps each step in registers.
         if self.head.outputs() == MAX_OUTPUTS {
-            self.teach_outputs::<MAX_OUTPUTS>(lesson, traces, memory, weights);
+            self.update_outputs::<MAX_OUTPUTS>(experience, traces, memory, weights);
         } else {
-            self.teach_outputs::<1>(lesson, traces, memory, weights);
+            self.update_outputs::<1>(experience, traces, memory, weights);
         }
     }
 
     #[inline(always)]
-    fn teach_outputs<const COUNT: usize>(
+    fn update_outputs<const COUNT: usize>(
         &self,
-        lesson: &Lesson,
+        experience: &Experience,
         traces: &mut [R::Trace],
         memory: &mut [R::Memory],
         weights: &mut Parameters,
     ) {
         let (traces, memory) = (&mut traces[..COUNT], &mut memory[..COUNT]);
         let Self { alpha, lambda, gamma, .. } = *self;
-        let value = self.head.reorient(lesson.from.outputs, lesson.from.viewpoint);
+        let value = self.head.reorient(experience.from.outputs, experience.from.viewpoint);
         let draw = self.head.targets(0);
         for output in 0..COUNT {
             // A discount shrinks a value towards a draw, which is not zero for a probability.
-            let target = gamma * (lesson.next_value[output] + lesson.correction[output])
+            let target = gamma * (experience.next_value[output] + experience.correction[output])
                 + (1.0 - gamma) * draw[output];
-            let gradient = self.gradient(&lesson.from, output);
-            let next_gradient = R::USES_NEXT_GRADIENT.then(|| match &lesson.to {
+            let gradient = self.gradient(&experience.from, output);
+            let next_gradient = R::USES_NEXT_GRADIENT.then(|| match &experience.to {
                 Some(to) => self.gradient(to, output),
                 None => LogitGradient { position: None, ..gradient },
             });
@@ -85,12 +85,12 @@ impl<R: Rule> Teacher<'_, R> {
                 lambda,
                 gamma,
                 value: value[output],
-                next_value: lesson.next_value[output],
+                next_value: experience.next_value[output],
                 delta: target - value[output],
-                is_last: lesson.is_last,
+                is_last: experience.is_last,
                 gradient: Gradient::new(gradient),
                 next_gradient: next_gradient.map(Gradient::new),
-                log: lesson.log,
+                log: experience.log,
             };
             self.rule.update(&step, &mut traces[output], &mut memory[output], weights);
         }
@@ -98,12 +98,12 @@ impl<R: Rule> Teacher<'_, R> {
 
     /// The gradient of one of `First`'s outputs. Cross-entropy cancels the slope of the output's squashing function.
     #[inline(always)]
-    fn gradient<'v>(&self, visit: &Visit<'v>, output: usize) -> LogitGradient<'v> {
-        let (logit, sign) = Head::counterpart(output, visit.viewpoint);
+    fn gradient<'v>(&self, evaluated: &EvaluatedPosition<'v>, output: usize) -> LogitGradient<'v> {
+        let (logit, sign) = Head::counterpart(output, evaluated.viewpoint);
         let slope = match self.loss {
-            Loss::Squared => sign * self.head.slope(visit.outputs[logit]),
+            Loss::Squared => sign * self.head.slope(evaluated.outputs[logit]),
             Loss::CrossEntropy => sign,
         };
-        LogitGradient { source: visit.source, position: Some(visit.position), logit, slope }
+        LogitGradient { source: evaluated.source, position: Some(evaluated.position), logit, slope }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::net::{Adam, Vector};
 
-pub enum Stepper {
+pub enum OptimiserState {
     /// As they are.
     Plain,
     /// Divided by α, they are Adam's gradient.
@@ -12,7 +12,7 @@ pub enum Stepper {
     Frozen(Vector),
 }
 
-impl Stepper {
+impl OptimiserState {
     /// Whether a change could just as well go straight into the weights.
     #[inline]
     pub fn is_plain(&self) -> bool {
