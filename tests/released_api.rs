@@ -391,6 +391,7 @@ fn settings_and_errors() {
     assert_eq!(<Device as clap::ValueEnum>::from_str(&Device::Wgpu.to_string(), false), Ok(Device::Wgpu));
 
     let mut wild = LearnerConfig::default();
+    wild.method = Method::LambdaReturn;
     wild.alpha = 3e38;
     wild.loss = Loss::CrossEntropy;
     let mut trainer = Trainer::new(&Backgammon, &NetworkConfig::default(), &wild, 1, 1, Device::Cpu).unwrap();

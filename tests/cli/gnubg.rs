@@ -39,12 +39,12 @@ fn gnubg_plays_matches_and_evaluations() {
     assert!(sandbox.read(&format!("{RUN}/metrics.csv")).contains("points/gnubg"));
 }
 
-/// The two are close in strength, so whichever misread the cube would lose far more than this.
+/// With the cube gnubg leads by about 0.07, and 800 games have a standard error of 0.025. The bounds are four of those.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_doubles_takes_and_drops_sensibly() {
-    let json = Sandbox::new("").json("match gnubg champion --games 200 --cube --luck");
-    assert!((-0.15..0.4).contains(&json["luck_adjusted"]["points_per_game"].as_f64().unwrap()), "{json}");
+    let json = Sandbox::new("").json("match gnubg champion --games 800 --cube --luck");
+    assert!((-0.03..0.17).contains(&json["luck_adjusted"]["points_per_game"].as_f64().unwrap()), "{json}");
 }
 
 #[test]
