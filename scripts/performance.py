@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Run it on a quiet Linux machine, with gnubg and PyPI's open_spiel.
+"""Prints the tables of docs/performance.md. It needs a quiet Linux machine, gnubg and open_spiel.
 
 Usage: python3 scripts/performance.py path/to/tdlab
 """
