@@ -33,8 +33,7 @@ impl Part<'_> {
     }
 
     /// Does `work`, and blames this part for a panic in it. The fault of a part that it calls passes through.
-    // Inlined, a rule's update is compiled for the one kind of `Parameters` that its caller gives it.
-    #[inline(always)]
+    #[inline]
     pub fn call<T>(self, work: impl FnOnce() -> T) -> T {
         match catch_unwind(AssertUnwindSafe(work)) {
             Ok(value) => value,

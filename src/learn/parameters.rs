@@ -28,7 +28,7 @@ enum Destination<'a> {
 
 impl Parameters<'_> {
     /// `w ← w + factor · direction`.
-    #[inline]
+    #[inline(always)]
     pub fn add_scaled(&mut self, factor: f32, direction: &impl Addend) {
         let (target, factor) = match &mut self.destination {
             Destination::Weights(weights) => (weights, factor),

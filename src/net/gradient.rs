@@ -30,11 +30,6 @@ impl VectorPool {
     fn take(&self) -> Vector {
         self.spare.borrow_mut().pop().unwrap_or_else(|| self.zeros.clone())
     }
-
-    fn give_back(&self, mut vector: Vector) {
-        vector.clear();
-        self.spare.borrow_mut().push(vector);
-    }
 }
 
 /// `slope · ∇logit`, not yet computed.
@@ -83,12 +78,19 @@ impl Deref for Gradient<'_> {
 }
 
 impl Drop for Gradient<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if let Some(vector) = self.written_out.take() {
-            self.recipe.source.pool().give_back(*vector);
+            give_back(self.recipe.source, vector);
         }
     }
+}
+
+/// Apart from `drop`, so that a gradient that is never written out can live in registers.
+#[inline(never)]
+fn give_back(source: &dyn GradientSource, mut vector: Box<Vector>) {
+    vector.clear();
+    source.pool().spare.borrow_mut().push(*vector);
 }
 
 /// What can be added to a [`Vector`]: another one, or a [`Gradient`].

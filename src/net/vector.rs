@@ -171,10 +171,12 @@ impl Vector {
         self.revision += 1;
     }
 
+    #[inline]
     pub(super) fn note_change_everywhere(&mut self) {
-        let rows = self.matrices[0].rows;
-        for (word, bits) in self.live_rows.iter_mut().enumerate() {
-            *bits = u64::MAX >> (64 * (word + 1)).saturating_sub(rows);
+        let spare_bits = 64 * self.live_rows.len() - self.matrices[0].rows;
+        if let [whole_words @ .., last] = &mut self.live_rows[..] {
+            whole_words.fill(u64::MAX);
+            *last = u64::MAX >> spare_bits;
         }
         self.is_zero = false;
         self.revision += 1;

@@ -10,6 +10,10 @@ use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, encod
 const PER_SIDE: u32 = 98;
 const BAR_INPUT: u32 = 96;
 const OFF_INPUT: u32 = 97;
+/// A point's fourth input, for each number of checkers on it.
+const FOURTH_INPUT: [f32; 16] =
+    [0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
+const UNUSED: Input = Input { index: 0, value: 0.0 };
 
 /// Whose inputs come first.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -23,60 +27,65 @@ pub enum Encoding {
 /// The inputs of the side whose own come first, and of the other.
 static HALVES: [Half; 2] = [Half::new(0), Half::new(PER_SIDE)];
 
-/// One side's inputs, for each point and each number of checkers on it.
+/// One side's inputs. The table is small, so that it stays in the first-level cache beside the weights.
 struct Half {
-    /// What a checker adds by joining that many others.
-    joining: [[Input; 16]; 32],
-    /// What it takes away by leaving them.
-    leaving: [[Input; 16]; 32],
-    /// All the inputs of that many, followed by some that are not in use.
-    stacks: [[[Input; 4]; 16]; 32],
+    /// For each point, what its first, second, third and every further checker add.
+    checkers: [[Input; 4]; 32],
 }
 
 impl Half {
     const fn new(offset: u32) -> Self {
-        const NONE: Input = Input { index: 0, value: 0.0 };
-        let mut half =
-            Self { joining: [[NONE; 16]; 32], leaving: [[NONE; 16]; 32], stacks: [[[NONE; 4]; 16]; 32] };
-        let mut cell = 0;
-        while cell < (BAR as usize + 1) * 15 {
-            let (point, others) = (cell / 15, cell % 15);
-            let (first, slot, value) = match point as u8 {
-                OFF => (OFF_INPUT, 0, 1.0 / CHECKERS as f32),
-                BAR => (BAR_INPUT, 0, 0.5),
-                point if others < 3 => (4 * (point as u32 - 1), others, 1.0),
-                point => (4 * (point as u32 - 1), 3, 0.5),
-            };
-            let index = offset + first + slot as u32;
-            half.joining[point][others] = Input { index, value };
-            half.leaving[point][others] = Input { index, value: -value };
-            half.stacks[point][others + 1] = half.stacks[point][others];
-            half.stacks[point][others + 1][slot] = Input { index, value: value * (others + 1 - slot) as f32 };
-            cell += 1;
+        let mut checkers = [[UNUSED; 4]; 32];
+        checkers[OFF as usize] = [Input { index: offset + OFF_INPUT, value: 1.0 / CHECKERS as f32 }; 4];
+        checkers[BAR as usize] = [Input { index: offset + BAR_INPUT, value: 0.5 }; 4];
+        let mut point = 1;
+        while point < BAR as usize {
+            let first = offset + 4 * (point as u32 - 1);
+            checkers[point] = [
+                Input { index: first, value: 1.0 },
+                Input { index: first + 1, value: 1.0 },
+                Input { index: first + 2, value: 1.0 },
+                Input { index: first + 3, value: 0.5 },
+            ];
+            point += 1;
         }
-        half
+        Self { checkers }
+    }
+
+    /// What a checker adds by joining that many others. The mask spares the hot loops a bounds check.
+    #[inline]
+    fn joining(&self, point: u8, others: u8) -> Input {
+        self.checkers[usize::from(point & 31)][usize::from(others.min(3))]
+    }
+
+    /// What a checker takes away by leaving that many others.
+    #[inline]
+    fn leaving(&self, point: u8, others: u8) -> Input {
+        let Input { index, value } = self.joining(point, others);
+        Input { index, value: -value }
     }
 
     #[inline]
     fn encode(&self, checkers: &Checkers, out: &mut Vec<Input>) {
-        // Writing all four of a point's inputs and keeping as many as it needs avoids unpredictable branches.
-        let mut write = |point: u8, most: u8| {
-            let kept = out.len() + usize::from(checkers[point].min(most));
-            out.extend_from_slice(entry(&self.stacks, point, checkers[point]).as_slice());
-            out.truncate(kept);
-        };
+        // Writing all of a point's inputs and keeping as many as it needs avoids unpredictable branches.
+        // Fifteen checkers need at most fifteen inputs, so the masks change nothing but spare bounds checks.
+        let start = out.len();
+        out.extend_from_slice(&[UNUSED; 15 + 4]);
+        let (inputs, mut count) = (&mut out[start..][..15 + 4], 0);
         for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
-            write(point, 4);
+            let stack = usize::from(checkers[point] & 15);
+            let four = &mut inputs[count & 15..][..4];
+            four.copy_from_slice(&self.checkers[usize::from(point)]);
+            four[3].value = FOURTH_INPUT[stack];
+            count += stack.min(4);
         }
-        write(BAR, 1);
-        write(OFF, 1);
+        for point in [BAR, OFF] {
+            let Input { index, value } = self.joining(point, 0);
+            inputs[count & 15] = Input { index, value: value * f32::from(checkers[point]) };
+            count += usize::from(checkers[point] > 0);
+        }
+        out.truncate(start + count);
     }
-}
-
-/// The masks spare the hot loops their bounds checks.
-#[inline]
-fn entry<T>(table: &[[T; 16]; 32], point: u8, checkers: u8) -> &T {
-    &table[usize::from(point & 31)][usize::from(checkers & 15)]
 }
 
 impl Encoding {
@@ -136,15 +145,12 @@ impl Encoder<Backgammon> for Encoding {
                 for step in play.steps() {
                     checkers[step.from] -= 1;
                     changes.extend([
-                        *entry(&own.leaving, step.from, checkers[step.from]),
-                        *entry(&own.joining, step.to, checkers[step.to]),
+                        own.leaving(step.from, checkers[step.from]),
+                        own.joining(step.to, checkers[step.to]),
                     ]);
                     checkers[step.to] += 1;
                     if step.hits {
-                        changes.extend([
-                            *entry(&opposing.leaving, mirror(step.to), 0),
-                            *entry(&opposing.joining, BAR, 0),
-                        ]);
+                        changes.extend([opposing.leaving(mirror(step.to), 0), opposing.joining(BAR, 0)]);
                     }
                 }
             });

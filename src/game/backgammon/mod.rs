@@ -108,7 +108,7 @@ impl Game for Backgammon {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw_chance(&self, position: &Position, stream: &mut Stream, scratch: &mut Vec<(Move, u32)>) -> Move {
         if position.phase == Phase::ToRoll {
             return Move::Roll(position.on_roll, THROWS[stream.below(THROWS.len())]);

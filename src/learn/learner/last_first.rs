@@ -86,25 +86,28 @@ impl<R: Rule> Worker<R> {
                 trace.reset();
             }
         }
-        let source = OnDemand::new(&mut *self.second_pass, weights, episode.positions.all(), &self.pool);
-        let evaluated = |TimeStep { time, outputs }| EvaluatedPosition {
-            source: &source,
-            position: time,
-            viewpoint: episode.viewpoints[time],
-            outputs,
-        };
-        let to = to.map(evaluated);
-        let experience = Experience {
-            from: evaluated(from),
-            to,
-            next_value: to.map_or(episode.result, |to| updater.head.reorient(to.outputs, to.viewpoint)),
-            correction: transition.correction,
-            is_last: to.is_none(),
-            log: &self.log,
-        };
-        let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
-        updater.part.call(|| updater.update(&experience, &mut self.traces, &mut self.memory, &mut weights));
-        weights.output_gradient
+        // With all of this inside the guard, the rule is compiled for the one kind of `Parameters` that it gets here.
+        updater.part.call(|| {
+            let source = OnDemand::new(&mut *self.second_pass, weights, episode.positions.all(), &self.pool);
+            let evaluated = |TimeStep { time, outputs }| EvaluatedPosition {
+                source: &source,
+                position: time,
+                viewpoint: episode.viewpoints[time],
+                outputs,
+            };
+            let to = to.map(evaluated);
+            let experience = Experience {
+                from: evaluated(from),
+                to,
+                next_value: to.map_or(episode.result, |to| updater.head.reorient(to.outputs, to.viewpoint)),
+                correction: transition.correction,
+                is_last: to.is_none(),
+                log: &self.log,
+            };
+            let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
+            updater.update(&experience, &mut self.traces, &mut self.memory, &mut weights);
+            weights.output_gradient
+        })
     }
 
     /// Adds the changes of some whole games to `self.change`, with one pass each way through the network.
