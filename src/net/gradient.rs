@@ -86,8 +86,9 @@ impl Drop for Gradient<'_> {
     }
 }
 
-/// Apart from `drop`, so that a gradient that is never written out can live in registers.
+/// This is kept out of `drop`, so that a gradient that is never written out can live in registers.
 #[inline(never)]
+#[expect(clippy::boxed_local, reason = "unboxing in `drop` would make it too large to inline")]
 fn give_back(source: &dyn GradientSource, mut vector: Box<Vector>) {
     vector.clear();
     source.pool().spare.borrow_mut().push(*vector);
