@@ -11,7 +11,7 @@ use crate::Result;
 use crate::experiment::{plain, short_key};
 use crate::stats::{Interaction, Sample};
 
-/// A second key with more values than this is no choice for the lines, unless it is asked for.
+/// The summary names each line's best only up to this many lines.
 const MOST_LINES: usize = 8;
 
 pub(super) struct BySetting {
@@ -57,12 +57,12 @@ impl BySetting {
         let (x, by) = match (options.axes(&varied)?, &swept[..]) {
             ([Some(x), None], [first, second]) if swept.contains(&x) => {
                 let other = if x == *first { second } else { first };
-                (x, (count(other) <= MOST_LINES).then(|| other.clone()))
+                (x, Some(other.clone()))
             }
             ([Some(x), by], _) => (x, by),
             (_, [first, second]) => {
                 let (x, by) = if count(first) > count(second) { (first, second) } else { (second, first) };
-                if count(by) > MOST_LINES || report.groups.len() <= count(x) {
+                if report.groups.len() <= count(x) {
                     return Ok(None);
                 }
                 (x.clone(), Some(by.clone()))

@@ -268,6 +268,21 @@ fn users_text_stays_text_in_every_file() {
 }
 
 #[test]
+fn a_grid_of_ten_by_ten_is_tested_for_interaction_and_opens_with_its_heat_map() {
+    let cell = |number: u8| {
+        let (lambda, alpha) = (f64::from(number / 10) / 10.0, f64::from(number % 10 + 1) / 100.0);
+        let mean = 0.1 + 5.0 * lambda * alpha;
+        changed(finished(80, &[mean - 0.01, mean + 0.01]), |run| {
+            (run.config.learner.lambda, run.config.learner.alpha) = (lambda, alpha)
+        })
+    };
+    let report = report(&(0..100).map(cell).collect::<Vec<_>>());
+    assert_eq!(report.json()["interaction"]["conclusive"], true);
+    let stems: Vec<_> = plots::figures(&report).iter().map(|figure| figure.file_stem).collect();
+    assert_eq!(stems[..2], [Some("heat-map"), Some("score-by-setting")]);
+}
+
+#[test]
 fn a_grid_of_lambda_and_step_size_gets_a_heat_map() {
     let cell = |(lambda, alpha): (f64, f64)| {
         let mut runs = finished(80, &[lambda / 2.0 + alpha]);

@@ -11,7 +11,7 @@ use crate::stats::{Bounds, Interval, Sample};
 
 /// With more values than this, the axis gets ordinary ticks in place of a label for each.
 const MOST_LABELS: usize = 12;
-/// Positive values that span this ratio are spread by their logarithm.
+/// Positive values that span this ratio are placed by their logarithm, if that spreads them more evenly.
 const LOGARITHMIC_FROM: f64 = 8.0;
 
 pub struct ScoreBySetting {
@@ -25,13 +25,26 @@ pub struct ScoreBySetting {
     lines: Vec<(String, Vec<(f64, Sample)>)>,
 }
 
+/// The smallest gap between neighbours, as a share of the whole range.
+fn narrowest_gap(rising: &[f64]) -> f64 {
+    rising
+        .windows(2)
+        .map(|pair| (pair[1] - pair[0]) / (rising[rising.len() - 1] - rising[0]))
+        .fold(1.0, f64::min)
+}
+
+fn suit_a_logarithmic_axis(rising: &[f64]) -> bool {
+    let logarithms: Vec<f64> = rising.iter().map(|value| value.log10()).collect();
+    rising[0] > 0.0
+        && rising[rising.len() - 1] >= LOGARITHMIC_FROM * rising[0]
+        && narrowest_gap(&logarithms) >= narrowest_gap(rising)
+}
+
 impl ScoreBySetting {
     pub fn new(source: &BySetting, metric: &Column, bounds: Bounds) -> Option<Self> {
         let labels: Vec<String> = source.values.iter().map(|value| plain(value.as_ref())).collect();
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| label.parse().ok()).collect();
-        let is_logarithmic = numbers.as_ref().is_some_and(|rising| {
-            rising[0] > 0.0 && rising[rising.len() - 1] >= LOGARITHMIC_FROM * rising[0]
-        });
+        let is_logarithmic = numbers.as_deref().is_some_and(suit_a_logarithmic_axis);
         let position = |place: usize| match &numbers {
             Some(numbers) if is_logarithmic => numbers[place].log10(),
             Some(numbers) => numbers[place],
@@ -108,10 +121,12 @@ impl ScoreBySetting {
             let text = Text::new(label.clone(), (0, pen.px(14)), pen.centred_text(13, HPos::Center));
             chart.draw_series([EmptyElement::at((*x, heights.start)) + text])?;
         }
+        // Lines are moved a little apart, so that their intervals do not hide each other, but never near the next value.
+        let xs: Vec<f64> = self.places.iter().map(|&(x, _)| x).collect();
+        let apart =
+            (0.5 * narrowest_gap(&xs) / self.lines.len() as f64).min(0.008) * (widths.end - widths.start);
         for (number, ((_, points), colour)) in self.lines.iter().zip(COLOURS).enumerate() {
-            // Lines are moved a little apart, so that their intervals do not hide each other.
-            let shift =
-                0.008 * (widths.end - widths.start) * (number as f64 - (self.lines.len() - 1) as f64 / 2.0);
+            let shift = apart * (number as f64 - (self.lines.len() - 1) as f64 / 2.0);
             for (x, scores) in points {
                 if let Some(Interval(low, high)) = self.bounds.interval_over_runs(scores) {
                     let bar = [(x + shift, low.max(heights.start)), (x + shift, high.min(heights.end))];
@@ -124,5 +139,17 @@ impl ScoreBySetting {
             chart.draw_series([PathElement::new(means, pen.line(colour, 2))])?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doublings_get_a_logarithmic_axis_and_even_steps_do_not() {
+        assert!(suit_a_logarithmic_axis(&[0.01, 0.02, 0.04, 0.08]));
+        assert!(!suit_a_logarithmic_axis(&[1.0, 3.0, 5.0, 7.0, 9.0]));
+        assert!(!suit_a_logarithmic_axis(&[0.0, 1.0, 10.0, 100.0]));
     }
 }
