@@ -204,8 +204,8 @@ fn pongs_paddle_follows_the_keyboard() {
 fn every_game_has_a_scene() {
     let screen = Screen::new();
     for game in ["ultimate", "pentagame", "chess", "pong"] {
-        // The board, without the panels beside it and below it.
-        let [start, later] = [0, 20].map(|turn| {
+        // The board, without the panels beside it and below it. Before the first turn, Ultimate lights every square.
+        let [start, later] = [1, 20].map(|turn| {
             let champion = format!("{}/src/game/{game}/champion.safetensors", env!("CARGO_MANIFEST_DIR"));
             let options = format!("{champion} --turn {turn} --size 400x300 --screenshot a.png");
             expect(screen.view(&options).output().unwrap(), 0, "");
