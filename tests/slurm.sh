@@ -123,5 +123,7 @@ eventually queue_is_empty
 "$tdlab" run adapting.toml --out local >/dev/null
 diff <(weights local/checkpoints/adapting) <(weights cluster/checkpoints/adapting)
 diff <(grep -v '^equal_time' local/plots/adapting/comparisons.csv) <(grep -v '^equal_time' cluster/plots/adapting/comparisons.csv)
-tail -n 1 status.log | grep -q '"planned":12,"finished":12,"running":0,"failed":0'
+for count in '"planned":12' '"finished":12' '"running":0' '"failed":0' '"later":0'; do
+    tail -n 1 status.log | grep -q "${count}[,}]"
+done
 echo "Slurm: halving and rounds of seeds decide as they do locally"
