@@ -76,10 +76,15 @@ impl ScoreBySetting {
         })
     }
 
+    /// Whether some lines are left out, for want of colours.
+    pub fn lacks_lines(source: &BySetting) -> bool {
+        source.lines.len() > COLOURS.len()
+    }
+
     pub fn subtitle(source: &BySetting) -> String {
         let runs = if source.is_of_tuning { "the tuning runs" } else { "the seeds" };
         let hidden = if source.hides_other_keys { ", at the best of the other settings" } else { "" };
-        let cut = if source.lines.len() > COLOURS.len() { " The best lines only." } else { "" };
+        let cut = if Self::lacks_lines(source) { " The best lines only." } else { "" };
         format!("Mean final score of {runs}{hidden}, with its 95% Student's t interval.{cut}")
     }
 

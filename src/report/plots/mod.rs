@@ -104,7 +104,7 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     let heat_map =
         HeatMap::new(searched, metric).map(|map| of_all(HEAT_MAP, map.subtitle(), Content::HeatMap(map)));
     // When some lines must be left out, only the heat map shows the whole grid.
-    let lacks_lines = report.by_setting.as_ref().is_some_and(|source| source.lines.len() > COLOURS.len());
+    let lacks_lines = report.by_setting.as_ref().is_some_and(ScoreBySetting::lacks_lines);
     figures.insert(if lacks_lines { 0 } else { figures.len() }, heat_map);
     figures.push(panels(Some(DIAGNOSTICS), signs, &Column::diagnostics()));
     for (number, columns) in report.logged().chunks(MOST_PANELS).enumerate() {
