@@ -61,6 +61,12 @@ pub fn catch_in_game<T>(game: &str, work: impl FnOnce() -> Result<T>) -> Result<
     })
 }
 
+/// Does `work`, and returns any panic as an error. That is how Burn reports a lost or exhausted GPU.
+pub fn catch_on_gpu<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|payload| Err(Error::Failed(format!("the GPU failed: {}", message_of(&*payload)))))
+}
+
 /// Whether an error from this module began as a panic.
 pub fn tells_of_a_panic(message: &str) -> bool {
     message.contains("` panicked")

@@ -32,6 +32,7 @@ mod registry;
 pub mod cli;
 pub mod conformance;
 mod experiment;
+mod fleet;
 pub mod game;
 pub mod learn;
 #[cfg(feature = "viewer")]

@@ -2,6 +2,8 @@
 // tests/cli/wgpu.rs builds it as libvulkan.so.1, with LOADER set to the real one's path.
 //
 //   SUBGROUP_SIZE, WORKGROUP_BYTES   replace those limits
+//   BINDING_BYTES                    replaces the limit on one buffer
+//   LARGEST_ALLOCATION               refuses any larger one, as a card does that is short of memory
 //   MEMORY_LOG                       names a file in which allocations and releases are logged
 
 #define VK_NO_PROTOTYPES
@@ -22,14 +24,19 @@ static void override(uint32_t *limit, const char *variable) {
     if (value) *limit = (uint32_t)atoi(value);
 }
 
+static void override_limits(VkPhysicalDeviceLimits *limits) {
+    override(&limits->maxComputeSharedMemorySize, "WORKGROUP_BYTES");
+    override(&limits->maxStorageBufferRange, "BINDING_BYTES");
+}
+
 static void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties *out) {
     real_properties(device, out);
-    override(&out->limits.maxComputeSharedMemorySize, "WORKGROUP_BYTES");
+    override_limits(&out->limits);
 }
 
 static void properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *out) {
     real_properties2(device, out);
-    override(&out->properties.limits.maxComputeSharedMemorySize, "WORKGROUP_BYTES");
+    override_limits(&out->properties.limits);
     for (VkBaseOutStructure *link = out->pNext; link; link = link->pNext) {
         if (link->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) continue;
         VkPhysicalDeviceSubgroupSizeControlProperties *subgroups = (void *)link;
@@ -49,6 +56,9 @@ static void log_memory(VkDeviceMemory memory, VkDeviceSize bytes) {
 
 static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *request, const VkAllocationCallbacks *callbacks,
                          VkDeviceMemory *memory) {
+    uint32_t largest = UINT32_MAX;
+    override(&largest, "LARGEST_ALLOCATION");
+    if (request->allocationSize > largest) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkResult result = real_allocate(device, request, callbacks, memory);
     if (result == VK_SUCCESS) log_memory(*memory, request->allocationSize);
     return result;

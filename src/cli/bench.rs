@@ -3,20 +3,26 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::devices::{AdapterArg, duration};
 use super::games::{Games, Job};
 use super::output::{Output, say};
 use crate::Result;
-use crate::experiment::bench::{Speed, measure};
+use crate::error::refuse;
+use crate::experiment::bench::{Speed, Timing};
+use crate::experiment::estimate::{Effort, Estimate, Estimator, Remainder, cost_alike};
 use crate::experiment::{Experiment, PlannedRun};
 use crate::game::Playable;
 use crate::net::Device;
 use crate::report::{Table, thousands};
 
-/// Measure how fast each device here trains an experiment; nothing is saved
+/// The longest that one batch is timed for.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Measure how long each device here would take for an experiment; nothing is saved
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab bench experiments/gpu-deep.toml")]
+#[command(after_help = "Example: tdlab bench experiments/gpu-sweep.toml")]
 pub struct Args {
     /// The experiment file; without one, the defaults are measured
     #[arg(value_name = "EXPERIMENT.toml")]
@@ -27,15 +33,56 @@ pub struct Args {
     /// Measure only this device; may be repeated [default: all that are here, but a software GPU]
     #[arg(long, value_enum, ignore_case = true)]
     device: Vec<Device>,
-    /// Threads for the one run, where its batch can use them [default: all cores]
+    #[command(flatten)]
+    adapter: AdapterArg,
+    /// Threads, shared out as by `run` [default: all cores]
     #[arg(long, short, value_name = "N", value_parser = super::jobs)]
     jobs: Option<usize>,
     /// How long to train for each measurement; it is rounded up to whole batches
     #[arg(long, default_value = "3", value_parser = super::seconds)]
     seconds: f32,
-    /// Measure only the configuration of the run with this number in the list of `run --dry-run`
+    /// Measure only the run with this number in the list of `run --dry-run`
     #[arg(long, value_name = "INDEX")]
     only: Option<usize>,
+}
+
+/// One configuration on one device.
+struct Measurement<'a> {
+    run: &'a PlannedRun,
+    device: Device,
+    speed: Speed,
+}
+
+impl Measurement<'_> {
+    fn run_seconds(&self) -> f64 {
+        self.run.config.games as f64 / self.speed.games_per_second()
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "label": self.run.label,
+            "device": self.device.to_string(),
+            "plies_per_second": self.speed.plies_per_second,
+            "games_per_second": self.speed.games_per_second(),
+            "cores": self.speed.cores,
+            "run_seconds": self.run_seconds(),
+        })
+    }
+
+    fn row(&self) -> Vec<String> {
+        vec![
+            self.run.label.clone(),
+            self.device.to_string(),
+            rate(self.speed.plies_per_second),
+            rate(self.speed.games_per_second()),
+            format!("{:.1}", self.speed.cores),
+            duration(self.run_seconds()),
+        ]
+    }
+}
+
+fn rate(rate: f64) -> String {
+    if rate < 10.0 { format!("{rate:.2}") } else { thousands(rate.round() as u64) }
 }
 
 impl Args {
@@ -45,80 +92,129 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
-        let speeds = self.measure(game, experiment)?;
-        let seconds =
-            |(run, _, speed): &(PlannedRun, Device, Speed)| run.config.games as f64 / speed.games_per_second;
-        let describe = |row @ (run, device, speed): &(PlannedRun, Device, Speed)| {
+        let plan = experiment.plan(game, "".as_ref())?;
+        let runs: Vec<_> =
+            plan.iter().filter(|run| self.only.is_none_or(|index| run.index == index)).collect();
+        if runs.is_empty() {
+            refuse!("--only is past the last run, {}", plan.len() - 1);
+        }
+        let estimates = self.estimate(game, &runs)?;
+
+        let mut measurements = Vec::new();
+        for &run in runs.iter().filter(|run| run.seed == runs[0].seed) {
+            for (device, estimate) in &estimates {
+                let alike =
+                    estimate.speeds.iter().filter(|(other, _)| cost_alike(&other.config, &run.config));
+                let device = device.for_network(&run.config.network);
+                measurements.extend(alike.map(|&(_, speed)| Measurement { run, device, speed }));
+            }
+        }
+        // For a model without kernels, `cpu` is `ndarray`.
+        measurements.dedup_by_key(|measurement| (measurement.run.index, measurement.device));
+        let describe = |(device, estimate): &(Device, Estimate)| {
             json!({
-                "label": run.label, "device": device.to_string(), "plies_per_second": speed.plies_per_second,
-                "games_per_second": speed.games_per_second, "cores": speed.cores, "run_seconds": seconds(row),
+                "device": device.to_string(),
+                "runs": runs.len(),
+                "runs_in_fleet": estimate.runs_in_fleet,
+                "seconds": estimate.seconds,
+                "plies_per_second": estimate.plies / estimate.seconds,
             })
         };
-        let row = |row @ (run, device, speed): &(PlannedRun, Device, Speed)| {
-            let time = indicatif::HumanDuration(Duration::from_secs_f64(seconds(row)));
-            let [plies, games] =
-                [speed.plies_per_second, speed.games_per_second].map(|rate| thousands(rate.round() as u64));
-            vec![
-                run.label.clone(),
-                device.to_string(),
-                plies,
-                games,
-                format!("{:.1}", speed.cores),
-                time.to_string(),
-            ]
-        };
-        let header =
-            ["Configuration", "Device", "Plies a second", "Games a second", "Cores busy", "A whole run"];
         output.print(
-            || json!({ "measurements": speeds.iter().map(describe).collect::<Vec<_>>() }),
             || {
-                Table::new(format!("One run of {}", experiment.name), &header, speeds.iter().map(row))
-                    .without_empty_columns()
-                    .note("These are a run's first games, without evaluation. Trained networks often play faster.")
+                json!({
+                    "experiment": estimates.iter().map(describe).collect::<Vec<_>>(),
+                    "measurements": measurements.iter().map(Measurement::json).collect::<Vec<_>>(),
+                })
+            },
+            || {
+                format!(
+                    "{}\n{}",
+                    each_run(&measurements, &estimates),
+                    whole(experiment, runs.len(), &estimates)
+                )
             },
         )
     }
 
-    fn measure<G: Playable>(
+    fn estimate<'a, G: Playable>(
         &self,
-        game: &G,
-        experiment: &Experiment,
-    ) -> Result<Vec<(PlannedRun, Device, Speed)>> {
-        let is_worth_trying = |device: &Device| match device.probe() {
-            Ok(hardware) if !hardware.is_emulated => true,
-            other => {
-                say(format!(
-                    "{device} is left out: {}",
-                    other.map_or_else(|cause| cause.to_string(), |_| "it is only a software GPU".into())
-                ));
-                false
+        game: &'a G,
+        runs: &[&'a PlannedRun],
+    ) -> Result<Vec<(Device, Estimate<'a>)>> {
+        let devices = self.devices()?;
+        let timing = Timing { least: Duration::from_secs_f32(self.seconds), patience: PATIENCE };
+        let work: Vec<_> = runs.iter().map(|&run| Remainder { run, games: run.goal() }).collect();
+        say("measuring on cpu");
+        let effort = Effort { timing, cpu_timing: timing, most_classes: usize::MAX };
+        let estimator = Estimator::new(game, &work, self.jobs, super::cores(), effort)?;
+        let estimate = |device| {
+            if device != Device::Cpu {
+                say(format!("measuring on {device}"));
             }
+            Ok((device, estimator.on(device)?))
         };
-        let devices: Vec<_> = if self.device.is_empty() {
-            Device::ALL.into_iter().filter(is_worth_trying).collect()
-        } else {
-            self.device.clone()
-        };
-        let plan = experiment.plan(game, "".as_ref())?;
-        let runs: Vec<_> = plan
-            .iter()
-            .filter(|run| self.only.map_or(run.seed == plan[0].seed, |index| run.index == index))
-            .collect();
-        if runs.is_empty() {
-            crate::error::refuse!("--only is past the last run, {}", plan.len() - 1);
-        }
-        let threads = self.jobs.unwrap_or_else(super::cores);
-        let time = Duration::from_secs_f32(self.seconds);
-        let mut pairs: Vec<(&PlannedRun, Device)> = Vec::new();
-        for run in runs {
-            pairs.extend(devices.iter().map(|device| (run, device.for_network(&run.config.network))));
-        }
-        // For a model without kernels, `cpu` is `ndarray`.
-        pairs.dedup_by_key(|(run, device)| (run.index, *device));
-        let timed = |(run, device): (&PlannedRun, Device)| {
-            say(format!("measuring {} on {device}", run.title()));
-            Ok((run.clone(), device, measure(game, run, device, threads, time)?))
-        };
-        pairs.into_iter().map(timed).collect()
+        devices.into_iter().map(estimate).collect()
     }
+
+    fn devices(&self) -> Result<Vec<Device>> {
+        self.adapter.choose()?;
+        for device in &self.device {
+            device.probe()?;
+        }
+        let is_worth_trying = |device: &Device| {
+            let reason = match device.probe() {
+                Ok(hardware) if !hardware.is_emulated || self.adapter.is_given() => return true,
+                Ok(_) => "it is only a software GPU; `--device wgpu` measures it all the same".into(),
+                Err(absent) => absent.to_string(),
+            };
+            say(format!("{device} is left out: {reason}"));
+            false
+        };
+        Ok(match &self.device[..] {
+            [] => Device::ALL.into_iter().filter(is_worth_trying).collect(),
+            named => named.into(),
+        })
+    }
+}
+
+/// Configurations that cost alike were measured as one, and only the first of them is shown.
+fn each_run(measurements: &[Measurement], estimates: &[(Device, Estimate)]) -> Table {
+    let was_measured =
+        |run: &PlannedRun| estimates[0].1.speeds.iter().any(|(first, _)| first.index == run.index);
+    let shown = measurements.iter().filter(|measurement| was_measured(measurement.run));
+    let header =
+        ["Configuration", "Device", "Plies a second", "Games a second", "Cores busy", "Its training"];
+    let mut table = Table::new("One run", &header, shown.map(Measurement::row)).without_empty_columns();
+    if !measurements.iter().all(|measurement| was_measured(measurement.run)) {
+        table.notes.push(
+            "Each row also stands for the configurations that differ only in λ, step size or length.".into(),
+        );
+    }
+    if estimates.iter().any(|(_, estimate)| estimate.runs_in_fleet > 0) {
+        table.notes.push("A run in a fleet has this speed while all the others train too.".into());
+    }
+    table
+}
+
+fn whole(experiment: &Experiment, runs: usize, estimates: &[(Device, Estimate)]) -> Table {
+    let row = |(device, estimate): &(Device, Estimate)| {
+        vec![
+            device.to_string(),
+            thousands(runs as u64),
+            if estimate.runs_in_fleet > 0 { thousands(estimate.runs_in_fleet as u64) } else { String::new() },
+            rate(estimate.plies / estimate.seconds),
+            duration(estimate.seconds),
+        ]
+    };
+    let header = ["Device", "Runs", "In a fleet", "Plies trained a second", "Time"];
+    let mut table = Table::new(format!("All of {}", experiment.name), &header, estimates.iter().map(row))
+        .without_empty_columns()
+        .note("This counts training and matches, from a run's first games. Later games are often shorter.");
+    if experiment.confirming_runs() > 0 {
+        table
+            .notes
+            .push("It is for the tuning up to any first rung. The later steps depend on its results.".into());
+    }
+    table
 }

@@ -1,11 +1,14 @@
-//! `tdlab devices`.
+//! `tdlab devices`, and the options that choose one.
+
+use std::time::Duration;
 
 use clap::builder::PossibleValue;
 use serde_json::json;
 
 use super::output::Output;
 use crate::Result;
-use crate::net::Device;
+use crate::net::gpu::adapter;
+use crate::net::{Device, Hardware};
 use crate::report::Table;
 
 impl clap::ValueEnum for Device {
@@ -17,13 +20,38 @@ impl clap::ValueEnum for Device {
         let (name, help) = match self {
             Self::Cpu => ("cpu", "Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
             Self::Ndarray => ("ndarray", "The Burn module on the processor, with Burn's autodiff"),
-            Self::Wgpu => ("wgpu", "The same on a GPU; needs the Cargo feature `gpu`"),
+            Self::Wgpu => (
+                "wgpu",
+                "A GPU: small backgammon runs all at once, others through Burn; needs the Cargo feature `gpu`",
+            ),
         };
         Some(PossibleValue::new(name).help(help))
     }
 }
 
-/// List what --device can be on this machine
+#[derive(clap::Args)]
+pub struct AdapterArg {
+    /// The GPU for --device wgpu: its number in `tdlab devices`, or a part of its name [default: 0]
+    #[arg(long = "adapter", value_name = "GPU")]
+    pub wanted: Option<String>,
+}
+
+impl AdapterArg {
+    pub fn is_given(&self) -> bool {
+        self.wanted.is_some()
+    }
+
+    pub fn choose(&self) -> Result<()> {
+        self.wanted.as_deref().map_or(Ok(()), adapter::choose)
+    }
+}
+
+/// An estimate in round words, such as `3 hours`.
+pub fn duration(seconds: f64) -> String {
+    indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).to_string()
+}
+
+/// List what --device and --adapter can be on this machine
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab devices --json")]
 pub struct Args {}
@@ -39,9 +67,24 @@ impl Args {
         let row = |(device, available, detail): &(Device, bool, String)| {
             vec![device.to_string(), if *available { "yes" } else { "no" }.into(), detail.clone()]
         };
+        let adapters = adapter::adapters();
+        let adapter_entry = |(number, found): (usize, &Hardware)| json!({ "number": number, "name": found.description, "software": found.is_emulated });
+        let adapter_row =
+            |(number, found): (usize, &Hardware)| vec![number.to_string(), found.description.clone()];
         output.print(
-            || json!({ "devices": devices.each_ref().map(entry) }),
-            || Table::new("Devices", &["Name", "Here", "Detail"], devices.iter().map(row)),
+            || {
+                let adapters: Vec<_> = adapters.iter().enumerate().map(adapter_entry).collect();
+                json!({ "devices": devices.each_ref().map(entry), "adapters": adapters })
+            },
+            || {
+                let mut text =
+                    Table::new("Devices", &["Name", "Here", "Detail"], devices.iter().map(row)).to_string();
+                if !adapters.is_empty() {
+                    let rows = adapters.iter().enumerate().map(adapter_row);
+                    text += &format!("\n{}", Table::new("GPUs, for --adapter", &["Number", "Name"], rows));
+                }
+                text
+            },
         )
     }
 }

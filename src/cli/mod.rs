@@ -8,6 +8,7 @@ mod evaluate;
 mod export;
 mod games;
 mod hint;
+mod indices;
 mod lab;
 #[cfg(feature = "viewer")]
 mod library;
@@ -15,6 +16,7 @@ mod match_of_seeds;
 mod matches;
 mod new;
 mod output;
+mod placement;
 mod progress;
 mod report;
 mod run;

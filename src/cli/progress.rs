@@ -1,11 +1,11 @@
 //! Progress bars on a terminal, and a line for each run in a log.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::output::say;
 use crate::experiment::{Column, Event, PlannedRun};
@@ -30,46 +30,72 @@ pub fn watch_matches(stop: &AtomicBool) -> impl Fn(usize, usize) -> bool {
     }
 }
 
-/// A bar for each run under way, and one for all of them.
+/// A fleet has more runs under way than a terminal has lines.
+const MOST_BARS: usize = 16;
+
+/// A bar for each run under way, as far as there is room, and one for all of them.
 pub struct RunBars {
     bars: MultiProgress,
     total: ProgressBar,
-    running: Mutex<HashMap<usize, ProgressBar>>,
+    running: Mutex<Running>,
     title_width: usize,
+}
+
+#[derive(Default)]
+struct Running {
+    /// By the runs' numbers. Those without room are hidden.
+    bars: HashMap<usize, ProgressBar>,
+    shown: HashSet<usize>,
+    /// The games that the runs under way have played, and are to play.
+    played: u64,
+    planned: u64,
 }
 
 impl RunBars {
     pub fn new(runs: &[PlannedRun]) -> Self {
         let bars = MultiProgress::new();
         let title_width = runs.iter().map(|run| run.title().chars().count()).max().unwrap_or(0).min(50);
-        let total = bars
-            .add(styled(runs.len() as u64, "{prefix:.bold} {bar:24.green/dim} {pos}/{len} runs, {elapsed}"));
+        let total = bars.add(styled(
+            runs.len() as u64,
+            "{prefix:.bold} {bar:24.green/dim} {pos}/{len} runs, {elapsed}{wide_msg}",
+        ));
         total.set_prefix(format!("{:title_width$}", "all"));
         Self { bars, total, running: Mutex::default(), title_width }
+    }
+
+    fn show_progress(&self, running: &mut Running, run: &PlannedRun, games: u64) {
+        let bar = running.bars.entry(run.index).or_insert_with(|| {
+            running.played += games;
+            running.planned += run.goal();
+            let template = "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}";
+            let bar = styled(run.goal(), template);
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+            bar.with_prefix(format!("{:1$.1$}", run.title(), self.title_width)).with_position(games)
+        });
+        if running.shown.len() < MOST_BARS && running.shown.insert(run.index) {
+            self.bars.insert_before(&self.total, bar.clone());
+        }
+        running.played = running.played + games - bar.position();
+        bar.set_position(games);
+        let (count, percent) = (running.bars.len(), 100 * running.played / running.planned.max(1));
+        let has_hidden_bars = count > running.shown.len();
+        self.total.set_message(if has_hidden_bars {
+            format!("; {count} under way, {percent}% trained")
+        } else {
+            String::new()
+        });
     }
 
     pub fn observe(&self, run: &PlannedRun, event: Event) {
         let mut running = self.running.lock().expect("no bar panics");
         match event {
-            Event::Played(games) => {
-                let new_bar = || {
-                    let bar = styled(
-                        run.goal(),
-                        "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}",
-                    );
-                    let bar = bar
-                        .with_prefix(format!("{:1$.1$}", run.title(), self.title_width))
-                        .with_position(games);
-                    self.bars.insert_before(&self.total, bar)
-                };
-                running.entry(run.index).or_insert_with(new_bar).set_position(games);
-                self.total.tick();
-            }
+            Event::Played(games) => self.show_progress(&mut running, run, games),
             Event::Measured(metrics) => {
                 let metric = &Column::first_of(&Column::planned(&[&run.config]));
                 let trained = metrics.games().next_back().filter(|&games| games > 0);
                 let score = trained.and_then(|games| metric.score_at(&run.config, metrics, games));
-                if let (Some(bar), Some(games), Some(score)) = (running.get(&run.index), trained, score) {
+                if let (Some(bar), Some(games), Some(score)) = (running.bars.get(&run.index), trained, score)
+                {
                     let when =
                         if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };
                     bar.set_message(format!("{} {}{when}", metric.name, metric.show(score)));
@@ -78,7 +104,9 @@ impl RunBars {
             Event::Note(note) => self.bars.suspend(|| say(format!("{}: {note}", run.title()))),
             Event::Ended => {
                 self.total.inc(1);
-                let Some(bar) = running.remove(&run.index) else { return };
+                let Some(bar) = running.bars.remove(&run.index) else { return };
+                running.played -= bar.position();
+                running.planned -= run.goal();
                 if self.bars.is_hidden() {
                     let done = self.total.position();
                     let all = self.total.length().unwrap_or(0);
@@ -91,7 +119,9 @@ impl RunBars {
                     say(line.trim_end_matches(", "));
                 }
                 bar.finish_and_clear();
-                self.bars.remove(&bar);
+                if running.shown.remove(&run.index) {
+                    self.bars.remove(&bar);
+                }
             }
         }
     }

@@ -1,20 +1,24 @@
 //! `tdlab run`.
 
-use std::collections::BTreeSet;
+use std::cell::Cell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
+use super::devices::AdapterArg;
 use super::games::{Games, Job};
+use super::indices::Indices;
 use super::output::{Output, say};
+use super::placement;
 use super::progress::{RunBars, watch_matches};
 use super::report::ReportArgs;
 use super::signals::stop_on_signals;
 use super::slurm::SlurmArgs;
 use crate::error::refuse;
 use crate::experiment::{
-    Event, Experiment, LAB_BUILD, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task,
+    Event, Experiment, LAB_BUILD, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task, runs_at_once,
 };
 use crate::game::Playable;
 use crate::net::Device;
@@ -34,7 +38,9 @@ pub struct Args {
     /// Who does the arithmetic
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub(super) device: Device,
-    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time; with --slurm, the cores of each task]
+    #[command(flatten)]
+    pub(super) adapter: AdapterArg,
+    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time, or a whole fleet; with --slurm, the cores of each task]
     #[arg(long, short, value_name = "N", value_parser = super::jobs)]
     pub(super) jobs: Option<usize>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
@@ -43,9 +49,9 @@ pub struct Args {
     /// Check everything and list the runs, but train nothing
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// Train only the run with this number in the list of --dry-run, and write no report
+    /// Train only the runs with these numbers in the list of --dry-run, such as 3 or 0-99,120, and write no report
     #[arg(long, value_name = "INDEX", conflicts_with = "slurm")]
-    only: Option<usize>,
+    only: Option<Indices>,
     /// Submit the runs as Slurm job arrays, followed by a job that reports
     #[arg(long)]
     slurm: bool,
@@ -68,11 +74,17 @@ impl Args {
     pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
         let out = self.out();
         let last = experiment.steps().pop().map_or(0, |step| step.indices.end - 1);
-        match self.only {
-            Some(index) if index > last => {
-                refuse!("--only {index} is past the last run, {last}; --dry-run lists them")
+        if self.adapter.is_given() && self.device != Device::Wgpu {
+            refuse!("--adapter chooses a GPU, so it needs --device wgpu");
+        }
+        if !self.slurm {
+            self.adapter.choose()?;
+        }
+        match &self.only {
+            Some(indices) if indices.last() > last => {
+                refuse!("--only {} is past the last run, {last}; --dry-run lists them", indices.last())
             }
-            Some(index) if !self.dry_run => return self.train_one(game, experiment, index, output),
+            Some(indices) if !self.dry_run => return self.train_only(game, experiment, indices, output),
             _ => {}
         }
         let plan = experiment.plan(game, &out)?;
@@ -86,70 +98,62 @@ impl Args {
             }
         }
         if self.slurm {
-            return super::slurm::submit(self, experiment, &pipeline, output);
+            return super::slurm::submit(self, experiment, &plan, &pipeline, output);
         }
-        self.check_device(&plan)?;
+        placement::tell::<G>(self.device, &plan)?;
         if self.dry_run {
             return self.list(experiment, &plan, output);
         }
 
         let stop = stop_on_signals()?;
-        let ending =
-            pipeline.train(&stop, |runs| self.train(game, runs, &stop), |news| say(wrapped(&news)))?;
+        let is_timed = Cell::new(false);
+        let train = |runs: &[PlannedRun]| {
+            is_timed.set(is_timed.get() || placement::warn_if_slow(game, self.device, self.jobs, runs));
+            self.train(game, runs, &stop)
+        };
+        let ending = pipeline.train(&stop, train, |news| say(wrapped(&news)))?;
         let printed = self.conclude(experiment, &ending.outcomes, &stop, output);
         note_other_builds(&ending.outcomes);
         verdict(&ending.outcomes, &stop).and(ending.obstacle.map_or(Ok(()), Err)).and(printed)
     }
 
     /// What a cluster's task does.
-    fn train_one<G: Playable>(
+    fn train_only<G: Playable>(
         &self,
         game: &G,
         experiment: &Experiment,
-        index: usize,
+        indices: &Indices,
         output: Output,
     ) -> Result<()> {
         self.device.probe()?;
         let stop = stop_on_signals()?;
-        let runs = Vec::from_iter(Task::find(game, experiment, &self.out(), index)?);
-        if runs.is_empty() {
+        let indices = indices.each();
+        let runs = Task::find(game, experiment, &self.out(), &indices)?;
+        let needed: HashSet<usize> = runs.iter().map(|run| run.index).collect();
+        for index in indices.iter().filter(|index| !needed.contains(index)) {
             say(format!("Run {index} is not needed, by what the steps before it have decided."));
         }
-        self.check_device(&runs)?;
-        let outcomes = self.train(game, &runs, &stop);
+        placement::tell::<G>(self.device, &runs)?;
+        placement::warn_if_slow(game, self.device, self.jobs, &runs);
+        let outcomes = self.train(game, &runs, &stop)?;
         let printed = self.conclude(experiment, &outcomes, &stop, output);
         verdict(&outcomes, &stop).and(printed)
     }
 
-    fn check_device(&self, runs: &[PlannedRun]) -> Result<()> {
-        if self.device.probe()?.is_emulated {
-            say(
-                "warning: the only GPU adapter is a software one, which is right but very slow; --device cpu is faster",
-            );
-        }
-        let networks = runs.iter().map(|run| &run.config.network);
-        let without_kernels = networks.filter(|network| self.device.for_network(network) != self.device);
-        for model in without_kernels.map(|network| &network.model).collect::<BTreeSet<_>>() {
-            say(wrapped(&format!(
-                "note: the cpu device's kernels are for `mlp` alone, so `{model}` trains on ndarray"
-            )));
-        }
-        Ok(())
-    }
-
-    fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Vec<Outcome> {
+    fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
         if runs.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let jobs = self.jobs.unwrap_or_else(super::cores);
-        let runs_at_once = if self.device == Device::Wgpu && self.jobs.is_none() { 1 } else { jobs };
+        let runs_at_once = runs_at_once(self.device, self.jobs, jobs);
         let bars = RunBars::new(runs);
         let observe = &|run: &_, event: Event| bars.observe(run, event);
         Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, runs)
     }
 
     fn list(&self, experiment: &Experiment, plan: &[PlannedRun], output: Output) -> Result<()> {
-        let chosen = plan.iter().filter(|run| self.only.is_none_or(|index| run.index == index));
+        let chosen =
+            plan.iter().filter(|run| self.only.as_ref().is_none_or(|indices| indices.contains(run.index)));
         let outcomes: Vec<Outcome> = chosen.map(Outcome::as_stored).collect();
         let mut table = run_table(&outcomes);
         let (tuning, rounds): (Vec<_>, Vec<_>) =

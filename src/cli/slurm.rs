@@ -7,13 +7,15 @@ use serde_json::json;
 use super::output::{Output, say};
 use super::run::Args;
 use crate::experiment::slurm::{Resources, Submission, array_size};
-use crate::experiment::{Experiment, Pipeline};
+use crate::experiment::{Experiment, Pipeline, PlannedRun};
 use crate::game::Playable;
 use crate::net::Device;
 use crate::{Error, Result, files};
 
-/// A GPU waits for its moves to be generated, which one core cannot do fast enough.
+/// One core cannot keep up with a GPU, whether it generates the moves or measures and saves a fleet's checkpoints.
 const CORES_FOR_A_GPU: usize = 4;
+/// A fleet needs about this many runs to fill a large card.
+const RUNS_FOR_A_GPU: usize = 1024;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Slurm")]
@@ -27,6 +29,9 @@ pub struct SlurmArgs {
     /// GPUs for each task, such as 1 or a100:1
     #[arg(long, requires = "slurm")]
     gpus: Option<String>,
+    /// The most runs in one task [default: 1, or 1024 if any can train in a fleet]
+    #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    runs_per_task: Option<u32>,
     /// The most tasks that may run at once
     #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     throttle: Option<u32>,
@@ -37,7 +42,7 @@ pub struct SlurmArgs {
 
 impl SlurmArgs {
     fn resources(&self) -> Resources {
-        let Self { partition, time, gpus, throttle, sbatch } = self.clone();
+        let Self { partition, time, gpus, throttle, sbatch, .. } = self.clone();
         Resources { partition, time, gpus, throttle, sbatch }
     }
 }
@@ -53,6 +58,7 @@ fn text(path: &Path) -> Result<String> {
 pub fn submit<G: Playable>(
     args: &Args,
     experiment: &Experiment,
+    plan: &[PlannedRun],
     pipeline: &Pipeline<G>,
     output: Output,
 ) -> Result<()> {
@@ -65,6 +71,8 @@ pub fn submit<G: Playable>(
     if uses_gpu && args.device != Device::Wgpu {
         say("warning: --gpus books a GPU for each task, but only --device wgpu would use it");
     }
+    let has_fleet = plan.iter().any(|run| run.joins_fleet::<G>(args.device));
+    let usual_runs = if has_fleet { RUNS_FOR_A_GPU } else { 1 };
     let cores = args.jobs.unwrap_or(if uses_gpu { CORES_FOR_A_GPU } else { 1 });
 
     // Tasks may start hours from now, so they read a copy that neither edits nor later submissions can reach.
@@ -86,6 +94,8 @@ pub fn submit<G: Playable>(
         format!("--out={}", text(&out)?),
     ]);
 
+    train.extend(args.adapter.wanted.iter().map(|adapter| format!("--adapter={adapter}")));
+
     let submission = Submission {
         name: &experiment.name,
         folder: folder.clone(),
@@ -93,6 +103,8 @@ pub fn submit<G: Playable>(
         report: [vec![program, "report".into(), text(&runs_folder)?], args.report.options().arguments()]
             .concat(),
         steps: pipeline.remaining()?,
+        runs_a_task: args.resources.runs_per_task.map_or(usual_runs, |runs| runs as usize),
+        picks_adapter: args.device == Device::Wgpu && args.adapter.wanted.is_none(),
         cores,
         array_size: array_size(),
         resources: &args.resources.resources(),

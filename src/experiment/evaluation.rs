@@ -3,12 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::measures::Opponent;
-use super::{Column, GameKind, StoredRun};
+use super::run::Equipment;
+use super::{Column, GameKind, PlannedRun, StoredRun};
+use crate::fleet::Evaluation;
 use crate::game::{Playable, Transcript};
 use crate::learn::diagnostics::diagnose;
 use crate::metric::Subject;
 use crate::net::Checkpoint;
-use crate::play::{Match, Player, Table, load_player, names, record};
+use crate::play::{Match, MatchResult, Player, Table, load_player, names, record};
 use crate::random::{Purpose, Stream};
 use crate::{Error, Result};
 
@@ -63,9 +65,50 @@ impl<G: Playable> Measurer<'_, G> {
             .seed(self.dice())
             .in_parallel()
             .play_while(|_| !stop.load(Ordering::Relaxed))?;
+        Ok((result.games >= games).then(|| Self::cells(opponent, &result)))
+    }
+
+    fn cells(opponent: &Opponent, result: &MatchResult) -> Cells {
         let means = [result.raw.wins, result.raw.points, result.raw.score].map(|sample| sample.mean());
-        let cells = opponent.columns().into_iter().zip(means).take(if G::HAS_DRAWS { 3 } else { 2 });
-        Ok((result.games >= games).then(|| rounded(cells)))
+        rounded(opponent.columns().into_iter().zip(means).take(if G::HAS_DRAWS { 3 } else { 2 }))
+    }
+
+    /// Every measurement, and the recorded games. `None` if it was stopped before they were whole.
+    ///
+    /// A fleet plays what matches it can, while the processor does the rest.
+    pub fn all(&self, plan: &PlannedRun, equipment: &Equipment) -> Result<Option<Cells>> {
+        let (mut on_gpu, mut on_processor) = (Vec::new(), Vec::new());
+        for opponent in &plan.measures.opponents {
+            let games = opponent.games_at(self.checkpoint.games());
+            match equipment.fleet.filter(|_| games > 0 && plan.measures.suit_a_fleet(opponent)) {
+                Some(fleet) => {
+                    let evaluation = Evaluation::new(self.checkpoint.weights.clone(), self.dice(), games);
+                    on_gpu.push((opponent, fleet.evaluate(evaluation)));
+                }
+                None => on_processor.push(opponent),
+            }
+        }
+        let processors_part = || -> Result<Option<Cells>> {
+            let mut cells = Vec::new();
+            for opponent in on_processor {
+                let Some(result) = self.play(opponent, equipment.stop)? else { return Ok(None) };
+                cells.extend(result);
+            }
+            // In a fleet, this may have waited long for its thread.
+            if equipment.fleet.is_some() && equipment.stop.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            cells.extend(self.without_opponent()?);
+            Ok(Some(cells))
+        };
+        let Some(mut cells) = equipment.pool.install(processors_part)? else { return Ok(None) };
+        for (opponent, ticket) in on_gpu {
+            let Some(points) = ticket.wait()? else { return Ok(None) };
+            cells.extend(Self::cells(opponent, &MatchResult::of_games(&points)));
+            cells.push((opponent.device_column(), 1.0));
+        }
+        self.record_games(&plan.title())?;
+        Ok(Some(cells))
     }
 
     /// The measurements that need no opponent.

@@ -43,6 +43,11 @@ impl Opponent {
     pub fn columns(&self) -> [String; 3] {
         [Quantity::Wins, Quantity::Points, Quantity::Score].map(|result| result.against(&self.name).name)
     }
+
+    /// It holds 1 for a match that a GPU played, and is empty for one that the processor played.
+    pub fn device_column(&self) -> String {
+        format!("on_gpu/{}", self.name.trim_end())
+    }
 }
 
 impl Measures {
@@ -66,6 +71,11 @@ impl Measures {
         self.opponents.iter().find(|opponent| opponent.name == name)
     }
 
+    /// Whether a fleet can play the matches against this opponent.
+    pub(super) fn suit_a_fleet(&self, opponent: &Opponent) -> bool {
+        self.look_ahead == 0 && opponent.name == crate::fleet::OPPONENT
+    }
+
     /// Whether these are all that `wanted` asks for, and perhaps more.
     pub(super) fn include(&self, wanted: &Self) -> bool {
         self.look_ahead == wanted.look_ahead
@@ -87,7 +97,7 @@ impl Measures {
                 };
                 is_same_player && new.is_none_or(is_same_match)
             };
-            for column in old.columns() {
+            for column in old.columns().into_iter().chain([old.device_column()]) {
                 has_lost |= metrics.empty_unless(&column, still_holds);
             }
             if is_same_player && new.is_none() {

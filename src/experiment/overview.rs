@@ -133,7 +133,8 @@ impl Overview {
                 (row.stage, row.seed, row.games) = (status.stage, Some(seed), status.progress.games);
                 row.goal =
                     goal.unwrap_or(if status.state == State::Paused { row.games } else { config.games });
-                row.seconds = status.progress.train_seconds + status.evaluation_seconds;
+                let measuring = if status.was_in_a_fleet() { 0.0 } else { status.evaluation_seconds };
+                row.seconds = status.progress.train_seconds + measuring;
                 let newest =
                     metrics.curve("games", &self.metric.name).pop().filter(|&(games, _)| games > 0.0);
                 row.score = newest

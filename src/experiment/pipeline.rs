@@ -71,7 +71,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     pub fn train(
         mut self,
         stop: &AtomicBool,
-        train: impl Fn(&[PlannedRun]) -> Vec<Outcome>,
+        train: impl Fn(&[PlannedRun]) -> Result<Vec<Outcome>>,
         tell: impl Fn(String),
     ) -> Result<Ending> {
         self.save()?;
@@ -81,12 +81,12 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             earlier.partition(|outcome| outcome.status.state == State::Diverged);
         outcomes.extend(train(
             &one_for_each_folder(sound).into_iter().map(|outcome| outcome.run).collect::<Vec<_>>(),
-        ));
+        )?);
         loop {
             for news in self.news.drain(..) {
                 tell(news);
             }
-            outcomes.extend(train(&self.runs));
+            outcomes.extend(train(&self.runs)?);
             let step = self.record.decisions.step;
             if stop.load(Ordering::Relaxed) {
                 break;

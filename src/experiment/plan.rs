@@ -11,7 +11,7 @@ use super::sweep::MAX_RUNS;
 use super::{Config, Experiment, Metrics, RunFolder, Stage, StoredRun};
 use crate::error::Invalid;
 use crate::game::Playable;
-use crate::net::{Checkpoint, NetworkConfig};
+use crate::net::{Checkpoint, Device, NetworkConfig};
 use crate::play::{load_player, names};
 use crate::{Error, Result};
 
@@ -50,6 +50,15 @@ impl PlannedRun {
     /// How far it is to train for now.
     pub fn goal(&self) -> u64 {
         self.pause_at.unwrap_or(self.config.games)
+    }
+
+    /// What a fleet needs that this run does not have, if anything.
+    pub fn obstacle_to_fleet<G: Playable>(&self) -> Option<&'static str> {
+        crate::fleet::obstacle::<G>(&self.config.network, &self.config.learner)
+    }
+
+    pub fn joins_fleet<G: Playable>(&self, device: Device) -> bool {
+        device == Device::Wgpu && self.obstacle_to_fleet::<G>().is_none()
     }
 
     pub(super) fn key(&self) -> String {

@@ -6,22 +6,21 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::engine::Engine;
 use super::evaluation::{Measurer, to_nine_digits};
 use super::inspection::Inspected;
 use super::rescoring::{self, Rescorer};
 use super::status::{LAB_BUILD, Provenance, Status};
 use super::tensorboard::EventLog;
 use super::{Column, Metrics, PlannedRun, State, StoredRun, resume};
+use crate::fleet::{Fleet, Stops};
 use crate::game::Playable;
-use crate::learn::{Method, Recipe, Trainer, TrainerState};
+use crate::learn::{Method, Recipe, TrainerState};
 use crate::net::{Architecture, Checkpoint, Device, Weights, checkpoint};
 use crate::{Error, Result, fault, files};
 
-/// Training between two looks at the clock, the progress and the weights' health.
-const STRETCH: Duration = Duration::from_millis(100);
 /// The most training that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
@@ -88,7 +87,9 @@ fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
 /// What a run is given to work with.
 pub(super) struct Equipment<'a> {
     pub device: Device,
-    pub pool: ThreadPool,
+    /// The fleet that the run is part of, if any.
+    pub fleet: Option<&'a Fleet>,
+    pub pool: &'a ThreadPool,
     pub stop: &'a AtomicBool,
     pub notify: &'a (dyn Fn(Event) + Sync),
 }
@@ -177,47 +178,55 @@ impl<'a, G: Playable> Run<'a, G> {
 
         (equipment.notify)(Event::Played(stored.status.progress.games));
         let rescorer = Rescorer { game: *game, title: Some(plan.title()), stop: equipment.stop };
-        equipment.pool.install(|| rescorer.fill(stored, &plan.measures.opponents))?;
+        // In a fleet the pool is shared, and a run with nothing to measure must not wait for it to start training.
+        if !rescoring::unmeasured(stored, &plan.measures.opponents, &plan.folder.checkpoints()?).is_empty() {
+            equipment.pool.install(|| rescorer.fill(stored, &plan.measures.opponents))?;
+        }
         (equipment.notify)(Event::Measured(&stored.metrics));
         Ok(())
     }
 
     fn train(&mut self) -> Result<()> {
-        let mut trainer = self.begin()?;
-        let (every, goal) = (self.plan.config.evaluation.every, self.plan.goal());
+        let (recipe, first) = first_state(self.game, self.plan)?;
+        let stops = Stops { every: self.plan.config.evaluation.every, goal: self.plan.goal() };
+        let mut engine = Engine::start(recipe.clone(), self.begin(first)?, stops, &self.equipment)?;
         let mut saved_at = Instant::now();
         loop {
             let measured = self.stored.metrics.games().next_back();
-            let due = measured.map_or(0, |games| ((games / every + 1) * every).min(goal));
-            if measured >= Some(goal) {
-                return self.reach_goal(&trainer);
+            let due = measured.map_or(0, |games| stops.after(games));
+            if measured >= Some(stops.goal) {
+                return self.reach_goal(&engine.state);
             } else if self.is_stopped() {
-                return self.save_state(&trainer);
-            } else if trainer.games() >= due {
-                let is_whole = self.checkpoint(&mut trainer)?;
-                if is_whole && trainer.games() < goal {
-                    self.save_state(&trainer)?;
+                return self.save_state(&engine.state);
+            } else if engine.state.games >= due {
+                let is_whole = self.checkpoint(&recipe, &mut engine)?;
+                if is_whole && engine.state.games < stops.goal {
+                    self.save_state(&engine.state)?;
                     self.after_checkpoint()?;
                     saved_at = Instant::now();
                 }
             } else {
-                self.train_a_stretch(&mut trainer, due)?;
+                engine.train_a_stretch(due, &self.equipment, &mut self.stored.status.progress)?;
+                (self.equipment.notify)(Event::Played(engine.state.games));
                 if saved_at.elapsed() > SAVE_EVERY {
-                    self.save_state(&trainer)?;
+                    self.save_state(&engine.state)?;
                     saved_at = Instant::now();
                 }
             }
         }
     }
 
-    fn begin(&mut self) -> Result<Trainer<G>> {
+    /// Gives the state to carry on from.
+    fn begin(&mut self, mut state: TrainerState) -> Result<TrainerState> {
         let (folder, device) = (&self.plan.folder, self.equipment.device);
-        let (recipe, mut state) = first_state(self.game, self.plan)?;
+        let hardware = device.probe()?;
         let provenance = Provenance {
             version: env!("CARGO_PKG_VERSION").into(),
             commit: env!("TDLAB_COMMIT").into(),
             device: device.to_string(),
-            hardware: device.probe()?.description,
+            hardware: hardware.description,
+            adapter: hardware.adapter,
+            fleet: self.equipment.fleet.is_some(),
             lab: LAB_BUILD.get().cloned(),
         };
         let status = &mut self.stored.status;
@@ -230,50 +239,23 @@ impl<'a, G: Playable> Run<'a, G> {
         self.stored.metrics.truncate(state.games);
         self.catch_up()?;
         self.apply_output()?;
-        Trainer::resume(recipe, device, &state)
-    }
-
-    fn train_a_stretch(&mut self, trainer: &mut Trainer<G>, until: u64) -> Result<()> {
-        let Equipment { device, pool, notify, .. } = &self.equipment;
-        let cpu_time = || pool.broadcast(|_| ThreadTime::now().as_duration()).into_iter().sum::<Duration>();
-        let (cpu_before, clock) = (cpu_time(), Instant::now());
-        pool.install(|| {
-            while trainer.games() < until && !trainer.is_finished() && clock.elapsed() < STRETCH {
-                trainer.play_wave();
-            }
-        });
-        let (elapsed, progress) = (clock.elapsed(), &mut self.stored.status.progress);
-        progress.train_seconds += elapsed.as_secs_f64();
-        progress.cpu_seconds +=
-            if *device == Device::Wgpu { elapsed } else { cpu_time() - cpu_before }.as_secs_f64();
-        (progress.games, progress.plies) = (trainer.games(), trainer.plies());
-        notify(Event::Played(trainer.games()));
-        trainer.state().map(drop)
+        Ok(state)
     }
 
     /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
-    fn checkpoint(&mut self, trainer: &mut Trainer<G>) -> Result<bool> {
+    fn checkpoint(&mut self, recipe: &Recipe<G>, engine: &mut Engine<G>) -> Result<bool> {
         let Self { game, plan, stored, equipment, .. } = self;
-        let checkpoint = Checkpoint { run_key: Some(plan.key()), ..trainer.checkpoint()? };
+        let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(engine.state.clone()) };
         let clock = Instant::now();
         let measurer = Measurer { game: *game, run: stored, checkpoint: &checkpoint };
-        let mut cells = Vec::new();
-        for opponent in &plan.measures.opponents {
-            let Some(result) = equipment.pool.install(|| measurer.play(opponent, equipment.stop))? else {
-                return Ok(false);
-            };
-            cells.extend(result);
-        }
-        cells.extend(measurer.without_opponent()?);
-        measurer.record_games(&plan.title())?;
+        let Some(mut cells) = measurer.all(plan, equipment)? else { return Ok(false) };
 
         let games = checkpoint.games();
         checkpoint.save(plan.folder.checkpoint_path(games))?;
         rescoring::add_row(stored, stored.status.progress);
         cells.extend(
-            trainer.log().means().map(|(name, mean)| (Column::logged(name).name, to_nine_digits(mean))),
+            engine.take_log().means().map(|(name, mean)| (Column::logged(name).name, to_nine_digits(mean))),
         );
-        trainer.clear_log();
         let known_columns = stored.metrics.columns.len();
         for (name, value) in cells {
             stored.metrics.set(games, &name, value);
@@ -312,28 +294,28 @@ impl<'a, G: Playable> Run<'a, G> {
         keep.map_or(Ok(()), |keep| folder.thin(keep, rungs))
     }
 
-    fn save_state(&self, trainer: &Trainer<G>) -> Result<()> {
+    fn save_state(&self, state: &TrainerState) -> Result<()> {
         resume::save(
             &self.plan.folder.resume_path(),
-            trainer.state()?,
+            state.clone(),
             self.stored.status.progress,
             self.plan.key(),
         )?;
         self.stored.save_status()
     }
 
-    fn reach_goal(&mut self, trainer: &Trainer<G>) -> Result<()> {
+    fn reach_goal(&mut self, last: &TrainerState) -> Result<()> {
         let PlannedRun { config, folder, .. } = self.plan;
-        let is_finished = trainer.is_finished();
+        let is_finished = last.games >= config.games;
         let state = if is_finished { State::Finished } else { State::Paused };
         // A longer run that was killed may have left later checkpoints, which would pass for this one's last.
         for games in folder.checkpoints()?.into_iter().filter(|&games| games > config.games) {
             folder.delete_checkpoint(games)?;
         }
         // A kill may have come between saving the last checkpoint and noting it.
-        self.stored.note_checkpoint(trainer.games())?;
+        self.stored.note_checkpoint(last.games)?;
         self.stored.status.state = state;
-        self.save_state(trainer).inspect_err(|_| self.stored.status.state = State::Unfinished)?;
+        self.save_state(last).inspect_err(|_| self.stored.status.state = State::Unfinished)?;
         if is_finished && !config.can_be_extended() {
             files::remove(&folder.resume_path())?;
         }
@@ -350,12 +332,6 @@ fn restore_newest_checkpoint<G: Playable>(game: &G, plan: &PlannedRun, stored: &
     if resume::load(&plan.folder.resume_path(), &mut state)?.games != games {
         return Ok(());
     }
-    let checkpoint = Checkpoint {
-        config: recipe.network,
-        encoder: recipe.encoder,
-        weights: state.checkpoint_weights(),
-        games,
-        run_key: Some(plan.key()),
-    };
+    let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(state) };
     checkpoint.save(plan.folder.checkpoint_path(games))
 }

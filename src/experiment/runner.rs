@@ -1,23 +1,37 @@
-//! Many runs at once. Threads that would be idle are shared out among them.
+//! Many runs at once: first those that can train in a fleet, and then the others. Threads that would be idle are
+//! shared out among them.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use rayon::ThreadPool;
+
 use super::inspection::{inspect, inspect_unlocked};
 use super::run::{Equipment, Event, Run, thread_pool};
 use super::status::Status;
 use super::{PlannedRun, State, lock};
-use crate::Error;
+use crate::fleet::Fleet;
 use crate::game::Playable;
 use crate::net::Device;
+use crate::{Error, Result};
+
+/// Enough to fill a large card. Further runs join as others end.
+pub(super) const MOST_RUNS_IN_A_FLEET: usize = 4096;
+/// Open files: a run holds its lock and its TensorBoard events, and writes one file at a time through its folder.
+const FILES_A_RUN: u64 = 4;
+
+/// How many runs may train side by side outside a fleet. Unless `--jobs` says otherwise, a GPU takes one at a time.
+pub fn runs_at_once(device: Device, jobs: Option<usize>, threads: usize) -> usize {
+    if device == Device::Wgpu && jobs.is_none() { 1 } else { threads }
+}
 
 /// What belongs to the machine, and so can change no result on one device.
 pub struct Runner<'a> {
     pub device: Device,
     /// Threads in all.
     pub jobs: usize,
-    /// The most runs that may train side by side.
+    /// The most runs that may train side by side, outside a fleet.
     pub runs_at_once: usize,
     /// Once set, runs save at the end of their wave and no more start.
     pub stop: &'a AtomicBool,
@@ -45,40 +59,88 @@ impl Outcome {
     }
 }
 
+/// A run on its way through the runner.
+struct Entry<'a> {
+    run: &'a PlannedRun,
+    has_work: bool,
+    status: OnceLock<Status>,
+}
+
 impl Runner<'_> {
     /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
     /// other.
-    pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Vec<Outcome> {
-        let is_up_to_date =
-            |run| inspect_unlocked(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
-        let has_work: Vec<bool> = runs.iter().map(|run| !is_up_to_date(run)).collect();
-        let busy_runs = has_work.iter().filter(|&&has_work| has_work).count();
-        let threads = self.jobs / busy_runs.clamp(1, self.runs_at_once);
-        let (next, statuses) = (AtomicUsize::new(0), vec![OnceLock::new(); runs.len()]);
-        let work = || {
+    pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
+        let entry = |run| {
+            let is_up_to_date =
+                inspect_unlocked(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
+            Entry { run, has_work: !is_up_to_date, status: OnceLock::new() }
+        };
+        let entries: Vec<Entry> = runs.iter().map(entry).collect();
+        let (in_fleet, alone): (Vec<&Entry>, Vec<&Entry>) =
+            entries.iter().partition(|entry| entry.has_work && entry.run.joins_fleet::<G>(self.device));
+        if !in_fleet.is_empty() {
+            let files = FILES_A_RUN * MOST_RUNS_IN_A_FLEET as u64;
+            let room = rlimit::increase_nofile_limit(files).unwrap_or(files) / FILES_A_RUN;
+            let at_once = (room as usize).clamp(1, MOST_RUNS_IN_A_FLEET);
+            Fleet::with(self.stop, |fleet| self.work_through(game, &in_fleet, at_once, Some(fleet)))??;
+        }
+        self.work_through(game, &alone, self.runs_at_once, None)?;
+
+        let outcome = |entry: Entry| match entry.status.into_inner() {
+            Some(status) => Outcome { run: entry.run.clone(), status },
+            None => Outcome::as_stored(entry.run),
+        };
+        Ok(entries.into_iter().map(outcome).collect())
+    }
+
+    /// Each run that is under way has a thread, which mostly waits. Its work on the processor goes to one of the
+    /// pools, which have `jobs` threads in all.
+    fn work_through<G: Playable>(
+        &self,
+        game: &G,
+        entries: &[&Entry],
+        at_once: usize,
+        fleet: Option<&Fleet>,
+    ) -> Result<()> {
+        let at_once = at_once.min(entries.len());
+        let busy = entries.iter().filter(|entry| entry.has_work).count().min(at_once).clamp(1, self.jobs);
+        let pools: Vec<ThreadPool> =
+            (0..busy).map(|_| thread_pool(self.jobs / busy)).collect::<Result<_>>()?;
+        let next = AtomicUsize::new(0);
+        let work = |pool: &ThreadPool| {
             while !self.stop.load(Ordering::Relaxed) {
-                let at = next.fetch_add(1, Ordering::Relaxed);
-                let Some(run) = runs.get(at) else { break };
+                let Some(Entry { run, has_work, status }) = entries.get(next.fetch_add(1, Ordering::Relaxed))
+                else {
+                    break;
+                };
                 let output = &run.config.output;
-                if has_work[at] || output.keep_checkpoints.is_some() || output.tensorboard {
-                    statuses[at].get_or_init(|| self.attempt(game, run, threads));
+                if *has_work || output.keep_checkpoints.is_some() || output.tensorboard {
+                    status.get_or_init(|| self.attempt(game, run, pool, fleet));
                 }
                 (self.observe)(run, Event::Ended);
             }
         };
+        // Outside a fleet, two runs must never share a pool, whose CPU time is the run's.
+        let threads = if fleet.is_some() { at_once } else { busy };
         std::thread::scope(|scope| {
-            for _ in 0..self.runs_at_once.min(runs.len()) {
-                scope.spawn(work);
+            for pool in pools.iter().cycle().take(threads).skip(1) {
+                // If the system allows no more threads, those that there are take the runs in turn.
+                if std::thread::Builder::new().spawn_scoped(scope, || work(pool)).is_err() {
+                    break;
+                }
             }
+            work(&pools[0]);
         });
-        let outcome = |(run, status): (&PlannedRun, OnceLock<Status>)| match status.into_inner() {
-            Some(status) => Outcome { run: run.clone(), status },
-            None => Outcome::as_stored(run),
-        };
-        runs.iter().zip(statuses).map(outcome).collect()
+        Ok(())
     }
 
-    fn attempt<G: Playable>(&self, game: &G, run: &PlannedRun, threads: usize) -> Status {
+    fn attempt<G: Playable>(
+        &self,
+        game: &G,
+        run: &PlannedRun,
+        pool: &ThreadPool,
+        fleet: Option<&Fleet>,
+    ) -> Status {
         let with_error = |state: Option<State>, error: Error| {
             let status = Outcome::as_stored(run).status;
             Status { state: state.unwrap_or(status.state), error: Some(error.to_string()), ..status }
@@ -93,7 +155,7 @@ impl Runner<'_> {
         let train = || {
             let notify = &|event: Event| (self.observe)(run, event);
             let device = self.device.for_network(&run.config.network);
-            let equipment = Equipment { device, pool: thread_pool(threads)?, stop: self.stop, notify };
+            let equipment = Equipment { device, fleet, pool, stop: self.stop, notify };
             Ok(Run::carry_on(game, run, inspect(run)?, equipment))
         };
         train().unwrap_or_else(|error| with_error(Some(State::Failed), error))

@@ -1,4 +1,4 @@
-//! Submitting an experiment to Slurm: job arrays of `tdlab run --only INDEX` for each step, then the report.
+//! Submitting an experiment to Slurm: job arrays of `tdlab run --only` for each step, then the report.
 
 use std::fs;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde::Serialize;
 
+use super::slurm_tasks::{Tasks, ranges, task_script};
 use crate::{Error, Result, files};
 
 /// Slurm's own default for `MaxArraySize`.
@@ -33,11 +34,15 @@ pub struct Submission<'a> {
     pub name: &'a str,
     /// For the scripts and logs. Every node must see it.
     pub folder: PathBuf,
-    /// The command that trains a run, without its `--only INDEX`.
+    /// The command that trains a run, without its `--only`.
     pub train: Vec<String>,
     pub report: Vec<String>,
     /// The runs of each step that may still need training, in rising order. A step waits for the one before.
     pub steps: Vec<Vec<usize>>,
+    /// With more than one, a task trains its runs as a fleet.
+    pub runs_a_task: usize,
+    /// Whether each task is to use the GPU that Slurm has given it.
+    pub picks_adapter: bool,
     /// For each task, and for the report.
     pub cores: usize,
     /// Every index in an array must be below this.
@@ -84,11 +89,11 @@ impl Submission<'_> {
         let mut previous_step = 0..0;
         for indices in self.steps.iter().filter(|indices| !indices.is_empty()) {
             let first = jobs.len();
-            for part in indices.chunk_by(|a, b| a / self.array_size == b / self.array_size) {
+            for tasks in self.arrays(indices, first) {
                 // A throttle holds within one array, so throttled arrays go one at a time.
                 let is_in_line = self.resources.throttle.is_some() && jobs.len() > first;
                 let after = if is_in_line { jobs.len() - 1..jobs.len() } else { previous_step.clone() };
-                jobs.push(self.array(part, after)?);
+                jobs.push(self.array(&tasks, after)?);
             }
             previous_step = first..jobs.len();
         }
@@ -97,25 +102,33 @@ impl Submission<'_> {
         Ok(jobs)
     }
 
-    /// `MaxArraySize` bounds a task's number, and not how many there are, so the numbers count from an offset.
-    fn array(&self, indices: &[usize], after: Range<usize>) -> Result<Job> {
-        let offset = indices[0] / self.array_size * self.array_size;
-        let tasks: Vec<usize> = indices.iter().map(|index| index - offset).collect();
+    /// The arrays of one step. `earlier` is the number of arrays before them.
+    fn arrays(&self, indices: &[usize], earlier: usize) -> Vec<Tasks> {
+        if self.runs_a_task == 1 {
+            let parts = indices.chunk_by(|a, b| a / self.array_size == b / self.array_size);
+            return parts.map(|part| Tasks::of_single_runs(part, self.array_size)).collect();
+        }
+        // The fleets are of about one size, so that none is left with too few runs to be worth a GPU.
+        let size = indices.len().div_ceil(indices.len().div_ceil(self.runs_a_task));
+        let fleets: Vec<&[usize]> = indices.chunks(size).collect();
+        (earlier..)
+            .zip(fleets.chunks(self.array_size))
+            .map(|(number, part)| Tasks::of_fleets(part, number))
+            .collect()
+    }
+
+    fn array(&self, tasks: &Tasks, after: Range<usize>) -> Result<Job> {
         let throttle = self.resources.throttle.map_or(String::new(), |most| format!("%{most}"));
-        let (script, log) = if offset == 0 {
-            ("run.sh".into(), "run-%a".into())
-        } else {
-            (format!("run-{offset}.sh"), format!("run-{offset}+%a"))
-        };
         let mut options = vec![
-            format!("--array={}{throttle}", ranges(&tasks)),
-            self.log(&log),
+            format!("--array={}{throttle}", ranges(&tasks.numbers)),
+            self.log(&tasks.log),
             "--open-mode=append".into(),
             "--requeue".into(),
             format!("--signal=B:USR1@{WARNING_SECONDS}"),
         ];
         options.extend(self.resources.gpus.iter().map(|gpus| format!("--gpus={gpus}")));
-        Ok(self.job(&script, task_script(&quote(&self.train)?, offset), options, after))
+        let text = task_script(&quote(&self.train)?, tasks, self.picks_adapter);
+        Ok(self.job(&tasks.script, text, options, after))
     }
 
     fn log(&self, pattern: &str) -> String {
@@ -162,35 +175,8 @@ impl Submission<'_> {
     }
 }
 
-/// Slurm queues a pre-empted task again by itself, but not one that runs out of time, so the script asks it to. It
-/// names the task in full, because the last task's own job number is that of the whole array.
-fn task_script(train: &str, offset: usize) -> String {
-    format!(
-        r#"#!/bin/bash
-{train} --only "$((SLURM_ARRAY_TASK_ID + {offset}))" &
-task=$!
-trap 'out_of_time=yes; kill -TERM $task' USR1
-trap 'kill -TERM $task' TERM
-# A signal ends the wait early, while the task is still saving.
-until wait $task; status=$?; ! kill -0 $task 2>/dev/null; do :; done
-if [ -n "$out_of_time" ] && [ $status != 0 ]; then
-    scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_${{SLURM_ARRAY_TASK_ID}}"
-fi
-exit $status
-"#
-    )
-}
-
 fn quote(words: &[String]) -> Result<String> {
     shlex::try_join(words.iter().map(String::as_str)).map_err(|cause| Error::Input(cause.to_string()))
-}
-
-/// Rising numbers as Slurm writes them: `0-3,7`.
-fn ranges(indices: &[usize]) -> String {
-    let spans = indices.chunk_by(|a, b| a + 1 == *b).map(|span| span[0]..span[span.len() - 1]);
-    let write =
-        |Range { start, end }| if start == end { format!("{start}") } else { format!("{start}-{end}") };
-    spans.map(write).collect::<Vec<_>>().join(",")
 }
 
 fn sbatch(options: &[String], script: &Path) -> Result<String, String> {
@@ -221,6 +207,8 @@ mod tests {
                 train: Vec::new(),
                 report: Vec::new(),
                 steps: vec![(0..1000).collect(), (1000..1004).collect()],
+                runs_a_task: 1,
+                picks_adapter: false,
                 cores: 1,
                 array_size: 1001,
                 resources: &Resources { throttle, ..Resources::default() },
@@ -245,10 +233,41 @@ mod tests {
     #[test]
     fn users_text_reaches_the_task_as_text() {
         let words = ["printf", "%s|", "it's $(echo no); `x` \"é\"", "a\nb"].map(String::from);
-        let script = task_script(&quote(&words).unwrap(), 1000);
+        let script = task_script(&quote(&words).unwrap(), &Tasks::of_single_runs(&[1004], 1000), false);
         let output =
             Command::new("bash").args(["-c", &script]).env("SLURM_ARRAY_TASK_ID", "4").output().unwrap();
         assert_eq!(String::from_utf8(output.stdout).unwrap(), "it's $(echo no); `x` \"é\"|a\nb|--only|1004|");
         assert!(output.status.success());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn each_task_gets_its_own_fleet_and_its_own_gpu() {
+        let submission = Submission {
+            name: "trial",
+            folder: PathBuf::new(),
+            train: vec!["echo".into()],
+            report: Vec::new(),
+            steps: vec![(0..12).filter(|&index| index != 9).collect()],
+            runs_a_task: 10,
+            picks_adapter: true,
+            cores: 1,
+            array_size: 1001,
+            resources: &Resources::default(),
+        };
+        let job = submission.jobs().unwrap().remove(0);
+        assert_eq!(job.options[3], "--array=0-1");
+        let said = |task: &str, gpus: &[(&str, &str)]| {
+            let mut bash = Command::new("bash");
+            bash.args(["-c", &job.text])
+                .env_clear()
+                .env("SLURM_ARRAY_TASK_ID", task)
+                .envs(gpus.iter().copied());
+            String::from_utf8(bash.output().unwrap().stdout).unwrap()
+        };
+        assert_eq!(said("0", &[("SLURM_JOB_GPUS", "2,3")]), "--adapter 2 --only 0-5\n");
+        // Where Slurm hides the other cards, only this variable counts from the ones that are left.
+        let hidden = [("SLURM_JOB_GPUS", "3"), ("CUDA_VISIBLE_DEVICES", "0")];
+        assert_eq!(said("1", &hidden), "--adapter 0 --only 6-8,10-11\n");
     }
 }

@@ -1,6 +1,7 @@
 //! `status.json`: how far a run has come, and what it was made with.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -45,10 +46,20 @@ pub enum State {
 pub struct Progress {
     pub games: u64,
     pub plies: u64,
-    /// Elapsed, less evaluation and saving.
+    /// Elapsed, less evaluation and saving. In a fleet those overlap the training, and nothing is taken off.
     pub train_seconds: f64,
-    /// The processor's time over the same spans; elapsed time for a GPU.
+    /// The processor's time over the same spans; elapsed time for a GPU, and in a fleet the run's share of that.
     pub cpu_seconds: f64,
+}
+
+impl Progress {
+    /// Moves on to these totals, which took this much more time.
+    pub(super) fn add(&mut self, games: u64, plies: u64, elapsed: Duration, cost: Duration) {
+        self.games = games;
+        self.plies = plies;
+        self.train_seconds += elapsed.as_secs_f64();
+        self.cpu_seconds += cost.as_secs_f64();
+    }
 }
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -81,6 +92,12 @@ pub struct Provenance {
     pub commit: String,
     pub device: String,
     pub hardware: String,
+    /// A GPU's number for `--adapter`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapter: Option<usize>,
+    /// Whether it trained in a fleet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fleet: bool,
     /// [`LAB_BUILD`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lab: Option<String>,
@@ -102,6 +119,11 @@ impl Status {
             measures: Measures::default(),
             looks: 0,
         }
+    }
+
+    /// Such a run's times depend on the other runs, and say little of its own cost.
+    pub fn was_in_a_fleet(&self) -> bool {
+        self.provenance.iter().any(|made| made.fleet)
     }
 
     pub fn has_failed(&self) -> bool {

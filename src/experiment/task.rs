@@ -1,8 +1,9 @@
-//! One run by its number, as a cluster's task asks for it.
+//! Runs by their numbers, as a cluster's task asks for them.
 //!
-//! A task reads the experiment's record and its own folder. Only the first task to need a decision reads the other
+//! A task reads the experiment's record and its own folders. Only the first task to need a decision reads the other
 //! runs, and it leaves the decision in the record for the rest.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::inspection::{check_other_seeds, inspect_unlocked};
@@ -10,6 +11,7 @@ use super::pipeline::unfinished;
 use super::plan::Planner;
 use super::steps::Step;
 use super::{Experiment, Pipeline, PlanRecord, PlannedRun, lock};
+use crate::error::refuse;
 use crate::game::Playable;
 use crate::{Error, Result};
 
@@ -21,21 +23,30 @@ pub struct Task<'a, G> {
 }
 
 impl<'a, G: Playable> Task<'a, G> {
-    /// The run numbered `index`, or `None` if the decisions have left it out.
+    /// The runs with these numbers, but for those that the decisions have left out.
     pub fn find(
         game: &'a G,
         experiment: &'a Experiment,
         out: &'a Path,
-        index: usize,
-    ) -> Result<Option<PlannedRun>> {
+        indices: &BTreeSet<usize>,
+    ) -> Result<Vec<PlannedRun>> {
         let task = Self { game, experiment, out, steps: experiment.steps() };
-        let record = task.record_that_reaches(task.step_of(index))?;
-        let run = task.run_numbered(index, &record)?;
-        if let Some(run) = &run {
-            inspect_unlocked(run)?;
-            check_other_seeds(std::slice::from_ref(run))?;
+        let [first, last] = [indices.first(), indices.last()].map(|index| task.step_of(*index.unwrap_or(&0)));
+        if first != last {
+            refuse!(
+                "--only names runs of several steps, which must wait for each other; --dry-run shows the steps"
+            );
         }
-        Ok(run)
+        let record = task.record_that_reaches(first)?;
+        let mut runs = Vec::new();
+        for &index in indices {
+            runs.extend(task.run_numbered(index, &record)?);
+        }
+        for run in &runs {
+            inspect_unlocked(run)?;
+        }
+        check_other_seeds(&runs)?;
+        Ok(runs)
     }
 
     fn step_of(&self, index: usize) -> usize {

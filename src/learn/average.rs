@@ -38,11 +38,17 @@ impl Average {
 
     /// Takes a sample of the weights if one is due after this many games.
     pub fn after_wave(&mut self, games: u64, weights: impl FnOnce() -> Weights) {
-        let waves = games.div_ceil(self.batch);
-        if waves.is_multiple_of(self.waves_between_samples) {
-            let share = self.share(self.waves_between_samples, waves);
+        if let Some(share) = self.share_after(games) {
             move_towards(&mut self.mean, &weights(), share);
         }
+    }
+
+    /// How far the mean moves towards the weights after this many games, if a sample is due.
+    pub fn share_after(&self, games: u64) -> Option<f32> {
+        let waves = games.div_ceil(self.batch);
+        waves
+            .is_multiple_of(self.waves_between_samples)
+            .then(|| self.share(self.waves_between_samples, waves))
     }
 
     /// The mean after this many games. It takes in the waves since the latest sample, but keeps no trace of having

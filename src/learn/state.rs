@@ -53,7 +53,7 @@ impl TrainerState {
         }
     }
 
-    pub(super) fn is_finite(&self) -> bool {
+    pub fn is_finite(&self) -> bool {
         let moments = self.adam.iter().flat_map(|adam| [&adam.mean, &adam.square]);
         let mean = self.average.iter().map(|average| &average.mean);
         moments.chain(mean).chain(&self.memory.vectors).chain([&self.weights]).all(Weights::is_finite)

@@ -1,6 +1,7 @@
 //! One training run in memory: self-play, a learner and a device.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::average::Average;
 use super::learner::Learner;
@@ -13,6 +14,7 @@ use crate::random::{Purpose, Stream};
 use crate::{Error, Result};
 
 /// What a run is to learn, whatever the device.
+#[derive(Clone)]
 pub(crate) struct Recipe<G> {
     pub game: G,
     pub encoder: Arc<dyn Encoder<G>>,
@@ -20,6 +22,18 @@ pub(crate) struct Recipe<G> {
     pub learner: LearnerConfig,
     pub total_games: u64,
     pub seed: u64,
+}
+
+impl<G: Game> Recipe<G> {
+    pub fn checkpoint(&self, state: TrainerState) -> Checkpoint<G> {
+        Checkpoint {
+            config: self.network.clone(),
+            encoder: self.encoder.clone(),
+            games: state.games,
+            weights: state.checkpoint_weights(),
+            run_key: None,
+        }
+    }
 }
 
 /// Trains a network by self-play, a wave of games at a time.
@@ -150,12 +164,21 @@ impl<G: Game> Trainer<G> {
     /// threads that has. A fault of the model, the rule or the encoder finishes the run, and
     /// [`Trainer::checkpoint`] then returns it.
     pub fn play_wave(&mut self) {
+        self.play_wave_until(None);
+    }
+
+    /// The same, but games that outlast `patience` are called drawn. What is learnt then is of no use.
+    pub(crate) fn play_wave_for_timing(&mut self, patience: Duration) {
+        self.play_wave_until(Some(Instant::now() + patience));
+    }
+
+    fn play_wave_until(&mut self, deadline: Option<Instant>) {
         if !self.is_finished() {
-            self.fault = fault::catch(|| self.learn_from_wave()).err().map(|fault| fault.to_string());
+            self.fault = fault::catch(|| self.learn_from_wave(deadline)).err().map(|fault| fault.to_string());
         }
     }
 
-    fn learn_from_wave(&mut self) {
+    fn learn_from_wave(&mut self, deadline: Option<Instant>) {
         let Self { recipe, network, learner, waves, .. } = self;
         let config = &recipe.learner;
         let count = (config.batch as u64).min(recipe.total_games - self.games);
@@ -172,6 +195,7 @@ impl<G: Game> Trainer<G> {
         let rates = config.rates(self.games, recipe.total_games);
         for (part, wave) in (0..).zip(&mut *waves) {
             wave.explore(rates.exploration);
+            wave.deadline = deadline;
             let numbers = self.games + count * part / parts..self.games + count * (part + 1) / parts;
             wave.begin_wave(numbers.map(|number| Stream::new(recipe.seed, Purpose::TrainingDice, number)));
         }
@@ -203,18 +227,7 @@ impl<G: Game> Trainer<G> {
     /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
     /// stopped being finite, if a part has had a fault, or if the device has failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
-        Ok(Checkpoint {
-            config: self.recipe.network.clone(),
-            encoder: self.recipe.encoder.clone(),
-            weights: self.state()?.checkpoint_weights(),
-            games: self.games,
-            run_key: None,
-        })
-    }
-
-    /// What the rule has logged since [`Trainer::clear_log`].
-    pub(crate) fn log(&self) -> &Log {
-        &self.log
+        Ok(self.recipe.checkpoint(self.state()?))
     }
 
     pub(crate) fn clear_log(&mut self) {

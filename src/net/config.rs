@@ -14,7 +14,7 @@ const MAX_WIDTH: usize = 4096;
 const MAX_LAYERS: usize = 8;
 
 /// What the hidden units compute from their weighted sums.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Activation {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::autodiff::BurnPass;
 use super::cpu::{self, KernelPass};
+use super::gpu::{self, adapter};
 use super::{MODELS, NetworkConfig, Pass, Weights};
 use crate::Result;
 
@@ -25,6 +26,8 @@ pub(crate) struct Hardware {
     pub description: String,
     /// A GPU imitated by the processor: right, but very slow.
     pub is_emulated: bool,
+    /// A GPU's number for `--adapter`.
+    pub adapter: Option<usize>,
 }
 
 impl Device {
@@ -38,11 +41,11 @@ impl Device {
 
     /// Finds the hardware, or says what to do about its absence.
     pub(crate) fn probe(self) -> Result<Hardware> {
-        let real = |description| Ok(Hardware { description, is_emulated: false });
+        let real = |description| Ok(Hardware { description, is_emulated: false, adapter: None });
         match self {
             Self::Cpu => real(format!("sparse vector kernels ({})", cpu::instruction_set())),
             Self::Ndarray => real("Burn tensors on the processor".into()),
-            Self::Wgpu => gpu::probe(),
+            Self::Wgpu => adapter::probe(),
         }
     }
 
@@ -51,7 +54,7 @@ impl Device {
     pub(crate) fn failures(self) -> Vec<String> {
         match self {
             Self::Cpu | Self::Ndarray => Vec::new(),
-            Self::Wgpu => gpu::failures(),
+            Self::Wgpu => adapter::failures(),
         }
     }
 
@@ -77,31 +80,5 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-#[cfg(feature = "gpu")]
-use super::gpu;
-
-#[cfg(not(feature = "gpu"))]
-mod gpu {
-    use super::{Hardware, Pass, Result, Weights};
-
-    fn absent() -> crate::Error {
-        crate::Error::Input(
-            "this build has no GPU support: build with `--features gpu`, or use `--device cpu`".into(),
-        )
-    }
-
-    pub fn probe() -> Result<Hardware> {
-        Err(absent())
-    }
-
-    pub fn failures() -> Vec<String> {
-        Vec::new()
-    }
-
-    pub fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
-        Err(absent())
     }
 }

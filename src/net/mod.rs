@@ -8,8 +8,8 @@ pub(crate) mod checkpoint;
 mod config;
 mod cpu;
 mod device;
-#[cfg(feature = "gpu")]
-mod gpu;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+pub(crate) mod gpu;
 mod gradient;
 mod head;
 mod model;
@@ -24,11 +24,12 @@ mod weights;
 pub(crate) use adam::Adam;
 pub(crate) use appraisal::Appraisal;
 pub(crate) use architecture::Architecture;
-#[cfg(all(test, feature = "gpu"))]
-pub(crate) use autodiff::transfer::TRANSFERS;
+#[cfg(feature = "gpu")]
+pub(crate) use autodiff::transfer;
 pub use checkpoint::Checkpoint;
 pub use config::{Activation, NetworkConfig};
 pub use device::Device;
+pub(crate) use device::Hardware;
 pub use gradient::{Addend, Gradient};
 pub(crate) use gradient::{GradientSource, LogitGradient, Term, VectorPool};
 pub use head::Head;

@@ -179,6 +179,15 @@ fn play_pair<G: Game>(
 }
 
 impl MatchResult {
+    /// From the first player's points in each game of whole pairs.
+    pub(crate) fn of_games(points: &[i8]) -> Self {
+        let mut result = Self::default();
+        for pair in points.as_chunks::<2>().0 {
+            result.add(&pair.map(|points| Outcome { points: points.into(), luck: Luck::default() }));
+        }
+        result
+    }
+
     fn add(&mut self, pair: &[Outcome; 2]) {
         let mean = |of: &dyn Fn(&Outcome) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
         let wins = mean(&|game| f64::from(u8::from(game.points > 0)));

@@ -176,7 +176,7 @@ impl Report {
         let [a, b] = [ahead, behind].map(|group| thousands(group.games()));
         let games =
             if a == b { format!("after {a} games each") } else { format!("after {a} games against {b}") };
-        match ahead.cpu_seconds().zip(behind.cpu_seconds()) {
+        match ahead.own_seconds().zip(behind.own_seconds()) {
             Some((own, other)) if a != b || own.max(other) > EQUAL_COST * own.min(other) => {
                 format!("{games} ({} of CPU time against {})", seconds(own), seconds(other))
             }

@@ -70,7 +70,7 @@ impl Report {
                 group.label.clone(),
                 format!("{reached} of {}", group.runs.len()),
                 median(costs("games"), |games| thousands(games.round() as u64)),
-                median(costs("cpu_seconds"), seconds),
+                if group.was_in_a_fleet() { String::new() } else { median(costs("cpu_seconds"), seconds) },
             ]
         };
         let title = format!("Cost of reaching {} ({})", metric.show(target), metric.name);
@@ -79,6 +79,7 @@ impl Report {
             &["Configuration", "Seeds that reach it", "Games", "CPU time"],
             self.ranked().map(row),
         )
+        .without_empty_columns()
         .note("Medians over the seeds of the first checkpoint that scores as much. They are not tested.");
         if self.has_schedules() {
             table.notes.push(
@@ -171,10 +172,11 @@ impl Report {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for run in self.runs() {
             let mut builds: Vec<String> = (run.status.provenance.iter())
-                .map(|Provenance { version, commit, device, hardware, lab }| {
+                .map(|Provenance { version, commit, device, hardware, fleet, lab, .. }| {
                     let lab =
                         lab.as_ref().map_or(String::new(), |build| format!(" in a lab (build {build})"));
-                    format!("tdlab {version} (commit {commit}){lab} on {device}, {hardware}")
+                    let fleet = if *fleet { " in a fleet" } else { "" };
+                    format!("tdlab {version} (commit {commit}){lab}{fleet} on {device}, {hardware}")
                 })
                 .collect();
             builds.sort();

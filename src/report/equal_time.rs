@@ -39,6 +39,9 @@ impl EqualTime {
     pub fn find(groups: &[Group], metric: &Column, rules: &Rules) -> Self {
         let scored: Vec<&Group> =
             groups.iter().filter(|group| group.final_scores(metric).count() > 0).collect();
+        if scored.len() > 1 && scored.iter().any(|group| group.was_in_a_fleet()) {
+            return Self::Withheld("runs in a fleet share the GPU, so none has a time of its own".into());
+        }
         let costs = || scored.iter().filter_map(|group| group.cpu_seconds());
         let cheapest = costs().fold(f64::MAX, f64::min);
         let dearest = costs().fold(0.0, f64::max);

@@ -110,6 +110,15 @@ impl Group {
         (costs.count() > 0).then(|| costs.mean())
     }
 
+    pub fn was_in_a_fleet(&self) -> bool {
+        self.runs.iter().any(|run| run.status.was_in_a_fleet())
+    }
+
+    /// Its cost, if that is its own. In a fleet it depends on the other runs.
+    pub(super) fn own_seconds(&self) -> Option<f64> {
+        self.cpu_seconds().filter(|_| !self.was_in_a_fleet())
+    }
+
     pub fn count(&self, state: State) -> usize {
         self.runs.iter().filter(|run| run.status.state == state).count()
     }

@@ -128,7 +128,7 @@ impl Report {
                 interval.map_or(String::new(), |Interval(low, high)| {
                     format!("{} to {}", metric.show(low), metric.show(high))
                 }),
-                group.cpu_seconds().map_or(String::new(), seconds),
+                group.own_seconds().map_or(String::new(), seconds),
                 group.finished().filter(|_| shows_seeds).filter_map(seed).collect::<Vec<_>>().join(" "),
             ]
         };

@@ -5,6 +5,8 @@
 mod adaptive;
 mod damage;
 mod faults;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod fleet;
 mod formats;
 mod games;
 #[cfg(target_os = "linux")]

@@ -24,7 +24,7 @@ const RANDOM_GAMES: &str = "
     weight_decay = 0
     exploration = 1
 ";
-const APPLE: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "32768")];
+pub const APPLE: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "32768")];
 const NVIDIA: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "49152")];
 
 fn weights(bytes: &[u8]) -> Vec<f32> {
@@ -53,7 +53,7 @@ fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
 }
 
 /// A command for which the software adapter reports these limits.
-fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
+pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
     let library = sandbox.path("libvulkan.so.1");
     if !library.exists() {
         let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;

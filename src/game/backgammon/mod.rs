@@ -28,6 +28,7 @@ use std::sync::{Arc, LazyLock};
 pub use encoding::Encoding;
 pub use play::{Dice, Play, Step};
 pub use position::{BAR, Cube, OFF, Position};
+pub(crate) use pubeval::terms as pubeval_terms;
 
 use super::{
     Baseline, Chance, Encoder, Game, Launcher, Oracle, Playable, ReferenceDecision, Side, Transcript, Turn,

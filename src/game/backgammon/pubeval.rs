@@ -59,6 +59,21 @@ impl Weights {
     }
 }
 
+/// For a GPU: the contact terms and then the race terms, in a row for each point from `OFF` to `BAR`. A row has the
+/// term for each number of own checkers, but for an opposing blot in place of none. The bar's is for opposing checkers.
+pub(crate) fn terms() -> Vec<[f32; 16]> {
+    let mut rows = Vec::new();
+    for weights in [&CONTACT, &RACE] {
+        rows.push(std::array::from_fn(|count| weights.own_off * count as f32 / f32::from(CHECKERS)));
+        for (mut row, blot) in weights.stacks.into_iter().zip(weights.blots).skip(1) {
+            row[0] = blot;
+            rows.push(row);
+        }
+        rows.push(std::array::from_fn(|count| weights.opposing_bar * count as f32 / 2.0));
+    }
+    rows
+}
+
 /// The position before the play picks the weights, so that all its plays are scored on one scale.
 pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f32 {
     let weights = if position.is_race() { &RACE } else { &CONTACT };

@@ -5,6 +5,7 @@ mod mover;
 mod ply;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub(super) use ply::{Ending, Ply, Transition, Values, Wave};
 
@@ -21,6 +22,8 @@ pub(super) struct SelfPlay<G: Game> {
     games: usize,
     /// Decisions made in this wave, forced ones included.
     pub plies: u64,
+    /// For timing alone: when the games still going are called drawn.
+    pub deadline: Option<Instant>,
 }
 
 impl<G: Game> SelfPlay<G> {
@@ -36,6 +39,7 @@ impl<G: Game> SelfPlay<G> {
             boards: Vec::new(),
             games: 0,
             plies: 0,
+            deadline: None,
         }
     }
 
@@ -64,6 +68,17 @@ impl<G: Game> Wave for SelfPlay<G> {
             return false;
         }
         ply.clear();
+        // The clock is slow beside a ply of a single game, so it is read at every 64th.
+        let is_time_to_look = boards.len() > 1 || self.plies % 64 == 63;
+        if self
+            .deadline
+            .is_some_and(|deadline| is_time_to_look && self.plies > 0 && Instant::now() > deadline)
+        {
+            let result = mover.appraisal.head.targets(0);
+            let drawn = |board: Board<G>| Ending { game: board.number, transition: board.transition, result };
+            ply.endings.extend(boards.drain(..).map(drawn));
+            return true;
+        }
         mover.appraisal.clear();
         boards.retain_mut(|board| mover.reach_decision(board, net, ply));
         self.plies += boards.len() as u64;

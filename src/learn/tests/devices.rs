@@ -158,6 +158,7 @@ mod wgpu {
     #[test]
     fn makes_one_transfer_each_way_for_a_step() {
         use crate::learn::self_play::{Ply, SelfPlay, Values, Wave};
+        use crate::net::transfer::TRANSFERS;
         let (config, learner) = modern(16);
         let weights = Weights::initial(&Architecture::new(&config, 196).unwrap(), 1);
         let mut network = Network::new(&weights, Device::Wgpu).unwrap();

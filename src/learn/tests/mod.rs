@@ -16,7 +16,7 @@ use crate::game::{Candidate, Candidates, Playable, chess::Chess, pentagame::Pent
 use crate::net::*;
 use crate::play::{Match, NetPlayer, load_player, looking_ahead};
 
-fn modern(hidden: usize) -> (NetworkConfig, LearnerConfig) {
+pub(crate) fn modern(hidden: usize) -> (NetworkConfig, LearnerConfig) {
     let network = NetworkConfig {
         hidden: vec![hidden],
         inputs: "mover".into(),

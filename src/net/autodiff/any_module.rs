@@ -40,7 +40,7 @@ pub trait AnyModel: Send + Sync {
     fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray>;
 
     #[cfg(feature = "gpu")]
-    fn on_wgpu(self: Arc<Self>, shape: &Shape) -> Modules<burn_wgpu::Wgpu>;
+    fn on_wgpu(self: Arc<Self>, shape: &Shape, device: &burn_wgpu::WgpuDevice) -> Modules<burn_wgpu::Wgpu>;
 }
 
 impl<M: Model> AnyModel for M {
@@ -49,20 +49,28 @@ impl<M: Model> AnyModel for M {
     }
 
     fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray> {
-        Modules { for_play: build(&self, shape, seed), for_training: build(&self, shape, seed) }
+        let device = &Default::default();
+        Modules {
+            for_play: build(&self, shape, seed, device),
+            for_training: build(&self, shape, seed, device),
+        }
     }
 
     #[cfg(feature = "gpu")]
-    fn on_wgpu(self: Arc<Self>, shape: &Shape) -> Modules<burn_wgpu::Wgpu> {
-        Modules { for_play: build(&self, shape, 0), for_training: build(&self, shape, 0) }
+    fn on_wgpu(self: Arc<Self>, shape: &Shape, device: &burn_wgpu::WgpuDevice) -> Modules<burn_wgpu::Wgpu> {
+        Modules { for_play: build(&self, shape, 0, device), for_training: build(&self, shape, 0, device) }
     }
 }
 
-fn build<M: Model, B: Backend>(model: &Arc<M>, shape: &Shape, seed: u64) -> Box<dyn AnyModule<B>> {
+fn build<M: Model, B: Backend>(
+    model: &Arc<M>,
+    shape: &Shape,
+    seed: u64,
+    device: &B::Device,
+) -> Box<dyn AnyModule<B>> {
     let _only_builder = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
-    let device = B::Device::default();
-    B::seed(&device, seed);
-    let built = Built::<M, B> { module: model.init(shape, &device), model: model.clone() };
+    B::seed(device, seed);
+    let built = Built::<M, B> { module: model.init(shape, device), model: model.clone() };
     // Burn draws a parameter when it is first read, and that must happen while the generator is ours.
     built.tensors();
     Box::new(built)

@@ -37,11 +37,11 @@ pub fn examine(model: &Arc<dyn AnyModel>, shape: &Shape, part: Part) -> Vec<Tens
 
 /// Fails unless the model computes on another backend what it does on ndarray, where its matches are played.
 #[cfg(feature = "gpu")]
-pub fn check_agreement<B: Backend>(architecture: &Architecture, other: &Modules<B>) {
+pub fn check_agreement<B: Backend>(architecture: &Architecture, other: &Modules<B>, device: &B::Device) {
     let part = architecture.kind.part();
     let reference = on_ndarray(architecture, 0).for_play;
     let trial = Trial::new(&*reference, &architecture.shape, part);
-    if !agree(&trial.logits(&*reference, POSITIONS), &trial.logits(&*other.for_play, POSITIONS)) {
+    if !agree(&trial.logits(&*reference, POSITIONS), &trial.logits_on(device, &*other.for_play, POSITIONS)) {
         part.fail(
             "gives other logits on the GPU than on the processor; a random tensor in it must be a `Param`",
         );
@@ -89,11 +89,18 @@ impl<'a> Trial<'a> {
 
     /// Of the first so many positions.
     fn logits<B: Backend>(&self, module: &dyn AnyModule<B>, positions: usize) -> Vec<f32> {
-        let device = B::Device::default();
+        self.logits_on(&B::Device::default(), module, positions)
+    }
+
+    fn logits_on<B: Backend>(
+        &self,
+        device: &B::Device,
+        module: &dyn AnyModule<B>,
+        positions: usize,
+    ) -> Vec<f32> {
         let tensors =
-            self.tensors.iter().map(|(info, values)| upload_tensor::<B>(values.clone(), &info.dims, &device));
-        let inputs =
-            upload(self.inputs[..positions * self.shape.inputs].to_vec(), self.shape.inputs, &device);
+            self.tensors.iter().map(|(info, values)| upload_tensor::<B>(values.clone(), &info.dims, device));
+        let inputs = upload(self.inputs[..positions * self.shape.inputs].to_vec(), self.shape.inputs, device);
         download(logits_of(&*module.with_tensors(tensors.collect()), inputs, self.shape, self.part))
     }
 }

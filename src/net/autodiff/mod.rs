@@ -6,7 +6,7 @@
 mod any_module;
 mod examination;
 mod pass;
-pub(super) mod transfer;
+pub(crate) mod transfer;
 
 pub(super) use any_module::AnyModel;
 #[cfg(feature = "gpu")]

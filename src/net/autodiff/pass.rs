@@ -102,7 +102,7 @@ pub fn logits_of<B: Backend>(
 
 impl BurnPass<NdArray> {
     pub fn on_ndarray(weights: &Weights) -> Self {
-        Self::new(weights, on_ndarray(&weights.architecture, 0), ON_NDARRAY, None)
+        Self::new(weights, on_ndarray(&weights.architecture, 0), ON_NDARRAY, None, Default::default())
     }
 }
 
@@ -112,8 +112,9 @@ impl<B: Backend> BurnPass<B> {
         modules: Modules<B>,
         batching: Batching,
         ranker: Option<Box<dyn Ranker<B>>>,
+        device: B::Device,
     ) -> Self {
-        let shared = Shared { given: weights.clone(), modules, batching, ranker, device: Default::default() };
+        let shared = Shared { given: weights.clone(), modules, batching, ranker, device };
         Self { shared: Arc::new(shared), loaded: None, graph: None, logit_gradients: Vec::new() }
     }
 

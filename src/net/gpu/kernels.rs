@@ -7,6 +7,7 @@ use cubecl::calculate_cube_count_elemwise;
 use cubecl::prelude::*;
 
 use super::packed_rows::{ENTRIES_END, ENTRIES_START, FACTOR, FIRST, HEADER, LAST, OFFSET, PARENT, WANTED};
+use crate::net::Activation;
 
 type Matrix = burn::tensor::Tensor<Wgpu, 2>;
 pub type Words = burn::tensor::Tensor<Wgpu, 1, Int>;
@@ -21,6 +22,35 @@ fn at(matrix: &Tensor<f32>, row: usize, column: usize) -> usize {
     row * matrix.stride(0) + column * matrix.stride(1)
 }
 
+/// As `Activation::apply`, in one step. `None` changes nothing.
+#[cube]
+fn activate(sum: f32, #[comptime] activation: Option<Activation>) -> f32 {
+    if comptime![activation == Some(Activation::Relu)] {
+        f32::max(sum, 0.0)
+    } else if comptime![activation == Some(Activation::Sigmoid)] {
+        1.0 / (1.0 + f32::exp(f32::min(-sum, 30.0)))
+    } else if comptime![activation == Some(Activation::Tanh)] {
+        2.0 / (1.0 + f32::exp(f32::min(-2.0 * sum, 30.0))) - 1.0
+    } else {
+        sum
+    }
+}
+
+#[cube(launch)]
+fn finish_kernel(
+    products: &Tensor<f32>,
+    biases: &Tensor<f32>,
+    out: &mut Tensor<f32>,
+    #[comptime] activation: Option<Activation>,
+) {
+    let (row, column) = (ABSOLUTE_POS / out.shape(1), ABSOLUTE_POS % out.shape(1));
+    if row < out.shape(0) {
+        let place = row * out.stride(0) + column * out.stride(1);
+        out[place] =
+            activate(products[at(products, row, column)] + biases[at(biases, 0, column)], activation);
+    }
+}
+
 /// One unit for each number of `out`, so that neighbouring units read neighbouring weights.
 #[cube(launch)]
 fn gather_kernel(
@@ -29,6 +59,7 @@ fn gather_kernel(
     start: &Tensor<f32>,
     out: &mut Tensor<f32>,
     first_row: usize,
+    #[comptime] activation: Option<Activation>,
 ) {
     let (row, column) = (ABSOLUTE_POS / out.shape(1), ABSOLUTE_POS % out.shape(1));
     if row < out.shape(0) {
@@ -39,7 +70,7 @@ fn gather_kernel(
             entry += 2;
         }
         let place = row * out.stride(0) + column * out.stride(1);
-        out[place] = sum;
+        out[place] = activate(sum, activation);
     }
 }
 
@@ -109,12 +140,27 @@ fn words(packed: &Words) -> ArrayArg<WgpuRuntime> {
     packed.clone().into_primitive().into_array_arg()
 }
 
-/// For each of the packed `rows`, its parent's row of `start` plus `Σ value · weights[index]`.
-pub fn gather(packed: &Words, rows: std::ops::Range<usize>, weights: &Matrix, start: &Matrix) -> Matrix {
+/// For each of the packed `rows`, the activation of its parent's row of `start` plus `Σ value · weights[index]`.
+pub fn gather(
+    packed: &Words,
+    rows: std::ops::Range<usize>,
+    weights: &Matrix,
+    start: &Matrix,
+    activation: Option<Activation>,
+) -> Matrix {
     let shape = [rows.len(), weights.dims()[1]];
     fill(Matrix::empty(shape, &packed.device()), shape[0] * shape[1], |client, count, dim, out| {
         let [weights, start] = [weights, start].map(|matrix| raw(matrix).into_tensor_arg());
-        gather_kernel::launch(client, count, dim, words(packed), weights, start, out, rows.start);
+        gather_kernel::launch(client, count, dim, words(packed), weights, start, out, rows.start, activation);
+    })
+}
+
+/// Adds a layer's biases and applies its activation, which would take Burn up to ten launches.
+pub fn finish(products: &Matrix, biases: &Matrix, activation: Option<Activation>) -> Matrix {
+    let shape = products.dims();
+    fill(Matrix::empty(shape, &products.device()), shape[0] * shape[1], |client, count, dim, out| {
+        let [products, biases] = [products, biases].map(|matrix| raw(matrix).into_tensor_arg());
+        finish_kernel::launch(client, count, dim, products, biases, out, activation);
     })
 }
 

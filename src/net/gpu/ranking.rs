@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use burn::module::Param;
 use burn::tensor::Tensor;
 use burn::tensor::ops::FloatTensor;
-use burn_nn::Linear;
-use burn_wgpu::{Wgpu, WgpuDevice};
+use burn_wgpu::Wgpu;
 
 use super::kernels::{self, Words};
 use super::most_rows;
@@ -15,7 +13,7 @@ use crate::game::Candidates;
 use crate::net::appraisal::terms;
 use crate::net::autodiff::Ranker;
 use crate::net::autodiff::transfer::{download, typed};
-use crate::net::models::{DenseLayers, sigmoid};
+use crate::net::models::product;
 use crate::net::{Activation, Appraisal, Head, Outputs, Shape};
 
 /// Some decisions that go to the device together. Their own rows come first, and then their candidates'.
@@ -63,26 +61,25 @@ pub struct SparseRanker {
 impl SparseRanker {
     /// Gives the chunk's rows on the device, and every candidate's outputs there.
     fn run(&self, tensors: &[FloatTensor<Wgpu>], chunk: Chunk) -> (Words, Tensor<Wgpu, 2>) {
-        let layer = |[weight, bias]: &[FloatTensor<Wgpu>; 2]| Linear::<Wgpu> {
-            weight: Param::from_tensor(typed(weight.clone())),
-            bias: Some(Param::from_tensor(typed(bias.clone()))),
+        let layers = tensors.as_chunks::<2>().0;
+        let weights = |layer: usize| typed::<Wgpu, 2>(layers[layer][0].clone());
+        let biases = |layer: usize| typed::<Wgpu, 1>(layers[layer][1].clone()).unsqueeze();
+        let activation = |layer: usize| match self.shape.head {
+            _ if layer + 1 < layers.len() => Some(self.shape.activation),
+            Head::Win | Head::Points => Some(Activation::Sigmoid),
+            Head::Equity => Some(Activation::Tanh),
+            Head::Linear => None,
         };
-        let layers = tensors.as_chunks().0.iter().map(layer).collect();
-        let module = DenseLayers { layers, activation: self.shape.activation };
-        let weights = typed::<Wgpu, 2>(tensors[0].clone());
-        let biases = typed::<Wgpu, 1>(tensors[1].clone()).unsqueeze();
 
         let [decisions, candidates] = [chunk.decisions.len(), chunk.candidates.len()].map(padded);
-        let packed = chunk.packed.send(&WgpuDevice::default());
-        let shared = kernels::gather(&packed, 0..decisions, &weights, &biases);
-        let sums = kernels::gather(&packed, decisions..decisions + candidates, &weights, &shared);
-        let logits = module.forward_from_sums(sums);
-        let outputs = match self.shape.head {
-            Head::Win | Head::Points => sigmoid(logits),
-            Head::Equity => Activation::Tanh.apply(logits),
-            Head::Linear => logits,
-        };
-        (packed, outputs)
+        let packed = chunk.packed.send(&weights(0).device());
+        let shared = kernels::gather(&packed, 0..decisions, &weights(0), &biases(0), None);
+        let mut units =
+            kernels::gather(&packed, decisions..decisions + candidates, &weights(0), &shared, activation(0));
+        for layer in 1..layers.len() {
+            units = kernels::finish(&product(units, weights(layer)), &biases(layer), activation(layer));
+        }
+        (packed, units)
     }
 }
 

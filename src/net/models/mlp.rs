@@ -34,15 +34,9 @@ impl Model for Mlp {
     }
 
     fn forward<B: Backend>(&self, module: &DenseLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
-        module.forward_from_sums(weighted_sums(&module.layers[0], inputs))
-    }
-}
-
-impl<B: Backend> DenseLayers<B> {
-    /// From the first layer's weighted sums to the logits.
-    pub fn forward_from_sums(&self, mut sums: Tensor<B, 2>) -> Tensor<B, 2> {
-        for layer in &self.layers[1..] {
-            sums = weighted_sums(layer, self.activation.apply(sums));
+        let mut sums = weighted_sums(&module.layers[0], inputs);
+        for layer in &module.layers[1..] {
+            sums = weighted_sums(layer, module.activation.apply(sums));
         }
         sums
     }
@@ -60,7 +54,7 @@ impl Activation {
 }
 
 /// Burn's own sigmoid takes twice as long on ndarray. The clamp keeps `exp` and its gradient finite on every GPU.
-pub fn sigmoid<B: Backend, const D: usize>(x: Tensor<B, D>) -> Tensor<B, D> {
+fn sigmoid<B: Backend, const D: usize>(x: Tensor<B, D>) -> Tensor<B, D> {
     ((-x).clamp_max(30.0).exp() + 1.0).recip()
 }
 
@@ -74,7 +68,7 @@ fn weighted_sums<B: Backend>(layer: &Linear<B>, inputs: Tensor<B, 2>) -> Tensor<
 
 /// `left · right`. Once both sides of `left` reach 512, Burn picks a kernel that needs more workgroup memory than
 /// Apple's GPUs have, so the shorter side is cut into blocks below that size.
-fn product<B: Backend>(left: Tensor<B, 2>, right: Tensor<B, 2>) -> Tensor<B, 2> {
+pub fn product<B: Backend>(left: Tensor<B, 2>, right: Tensor<B, 2>) -> Tensor<B, 2> {
     const TOO_LONG: usize = 512;
     const BLOCK: usize = 448;
     let [rows, inner] = left.dims();

@@ -5,5 +5,5 @@ mod residual;
 
 pub(super) use mlp::Mlp;
 #[cfg(feature = "gpu")]
-pub(super) use mlp::{DenseLayers, sigmoid};
+pub(super) use mlp::product;
 pub(super) use residual::Residual;

@@ -100,7 +100,9 @@ pub fn figures(report: &Report) -> Vec<Figure> {
         figures.reverse();
     }
     figures.insert(0, by_setting);
-    figures.push(curves(Some(BY_TIME), metric, Against::CpuTime));
+    if !shown.iter().any(|group| group.was_in_a_fleet()) {
+        figures.push(curves(Some(BY_TIME), metric, Against::CpuTime));
+    }
     let heat_map =
         HeatMap::new(searched, metric).map(|map| of_all(HEAT_MAP, map.subtitle(), Content::HeatMap(map)));
     // When some lines must be left out, only the heat map shows the whole grid.

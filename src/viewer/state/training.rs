@@ -68,7 +68,7 @@ impl Training {
                 (Event::Note(_) | Event::Ended, _) => {}
             };
             let outcome = Runner { device: Device::Cpu, jobs: 1, runs_at_once: 1, stop: &stopped, observe }
-                .train(&game, &plan)
+                .train(&game, &plan)?
                 .remove(0);
             let folder = experiment.checkpoints_folder(&data.folder);
             if let Some(error) = outcome.status.error {

@@ -1,0 +1,67 @@
+//! How runs hand work to the device. They go on with their own while a dispatcher plays the rounds.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, OnceLock};
+
+use super::dispatcher::{self, Dispatcher};
+use super::job::{Job, Order, Report, Stops, TrainingOrder};
+use super::{Evaluation, Training};
+use crate::{Error, Result};
+
+pub struct Fleet {
+    jobs: Sender<Job>,
+}
+
+/// Where the answers to one piece of work arrive.
+pub struct Ticket<T> {
+    answers: Receiver<T>,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl<T> Ticket<T> {
+    /// The next answer, or `None` if the fleet has been stopped.
+    pub fn wait(&self) -> Result<Option<T>> {
+        match (self.answers.recv(), self.failure.get()) {
+            (Ok(answer), _) => Ok(Some(answer)),
+            (Err(_), Some(cause)) => Err(Error::Failed(cause.clone())),
+            (Err(_), None) => Ok(None),
+        }
+    }
+}
+
+impl Fleet {
+    /// Keeps a fleet going for as long as `work` takes, or until `stop` is set.
+    pub fn with<T>(stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> Result<T> {
+        Ok(Self::with_capacity(dispatcher::capacity()?, stop, work))
+    }
+
+    pub(super) fn with_capacity<T>(bytes: usize, stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> T {
+        let (jobs, arrivals) = mpsc::channel();
+        let dispatcher = Dispatcher::new(arrivals, bytes, stop);
+        std::thread::scope(|scope| {
+            scope.spawn(|| dispatcher.serve());
+            work(&Self { jobs })
+        })
+    }
+
+    /// There is a report at every stop, and between them one for each round that the caller has time for. While a
+    /// report waits to be read, the training goes on as far as the next stop.
+    pub fn train(&self, training: Training, stops: Stops) -> Ticket<Report> {
+        let (reports, answers) = mpsc::sync_channel(1);
+        self.submit(Order::Training(Box::new(TrainingOrder::new(training, stops, reports))), answers)
+    }
+
+    /// The answer is the network's points in each game.
+    pub fn evaluate(&self, evaluation: Evaluation) -> Ticket<Vec<i8>> {
+        let (result, answers) = mpsc::channel();
+        self.submit(Order::Evaluation { evaluation, result }, answers)
+    }
+
+    fn submit<T>(&self, order: Order, answers: Receiver<T>) -> Ticket<T> {
+        let failure = Arc::<OnceLock<String>>::default();
+        // After a stop nobody takes the job, and the ticket says so.
+        self.jobs.send(Job { order, failure: failure.clone() }).ok();
+        Ticket { answers, failure }
+    }
+}

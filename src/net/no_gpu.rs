@@ -1,0 +1,35 @@
+//! What stands in for `gpu` in a build without that feature.
+
+use super::{Pass, Weights};
+use crate::Result;
+
+pub(super) fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
+    Err(adapter::absent())
+}
+
+pub mod adapter {
+    use crate::net::device::Hardware;
+    use crate::{Error, Result};
+
+    pub fn absent() -> Error {
+        Error::Input(
+            "this build has no GPU support: build with `--features gpu`, or use `--device cpu`".into(),
+        )
+    }
+
+    pub fn adapters() -> Vec<Hardware> {
+        Vec::new()
+    }
+
+    pub fn choose(_: &str) -> Result<()> {
+        Err(absent())
+    }
+
+    pub fn probe() -> Result<Hardware> {
+        Err(absent())
+    }
+
+    pub fn failures() -> Vec<String> {
+        Vec::new()
+    }
+}
