@@ -129,7 +129,7 @@ impl Args {
             },
             || {
                 format!(
-                    "{}\n{}",
+                    "{}\n\n{}",
                     each_run(&measurements, &estimates),
                     whole(experiment, runs.len(), &estimates)
                 )

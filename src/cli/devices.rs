@@ -81,7 +81,7 @@ impl Args {
                     Table::new("Devices", &["Name", "Here", "Detail"], devices.iter().map(row)).to_string();
                 if !adapters.is_empty() {
                     let rows = adapters.iter().enumerate().map(adapter_row);
-                    text += &format!("\n{}", Table::new("GPUs, for --adapter", &["Number", "Name"], rows));
+                    text += &format!("\n\n{}", Table::new("GPUs, for --adapter", &["Number", "Name"], rows));
                 }
                 text
             },

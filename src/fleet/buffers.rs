@@ -8,7 +8,7 @@ use cubecl::prelude::*;
 use super::image::{Image, Record, tables};
 use super::kernel;
 use super::layout::LANES;
-use crate::net::gpu::adapter;
+use crate::net::gpu::{failures, gpu};
 use crate::net::transfer::{download, typed, upload_tensor};
 use crate::{Error, Result};
 
@@ -28,12 +28,12 @@ pub struct Buffers {
 
 /// The most bytes that one buffer can have.
 pub fn capacity() -> Result<usize> {
-    Ok(adapter::limits()?.max_storage_buffer_binding_size as usize)
+    Ok(gpu()?.limits.max_storage_buffer_binding_size as usize)
 }
 
 pub(super) fn upload(numbers: Vec<f32>) -> Result<Buffer> {
     let length = numbers.len();
-    Ok(typed(upload_tensor::<Wgpu>(numbers, &[length], &adapter::device()?)))
+    Ok(typed(upload_tensor::<Wgpu>(numbers, &[length], &gpu()?.device)))
 }
 
 pub(super) fn argument(buffer: &Buffer) -> ArrayArg<WgpuRuntime> {
@@ -46,15 +46,18 @@ pub(super) fn client(buffer: &Buffer) -> ComputeClient<WgpuRuntime> {
 
 impl Buffers {
     pub fn upload(image: Image) -> Result<Self> {
-        let device = adapter::device()?;
+        let device = &gpu()?.device;
+        if 4 * image.weights.len().max(image.trace_numbers).max(image.scratch_words) > capacity()? {
+            return Err(Error::Failed("the GPU has too little free memory for this run".into()));
+        }
         Ok(Self {
             tasks: image.records.len() as u32,
-            earlier_failures: adapter::failures().len(),
+            earlier_failures: failures().len(),
             records: upload(cast_slice(&image.records).to_vec())?,
             weights: upload(image.weights)?,
             // No buffer may be empty.
-            traces: Buffer::zeros([image.trace_numbers.max(4)], &device),
-            scratch: Buffer::zeros([image.scratch_words], &device),
+            traces: Buffer::zeros([image.trace_numbers.max(4)], device),
+            scratch: Buffer::zeros([image.scratch_words], device),
             games: upload(cast_vec(image.games))?,
             tables: upload(cast_vec(tables()))?,
         })
@@ -77,7 +80,7 @@ impl Buffers {
     }
 
     fn read(&self, buffer: &Buffer) -> Result<Vec<f32>> {
-        match adapter::failures().get(self.earlier_failures) {
+        match failures().get(self.earlier_failures) {
             Some(cause) => Err(Error::Failed(format!("the wgpu device could not do its work: {cause}"))),
             None => Ok(download(buffer.clone())),
         }

@@ -4,9 +4,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock};
 
-use super::dispatcher::{self, Dispatcher};
+use super::dispatcher::Dispatcher;
 use super::job::{Job, Order, Report, Stops, TrainingOrder};
-use super::{Evaluation, Training};
+use super::{Evaluation, Training, buffers};
 use crate::{Error, Result};
 
 pub struct Fleet {
@@ -33,7 +33,7 @@ impl<T> Ticket<T> {
 impl Fleet {
     /// Keeps a fleet going for as long as `work` takes, or until `stop` is set.
     pub fn with<T>(stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> Result<T> {
-        Ok(Self::with_capacity(dispatcher::capacity()?, stop, work))
+        Ok(Self::with_capacity(buffers::capacity()?, stop, work))
     }
 
     pub(super) fn with_capacity<T>(bytes: usize, stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> T {

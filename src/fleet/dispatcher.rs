@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::buffers;
 use super::image::Image;
 use super::job::{Job, Standing};
 use super::round::{Pace, Room, Round};
@@ -15,18 +14,12 @@ use crate::{Result, fault};
 const LONGEST_ROUND: Duration = Duration::from_secs(4);
 /// How often an idle dispatcher sees whether a run that has fallen behind can take its report.
 const IDLE_WAIT: Duration = Duration::from_millis(5);
-/// This is enough to fill a large card, and the host has to hold copies of much of it.
-const MOST_BYTES: usize = 2 << 30;
-
-/// The most bytes of one group.
-pub fn capacity() -> Result<usize> {
-    Ok(buffers::capacity()?.min(MOST_BYTES))
-}
 
 pub struct Dispatcher<'a> {
     arrivals: Receiver<Job>,
     ready: VecDeque<Job>,
     waiting: Vec<Job>,
+    /// The most bytes of one group.
     capacity: usize,
     stop: &'a AtomicBool,
 }
@@ -72,26 +65,23 @@ impl<'a> Dispatcher<'a> {
     fn serve_a_group(&mut self) {
         let mut room = Room::new(self.capacity);
         let count = self.ready.iter().take_while(|job| room.admits(job.work())).count();
-        let mut group: Vec<Job> = self.ready.drain(..count).collect();
+        let group: Vec<Job> = self.ready.drain(..count).collect();
         let clock = Instant::now();
-        match fault::catch_on_gpu(|| self.play_round(&group)) {
-            Ok(image) => {
-                let share = clock.elapsed() / image.records.len() as u32;
-                let mut records = &image.records[..];
-                for job in &mut group {
-                    let own;
-                    (own, records) = records.split_at(job.work().tasks());
-                    job.unload(own, &image, share);
+        let image = match fault::catch_on_gpu(|| self.play_round(&group)) {
+            Ok(image) => image,
+            Err(error) => {
+                for job in group {
+                    job.failure.get_or_init(|| error.to_string());
                 }
-            }
-            Err(error) if count == 1 => {
-                group[0].failure.get_or_init(|| error.to_string());
                 return;
             }
-            // No card says how much memory it has to spare. The jobs are as they were, so fewer can try again.
-            Err(_) => self.capacity = group.iter().map(|job| job.work().bytes()).sum::<usize>() / 2,
-        }
-        for job in group {
+        };
+        let share = clock.elapsed() / image.records.len() as u32;
+        let mut records = &image.records[..];
+        for mut job in group {
+            let own;
+            (own, records) = records.split_at(job.work().tasks());
+            job.unload(own, &image, share);
             self.file(job);
         }
     }

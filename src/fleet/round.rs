@@ -32,7 +32,7 @@ impl Room {
         Self { bytes, tasks: MOST_TASKS, is_empty: true }
     }
 
-    /// Takes the work in if it fits. The first always does, so that the device itself refuses what is too large.
+    /// Takes the work in if it fits. The first always does, so that one that is too large comes to its error.
     pub fn admits(&mut self, work: &dyn Work) -> bool {
         let fits = self.is_empty || (work.bytes() <= self.bytes && work.tasks() <= self.tasks);
         if fits {

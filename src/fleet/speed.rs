@@ -2,34 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use super::dispatcher::capacity;
+use super::buffers::capacity;
 use super::image::{Image, Record, Work};
-use super::round::{Pace, Room, Round};
+use super::round::{Pace, Round};
 use crate::{Result, fault};
 
-/// The speed of each piece of work, in a fleet of them all. If they need several groups, those share `time`.
+/// The speed of each piece of work, in a fleet of them all.
+///
+/// If they need several groups, which take turns, one group is timed: each of its pieces stands for its neighbours.
 pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
-    let mut groups = Vec::new();
-    let mut rest = work;
-    while !rest.is_empty() {
-        let mut room = Room::new(capacity()?);
-        let group;
-        (group, rest) = rest.split_at(rest.iter().take_while(|&piece| room.admits(piece)).count());
-        groups.push(group);
+    let groups = work.iter().map(Work::bytes).sum::<usize>().div_ceil(capacity()?);
+    let mut image = Image::default();
+    for piece in work.iter().step_by(groups) {
+        piece.load(&mut image);
     }
+    let mut of_tasks = fault::catch_on_gpu(|| time_tasks(image, time))?.into_iter();
     let mut speeds = Vec::new();
-    for group in &groups {
-        let mut image = Image::default();
-        for piece in *group {
-            piece.load(&mut image);
-        }
-        let mut of_tasks = fault::catch_on_gpu(|| time_tasks(image, time / groups.len() as u32))?.into_iter();
-        // The groups take turns.
-        speeds.extend(
-            group
-                .iter()
-                .map(|piece| of_tasks.by_ref().take(piece.tasks()).sum::<f64>() / groups.len() as f64),
-        );
+    for neighbours in work.chunks(groups) {
+        let speed: f64 = of_tasks.by_ref().take(neighbours[0].tasks()).sum();
+        speeds.extend(neighbours.iter().map(|_| speed / groups as f64));
     }
     Ok(speeds)
 }

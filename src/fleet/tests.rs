@@ -101,13 +101,15 @@ fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
 
 const AMPLE: usize = 100 << 20;
 
-/// A near-tie could send the devices down different games, but these few have none.
+/// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games. So each
+/// configuration has two seeds, of which one may stray.
 #[test]
 fn each_run_changes_its_weights_as_on_cpu() {
     let mut runs = Vec::new();
     for method in [Method::Traces, Method::LambdaReturn] {
         let mut add = |(network, learner): (NetworkConfig, LearnerConfig), games| {
-            runs.push(Run::new((network, LearnerConfig { method, ..learner }), games, runs.len() as u64));
+            let recipe = (network, LearnerConfig { method, ..learner });
+            runs.extend([1, 2].map(|seed| Run::new(recipe.clone(), games, seed)));
         };
         let (network, learner) = modern(18);
         add(classic(80), 2);
@@ -139,9 +141,16 @@ fn each_run_changes_its_weights_as_on_cpu() {
             add((classic(width).0, LearnerConfig { alpha: 0.005, exploration: 1.0, ..classic(1).1 }), 1);
         }
     }
-    for (run, state) in runs.iter().zip(in_a_fleet(&runs, 100, AMPLE)) {
-        run.assert_like_cpu(&state);
+    let states = in_a_fleet(&runs, 100, AMPLE);
+    let mut strays = 0;
+    for (seeds, states) in runs.chunks(2).zip(states.chunks(2)) {
+        let stray = (0..2).find(|&at| seeds[at].on_cpu().plies != states[at].plies);
+        strays += usize::from(stray.is_some());
+        for at in (0..2).filter(|&at| Some(at) != stray) {
+            seeds[at].assert_like_cpu(&states[at]);
+        }
     }
+    assert!(strays <= 3, "{strays} of {} runs played other games", runs.len());
 }
 
 /// The mean is sampled after every 64th game. Random plays with λ = 0 keep so many games the same on both devices.
@@ -262,22 +271,4 @@ fn matches_against_pubeval_end_as_on_cpu() {
         run_key: None,
     };
     assert_evaluates_like_cpu(&classic, 200);
-}
-
-#[test]
-fn tmp_ties() {
-    for scale in [1.0, 5.0] {
-        let mut runs = Vec::new();
-        for seed in 0..60 {
-            let (network, learner) = modern(18);
-            let run = Run::new((network, LearnerConfig { exploration: 0.3, ..learner }), 4, seed);
-            runs.push(Run { start: run.start.plus(scale - 1.0, &run.start), ..run });
-        }
-        let states = in_a_fleet(&runs, 100, AMPLE);
-        let plies: u64 = states.iter().map(|state| state.plies).sum();
-        println!(
-            "{scale} {plies} {}",
-            runs.iter().zip(states).filter(|(run, state)| run.on_cpu().plies != state.plies).count()
-        );
-    }
 }

@@ -54,7 +54,7 @@ impl Device {
     pub(crate) fn failures(self) -> Vec<String> {
         match self {
             Self::Cpu | Self::Ndarray => Vec::new(),
-            Self::Wgpu => adapter::failures(),
+            Self::Wgpu => gpu::failures(),
         }
     }
 

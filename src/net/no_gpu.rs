@@ -7,6 +7,10 @@ pub(super) fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
     Err(adapter::absent())
 }
 
+pub fn failures() -> Vec<String> {
+    Vec::new()
+}
+
 pub mod adapter {
     use crate::net::device::Hardware;
     use crate::{Error, Result};
@@ -27,9 +31,5 @@ pub mod adapter {
 
     pub fn probe() -> Result<Hardware> {
         Err(absent())
-    }
-
-    pub fn failures() -> Vec<String> {
-        Vec::new()
     }
 }

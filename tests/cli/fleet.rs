@@ -126,7 +126,7 @@ fn a_fleet_gives_the_same_weights_on_a_small_card() {
     let wide = "--set network.hidden=512 --set seeds=24 --set games=1 --set evaluation.games=0 --only 0-23";
     sandbox.succeed(&format!("{TRAIN} {wide} --out ample"));
     for (out, limit) in
-        [("narrow", ("BINDING_BYTES", "4194304")), ("short", ("LARGEST_ALLOCATION", "40000000"))]
+        [("narrow", ("BINDING_BYTES", "4194304")), ("short", ("LARGEST_ALLOCATION", "16777216"))]
     {
         let mut command = posing(&sandbox, &[APPLE[0], APPLE[1], limit], &format!("{wide} --out {out}"));
         expect(command.output().unwrap(), 0, "");

@@ -105,7 +105,7 @@ fn a_launch_that_fails_ends_the_run_with_its_cause() {
 #[ignore = "needs a C compiler and Vulkan's headers"]
 fn device_memory_does_not_grow_from_run_to_run() {
     let sandbox = Sandbox::new(RANDOM_GAMES);
-    let peak = |seeds: u32| {
+    let held_at_the_end = |seeds: u32| {
         let log = format!("memory-{seeds}.log");
         let line = format!("--set games=2 --set learner.batch=2 --set seeds={seeds} --out {seeds}");
         expect(posing(&sandbox, &[("MEMORY_LOG", &log)], &line).output().unwrap(), 0, "");
@@ -114,7 +114,7 @@ fn device_memory_does_not_grow_from_run_to_run() {
             held.insert(handle.to_owned(), bytes.parse::<u64>().unwrap());
             held.values().sum::<u64>()
         };
-        log.lines().filter_map(|line| line.split_once(' ')).map(total).max().unwrap()
+        log.lines().filter_map(|line| line.split_once(' ')).map(total).collect::<Vec<_>>().pop().unwrap()
     };
-    assert_eq!(peak(6), peak(2));
+    assert_eq!(held_at_the_end(6), held_at_the_end(2));
 }

@@ -2,6 +2,7 @@
 
 pub mod adapter;
 mod kernels;
+mod opened;
 mod packed_rows;
 mod ranking;
 
@@ -10,6 +11,7 @@ use burn_wgpu::Wgpu;
 use super::autodiff::{Batching, BurnPass, Ranker, check_agreement};
 use super::{Pass, Shape, Weights};
 use crate::Result;
+pub use opened::{failures, gpu};
 use ranking::SparseRanker;
 
 /// With less workgroup memory than this, Burn's product of two large matrices cannot launch.
@@ -22,13 +24,12 @@ fn most_rows(shape: &Shape) -> usize {
 }
 
 pub(super) fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
-    let limits = adapter::limits()?;
-    let device = adapter::device()?;
+    let opened::Gpu { device, limits } = gpu()?;
     let architecture = &weights.architecture;
     let (shape, is_mlp) = (&architecture.shape, architecture.kind.has_kernels);
-    let modules = architecture.kind.part().call(|| architecture.model.clone().on_wgpu(shape, &device));
+    let modules = architecture.kind.part().call(|| architecture.model.clone().on_wgpu(shape, device));
     if !is_mlp {
-        check_agreement(architecture, &modules, &device);
+        check_agreement(architecture, &modules, device);
     }
     let rows = match limits.max_compute_workgroup_storage_size {
         // Apple's GPUs. With fewer than 512 rows, no product of either pass is large on both sides.
@@ -48,5 +49,5 @@ pub(super) fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
         most_parts: 16,
     };
     let ranker = is_mlp.then(|| Box::new(SparseRanker { shape: shape.clone() }) as Box<dyn Ranker<Wgpu>>);
-    Ok(Box::new(BurnPass::new(weights, modules, batching, ranker, device)))
+    Ok(Box::new(BurnPass::new(weights, modules, batching, ranker, device.clone())))
 }
