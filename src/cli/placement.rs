@@ -8,7 +8,7 @@ use super::output::say;
 use crate::Result;
 use crate::experiment::bench::Timing;
 use crate::experiment::estimate::{Effort, Estimator, Remainder};
-use crate::experiment::{Outcome, PlannedRun};
+use crate::experiment::{Outcome, PlannedRun, fleet_size};
 use crate::game::Playable;
 use crate::net::Device;
 use crate::report::{thousands, wrapped};
@@ -57,6 +57,11 @@ pub fn tell<G: Playable>(device: Device, runs: &[PlannedRun]) -> Result<()> {
             format!("{} runs train", thousands(group.len() as u64))
         };
         say(wrapped(&format!("note: {count} {place}{which}")));
+    }
+    if device == Device::Wgpu
+        && runs.iter().filter(|run| run.joins_fleet::<G>(device)).nth(fleet_size()).is_some()
+    {
+        say(format!("note: the fleet has room for {} runs at a time", thousands(fleet_size() as u64)));
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::{Error, Result, files};
 /// One core cannot keep up with a GPU, whether it generates the moves or measures and saves a fleet's checkpoints.
 const CORES_FOR_A_GPU: usize = 4;
 /// A fleet needs about this many runs to fill a large card.
-const RUNS_FOR_A_GPU: usize = 1024;
+const RUNS_FOR_A_GPU: u32 = 1024;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Slurm")]
@@ -29,9 +29,9 @@ pub struct SlurmArgs {
     /// GPUs for each task, such as 1 or a100:1
     #[arg(long, requires = "slurm")]
     gpus: Option<String>,
-    /// The most runs in one task [default: 1, or 1024 if any can train in a fleet]
-    #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    runs_per_task: Option<u32>,
+    /// The most runs in one task, of those that can train in a fleet; any other has a task to itself
+    #[arg(long, requires = "slurm", value_name = "N", default_value_t = RUNS_FOR_A_GPU, value_parser = clap::value_parser!(u32).range(1..))]
+    runs_per_task: u32,
     /// The most tasks that may run at once
     #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     throttle: Option<u32>,
@@ -71,8 +71,12 @@ pub fn submit<G: Playable>(
     if uses_gpu && args.device != Device::Wgpu {
         say("warning: --gpus books a GPU for each task, but only --device wgpu would use it");
     }
-    let has_fleet = plan.iter().any(|run| run.joins_fleet::<G>(args.device));
-    let usual_runs = if has_fleet { RUNS_FOR_A_GPU } else { 1 };
+    // The configurations repeat with every seed, until tuning has picked some of them.
+    let configurations = plan.iter().filter(|run| run.seed == plan[0].seed);
+    let suits: Vec<bool> = configurations.map(|run| run.joins_fleet::<G>(args.device)).collect();
+    let is_known = |index| index < plan.len() || experiment.confirming_runs() == 0;
+    let joins_fleet =
+        |index| if is_known(index) { suits[index % suits.len()] } else { !suits.contains(&false) };
     let cores = args.jobs.unwrap_or(if uses_gpu { CORES_FOR_A_GPU } else { 1 });
 
     // Tasks may start hours from now, so they read a copy that neither edits nor later submissions can reach.
@@ -103,7 +107,8 @@ pub fn submit<G: Playable>(
         report: [vec![program, "report".into(), text(&runs_folder)?], args.report.options().arguments()]
             .concat(),
         steps: pipeline.remaining()?,
-        runs_a_task: args.resources.runs_per_task.map_or(usual_runs, |runs| runs as usize),
+        joins_fleet: &joins_fleet,
+        runs_a_fleet: args.resources.runs_per_task as usize,
         picks_adapter: args.device == Device::Wgpu && args.adapter.wanted.is_none(),
         cores,
         array_size: array_size(),

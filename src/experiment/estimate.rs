@@ -9,7 +9,7 @@ use cpu_time::ProcessTime;
 use super::bench::{Speed, Timing, match_speed, training_speed};
 use super::measures::Opponent;
 use super::run::first_state;
-use super::runner::{MOST_RUNS_IN_A_FLEET, runs_at_once};
+use super::runner::{fleet_size, runs_at_once};
 use super::{Config, PlannedRun};
 use crate::Result;
 use crate::fleet::{self, Evaluation, Training};
@@ -55,6 +55,8 @@ pub fn cost_alike(a: &Config, b: &Config) -> bool {
 /// Runs that cost alike, and how fast the first of them is on `cpu`.
 struct Class<'a> {
     members: Vec<Remainder<'a>>,
+    /// How many times its own games it stands for, where other classes are not measured.
+    scale: f64,
     training: Speed,
     /// For each opponent.
     matches: Vec<Speed>,
@@ -80,15 +82,13 @@ pub struct Estimate<'a> {
     /// The training's plies in all.
     pub plies: f64,
     pub runs_in_fleet: usize,
-    /// One run of each class, and its speed while the others train too.
+    /// One run of each class, and its speed: on its share of the threads, or in a fleet with all the others.
     pub speeds: Vec<(&'a PlannedRun, Speed)>,
 }
 
 pub struct Estimator<'a, G> {
     game: &'a G,
     classes: Vec<Class<'a>>,
-    /// All the games, over those of the classes that are measured.
-    scale: f64,
     runs: usize,
     /// As `--jobs` gave it, and the machine's cores otherwise.
     jobs: Option<usize>,
@@ -101,7 +101,7 @@ pub struct Effort {
     pub timing: Timing,
     /// The time for `cpu`, which is always measured.
     pub cpu_timing: Timing,
-    /// If there are more classes of runs, some stand for the rest.
+    /// Of those that a fleet could train, and again of the others. If there are more, some stand for the rest.
     pub most_classes: usize,
 }
 
@@ -121,27 +121,30 @@ impl<'a, G: Playable> Estimator<'a, G> {
                 None => alike.push(vec![member]),
             }
         }
-        let stride = alike.len().div_ceil(effort.most_classes).max(1);
-        let measured: Vec<_> = alike.into_iter().skip(stride / 2).step_by(stride).collect();
+        let threads = jobs.unwrap_or(cores);
+        let mut estimator =
+            Self { game, classes: Vec::new(), runs: work.len(), jobs, threads, timing: effort.timing };
         let games = |members: &[Remainder]| members.iter().map(|member| member.games as f64).sum::<f64>();
-        let mut estimator = Self {
-            game,
-            classes: Vec::new(),
-            scale: games(work) / games(&measured.concat()),
-            runs: work.len(),
-            jobs,
-            threads: jobs.unwrap_or(cores),
-            timing: effort.timing,
-        };
-        for members in measured {
-            let run = members[0].run;
-            let training = estimator.speed_alone(run, Device::Cpu, effort.cpu_timing)?;
-            let time = effort.cpu_timing.least / 8;
-            let matches =
-                run.measures.opponents.iter().map(|opponent| match_speed(game, run, &opponent.name, time));
-            estimator.classes.push(Class { training, matches: matches.collect::<Result<_>>()?, members });
+        let (for_fleet, others): (Vec<_>, Vec<_>) =
+            alike.into_iter().partition(|class| class[0].run.joins_fleet::<G>(Device::Wgpu));
+        for classes in [for_fleet, others] {
+            let stride = classes.len().div_ceil(effort.most_classes).max(1);
+            let measured: Vec<_> = classes.iter().skip(stride / 2).step_by(stride).cloned().collect();
+            let scale = games(&classes.concat()) / games(&measured.concat());
+            for members in measured {
+                estimator.add_class(members, scale, effort.cpu_timing)?;
+            }
         }
         Ok(estimator)
+    }
+
+    fn add_class(&mut self, members: Vec<Remainder<'a>>, scale: f64, timing: Timing) -> Result<()> {
+        let run = members[0].run;
+        let training = self.speed_alone(run, Device::Cpu, timing)?;
+        let against = |opponent: &Opponent| match_speed(self.game, run, &opponent.name, timing.least / 8);
+        let matches = run.measures.opponents.iter().map(against).collect::<Result<_>>()?;
+        self.classes.push(Class { members, scale, training, matches });
+        Ok(())
     }
 
     fn side_by_side(&self, device: Device) -> usize {
@@ -157,12 +160,13 @@ impl<'a, G: Playable> Estimator<'a, G> {
         let (in_fleet, alone): (Vec<&Class>, Vec<&Class>) =
             self.classes.iter().partition(|class| class.first().joins_fleet::<G>(device));
         let plies = |class: &Class| {
-            class.members.iter().map(|member| member.games as f64).sum::<f64>()
+            class.scale
+                * class.members.iter().map(|member| member.games as f64).sum::<f64>()
                 * class.training.plies_per_game
         };
         let mut estimate = Estimate {
             seconds: 0.0,
-            plies: self.scale * self.classes.iter().map(plies).sum::<f64>(),
+            plies: self.classes.iter().map(plies).sum::<f64>(),
             runs_in_fleet: in_fleet.iter().map(|class| class.members.len()).sum(),
             speeds: Vec::new(),
         };
@@ -171,7 +175,7 @@ impl<'a, G: Playable> Estimator<'a, G> {
         }
 
         let side_by_side = self.side_by_side(device);
-        let mut run_seconds = Vec::new();
+        let (mut longest, mut total) = (0.0, 0.0);
         for class in alone {
             let run = class.members[0].run;
             let mut speed = class.training;
@@ -182,30 +186,32 @@ impl<'a, G: Playable> Estimator<'a, G> {
                 };
             }
             estimate.speeds.push((run, speed));
-            run_seconds.extend(class.members.iter().map(|member| {
+            for member in &class.members {
                 let matches = class.match_seconds(member, false) / (self.threads / side_by_side) as f64;
-                member.games as f64 / speed.games_per_second() + matches
-            }));
+                let seconds = member.games as f64 / speed.games_per_second() + matches;
+                longest = seconds.max(longest);
+                total += class.scale * seconds;
+            }
         }
-        let shared_out = self.scale * run_seconds.iter().sum::<f64>() / side_by_side as f64;
-        estimate.seconds += run_seconds.into_iter().fold(shared_out, f64::max);
+        estimate.seconds += f64::max(longest, total / side_by_side as f64);
         Ok(estimate)
     }
 
     fn add_fleet(&self, classes: &[&Class<'a>], estimate: &mut Estimate<'a>) -> Result<()> {
         // Each class fills its share of the fleet, also for the classes that it stands for.
-        let runs = self.scale * estimate.runs_in_fleet as f64;
-        let at_once = runs.min(MOST_RUNS_IN_A_FLEET as f64);
+        let runs = classes.iter().map(|class| class.scale * class.members.len() as f64).sum::<f64>();
+        let at_once = runs.min(fleet_size() as f64);
         let copies =
-            |class: &Class| (class.members.len() as f64 * self.scale * at_once / runs).ceil() as usize;
+            |class: &Class| (class.members.len() as f64 * class.scale * at_once / runs).ceil() as usize;
         let (mut trainings, mut evaluations) = (Vec::new(), Vec::new());
         for class in classes {
             let run = class.first();
             let (_, state) = first_state(self.game, run)?;
             let opponent = run.measures.against(fleet::OPPONENT);
             let games = opponent.map_or(0, |opponent| opponent.games.max(opponent.final_games));
-            for seed in 0..copies(class) as u64 {
-                trainings.push(Training::new(state.clone(), &run.config.learner, u64::MAX, seed));
+            // What traces cost depends on λ, so each copy has the settings of another member.
+            for (seed, member) in (0..copies(class) as u64).zip(class.members.iter().cycle()) {
+                trainings.push(Training::new(state.clone(), &member.run.config.learner, u64::MAX, seed));
                 let games = games.min(MATCH_GAMES_TIMED / at_once as u64).max(2);
                 evaluations.push(Evaluation::new(state.weights.clone(), seed, games));
             }
@@ -233,7 +239,7 @@ impl<'a, G: Playable> Estimator<'a, G> {
                     .map(|(opponent, speed)| member.games_against(opponent) * speed.plies_per_game)
                     .sum();
                 run_seconds.push(member.games as f64 / speed.games_per_second() + match_plies / match_speed);
-                host_seconds += self.scale * class.match_seconds(member, true) / self.threads as f64;
+                host_seconds += class.scale * class.match_seconds(member, true) / self.threads as f64;
             }
         }
         // A card runs its tasks side by side, so the slowest decides. The software adapter takes them in turn.

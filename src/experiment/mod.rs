@@ -58,7 +58,7 @@ pub use pipeline::Pipeline;
 pub use plan::PlannedRun;
 pub use record::{Entry, PlanRecord};
 pub use run::{Event, thread_pool};
-pub use runner::{Outcome, Runner, runs_at_once};
+pub use runner::{Outcome, Runner, fleet_size, runs_at_once};
 pub use settings::{Settings, differing_keys, label, plain, short_key};
 pub use status::{LAB_BUILD, Provenance, Stage, State};
 pub use stored::{StoredRun, game_of, load_runs};

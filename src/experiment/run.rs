@@ -21,7 +21,7 @@ use crate::learn::{Method, Recipe, TrainerState};
 use crate::net::{Architecture, Checkpoint, Device, Weights, checkpoint};
 use crate::{Error, Result, fault, files};
 
-/// The most training that a kill can lose.
+/// The most training that a kill can lose, but for what a fleet has trained while a checkpoint was being measured.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 /// What a run tells whoever is watching.

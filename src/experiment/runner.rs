@@ -17,9 +17,16 @@ use crate::net::Device;
 use crate::{Error, Result};
 
 /// Enough to fill a large card. Further runs join as others end.
-pub(super) const MOST_RUNS_IN_A_FLEET: usize = 4096;
+const MOST_RUNS_IN_A_FLEET: u64 = 4096;
 /// Open files: a run holds its lock and its TensorBoard events, and writes one file at a time through its folder.
 const FILES_A_RUN: u64 = 4;
+
+/// How many runs a fleet may have under way. This raises the limit on open files as far as that needs and may go.
+pub fn fleet_size() -> usize {
+    let files = FILES_A_RUN * MOST_RUNS_IN_A_FLEET;
+    (rlimit::increase_nofile_limit(files).unwrap_or(files) / FILES_A_RUN).clamp(1, MOST_RUNS_IN_A_FLEET)
+        as usize
+}
 
 /// How many runs may train side by side outside a fleet. Unless `--jobs` says otherwise, a GPU takes one at a time.
 pub fn runs_at_once(device: Device, jobs: Option<usize>, threads: usize) -> usize {
@@ -79,10 +86,7 @@ impl Runner<'_> {
         let (in_fleet, alone): (Vec<&Entry>, Vec<&Entry>) =
             entries.iter().partition(|entry| entry.has_work && entry.run.joins_fleet::<G>(self.device));
         if !in_fleet.is_empty() {
-            let files = FILES_A_RUN * MOST_RUNS_IN_A_FLEET as u64;
-            let room = rlimit::increase_nofile_limit(files).unwrap_or(files) / FILES_A_RUN;
-            let at_once = (room as usize).clamp(1, MOST_RUNS_IN_A_FLEET);
-            Fleet::with(self.stop, |fleet| self.work_through(game, &in_fleet, at_once, Some(fleet)))??;
+            Fleet::with(self.stop, |fleet| self.work_through(game, &in_fleet, fleet_size(), Some(fleet)))??;
         }
         self.work_through(game, &alone, self.runs_at_once, None)?;
 

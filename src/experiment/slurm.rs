@@ -39,8 +39,9 @@ pub struct Submission<'a> {
     pub report: Vec<String>,
     /// The runs of each step that may still need training, in rising order. A step waits for the one before.
     pub steps: Vec<Vec<usize>>,
-    /// With more than one, a task trains its runs as a fleet.
-    pub runs_a_task: usize,
+    /// Whether the run with this number can train in a fleet. Each of the others has a task to itself.
+    pub joins_fleet: &'a dyn Fn(usize) -> bool,
+    pub runs_a_fleet: usize,
     /// Whether each task is to use the GPU that Slurm has given it.
     pub picks_adapter: bool,
     /// For each task, and for the report.
@@ -104,17 +105,16 @@ impl Submission<'_> {
 
     /// The arrays of one step. `earlier` is the number of arrays before them.
     fn arrays(&self, indices: &[usize], earlier: usize) -> Vec<Tasks> {
-        if self.runs_a_task == 1 {
-            let parts = indices.chunk_by(|a, b| a / self.array_size == b / self.array_size);
-            return parts.map(|part| Tasks::of_single_runs(part, self.array_size)).collect();
-        }
+        let (together, alone): (Vec<usize>, Vec<usize>) =
+            indices.iter().partition(|&&index| (self.joins_fleet)(index));
         // The fleets are of about one size, so that none is left with too few runs to be worth a GPU.
-        let size = indices.len().div_ceil(indices.len().div_ceil(self.runs_a_task));
-        let fleets: Vec<&[usize]> = indices.chunks(size).collect();
-        (earlier..)
+        let count = together.len().div_ceil(self.runs_a_fleet).max(1);
+        let fleets: Vec<&[usize]> = together.chunks(together.len().div_ceil(count).max(1)).collect();
+        let of_fleets = (earlier..)
             .zip(fleets.chunks(self.array_size))
-            .map(|(number, part)| Tasks::of_fleets(part, number))
-            .collect()
+            .map(|(number, part)| Tasks::of_fleets(part, number));
+        let parts = alone.chunk_by(|a, b| a / self.array_size == b / self.array_size);
+        of_fleets.chain(parts.map(|part| Tasks::of_single_runs(part, self.array_size))).collect()
     }
 
     fn array(&self, tasks: &Tasks, after: Range<usize>) -> Result<Job> {
@@ -207,7 +207,8 @@ mod tests {
                 train: Vec::new(),
                 report: Vec::new(),
                 steps: vec![(0..1000).collect(), (1000..1004).collect()],
-                runs_a_task: 1,
+                joins_fleet: &|_| false,
+                runs_a_fleet: 1,
                 picks_adapter: false,
                 cores: 1,
                 array_size: 1001,
@@ -248,24 +249,28 @@ mod tests {
             folder: PathBuf::new(),
             train: vec!["echo".into()],
             report: Vec::new(),
-            steps: vec![(0..12).filter(|&index| index != 9).collect()],
-            runs_a_task: 10,
+            steps: vec![(0..12).collect()],
+            joins_fleet: &|index| index != 9,
+            runs_a_fleet: 10,
             picks_adapter: true,
             cores: 1,
             array_size: 1001,
             resources: &Resources::default(),
         };
-        let job = submission.jobs().unwrap().remove(0);
-        assert_eq!(job.options[3], "--array=0-1");
+        let jobs = submission.jobs().unwrap();
+        assert_eq!([&jobs[0].options[3], &jobs[1].options[3]], ["--array=0-1", "--array=9"]);
         let said = |task: &str, gpus: &[(&str, &str)]| {
             let mut bash = Command::new("bash");
-            bash.args(["-c", &job.text])
+            bash.args(["-c", &jobs[0].text])
                 .env_clear()
                 .env("SLURM_ARRAY_TASK_ID", task)
                 .envs(gpus.iter().copied());
             String::from_utf8(bash.output().unwrap().stdout).unwrap()
         };
-        assert_eq!(said("0", &[("SLURM_JOB_GPUS", "2,3")]), "--adapter 2 --only 0-5\n");
+        assert_eq!(
+            said("0", &[("SLURM_JOB_GPUS", "2,3"), ("CUDA_VISIBLE_DEVICES", "GPU-8f12")]),
+            "--adapter 2 --only 0-5\n"
+        );
         // Where Slurm hides the other cards, only this variable counts from the ones that are left.
         let hidden = [("SLURM_JOB_GPUS", "3"), ("CUDA_VISIBLE_DEVICES", "0")];
         assert_eq!(said("1", &hidden), "--adapter 0 --only 6-8,10-11\n");

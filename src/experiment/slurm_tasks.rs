@@ -3,7 +3,12 @@
 use std::ops::Range;
 
 /// Vulkan ignores the variables in which Slurm names a task's GPUs, so the script passes the first of them on.
-const FIND_GPUS: &str = "gpus=${CUDA_VISIBLE_DEVICES:-${ROCR_VISIBLE_DEVICES:-${SLURM_JOB_GPUS:-0}}}\n";
+/// Some clusters put other names than numbers in the first two.
+const FIND_GPU: &str = r#"for gpus in "$CUDA_VISIBLE_DEVICES" "$ROCR_VISIBLE_DEVICES" "$SLURM_JOB_GPUS" 0; do
+    gpu=${gpus%%,*}
+    [[ $gpu =~ ^[0-9]+$ ]] && break
+done
+"#;
 
 /// The tasks of one array.
 pub struct Tasks {
@@ -50,11 +55,10 @@ impl Tasks {
 /// names the task in full, because the last task's own job number is that of the whole array.
 pub fn task_script(train: &str, tasks: &Tasks, picks_adapter: bool) -> String {
     let Tasks { preamble, only, .. } = tasks;
-    let (find_gpus, adapter) =
-        if picks_adapter { (FIND_GPUS, r#" --adapter "${gpus%%,*}""#) } else { ("", "") };
+    let (find_gpu, adapter) = if picks_adapter { (FIND_GPU, r#" --adapter "$gpu""#) } else { ("", "") };
     format!(
         r#"#!/bin/bash
-{preamble}{find_gpus}{train}{adapter} --only "{only}" &
+{preamble}{find_gpu}{train}{adapter} --only "{only}" &
 task=$!
 trap 'out_of_time=yes; kill -TERM $task' USR1
 trap 'kill -TERM $task' TERM

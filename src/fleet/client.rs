@@ -11,12 +11,15 @@ use crate::{Error, Result};
 
 pub struct Fleet {
     jobs: Sender<Job>,
+    /// Set when the dispatcher ends as it should.
+    has_stopped: Arc<OnceLock<()>>,
 }
 
 /// Where the answers to one piece of work arrive.
 pub struct Ticket<T> {
     answers: Receiver<T>,
     failure: Arc<OnceLock<String>>,
+    has_stopped: Arc<OnceLock<()>>,
 }
 
 impl<T> Ticket<T> {
@@ -25,7 +28,8 @@ impl<T> Ticket<T> {
         match (self.answers.recv(), self.failure.get()) {
             (Ok(answer), _) => Ok(Some(answer)),
             (Err(_), Some(cause)) => Err(Error::Failed(cause.clone())),
-            (Err(_), None) => Ok(None),
+            (Err(_), None) if self.has_stopped.get().is_some() => Ok(None),
+            (Err(_), None) => Err(Error::Failed("the fleet has ended without an answer".into())),
         }
     }
 }
@@ -38,10 +42,15 @@ impl Fleet {
 
     pub(super) fn with_capacity<T>(bytes: usize, stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> T {
         let (jobs, arrivals) = mpsc::channel();
-        let dispatcher = Dispatcher::new(arrivals, bytes, stop);
+        let mut dispatcher = Dispatcher::new(arrivals, bytes, stop);
+        let has_stopped = &Arc::<OnceLock<()>>::default();
         std::thread::scope(|scope| {
-            scope.spawn(|| dispatcher.serve());
-            work(&Self { jobs })
+            scope.spawn(move || {
+                dispatcher.serve();
+                // Its jobs are dropped only after this, so their tickets can tell a stop from a panic.
+                has_stopped.set(()).ok();
+            });
+            work(&Self { jobs, has_stopped: has_stopped.clone() })
         })
     }
 
@@ -62,6 +71,6 @@ impl Fleet {
         let failure = Arc::<OnceLock<String>>::default();
         // After a stop nobody takes the job, and the ticket says so.
         self.jobs.send(Job { order, failure: failure.clone() }).ok();
-        Ticket { answers, failure }
+        Ticket { answers, failure, has_stopped: self.has_stopped.clone() }
     }
 }

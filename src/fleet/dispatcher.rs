@@ -30,7 +30,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Goes on until the fleet is dropped or stopped.
-    pub fn serve(mut self) {
+    pub fn serve(&mut self) {
         while !self.stop.load(Ordering::Relaxed) {
             let patience = if self.ready.is_empty() { IDLE_WAIT } else { Duration::ZERO };
             match self.arrivals.recv_timeout(patience) {
@@ -54,7 +54,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Files the new jobs, and those that were waiting.
-    fn take_in(&mut self) {
+    pub(super) fn take_in(&mut self) {
         let mut jobs = std::mem::take(&mut self.waiting);
         jobs.extend(self.arrivals.try_iter());
         for job in jobs {
@@ -62,7 +62,7 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
-    fn serve_a_group(&mut self) {
+    pub(super) fn serve_a_group(&mut self) {
         let mut room = Room::new(self.capacity);
         let count = self.ready.iter().take_while(|job| room.admits(job.work())).count();
         let group: Vec<Job> = self.ready.drain(..count).collect();

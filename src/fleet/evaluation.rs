@@ -27,7 +27,7 @@ impl Evaluation {
     /// The games are rounded up to whole pairs.
     pub fn new(weights: Weights, seed: u64, games: u64) -> Self {
         let games = games.next_multiple_of(2) as usize;
-        let share = games.div_ceil(MOST_TASKS).max(LEAST_GAMES_IN_A_TASK);
+        let share = games.div_ceil((games / LEAST_GAMES_IN_A_TASK).clamp(1, MOST_TASKS)).max(1);
         let unplayed = (0..games).step_by(share).map(|first| first..games.min(first + share)).collect();
         Self { weights, seed, unplayed, points: vec![0; games] }
     }

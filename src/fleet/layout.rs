@@ -91,8 +91,8 @@ pub const MEAN_SHARE: u32 = 3;
 pub const GAME_WORDS: u32 = 4;
 
 // A task's scratch has the legal plays, how much of each row's trace is left, and then the history.
-pub const STRENGTHS_AT: u32 = MAX_PLAYS;
-pub const HISTORY_AT: u32 = STRENGTHS_AT + MAX_ROWS;
+pub const FRESHNESS_AT: u32 = MAX_PLAYS;
+pub const HISTORY_AT: u32 = FRESHNESS_AT + MAX_ROWS;
 pub const HISTORY_WORDS: u32 = 15;
 
 // The tables that all tasks share. A roll is its larger die, its smaller die and its roller, a byte each.

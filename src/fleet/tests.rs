@@ -1,8 +1,11 @@
 //! The fleet runs the same algorithm on the same dice as `cpu`, and no run can tell what else is in it.
 
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc;
 
+use super::dispatcher::Dispatcher;
 use super::image::{Image, Work};
+use super::job::{Job, Order, TrainingOrder};
 use super::round::{FULL_BUDGET, Pace, Round};
 use super::*;
 use crate::learn::tests::{briefly_trained, modern};
@@ -93,9 +96,13 @@ fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
     Fleet::with_capacity(capacity, &AtomicBool::new(false), |fleet| {
         let start = |run: &Run| fleet.train(run.training(), Stops { every, goal: run.games });
         let tickets: Vec<_> = runs.iter().map(start).collect();
-        let last =
-            |ticket: &Ticket<Report>| std::iter::from_fn(|| ticket.wait().unwrap()).last().unwrap().state;
-        tickets.iter().map(last).collect()
+        let last = |(run, ticket): (&Run, Ticket<Report>)| {
+            let mut states = std::iter::from_fn(|| ticket.wait().unwrap()).map(|report| report.state);
+            let last = states.find(|state| state.games == run.games).unwrap();
+            assert!(ticket.wait().is_err(), "waiting for more must not pass for a stop");
+            last
+        };
+        runs.iter().zip(tickets).map(last).collect()
     })
 }
 
@@ -162,12 +169,20 @@ fn the_running_mean_is_the_same_as_on_cpu() {
     run.assert_like_cpu(&in_a_fleet(std::slice::from_ref(&run), 100, AMPLE)[0]);
 }
 
-/// With weights of zero every play has the same value, and with λ-returns that lasts for the whole game.
+/// With weights of zero every play ties. If only the opponent's bar counts, all the plays with the most hits tie, and
+/// the first of them may be anywhere in the list. With λ-returns that lasts for the whole game.
 #[test]
 fn exact_ties_go_as_on_cpu() {
+    const WIDTH: usize = 8;
     let tied = |seed| {
-        let run = Run::new(modern(8), 1, seed);
-        Run { start: Weights::zeros(&run.start.architecture), ..run }
+        let run = Run::new(modern(WIDTH), 1, seed);
+        let mut start = Weights::zeros(&run.start.architecture);
+        if seed % 2 == 1 {
+            let [opposing_bar, first_output] = [194 * WIDTH, 197 * WIDTH];
+            start.values[opposing_bar] = 0.3;
+            start.values[first_output] = 1.0;
+        }
+        Run { start, ..run }
     };
     let runs: Vec<Run> = (0..8).map(tied).collect();
     for (run, state) in runs.iter().zip(in_a_fleet(&runs, 1, AMPLE)) {
@@ -242,6 +257,27 @@ fn round_trips_do_not_grow_with_the_runs_and_a_launch_covers_many_plies() {
     assert_eq!(transfers(12), ([uploads, downloads], plies));
     // Two downloads end the round, and each of the others follows one launch.
     assert!(plies as usize > 40 * (downloads - 2), "{plies} plies took {downloads} downloads");
+}
+
+#[test]
+fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
+    let run = Run::new(modern(8), 1, 1);
+    let uploads = |count| {
+        let (jobs, arrivals) = mpsc::channel();
+        let (reports, answers) = mpsc::sync_channel(count);
+        for _ in 0..count {
+            let order = TrainingOrder::new(run.training(), Stops { every: 1, goal: 1 }, reports.clone());
+            jobs.send(Job { order: Order::Training(Box::new(order)), failure: Default::default() }).unwrap();
+        }
+        let stop = AtomicBool::new(false);
+        let mut dispatcher = Dispatcher::new(arrivals, AMPLE, &stop);
+        TRANSFERS.set([0; 2]);
+        dispatcher.take_in();
+        dispatcher.serve_a_group();
+        assert_eq!(answers.try_iter().filter(|report| report.state.games == 1).count(), count);
+        TRANSFERS.take()[0]
+    };
+    assert_eq!(uploads(12), uploads(1));
 }
 
 fn assert_evaluates_like_cpu(checkpoint: &Checkpoint<Backgammon>, games: usize) {

@@ -87,6 +87,7 @@ impl Report {
             "mean": (scores.count() > 0).then(|| scores.mean()),
             "ci95": self.rules.bounds.interval_over_runs(&scores),
             "cpu_seconds": group.cpu_seconds(),
+            "in_fleet": group.was_in_a_fleet(),
             "runs": group.runs.iter().map(run).collect::<Vec<_>>(),
         })
     }
@@ -132,7 +133,7 @@ impl Report {
                 [(scores.count() > 0).then(|| scores.mean()), scores.variance().map(f64::sqrt)].map(cell),
             );
             row.extend(
-                [interval.map(|ends| ends.0), interval.map(|ends| ends.1), group.cpu_seconds()].map(cell),
+                [interval.map(|ends| ends.0), interval.map(|ends| ends.1), group.own_seconds()].map(cell),
             );
             row.extend(settings(group, keys));
             row

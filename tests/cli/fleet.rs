@@ -1,5 +1,6 @@
 //! With `--device wgpu`, small backgammon runs train together, and their folders are like any others.
 
+use std::fs::File;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -108,6 +109,18 @@ fn the_chosen_adapter_is_used_and_recorded() {
     sandbox.succeed(&format!("{TRAIN} --adapter {last}"));
     let made = &status(&sandbox, RUN)["provenance"][0];
     assert_eq!([&made["adapter"], &made["hardware"]], [&adapters[last]["number"], &adapters[last]["name"]]);
+}
+
+/// Any GPU is far slower than the processor for one small run.
+#[test]
+fn a_far_slower_device_gives_both_estimates_before_it_trains() {
+    let sandbox = Sandbox::new(SMALL);
+    let mut command = sandbox.command(&format!("{TRAIN} --set games=1000000 --set evaluation.every=100000"));
+    let mut child = command.stderr(File::create(sandbox.path("log")).unwrap()).spawn().unwrap();
+    wait_until(|| sandbox.path(RUN).exists());
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let said = sandbox.read("log").replace('\n', " ");
+    assert!(said.contains("on wgpu, and about") && said.contains("on cpu. To change"), "{said}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::fleet::layout::HISTORY_WORDS;
 // An entry starts with the board after the play.
 const MOVER: u32 = 8;
 const IS_CUT: u32 = 9;
-const WORTH: u32 = 10;
+const NEXT_VALUE: u32 = 10;
 
 #[derive(CubeType)]
 pub struct History {
@@ -42,13 +42,14 @@ impl History {
         self.words[(self.start(time) + IS_CUT) as usize] != 0
     }
 
-    /// What one of `First`'s outputs at the position before is moved towards, but for the discount.
-    pub fn worth(&self, time: u32, output: u32) -> f32 {
-        f32::reinterpret(self.words[(self.start(time) + WORTH + output) as usize])
+    /// What the position before takes for `V(S_t+1)` in its target, for one of `First`'s outputs. That is this
+    /// position's value or the game's result, corrected for an exploratory play, and with λ-returns for what followed.
+    pub fn next_value(&self, time: u32, output: u32) -> f32 {
+        f32::reinterpret(self.words[(self.start(time) + NEXT_VALUE + output) as usize])
     }
 
-    pub fn set_worth(&mut self, time: u32, output: u32, worth: f32) {
-        let place = (self.start(time) + WORTH + output) as usize;
-        self.words[place] = u32::reinterpret(worth);
+    pub fn set_next_value(&mut self, time: u32, output: u32, value: f32) {
+        let place = (self.start(time) + NEXT_VALUE + output) as usize;
+        self.words[place] = u32::reinterpret(value);
     }
 }

@@ -28,9 +28,9 @@ pub struct Learner {
     /// For each of `First`'s outputs, a trace that is laid out like the weights.
     traces: SliceMut<Four>,
     /// For each row of the first layer, what is left of its newest gradient. A row with nothing left is all zeros.
-    strengths: SliceMut<u32>,
+    freshness: SliceMut<u32>,
     /// For each of `First`'s outputs: the step size times its error, and its derivative by its logit.
-    steps: SharedMemory<f32>,
+    scaled_errors: SharedMemory<f32>,
     slopes: SharedMemory<f32>,
     /// The rows whose traces are not spent, in no order, each with its input and its decay.
     live_count: SharedMemory<Atomic<u32>>,
@@ -45,14 +45,14 @@ impl Learner {
         has_traces: bool,
         is_loss_squared: bool,
         traces: SliceMut<Four>,
-        strengths: SliceMut<u32>,
+        freshness: SliceMut<u32>,
     ) -> Learner {
         Learner {
             has_traces,
             is_loss_squared,
             traces,
-            strengths,
-            steps: SharedMemory::<f32>::new(comptime![MAX_OUTPUTS as usize]),
+            freshness,
+            scaled_errors: SharedMemory::<f32>::new(comptime![MAX_OUTPUTS as usize]),
             slopes: SharedMemory::<f32>::new(comptime![MAX_OUTPUTS as usize]),
             live_count: SharedMemory::<Atomic<u32>>::new(1usize),
             live_rows: SharedMemory::<u32>::new(comptime![MAX_ROWS as usize]),
@@ -84,14 +84,15 @@ impl Learner {
             let value = reoriented(seen, output, view.viewpoint);
             // A discount shrinks a value towards a draw, which is not zero for the chance of a win.
             let draw = select(output == 0, 0.5f32, 0.0f32);
-            let error = rates.gamma * history.worth(time + 1, output) + (1.0 - rates.gamma) * draw - value;
+            let error =
+                rates.gamma * history.next_value(time + 1, output) + (1.0 - rates.gamma) * draw - value;
             let sign = select(output == 0 && view.viewpoint == 1, -1.0f32, 1.0f32);
-            self.steps[output as usize] = rates.alpha * error;
+            self.scaled_errors[output as usize] = rates.alpha * error;
             self.slopes[output as usize] = sign * select(self.is_loss_squared, seen * (1.0 - seen), 1.0f32);
             if !self.has_traces {
-                // This position's value and its share of the error make the λ-return of the one before.
+                // G_t−1 = γ·(V(S_t) + λ·(G_t − V(S_t))). So far the history has only the correction.
                 let carried = select(is_cut, 0.0f32, rates.lambda * error);
-                history.set_worth(time, output, history.worth(time, output) + value + carried);
+                history.set_next_value(time, output, history.next_value(time, output) + value + carried);
             }
         }
         sync_cube();
@@ -109,7 +110,7 @@ impl Learner {
             let units = net.hidden[column as usize];
             let mut deltas = Four::new(0.0f32);
             for output in 0..net.outputs {
-                let gradient = Four::new(self.steps[output as usize] * self.slopes[output as usize]);
+                let gradient = Four::new(self.scaled_errors[output as usize] * self.slopes[output as usize]);
                 let place = net.output_place(counterpart(output, viewpoint), column);
                 let weights = net.weights[place];
                 deltas += gradient * weights;
@@ -124,18 +125,18 @@ impl Learner {
         let output = UNIT_POS;
         if output < net.outputs {
             let place = net.bias_place(counterpart(output, viewpoint));
-            net.add(place, Four::new(self.steps[output as usize] * self.slopes[output as usize]));
+            net.add(place, Four::new(self.scaled_errors[output as usize] * self.slopes[output as usize]));
         }
     }
 
     fn list_live_rows(&mut self, net: &Network, view: &View, board: &Board, decay: f32) {
         for row in range_stepped(UNIT_POS, net.inputs + 1, LANES) {
             let input = view.input(board, row);
-            let strength = f32::reinterpret(self.strengths[row as usize]);
-            if input != 0.0 || strength > 0.0 {
-                let row_decay = select(strength * decay < SPENT, 0.0f32, decay);
-                self.strengths[row as usize] =
-                    u32::reinterpret(select(input != 0.0, 1.0f32, strength * row_decay));
+            let share_left = f32::reinterpret(self.freshness[row as usize]);
+            if input != 0.0 || share_left > 0.0 {
+                let row_decay = select(share_left * decay < SPENT, 0.0f32, decay);
+                self.freshness[row as usize] =
+                    u32::reinterpret(select(input != 0.0, 1.0f32, share_left * row_decay));
                 let at = self.live_count[0].fetch_add(1u32) as usize;
                 self.live_rows[at] = row;
                 self.live_inputs[at] = input;
@@ -162,11 +163,12 @@ impl Learner {
                 let place = net.input_place(self.live_rows[at], column);
                 let input = Four::new(self.live_inputs[at]);
                 let row_decay = self.live_decays[at];
-                let mut change = self.follow(net, 0, place, row_decay, input * deltas[0]);
+                let mut change = self.update_trace(net, 0, place, row_decay, input * deltas[0]);
                 if net.outputs > 1 {
                     #[unroll]
                     for output in 1..MAX_OUTPUTS {
-                        change += self.follow(net, output, place, row_decay, input * deltas[output as usize]);
+                        change +=
+                            self.update_trace(net, output, place, row_decay, input * deltas[output as usize]);
                     }
                 }
                 net.add(place, change);
@@ -188,17 +190,17 @@ impl Learner {
         let mut change = Four::new(0.0f32);
         for output in 0..net.outputs {
             let slope = select(output == owner, self.slopes[output as usize], 0.0f32);
-            change += self.follow(net, output, place, decay, Four::new(slope) * units);
+            change += self.update_trace(net, output, place, decay, Four::new(slope) * units);
         }
         net.add(place, change);
     }
 
     /// Decays four numbers of an output's trace and adds their gradient. Gives the step along them.
-    fn follow(&mut self, net: &Network, output: u32, place: usize, decay: f32, gradient: Four) -> Four {
+    fn update_trace(&mut self, net: &Network, output: u32, place: usize, decay: f32, gradient: Four) -> Four {
         let at = output as usize * net.size() + place;
         let trace = Four::new(decay) * self.traces[at] + gradient;
         self.traces[at] = trace;
-        Four::new(self.steps[output as usize]) * trace
+        Four::new(self.scaled_errors[output as usize]) * trace
     }
 }
 

@@ -14,6 +14,13 @@ use super::network::{Four, Network, target};
 use super::ranking::{Decision, Leaders, NO_PLAY, value_of_play};
 use crate::fleet::layout::*;
 
+// Bounds on how often some loops turn, for [`Task::work`].
+/// All those of a step that depend on neither the width nor the plays.
+const SMALL_LOOPS: u32 = 64;
+/// For one column: a position's inputs, and the outputs.
+const MOST_INPUTS: u32 = 37;
+const PUBEVAL_TERMS: u32 = 34;
+
 #[derive(CubeType)]
 pub struct Record {
     pub words: SliceMut<u32>,
@@ -91,7 +98,7 @@ impl Task {
                 kind == TRACES,
                 record.get(Field::IsLossSquared) != 0,
                 rest_of::<Four>(traces, record.get(Field::TracesAt)),
-                rest_of::<u32>(scratch, scratch_at + STRENGTHS_AT),
+                rest_of::<u32>(scratch, scratch_at + FRESHNESS_AT),
             ),
             history: History {
                 words: rest_of::<u32>(scratch, scratch_at + HISTORY_AT),
@@ -210,8 +217,9 @@ impl Task {
             self.phase = OUT_OF_HISTORY;
         }
         let passes = (decision.count + LANES - 1) / LANES;
-        self.work +=
-            64 + 2 * decision.count + passes * (self.net.columns + 32) + 34 * self.net.columns_a_lane();
+        // The plays are listed, the shared inputs summed, and then each pass takes the columns or pubeval's points.
+        self.work += SMALL_LOOPS + 2 * decision.count;
+        self.work += MOST_INPUTS * self.net.columns_a_lane() + passes * (self.net.columns + PUBEVAL_TERMS);
     }
 
     /// Rolls the dice, lists the plays and the inputs, and decides whether to explore.
@@ -258,17 +266,17 @@ impl Task {
         }
         if output < self.net.outputs {
             // A λ-return adds the position's own value later, from the weights of that moment.
-            let mut worth = 0.0f32;
+            let mut value = 0.0f32;
             if after.points_won() > 0 {
-                worth = target(output, after.points_won(), self.mover == 0);
+                value = target(output, after.points_won(), self.mover == 0);
             } else if self.kind == TRACES {
-                worth = value_of_play(&self.net, decision, chosen, output);
+                value = value_of_play(&self.net, decision, chosen, output);
             }
             if chosen != best {
-                worth += value_of_play(&self.net, decision, best, output)
+                value += value_of_play(&self.net, decision, best, output)
                     - value_of_play(&self.net, decision, chosen, output);
             }
-            self.history.set_worth(self.ply, output, worth);
+            self.history.set_next_value(self.ply, output, value);
         }
     }
 
@@ -284,11 +292,11 @@ impl Task {
 
         if self.kind == TRACES {
             self.phase = select(self.points_won() > 0, ENDING, PLAYING);
-            self.work += 64 + (MAX_ROWS + 64) * self.net.columns_a_lane();
+            self.work += SMALL_LOOPS + (2 * MOST_INPUTS + MAX_ROWS) * self.net.columns_a_lane();
         } else {
             self.phase = select(self.time == 0, ENDING, LEARNING);
             self.time -= 1;
-            self.work += 64 + 80 * self.net.columns_a_lane();
+            self.work += SMALL_LOOPS + 2 * MOST_INPUTS * self.net.columns_a_lane();
         }
     }
 

@@ -53,8 +53,9 @@ pub fn choose(wanted: &str) -> Result<()> {
     let adapters = adapters();
     let wanted = wanted.trim();
     let fits = |number: &usize| match wanted.parse::<usize>() {
-        Ok(wanted) => *number == wanted,
-        Err(_) => adapters[*number].description.to_lowercase().contains(&wanted.to_lowercase()),
+        // A longer number, such as 4090, is a part of a name.
+        Ok(wanted) if wanted < 100 => *number == wanted,
+        _ => adapters[*number].description.to_lowercase().contains(&wanted.to_lowercase()),
     };
     let found: Vec<usize> = (0..adapters.len()).filter(fits).collect();
     let [number] = found[..] else {
