@@ -54,7 +54,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     New(new::Args),
-    Run(run::Args),
+    Run(Box<run::Args>),
     Status(status::Args),
     Report(report::Args),
     Evaluate(evaluate::Args),

@@ -1,6 +1,7 @@
 //! What `tdlab run` says about where its runs will train, and whether that is wise.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::devices::duration;
@@ -9,6 +10,7 @@ use crate::Result;
 use crate::experiment::bench::Timing;
 use crate::experiment::estimate::{Effort, Estimator, Remainder};
 use crate::experiment::{Outcome, PlannedRun, fleet_size};
+use crate::fleet::unmet_needs;
 use crate::game::Playable;
 use crate::net::Device;
 use crate::report::{thousands, wrapped};
@@ -26,44 +28,50 @@ const EFFORT: Effort = Effort {
     most_classes: 2,
 };
 
-pub fn tell<G: Playable>(device: Device, runs: &[PlannedRun]) -> Result<()> {
+/// Checks that the device is here.
+pub fn tell_hardware(device: Device) -> Result<()> {
     let hardware = device.probe()?;
-    if hardware.is_emulated {
-        say(
-            "warning: this GPU adapter is a software one, which is right but very slow; --device cpu is faster",
-        );
+    if let Some(number) = hardware.adapter {
+        say(format!("note: the GPU is adapter {number}, {}", hardware.description));
     }
+    if hardware.is_emulated {
+        say("warning: that is a software adapter, which is correct but very slow; --device cpu is faster");
+    }
+    Ok(())
+}
+
+pub fn tell_places<'a, G: Playable>(device: Device, runs: impl IntoIterator<Item = &'a PlannedRun>) {
+    let runs = Vec::from_iter(runs);
     let mut places: BTreeMap<String, Vec<&PlannedRun>> = BTreeMap::new();
-    for run in runs {
+    for &run in &runs {
         let network = &run.config.network;
-        let place = match run.obstacle_to_fleet::<G>() {
-            None if device == Device::Wgpu => format!("together in a fleet, on {}", hardware.description),
-            Some(need) if device == Device::Wgpu => {
-                format!("through Burn, on {}, since a fleet needs {need}", hardware.description)
-            }
-            _ if device.for_network(network) == device => continue,
-            _ => format!(
+        let place = if run.joins_fleet::<G>(device) {
+            "in a fleet".into()
+        } else if device == Device::Wgpu {
+            let needs = unmet_needs::<G>(network, &run.config.learner);
+            format!("through Burn, since a fleet needs {}", needs.join(", and "))
+        } else if device.for_network(network) != device {
+            format!(
                 "on ndarray, since the cpu device's kernels are for `mlp` alone and not `{}`",
                 network.model
-            ),
+            )
+        } else {
+            continue;
         };
         places.entry(place).or_default().push(run);
     }
     for (place, group) in places {
         let which = if group.len() == runs.len() { String::new() } else { labels(&group) };
-        let count = if group.len() == 1 {
-            "1 run trains".into()
-        } else {
-            format!("{} runs train", thousands(group.len() as u64))
+        let count = match group.len() {
+            1 => "1 run trains".into(),
+            count => format!("{} runs train", thousands(count as u64)),
         };
         say(wrapped(&format!("note: {count} {place}{which}")));
     }
-    if device == Device::Wgpu
-        && runs.iter().filter(|run| run.joins_fleet::<G>(device)).nth(fleet_size()).is_some()
-    {
-        say(format!("note: the fleet has room for {} runs at a time", thousands(fleet_size() as u64)));
+    let in_fleet = runs.iter().filter(|run| run.joins_fleet::<G>(device)).count();
+    if in_fleet > 0 && in_fleet > fleet_size() {
+        say(format!("note: a fleet has room for {} runs at a time", thousands(fleet_size() as u64)));
     }
-    Ok(())
 }
 
 fn labels(runs: &[&PlannedRun]) -> String {
@@ -75,7 +83,13 @@ fn labels(runs: &[&PlannedRun]) -> String {
 }
 
 /// Measures for a few seconds. Says whether there was enough work left to do so.
-pub fn warn_if_slow<G: Playable>(game: &G, device: Device, jobs: Option<usize>, runs: &[PlannedRun]) -> bool {
+pub fn warn_if_slow<G: Playable>(
+    game: &G,
+    device: Device,
+    jobs: Option<usize>,
+    runs: &[PlannedRun],
+    stop: &AtomicBool,
+) -> bool {
     if runs
         .iter()
         .all(|run| device.for_network(&run.config.network) == Device::Cpu.for_network(&run.config.network))
@@ -90,6 +104,7 @@ pub fn warn_if_slow<G: Playable>(game: &G, device: Device, jobs: Option<usize>, 
     if work.iter().map(|left| left.games).sum::<u64>() < LEAST_GAMES {
         return false;
     }
+    say(format!("timing {device} against cpu"));
     let estimate = || -> Result<[f64; 2]> {
         let estimator = Estimator::new(game, &work, jobs, super::cores(), EFFORT)?;
         Ok([estimator.on(device)?.seconds, estimator.on(Device::Cpu)?.seconds])
@@ -97,10 +112,12 @@ pub fn warn_if_slow<G: Playable>(game: &G, device: Device, jobs: Option<usize>, 
     // Whatever goes wrong here will go wrong in a run too, which records it.
     if let Ok([here, on_cpu]) = crate::fault::catch_in_game(G::NAME, estimate)
         && here > LEAST_SECONDS.max(FAR_SLOWER * on_cpu)
+        && !stop.load(Ordering::Relaxed)
     {
         say(wrapped(&format!(
             "warning: these runs would take about {} on {device}, and about {} on cpu. To change, press Ctrl-C and \
-             run the command again with --device cpu; it carries on from there.",
+             run the command again with --device cpu. It carries on from there, or with --set name=NEW \
+             starts afresh, which a verdict at equal time needs.",
             duration(here),
             duration(on_cpu)
         )));

@@ -4,9 +4,11 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
+use super::devices::duration;
 use super::output::say;
 use crate::experiment::{Column, Event, PlannedRun};
 use crate::report::thousands;
@@ -46,9 +48,24 @@ struct Running {
     /// By the runs' numbers. Those without room are hidden.
     bars: HashMap<usize, ProgressBar>,
     shown: HashSet<usize>,
-    /// The games that the runs under way have played, and are to play.
-    played: u64,
-    planned: u64,
+    /// The games played since the bars appeared, and those that the runs under way have left.
+    games_played: u64,
+    games_left: u64,
+}
+
+impl Running {
+    /// Speaks for the runs that have no bar.
+    fn summary(&self, elapsed: Duration) -> String {
+        if self.bars.len() <= MOST_BARS {
+            return String::new();
+        }
+        let mut summary = format!("; {} under way", self.bars.len());
+        let left = elapsed.as_secs_f64() * self.games_left as f64 / self.games_played as f64;
+        if left.is_finite() {
+            summary += &format!(", {} left", duration(left));
+        }
+        summary
+    }
 }
 
 impl RunBars {
@@ -60,13 +77,14 @@ impl RunBars {
             "{prefix:.bold} {bar:24.green/dim} {pos}/{len} runs, {elapsed}{wide_msg}",
         ));
         total.set_prefix(format!("{:title_width$}", "all"));
+        // A fleet reports only every few seconds.
+        total.enable_steady_tick(Duration::from_secs(1));
         Self { bars, total, running: Mutex::default(), title_width }
     }
 
     fn show_progress(&self, running: &mut Running, run: &PlannedRun, games: u64) {
         let bar = running.bars.entry(run.index).or_insert_with(|| {
-            running.played += games;
-            running.planned += run.goal();
+            running.games_left += run.goal().saturating_sub(games);
             let template = "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}";
             let bar = styled(run.goal(), template);
             bar.set_draw_target(ProgressDrawTarget::hidden());
@@ -75,15 +93,11 @@ impl RunBars {
         if running.shown.len() < MOST_BARS && running.shown.insert(run.index) {
             self.bars.insert_before(&self.total, bar.clone());
         }
-        running.played = running.played + games - bar.position();
+        let new_games = games.saturating_sub(bar.position());
+        running.games_played += new_games;
+        running.games_left = running.games_left.saturating_sub(new_games);
         bar.set_position(games);
-        let (count, percent) = (running.bars.len(), 100 * running.played / running.planned.max(1));
-        let has_hidden_bars = count > running.shown.len();
-        self.total.set_message(if has_hidden_bars {
-            format!("; {count} under way, {percent}% trained")
-        } else {
-            String::new()
-        });
+        self.total.set_message(running.summary(self.total.elapsed()));
     }
 
     pub fn observe(&self, run: &PlannedRun, event: Event) {
@@ -105,8 +119,9 @@ impl RunBars {
             Event::Ended => {
                 self.total.inc(1);
                 let Some(bar) = running.bars.remove(&run.index) else { return };
-                running.played -= bar.position();
-                running.planned -= run.goal();
+                running.games_left =
+                    running.games_left.saturating_sub(run.goal().saturating_sub(bar.position()));
+                self.total.set_message(running.summary(self.total.elapsed()));
                 if self.bars.is_hidden() {
                     let done = self.total.position();
                     let all = self.total.length().unwrap_or(0);

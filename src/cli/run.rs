@@ -40,7 +40,7 @@ pub struct Args {
     pub(super) device: Device,
     #[command(flatten)]
     pub(super) adapter: AdapterArg,
-    /// Threads: one for each run, and any left over share in the runs' batches [default: all cores, and on a GPU one run at a time, or a whole fleet; with --slurm, the cores of each task]
+    /// Threads: one for each run, and any left over share in the runs' batches. A fleet measures its checkpoints on them. With --slurm, the cores of each task [default: all cores; outside a fleet, a GPU then takes one run at a time]
     #[arg(long, short, value_name = "N", value_parser = super::jobs)]
     pub(super) jobs: Option<usize>,
     /// Where the checkpoints/ and plots/ folders go [default: the current folder]
@@ -97,10 +97,13 @@ impl Args {
                 say(wrapped(&format!("The report will warn: {warning}")));
             }
         }
+        if !self.slurm {
+            placement::tell_hardware(self.device)?;
+        }
+        placement::tell_places::<G>(self.device, self.chosen(&plan));
         if self.slurm {
             return super::slurm::submit(self, experiment, &plan, &pipeline, output);
         }
-        placement::tell::<G>(self.device, &plan)?;
         if self.dry_run {
             return self.list(experiment, &plan, output);
         }
@@ -108,7 +111,8 @@ impl Args {
         let stop = stop_on_signals()?;
         let is_timed = Cell::new(false);
         let train = |runs: &[PlannedRun]| {
-            is_timed.set(is_timed.get() || placement::warn_if_slow(game, self.device, self.jobs, runs));
+            is_timed
+                .set(is_timed.get() || placement::warn_if_slow(game, self.device, self.jobs, runs, &stop));
             self.train(game, runs, &stop)
         };
         let ending = pipeline.train(&stop, train, |news| say(wrapped(&news)))?;
@@ -125,7 +129,7 @@ impl Args {
         indices: &Indices,
         output: Output,
     ) -> Result<()> {
-        self.device.probe()?;
+        placement::tell_hardware(self.device)?;
         let stop = stop_on_signals()?;
         let indices = indices.each();
         let runs = Task::find(game, experiment, &self.out(), &indices)?;
@@ -133,8 +137,8 @@ impl Args {
         for index in indices.iter().filter(|index| !needed.contains(index)) {
             say(format!("Run {index} is not needed, by what the steps before it have decided."));
         }
-        placement::tell::<G>(self.device, &runs)?;
-        placement::warn_if_slow(game, self.device, self.jobs, &runs);
+        placement::tell_places::<G>(self.device, &runs);
+        placement::warn_if_slow(game, self.device, self.jobs, &runs, &stop);
         let outcomes = self.train(game, &runs, &stop)?;
         let printed = self.conclude(experiment, &outcomes, &stop, output);
         verdict(&outcomes, &stop).and(printed)
@@ -151,10 +155,13 @@ impl Args {
         Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, runs)
     }
 
+    /// The runs that `--only` leaves.
+    fn chosen<'a>(&self, plan: &'a [PlannedRun]) -> impl Iterator<Item = &'a PlannedRun> {
+        plan.iter().filter(|run| self.only.as_ref().is_none_or(|indices| indices.contains(run.index)))
+    }
+
     fn list(&self, experiment: &Experiment, plan: &[PlannedRun], output: Output) -> Result<()> {
-        let chosen =
-            plan.iter().filter(|run| self.only.as_ref().is_none_or(|indices| indices.contains(run.index)));
-        let outcomes: Vec<Outcome> = chosen.map(Outcome::as_stored).collect();
+        let outcomes: Vec<Outcome> = self.chosen(plan).map(Outcome::as_stored).collect();
         let mut table = run_table(&outcomes);
         let (tuning, rounds): (Vec<_>, Vec<_>) =
             experiment.steps().into_iter().partition(|step| step.stage == Stage::Tuning);
@@ -197,7 +204,7 @@ impl Args {
         let shown = report.as_ref().and_then(|report| report.as_ref().ok());
         output.print(
             || json!({ "runs": outcomes.iter().map(describe).collect::<Vec<_>>(), "report": shown.map(Report::json) }),
-            || shown.map_or_else(|| run_table(outcomes).to_string(), Report::text),
+            || shown.map_or_else(|| short_run_table(outcomes).to_string(), Report::text),
         )?;
         saved?;
         report.transpose()?.inspect(|_| {
@@ -276,4 +283,17 @@ fn run_table(outcomes: &[Outcome]) -> Table {
         vec![run.index.to_string(), status(outcome).into(), games, run.folder.path.display().to_string()]
     };
     Table::new("Runs", &["Index", "Status", "Games", "Folder"], outcomes.iter().map(row))
+}
+
+/// For the end of a command, where a whole sweep's rows would bury the last message.
+fn short_run_table(outcomes: &[Outcome]) -> Table {
+    const MOST_ROWS: usize = 40;
+    let (shown, rest) = outcomes.split_at(outcomes.len().min(MOST_ROWS));
+    let mut table = run_table(shown);
+    if !rest.is_empty() {
+        table
+            .notes
+            .push(format!("There are {} more; --dry-run lists them all.", thousands(rest.len() as u64)));
+    }
+    table
 }

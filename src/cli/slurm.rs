@@ -41,6 +41,25 @@ pub struct SlurmArgs {
 }
 
 impl SlurmArgs {
+    fn gpu_warning(&self, device: Device) -> Option<&'static str> {
+        let count = self.gpus.as_ref().and_then(|gpus| gpus.rsplit(':').next()?.trim().parse::<u32>().ok());
+        let is_booked = self.gpus.is_some() && count != Some(0);
+        let is_booked_otherwise =
+            self.sbatch.iter().any(|option| option.contains("gpu") || option.contains("gres"));
+        match device {
+            Device::Wgpu if !is_booked && !is_booked_otherwise => {
+                Some("no GPU is booked, so a task may find none, or another job's; add --gpus 1")
+            }
+            Device::Wgpu if count > Some(1) => {
+                Some("--gpus books several GPUs for each task, but a task uses only one")
+            }
+            Device::Cpu | Device::Ndarray if is_booked => {
+                Some("--gpus books a GPU for each task, but only --device wgpu would use it")
+            }
+            _ => None,
+        }
+    }
+
     fn resources(&self) -> Resources {
         let Self { partition, time, gpus, throttle, sbatch, .. } = self.clone();
         Resources { partition, time, gpus, throttle, sbatch }
@@ -68,8 +87,8 @@ pub fn submit<G: Playable>(
     let runs_folder = experiment.checkpoints_folder(&out);
     let folder = runs_folder.join("slurm");
     let uses_gpu = args.device == Device::Wgpu || args.resources.gpus.is_some();
-    if uses_gpu && args.device != Device::Wgpu {
-        say("warning: --gpus books a GPU for each task, but only --device wgpu would use it");
+    if let Some(warning) = args.resources.gpu_warning(args.device) {
+        say(format!("warning: {warning}"));
     }
     // The configurations repeat with every seed, until tuning has picked some of them.
     let configurations = plan.iter().filter(|run| run.seed == plan[0].seed);

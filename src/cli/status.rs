@@ -141,10 +141,10 @@ fn summary(overview: &Overview) -> String {
         summary += &format!(" Later steps add up to {} more.", overview.later_runs);
     }
     if !overview.is_over() {
-        let pace = if running > 0 {
-            format!("{running} at a time")
-        } else {
-            "one at a time; none is running now".into()
+        let pace = match overview.side_by_side() {
+            _ if running > 0 => format!("{running} at a time"),
+            1 => "one at a time; none is running now".into(),
+            fleet => format!("{fleet} at a time in a fleet; none is running now"),
         };
         summary +=
             &match overview.seconds_left().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {

@@ -35,6 +35,7 @@ pub struct RunOverview {
     pub error: Option<String>,
     /// Spent on training and evaluation.
     seconds: f64,
+    was_last_in_a_fleet: bool,
     state: Option<State>,
 }
 
@@ -124,6 +125,7 @@ impl Overview {
             score: None,
             error: None,
             seconds: 0.0,
+            was_last_in_a_fleet: false,
             state: None,
         };
         match stored {
@@ -133,7 +135,8 @@ impl Overview {
                 (row.stage, row.seed, row.games) = (status.stage, Some(seed), status.progress.games);
                 row.goal =
                     goal.unwrap_or(if status.state == State::Paused { row.games } else { config.games });
-                let measuring = if status.was_in_a_fleet() { 0.0 } else { status.evaluation_seconds };
+                row.was_last_in_a_fleet = status.provenance.last().is_some_and(|made| made.fleet);
+                let measuring = if row.was_last_in_a_fleet { 0.0 } else { status.evaluation_seconds };
                 row.seconds = status.progress.train_seconds + measuring;
                 let newest =
                     metrics.curve("games", &self.metric.name).pop().filter(|&(games, _)| games > 0.0);
@@ -170,7 +173,16 @@ impl Overview {
         !self.runs.iter().any(has_work) && (self.later_games == 0 || self.runs.iter().any(blocks))
     }
 
-    /// With as many runs side by side as there are now, each at the pace of its configuration so far. `None` until
+    /// How many runs go side by side now or, if none does, how many a fleet would carry on.
+    pub fn side_by_side(&self) -> usize {
+        let was_in_fleet = |run: &&RunOverview| run.standing == Standing::Waiting && run.was_last_in_a_fleet;
+        match self.count(Standing::Running) {
+            0 => self.runs.iter().filter(was_in_fleet).count().max(1),
+            running => running,
+        }
+    }
+
+    /// With that many runs side by side, each at the pace of its configuration so far. `None` until
     /// some run has shown its pace.
     pub fn seconds_left(&self) -> Option<f64> {
         let mut spent: HashMap<Option<&Path>, (f64, u64)> = HashMap::new();
@@ -188,6 +200,6 @@ impl Overview {
             self.runs.iter().filter(|run| matches!(run.standing, Standing::Waiting | Standing::Running));
         let left = unfinished.map(|run| seconds_for(run.goal.saturating_sub(run.games), run.folder.parent()));
         let total: f64 = left.chain([seconds_for(self.later_games, None)]).sum::<Option<f64>>()?;
-        Some(total / self.count(Standing::Running).max(1) as f64)
+        Some(total / self.side_by_side() as f64)
     }
 }

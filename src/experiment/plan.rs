@@ -52,13 +52,9 @@ impl PlannedRun {
         self.pause_at.unwrap_or(self.config.games)
     }
 
-    /// What a fleet needs that this run does not have, if anything.
-    pub fn obstacle_to_fleet<G: Playable>(&self) -> Option<&'static str> {
-        crate::fleet::obstacle::<G>(&self.config.network, &self.config.learner)
-    }
-
     pub fn joins_fleet<G: Playable>(&self, device: Device) -> bool {
-        device == Device::Wgpu && self.obstacle_to_fleet::<G>().is_none()
+        device == Device::Wgpu
+            && crate::fleet::unmet_needs::<G>(&self.config.network, &self.config.learner).is_empty()
     }
 
     pub(super) fn key(&self) -> String {

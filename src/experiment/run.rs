@@ -233,6 +233,10 @@ impl<'a, G: Playable> Run<'a, G> {
         status.progress = resume::load(&folder.resume_path(), &mut state)?;
         status.checkpoint.take_if(|newest| newest.games > state.games);
         (status.state, status.error) = (State::Unfinished, None);
+        if state.games == 0 {
+            // Whatever had the run before has trained none of it.
+            status.provenance.clear();
+        }
         if status.provenance.last() != Some(&provenance) {
             status.provenance.push(provenance);
         }

@@ -34,10 +34,12 @@ use crate::net::{Head, NetworkConfig};
 /// The one opponent that the device can play.
 pub const OPPONENT: &str = "pubeval";
 
-/// Why a fleet cannot train such a run, if it cannot. It completes "the fleet needs".
-pub fn obstacle<G: Game>(network: &NetworkConfig, learner: &LearnerConfig) -> Option<&'static str> {
+/// What a fleet needs that such a run lacks. A fleet can train it if there is nothing.
+pub fn unmet_needs<G: Game>(network: &NetworkConfig, learner: &LearnerConfig) -> Vec<&'static str> {
+    if TypeId::of::<G>() != TypeId::of::<Backgammon>() {
+        return vec!["backgammon"];
+    }
     let needs = [
-        (TypeId::of::<G>() == TypeId::of::<Backgammon>(), "backgammon"),
         (network.has_usual_model(), "the model `mlp`"),
         (matches!(network.hidden[..], [..=layout::MAX_WIDTH]), "one hidden layer of up to 1,024 units"),
         (matches!(&*network.inputs, "tesauro" | "mover"), "the inputs `tesauro` or `mover`"),
@@ -47,5 +49,5 @@ pub fn obstacle<G: Game>(network: &NetworkConfig, learner: &LearnerConfig) -> Op
         (learner.optimiser == Optimiser::Sgd, "the optimiser `sgd`"),
         (learner.targets == Targets::Sampled, "the targets `sampled`"),
     ];
-    needs.into_iter().find(|&(is_met, _)| !is_met).map(|(_, need)| need)
+    needs.into_iter().filter(|&(is_met, _)| !is_met).map(|(_, need)| need).collect()
 }

@@ -25,7 +25,7 @@ struct Run {
 
 impl Run {
     fn new((network, learner): (NetworkConfig, LearnerConfig), games: u64, seed: u64) -> Self {
-        assert_eq!(obstacle::<Backgammon>(&network, &learner), None);
+        assert!(unmet_needs::<Backgammon>(&network, &learner).is_empty());
         let inputs = network.encoder(&Backgammon).unwrap().inputs();
         let start = Weights::initial(&Architecture::new(&network, inputs).unwrap(), seed);
         Self { network, learner, games, seed, start }

@@ -32,7 +32,7 @@ fn column(sandbox: &Sandbox, run: &str, name: &str) -> Vec<String> {
 fn runs_go_where_they_can_and_say_so() {
     let sandbox = Sandbox::new(&format!("seeds = 2\nsweep.'learner.batch' = [1, 3]{SMALL}"));
     let line = format!("{TRAIN} --set evaluation.opponents=['pubeval','random'] --json");
-    let output = expect(sandbox.command(&line).output().unwrap(), 0, "2 runs train together in a fleet");
+    let output = expect(sandbox.command(&line).output().unwrap(), 0, "2 runs train in a fleet");
     let said = String::from_utf8(output.stderr).unwrap().replace('\n', " ");
     assert!(said.contains("since a fleet needs a batch of 1 (batch=3)"), "{said}");
 
@@ -121,6 +121,14 @@ fn a_far_slower_device_gives_both_estimates_before_it_trains() {
     child.kill().and_then(|()| child.wait()).unwrap();
     let said = sandbox.read("log").replace('\n', " ");
     assert!(said.contains("on wgpu, and about") && said.contains("on cpu. To change"), "{said}");
+}
+
+#[test]
+fn slurm_gives_a_fleet_one_task_and_warns_of_a_missing_gpu() {
+    let sandbox = Sandbox::new(&format!("seeds = 3\nsweep.'learner.batch' = [1, 3]{SMALL}"));
+    let output = sandbox.command(&format!("{TRAIN} --slurm --dry-run")).output().unwrap();
+    let scripts = String::from_utf8(expect(output, 0, "add --gpus 1").stdout).unwrap();
+    assert!(scripts.contains("fleets=(0,2,4)") && scripts.contains("--array=1,3,5"), "{scripts}");
 }
 
 #[test]

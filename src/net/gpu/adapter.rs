@@ -55,6 +55,7 @@ pub fn choose(wanted: &str) -> Result<()> {
     let fits = |number: &usize| match wanted.parse::<usize>() {
         // A longer number, such as 4090, is a part of a name.
         Ok(wanted) if wanted < 100 => *number == wanted,
+        _ if wanted.is_empty() => false,
         _ => adapters[*number].description.to_lowercase().contains(&wanted.to_lowercase()),
     };
     let found: Vec<usize> = (0..adapters.len()).filter(fits).collect();
@@ -72,7 +73,7 @@ fn check_presence() -> Result<()> {
     if ADAPTERS.is_empty() {
         return Err(Error::Failed(
             "no GPU adapter was found: install your GPU's Vulkan driver and the Vulkan loader \
-             (on Debian, libvulkan1 and mesa-vulkan-drivers), or use `--device cpu`"
+             (on Debian, libvulkan1, and mesa-vulkan-drivers or NVIDIA's own), or use `--device cpu`"
                 .into(),
         ));
     }

@@ -126,7 +126,8 @@ impl HeatMap {
         }
         for (rank, cell) in self.cells.iter().enumerate() {
             let (x, y) = (cell.column as f64, cell.row as f64);
-            let (shade, is_light) = self.shade(rank);
+            let equals = self.cells[..rank].iter().filter(|earlier| earlier.score == cell.score).count();
+            let (shade, is_light) = self.shade(rank - equals);
             chart.draw_series([Rectangle::new(
                 [(x + 0.01, y + 0.015), (x + 0.99, y + 0.985)],
                 shade.filled(),
