@@ -18,6 +18,7 @@ pub(crate) enum Purpose {
     HeadToHead = 8,
     /// A library user's own.
     Other = 9,
+    Replay = 10,
 }
 
 /// A reproducible stream of random numbers.

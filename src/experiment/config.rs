@@ -165,6 +165,9 @@ impl Config {
             }
             "network.model" => !self.network.has_usual_model(),
             "learner.average" => self.learner.average > 0.0,
+            "learner.revive" => self.learner.revive,
+            "learner.replay" | "learner.replay_window" => self.learner.replay > 0,
+            "learner.shortlist" => self.learner.shortlist > 0,
             _ => true,
         });
         let mut lines: Vec<String> =

@@ -9,6 +9,9 @@ use crate::learn::{Log, TrainerState};
 use crate::net::{TensorFile, Weights};
 use crate::{Error, Result};
 
+/// The tensor that holds the steps kept for replay.
+const REPLAY: &str = "replay";
+
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     pub progress: Progress,
@@ -31,6 +34,9 @@ fn sets(state: &mut TrainerState) -> Vec<(String, &mut Weights)> {
     if let Some(average) = &mut state.average {
         sets.push(("average.".into(), &mut average.mean));
     }
+    if let Some(scout) = &mut state.scout {
+        sets.push(("scout.".into(), scout));
+    }
     for (number, vector) in state.memory.vectors.iter_mut().enumerate() {
         sets.push((format!("rule.{number}."), vector));
     }
@@ -45,10 +51,11 @@ pub fn save(path: &Path, mut state: TrainerState, progress: Progress, key: Strin
         rule_numbers: state.memory.numbers.clone(),
         rule_log: state.log.clone(),
     };
+    let words = state.replay.as_ref().map(|replay| (REPLAY, replay.to_words()));
     let sets = sets(&mut state);
     let sets: Vec<(&str, &Weights)> =
         sets.iter().map(|(prefix, weights)| (prefix.as_str(), &**weights)).collect();
-    TensorFile::save(path, &header, &sets)
+    TensorFile::save_with_words(path, &header, &sets, words)
 }
 
 /// `None` if there is no such file.
@@ -67,9 +74,14 @@ pub fn load(path: &Path, state: &mut TrainerState) -> Result<Progress> {
         return Ok(progress);
     }
     let sets = sets(state);
-    let tensors: usize = sets.iter().map(|(_, weights)| weights.architecture.tensors.len()).sum();
+    let mut tensors: usize = sets.iter().map(|(_, weights)| weights.architecture.tensors.len()).sum();
     for (prefix, weights) in sets {
         *weights = file.weights(&prefix, &weights.architecture)?;
+    }
+    if let Some(replay) = &mut state.replay {
+        let sound = replay.push_words(&file.words(REPLAY)?, state.weights.architecture.shape.inputs);
+        sound.ok_or_else(|| Error::in_file(path, "damaged: its steps for replay cannot be read"))?;
+        tensors += 1;
     }
     if rule_numbers.len() != state.memory.numbers.len() || file.tensor_count()? != tensors {
         return Err(Error::in_file(

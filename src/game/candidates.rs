@@ -23,6 +23,7 @@ pub struct Candidates {
 }
 
 /// A position that a move leads to. Its inputs are the sum of two lists.
+#[derive(Clone, Copy)]
 pub(crate) struct OpenCandidate<'a> {
     pub number: usize,
     pub shared: &'a [Input],
@@ -53,14 +54,14 @@ impl Candidates {
 
     /// Those after which the game goes on.
     pub(crate) fn open(&self) -> Vec<OpenCandidate<'_>> {
-        let mut open = Vec::with_capacity(self.kinds.len());
-        for (decision, shared) in self.shared.all().iter().enumerate() {
-            for number in self.of(decision).filter(|&number| matches!(self.kinds[number], Candidate::Open(_)))
-            {
-                open.push(OpenCandidate { number, shared, changes: self.changes.row(number) });
-            }
-        }
-        open
+        (0..self.shared.len()).flat_map(|decision| self.open_of(decision)).collect()
+    }
+
+    /// The same for one decision.
+    pub(crate) fn open_of(&self, decision: usize) -> impl Iterator<Item = OpenCandidate<'_>> {
+        let shared = self.shared.row(decision);
+        let numbers = self.of(decision).filter(|&number| matches!(self.kinds[number], Candidate::Open(_)));
+        numbers.map(move |number| OpenCandidate { number, shared, changes: self.changes.row(number) })
     }
 
     /// The numbers of one decision's candidates.

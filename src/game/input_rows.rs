@@ -24,6 +24,25 @@ impl InputRows {
         self.bounds.push(self.inputs.len());
     }
 
+    /// Adds a row for each item. `fill` writes it at the start of an array and gives its length, which spares the
+    /// innermost loop a list's bookkeeping.
+    #[inline(always)]
+    pub fn push_each<T, const LONGEST: usize>(
+        &mut self,
+        items: &[T],
+        mut fill: impl FnMut(&T, &mut [Input; LONGEST]) -> usize,
+    ) {
+        let (mut end, rows) = (self.inputs.len(), self.bounds.len());
+        self.inputs.resize(end + items.len() * LONGEST, Input { index: 0, value: 0.0 });
+        self.bounds.resize(rows + items.len(), 0);
+        let inputs = &mut self.inputs[..];
+        for (item, bound) in items.iter().zip(&mut self.bounds[rows..]) {
+            end += fill(item, inputs[end..].first_chunk_mut().expect("there is room for the longest rows"));
+            *bound = end;
+        }
+        self.inputs.truncate(end);
+    }
+
     pub fn clear(&mut self) {
         self.inputs.clear();
         self.bounds.truncate(1);

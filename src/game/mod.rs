@@ -20,6 +20,7 @@ mod transcript;
 pub mod ultimate;
 
 pub(crate) use added_encoders::{AddedEncoder, ENCODERS, encoders_of};
+pub(crate) use candidates::OpenCandidate;
 pub use candidates::{Candidate, Candidates};
 pub use encoder::{Encoder, Input};
 pub(crate) use encoder::{encode_each, switch};

@@ -18,6 +18,8 @@ pub enum Pick {
     InProportion,
 }
 
+type Shortcut<G> = fn(&G, &<G as Game>::State, &[<G as Game>::Move]) -> usize;
+
 /// A hand-written player.
 #[derive(Clone)]
 #[must_use]
@@ -25,6 +27,8 @@ pub struct Baseline<G: Game> {
     pub(crate) name: &'static str,
     pub(crate) score: fn(&G, &G::State, G::Move) -> f32,
     pub(crate) pick: Pick,
+    /// A quicker way to the first move with the top score.
+    pub(crate) shortcut: Option<Shortcut<G>>,
     pub(crate) plies: Option<u32>,
     pub(crate) handicap: Option<fn(Side) -> G::Move>,
 }
@@ -32,7 +36,7 @@ pub struct Baseline<G: Game> {
 impl<G: Game> Baseline<G> {
     /// A player that users call `name`. It scores each move for the side that makes it, and plays the first best.
     pub fn new(name: &'static str, score: fn(&G, &G::State, G::Move) -> f32) -> Self {
-        Self { name, score, pick: Pick::FirstBest, plies: None, handicap: None }
+        Self { name, score, pick: Pick::FirstBest, shortcut: None, plies: None, handicap: None }
     }
 
     /// Changes how it picks.

@@ -6,11 +6,14 @@ use super::{Method, Order, RULES, RuleKind};
 use crate::Options;
 use crate::error::{Invalid, within};
 use crate::game::{Chance, Game};
-use crate::net::Architecture;
+use crate::net::{Activation, Architecture};
 
 const MAX_BATCH: usize = 65_536;
 const MAX_LOOK_AHEAD: u32 = 4;
 const MAX_TRACE_GIB: usize = 8;
+const MAX_REPLAY: usize = 64;
+const MAX_REPLAY_WINDOW: usize = 2_000_000;
+const MAX_SHORTLIST: usize = 64;
 
 /// What a step reduces.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -32,6 +35,8 @@ pub enum Optimiser {
     Sgd,
     /// Adam (0.9, 0.998), with decoupled weight decay.
     Adam,
+    /// Muon for the weights of the inner layers, and Adam for the rest.
+    Muon,
 }
 
 /// What a position's value is moved towards.
@@ -87,10 +92,19 @@ pub struct LearnerConfig {
     pub batch: usize,
     /// How a summed gradient becomes a step.
     pub optimiser: Optimiser,
-    /// With Adam, each step also shrinks the weights by this times the step size.
+    /// With Adam or Muon, each step also shrinks the weights by this times the step size.
     pub weight_decay: f64,
+    /// With Adam or Muon, whether the bias of a ReLU that has stopped firing rises until it fires again.
+    pub revive: bool,
+    /// How many earlier steps are learnt from again for each new one.
+    pub replay: usize,
+    /// From how many of the latest steps they are drawn.
+    pub replay_window: usize,
     /// What a position's value is moved towards.
     pub targets: Targets,
+    /// With [`Targets::Averaged`], how many plays of each roll the network values, as a small network picks them;
+    /// 0 values them all.
+    pub shortlist: usize,
     /// How many plies the search of [`Targets::Leaf`] looks ahead, before quiescence.
     pub look_ahead: u32,
     /// γ: what a result is worth for each ply that it is further off.
@@ -121,7 +135,11 @@ impl Default for LearnerConfig {
             batch: 1,
             optimiser: Optimiser::Sgd,
             weight_decay: 0.0,
+            revive: false,
+            replay: 0,
+            replay_window: 250_000,
             targets: Targets::Sampled,
+            shortlist: 0,
             look_ahead: 0,
             discount: 1.0,
             exploration: 0.0,
@@ -155,9 +173,11 @@ impl LearnerConfig {
         within("learner.final_exploration", self.final_exploration.unwrap_or(0.0), 0.0..=1.0)?;
         within("learner.average", self.average, 0.0..=1.0)?;
         within("learner.batch", self.batch, 1..=MAX_BATCH)?;
-        within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
-        if self.weight_decay > 0.0 && self.optimiser != Optimiser::Adam {
-            return Err(Invalid::new("learner.weight_decay", "needs `learner.optimiser = \"adam\"`"));
+        self.check_optimiser(architecture)?;
+        self.check_replay()?;
+        within("learner.shortlist", self.shortlist, 0..=MAX_SHORTLIST)?;
+        if self.shortlist > 0 && self.targets != Targets::Averaged {
+            return Err(Invalid::new("learner.shortlist", "needs `learner.targets = \"averaged\"`"));
         }
         if self.targets == Targets::Leaf && G::CHANCE == Chance::Throughout {
             return Err(Invalid::new(
@@ -172,6 +192,46 @@ impl LearnerConfig {
         within("learner.discount", self.discount, 0.0..=1.0)?;
         within("learner.exploration", self.exploration, 0.0..=1.0)?;
         self.check_room_for_traces(architecture)
+    }
+
+    fn check_optimiser(&self, architecture: &Architecture) -> Result<(), Invalid> {
+        within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
+        for (key, is_set) in
+            [("learner.weight_decay", self.weight_decay > 0.0), ("learner.revive", self.revive)]
+        {
+            if is_set && self.optimiser == Optimiser::Sgd {
+                return Err(Invalid::new(key, "needs `learner.optimiser = \"adam\"` or `\"muon\"`"));
+            }
+        }
+        if self.revive
+            && !(architecture.kind.has_kernels && architecture.shape.activation == Activation::Relu)
+        {
+            return Err(Invalid::new(
+                "learner.revive",
+                "needs the model `mlp`, with `network.activation = \"relu\"`",
+            ));
+        }
+        if self.optimiser == Optimiser::Muon && !architecture.has_inner_weights() {
+            let problem = "cannot be `muon` without a layer between the first and the last; \
+                           give `network.hidden` two widths or more, or use `adam`";
+            return Err(Invalid::new("learner.optimiser", problem));
+        }
+        Ok(())
+    }
+
+    fn check_replay(&self) -> Result<(), Invalid> {
+        within("learner.replay", self.replay, 0..=MAX_REPLAY)?;
+        within("learner.replay_window", self.replay_window, 1..=MAX_REPLAY_WINDOW)?;
+        let rule = self.rule()?;
+        if self.replay > 0 && (rule.order != Order::LastFirst || rule.uses_next_gradient) {
+            let problem = "needs a rule that learns after the game and without the next position's gradient, \
+                           such as `learner.method = \"lambda-return\"`";
+            return Err(Invalid::new("learner.replay", problem));
+        }
+        if self.replay > 0 && self.batch == 1 {
+            return Err(Invalid::new("learner.replay", "needs a `learner.batch` of 2 or more"));
+        }
+        Ok(())
     }
 
     /// Only traces grow with the batch: positions go to a device a bounded number at a time.

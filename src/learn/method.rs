@@ -67,7 +67,15 @@ struct Written {
     batch: usize,
     optimiser: Optimiser,
     weight_decay: f64,
+    #[serde(default)]
+    revive: bool,
+    #[serde(default)]
+    replay: usize,
+    #[serde(default = "usual_replay_window")]
+    replay_window: usize,
     targets: Targets,
+    #[serde(default)]
+    shortlist: usize,
     look_ahead: u32,
     discount: f64,
     exploration: f64,
@@ -75,6 +83,10 @@ struct Written {
     random_opening: u32,
     #[serde(default, skip_serializing_if = "Options::is_empty")]
     options: Options,
+}
+
+fn usual_replay_window() -> usize {
+    LearnerConfig::default().replay_window
 }
 
 fn not_yet_looked_up() -> Method {

@@ -9,11 +9,13 @@ mod learner;
 mod log;
 mod method;
 mod parameters;
+mod replay;
 mod rule;
 mod rule_kind;
 mod rule_state;
 mod rules;
 mod schedule;
+mod scout;
 mod self_play;
 mod state;
 #[cfg(test)]

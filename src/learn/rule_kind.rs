@@ -27,6 +27,7 @@ pub(crate) struct ConfiguredRule {
 pub(crate) struct RuleKind {
     pub name: &'static str,
     pub order: Order,
+    pub uses_next_gradient: bool,
     /// What each output keeps for a game.
     pub trace_vectors: usize,
     /// What each output keeps for the run.
@@ -49,6 +50,7 @@ impl RuleKind {
         Self {
             name,
             order: R::ORDER,
+            uses_next_gradient: R::USES_NEXT_GRADIENT,
             trace_vectors: R::Trace::VECTORS,
             memory_vectors: R::Memory::VECTORS,
             memory_numbers: R::Memory::NUMBERS,

@@ -1,9 +1,10 @@
 //! All that changes during a run.
 
 use super::average::Average;
-use super::{LearnerConfig, Log, Optimiser};
+use super::replay::Replay;
+use super::{LearnerConfig, Log, Optimiser, scout};
 use crate::error::Invalid;
-use crate::net::{Adam, Weights};
+use crate::net::{Adam, AdamSettings, Weights};
 
 /// Between two waves of games, this is enough to carry on exactly.
 #[derive(Clone, PartialEq, Debug)]
@@ -12,6 +13,9 @@ pub(crate) struct TrainerState {
     /// `None` for plain gradient steps.
     pub adam: Option<Adam<Weights>>,
     pub average: Option<Average>,
+    pub replay: Option<Replay>,
+    /// The weights of the network that makes shortlists.
+    pub scout: Option<Weights>,
     pub memory: RuleMemory,
     /// What the rule has logged since the last checkpoint.
     pub log: Log,
@@ -29,8 +33,12 @@ pub(crate) struct RuleMemory {
 impl TrainerState {
     pub fn fresh(weights: Weights, config: &LearnerConfig) -> Result<Self, Invalid> {
         let zeros = || Weights::zeros(&weights.architecture);
-        let adam = (config.optimiser == Optimiser::Adam).then(|| Adam {
-            weight_decay: config.weight_decay as f32,
+        let adam = (config.optimiser != Optimiser::Sgd).then(|| Adam {
+            settings: AdamSettings {
+                weight_decay: config.weight_decay as f32,
+                has_muon: config.optimiser == Optimiser::Muon,
+                revives: config.revive,
+            },
             steps: 0,
             mean: zeros(),
             square: zeros(),
@@ -42,7 +50,9 @@ impl TrainerState {
             numbers: vec![0.0; outputs * rule.memory_numbers],
         };
         let average = Average::new(&weights, config);
-        Ok(Self { weights, adam, average, memory, log: Log::default(), games: 0, plies: 0 })
+        let replay = Replay::new(config);
+        let scout = scout::first_weights(&weights.architecture.shape, config)?;
+        Ok(Self { weights, adam, average, replay, scout, memory, log: Log::default(), games: 0, plies: 0 })
     }
 
     /// What a checkpoint holds: the weights, or their running mean if there is one.
@@ -56,7 +66,12 @@ impl TrainerState {
     pub fn is_finite(&self) -> bool {
         let moments = self.adam.iter().flat_map(|adam| [&adam.mean, &adam.square]);
         let mean = self.average.iter().map(|average| &average.mean);
-        moments.chain(mean).chain(&self.memory.vectors).chain([&self.weights]).all(Weights::is_finite)
+        moments
+            .chain(mean)
+            .chain(&self.scout)
+            .chain(&self.memory.vectors)
+            .chain([&self.weights])
+            .all(Weights::is_finite)
             && self.memory.numbers.iter().all(|number| number.is_finite())
     }
 }

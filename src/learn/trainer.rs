@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::average::Average;
-use super::learner::Learner;
+use super::learner::{Batch, Learner};
 use super::self_play::{SelfPlay, Wave};
 use super::{LearnerConfig, Log, TrainerState};
 use crate::fault::{self, Part};
@@ -58,6 +58,8 @@ pub struct Trainer<G: Game> {
     earlier_failures: usize,
     network: Network,
     average: Option<Average>,
+    /// It stays on the processor, whatever the device.
+    scout: Option<Network>,
     learner: Box<dyn Learner>,
     log: Log,
     /// One for each part of a batch.
@@ -150,6 +152,7 @@ impl<G: Game> Trainer<G> {
             earlier_failures,
             network,
             average: state.average.clone(),
+            scout: state.scout.as_ref().map(Network::for_play),
             log: state.log.clone(),
             waves: Vec::new(),
             games: state.games,
@@ -179,7 +182,7 @@ impl<G: Game> Trainer<G> {
     }
 
     fn learn_from_wave(&mut self, deadline: Option<Instant>) {
-        let Self { recipe, network, learner, waves, .. } = self;
+        let Self { recipe, network, scout, learner, waves, .. } = self;
         let config = &recipe.learner;
         let count = (config.batch as u64).min(recipe.total_games - self.games);
         let parts = learner.parts(network, count as usize) as u64;
@@ -193,7 +196,11 @@ impl<G: Game> Trainer<G> {
             )
         });
         let rates = config.rates(self.games, recipe.total_games);
+        let scout_weights = scout.as_ref().map(|scout| Arc::new(scout.weights.clone()));
         for (part, wave) in (0..).zip(&mut *waves) {
+            if let Some((scout, weights)) = scout.as_ref().zip(scout_weights.clone()) {
+                wave.use_scout(scout, weights);
+            }
             wave.explore(rates.exploration);
             wave.deadline = deadline;
             let numbers = self.games + count * part / parts..self.games + count * (part + 1) / parts;
@@ -201,7 +208,13 @@ impl<G: Game> Trainer<G> {
         }
 
         let mut parts: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-        learner.learn(network, &mut parts, rates, &mut self.log);
+        let batch = Batch { parts: &mut parts, rates, seed: recipe.seed, first_game: self.games };
+        learner.learn(network, batch, &mut self.log);
+        if let Some(scout) = scout {
+            for wave in waves.iter_mut() {
+                wave.teach_scout(scout);
+            }
+        }
         self.games += count;
         self.plies += waves.iter().map(|wave| wave.plies).sum::<u64>();
         if let Some(average) = &mut self.average {
@@ -246,6 +259,8 @@ impl<G: Game> Trainer<G> {
             weights: self.network.to_weights(&self.network.weights),
             adam: self.learner.adam(&self.network),
             average: self.average.clone(),
+            replay: self.learner.replay(),
+            scout: self.scout.as_ref().map(|scout| scout.to_weights(&scout.weights)),
             memory: self.learner.memory(&self.network),
             log: self.log.clone(),
             games: self.games,

@@ -1,7 +1,7 @@
 //! A network's opinion of the moves of some decisions. Self-play and matches choose moves through it alike.
 
 use super::{Estimate, Evaluator, Head, Outputs};
-use crate::game::{Candidate, Candidates, Encoder, Game, Side, Turn};
+use crate::game::{Candidate, Candidates, Encoder, Game, OpenCandidate, Side, Turn};
 
 /// More than any estimate that has not blown up, so that a move that wins at once is never passed over.
 const CERTAINTY: f32 = 100.0;
@@ -102,20 +102,28 @@ impl Appraisal {
     fn find_best(&self, number: usize, points: impl Fn(&Outputs) -> f32) -> usize {
         let mover = self.decisions[number].mover;
         let all = self.candidates.of(number);
-        let (mut best, mut top) = (0, f32::NEG_INFINITY);
-        for (at, (&kind, outputs)) in
-            self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]).enumerate()
-        {
+        let moves = self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]);
+        first_best(moves.map(|(&kind, outputs)| {
             let [factor, offset] = terms(kind, mover);
-            let score = factor * points(outputs) + offset;
-            (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
-        }
-        best
+            factor * points(outputs) + offset
+        }))
     }
 
     #[inline]
     pub fn best(&self, decision: usize) -> usize {
         self.decisions[decision].best
+    }
+
+    /// The mover's expected points after the best move.
+    pub fn best_score(&self, decision: usize) -> f32 {
+        self.estimate_in(decision, self.best(decision), self.decisions[decision].mover).points
+    }
+
+    fn estimate_in(&self, decision: usize, index: usize, side: Side) -> Estimate {
+        match self.candidates.kinds[self.candidates.of(decision).start + index] {
+            Candidate::Open(_) => self.head.estimate(&self.head.reorient(self.value(decision, index), side)),
+            Candidate::Over(points) => Estimate::of_result(points * side.sign()),
+        }
     }
 
     /// A move's outputs from `First`'s viewpoint: exact if it ends the game.
@@ -127,6 +135,53 @@ impl Appraisal {
             Candidate::Over(points) => self.head.targets(points),
         }
     }
+}
+
+/// For a shortlist. Both need every move's outputs.
+impl Appraisal {
+    /// Replaces `listed` with the same decisions, each with only its `length` best moves.
+    pub fn shortlist(&self, length: usize, listed: &mut Self) {
+        let Candidates { shared, changes, kinds, .. } = &self.candidates;
+        let mut scores = Vec::with_capacity(kinds.len());
+        listed.clear();
+        for (number, &decision) in self.decisions.iter().enumerate() {
+            let all = self.candidates.of(number);
+            scores.clear();
+            scores.extend(all.clone().map(|candidate| {
+                let [factor, offset] = terms(kinds[candidate], decision.mover);
+                factor * self.head.points(&self.outputs[candidate]) + offset
+            }));
+            listed.decisions.push(Decision { exploratory_move: None, best: 0, ..decision });
+            listed.candidates.begin_decision(|inputs| inputs.extend_from_slice(shared.row(number)));
+            for _ in 0..length.min(all.len()) {
+                let best = first_best(scores.iter().copied());
+                scores[best] = f32::NEG_INFINITY;
+                let candidate = all.start + best;
+                listed
+                    .candidates
+                    .push(kinds[candidate], |inputs| inputs.extend_from_slice(changes.row(candidate)));
+            }
+        }
+    }
+
+    /// The moves after which the game goes on, with their outputs. `turn` picks the decision, counting round and round.
+    pub fn open_moves_of_one_decision(
+        &self,
+        turn: usize,
+    ) -> impl Iterator<Item = (OpenCandidate<'_>, Outputs)> {
+        let decision = turn.checked_rem(self.decisions.len());
+        let open = decision.into_iter().flat_map(|decision| self.candidates.open_of(decision));
+        open.map(|candidate| (candidate, self.outputs[candidate.number]))
+    }
+}
+
+#[inline(always)]
+fn first_best(scores: impl Iterator<Item = f32>) -> usize {
+    let (mut best, mut top) = (0, f32::NEG_INFINITY);
+    for (at, score) in scores.enumerate() {
+        (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
+    }
+    best
 }
 
 /// For one decision or state at a time.
@@ -159,16 +214,13 @@ impl Appraisal {
 
     /// `side`'s prospects after a move.
     pub fn estimate(&self, index: usize, side: Side) -> Estimate {
-        match self.candidates.kinds[index] {
-            Candidate::Open(_) => self.head.estimate(&self.head.reorient(self.value(0, index), side)),
-            Candidate::Over(points) => Estimate::of_result(points * side.sign()),
-        }
+        self.estimate_in(0, index, side)
     }
 
     /// The mover's expected points after each move. An estimate above an outright win is the network's error.
     pub fn scores(&self) -> Vec<f32> {
         let points = |index| self.estimate(index, self.decisions[0].mover).points;
-        let top = points(self.best(0));
+        let top = self.best_score(0);
         (0..self.outputs.len()).map(|index| points(index).min(top)).collect()
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::autodiff::{self, AnyModel};
 use super::model::ConfiguredModel;
-use super::{MODELS, ModelKind, NetworkConfig, Shape};
+use super::{Layout, MODELS, ModelKind, NetworkConfig, Shape};
 use crate::error::Invalid;
 use crate::{Options, fault};
 
@@ -73,6 +73,11 @@ impl Architecture {
 
     pub fn parameters(&self) -> usize {
         self.tensors.iter().map(TensorInfo::len).sum()
+    }
+
+    /// Whether it trains a matrix of weights besides its first and its last.
+    pub fn has_inner_weights(&self) -> bool {
+        !Layout::end_to_end(self).inner_weights.is_empty()
     }
 
     /// Each tensor, with its place among all the network's numbers.

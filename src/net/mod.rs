@@ -12,8 +12,10 @@ mod device;
 pub(crate) mod gpu;
 mod gradient;
 mod head;
+mod layout;
 mod model;
 mod models;
+mod muon;
 mod network;
 mod tensor_file;
 #[cfg(test)]
@@ -21,7 +23,7 @@ mod tests;
 mod vector;
 mod weights;
 
-pub(crate) use adam::Adam;
+pub(crate) use adam::{Adam, AdamSettings};
 pub(crate) use appraisal::Appraisal;
 pub(crate) use architecture::Architecture;
 #[cfg(feature = "gpu")]
@@ -34,6 +36,7 @@ pub use gradient::{Addend, Gradient};
 pub(crate) use gradient::{GradientSource, LogitGradient, Term, VectorPool};
 pub use head::Head;
 pub(crate) use head::{Estimate, MAX_OUTPUTS, Outputs};
+pub(crate) use layout::{Layout, Place};
 pub(crate) use model::{MODELS, ModelKind};
 pub use model::{Model, Shape};
 pub(crate) use network::{Evaluator, LogitAt, Network, Pass};

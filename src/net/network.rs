@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Appraisal, Architecture, Device, Outputs, Vector, Weights};
+use super::{Appraisal, Architecture, Device, Layout, Outputs, Vector, Weights};
 use crate::Result;
 use crate::game::{Candidates, Input, Positions};
 
@@ -55,6 +55,9 @@ pub(crate) trait Pass: Send + Sync {
 
     /// The inverse of [`Pass::to_vector`].
     fn to_values(&self, vector: &Vector) -> Vec<f32>;
+
+    /// Where some tensors lie in such a vector.
+    fn layout(&self, architecture: &Architecture) -> Layout;
 
     /// Another of its kind, for another thread.
     fn fork(&self) -> Box<dyn Pass>;

@@ -30,16 +30,34 @@ pub(crate) struct TensorFile {
 impl TensorFile {
     /// Saves sets of weights, each with a prefix for its tensors' names.
     pub fn save(path: &Path, header: &impl Serialize, sets: &[(&str, &Weights)]) -> Result<()> {
+        Self::save_with_words(path, header, sets, None)
+    }
+
+    /// The same, with one more tensor: a named list of whole numbers.
+    pub fn save_with_words(
+        path: &Path,
+        header: &impl Serialize,
+        sets: &[(&str, &Weights)],
+        words: Option<(&str, Vec<u32>)>,
+    ) -> Result<()> {
         let mut tensors = Vec::new();
+        if let Some((name, words)) = words {
+            tensors.push((
+                name.to_owned(),
+                Dtype::U32,
+                vec![words.len()],
+                words.into_iter().flat_map(u32::to_le_bytes).collect(),
+            ));
+        }
         for (prefix, weights) in sets {
             for (tensor, place) in weights.architecture.places() {
                 let bytes: Vec<u8> =
                     weights.values[place].iter().flat_map(|value| value.to_le_bytes()).collect();
-                tensors.push((format!("{prefix}{}", tensor.name), tensor.dims.clone(), bytes));
+                tensors.push((format!("{prefix}{}", tensor.name), Dtype::F32, tensor.dims.clone(), bytes));
             }
         }
-        let views = tensors.iter().map(|(name, dims, bytes)| {
-            (name, TensorView::new(Dtype::F32, dims.clone(), bytes).expect("the layout matches the weights"))
+        let views = tensors.iter().map(|(name, dtype, dims, bytes)| {
+            (name, TensorView::new(*dtype, dims.clone(), bytes).expect("the layout matches the weights"))
         });
         let header = serde_json::to_string(&Versioned { format: FORMAT, header }).expect("headers serialise");
         let metadata = HashMap::from([(HEADER_KEY.to_string(), header)]);
@@ -94,6 +112,13 @@ impl TensorFile {
             }
         }
         Ok(Weights { architecture: architecture.clone(), values })
+    }
+
+    /// The list that [`TensorFile::save_with_words`] gave this name.
+    pub fn words(&self, name: &str) -> Result<Vec<u32>> {
+        let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
+        let tensor = file.tensor(name).map_err(|_| self.damaged(format!("it has no tensor `{name}`")))?;
+        Ok(tensor.data().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     pub fn tensor_count(&self) -> Result<usize> {

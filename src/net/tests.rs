@@ -295,7 +295,8 @@ fn adam_follows_its_equations_for_many_steps() {
     let start = Weights::initial(&mlp(3, &[4], Activation::Sigmoid, Head::Win), 1);
     let mut network = Network::for_play(&start);
     let zeros = network.weights.zeros_like();
-    let mut adam = Adam { weight_decay: 0.5, steps: 0, mean: zeros.clone(), square: zeros };
+    let settings = AdamSettings { weight_decay: 0.5, ..Default::default() };
+    let mut adam = Adam { settings, steps: 0, mean: zeros.clone(), square: zeros };
     let mut expected: Vec<[f64; 3]> = start.values.iter().map(|&weight| [weight.into(), 0.0, 0.0]).collect();
     let mut stream = Stream::from_seed(1);
     for step in 1..=300 {
@@ -309,7 +310,7 @@ fn adam_follows_its_equations_for_many_steps() {
             *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
         }
         let mut gradient = network.pass.to_vector(&Weights { values, ..start.clone() });
-        adam.adapt(&mut gradient, &network.weights);
+        adam.adapt(&mut gradient, &network.weights, &Layout::default());
         network.weights.absorb(0.01, &mut gradient);
     }
     let expected = Weights { values: expected.iter().map(|&[w, ..]| w as f32).collect(), ..start.clone() };

@@ -34,6 +34,9 @@ impl<G: Game> Player<G> for BaselinePlayer<G> {
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
+        if let (Some(shortcut), Pick::FirstBest) = (self.baseline.shortcut, self.baseline.pick) {
+            return Ok(shortcut(&self.game, state, moves));
+        }
         let scores = self.scores(state, moves)?;
         Ok(match self.baseline.pick {
             Pick::FirstBest => first_best(scores),

@@ -3,9 +3,9 @@
 //! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
 //! the mean, over the opponent's rolls, of the best reply's score.
 
-use super::player::first_best;
+use super::player::{Best, Decision, first_best};
 use super::{Judgement, Player};
-use crate::game::{Game, Side, Turn};
+use crate::game::{Game, Side, Turn, list_moves};
 use crate::{Result, Stream};
 
 /// Which moves are searched: those that look best without any search.
@@ -29,11 +29,22 @@ pub(super) struct Expectimax<G: Game> {
     judge: Box<dyn Player<G>>,
     plies: u32,
     filter: Filter,
+    /// Working memory: one for each level of the deepest search so far.
+    spare: Vec<Rolls<G>>,
+}
+
+/// The events of one chance state.
+struct Rolls<G: Game> {
+    chances: Vec<(G::Move, u32)>,
+    /// The decisions that they lead to, and the weight and the best move of each.
+    decisions: Vec<Decision<G>>,
+    weights: Vec<u32>,
+    bests: Vec<Best>,
 }
 
 impl<G: Game> Expectimax<G> {
     pub fn new(game: &G, judge: Box<dyn Player<G>>, plies: u32, filter: Filter) -> Self {
-        Self { game: game.clone(), judge, plies, filter }
+        Self { game: game.clone(), judge, plies, filter, spare: Vec::new() }
     }
 
     /// The judge's scores, and the moves that pass the filter, best first.
@@ -64,15 +75,21 @@ impl<G: Game> Expectimax<G> {
         kept: &[usize],
         plies: u32,
     ) -> Result<()> {
-        let Turn::Decide(mover) = self.game.turn(state) else { return Ok(()) };
         for &at in kept {
-            let next = self.game.after(state, moves[at]);
-            // The judge has already scored the end of a game, on its own scale.
-            if !matches!(self.game.turn(&next), Turn::Over(_)) {
-                scores[at] = self.value(&next, mover, plies - 1)?;
-            }
+            scores[at] = self.deepened(state, moves[at], scores[at], plies)?;
         }
         Ok(())
+    }
+
+    /// What a search makes of a move to which the judge gives this score.
+    fn deepened(&mut self, state: &G::State, mv: G::Move, score: f32, plies: u32) -> Result<f32> {
+        let (Turn::Decide(mover), 1..) = (self.game.turn(state), plies) else { return Ok(score) };
+        let next = self.game.after(state, mv);
+        match self.game.turn(&next) {
+            // The judge has already scored the end of a game, on its own scale.
+            Turn::Over(_) => Ok(score),
+            _ => self.value(&next, mover, plies - 1),
+        }
     }
 
     /// A state's worth to `side`, if the next decision looks `plies` ahead.
@@ -80,12 +97,16 @@ impl<G: Game> Expectimax<G> {
         match self.game.turn(state) {
             Turn::Over(points) => Ok(f32::from(points * side.sign())),
             Turn::Chance(_) => {
-                let (mut chances, mut sum) = (Vec::new(), 0.0);
-                self.game.chances(state, &mut chances);
-                for &(event, weight) in &chances {
-                    sum += weight as f32 * self.value(&self.game.after(state, event), side, plies)?;
-                }
-                Ok(sum / chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32)
+                let empty = || Rolls {
+                    chances: Vec::new(),
+                    decisions: Vec::new(),
+                    weights: Vec::new(),
+                    bests: Vec::new(),
+                };
+                let mut rolls = self.spare.pop().unwrap_or_else(empty);
+                let mean = self.mean_value(state, side, plies, &mut rolls);
+                self.spare.push(rolls);
+                mean
             }
             Turn::Decide(mover) => {
                 let mut moves = Vec::new();
@@ -100,6 +121,37 @@ impl<G: Game> Expectimax<G> {
                 Ok(if mover == side { best } else { -best })
             }
         }
+    }
+
+    /// [`Expectimax::value`] of a chance state. Where only the best move of each roll counts, the judge is given all the
+    /// rolls at once, since they have most of their work in common.
+    fn mean_value(&mut self, state: &G::State, side: Side, plies: u32, rolls: &mut Rolls<G>) -> Result<f32> {
+        let Rolls { chances, decisions, weights, bests } = rolls;
+        let only_the_best_counts = plies == 0 || self.filter.most[1] == 1;
+        let mut sum = 0.0;
+        self.game.chances(state, chances);
+        weights.clear();
+        for &(event, weight) in &*chances {
+            let state = self.game.after(state, event);
+            if !(only_the_best_counts && matches!(self.game.turn(&state), Turn::Decide(_))) {
+                sum += weight as f32 * self.value(&state, side, plies)?;
+                continue;
+            }
+            match decisions.get_mut(weights.len()) {
+                Some(used) => used.state = state,
+                None => decisions.push(Decision { state, moves: Vec::new() }),
+            }
+            let Decision { state, moves } = &mut decisions[weights.len()];
+            list_moves(&self.game, state, moves);
+            weights.push(weight);
+        }
+        self.judge.best_of_each(&decisions[..weights.len()], bests)?;
+        for ((Decision { state, moves }, &weight), best) in decisions.iter().zip(&*weights).zip(&*bests) {
+            let Turn::Decide(mover) = self.game.turn(state) else { continue };
+            let score = self.deepened(state, moves[best.index], best.score, plies)?;
+            sum += weight as f32 * if mover == side { score } else { -score };
+        }
+        Ok(sum / chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32)
     }
 }
 

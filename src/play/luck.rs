@@ -1,7 +1,7 @@
 //! How much a roll helped, so that matches and learners can subtract it.
 
 use crate::game::{Encoder, Game, Turn};
-use crate::net::{Appraisal, Evaluator, Head, Outputs};
+use crate::net::{Appraisal, Head, Outputs};
 
 /// How much chance has added to one side's prospects.
 #[derive(Clone, Copy, Default, Debug)]
@@ -22,13 +22,13 @@ impl<G: Game> LuckMeter<G> {
         Self { appraisal: Appraisal::new(head), chances: Vec::new(), moves: Vec::new() }
     }
 
-    /// `First`'s luck in an event: the outputs after the network's best play of it, less their weighted mean over
+    /// `First`'s luck in an event: the outputs after the play that `choose` finds best, less their weighted mean over
     /// all events. Its mean is zero however poor the network is, since the play really made has no part in it.
     pub fn luck(
         &mut self,
         game: &G,
         encoder: &dyn Encoder<G>,
-        net: &mut Evaluator,
+        choose: impl FnOnce(&mut Appraisal),
         state: &G::State,
         happened: G::Move,
     ) -> Outputs {
@@ -44,7 +44,7 @@ impl<G: Game> LuckMeter<G> {
                 appraisal.add(game, encoder, &next, moves, None);
             }
         }
-        net.choose(appraisal);
+        choose(appraisal);
 
         let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
         let (mut luck, mut decisions) = (Outputs::default(), 0..);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::luck::Luck;
+use super::player::{Best, Decision};
 use super::{LuckMeter, Player};
 use crate::game::{Encoder, Game, Oracle, Turn, cube};
 use crate::net::{Appraisal, Checkpoint, Head, Network, Outputs};
@@ -78,8 +79,8 @@ impl<G: Game> NetPlayer<G> {
         if !matches!(self.game.turn(state), Turn::Chance(_)) {
             return Luck::default();
         }
-        let luck =
-            self.meter.luck(&self.game, &*self.encoder, &mut self.network.evaluator(), state, happened);
+        let choose = |rolls: &mut Appraisal| self.network.evaluator().choose(rolls);
+        let luck = self.meter.luck(&self.game, &*self.encoder, choose, state, happened);
         let [lucky, plain] = [luck, Outputs::default()].map(|outputs| self.head().estimate(&outputs));
         let stake = cube::staked(&self.game, state, 1) as f32;
         Luck {
@@ -110,6 +111,29 @@ impl<G: Game> Player<G> for NetPlayer<G> {
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
         fault::catch(|| self.appraise(state, moves))
+    }
+
+    fn best_of_each(&mut self, decisions: &[Decision<G>], bests: &mut Vec<Best>) -> Result<()> {
+        bests.clear();
+        let best_of = |appraisal: &Appraisal, decision| Best {
+            index: appraisal.best(decision),
+            score: appraisal.best_score(decision),
+        };
+        fault::catch(|| {
+            if decisions.iter().any(|decision| self.looked_up(&decision.state).is_some()) {
+                for Decision { state, moves } in decisions {
+                    self.appraise(state, moves);
+                    bests.push(best_of(&self.appraisal, 0));
+                }
+                return;
+            }
+            self.appraisal.clear();
+            for Decision { state, moves } in decisions {
+                self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
+            }
+            self.appraisal.evaluate(&mut self.network.evaluator());
+            bests.extend((0..decisions.len()).map(|decision| best_of(&self.appraisal, decision)));
+        })
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

@@ -48,6 +48,18 @@ pub trait Player<G: Game>: Send + Sync {
         Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect())
     }
 
+    /// Replaces `bests` with the first best move of each decision, and its score. A network values them all at once.
+    #[doc(hidden)]
+    fn best_of_each(&mut self, decisions: &[Decision<G>], bests: &mut Vec<Best>) -> Result<()> {
+        bests.clear();
+        for Decision { state, moves } in decisions {
+            let scores = self.scores(state, moves)?;
+            let index = first_best(scores.iter().copied());
+            bests.push(Best { index, score: scores[index] });
+        }
+        Ok(())
+    }
+
     /// Whether it makes the [`Game::double`] that it could.
     fn doubles(&mut self, _state: &G::State) -> Result<bool> {
         Ok(false)
@@ -68,6 +80,19 @@ pub trait Player<G: Game>: Send + Sync {
 
     /// A copy for another thread.
     fn fork(&self) -> Box<dyn Player<G>>;
+}
+
+/// A state in which a side is to decide, and its legal moves.
+pub struct Decision<G: Game> {
+    pub state: G::State,
+    pub moves: Vec<G::Move>,
+}
+
+/// The best of a decision's moves.
+#[derive(Clone, Copy)]
+pub struct Best {
+    pub index: usize,
+    pub score: f32,
 }
 
 /// A move's score, and what it rests on.

@@ -19,14 +19,24 @@ type Rolls = [f32; MOST_ROLLS];
 
 static TABLE: LazyLock<Vec<Rolls>> = LazyLock::new(compute);
 
+/// `PASCAL[n][k]` is the number of ways to choose `k` of `n`.
+const PASCAL: [[usize; POINTS + 1]; CHECKERS as usize + POINTS] = {
+    let mut triangle = [[1, 0, 0, 0, 0, 0, 0]; CHECKERS as usize + POINTS];
+    let mut cell = POINTS;
+    while cell < POINTS * triangle.len() {
+        let (n, k) = (cell / POINTS, cell % POINTS + 1);
+        triangle[n][k] = triangle[n - 1][k - 1] + triangle[n - 1][k];
+        cell += 1;
+    }
+    triangle
+};
+
 /// A home's place in the table, by the combinatorial number system. Every step leads to a lower number.
 fn number(home: &Home) -> usize {
-    let choose =
-        |n: usize, k: usize| if n < k { 0 } else { (0..k).fold(1, |ways, i| ways * (n - i) / (i + 1)) };
     let mut further = 0;
     let term = |(passed, &checkers): (usize, &u8)| {
         further += usize::from(checkers);
-        choose(further + passed, passed + 1)
+        PASCAL[further + passed][passed + 1]
     };
     home.iter().rev().enumerate().map(term).sum()
 }

@@ -3,9 +3,11 @@
 //! Each side has 98. For each of its points from 1 to 24, with `n` checkers: `n ≥ 1`, `n ≥ 2`, `n ≥ 3`, and
 //! `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those borne off ÷ 15.
 
+use std::iter::repeat_n;
+
 use super::position::{CHECKERS, Checkers, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
-use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, encode_each};
+use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, encode_each};
 
 const PER_SIDE: u32 = 98;
 const BAR_INPUT: u32 = 96;
@@ -13,6 +15,8 @@ const OFF_INPUT: u32 = 97;
 /// A point's fourth input, for each number of checkers on it.
 const FOURTH_INPUT: [f32; 16] =
     [0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
+/// Four steps that all hit.
+const MOST_CHANGES: usize = 16;
 const UNUSED: Input = Input { index: 0, value: 0.0 };
 
 /// Whose inputs come first.
@@ -27,42 +31,42 @@ pub enum Encoding {
 /// The inputs of the side whose own come first, and of the other.
 static HALVES: [Half; 2] = [Half::new(0), Half::new(PER_SIDE)];
 
-/// One side's inputs. The table is small, so that it stays in the first-level cache beside the weights.
+/// One side's inputs.
 struct Half {
-    /// For each point, what its first, second, third and every further checker add.
-    checkers: [[Input; 4]; 32],
+    /// For each place from `OFF` to `BAR`, what a checker adds by joining that many others there.
+    joining: [[Input; 16]; 32],
+    /// What it takes away by leaving that many.
+    leaving: [[Input; 16]; 32],
 }
 
 impl Half {
     const fn new(offset: u32) -> Self {
-        let mut checkers = [[UNUSED; 4]; 32];
-        checkers[OFF as usize] = [Input { index: offset + OFF_INPUT, value: 1.0 / CHECKERS as f32 }; 4];
-        checkers[BAR as usize] = [Input { index: offset + BAR_INPUT, value: 0.5 }; 4];
-        let mut point = 1;
-        while point < BAR as usize {
-            let first = offset + 4 * (point as u32 - 1);
-            checkers[point] = [
-                Input { index: first, value: 1.0 },
-                Input { index: first + 1, value: 1.0 },
-                Input { index: first + 2, value: 1.0 },
-                Input { index: first + 3, value: 0.5 },
-            ];
-            point += 1;
+        let mut half = Self { joining: [[UNUSED; 16]; 32], leaving: [[UNUSED; 16]; 32] };
+        let mut cell = 0;
+        while cell < 16 * (BAR as u32 + 1) {
+            let (point, others) = (cell / 16, cell % 16);
+            let (index, value) = match (point as u8, others) {
+                (OFF, _) => (OFF_INPUT, 1.0 / CHECKERS as f32),
+                (BAR, _) => (BAR_INPUT, 0.5),
+                (_, 0..3) => (4 * (point - 1) + others, 1.0),
+                _ => (4 * (point - 1) + 3, 0.5),
+            };
+            half.joining[point as usize][others as usize] = Input { index: offset + index, value };
+            half.leaving[point as usize][others as usize] = Input { index: offset + index, value: -value };
+            cell += 1;
         }
-        Self { checkers }
+        half
     }
 
-    /// What a checker adds by joining that many others. The mask spares the hot loops a bounds check.
+    // The masks spare the hot loops their bounds checks.
     #[inline]
     fn joining(&self, point: u8, others: u8) -> Input {
-        self.checkers[usize::from(point & 31)][usize::from(others.min(3))]
+        self.joining[usize::from(point & 31)][usize::from(others & 15)]
     }
 
-    /// What a checker takes away by leaving that many others.
     #[inline]
     fn leaving(&self, point: u8, others: u8) -> Input {
-        let Input { index, value } = self.joining(point, others);
-        Input { index, value: -value }
+        self.leaving[usize::from(point & 31)][usize::from(others & 15)]
     }
 
     #[inline]
@@ -72,12 +76,12 @@ impl Half {
         let start = out.len();
         out.extend_from_slice(&[UNUSED; 15 + 4]);
         let (inputs, mut count) = (&mut out[start..][..15 + 4], 0);
-        for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
-            let stack = usize::from(checkers[point] & 15);
+        let [occupied, two, three, more] = [1, 2, 3, 4].map(|count| checkers.with_at_least(count));
+        for point in points_in(occupied & !(1 << BAR)) {
             let four = &mut inputs[count & 15..][..4];
-            four.copy_from_slice(&self.checkers[usize::from(point)]);
-            four[3].value = FOURTH_INPUT[stack];
-            count += stack.min(4);
+            four.copy_from_slice(&self.joining[usize::from(point)][..4]);
+            four[3].value = FOURTH_INPUT[usize::from(checkers[point] & 15)];
+            count += (1 + (two >> point & 1) + (three >> point & 1) + (more >> point & 1)) as usize;
         }
         for point in [BAR, OFF] {
             let Input { index, value } = self.joining(point, 0);
@@ -128,32 +132,60 @@ impl Encoder<Backgammon> for Encoding {
         if position.dice().is_none() {
             return encode_each(self, game, position, moves, out);
         }
-        let mover = position.on_roll;
-        let viewpoint = self.viewpoint_after(mover);
-        let own = &HALVES[usize::from(viewpoint != mover)];
-        let opposing = &HALVES[usize::from(viewpoint == mover)];
-        let may_finish = position.own()[OFF] + 4 >= CHECKERS;
-        out.begin_decision(|shared| self.encode_after(position, mover, shared));
-        for mv in moves {
-            let &Move::Play(play) = mv else { continue };
-            if may_finish && let Turn::Over(points) = game.turn(&game.after(position, *mv)) {
-                out.push(Candidate::Over(points), |_| ());
-                continue;
-            }
-            out.push(Candidate::Open(viewpoint), |changes| {
-                let mut checkers = *position.own();
-                for step in play.steps() {
-                    checkers[step.from] -= 1;
-                    changes.extend([
-                        own.leaving(step.from, checkers[step.from]),
-                        own.joining(step.to, checkers[step.to]),
-                    ]);
-                    checkers[step.to] += 1;
-                    if step.hits {
-                        changes.extend([opposing.leaving(mirror(step.to), 0), opposing.joining(BAR, 0)]);
-                    }
-                }
-            });
+        let encoder = PlayEncoder::begin(*self, position, out);
+        let open = Candidate::Open(self.viewpoint_after(position.on_roll));
+        if position.may_finish() {
+            let result = |&mv| game.turn(&game.after(position, mv)).result();
+            out.kinds.extend(moves.iter().map(|mv| result(mv).map_or(open, Candidate::Over)));
+        } else {
+            out.kinds.extend(repeat_n(open, moves.len()));
         }
+        out.changes.push_each(moves, |&mv, changes| encoder.write_changes(mv, changes));
+    }
+}
+
+/// Encodes the plays of one position as changes to its inputs.
+pub(super) struct PlayEncoder<'a> {
+    checkers: &'a Checkers,
+    own: &'static Half,
+    opposing: &'static Half,
+}
+
+impl<'a> PlayEncoder<'a> {
+    /// Also starts the position's decision in `out`.
+    #[inline(always)]
+    pub fn begin(encoding: Encoding, position: &'a Position, out: &mut Candidates) -> Self {
+        let mover = position.on_roll;
+        out.begin_decision(|shared| encoding.encode_after(position, mover, shared));
+        let own_half = usize::from(encoding.viewpoint_after(mover) != mover);
+        Self { checkers: position.own(), own: &HALVES[own_half], opposing: &HALVES[1 - own_half] }
+    }
+
+    pub fn append_changes(&self, mv: Move, out: &mut Vec<Input>) {
+        let mut changes = [UNUSED; MOST_CHANGES];
+        let count = self.write_changes(mv, &mut changes);
+        out.extend_from_slice(&changes[..count]);
+    }
+
+    /// Gives how many there are.
+    #[inline(always)]
+    fn write_changes(&self, mv: Move, changes: &mut [Input; MOST_CHANGES]) -> usize {
+        let Move::Play(play) = mv else { return 0 };
+        let mut count = 0;
+        play.for_each_step(
+            self.checkers,
+            #[inline(always)]
+            |step, crowd| {
+                changes[count] = self.own.leaving(step.from, crowd.left);
+                changes[count + 1] = self.own.joining(step.to, crowd.joined);
+                count += 2;
+                if step.hits {
+                    changes[count] = self.opposing.leaving(mirror(step.to), 0);
+                    changes[count + 1] = self.opposing.joining(BAR, 0);
+                    count += 2;
+                }
+            },
+        );
+        count
     }
 }

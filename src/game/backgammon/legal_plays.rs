@@ -55,9 +55,8 @@ impl Terrain {
 pub(super) fn generate(position: &Position, dice: Dice, plays: &mut Vec<Move>) {
     let terrain = Terrain::of(position);
     if dice.is_double() {
-        let mut search = DoubleSearch { own: *position.own(), die: dice.high(), most_steps: 0, plays };
-        search.extend(terrain, Play::PASS, 0, BAR);
-        return;
+        let mut search = DoubleSearch { own: position.own(), die: dice.high(), most_steps: 0, plays };
+        return search.run(terrain);
     }
     play_both_dice(position.own(), terrain, dice, plays);
     // Failing both dice, the larger must be played if it can be, and then the smaller.
@@ -115,34 +114,69 @@ impl Repeats {
 
 /// Plays a double from the back forwards, which reaches every result exactly once.
 struct DoubleSearch<'a> {
-    own: Checkers,
+    own: &'a Checkers,
     die: u8,
     most_steps: usize,
     plays: &'a mut Vec<Move>,
 }
 
+/// The first steps of a double.
+#[derive(Clone, Copy)]
+struct Beginning {
+    play: Play,
+    taken: usize,
+    terrain: Terrain,
+    latest_source: u8,
+    /// How many checkers have come to each point, and how many have left it, in two bits a point.
+    arrivals: u64,
+    departures: u64,
+}
+
 impl DoubleSearch<'_> {
-    fn extend(&mut self, terrain: Terrain, play: Play, taken: usize, rearmost_source: u8) {
-        let sources = terrain.sources(self.die) & ((2 << rearmost_source) - 1);
-        let steps_in_all = taken + usize::from(sources != 0);
+    fn run(&mut self, terrain: Terrain) {
+        let none =
+            Beginning { play: Play::PASS, taken: 0, terrain, latest_source: BAR, arrivals: 0, departures: 0 };
+        for from in self.sources(none) {
+            let one = self.extended(none, from);
+            for from in self.sources(one) {
+                let two = self.extended(one, from);
+                for from in self.sources(two) {
+                    let three = self.extended(two, from);
+                    for from in self.sources(three) {
+                        self.plays.push(Move::Play(three.play.then(3, three.terrain.step(from, self.die))));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Where the next step can start. If nowhere, the beginning is a whole play, unless another has more steps.
+    #[inline(always)]
+    fn sources(&mut self, so_far: Beginning) -> impl Iterator<Item = u8> + use<> {
+        let sources = so_far.terrain.sources(self.die) & ((2 << so_far.latest_source) - 1);
+        let steps_in_all = so_far.taken + usize::from(sources != 0);
         if steps_in_all > self.most_steps {
             self.most_steps = steps_in_all;
             self.plays.clear();
         }
-        if sources == 0 && taken == self.most_steps {
-            self.plays.push(Move::Play(play));
+        if so_far.taken == self.most_steps && sources == 0 {
+            self.plays.push(Move::Play(so_far.play));
         }
-        for from in points_in(sources) {
-            let step = terrain.step(from, self.die);
-            if taken == 3 {
-                self.plays.push(Move::Play(play.then(taken, step)));
-                continue;
-            }
-            self.own[from] -= 1;
-            self.own[step.to] += 1;
-            self.extend(terrain.after(step, self.own[from] == 0), play.then(taken, step), taken + 1, from);
-            self.own[from] += 1;
-            self.own[step.to] -= 1;
+        points_in(sources)
+    }
+
+    #[inline(always)]
+    fn extended(&self, so_far: Beginning, from: u8) -> Beginning {
+        let step = so_far.terrain.step(from, self.die);
+        let at_source = |counts: u64| (counts >> (2 * from) & 3) as u8;
+        let is_last_there = self.own[from] + at_source(so_far.arrivals) == at_source(so_far.departures) + 1;
+        Beginning {
+            play: so_far.play.then(so_far.taken, step),
+            taken: so_far.taken + 1,
+            terrain: so_far.terrain.after(step, is_last_there),
+            latest_source: from,
+            arrivals: so_far.arrivals + (1 << (2 * step.to)),
+            departures: so_far.departures + (1 << (2 * from)),
         }
     }
 }

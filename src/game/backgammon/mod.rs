@@ -8,6 +8,7 @@ mod bear_off;
 pub(crate) mod cube;
 mod diagram;
 mod encoding;
+mod expert;
 mod gnubg;
 mod heuristic;
 mod legal_plays;
@@ -165,12 +166,17 @@ impl Playable for Backgammon {
     const FILE_EXTENSION: Option<&'static str> = Some("mat");
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
-        vec![("tesauro", Arc::new(Encoding::Tesauro)), ("mover", Arc::new(Encoding::Mover))]
+        vec![
+            ("tesauro", Arc::new(Encoding::Tesauro)),
+            ("mover", Arc::new(Encoding::Mover)),
+            ("expert", Arc::new(expert::Expert)),
+        ]
     }
 
     fn baselines(&self) -> Vec<Baseline<Self>> {
         vec![
-            Baseline::new("pubeval", pubeval::score_move).searching(0),
+            Baseline { shortcut: Some(pubeval::best_move), ..Baseline::new("pubeval", pubeval::score_move) }
+                .searching(0),
             Baseline::new("minimax", heuristic::score_move).searching(1),
         ]
     }

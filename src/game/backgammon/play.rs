@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::position::Checkers;
 use crate::error::refuse;
 use crate::{Error, Result};
 
@@ -78,6 +79,13 @@ pub struct Step {
     pub hits: bool,
 }
 
+/// How many other checkers of its own side a step leaves behind, and how many it joins.
+#[derive(Clone, Copy)]
+pub(super) struct Crowd {
+    pub left: u8,
+    pub joined: u8,
+}
+
 /// Up to four steps, in an order in which they can be played.
 ///
 /// They are packed 16 bits each, first step lowest, so that the generator builds plays in a register.
@@ -101,17 +109,47 @@ impl Play {
     pub fn steps(self) -> impl Iterator<Item = Step> {
         let mut rest = self.0;
         std::iter::from_fn(move || {
-            let bits = rest;
+            let step = (rest != 0).then(|| unpack(rest));
             rest >>= 16;
-            let field = |shift: u32, mask: u64| (bits >> shift & mask) as u8;
-            (bits != 0).then(|| Step {
-                from: field(0, 31),
-                to: field(5, 31),
-                die: field(10, 7),
-                hits: field(13, 1) == 1,
-            })
+            step
         })
     }
+
+    /// Shows `visit` each step with its crowd, as the play is made on these checkers.
+    ///
+    /// Earlier steps are allowed for by comparing points. Moving the checkers in memory is slower, since the processor
+    /// cannot guess which steps share a point.
+    #[inline(always)]
+    pub(super) fn for_each_step(self, own: &Checkers, mut visit: impl FnMut(Step, Crowd)) {
+        let steps = [unpack(self.0), unpack(self.0 >> 16), unpack(self.0 >> 32), unpack(self.0 >> 48)];
+        macro_rules! visit_step {
+            ($taken:literal) => {
+                if self.0 >> (16 * $taken) == 0 {
+                    return;
+                }
+                let step = steps[$taken];
+                let mut crowd = Crowd { left: own[step.from].wrapping_sub(1), joined: own[step.to] };
+                for earlier in &steps[..$taken] {
+                    let change =
+                        |point| u8::from(earlier.to == point).wrapping_sub(u8::from(earlier.from == point));
+                    crowd.left = crowd.left.wrapping_add(change(step.from));
+                    crowd.joined = crowd.joined.wrapping_add(change(step.to));
+                }
+                visit(step, crowd);
+            };
+        }
+        visit_step!(0);
+        visit_step!(1);
+        visit_step!(2);
+        visit_step!(3);
+    }
+}
+
+/// The step in the lowest 16 bits.
+#[inline(always)]
+fn unpack(bits: u64) -> Step {
+    let field = |shift: u32, mask: u64| (bits >> shift & mask) as u8;
+    Step { from: field(0, 31), to: field(5, 31), die: field(10, 7), hits: field(13, 1) == 1 }
 }
 
 impl fmt::Debug for Play {

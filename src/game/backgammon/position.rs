@@ -147,6 +147,12 @@ impl Position {
         self.sides[0].rearmost() + self.sides[1].rearmost() < BAR
     }
 
+    /// Whether one roll could be enough to bear off the rest of the checkers on roll.
+    #[inline]
+    pub(super) fn may_finish(&self) -> bool {
+        self.own()[OFF] + 4 >= CHECKERS
+    }
+
     #[inline]
     pub(super) fn own(&self) -> &Checkers {
         &self.sides[self.on_roll.index()]

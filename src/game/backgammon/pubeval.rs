@@ -1,10 +1,11 @@
 //! pubeval, Gerald Tesauro's public benchmark player: a linear score with one set of weights for contact
 //! and another for races.
 
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use super::position::{CHECKERS, mirror, points_in};
-use super::{BAR, Backgammon, Move, OFF, Position};
+use super::{BAR, Backgammon, Move, OFF, Play, Position};
 use crate::game::Game;
 
 const INPUTS: usize = 122;
@@ -12,6 +13,8 @@ const OPPOSING_BAR_INPUT: usize = 120;
 const OWN_OFF_INPUT: usize = 121;
 /// Bearing off the last checker outranks every score that the weights can give.
 const FINISHED: f32 = 1000.0;
+/// Far more than the rounding error of a score.
+const NEAR_TIE: f32 = 1e-3;
 
 pub(super) struct Weights {
     /// For each own point, the score of that many own checkers on it.
@@ -20,6 +23,10 @@ pub(super) struct Weights {
     blots: [f32; BAR as usize],
     opposing_bar: f32,
     own_off: f32,
+    /// For each place from `OFF` to `BAR`, what a checker adds by joining that many others there.
+    joining: [[f32; 16]; 32],
+    /// For each own point, what a hit on it adds.
+    hitting: [f32; 32],
 }
 
 pub(super) static CONTACT: LazyLock<Weights> = LazyLock::new(|| Weights::from_column(1));
@@ -41,7 +48,37 @@ impl Weights {
                 _ => made + spare * (count as f32 - 3.0) / 2.0,
             });
         }
-        Self { stacks, blots, opposing_bar: weights[OPPOSING_BAR_INPUT], own_off: weights[OWN_OFF_INPUT] }
+        let (opposing_bar, own_off) = (weights[OPPOSING_BAR_INPUT], weights[OWN_OFF_INPUT]);
+        let (mut joining, mut hitting) = ([[0.0; 16]; 32], [0.0; 32]);
+        joining[usize::from(OFF)] = [own_off / f32::from(CHECKERS); 16];
+        for point in 1..usize::from(BAR) {
+            hitting[point] = opposing_bar / 2.0 - blots[point];
+            for (change, pair) in joining[point].iter_mut().zip(stacks[point].windows(2)) {
+                *change = pair[1] - pair[0];
+            }
+        }
+        Self { stacks, blots, opposing_bar, own_off, joining, hitting }
+    }
+
+    /// The position before the play picks the weights, so that all its plays are scored on one scale.
+    fn before(position: &Position) -> &'static Self {
+        if position.is_race() { &RACE } else { &CONTACT }
+    }
+
+    /// What a play adds to the score, unless it ends the game.
+    #[inline]
+    fn gain(&self, position: &Position, play: Play) -> f32 {
+        let joining = |point: u8, others: u8| self.joining[usize::from(point)][usize::from(others & 15)];
+        let mut gain = 0.0;
+        play.for_each_step(
+            position.own(),
+            #[inline(always)]
+            |step, crowd| {
+                gain += joining(step.to, crowd.joined) - joining(step.from, crowd.left)
+                    + f32::from(step.hits) * self.hitting[usize::from(step.to)];
+            },
+        );
+        gain
     }
 
     /// The score for the side that has just moved.
@@ -74,8 +111,33 @@ pub(crate) fn terms() -> Vec<[f32; 16]> {
     rows
 }
 
-/// The position before the play picks the weights, so that all its plays are scored on one scale.
 pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f32 {
-    let weights = if position.is_race() { &RACE } else { &CONTACT };
-    weights.score(&game.after(position, mv))
+    Weights::before(position).score(&game.after(position, mv))
+}
+
+/// The first move with the top score. Gains find it, but exact ties are common and their rounding must stay that of
+/// the whole score, so whole scores settle a close call.
+pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) -> usize {
+    let weights = Weights::before(position);
+    let gain = |mv: Move| if let Move::Play(play) = mv { weights.gain(position, play) } else { 0.0 };
+    let (mut best, mut top, mut second) = (0, f32::MIN, f32::MIN);
+    for (at, &mv) in moves.iter().enumerate() {
+        let gain = gain(mv);
+        let is_best = gain > top;
+        let beaten = select_unpredictable(is_best, top, gain);
+        second = select_unpredictable(beaten > second, beaten, second);
+        (best, top) = select_unpredictable(is_best, (at, gain), (best, top));
+    }
+    let may_finish = position.may_finish();
+    if top - second > NEAR_TIE && !may_finish {
+        return best;
+    }
+    let mut top_score = f32::MIN;
+    for (at, &mv) in moves.iter().enumerate().filter(|&(_, &mv)| may_finish || top - gain(mv) <= NEAR_TIE) {
+        let score = weights.score(&game.after(position, mv));
+        if score > top_score {
+            (best, top_score) = (at, score);
+        }
+    }
+    best
 }

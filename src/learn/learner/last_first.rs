@@ -9,12 +9,14 @@ use rayon::prelude::*;
 
 use super::gradients::OnDemand;
 use super::updater::{EvaluatedPosition, Experience, Updater};
-use super::{OptimiserState, Worker};
-use crate::game::{InputRows, Side};
+use super::{Batch, OptimiserState, Worker};
+use crate::game::{InputRows, Positions, Side};
+use crate::learn::replay::{Outcome, Replay};
 use crate::learn::rule_state::Slots;
 use crate::learn::self_play::{Ply, Transition, Wave};
 use crate::learn::{Parameters, Rule};
-use crate::net::{Evaluator, Outputs, Vector};
+use crate::net::{Evaluator, Head, Outputs, Vector};
+use crate::random::{Purpose, Stream};
 
 /// One whole game.
 #[derive(Default)]
@@ -39,9 +41,37 @@ pub struct Scratch {
 
 /// What the network said of a position, from that position's viewpoint.
 #[derive(Clone, Copy)]
-struct TimeStep {
-    time: usize,
-    outputs: Outputs,
+pub struct TimeStep {
+    pub time: usize,
+    pub viewpoint: Side,
+    pub outputs: Outputs,
+}
+
+/// A step between two of some positions, or from one of them to the end.
+#[derive(Clone, Copy)]
+pub struct LastFirstStep<'a> {
+    pub positions: Positions<'a>,
+    pub from: TimeStep,
+    pub to: Option<TimeStep>,
+    pub outcome: Outcome,
+}
+
+impl Episode {
+    #[inline(always)]
+    fn time_step(&self, time: usize, outputs: Outputs) -> TimeStep {
+        TimeStep { time, viewpoint: self.viewpoints[time], outputs }
+    }
+
+    #[inline(always)]
+    fn step(&self, head: Head, from: TimeStep, to: Option<TimeStep>) -> LastFirstStep<'_> {
+        let outcome = Outcome {
+            viewpoint: from.viewpoint,
+            next_value: to.map_or(self.result, |to| head.reorient(to.outputs, to.viewpoint)),
+            correction: self.transitions[from.time + 1].correction,
+            is_last: to.is_none(),
+        };
+        LastFirstStep { positions: self.positions.all(), from, to, outcome }
+    }
 }
 
 impl<R: Rule> Worker<R> {
@@ -68,40 +98,50 @@ impl<R: Rule> Worker<R> {
         std::mem::take(episodes)
     }
 
-    /// Shows the rule the step from `from` to `to`, or to the end. Gives the output gradient of its step along `from`'s
-    /// own gradient. Any other change is added to `self.change`.
+    /// [`Worker::show_rule`] for a step of a game, across whose exploratory moves nothing is passed back.
     #[inline(always)]
     fn learn_from_step(
         &mut self,
         updater: &Updater<R>,
         episode: &Episode,
-        from: TimeStep,
-        to: Option<TimeStep>,
+        step: LastFirstStep,
         weights: &Vector,
         factor: f32,
     ) -> Outputs {
-        let transition = &episode.transitions[from.time + 1];
-        if transition.is_cut {
+        if episode.transitions[step.from.time + 1].is_cut {
             for trace in &mut self.traces {
                 trace.reset();
             }
         }
+        self.show_rule(updater, step, weights, factor)
+    }
+
+    /// Gives the output gradient of the rule's step along `from`'s own gradient. Any other change is added to
+    /// `self.change`.
+    #[inline(always)]
+    pub(super) fn show_rule(
+        &mut self,
+        updater: &Updater<R>,
+        step: LastFirstStep,
+        weights: &Vector,
+        factor: f32,
+    ) -> Outputs {
+        let LastFirstStep { positions, from, to, outcome } = step;
         // With all of this inside the guard, the rule is compiled for the one kind of `Parameters` that it gets here.
         updater.part.call(|| {
-            let source = OnDemand::new(&mut *self.second_pass, weights, episode.positions.all(), &self.pool);
-            let evaluated = |TimeStep { time, outputs }| EvaluatedPosition {
+            let source = OnDemand::new(&mut *self.second_pass, weights, positions, &self.pool);
+            let evaluated = |TimeStep { time, viewpoint, outputs }| EvaluatedPosition {
                 source: &source,
                 position: time,
-                viewpoint: episode.viewpoints[time],
+                viewpoint,
                 outputs,
             };
-            let to = to.map(evaluated);
             let experience = Experience {
                 from: evaluated(from),
-                to,
-                next_value: to.map_or(episode.result, |to| updater.head.reorient(to.outputs, to.viewpoint)),
-                correction: transition.correction,
-                is_last: to.is_none(),
+                to: to.map(evaluated),
+                next_value: outcome.next_value,
+                correction: outcome.correction,
+                is_last: outcome.is_last,
                 log: &self.log,
             };
             let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
@@ -134,9 +174,13 @@ impl<R: Rule> Worker<R> {
             self.reset_traces(updater.head.outputs());
             let mut to = None;
             for time in (0..episode.positions.len()).rev() {
-                let from = TimeStep { time, outputs: self.last_first.outputs[first_row + time] };
+                let from = episode.time_step(time, self.last_first.outputs[first_row + time]);
+                let step = episode.step(updater.head, from, to);
+                if updater.keeps_steps {
+                    self.new_steps.push(episode.positions.row(time), step.outcome);
+                }
                 self.last_first.output_gradients[first_row + time] =
-                    self.learn_from_step(updater, episode, from, to, weights, factor);
+                    self.learn_from_step(updater, episode, step, weights, factor);
                 to = Some(from);
             }
             first_row += episode.positions.len();
@@ -171,8 +215,9 @@ pub fn learn_stepwise<R: Rule>(
         for time in (0..episode.positions.len()).rev() {
             let position = episode.positions.slice(time..time + 1);
             worker.pass.forward(weights, position, &mut worker.last_first.outputs);
-            let from = TimeStep { time, outputs: worker.last_first.outputs[0] };
-            let output_gradient = worker.learn_from_step(updater, episode, from, to, weights, factor);
+            let from = episode.time_step(time, worker.last_first.outputs[0]);
+            let step = episode.step(updater.head, from, to);
+            let output_gradient = worker.learn_from_step(updater, episode, step, weights, factor);
             if optimiser.is_plain() {
                 worker.pass.backward_into_weights(weights, position.row(0), &output_gradient);
             } else {
@@ -189,12 +234,14 @@ pub fn learn_stepwise<R: Rule>(
 pub fn learn_at_once<R: Rule>(
     updater: &Updater<R>,
     workers: &mut [Worker<R>],
-    parts: &mut [&mut dyn Wave],
+    batch: Batch,
+    replay: Option<&mut Replay>,
     weights: &mut Vector,
     optimiser: &mut OptimiserState,
 ) {
     let factor = optimiser.factor(updater.alpha);
-    workers.par_iter_mut().zip(parts).with_max_len(1).for_each(|(worker, wave)| {
+    let Batch { parts, seed, first_game, .. } = batch;
+    workers.par_iter_mut().zip(parts).enumerate().with_max_len(1).for_each(|(part, (worker, wave))| {
         let episodes = worker.play(*wave, weights);
         let mut chunk = 0..0;
         while chunk.end < episodes.len() {
@@ -202,7 +249,20 @@ pub fn learn_at_once<R: Rule>(
             worker.learn_from_chunk(updater, &episodes[chunk.clone()], weights, factor);
         }
         worker.last_first.episodes = episodes;
+        if let Some(replay) = &replay {
+            // A batch has no more parts than games, so no two parts of a run share a stream.
+            let draws = Stream::new(seed, Purpose::Replay, first_game + part as u64);
+            worker.learn_from_replay(updater, replay, draws, weights, factor);
+        }
     });
+    if let Some(replay) = replay {
+        for worker in workers.iter_mut() {
+            for (inputs, outcome) in worker.new_steps.iter() {
+                replay.push(inputs, outcome);
+            }
+            worker.new_steps.clear();
+        }
+    }
     let (first, others) = workers.split_first_mut().expect("a batch has a part");
     for other in others {
         first.change.absorb(1.0, &mut other.change);

@@ -4,11 +4,13 @@ mod as_played;
 mod gradients;
 mod last_first;
 mod optimiser_state;
+mod replayed;
 mod updater;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::replay::{Replay, Steps};
 use super::rule_state::{Slot, Slots};
 use super::schedule::Rates;
 use super::self_play::{Values, Wave};
@@ -19,6 +21,16 @@ use crate::net::{Adam, Network, Pass, Vector, VectorPool, Weights};
 use optimiser_state::OptimiserState;
 use updater::Updater;
 
+/// The games that are learnt from together.
+pub(super) struct Batch<'a, 'w> {
+    /// Waves that need not wait for each other.
+    pub parts: &'a mut [&'w mut dyn Wave],
+    pub rates: Rates,
+    /// The run's seed, and the number of the batch's first game. They decide which steps are replayed.
+    pub seed: u64,
+    pub first_game: u64,
+}
+
 /// A [`RuleLearner`] of any rule.
 pub(super) trait Learner: Send {
     fn values(&self) -> Values;
@@ -27,7 +39,9 @@ pub(super) trait Learner: Send {
     fn parts(&self, network: &Network, games: usize) -> usize;
 
     /// Plays one batch to its end, and learns from it.
-    fn learn(&mut self, network: &mut Network, parts: &mut [&mut dyn Wave], rates: Rates, log: &mut Log);
+    fn learn(&mut self, network: &mut Network, batch: Batch, log: &mut Log);
+
+    fn replay(&self) -> Option<Replay>;
 
     fn adam(&self, network: &Network) -> Option<Adam<Weights>>;
 
@@ -53,6 +67,9 @@ struct Worker<R: Rule> {
     log: RefCell<Log>,
     as_played: as_played::Scratch,
     last_first: last_first::Scratch,
+    /// With replay, the steps of this batch's games, and some that have been drawn from earlier ones.
+    new_steps: Steps,
+    old_steps: Steps,
 }
 
 impl<R: Rule> Worker<R> {
@@ -67,6 +84,8 @@ impl<R: Rule> Worker<R> {
             log: RefCell::default(),
             as_played: Default::default(),
             last_first: Default::default(),
+            new_steps: Steps::default(),
+            old_steps: Steps::default(),
         }
     }
 
@@ -85,6 +104,7 @@ pub(super) struct RuleLearner<R: Rule> {
     part: Part<'static>,
     config: LearnerConfig,
     optimiser: OptimiserState,
+    replay: Option<Replay>,
     /// One for each part of a batch. Only the first has a memory that counts.
     workers: Vec<Worker<R>>,
 }
@@ -107,11 +127,17 @@ impl<R: Rule> RuleLearner<R> {
                 Slot::Number(number) => *number = numbers.next().expect("the state is this rule's"),
             });
         }
-        let optimiser = state
-            .adam
-            .as_ref()
-            .map_or(OptimiserState::Plain, |adam| OptimiserState::Adam(adam.convert(to_vector).into()));
-        Self { rule, part, config: config.clone(), optimiser, workers: vec![worker] }
+        let optimiser = state.adam.as_ref().map_or(OptimiserState::Plain, |adam| {
+            OptimiserState::Adam(adam.convert(to_vector).into(), network.pass.layout(&network.architecture))
+        });
+        Self {
+            rule,
+            part,
+            config: config.clone(),
+            optimiser,
+            replay: state.replay.clone(),
+            workers: vec![worker],
+        }
     }
 }
 
@@ -129,7 +155,8 @@ impl<R: Rule> Learner for RuleLearner<R> {
         if R::ORDER == Order::AsPlayed || has_memory { 1 } else { network.pass.parts(games) }
     }
 
-    fn learn(&mut self, network: &mut Network, parts: &mut [&mut dyn Wave], rates: Rates, log: &mut Log) {
+    fn learn(&mut self, network: &mut Network, batch: Batch, log: &mut Log) {
+        let (rates, parts) = (batch.rates, batch.parts.len());
         let updater = Updater {
             rule: &*self.rule,
             part: self.part,
@@ -138,18 +165,23 @@ impl<R: Rule> Learner for RuleLearner<R> {
             alpha: rates.alpha as f32,
             lambda: rates.lambda as f32,
             gamma: self.config.discount as f32,
+            keeps_steps: self.replay.is_some(),
         };
-        while self.workers.len() < parts.len() {
+        while self.workers.len() < parts {
             self.workers.push(Worker::new(network));
         }
-        let workers = &mut self.workers[..parts.len()];
+        let workers = &mut self.workers[..parts];
         let (weights, optimiser) = (&mut network.weights, &mut self.optimiser);
         match R::ORDER {
-            Order::AsPlayed => as_played::learn(&updater, &mut workers[0], parts[0], weights, optimiser),
-            Order::LastFirst if self.config.batch == 1 => {
-                last_first::learn_stepwise(&updater, &mut workers[0], parts[0], weights, optimiser);
+            Order::AsPlayed => {
+                as_played::learn(&updater, &mut workers[0], batch.parts[0], weights, optimiser)
             }
-            Order::LastFirst => last_first::learn_at_once(&updater, workers, parts, weights, optimiser),
+            Order::LastFirst if self.config.batch == 1 => {
+                last_first::learn_stepwise(&updater, &mut workers[0], batch.parts[0], weights, optimiser);
+            }
+            Order::LastFirst => {
+                last_first::learn_at_once(&updater, workers, batch, self.replay.as_mut(), weights, optimiser)
+            }
         }
         for worker in workers.iter_mut() {
             log.absorb(worker.log.get_mut());
@@ -164,9 +196,13 @@ impl<R: Rule> Learner for RuleLearner<R> {
         }
     }
 
+    fn replay(&self) -> Option<Replay> {
+        self.replay.clone()
+    }
+
     fn adam(&self, network: &Network) -> Option<Adam<Weights>> {
         match &self.optimiser {
-            OptimiserState::Adam(adam) => Some(adam.convert(|moment| network.to_weights(moment))),
+            OptimiserState::Adam(adam, _) => Some(adam.convert(|moment| network.to_weights(moment))),
             _ => None,
         }
     }

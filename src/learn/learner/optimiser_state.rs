@@ -1,12 +1,12 @@
 //! How a rule's summed changes reach the weights.
 
-use crate::net::{Adam, Vector};
+use crate::net::{Adam, Layout, Vector};
 
 pub enum OptimiserState {
     /// As they are.
     Plain,
     /// Divided by α, they are Adam's gradient.
-    Adam(Box<Adam<Vector>>),
+    Adam(Box<Adam<Vector>>, Layout),
     /// Never: they are added up here instead.
     #[cfg(test)]
     Frozen(Vector),
@@ -22,7 +22,7 @@ impl OptimiserState {
     /// What a change is multiplied by on its way into the sum.
     #[inline]
     pub fn factor(&self, alpha: f32) -> f32 {
-        if matches!(self, Self::Adam(_)) { alpha.max(f32::MIN_POSITIVE).recip() } else { 1.0 }
+        if matches!(self, Self::Adam(..)) { alpha.max(f32::MIN_POSITIVE).recip() } else { 1.0 }
     }
 
     /// Moves the weights, and sets `sum` to zero.
@@ -33,8 +33,8 @@ impl OptimiserState {
         }
         match self {
             Self::Plain => weights.absorb(1.0, sum),
-            Self::Adam(adam) => {
-                adam.adapt(sum, weights);
+            Self::Adam(adam, layout) => {
+                adam.adapt(sum, weights, layout);
                 weights.absorb(alpha, sum);
             }
             #[cfg(test)]

@@ -39,6 +39,8 @@ pub struct Updater<'a, R> {
     pub alpha: f32,
     pub lambda: f32,
     pub gamma: f32,
+    /// Whether the steps are kept for replay.
+    pub keeps_steps: bool,
 }
 
 impl<R: Rule> Updater<'_, R> {

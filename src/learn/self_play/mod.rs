@@ -9,10 +9,11 @@ use std::time::Instant;
 
 pub(super) use ply::{Ending, Ply, Transition, Values, Wave};
 
+use super::scout::Shortlister;
 use super::{LearnerConfig, Targets};
 use crate::Stream;
 use crate::game::{Encoder, Game};
-use crate::net::{Evaluator, Head};
+use crate::net::{Evaluator, Head, Network, Vector};
 use board::Board;
 use mover::Mover;
 
@@ -46,6 +47,19 @@ impl<G: Game> SelfPlay<G> {
     /// Sets the share of moves that are made at random from now on.
     pub fn explore(&mut self, share: f64) {
         self.mover.config.exploration = share;
+    }
+
+    /// Has the scout, with these weights, shortlist the plays by which luck is measured from now on.
+    pub fn use_scout(&mut self, scout: &Network, weights: Arc<Vector>) {
+        let length = self.mover.config.shortlist;
+        self.mover.shortlister.get_or_insert_with(|| Shortlister::new(scout, length)).weights = weights;
+    }
+
+    /// Has the scout learn from the plays that it has listed since this was last called.
+    pub fn teach_scout(&mut self, scout: &mut Network) {
+        if let Some(shortlister) = &mut self.mover.shortlister {
+            shortlister.teach(scout);
+        }
     }
 
     /// Starts one game for each stream of dice.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::board::Board;
 use super::{Ending, Ply, Values};
 use crate::game::{Encoder, Game, Turn, list_moves};
+use crate::learn::scout::Shortlister;
 use crate::learn::{LearnerConfig, Targets};
 use crate::net::{Appraisal, Evaluator, Head, Outputs};
 use crate::play::{AlphaBeta, LuckMeter};
@@ -14,6 +15,7 @@ pub struct Mover<G: Game> {
     pub game: G,
     pub config: LearnerConfig,
     pub appraisal: Appraisal,
+    pub shortlister: Option<Shortlister>,
     encoder: Arc<dyn Encoder<G>>,
     values: Values,
     chances: Vec<(G::Move, u32)>,
@@ -32,6 +34,7 @@ impl<G: Game> Mover<G> {
             game: game.clone(),
             config: config.clone(),
             appraisal: Appraisal::new(head),
+            shortlister: None,
             encoder,
             values,
             chances: Vec::new(),
@@ -47,7 +50,11 @@ impl<G: Game> Mover<G> {
                 Turn::Chance(_) => {
                     let event = game.draw_chance(&board.state, &mut board.dice, &mut self.chances);
                     if config.targets == Targets::Averaged {
-                        let luck = self.meter.luck(game, &**encoder, net, &board.state, event);
+                        let choose = |rolls: &mut Appraisal| match &mut self.shortlister {
+                            Some(shortlister) => shortlister.choose(net, rolls),
+                            None => net.choose(rolls),
+                        };
+                        let luck = self.meter.luck(game, &**encoder, choose, &board.state, event);
                         board.transition.shift_target(&Outputs::default(), &luck);
                     }
                     game.apply(&mut board.state, event);

@@ -3,6 +3,7 @@
 use super::super::self_play::{Ending, Ply, Transition, Values, Wave};
 use super::*;
 use crate::game::{Game, Input, Side, Turn};
+use crate::learn::learner::Batch;
 use crate::play::Table;
 
 #[derive(Clone)]
@@ -128,7 +129,8 @@ impl Recording {
             let playback = |episodes| Playback { episodes, head: self.head(), values, time: 0 };
             let mut waves: Vec<_> = batch.chunks(batch.len().div_ceil(parts)).map(playback).collect();
             let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
-            learner.learn(&mut network, &mut waves, config.rates(0, 1), &mut Log::default());
+            let batch = Batch { parts: &mut waves, rates: config.rates(0, 1), seed: 1, first_game: 0 };
+            learner.learn(&mut network, batch, &mut Log::default());
         }
         match changes {
             Changes::Applied => network.to_weights(&network.weights).plus(-1.0, &self.weights),

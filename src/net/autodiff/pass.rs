@@ -16,7 +16,7 @@ use crate::fault::Part;
 use crate::game::{Candidates, Input, Positions};
 use crate::net::architecture::TensorInfo;
 use crate::net::cpu::matrix::{Matrix, floats, floats_mut};
-use crate::net::{Appraisal, LogitAt, Outputs, Pass, Shape, Vector, Weights};
+use crate::net::{Appraisal, Architecture, Layout, LogitAt, Outputs, Pass, Shape, Vector, Weights};
 
 /// With weights beyond this, NaN is put down to a run that has diverged and not to its model.
 const LARGEST_SOUND_WEIGHT: f32 = 1e3;
@@ -341,6 +341,10 @@ impl<B: Backend> Pass for BurnPass<B> {
 
     fn to_values(&self, vector: &Vector) -> Vec<f32> {
         tensors_in(vector, &self.shared.given).map(|(_, values)| values).collect::<Vec<_>>().concat()
+    }
+
+    fn layout(&self, architecture: &Architecture) -> Layout {
+        Layout::end_to_end(architecture)
     }
 
     fn fork(&self) -> Box<dyn Pass> {

@@ -3,58 +3,13 @@
 //! Everything here must be inlined into the caller's `dispatch!`, or it is compiled for the baseline
 //! processor instead.
 
-use std::ops::Range;
-
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
 use super::activation::Finish;
-use super::matrix::{Block, LANES, Matrix, floats};
+use super::matrix::{Block, Matrix};
+use super::tiles::{add_to_tile, for_each_tile, load_tile, narrow_tile_size, store_tile, tile_size};
 use crate::game::{Input, Positions};
 use crate::net::Activation;
-
-/// Covers a row with tiles of up to five blocks, as many as AVX2 can keep in registers. `$body` sees the
-/// tile's first block as `$at`, and its size as the constant `$size`.
-macro_rules! for_each_tile {
-    ($width:expr, |$at:ident, $size:ident| $body:expr) => {
-        let mut $at = 0;
-        while $at < $width {
-            $at += match $width - $at {
-                1 => for_each_tile!(@one $size = 1, $body),
-                2 | 3 => for_each_tile!(@one $size = 2, $body),
-                left if left % 5 == 0 => for_each_tile!(@one $size = 5, $body),
-                _ => for_each_tile!(@one $size = 4, $body),
-            };
-        }
-    };
-    (@one $size:ident = $blocks:literal, $body:expr) => {{
-        const $size: usize = $blocks;
-        $body;
-        $size
-    }};
-}
-
-#[inline(always)]
-fn load_tile<S: Simd, const N: usize>(simd: S, blocks: &[Block]) -> [f32x16<S>; N] {
-    let mut tile = [f32x16::splat(simd, 0.0); N];
-    for (vector, block) in tile.iter_mut().zip(&blocks[..N]) {
-        *vector = block.load(simd);
-    }
-    tile
-}
-
-#[inline(always)]
-fn add_to_tile<S: Simd, const N: usize>(simd: S, tile: &mut [f32x16<S>; N], factor: f32, blocks: &[Block]) {
-    for (sum, block) in tile.iter_mut().zip(&blocks[..N]) {
-        *sum = block.load(simd).mul_add(factor, *sum);
-    }
-}
-
-#[inline(always)]
-fn store_tile<S: Simd, const N: usize>(tile: [f32x16<S>; N], blocks: &mut [Block]) {
-    for (block, vector) in blocks[..N].iter_mut().zip(tile) {
-        block.store(vector);
-    }
-}
 
 /// Sparse positions whose sums all begin from the same row, such as the biases.
 #[derive(Clone, Copy)]
@@ -75,7 +30,7 @@ pub fn gather<S: Simd>(
     stride: usize,
 ) {
     let SparseRows { start, positions } = rows;
-    let width = matrix.width;
+    let width = matrix.small_width();
     for_each_tile!(width, |at, N| {
         let (start, column) = (&start[at..][..N], &matrix.blocks[at..]);
         for (number, inputs) in positions.iter().enumerate() {
@@ -90,72 +45,22 @@ pub fn gather<S: Simd>(
     });
 }
 
-/// How many positions [`multiply`] takes: one block of sums for each fills ten of AVX2's registers.
-pub const GROUP: usize = 5;
-
-/// A unit that is not zero in some position of a group: where its row of weights starts, and its value in each position.
-#[derive(Clone, Copy, Default)]
-pub struct LiveUnit {
-    row_start: u32,
-    values: [f32; GROUP],
-}
-
-/// An inner layer's units for up to [`GROUP`] positions, whose units lie `stride` blocks apart. It reads the blocks
-/// `below` and writes those after them. Each row is loaded once for the group, and only if its unit is live in it.
-#[inline(always)]
-pub fn multiply<S: Simd>(
-    simd: S,
-    matrix: &Matrix,
-    group: &mut [Block],
-    stride: usize,
-    below: Range<usize>,
-    finish: Finish,
-    scratch: &mut [LiveUnit],
-) {
-    // A short group repeats its last position.
-    let starts: [usize; GROUP] = std::array::from_fn(|member| (member * stride).min(group.len() - stride));
-    let xs = starts.map(|start| &group[start + below.start..][..below.len()]);
-    let mut count = 0;
-    for (word, first) in (0..below.len()).step_by(64 / LANES).enumerate() {
-        let mut set = 0u64;
-        for at in first..below.len().min(first + 64 / LANES) {
-            let mut any = f32x16::splat(simd, 0.0);
-            for x in xs {
-                any = any.max(x[at].load(simd).abs());
-            }
-            set |= any.simd_gt(0.0).to_bitmask() << (LANES * (at - first));
-        }
-        for unit in members(word, set) {
-            let values = xs.map(|x| x[unit / LANES].0[unit % LANES]);
-            scratch[count] = LiveUnit { row_start: (unit * matrix.width) as u32, values };
-            count += 1;
-        }
-    }
-    for (at, bias) in matrix.last_row().iter().enumerate() {
-        let (column, mut sums) = (&matrix.blocks[at..], [bias.load(simd); GROUP]);
-        for unit in &scratch[..count] {
-            let weights = column[unit.row_start as usize].load(simd);
-            for (sum, value) in sums.iter_mut().zip(unit.values) {
-                *sum = weights.mul_add(value, *sum);
-            }
-        }
-        finish.apply(&mut sums);
-        for (sum, start) in sums.into_iter().zip(starts) {
-            group[start + below.end + at].store(sum);
-        }
-    }
-}
-
 /// `row += factor · value · delta`, for the rows that `inputs` name.
 #[inline(always)]
-pub fn scatter<S: Simd>(simd: S, matrix: &mut Matrix, inputs: &[Input], factor: f32, delta: &[Block]) {
-    let (width, blocks) = (matrix.width, &mut matrix.blocks[..]);
+pub fn scatter<S: Simd>(
+    simd: S,
+    matrix: &mut Matrix,
+    inputs: impl Iterator<Item = Input> + Clone,
+    factor: f32,
+    delta: &[Block],
+) {
+    let (width, blocks) = (matrix.small_width(), &mut matrix.blocks[..]);
     for_each_tile!(width, |at, N| {
         let mut delta = load_tile::<S, N>(simd, &delta[at..]);
         for vector in &mut delta {
             *vector *= factor;
         }
-        for &Input { index, value } in inputs {
+        for Input { index, value } in inputs.clone() {
             let first = index as usize * width + at;
             for (block, delta) in blocks[first..first + N].iter_mut().zip(delta) {
                 block.store(delta.mul_add(value, block.load(simd)));
@@ -218,6 +123,28 @@ pub fn dot<S: Simd>(simd: S, a: &[Block], b: &[Block]) -> f32 {
     quarter(sum).reduce_sum()
 }
 
+/// `out[row] += matrix[row] · x`, for each of `rows`.
+#[inline(always)]
+pub fn add_dots<S: Simd>(
+    simd: S,
+    matrix: &Matrix,
+    rows: impl Iterator<Item = usize> + Clone,
+    x: &[Block],
+    out: &mut [f32],
+) {
+    let width = matrix.small_width();
+    for_each_tile!(width, narrow_tile_size, [1, 2, 4, 5], |at, N| {
+        let (x, column) = (load_tile::<S, N>(simd, &x[at..]), &matrix.blocks[at..]);
+        for row in rows.clone() {
+            let mut sum = f32x16::splat(simd, 0.0);
+            for (block, x) in column[row * width..row * width + N].iter().zip(x) {
+                sum = block.load(simd).mul_add(x, sum);
+            }
+            out[row] += quarter(sum).reduce_sum();
+        }
+    });
+}
+
 /// The sum of a row's absolute values.
 #[inline(always)]
 pub fn absolute_sum<S: Simd>(simd: S, row: &[Block]) -> f32 {
@@ -238,7 +165,7 @@ pub fn add_five_dots<S: Simd>(
     stride: usize,
     logits: &mut [[f32; 5]],
 ) {
-    for_each_tile!(matrix.width, |at, N| {
+    for_each_tile!(matrix.width, narrow_tile_size, [1, 2, 4, 5], |at, N| {
         let mut rows = [&matrix.blocks[..N]; 5];
         for (k, row) in rows.iter_mut().enumerate() {
             *row = &matrix.blocks[k * matrix.width + at..][..N];
@@ -272,23 +199,6 @@ fn quarter<S: Simd>(vector: f32x16<S>) -> f32x4<S> {
 #[inline(always)]
 fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
     a.unzip_low(b) + a.unzip_high(b)
-}
-
-/// Lists the non-zero numbers of `x` as the next layer's inputs. `scratch` needs a place for each.
-#[inline(always)]
-pub fn non_zero<'a, S: Simd>(simd: S, x: &[Block], scratch: &'a mut [Input]) -> &'a [Input] {
-    let mut count = 0;
-    for (word, blocks) in x.chunks(64 / LANES).enumerate() {
-        let mut set = 0u64;
-        for (at, block) in blocks.iter().enumerate() {
-            set |= block.load(simd).abs().simd_gt(0.0).to_bitmask() << (LANES * at);
-        }
-        for index in members(word, set) {
-            scratch[count] = Input { index: index as u32, value: floats(x)[index] };
-            count += 1;
-        }
-    }
-    &scratch[..count]
 }
 
 /// Multiplies `delta` by the activation's slope at the units' values `h`.

@@ -7,8 +7,9 @@
 use fearless_simd::Simd;
 
 use super::activation::Finish;
-use super::kernels::{self, LiveUnit, SparseRows};
+use super::kernels::{self, SparseRows};
 use super::matrix::{Block, LANES, Matrix, floats, floats_mut};
+use super::products::{GROUP, InnerLayer, live_units, multiply};
 use crate::game::Input;
 use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape};
 
@@ -17,18 +18,13 @@ use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape};
 pub struct Scratch {
     /// The blocks that one position's units take, layer after layer.
     pub stride: usize,
-    active_units: Vec<Input>,
-    live_units: Vec<LiveUnit>,
+    live_units: Vec<u32>,
 }
 
 impl Scratch {
     pub fn new(shape: &Shape) -> Self {
         let stride = shape.hidden.iter().map(|width| width.div_ceil(LANES)).sum::<usize>().max(1);
-        Self {
-            stride,
-            active_units: vec![Input { index: 0, value: 0.0 }; stride * LANES],
-            live_units: vec![LiveUnit::default(); stride * LANES],
-        }
+        Self { stride, live_units: vec![0; stride * LANES] }
     }
 }
 
@@ -83,18 +79,34 @@ fn first_outputs(block: &Block) -> Outputs {
     *block.0.first_chunk().expect("a block holds the outputs")
 }
 
+/// Whether neighbouring positions have much the same live units, as the plays of one roll do. They then go through the
+/// inner layers in groups, which changes no number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Likeness {
+    Alike,
+    Unlike,
+}
+
+/// The positions of a forward pass, and how to take them through the layers.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub inputs: SparseRows<'a>,
+    pub likeness: Likeness,
+    pub finish: Finish,
+}
+
 /// Fills in each position's `units` and logits. Going layer by layer keeps one layer's weights in the cache for all
 /// the positions.
 #[inline(always)]
 pub fn forward<S: Simd>(
     simd: S,
     weights: &[Matrix],
-    finish: Finish,
-    inputs: SparseRows<'_>,
+    batch: Batch<'_>,
     units: &mut [Block],
     logits: &mut [Outputs],
     scratch: &mut Scratch,
 ) {
+    let Batch { inputs, likeness, finish } = batch;
     let stride = scratch.stride;
     let units = &mut units[..logits.len() * stride];
     let (hidden, finish) = match weights {
@@ -106,16 +118,14 @@ pub fn forward<S: Simd>(
         if layer.is_empty() {
             kernels::gather(simd, matrix, inputs, finish, units, stride);
         } else {
-            for group in units.chunks_mut(kernels::GROUP * stride) {
-                kernels::multiply(
-                    simd,
-                    matrix,
-                    group,
-                    stride,
-                    layer.clone(),
-                    finish,
-                    &mut scratch.live_units,
-                );
+            let inner = InnerLayer { matrix, inputs: layer.clone(), finish };
+            let grouped = if likeness == Likeness::Alike { logits.len() / GROUP * GROUP } else { 0 };
+            let (groups, singles) = units.split_at_mut(grouped * stride);
+            for group in groups.chunks_exact_mut(GROUP * stride) {
+                multiply::<S, GROUP>(simd, &inner, group, &mut scratch.live_units);
+            }
+            for single in singles.chunks_exact_mut(stride) {
+                multiply::<S, 1>(simd, &inner, single, &mut scratch.live_units);
             }
         }
         layer = layer.end..layer.end + matrix.width;
@@ -171,14 +181,10 @@ pub fn backpropagate<S: Simd>(
         let units = &units[at..at + layer.width];
         if activation == Activation::Relu {
             // Most of them are at zero, where they pass no gradient. A tanh at zero passes all of it.
-            for unit in kernels::non_zero(simd, units, &mut scratch.active_units) {
-                let unit = unit.index as usize;
-                floats_mut(delta)[unit] = kernels::dot(simd, layer_above.row(unit), delta_above);
-            }
+            let live = live_units(simd, [units], &mut scratch.live_units).iter().map(|&unit| unit as usize);
+            kernels::add_dots(simd, layer_above, live, delta_above, floats_mut(delta));
         } else {
-            for unit in 0..layer.columns {
-                floats_mut(delta)[unit] = kernels::dot(simd, layer_above.row(unit), delta_above);
-            }
+            kernels::add_dots(simd, layer_above, 0..layer.columns, delta_above, floats_mut(delta));
         }
         kernels::apply_slope(simd, activation, units, delta);
     }
@@ -202,23 +208,27 @@ pub fn add_gradient<S: Simd>(
     gradient: Factors<'_>,
     scratch: &mut Scratch,
 ) {
-    let Factors { mut inputs, units, deltas, output_gradient } = gradient;
+    let Factors { inputs, units, deltas, output_gradient } = gradient;
     let depth = target.len().saturating_sub(2).max(1);
     let (hidden, output_layer) = target.split_at_mut(depth);
-    let mut at = 0;
-    for (number, matrix) in (1..).zip(hidden) {
-        let layer = at..at + matrix.width;
+    let mut below = 0..0;
+    for matrix in hidden {
+        let layer = below.end..below.end + matrix.width;
         let delta = &deltas[layer.clone()];
-        kernels::scatter(simd, matrix, inputs, factor, delta);
-        kernels::add_scaled(simd, matrix.row_mut(matrix.rows - 1), factor, delta);
-        if number < depth {
-            at = layer.end;
-            inputs = kernels::non_zero(simd, &units[layer], &mut scratch.active_units);
+        if below.is_empty() {
+            kernels::scatter(simd, matrix, inputs.iter().copied(), factor, delta);
+        } else {
+            let (blocks, values) = (&units[below.clone()], floats(&units[below]));
+            let live = live_units(simd, [blocks], &mut scratch.live_units);
+            let inputs = live.iter().map(|&index| Input { index, value: values[index as usize] });
+            kernels::scatter(simd, matrix, inputs, factor, delta);
         }
+        kernels::add_scaled(simd, matrix.row_mut(matrix.rows - 1), factor, delta);
+        below = layer;
     }
     if let [output, biases] = output_layer {
         for (k, derivative) in output_gradient[..output.rows].iter().enumerate() {
-            kernels::add_scaled(simd, output.row_mut(k), factor * derivative, &units[at..]);
+            kernels::add_scaled(simd, output.row_mut(k), factor * derivative, &units[below.clone()]);
             biases.blocks[0].0[k] += factor * derivative;
         }
     }

@@ -48,6 +48,26 @@ impl Matrix {
         Self { blocks: vec![Block::default(); rows * width], width, columns, rows }
     }
 
+    pub fn transposed(&self) -> Self {
+        let mut transposed = Self::zeros(self.columns, self.rows);
+        // Going square by square keeps both matrices' cache lines in use.
+        for (at, rows) in self.blocks.chunks(LANES * self.width).enumerate() {
+            for column in 0..self.columns {
+                let block = &mut transposed.blocks[column * transposed.width + at];
+                for (number, row) in block.0.iter_mut().zip(rows.chunks_exact(self.width)) {
+                    *number = row[column / LANES].0[column % LANES];
+                }
+            }
+        }
+        transposed
+    }
+
+    /// [`Matrix::width`] as a number that the compiler knows to be small, which spares hot loops a check for overflow.
+    #[inline(always)]
+    pub fn small_width(&self) -> usize {
+        self.width as u32 as usize
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[Block] {
         &self.blocks[row * self.width..][..self.width]

@@ -8,6 +8,8 @@ pub(super) mod kernels;
 mod layers;
 pub(super) mod matrix;
 mod pass;
+pub(super) mod products;
+mod tiles;
 
 pub(super) use pass::KernelPass;
 

@@ -4,13 +4,17 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::activation::{Finish, sigmoid_in_place};
 use super::kernels::{self, SparseRows};
-use super::layers::{self, Factors, Scratch};
+use super::layers::{self, Batch, Factors, Likeness, Scratch};
 use super::matrix::{Block, LANES, floats};
+use super::products::GROUP;
 use crate::game::{Candidates, Input, Positions};
-use crate::net::{Activation, Appraisal, Head, LogitAt, MAX_OUTPUTS, Outputs, Pass, Shape, Vector, Weights};
+use crate::net::{
+    Activation, Appraisal, Architecture, Head, Layout, LogitAt, MAX_OUTPUTS, Outputs, Pass, Shape, Vector,
+    Weights,
+};
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
-const RANKED_TOGETHER: usize = 3 * kernels::GROUP;
+const RANKED_TOGETHER: usize = 8 * GROUP;
 /// A part of a wave has at least this many games, to outweigh the cost of summing its gradient.
 const GAMES_IN_A_PART: usize = 4;
 const MOST_PARTS: usize = 64;
@@ -81,14 +85,18 @@ impl KernelPass {
             let first = &weights.matrices[0];
             let (shared_sums, units) = ranking.split_at_mut(first.width);
             for decision in 0..candidates.shared.len() {
-                let positions = candidates.shared.slice(decision..decision + 1);
-                let shared = SparseRows { start: first.last_row(), positions };
-                kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0);
+                // The rolls of one position all start from the same sums.
+                if decision == 0 || candidates.shared.row(decision) != candidates.shared.row(decision - 1) {
+                    let positions = candidates.shared.slice(decision..decision + 1);
+                    let shared = SparseRows { start: first.last_row(), positions };
+                    kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0);
+                }
                 let all = candidates.of(decision);
                 for start in all.clone().step_by(RANKED_TOGETHER) {
                     let some = start..all.end.min(start + RANKED_TOGETHER);
-                    let changes = SparseRows { start: shared_sums, positions: candidates.changes.slice(some.clone()) };
-                    layers::forward(simd, &weights.matrices, finish, changes, units, &mut outputs[some], scratch);
+                    let inputs = SparseRows { start: shared_sums, positions: candidates.changes.slice(some.clone()) };
+                    let batch = Batch { inputs, likeness: Likeness::Alike, finish };
+                    layers::forward(simd, &weights.matrices, batch, units, &mut outputs[some], scratch);
                 }
             }
             squash(simd, shape.head, outputs);
@@ -115,7 +123,8 @@ impl Pass for KernelPass {
         units.resize(positions.len() * scratch.stride, Block::default());
         dispatch!(self.level, simd => {
             let inputs = SparseRows { start: weights.matrices[0].last_row(), positions };
-            layers::forward(simd, &weights.matrices, shape.activation.into(), inputs, units, outputs, scratch);
+            let batch = Batch { inputs, likeness: Likeness::Unlike, finish: shape.activation.into() };
+            layers::forward(simd, &weights.matrices, batch, units, outputs, scratch);
             squash(simd, shape.head, outputs);
         });
     }
@@ -212,6 +221,10 @@ impl Pass for KernelPass {
 
     fn to_values(&self, vector: &Vector) -> Vec<f32> {
         layers::to_values(&vector.matrices)
+    }
+
+    fn layout(&self, architecture: &Architecture) -> Layout {
+        Layout::of_kernels(architecture)
     }
 
     fn fork(&self) -> Box<dyn Pass> {

@@ -1,0 +1,49 @@
+//! Learning again from steps of earlier games. The rule is shown each step alone, with its traces at zero.
+
+use super::Worker;
+use super::last_first::{LastFirstStep, TimeStep};
+use super::updater::Updater;
+use crate::Stream;
+use crate::learn::Rule;
+use crate::learn::replay::Replay;
+use crate::net::{Outputs, Vector};
+
+/// About as many as a game has, so that their hidden units stay in the cache until the backward pass.
+const LEAST_STEPS_TOGETHER: usize = 32;
+
+impl<R: Rule> Worker<R> {
+    /// Adds to `self.change` the changes of `replay.draws` old steps for each new one.
+    pub(super) fn learn_from_replay(
+        &mut self,
+        updater: &Updater<R>,
+        replay: &Replay,
+        mut draws: Stream,
+        weights: &Vector,
+        factor: f32,
+    ) {
+        // A window that is still filling would otherwise give its first steps over and over.
+        let mut left = (replay.draws * self.new_steps.outcomes.len()).min(replay.len());
+        let mut steps = std::mem::take(&mut self.old_steps);
+        let (mut outputs, mut output_gradients) = (Vec::new(), Vec::<Outputs>::new());
+        while left > 0 {
+            let count = left.min(self.pass.preferred_positions().max(LEAST_STEPS_TOGETHER));
+            left -= count;
+            steps.clear();
+            for _ in 0..count {
+                let (inputs, outcome) = replay.step(draws.below(replay.len()));
+                steps.push(inputs, outcome);
+            }
+            let positions = steps.positions.all();
+            self.pass.forward(weights, positions, &mut outputs);
+            output_gradients.clear();
+            for (time, &outcome) in steps.outcomes.iter().enumerate() {
+                self.reset_traces(updater.head.outputs());
+                let from = TimeStep { time, viewpoint: outcome.viewpoint, outputs: outputs[time] };
+                let step = LastFirstStep { positions, from, to: None, outcome };
+                output_gradients.push(self.show_rule(updater, step, weights, factor));
+            }
+            self.pass.backward(weights, positions, &output_gradients, &mut self.change);
+        }
+        self.old_steps = steps;
+    }
+}
