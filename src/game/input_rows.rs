@@ -43,6 +43,28 @@ impl InputRows {
         self.inputs.truncate(end);
     }
 
+    /// Replaces the rows with one for each of `count` inputs. It lists the positions that have the input, with its value.
+    pub fn transpose(&mut self, positions: Positions<'_>, count: usize) {
+        // A counting sort, in which each row's bound starts at its beginning and moves to its end.
+        self.bounds.clear();
+        self.bounds.resize(count + 2, 0);
+        for input in positions.iter().flatten() {
+            self.bounds[input.index as usize + 2] += 1;
+        }
+        for row in 2..count + 2 {
+            self.bounds[row] += self.bounds[row - 1];
+        }
+        self.inputs.resize(self.bounds[count + 1], Input::new(0, 0.0));
+        for (position, inputs) in positions.iter().enumerate() {
+            for input in inputs {
+                let place = &mut self.bounds[input.index as usize + 1];
+                self.inputs[*place] = Input::new(position, input.value);
+                *place += 1;
+            }
+        }
+        self.bounds.pop();
+    }
+
     pub fn clear(&mut self) {
         self.inputs.clear();
         self.bounds.truncate(1);
@@ -91,7 +113,12 @@ impl<'a> Positions<'a> {
 
     #[inline]
     pub fn one(self, row: usize) -> Self {
-        Self { bounds: &self.bounds[row..=row + 1], ..self }
+        self.slice(row..row + 1)
+    }
+
+    #[inline]
+    pub fn slice(self, rows: Range<usize>) -> Self {
+        Self { bounds: &self.bounds[rows.start..=rows.end], ..self }
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use crate::learn::replay::Replay;
 use crate::net::{Outputs, Vector};
 
 /// About as many as a game has, so that their hidden units stay in the cache until the backward pass.
-const LEAST_STEPS_TOGETHER: usize = 32;
+const LEAST_STEPS_TOGETHER: usize = 36;
 
 impl<R: Rule> Worker<R> {
     /// Adds to `self.change` the changes of `replay.draws` old steps for each new one.

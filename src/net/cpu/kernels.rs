@@ -6,7 +6,7 @@
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
 use super::activation::Finish;
-use super::matrix::{Block, Matrix};
+use super::matrix::{Block, Matrix, Rows};
 use super::tiles::{add_to_tile, for_each_tile, load_tile, narrow_tile_size, store_tile, tile_size};
 use crate::game::{Input, Positions};
 use crate::net::Activation;
@@ -30,17 +30,30 @@ pub fn gather<S: Simd>(
     stride: usize,
 ) {
     let SparseRows { start, positions } = rows;
-    let width = matrix.small_width();
-    for_each_tile!(width, |at, N| {
-        let (start, column) = (&start[at..][..N], &matrix.blocks[at..]);
+    for_each_tile!(matrix.width, |at, N| {
+        let (start, column) = (&start[at..][..N], matrix.rows_from(at));
         for (number, inputs) in positions.iter().enumerate() {
             let mut sums = load_tile::<S, N>(simd, start);
             for input in inputs {
-                let first = input.index as usize * width;
-                add_to_tile(simd, &mut sums, input.value, &column[first..first + N]);
+                add_to_tile(simd, &mut sums, input.value, column.tile::<N>(input.index));
             }
             finish.apply(&mut sums);
             store_tile(sums, &mut out[number * stride + at..]);
+        }
+    });
+}
+
+/// Adds `Σ value · rows[index]` to each row of the matrix, over the entries of that row's list.
+#[inline(always)]
+pub fn add_gathered<S: Simd>(simd: S, matrix: &mut Matrix, lists: Positions<'_>, rows: Rows<'_>) {
+    for_each_tile!(matrix.width, |at, N| {
+        for (row, list) in lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+            let blocks = &mut matrix.row_mut(row)[at..];
+            let mut sums = load_tile::<S, N>(simd, blocks);
+            for entry in list {
+                add_to_tile(simd, &mut sums, entry.value, rows.from(at).tile::<N>(entry.index));
+            }
+            store_tile(sums, blocks);
         }
     });
 }
@@ -54,7 +67,7 @@ pub fn scatter<S: Simd>(
     factor: f32,
     delta: &[Block],
 ) {
-    let (width, blocks) = (matrix.small_width(), &mut matrix.blocks[..]);
+    let (width, blocks) = (matrix.width, &mut matrix.blocks[..]);
     for_each_tile!(width, |at, N| {
         let mut delta = load_tile::<S, N>(simd, &delta[at..]);
         for vector in &mut delta {
@@ -62,7 +75,7 @@ pub fn scatter<S: Simd>(
         }
         for Input { index, value } in inputs.clone() {
             let first = index as usize * width + at;
-            for (block, delta) in blocks[first..first + N].iter_mut().zip(delta) {
+            for (block, delta) in blocks[first..first + N].iter_mut().zip(&delta) {
                 block.store(delta.mul_add(value, block.load(simd)));
             }
         }
@@ -132,12 +145,11 @@ pub fn add_dots<S: Simd>(
     x: &[Block],
     out: &mut [f32],
 ) {
-    let width = matrix.small_width();
-    for_each_tile!(width, narrow_tile_size, [1, 2, 4, 5], |at, N| {
-        let (x, column) = (load_tile::<S, N>(simd, &x[at..]), &matrix.blocks[at..]);
+    for_each_tile!(matrix.width, narrow_tile_size, [1, 2, 4, 5], |at, N| {
+        let (x, column) = (load_tile::<S, N>(simd, &x[at..]), matrix.rows_from(at));
         for row in rows.clone() {
             let mut sum = f32x16::splat(simd, 0.0);
-            for (block, x) in column[row * width..row * width + N].iter().zip(x) {
+            for (block, &x) in column.tile::<N>(row as u32).iter().zip(&x) {
                 sum = block.load(simd).mul_add(x, sum);
             }
             out[row] += quarter(sum).reduce_sum();

@@ -18,7 +18,7 @@ use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape};
 pub struct Scratch {
     /// The blocks that one position's units take, layer after layer.
     pub stride: usize,
-    live_units: Vec<u32>,
+    pub live_units: Vec<u32>,
 }
 
 impl Scratch {
@@ -79,34 +79,18 @@ fn first_outputs(block: &Block) -> Outputs {
     *block.0.first_chunk().expect("a block holds the outputs")
 }
 
-/// Whether neighbouring positions have much the same live units, as the plays of one roll do. They then go through the
-/// inner layers in groups, which changes no number.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
-    Alike,
-    Unlike,
-}
-
-/// The positions of a forward pass, and how to take them through the layers.
-#[derive(Clone, Copy)]
-pub struct Batch<'a> {
-    pub inputs: SparseRows<'a>,
-    pub likeness: Likeness,
-    pub finish: Finish,
-}
-
 /// Fills in each position's `units` and logits. Going layer by layer keeps one layer's weights in the cache for all
 /// the positions.
 #[inline(always)]
 pub fn forward<S: Simd>(
     simd: S,
     weights: &[Matrix],
-    batch: Batch<'_>,
+    finish: Finish,
+    inputs: SparseRows<'_>,
     units: &mut [Block],
     logits: &mut [Outputs],
     scratch: &mut Scratch,
 ) {
-    let Batch { inputs, likeness, finish } = batch;
     let stride = scratch.stride;
     let units = &mut units[..logits.len() * stride];
     let (hidden, finish) = match weights {
@@ -119,8 +103,7 @@ pub fn forward<S: Simd>(
             kernels::gather(simd, matrix, inputs, finish, units, stride);
         } else {
             let inner = InnerLayer { matrix, inputs: layer.clone(), finish };
-            let grouped = if likeness == Likeness::Alike { logits.len() / GROUP * GROUP } else { 0 };
-            let (groups, singles) = units.split_at_mut(grouped * stride);
+            let (groups, singles) = units.split_at_mut(logits.len() / GROUP * GROUP * stride);
             for group in groups.chunks_exact_mut(GROUP * stride) {
                 multiply::<S, GROUP>(simd, &inner, group, &mut scratch.live_units);
             }

@@ -32,6 +32,29 @@ pub fn floats_mut(blocks: &mut [Block]) -> &mut [f32] {
     bytemuck::cast_slice_mut(blocks)
 }
 
+/// Rows that start `stride` blocks apart.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub blocks: &'a [Block],
+    pub stride: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// The same rows without their first blocks.
+    #[inline(always)]
+    pub fn from(self, block: usize) -> Self {
+        Self { blocks: &self.blocks[block..], ..self }
+    }
+
+    /// A row's first `N` blocks.
+    #[inline(always)]
+    pub fn tile<const N: usize>(self, row: u32) -> &'a [Block] {
+        // With two small factors, the compiler needs no check for overflow.
+        let first = row as usize * self.stride as u32 as usize;
+        &self.blocks[first..first + N]
+    }
+}
+
 #[derive(Clone)]
 pub struct Matrix {
     pub blocks: Vec<Block>,
@@ -49,9 +72,14 @@ impl Matrix {
     }
 
     pub fn transposed(&self) -> Self {
-        let mut transposed = Self::zeros(self.columns, self.rows);
+        self.transposed_rows(self.rows)
+    }
+
+    /// The transpose of the first rows.
+    pub fn transposed_rows(&self, count: usize) -> Self {
+        let mut transposed = Self::zeros(self.columns, count);
         // Going square by square keeps both matrices' cache lines in use.
-        for (at, rows) in self.blocks.chunks(LANES * self.width).enumerate() {
+        for (at, rows) in self.blocks[..count * self.width].chunks(LANES * self.width).enumerate() {
             for column in 0..self.columns {
                 let block = &mut transposed.blocks[column * transposed.width + at];
                 for (number, row) in block.0.iter_mut().zip(rows.chunks_exact(self.width)) {
@@ -62,10 +90,10 @@ impl Matrix {
         transposed
     }
 
-    /// [`Matrix::width`] as a number that the compiler knows to be small, which spares hot loops a check for overflow.
+    /// The rows without their first blocks.
     #[inline(always)]
-    pub fn small_width(&self) -> usize {
-        self.width as u32 as usize
+    pub fn rows_from(&self, block: usize) -> Rows<'_> {
+        Rows { blocks: &self.blocks[block..], stride: self.width }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! costs a few row additions and one pass of the activation.
 
 mod activation;
+mod backward;
 pub(super) mod kernels;
 mod layers;
 pub(super) mod matrix;

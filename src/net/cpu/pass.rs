@@ -3,8 +3,9 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::activation::{Finish, sigmoid_in_place};
+use super::backward::{self, Backward, Forwarded};
 use super::kernels::{self, SparseRows};
-use super::layers::{self, Batch, Factors, Likeness, Scratch};
+use super::layers::{self, Factors, Scratch};
 use super::matrix::{Block, LANES, floats};
 use super::products::GROUP;
 use crate::game::{Candidates, Input, Positions};
@@ -40,6 +41,7 @@ pub struct KernelPass {
     deltas: Vec<Block>,
     /// The first layer's sums for a decision's shared inputs, then the hidden units of some candidates.
     ranking: Vec<Block>,
+    backward: Backward,
     scratch: Scratch,
 }
 
@@ -68,6 +70,7 @@ impl KernelPass {
             units: Vec::new(),
             deltas: blocks(1),
             ranking: blocks(1 + RANKED_TOGETHER),
+            backward: Backward::default(),
             scratch,
         }
     }
@@ -95,8 +98,7 @@ impl KernelPass {
                 for start in all.clone().step_by(RANKED_TOGETHER) {
                     let some = start..all.end.min(start + RANKED_TOGETHER);
                     let inputs = SparseRows { start: shared_sums, positions: candidates.changes.slice(some.clone()) };
-                    let batch = Batch { inputs, likeness: Likeness::Alike, finish };
-                    layers::forward(simd, &weights.matrices, batch, units, &mut outputs[some], scratch);
+                    layers::forward(simd, &weights.matrices, finish, inputs, units, &mut outputs[some], scratch);
                 }
             }
             squash(simd, shape.head, outputs);
@@ -123,8 +125,7 @@ impl Pass for KernelPass {
         units.resize(positions.len() * scratch.stride, Block::default());
         dispatch!(self.level, simd => {
             let inputs = SparseRows { start: weights.matrices[0].last_row(), positions };
-            let batch = Batch { inputs, likeness: Likeness::Unlike, finish: shape.activation.into() };
-            layers::forward(simd, &weights.matrices, batch, units, outputs, scratch);
+            layers::forward(simd, &weights.matrices, shape.activation.into(), inputs, units, outputs, scratch);
             squash(simd, shape.head, outputs);
         });
     }
@@ -136,7 +137,14 @@ impl Pass for KernelPass {
         output_gradients: &[Outputs],
         sum: &mut Vector,
     ) {
-        let Self { shape, units, deltas, scratch, .. } = self;
+        let Self { shape, units, deltas, backward, scratch, .. } = self;
+        sum.note_change_everywhere();
+        if shape.hidden.len() > 1 && positions.len() >= backward::LEAST_POSITIONS {
+            let all = Forwarded { weights, activation: shape.activation, positions, units, output_gradients };
+            return dispatch!(self.level, simd => {
+                backward.add_gradients(simd, all, sum.scale.recip(), &mut sum.matrices, scratch)
+            });
+        }
         let deltas = &mut deltas[..scratch.stride];
         dispatch!(self.level, simd => {
             let each_position = positions.iter().zip(units.chunks_exact(scratch.stride));
@@ -146,7 +154,6 @@ impl Pass for KernelPass {
                 layers::add_gradient(simd, &mut sum.matrices, sum.scale.recip(), gradient, scratch);
             }
         });
-        sum.note_change_everywhere();
     }
 
     fn backward_into_weights(&mut self, weights: &mut Vector, inputs: &[Input], output_gradient: &Outputs) {

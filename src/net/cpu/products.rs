@@ -7,7 +7,7 @@ use std::ops::Range;
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::activation::Finish;
-use super::matrix::{Block, LANES, Matrix, floats};
+use super::matrix::{Block, LANES, Matrix, Rows, floats};
 use super::tiles::{for_each_tile, has_wide_registers, load_tile, store_tile};
 
 /// How many rows share each load of the matrix. With more, their sums would not fit in the registers.
@@ -17,6 +17,7 @@ pub const GROUP: usize = 3;
 #[inline(always)]
 fn group_tile_size<S: Simd>(left: usize) -> usize {
     match left {
+        12 if has_wide_registers::<S>() => 6,
         8.. if has_wide_registers::<S>() => 8,
         6.. if has_wide_registers::<S>() => 6,
         4.. if has_wide_registers::<S>() => 4,
@@ -47,31 +48,63 @@ pub fn live_units<'a, S: Simd, const ROWS: usize>(
     &list[..count]
 }
 
-/// One tile of `start + Σ row[unit] · matrix[unit]`, for each of the rows.
+/// One tile of `start + Σ factor · row` for each of several sums. A term is a row's number, and its factor in each sum.
 #[inline(always)]
-fn tile_products<S: Simd, const ROWS: usize, const N: usize>(
+fn tile_products<S: Simd, const SUMS: usize, const N: usize>(
     simd: S,
-    rows: [&[f32]; ROWS],
-    units: impl Iterator<Item = usize>,
-    matrix: &Matrix,
-    at: usize,
-    start: [f32x16<S>; N],
-) -> [[f32x16<S>; N]; ROWS] {
-    let (width, column) = (matrix.small_width(), &matrix.blocks[at..]);
-    let mut sums = [start; ROWS];
-    for unit in units {
-        let mut values = [0.0; ROWS];
-        for (value, row) in values.iter_mut().zip(rows) {
-            *value = row[unit];
-        }
-        for (block, weights) in column[unit * width..unit * width + N].iter().enumerate() {
-            let weights = weights.load(simd);
-            for (sums, value) in sums.iter_mut().zip(values) {
-                sums[block] = weights.mul_add(value, sums[block]);
+    terms: impl Iterator<Item = (u32, [f32; SUMS])>,
+    rows: Rows<'_>,
+    mut sums: [[f32x16<S>; N]; SUMS],
+) -> [[f32x16<S>; N]; SUMS] {
+    for (row, factors) in terms {
+        for (at, block) in rows.tile::<N>(row).iter().enumerate() {
+            let block = block.load(simd);
+            for (sums, factor) in sums.iter_mut().zip(factors) {
+                sums[at] = block.mul_add(factor, sums[at]);
             }
         }
     }
     sums
+}
+
+/// The number at one place in each of several lists.
+#[inline(always)]
+fn column<const LISTS: usize>(lists: [&[f32]; LISTS], place: usize) -> [f32; LISTS] {
+    let mut numbers = [0.0; LISTS];
+    for (number, list) in numbers.iter_mut().zip(lists) {
+        *number = list[place];
+    }
+    numbers
+}
+
+/// The blocks of one layer, in each of the positions that divide `group` evenly.
+#[inline(always)]
+fn layer_of_each<const SIZE: usize>(group: &[Block], layer: Range<usize>) -> [&[Block]; SIZE] {
+    let mut layers = [&group[..0]; SIZE];
+    for (position, blocks) in layers.iter_mut().enumerate() {
+        *blocks = &group[position * (group.len() / SIZE) + layer.start..][..layer.len()];
+    }
+    layers
+}
+
+/// One tile of `start + layer · matrix`, for each position of a group.
+#[inline(always)]
+fn layer_products<S: Simd, const SIZE: usize, const N: usize>(
+    simd: S,
+    layers: [&[Block]; SIZE],
+    live: &[u32],
+    rows: Rows<'_>,
+    start: [f32x16<S>; N],
+) -> [[f32x16<S>; N]; SIZE] {
+    let mut lists = [&[0.0][..]; SIZE];
+    for (list, blocks) in lists.iter_mut().zip(layers) {
+        *list = floats(blocks);
+    }
+    let terms = live.iter().map(
+        #[inline(always)]
+        |&unit| (unit, column(lists, unit as usize)),
+    );
+    tile_products(simd, terms, rows, [start; SIZE])
 }
 
 /// Where an inner layer finds its inputs among a position's blocks. Its own units follow them.
@@ -82,31 +115,76 @@ pub struct InnerLayer<'a> {
     pub finish: Finish,
 }
 
-/// Fills in the layer's units for `ROWS` positions, which divide `group` evenly.
+/// Fills in the layer's units for `SIZE` positions, which divide `group` evenly.
 #[inline(always)]
-pub fn multiply<S: Simd, const ROWS: usize>(
+pub fn multiply<S: Simd, const SIZE: usize>(
     simd: S,
     layer: &InnerLayer,
     group: &mut [Block],
     list: &mut [u32],
 ) {
     let InnerLayer { matrix, inputs, finish } = layer.clone();
-    let stride = group.len() / ROWS;
-    let mut blocks = [&group[..0]; ROWS];
-    for (position, blocks) in blocks.iter_mut().enumerate() {
-        *blocks = &group[position * stride + inputs.start..][..inputs.len()];
-    }
-    let live = live_units(simd, blocks, list);
+    let stride = group.len() / SIZE;
+    let live = live_units(simd, layer_of_each::<SIZE>(group, inputs.clone()), list);
     for_each_tile!(matrix.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
-        let mut rows = [&[0.0][..]; ROWS];
-        for (position, row) in rows.iter_mut().enumerate() {
-            *row = floats(&group[position * stride + inputs.start..][..inputs.len()]);
-        }
         let biases = load_tile::<S, N>(simd, &matrix.last_row()[at..]);
-        let sums = tile_products(simd, rows, live.iter().map(|&unit| unit as usize), matrix, at, biases);
-        for (position, mut sums) in sums.into_iter().enumerate() {
-            finish.apply(&mut sums);
-            store_tile(sums, &mut group[position * stride + inputs.end + at..]);
+        let layers = layer_of_each::<SIZE>(group, inputs.clone());
+        let mut sums = layer_products(simd, layers, live, matrix.rows_from(at), biases);
+        for (position, sums) in sums.iter_mut().enumerate() {
+            finish.apply(sums);
+            store_tile(*sums, &mut group[position * stride + inputs.end + at..]);
+        }
+    });
+}
+
+/// The way back: fills in the blocks before `layer` with `layer · transposed`, for [`GROUP`] positions.
+#[inline(always)]
+pub fn multiply_back<S: Simd>(
+    simd: S,
+    transposed: &Matrix,
+    group: &mut [Block],
+    layer: Range<usize>,
+    list: &mut [u32],
+) {
+    let (stride, below) = (group.len() / GROUP, layer.start - transposed.width);
+    let live = live_units(simd, layer_of_each::<GROUP>(group, layer.clone()), list);
+    for_each_tile!(transposed.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+        let layers = layer_of_each::<GROUP>(group, layer.clone());
+        let sums =
+            layer_products(simd, layers, live, transposed.rows_from(at), [f32x16::splat(simd, 0.0); N]);
+        for (position, &sums) in sums.iter().enumerate() {
+            store_tile(sums, &mut group[position * stride + below + at..]);
+        }
+    });
+}
+
+/// `out += leftᵀ · right`, for the listed rows of `out`. The other two have `count` rows.
+#[inline(always)]
+pub fn add_transposed_product<S: Simd>(
+    simd: S,
+    out: &mut Matrix,
+    left: Rows<'_>,
+    listed: &[u32],
+    right: Rows<'_>,
+    count: usize,
+) {
+    let step = left.stride * LANES;
+    for_each_tile!(out.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+        for group in listed.chunks(GROUP) {
+            // A short group repeats its last row.
+            let row = |member: usize| group[member.min(group.len() - 1)] as usize;
+            let (mut lists, mut sums) = ([&[0.0][..]; GROUP], [[f32x16::splat(simd, 0.0); N]; GROUP]);
+            for member in 0..GROUP {
+                lists[member] = &floats(left.blocks)[row(member)..][..(count - 1) * step + 1];
+                sums[member] = load_tile(simd, &out.row(row(member))[at..]);
+            }
+            let terms = (0..count).map(
+                #[inline(always)]
+                |term| (term as u32, column(lists, term * step)),
+            );
+            for (member, &sums) in tile_products(simd, terms, right.from(at), sums).iter().enumerate() {
+                store_tile(sums, &mut out.row_mut(row(member))[at..]);
+            }
         }
     });
 }
@@ -118,12 +196,17 @@ pub fn product<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix
         for first in (0..left.rows).step_by(GROUP) {
             // A short group repeats its last row.
             let row = |member: usize| (first + member).min(left.rows - 1);
-            let mut rows = [&[0.0][..]; GROUP];
-            for (member, numbers) in rows.iter_mut().enumerate() {
-                *numbers = &floats(left.row(row(member)))[..right.rows];
+            let mut lists = [&[0.0][..]; GROUP];
+            for (member, list) in lists.iter_mut().enumerate() {
+                *list = &floats(left.row(row(member)))[..right.rows];
             }
-            let sums = tile_products(simd, rows, 0..right.rows, right, at, [f32x16::splat(simd, 0.0); N]);
-            for (member, sums) in sums.into_iter().enumerate() {
+            let terms = (0..right.rows).map(
+                #[inline(always)]
+                |term| (term as u32, column(lists, term)),
+            );
+            let sums =
+                tile_products(simd, terms, right.rows_from(at), [[f32x16::splat(simd, 0.0); N]; GROUP]);
+            for (member, &sums) in sums.iter().enumerate() {
                 store_tile(sums, &mut out.row_mut(row(member))[at..]);
             }
         }

@@ -74,7 +74,7 @@ pub fn add_to_tile<S: Simd, const N: usize>(
 
 #[inline(always)]
 pub fn store_tile<S: Simd, const N: usize>(tile: [f32x16<S>; N], blocks: &mut [Block]) {
-    for (block, vector) in blocks[..N].iter_mut().zip(tile) {
+    for (block, &vector) in blocks[..N].iter_mut().zip(&tile) {
         block.store(vector);
     }
 }
