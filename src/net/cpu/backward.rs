@@ -15,7 +15,7 @@ use crate::net::{Activation, Outputs, Vector};
 /// With fewer positions, the transposed weights cost more than they save.
 pub const LEAST_POSITIONS: usize = 16;
 /// Few enough for a tile of all their deltas to stay in the first-level cache.
-const POSITIONS_TOGETHER: usize = 12 * GROUP;
+const POSITIONS_TOGETHER: usize = 6 * GROUP;
 
 /// What a forward pass has left of some positions, and where their backward pass starts.
 #[derive(Clone, Copy)]

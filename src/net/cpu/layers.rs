@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 use super::activation::Finish;
 use super::kernels::{self, SparseRows};
 use super::matrix::{Block, LANES, Matrix, floats, floats_mut};
-use super::products::{GROUP, InnerLayer, live_units, multiply};
+use super::products::{InnerLayer, live_units, multiply_all};
 use crate::game::Input;
 use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape};
 
@@ -103,13 +103,7 @@ pub fn forward<S: Simd>(
             kernels::gather(simd, matrix, inputs, finish, units, stride);
         } else {
             let inner = InnerLayer { matrix, inputs: layer.clone(), finish };
-            let (groups, singles) = units.split_at_mut(logits.len() / GROUP * GROUP * stride);
-            for group in groups.chunks_exact_mut(GROUP * stride) {
-                multiply::<S, GROUP>(simd, &inner, group, &mut scratch.live_units);
-            }
-            for single in singles.chunks_exact_mut(stride) {
-                multiply::<S, 1>(simd, &inner, single, &mut scratch.live_units);
-            }
+            multiply_all(simd, &inner, units, stride, &mut scratch.live_units);
         }
         layer = layer.end..layer.end + matrix.width;
         // A padding lane's sum is zero, but its sigmoid is a half, which would train weights that do not exist.

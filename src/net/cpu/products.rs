@@ -10,18 +10,19 @@ use super::activation::Finish;
 use super::matrix::{Block, LANES, Matrix, Rows, floats};
 use super::tiles::{for_each_tile, has_wide_registers, load_tile, store_tile};
 
-/// How many rows share each load of the matrix. With more, their sums would not fit in the registers.
-pub const GROUP: usize = 3;
+/// How many sums share each load of the matrix: enough for the second-level cache to keep up with the arithmetic.
+pub const GROUP: usize = 6;
 
-/// The size of a group's next tile, when this many blocks of a row are left.
+/// The size of the next tile for this many sums, which must all fit in the registers, when `left` blocks of a row are left.
 #[inline(always)]
-fn group_tile_size<S: Simd>(left: usize) -> usize {
+fn tile_size<S: Simd, const SUMS: usize>(left: usize) -> usize {
+    let most = if has_wide_registers::<S>() { 24 / SUMS } else { 6 / SUMS };
     match left {
-        12 if has_wide_registers::<S>() => 6,
-        8.. if has_wide_registers::<S>() => 8,
-        6.. if has_wide_registers::<S>() => 6,
-        4.. if has_wide_registers::<S>() => 4,
-        2.. => 2,
+        8.. if most >= 8 && left != 12 => 8,
+        6.. if most >= 6 => 6,
+        4.. if most >= 4 && left != 6 => 4,
+        3.. if most >= 3 => 3,
+        2.. if most >= 2 => 2,
         _ => 1,
     }
 }
@@ -117,16 +118,11 @@ pub struct InnerLayer<'a> {
 
 /// Fills in the layer's units for `SIZE` positions, which divide `group` evenly.
 #[inline(always)]
-pub fn multiply<S: Simd, const SIZE: usize>(
-    simd: S,
-    layer: &InnerLayer,
-    group: &mut [Block],
-    list: &mut [u32],
-) {
+fn multiply<S: Simd, const SIZE: usize>(simd: S, layer: &InnerLayer, group: &mut [Block], list: &mut [u32]) {
     let InnerLayer { matrix, inputs, finish } = layer.clone();
     let stride = group.len() / SIZE;
     let live = live_units(simd, layer_of_each::<SIZE>(group, inputs.clone()), list);
-    for_each_tile!(matrix.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+    for_each_tile!(matrix.width, tile_size::<S, SIZE>, [1, 2, 3, 4, 6, 8], |at, N| {
         let biases = load_tile::<S, N>(simd, &matrix.last_row()[at..]);
         let layers = layer_of_each::<SIZE>(group, inputs.clone());
         let mut sums = layer_products(simd, layers, live, matrix.rows_from(at), biases);
@@ -135,6 +131,33 @@ pub fn multiply<S: Simd, const SIZE: usize>(
             store_tile(*sums, &mut group[position * stride + inputs.end + at..]);
         }
     });
+}
+
+/// [`multiply`] for any number of positions, whose units lie `stride` blocks apart.
+#[inline(always)]
+pub fn multiply_all<S: Simd>(
+    simd: S,
+    layer: &InnerLayer,
+    mut units: &mut [Block],
+    stride: usize,
+    list: &mut [u32],
+) {
+    while !units.is_empty() {
+        let size = match units.len() / stride {
+            5 => 3,
+            7 => 4,
+            left => left.min(GROUP),
+        };
+        let group;
+        (group, units) = units.split_at_mut(size * stride);
+        match size {
+            1 => multiply::<S, 1>(simd, layer, group, list),
+            2 => multiply::<S, 2>(simd, layer, group, list),
+            3 => multiply::<S, 3>(simd, layer, group, list),
+            4 => multiply::<S, 4>(simd, layer, group, list),
+            _ => multiply::<S, GROUP>(simd, layer, group, list),
+        }
+    }
 }
 
 /// The way back: fills in the blocks before `layer` with `layer · transposed`, for [`GROUP`] positions.
@@ -148,7 +171,7 @@ pub fn multiply_back<S: Simd>(
 ) {
     let (stride, below) = (group.len() / GROUP, layer.start - transposed.width);
     let live = live_units(simd, layer_of_each::<GROUP>(group, layer.clone()), list);
-    for_each_tile!(transposed.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+    for_each_tile!(transposed.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         let layers = layer_of_each::<GROUP>(group, layer.clone());
         let sums =
             layer_products(simd, layers, live, transposed.rows_from(at), [f32x16::splat(simd, 0.0); N]);
@@ -169,7 +192,7 @@ pub fn add_transposed_product<S: Simd>(
     count: usize,
 ) {
     let step = left.stride * LANES;
-    for_each_tile!(out.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+    for_each_tile!(out.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         for group in listed.chunks(GROUP) {
             // A short group repeats its last row.
             let row = |member: usize| group[member.min(group.len() - 1)] as usize;
@@ -192,7 +215,7 @@ pub fn add_transposed_product<S: Simd>(
 /// `out = left · right`.
 #[inline(always)]
 pub fn product<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix) {
-    for_each_tile!(right.width, group_tile_size::<S>, [1, 2, 4, 6, 8], |at, N| {
+    for_each_tile!(right.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         for first in (0..left.rows).step_by(GROUP) {
             // A short group repeats its last row.
             let row = |member: usize| (first + member).min(left.rows - 1);
