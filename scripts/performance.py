@@ -24,7 +24,6 @@ ROOT = Path(__file__).resolve().parent.parent
 TDLAB = sys.argv[1]
 ROUNDS = 5
 NO_EVALUATION = ["evaluation.games=0", "evaluation.final_games=0", "evaluation.every=1e9", "seeds=[1]"]
-DEEP = ["network.hidden=[256,64,32]", "learner.final_alpha=0"]
 
 
 def command(verb: str, experiment: str, settings: list[str], *options: str) -> list[str]:
@@ -78,7 +77,7 @@ def devices(deep: list[str]) -> None:
     for name, experiment, settings in [
         ("classic", "classic", []),
         ("modern", "modern", []),
-        ("deep", "champion-1", deep),
+        ("deep", "deep", deep),
     ]:
         rates = medians(*(partial(bench, experiment, *settings, device=d) for d in ("cpu", "ndarray")))
         row(f"{name} recipe", *map(rounded, rates))
@@ -100,7 +99,7 @@ def scaling(deep: list[str]) -> None:
     table("Work", "Speed on two cores over one")
     for what, measure in [
         ("two modern runs and their report", speed),
-        ("one deep run", lambda jobs: bench("champion-1", *deep, jobs=jobs)),
+        ("one deep run", lambda jobs: bench("deep", *deep, jobs=jobs)),
         ("the machine itself: two separate processes", processes),
     ]:
         row(what, f"{gain(measure):.2f}")
@@ -196,9 +195,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         # Most ReLUs fall silent as a network learns, so the deep recipe is timed after a while.
         warm = ask(
-            command("run", "champion-1", [*DEEP, *NO_EVALUATION, "games=50000"], "--out", out, "--only", "0")
+            command("run", "deep", [*NO_EVALUATION, "games=50000"], "--out", out, "--only", "0")
         )
-        deep = [*DEEP, f"start_from={warm['runs'][0]['checkpoint']}"]
+        deep = [f"start_from={warm['runs'][0]['checkpoint']}"]
         devices(deep)
         scaling(deep)
     sizes()

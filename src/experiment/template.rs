@@ -25,7 +25,7 @@ const NOTES: [(&str, &str); 24] = [
     ("learner.average", "checkpoints hold the mean weights of this share of the run so far, such as 0.1"),
     ("learner.loss", "squared or cross-entropy"),
     ("learner.batch", "games whose updates are summed"),
-    ("learner.optimiser", "sgd or adam"),
+    ("learner.optimiser", "sgd, adam or muon (with two hidden layers or more)"),
     ("learner.targets", "sampled, averaged (over the dice) or leaf (of a search)"),
     ("learner.discount", "what a result is worth for each ply that it is further off"),
     ("learner.exploration", "the share of moves made at random"),

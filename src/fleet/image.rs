@@ -36,14 +36,13 @@ impl Record {
             Activation::Tanh => TANH,
             Activation::Relu => RELU,
         };
-        let is_rough = activation == SIGMOID && kind != MATCH;
         let mut record = Self([0; RECORD_WORDS]);
         record[Field::Kind] = kind;
         record[Field::Inputs] = size.inputs as u32;
         record[Field::Width] = size.width as u32;
         record[Field::Outputs] = size.outputs as u32;
         record[Field::Activation] = activation;
-        record[Field::RankingActivation] = if is_rough { ROUGH_SIGMOID } else { activation };
+        record[Field::RankingActivation] = if activation == SIGMOID { ROUGH_SIGMOID } else { activation };
         record
     }
 

@@ -6,6 +6,7 @@ use super::Input;
 
 #[derive(Clone, Debug)]
 pub(crate) struct InputRows {
+    /// Whatever follows the last row is spare room.
     inputs: Vec<Input>,
     /// Row `i` is `inputs[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<usize>,
@@ -20,8 +21,14 @@ impl Default for InputRows {
 impl InputRows {
     #[inline]
     pub fn push(&mut self, fill: impl FnOnce(&mut Vec<Input>)) {
+        self.inputs.truncate(self.end());
         fill(&mut self.inputs);
         self.bounds.push(self.inputs.len());
+    }
+
+    #[inline]
+    fn end(&self) -> usize {
+        self.bounds[self.len()]
     }
 
     /// Adds a row for each item. `fill` writes it at the start of an array and gives its length, which spares the
@@ -32,15 +39,15 @@ impl InputRows {
         items: &[T],
         mut fill: impl FnMut(&T, &mut [Input; LONGEST]) -> usize,
     ) {
-        let (mut end, rows) = (self.inputs.len(), self.bounds.len());
-        self.inputs.resize(end + items.len() * LONGEST, Input { index: 0, value: 0.0 });
+        let (mut end, rows) = (self.end(), self.bounds.len());
+        let room = self.inputs.len().max(end + items.len() * LONGEST);
+        self.inputs.resize(room, Input::new(0, 0.0));
         self.bounds.resize(rows + items.len(), 0);
         let inputs = &mut self.inputs[..];
         for (item, bound) in items.iter().zip(&mut self.bounds[rows..]) {
             end += fill(item, inputs[end..].first_chunk_mut().expect("there is room for the longest rows"));
             *bound = end;
         }
-        self.inputs.truncate(end);
     }
 
     /// Replaces the rows with one for each of `count` inputs. It lists the positions that have the input, with its value.
@@ -66,7 +73,6 @@ impl InputRows {
     }
 
     pub fn clear(&mut self) {
-        self.inputs.clear();
         self.bounds.truncate(1);
     }
 

@@ -15,13 +15,25 @@ pub(super) struct Filter {
     pub most: [usize; 2],
     /// How far behind the best a move may be.
     pub margin: f32,
+    /// The same once the common events have been searched, if all that is wanted is the move to play.
+    pub late_margin: f32,
+}
+
+/// Which of a chance state's events are searched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Events {
+    All,
+    /// Those of the greatest weight.
+    Common,
+    /// The rest. In backgammon they are the doubles, which have a sixth of the weight but half of the plays.
+    Rare,
 }
 
 impl Filter {
     /// For scores that are expected points.
-    pub const POINTS: Self = Self { most: [6, 1], margin: 0.15 };
+    pub const POINTS: Self = Self { most: [6, 1], margin: 0.15, late_margin: 0.04 };
     /// For scores with no unit.
-    pub const UNSCALED: Self = Self { most: [8, 2], margin: f32::INFINITY };
+    pub const UNSCALED: Self = Self { most: [8, 2], margin: f32::INFINITY, late_margin: f32::INFINITY };
 }
 
 pub(super) struct Expectimax<G: Game> {
@@ -31,6 +43,12 @@ pub(super) struct Expectimax<G: Game> {
     filter: Filter,
     /// Working memory: one for each level of the deepest search so far.
     spare: Vec<Rolls<G>>,
+}
+
+/// What some events add to a mean, and their share of its weight.
+struct PartOfMean {
+    value: f32,
+    share: f32,
 }
 
 /// The events of one chance state.
@@ -96,18 +114,7 @@ impl<G: Game> Expectimax<G> {
     fn value(&mut self, state: &G::State, side: Side, plies: u32) -> Result<f32> {
         match self.game.turn(state) {
             Turn::Over(points) => Ok(f32::from(points * side.sign())),
-            Turn::Chance(_) => {
-                let empty = || Rolls {
-                    chances: Vec::new(),
-                    decisions: Vec::new(),
-                    weights: Vec::new(),
-                    bests: Vec::new(),
-                };
-                let mut rolls = self.spare.pop().unwrap_or_else(empty);
-                let mean = self.mean_value(state, side, plies, &mut rolls);
-                self.spare.push(rolls);
-                mean
-            }
+            Turn::Chance(_) => Ok(self.part_of_mean(state, side, plies, Events::All)?.value),
             Turn::Decide(mover) => {
                 let mut moves = Vec::new();
                 self.game.moves(state, &mut moves);
@@ -123,13 +130,30 @@ impl<G: Game> Expectimax<G> {
         }
     }
 
-    /// [`Expectimax::value`] of a chance state. Where only the best move of each roll counts, the judge is given all the
-    /// rolls at once, since they have most of their work in common.
-    fn mean_value(&mut self, state: &G::State, side: Side, plies: u32, rolls: &mut Rolls<G>) -> Result<f32> {
-        let Rolls { chances, decisions, weights, bests } = rolls;
+    /// What some of a chance state's events add to its [`Expectimax::value`]. Where only the best move of each roll
+    /// counts, the judge is given all the rolls at once, since they have much of their work in common.
+    fn part_of_mean(
+        &mut self,
+        state: &G::State,
+        side: Side,
+        plies: u32,
+        events: Events,
+    ) -> Result<PartOfMean> {
+        let empty =
+            || Rolls { chances: Vec::new(), decisions: Vec::new(), weights: Vec::new(), bests: Vec::new() };
+        let mut rolls = self.spare.pop().unwrap_or_else(empty);
+        let Rolls { chances, decisions, weights, bests } = &mut rolls;
+        self.game.chances(state, chances);
+        let weight_of =
+            |chances: &[(G::Move, u32)]| chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32;
+        let total = weight_of(chances);
+        if events != Events::All {
+            let greatest = chances.iter().map(|&(_, weight)| weight).max();
+            chances.retain(|&(_, weight)| (Some(weight) == greatest) == (events == Events::Common));
+        }
+
         let only_the_best_counts = plies == 0 || self.filter.most[1] == 1;
         let mut sum = 0.0;
-        self.game.chances(state, chances);
         weights.clear();
         for &(event, weight) in &*chances {
             let state = self.game.after(state, event);
@@ -151,7 +175,22 @@ impl<G: Game> Expectimax<G> {
             let score = self.deepened(state, moves[best.index], best.score, plies)?;
             sum += weight as f32 * if mover == side { score } else { -score };
         }
-        Ok(sum / chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32)
+        let share = weight_of(chances) / total;
+        self.spare.push(rolls);
+        Ok(PartOfMean { value: sum / total, share })
+    }
+
+    /// How much the search of some events adds to a move's unsearched score.
+    fn revision(&mut self, state: &G::State, mv: G::Move, score: f32, events: Events) -> Result<f32> {
+        let next = self.game.after(state, mv);
+        match (self.game.turn(state), self.game.turn(&next)) {
+            (Turn::Decide(mover), Turn::Chance(_)) => {
+                let PartOfMean { value, share } = self.part_of_mean(&next, mover, self.plies - 1, events)?;
+                Ok(value - share * score)
+            }
+            _ if events == Events::Rare => Ok(0.0),
+            _ => Ok(self.deepened(state, mv, score, self.plies)? - score),
+        }
     }
 }
 
@@ -184,10 +223,18 @@ impl<G: Game> Player<G> for Expectimax<G> {
         Ok(scores.into_iter().enumerate().map(judgement).collect())
     }
 
+    /// Searches the common events first, and the rare ones only for the moves that are then still in the running.
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        let (mut scores, kept) = self.shortlist(state, moves, self.filter.most[0])?;
-        if kept.len() > 1 {
-            self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        let (shallow, mut kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        let mut scores = shallow.clone();
+        for events in [Events::Common, Events::Rare] {
+            if kept.len() > 1 {
+                for &at in &kept {
+                    scores[at] += self.revision(state, moves[at], shallow[at], events)?;
+                }
+                let best = kept[first_best(kept.iter().map(|&at| scores[at]))];
+                kept.retain(|&at| at == best || scores[best] - scores[at] <= self.filter.late_margin);
+            }
         }
         Ok(kept[first_best(kept.iter().map(|&at| scores[at]))])
     }
@@ -213,10 +260,12 @@ impl<G: Game> Player<G> for Expectimax<G> {
 mod tests {
     use super::*;
     use crate::game::backgammon::{Backgammon, Dice, Move, Position, tests::rolled};
+    use crate::game::{Playable, ReferenceDecision};
     use crate::learn::tests::briefly_trained;
     use crate::play::{NetPlayer, grading::reference_error, load_player};
 
-    const EVERYTHING: Filter = Filter { most: [usize::MAX; 2], margin: f32::INFINITY };
+    const EVERYTHING: Filter =
+        Filter { most: [usize::MAX; 2], margin: f32::INFINITY, late_margin: f32::INFINITY };
 
     /// Every play's score by the definition, over all 36 rolls and every reply.
     fn enumerate(net: &mut NetPlayer<Backgammon>, position: &Position, plies: u32) -> (Vec<Move>, Vec<f32>) {
@@ -270,6 +319,22 @@ mod tests {
         assert!(judged[worst].plies == Some(1) && judged.iter().any(|play| play.plies == Some(0)));
         for (at, play) in judged.iter().enumerate() {
             assert!((play.score - by_depth[play.plies.unwrap() as usize][at]).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn searching_in_stages_gives_up_next_to_nothing() {
+        let net = NetPlayer::new(&Backgammon, briefly_trained());
+        for (plies, count) in [(1, 1000), (2, 100)] {
+            let mut search = Expectimax::new(&Backgammon, net.fork(), plies, Filter::POINTS);
+            let (mut loss, mut plays) = (0.0, Vec::new());
+            for ReferenceDecision { state, .. } in &Backgammon.reference_decisions()[..count] {
+                Backgammon.moves(state, &mut plays);
+                let scores = search.scores(state, &plays).unwrap();
+                let chosen = search.choose(state, &plays, &mut Stream::from_seed(1)).unwrap();
+                loss += (scores[first_best(scores.iter().copied())] - scores[chosen]) / count as f32;
+            }
+            assert!(loss < 3e-4, "{loss} at {plies}");
         }
     }
 

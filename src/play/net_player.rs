@@ -110,7 +110,15 @@ impl<G: Game> Player<G> for NetPlayer<G> {
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        fault::catch(|| self.appraise(state, moves))
+        if self.looked_up(state).is_some() {
+            return fault::catch(|| self.appraise(state, moves));
+        }
+        fault::catch(|| {
+            self.appraisal.clear();
+            self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
+            self.network.evaluator().choose(&mut self.appraisal);
+            self.appraisal.best(0)
+        })
     }
 
     fn best_of_each(&mut self, decisions: &[Decision<G>], bests: &mut Vec<Best>) -> Result<()> {

@@ -5,6 +5,9 @@ use crate::Result;
 use crate::game::{Chance, Game, Side, Turn, cube, list_moves};
 use crate::random::{Purpose, Stream};
 
+/// Most games, and most lists of moves, fit in this many places without growing.
+const USUAL_LENGTH: usize = 256;
+
 /// Two seated players, `First` and then `Second`.
 pub(crate) struct Table<G: Game> {
     pub game: G,
@@ -28,9 +31,9 @@ impl<G: Game> Table<G> {
         let mut choices = Stream::new(seed, Purpose::Choices, number);
         let Self { game, players, .. } = self;
         let mut state = self.start.clone();
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(USUAL_LENGTH);
         let mut chances = Vec::new();
-        let mut played = Vec::new();
+        let mut played = Vec::with_capacity(USUAL_LENGTH);
         let mut handicaps = Side::BOTH.map(|side| players[side.index()].handicap(side)).into_iter().flatten();
         let mut random_moves = 0..self.opening;
         loop {

@@ -56,6 +56,31 @@ fn lambda_returns_resume_exactly() {
 }
 
 #[test]
+fn muon_replay_and_shortlists_resume_exactly() {
+    let sandbox = Sandbox::new(
+        "games = 48
+        network = { hidden = [24, 8], activation = 'relu' }
+        evaluation = { every = 8, games = 0, diagnostic_games = 0 }
+        [learner]
+        method = 'lambda-return'
+        batch = 8
+        optimiser = 'muon'
+        revive = true
+        alpha = 0.003
+        replay = 2
+        replay_window = 1500
+        targets = 'averaged'
+        shortlist = 2",
+    );
+    sandbox.succeed("run trial.toml --only 0 --out whole");
+    sandbox.succeed("run trial.toml --only 0 --set games=32");
+    let part_way = sandbox.final_weights(RUN);
+    sandbox.succeed("run trial.toml --only 0");
+    let resumed = sandbox.final_weights(RUN);
+    assert!(resumed == sandbox.final_weights(&format!("whole/{RUN}")) && resumed != part_way);
+}
+
+#[test]
 fn adam_resumes_exactly() {
     survives_every_kind_of_cut(
         "learner = { method = 'lambda-return', batch = 7, optimiser = 'adam', alpha = 0.003 }",

@@ -5,6 +5,8 @@
 
 use std::iter::repeat_n;
 
+use fearless_simd::{Level, dispatch};
+
 use super::position::{CHECKERS, Checkers, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
 use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, encode_each};
@@ -69,7 +71,7 @@ impl Half {
         self.leaving[usize::from(point & 31)][usize::from(others & 15)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, checkers: &Checkers, out: &mut Vec<Input>) {
         // Writing all of a point's inputs and keeping as many as it needs avoids unpredictable branches.
         // Fifteen checkers need at most fifteen inputs, so the masks change nothing but spare bounds checks.
@@ -103,8 +105,10 @@ impl Encoding {
     /// Encodes the checkers as if `mover` had just moved.
     fn encode_after(self, position: &Position, mover: Side, out: &mut Vec<Input>) {
         let viewpoint = self.viewpoint_after(mover);
-        HALVES[0].encode(&position.sides[viewpoint.index()], out);
-        HALVES[1].encode(&position.sides[viewpoint.opponent().index()], out);
+        dispatch!(Level::new(), _simd => {
+            HALVES[0].encode(&position.sides[viewpoint.index()], out);
+            HALVES[1].encode(&position.sides[viewpoint.opponent().index()], out);
+        });
         if self == Self::Tesauro {
             out.push(Input { index: 2 * PER_SIDE + mover.opponent().index() as u32, value: 1.0 });
         }
@@ -140,7 +144,7 @@ impl Encoder<Backgammon> for Encoding {
         } else {
             out.kinds.extend(repeat_n(open, moves.len()));
         }
-        out.changes.push_each(moves, |&mv, changes| encoder.write_changes(mv, changes));
+        dispatch!(Level::new(), _simd => out.changes.push_each(moves, #[inline(always)] |&mv, changes| encoder.write_changes(mv, changes)));
     }
 }
 

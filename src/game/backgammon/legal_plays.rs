@@ -2,6 +2,8 @@
 //!
 //! Sets of points are bit masks, with bit `p` for the mover's point `p`.
 
+use fearless_simd::{Level, dispatch};
+
 use super::position::{Checkers, HOME_POINTS, points_in};
 use super::{BAR, Dice, Move, OFF, Play, Position, Step};
 
@@ -19,7 +21,7 @@ struct Terrain {
 }
 
 impl Terrain {
-    #[inline]
+    #[inline(always)]
     fn of(position: &Position) -> Self {
         let opposing = |count| position.opposing().with_at_least(count).reverse_bits() >> (31 - BAR);
         let open = BOARD & !opposing(2);
@@ -27,7 +29,7 @@ impl Terrain {
     }
 
     /// Where a checker can play `die` from.
-    #[inline]
+    #[inline(always)]
     fn sources(self, die: u8) -> u32 {
         let movable = if self.occupied >> BAR == 0 { self.occupied } else { 1 << BAR };
         let mut sources = movable & self.open << die;
@@ -39,13 +41,13 @@ impl Terrain {
         sources
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(self, from: u8, die: u8) -> Step {
         let to = from.saturating_sub(die);
         Step { from, to, die, hits: self.blots >> to & 1 == 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn after(self, step: Step, empties_source: bool) -> Self {
         let occupied = self.occupied & !(u32::from(empties_source) << step.from) | 1 << step.to;
         Self { occupied: occupied & !(1 << OFF), open: self.open, blots: self.blots & !(1 << step.to) }
@@ -53,6 +55,12 @@ impl Terrain {
 }
 
 pub(super) fn generate(position: &Position, dice: Dice, plays: &mut Vec<Move>) {
+    // Newer processors have single instructions for much of this work on bits.
+    dispatch!(Level::new(), _simd => list_plays(position, dice, plays));
+}
+
+#[inline(always)]
+fn list_plays(position: &Position, dice: Dice, plays: &mut Vec<Move>) {
     let terrain = Terrain::of(position);
     if dice.is_double() {
         let mut search = DoubleSearch { own: position.own(), die: dice.high(), most_steps: 0, plays };
@@ -71,6 +79,7 @@ pub(super) fn generate(position: &Position, dice: Dice, plays: &mut Vec<Move>) {
     }
 }
 
+#[inline(always)]
 fn play_both_dice(own: &Checkers, terrain: Terrain, dice: Dice, plays: &mut Vec<Move>) {
     let (high, low) = (dice.high(), dice.low());
     let mut repeats = Repeats::default();
@@ -79,11 +88,10 @@ fn play_both_dice(own: &Checkers, terrain: Terrain, dice: Dice, plays: &mut Vec<
         for from in points_in(terrain.sources(first_die)) {
             let first = terrain.step(from, first_die);
             let next = terrain.after(first, own[from] == 1);
-            for from in points_in(next.sources(second_die) & !done) {
-                let second = next.step(from, second_die);
-                if repeats.is_new(first, second) {
-                    plays.push(Move::Play(Play::PASS.then(0, first).then(1, second)));
-                }
+            let sources = repeats.new_sources(first, second_die, next.sources(second_die) & !done);
+            let begun = Play::PASS.then(0, first);
+            for from in points_in(sources) {
+                plays.push(Move::Play(begun.then(1, next.step(from, second_die))));
             }
         }
     }
@@ -99,16 +107,20 @@ struct Repeats {
 }
 
 impl Repeats {
-    #[inline]
-    fn is_new(&mut self, first: Step, second: Step) -> bool {
-        if first.to == OFF && second.to == OFF {
-            return !std::mem::replace(&mut self.two_off, true);
-        }
-        let journey = u32::from(first.to == second.from && !first.hits) << first.from
-            | u32::from(second.to == first.from) << second.from;
-        let is_new = self.journeys & journey == 0;
-        self.journeys |= journey;
-        is_new
+    /// Those of the second step's sources that lead to a new position.
+    #[inline(always)]
+    fn new_sources(&mut self, first: Step, second_die: u8, sources: u32) -> u32 {
+        let only_if = |condition: bool, points: u32| points * u32::from(condition);
+        // The second step may carry the same checker on, refill its point, or bear off another.
+        let onward = sources & only_if(!first.hits, 1 << first.to);
+        let refill = sources & (1 << first.from) << second_die;
+        let also_off = sources & only_if(first.to == OFF, (2 << second_die) - 1);
+        let repeated = only_if(self.journeys >> first.from & 1 == 1, onward)
+            | self.journeys & refill
+            | only_if(self.two_off, also_off);
+        self.journeys |= only_if(onward != 0, 1 << first.from) | refill;
+        self.two_off |= also_off != 0;
+        sources & !repeated
     }
 }
 
@@ -133,6 +145,7 @@ struct Beginning {
 }
 
 impl DoubleSearch<'_> {
+    #[inline(always)]
     fn run(&mut self, terrain: Terrain) {
         let none =
             Beginning { play: Play::PASS, taken: 0, terrain, latest_source: BAR, arrivals: 0, departures: 0 };

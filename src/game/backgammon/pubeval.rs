@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use super::position::{CHECKERS, mirror, points_in};
-use super::{BAR, Backgammon, Move, OFF, Play, Position};
+use super::{BAR, Backgammon, Move, OFF, Position};
 use crate::game::Game;
 
 const INPUTS: usize = 122;
@@ -66,8 +66,9 @@ impl Weights {
     }
 
     /// What a play adds to the score, unless it ends the game.
-    #[inline]
-    fn gain(&self, position: &Position, play: Play) -> f32 {
+    #[inline(always)]
+    fn gain(&self, position: &Position, mv: Move) -> f32 {
+        let Move::Play(play) = mv else { return 0.0 };
         let joining = |point: u8, others: u8| self.joining[usize::from(point)][usize::from(others & 15)];
         let mut gain = 0.0;
         play.for_each_step(
@@ -119,10 +120,9 @@ pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f3
 /// the whole score, so whole scores settle a close call.
 pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) -> usize {
     let weights = Weights::before(position);
-    let gain = |mv: Move| if let Move::Play(play) = mv { weights.gain(position, play) } else { 0.0 };
     let (mut best, mut top, mut second) = (0, f32::MIN, f32::MIN);
     for (at, &mv) in moves.iter().enumerate() {
-        let gain = gain(mv);
+        let gain = weights.gain(position, mv);
         let is_best = gain > top;
         let beaten = select_unpredictable(is_best, top, gain);
         second = select_unpredictable(beaten > second, beaten, second);
@@ -133,7 +133,11 @@ pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) 
         return best;
     }
     let mut top_score = f32::MIN;
-    for (at, &mv) in moves.iter().enumerate().filter(|&(_, &mv)| may_finish || top - gain(mv) <= NEAR_TIE) {
+    for (at, &mv) in moves
+        .iter()
+        .enumerate()
+        .filter(|&(_, &mv)| may_finish || top - weights.gain(position, mv) <= NEAR_TIE)
+    {
         let score = weights.score(&game.after(position, mv));
         if score > top_score {
             (best, top_score) = (at, score);

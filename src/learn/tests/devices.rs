@@ -23,12 +23,13 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
         (&classic.0, LearnerConfig { method: Method::Tdc, batch: 2, ..classic.1.clone() }),
         (&classic.0, adam(Method::Traces)),
         (&deep, adam(Method::LambdaReturn)),
+        (&deep, LearnerConfig { optimiser: Optimiser::Muon, revive: true, ..adam(Method::LambdaReturn) }),
     ] {
         let recording = Recording::new(network, config.batch).with_exploration();
         let [ours, cpu] =
             [device, Device::Cpu].map(|device| recording.teach(&config, device, Changes::Applied));
         // Adam divides by the size of the gradient, which magnifies the rounding of tiny ones.
-        assert_close(&ours, &cpu, if config.optimiser == Optimiser::Adam { 5e-2 } else { 1e-3 });
+        assert_close(&ours, &cpu, if config.optimiser == Optimiser::Sgd { 1e-3 } else { 5e-2 });
     }
 
     let config = LearnerConfig { batch: 9, alpha: 1.0, final_alpha: None, ..modern.1 };

@@ -3,6 +3,7 @@
 mod devices;
 mod equivalence;
 mod recording;
+mod replay;
 mod rules;
 
 use std::sync::{Arc, LazyLock};

@@ -1,5 +1,7 @@
 //! Each device's arithmetic, held to Burn's autodiff on a network that is written out here afresh.
 
+mod optimisers;
+
 use std::sync::Arc;
 
 use burn::tensor::{Tensor, TensorData, activation};
@@ -92,9 +94,9 @@ fn mlp(inputs: usize, hidden: &[usize], activation: Activation, outputs: Head) -
     Architecture::new(&config, inputs).unwrap()
 }
 
-fn random_positions(stream: &mut Stream) -> InputRows {
+fn random_positions(stream: &mut Stream, count: usize) -> InputRows {
     let mut rows = InputRows::default();
-    for _ in 0..3 {
+    for _ in 0..count {
         let input = |_| Input::new(stream.below(INPUTS), 3.0 * stream.fraction() as f32 - 1.0);
         rows.push(|inputs| inputs.extend((0..20).map(input)));
     }
@@ -106,12 +108,13 @@ fn random_positions(stream: &mut Stream) -> InputRows {
 fn check_passes(
     mut network: Network,
     reference: impl Fn(&[Input], &Outputs) -> (Outputs, Weights),
+    positions: usize,
     tolerance: f32,
 ) {
     let mut stream = Stream::from_seed(1);
-    let rows = random_positions(&mut stream);
+    let rows = random_positions(&mut stream, positions);
     let output_gradients: Vec<Outputs> =
-        (0..3).map(|_| std::array::from_fn(|_| stream.fraction() as f32 - 0.4)).collect();
+        (0..positions).map(|_| std::array::from_fn(|_| stream.fraction() as f32 - 0.4)).collect();
     let (outputs, gradients): (Vec<_>, Vec<_>) = rows
         .all()
         .iter()
@@ -125,7 +128,7 @@ fn check_passes(
             assert!((0..count).all(|k| (found[k] - expected[k]).abs() < 1e-5), "{found:?} for {expected:?}");
         }
     };
-    let summed = gradients[0].plus(1.0, &gradients[1]).plus(1.0, &gradients[2]);
+    let summed = gradients.into_iter().reduce(|sum, gradient| sum.plus(1.0, &gradient)).unwrap();
     let Network { weights, pass, .. } = &mut network;
     let mut found = Vec::new();
 
@@ -173,7 +176,19 @@ fn matches_autodiff(new_network: impl Fn(&Weights) -> Network) {
         let weights = Weights::initial(&architecture, 2);
         let network = new_network(&weights);
         assert_eq!(network.to_weights(&network.weights), weights);
-        check_passes(network, |inputs, weighting| autodiff_gradient(&weights, inputs, weighting), 1e-4);
+        check_passes(network, |inputs, weighting| autodiff_gradient(&weights, inputs, weighting), 3, 1e-4);
+    }
+    // These counts take every size of group, and the backward pass by matrices in one part and in two.
+    for (architecture, positions) in [
+        (mlp(INPUTS, &[128, 192, 90], Activation::Relu, Head::Points), 41),
+        (mlp(INPUTS, &[130, 120], Activation::Relu, Head::Win), 19),
+        (mlp(INPUTS, &[23, 9], Activation::Sigmoid, Head::Points), 16),
+        (mlp(INPUTS, &[40, 50], Activation::Tanh, Head::Linear), 1),
+    ] {
+        let weights = Weights::initial(&architecture, 2);
+        let reference =
+            |inputs: &[Input], weighting: &Outputs| autodiff_gradient(&weights, inputs, weighting);
+        check_passes(new_network(&weights), reference, positions, 1e-4);
     }
 }
 
@@ -208,7 +223,7 @@ fn residual_matches_differences(device: Device) {
         let values = (0..weights.values.len()).map(derivative).collect();
         (output(&weights, inputs), Weights { values, ..weights.clone() })
     };
-    check_passes(Network::new(&weights, device).unwrap(), reference, 5e-3);
+    check_passes(Network::new(&weights, device).unwrap(), reference, 3, 5e-3);
 }
 
 #[test]
@@ -289,38 +304,6 @@ fn ranking_with_the_rough_sigmoid_stays_near_the_precise_outputs() {
     }
 }
 
-/// The equations are those of Loshchilov and Hutter's AdamW, in `f64`.
-#[test]
-fn adam_follows_its_equations_for_many_steps() {
-    let start = Weights::initial(&mlp(3, &[4], Activation::Sigmoid, Head::Win), 1);
-    let mut network = Network::for_play(&start);
-    let zeros = network.weights.zeros_like();
-    let settings = AdamSettings { weight_decay: 0.5, ..Default::default() };
-    let mut adam = Adam { settings, steps: 0, mean: zeros.clone(), square: zeros };
-    let mut expected: Vec<[f64; 3]> = start.values.iter().map(|&weight| [weight.into(), 0.0, 0.0]).collect();
-    let mut stream = Stream::from_seed(1);
-    for step in 1..=300 {
-        let values: Vec<f32> =
-            expected.iter().map(|_| (stream.fraction() - 0.4) as f32 * step as f32).collect();
-        for ([w, m, v], &g) in expected.iter_mut().zip(&values) {
-            *m = 0.9 * *m + 0.1 * f64::from(g);
-            *v = 0.998 * *v + 0.002 * f64::from(g).powi(2);
-            let m_hat = *m / (1.0 - 0.9_f64.powi(step));
-            let v_hat = *v / (1.0 - 0.998_f64.powi(step));
-            *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
-        }
-        let mut gradient = network.pass.to_vector(&Weights { values, ..start.clone() });
-        adam.adapt(&mut gradient, &network.weights, &Layout::default());
-        network.weights.absorb(0.01, &mut gradient);
-    }
-    let expected = Weights { values: expected.iter().map(|&[w, ..]| w as f32).collect(), ..start.clone() };
-    assert_close(
-        &network.to_weights(&network.weights).plus(-1.0, &start),
-        &expected.plus(-1.0, &start),
-        1e-4,
-    );
-}
-
 /// Random operations on two vectors, beside the same on plain numbers.
 #[test]
 fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
@@ -328,7 +311,7 @@ fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
         let weights = Weights::initial(&mlp(INPUTS, &[19, 3], Activation::Tanh, Head::Win), 1);
         let mut network = Network::new(&weights, device).unwrap();
         let mut stream = Stream::from_seed(2);
-        let rows = random_positions(&mut stream);
+        let rows = random_positions(&mut stream, 3);
         network.pass.differentiate(&network.weights, rows.all(), &mut Vec::new());
         let gradients: Vec<_> =
             rows.all().iter().map(|inputs| autodiff_gradient(&weights, inputs, &[1.0; 5]).1).collect();
