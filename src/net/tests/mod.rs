@@ -262,6 +262,7 @@ fn a_tanh_at_zero_passes_its_gradient() {
     check_passes(
         Network::for_play(&weights),
         |inputs, weighting| autodiff_gradient(&weights, inputs, weighting),
+        3,
         1e-4,
     );
 }
