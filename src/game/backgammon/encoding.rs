@@ -62,13 +62,13 @@ impl Half {
 
     // The masks spare the hot loops their bounds checks.
     #[inline]
-    fn joining(&self, point: u8, others: u8) -> Input {
-        self.joining[usize::from(point & 31)][usize::from(others & 15)]
+    fn joining(&self, point: u8, others: u8) -> &Input {
+        &self.joining[usize::from(point & 31)][usize::from(others & 15)]
     }
 
     #[inline]
-    fn leaving(&self, point: u8, others: u8) -> Input {
-        self.leaving[usize::from(point & 31)][usize::from(others & 15)]
+    fn leaving(&self, point: u8, others: u8) -> &Input {
+        &self.leaving[usize::from(point & 31)][usize::from(others & 15)]
     }
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl Half {
             count += (1 + (two >> point & 1) + (three >> point & 1) + (more >> point & 1)) as usize;
         }
         for point in [BAR, OFF] {
-            let Input { index, value } = self.joining(point, 0);
+            let &Input { index, value } = self.joining(point, 0);
             inputs[count & 15] = Input { index, value: value * f32::from(checkers[point]) };
             count += usize::from(checkers[point] > 0);
         }
@@ -176,17 +176,20 @@ impl<'a> PlayEncoder<'a> {
     fn write_changes(&self, mv: Move, changes: &mut [Input; MOST_CHANGES]) -> usize {
         let Move::Play(play) = mv else { return 0 };
         let mut count = 0;
+        // Copied as a slice, an input moves in one piece and not field by field.
+        let mut append = |input: &Input| {
+            changes[count..=count].copy_from_slice(std::slice::from_ref(input));
+            count += 1;
+        };
         play.for_each_step(
             self.checkers,
             #[inline(always)]
             |step, crowd| {
-                changes[count] = self.own.leaving(step.from, crowd.left);
-                changes[count + 1] = self.own.joining(step.to, crowd.joined);
-                count += 2;
+                append(self.own.leaving(step.from, crowd.left));
+                append(self.own.joining(step.to, crowd.joined));
                 if step.hits {
-                    changes[count] = self.opposing.leaving(mirror(step.to), 0);
-                    changes[count + 1] = self.opposing.joining(BAR, 0);
-                    count += 2;
+                    append(self.opposing.leaving(mirror(step.to), 0));
+                    append(self.opposing.joining(BAR, 0));
                 }
             },
         );
