@@ -51,11 +51,19 @@ fn every_shipped_experiment_is_valid() {
     let files = crate::files::list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments")).unwrap();
     assert!(files.len() >= 3);
     for path in files {
-        // A later stage starts from a run that only its trainer has, but the champion is of the same shape.
-        let is_later_stage = std::fs::read_to_string(&path).unwrap().contains("start_from");
-        let start = is_later_stage.then(|| "start_from=src/game/backgammon/data/champion.safetensors".into());
-        let experiment = Experiment::load(Some(&path), start.as_slice()).unwrap();
-        plan_any_game(&experiment).unwrap();
+        // A later stage starts from a run that only its trainer has, so it is held to that run's experiment instead.
+        let text = std::fs::read_to_string(&path).unwrap();
+        match text.lines().find(|line| line.starts_with("start_from")) {
+            None => drop(plan_any_game(&Experiment::load(Some(&path), &[]).unwrap()).unwrap()),
+            Some(line) => {
+                let earlier = path.with_file_name(line.split('/').nth(1).unwrap()).with_extension("toml");
+                let [own, earlier] = [&path, &earlier].map(|path| {
+                    let text = std::fs::read_to_string(path).unwrap().replace("start_from", "# start_from");
+                    plan(text, &[]).unwrap().remove(0).config.network
+                });
+                assert_eq!(own, earlier);
+            }
+        }
     }
 }
 

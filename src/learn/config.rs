@@ -213,7 +213,7 @@ impl LearnerConfig {
         }
         if self.optimiser == Optimiser::Muon && !architecture.has_inner_weights() {
             let problem = "cannot be `muon` without a layer between the first and the last; \
-                           give `network.hidden` two widths or more, or use `adam`";
+                           use `adam`, or a deeper network (an `mlp` needs two widths or more)";
             return Err(Invalid::new("learner.optimiser", problem));
         }
         Ok(())

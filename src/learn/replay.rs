@@ -15,7 +15,7 @@ const WORDS_BEFORE_INPUTS: usize = 3 + 2 * MAX_OUTPUTS;
 
 /// All of a step but the inputs of its first position. The values are for `First`.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) struct Outcome {
+pub(crate) struct StepTarget {
     pub viewpoint: Side,
     /// As the network had it when the game was played, or the result.
     pub next_value: Outputs,
@@ -26,30 +26,29 @@ pub(crate) struct Outcome {
 #[derive(Clone, Default, Debug)]
 pub(crate) struct Steps {
     pub positions: InputRows,
-    pub outcomes: Vec<Outcome>,
+    pub targets: Vec<StepTarget>,
 }
 
 impl Steps {
-    pub fn push(&mut self, inputs: &[Input], outcome: Outcome) {
+    pub fn push(&mut self, inputs: &[Input], target: StepTarget) {
         self.positions.push(|out| out.extend_from_slice(inputs));
-        self.outcomes.push(outcome);
+        self.targets.push(target);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&[Input], Outcome)> {
-        self.positions.all().iter().zip(self.outcomes.iter().copied())
+    pub fn iter(&self) -> impl Iterator<Item = (&[Input], StepTarget)> {
+        self.positions.all().iter().zip(self.targets.iter().copied())
     }
 
     pub fn clear(&mut self) {
         self.positions.clear();
-        self.outcomes.clear();
+        self.targets.clear();
     }
 }
 
 /// Copies share their pages, since a run's state is copied many times a second.
 #[derive(Clone, Debug)]
 pub(crate) struct Replay {
-    /// How many old steps are drawn for each new one.
-    pub draws: usize,
+    pub old_steps_per_new: usize,
     window: usize,
     pages: VecDeque<Arc<Steps>>,
     /// How many steps of the first page have left the window.
@@ -62,7 +61,7 @@ impl Replay {
     /// `None` unless the configuration asks for replay.
     pub fn new(config: &LearnerConfig) -> Option<Self> {
         (config.replay > 0).then(|| Self {
-            draws: config.replay,
+            old_steps_per_new: config.replay,
             window: config.replay_window,
             pages: VecDeque::new(),
             forgotten: 0,
@@ -76,22 +75,22 @@ impl Replay {
     }
 
     /// Step 0 is the oldest.
-    pub fn step(&self, number: usize) -> (&[Input], Outcome) {
+    pub fn step(&self, number: usize) -> (&[Input], StepTarget) {
         let place = self.forgotten + number;
         let (page, row) = (&self.pages[place / STEPS_IN_A_PAGE], place % STEPS_IN_A_PAGE);
-        (page.positions.row(row), page.outcomes[row])
+        (page.positions.row(row), page.targets[row])
     }
 
-    fn steps(&self) -> impl Iterator<Item = (&[Input], Outcome)> {
+    fn steps(&self) -> impl Iterator<Item = (&[Input], StepTarget)> {
         (0..self.len).map(|number| self.step(number))
     }
 
     /// Adds a step, and forgets those that it pushes out of the window.
-    pub fn push(&mut self, inputs: &[Input], outcome: Outcome) {
-        if self.pages.back().is_none_or(|page| page.outcomes.len() == STEPS_IN_A_PAGE) {
+    pub fn push(&mut self, inputs: &[Input], target: StepTarget) {
+        if self.pages.back().is_none_or(|page| page.targets.len() == STEPS_IN_A_PAGE) {
             self.pages.push_back(Arc::default());
         }
-        Arc::make_mut(self.pages.back_mut().expect("there is a page with room")).push(inputs, outcome);
+        Arc::make_mut(self.pages.back_mut().expect("there is a page with room")).push(inputs, target);
         self.len += 1;
         self.inputs += inputs.len();
         while self.len > self.window || self.inputs > MOST_INPUTS {
@@ -108,7 +107,7 @@ impl Replay {
     /// For a file. Real numbers are stored as their bits.
     pub fn to_words(&self) -> Vec<u32> {
         let mut words = Vec::with_capacity(WORDS_BEFORE_INPUTS * self.len + 2 * self.inputs);
-        for (inputs, Outcome { viewpoint, next_value, correction, is_last }) in self.steps() {
+        for (inputs, StepTarget { viewpoint, next_value, correction, is_last }) in self.steps() {
             words.extend([viewpoint.index() as u32, is_last.into(), inputs.len() as u32]);
             words.extend(next_value.into_iter().chain(correction).map(f32::to_bits));
             words.extend(inputs.iter().flat_map(|input| [input.index, input.value.to_bits()]));
@@ -124,7 +123,7 @@ impl Replay {
                 words.split_first_chunk::<WORDS_BEFORE_INPUTS>()?;
             let (pairs, rest) = rest.split_at_checked(2 * count as usize)?;
             let values: Vec<f32> = values.iter().copied().map(finite).collect::<Option<_>>()?;
-            let outcome = Outcome {
+            let target = StepTarget {
                 viewpoint: *Side::BOTH.get(viewpoint as usize)?,
                 next_value: *values.first_chunk()?,
                 correction: *values.last_chunk()?,
@@ -133,7 +132,7 @@ impl Replay {
             let input = |&[index, bits]: &[u32; 2]| {
                 Some(Input { index, value: finite(bits)? }).filter(|_| (index as usize) < input_count)
             };
-            self.push(&pairs.as_chunks().0.iter().map(input).collect::<Option<Vec<_>>>()?, outcome);
+            self.push(&pairs.as_chunks().0.iter().map(input).collect::<Option<Vec<_>>>()?, target);
             words = rest;
         }
         Some(())
@@ -142,7 +141,8 @@ impl Replay {
 
 impl PartialEq for Replay {
     fn eq(&self, other: &Self) -> bool {
-        (self.draws, self.window) == (other.draws, other.window) && self.steps().eq(other.steps())
+        (self.old_steps_per_new, self.window) == (other.old_steps_per_new, other.window)
+            && self.steps().eq(other.steps())
     }
 }
 
@@ -154,20 +154,20 @@ mod tests {
         Replay::new(&LearnerConfig { replay: 1, replay_window, ..Default::default() }).unwrap()
     }
 
-    fn numbered(number: usize) -> (Vec<Input>, Outcome) {
-        let outcome = Outcome {
+    fn numbered(number: usize) -> (Vec<Input>, StepTarget) {
+        let target = StepTarget {
             viewpoint: Side::BOTH[number % 2],
             next_value: [number as f32; 5],
             correction: [0.5, 0.0, 0.0, 0.0, -1.0],
             is_last: number.is_multiple_of(7),
         };
-        (vec![Input::new(number % 10, 0.25); number % 4], outcome)
+        (vec![Input::new(number % 10, 0.25); number % 4], target)
     }
 
     fn filled(window: usize, steps: usize) -> Replay {
         let mut replay = empty(window);
-        for (inputs, outcome) in (0..steps).map(numbered) {
-            replay.push(&inputs, outcome);
+        for (inputs, target) in (0..steps).map(numbered) {
+            replay.push(&inputs, target);
         }
         replay
     }
@@ -176,7 +176,7 @@ mod tests {
     fn the_window_holds_the_latest_steps() {
         for (window, steps) in [(1, 3000), (1024, 2048), (1500, 5000), (1500, 10)] {
             let kept: Vec<_> =
-                filled(window, steps).steps().map(|(inputs, outcome)| (inputs.to_vec(), outcome)).collect();
+                filled(window, steps).steps().map(|(inputs, target)| (inputs.to_vec(), target)).collect();
             assert_eq!(kept, (steps.saturating_sub(window)..steps).map(numbered).collect::<Vec<_>>());
         }
     }

@@ -13,7 +13,8 @@ use crate::net::Gradient;
 pub enum Order {
     /// Each as it is played, so that the next move is chosen with what has been learnt: the backward view.
     AsPlayed,
-    /// After the game, from the last step to the first: the forward view.
+    /// After the game, from the last step to the first: the forward view. With `learner.replay`, the rule is also shown
+    /// steps of earlier games, each alone, with its trace at zero and the next value that it had at the time.
     LastFirst,
 }
 

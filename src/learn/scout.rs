@@ -38,7 +38,9 @@ pub(super) struct Shortlister {
     pass: Box<dyn Pass>,
     /// Some listed positions, and the run's own outputs for them.
     examples: InputRows,
-    opinions: Vec<Outputs>,
+    targets: Vec<Outputs>,
+    /// The decisions take turns to give those.
+    turn: usize,
     listed: Appraisal,
 }
 
@@ -49,7 +51,8 @@ impl Shortlister {
             length,
             pass: scout.pass.fork(),
             examples: InputRows::default(),
-            opinions: Vec::new(),
+            targets: Vec::new(),
+            turn: 0,
             listed: Appraisal::new(scout.architecture.shape.head),
         }
     }
@@ -60,13 +63,13 @@ impl Shortlister {
         appraisal.shortlist(self.length, &mut self.listed);
         std::mem::swap(appraisal, &mut self.listed);
         appraisal.evaluate(net);
-        // The decisions take turns to give the examples.
-        for (candidate, outputs) in appraisal.open_moves_of_one_decision(self.opinions.len()) {
+        self.turn += 1;
+        for (candidate, outputs) in appraisal.open_moves_of_one_decision(self.turn) {
             self.examples.push(|inputs| {
                 inputs.extend_from_slice(candidate.shared);
                 inputs.extend_from_slice(candidate.changes);
             });
-            self.opinions.push(outputs);
+            self.targets.push(outputs);
         }
     }
 
@@ -74,15 +77,17 @@ impl Shortlister {
     pub fn teach(&mut self, scout: &mut Network) {
         let Network { weights, pass, architecture } = scout;
         let mut outputs = Vec::new();
-        for (row, opinion) in self.opinions.drain(..).enumerate() {
+        for (row, target) in self.targets.drain(..).enumerate() {
             pass.forward(weights, self.examples.slice(row..row + 1), &mut outputs);
             let mut step = Outputs::default();
             for output in 0..architecture.shape.outputs {
                 // The bound keeps the step safe for outputs that are not squashed.
-                step[output] = ALPHA * (opinion[output] - outputs[0][output]).clamp(-1.0, 1.0);
+                step[output] = ALPHA * (target[output] - outputs[0][output]).clamp(-1.0, 1.0);
             }
             pass.backward_into_weights(weights, self.examples.row(row), &step);
         }
         self.examples.clear();
+        // A resumed run starts its next wave from nothing but the weights.
+        self.turn = 0;
     }
 }

@@ -10,7 +10,7 @@ use super::{Layout, Place, Vector, muon};
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.998;
 const EPSILON: f32 = 1e-8;
-/// After some thirty steps with no gradient, the mean has faded to this share of the root mean square.
+/// After some thirty updates with no gradient, the mean has faded to this share of the root mean square.
 const FADED: f32 = 0.01;
 
 #[derive(Clone, Copy, PartialEq, Debug, Default)]

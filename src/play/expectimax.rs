@@ -8,6 +8,9 @@ use super::{Judgement, Player};
 use crate::game::{Game, Side, Turn, list_moves};
 use crate::{Result, Stream};
 
+/// With less of the weight than this, the common events are no ground for dropping a move.
+const LEAST_COMMON_SHARE: f32 = 0.8;
+
 /// Which moves are searched: those that look best without any search.
 #[derive(Clone, Copy)]
 pub(super) struct Filter {
@@ -66,7 +69,7 @@ impl<G: Game> Expectimax<G> {
     }
 
     /// The judge's scores, and the moves that pass the filter, best first.
-    fn shortlist(
+    fn filtered(
         &mut self,
         state: &G::State,
         moves: &[G::Move],
@@ -94,13 +97,13 @@ impl<G: Game> Expectimax<G> {
         plies: u32,
     ) -> Result<()> {
         for &at in kept {
-            scores[at] = self.deepened(state, moves[at], scores[at], plies)?;
+            scores[at] = self.searched_score(state, moves[at], scores[at], plies)?;
         }
         Ok(())
     }
 
     /// What a search makes of a move to which the judge gives this score.
-    fn deepened(&mut self, state: &G::State, mv: G::Move, score: f32, plies: u32) -> Result<f32> {
+    fn searched_score(&mut self, state: &G::State, mv: G::Move, score: f32, plies: u32) -> Result<f32> {
         let (Turn::Decide(mover), 1..) = (self.game.turn(state), plies) else { return Ok(score) };
         let next = self.game.after(state, mv);
         match self.game.turn(&next) {
@@ -121,7 +124,7 @@ impl<G: Game> Expectimax<G> {
                 let best = if plies == 0 {
                     self.judge.scores(state, &moves)?.into_iter().fold(f32::NEG_INFINITY, f32::max)
                 } else {
-                    let (mut scores, kept) = self.shortlist(state, &moves, self.filter.most[1])?;
+                    let (mut scores, kept) = self.filtered(state, &moves, self.filter.most[1])?;
                     self.deepen(state, &moves, &mut scores, &kept, plies)?;
                     kept.iter().map(|&at| scores[at]).fold(f32::NEG_INFINITY, f32::max)
                 };
@@ -172,7 +175,7 @@ impl<G: Game> Expectimax<G> {
         self.judge.best_of_each(&decisions[..weights.len()], bests)?;
         for ((Decision { state, moves }, &weight), best) in decisions.iter().zip(&*weights).zip(&*bests) {
             let Turn::Decide(mover) = self.game.turn(state) else { continue };
-            let score = self.deepened(state, moves[best.index], best.score, plies)?;
+            let score = self.searched_score(state, moves[best.index], best.score, plies)?;
             sum += weight as f32 * if mover == side { score } else { -score };
         }
         let share = weight_of(chances) / total;
@@ -180,24 +183,48 @@ impl<G: Game> Expectimax<G> {
         Ok(PartOfMean { value: sum / total, share })
     }
 
-    /// How much the search of some events adds to a move's unsearched score.
-    fn revision(&mut self, state: &G::State, mv: G::Move, score: f32, events: Events) -> Result<f32> {
-        let next = self.game.after(state, mv);
-        match (self.game.turn(state), self.game.turn(&next)) {
-            (Turn::Decide(mover), Turn::Chance(_)) => {
-                let PartOfMean { value, share } = self.part_of_mean(&next, mover, self.plies - 1, events)?;
-                Ok(value - share * score)
+    /// Whether the common events after a move say nearly all there is to say of it.
+    fn suits_stages(&self, next: &G::State) -> bool {
+        let mut chances = Vec::new();
+        self.game.chances(next, &mut chances);
+        let weights = || chances.iter().map(|&(_, weight)| weight as f32);
+        let greatest = weights().fold(0.0, f32::max);
+        let common: f32 = weights().filter(|&weight| weight == greatest).sum();
+        matches!(self.game.turn(next), Turn::Chance(_))
+            && common >= LEAST_COMMON_SHARE * weights().sum::<f32>()
+    }
+
+    /// Like [`Expectimax::deepen`], but the rare events are searched only for the moves that are still in the running
+    /// after the common ones. The others are dropped from `kept`.
+    fn deepen_in_stages(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        scores: &mut [f32],
+        kept: &mut Vec<usize>,
+    ) -> Result<()> {
+        let Turn::Decide(mover) = self.game.turn(state) else { return Ok(()) };
+        let unsearched = scores.to_vec();
+        for events in [Events::Common, Events::Rare] {
+            if kept.len() == 1 {
+                break;
             }
-            _ if events == Events::Rare => Ok(0.0),
-            _ => Ok(self.deepened(state, mv, score, self.plies)? - score),
+            for &at in &*kept {
+                let next = self.game.after(state, moves[at]);
+                let PartOfMean { value, share } = self.part_of_mean(&next, mover, self.plies - 1, events)?;
+                scores[at] += value - share * unsearched[at];
+            }
+            let best = kept[first_best(kept.iter().map(|&at| scores[at]))];
+            kept.retain(|&at| at == best || scores[best] - scores[at] <= self.filter.late_margin);
         }
+        Ok(())
     }
 }
 
 impl<G: Game> Player<G> for Expectimax<G> {
     /// A move that was not searched keeps its distance from the best, and ranks below all that were.
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        let (shallow, kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        let (shallow, kept) = self.filtered(state, moves, self.filter.most[0])?;
         let mut scores = shallow.clone();
         self.deepen(state, moves, &mut scores, &kept, self.plies)?;
         let searched = || kept.iter().map(|&at| scores[at]);
@@ -214,7 +241,7 @@ impl<G: Game> Player<G> for Expectimax<G> {
         moves: &[G::Move],
         wanted: Option<G::Move>,
     ) -> Result<Vec<Judgement>> {
-        let (mut scores, mut kept) = self.shortlist(state, moves, self.filter.most[0])?;
+        let (mut scores, mut kept) = self.filtered(state, moves, self.filter.most[0])?;
         let also = moves.iter().position(|&mv| Some(mv) == wanted).filter(|at| !kept.contains(at));
         kept.extend(also);
         self.deepen(state, moves, &mut scores, &kept, self.plies)?;
@@ -223,18 +250,16 @@ impl<G: Game> Player<G> for Expectimax<G> {
         Ok(scores.into_iter().enumerate().map(judgement).collect())
     }
 
-    /// Searches the common events first, and the rare ones only for the moves that are then still in the running.
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        let (shallow, mut kept) = self.shortlist(state, moves, self.filter.most[0])?;
-        let mut scores = shallow.clone();
-        for events in [Events::Common, Events::Rare] {
-            if kept.len() > 1 {
-                for &at in &kept {
-                    scores[at] += self.revision(state, moves[at], shallow[at], events)?;
-                }
-                let best = kept[first_best(kept.iter().map(|&at| scores[at]))];
-                kept.retain(|&at| at == best || scores[best] - scores[at] <= self.filter.late_margin);
-            }
+        let (mut scores, mut kept) = self.filtered(state, moves, self.filter.most[0])?;
+        if kept.len() == 1 || self.plies == 0 {
+            return Ok(kept[0]);
+        }
+        let suits_stages = |&at: &usize| self.suits_stages(&self.game.after(state, moves[at]));
+        if self.filter.late_margin.is_finite() && kept.iter().all(suits_stages) {
+            self.deepen_in_stages(state, moves, &mut scores, &mut kept)?;
+        } else {
+            self.deepen(state, moves, &mut scores, &kept, self.plies)?;
         }
         Ok(kept[first_best(kept.iter().map(|&at| scores[at]))])
     }

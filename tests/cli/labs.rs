@@ -64,7 +64,7 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
     let short = "--set seeds=1 --set games=600 --set evaluation.games=0 --set evaluation.final_games=0";
     let report = &conv.json(&format!("run trial.toml {short}"))["report"];
     assert!(mean_of(report, "model=conv") < 240.0, "an untrained network's error is about 300: {report}");
-    conv.fail(&format!("run trial.toml {short}"), 0, "`conv` trains on");
+    conv.fail(&format!("run trial.toml {short}"), 0, "1 run trains on ndarray");
 
     let run = "checkpoints/trial/model=conv/seed-1";
     let checkpoint = conv.final_checkpoint(run);

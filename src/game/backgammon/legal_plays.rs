@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch};
 use super::position::{Checkers, HOME_POINTS, points_in};
 use super::{BAR, Dice, Move, OFF, Play, Position, Step};
 
-const BOARD: u32 = (1 << BAR) - 2;
+/// The points from 1 to 24.
+pub(super) const BOARD: u32 = (1 << BAR) - 2;
 
 /// What decides where the mover can go.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use super::gradients::OnDemand;
 use super::updater::{EvaluatedPosition, Experience, Updater};
 use super::{Batch, OptimiserState, Worker};
 use crate::game::{InputRows, Positions, Side};
-use crate::learn::replay::{Outcome, Replay};
+use crate::learn::replay::{Replay, StepTarget};
 use crate::learn::rule_state::Slots;
 use crate::learn::self_play::{Ply, Transition, Wave};
 use crate::learn::{Parameters, Rule};
@@ -53,7 +53,7 @@ pub struct LastFirstStep<'a> {
     pub positions: Positions<'a>,
     pub from: TimeStep,
     pub to: Option<TimeStep>,
-    pub outcome: Outcome,
+    pub target: StepTarget,
 }
 
 impl Episode {
@@ -64,13 +64,13 @@ impl Episode {
 
     #[inline(always)]
     fn step(&self, head: Head, from: TimeStep, to: Option<TimeStep>) -> LastFirstStep<'_> {
-        let outcome = Outcome {
+        let target = StepTarget {
             viewpoint: from.viewpoint,
             next_value: to.map_or(self.result, |to| head.reorient(to.outputs, to.viewpoint)),
             correction: self.transitions[from.time + 1].correction,
             is_last: to.is_none(),
         };
-        LastFirstStep { positions: self.positions.all(), from, to, outcome }
+        LastFirstStep { positions: self.positions.all(), from, to, target }
     }
 }
 
@@ -126,7 +126,7 @@ impl<R: Rule> Worker<R> {
         weights: &Vector,
         factor: f32,
     ) -> Outputs {
-        let LastFirstStep { positions, from, to, outcome } = step;
+        let LastFirstStep { positions, from, to, target } = step;
         // With all of this inside the guard, the rule is compiled for the one kind of `Parameters` that it gets here.
         updater.part.call(|| {
             let source = OnDemand::new(&mut *self.second_pass, weights, positions, &self.pool);
@@ -139,9 +139,9 @@ impl<R: Rule> Worker<R> {
             let experience = Experience {
                 from: evaluated(from),
                 to: to.map(evaluated),
-                next_value: outcome.next_value,
-                correction: outcome.correction,
-                is_last: outcome.is_last,
+                next_value: target.next_value,
+                correction: target.correction,
+                is_last: target.is_last,
                 log: &self.log,
             };
             let mut weights = Parameters::summed(weights, &mut self.change, factor).deferring(from.time);
@@ -177,7 +177,7 @@ impl<R: Rule> Worker<R> {
                 let from = episode.time_step(time, self.last_first.outputs[first_row + time]);
                 let step = episode.step(updater.head, from, to);
                 if updater.keeps_steps {
-                    self.new_steps.push(episode.positions.row(time), step.outcome);
+                    self.new_steps.push(episode.positions.row(time), step.target);
                 }
                 self.last_first.output_gradients[first_row + time] =
                     self.learn_from_step(updater, episode, step, weights, factor);
@@ -257,8 +257,8 @@ pub fn learn_at_once<R: Rule>(
     });
     if let Some(replay) = replay {
         for worker in workers.iter_mut() {
-            for (inputs, outcome) in worker.new_steps.iter() {
-                replay.push(inputs, outcome);
+            for (inputs, target) in worker.new_steps.iter() {
+                replay.push(inputs, target);
             }
             worker.new_steps.clear();
         }

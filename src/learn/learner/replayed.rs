@@ -12,7 +12,7 @@ use crate::net::{Outputs, Vector};
 const LEAST_STEPS_TOGETHER: usize = 36;
 
 impl<R: Rule> Worker<R> {
-    /// Adds to `self.change` the changes of `replay.draws` old steps for each new one.
+    /// Adds to `self.change` the changes of `replay.old_steps_per_new` old steps for each new one.
     pub(super) fn learn_from_replay(
         &mut self,
         updater: &Updater<R>,
@@ -21,8 +21,8 @@ impl<R: Rule> Worker<R> {
         weights: &Vector,
         factor: f32,
     ) {
-        // A window that is still filling would otherwise give its first steps over and over.
-        let mut left = (replay.draws * self.new_steps.outcomes.len()).min(replay.len());
+        // A window that is nearly empty would otherwise give its few steps over and over.
+        let mut left = (replay.old_steps_per_new * self.new_steps.targets.len()).min(replay.len());
         let mut steps = std::mem::take(&mut self.old_steps);
         let (mut outputs, mut output_gradients) = (Vec::new(), Vec::<Outputs>::new());
         while left > 0 {
@@ -30,16 +30,16 @@ impl<R: Rule> Worker<R> {
             left -= count;
             steps.clear();
             for _ in 0..count {
-                let (inputs, outcome) = replay.step(draws.below(replay.len()));
-                steps.push(inputs, outcome);
+                let (inputs, target) = replay.step(draws.below(replay.len()));
+                steps.push(inputs, target);
             }
             let positions = steps.positions.all();
             self.pass.forward(weights, positions, &mut outputs);
             output_gradients.clear();
-            for (time, &outcome) in steps.outcomes.iter().enumerate() {
+            for (time, &target) in steps.targets.iter().enumerate() {
                 self.reset_traces(updater.head.outputs());
-                let from = TimeStep { time, viewpoint: outcome.viewpoint, outputs: outputs[time] };
-                let step = LastFirstStep { positions, from, to: None, outcome };
+                let from = TimeStep { time, viewpoint: target.viewpoint, outputs: outputs[time] };
+                let step = LastFirstStep { positions, from, to: None, target };
                 output_gradients.push(self.show_rule(updater, step, weights, factor));
             }
             self.pass.backward(weights, positions, &output_gradients, &mut self.change);

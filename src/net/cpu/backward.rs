@@ -29,7 +29,7 @@ pub struct Forwarded<'a> {
 
 #[derive(Clone, Default)]
 pub struct Backward {
-    /// Those of the inner layers, without their biases, as of this revision of the weights.
+    /// The inner layers' weights, transposed, and the revision that they are of. A pass only ever sees one network's.
     transposed: Vec<Matrix>,
     revision: Option<u64>,
     /// The derivatives by the units' sums, laid out like the units.

@@ -15,7 +15,7 @@ pub const GROUP: usize = 6;
 
 /// The size of the next tile for this many sums, which must all fit in the registers, when `left` blocks of a row are left.
 #[inline(always)]
-fn tile_size<S: Simd, const SUMS: usize>(left: usize) -> usize {
+fn group_tile_size<S: Simd, const SUMS: usize>(left: usize) -> usize {
     let most = if has_wide_registers::<S>() { 24 / SUMS } else { 6 / SUMS };
     match left {
         8.. if most >= 8 && left != 12 => 8,
@@ -78,7 +78,7 @@ fn column<const LISTS: usize>(lists: [&[f32]; LISTS], place: usize) -> [f32; LIS
     numbers
 }
 
-/// The blocks of one layer, in each of the positions that divide `group` evenly.
+/// The blocks of one layer, in each of the `SIZE` positions that `group` holds.
 #[inline(always)]
 fn layer_of_each<const SIZE: usize>(group: &[Block], layer: Range<usize>) -> [&[Block]; SIZE] {
     let mut layers = [&group[..0]; SIZE];
@@ -116,13 +116,13 @@ pub struct InnerLayer<'a> {
     pub finish: Finish,
 }
 
-/// Fills in the layer's units for `SIZE` positions, which divide `group` evenly.
+/// Fills in the layer's units for the `SIZE` positions that `group` holds.
 #[inline(always)]
 fn multiply<S: Simd, const SIZE: usize>(simd: S, layer: &InnerLayer, group: &mut [Block], list: &mut [u32]) {
     let InnerLayer { matrix, inputs, finish } = layer.clone();
     let stride = group.len() / SIZE;
     let live = live_units(simd, layer_of_each::<SIZE>(group, inputs.clone()), list);
-    for_each_tile!(matrix.width, tile_size::<S, SIZE>, [1, 2, 3, 4, 6, 8], |at, N| {
+    for_each_tile!(matrix.width, group_tile_size::<S, SIZE>, [1, 2, 3, 4, 6, 8], |at, N| {
         let biases = load_tile::<S, N>(simd, &matrix.last_row()[at..]);
         let layers = layer_of_each::<SIZE>(group, inputs.clone());
         let mut sums = layer_products(simd, layers, live, matrix.rows_from(at), biases);
@@ -143,6 +143,7 @@ pub fn multiply_all<S: Simd>(
     list: &mut [u32],
 ) {
     while !units.is_empty() {
+        // Five go as three and two, and seven as four and three, since a position that goes alone shares no loads.
         let size = match units.len() / stride {
             5 => 3,
             7 => 4,
@@ -171,7 +172,7 @@ pub fn multiply_back<S: Simd>(
 ) {
     let (stride, below) = (group.len() / GROUP, layer.start - transposed.width);
     let live = live_units(simd, layer_of_each::<GROUP>(group, layer.clone()), list);
-    for_each_tile!(transposed.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
+    for_each_tile!(transposed.width, group_tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         let layers = layer_of_each::<GROUP>(group, layer.clone());
         let sums =
             layer_products(simd, layers, live, transposed.rows_from(at), [f32x16::splat(simd, 0.0); N]);
@@ -192,7 +193,7 @@ pub fn add_transposed_product<S: Simd>(
     count: usize,
 ) {
     let step = left.stride * LANES;
-    for_each_tile!(out.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
+    for_each_tile!(out.width, group_tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         for group in listed.chunks(GROUP) {
             // A short group repeats its last row.
             let row = |member: usize| group[member.min(group.len() - 1)] as usize;
@@ -215,7 +216,7 @@ pub fn add_transposed_product<S: Simd>(
 /// `out = left · right`.
 #[inline(always)]
 pub fn product<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix) {
-    for_each_tile!(right.width, tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
+    for_each_tile!(right.width, group_tile_size::<S, GROUP>, [1, 2, 3, 4], |at, N| {
         for first in (0..left.rows).step_by(GROUP) {
             // A short group repeats its last row.
             let row = |member: usize| (first + member).min(left.rows - 1);

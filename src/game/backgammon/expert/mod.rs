@@ -3,6 +3,7 @@
 //! Sets of points are bit masks, with bit `p` for point `p` of the side that the features describe.
 
 use super::encoding::{Encoding, PlayEncoder};
+use super::legal_plays::BOARD;
 use super::position::{Checkers, HOME_POINTS, points_in};
 use super::{BAR, Backgammon, Dice, Move, Position};
 use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, encode_each};
@@ -10,7 +11,6 @@ use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, encod
 const RAW_INPUTS: usize = 196;
 const FOR_BOTH_SIDES: usize = 2;
 const FOR_EACH_SIDE: usize = 10;
-const BOARD: u32 = (1 << BAR) - 2;
 /// The points from 19 to 24, where checkers enter.
 const OPPOSING_HOME: u32 = BOARD & !((1 << (BAR - HOME_POINTS)) - 1);
 /// Those, and the opponent's bar point.
@@ -138,6 +138,7 @@ impl View {
         ((self.blocked & OPPOSING_HOME).count_ones() as f32 / 6.0).powi(2)
     }
 
+    /// Each is divided by a large but ordinary value of it, so that most lie between 0 and 1.
     fn features(self, pips: u32) -> [f32; FOR_EACH_SIDE] {
         let shots = self.shots();
         [
