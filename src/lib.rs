@@ -27,6 +27,7 @@ mod fuzz;
 mod options;
 mod random;
 mod registry;
+mod stop;
 
 #[doc(hidden)]
 pub mod cli;

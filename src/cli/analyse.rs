@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::output::Output;
+use super::progress::counting_bar;
 use crate::Result;
 use crate::error::refuse;
 use crate::game::backgammon::Backgammon;
@@ -76,11 +77,15 @@ impl Args {
         let names::Loaded { player: judge, net: Some(_) } = names::load(&Backgammon, &self.player)? else {
             refuse!("`{}` is not a network, and only a network's scores are points", self.player);
         };
+        let games = record::load(&Backgammon, &self.file)?;
+        let bar = counting_bar(games.len() as u64, "games");
         let graded = |game: Transcript<_>| {
-            grade(&Backgammon, &mut *judge.fork(), &game.moves).map(|grades| (game, grades))
+            let grades = grade(&Backgammon, &mut *judge.fork(), &game.moves)?;
+            bar.inc(1);
+            Ok((game, grades))
         };
-        let games: Vec<Graded> =
-            record::load(&Backgammon, &self.file)?.into_par_iter().map(graded).collect::<Result<_>>()?;
+        let games: Vec<Graded> = games.into_par_iter().map(graded).collect::<Result<_>>()?;
+        bar.finish_and_clear();
         output.print(|| self.json(&games), || self.text(&games))
     }
 

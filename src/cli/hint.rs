@@ -5,17 +5,20 @@ use std::io::{BufRead, stdin};
 use serde_json::{Value, json};
 
 use super::output::{Output, say};
+use super::progress::counting_bar;
 use crate::error::refuse;
 use crate::game::backgammon::situation::Situation;
 use crate::game::backgammon::{Backgammon, Dice, Move, Play, Position, cube};
 use crate::game::{Game, Playable, Side, Turn};
 use crate::net::Head;
 use crate::play::names::Loaded;
-use crate::play::rollout::roll_out;
+use crate::play::rollout::Rollout;
 use crate::play::{CHAMPION, Judgement, NetPlayer, Player, judged_moves, load_net, names};
 use crate::report::Table;
 use crate::stats::{Interval, Sample};
 use crate::{Error, Result};
+
+const USUAL_PLAYS_ROLLED_OUT: usize = 3;
 
 /// Rank the plays of a backgammon position or, without dice, give its cube action
 #[derive(clap::Args)]
@@ -31,9 +34,9 @@ pub struct Args {
     /// Also play the position, or each of the leading plays, out this many times
     #[arg(long, value_name = "GAMES", num_args = 0..=1, default_missing_value = "216", value_parser = games)]
     rollout: Option<u64>,
-    /// How many plays to roll out
-    #[arg(long, value_name = "N", default_value_t = 3, requires = "rollout")]
-    top: usize,
+    /// How many plays to show or, with --rollout, to roll out [default: all, or 3]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
 }
 
 fn games(text: &str) -> Result<u64, String> {
@@ -64,7 +67,7 @@ struct Adviser {
     player: Box<dyn Player<Backgammon>>,
     net: Option<NetPlayer<Backgammon>>,
     rollout: Option<u64>,
-    top: usize,
+    top: Option<usize>,
     output: Output,
 }
 
@@ -120,7 +123,9 @@ impl Adviser {
     fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
         let play = |games| {
             let judge = self.net.clone().map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
-            roll_out(&Backgammon, &*self.player, &judge, position, side, games)
+            let bar = counting_bar(games, "games");
+            let rollout = Rollout { game: &Backgammon, player: &*self.player, judge: &judge, games };
+            rollout.play(position, side, || bar.inc(1))
         };
         self.rollout.map(play).transpose()
     }
@@ -129,10 +134,15 @@ impl Adviser {
         let rolled = Backgammon.after(position, Move::Roll(position.on_roll(), dice));
         let ranked = judged_moves(&Backgammon, &mut *self.player, &rolled, None)?
             .into_iter()
-            .filter(|&(play, _)| play != Move::Play(Play::PASS));
+            .filter(|&(play, _)| play != Move::Play(Play::PASS))
+            .take(self.top.filter(|_| self.rollout.is_none()).map_or(usize::MAX, |top| top.max(1)));
         let describe_play = |(rank, (play, judged)): (usize, _)| {
             let result = Backgammon.after(&rolled, play);
-            let rollout = if rank < self.top { self.roll_out(&result, position.on_roll())? } else { None };
+            let rollout = if rank < self.top.unwrap_or(USUAL_PLAYS_ROLLED_OUT) {
+                self.roll_out(&result, position.on_roll())?
+            } else {
+                None
+            };
             Ok((Backgammon.write_move(&rolled, play), result.id(), judged, rollout))
         };
         let asked_plies = names::split_look_ahead::<Backgammon>(&self.name)?.1.unwrap_or(0);

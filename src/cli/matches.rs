@@ -9,6 +9,7 @@ use super::progress::counting_bar;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
+use crate::experiment::thread_pool;
 use crate::game::{Chance, Playable};
 use crate::play::{CHAMPION, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
@@ -46,6 +47,19 @@ pub struct Series {
     /// Picks the dice
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
+    /// Threads to play on [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = super::jobs)]
+    jobs: Option<usize>,
+}
+
+impl Series {
+    /// Does the work on as many threads as were asked for.
+    pub fn on_threads(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        match self.jobs {
+            Some(jobs) => thread_pool(jobs)?.install(work),
+            None => work(),
+        }
+    }
 }
 
 impl Args {
@@ -54,6 +68,10 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        self.series.on_threads(|| self.play(game, output))
+    }
+
+    fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
         if self.cube && !G::HAS_CUBE {
             refuse!("--cube is for backgammon: {} has no doubling cube", G::NAME);
         }

@@ -20,7 +20,11 @@ fn styled(length: u64, template: &str) -> ProgressBar {
 
 /// A bar for so many `things`, such as the games of a match.
 pub fn counting_bar(count: u64, things: &str) -> ProgressBar {
-    styled(count, &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"))
+    let bar =
+        styled(count, &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"));
+    // The first of them may take long.
+    bar.enable_steady_tick(Duration::from_secs(1));
+    bar
 }
 
 /// For a report: shows its head-to-head matches, if it has any to play, and goes on until `stop` is set.

@@ -238,8 +238,15 @@ fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
     } else if failures.is_empty() {
         Ok(())
     } else {
+        // A run that another process holds has an error to tell, but has not failed.
+        let has_failed = |outcome: &Outcome| matches!(outcome.status.state, State::Diverged | State::Failed);
+        let what = if outcomes.iter().filter(|outcome| has_failed(outcome)).count() == failures.len() {
+            "failed"
+        } else {
+            "could not be done"
+        };
         Err(Error::Failed(format!(
-            "{} of {} runs failed:{}",
+            "{} of {} runs {what}:{}",
             failures.len(),
             outcomes.len(),
             failures.concat()

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 /// The first Ctrl-C or SIGTERM asks the work to save and stop. A second Ctrl-C ends the process at once.
 pub fn stop_on_signals() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
+    let stop = crate::stop::FLAG.clone();
     flag::register_conditional_shutdown(SIGINT, 1, stop.clone())
         .and_then(|_| flag::register(SIGINT, stop.clone()))
         .and_then(|_| flag::register(SIGTERM, stop.clone()))

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::games::{Games, Job};
 use super::output::Output;
+use super::progress::counting_bar;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::game::Playable;
@@ -34,7 +35,9 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        let census = Census::take(game, self.games, self.seed)?;
+        let bar = counting_bar(self.games, "games");
+        let census = Census::take(game, self.games, self.seed, || bar.inc(1))?;
+        bar.finish_and_clear();
         self.print([G::NAME, G::SIDES[0], G::SIDES[1]], &census, output)
     }
 

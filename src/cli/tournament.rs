@@ -30,6 +30,10 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+        self.series.on_threads(|| self.play(game, output))
+    }
+
+    fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
         let players: Vec<_> =
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
         let games = self.series.games.unwrap_or(G::MATCH_GAMES);

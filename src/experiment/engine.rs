@@ -65,6 +65,9 @@ impl<G: Game> Engine<G> {
                         trainer.play_wave();
                     }
                 });
+                if trainer.is_abandoned() {
+                    return Ok(());
+                }
                 let elapsed = clock.elapsed();
                 let cost = if *device == Device::Wgpu { elapsed } else { cpu_time() - cpu_before };
                 progress.add(trainer.games(), trainer.plies(), elapsed, cost);

@@ -12,6 +12,7 @@ use crate::metric::Subject;
 use crate::net::Checkpoint;
 use crate::play::{Match, MatchResult, Player, Table, load_player, names, record};
 use crate::random::{Purpose, Stream};
+use crate::stop::{self, unless_stopped};
 use crate::{Error, Result};
 
 /// Named numbers, for one row of the metrics.
@@ -53,7 +54,8 @@ impl<G: Playable> Measurer<'_, G> {
         if games == 0 {
             return Ok(Some(Cells::new()));
         }
-        let players = [self.player(), load_player(self.game, &opponent.name)?];
+        let Some(other) = unless_stopped(load_player(self.game, &opponent.name))? else { return Ok(None) };
+        let players = [self.player(), other];
         if names::fingerprint(self.game, &opponent.name)? != opponent.fingerprint {
             let name = &opponent.name;
             return Err(Error::Failed(format!(
@@ -64,8 +66,9 @@ impl<G: Playable> Measurer<'_, G> {
             .games(games)
             .seed(self.dice())
             .in_parallel()
-            .play_while(|_| !stop.load(Ordering::Relaxed))?;
-        Ok((result.games >= games).then(|| Self::cells(opponent, &result)))
+            .play_while(|_| !stop.load(Ordering::Relaxed));
+        let whole = unless_stopped(result)?.filter(|result| result.games >= games);
+        Ok(whole.map(|result| Self::cells(opponent, &result)))
     }
 
     fn cells(opponent: &Opponent, result: &MatchResult) -> Cells {
@@ -98,8 +101,7 @@ impl<G: Playable> Measurer<'_, G> {
             if equipment.fleet.is_some() && equipment.stop.load(Ordering::Relaxed) {
                 return Ok(None);
             }
-            cells.extend(self.without_opponent()?);
-            Ok(Some(cells))
+            Ok(unless_stopped(self.without_opponent())?.map(|own| [cells, own].concat()))
         };
         let Some(mut cells) = equipment.pool.install(processors_part)? else { return Ok(None) };
         for (opponent, ticket) in on_gpu {
@@ -107,33 +109,34 @@ impl<G: Playable> Measurer<'_, G> {
             cells.extend(Self::cells(opponent, &MatchResult::of_games(&points)));
             cells.push((opponent.device_column(), 1.0));
         }
-        self.record_games(&plan.title())?;
-        Ok(Some(cells))
+        Ok(unless_stopped(self.record_games(&plan.title()))?.map(|()| cells))
     }
 
     /// The measurements that need no opponent.
     pub fn without_opponent(&self) -> Result<Cells> {
-        let mut cells = self.diagnostics();
+        let mut cells = self.diagnostics()?;
         for metric in GameKind::metrics_of(G::NAME) {
             cells.push((metric.description.name.clone(), to_nine_digits(metric.measure(&self.subject())?)));
+            // A metric may have made a number of games that were cut short.
+            stop::check()?;
         }
         Ok(cells)
     }
 
-    fn diagnostics(&self) -> Cells {
+    fn diagnostics(&self) -> Result<Cells> {
         let (config, games) = (&self.run.config, self.run.status.measures.diagnostic_games);
         if games == 0 {
-            return Cells::new();
+            return Ok(Cells::new());
         }
         let mut learner = config.learner.clone();
         learner.exploration = learner.rates(self.checkpoint.games(), config.games).exploration;
-        let health = diagnose(self.game, self.checkpoint, &learner, games, self.dice());
+        let health = diagnose(self.game, self.checkpoint, &learner, games, self.dice())?;
         let values = [
             (Column::TD_ERROR, Some(health.td_error)),
             (Column::SATURATED_UNITS, health.saturated_units),
             (Column::GAME_LENGTH, Some(health.game_length)),
         ];
-        rounded(values.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
+        Ok(rounded(values.into_iter().filter_map(|(name, value)| Some((name.into(), value?)))))
     }
 
     /// Saves its self-play games. Every checkpoint of a run gets the same dice, so that they can be compared.

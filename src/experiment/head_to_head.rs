@@ -78,10 +78,10 @@ pub fn lead<G: Playable>(
             .games(games)
             .seed(seed)
             .in_parallel()
-            .play_while(|_| go_on())?;
-        if result.games < games {
+            .play_while(|_| go_on());
+        let Some(result) = crate::stop::unless_stopped(result)?.filter(|result| result.games >= games) else {
             return Ok(None);
-        }
+        };
         results.insert(
             key.clone(),
             Lead { points: result.raw.points.mean(), wins: 2.0 * result.raw.score.mean() - 1.0 },

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{RunFolder, State};
-use crate::net::checkpoint;
+use crate::game::Playable;
+use crate::net::{Checkpoint, TensorFile, checkpoint};
+use crate::play::CHAMPION;
 use crate::{Error, Result, files};
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -22,8 +24,22 @@ pub struct Parent {
 impl Parent {
     /// The parent of all of a configuration's seeds.
     pub(super) fn shared(checkpoint: &Path) -> Result<Self> {
-        let weights = checkpoint::fingerprint(checkpoint)?;
-        Ok(Self { lineage: weights.clone(), common_ancestor: Some(weights.clone()), weights })
+        checkpoint::fingerprint(checkpoint).map(Self::of_all_seeds)
+    }
+
+    /// The same, from the checkpoint's fingerprint.
+    pub(super) fn of_all_seeds(weights: String) -> Self {
+        Self { lineage: weights.clone(), common_ancestor: Some(weights.clone()), weights }
+    }
+
+    /// The checkpoint that `start_from` names, and its fingerprint. `champion` is the game's, unless it is a path.
+    pub(super) fn load<G: Playable>(game: &G, path: &Path) -> Result<(Checkpoint<G>, String)> {
+        if path.as_os_str().eq_ignore_ascii_case(CHAMPION) && !path.exists() {
+            let champion = Checkpoint::champion(game)?;
+            let file = TensorFile::in_memory(CHAMPION, game.champion().unwrap_or_default());
+            return Ok((champion, checkpoint::fingerprint_of(&file)?));
+        }
+        Ok((Checkpoint::load(game, path)?, checkpoint::fingerprint(path)?))
     }
 
     /// The parent of one seed alone.

@@ -11,7 +11,7 @@ use super::sweep::MAX_RUNS;
 use super::{Config, Experiment, Metrics, RunFolder, Stage, StoredRun};
 use crate::error::Invalid;
 use crate::game::Playable;
-use crate::net::{Checkpoint, Device, NetworkConfig};
+use crate::net::{Device, NetworkConfig};
 use crate::play::{load_player, names};
 use crate::{Error, Result};
 
@@ -254,9 +254,9 @@ impl<'a, G: Playable> Planner<'a, G> {
         let key = (start_from.to_owned(), own.as_ref().map(|_| seed));
         let path = own.as_deref().unwrap_or(start_from);
         if !self.parents.contains_key(&key) {
-            let network = Checkpoint::load(self.game, path)?.config;
-            let parent = if own.is_some() { Parent::own(path) } else { Parent::shared(path) }?;
-            self.parents.insert(key.clone(), (parent, network));
+            let (checkpoint, fingerprint) = Parent::load(self.game, path)?;
+            let parent = if own.is_some() { Parent::own(path)? } else { Parent::of_all_seeds(fingerprint) };
+            self.parents.insert(key.clone(), (parent, checkpoint.config));
         }
         let (parent, network) = self.parents[&key].clone();
         Ok((path.to_owned(), parent, network))

@@ -143,8 +143,8 @@ impl<G: Playable> Rescorer<'_, G> {
             cells.extend(measurer.play(opponent, self.stop)?.into_iter().flatten());
         }
         if let Some(title) = self.title.as_ref().filter(|_| missing.lacks_own_measures) {
-            measurer.record_games(title)?;
-            cells.extend(measurer.without_opponent()?);
+            let own = measurer.record_games(title).and_then(|()| measurer.without_opponent());
+            cells.extend(crate::stop::unless_stopped(own)?.into_iter().flatten());
         }
         for (name, value) in cells {
             // The diagnostics and metrics are measured together, but a stored value is never replaced.

@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::engine::Engine;
 use super::evaluation::{Measurer, to_nine_digits};
 use super::inspection::Inspected;
+use super::parent::Parent;
 use super::rescoring::{self, Rescorer};
 use super::status::{LAB_BUILD, Provenance, Status};
 use super::tensorboard::EventLog;
@@ -18,7 +19,7 @@ use super::{Column, Metrics, PlannedRun, State, StoredRun, resume};
 use crate::fleet::{Fleet, Stops};
 use crate::game::Playable;
 use crate::learn::{Method, Recipe, TrainerState};
-use crate::net::{Architecture, Checkpoint, Device, Weights, checkpoint};
+use crate::net::{Architecture, Checkpoint, Device, Weights};
 use crate::{Error, Result, fault, files};
 
 /// The most training that a kill can lose, but for what a fleet has trained while a checkpoint was being measured.
@@ -36,7 +37,10 @@ pub enum Event<'a> {
     Ended,
 }
 
+/// Idle threads spin, so a pool never has many more than there are cores.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    const MOST_FOR_A_CORE: usize = 4;
+    let threads = threads.min(MOST_FOR_A_CORE * std::thread::available_parallelism().map_or(1, usize::from));
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
 }
@@ -47,8 +51,8 @@ pub(super) fn first_state<G: Playable>(game: &G, run: &PlannedRun) -> Result<(Re
     let encoder = config.network.encoder(game)?;
     let weights = match run.parent_path.as_ref().zip(run.parent.as_ref()) {
         Some((path, parent)) => {
-            let start = Checkpoint::load(game, path)?;
-            if checkpoint::fingerprint(path)? != parent.weights {
+            let (start, fingerprint) = Parent::load(game, path)?;
+            if fingerprint != parent.weights {
                 return Err(Error::in_file(path, "`start_from` has changed since the experiment began"));
             }
             start.weights

@@ -8,6 +8,7 @@ use crate::game::Game;
 use crate::net::{Checkpoint, Network};
 use crate::random::{Purpose, Stream};
 use crate::stats::Sample;
+use crate::{Result, stop};
 
 pub struct Diagnostics {
     /// The root mean square of the change in expected points from one position to the next.
@@ -25,7 +26,7 @@ pub fn diagnose<G: Game>(
     config: &LearnerConfig,
     games: u64,
     seed: u64,
-) -> Diagnostics {
+) -> Result<Diagnostics> {
     let head = checkpoint.config.outputs;
     let mut network = Network::for_play(&checkpoint.weights);
     let mut self_play = SelfPlay::new(game, checkpoint.encoder.clone(), head, config, Values::AfterEveryMove);
@@ -37,6 +38,7 @@ pub fn diagnose<G: Game>(
         self_play.begin_wave([Stream::new(seed, Purpose::Showcase, number)].into_iter());
         let mut previous = None;
         while self_play.next_ply(&mut network.evaluator(), &mut ply) {
+            stop::check()?;
             for value in ply.values.iter().chain(ply.endings.iter().map(|ending| &ending.result)) {
                 let points = f64::from(head.points(value));
                 if let Some(before) = previous.replace(points) {
@@ -49,9 +51,9 @@ pub fn diagnose<G: Game>(
         }
         plies += self_play.plies;
     }
-    Diagnostics {
+    Ok(Diagnostics {
         td_error: if squared_errors.count() > 0 { squared_errors.mean().sqrt() } else { 0.0 },
         saturated_units: (saturation.count() > 0).then(|| saturation.mean()),
         game_length: plies as f64 / games as f64,
-    }
+    })
 }

@@ -234,13 +234,18 @@ impl<G: Game> Trainer<G> {
 
     /// Whether all the run's games have been played, or a fault has ended it.
     pub fn is_finished(&self) -> bool {
-        self.games >= self.recipe.total_games || self.fault.is_some()
+        self.games >= self.recipe.total_games || self.fault.is_some() || self.is_abandoned()
     }
 
     /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
     /// stopped being finite, if a part has had a fault, or if the device has failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
         Ok(self.recipe.checkpoint(self.state()?))
+    }
+
+    /// Whether a signal has cut a wave short, which spoils the weights.
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.waves.iter().any(|wave| wave.is_abandoned)
     }
 
     pub(crate) fn clear_log(&mut self) {
@@ -251,6 +256,9 @@ impl<G: Game> Trainer<G> {
         // A device that skips some work gives nonsense, which is then no part's fault.
         if let Some(cause) = self.device.failures().get(self.earlier_failures) {
             return Err(Error::Failed(format!("the {} device could not do its work: {cause}", self.device)));
+        }
+        if self.is_abandoned() {
+            return Err(Error::stopped());
         }
         if let Some(fault) = &self.fault {
             return Err(Error::Failed(fault.clone()));

@@ -5,7 +5,7 @@
 
 use super::Player;
 use crate::game::{Game, Side, Turn};
-use crate::{Result, Stream};
+use crate::{Result, Stream, stop};
 
 /// How much sooner wins, and later losses, are preferred for each ply.
 const HASTE: f32 = 1e-4;
@@ -113,7 +113,10 @@ pub(super) struct SearchPlayer<G: Game> {
 impl<G: Game> SearchPlayer<G> {
     fn search<T>(&mut self, state: &G::State, work: impl FnOnce(&mut AlphaBeta<G>, u32) -> T) -> T {
         let side = self.game.turn(state).side().unwrap_or(Side::First);
-        let judge = &mut |state: &G::State, moves: &[G::Move]| self.judge.scores(state, moves);
+        let judge = &mut |state: &G::State, moves: &[G::Move]| {
+            stop::check()?;
+            self.judge.scores(state, moves)
+        };
         work(&mut AlphaBeta { game: &self.game, judge, side }, self.plies)
     }
 }

@@ -21,7 +21,12 @@ pub struct Census {
 
 impl Census {
     /// Has the game's `random` play itself.
-    pub fn take<G: Playable>(game: &G, games: u64, seed: u64) -> Result<Self> {
+    pub fn take<G: Playable>(
+        game: &G,
+        games: u64,
+        seed: u64,
+        after_each_game: impl Fn() + Sync,
+    ) -> Result<Self> {
         let random = load_player(game, "random")?;
         let count = |census: Result<Self>, number| {
             let (mut census, mut moves, mut turns) = (census?, Vec::new(), 0u64);
@@ -35,6 +40,7 @@ impl Census {
                         });
                     }
                 })?;
+            after_each_game();
             census.turns.add(turns);
             census.rounds.add(turns.div_ceil(2));
             census.results[if points == 0 { 2 } else { usize::from(points < 0) }] += 1;

@@ -6,7 +6,7 @@
 use super::player::{Best, Decision, first_best};
 use super::{Judgement, Player};
 use crate::game::{Game, Side, Turn, list_moves};
-use crate::{Result, Stream};
+use crate::{Result, Stream, stop};
 
 /// With less of the weight than this, the common events are no ground for dropping a move.
 const LEAST_COMMON_SHARE: f32 = 0.8;
@@ -142,6 +142,7 @@ impl<G: Game> Expectimax<G> {
         plies: u32,
         events: Events,
     ) -> Result<PartOfMean> {
+        stop::check()?;
         let empty =
             || Rolls { chances: Vec::new(), decisions: Vec::new(), weights: Vec::new(), bests: Vec::new() };
         let mut rolls = self.spare.pop().unwrap_or_else(empty);

@@ -3,6 +3,8 @@
 //! Each sequence of dice is played twice with the seats swapped, and the pair is one observation. A
 //! deterministic player therefore scores exactly zero against itself.
 
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 
 use super::luck::Luck;
@@ -11,8 +13,9 @@ use crate::game::{Game, Side};
 use crate::stats::Sample;
 use crate::{Result, fault};
 
-/// Pairs between two looks at the progress callback, for each thread.
-const PAIRS_PER_ROUND: u64 = 32;
+/// Between two looks at the progress callback, each thread plays one pair at first, and more while that is quick.
+const MOST_PAIRS_IN_A_ROUND: u64 = 32;
+const QUICK_ROUND: Duration = Duration::from_millis(200);
 
 /// The first player's results, with one observation for each pair of games.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
@@ -134,10 +137,12 @@ impl<'a, G: Game> Match<'a, G> {
                 self.judge.cloned(),
             )
         };
-        let mut seats: Vec<_> = (0..self.threads).map(seat).collect();
+        let mut seats: Vec<_> = (0..self.pairs.min(self.threads as u64)).map(seat).collect();
+        let mut pairs_each = 1;
         while result.games < 2 * self.pairs && go_on(result.games) {
             let done = result.games / 2;
-            let share = PAIRS_PER_ROUND.min((self.pairs - done).div_ceil(self.threads as u64));
+            let clock = Instant::now();
+            let share = pairs_each.min((self.pairs - done).div_ceil(self.threads as u64));
             let play_share = |(thread, (table, judge)): (usize, &mut (Table<G>, Option<NetPlayer<G>>))| {
                 let first = done + thread as u64 * share;
                 let pairs = first..(first + share).min(self.pairs);
@@ -151,6 +156,9 @@ impl<'a, G: Game> Match<'a, G> {
             };
             for pair in shares.iter().flatten() {
                 result.add(pair);
+            }
+            if clock.elapsed() < QUICK_ROUND {
+                pairs_each = MOST_PAIRS_IN_A_ROUND.min(2 * pairs_each);
             }
         }
         Ok(result)

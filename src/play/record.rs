@@ -33,10 +33,22 @@ pub(crate) fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Pat
 
 /// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in ours.
 pub(crate) fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Result<()> {
-    let is_ours = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let ends_in =
+        |ending: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending));
+    let is_ours = ends_in("json");
+    let is_another_games = ["mat", "pgn"]
+        .into_iter()
+        .any(|ending| ends_in(ending) && G::FILE_EXTENSION.is_some_and(|own| own != ending));
     match (games, game.export(games)) {
         ([only], _) if is_ours => save(game, only, path),
         _ if is_ours => Err(Error::in_file(path, "a .json file holds one game")),
+        (_, Some(_)) if is_another_games => {
+            let own = G::FILE_EXTENSION.unwrap_or_default();
+            Err(Error::in_file(
+                path,
+                format!("{} is written as .{own}: end the name in .{own} or .json", G::NAME),
+            ))
+        }
         (_, Some(text)) => files::save(path, text),
         (_, None) => {
             Err(Error::in_file(path, format!("{} has no format but ours: end the name in .json", G::NAME)))

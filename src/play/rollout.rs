@@ -10,24 +10,29 @@ use crate::stats::Sample;
 /// The dice of every rollout, so that the plays of one roll are compared on the same ones.
 const SEED: u64 = 1;
 
-/// `side`'s points when `player` plays both sides from `state`, without the cube and less the luck that `judge` sees.
-pub fn roll_out<G: Game>(
-    game: &G,
-    player: &dyn Player<G>,
-    judge: &NetPlayer<G>,
-    state: &G::State,
-    side: Side,
-    games: u64,
-) -> Result<Sample> {
-    let seat =
-        || (Table { start: state.clone(), opening: 0, ..Table::new(game, [player; 2]) }, judge.clone());
-    let play = |(table, judge): &mut (Table<G>, NetPlayer<G>), number| {
-        let mut luck = 0.0;
-        let points = table.play(SEED, number, |state, mv| luck += judge.luck(state, mv).points)?;
-        Ok((f64::from(points) - luck) * f64::from(side.sign()))
-    };
-    let results: Vec<f64> = (0..games).into_par_iter().map_init(seat, play).collect::<Result<_>>()?;
-    Ok(results.into_iter().collect())
+/// Games in which `player` plays both sides, without the cube and less the luck that `judge` sees.
+pub struct Rollout<'a, G: Game> {
+    pub game: &'a G,
+    pub player: &'a dyn Player<G>,
+    pub judge: &'a NetPlayer<G>,
+    pub games: u64,
+}
+
+impl<G: Game> Rollout<'_, G> {
+    /// `side`'s points from `state`.
+    pub fn play(&self, state: &G::State, side: Side, after_each_game: impl Fn() + Sync) -> Result<Sample> {
+        let &Self { game, player, judge, games } = self;
+        let seat =
+            || (Table { start: state.clone(), opening: 0, ..Table::new(game, [player; 2]) }, judge.clone());
+        let play = |(table, judge): &mut (Table<G>, NetPlayer<G>), number| {
+            let mut luck = 0.0;
+            let points = table.play(SEED, number, |state, mv| luck += judge.luck(state, mv).points)?;
+            after_each_game();
+            Ok((f64::from(points) - luck) * f64::from(side.sign()))
+        };
+        let results: Vec<f64> = (0..games).into_par_iter().map_init(seat, play).collect::<Result<_>>()?;
+        Ok(results.into_iter().collect())
+    }
 }
 
 #[cfg(test)]
@@ -41,7 +46,8 @@ mod tests {
         let net = load_net(&Backgammon, "champion").unwrap();
         let position = Position::from_id("2wYAAGy7AQAAAA").unwrap();
         let expected = 2.0 * f64::from(Backgammon.known_chance(&position).unwrap()) - 1.0;
-        let found = roll_out(&Backgammon, &net, &net, &position, Side::First, 400).unwrap();
+        let rollout = Rollout { game: &Backgammon, player: &net, judge: &net, games: 400 };
+        let found = rollout.play(&position, Side::First, || ()).unwrap();
         assert!(expected.abs() < 0.99 && (found.mean() - expected).abs() < 0.01, "{found:?} for {expected}");
     }
 }

@@ -1,9 +1,9 @@
 //! One game between two players.
 
 use super::Player;
-use crate::Result;
 use crate::game::{Chance, Game, Side, Turn, cube, list_moves};
 use crate::random::{Purpose, Stream};
+use crate::{Result, stop};
 
 /// Most games, and most lists of moves, fit in this many places without growing.
 const USUAL_LENGTH: usize = 256;
@@ -54,6 +54,7 @@ impl<G: Game> Table<G> {
                     _ => game.draw_chance(&state, &mut dice, &mut chances),
                 },
                 (_, Turn::Decide(side)) => {
+                    stop::check()?;
                     list_moves(game, &state, &mut moves);
                     match (random_moves.next(), &moves[..]) {
                         (_, &[forced]) => forced,

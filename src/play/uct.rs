@@ -4,7 +4,7 @@ use super::Player;
 use super::player::first_best;
 use crate::game::{Game, Side, Turn};
 use crate::random::Purpose;
-use crate::{Result, Stream};
+use crate::{Result, Stream, stop};
 
 struct Node<M> {
     mv: M,
@@ -40,12 +40,13 @@ impl<G: Game> Uct<G> {
     }
 
     /// Each move's share of the playouts.
-    fn search(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Vec<f32> {
+    fn search(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<Vec<f32>> {
         let mut roots: Vec<_> = moves.iter().copied().map(Node::new).collect();
         for _ in 0..self.playouts {
+            stop::check()?;
             self.descend(&mut roots, state.clone(), stream);
         }
-        roots.iter().map(|root| root.visits as f32 / self.playouts as f32).collect()
+        Ok(roots.iter().map(|root| root.visits as f32 / self.playouts as f32).collect())
     }
 
     /// Makes one playout through one of `children`, the nodes that follow `state`, and returns its reward.
@@ -111,11 +112,11 @@ fn select<M>(children: &[Node<M>], side: Side, stream: &mut Stream) -> usize {
 
 impl<G: Game> Player<G> for Uct<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        Ok(self.search(state, moves, &mut Stream::new(0, Purpose::Choices, 0)))
+        self.search(state, moves, &mut Stream::new(0, Purpose::Choices, 0))
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
-        Ok(super::player::any_best(&self.search(state, moves, stream), stream))
+        Ok(super::player::any_best(&self.search(state, moves, stream)?, stream))
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

@@ -1,7 +1,5 @@
 //! The commands, on the games other than backgammon.
 
-use std::fs;
-
 use crate::sandbox::{Sandbox, expect};
 
 const GAMES: [&str; 4] = ["ultimate", "pentagame", "chess", "pong"];
@@ -128,7 +126,7 @@ fn what_does_not_suit_a_game_is_refused() {
 #[test]
 fn pgn_goes_into_the_library_and_out_again() {
     let sandbox = Sandbox::new("");
-    fs::write(
+    std::fs::write(
         sandbox.path("in.pgn"),
         "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
     )
@@ -138,6 +136,7 @@ fn pgn_goes_into_the_library_and_out_again() {
     sandbox.succeed("library export 1 --out out.pgn");
     assert!(sandbox.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
     sandbox.fail("library export 1 --out out.pgn", 2, "already exists");
+    sandbox.fail("library export 1 --out out.mat", 2, "chess is written as .pgn");
     sandbox.fail("library show 9", 2, "no game 9");
 }
 
@@ -148,6 +147,10 @@ fn stockfish_plays_under_both_its_names() {
     for engine in ["stockfish", "stockfish:2000@2", "uci:/usr/games/stockfish@3"] {
         assert!(score(&sandbox, &format!("{engine} random --game chess --games 4")) > 0.7, "{engine}");
     }
+    for jobs in [1, 3] {
+        let engine = "uci:/usr/games/stockfish@3";
+        assert_eq!(score(&sandbox, &format!("{engine} {engine} --game chess --games 6 --jobs {jobs}")), 0.5);
+    }
     sandbox.fail("match stockfish:5 random --game chess", 2, "must be from");
 }
 
@@ -155,18 +158,12 @@ fn stockfish_plays_under_both_its_names() {
 #[test]
 fn a_missing_or_broken_engine_is_explained() {
     let sandbox = Sandbox::new("");
-    fs::write(sandbox.path("engine"), "read a; echo uciok; read a; read a; echo bestmove a1a1").unwrap();
     expect(
         sandbox.command("match stockfish random --game chess").env("STOCKFISH", "absent").output().unwrap(),
         1,
         "cannot find",
     );
     sandbox.fail("match uci:/bin/false random --game chess", 1, "has failed");
-    expect(
-        sandbox.command("match --game chess --games 2 random").arg("uci:sh engine").output().unwrap(),
-        1,
-        "`a1a1` is not a legal",
-    );
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod play;
 mod resume;
 mod run;
 mod sandbox;
+mod stopping;
 mod training;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;

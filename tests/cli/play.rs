@@ -172,3 +172,10 @@ fn a_hint_gives_each_play_its_own_score_and_depth() {
     let searched = deep.iter().take_while(|play| play["depth"] == 2).count();
     assert!((2..=6).contains(&searched) && deep[searched..].iter().all(|play| shallow.contains(play)));
 }
+
+#[test]
+fn a_hint_can_be_cut_to_its_top_plays() {
+    let sandbox = Sandbox::new("");
+    let [all, two] = ["", "--top 2"].map(|top| sandbox.json(&format!("hint 4HPwATDgc/ABMA 43 {top}")));
+    assert_eq!(two["plays"].as_array().unwrap()[..], all["plays"].as_array().unwrap()[..2]);
+}

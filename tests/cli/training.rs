@@ -181,3 +181,13 @@ fn files_are_known_by_their_content_and_not_their_path() {
         "{renamed}"
     );
 }
+
+#[test]
+fn a_run_can_start_from_the_champion() {
+    let sandbox = Sandbox::new("game = 'pong'\ngames = 2\nstart_from = 'champion'\nevaluation.games = 0");
+    sandbox.succeed("run trial.toml --only 0");
+    let first = format!("{RUN}/checkpoints/0000000000.safetensors");
+    let [start, champion] =
+        [&first, "champion"].map(|name| sandbox.json(&format!("match {name} tracker --game pong")));
+    assert!(start["score"] == champion["score"] && start["score"].as_f64() > Some(0.9));
+}

@@ -5,14 +5,14 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::position::mirror;
 use super::{BAR, Backgammon, Move, OFF, Position};
 use crate::error::refuse;
 use crate::game::opponents::{detach, find_program};
 use crate::game::{Game, Launch, Playable, Program};
-use crate::{Error, Result};
+use crate::{Error, Result, stop};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -75,7 +75,7 @@ fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
     is_ready.recv_timeout(PATIENCE).map_err(|_| io::Error::other("it never began to listen"))?;
     let connection = TcpStream::connect(address)?;
     connection.set_nodelay(true)?;
-    connection.set_read_timeout(Some(PATIENCE))?;
+    connection.set_read_timeout(Some(stop::POLL))?;
     Ok(Gnubg { connection: BufReader::new(connection), _supervisor: supervisor })
 }
 
@@ -101,12 +101,18 @@ fn fibs_board(position: &Position) -> String {
 
 impl Gnubg {
     fn ask(&mut self, position: &Position) -> Result<String> {
-        let mut reply = String::new();
-        let asked = self.connection.get_mut().write_all(fibs_board(position).as_bytes());
-        match asked.and_then(|()| self.connection.read_line(&mut reply)) {
-            Ok(0) => Err(Error::Failed("gnubg has stopped: it closed the connection".into())),
-            Err(cause) => Err(Error::Failed(format!("gnubg has stopped: {cause}"))),
-            Ok(_) => Ok(reply.trim().into()),
+        let has_stopped = |cause: io::Error| Error::Failed(format!("gnubg has stopped: {cause}"));
+        self.connection.get_mut().write_all(fibs_board(position).as_bytes()).map_err(has_stopped)?;
+        let (mut reply, deadline) = (Vec::new(), Instant::now() + PATIENCE);
+        let is_still_thinking =
+            |cause: &io::Error| matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut);
+        loop {
+            match self.connection.read_until(b'\n', &mut reply) {
+                Ok(0) => return Err(has_stopped(io::Error::other("it closed the connection"))),
+                Ok(_) => return Ok(String::from_utf8_lossy(&reply).trim().into()),
+                Err(cause) if is_still_thinking(&cause) && Instant::now() < deadline => stop::check()?,
+                Err(cause) => return Err(has_stopped(cause)),
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 //! too little material to mate. Checkmate outranks them all.
 
 mod encoding;
+mod engine_process;
 mod pgn;
 mod players;
 mod position;

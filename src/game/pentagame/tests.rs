@@ -78,7 +78,7 @@ fn the_round_is_completed_and_can_be_drawn() {
 /// The figures of an independent program's 100,001 games.
 #[test]
 fn random_games_have_the_known_statistics() {
-    let Census { rounds, branching, results, .. } = Census::take(&Pentagame, 10_000, 1).unwrap();
+    let Census { rounds, branching, results, .. } = Census::take(&Pentagame, 10_000, 1, || ()).unwrap();
     let found =
         [rounds.quantile(0.5) as f64, rounds.mean(), branching.quantile(0.5) as f64, branching.mean()];
     assert!(

@@ -72,7 +72,7 @@ fn the_cross_table_is_reproduced() {
 
 #[test]
 fn random_games_have_the_known_length_and_results() {
-    let census = Census::take(&Ultimate, 40_000, 1).unwrap();
+    let census = Census::take(&Ultimate, 40_000, 1, || ()).unwrap();
     assert!((census.turns.mean() - 58.9).abs() < 0.2);
     assert!(
         census

@@ -5,17 +5,20 @@ mod mover;
 mod ply;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(super) use ply::{Ending, Ply, Transition, Values, Wave};
 
 use super::scout::Shortlister;
 use super::{LearnerConfig, Targets};
-use crate::Stream;
 use crate::game::{Encoder, Game};
 use crate::net::{Evaluator, Head, Network, Vector};
+use crate::{Stream, stop};
 use board::Board;
 use mover::Mover;
+
+/// Most waves end well within this, and are then not lost to a signal.
+const TIME_TO_END_AFTER_A_SIGNAL: Duration = Duration::from_millis(500);
 
 pub(super) struct SelfPlay<G: Game> {
     mover: Mover<G>,
@@ -25,6 +28,8 @@ pub(super) struct SelfPlay<G: Game> {
     pub plies: u64,
     /// For timing alone: when the games still going are called drawn.
     pub deadline: Option<Instant>,
+    /// Whether a signal has had them called drawn. What was learnt from them must then be thrown away.
+    pub is_abandoned: bool,
 }
 
 impl<G: Game> SelfPlay<G> {
@@ -41,6 +46,7 @@ impl<G: Game> SelfPlay<G> {
             games: 0,
             plies: 0,
             deadline: None,
+            is_abandoned: false,
         }
     }
 
@@ -84,10 +90,9 @@ impl<G: Game> Wave for SelfPlay<G> {
         ply.clear();
         // The clock is slow beside a ply of a single game, so it is read at every 64th.
         let is_time_to_look = boards.len() > 1 || self.plies % 64 == 63;
-        if self
-            .deadline
-            .is_some_and(|deadline| is_time_to_look && self.plies > 0 && Instant::now() > deadline)
-        {
+        self.is_abandoned = stop::has_waited(TIME_TO_END_AFTER_A_SIGNAL);
+        let is_late = |deadline| is_time_to_look && self.plies > 0 && Instant::now() > deadline;
+        if self.is_abandoned || self.deadline.is_some_and(is_late) {
             let result = mover.appraisal.head.targets(0);
             let drawn = |board: Board<G>| Ending { game: board.number, transition: board.transition, result };
             ply.endings.extend(boards.drain(..).map(drawn));
