@@ -194,9 +194,7 @@ def others() -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         # Most ReLUs fall silent as a network learns, so the deep recipe is timed after a while.
-        warm = ask(
-            command("run", "deep", [*NO_EVALUATION, "games=50000"], "--out", out, "--only", "0")
-        )
+        warm = ask(command("run", "deep", [*NO_EVALUATION, "games=50000"], "--out", out, "--only", "0"))
         deep = [f"start_from={warm['runs'][0]['checkpoint']}"]
         devices(deep)
         scaling(deep)
