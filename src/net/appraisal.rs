@@ -100,13 +100,19 @@ impl Appraisal {
 
     #[inline(always)]
     fn find_best(&self, number: usize, points: impl Fn(&Outputs) -> f32) -> usize {
+        first_best(self.worths(number, points))
+    }
+
+    /// What each of a decision's moves is worth to its mover.
+    #[inline(always)]
+    fn worths(&self, number: usize, points: impl Fn(&Outputs) -> f32) -> impl Iterator<Item = f32> {
         let mover = self.decisions[number].mover;
         let all = self.candidates.of(number);
         let moves = self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]);
-        first_best(moves.map(|(&kind, outputs)| {
+        moves.map(move |(&kind, outputs)| {
             let [factor, offset] = terms(kind, mover);
             factor * points(outputs) + offset
-        }))
+        })
     }
 
     #[inline]
@@ -147,10 +153,7 @@ impl Appraisal {
         for (number, &decision) in self.decisions.iter().enumerate() {
             let all = self.candidates.of(number);
             scores.clear();
-            scores.extend(all.clone().map(|candidate| {
-                let [factor, offset] = terms(kinds[candidate], decision.mover);
-                factor * self.head.points(&self.outputs[candidate]) + offset
-            }));
+            scores.extend(self.worths(number, |outputs| self.head.points(outputs)));
             listed.decisions.push(Decision { exploratory_move: None, best: 0, ..decision });
             listed.candidates.begin_decision(|inputs| inputs.extend_from_slice(shared.row(number)));
             for _ in 0..length.min(all.len()) {
@@ -175,10 +178,11 @@ impl Appraisal {
     }
 }
 
+/// The place of the first of the highest scores.
 #[inline(always)]
-fn first_best(scores: impl Iterator<Item = f32>) -> usize {
+pub(crate) fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
     let (mut best, mut top) = (0, f32::NEG_INFINITY);
-    for (at, score) in scores.enumerate() {
+    for (at, score) in scores.into_iter().enumerate() {
         (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
     }
     best

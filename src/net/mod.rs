@@ -24,7 +24,7 @@ mod vector;
 mod weights;
 
 pub(crate) use adam::{Adam, AdamSettings};
-pub(crate) use appraisal::Appraisal;
+pub(crate) use appraisal::{Appraisal, first_best};
 pub(crate) use architecture::Architecture;
 #[cfg(feature = "gpu")]
 pub(crate) use autodiff::transfer;

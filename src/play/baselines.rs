@@ -1,8 +1,9 @@
 //! The players that need no network.
 
 use super::Player;
-use super::player::{any_best, first_best};
+use super::player::any_best;
 use crate::game::{Baseline, Game, Pick, Side, draw};
+use crate::net::first_best;
 use crate::{Result, Stream};
 
 /// Picks uniformly among the legal moves.

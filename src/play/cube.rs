@@ -1,10 +1,10 @@
 //! Gives a player of checkers the doubling cube.
 
-use super::player::first_best;
 use super::{Judgement, NetPlayer, Player};
 use crate::game::cube::{self, Equities};
 use crate::game::{Playable, Side};
 use crate::net::Head;
+use crate::net::first_best;
 use crate::{Result, Stream};
 
 /// Without a network that knows about gammons, it never doubles and always takes. In a game with no cube it is

@@ -3,12 +3,13 @@
 //! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
 //! the mean, over the opponent's rolls, of the best reply's score.
 
-use super::player::{Best, Decision, first_best};
+use super::player::{Best, Decision};
 use super::{Judgement, Player};
 use crate::game::{Game, Side, Turn, list_moves};
+use crate::net::first_best;
 use crate::{Result, Stream, stop};
 
-/// With less of the weight than this, the common events are no ground for dropping a move.
+/// With less of the weight than this, the common events are no ground for dropping a move, so none counts as rare.
 const LEAST_COMMON_SHARE: f32 = 0.8;
 
 /// Which moves are searched: those that look best without any search.
@@ -18,7 +19,7 @@ pub(super) struct Filter {
     pub most: [usize; 2],
     /// How far behind the best a move may be.
     pub margin: f32,
-    /// The same once the common events have been searched, if all that is wanted is the move to play.
+    /// The same once only the last roll's rare events are left to search, if all that is wanted is the move to play.
     pub late_margin: f32,
 }
 
@@ -32,9 +33,35 @@ enum Events {
     Rare,
 }
 
+impl Events {
+    /// Drops the others from a list of all the events.
+    fn select<Move>(self, chances: &mut Vec<(Move, u32)>) {
+        let weights = || chances.iter().map(|&(_, weight)| weight);
+        let greatest = weights().max();
+        let common: u32 = weights().filter(|&weight| Some(weight) == greatest).sum();
+        let has_rare_events = common as f32 >= LEAST_COMMON_SHARE * weights().sum::<u32>() as f32;
+        let is_rare = |weight| has_rare_events && Some(weight) != greatest;
+        chances.retain(|&(_, weight)| self == Self::All || is_rare(weight) == (self == Self::Rare));
+    }
+}
+
+/// How far a search goes.
+#[derive(Clone, Copy)]
+struct Depth {
+    plies: u32,
+    /// The events that are left out count for what the judge made of the position before them.
+    last_roll: Events,
+}
+
+impl Depth {
+    fn whole(plies: u32) -> Self {
+        Self { plies, last_roll: Events::All }
+    }
+}
+
 impl Filter {
     /// For scores that are expected points.
-    pub const POINTS: Self = Self { most: [6, 1], margin: 0.15, late_margin: 0.04 };
+    pub const POINTS: Self = Self { most: [6, 1], margin: 0.15, late_margin: 0.03 };
     /// For scores with no unit.
     pub const UNSCALED: Self = Self { most: [8, 2], margin: f32::INFINITY, late_margin: f32::INFINITY };
 }
@@ -94,38 +121,44 @@ impl<G: Game> Expectimax<G> {
         moves: &[G::Move],
         scores: &mut [f32],
         kept: &[usize],
-        plies: u32,
+        depth: Depth,
     ) -> Result<()> {
         for &at in kept {
-            scores[at] = self.searched_score(state, moves[at], scores[at], plies)?;
+            scores[at] = self.searched_score(state, moves[at], scores[at], depth)?;
         }
         Ok(())
     }
 
     /// What a search makes of a move to which the judge gives this score.
-    fn searched_score(&mut self, state: &G::State, mv: G::Move, score: f32, plies: u32) -> Result<f32> {
-        let (Turn::Decide(mover), 1..) = (self.game.turn(state), plies) else { return Ok(score) };
+    fn searched_score(&mut self, state: &G::State, mv: G::Move, score: f32, depth: Depth) -> Result<f32> {
+        let (Turn::Decide(mover), 1..) = (self.game.turn(state), depth.plies) else { return Ok(score) };
         let next = self.game.after(state, mv);
-        match self.game.turn(&next) {
+        match (self.game.turn(&next), depth.plies) {
             // The judge has already scored the end of a game, on its own scale.
-            Turn::Over(_) => Ok(score),
-            _ => self.value(&next, mover, plies - 1),
+            (Turn::Over(_), _) => Ok(score),
+            (Turn::Chance(_), 1) => {
+                let searched = self.part_of_mean(&next, mover, Depth::whole(0), depth.last_roll)?;
+                Ok(searched.value + (1.0 - searched.share) * score)
+            }
+            // A decision with no roll before it counts as common.
+            (Turn::Decide(_), 1) if depth.last_roll == Events::Rare => Ok(score),
+            _ => self.value(&next, mover, Depth { plies: depth.plies - 1, ..depth }),
         }
     }
 
-    /// A state's worth to `side`, if the next decision looks `plies` ahead.
-    fn value(&mut self, state: &G::State, side: Side, plies: u32) -> Result<f32> {
+    /// A state's worth to `side`, if the next decision is searched to `depth`.
+    fn value(&mut self, state: &G::State, side: Side, depth: Depth) -> Result<f32> {
         match self.game.turn(state) {
             Turn::Over(points) => Ok(f32::from(points * side.sign())),
-            Turn::Chance(_) => Ok(self.part_of_mean(state, side, plies, Events::All)?.value),
+            Turn::Chance(_) => Ok(self.part_of_mean(state, side, depth, Events::All)?.value),
             Turn::Decide(mover) => {
                 let mut moves = Vec::new();
                 self.game.moves(state, &mut moves);
-                let best = if plies == 0 {
+                let best = if depth.plies == 0 {
                     self.judge.scores(state, &moves)?.into_iter().fold(f32::NEG_INFINITY, f32::max)
                 } else {
                     let (mut scores, kept) = self.filtered(state, &moves, self.filter.most[1])?;
-                    self.deepen(state, &moves, &mut scores, &kept, plies)?;
+                    self.deepen(state, &moves, &mut scores, &kept, depth)?;
                     kept.iter().map(|&at| scores[at]).fold(f32::NEG_INFINITY, f32::max)
                 };
                 Ok(if mover == side { best } else { -best })
@@ -139,7 +172,7 @@ impl<G: Game> Expectimax<G> {
         &mut self,
         state: &G::State,
         side: Side,
-        plies: u32,
+        depth: Depth,
         events: Events,
     ) -> Result<PartOfMean> {
         stop::check()?;
@@ -151,18 +184,15 @@ impl<G: Game> Expectimax<G> {
         let weight_of =
             |chances: &[(G::Move, u32)]| chances.iter().map(|&(_, weight)| weight).sum::<u32>() as f32;
         let total = weight_of(chances);
-        if events != Events::All {
-            let greatest = chances.iter().map(|&(_, weight)| weight).max();
-            chances.retain(|&(_, weight)| (Some(weight) == greatest) == (events == Events::Common));
-        }
+        events.select(chances);
 
-        let only_the_best_counts = plies == 0 || self.filter.most[1] == 1;
+        let only_the_best_counts = depth.plies == 0 || self.filter.most[1] == 1;
         let mut sum = 0.0;
         weights.clear();
         for &(event, weight) in &*chances {
             let state = self.game.after(state, event);
             if !(only_the_best_counts && matches!(self.game.turn(&state), Turn::Decide(_))) {
-                sum += weight as f32 * self.value(&state, side, plies)?;
+                sum += weight as f32 * self.value(&state, side, depth)?;
                 continue;
             }
             match decisions.get_mut(weights.len()) {
@@ -176,7 +206,7 @@ impl<G: Game> Expectimax<G> {
         self.judge.best_of_each(&decisions[..weights.len()], bests)?;
         for ((Decision { state, moves }, &weight), best) in decisions.iter().zip(&*weights).zip(&*bests) {
             let Turn::Decide(mover) = self.game.turn(state) else { continue };
-            let score = self.searched_score(state, moves[best.index], best.score, plies)?;
+            let score = self.searched_score(state, moves[best.index], best.score, depth)?;
             sum += weight as f32 * if mover == side { score } else { -score };
         }
         let share = weight_of(chances) / total;
@@ -184,19 +214,8 @@ impl<G: Game> Expectimax<G> {
         Ok(PartOfMean { value: sum / total, share })
     }
 
-    /// Whether the common events after a move say nearly all there is to say of it.
-    fn suits_stages(&self, next: &G::State) -> bool {
-        let mut chances = Vec::new();
-        self.game.chances(next, &mut chances);
-        let weights = || chances.iter().map(|&(_, weight)| weight as f32);
-        let greatest = weights().fold(0.0, f32::max);
-        let common: f32 = weights().filter(|&weight| weight == greatest).sum();
-        matches!(self.game.turn(next), Turn::Chance(_))
-            && common >= LEAST_COMMON_SHARE * weights().sum::<f32>()
-    }
-
-    /// Like [`Expectimax::deepen`], but the rare events are searched only for the moves that are still in the running
-    /// after the common ones. The others are dropped from `kept`.
+    /// Like [`Expectimax::deepen`], but the last roll's rare events are searched only for the moves that are still in
+    /// the running after its common ones. The others are dropped from `kept`.
     fn deepen_in_stages(
         &mut self,
         state: &G::State,
@@ -204,19 +223,18 @@ impl<G: Game> Expectimax<G> {
         scores: &mut [f32],
         kept: &mut Vec<usize>,
     ) -> Result<()> {
-        let Turn::Decide(mover) = self.game.turn(state) else { return Ok(()) };
-        let unsearched = scores.to_vec();
-        for events in [Events::Common, Events::Rare] {
-            if kept.len() == 1 {
-                break;
-            }
-            for &at in &*kept {
-                let next = self.game.after(state, moves[at]);
-                let PartOfMean { value, share } = self.part_of_mean(&next, mover, self.plies - 1, events)?;
-                scores[at] += value - share * unsearched[at];
-            }
-            let best = kept[first_best(kept.iter().map(|&at| scores[at]))];
-            kept.retain(|&at| at == best || scores[best] - scores[at] <= self.filter.late_margin);
+        let (plies, unsearched) = (self.plies, scores.to_vec());
+        self.deepen(state, moves, scores, kept, Depth { plies, last_roll: Events::Common })?;
+        let best = kept[first_best(kept.iter().map(|&at| scores[at]))];
+        kept.retain(|&at| at == best || scores[best] - scores[at] <= self.filter.late_margin);
+        if kept.len() == 1 {
+            return Ok(());
+        }
+        for &at in &*kept {
+            // Below the root one line is followed at any depth, so what the rare events change can be added on.
+            let mut search = |depth| self.searched_score(state, moves[at], unsearched[at], depth);
+            scores[at] +=
+                search(Depth { plies, last_roll: Events::Rare })? - search(Depth::whole(plies - 1))?;
         }
         Ok(())
     }
@@ -227,7 +245,7 @@ impl<G: Game> Player<G> for Expectimax<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
         let (shallow, kept) = self.filtered(state, moves, self.filter.most[0])?;
         let mut scores = shallow.clone();
-        self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        self.deepen(state, moves, &mut scores, &kept, Depth::whole(self.plies))?;
         let searched = || kept.iter().map(|&at| scores[at]);
         let shift = searched().fold(f32::MIN, f32::max) - shallow[kept[0]];
         let ceiling = searched().fold(f32::MAX, f32::min).next_down();
@@ -245,7 +263,7 @@ impl<G: Game> Player<G> for Expectimax<G> {
         let (mut scores, mut kept) = self.filtered(state, moves, self.filter.most[0])?;
         let also = moves.iter().position(|&mv| Some(mv) == wanted).filter(|at| !kept.contains(at));
         kept.extend(also);
-        self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+        self.deepen(state, moves, &mut scores, &kept, Depth::whole(self.plies))?;
         let judgement =
             |(at, score)| Judgement { score, plies: Some(if kept.contains(&at) { self.plies } else { 0 }) };
         Ok(scores.into_iter().enumerate().map(judgement).collect())
@@ -253,14 +271,13 @@ impl<G: Game> Player<G> for Expectimax<G> {
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
         let (mut scores, mut kept) = self.filtered(state, moves, self.filter.most[0])?;
-        if kept.len() == 1 || self.plies == 0 {
+        if kept.len() == 1 || self.plies == 0 || self.judge.looks_up(state) {
             return Ok(kept[0]);
         }
-        let suits_stages = |&at: &usize| self.suits_stages(&self.game.after(state, moves[at]));
-        if self.filter.late_margin.is_finite() && kept.iter().all(suits_stages) {
+        if self.filter.late_margin.is_finite() {
             self.deepen_in_stages(state, moves, &mut scores, &mut kept)?;
         } else {
-            self.deepen(state, moves, &mut scores, &kept, self.plies)?;
+            self.deepen(state, moves, &mut scores, &kept, Depth::whole(self.plies))?;
         }
         Ok(kept[first_best(kept.iter().map(|&at| scores[at]))])
     }

@@ -110,7 +110,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
-        if self.looked_up(state).is_some() {
+        if self.looks_up(state) {
             return fault::catch(|| self.appraise(state, moves));
         }
         fault::catch(|| {
@@ -128,7 +128,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
             score: appraisal.best_score(decision),
         };
         fault::catch(|| {
-            if decisions.iter().any(|decision| self.looked_up(&decision.state).is_some()) {
+            if decisions.iter().any(|decision| self.looks_up(&decision.state)) {
                 for Decision { state, moves } in decisions {
                     self.appraise(state, moves);
                     bests.push(best_of(&self.appraisal, 0));
@@ -139,9 +139,13 @@ impl<G: Game> Player<G> for NetPlayer<G> {
             for Decision { state, moves } in decisions {
                 self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
             }
-            self.appraisal.evaluate(&mut self.network.evaluator());
+            self.network.evaluator().choose(&mut self.appraisal);
             bests.extend((0..decisions.len()).map(|decision| best_of(&self.appraisal, decision)));
         })
+    }
+
+    fn looks_up(&self, state: &G::State) -> bool {
+        self.looked_up(state).is_some()
     }
 
     fn fork(&self) -> Box<dyn Player<G>> {

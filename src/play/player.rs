@@ -1,6 +1,7 @@
 //! What a player is.
 
 use crate::game::{Game, Side};
+use crate::net::first_best;
 use crate::random::Purpose;
 use crate::{Result, Stream};
 
@@ -60,6 +61,12 @@ pub trait Player<G: Game>: Send + Sync {
         Ok(())
     }
 
+    /// Whether it takes a state's scores from a table, which a search would not improve on.
+    #[doc(hidden)]
+    fn looks_up(&self, _state: &G::State) -> bool {
+        false
+    }
+
     /// Whether it makes the [`Game::double`] that it could.
     fn doubles(&mut self, _state: &G::State) -> Result<bool> {
         Ok(false)
@@ -107,11 +114,6 @@ impl From<f32> for Judgement {
     fn from(score: f32) -> Self {
         Self { score, plies: None }
     }
-}
-
-pub(super) fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
-    let better = |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
-    scores.into_iter().enumerate().fold((0, f32::NEG_INFINITY), better).0
 }
 
 /// Any of the moves with the top score.

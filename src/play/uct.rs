@@ -1,8 +1,8 @@
 //! UCT, after Kocsis and Szepesvári: a tree grown by uniformly random playouts. It needs nothing but the rules.
 
 use super::Player;
-use super::player::first_best;
 use crate::game::{Game, Side, Turn};
+use crate::net::first_best;
 use crate::random::Purpose;
 use crate::{Result, Stream, stop};
 

@@ -78,12 +78,11 @@ impl Half {
         let start = out.len();
         out.extend_from_slice(&[UNUSED; 15 + 4]);
         let (inputs, mut count) = (&mut out[start..][..15 + 4], 0);
-        let [occupied, two, three, more] = [1, 2, 3, 4].map(|count| checkers.with_at_least(count));
-        for point in points_in(occupied & !(1 << BAR)) {
+        for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
             let four = &mut inputs[count & 15..][..4];
             four.copy_from_slice(&self.joining[usize::from(point)][..4]);
             four[3].value = FOURTH_INPUT[usize::from(checkers[point] & 15)];
-            count += (1 + (two >> point & 1) + (three >> point & 1) + (more >> point & 1)) as usize;
+            count += usize::from(checkers[point].min(4));
         }
         for point in [BAR, OFF] {
             let &Input { index, value } = self.joining(point, 0);

@@ -85,9 +85,10 @@ fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 #[inline(always)]
 fn rough_sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let x = x.max(-10.0).min(10.0);
-    let square = x * x;
-    let above = square.mul_add(0.012_954_936, 8.048_113).mul_add(square, 316.407_56) * x;
-    above / (square + 137.506_9).mul_add(square, 1_265.870_5) + 0.5
+    // Both polynomials are written in `x² + 47.9`, which takes the fewest operations.
+    let shifted = x.mul_add(x, 47.873_257);
+    let ratio = shifted / (shifted + 41.760_387).mul_add(shifted, -3_025.183_8);
+    ratio.mul_add(6.266_72, 0.012_954_936).mul_add(x, 0.5)
 }
 
 #[cfg(test)]

@@ -29,6 +29,22 @@ pub fn gather<S: Simd>(
     out: &mut [Block],
     stride: usize,
 ) {
+    // The ranking of a small network's moves is the hottest loop of all, so it gets one with no other case in it.
+    match finish {
+        Finish::RoughSigmoid => gather_tiles(simd, matrix, rows, Finish::RoughSigmoid, out, stride),
+        _ => gather_tiles(simd, matrix, rows, finish, out, stride),
+    }
+}
+
+#[inline(always)]
+fn gather_tiles<S: Simd>(
+    simd: S,
+    matrix: &Matrix,
+    rows: SparseRows<'_>,
+    finish: Finish,
+    out: &mut [Block],
+    stride: usize,
+) {
     let SparseRows { start, positions } = rows;
     for_each_tile!(matrix.width, |at, N| {
         let (start, column) = (&start[at..][..N], matrix.rows_from(at));
@@ -167,14 +183,13 @@ pub fn absolute_sum<S: Simd>(simd: S, row: &[Block]) -> f32 {
     quarter(sum).reduce_sum()
 }
 
-/// Adds to each position's logits the dot products of its units with the five rows. The positions' units lie `stride`
-/// blocks apart.
+/// Each position's logits: the biases, plus the dot products of its units with the five rows.
 #[inline(always)]
-pub fn add_five_dots<S: Simd>(
+pub fn five_dots<S: Simd>(
     simd: S,
     matrix: &Matrix,
-    units: &[Block],
-    stride: usize,
+    biases: [f32; 5],
+    units: Rows<'_>,
     logits: &mut [[f32; 5]],
 ) {
     for_each_tile!(matrix.width, narrow_tile_size, [1, 2, 4, 5], |at, N| {
@@ -184,17 +199,18 @@ pub fn add_five_dots<S: Simd>(
         }
         for (number, logits) in logits.iter_mut().enumerate() {
             let mut sums = [f32x16::splat(simd, 0.0); 5];
-            for (block, x) in units[number * stride + at..][..N].iter().enumerate() {
+            for (block, x) in units.from(at).tile::<N>(number as u32).iter().enumerate() {
                 for (sum, row) in sums.iter_mut().zip(rows) {
                     *sum = row[block].load(simd).mul_add(x.load(simd), *sum);
                 }
             }
             // Four of the sums share their shuffles.
             let [a, b, c, d, last] = sums;
-            let (four, fifth) = logits.split_at_mut(4);
             let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
-            (add_pairs(add_pairs(a, b), add_pairs(c, d)) + f32x4::from_slice(simd, four)).store_slice(four);
-            fifth[0] += quarter(last).reduce_sum();
+            let so_far = if at == 0 { biases } else { *logits };
+            let four = add_pairs(add_pairs(a, b), add_pairs(c, d)) + f32x4::from_slice(simd, &so_far[..4]);
+            four.store_slice(&mut logits[..4]);
+            logits[4] = so_far[4] + quarter(last).reduce_sum();
         }
     });
 }

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::activation::Finish;
 use super::kernels::{self, SparseRows};
-use super::matrix::{Block, LANES, Matrix, floats, floats_mut};
+use super::matrix::{Block, LANES, Matrix, Rows, floats, floats_mut};
 use super::products::{InnerLayer, live_units, multiply_all};
 use crate::game::Input;
 use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape};
@@ -120,10 +120,12 @@ pub fn forward<S: Simd>(
         }
         return;
     };
-    logits.fill(first_outputs(&biases.blocks[0]));
+    let biases = first_outputs(&biases.blocks[0]);
     if output.rows == MAX_OUTPUTS {
-        return kernels::add_five_dots(simd, output, &units[layer.start..], stride, logits);
+        let units = Rows { blocks: &units[layer.start..], stride };
+        return kernels::five_dots(simd, output, biases, units, logits);
     }
+    logits.fill(biases);
     for (number, logits) in logits.iter_mut().enumerate() {
         logits[0] += kernels::dot(simd, &output.blocks, &units[number * stride..][layer.clone()]);
     }

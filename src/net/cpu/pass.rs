@@ -15,7 +15,7 @@ use crate::net::{
 };
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
-const RANKED_TOGETHER: usize = 3 * GROUP;
+const RANKED_TOGETHER: usize = 6 * GROUP;
 /// A part of a wave has at least this many games, to outweigh the cost of summing its gradient.
 const GAMES_IN_A_PART: usize = 4;
 const MOST_PARTS: usize = 64;
