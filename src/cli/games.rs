@@ -51,17 +51,13 @@ impl<G: Playable> AnyGame for G {
     }
 }
 
-/// Opens the viewer on a game.
-#[cfg(feature = "viewer")]
-type View = dyn Fn(super::view::Args, Output) -> Result<()>;
-
 /// One of a lab's games.
 pub struct LabGame {
     pub kind: GameKind,
     pub encoder_names: Vec<&'static str>,
     game: Box<dyn AnyGame>,
     #[cfg(feature = "viewer")]
-    pub view: Option<Box<View>>,
+    pub view: Option<crate::viewer::Opener>,
 }
 
 impl LabGame {
@@ -77,8 +73,7 @@ impl LabGame {
 
     #[cfg(feature = "viewer")]
     pub fn with_scene<G: crate::viewer::Viewable>(game: G) -> Self {
-        let shown = game.clone();
-        Self { view: Some(Box::new(move |args, output| args.execute_for(&shown, output))), ..Self::new(game) }
+        Self { view: Some(crate::viewer::opener(game.clone())), ..Self::new(game) }
     }
 
     #[cfg(not(feature = "viewer"))]

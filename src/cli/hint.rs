@@ -110,8 +110,8 @@ impl Adviser {
         if let Turn::Over(_) = Backgammon.turn(&situation.position) {
             refuse!("the game is over in `{text}`: the side not on roll has borne off all its checkers");
         }
-        if situation.is_match_play {
-            say("note: this advice is for money, and ignores the match's score");
+        if let Some(caveat) = situation.caveat() {
+            say(format!("note: {caveat}"));
         }
         match dice.map(str::parse).transpose()?.or(situation.dice) {
             Some(dice) => self.plays(&situation, dice),

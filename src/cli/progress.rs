@@ -44,7 +44,6 @@ pub struct RunBars {
     bars: MultiProgress,
     total: ProgressBar,
     running: Mutex<Running>,
-    title_width: usize,
 }
 
 #[derive(Default)]
@@ -52,6 +51,8 @@ struct Running {
     /// By the runs' numbers. Those without room are hidden.
     bars: HashMap<usize, ProgressBar>,
     shown: HashSet<usize>,
+    /// Their latest scores, as a log gives them.
+    scores: HashMap<usize, String>,
     /// The games played since the bars appeared, and those that the runs under way have left.
     games_played: u64,
     games_left: u64,
@@ -75,24 +76,27 @@ impl Running {
 impl RunBars {
     pub fn new(runs: &[PlannedRun]) -> Self {
         let bars = MultiProgress::new();
-        let title_width = runs.iter().map(|run| run.title().chars().count()).max().unwrap_or(0).min(50);
-        let total = bars.add(styled(
-            runs.len() as u64,
-            "{prefix:.bold} {bar:24.green/dim} {pos}/{len} runs, {elapsed}{wide_msg}",
-        ));
-        total.set_prefix(format!("{:title_width$}", "all"));
+        let template = "{bar:12.green/dim} {pos}/{len} runs, {elapsed}{prefix}{wide_msg}";
+        let total = bars.add(styled(runs.len() as u64, template));
+        if let Some(run) = runs.first() {
+            total.set_prefix(format!(
+                "; scores are {}",
+                Column::first_of(&Column::planned(&[&run.config])).name
+            ));
+        }
         // A fleet reports only every few seconds.
         total.enable_steady_tick(Duration::from_secs(1));
-        Self { bars, total, running: Mutex::default(), title_width }
+        Self { bars, total, running: Mutex::default() }
     }
 
     fn show_progress(&self, running: &mut Running, run: &PlannedRun, games: u64) {
         let bar = running.bars.entry(run.index).or_insert_with(|| {
             running.games_left += run.goal().saturating_sub(games);
-            let template = "{prefix} {bar:24.cyan/dim} {human_pos:>9} games, {eta:>3} left {wide_msg}";
+            // The title comes last, so that a narrow terminal cuts off only its end.
+            let template = "{bar:12.cyan/dim} {human_pos:>9} games, {eta:>3} left {prefix:>7}  {wide_msg}";
             let bar = styled(run.goal(), template);
             bar.set_draw_target(ProgressDrawTarget::hidden());
-            bar.with_prefix(format!("{:1$.1$}", run.title(), self.title_width)).with_position(games)
+            bar.with_message(run.title()).with_position(games)
         });
         if running.shown.len() < MOST_BARS && running.shown.insert(run.index) {
             self.bars.insert_before(&self.total, bar.clone());
@@ -114,9 +118,10 @@ impl RunBars {
                 let score = trained.and_then(|games| metric.score_at(&run.config, metrics, games));
                 if let (Some(bar), Some(games), Some(score)) = (running.bars.get(&run.index), trained, score)
                 {
+                    bar.set_prefix(metric.show(score));
                     let when =
                         if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };
-                    bar.set_message(format!("{} {}{when}", metric.name, metric.show(score)));
+                    running.scores.insert(run.index, format!("{} {}{when}", metric.name, metric.show(score)));
                 }
             }
             Event::Note(note) => self.bars.suspend(|| say(format!("{}: {note}", run.title()))),
@@ -133,7 +138,7 @@ impl RunBars {
                         "[{done}/{all}] {}: {} games, {}",
                         run.title(),
                         thousands(bar.position()),
-                        bar.message()
+                        running.scores.remove(&run.index).unwrap_or_default()
                     );
                     say(line.trim_end_matches(", "));
                 }

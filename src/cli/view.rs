@@ -11,30 +11,34 @@ use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
 use crate::library::{Library, data_folder};
-use crate::viewer::{App, Screen, Session, Start, Viewable, show};
+use crate::viewer::{Opener, Screen, Session, Start, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
 
-/// Watch checkpoints play in 3D, play against them, or train one
+/// Watch checkpoints play in 3D, compare two, play against them, or train one
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab view checkpoints/published/80-against-160")]
 pub struct Args {
-    /// A checkpoint, a run's or an experiment's folder, or a game or match file; without one, the viewer starts a game
+    /// A checkpoint, a run's or an experiment's folder, a game or match file, or an XGID or GNU ID; without one, the
+    /// viewer starts a game
     #[arg(value_name = "PATH")]
     path: Option<PathBuf>,
+    /// A second checkpoint, run or configuration, to play against the first and be compared with it
+    #[arg(value_name = "RIVAL")]
+    rival: Option<PathBuf>,
     /// The screen to open
     #[arg(long, value_enum, ignore_case = true)]
     screen: Option<Screen>,
     /// Who plays the first side: human, or a player as for `match` [default: human]
     #[arg(long, visible_alias = "first", value_name = "P")]
     white: Option<String>,
-    /// Who plays the second side [default: the AI that you have trained, or else champion]
+    /// Who plays the second side [default: champion]
     #[arg(long, visible_alias = "second", value_name = "P")]
     black: Option<String>,
     /// Who gives hints and judges replays [default: champion, or the checkpoint that is being replayed]
     #[arg(long, value_name = "P")]
     player: Option<String>,
-    /// Open the replay paused after this turn
+    /// Open the replay paused after this turn, or before it if two networks disagree there
     #[arg(long, value_name = "N")]
     turn: Option<usize>,
     /// Picks the dice of new games [default: different every time]
@@ -94,17 +98,20 @@ impl Args {
         let players = || [&self.white, &self.black, &self.player].into_iter().flatten().map(Path::new);
         let name = match self.resume {
             Some(id) => Library::open(&data_folder())?.find(id)?.game,
-            None => self.game.given(self.path.as_deref().into_iter().chain(players())),
+            None => {
+                self.game.given(self.path.iter().chain(&self.rival).map(PathBuf::as_path).chain(players()))
+            }
         };
         let Some(view) = &games.named(&name)?.view else {
             refuse!(
                 "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
             );
         };
-        view(self, output)
+        let all = games.0.iter().filter_map(|game| game.view.clone()).collect();
+        self.open(view, all, output)
     }
 
-    pub fn execute_for<G: Viewable>(self, game: &G, output: Output) -> Result<()> {
+    fn open(self, game: &Opener, all: Vec<Opener>, output: Output) -> Result<()> {
         let size = self.size.unwrap_or(if self.gif.is_some() { [960, 540] } else { [1280, 720] });
         let pictures: Vec<String> =
             self.screenshot.iter().chain(&self.gif).map(|path| path.display().to_string()).collect();
@@ -115,11 +122,12 @@ impl Args {
             (_, true) => Session::Benchmark,
             _ => Session::Interactive,
         };
-        let Self { path, screen, white, black, player, turn, seed, top, resume, .. } = self;
-        let start = Start { path, screen, white, black, player, turn, seed, top, resume };
         let is_for_picture = !matches!(session, Session::Interactive);
+        let Self { path, rival, screen, white, black, player, turn, seed, top, resume, .. } = self;
+        let start =
+            Start { path, rival, screen, white, black, player, turn, seed, top, resume, is_for_picture };
 
-        match show(App::new(game, start, is_for_picture)?, size, session)? {
+        match show((game.open)(start)?, all, size, session)? {
             Some(rate) => output.print(
                 || json!({ "frames_per_second": rate }),
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),

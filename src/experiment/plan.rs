@@ -267,12 +267,9 @@ fn unusable(key: &'static str) -> impl Fn(Error) -> Invalid {
     move |cause| Invalid::new(key, format!("cannot be used: {cause}"))
 }
 
-/// The label with its keys sorted, so that reordering a file moves nothing. Values that are unsafe or too long for
-/// a name give way to a checksum.
+/// The label without its spaces. Values that are unsafe or too long for a name give way to a checksum.
 fn folder_name(variation: &Settings) -> String {
-    let mut keys: Vec<String> = variation.keys().cloned().collect();
-    keys.sort_by_key(|key| (!key.starts_with("network."), key.clone()));
-    let exact = label(variation, &keys).replace(", ", ",");
+    let exact = label(variation, &variation.keys().cloned().collect::<Vec<_>>()).replace(", ", ",");
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "=,._-".contains(c);
     if exact.is_empty() {
         "default".into()

@@ -69,8 +69,11 @@ pub fn short_key(key: &str) -> &str {
     key.strip_prefix("network.").or(key.strip_prefix("learner.")).unwrap_or(key)
 }
 
-/// A short name for some of the settings, such as `hidden=80, alpha=0.1`.
+/// A short name for some of the settings, such as `hidden=80, alpha=0.1`. The network's keys come first and the
+/// rest alphabetically, whatever their order in a file, because folders are named by it.
 pub fn label(settings: &Settings, keys: &[String]) -> String {
+    let mut keys = keys.to_vec();
+    keys.sort_by_key(|key| (!key.starts_with("network."), key.clone()));
     let part = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
     // An option belongs to one model or rule, and means nothing for the others.
     keys.iter()

@@ -24,9 +24,9 @@ pub fn staked<G: Game>(game: &G, state: &G::State, points: i8) -> i32 {
 /// What each outcome of a cube decision is worth to the doubler.
 #[derive(Clone, Copy, Debug)]
 pub struct Equities {
-    no_double: f32,
-    taken: f32,
-    passed: f32,
+    pub no_double: f32,
+    pub taken: f32,
+    pub passed: f32,
 }
 
 impl Equities {

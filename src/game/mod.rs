@@ -162,6 +162,12 @@ pub trait Game: Clone + Send + Sync + 'static {
         next
     }
 
+    /// Whether a legal move only goes round in circles. Two networks would do that until the game was drawn, so a network
+    /// that plays makes another move if it has one. Self-play, which has its random moves, takes no notice.
+    fn stalls(&self, _state: &Self::State, _mv: Self::Move) -> bool {
+        false
+    }
+
     /// `First`'s chance of winning, where a table knows it and the game can only end by one point.
     fn known_chance(&self, _state: &Self::State) -> Option<f32> {
         None

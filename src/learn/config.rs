@@ -235,15 +235,34 @@ impl LearnerConfig {
     }
 
     /// Only traces grow with the batch: positions go to a device a bounded number at a time.
-    fn check_room_for_traces(&self, architecture: &Architecture) -> Result<(), Invalid> {
+    fn trace_bytes_a_game(&self, architecture: &Architecture) -> Result<usize, Invalid> {
         let rule = self.rule()?;
         if rule.order != Order::AsPlayed {
-            return Ok(());
+            return Ok(0);
         }
         // Autodiff writes out the gradients at both ends of a step, where the kernels keep only their factors.
         let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
-        let bytes = size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors;
-        let most = (MAX_TRACE_GIB << 30) / bytes.max(1);
+        Ok(size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors)
+    }
+
+    /// Asks for the traces' memory in one piece, since a refusal in the middle of a wave would abort the process.
+    pub(super) fn check_memory(&self, architecture: &Architecture, games: u64) -> crate::Result<()> {
+        let bytes = self.trace_bytes_a_game(architecture)? * games.min(self.batch as u64) as usize;
+        let mut room = Vec::<u8>::new();
+        let is_granted = room.try_reserve_exact(bytes + bytes / 8).is_ok();
+        // Otherwise the compiler may leave out an allocation that nothing uses.
+        std::hint::black_box(room);
+        if is_granted {
+            return Ok(());
+        }
+        let gib = bytes as f64 / f64::from(1 << 30);
+        Err(crate::Error::Failed(format!(
+            "the traces need {gib:.1} GiB, which this process cannot have; a smaller `learner.batch` needs less"
+        )))
+    }
+
+    fn check_room_for_traces(&self, architecture: &Architecture) -> Result<(), Invalid> {
+        let most = (MAX_TRACE_GIB << 30) / self.trace_bytes_a_game(architecture)?.max(1);
         if self.batch > most {
             let problem =
                 format!("needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most}");

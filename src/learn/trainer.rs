@@ -142,6 +142,7 @@ impl<G: Game> Trainer<G> {
 
     pub(crate) fn resume(recipe: Recipe<G>, device: Device, state: &TrainerState) -> Result<Self> {
         let rule = recipe.learner.rule()?.configure(&recipe.learner.options)?;
+        recipe.learner.check_memory(&state.weights.architecture, recipe.total_games)?;
         device.probe()?;
         let earlier_failures = device.failures().len();
         let network = fault::catch(|| Network::new(&state.weights, device))??;

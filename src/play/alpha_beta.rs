@@ -4,6 +4,7 @@
 //! moves, and stand for the positions at the horizon. A side may move several times running.
 
 use super::Player;
+use super::player::without_stalling;
 use crate::game::{Game, Side, Turn};
 use crate::{Result, Stream, stop};
 
@@ -11,6 +12,9 @@ use crate::{Result, Stream, stop};
 const HASTE: f32 = 1e-4;
 /// The most forcing moves followed past the horizon.
 const QUIESCENCE: i32 = 8;
+/// How many positions are judged past each one at the horizon, before only the likeliest line is followed to its end.
+/// A trained network seldom needs so many. One that finds all moves alike prunes nothing, and would need millions.
+const QUIESCENCE_BUDGET: u32 = 24;
 
 /// Gives each move's expected points for the side that makes it, with no search.
 pub(crate) type Judge<'a, G> = dyn FnMut(&<G as Game>::State, &[<G as Game>::Move]) -> Result<Vec<f32>> + 'a;
@@ -23,13 +27,20 @@ pub(crate) struct Line<G: Game> {
 }
 
 pub(crate) struct AlphaBeta<'a, G: Game> {
-    pub game: &'a G,
-    pub judge: &'a mut Judge<'a, G>,
+    game: &'a G,
+    judge: &'a mut Judge<'a, G>,
     /// The side whose points are counted.
-    pub side: Side,
+    side: Side,
+    budget: u32,
+    /// The positions judged since the search last passed the horizon.
+    spent: u32,
 }
 
-impl<G: Game> AlphaBeta<'_, G> {
+impl<'a, G: Game> AlphaBeta<'a, G> {
+    pub fn new(game: &'a G, judge: &'a mut Judge<'a, G>, side: Side) -> Self {
+        Self { game, judge, side, budget: QUIESCENCE_BUDGET, spent: 0 }
+    }
+
     /// The index of `side`'s best move, and its line, looking `plies` past the move.
     pub fn best(&mut self, state: &G::State, moves: &[G::Move], plies: u32) -> Result<(usize, Line<G>)> {
         let found = self.search(state, self.side, moves, plies as i32, [f32::NEG_INFINITY, f32::INFINITY])?;
@@ -57,18 +68,22 @@ impl<G: Game> AlphaBeta<'_, G> {
             *score = 0.0;
         }
         order.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.spent += 1;
         let mut best = None;
         for (index, score) in order {
             // An unsquashed output can exceed a win, and must not be preferred to one.
             let score = score.clamp(-f32::from(G::MAX_POINTS), f32::from(G::MAX_POINTS));
             let next = self.game.after(state, moves[index]);
+            if plies == 0 {
+                self.spent = 0;
+            }
             let line = self.line(next, sign * score, plies, window)?;
             if sign * line.points > sign * window[own] {
                 window[own] = line.points;
                 best = Some((index, line));
-                if window[0] >= window[1] {
-                    break;
-                }
+            }
+            if window[0] >= window[1] || (plies < 0 && self.spent >= self.budget) {
+                break;
             }
         }
         Ok(best)
@@ -117,7 +132,7 @@ impl<G: Game> SearchPlayer<G> {
             stop::check()?;
             self.judge.scores(state, moves)
         };
-        work(&mut AlphaBeta { game: &self.game, judge, side }, self.plies)
+        work(&mut AlphaBeta::new(&self.game, judge, side), self.plies)
     }
 }
 
@@ -134,7 +149,10 @@ impl<G: Game> Player<G> for SearchPlayer<G> {
             }
         }
         let moves: Vec<_> = order.iter().map(|&at| moves[at]).collect();
-        Ok(order[self.search(state, |search, plies| search.best(state, &moves, plies))?.0])
+        let best = without_stalling(&self.game.clone(), state, &moves, |moves| {
+            Ok(self.search(state, |search, plies| search.best(state, moves, plies))?.0)
+        });
+        Ok(order[best?])
     }
 
     fn handicap(&self, side: Side) -> Option<G::Move> {
@@ -201,7 +219,8 @@ mod tests {
             game.moves(&state, &mut moves);
             let expected = minimax(game, &mut net, &state, &moves, plies as i32);
             let judge = &mut |state: &G::State, moves: &[G::Move]| net.scores(state, moves);
-            let (_, line) = AlphaBeta { game, judge, side }.best(&state, &moves, plies).unwrap();
+            let mut unbounded = AlphaBeta { budget: u32::MAX, ..AlphaBeta::new(game, judge, side) };
+            let (_, line) = unbounded.best(&state, &moves, plies).unwrap();
             assert!(
                 (line.points - expected).abs() < 20.0 * HASTE,
                 "{}: {} for {expected}",
@@ -212,6 +231,27 @@ mod tests {
             let at_leaf = crate::game::Oracle::outputs(&mut net, &line.leaf)[0] * f32::from(side.sign());
             assert!((line.points - at_leaf).abs() < 20.0 * HASTE);
         }
+    }
+
+    #[test]
+    fn no_judge_can_make_a_search_explode() {
+        // Nearly every piece can take another, and the judge thinks that whoever takes last is ahead.
+        let state = "r2qk2r/1bnppnb1/1pp2pp1/pPPPPPPp/P1N2N1P/1B4B1/3Q4/R3K2R w - - 0 1".parse().unwrap();
+        let mut moves = Vec::new();
+        Chess.moves(&state, &mut moves);
+        let [bounded, unbounded] = [QUIESCENCE_BUDGET, 1_000].map(|budget| {
+            let (mut calls, mut noise) = (0, Stream::from_seed(1));
+            let judge = &mut |_: &_, moves: &[_]| {
+                calls += 1;
+                Ok(moves.iter().map(|_| noise.fraction() as f32).collect())
+            };
+            AlphaBeta { budget, ..AlphaBeta::new(&Chess, judge, Side::First) }
+                .scores(&state, &moves, 0)
+                .unwrap();
+            calls
+        });
+        let most = moves.len() as u32 * (1 + QUIESCENCE_BUDGET + QUIESCENCE as u32);
+        assert!(bounded <= most && unbounded > 2 * most, "{bounded} and {unbounded} for {most}");
     }
 
     #[test]

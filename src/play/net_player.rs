@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::luck::Luck;
-use super::player::{Best, Decision};
+use super::player::{Best, Decision, without_stalling};
 use super::{LuckMeter, Player};
 use crate::game::{Encoder, Game, Oracle, Turn, cube};
 use crate::net::{Appraisal, Checkpoint, Head, Network, Outputs};
@@ -113,11 +113,13 @@ impl<G: Game> Player<G> for NetPlayer<G> {
         if self.looks_up(state) {
             return fault::catch(|| self.appraise(state, moves));
         }
-        fault::catch(|| {
-            self.appraisal.clear();
-            self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
-            self.network.evaluator().choose(&mut self.appraisal);
-            self.appraisal.best(0)
+        without_stalling(&self.game, state, moves, |moves| {
+            fault::catch(|| {
+                self.appraisal.clear();
+                self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
+                self.network.evaluator().choose(&mut self.appraisal);
+                self.appraisal.best(0)
+            })
         })
     }
 

@@ -116,6 +116,23 @@ impl From<f32> for Judgement {
     }
 }
 
+/// The move that `choose` picks from all of them or, if that one [stalls](Game::stalls), from those that do not.
+#[inline]
+pub(super) fn without_stalling<G: Game>(
+    game: &G,
+    state: &G::State,
+    moves: &[G::Move],
+    mut choose: impl FnMut(&[G::Move]) -> Result<usize>,
+) -> Result<usize> {
+    let favourite = choose(moves)?;
+    if !game.stalls(state, moves[favourite]) {
+        return Ok(favourite);
+    }
+    let (places, others): (Vec<usize>, Vec<G::Move>) =
+        moves.iter().copied().enumerate().filter(|&(_, mv)| !game.stalls(state, mv)).unzip();
+    Ok(if others.is_empty() { favourite } else { places[choose(&others)?] })
+}
+
 /// Any of the moves with the top score.
 pub(super) fn any_best(scores: &[f32], stream: &mut Stream) -> usize {
     let top = scores[first_best(scores.iter().copied())];

@@ -7,7 +7,8 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
 /// The width of the narrowest terminal that is provided for.
 const COLUMNS: u16 = 80;
 /// The titles of the columns that hold users' text, which can be of any length.
-const LABEL_COLUMNS: [&str; 3] = ["Configuration", "Settings", "Folder"];
+const LABEL_COLUMNS: [&str; 8] =
+    ["Configuration", "Settings", "Folder", "Player", "Play", "Played", "Best", "Detail"];
 
 #[derive(Default)]
 pub struct Table {
@@ -78,15 +79,21 @@ impl Table {
             }
         }
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(COLUMNS);
+        self.around(table)
+    }
+
+    fn around(&self, table: comfy_table::Table) -> String {
         let notes = self.notes.iter().map(|note| format!("\n{}", wrapped(note)));
         format!("{}\n{table}{}", wrapped(&self.title), notes.collect::<String>())
     }
 }
 
+/// Roomy if that fits in 80 columns, and otherwise narrow.
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n{}", self.title, self.drawn())?;
-        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+        let roomy = self.drawn();
+        let fits = roomy.lines().next().is_some_and(|border| border.chars().count() <= COLUMNS.into());
+        f.write_str(&if fits { self.around(roomy) } else { self.narrow() })
     }
 }
 

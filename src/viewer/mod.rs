@@ -5,6 +5,7 @@
 
 mod app;
 mod backgammon;
+mod board_view;
 mod capture;
 mod chess;
 mod pentagame;
@@ -13,10 +14,12 @@ mod render;
 mod scene;
 mod screens;
 mod spots;
+mod start;
 mod state;
 mod ultimate;
 mod window;
 
-pub use app::{App, Screen, Start};
+pub use app::opener;
 pub use scene::Viewable;
+pub use start::{Opener, Screen, Start};
 pub use window::{Session, show};

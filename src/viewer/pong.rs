@@ -135,4 +135,13 @@ impl Scene<Pong> for Rink {
     fn pick(&self, _: &Shot<Pong>, _: Ray) -> Option<u8> {
         None
     }
+
+    fn paths(&self, shot: &Shot<Pong>, mv: Move) -> Vec<[Vec3; 2]> {
+        let rally = shot.next(&Pong::default());
+        let (Move::Steer(direction), Turn::Decide(side)) = (mv, Pong::default().turn(&rally)) else {
+            return Vec::new();
+        };
+        let paddle = places(&rally)[1 + side.index()];
+        vec![[paddle, paddle + Vec3::Z * 2.0 * f32::from(direction)]]
+    }
 }

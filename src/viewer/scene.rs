@@ -1,6 +1,9 @@
 //! What a game gives the viewer.
 
+use macroquad::math::Vec3;
+
 use super::render::{Canvas, Ray};
+use crate::Result;
 use crate::game::{Playable, Side, verdict};
 use crate::play::CHAMPION;
 
@@ -34,10 +37,28 @@ pub trait Viewable: Playable<State: PartialEq> {
         None
     }
 
+    /// The position as other programs take it, each way with its name.
+    fn ids(&self, _state: &Self::State) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
+    /// The position that some pasted text names. `None` if it holds nothing like an ID.
+    fn read_id(&self, _text: &str) -> Option<Result<SetUp<Self>>> {
+        None
+    }
+
     /// How a game has ended, given `First`'s points.
     fn verdict(&self, _state: &Self::State, points: i8) -> String {
         if points == 0 { "Drawn".into() } else { verdict(self, Some(points.into())) }
     }
+}
+
+/// A position to play on from.
+#[derive(Clone)]
+pub struct SetUp<G: Viewable> {
+    pub state: G::State,
+    /// What its ID held that the game will ignore.
+    pub caveat: Option<&'static str>,
 }
 
 /// How a game is played from the keyboard.
@@ -49,7 +70,7 @@ pub struct Controls<G: Viewable> {
     pub levels: &'static [(&'static str, &'static str)],
 }
 
-/// A move being put together by clicks. It never allows a click that cannot lead to a legal move.
+/// A move being put together by clicks and drags. It never allows a click that cannot lead to a legal move.
 pub trait Entry<G: Viewable>: Clone + PartialEq {
     /// Something that can be clicked.
     type Place: Copy;
@@ -60,6 +81,10 @@ pub trait Entry<G: Viewable>: Clone + PartialEq {
     fn begin(game: &G, state: &G::State) -> Option<Self>;
     /// `None` is a click on nothing.
     fn click(&mut self, place: Option<Self::Place>);
+    /// Picks up the piece at a place, and says whether there was one that can move.
+    fn lift(&mut self, place: Self::Place) -> bool;
+    /// Lets go of it. Where it cannot go, it returns.
+    fn put_down(&mut self, place: Option<Self::Place>);
     fn can_undo(&self) -> bool;
     fn undo(&mut self);
     /// Lets the pieces catch up with the clicks.
@@ -84,11 +109,17 @@ pub struct Shot<G: Viewable> {
     pub action: Option<(G::Move, f32)>,
     /// The next move, which starts from where `action` ends.
     pub entry: Option<G::Entry>,
-    /// The side from which the board is labelled; `None` follows the turn.
+    /// Where the entry's chosen piece has been dragged to.
+    pub held: Option<Vec3>,
+    /// The side that sits in front, if one person is playing.
     pub reader: Option<Side>,
 }
 
 impl<G: Viewable> Shot<G> {
+    pub fn of(state: G::State, action: Option<(G::Move, f32)>) -> Self {
+        Self { state, action, entry: None, held: None, reader: None }
+    }
+
     /// The state once the action is over.
     pub fn next(&self, game: &G) -> G::State {
         self.action.map_or(self.state.clone(), |(mv, _)| game.after(&self.state, mv))
@@ -103,11 +134,13 @@ pub trait Scene<G: Viewable> {
     fn new() -> Self;
     fn draw(&self, shot: &Shot<G>, canvas: &mut Canvas);
     fn pick(&self, shot: &Shot<G>, ray: Ray) -> Option<PlaceOf<G>>;
+    /// From where to where a move would take pieces, if it came after the shot. A placing begins where it ends.
+    fn paths(&self, shot: &Shot<G>, mv: G::Move) -> Vec<[Vec3; 2]>;
 }
 
 impl<G: Viewable> PartialEq for Shot<G> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.state, self.action, &self.entry, self.reader)
-            == (&other.state, other.action, &other.entry, other.reader)
+        (&self.state, self.action, &self.entry, self.held, self.reader)
+            == (&other.state, other.action, &other.entry, other.held, other.reader)
     }
 }

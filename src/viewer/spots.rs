@@ -1,4 +1,4 @@
-//! Entering a move by clicks on numbered spots, which serves every board game but backgammon.
+//! Entering a move by clicks on, or a drag between, numbered spots, which serves every board game but backgammon.
 
 use super::scene::{Entry, Viewable};
 
@@ -65,6 +65,22 @@ impl<G: Spotted> Entry<G> for SpotEntry<G> {
         self.clicked.extend(leads_on(self));
     }
 
+    fn lift(&mut self, spot: u8) -> bool {
+        let can_move = self.ways.iter().any(|(way, _)| way.len() > 1 && way[0] == spot);
+        if can_move {
+            self.clicked = vec![spot];
+        }
+        can_move
+    }
+
+    fn put_down(&mut self, spot: Option<u8>) {
+        match spot {
+            Some(spot) if self.next_spots().contains(&spot) => self.clicked.push(spot),
+            Some(spot) if self.clicked == [spot] => {}
+            _ => self.clicked.clear(),
+        }
+    }
+
     fn can_undo(&self) -> bool {
         !self.clicked.is_empty()
     }
@@ -97,7 +113,7 @@ impl<G: Spotted> Entry<G> for SpotEntry<G> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Playable, Transcript, chess::Chess, pentagame::Pentagame, ultimate::Ultimate};
+    use crate::game::{Game, Playable, Transcript, chess::Chess, pentagame::Pentagame, ultimate::Ultimate};
     use crate::play::{Table, load_player};
 
     fn reachable<G: Spotted>(entry: &SpotEntry<G>, found: &mut Vec<G::Move>) {
@@ -130,6 +146,18 @@ mod tests {
         clicks_reach_exactly_the_legal_moves(&Ultimate);
         clicks_reach_exactly_the_legal_moves(&Pentagame);
         clicks_reach_exactly_the_legal_moves(&Chess);
+    }
+
+    #[test]
+    fn a_dragged_piece_moves_or_returns() {
+        let [e2, e4, e5, e7] = [12, 28, 36, 52];
+        let mut entry = SpotEntry::begin(&Chess, &Chess.start()).unwrap();
+        assert!(!entry.lift(e7) && entry.lift(e2));
+        entry.put_down(Some(e5));
+        assert!(entry.clicked.is_empty() && entry.lift(e2));
+        entry.put_down(Some(e4));
+        assert_eq!(entry.finished(), Chess.read_move(&Chess.start(), "e4").ok());
+        assert!(!SpotEntry::begin(&Ultimate, &Ultimate.start()).unwrap().lift(40));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use macroquad::prelude::*;
 
 use super::render::props::{self, EBONY, IVORY, Shadow, at};
-use super::render::{Canvas, Layer, Model, Ray, textures};
+use super::render::{Canvas, Layer, Lettering, Model, Ray, textures};
 use super::scene::{Scene, Shot, Viewable};
 use super::spots::{SpotEntry, Spotted};
 use crate::game::Side;
@@ -65,6 +65,7 @@ fn centre_of(place: u8) -> Vec3 {
 pub struct Trays {
     wood: Texture2D,
     felt: Texture2D,
+    lettering: Lettering,
     floor: Model,
     frame: Model,
     marks: [Model; 2],
@@ -98,14 +99,24 @@ impl Scene<Ultimate> for Trays {
             frame.join(&props::plank(along, across, 0.14, middle + 8.0), WHITE);
         }
         let (wood, felt) = (textures::wood(), textures::felt());
-        Self { wood, felt, floor, frame, marks: marks(), halo: props::halo(), shadow: Shadow::new() }
+        let lettering = Lettering::new("0123456789");
+        Self {
+            wood,
+            felt,
+            lettering,
+            floor,
+            frame,
+            marks: marks(),
+            halo: props::halo(),
+            shadow: Shadow::new(),
+        }
     }
 
     fn draw(&self, shot: &Shot<Ultimate>, canvas: &mut Canvas) {
         let (next, latest) = (shot.next(&Ultimate), shot.action.map(|(mv, _)| mv));
         let progress = shot.action.map_or(1.0, |(_, progress)| (progress / 0.6).min(1.0));
         let settled = if progress < 1.0 { &shot.state } else { &next };
-        let [mut tiles, mut ground, mut pieces] = std::array::from_fn(|_| Model::default());
+        let [mut tiles, mut numbers, mut ground, mut pieces] = std::array::from_fn(|_| Model::default());
         for place in 0..81 {
             let board = usize::from(place / 9);
             let colour = match settled.owner(board) {
@@ -114,6 +125,11 @@ impl Scene<Ultimate> for Trays {
                 None => OPEN,
             };
             tiles.join(&Model::rectangle(centre_of(place), Vec2::splat(0.47)), colour);
+            if settled.owner(board).is_none() && next.mark(place).is_none() {
+                let ink =
+                    if settled.is_playable(board) { BLACK.with_alpha(0.62) } else { WHITE.with_alpha(0.3) };
+                numbers.add(&self.lettering.label(&place.to_string()), at(centre_of(place), 0.55), ink);
+            }
             let Some(side) = next.mark(place).filter(|_| settled.owner(board).is_none()) else { continue };
             let centre = centre_of(place)
                 + Vec3::Y * if latest == Some(place) { 2.0 * (1.0 - progress).powi(2) } else { 0.0 };
@@ -129,6 +145,7 @@ impl Scene<Ultimate> for Trays {
 
         canvas.draw(Layer::Ground, &self.floor, None);
         canvas.draw(Layer::Ground, &tiles.mapped(|at| at.xz() / FIELD / 2.0 + 0.5), Some(&self.felt));
+        canvas.draw(Layer::Ground, &numbers, Some(&self.lettering.texture));
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Decal, &props::lid([FIELD; 2]), None);
         canvas.draw(Layer::Solid, &self.frame, Some(&self.wood));
@@ -138,5 +155,9 @@ impl Scene<Ultimate> for Trays {
     fn pick(&self, _: &Shot<Ultimate>, ray: Ray) -> Option<u8> {
         let spot = ray.at_height(0.0)?;
         (0..81).find(|&place| (centre_of(place) - spot).abs().max_element() <= 0.55)
+    }
+
+    fn paths(&self, _: &Shot<Ultimate>, place: u8) -> Vec<[Vec3; 2]> {
+        vec![[centre_of(place); 2]]
     }
 }

@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use egui_macroquad::egui;
 use macroquad::prelude::*;
 
-use super::app::{App, Viewport};
+use super::board_view::Viewport;
 use super::capture::{self, Gif};
-use super::render::{Edges, Lens, Stage};
-use super::scene::{Scene, Shot, Viewable};
+use super::render::{Canvas, Edges, Lens, Stage};
 use super::screens::theme;
+use super::start::{Opener, Start};
 use crate::{Error, Result, fault, files};
 
 /// egui needs a few frames to find the sizes of its panels.
@@ -31,6 +31,28 @@ const STILL_FRAMES: u8 = 4;
 
 static HAS_OPENED: AtomicBool = AtomicBool::new(false);
 
+/// One game's screens, as the window uses them.
+pub trait AnyApp {
+    fn game(&self) -> &'static str;
+    fn tick(&mut self, seconds: f32);
+    /// Lays out the panels, with a menu of `games` that changes `chosen`. Gives `None` on a screen that has no board.
+    fn show(
+        &mut self,
+        context: &egui::Context,
+        games: &[&'static str],
+        chosen: &mut &'static str,
+    ) -> Option<Viewport>;
+    /// Whether anything on the board has moved since this was last asked.
+    fn has_moved(&mut self) -> bool;
+    fn draw(&self, canvas: &mut Canvas);
+    /// Sets a replay going, and picks the first run if none has been picked.
+    fn set_going(&mut self) -> Result<()>;
+    fn turn_camera(&mut self, yaw: f32, pitch: f32);
+    fn report(&mut self, error: Error);
+    /// Brings the library up to date with the game that is being played.
+    fn save(&mut self);
+}
+
 /// What the window is opened for.
 pub enum Session {
     Interactive,
@@ -44,7 +66,12 @@ pub enum Session {
 }
 
 /// Runs the window until it closes. A benchmark gives its frames a second.
-pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Result<Option<f64>> {
+pub fn show(
+    app: Box<dyn AnyApp>,
+    games: Vec<Opener>,
+    size: [u16; 2],
+    session: Session,
+) -> Result<Option<f64>> {
     let advice = if cfg!(target_os = "linux") {
         "\nThe viewer needs an X display (or XWayland) with libX11, libXi, libxkbcommon and libGL. \
          On a machine without a screen, put `xvfb-run -a` before a command with --screenshot or --gif."
@@ -76,7 +103,8 @@ pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Resul
             usual_hook(info);
         }
     }));
-    let run = || macroquad::Window::from_config(conf, async move { reported.set(run(app, session).await) });
+    let run =
+        || macroquad::Window::from_config(conf, async move { reported.set(run(app, games, session).await) });
     panic::catch_unwind(AssertUnwindSafe(|| fault::catch(run))).map_err(|panic| {
         let cause =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -91,22 +119,25 @@ pub fn show<G: Viewable>(app: App<G>, size: [u16; 2], session: Session) -> Resul
     outcome.replace(Ok(None))
 }
 
-struct Window<G: Viewable> {
-    app: App<G>,
-    scene: G::Scene,
+struct Window {
+    app: Box<dyn AnyApp>,
+    /// Games that the user has left. They keep their place, and go on training.
+    set_aside: Vec<Box<dyn AnyApp>>,
+    games: Vec<Opener>,
     stage: Stage,
-    /// What the stage's picture shows.
-    drawn: Option<(Shot<G>, Lens, UVec2)>,
+    /// How the stage's picture was taken.
+    drawn: Option<(Lens, UVec2)>,
     slow_frames: u8,
     still_frames: u8,
 }
 
-async fn run<G: Viewable>(app: App<G>, session: Session) -> Result<Option<f64>> {
+async fn run(app: Box<dyn AnyApp>, games: Vec<Opener>, session: Session) -> Result<Option<f64>> {
     HAS_OPENED.store(true, Ordering::Relaxed);
     egui_macroquad::cfg(theme::install);
     let mut window = Window {
         app,
-        scene: G::Scene::new(),
+        set_aside: Vec::new(),
+        games,
         stage: Stage::new()?,
         drawn: None,
         slow_frames: 0,
@@ -126,14 +157,16 @@ async fn run<G: Viewable>(app: App<G>, session: Session) -> Result<Option<f64>> 
     Ok(None)
 }
 
-impl<G: Viewable> Window<G> {
+impl Window {
     /// Returns whether the scene had changed.
     fn frame(&mut self, seconds: f32) -> bool {
         self.app.tick(seconds);
         let (mut viewport, mut pixels_per_point) = (None, 1.0);
+        let (games, mut chosen) =
+            (self.games.iter().map(|game| game.name).collect::<Vec<_>>(), self.app.game());
         egui_macroquad::ui(|context| {
             theme::fit(context, vec2(screen_width(), screen_height()).into(), screen_dpi_scale());
-            viewport = self.app.show(context, &self.scene);
+            viewport = self.app.show(context, &games, &mut chosen);
             pixels_per_point = context.pixels_per_point();
         });
         let mut has_changed = false;
@@ -141,20 +174,35 @@ impl<G: Viewable> Window<G> {
             let egui::Rect { min, max } = rect * pixels_per_point;
             let corner = vec2(min.x, min.y).floor();
             let size = vec2(max.x, max.y).ceil() - vec2(min.x, min.y).floor();
-            let picture = (self.app.shot(), lens, size.max(Vec2::ONE).as_uvec2());
-            has_changed = self.drawn.as_ref() != Some(&picture);
+            let picture = (lens, size.max(Vec2::ONE).as_uvec2());
+            has_changed = self.app.has_moved() || self.drawn != Some(picture);
             self.still_frames = if has_changed { 0 } else { self.still_frames.saturating_add(1) };
             if has_changed || self.still_frames == STILL_FRAMES && self.stage.edges == Edges::Rough {
                 let edges =
                     if has_changed && self.slow_frames == SLOW_FRAMES { Edges::Rough } else { Edges::Smooth };
-                self.stage.render(picture.2, edges, lens, |canvas| self.scene.draw(&picture.0, canvas));
+                self.stage.render(picture.1, edges, lens, |canvas| self.app.draw(canvas));
                 self.drawn = Some(picture);
             }
             let (corner, size) = (corner / screen_dpi_scale(), size / screen_dpi_scale());
             self.stage.present(Rect::new(corner.x, corner.y, size.x, size.y));
         }
         egui_macroquad::draw();
+        if chosen != self.app.game() {
+            self.change_game(chosen).unwrap_or_else(|error| self.app.report(error));
+        }
         has_changed
+    }
+
+    fn change_game(&mut self, name: &str) -> Result<()> {
+        let opener = self.games.iter().find(|game| game.name == name).expect("the menu lists these games");
+        let next = match self.set_aside.iter().position(|app| app.game() == name) {
+            Some(at) => self.set_aside.swap_remove(at),
+            None => (opener.open)(Start::default())?,
+        };
+        self.app.save();
+        self.set_aside.push(std::mem::replace(&mut self.app, next));
+        self.drawn = None;
+        Ok(())
     }
 
     /// A frame in real time, on a machine that may not keep up.
@@ -191,7 +239,7 @@ impl<G: Viewable> Window<G> {
             next_frame().await;
         }
         let Some(path) = gif else { return Ok(()) };
-        self.app.resume()?;
+        self.app.set_going()?;
         let mut gif = Gif::default();
         for _ in 0..(gif_seconds / Gif::FRAME_SECONDS).ceil() as usize {
             self.frame(Gif::FRAME_SECONDS);

@@ -22,6 +22,8 @@ mod reference;
 pub(crate) mod situation;
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(any(test, feature = "viewer"))]
+mod written_ids;
 
 use std::iter::repeat_n;
 use std::sync::{Arc, LazyLock};

@@ -147,6 +147,20 @@ impl Position {
         self.sides[0].rearmost() + self.sides[1].rearmost() < BAR
     }
 
+    /// The same position with `side` as White.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn seen_by(&self, side: Side) -> Self {
+        if side == Side::First {
+            return *self;
+        }
+        Self {
+            sides: [self.sides[1], self.sides[0]],
+            on_roll: self.on_roll.opponent(),
+            phase: if let Phase::Over(points) = self.phase { Phase::Over(-points) } else { self.phase },
+            cube: Cube { owner: self.cube.owner.map(Side::opponent), ..self.cube },
+        }
+    }
+
     /// Whether one roll could be enough to bear off the rest of the checkers on roll.
     #[inline]
     pub(super) fn may_finish(&self) -> bool {

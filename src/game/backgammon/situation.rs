@@ -6,9 +6,9 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::cube::Owner;
-use super::position::{CHECKERS, Checkers, mirror};
+use super::position::{CHECKERS, Checkers, Phase, mirror};
 use super::position_id::validate;
-use super::{BAR, Dice, OFF, Position};
+use super::{BAR, Cube, Dice, OFF, Position};
 use crate::{Error, Result};
 
 /// The side on roll is White. A match's score is not kept: advice is for money.
@@ -18,7 +18,39 @@ pub struct Situation {
     pub position: Position,
     pub dice: Option<Dice>,
     pub owner: Owner,
+    /// How often the cube has been turned.
+    doublings: u8,
     pub is_match_play: bool,
+    /// For money: gammons count only once the cube has been turned.
+    pub has_jacoby_rule: bool,
+}
+
+impl Situation {
+    /// What the ID holds that would change the advice, and is ignored.
+    pub fn caveat(&self) -> Option<&'static str> {
+        if self.is_match_play {
+            Some("this advice is for money, and ignores the match's score")
+        } else {
+            (self.has_jacoby_rule && self.owner == Owner::Nobody)
+                .then_some("this advice counts gammons, and ignores the Jacoby rule")
+        }
+    }
+
+    /// The position with its cube, and with any dice rolled.
+    #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the viewer plays on"))]
+    pub fn state(&self) -> Position {
+        let roller = self.position.on_roll;
+        let owner = match self.owner {
+            Owner::Nobody => None,
+            Owner::Roller => Some(roller),
+            Owner::Opponent => Some(roller.opponent()),
+        };
+        let position = Position { cube: Cube { doublings: self.doublings, owner }, ..self.position };
+        match (self.dice, position.phase) {
+            (Some(dice), Phase::ToRoll) => Position { phase: Phase::ToPlay(dice), ..position },
+            _ => position,
+        }
+    }
 }
 
 impl FromStr for Situation {
@@ -39,7 +71,9 @@ impl FromStr for Situation {
                 position: Position::from_id(id)?,
                 dice: None,
                 owner: Owner::Nobody,
+                doublings: 0,
                 is_match_play: false,
+                has_jacoby_rule: false,
             }),
             (None, [id, match_id]) => {
                 read_match_id(Position::from_id(id)?, match_id.trim()).map_err(refusal("position"))
@@ -63,7 +97,9 @@ fn read_match_id(position: Position, id: &str) -> Result<Situation, String> {
         _ => Owner::Opponent,
     };
     let dice = read_dice(&format!("{}{}", field(15, 3), field(18, 3)))?;
-    Ok(Situation { position, dice, owner, is_match_play: field(21, 15) > 0 })
+    let is_match_play = field(21, 15) > 0;
+    let has_jacoby_rule = !is_match_play && field(66, 1) == 0;
+    Ok(Situation { position, dice, owner, doublings: field(0, 4) as u8, is_match_play, has_jacoby_rule })
 }
 
 /// Zeros, or a letter for a cube action, mean that the dice have not been rolled.
@@ -73,7 +109,7 @@ fn read_dice(text: &str) -> Result<Option<Dice>, String> {
 }
 
 fn read_xgid(text: &str) -> Result<Situation, String> {
-    let [board, _cube, owner, turn, dice, _, _, _rules, length, ..] =
+    let [board, cube, owner, turn, dice, _, _, rules, length, ..] =
         text.split(':').map(str::trim).collect::<Vec<_>>()[..]
     else {
         return Err("it needs the board and at least eight more fields, with colons between".into());
@@ -104,7 +140,12 @@ fn read_xgid(text: &str) -> Result<Situation, String> {
         "1" | "-1" => Owner::Opponent,
         _ => return Err(format!("its cube's owner is `{owner}` instead of 0, 1 or -1")),
     };
-    Ok(Situation { position, dice: read_dice(dice)?, owner, is_match_play: length != "0" })
+    let Ok(doublings @ ..16) = cube.parse() else {
+        return Err(format!("its cube is `{cube}` instead of a number from 0 to 15"));
+    };
+    // For money, the field adds 1 for the Jacoby rule and 2 for beavers.
+    let (is_match_play, has_jacoby_rule) = (length != "0", length == "0" && matches!(rules, "1" | "3"));
+    Ok(Situation { position, dice: read_dice(dice)?, owner, doublings, is_match_play, has_jacoby_rule })
 }
 
 #[cfg(test)]
@@ -112,7 +153,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> (String, Option<String>, Owner, bool) {
-        let Situation { position, dice, owner, is_match_play } = text.parse().unwrap();
+        let Situation { position, dice, owner, is_match_play, .. } = text.parse().unwrap();
         (position.id(), dice.map(|dice| dice.to_string()), owner, is_match_play)
     }
 
@@ -133,6 +174,18 @@ mod tests {
     }
 
     #[test]
+    fn the_jacoby_rule_is_noted_while_it_matters() {
+        let is_noted =
+            |id: &str| id.parse::<Situation>().unwrap().caveat().is_some_and(|text| text.contains("Jacoby"));
+        let xgid = |fields| format!("XGID=-b----E-C---eE---c-e----B-:{fields}:10");
+        assert!(is_noted(&xgid("0:0:1:00:0:0:3:0")) && is_noted("4HPwATDgc/ABMA:cIkFAAAAAAAA"));
+        for fields in ["0:0:1:00:0:0:2:0", "1:1:1:00:0:0:1:0", "0:0:1:00:0:6:1:7"] {
+            assert!(!is_noted(&xgid(fields)), "{fields}");
+        }
+        assert!(!is_noted("4HPwATDgc/ABMA:cIkFAAAAAAAE"));
+    }
+
+    #[test]
     fn wrong_ids_are_refused_by_cause() {
         for (text, cause) in [
             ("4HPwATDgc/ABMA:short", "12 letters"),
@@ -140,6 +193,7 @@ mod tests {
             ("XGID=-b----O-C---eE---c-e----B-:0:0:1:00:0:0:0:0:10", "more than 15"),
             ("XGID=A-----E-C---eE---c-e------:0:0:1:00:0:0:0:0:10", "character 1"),
             ("XGID=-b----E-C---eE---c-e----B-:0:0:1:70:0:0:0:0:10", "its dice"),
+            ("XGID=-b----E-C---eE---c-e----B-:x:0:1:00:0:0:0:0:10", "its cube"),
             ("XGID=-b----E-C---eE---c-e----é:0:0:1:00:0:0:0:0:10", "character 25"),
         ] {
             let message = text.parse::<Situation>().unwrap_err().to_string();

@@ -48,6 +48,12 @@ impl Game for Pentagame {
     fn apply(&self, position: &mut Position, mv: Move) {
         position.play(mv);
     }
+
+    /// A move stalls if it brings about a board for the third time within a few turns.
+    fn stalls(&self, position: &Position, mv: Move) -> bool {
+        let next = self.after(position, mv);
+        next.phase == Phase::Piece && next.occurrences() > 2
+    }
 }
 
 impl Playable for Pentagame {

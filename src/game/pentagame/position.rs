@@ -54,6 +54,8 @@ pub enum Move {
     Leave,
 }
 
+const REMEMBERED_TURNS: usize = 16;
+
 /// A Pentagame position, which may be in the middle of a turn.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Position {
@@ -67,6 +69,8 @@ pub struct Position {
     /// Each side's last move and its two stops, if it was a swap, for the Ko rule.
     pub(super) last_swaps: [Option<(Move, [u8; 2])>; 2],
     pub(super) turns: u16,
+    /// Hashes of the board after each of the latest turns, in a ring. They are no part of the rules.
+    recent_boards: [u32; REMEMBERED_TURNS],
     pub(super) result: Option<i8>,
 }
 
@@ -81,6 +85,7 @@ impl Position {
             owed: 0,
             last_swaps: [None; 2],
             turns: 0,
+            recent_boards: [0; REMEMBERED_TURNS],
             result: None,
         }
     }
@@ -225,11 +230,27 @@ impl Position {
     #[inline]
     fn end_turn(&mut self) {
         (self.phase, self.mover, self.turns) = (Phase::Piece, self.mover.opponent(), self.turns + 1);
+        self.recent_boards[usize::from(self.turns) % REMEMBERED_TURNS] = self.board_hash();
         if self.mover == Side::First {
             let [first, second] = Side::BOTH.map(|side| self.exits(side) >= WINNING_EXITS);
             self.result =
                 (first || second || self.turns >= LAST_TURN).then(|| i8::from(first) - i8::from(second));
         }
+    }
+
+    #[inline]
+    fn board_hash(&self) -> u32 {
+        let mut pieces = [self.mover as u8; 16];
+        pieces[..10].copy_from_slice(self.pieces.as_flattened());
+        let mix = |hash: u128, part: u128| {
+            (hash.rotate_left(64) ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835)
+        };
+        ([u128::from_le_bytes(pieces), self.black, self.grey].into_iter().fold(0, mix) >> 96) as u32
+    }
+
+    /// How often the latest turns have left the board as it is now, with the same side to move.
+    pub(super) fn occurrences(&self) -> usize {
+        self.recent_boards.iter().filter(|&&board| board == self.board_hash()).count()
     }
 
     /// In how many ways the turn under way can be finished; 1 between turns.

@@ -99,7 +99,7 @@ impl<G: Game> Mover<G> {
             appraisal.of_moves(game, &**encoder, net, state, moves);
             Ok(appraisal.scores())
         };
-        let (best, line) = (AlphaBeta { game, judge, side: board.mover })
+        let (best, line) = AlphaBeta::new(&*game, judge, board.mover)
             .best(&board.state, &board.moves, config.look_ahead)
             .expect("a network always has an opinion");
         let chosen = board.exploratory_move.unwrap_or(best);

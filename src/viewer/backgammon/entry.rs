@@ -1,4 +1,4 @@
-//! A play put together by clicks: a checker, then where it goes.
+//! A play put together by clicks or drags: a checker, then where it goes.
 //!
 //! A step is offered only if the remaining dice can still make the whole into one of the legal plays, so no click
 //! can strand a playable die.
@@ -142,6 +142,22 @@ impl Entry<Backgammon> for PlayEntry {
         }
     }
 
+    fn lift(&mut self, place: Place) -> bool {
+        let point = place.point_for(self.start.position.on_roll());
+        let can_move = self.sources().contains(&point);
+        if can_move {
+            (self.selected, self.shown_seconds) = (Some(point), self.total_seconds());
+        }
+        can_move
+    }
+
+    fn put_down(&mut self, place: Option<Place>) {
+        let point = place.map(|place| place.point_for(self.start.position.on_roll()));
+        self.clicks.extend(self.routes().into_iter().find(|route| Some(end_of(route)) == point));
+        self.selected = self.selected.filter(|&from| Some(from) == point);
+        self.shown_seconds = self.total_seconds();
+    }
+
     fn can_undo(&self) -> bool {
         !self.clicks.is_empty()
     }
@@ -169,7 +185,7 @@ impl Entry<Backgammon> for PlayEntry {
             None if now.position.checkers(now.position.on_roll(), BAR) > 0 => {
                 format!("Enter from the bar. Dice left: {dice}")
             }
-            None => format!("Click a checker. Dice left: {dice}"),
+            None => format!("Click or drag a checker. Dice left: {dice}"),
         }
     }
 }
@@ -233,6 +249,20 @@ mod tests {
         assert!(entry.start.steps().any(|step| (step.from, step.to) == (8, 6)));
         assert!(!clicked(&entry, &[8, 6]).can_undo());
         assert!(clicked(&entry, &[8, 2, 24, 22]).finished().is_some());
+    }
+
+    #[test]
+    fn a_dragged_checker_lands_at_once_or_returns() {
+        let start = PlayEntry::begin(&Backgammon, &rolled("4HPwATDgc/ABMA", "31")).unwrap();
+        let dragged = |from, to| {
+            let mut entry = start.clone();
+            assert!(entry.lift(Place::Point(from)));
+            entry.put_down(Some(Place::Point(to)));
+            entry
+        };
+        assert!(dragged(8, 5).is_settled() && dragged(8, 5).steps() == clicked(&start, &[8, 5]).steps());
+        assert!(dragged(8, 6) == start && dragged(8, 8).selected == Some(8));
+        assert!(!start.clone().lift(Place::Point(12)));
     }
 
     #[test]

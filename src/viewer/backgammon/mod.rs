@@ -8,7 +8,10 @@ mod entry;
 mod layout;
 mod scene;
 
-use super::scene::Viewable;
+use super::scene::{SetUp, Viewable};
+use crate::Result;
+use crate::error::refuse;
+use crate::game::backgammon::situation::Situation;
 use crate::game::backgammon::{Backgammon, Move, Play, Position};
 use crate::game::cube::staked;
 use crate::game::{Game, Playable, Side};
@@ -17,6 +20,13 @@ const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
 /// A breath after each play, so that it can be taken in.
 const REST_SECONDS: f32 = 0.35;
+
+/// Whether a word begins as an XGID does, or with the 14 characters of a Position ID.
+fn looks_like_id(word: &str) -> bool {
+    let board = word.split(':').next().unwrap_or_default();
+    let is_encoded = board.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-".contains(&byte));
+    word.to_ascii_uppercase().starts_with("XGID=") || is_encoded && matches!(board.len(), 14 | 26)
+}
 
 impl Viewable for Backgammon {
     type Scene = scene::BoardScene;
@@ -65,6 +75,22 @@ impl Viewable for Backgammon {
 
     fn standing(&self, position: &Position, side: Side) -> String {
         format!("{} pips", position.pips(side))
+    }
+
+    fn ids(&self, position: &Position) -> Vec<(&'static str, String)> {
+        vec![("XGID", position.xgid()), ("GNU ID", position.gnu_id())]
+    }
+
+    /// eXtreme Gammon copies a diagram along with its ID, so the ID is looked for among the words.
+    fn read_id(&self, text: &str) -> Option<Result<SetUp<Self>>> {
+        let read = |id: &str| {
+            let situation: Situation = id.parse()?;
+            if self.turn(&situation.position).result().is_some() {
+                refuse!("the game is over in `{id}`");
+            }
+            Ok(SetUp { state: situation.state(), caveat: situation.caveat() })
+        };
+        text.split_whitespace().find(|word| looks_like_id(word)).map(read)
     }
 
     fn verdict(&self, position: &Position, points: i8) -> String {

@@ -1,4 +1,6 @@
 //! The board, checkers, dice and highlights, put together.
+//!
+//! The layout has White in front. For a person who plays Black, the sides change places and then colours.
 
 use macroquad::prelude::*;
 
@@ -8,8 +10,8 @@ use super::cube::Cube;
 use super::dice;
 use super::entry::{PlayEntry, end_of};
 use super::layout::*;
-use crate::game::Game;
 use crate::game::backgammon::{Backgammon, Move, OFF, Position, Step};
+use crate::game::{Game, Side};
 use crate::viewer::render::props::{self, EBONY, GOLD, HAIR, IVORY, Shadow, TARGET};
 use crate::viewer::render::{Canvas, Layer, Model, Ray};
 use crate::viewer::scene::{Scene, Shot, Viewable};
@@ -27,7 +29,11 @@ pub struct BoardScene {
     halo: Model,
 }
 
-/// A shot, worked out.
+fn in_front(shot: &Shot<Backgammon>) -> Side {
+    shot.reader.unwrap_or(Side::First)
+}
+
+/// A shot, worked out with the side in front as White.
 struct Moment {
     /// With the dice that are on the board, if there are any.
     rolled: Position,
@@ -48,6 +54,7 @@ impl Moment {
             }
             (_, None) => (shot.state, 1.0, Vec::new(), 0.0),
         };
+        let rolled = rolled.seen_by(in_front(shot));
         let (checkers, used) = arrange(&rolled, &steps, seconds);
         Self { rolled, throw, checkers, used: used.to_vec() }
     }
@@ -144,6 +151,7 @@ impl Scene<Backgammon> for BoardScene {
     fn draw(&self, shot: &Shot<Backgammon>, canvas: &mut Canvas) {
         let moment = Moment::of(shot);
         let mover = moment.rolled.on_roll();
+        let colour = |side: Side| side.index() ^ in_front(shot).index();
         let [mut ground, mut pieces, mut decals] = std::array::from_fn(|_| Model::default());
         if let Some(entry) = &shot.entry {
             self.highlight(entry, &moment, &mut ground, &mut decals);
@@ -152,9 +160,11 @@ impl Scene<Backgammon> for BoardScene {
         let selected = shot.entry.as_ref().and_then(|entry| entry.selected);
         for &Checker { side, point, is_top, mut pose } in &moment.checkers {
             let is_selected = is_top && side == mover && point.is_some() && point == selected;
-            pose.centre.y += if is_selected { LIFT } else { 0.0 };
+            if is_selected {
+                pose.centre = shot.held.map_or(pose.centre, |held| held + Vec3::Y * LIFT) + Vec3::Y * LIFT;
+            }
             pieces.add(
-                if is_selected { &self.selected_checker } else { &self.checkers[side.index()] },
+                if is_selected { &self.selected_checker } else { &self.checkers[colour(side)] },
                 pose.transform(),
                 WHITE,
             );
@@ -166,7 +176,7 @@ impl Scene<Backgammon> for BoardScene {
         }
         for (die, (number, place)) in dice::thrown(&moment.rolled, moment.throw).into_iter().enumerate() {
             pieces.add(
-                &self.dice[mover.index()],
+                &self.dice[colour(mover)],
                 place,
                 if moment.is_used(die, number) { USED_DIE } else { WHITE },
             );
@@ -176,9 +186,9 @@ impl Scene<Backgammon> for BoardScene {
         self.board.draw_ground(canvas);
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Solid, &pieces, None);
-        self.board.draw_frame(canvas, shot.reader.unwrap_or(mover));
+        self.board.draw_frame(canvas, if shot.reader.is_some() { Side::First } else { mover });
         self.cube.draw(
-            [&shot.state, &shot.next(&Backgammon)],
+            [shot.state, shot.next(&Backgammon)].map(|position| position.seen_by(in_front(shot))).each_ref(),
             shot.action.map_or(1.0, |(_, progress)| progress),
             canvas,
         );
@@ -194,9 +204,28 @@ impl Scene<Backgammon> for BoardScene {
         let checkers = Moment::of(shot).checkers;
         let highest =
             checkers.iter().filter(is_under).max_by(|a, b| a.pose.centre.y.total_cmp(&b.pose.centre.y));
-        match highest.and_then(|checker| Some((checker.side, checker.point?))) {
-            Some((side, point)) => Some(Place::of(side, point)),
-            None => Place::at(ray.at_height(THICKNESS / 2.0)?),
+        let place = match highest.and_then(|checker| Some((checker.side, checker.point?))) {
+            Some((side, point)) => Place::of(side, point),
+            None => Place::at(ray.at_height(THICKNESS / 2.0)?)?,
+        };
+        Some(Place::of(in_front(shot), place.point_for(Side::First)))
+    }
+
+    /// A checker that plays several dice has one path, unless it hits on the way.
+    fn paths(&self, shot: &Shot<Backgammon>, mv: Move) -> Vec<[Vec3; 2]> {
+        let Move::Play(play) = mv else { return Vec::new() };
+        let mut position = shot.next(&Backgammon).seen_by(in_front(shot));
+        let mover = position.on_roll();
+        let top_of = |position: &Position, point| {
+            Pose::of(mover, point, position.checkers(mover, point) - 1).centre + Vec3::Y * THICKNESS / 2.0
+        };
+        let mut paths: Vec<([Vec3; 2], Step)> = Vec::new();
+        for step in play.steps() {
+            let carried_on = paths.iter().rposition(|(_, last)| last.to == step.from && !last.hits);
+            let from = carried_on.map_or(top_of(&position, step.from), |at| paths.remove(at).0[0]);
+            position.take_step(step);
+            paths.push(([from, top_of(&position, step.to)], step));
         }
+        paths.into_iter().map(|(path, _)| path).collect()
     }
 }

@@ -44,8 +44,8 @@ impl Spotted for Chess {
 
     fn prompt(&self, position: &Position, clicked: usize) -> &'static str {
         match clicked {
-            0 if position.board.checkers().is_empty() => "Click a piece.",
-            0 => "Check! Click a piece.",
+            0 if position.board.checkers().is_empty() => "Click or drag a piece.",
+            0 => "Check! Click or drag a piece.",
             _ => "Click where it goes.",
         }
     }

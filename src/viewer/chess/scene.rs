@@ -127,7 +127,9 @@ impl Scene<Chess> for ChessScene {
             };
             let goal = journeys.iter().find(|[from, _]| *from == square).map_or(square, |[_, to]| *to);
             let height = if piece == Piece::Knight { 1.1 } else { 0.25 };
-            let centre = arc(centre_of(square, facing), centre_of(goal, facing), progress, height);
+            let is_chosen = shot.entry.as_ref().is_some_and(|entry| entry.clicked == [square as u8]);
+            let centre = (shot.held.filter(|_| is_chosen))
+                .unwrap_or_else(|| arc(centre_of(square, facing), centre_of(goal, facing), progress, height));
             // A piece that is being taken dwindles as its captor arrives.
             let is_taken = goal == square && next.board.color_on(square) != Some(colour);
             let size = if is_taken { (3.0 * (1.0 - progress)).min(1.0) } else { 1.0 };
@@ -176,5 +178,10 @@ impl Scene<Chess> for ChessScene {
             [piece, ray.at_height(0.0).and_then(square_at)].into_iter().flatten().map(|square| square as u8);
         let wanted = shot.entry.as_ref().map(|entry| entry.next_spots()).unwrap_or_default();
         spots.min_by_key(|spot| !wanted.contains(spot))
+    }
+
+    fn paths(&self, shot: &Shot<Chess>, mv: Move) -> Vec<[Vec3; 2]> {
+        let path = |squares: [Square; 2]| squares.map(|square| centre_of(square, facing(shot)));
+        journeys(&shot.next(&Chess).board, mv).into_iter().map(path).collect()
     }
 }

@@ -40,7 +40,7 @@ impl Spotted for Pentagame {
 
     fn prompt(&self, position: &Position, clicked: usize) -> &'static str {
         match (position.phase(), clicked) {
-            (Phase::Piece, 0) => "Click one of the ringed pieces.",
+            (Phase::Piece, 0) => "Click or drag one of the ringed pieces.",
             (Phase::Piece, _) => "Click a stop, a block, or a piece to swap with.",
             (Phase::Black, _) => "Put the black block on an empty stop.",
             (Phase::Lift, _) => "Click a grey block to move, or let them stay.",

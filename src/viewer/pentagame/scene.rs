@@ -4,12 +4,13 @@ use std::f32::consts::TAU;
 
 use macroquad::prelude::*;
 
-use crate::game::Side;
 use crate::game::pentagame::board::{CHAINS, STOPS, place};
 use crate::game::pentagame::{Move, Pentagame, Phase, Position};
+use crate::game::{Game, Side};
 use crate::viewer::render::props::{self, BASE, EBONY, GOLD, IVORY, Shadow, TARGET, WALNUT, arc, at};
-use crate::viewer::render::{Canvas, Layer, Model, Ray, textures};
+use crate::viewer::render::{Canvas, Layer, Lettering, Model, Ray, textures};
 use crate::viewer::scene::{Scene, Shot};
+use crate::viewer::spots::Spotted;
 
 const RADIUS: f32 = 8.0;
 const CLOTH: f32 = RADIUS + 1.15;
@@ -78,7 +79,9 @@ fn block_places(position: &Position) -> [Vec<Vec3>; 2] {
 
 pub struct Pentagram {
     wood: Texture2D,
+    lettering: Lettering,
     board: Model,
+    numbers: Model,
     rim: Model,
     /// For each side, the part in the piece's colour and the part in the side's.
     pieces: [[Model; 2]; 2],
@@ -109,6 +112,24 @@ fn board() -> Model {
         (stop < 5).then(|| board.add(&props::disc(radius - 0.13), place, STOP));
     }
     board
+}
+
+/// The numbers by which moves name the stops. A corner or a goal is usually covered, so its number stands beside it.
+fn numbers(lettering: &Lettering) -> Model {
+    let mut numbers = Model::default();
+    for stop in 0..STOPS {
+        let (label, centre) = (lettering.label(&stop.to_string()), centre_of(stop));
+        match stop {
+            0..5 => numbers.add(
+                &label,
+                at(centre + 1.45 * centre.normalize().cross(Vec3::Y) + 0.07 * centre, 0.9),
+                IVORY,
+            ),
+            5..10 => numbers.add(&label, at(centre + 1.25 * centre.normalize(), 0.9), IVORY),
+            _ => numbers.add(&label, at(centre, 0.6), EBONY),
+        }
+    }
+    numbers
 }
 
 /// A Star has a pale foot and a star on top; a Moon has a dark foot and a dark ball.
@@ -145,8 +166,11 @@ impl Scene<Pentagame> for Pentagram {
             (CLOTH, 0.1),
             (CLOTH, -0.05),
         ];
+        let lettering = Lettering::new("0123456789");
         Self {
             wood: textures::wood(),
+            numbers: numbers(&lettering),
+            lettering,
             board: board(),
             rim: Model::lathe(&profile, 96).painted(|_| WALNUT, 0.3).mapped(|at| at.xz() / OUTER / 2.0 + 0.5),
             pieces: pieces(),
@@ -172,6 +196,10 @@ impl Scene<Pentagame> for Pentagram {
                 ground.add(mark, at(centre_of(stop), size), TARGET);
             }
         }
+        let chosen = shot.entry.as_ref().and_then(|entry| entry.clicked.first().copied());
+        let held_piece = (Pentagame.turn(&next).side().zip(chosen)).and_then(|(mover, stop)| {
+            Some((mover, (0..5).find(|&colour| next.piece(mover, colour) == Some(stop))?))
+        });
         for (side, colour) in Side::BOTH.into_iter().flat_map(|side| (0..5).map(move |colour| (side, colour)))
         {
             let [from, to] = [before, &next].map(|position| piece_place(position, side, colour));
@@ -187,6 +215,7 @@ impl Scene<Pentagame> for Pentagram {
                 }
                 _ => arc(from, to, progress, (0.3 * from.distance(to)).min(1.8)),
             };
+            let centre = shot.held.filter(|_| held_piece == Some((side, colour))).unwrap_or(centre);
             self.shadow.cast(&mut ground, centre, 0.0, 0.75);
             let [body, trim] = &self.pieces[side.index()];
             solids.add(body, at(centre, 1.1), COLOURS[colour]);
@@ -203,6 +232,7 @@ impl Scene<Pentagame> for Pentagram {
         }
         canvas.draw(Layer::Ground, &self.board, None);
         canvas.draw(Layer::Ground, &ground, None);
+        canvas.draw(Layer::Ground, &self.numbers, Some(&self.lettering.texture));
         canvas.draw(Layer::Solid, &self.rim, Some(&self.wood));
         canvas.draw(Layer::Solid, &solids, None);
     }
@@ -225,5 +255,15 @@ impl Scene<Pentagame> for Pentagram {
         let nearest = (0..STOPS).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).filter(|&stop| gap(stop) < 0.3);
         let wanted = shot.entry.as_ref().map(|entry| entry.next_spots()).unwrap_or_default();
         [piece, block, nearest].into_iter().flatten().min_by_key(|stop| !wanted.contains(stop))
+    }
+
+    fn paths(&self, shot: &Shot<Pentagame>, mv: Move) -> Vec<[Vec3; 2]> {
+        let stops = &Pentagame.clicks(&shot.next(&Pentagame), mv)[0];
+        stops
+            .first()
+            .zip(stops.last())
+            .map(|(&from, &to)| [centre_of(from), centre_of(to)])
+            .into_iter()
+            .collect()
     }
 }

@@ -38,6 +38,11 @@ pub struct Lens {
 }
 
 impl Lens {
+    /// Where a point of the scene is seen, as [`Lens::ray`] counts places in the viewport.
+    pub fn project(&self, point: Vec3) -> Vec2 {
+        self.matrix.project_point3(point).truncate()
+    }
+
     /// The ray through a point of the viewport, whose corners are at ±1 with Y up.
     pub fn ray(&self, point: Vec2) -> Ray {
         Ray {

@@ -93,13 +93,13 @@ impl<G: Viewable> ArcadeScreen<G> {
 
     fn opponents(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
         theme::section(ui, "Your opponent");
-        let levels = self.controls.levels.iter().map(|&(title, name)| (title, name.to_owned()));
+        let levels = self.controls.levels.iter().map(|&(title, name)| (title.to_owned(), name.to_owned()));
         let others = shared
             .data
             .opponent()
-            .map(|name| ("Your AI", name))
+            .map(|name| (shared.own_ais_title(), name))
             .into_iter()
-            .chain([("A friend", HUMAN.into())]);
+            .chain([("A friend".into(), HUMAN.into())]);
         ui.horizontal_wrapped(|ui| {
             for (title, name) in levels.chain(others) {
                 if ui.selectable_label(self.names[1] == name, title).clicked() {

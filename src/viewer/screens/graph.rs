@@ -3,20 +3,27 @@
 use std::ops::Range;
 
 use egui_macroquad::egui::{
-    Align2, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap, remap_clamp, vec2,
+    Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap, remap_clamp, vec2,
 };
 
 use super::theme;
 
 const LABEL_ROOM: f32 = 58.0;
 
-pub struct Graph<'a> {
+pub struct Line<'a> {
     pub points: &'a [(f64, f64)],
+    pub colour: Color32,
+}
+
+pub struct Graph<'a> {
+    pub lines: &'a [Line<'a>],
     pub x: Range<f64>,
     pub y: Range<f64>,
     pub y_label: &'a dyn Fn(f64) -> String,
-    /// Places along the line that get a dot.
+    /// Places along the first line that get a dot.
     pub stops: &'a [f64],
+    /// Places that get a mark along the bottom.
+    pub ticks: &'a [f64],
     pub cursor: Option<f64>,
     pub height: f32,
 }
@@ -58,15 +65,23 @@ impl Graph<'_> {
                 theme::FAINT,
             );
         }
-        let line: Vec<Pos2> = self.points.iter().map(|&(x, y)| place(x, y)).collect();
-        painter.add(Shape::line(line, Stroke::new(1.8, theme::ACCENT)));
-        let on_line = |x: f64| self.points.iter().find(|point| point.0 >= x).map(|point| place(x, point.1));
-        for at in self.stops.iter().filter_map(|&x| on_line(x)) {
-            painter.circle_filled(at, 3.0, theme::ACCENT);
+        for &x in self.ticks {
+            let bottom = outer.bottom() - 6.0..=outer.bottom();
+            painter.vline(place(x, self.y.start).x, bottom, Stroke::new(1.5, theme::FAINT));
         }
         if let Some(x) = self.cursor {
             painter.vline(place(x, self.y.start).x, outer.y_range(), Stroke::new(1.0, theme::TEXT));
-            on_line(x).map(|at| painter.circle(at, 5.5, theme::TEXT, Stroke::new(1.5, theme::WELL)));
+        }
+        for (number, &Line { points, colour }) in self.lines.iter().enumerate() {
+            let line: Vec<Pos2> = points.iter().map(|&(x, y)| place(x, y)).collect();
+            painter.add(Shape::line(line, Stroke::new(1.8, colour)));
+            let on_line = |x: f64| points.iter().find(|point| point.0 >= x).map(|point| place(x, point.1));
+            for at in self.stops.iter().filter(|_| number == 0).filter_map(|&x| on_line(x)) {
+                painter.circle_filled(at, 3.0, colour);
+            }
+            if let Some(at) = self.cursor.and_then(on_line) {
+                painter.circle(at, 4.5, colour, Stroke::new(1.5, theme::TEXT));
+            }
         }
         let pointer = response.interact_pointer_pos()?;
         Some(lerp(xs, f64::from(remap_clamp(pointer.x, inner.x_range(), 0.0..=1.0))))

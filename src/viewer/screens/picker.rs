@@ -1,46 +1,101 @@
-//! Choosing something to replay.
+//! Choosing a run to replay, or two to compare.
 
 use std::path::Path;
 
-use egui_macroquad::egui::{self, Ui};
+use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::{Shared, theme, widgets};
+use crate::stats::Sample;
 use crate::viewer::scene::Viewable;
-use crate::viewer::state::Showing;
+use crate::viewer::state::{Contender, RunEntry, Showing};
 
 #[derive(Default)]
 pub struct Picker {
     path: String,
+    is_comparing: bool,
+    /// The first of two, and what it is called.
+    first: Option<(Contender, String)>,
 }
 
 impl Picker {
+    pub fn comparing() -> Self {
+        Self { is_comparing: true, ..Self::default() }
+    }
+
     pub fn show<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.is_comparing, false, "Watch one");
+            ui.selectable_value(&mut self.is_comparing, true, "Compare two");
+        });
+        self.first.take_if(|_| !self.is_comparing);
         theme::section(ui, "A checkpoint, a folder of runs or a game file");
         if let Some(path) = widgets::path_field(ui, &mut self.path, "path", "Open") {
-            let located = Showing::locate(Path::new(&path), G::NAME, shared.next_seed());
-            if let Some((showing, mut runs)) = shared.report(located) {
-                shared.runs.retain(|known| runs.iter().all(|new| new.run.folder != known.run.folder));
-                runs.append(&mut shared.runs);
-                (shared.to_replay, shared.runs) = (showing, runs);
-            }
+            self.open(shared, Path::new(&path));
+        }
+        match &self.first {
+            Some((_, title)) => drop(ui.colored_label(theme::RIVALS[0], format!("{title}, against which?"))),
+            None if self.is_comparing => drop(ui.colored_label(theme::ACCENT, "Pick the first of the two.")),
+            None => {}
         }
         if shared.runs.is_empty() {
             ui.label("There are no runs here yet. Train an AI, or look in the Library for the games that you have played.");
         }
+        let mut picked = None;
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for group in shared.runs.chunk_by(|a, b| a.group == b.group) {
-                ui.add_space(6.0);
-                ui.label(&group[0].group);
-                ui.label(theme::faint(group[0].metric.title()));
-                ui.horizontal_wrapped(|ui| {
-                    for entry in group {
-                        let name = format!("seed {}  {}", entry.run.seed, entry.score().unwrap_or_default());
-                        if theme::action(ui, &name, true, None) {
-                            shared.to_replay = Some(Showing::run(entry.clone()));
-                        }
-                    }
-                });
+            for seeds in shared.runs.chunk_by(|a, b| a.group == b.group) {
+                picked = configuration(ui, seeds).cloned().or(picked.take());
             }
         });
+        match picked {
+            Some(entry) if self.is_comparing => self.add(shared, Contender::of(&entry), entry.title()),
+            Some(entry) => shared.to_replay = Some(Showing::run(entry)),
+            None => {}
+        }
     }
+
+    /// A folder's runs join the list. One network is watched, or becomes one of the two.
+    fn open<G: Viewable>(&mut self, shared: &mut Shared<G>, path: &Path) {
+        if self.is_comparing && !path.is_dir() {
+            let located = Contender::locate(&shared.game, path);
+            if let Some(contender) = shared.report(located) {
+                self.add(shared, contender, path.display().to_string());
+            }
+            return;
+        }
+        let located = shared.locate(path);
+        shared.to_replay = shared.report(located).flatten().filter(|_| !self.is_comparing);
+    }
+
+    fn add<G: Viewable>(&mut self, shared: &mut Shared<G>, contender: Contender, title: String) {
+        match self.first.take() {
+            Some((first, _)) => {
+                shared.to_replay = Some(Showing::pair([first, contender], shared.next_seed()))
+            }
+            None => self.first = Some((contender, title)),
+        }
+    }
+}
+
+/// A configuration with its mean score, and a button for each seed. Its own name picks its typical seed.
+fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry> {
+    ui.add_space(6.0);
+    let name = egui::Button::new(RichText::new(&seeds[0].group).size(13.0)).wrap();
+    let mut picked = ui
+        .add(name.min_size(egui::vec2(ui.available_width(), 0.0)))
+        .clicked()
+        .then(|| RunEntry::typical(seeds));
+    let (metric, scores) = (&seeds[0].metric, seeds.iter().filter_map(RunEntry::score).collect::<Sample>());
+    if scores.count() > 0 {
+        ui.label(theme::faint(format!("{}: {}", metric.score_title(), metric.show(scores.mean()))));
+    }
+    ui.horizontal_wrapped(|ui| {
+        for entry in seeds {
+            let score = entry.score().map(|score| metric.show(score)).unwrap_or_default();
+            let text = RichText::new(format!("seed {}  {score}", entry.run.seed)).small();
+            if ui.add(egui::Button::new(text).fill(theme::WELL)).clicked() {
+                picked = Some(entry);
+            }
+        }
+    });
+    picked
 }

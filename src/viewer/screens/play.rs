@@ -2,71 +2,76 @@
 
 use egui_macroquad::egui::{self, Align2, Context, Key, Rect, RichText, Ui};
 
-use super::{Shared, details, theme, widgets};
+use super::seats::Seats;
+use super::{Overlay, Shared, details, hints, theme, widgets};
 use crate::Result;
 use crate::error::refuse;
 use crate::game::{Chance, Details, Side};
 use crate::library::{HUMAN, Setup, data_folder};
-use crate::play::names::built_in_names;
-use crate::viewer::scene::{Entry, Viewable};
-use crate::viewer::state::{Autosave, LiveGame, player_title};
-
-const HINTS: usize = 4;
-
-/// Who takes a side.
-#[derive(Clone, PartialEq)]
-struct Seat {
-    name: String,
-    title: String,
-}
-
-impl Seat {
-    fn of(name: impl Into<String>) -> Self {
-        let name = name.into();
-        Self { title: player_title(&name), name }
-    }
-}
+use crate::viewer::scene::{Entry, SetUp, Viewable};
+use crate::viewer::state::{Autosave, LiveGame};
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
     autosave: Autosave,
+    /// Where the game began, if not at the start. The library cannot hold such a game.
+    set_up: Option<SetUp<G>>,
     /// For the next game.
-    seats: [Seat; 2],
+    seats: Seats,
     has_cube: bool,
-    /// The side whose checkpoint's path is being typed, and the text so far.
-    typing: Option<(Side, String)>,
     editing: Option<Details>,
 }
 
 impl<G: Viewable> PlayScreen<G> {
-    pub fn new(shared: &mut Shared<G>, players: [String; 2], has_cube: bool) -> Result<Self> {
+    pub fn new(
+        shared: &mut Shared<G>,
+        players: [String; 2],
+        has_cube: bool,
+        set_up: Option<SetUp<G>>,
+    ) -> Result<Self> {
         let setup = Setup { players, seed: shared.next_seed(), has_cube };
-        Ok(Self::around(LiveGame::new(&shared.game, setup)?, None))
+        let Some(set_up) = set_up else { return Ok(Self::around(LiveGame::new(&shared.game, setup)?, None)) };
+        let mut live = LiveGame::from_state(&shared.game, setup, set_up.state.clone())?;
+        // Whoever pastes a position wants to know what to do in it.
+        live.tick(0.0, 1.0)?;
+        live.ask_hint(shared.advisor());
+        Ok(Self { set_up: Some(set_up), ..Self::around(live, None) })
     }
 
     fn around(live: LiveGame<G>, id: Option<i64>) -> Self {
         let Setup { players, has_cube, .. } = live.card.setup.clone();
         let autosave = Autosave::new(data_folder(), id, &live);
-        Self { live, autosave, seats: players.map(Seat::of), has_cube, typing: None, editing: None }
+        Self { live, autosave, set_up: None, seats: Seats::new(players), has_cube, editing: None }
+    }
+
+    fn is_kept(&self, shared: &Shared<G>) -> bool {
+        shared.keeps_games && self.set_up.is_none()
     }
 
     /// Brings the library up to date, as the game is left.
     pub fn save(&mut self, shared: &mut Shared<G>) {
-        let saved = if shared.keeps_games { self.autosave.save(&mut self.live) } else { Ok(()) };
+        let saved = if self.is_kept(shared) { self.autosave.save(&mut self.live) } else { Ok(()) };
         shared.report(saved);
     }
 
-    fn new_game(&mut self, shared: &mut Shared<G>) {
+    fn new_game(&mut self, shared: &mut Shared<G>, set_up: Option<SetUp<G>>) {
         self.save(shared);
-        let started = Self::new(shared, self.seats.clone().map(|seat| seat.name), self.has_cube);
+        let started = Self::new(shared, self.seats.names.clone(), self.has_cube, set_up);
         if let Some(screen) = shared.report(started) {
             *self = screen;
         }
     }
 
     pub fn challenge(&mut self, shared: &mut Shared<G>, opponent: String) {
-        self.seats = [Seat::of(HUMAN), Seat::of(opponent)];
-        self.new_game(shared);
+        self.seats = Seats::new([HUMAN.into(), opponent]);
+        self.new_game(shared, None);
+    }
+
+    /// A person takes the first side, which an ID has on roll, against whichever program was playing.
+    pub fn set_up(&mut self, shared: &mut Shared<G>, set_up: SetUp<G>) {
+        let program = self.seats.names.iter().rfind(|name| !name.eq_ignore_ascii_case(HUMAN));
+        self.seats = Seats::new([HUMAN.into(), program.map_or(HUMAN.into(), String::clone)]);
+        self.new_game(shared, Some(set_up));
     }
 
     pub fn resume(&mut self, shared: &mut Shared<G>, id: i64) -> Result<()> {
@@ -84,16 +89,16 @@ impl<G: Viewable> PlayScreen<G> {
             self.live.card.details = details;
         }
         let ticked = self.live.tick(seconds, shared.speed);
-        if shared.keeps_games { self.autosave.follow(&mut self.live).and(ticked) } else { ticked }
+        if self.is_kept(shared) { self.autosave.follow(&mut self.live).and(ticked) } else { ticked }
     }
 
-    /// Returns what to announce over the board.
-    pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Option<String> {
+    pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Overlay<G::Move> {
+        let mut arrows = Vec::new();
         theme::side_panel(context, |ui| {
-            let chosen = |screen: &Self| (screen.seats.clone().map(|seat| seat.name), screen.has_cube);
+            let chosen = |screen: &Self| (screen.seats.names.clone(), screen.has_cube);
             let before = chosen(self);
             for side in Side::BOTH {
-                self.choose_seat(ui, shared, side);
+                self.seats.show(ui, shared, side);
             }
             self.game_buttons(ui, shared);
             ui.separator();
@@ -112,15 +117,19 @@ impl<G: Viewable> PlayScreen<G> {
             });
             // Before the first move there is nothing to lose, so a choice takes effect at once.
             if chosen(self) != before && self.live.timeline.moves().is_empty() {
-                self.new_game(shared);
+                self.new_game(shared, self.set_up.clone());
             }
             let Setup { players, has_cube, .. } = self.live.card.setup.clone();
             if chosen(self) != (players, has_cube) {
                 ui.label(theme::faint("Your new choices start with New Game."));
             }
-            self.hints(ui, shared);
+            if let Some(SetUp { caveat, .. }) = &self.set_up {
+                let caveat = caveat.map(|caveat| format!("Note: {caveat}.")).unwrap_or_default();
+                ui.label(theme::faint(format!("A game from a set-up position is not saved. {caveat}")));
+            }
+            arrows = hints::show(ui, &shared.game, &mut self.live);
             ui.separator();
-            widgets::move_list(ui, &self.live.timeline, |_| false);
+            widgets::move_list(ui, &self.live.timeline, |_| theme::TEXT);
         });
         self.questions(context, shared, context.available_rect());
         if let Some(details) = details::edit(context, &mut self.editing, G::SIDES) {
@@ -128,7 +137,7 @@ impl<G: Viewable> PlayScreen<G> {
             shared.report(saved);
             self.live.card.details = details;
         }
-        self.live.announcement()
+        Overlay { announcement: self.live.announcement(), arrows }
     }
 
     /// Buttons over the board, for a choice that clicks on it cannot make.
@@ -157,48 +166,12 @@ impl<G: Viewable> PlayScreen<G> {
         });
     }
 
-    fn choose_seat(&mut self, ui: &mut Ui, shared: &mut Shared<G>, side: Side) {
-        let seat = &mut self.seats[side.index()];
-        ui.horizontal(|ui| {
-            widgets::side_dot(ui, side);
-            ui.add_sized([44.0, 24.0], egui::Label::new(G::SIDES[side.index()]));
-            let menu =
-                egui::ComboBox::from_id_salt(side).width(ui.available_width()).height(420.0).truncate();
-            menu.selected_text(&seat.title).show_ui(ui, |ui| {
-                let names = [HUMAN]
-                    .into_iter()
-                    .chain(built_in_names(&shared.game))
-                    .filter(|&name| name != "uci")
-                    .map(String::from);
-                for name in names.chain(shared.data.opponent()) {
-                    let choice = Seat::of(name);
-                    ui.selectable_value(seat, choice.clone(), choice.title);
-                }
-                if ui.selectable_label(false, "a path, or a name such as champion@2…").clicked() {
-                    self.typing = Some((side, String::new()));
-                }
-                for entry in &shared.runs {
-                    let name = entry.run.folder.path.to_string_lossy().into_owned();
-                    ui.selectable_value(seat, Seat { name, title: entry.title() }, entry.title());
-                }
-            });
-        });
-        let Some((_, text)) = self.typing.as_mut().filter(|(typed_for, _)| *typed_for == side) else {
-            return;
-        };
-        if let Some(path) = widgets::path_field(ui, text, "path or name", "Use")
-            && shared.report(crate::play::load_player(&shared.game, &path)).is_some()
-        {
-            (*seat, self.typing) = (Seat::of(path), None);
-        }
-    }
-
     fn game_buttons(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
         ui.horizontal(|ui| {
             // In a small window the letters round up to whole pixels, and the row must still fit.
             ui.spacing_mut().button_padding.x = 7.0;
             if theme::action(ui, "New Game", true, None) {
-                self.new_game(shared);
+                self.new_game(shared, None);
             }
             if theme::action(ui, "Abort", !self.live.is_over(), None) {
                 self.live.abort();
@@ -254,21 +227,5 @@ impl<G: Viewable> PlayScreen<G> {
                 ui.checkbox(&mut self.has_cube, "Use cube");
             }
         });
-    }
-
-    fn hints(&mut self, ui: &mut Ui, shared: &Shared<G>) {
-        let (Some(hint), Some(mover)) =
-            (&self.live.hint, shared.game.turn(self.live.timeline.last_state()).side())
-        else {
-            return;
-        };
-        if let Some(doubles) = hint.doubles {
-            ui.label(format!("{} would {}.", hint.advisor, if doubles { "double" } else { "not double" }));
-            return;
-        }
-        theme::section(ui, &format!("Click one to play it. Advice from {}", hint.advisor));
-        if let Some(rank) = widgets::choices(ui, (1..).zip(hint.choices.iter().take(HINTS)), mover, None) {
-            self.live.play(hint.choices[rank - 1].mv);
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! What the screens have in common, and how they ask things of each other.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use egui_macroquad::egui::{self, Context, RichText};
 
 use super::theme;
@@ -8,14 +11,17 @@ use crate::game::Details;
 use crate::library::{Library, data_folder};
 use crate::play::CHAMPION;
 use crate::viewer::Screen;
-use crate::viewer::scene::Viewable;
-use crate::viewer::state::{DataFolder, Judges, RunEntry, Showing};
+use crate::viewer::scene::{SetUp, Viewable};
+use crate::viewer::state::{DataFolder, Judges, RunEntry, Showing, Watcher};
 
-pub struct Shared<G> {
+pub struct Shared<G: Viewable> {
     pub game: G,
     pub data: DataFolder,
     advisor: Option<String>,
     pub runs: Vec<RunEntry>,
+    watcher: Watcher,
+    /// The score of the opponent that the user has trained.
+    pub own_ais_standing: Option<String>,
     seed: u64,
     pub screen: Screen,
     pub speed: f32,
@@ -25,6 +31,8 @@ pub struct Shared<G> {
     pub to_replay: Option<Showing>,
     /// A player for the Play screen to start a game against.
     pub to_challenge: Option<String>,
+    /// A position for the Play screen to start a game from.
+    pub to_set_up: Option<SetUp<G>>,
     /// A game of the library for the Play screen to carry on.
     pub to_resume: Option<i64>,
     /// A game of the library that has new details, in case it is being played.
@@ -34,29 +42,47 @@ pub struct Shared<G> {
 }
 
 impl<G: Viewable> Shared<G> {
-    pub fn new(
-        game: &G,
-        data: DataFolder,
-        advisor: Option<String>,
-        runs: Vec<RunEntry>,
-        seed: u64,
-        screen: Screen,
-    ) -> Self {
+    pub fn new(game: &G, data: DataFolder, advisor: Option<String>, seed: u64) -> Self {
         Self {
             game: game.clone(),
+            own_ais_standing: data.opponent_standing(G::NAME),
             data,
             advisor,
-            runs,
+            runs: Vec::new(),
+            watcher: Watcher::default(),
             seed,
-            screen,
+            screen: Screen::Play,
             speed: 1.0,
             message: None,
             to_replay: None,
             to_challenge: None,
+            to_set_up: None,
             to_resume: None,
             described: None,
             keeps_games: true,
         }
+    }
+
+    /// What to show for a path, unless the user must pick. A folder's runs join the list, and are followed.
+    pub fn locate(&mut self, path: &Path) -> Result<Option<Showing>> {
+        let (showing, runs) = Showing::locate(path, G::NAME, self.seed)?;
+        if !runs.is_empty() {
+            self.add_runs(runs);
+            self.watcher.watch(path);
+        }
+        Ok(showing)
+    }
+
+    /// They go first, in place of what was known of them.
+    pub fn add_runs(&mut self, runs: Vec<RunEntry>) {
+        let mut folders = HashSet::new();
+        self.runs.splice(0..0, runs);
+        self.runs.retain(|entry| folders.insert(entry.run.folder.path.clone()));
+    }
+
+    /// Returns whether the runs have just been read again.
+    pub fn look_for_new_checkpoints(&mut self, seconds: f32) -> bool {
+        self.watcher.tick(seconds, G::NAME).map(|runs| self.add_runs(runs)).is_some()
     }
 
     pub fn library(&self) -> Result<Library> {
@@ -81,13 +107,9 @@ impl<G: Viewable> Shared<G> {
         seed
     }
 
-    /// The user's own AI, unless it is damaged, which must not keep the window from opening.
-    pub fn default_opponent(&mut self) -> String {
-        let loaded =
-            self.data.opponent().map(|name| crate::play::load_player(&self.game, &name).map(|_| name));
-        loaded
-            .and_then(|loaded| self.report(loaded))
-            .unwrap_or(G::CONTROLS.map_or(G::OPPONENT, |controls| controls.levels[1].1).into())
+    /// What the user's own AI is offered as.
+    pub fn own_ais_title(&self) -> String {
+        format!("your AI: {}", self.own_ais_standing.as_deref().unwrap_or("not measured"))
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {

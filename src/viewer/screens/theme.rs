@@ -14,6 +14,8 @@ pub const TEXT: Color32 = Color32::from_rgb(224, 227, 234);
 pub const FAINT: Color32 = Color32::from_rgb(146, 153, 168);
 pub const ACCENT: Color32 = Color32::from_rgb(240, 184, 74);
 pub const TROUBLE: Color32 = Color32::from_rgb(255, 138, 122);
+/// For two moves or networks that are set against each other. Colour-blind eyes can tell them apart too.
+pub const RIVALS: [Color32; 2] = [Color32::from_rgb(80, 190, 255), Color32::from_rgb(255, 140, 50)];
 pub const SIDES: [Color32; 2] = [Color32::from_rgb(240, 233, 214), Color32::from_rgb(22, 22, 26)];
 
 /// The least room that the panels are laid out for, and the most before they start to grow.
@@ -87,6 +89,10 @@ pub fn side_panel(context: &Context, contents: impl FnOnce(&mut Ui)) {
         .resizable(false)
         .frame(panel(14))
         .show(context, contents);
+}
+
+pub fn bottom_panel(context: &Context, name: &'static str, contents: impl FnOnce(&mut Ui)) {
+    egui::TopBottomPanel::bottom(name).frame(panel(10)).show(context, contents);
 }
 
 pub fn faint(text: impl Into<String>) -> RichText {

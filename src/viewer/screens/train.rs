@@ -2,29 +2,37 @@
 
 use egui_macroquad::egui::{self, Context, Ui};
 
-use super::graph::{Graph, curve_range};
-use super::{Shared, theme};
+use super::graph::{Graph, Line, curve_range};
+use super::{Shared, theme, widgets};
+use crate::Result;
 use crate::report::thousands;
+use crate::viewer::Screen;
 use crate::viewer::scene::Viewable;
-use crate::viewer::state::{RunEntry, Showing, Training};
+use crate::viewer::state::{Exhibition, RunEntry, Settings, Showing, Timeline, Training};
 
-pub struct TrainScreen {
-    games: u64,
-    hidden: usize,
-    widths: [usize; 3],
+/// Brisk, since a short training would otherwise be over within the first few turns.
+const USUAL_SPEED: f32 = 4.0;
+
+pub struct TrainScreen<G: Viewable> {
+    usual: Settings,
+    settings: Settings,
+    rules: Vec<&'static str>,
     training: Option<Training>,
+    exhibition: Option<Exhibition<G>>,
+    speed: f32,
     finished: Option<RunEntry>,
 }
 
-impl TrainScreen {
-    pub fn new<G: Viewable>(game: &G) -> crate::Result<Self> {
-        let config = crate::experiment::Config::defaults_of(game)?;
-        let usual = config.network.hidden[0];
+impl<G: Viewable> TrainScreen<G> {
+    pub fn new(game: &G) -> Result<Self> {
+        let usual = Settings::usual(game)?;
         Ok(Self {
-            games: config.games,
-            hidden: usual,
-            widths: [usual / 2, usual, 2 * usual],
+            settings: usual.clone(),
+            usual,
+            rules: Settings::rules(game),
             training: None,
+            exhibition: None,
+            speed: if G::CONTROLS.is_some() { 1.0 } else { USUAL_SPEED },
             finished: None,
         })
     }
@@ -35,15 +43,27 @@ impl TrainScreen {
         Some(100 * training.progress().games / training.total_games)
     }
 
-    pub fn tick<G: Viewable>(&mut self, shared: &mut Shared<G>) {
-        if let Some(result) = self.training.as_mut().and_then(|training| training.task.poll()) {
+    pub fn timeline(&self) -> Option<&Timeline<G>> {
+        self.exhibition.as_ref().map(|exhibition| &exhibition.timeline)
+    }
+
+    pub fn tick(&mut self, seconds: f32, shared: &mut Shared<G>) {
+        let Some(training) = &mut self.training else { return };
+        if let Some(result) = training.task.poll() {
             self.finished = shared.report(result).flatten();
-            shared.runs.splice(0..0, self.finished.clone());
+            self.exhibition.take_if(|_| self.finished.is_none());
+            shared.add_runs(self.finished.iter().cloned().collect());
+            shared.own_ais_standing = shared.data.opponent_standing(G::NAME);
+        }
+        if let (Screen::Train, Some(exhibition), Some(&(newest, _))) =
+            (shared.screen, &mut self.exhibition, training.progress().curve.last())
+        {
+            exhibition.tick(seconds, self.speed, newest as u64);
         }
     }
 
     /// Returns what to announce over the board.
-    pub fn show<G: Viewable>(&mut self, context: &Context, shared: &mut Shared<G>) -> Option<String> {
+    pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Option<String> {
         theme::side_panel(context, |ui| {
             ui.heading("Train an opponent");
             ui.label(
@@ -52,71 +72,95 @@ impl TrainScreen {
             ui.add_enabled_ui(self.percent().is_none(), |ui| self.settings(ui));
             ui.add_space(8.0);
             self.start_or_cancel(ui, shared);
-            self.progress(ui);
             self.result(ui, shared);
         });
-        self.finished.as_ref().map(|_| "Your AI is ready".into())
+        if self.exhibition.is_some() {
+            theme::bottom_panel(context, "curve", |ui| self.curve(ui));
+        }
+        self.timeline()?.announcement()
     }
 
     fn settings(&mut self, ui: &mut Ui) {
+        let Settings { games, hidden, rule, lambda, alpha } = &mut self.settings;
         theme::section(ui, "Games");
         ui.spacing_mut().slider_width = 210.0;
-        let slider = egui::Slider::new(&mut self.games, 100..=10_000_000).logarithmic(true);
+        let slider = egui::Slider::new(games, 100..=10_000_000).logarithmic(true);
         let slider = slider.custom_formatter(|games, _| thousands(games as u64));
         ui.add(slider.custom_parser(|text| text.trim().replace([',', '_'], "").parse().ok()));
         theme::section(ui, "Hidden units");
-        ui.horizontal(|ui| {
-            self.widths.map(|width| ui.selectable_value(&mut self.hidden, width, width.to_string()))
+        let widths = [self.usual.hidden / 2, self.usual.hidden, 2 * self.usual.hidden];
+        ui.horizontal(|ui| widths.map(|width| ui.selectable_value(hidden, width, width.to_string())));
+        theme::section(ui, "Learner");
+        egui::ComboBox::from_id_salt("learner").width(210.0).selected_text(&*rule).show_ui(ui, |ui| {
+            for &name in &self.rules {
+                ui.selectable_value(rule, name.into(), name);
+            }
         });
+        theme::section(ui, "λ: how far back a surprise is felt");
+        ui.add(egui::Slider::new(lambda, 0.0..=1.0).max_decimals(2));
+        theme::section(ui, "Step size at the start");
+        let steps = self.usual.alpha / 20.0..=self.usual.alpha * 20.0;
+        ui.add(egui::Slider::new(alpha, steps).logarithmic(true).max_decimals(5));
     }
 
-    fn start_or_cancel<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
-        if self.percent().is_some() {
-            if theme::main_action(ui, "Cancel", true, None)
-                && let Some(training) = &self.training
-            {
+    fn start_or_cancel(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
+        if self.percent().is_none() {
+            if theme::main_action(ui, "Train AI", true, None) {
+                let seed = shared.next_seed();
+                let started = Training::start(&shared.game, &shared.data, &self.settings, seed);
+                (self.training, self.finished) = (shared.report(started), None);
+                self.exhibition = self
+                    .training
+                    .as_ref()
+                    .map(|training| Exhibition::new(&shared.game, training.folder.clone()));
+            }
+        } else if let Some(training) = &self.training {
+            if theme::main_action(ui, "Cancel", true, None) {
                 training.cancel();
             }
-        } else if theme::main_action(ui, "Train AI", true, None) {
-            let seed = shared.next_seed();
-            let started = Training::start(&shared.game, &shared.data, self.games, self.hidden, seed);
-            (self.training, self.finished) = (shared.report(started), None);
+            let (games, total) = (training.progress().games, training.total_games);
+            let text = format!("{} of {} games", thousands(games), thousands(total));
+            ui.add(egui::ProgressBar::new(games as f32 / total as f32).corner_radius(5).text(text));
         }
     }
 
-    fn progress(&self, ui: &mut Ui) {
-        let Some(training) = &self.training else { return };
-        let progress = training.progress();
-        let total = training.total_games;
-        let metric = &training.metric;
-        let text = format!("{} of {} games", thousands(progress.games), thousands(total));
-        ui.add(egui::ProgressBar::new(progress.games as f32 / total as f32).corner_radius(5).text(text));
-        let latest =
-            progress.curve.last().map_or(String::new(), |point| format!(": {}", metric.show(point.1)));
-        theme::section(ui, &(metric.title() + &latest));
-        let points = &progress.curve[..];
-        let y_label = &|share| format!("{:.0}%", 100.0 * share);
-        Graph {
-            points,
-            x: 0.0..total as f64,
+    fn curve(&mut self, ui: &mut Ui) {
+        let (Some(training), Some(exhibition)) = (&self.training, &self.exhibition) else { return };
+        let (points, metric) = (&training.progress().curve, &training.metric);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().slider_width = 90.0;
+            widgets::speed_slider(ui, &mut self.speed);
+            if let Some(&(games, score)) =
+                points.iter().find(|point| Some(point.0 as u64) == exhibition.games)
+            {
+                let (games, score) = (thousands(games as u64), metric.show(score));
+                let text = format!("On the board after {games} games. {}: {score}", metric.title());
+                ui.add(egui::Label::new(text).truncate());
+            }
+        });
+        let graph = Graph {
+            lines: &[Line { points, colour: theme::ACCENT }],
+            x: 0.0..training.total_games as f64,
             y: curve_range(points),
-            y_label,
+            y_label: &|share| format!("{:.0}%", 100.0 * share),
             stops: &[],
-            cursor: None,
-            height: 170.0,
-        }
-        .show(ui);
+            ticks: &[],
+            cursor: exhibition.games.map(|games| games as f64),
+            height: 120.0,
+        };
+        graph.show(ui);
     }
 
-    fn result<G: Viewable>(&self, ui: &mut Ui, shared: &mut Shared<G>) {
+    fn result(&self, ui: &mut Ui, shared: &mut Shared<G>) {
         let path = shared.data.opponent_path();
         let Some(entry) = &self.finished else {
             if self.training.is_some() && self.percent().is_none() {
-                ui.label("Stopped. Any earlier opponent is as it was.");
+                ui.label("Stopped. Any AI that you trained before is as it was.");
             }
             ui.label(theme::faint(format!("The finished network becomes {}", path.display())));
             return;
         };
+        ui.colored_label(theme::ACCENT, format!("Ready: {}", shared.own_ais_title()));
         ui.horizontal(|ui| {
             if theme::action(ui, "Play against it", true, None) {
                 shared.to_challenge = shared.data.opponent();
@@ -125,6 +169,6 @@ impl TrainScreen {
                 shared.to_replay = Some(Showing::run(entry.clone()));
             }
         });
-        ui.label(theme::faint(format!("It is your opponent from now on. Saved as {}", path.display())));
+        ui.label(theme::faint(format!("The Play screen offers it from now on. Saved as {}", path.display())));
     }
 }

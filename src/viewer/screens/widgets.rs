@@ -1,4 +1,4 @@
-//! Parts that the Replay and Play screens both show.
+//! Parts that several screens show.
 
 use egui_macroquad::egui::text::LayoutJob;
 use egui_macroquad::egui::{
@@ -51,6 +51,29 @@ pub fn players<G: Viewable>(
     }
 }
 
+/// A square of colour that says which arrows or which line something has.
+pub fn swatch(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
+    ui.painter().rect_filled(rect.shrink(2.0), 3, colour);
+}
+
+/// Returns whether the button beside the title was clicked.
+pub fn heading(ui: &mut Ui, title: &str, button: Option<&str>) -> bool {
+    let row = ui.horizontal(|ui| {
+        ui.heading(title);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            button.is_some_and(|name| theme::action(ui, name, true, None))
+        })
+        .inner
+    });
+    row.inner
+}
+
+/// A number of points with its sign.
+pub fn signed(points: f32) -> String {
+    format!("{points:+.3}").replace('-', "−")
+}
+
 pub fn speed_slider(ui: &mut Ui, speed: &mut f32) {
     ui.label(theme::faint("Speed"));
     ui.add(Slider::new(speed, 0.25..=16.0).logarithmic(true).max_decimals(2).suffix("×"));
@@ -69,7 +92,7 @@ impl Cell {
         Self { text, colour, span, is_flush_right: false }
     }
 
-    fn right(text: String, colour: Color32, span: [f32; 2]) -> Self {
+    pub fn right(text: String, colour: Color32, span: [f32; 2]) -> Self {
         Self { text, colour, span, is_flush_right: true }
     }
 }
@@ -96,49 +119,58 @@ pub fn row(ui: &mut Ui, is_marked: bool, cells: &[Cell]) -> (Rect, Response) {
     (rect, response)
 }
 
-/// Ranked moves: the best one's score, the others' losses, and the mover's chance to win. Returns the one clicked.
+/// The move in a list that the pointer is on.
+pub struct Pointed<M> {
+    pub mv: M,
+    pub is_clicked: bool,
+}
+
+/// Ranked moves: the best one's score, the others' losses, and the mover's chance to win. Those that have arrows on the
+/// board take their colours.
 pub fn choices<'a, M: Copy + PartialEq + 'a>(
     ui: &mut Ui,
     ranked: impl Iterator<Item = (usize, &'a Choice<M>)>,
     mover: Side,
     played: Option<M>,
-) -> Option<usize> {
-    let (mut clicked, mut best) = (None, None);
+    arrows: &[M],
+) -> Option<Pointed<M>> {
+    let (mut pointed, mut best) = (None, None);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (rank, choice) in ranked {
             let score = match best {
-                None => format!("{:+.3}", choice.score),
-                Some(_) if choice.is_shallow => format!("≈{:+.3}", choice.score),
-                Some(best) => format!("({:+.3})", choice.score - best),
+                None => signed(choice.score),
+                Some(_) if choice.is_shallow => format!("≈{}", signed(choice.score)),
+                Some(best) => format!("({})", signed(choice.score - best)),
             };
             best.get_or_insert(choice.score);
             let win = choice.win.map(|win| if mover == Side::First { win } else { 1.0 - win });
+            let colour =
+                arrows.iter().position(|&mv| mv == choice.mv).map_or(theme::TEXT, |at| theme::RIVALS[at]);
             let cells = [
                 Cell::left(rank.to_string(), theme::FAINT, [0.015, 0.09]),
-                Cell::left(choice.text.clone(), theme::TEXT, [0.09, 0.62]),
+                Cell::left(choice.text.clone(), colour, [0.09, 0.62]),
                 Cell::right(
                     win.map_or(String::new(), |win| format!("{:.0}%", 100.0 * win)),
                     theme::FAINT,
                     [0.62, 0.76],
                 ),
-                Cell::right(
-                    score.replace('-', "−"),
-                    if rank == 1 { theme::TEXT } else { theme::FAINT },
-                    [0.76, 0.99],
-                ),
+                Cell::right(score, if rank == 1 { theme::TEXT } else { theme::FAINT }, [0.76, 0.99]),
             ];
-            clicked = clicked.or(row(ui, played == Some(choice.mv), &cells).1.clicked().then_some(rank));
+            let (_, response) = row(ui, played == Some(choice.mv), &cells);
+            if response.hovered() || response.clicked() {
+                pointed = Some(Pointed { mv: choice.mv, is_clicked: response.clicked() });
+            }
         }
     });
-    clicked
+    pointed
 }
 
 /// The turns, scrolled to follow the one in view. Returns the one clicked.
 pub fn move_list<G: Viewable>(
     ui: &mut Ui,
     timeline: &Timeline<G>,
-    is_blunder: impl Fn(usize) -> bool,
+    colour_of: impl Fn(usize) -> Color32,
 ) -> Option<usize> {
     let (current, id) = (timeline.current_turn(), ui.id().with("followed turn"));
     let height = ui.available_height();
@@ -156,11 +188,7 @@ pub fn move_list<G: Viewable>(
         for turn in rows.start + 1..=rows.end {
             let cells = [
                 Cell::left(turn.to_string(), theme::FAINT, [0.015, 0.11]),
-                Cell::left(
-                    timeline.caption(turn),
-                    if is_blunder(turn) { theme::TROUBLE } else { theme::TEXT },
-                    [0.18, 1.0],
-                ),
+                Cell::left(timeline.caption(turn), colour_of(turn), [0.18, 1.0]),
             ];
             let (rect, response) = row(ui, turn == current, &cells);
             let dot = pos2(rect.left() + 0.135 * rect.width(), rect.center().y);

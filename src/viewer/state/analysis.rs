@@ -2,6 +2,8 @@
 
 use crate::Result;
 use crate::game::Playable;
+use crate::game::cube::Equities;
+use crate::net::Head;
 use crate::play::{NetPlayer, Player, judged_moves, names};
 
 /// One legal move, as an advisor sees it.
@@ -21,16 +23,20 @@ pub struct Advisor<G: Playable> {
     game: G,
     player: Box<dyn Player<G>>,
     net: Option<NetPlayer<G>>,
+    plies: u32,
 }
 
 impl<G: Playable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
         let names::Loaded { player, net } = names::load(game, name)?;
-        Ok(Self { game: game.clone(), player, net })
+        let plies = names::split_look_ahead::<G>(name.trim())?.1.unwrap_or(0);
+        Ok(Self { game: game.clone(), player, net, plies })
     }
 
-    pub fn doubles(&mut self, state: &G::State) -> Result<bool> {
-        self.player.doubles(state)
+    /// Only a network that knows about gammons can judge the cube.
+    pub fn cube_equities(&mut self, state: &G::State) -> Option<Equities> {
+        let net = self.net.as_mut().filter(|net| net.head() == Head::Points)?;
+        Equities::of(&self.game, net, state, self.plies)
     }
 
     /// Every legal move, best first. `played` is searched as deeply as any.

@@ -1,56 +1,13 @@
-//! What there is to open: runs, and the opponent that the user has trained.
+//! The opponent that the user has trained, and what players are called.
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::{Column, RunFolder, Stage, StoredRun, load_runs};
-use crate::report::Group;
-use crate::{Error, Result, files};
+use super::RunEntry;
+use crate::experiment::RunFolder;
+use crate::files;
+use crate::net::checkpoint::fingerprint;
 
 const OPPONENT: &str = "your-ai.safetensors";
-
-#[derive(Clone)]
-pub struct RunEntry {
-    /// Its experiment and configuration.
-    pub group: String,
-    pub run: StoredRun,
-    pub metric: Column,
-}
-
-impl RunEntry {
-    /// The runs at or below `folder` that have a checkpoint.
-    pub fn find(folder: &Path, game: &str) -> Result<Vec<Self>> {
-        let (mut runs, _) = load_runs(&[folder.to_owned()])?;
-        runs.retain(|run| {
-            run.config.game == game && run.folder.checkpoints().is_ok_and(|saved| !saved.is_empty())
-        });
-        let shelf = |run: &StoredRun| (run.experiment.clone(), run.status.stage == Stage::Tuning);
-        runs.sort_by_key(shelf);
-        let mut entries = Vec::new();
-        for group in runs.chunk_by(|a, b| shelf(a) == shelf(b)).flat_map(|runs| Group::all(runs.to_vec())) {
-            for run in group.runs {
-                let mut name =
-                    run.experiment.clone() + if run.status.stage == Stage::Tuning { " (tuning)" } else { "" };
-                if group.label != run.experiment {
-                    name = format!("{name}: {}", group.label);
-                }
-                entries.push(Self { group: name, metric: Column::first_of(&Column::shared(&[&run])), run });
-            }
-        }
-        if entries.is_empty() {
-            Err(Error::in_file(folder, format!("no run here has a {game} checkpoint")))
-        } else {
-            Ok(entries)
-        }
-    }
-
-    pub fn title(&self) -> String {
-        format!("{}, seed {}", self.group, self.run.seed)
-    }
-
-    pub fn score(&self) -> Option<String> {
-        Some(self.metric.show(self.metric.score(&self.run)?))
-    }
-}
 
 /// One game's part of the user's data folder.
 #[derive(Clone)]
@@ -72,6 +29,14 @@ impl DataFolder {
         Some(self.opponent_path())
             .filter(|path| path.exists())
             .map(|path| path.to_string_lossy().into_owned())
+    }
+
+    /// The trained opponent's score, from the run that has its weights.
+    pub fn opponent_standing(&self, game: &str) -> Option<String> {
+        let weights = fingerprint(&self.opponent_path()).ok()?;
+        let has_them =
+            |entry: &&RunEntry| fingerprint(&entry.run.folder.path).is_ok_and(|own| own == weights);
+        RunEntry::find(&self.folder, game).ok()?.iter().find(has_them)?.standing()
     }
 
     pub fn next_run_name(&self) -> String {

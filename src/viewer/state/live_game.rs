@@ -2,6 +2,7 @@
 
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
+use crate::game::cube::Equities;
 use crate::game::{Details, Side, Turn, cube};
 use crate::library::{Card, HUMAN, Setup};
 use crate::play::{Player, load_player};
@@ -11,10 +12,14 @@ use crate::viewer::scene::{Entry, PlaceOf, Shot, Viewable};
 /// Advice on the decision at hand.
 pub struct Hint<G: Viewable> {
     pub advisor: String,
-    /// Best first. Before a roll there are none.
-    pub choices: Vec<Choice<G::Move>>,
-    /// Before a roll, whether to double.
-    pub doubles: Option<bool>,
+    pub advice: Advice<G::Move>,
+}
+
+pub enum Advice<M> {
+    /// Best first.
+    Moves(Vec<Choice<M>>),
+    /// Before a roll. `None` from an advisor that cannot judge the cube.
+    Cube(Option<Equities>),
 }
 
 /// The players of a setup; `None` for a person.
@@ -45,6 +50,11 @@ impl<G: Viewable> LiveGame<G> {
             ..Details::default()
         };
         Self::resume(game, Card { details, setup, seconds: [0.0; 2], result: None }, &[])
+    }
+
+    /// Starts from a position that has been set up.
+    pub fn from_state(game: &G, setup: Setup, start: G::State) -> Result<Self> {
+        Ok(Self { timeline: Timeline::from_state(game, start, &[]), ..Self::new(game, setup)? })
     }
 
     /// Carries on after `moves`, with the dice that would have come next.
@@ -91,7 +101,7 @@ impl<G: Viewable> LiveGame<G> {
 
     /// The opening roll belongs to both sides, so a person makes it whichever seat they have.
     pub fn can_roll(&self) -> bool {
-        let is_opening = self.timeline.moves().is_empty();
+        let is_opening = *self.timeline.last_state() == self.game.start();
         matches!(self.waiting_for(), Some(Turn::Chance(side)) if self.is_human(side) || is_opening && self.is_human(side.opponent()))
     }
 
@@ -151,6 +161,20 @@ impl<G: Viewable> LiveGame<G> {
         }
     }
 
+    /// Picks up the piece at a place, and says whether there was one that a person can move.
+    pub fn lift(&mut self, place: PlaceOf<G>) -> bool {
+        self.entry.as_mut().is_some_and(|entry| entry.lift(place))
+    }
+
+    pub fn put_down(&mut self, place: Option<PlaceOf<G>>) {
+        if let Some(entry) = &mut self.entry {
+            entry.put_down(place);
+            if !G::Entry::WAITS_FOR_DONE {
+                self.proceed();
+            }
+        }
+    }
+
     /// Rolls, or ends the turn: whichever a person can do now.
     pub fn proceed(&mut self) {
         if let Some(mv) = self.entry.as_ref().and_then(Entry::finished) {
@@ -173,14 +197,19 @@ impl<G: Viewable> LiveGame<G> {
             let is_before_roll = self.can_roll();
             self.hinting = Task::spawn(move || {
                 let mut advisor = Advisor::named(&game, &name)?;
-                let (choices, doubles) = if is_before_roll {
-                    (Vec::new(), Some(advisor.doubles(&state)?))
-                } else {
-                    (advisor.rank(&state, None)?, None)
+                let advice = match is_before_roll {
+                    true => Advice::Cube(advisor.cube_equities(&state)),
+                    false => Advice::Moves(advisor.rank(&state, None)?),
                 };
-                Ok(Hint { advisor: player_title(&name), choices, doubles })
+                Ok(Hint { advisor: player_title(&name), advice })
             });
         }
+    }
+
+    /// For a picture, which cannot wait for a later frame.
+    pub fn wait_for_hint(&mut self) -> Result<()> {
+        self.hint = self.hinting.wait().transpose()?;
+        Ok(())
     }
 
     pub fn abort(&mut self) {

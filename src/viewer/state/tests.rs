@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::Stream;
 use crate::game::backgammon::{Backgammon, Move};
 use crate::game::pong::Pong;
 use crate::game::{Game, Playable, Side, Turn};
@@ -169,7 +170,10 @@ fn a_match_file_replays_game_by_game_and_blunder_by_blunder() {
     std::fs::write(&path, game.repeat(2)).unwrap();
     let mut replay = Replay::open(&Backgammon, Showing::file(path), judges()).unwrap();
     let jump = |_| {
-        replay.reel.next_blunder();
+        replay.reel.next_notable();
+        let (_, state, played) = replay.reel.timeline.turn(replay.reel.timeline.current_turn());
+        let [best, shown] = replay.reel.rival_moves().unwrap();
+        assert!(replay.reel.timeline.shown_state() == state && shown == played && best != played);
         replay.reel.timeline.current_turn()
     };
     assert_eq!([(); 3].map(jump), [2, 4, 2]);
@@ -192,7 +196,8 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
             );
             game.ask_hint("pubeval".into());
             tick_until(&mut game, tick, |game| game.hint.is_some());
-            game.play(game.hint.as_ref().unwrap().choices[0].mv);
+            let Advice::Moves(choices) = &game.hint.as_ref().unwrap().advice else { panic!("it has rolled") };
+            game.play(choices[0].mv);
         }
         tick_until(&mut game, tick, |game| game.can_roll() || game.entry.is_some() || game.is_over());
     }
@@ -234,28 +239,158 @@ fn a_bare_checkpoint_plays_fresh_games_and_judges_its_own_moves_best() {
     tick_until(&mut replay, Replay::tick, |replay| replay.reel.timeline.moves() != first);
 }
 
+fn settings(games: u64) -> Settings {
+    Settings { games, hidden: 8, ..Settings::usual(&Backgammon).unwrap() }
+}
+
+/// A run of three games, with a checkpoint after each.
+fn trained(data: &DataFolder) -> RunEntry {
+    Training::start(&Backgammon, data, &settings(3), 1).unwrap().task.wait().unwrap().unwrap().unwrap()
+}
+
 #[test]
 fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
     let folder = tempfile::tempdir().unwrap();
     let data = DataFolder { folder: folder.path().into() };
     assert_eq!(data.opponent(), None);
-    let mut training = Training::start(&Backgammon, &data, 3, 8, 1).unwrap();
+    let chosen = Settings { rule: "traces".into(), lambda: 0.55, alpha: 0.16, ..settings(3) };
+    let mut training = Training::start(&Backgammon, &data, &chosen, 1).unwrap();
     let entry = training.task.wait().unwrap().unwrap().unwrap();
     assert_eq!((training.progress().games, training.progress().curve.len()), (3, 4));
+    let learner = &entry.run.config.learner;
+    assert_eq!((learner.rule_name(), learner.lambda), ("traces", 0.55));
+    assert_eq!((learner.alpha, learner.final_alpha), (0.16, Some(0.008)));
     assert_eq!(live(HUMAN, &data.opponent().unwrap(), 1).card.details.players[1], "your AI");
+    let standing = data.opponent_standing("backgammon");
+    assert!(standing == entry.standing() && standing.unwrap().ends_with("against pubeval"));
 
     let mut replay = Replay::open(&Backgammon, Showing::run(entry), judges()).unwrap();
     assert!(!replay.reel.is_fresh && replay.reel.advisor.ends_with("3 games"));
-    let Showing::Run { checkpoint, .. } = &mut replay.showing else { unreachable!() };
-    *checkpoint = 0;
+    assert!(replay.showing.cursors()[0].go_to(0));
     replay.reload();
     tick_until(&mut replay, Replay::tick, |replay| replay.reel.advisor.ends_with(" 0 games"));
 
     let opponent = std::fs::read(data.opponent_path()).unwrap();
-    let mut endless = Training::start(&Backgammon, &data, 1_000_000_000, 8, 2).unwrap();
+    let mut endless = Training::start(&Backgammon, &data, &settings(1_000_000_000), 2).unwrap();
     tick_until(&mut endless, |_, _| Ok(()), |training| training.progress().games > 0);
     endless.cancel();
     assert!(endless.task.wait().unwrap().unwrap().is_none());
     assert_eq!(std::fs::read(data.opponent_path()).unwrap(), opponent);
     assert_eq!(RunEntry::find(folder.path(), "backgammon").unwrap().len(), 1);
+}
+
+#[test]
+fn a_replay_goes_on_to_a_checkpoint_that_its_run_adds() {
+    let folder = tempfile::tempdir().unwrap();
+    let entry = trained(&DataFolder { folder: folder.path().into() });
+    let (newest, aside) = (entry.run.folder.checkpoint_path(3), folder.path().join("aside"));
+    std::fs::rename(&newest, &aside).unwrap();
+    let earlier = RunEntry { checkpoints: entry.run.folder.checkpoints().unwrap(), ..entry };
+    let [mut following, mut staying] =
+        [(); 2].map(|()| Replay::open(&Backgammon, Showing::run(earlier.clone()), judges()).unwrap());
+    staying.showing.cursors()[0].go_to(1);
+    std::fs::rename(&aside, &newest).unwrap();
+
+    let mut watcher = Watcher::default();
+    watcher.watch(folder.path());
+    let runs = std::iter::repeat_with(|| watcher.tick(1.0, "backgammon")).flatten().next().unwrap();
+    following.refresh(&runs);
+    staying.refresh(&runs);
+    assert!(following.is_behind() && following.reel.advisor.ends_with("2 games") && !staying.is_behind());
+    tick_until(&mut following, Replay::tick, |replay| replay.reel.advisor.ends_with("3 games"));
+}
+
+#[test]
+fn a_newer_checkpoint_takes_over_the_game_on_the_board() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = trained(&DataFolder { folder: folder.path().into() }).run.folder;
+    let mut exhibition = Exhibition::new(&Backgammon, run.clone());
+    while exhibition.timeline.current_turn() < 5 {
+        exhibition.tick(0.5, 1.0, 0);
+    }
+    let before = exhibition.timeline.moves().to_vec();
+    while exhibition.games != Some(3) {
+        exhibition.tick(0.0, 1.0, 3);
+    }
+    let (timeline, (kept, _)) = (&exhibition.timeline, exhibition.timeline.ahead_by(0.0));
+    assert!(
+        timeline.moves()[..kept] == before[..kept] && timeline.current_turn() == 5 && timeline.is_playing()
+    );
+    let mut newest = Advisor::named(&Backgammon, run.checkpoint_path(3).to_str().unwrap()).unwrap();
+    for (_, state, played) in (8..=timeline.turns()).map(|turn| timeline.turn(turn)) {
+        let ranked = newest.rank(state, None).unwrap();
+        assert!(ranked[0].score - ranked.iter().find(|choice| choice.mv == played).unwrap().score < 1e-3);
+    }
+}
+
+#[test]
+fn two_networks_disagree_where_their_own_choices_differ() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("weak.safetensors");
+    briefly_trained().save(&path).unwrap();
+    let contenders = [&*path, "champion".as_ref()].map(|path| Contender::locate(&Backgammon, path).unwrap());
+    let mut players = contenders.each_ref().map(|each| load_player(&Backgammon, &each.player()).unwrap());
+    let mut replay = Replay::open(&Backgammon, Showing::pair(contenders, 1), judges()).unwrap();
+    let reel = &mut replay.reel;
+    let (mut expected, mut moves) = (Vec::new(), Vec::new());
+    for turn in 1..=reel.timeline.turns() {
+        let (_, state, _) = reel.timeline.turn(turn);
+        Backgammon.moves(state, &mut moves);
+        let own = players.each_mut().map(|player| player.choose(state, &moves, &mut Stream::from_seed(1)));
+        let own = own.map(|index| moves[index.unwrap()]);
+        expected.extend((own[0] != own[1]).then_some((turn, own, *state)));
+    }
+    assert!(expected.len() > 5 && expected.len() == reel.notable_turns().len());
+    for (turn, own, state) in expected {
+        reel.next_notable();
+        assert_eq!((reel.timeline.current_turn(), reel.rival_moves()), (turn, Some(own)));
+        assert_eq!(reel.timeline.shot().next(&Backgammon), state);
+    }
+    // The judge is the second contender.
+    let comparison = reel.comparison.as_ref().unwrap();
+    assert!(comparison.losses()[0] > 0.1 && comparison.losses()[1] == 0.0);
+    assert!(comparison.wins[0] != comparison.wins[1] && comparison.wins[0].len() == reel.timeline.turns());
+
+    let opening_roll = reel.timeline.moves()[0];
+    assert_eq!(reel.details.players, ["weak", "champion"]);
+    replay.next_game();
+    tick_until(&mut replay, Replay::tick, |replay| replay.reel.details.players == ["champion", "weak"]);
+    assert_eq!(replay.reel.timeline.moves()[0], opening_roll);
+}
+
+#[test]
+fn a_run_that_is_named_twice_meets_its_early_self() {
+    let folder = tempfile::tempdir().unwrap();
+    let entry = trained(&DataFolder { folder: folder.path().into() });
+    let configuration = entry.run.folder.path.parent().unwrap();
+    let contenders = [configuration; 2].map(|path| Contender::locate(&Backgammon, path).unwrap());
+    let reel = Replay::open(&Backgammon, Showing::pair(contenders, 1), judges()).unwrap().reel;
+    assert_eq!(reel.comparison.unwrap().titles, ["after 1 games", "after 3 games"]);
+}
+
+#[test]
+fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
+    let study = std::path::Path::new("checkpoints/published/lambda-study");
+    let runs = RunEntry::find(study, "backgammon").unwrap();
+    let finals = runs.chunk_by(|a, b| a.group == b.group).filter(|seeds| !seeds[0].group.contains("tuning"));
+    let lambdas: Vec<f64> = finals.map(|seeds| seeds[0].run.config.learner.lambda).collect();
+    assert_eq!(lambdas, [0.0, 0.3, 0.5, 0.7, 0.9, 1.0]);
+    let refusal = Contender::locate(&Backgammon, study).err().unwrap().to_string();
+    assert!(refusal.contains("several configurations"), "{refusal}");
+}
+
+#[test]
+fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
+    // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
+    let pasted = "a diagram\nAQAAiAAAAAAAAA and more";
+    let state = Backgammon.read_id(pasted).unwrap().unwrap().state;
+    let setup = Setup { players: [HUMAN.into(), "champion".into()], seed: 1, has_cube: true };
+    let mut game = LiveGame::from_state(&Backgammon, setup, state).unwrap();
+    game.ask_hint("champion@2".into());
+    game.wait_for_hint().unwrap();
+    let Advice::Cube(Some(equities)) = game.hint.as_ref().unwrap().advice else {
+        panic!("it has not rolled")
+    };
+    assert!((equities.no_double - 2.0 / 36.0).abs() < 1e-5 && (equities.taken - 4.0 / 36.0).abs() < 1e-5);
+    assert!(Backgammon.read_id("no position").is_none() && Backgammon.read_id("XGID=-").unwrap().is_err());
 }

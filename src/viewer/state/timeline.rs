@@ -16,17 +16,24 @@ pub struct Timeline<G: Viewable> {
     /// In moves: 2.5 is halfway through the third.
     playhead: f64,
     goal: usize,
+    /// Whether it has been stopped just before a decision, to show what could be done there.
+    is_poised: bool,
 }
 
 impl<G: Viewable> Timeline<G> {
     pub fn new(game: &G, moves: &[G::Move]) -> Self {
+        Self::from_state(game, game.start(), moves)
+    }
+
+    pub fn from_state(game: &G, start: G::State, moves: &[G::Move]) -> Self {
         let mut timeline = Self {
             game: game.clone(),
             moves: Vec::new(),
-            states: vec![game.start()],
+            states: vec![start],
             turns: Vec::new(),
             playhead: 0.0,
             goal: 0,
+            is_poised: false,
         };
         for &mv in moves.iter() {
             timeline.push(mv);
@@ -40,6 +47,30 @@ impl<G: Viewable> Timeline<G> {
         }
         self.states.push(self.game.after(self.last_state(), mv));
         self.moves.push(mv);
+    }
+
+    /// How many moves have been shown, or are being, after `seconds` more of play. Also the state that they lead to.
+    pub fn ahead_by(&self, seconds: f32) -> (usize, &G::State) {
+        let (mut count, mut left) = (self.playhead.ceil() as usize, seconds);
+        while count < self.moves.len() && left > 0.0 {
+            left -= self.game.seconds(&self.states[count], self.moves[count]);
+            count += 1;
+        }
+        (count, &self.states[count])
+    }
+
+    /// Puts `rest` in place of all but the first `kept` moves, unless some of those have been shown by now.
+    pub fn branch(&mut self, kept: usize, rest: &[G::Move]) -> bool {
+        let is_in_time = self.playhead <= kept as f64;
+        if is_in_time {
+            let moves = [&self.moves[..kept], rest].concat();
+            *self = Self {
+                playhead: self.playhead,
+                ..Self::from_state(&self.game, self.states[0].clone(), &moves)
+            };
+            self.play();
+        }
+        is_in_time
     }
 
     pub fn moves(&self) -> &[G::Move] {
@@ -75,8 +106,16 @@ impl<G: Viewable> Timeline<G> {
         self.game.caption(state, mv)
     }
 
-    /// The turn that is being shown or has just been; 0 before the first.
+    /// The turn whose decision it has been stopped just before.
+    pub fn poised_turn(&self) -> Option<usize> {
+        self.is_poised.then(|| self.turns.partition_point(|&(at, _)| at <= self.goal))
+    }
+
+    /// The turn that is about to be shown, is being or has just been; 0 before the first.
     pub fn current_turn(&self) -> usize {
+        if let Some(turn) = self.poised_turn() {
+            return turn;
+        }
         let over = self.turns.partition_point(|&(at, _)| ((at + 1) as f64) < self.playhead);
         if self.playhead > 0.0 { (over + 1).min(self.turns()) } else { 0 }
     }
@@ -88,8 +127,12 @@ impl<G: Viewable> Timeline<G> {
         }
     }
 
+    fn head_for(&mut self, goal: usize) {
+        (self.goal, self.is_poised) = (goal, false);
+    }
+
     pub fn play(&mut self) {
-        self.goal = self.moves.len();
+        self.head_for(self.moves.len());
     }
 
     /// Stops once the move under way is over.
@@ -107,8 +150,14 @@ impl<G: Viewable> Timeline<G> {
 
     /// Jumps to the end of a turn, and stops.
     pub fn seek(&mut self, turn: usize) {
-        self.goal = self.end_of_turn(turn);
+        self.head_for(self.end_of_turn(turn));
         self.playhead = self.goal as f64;
+    }
+
+    /// Jumps to just before a turn's decision, and stops.
+    pub fn seek_before(&mut self, turn: usize) {
+        self.goal = self.turns[turn - 1].0;
+        (self.playhead, self.is_poised) = (self.goal as f64, true);
     }
 
     /// Shows the rest of this turn, or the next. Asking again before that is over skips ahead.
@@ -117,12 +166,12 @@ impl<G: Viewable> Timeline<G> {
             self.seek(self.current_turn());
         }
         let over = self.turns.partition_point(|&(at, _)| at < self.goal);
-        self.goal = self.end_of_turn(over + 1);
+        self.head_for(self.end_of_turn(over + 1));
     }
 
     pub fn step_back(&mut self) {
         self.playhead = self.playhead.min(self.goal as f64);
-        self.goal = self.end_of_turn(self.current_turn().saturating_sub(1));
+        self.head_for(self.end_of_turn(self.current_turn().saturating_sub(1)));
     }
 
     /// Returns the seconds that are left over once the goal is reached.
@@ -153,7 +202,7 @@ impl<G: Viewable> Timeline<G> {
     pub fn shot(&self) -> Shot<G> {
         let at = (self.playhead.ceil() as usize).saturating_sub(1);
         let action = (self.playhead > 0.0).then(|| (self.moves[at], (self.playhead - at as f64) as f32));
-        Shot { state: self.states[at].clone(), action, entry: None, reader: None }
+        Shot::of(self.states[at].clone(), action)
     }
 
     /// The result once it is on the board, or anything remarkable about the move in view.

@@ -1,0 +1,88 @@
+//! A position as other programs paste it, for money and without the Jacoby rule.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::position::{Phase, mirror};
+use super::{BAR, OFF, Position};
+use crate::game::Side;
+
+impl Position {
+    /// eXtreme Gammon's ID. White is its bottom player.
+    pub(crate) fn xgid(&self) -> String {
+        let letter = |place: u8| {
+            let white = if place == OFF { 0 } else { self.checkers(Side::First, place) };
+            let black = if place == BAR { 0 } else { self.checkers(Side::Second, mirror(place)) };
+            match (white, black) {
+                (1.., _) => char::from(b'A' + white - 1),
+                (_, 1..) => char::from(b'a' + black - 1),
+                _ => '-',
+            }
+        };
+        let board: String = (OFF..=BAR).map(letter).collect();
+        let dice = match self.phase {
+            Phase::ToPlay(dice) => dice.to_string(),
+            Phase::Doubled => "D".into(),
+            _ => "00".into(),
+        };
+        let owner = self.cube.owner.map_or(0, Side::sign);
+        format!("XGID={board}:{}:{owner}:{}:{dice}:0:0:0:0:10", self.cube.doublings, self.on_roll.sign())
+    }
+
+    /// GNU Backgammon's Position ID and Match ID. White is its player 1, who sits at the bottom.
+    pub(crate) fn gnu_id(&self) -> String {
+        let player = |side: Side| u8::from(side == Side::First);
+        let is_doubled = self.phase == Phase::Doubled;
+        let to_decide = if is_doubled { self.on_roll.opponent() } else { self.on_roll };
+        let (nobody, being_played, no_jacoby_rule) = (3, 1, 1);
+        let values_and_first_bits = [
+            (self.cube.doublings, 0),
+            (self.cube.owner.map_or(nobody, player), 4),
+            (player(self.on_roll), 6),
+            (being_played, 8),
+            (player(to_decide), 11),
+            (u8::from(is_doubled), 12),
+            (self.dice().map_or(0, |dice| dice.high()), 15),
+            (self.dice().map_or(0, |dice| dice.low()), 18),
+            (no_jacoby_rule, 66),
+        ];
+        let bits: u128 = values_and_first_bits.iter().map(|&(value, first)| u128::from(value) << first).sum();
+        format!("{}:{}", self.id(), STANDARD_NO_PAD.encode(&bits.to_le_bytes()[..9]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::backgammon::situation::Situation;
+    use crate::game::backgammon::{Backgammon, Move, Position};
+    use crate::game::{Game, Side, Transcript};
+    use crate::play::{Table, load_player};
+
+    fn read(id: &str) -> Position {
+        id.parse::<Situation>().unwrap().state()
+    }
+
+    #[test]
+    fn the_opening_31_has_the_ids_that_other_programs_give_it() {
+        let rolled = Backgammon.after(&Backgammon.start(), Move::Roll(Side::First, "31".parse().unwrap()));
+        assert_eq!(rolled.gnu_id(), "4HPwATDgc/ABMA:cIkFAAAAAAAE");
+        assert_eq!(rolled.xgid(), "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10");
+    }
+
+    #[test]
+    fn both_ids_read_back_with_the_side_on_roll_as_white() {
+        let champion = load_player(&Backgammon, "champion").unwrap();
+        let mut table = Table { has_cube: true, ..Table::new(&Backgammon, [&*champion; 2]) };
+        let moves: Vec<_> = (0..10).map(|game| table.record(1, game).unwrap()).collect();
+        assert!(moves.concat().contains(&Move::Take));
+        for moves in moves {
+            for (position, _) in Transcript::new(Default::default(), moves).steps(&Backgammon).skip(1) {
+                let expected = position.seen_by(position.on_roll);
+                for found in [read(&position.xgid()), read(&position.gnu_id())] {
+                    assert_eq!((found.sides, found.cube), (expected.sides, expected.cube));
+                    assert_eq!(found.dice(), expected.dice());
+                }
+            }
+        }
+    }
+}
