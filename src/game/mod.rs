@@ -163,7 +163,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     }
 
     /// Whether a legal move only goes round in circles. Two networks would do that until the game was drawn, so a network
-    /// that plays makes another move if it has one. Self-play, which has its random moves, takes no notice.
+    /// makes another move if it has one.
     fn stalls(&self, _state: &Self::State, _mv: Self::Move) -> bool {
         false
     }

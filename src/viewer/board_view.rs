@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use egui_macroquad::egui::{self, Context, Pos2, Rect, Response, Sense};
+use egui_macroquad::egui::{self, Context, Event, Pos2, Rect, Response, Sense};
 use macroquad::math::{Vec3, vec2, vec3};
 
 use super::render::{Lens, Orbit, Ray};
@@ -29,6 +29,12 @@ impl Viewport {
     fn project(&self, point: Vec3) -> Pos2 {
         let across = self.lens.project(point);
         self.rect.center() + egui::vec2(across.x, -across.y) * self.rect.size() / 2.0
+    }
+
+    /// How wide a piece looks at a point of the scene.
+    fn unit_at(&self, point: Vec3) -> f32 {
+        let length = |along: Vec3| self.project(point).distance(self.project(point + along));
+        length(Vec3::X).max(length(Vec3::Z))
     }
 }
 
@@ -82,12 +88,10 @@ impl<G: Viewable> BoardView<G> {
                 let scrolled = ui.input(|input| input.raw_scroll_delta.y).clamp(-200.0, 200.0);
                 self.orbit_goal.zoom((0.002 * scrolled).exp());
             }
-            // The camera's distance follows the board's size, so one unit at its middle serves for any piece.
-            let unit = |along| viewport.project(Vec3::ZERO).distance(viewport.project(along));
-            let piece = unit(Vec3::X).max(unit(Vec3::Z));
             for (rival, &mv) in overlay.arrows.iter().enumerate() {
                 for path in self.scene().paths(shot, mv) {
-                    overlay::arrow(&ui.painter_at(rect), rival, path.map(|end| viewport.project(end)), piece);
+                    let ends = path.map(|end| viewport.project(end));
+                    overlay::arrow(&ui.painter_at(rect), rival, ends, viewport.unit_at(path[1]));
                 }
             }
             viewport
@@ -116,7 +120,13 @@ impl<G: Viewable> BoardView<G> {
             *held = under.clamp(-reach, reach);
         }
         if response.drag_stopped() && self.held.take().is_some() {
-            live.put_down(pick(live, pointer));
+            // In a slow frame the pointer may have moved on since it let go.
+            let released_at = |event: &Event| match *event {
+                Event::PointerButton { pos, pressed: false, .. } => Some(pos),
+                _ => None,
+            };
+            let released = response.ctx.input(|input| input.events.iter().find_map(released_at));
+            live.put_down(pick(live, released.unwrap_or(pointer)));
         }
     }
 }

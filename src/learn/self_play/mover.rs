@@ -61,6 +61,10 @@ impl<G: Game> Mover<G> {
                 }
                 Turn::Decide(mover) => {
                     list_moves(game, &board.state, &mut board.moves);
+                    let stalls = |&mv: &G::Move| game.stalls(&board.state, mv);
+                    if board.moves.iter().any(stalls) && !board.moves.iter().all(stalls) {
+                        board.moves.retain(|mv| !stalls(mv));
+                    }
                     board.mover = mover;
                     board.consider_exploring(config);
                     let is_needed = config.targets != Targets::Leaf

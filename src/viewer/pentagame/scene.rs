@@ -122,7 +122,7 @@ fn numbers(lettering: &Lettering) -> Model {
         match stop {
             0..5 => numbers.add(
                 &label,
-                at(centre + 1.45 * centre.normalize().cross(Vec3::Y) + 0.07 * centre, 0.9),
+                at(centre + 1.65 * centre.normalize().cross(Vec3::Y) + 0.07 * centre, 0.9),
                 IVORY,
             ),
             5..10 => numbers.add(&label, at(centre + 1.25 * centre.normalize(), 0.9), IVORY),

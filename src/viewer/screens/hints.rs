@@ -41,7 +41,7 @@ fn cube(ui: &mut Ui, advisor: &str, equities: Option<Equities>) {
         return;
     };
     let action = if equities.should_double() { "double" } else { "not double" };
-    theme::section(ui, &format!("{advisor} would {action}. Your equity, in cubes as they stand:"));
+    theme::section(ui, &format!("{advisor} would {action}. Your equities:"));
     let right = if equities.should_double() { 1 + usize::from(passed < taken) } else { 0 };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;

@@ -5,7 +5,6 @@ use std::path::Path;
 use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::{Shared, theme, widgets};
-use crate::stats::Sample;
 use crate::viewer::scene::Viewable;
 use crate::viewer::state::{Contender, RunEntry, Showing};
 
@@ -32,11 +31,12 @@ impl Picker {
         if let Some(path) = widgets::path_field(ui, &mut self.path, "path", "Open") {
             self.open(shared, Path::new(&path));
         }
-        match &self.first {
-            Some((_, title)) => drop(ui.colored_label(theme::RIVALS[0], format!("{title}, against which?"))),
-            None if self.is_comparing => drop(ui.colored_label(theme::ACCENT, "Pick the first of the two.")),
-            None => {}
-        }
+        let prompt = match &self.first {
+            Some((_, title)) => RichText::new(format!("Pick a rival for {title}")).color(theme::RIVALS[0]),
+            None if self.is_comparing => RichText::new("Pick the first of the two.").color(theme::ACCENT),
+            None => RichText::new("The best configuration leads.").color(theme::FAINT),
+        };
+        ui.add(egui::Label::new(prompt).truncate());
         if shared.runs.is_empty() {
             ui.label("There are no runs here yet. Train an AI, or look in the Library for the games that you have played.");
         }
@@ -84,9 +84,9 @@ fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry>
         .add(name.min_size(egui::vec2(ui.available_width(), 0.0)))
         .clicked()
         .then(|| RunEntry::typical(seeds));
-    let (metric, scores) = (&seeds[0].metric, seeds.iter().filter_map(RunEntry::score).collect::<Sample>());
-    if scores.count() > 0 {
-        ui.label(theme::faint(format!("{}: {}", metric.score_title(), metric.show(scores.mean()))));
+    let metric = &seeds[0].metric;
+    if let Some(mean) = seeds[0].groups_score {
+        ui.label(theme::faint(format!("{}, over all seeds: {}", metric.score_title(), metric.show(mean))));
     }
     ui.horizontal_wrapped(|ui| {
         for entry in seeds {

@@ -16,6 +16,8 @@ const SHARE_SPENT_LOOKING: f32 = 0.05;
 pub struct RunEntry {
     /// Its experiment and configuration.
     pub group: String,
+    /// The mean over all of that configuration's seeds, whether or not they have kept a checkpoint.
+    pub groups_score: Option<f64>,
     pub run: StoredRun,
     pub metric: Column,
     /// The games behind each checkpoint. There is at least one.
@@ -45,6 +47,7 @@ impl RunEntry {
     }
 
     fn of_group(group: Group, metric: &Column) -> impl Iterator<Item = Self> {
+        let groups_score = group.latest(metric);
         let Group { label, runs, .. } = group;
         runs.into_iter().filter_map(move |run| {
             let checkpoints = run.folder.checkpoints().ok().filter(|saved| !saved.is_empty())?;
@@ -53,7 +56,7 @@ impl RunEntry {
             if label != run.experiment {
                 group = format!("{group}: {label}");
             }
-            Some(Self { group, run, metric: metric.clone(), checkpoints })
+            Some(Self { group, groups_score, run, metric: metric.clone(), checkpoints })
         })
     }
 
