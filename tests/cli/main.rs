@@ -17,7 +17,11 @@ mod play;
 mod resume;
 mod run;
 mod sandbox;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod screen;
 mod stopping;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod study;
 mod training;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;

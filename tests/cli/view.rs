@@ -1,106 +1,20 @@
-//! The real window, on an X server of the test's own.
+//! Playing, training and taking pictures in the real window.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::sandbox::{RUN, Sandbox, TINY, expect, wait_until};
+use crate::sandbox::{RUN, Sandbox, expect, wait_until};
+use crate::screen::{EIGHT, EIGHT_RING, FIVE, MAIN_BUTTON, Pixel, SIX, Screen};
 
-const WIDTH: usize = 1280;
-const HEIGHT: usize = 720;
-
-// Places in the default window.
-type Pixel = (usize, usize);
 const TRAIN_TAB: Pixel = (236, 21);
-const MAIN_BUTTON: Pixel = (980, 274);
 const UNDO: Pixel = (980, 311);
-const GAMES_FIELD: Pixel = (1205, 175);
-const TRAIN_BUTTON: Pixel = (980, 276);
-/// The top checkers of White's 8 and 6 points, the ring that marks the first as movable, and the 5 and 3 points.
-const EIGHT: Pixel = (367, 473);
-const EIGHT_RING: Pixel = (347, 473);
-const SIX: Pixel = (519, 400);
-const FIVE: Pixel = (575, 520);
 const THREE: Pixel = (680, 520);
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // X needs the gentler signal to remove its socket.
-        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
-        self.0.wait().unwrap();
-    }
-}
-
-struct Screen {
-    _server: Process,
-    display: String,
-    sandbox: Sandbox,
-}
+const GAMES_FIELD: Pixel = (1205, 175);
+const TRAIN_BUTTON: Pixel = (980, 448);
+const PLAY_AGAINST_IT: Pixel = (1010, 510);
 
 impl Screen {
-    fn new() -> Self {
-        let sandbox = Sandbox::new(TINY);
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args([
-            "-displayfd",
-            "1",
-            "-noreset",
-            "-nolisten",
-            "tcp",
-            "-screen",
-            "0",
-            &format!("{WIDTH}x{HEIGHT}x24"),
-            "-fbdir",
-        ]);
-        let mut server =
-            Process(xvfb.arg(sandbox.path("")).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, display: format!(":{number}"), sandbox }
-    }
-
-    fn view(&self, options: &str) -> Command {
-        let mut command = self.sandbox.command(&format!("view {options}"));
-        command.env("DISPLAY", &self.display);
-        command
-    }
-
-    /// Opens a window, once the picture of any earlier one has gone.
-    fn open(&self, options: &str) -> Process {
-        wait_until(|| self.colour(MAIN_BUTTON) == [0; 3]);
-        Process(self.view(options).spawn().unwrap())
-    }
-
-    fn xdotool(&self, line: &str) {
-        assert!(
-            Command::new("xdotool")
-                .args(line.split(' '))
-                .env("DISPLAY", &self.display)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-
-    fn click(&self, (x, y): Pixel) {
-        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3"));
-    }
-
-    /// Red, green and blue, from the end of the server's frame buffer file.
-    fn colour(&self, (x, y): Pixel) -> [u8; 3] {
-        let file = fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
-        let at = file.len() - 4 * WIDTH * HEIGHT + 4 * (y * WIDTH + x);
-        [file[at + 2], file[at + 1], file[at]]
-    }
-
-    #[track_caller]
-    fn wait_for_gold(&self, pixel: Pixel) {
-        wait_until(|| matches!(self.colour(pixel), [200..=255, 140..=215, 0..=110]));
-    }
-
     fn select(&self, checker: Pixel) {
         self.click(checker);
         self.wait_for_gold((checker.0, checker.1 - 8));
@@ -127,23 +41,11 @@ impl Screen {
         drop(window);
         self.saved(number)
     }
-
-    fn saved(&self, number: u32) -> Value {
-        self.sandbox.json(&format!("library show {number}"))["games"][0].take()
-    }
-
-    fn wait_for_moves(&self, number: u32, count: usize) {
-        wait_until(|| {
-            std::thread::sleep(std::time::Duration::from_millis(100));
-            let newest = self.sandbox.json("library")["games"][0].take();
-            newest["id"] == number && newest["moves"].as_u64() >= Some(count as u64)
-        });
-    }
 }
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and Mesa"]
-fn clicks_play_a_move_and_train_the_next_opponent() {
+fn clicks_play_a_move_and_train_an_opponent_that_must_be_asked_for() {
     let screen = Screen::new();
     let game = screen.play_and_kill(1);
     assert_eq!(game["players"], serde_json::json!(["human", "champion"]));
@@ -165,8 +67,16 @@ fn clicks_play_a_move_and_train_the_next_opponent() {
             .read("data/tdlab/backgammon/checkpoints/your-ai-1/default/seed-2/config.toml")
             .contains("games = 200\n")
     );
+    let earlier = screen.board();
+    wait_until(|| screen.board() != earlier);
+    screen.wait_for_gold(TRAIN_BUTTON);
+    screen.click(PLAY_AGAINST_IT);
+    screen.wait_for_gold(MAIN_BUTTON);
+    screen.click(MAIN_BUTTON);
+    screen.wait_for_moves(2, 1);
+    assert_eq!(screen.saved(2)["players"][1], "your AI");
     drop(window);
-    assert_eq!(screen.play_and_kill(2)["players"][1], "your AI");
+    assert_eq!(screen.play_and_kill(3)["players"][1], "champion");
 }
 
 #[test]

@@ -103,3 +103,24 @@ fn the_racer_beats_random_and_random_beats_the_aimless_kind() {
         );
     }
 }
+
+#[test]
+fn a_third_visit_to_a_board_stalls_but_stays_legal() {
+    let round = [
+        "white 0-1 for own blue",
+        "white 0-1 for own blue",
+        "white 1-0 for own blue",
+        "white 1-0 for own blue",
+    ];
+    let stalls =
+        |position: Position| Pentagame.stalls(&position, Pentagame.read_move(&position, round[0]).unwrap());
+    let once = after(Position::start(), &round);
+    assert_eq!([Position::start(), once, after(once, &round)].map(stalls), [false, false, true]);
+}
+
+#[test]
+fn the_champion_seldom_draws_against_itself() {
+    let champion = crate::play::load_player(&Pentagame, "champion").unwrap();
+    let result = crate::play::Match::new(&Pentagame, [&*champion; 2]).games(1000).play().unwrap();
+    assert!(result.draw_rate() < 0.15, "{}", result.draw_rate());
+}

@@ -1,0 +1,101 @@
+//! Comparing, dragging and pasting in the real window.
+
+use std::fs;
+
+use crate::sandbox::{Sandbox, expect, wait_until};
+use crate::screen::{EIGHT_RING, MAIN_BUTTON, Pixel, SIX, Screen};
+
+const REPLAY_TAB: Pixel = (85, 21);
+const NEW_GAME: Pixel = (1000, 131);
+const OPENING_31: &str = "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10";
+
+fn wait_for_the_replay_screen(screen: &Screen) {
+    wait_until(|| screen.colour(REPLAY_TAB) == [96, 76, 36]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn two_configurations_are_picked_and_their_disagreements_drawn() {
+    let [compare_two, first, second, next_disagreement] =
+        [(1100, 101), (1100, 215), (1100, 300), (1058, 234)];
+    let screen = Screen::new();
+    screen.sandbox.succeed("run trial.toml --set sweep.network.hidden=[4,8]");
+    let _window = screen.open("checkpoints/trial --seed 1");
+    wait_for_the_replay_screen(&screen);
+    for pixel in [compare_two, first, second] {
+        screen.click(pixel);
+    }
+    wait_until(|| screen.colour((962, 101)) == [80, 190, 255]);
+    screen.click(next_disagreement);
+    wait_until(|| screen.arrows() == [true, true]);
+    screen.xdotool("key Right");
+    wait_until(|| screen.arrows() == [false, false]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_blunder_is_shown_before_its_move() {
+    let screen = Screen::new();
+    let game = "Game 1\n a : 0  b : 0\n 1) 31: 24/21 6/5  61: 13/7 8/7\n";
+    fs::write(screen.sandbox.path("a.mat"), game).unwrap();
+    let _window = screen.open("a.mat --turn 2");
+    wait_for_the_replay_screen(&screen);
+    screen.click((1110, 143));
+    wait_until(|| screen.arrows() == [true, true]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_person_who_plays_black_sits_in_front_and_drags_checkers() {
+    let screen = Screen::new();
+    let _window = screen.open("--white pubeval --black human --seed 2");
+    screen.wait_for_gold(MAIN_BUTTON);
+    assert!(screen.colour(SIX).iter().all(|&channel| channel < 80));
+    screen.click(MAIN_BUTTON);
+    screen.wait_for_gold(EIGHT_RING);
+    let [thirteen, four] = [(200, 308), (625, 520)];
+    screen.drag(thirteen, four);
+    screen.wait_for_gold(MAIN_BUTTON);
+    screen.click(MAIN_BUTTON);
+    screen.wait_for_moves(1, 2);
+    assert_eq!(screen.saved(1)["moves"].as_array().unwrap()[..2], ["Black 54", "13/4"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn a_position_is_opened_copied_and_pasted() {
+    let screen = Screen::new();
+    let _window = screen.open(OPENING_31);
+    wait_until(|| screen.arrows() == [true, false]);
+    screen.xdotool("mousemove 500 80 sleep 0.3 key --delay 300 ctrl+c sleep 0.5");
+    screen.click(NEW_GAME);
+    wait_until(|| screen.arrows() == [false, false]);
+    screen.xdotool("key --delay 300 ctrl+v");
+    wait_until(|| screen.arrows() == [true, false]);
+    screen.wait_for_gold(EIGHT_RING);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Mesa"]
+fn the_game_is_changed_in_the_window() {
+    let [menu, chess, e2, e4] = [(1210, 21), (1190, 151), (505, 500), (508, 380)];
+    let screen = Screen::new();
+    let _window = screen.open("");
+    screen.wait_for_gold(MAIN_BUTTON);
+    screen.click(menu);
+    screen.click(chess);
+    wait_until(|| screen.colour(MAIN_BUTTON)[0] < 100);
+    screen.drag(e2, e4);
+    screen.wait_for_moves(1, 1);
+    assert_eq!(screen.saved(1)["moves"][0], "e4");
+}
+
+#[test]
+fn what_cannot_be_compared_or_set_up_is_explained() {
+    let sandbox = Sandbox::new("");
+    let view =
+        |options: &str| sandbox.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
+    expect(view("champion pubeval"), 2, "`pubeval` is not a network");
+    expect(view(&OPENING_31.replace(":31:", ":71:")), 2, "its dice");
+    expect(view("AAAA/38AAAAAAA"), 2, "no such file");
+}
