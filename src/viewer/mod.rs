@@ -8,6 +8,7 @@ mod backgammon;
 mod board_view;
 mod capture;
 mod chess;
+mod clipboard;
 mod pentagame;
 mod pong;
 mod render;

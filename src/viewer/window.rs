@@ -12,6 +12,7 @@ use macroquad::prelude::*;
 
 use super::board_view::Viewport;
 use super::capture::{self, Gif};
+use super::clipboard::{self, Copied};
 use super::render::{Canvas, Edges, Lens, Stage};
 use super::screens::theme;
 use super::start::{Opener, Start};
@@ -124,6 +125,7 @@ struct Window {
     /// Games that the user has left. They keep their place, and go on training.
     set_aside: Vec<Box<dyn AnyApp>>,
     games: Vec<Opener>,
+    copied: Copied,
     stage: Stage,
     /// How the stage's picture was taken.
     drawn: Option<(Lens, UVec2)>,
@@ -138,6 +140,7 @@ async fn run(app: Box<dyn AnyApp>, games: Vec<Opener>, session: Session) -> Resu
         app,
         set_aside: Vec::new(),
         games,
+        copied: Copied::default(),
         stage: Stage::new()?,
         drawn: None,
         slow_frames: 0,
@@ -166,7 +169,9 @@ impl Window {
             (self.games.iter().map(|game| game.name).collect::<Vec<_>>(), self.app.game());
         egui_macroquad::ui(|context| {
             theme::fit(context, vec2(screen_width(), screen_height()).into(), screen_dpi_scale());
+            clipboard::drop_letters_of_shortcuts(context);
             viewport = self.app.show(context, &games, &mut chosen);
+            self.copied.keep(context);
             pixels_per_point = context.pixels_per_point();
         });
         let mut has_changed = false;

@@ -40,7 +40,7 @@ fn a_blunder_is_shown_before_its_move() {
     fs::write(screen.sandbox.path("a.mat"), game).unwrap();
     let _window = screen.open("a.mat --turn 2");
     wait_for_the_replay_screen(&screen);
-    screen.click((1110, 143));
+    screen.click((1110, 162));
     wait_until(|| screen.arrows() == [true, true]);
 }
 
@@ -72,6 +72,13 @@ fn a_position_is_opened_copied_and_pasted() {
     wait_until(|| screen.arrows() == [false, false]);
     screen.xdotool("key --delay 300 ctrl+v");
     wait_until(|| screen.arrows() == [true, false]);
+
+    let [position, field] = [(900, 21), (600, 420)];
+    for pixel in [NEW_GAME, position, field] {
+        screen.click(pixel);
+    }
+    screen.xdotool("key --delay 300 ctrl+v sleep 0.5 key Return");
+    wait_until(|| screen.arrows() == [true, false]);
     screen.wait_for_gold(EIGHT_RING);
 }
 
@@ -84,7 +91,7 @@ fn the_game_is_changed_in_the_window() {
     screen.wait_for_gold(MAIN_BUTTON);
     screen.click(menu);
     screen.click(chess);
-    wait_until(|| screen.colour(MAIN_BUTTON)[0] < 100);
+    wait_until(|| screen.colour((1200, 274))[0] < 100);
     screen.drag(e2, e4);
     screen.wait_for_moves(1, 1);
     assert_eq!(screen.saved(1)["moves"][0], "e4");
