@@ -5,18 +5,22 @@
 
 mod app;
 mod backgammon;
+mod board_view;
 mod capture;
 mod chess;
+mod clipboard;
 mod pentagame;
 mod pong;
 mod render;
 mod scene;
 mod screens;
 mod spots;
+mod start;
 mod state;
 mod ultimate;
 mod window;
 
-pub use app::{App, Screen, Start};
+pub use app::opener;
 pub use scene::Viewable;
+pub use start::{Opener, Screen, Start};
 pub use window::{Session, show};

@@ -61,6 +61,10 @@ impl<G: Game> Mover<G> {
                 }
                 Turn::Decide(mover) => {
                     list_moves(game, &board.state, &mut board.moves);
+                    let stalls = |&mv: &G::Move| game.stalls(&board.state, mv);
+                    if board.moves.iter().any(stalls) && !board.moves.iter().all(stalls) {
+                        board.moves.retain(|mv| !stalls(mv));
+                    }
                     board.mover = mover;
                     board.consider_exploring(config);
                     let is_needed = config.targets != Targets::Leaf
@@ -99,7 +103,7 @@ impl<G: Game> Mover<G> {
             appraisal.of_moves(game, &**encoder, net, state, moves);
             Ok(appraisal.scores())
         };
-        let (best, line) = (AlphaBeta { game, judge, side: board.mover })
+        let (best, line) = AlphaBeta::new(&*game, judge, board.mover)
             .best(&board.state, &board.moves, config.look_ahead)
             .expect("a network always has an opinion");
         let chosen = board.exploratory_move.unwrap_or(best);
