@@ -31,8 +31,9 @@ def main(tdlab: str, pattern: str = "") -> None:
         print("CPU seconds of the classic networks:", [round(run["cpu_seconds"]) for run in runs])
         # Where both players are fast, more games cost less than taking out the luck.
         for a, b, games, is_adjusted in [
-            ("champion", "gnubg", 5000, True),
-            ("champion@1", "gnubg", 4000, True),
+            ("champion", "gnubg", 10000, True),
+            ("champion@1", "gnubg@1", 2000, True),
+            ("champion@1", "gnubg", 1000, True),
             ("random", "gnubg", 1000, False),
             ("pubeval", "gnubg", 4000, False),
             ("minimax", "gnubg", 2000, False),
@@ -42,9 +43,7 @@ def main(tdlab: str, pattern: str = "") -> None:
             ("minimax", "classic 80", 3000, False),
             ("minimax", "classic 160", 3000, False),
             ("minimax", "champion", 3000, False),
-            ("champion@2", "gnubg@2", 150, True),
-            ("champion@2", "gnubg", 150, True),
-            ("gnubg@2", "gnubg", 150, True),
+            ("champion@2", "gnubg@2", 900, True),
         ]:
             if not re.search(pattern, f"{a} {b}"):
                 continue

@@ -27,6 +27,14 @@ pub fn counting_bar(count: u64, things: &str) -> ProgressBar {
     bar
 }
 
+/// For work of unknown length.
+#[cfg(feature = "viewer")]
+pub fn spinner(work: &str) -> ProgressBar {
+    let spinner = styled(0, &format!("{{spinner}} {work}, {{elapsed}}"));
+    spinner.enable_steady_tick(Duration::from_millis(200));
+    spinner
+}
+
 /// For a report: shows its head-to-head matches, if it has any to play, and goes on until `stop` is set.
 pub fn watch_matches(stop: &AtomicBool) -> impl Fn(usize, usize) -> bool {
     let bar = OnceCell::new();

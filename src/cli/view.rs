@@ -127,7 +127,10 @@ impl Args {
         let start =
             Start { path, rival, screen, white, black, player, turn, seed, top, resume, is_for_picture };
 
-        match show((game.open)(start)?, all, size, session)? {
+        let spinner = super::progress::spinner("opening");
+        let app = (game.open)(start)?;
+        spinner.finish_and_clear();
+        match show(app, all, size, session)? {
             Some(rate) => output.print(
                 || json!({ "frames_per_second": rate }),
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),

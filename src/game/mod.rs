@@ -195,6 +195,15 @@ pub(crate) fn list_moves<G: Game>(game: &G, state: &G::State, out: &mut Vec<G::M
     assert!(!out.is_empty(), "`Game::moves` listed no move, though a side is to decide");
 }
 
+/// Removes the moves that [stall](Game::stalls), unless all do.
+#[inline]
+pub(crate) fn drop_stalling_moves<G: Game>(game: &G, state: &G::State, moves: &mut Vec<G::Move>) {
+    let stalls = |mv: &G::Move| game.stalls(state, *mv);
+    if !moves.iter().all(stalls) {
+        moves.retain(|mv| !stalls(mv));
+    }
+}
+
 /// Draws one of the weighted events that [`Game::chances`] listed.
 pub(crate) fn draw<M: Copy>(chances: &[(M, u32)], stream: &mut Stream) -> M {
     let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();

@@ -12,7 +12,7 @@ use crate::{Result, Stream, stop};
 const HASTE: f32 = 1e-4;
 /// The most forcing moves followed past the horizon.
 const QUIESCENCE: i32 = 8;
-/// How many positions are judged past each one at the horizon, before only the likeliest line is followed to its end.
+/// How many positions are judged past each one at the horizon, before the line under way is ended and no other tried.
 /// A trained network seldom needs so many. One that finds all moves alike prunes nothing, and would need millions.
 const QUIESCENCE_BUDGET: u32 = 24;
 

@@ -231,7 +231,8 @@ impl<G: Game> Expectimax<G> {
             return Ok(());
         }
         for &at in &*kept {
-            // Below the root one line is followed at any depth, so what the rare events change can be added on.
+            // Below the root one line is followed at any depth, so the parts add up:
+            // the whole search = the common events + the rare ones − the search that is one ply shorter.
             let mut search = |depth| self.searched_score(state, moves[at], unsearched[at], depth);
             scores[at] +=
                 search(Depth { plies, last_roll: Events::Rare })? - search(Depth::whole(plies - 1))?;

@@ -1,6 +1,6 @@
 //! What a player is.
 
-use crate::game::{Game, Side};
+use crate::game::{Game, Side, drop_stalling_moves};
 use crate::net::first_best;
 use crate::random::Purpose;
 use crate::{Result, Stream};
@@ -128,9 +128,10 @@ pub(super) fn without_stalling<G: Game>(
     if !game.stalls(state, moves[favourite]) {
         return Ok(favourite);
     }
-    let (places, others): (Vec<usize>, Vec<G::Move>) =
-        moves.iter().copied().enumerate().filter(|&(_, mv)| !game.stalls(state, mv)).unzip();
-    Ok(if others.is_empty() { favourite } else { places[choose(&others)?] })
+    let mut others = moves.to_vec();
+    drop_stalling_moves(game, state, &mut others);
+    let chosen = others[choose(&others)?];
+    Ok(moves.iter().position(|&mv| mv == chosen).expect("it is one of the moves"))
 }
 
 /// Any of the moves with the top score.

@@ -58,7 +58,7 @@ fn named_showing<G: Viewable>(shared: &mut Shared<G>, start: &Start, seed: u64) 
             for folder in [second, first].into_iter().filter(|path| path.is_dir()) {
                 shared.locate(folder)?;
             }
-            Ok(Some(Showing::pair(contenders, seed)))
+            Showing::pair(contenders, seed).map(Some)
         }
         (Some(path), None) => shared.locate(path),
         (None, _) => {
@@ -107,7 +107,9 @@ impl<G: Viewable> App<G> {
             replay.open(&shared, showing);
             replay.wait_until_open()?;
         }
-        replay.reel().map(|reel| pause(reel, &start)).transpose()?;
+        if let Some(reel) = replay.reel() {
+            pause(reel, &start)?;
+        }
 
         let players = [start.white.unwrap_or(HUMAN.into()), start.black.unwrap_or(opponent)];
         let play = match (G::CONTROLS, start.resume) {
@@ -116,9 +118,13 @@ impl<G: Viewable> App<G> {
                 Play::InRealTime(ArcadeScreen::new(&mut shared, controls, players)?.into())
             }
             (None, resumed) => {
-                let mut play = PlayScreen::new(&mut shared, players, true, set_up)?;
-                play.live.wait_for_hint()?;
-                resumed.map(|id| play.resume(&mut shared, id)).transpose()?;
+                let mut play = PlayScreen::new(&mut shared, players, G::HAS_CUBE, set_up)?;
+                if start.is_for_picture {
+                    play.live.wait_for_hint()?;
+                }
+                if let Some(id) = resumed {
+                    play.resume(&mut shared, id)?;
+                }
                 Play::InTurns(play.into())
             }
         };
@@ -155,7 +161,9 @@ impl<G: Viewable> App<G> {
         }
         if let Some(id) = shared.to_resume.take() {
             let resumed = play.resume(shared, id);
-            shared.report(resumed).inspect(|()| shared.screen = Screen::Play);
+            if shared.report(resumed).is_some() {
+                shared.screen = Screen::Play;
+            }
         }
     }
 
@@ -276,8 +284,8 @@ impl<G: Viewable> AnyApp for App<G> {
     }
 
     fn has_moved(&mut self) -> bool {
-        let shot = self.shot();
-        self.drawn.replace(shot) != self.drawn
+        let before = self.drawn.replace(self.shot());
+        before != self.drawn
     }
 
     fn draw(&self, canvas: &mut Canvas) {

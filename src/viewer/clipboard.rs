@@ -27,8 +27,9 @@ pub struct Copied(Option<String>);
 impl Copied {
     /// For the end of each frame.
     pub fn keep(&mut self, context: &Context) {
-        if !is_key_down(KeyCode::C) && !is_key_down(KeyCode::X) {
-            self.0.take().inspect(|text| macroquad::miniquad::window::clipboard_set(text));
+        let is_held = is_key_down(KeyCode::C) || is_key_down(KeyCode::X);
+        if let Some(text) = self.0.take_if(|_| !is_held) {
+            macroquad::miniquad::window::clipboard_set(&text);
         }
         for command in context.output(|output| output.commands.clone()) {
             if let OutputCommand::CopyText(text) = command {

@@ -20,6 +20,8 @@ pub struct Situation {
     pub owner: Owner,
     /// How often the cube has been turned.
     doublings: u8,
+    /// Whether the side on roll has doubled, and waits for the answer.
+    is_doubled: bool,
     pub is_match_play: bool,
     /// For money: gammons count only once the cube has been turned.
     pub has_jacoby_rule: bool,
@@ -36,7 +38,7 @@ impl Situation {
         }
     }
 
-    /// The position with its cube, and with any dice rolled.
+    /// The position with its cube, and with any dice rolled or double offered.
     #[cfg_attr(not(any(test, feature = "viewer")), expect(dead_code, reason = "only the viewer plays on"))]
     pub fn state(&self) -> Position {
         let roller = self.position.on_roll;
@@ -48,6 +50,7 @@ impl Situation {
         let position = Position { cube: Cube { doublings: self.doublings, owner }, ..self.position };
         match (self.dice, position.phase) {
             (Some(dice), Phase::ToRoll) => Position { phase: Phase::ToPlay(dice), ..position },
+            (None, Phase::ToRoll) if self.is_doubled => Position { phase: Phase::Doubled, ..position },
             _ => position,
         }
     }
@@ -72,6 +75,7 @@ impl FromStr for Situation {
                 dice: None,
                 owner: Owner::Nobody,
                 doublings: 0,
+                is_doubled: false,
                 is_match_play: false,
                 has_jacoby_rule: false,
             }),
@@ -99,7 +103,8 @@ fn read_match_id(position: Position, id: &str) -> Result<Situation, String> {
     let dice = read_dice(&format!("{}{}", field(15, 3), field(18, 3)))?;
     let is_match_play = field(21, 15) > 0;
     let has_jacoby_rule = !is_match_play && field(66, 1) == 0;
-    Ok(Situation { position, dice, owner, doublings: field(0, 4) as u8, is_match_play, has_jacoby_rule })
+    let (doublings, is_doubled) = (field(0, 4) as u8, field(12, 1) == 1);
+    Ok(Situation { position, dice, owner, doublings, is_doubled, is_match_play, has_jacoby_rule })
 }
 
 /// Zeros, or a letter for a cube action, mean that the dice have not been rolled.
@@ -145,7 +150,8 @@ fn read_xgid(text: &str) -> Result<Situation, String> {
     };
     // For money, the field adds 1 for the Jacoby rule and 2 for beavers.
     let (is_match_play, has_jacoby_rule) = (length != "0", length == "0" && matches!(rules, "1" | "3"));
-    Ok(Situation { position, dice: read_dice(dice)?, owner, doublings, is_match_play, has_jacoby_rule })
+    let (dice, is_doubled) = (read_dice(dice)?, dice == "D");
+    Ok(Situation { position, dice, owner, doublings, is_doubled, is_match_play, has_jacoby_rule })
 }
 
 #[cfg(test)]

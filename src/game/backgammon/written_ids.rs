@@ -79,8 +79,7 @@ mod tests {
             for (position, _) in Transcript::new(Default::default(), moves).steps(&Backgammon).skip(1) {
                 let expected = position.seen_by(position.on_roll);
                 for found in [read(&position.xgid()), read(&position.gnu_id())] {
-                    assert_eq!((found.sides, found.cube), (expected.sides, expected.cube));
-                    assert_eq!(found.dice(), expected.dice());
+                    assert_eq!(found, expected);
                 }
             }
         }

@@ -70,7 +70,7 @@ pub struct Position {
     pub(super) last_swaps: [Option<(Move, [u8; 2])>; 2],
     pub(super) turns: u16,
     /// Hashes of the board after each of the latest turns, in a ring. They are no part of the rules.
-    recent_boards: [u32; REMEMBERED_TURNS],
+    pub(super) recent_boards: [u32; REMEMBERED_TURNS],
     pub(super) result: Option<i8>,
 }
 
@@ -250,7 +250,8 @@ impl Position {
 
     /// How often the latest turns have left the board as it is now, with the same side to move.
     pub(super) fn occurrences(&self) -> usize {
-        self.recent_boards.iter().filter(|&&board| board == self.board_hash()).count()
+        let now = self.board_hash();
+        self.recent_boards.iter().filter(|&&board| board == now).count()
     }
 
     /// In how many ways the turn under way can be finished; 1 between turns.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::board::Board;
 use super::{Ending, Ply, Values};
-use crate::game::{Encoder, Game, Turn, list_moves};
+use crate::game::{Encoder, Game, Turn, drop_stalling_moves, list_moves};
 use crate::learn::scout::Shortlister;
 use crate::learn::{LearnerConfig, Targets};
 use crate::net::{Appraisal, Evaluator, Head, Outputs};
@@ -61,10 +61,7 @@ impl<G: Game> Mover<G> {
                 }
                 Turn::Decide(mover) => {
                     list_moves(game, &board.state, &mut board.moves);
-                    let stalls = |&mv: &G::Move| game.stalls(&board.state, mv);
-                    if board.moves.iter().any(stalls) && !board.moves.iter().all(stalls) {
-                        board.moves.retain(|mv| !stalls(mv));
-                    }
+                    drop_stalling_moves(game, &board.state, &mut board.moves);
                     board.mover = mover;
                     board.consider_exploring(config);
                     let is_needed = config.targets != Targets::Leaf

@@ -21,11 +21,22 @@ const PASS_SECONDS: f32 = 1.6;
 /// A breath after each play, so that it can be taken in.
 const REST_SECONDS: f32 = 0.35;
 
-/// Whether a word begins as an XGID does, or with the 14 characters of a Position ID.
-fn looks_like_id(word: &str) -> bool {
-    let board = word.split(':').next().unwrap_or_default();
-    let is_encoded = board.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-".contains(&byte));
-    word.to_ascii_uppercase().starts_with("XGID=") || is_encoded && matches!(board.len(), 14 | 26)
+/// The words that look like IDs. Other programs copy a diagram along with theirs, and GNU Backgammon then puts its
+/// Match ID on a line of its own.
+fn ids_in(text: &str) -> Vec<String> {
+    let is_encoded =
+        |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-".contains(&byte));
+    let after_label = text.split_once("Match ID").map_or("", |(_, rest)| rest.trim_start_matches([' ', ':']));
+    let id = |word: &str| {
+        let board = word.split(':').next().unwrap_or_default();
+        match (board.len(), after_label.split_whitespace().next()) {
+            _ if word.to_ascii_uppercase().starts_with("XGID=") => Some(word.into()),
+            (14, Some(match_id)) if word == board && is_encoded(word) => Some(format!("{word}:{match_id}")),
+            (14 | 26, _) if is_encoded(board) => Some(word.into()),
+            _ => None,
+        }
+    };
+    text.split_whitespace().filter_map(id).collect()
 }
 
 impl Viewable for Backgammon {
@@ -81,16 +92,17 @@ impl Viewable for Backgammon {
         vec![("XGID", position.xgid()), ("GNU ID", position.gnu_id())]
     }
 
-    /// eXtreme Gammon copies a diagram along with its ID, so the ID is looked for among the words.
+    /// White is whoever has to act.
     fn read_id(&self, text: &str) -> Option<Result<SetUp<Self>>> {
-        let read = |id: &str| {
+        let read = |id: &String| {
             let situation: Situation = id.parse()?;
-            if self.turn(&situation.position).result().is_some() {
-                refuse!("the game is over in `{id}`");
-            }
-            Ok(SetUp { state: situation.state(), caveat: situation.caveat() })
+            let Some(side) = self.turn(&situation.state()).side() else {
+                refuse!("the game is over in `{id}`")
+            };
+            Ok(SetUp { state: situation.state().seen_by(side), caveat: situation.caveat() })
         };
-        text.split_whitespace().find(|word| looks_like_id(word)).map(read)
+        let candidates = ids_in(text);
+        candidates.iter().map(read).find(Result::is_ok).or_else(|| candidates.first().map(read))
     }
 
     fn verdict(&self, position: &Position, points: i8) -> String {

@@ -42,16 +42,20 @@ fn cube(ui: &mut Ui, advisor: &str, equities: Option<Equities>) {
     };
     let action = if equities.should_double() { "double" } else { "not double" };
     theme::section(ui, &format!("{advisor} would {action}. Your equities:"));
-    let right = if equities.should_double() { 1 + usize::from(passed < taken) } else { 0 };
+    let doubles = equities.should_double();
+    let rows = [
+        ("No double", no_double, !doubles),
+        ("Double, take", taken, doubles && taken <= passed),
+        ("Double, pass", passed, doubles && passed < taken),
+    ];
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let rows = [("No double", no_double), ("Double, take", taken), ("Double, pass", passed)];
-        for (at, (name, equity)) in rows.into_iter().enumerate() {
+        for (name, equity, is_right) in rows {
             let cells = [
                 Cell::left(name.into(), theme::TEXT, [0.015, 0.7]),
                 Cell::right(widgets::signed(equity), theme::TEXT, [0.7, 0.99]),
             ];
-            widgets::row(ui, at == right, &cells);
+            widgets::row(ui, is_right, &cells);
         }
     });
 }

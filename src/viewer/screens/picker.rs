@@ -68,9 +68,7 @@ impl Picker {
 
     fn add<G: Viewable>(&mut self, shared: &mut Shared<G>, contender: Contender, title: String) {
         match self.first.take() {
-            Some((first, _)) => {
-                shared.to_replay = Some(Showing::pair([first, contender], shared.next_seed()))
-            }
+            Some((first, _)) => shared.compare([first, contender]),
             None => self.first = Some((contender, title)),
         }
     }
@@ -86,7 +84,9 @@ fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry>
         .then(|| RunEntry::typical(seeds));
     let metric = &seeds[0].metric;
     if let Some(mean) = seeds[0].groups_score {
-        ui.label(theme::faint(format!("{}, over all seeds: {}", metric.score_title(), metric.show(mean))));
+        let over =
+            if seeds[0].seeds > 1 { format!(", over {} seeds", seeds[0].seeds) } else { String::new() };
+        ui.label(theme::faint(format!("{}{over}: {}", metric.score_title(), metric.show(mean))));
     }
     ui.horizontal_wrapped(|ui| {
         for entry in seeds {

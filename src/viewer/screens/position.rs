@@ -28,7 +28,9 @@ pub fn shortcuts<G: Viewable>(context: &Context, shared: &mut Shared<G>, state: 
     for event in events.into_iter().filter(|_| !context.wants_keyboard_input()) {
         match event {
             Event::Copy => {
-                shared.game.ids(state).into_iter().take(1).for_each(|(_, id)| context.copy_text(id))
+                if let Some((_, id)) = shared.game.ids(state).into_iter().next() {
+                    context.copy_text(id);
+                }
             }
             // A paste arrives as text that is typed all at once.
             Event::Text(text) if text.chars().count() > 1 => {

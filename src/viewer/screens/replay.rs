@@ -82,11 +82,13 @@ impl<G: Viewable> ReplayScreen<G> {
             }
             (None, None) => {}
         });
-        let Some(replay) = &mut self.replay else { return None.into() };
+        let is_loading = self.opening.is_busy() || self.replay.as_ref().is_some_and(Replay::is_loading);
+        let notice = is_loading.then(|| "Loading…".to_owned());
+        let Some(replay) = &mut self.replay else { return notice.into() };
         transport::show(context, replay, &mut shared.speed);
         match replay.reel.rival_moves() {
-            Some(moves) => Overlay { announcement: None, arrows: moves.into() },
-            None => replay.reel.timeline.announcement().into(),
+            Some(moves) => Overlay { announcement: notice, arrows: moves.into() },
+            None => notice.or(replay.reel.timeline.announcement()).into(),
         }
     }
 }
@@ -128,8 +130,7 @@ fn buttons<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared
         if let Showing::Run { cursor, .. } = &replay.showing
             && theme::action(ui, "Compare early and late", cursor.entry.checkpoints.len() > 1, None)
         {
-            let contenders = [(); 2].map(|()| Contender::of(&cursor.entry));
-            shared.to_replay = Some(Showing::pair(contenders, shared.next_seed()));
+            shared.compare([(); 2].map(|()| Contender::of(&cursor.entry)));
         }
     });
 }

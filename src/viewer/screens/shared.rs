@@ -12,7 +12,7 @@ use crate::library::{Library, data_folder};
 use crate::play::CHAMPION;
 use crate::viewer::Screen;
 use crate::viewer::scene::{SetUp, Viewable};
-use crate::viewer::state::{DataFolder, Judges, RunEntry, Showing, Watcher};
+use crate::viewer::state::{Contender, DataFolder, Judges, RunEntry, Showing, Watcher};
 
 pub struct Shared<G: Viewable> {
     pub game: G,
@@ -73,6 +73,11 @@ impl<G: Viewable> Shared<G> {
         Ok(showing)
     }
 
+    pub fn compare(&mut self, contenders: [Contender; 2]) {
+        let pair = Showing::pair(contenders, self.next_seed());
+        self.to_replay = self.report(pair);
+    }
+
     /// They go first, in place of what was known of them.
     pub fn add_runs(&mut self, runs: Vec<RunEntry>) {
         let mut folders = HashSet::new();
@@ -82,7 +87,14 @@ impl<G: Viewable> Shared<G> {
 
     /// Returns whether the runs have just been read again.
     pub fn look_for_new_checkpoints(&mut self, seconds: f32) -> bool {
-        self.watcher.tick(seconds, G::NAME).map(|runs| self.add_runs(runs)).is_some()
+        let Some(runs) = self.watcher.tick(seconds, G::NAME) else { return false };
+        self.add_runs(runs);
+        self.forget_deleted_runs();
+        true
+    }
+
+    pub fn forget_deleted_runs(&mut self) {
+        self.runs.retain(|entry| entry.run.folder.path.exists());
     }
 
     pub fn library(&self) -> Result<Library> {

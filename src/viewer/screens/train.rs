@@ -53,6 +53,7 @@ impl<G: Viewable> TrainScreen<G> {
             self.finished = shared.report(result).flatten();
             self.exhibition.take_if(|_| self.finished.is_none());
             shared.add_runs(self.finished.iter().cloned().collect());
+            shared.forget_deleted_runs();
             shared.own_ais_standing = shared.data.opponent_standing(G::NAME);
         }
         if let (Screen::Train, Some(exhibition), Some(&(newest, _))) =

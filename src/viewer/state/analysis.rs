@@ -1,10 +1,10 @@
 //! A second opinion on a decision, for replays and hints.
 
-use crate::Result;
 use crate::game::Playable;
 use crate::game::cube::Equities;
 use crate::net::Head;
 use crate::play::{NetPlayer, Player, judged_moves, names};
+use crate::{Result, Stream};
 
 /// One legal move, as an advisor sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -31,6 +31,13 @@ impl<G: Playable> Advisor<G> {
         let names::Loaded { player, net } = names::load(game, name)?;
         let plies = names::split_look_ahead::<G>(name.trim())?.1.unwrap_or(0);
         Ok(Self { game: game.clone(), player, net, plies })
+    }
+
+    /// The move that it would make in a game.
+    pub fn choose(&mut self, state: &G::State) -> Result<G::Move> {
+        let mut moves = Vec::new();
+        self.game.moves(state, &mut moves);
+        Ok(moves[self.player.choose(state, &moves, &mut Stream::from_seed(0))?])
     }
 
     /// Only a network that knows about gammons can judge the cube.

@@ -28,13 +28,11 @@ pub struct GradedMove<M> {
 }
 
 impl<M: Copy + PartialEq> Comparison<M> {
-    /// `first` says which of the contenders plays `First`.
     pub fn new<G: Viewable<Move = M>>(
         timeline: &Timeline<G>,
         mut contenders: [Advisor<G>; 2],
         judge: &mut Advisor<G>,
         titles: [String; 2],
-        first: usize,
     ) -> Result<Self> {
         let mut comparison = Self { titles, wins: Default::default(), disagreements: Vec::new() };
         for turn in 1..=timeline.turns() {
@@ -44,11 +42,7 @@ impl<M: Copy + PartialEq> Comparison<M> {
                 let ranked = contender.rank(state, Some(played))?;
                 let win = ranked.iter().find(|choice| choice.mv == played).and_then(|choice| choice.win);
                 comparison.wins[at].extend(win.map(|win| (turn as f64, f64::from(win))));
-                // A search in a game cuts more corners than a ranking, and the random opening is nobody's choice.
-                let is_its_turn = (timeline.turn(turn).0.index() == 0) == (at == first);
-                if !is_its_turn || turn <= G::RANDOM_OPENING as usize {
-                    moves[at] = ranked[0].mv;
-                }
+                moves[at] = contender.choose(state)?;
             }
             if moves[0] != moves[1] {
                 comparison.disagreements.push(Disagreement::new(turn, state, moves, judge)?);

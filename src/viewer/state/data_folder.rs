@@ -49,6 +49,9 @@ impl DataFolder {
 
 /// A player's name, short enough for a panel.
 pub fn player_title(name: &str) -> String {
+    if let (bare, Some(plies)) = crate::play::names::split_suffix(name) {
+        return format!("{}@{plies}", player_title(bare));
+    }
     let path = Path::new(name);
     let run = path.ancestors().take(3).find_map(|folder| RunFolder::new(folder.to_owned()).read().ok());
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -6,7 +6,8 @@ use crate::experiment::RunFolder;
 use crate::play::{Table, load_player};
 use crate::viewer::scene::Viewable;
 
-/// How far ahead of what is shown a new checkpoint takes over, so that its moves are ready in time.
+/// How far ahead of what is shown a new checkpoint takes over, so that its moves are ready in time. It doubles
+/// whenever they are not.
 const LEAD_SECONDS: f32 = 0.5;
 
 /// A checkpoint's way to go on after the first `kept` moves.
@@ -25,6 +26,7 @@ pub struct Exhibition<G: Viewable> {
     continuing: Task<Continuation<G::Move>>,
     /// Picks the dice. Each continuation has its own.
     continuations: u64,
+    lead_seconds: f32,
     seconds_at_end: f32,
 }
 
@@ -37,6 +39,7 @@ impl<G: Viewable> Exhibition<G> {
             games: None,
             continuing: Task::default(),
             continuations: 0,
+            lead_seconds: LEAD_SECONDS,
             seconds_at_end: 0.0,
         }
     }
@@ -45,10 +48,11 @@ impl<G: Viewable> Exhibition<G> {
     pub fn tick(&mut self, seconds: f32, speed: f32, newest: u64) {
         self.timeline.tick(seconds * speed);
         // A checkpoint that cannot be read has been replaced, or its run cancelled. The game goes on as it was.
-        if let Some(Ok(Continuation { games, kept, moves })) = self.continuing.poll()
-            && self.timeline.branch(kept, &moves)
-        {
-            self.games = Some(games);
+        if let Some(Ok(Continuation { games, kept, moves })) = self.continuing.poll() {
+            match self.timeline.branch(kept, &moves) {
+                true => self.games = Some(games),
+                false => self.lead_seconds *= 2.0,
+            }
         }
         if self.continuing.is_busy() {
             return;
@@ -58,7 +62,7 @@ impl<G: Viewable> Exhibition<G> {
             (self.timeline, self.seconds_at_end) = (Timeline::new(&self.game, &[]), 0.0);
         }
         if self.games != Some(newest) || self.timeline.moves().is_empty() {
-            self.hand_over(newest, LEAD_SECONDS * speed);
+            self.hand_over(newest, self.lead_seconds * speed);
         }
     }
 

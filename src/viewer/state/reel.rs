@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::{Advisor, Choice, Comparison, Contender, Showing, Timeline, player_title};
 use crate::Result;
+use crate::error::refuse;
 use crate::game::{Details, Transcript};
 use crate::library::Library;
-use crate::play::{Table, load_player, record};
+use crate::play::{Table, load_net, load_player, record};
 use crate::viewer::scene::Viewable;
 
 /// Alternatives kept for each turn.
@@ -43,7 +44,7 @@ pub struct Reel<G: Viewable> {
     /// `First`'s points, if the players ended the game early.
     pub agreed_result: Option<i8>,
     pub advisor: String,
-    /// One for each turn.
+    /// One for each turn, unless there is a comparison.
     pub opinions: Vec<Opinion<G::Move>>,
     /// If two networks play each other.
     pub comparison: Option<Comparison<G::Move>>,
@@ -67,77 +68,85 @@ impl<G: Viewable> Reel<G> {
     pub fn load(game: &G, showing: &Showing, judges: &Judges) -> Result<Self> {
         let checkpoint = showing.player();
         let judge = judges.named.as_ref().or(checkpoint.as_ref()).unwrap_or(&judges.usual);
-        let self_play =
-            |number| Self::fresh(game, [checkpoint.as_deref().unwrap_or_default(); 2], number, judge);
+        let self_play = |number| Self::fresh(game, [checkpoint.as_deref().unwrap_or_default(); 2], number);
         let mut reel = match showing {
-            Showing::File { path, game: number } => Self::recorded(game, path, *number, judge)?,
+            Showing::File { path, game: number } => Self::recorded(game, path, *number)?,
             Showing::Saved { folder, id } => {
                 let (card, transcript) = Library::open(folder)?.load(game, *id)?;
                 let seconds = Some(card.seconds).filter(|seconds| *seconds != [0.0; 2]);
-                Self { seconds, ..Self::judged(game, transcript, judge)? }
+                Self { seconds, ..Self::of(game, transcript) }
             }
             Showing::Checkpoint { game: number, .. } => self_play(*number)?,
             Showing::Run { cursor, game: number } => {
                 match cursor.entry.run.folder.records(cursor.games).get(*number as usize) {
-                    Some(path) => Self::recorded(game, path, 0, judge)?,
+                    Some(path) => Self::recorded(game, path, 0)?,
                     None => self_play(*number)?,
                 }
             }
             Showing::Pair { contenders, game: number } => Self::compared(game, contenders, *number, judge)?,
         };
+        reel.advisor = player_title(judge);
+        if reel.comparison.is_none() {
+            let mut advisor = Advisor::named(game, judge)?;
+            for (_, state, played) in (1..=reel.timeline.turns()).map(|turn| reel.timeline.turn(turn)) {
+                reel.opinions.push(Opinion::new(advisor.rank(state, Some(played))?, played, G::BLUNDER));
+            }
+        }
         if checkpoint.is_some() {
             reel.details.players = ["self-play"; 2].map(String::from);
         }
         Ok(reel)
     }
 
-    fn recorded(game: &G, path: &Path, number: u64, judge: &str) -> Result<Self> {
+    fn recorded(game: &G, path: &Path, number: u64) -> Result<Self> {
         let mut games = record::load(game, path)?;
         let (at, count) = (number as usize % games.len(), games.len());
         let place = if count > 1 { format!("game {} of {count}", at + 1) } else { "recorded".into() };
-        Ok(Self { place, ..Self::judged(game, games.swap_remove(at), judge)? })
+        Ok(Self { place, ..Self::of(game, games.swap_remove(at)) })
     }
 
-    fn fresh(game: &G, players: [&str; 2], dice: u64, judge: &str) -> Result<Self> {
+    fn fresh(game: &G, players: [&str; 2], dice: u64) -> Result<Self> {
         let [first, second] = players.map(|name| load_player(game, name));
         let moves = Table::new(game, [&*first?, &*second?]).record(dice, 0)?;
-        let reel = Self::judged(game, Transcript::new(Default::default(), moves), judge)?;
-        Ok(Self { place: "fresh".into(), is_fresh: true, ..reel })
+        Ok(Self {
+            place: "fresh".into(),
+            is_fresh: true,
+            ..Self::of(game, Transcript::new(Default::default(), moves))
+        })
     }
 
     fn compared(game: &G, contenders: &[Contender; 2], number: u64, judge: &str) -> Result<Self> {
+        if load_net(game, judge).is_err() {
+            refuse!("`{judge}` cannot judge two networks: only a network says what a move loses in points");
+        }
         let names = contenders.each_ref().map(Contender::player);
-        let titles = [0, 1].map(|at| contenders[at].title(&contenders[1 - at]));
+        let mut titles = [0, 1].map(|at| contenders[at].title(&contenders[1 - at]));
+        if titles[0] == titles[1] {
+            titles = names.clone();
+        }
         let first = (number % 2) as usize;
-        let mut reel = Self::fresh(game, [&names[first], &names[1 - first]], number / 2, judge)?;
+        let mut reel = Self::fresh(game, [&names[first], &names[1 - first]], number / 2)?;
         reel.details.players = [titles[first].clone(), titles[1 - first].clone()];
         let advisors = [Advisor::named(game, &names[0])?, Advisor::named(game, &names[1])?];
         let judge = &mut Advisor::named(game, judge)?;
-        reel.comparison = Some(Comparison::new(&reel.timeline, advisors, judge, titles, first)?);
+        reel.comparison = Some(Comparison::new(&reel.timeline, advisors, judge, titles)?);
         Ok(reel)
     }
 
-    fn judged(game: &G, transcript: Transcript<G>, judge: &str) -> Result<Self> {
+    fn of(game: &G, transcript: Transcript<G>) -> Self {
         let Transcript { details, moves, problem, agreed_result } = transcript;
-        let timeline = Timeline::new(game, &moves);
-        let mut advisor = Advisor::named(game, judge)?;
-        let opinion = |turn| {
-            let (_, state, played) = timeline.turn(turn);
-            advisor.rank(state, Some(played)).map(|ranked| Opinion::new(ranked, played, G::BLUNDER))
-        };
-        let opinions = (1..=timeline.turns()).map(opinion).collect::<Result<_>>()?;
-        Ok(Self {
-            timeline,
+        Self {
+            timeline: Timeline::new(game, &moves),
             details,
             seconds: None,
             agreed_result,
-            advisor: player_title(judge),
-            opinions,
+            advisor: String::new(),
+            opinions: Vec::new(),
             comparison: None,
             place: String::new(),
             problem,
             is_fresh: false,
-        })
+        }
     }
 
     /// Whether a turn is worth stopping at: a disagreement between two networks, or else a blunder.

@@ -13,6 +13,8 @@ pub struct Replay<G: Viewable> {
     pub showing: Showing,
     pub reel: Reel<G>,
     loading: Task<Reel<G>>,
+    /// Whether `showing` has changed again since the loading began.
+    is_outdated: bool,
     seconds_at_end: f32,
 }
 
@@ -21,11 +23,23 @@ impl<G: Viewable> Replay<G> {
     pub fn open(game: &G, showing: Showing, judges: Judges) -> Result<Self> {
         let mut reel = Reel::load(game, &showing, &judges)?;
         reel.timeline.play();
-        Ok(Self { game: game.clone(), judges, showing, reel, loading: Task::default(), seconds_at_end: 0.0 })
+        Ok(Self {
+            game: game.clone(),
+            judges,
+            showing,
+            reel,
+            loading: Task::default(),
+            is_outdated: false,
+            seconds_at_end: 0.0,
+        })
     }
 
     /// Loads what `showing` has been changed to, in the background.
     pub fn reload(&mut self) {
+        self.is_outdated = self.is_loading();
+        if self.is_outdated {
+            return;
+        }
         for cursor in self.showing.cursors() {
             cursor.catch_up();
         }
@@ -33,6 +47,10 @@ impl<G: Viewable> Replay<G> {
         let showing = self.showing.clone();
         let judges = self.judges.clone();
         self.loading = Task::spawn(move || Reel::load(&game, &showing, &judges));
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_busy()
     }
 
     pub fn next_game(&mut self) {
@@ -76,9 +94,13 @@ impl<G: Viewable> Replay<G> {
             self.seconds_at_end = 0.0;
             self.next_game();
         }
-        if let Some(reel) = self.loading.poll() {
-            self.reel = reel?;
-            self.reel.timeline.play();
+        match self.loading.poll() {
+            Some(_) if self.is_outdated => self.reload(),
+            Some(reel) => {
+                self.reel = reel?;
+                self.reel.timeline.play();
+            }
+            None => {}
         }
         Ok(())
     }

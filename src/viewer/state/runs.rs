@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Task;
-use crate::experiment::{Column, Stage, StoredRun, load_runs};
+use crate::experiment::{Column, RunFolder, Stage, StoredRun, load_runs};
 use crate::report::Group;
 use crate::{Error, Result};
 
@@ -16,7 +16,8 @@ const SHARE_SPENT_LOOKING: f32 = 0.05;
 pub struct RunEntry {
     /// Its experiment and configuration.
     pub group: String,
-    /// The mean over all of that configuration's seeds, whether or not they have kept a checkpoint.
+    /// How many seeds of that were found, with or without a checkpoint, and their mean score.
+    pub seeds: usize,
     pub groups_score: Option<f64>,
     pub run: StoredRun,
     pub metric: Column,
@@ -47,16 +48,21 @@ impl RunEntry {
     }
 
     fn of_group(group: Group, metric: &Column) -> impl Iterator<Item = Self> {
-        let groups_score = group.latest(metric);
+        let (seeds, groups_score) = (group.runs.len(), group.latest(metric));
         let Group { label, runs, .. } = group;
         runs.into_iter().filter_map(move |run| {
             let checkpoints = run.folder.checkpoints().ok().filter(|saved| !saved.is_empty())?;
             let mut group =
                 run.experiment.clone() + if run.status.stage == Stage::Tuning { " (tuning)" } else { "" };
+            // A configuration that is read alone differs from no other, and so has only its folder to name it.
+            let folder =
+                run.folder.path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
             if label != run.experiment {
                 group = format!("{group}: {label}");
+            } else if folder.contains('=') {
+                group = format!("{group}: {}", folder.replace(',', ", "));
             }
-            Some(Self { group, groups_score, run, metric: metric.clone(), checkpoints })
+            Some(Self { group, seeds, groups_score, run, metric: metric.clone(), checkpoints })
         })
     }
 
@@ -108,6 +114,14 @@ impl RunCursor {
             entry,
             is_following: false,
         }
+    }
+
+    /// The checkpoint with this file, if it lies in a run's folder.
+    pub fn at_file(path: &Path, game: &str) -> Option<Self> {
+        let run = RunFolder::new(path.parent()?.parent()?.to_owned()).read().ok()?;
+        let entry = RunEntry::find(&run.folder.path, game).ok()?.pop()?;
+        let games = *entry.checkpoints.iter().find(|&&games| run.folder.checkpoint_path(games) == path)?;
+        Some(Self { entry, games, is_following: false })
     }
 
     pub fn path(&self) -> PathBuf {

@@ -46,13 +46,19 @@ impl Showing {
     }
 
     /// A checkpoint that is named twice meets an early one of its own run.
-    pub fn pair(mut contenders: [Contender; 2], seed: u64) -> Self {
+    pub fn pair(mut contenders: [Contender; 2], seed: u64) -> Result<Self> {
         if let [Contender::Run(first), Contender::Run(second)] = &mut contenders
             && first.path() == second.path()
         {
+            if first.entry.checkpoints.len() == 1 {
+                refuse!(
+                    "{} has kept only one checkpoint, so it cannot meet an earlier one",
+                    first.entry.title()
+                );
+            }
             **first = RunCursor::early(first.entry.clone());
         }
-        Self::Pair { contenders: contenders.into(), game: seed.wrapping_mul(2) }
+        Ok(Self::Pair { contenders: contenders.into(), game: seed.wrapping_mul(2) })
     }
 
     /// The checkpoint that is playing itself, as a player's name.
@@ -104,7 +110,10 @@ impl Contender {
     pub fn locate<G: Playable>(game: &G, path: &Path) -> Result<Self> {
         if !path.is_dir() {
             let name = path.to_string_lossy();
-            return load_net(game, &name).map(|_| Self::Named(name.into()));
+            load_net(game, &name)?;
+            return Ok(
+                RunCursor::at_file(path, G::NAME).map_or(Self::Named(name.into()), |at| Self::Run(at.into()))
+            );
         }
         let runs = RunEntry::find(path, G::NAME)?;
         if runs.iter().any(|entry| entry.group != runs[0].group) {

@@ -330,7 +330,7 @@ fn two_networks_disagree_where_their_own_choices_differ() {
     briefly_trained().save(&path).unwrap();
     let contenders = [&*path, "champion".as_ref()].map(|path| Contender::locate(&Backgammon, path).unwrap());
     let mut players = contenders.each_ref().map(|each| load_player(&Backgammon, &each.player()).unwrap());
-    let mut replay = Replay::open(&Backgammon, Showing::pair(contenders, 1), judges()).unwrap();
+    let mut replay = Replay::open(&Backgammon, Showing::pair(contenders, 1).unwrap(), judges()).unwrap();
     let reel = &mut replay.reel;
     let (mut expected, mut moves) = (Vec::new(), Vec::new());
     for turn in 1..=reel.timeline.turns() {
@@ -359,12 +359,22 @@ fn two_networks_disagree_where_their_own_choices_differ() {
 }
 
 #[test]
+fn a_network_never_disagrees_with_itself() {
+    let contenders = [(); 2].map(|()| Contender::Named("champion".into()));
+    for seed in 0..5 {
+        let showing = Showing::pair(contenders.clone(), seed).unwrap();
+        let reel = Replay::open(&crate::game::pentagame::Pentagame, showing, judges()).unwrap().reel;
+        assert!(reel.timeline.turns() > 10 && reel.notable_turns().is_empty());
+    }
+}
+
+#[test]
 fn a_run_that_is_named_twice_meets_its_early_self() {
     let folder = tempfile::tempdir().unwrap();
     let entry = trained(&DataFolder { folder: folder.path().into() });
     let configuration = entry.run.folder.path.parent().unwrap();
     let contenders = [configuration; 2].map(|path| Contender::locate(&Backgammon, path).unwrap());
-    let reel = Replay::open(&Backgammon, Showing::pair(contenders, 1), judges()).unwrap().reel;
+    let reel = Replay::open(&Backgammon, Showing::pair(contenders, 1).unwrap(), judges()).unwrap().reel;
     assert_eq!(reel.comparison.unwrap().titles, ["after 1 games", "after 3 games"]);
 }
 
@@ -375,6 +385,8 @@ fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
     let finals = runs.chunk_by(|a, b| a.group == b.group).filter(|seeds| !seeds[0].group.contains("tuning"));
     let lambdas: Vec<f64> = finals.map(|seeds| seeds[0].run.config.learner.lambda).collect();
     assert_eq!(lambdas, [0.0, 0.3, 0.5, 0.7, 0.9, 1.0]);
+    let one = RunEntry::find(&study.join("alpha=1,lambda=0"), "backgammon").unwrap();
+    assert_eq!((&*one[0].group, one[0].seeds), (&*runs[0].group, 10));
     let refusal = Contender::locate(&Backgammon, study).err().unwrap().to_string();
     assert!(refusal.contains("several configurations"), "{refusal}");
 }
@@ -392,5 +404,11 @@ fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
         panic!("it has not rolled")
     };
     assert!((equities.no_double - 2.0 / 36.0).abs() < 1e-5 && (equities.taken - 4.0 / 36.0).abs() < 1e-5);
+    let from_gnubg =
+        "misunderstands\n GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n   Match ID   : cIkFAAAAAAAE\n";
+    assert_eq!(Backgammon.read_id(from_gnubg).unwrap().unwrap().state.dice(), "31".parse().ok());
+    let doubled =
+        Backgammon.read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10").unwrap().unwrap().state;
+    assert!(Backgammon.is_doubled(&doubled) && Backgammon.turn(&doubled) == Turn::Decide(Side::First));
     assert!(Backgammon.read_id("no position").is_none() && Backgammon.read_id("XGID=-").unwrap().is_err());
 }
