@@ -43,7 +43,7 @@ def main(tdlab: str, pattern: str = "") -> None:
             ("minimax", "classic 80", 3000, False),
             ("minimax", "classic 160", 3000, False),
             ("minimax", "champion", 3000, False),
-            ("champion@2", "gnubg@2", 900, True),
+            ("champion@2", "gnubg@2", 640, True),
         ]:
             if not re.search(pattern, f"{a} {b}"):
                 continue
