@@ -213,7 +213,7 @@ impl LearnerConfig {
         }
         if self.optimiser == Optimiser::Muon && !architecture.has_inner_weights() {
             let problem = "cannot be `muon` without a layer between the first and the last; \
-                           use `adam`, or a deeper network (an `mlp` needs two widths or more)";
+                           use `adam`, or give an `mlp` two widths or more in `network.hidden`";
             return Err(Invalid::new("learner.optimiser", problem));
         }
         Ok(())

@@ -141,7 +141,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
             for Decision { state, moves } in decisions {
                 self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
             }
-            self.network.evaluator().choose(&mut self.appraisal);
+            self.appraisal.evaluate(&mut self.network.evaluator());
             bests.extend((0..decisions.len()).map(|decision| best_of(&self.appraisal, decision)));
         })
     }

@@ -74,6 +74,9 @@ impl Table {
         let mut table = self.drawn();
         for (column, title) in table.column_iter_mut().zip(&self.header) {
             column.set_padding((1, 0));
+            if title == "Folder" {
+                column.set_delimiter('/');
+            }
             if !LABEL_COLUMNS.contains(&title.as_str()) {
                 column.set_constraint(ColumnConstraint::ContentWidth);
             }

@@ -49,8 +49,8 @@ fn own_rule_learns_and_logs_its_step_size() {
     let report =
         &obgd.json("run trial.toml --set seeds=1 --set games=8000 --metric reference_error")["report"];
     // An untrained network's error is about 300.
-    assert!(mean_of(report, "method=obgd, alpha=1, options.kappa=0.05") < 150.0, "{report}");
-    assert!(mean_of(report, "method=traces, alpha=0.3") < 150.0, "{report}");
+    assert!(mean_of(report, "alpha=1, method=obgd, options.kappa=0.05") < 150.0, "{report}");
+    assert!(mean_of(report, "alpha=0.3, method=traces") < 150.0, "{report}");
     let metrics = obgd.read("checkpoints/trial/alpha=1,method=obgd,options.kappa=2/seed-1/metrics.csv");
     let step_size: f64 = metrics.trim_end().rsplit(',').next().unwrap().parse().unwrap();
     assert!(metrics.contains(",rule/step_size\n") && step_size > 0.0 && step_size < 1.0, "{metrics}");
@@ -100,7 +100,7 @@ fn random_walk_gives_the_books_errors() {
             .json(&format!("run table.toml --set seeds=30 --set learner.method={method} --out {method}"))["report"];
         assert_eq!(report["metric"], "value_error");
         for ((lambda, alpha), expected) in cells.into_iter().zip(errors) {
-            let found = mean_of(report, &format!("lambda={lambda}, alpha={alpha}"));
+            let found = mean_of(report, &format!("alpha={alpha}, lambda={lambda}"));
             // Three standard errors of 30 runs, where the runs differ most.
             assert!(
                 (found - expected).abs() < 3.0 * 0.004 * (1000.0_f64 / 30.0).sqrt(),

@@ -102,4 +102,7 @@ fn verdict<G: Viewable>(ui: &mut Ui, reel: &Reel<G>, comparison: &Comparison<G::
             ui.label(theme::faint(format!("{loss:.3}")).color(colour));
         }
     });
+    if comparison.titles.contains(&reel.advisor) {
+        ui.label(theme::faint("The judge is one of the two, and never faults itself."));
+    }
 }

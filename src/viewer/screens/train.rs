@@ -158,7 +158,7 @@ impl<G: Viewable> TrainScreen<G> {
             if self.training.is_some() && self.percent().is_none() {
                 ui.label("Stopped. Any AI that you trained before is as it was.");
             }
-            ui.label(theme::faint(format!("The finished network becomes {}", path.display())));
+            ui.label(theme::faint("The Play screen will offer the finished network as your AI."));
             return;
         };
         ui.colored_label(theme::ACCENT, format!("Ready: {}", shared.own_ais_title()));

@@ -77,6 +77,12 @@ impl RunEntry {
         format!("{}, seed {}", self.group, self.run.seed)
     }
 
+    /// The swept settings, as its folder names them.
+    pub fn settings(&self) -> Vec<String> {
+        let folder = self.run.folder.path.parent().and_then(Path::file_name).unwrap_or_default();
+        folder.to_string_lossy().split(',').map(String::from).collect()
+    }
+
     pub fn score(&self) -> Option<f64> {
         self.metric.score(&self.run)
     }

@@ -52,7 +52,7 @@ impl Showing {
         {
             if first.entry.checkpoints.len() == 1 {
                 refuse!(
-                    "{} has kept only one checkpoint, so it cannot meet an earlier one",
+                    "{} has kept only one checkpoint, so it cannot meet an earlier one; name a run with more",
                     first.entry.title()
                 );
             }
@@ -145,14 +145,16 @@ impl Contender {
     pub fn title(&self, other: &Self) -> String {
         let Self::Run(cursor) = self else { return player_title(&self.player()) };
         let run = &cursor.entry.run;
-        let configuration = run.folder.path.parent().and_then(Path::file_name).unwrap_or_default();
-        let name = format!("{}, seed {}", configuration.display(), run.seed);
         match other {
             Self::Run(other) if other.entry.run.folder == run.folder => {
                 format!("after {} games", thousands(cursor.games))
             }
-            Self::Run(other) if other.entry.run.experiment == run.experiment => name,
-            _ => format!("{}: {name}", run.experiment),
+            Self::Run(other) if other.entry.run.experiment == run.experiment => {
+                let others = other.entry.settings();
+                let own = cursor.entry.settings().into_iter().filter(|setting| !others.contains(setting));
+                own.chain([format!("seed {}", run.seed)]).collect::<Vec<_>>().join(", ")
+            }
+            _ => cursor.entry.title(),
         }
     }
 }
