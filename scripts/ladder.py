@@ -9,7 +9,10 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from typing import Any
+
+TURNS_A_GAME = 54
 
 
 def ask(tdlab: str, *arguments: str) -> Any:
@@ -23,7 +26,23 @@ def points(result: Any) -> str:
     return f"{result['points_per_game']:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−")
 
 
+def time_decisions(tdlab: str) -> None:
+    """Self-play on one thread, by the clock. A match of two games stands for the cost of starting."""
+
+    def seconds(player: str, games: int) -> float:
+        started = time.perf_counter()
+        ask(tdlab, "match", player, player, "--games", str(games), "--jobs", "1")
+        return time.perf_counter() - started
+
+    for suffix, games in [("", 400), ("@1", 100), ("@2", 12)]:
+        for player in [f"champion{suffix}", f"gnubg{suffix}"]:
+            each = (seconds(player, games + 2) - seconds(player, 2)) / games / TURNS_A_GAME
+            print(f"{player}: {1000 * each:.3g} ms a decision", flush=True)
+
+
 def main(tdlab: str, pattern: str = "") -> None:
+    if not pattern:
+        time_decisions(tdlab)
     with tempfile.TemporaryDirectory() as out:
         sweep = ["--set", 'sweep."network.hidden"=[80,160]', "--set", "evaluation.games=0"]
         runs = ask(tdlab, "run", "--out", out, *sweep)["runs"]
