@@ -19,7 +19,7 @@ def table(path: str) -> list[dict[str, str]]:
 
 
 def ask(tdlab: str, player: str, questions: list[str]) -> list[Any]:
-    command = [tdlab, "hint", "-", "--json", "--player", player]
+    command = [tdlab, "hint", "-", "--json", "--top", "1", "--player", player]
     answers = subprocess.run(
         command, input="\n".join(questions), stdout=subprocess.PIPE, text=True, check=True
     )
@@ -39,14 +39,23 @@ def cube_loss(row: dict[str, str], answer: Any) -> float:
     return doublers + (take if answer["action"].endswith("take") else drop) - doubled
 
 
+def question(row: dict[str, str]) -> str:
+    """A row at a match score has a Match ID, which holds any dice."""
+    return row.get("ids") or f"{row['position']} {row.get('dice', '')}"
+
+
 def main(tdlab: str, *players: str) -> None:
-    plays, cubes = table("src/game/backgammon/data/plays.tsv"), table("tests/data/cube.tsv")
+    exams = [
+        ("cubeless plays", "src/game/backgammon/data/plays.tsv", play_loss),
+        ("money cubes", "tests/data/cube.tsv", cube_loss),
+        ("match plays", "tests/data/match-plays.tsv", play_loss),
+        ("match cubes", "tests/data/match-cube.tsv", cube_loss),
+    ]
     for player in players:
-        played = ask(tdlab, player, [f"{row['position']} {row['dice']}" for row in plays])
-        turned = ask(tdlab, player, [row["position"] for row in cubes])
-        error = 1000 * statistics.mean(map(play_loss, plays, played))
-        cube = statistics.mean(map(cube_loss, cubes, turned))
-        print(f"{player}: error {error:.1f} on plays, loss {cube:.4f} on cube decisions")
+        for name, path, loss in exams:
+            rows = table(path)
+            answers = ask(tdlab, player, [question(row) for row in rows])
+            print(f"{player}: error {1000 * statistics.mean(map(loss, rows, answers)):.1f} on {name}")
 
 
 if __name__ == "__main__":

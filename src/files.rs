@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
@@ -27,11 +28,22 @@ pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
 
 /// Reads UTF-8, or the UTF-16 that Windows tools write behind a byte-order mark.
 pub fn read_text(path: &Path, max_mib: u64) -> Result<String> {
-    let bytes = read(path, max_mib)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
+    as_text(path, &read(path, max_mib)?)
+}
+
+/// The same, for bytes that have been read from `path`.
+pub fn as_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(Error::in_file(path, "this is not UTF-8 text; save it as UTF-8")),
     }
+}
+
+/// Decodes another program's file, in whichever encoding it seems to have. Western ones win any doubt.
+pub fn as_foreign_text(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(b"de"), Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 
 /// Parses JSON from `path` that has a `format` field, which may not be past `newest`.

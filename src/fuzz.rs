@@ -8,12 +8,13 @@ use std::time::Instant;
 
 use crate::Stream;
 use crate::experiment::Experiment;
-use crate::game::backgammon::{Backgammon, situation::Situation};
+use crate::game::backgammon::cube::CubeDecision;
+use crate::game::backgammon::{self, Backgammon};
 use crate::game::chess::{Chess, Position};
 use crate::game::pentagame::Pentagame;
 use crate::game::{Game, Playable, Transcript};
 use crate::net::Checkpoint;
-use crate::play::{Table, load_player, ranked_moves, record};
+use crate::play::{Table, load_net, load_player, ranked_moves, record};
 use crate::random::Purpose;
 
 const BRIEF: u64 = 1500;
@@ -114,7 +115,8 @@ fn fuzz_import<G: Playable>(game: &G, extra: &str) {
 fn match_files() {
     fuzz_import(
         &Backgammon,
-        "Game 1\n a : 0  b : 0\n 1) 00:  63: 24/18 13/10\n 2) 21: 24/21 55: 8/3(2) 6/1*(2)\n 3) 66: Cannot Move",
+        "Game 1\n a : 0  b : 0\n 1) 00:  63: 24/18 13/10\n 2) 21: 24/21 55: 8/3(2) 6/1*(2)\n 3) 66: Cannot Move Doubles => 2\n 4) Beavers => 4 Raccoons => 8\n Wins 8 points\n\
+         ; [Jacoby \"On\"]\n7 point match\nGame 1\n a : 6  b : 2\n 1) 31: ???? Wins 4016 point\nGame 2\n b : 3  a : 6",
     );
 }
 
@@ -132,14 +134,19 @@ fn position_strings() {
         "4HPwATDgc/ABMA",
         "AwAAEAEAAAAAAA:cIkFAAAAAAAE",
         "XGID=-b----E-C---eE---c-e----B-:0:0:1:52:0:0:0:0:10",
+        "XGID=-b----E-C---eE---c-e----B-:1:1:1:00:2:5:0:9:10",
         "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1",
     ];
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
+    let champion = load_net(&Backgammon, "champion").unwrap();
     fuzz_text(samples, |text| {
-        if let Ok(Situation { position, .. }) = text.parse() {
+        if let Ok(position) = backgammon::Position::from_any_id(text) {
             let mut rolls = Vec::new();
             Backgammon.chances(&position, &mut rolls);
             Backgammon.diagram(&position);
+            if Backgammon.turn(&position).side().is_some() {
+                assert!(CubeDecision::of(&mut champion.clone(), &position, 0).no_double.is_finite());
+            }
             for (roll, _) in rolls.into_iter().step_by(7) {
                 ranked_moves(&Backgammon, &mut *pubeval.fork(), &Backgammon.after(&position, roll)).unwrap();
             }

@@ -38,6 +38,7 @@ pub mod game;
 pub mod learn;
 #[cfg(feature = "viewer")]
 mod library;
+mod match_play;
 pub mod metric;
 pub mod net;
 pub mod play;

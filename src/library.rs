@@ -3,17 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, params};
+use serde_json::json;
 
 use crate::error::refuse;
-use crate::game::{Details, Playable, Transcript};
+use crate::game::{Details, Particulars, Playable, Transcript};
 use crate::{Error, Result};
 
 /// The name of a seat that a person takes.
 pub const HUMAN: &str = "human";
 
-const FORMAT: u32 = 1;
-const SCHEMA: &str = "
+/// Each takes a library to the next format, from none at all.
+const MIGRATIONS: [&str; 2] = [FORMAT_1, FORMAT_2];
+const FORMAT: u32 = MIGRATIONS.len() as u32;
+const FORMAT_1: &str = "
     CREATE TABLE games (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         game TEXT NOT NULL,
@@ -30,6 +34,9 @@ const SCHEMA: &str = "
         move TEXT NOT NULL,
         PRIMARY KEY (game_id, number)
     ) STRICT, WITHOUT ROWID;";
+const FORMAT_2: &str = r#"
+    ALTER TABLE games ADD COLUMN particulars TEXT NOT NULL DEFAULT '{}';
+    UPDATE games SET particulars = '{"start":"money"}' WHERE game = 'backgammon' AND has_cube;"#;
 const SELECT: &str = "SELECT *, (SELECT count(*) FROM moves WHERE game_id = id) AS length FROM games";
 
 /// Where tdlab keeps what belongs to the user and to no experiment.
@@ -55,6 +62,13 @@ pub struct Card {
     pub seconds: [f64; 2],
     /// `First`'s points, cube included, unless the game is unfinished.
     pub result: Option<i32>,
+    pub particulars: Particulars,
+}
+
+impl FromSql for Particulars {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map_err(FromSqlError::other)
+    }
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -68,7 +82,7 @@ pub struct Saved {
 
 impl Saved {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        fn pair<T: rusqlite::types::FromSql>(row: &Row, name: &str) -> rusqlite::Result<[T; 2]> {
+        fn pair<T: FromSql>(row: &Row, name: &str) -> rusqlite::Result<[T; 2]> {
             Ok([row.get(&*format!("first_{name}"))?, row.get(&*format!("second_{name}"))?])
         }
         let details = Details {
@@ -82,7 +96,13 @@ impl Saved {
             seed: row.get::<_, i64>("seed")? as u64,
             has_cube: row.get("has_cube")?,
         };
-        let card = Card { details, setup, seconds: pair(row, "seconds")?, result: row.get("result")? };
+        let card = Card {
+            details,
+            setup,
+            seconds: pair(row, "seconds")?,
+            result: row.get("result")?,
+            particulars: row.get("particulars")?,
+        };
         Ok(Self { id: row.get("id")?, game: row.get("game")?, card, length: row.get("length")? })
     }
 }
@@ -117,12 +137,13 @@ impl Library {
             version(connection)
         })?;
         match found {
-            // Another window may be doing the same.
-            0 => library.write(|change| match version(change)? {
-                0 => change
-                    .execute_batch(SCHEMA)
-                    .and_then(|()| change.pragma_update(None, "user_version", FORMAT)),
-                _ => Ok(()),
+            ..FORMAT => library.write(|change| {
+                // Another window may have done the same meanwhile.
+                for (format, migration) in (1u32..).zip(MIGRATIONS).skip(version(change)? as usize) {
+                    change.execute_batch(migration)?;
+                    change.pragma_update(None, "user_version", format)?;
+                }
+                Ok(())
             })?,
             FORMAT => {}
             _ => refuse!(
@@ -171,12 +192,9 @@ impl Library {
         let query = "SELECT move FROM moves WHERE game_id = ?1 ORDER BY number";
         let texts: Vec<String> =
             self.read(|connection| connection.prepare(query)?.query_map([id], |row| row.get(0))?.collect())?;
-        let moves = Transcript::read_moves(game, &texts)
+        let mut transcript = Transcript::from_written(game, card.particulars.clone(), &texts, card.result)
             .map_err(|cause| Error::in_file(&self.path, format!("game {id} is {cause}")))?;
-        let mut transcript = Transcript::new(Default::default(), moves);
         transcript.details = card.details.clone();
-        transcript.agreed_result =
-            card.result.filter(|_| transcript.result(game).is_none()).map(|points| points.signum() as i8);
         Ok((card, transcript))
     }
 
@@ -185,7 +203,7 @@ impl Library {
         self.write(|change| insert(change, game, card, moves))
     }
 
-    /// Adds games from elsewhere, which people can carry on.
+    /// Adds games from elsewhere, which people can carry on. Those that could not be read are left out.
     pub fn import<G: Playable>(&mut self, game: &G, games: &[Transcript<G>]) -> Result<Vec<i64>> {
         let add = |change: &Transaction, (seed, transcript): (u64, &Transcript<G>)| {
             let setup = Setup { players: [HUMAN; 2].map(String::from), seed, has_cube: true };
@@ -194,20 +212,24 @@ impl Library {
                 setup,
                 seconds: [0.0; 2],
                 result: transcript.points(game),
+                particulars: transcript.particulars(game),
             };
             insert(change, G::NAME, &card, &transcript.written_moves(game))
         };
-        let playable = (1..).zip(games).filter(|(_, transcript)| !transcript.moves.is_empty());
+        let playable = (1..).zip(games).filter(|(_, transcript)| !transcript.is_unreadable());
         self.write(|change| playable.map(|numbered| add(change, numbered)).collect())
     }
 
     /// Adds the moves that follow the first `known`, and brings the clocks and the result up to date.
     pub fn extend(&mut self, id: i64, card: &Card, known: usize, moves: &[String]) -> Result<()> {
-        let Card { seconds: [first, second], result, .. } = card;
-        let query = "UPDATE games SET first_seconds = ?2, second_seconds = ?3, result = ?4
+        let Card { seconds: [first, second], result, particulars, .. } = card;
+        let query = "UPDATE games SET first_seconds = ?2, second_seconds = ?3, result = ?4, particulars = ?6
                      WHERE id = ?1 AND ?5 = (SELECT count(*) FROM moves WHERE game_id = id)";
         let is_ours = self.write(|change| {
-            match change.execute(query, params![id, first, second, result, known as i64])? {
+            match change.execute(
+                query,
+                params![id, first, second, result, known as i64, json!(particulars).to_string()],
+            )? {
                 0 => Ok(false),
                 _ => insert_moves(change, id, known, moves).map(|()| true),
             }
@@ -233,10 +255,11 @@ impl Library {
 }
 
 fn insert(change: &Transaction, game: &str, card: &Card, moves: &[String]) -> rusqlite::Result<i64> {
-    let Card { details: Details { players: names, event, place, date }, setup, seconds, result } = card;
+    let Card { details: Details { players: names, event, place, date }, setup, seconds, result, particulars } =
+        card;
     let Setup { players, seed, has_cube } = setup;
     change.execute(
-        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             game,
             names[0],
@@ -250,7 +273,8 @@ fn insert(change: &Transaction, game: &str, card: &Card, moves: &[String]) -> ru
             seconds[1],
             *seed as i64,
             has_cube,
-            result
+            result,
+            json!(particulars).to_string()
         ],
     )?;
     let id = change.last_insert_rowid();
@@ -275,6 +299,7 @@ pub fn clock(seconds: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::backgammon::Backgammon;
     use crate::game::chess::Chess;
 
     #[test]
@@ -303,10 +328,23 @@ mod tests {
     }
 
     #[test]
+    fn a_game_of_format_1_keeps_its_cube_and_its_resignation() {
+        let folder = tempfile::tempdir().unwrap();
+        let rows = "INSERT INTO games VALUES (1, 'backgammon', 'a', 'b', '', '', '', 'human', 'human', 0, 0, 1, 1, -2);
+            INSERT INTO moves VALUES (1, 1, 'White 31'), (1, 2, '8/5 6/5'), (1, 3, 'double'), (1, 4, 'take');
+            PRAGMA user_version = 1;";
+        let old = Connection::open(folder.path().join("library.sqlite")).unwrap();
+        old.execute_batch(&format!("{FORMAT_1}{rows}")).unwrap();
+        let (_, game) = Library::open(folder.path()).unwrap().load(&Backgammon, 1).unwrap();
+        assert!(game.start(&Backgammon).terms.has_cube);
+        assert_eq!((game.moves.len(), game.agreed_result, game.points(&Backgammon)), (4, Some(-1), Some(-2)));
+    }
+
+    #[test]
     fn a_later_or_damaged_library_is_refused_and_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let library = Library::open(folder.path()).unwrap();
-        library.connection.pragma_update(None, "user_version", 2).unwrap();
+        library.connection.pragma_update(None, "user_version", FORMAT + 1).unwrap();
         assert!(Library::open(folder.path()).err().unwrap().to_string().contains("later tdlab"));
         std::fs::write(&library.path, "these are someone's notes").unwrap();
         assert!(Library::open(folder.path()).err().unwrap().to_string().contains("damaged"));

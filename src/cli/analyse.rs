@@ -1,156 +1,116 @@
 //! `tdlab analyse`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::{Value, json};
 
-use super::output::Output;
+use super::analysis_report::{Analysed, Report};
+use super::output::{Output, say};
 use super::progress::counting_bar;
+use super::refusals::Refusals;
+use super::which_game::game_of;
 use crate::Result;
 use crate::error::refuse;
 use crate::game::backgammon::Backgammon;
 use crate::game::{Playable, Transcript};
-use crate::play::grading::{BLUNDER, Grade, grade};
-use crate::play::{CHAMPION, names, record};
-use crate::report::Table;
+use crate::match_play::analysis::Analyst;
+use crate::net::Head;
+use crate::play::{names, record};
 
-/// Grade the checker plays of a backgammon match
+/// Grade the checker plays and the cube decisions of backgammon games, at their scores
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab analyse match.mat --player champion@2")]
+#[command(after_help = "Example: tdlab analyse monday.mat tuesday.mat")]
 pub struct Args {
-    /// A match file (.mat or .txt), or a game that tdlab has saved
-    #[arg(value_name = "MATCH-FILE")]
-    file: PathBuf,
-    /// The network that judges; add @N to look ahead
-    #[arg(long, value_name = "P", default_value = CHAMPION)]
+    /// Match files (.mat or .txt), or games that tdlab has saved
+    #[arg(value_name = "MATCH-FILE", required_unless_present = "library")]
+    files: Vec<PathBuf>,
+    /// Games of the library, by their numbers [default: all its backgammon games]
+    #[arg(long, value_name = "ID", num_args = 0..)]
+    library: Option<Vec<i64>>,
+    /// The network that judges; @N says how far it looks ahead
+    #[arg(long, value_name = "P", default_value = "champion@2")]
     player: String,
 }
 
-type Graded = (Transcript<Backgammon>, Vec<Grade<Backgammon>>);
-
-/// One player's losses over all the games.
-struct Account {
-    name: String,
-    losses: Vec<f32>,
-}
-
-impl Account {
-    /// In thousandths of a point a decision.
-    fn error(&self) -> f32 {
-        1000.0 * self.losses.iter().fold(0.0, |sum, loss| sum + loss) / self.losses.len().max(1) as f32
-    }
-
-    fn blunders(&self) -> usize {
-        self.losses.iter().filter(|&&loss| loss >= BLUNDER).count()
-    }
-}
-
-/// The accounts in order of appearance. Two players of one name are told apart by their sides.
-fn accounts(games: &[Graded]) -> Vec<Account> {
-    let mut accounts: Vec<Account> = Vec::new();
-    for (game, grades) in games {
-        for (side, name) in game.details.players.iter().enumerate() {
-            let name = if game.details.players[0] == game.details.players[1] {
-                format!("{name} ({})", Backgammon::SIDES[side])
-            } else {
-                name.clone()
-            };
-            let losses = grades.iter().filter(|grade| grade.side.index() == side).map(|grade| grade.loss);
-            match accounts.iter_mut().find(|account| account.name == name) {
-                Some(account) => account.losses.extend(losses),
-                None => accounts.push(Account { name, losses: losses.collect() }),
-            }
-        }
-    }
-    accounts
-}
-
-/// The roll, the play made and the best one.
-fn words(grade: &Grade<Backgammon>) -> [String; 3] {
-    let [played, best] = [grade.played, grade.best].map(|play| Backgammon.write_move(&grade.state, play));
-    [grade.state.dice().map(|dice| dice.to_string()).unwrap_or_default(), played, best]
+/// A game, and where it comes from.
+pub struct Found {
+    /// A file's path, or "library".
+    pub source: String,
+    /// Its place in the file, or its number in the library.
+    pub number: i64,
+    pub game: Transcript<Backgammon>,
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let names::Loaded { player: judge, net: Some(_) } = names::load(&Backgammon, &self.player)? else {
+        let names::Loaded { player, net: Some(net) } = names::load(&Backgammon, &self.player)? else {
             refuse!("`{}` is not a network, and only a network's scores are points", self.player);
         };
-        let games = record::load(&Backgammon, &self.file)?;
+        let analyst = Analyst {
+            player,
+            net: (net.head() == Head::Points).then_some(net),
+            plies: names::plies_of::<Backgammon>(&self.player)?,
+            adds_cubeless_grades: output.json,
+        };
+
+        let mut games = Vec::new();
+        let mut refused = Refusals::among(self.files.len() + usize::from(self.library.is_some()));
+        for path in &self.files {
+            let loaded = refused.note(path, load(path))?.unwrap_or_default();
+            let found = |(number, game)| Found { source: path.display().to_string(), number, game };
+            games.extend((1..).zip(loaded).map(found));
+        }
+        if let Some(ids) = &self.library {
+            games.extend(in_library(ids)?);
+        }
+        if analyst.net.is_none() {
+            say(format!(
+                "note: `{}` does not know about gammons, so it ignores the cube and the score",
+                self.player
+            ));
+        }
+
         let bar = counting_bar(games.len() as u64, "games");
-        let graded = |game: Transcript<_>| {
-            let grades = grade(&Backgammon, &mut *judge.fork(), &game.moves)?;
+        let analyse = |found: Found| {
+            let analysis = analyst.fork().analyse(&found.game)?;
             bar.inc(1);
-            Ok((game, grades))
+            Ok(Analysed { found, analysis })
         };
-        let games: Vec<Graded> = games.into_par_iter().map(graded).collect::<Result<_>>()?;
+        let games = games.into_par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
         bar.finish_and_clear();
-        output.print(|| self.json(&games), || self.text(&games))
+        let report = Report { judge: self.player, games };
+        if !report.games.is_empty() {
+            output.print(|| refused.added_to(report.json()), || report.text())?;
+        }
+        refused.verdict()
     }
+}
 
-    fn json(&self, games: &[Graded]) -> Value {
-        let game = |(number, (game, grades)): (usize, &Graded)| {
-            let play = |grade: &Grade<_>| {
-                let [dice, play, best] = words(grade);
-                let player = &game.details.players[grade.side.index()];
-                json!({
-                    "turn": grade.turn, "player": player, "position": grade.state.id(), "dice": dice, "play": play, "best": best,
-                    "loss": grade.loss, "blunder": grade.loss >= BLUNDER,
-                })
-            };
-            let mut entry = json!({ "game": number, "plays": grades.iter().map(play).collect::<Vec<_>>() });
-            if let Some(problem) = &game.problem {
-                entry["problem"] = problem.as_str().into();
-            }
-            entry
-        };
-        let player = |account: &Account| json!({ "name": account.name, "error": account.error(), "decisions": account.losses.len(), "blunders": account.blunders() });
-        json!({
-            "judge": self.player,
-            "equities": "cubeless",
-            "games": (1..).zip(games).map(game).collect::<Vec<_>>(),
-            "players": accounts(games).iter().map(player).collect::<Vec<_>>(),
-        })
+fn load(path: &Path) -> Result<Vec<Transcript<Backgammon>>> {
+    if let Some(other) = game_of(path).filter(|game| game != Backgammon::NAME) {
+        refuse!("{}: this is {other}, and only backgammon can be analysed", path.display());
     }
+    record::load(&Backgammon, path)
+}
 
-    fn text(&self, games: &[Graded]) -> String {
-        let game = |(number, (game, grades)): (usize, &Graded)| {
-            let row = |grade: &Grade<_>| {
-                let verdict =
-                    [format!("{:.3}", grade.loss), if grade.loss >= BLUNDER { "blunder" } else { "" }.into()];
-                [grade.turn.to_string(), game.details.players[grade.side.index()].clone()]
-                    .into_iter()
-                    .chain(words(grade))
-                    .chain(verdict)
-                    .collect()
-            };
-            let lossy = grades.iter().filter(|grade| grade.loss >= 0.0005);
-            let header = ["Turn", "Player", "Roll", "Played", "Best", "Loss", ""];
-            let mut table =
-                Table::new(format!("Game {number}: the plays that lose anything"), &header, lossy.map(row));
-            table
-                .notes
-                .extend(game.problem.iter().map(|problem| format!("Problem in game {number}: {problem}")));
-            table
-        };
-        let player = |account: &Account| {
-            vec![
-                account.name.clone(),
-                account.losses.len().to_string(),
-                format!("{:.1}", account.error()),
-                account.blunders().to_string(),
-            ]
-        };
-        let summary = Table::new(format!("Checker play, as {} judges it", self.player), &["Player", "Decisions", "Error", "Blunders"], accounts(games).iter().map(player))
-            .note(format!("Error is the mean loss in thousandths of a point, and a blunder loses {BLUNDER} or more."))
-            .note("The equities are cubeless, for money: the cube and the score are ignored, and cube actions are not graded.");
-        (1..)
-            .zip(games)
-            .map(game)
-            .chain([summary])
-            .map(|table| table.to_string())
-            .collect::<Vec<_>>()
-            .join("\n\n")
+#[cfg(feature = "viewer")]
+fn in_library(ids: &[i64]) -> Result<Vec<Found>> {
+    use crate::library::{Library, data_folder};
+
+    let library = Library::open(&data_folder())?;
+    let ids = match ids {
+        [] => library.list(Some(Backgammon::NAME))?.iter().rev().map(|saved| saved.id).collect(),
+        named => named.to_vec(),
+    };
+    if ids.is_empty() {
+        refuse!("the library has no backgammon games");
     }
+    let found =
+        |id| Ok(Found { source: "library".into(), number: id, game: library.load(&Backgammon, id)?.1 });
+    ids.into_iter().map(found).collect()
+}
+
+#[cfg(not(feature = "viewer"))]
+fn in_library(_: &[i64]) -> Result<Vec<Found>> {
+    refuse!("this build has no library: build with `--features viewer`")
 }

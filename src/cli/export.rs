@@ -18,7 +18,7 @@ use crate::play::record;
     after_help = "Example: tdlab export checkpoints/first-try/hidden=40/seed-1/games/0000012000-*.json --out games.mat"
 )]
 pub struct Args {
-    /// Games that tdlab has saved
+    /// Games that tdlab has saved, match files or PGN files
     #[arg(required = true, value_name = "GAME-FILE")]
     files: Vec<PathBuf>,
     /// The file to write; it must not exist yet
@@ -34,29 +34,38 @@ impl Args {
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        save(game, &load(game, &self.files)?, &self.out, output)
+        let games: Vec<_> = self.files.iter().map(|path| load(game, path)).collect::<Result<_>>()?;
+        save(game, &games.concat(), &self.out, output)
     }
 }
 
-/// The games of all the files, with a warning for each that stops early.
-pub fn load<G: Playable>(game: &G, files: &[PathBuf]) -> Result<Vec<Transcript<G>>> {
-    let mut games = Vec::new();
-    for path in files {
-        for (number, transcript) in (1..).zip(record::load(game, path)?) {
-            if let Some(problem) = &transcript.problem {
-                say(format!("warning: {}, game {number}: {problem}", path.display()));
-            }
-            games.push(transcript);
+/// The games of a file, with a warning for each that has a problem.
+pub fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
+    let games = record::load(game, path)?;
+    for (number, transcript) in (1..).zip(&games) {
+        if let Some(problem) = &transcript.problem {
+            let fate = if transcript.is_unreadable() { " is left out" } else { "" };
+            say(format!("warning: {}, game {number}{fate}: {problem}", path.display()));
         }
     }
     Ok(games)
 }
 
+/// Games that could not be read at all are left out.
 pub fn save<G: Playable>(game: &G, games: &[Transcript<G>], out: &Path, output: Output) -> Result<()> {
     if out.exists() {
         refuse!("{} already exists; choose another --out", out.display());
     }
-    record::export(game, games, out)?;
-    let (count, out) = (games.len(), out.display().to_string());
-    output.print(|| json!({ "games": count, "saved": out }), || format!("Games saved in {out}: {count}"))
+    let readable: Vec<_> = games.iter().filter(|transcript| !transcript.is_unreadable()).cloned().collect();
+    record::export(game, &readable, out)?;
+    let (count, left_out) = (readable.len(), games.len() - readable.len());
+    let out = out.display().to_string();
+    output.print(
+        || json!({ "games": count, "left_out": left_out, "saved": out }),
+        || format!("Games saved in {out}: {count}{}", note_on_left_out(left_out)),
+    )
+}
+
+pub fn note_on_left_out(count: usize) -> String {
+    if count == 0 { String::new() } else { format!("; left out as unreadable: {count}") }
 }

@@ -19,7 +19,9 @@ pub enum Job<'a> {
     Export(&'a export::Args),
     Stats(&'a stats::Args),
     #[cfg(feature = "viewer")]
-    Library(&'a super::library::Action, &'a mut crate::library::Library),
+    Library(&'a super::library::Action, &'a crate::library::Library),
+    #[cfg(feature = "viewer")]
+    Import(&'a std::path::Path, &'a mut super::library::Import),
 }
 
 trait AnyGame {
@@ -43,6 +45,8 @@ impl<G: Playable> AnyGame for G {
             Job::Stats(args) => args.execute_for(self, output),
             #[cfg(feature = "viewer")]
             Job::Library(action, library) => action.execute_for(self, library, output),
+            #[cfg(feature = "viewer")]
+            Job::Import(path, import) => import.add(self, path),
         }
     }
 

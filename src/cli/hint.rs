@@ -2,20 +2,21 @@
 
 use std::io::{BufRead, stdin};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::advice::{CubeAdvice, PlayAdvice, RatedPlay};
 use super::output::{Output, say};
 use super::progress::counting_bar;
 use crate::error::refuse;
-use crate::game::backgammon::situation::Situation;
-use crate::game::backgammon::{Backgammon, Dice, Move, Play, Position, cube};
+use crate::game::backgammon::cube::CubeDecision;
+use crate::game::backgammon::outlook::Outlook;
+use crate::game::backgammon::{Backgammon, Chances, Move, Play, Position};
 use crate::game::{Game, Playable, Side, Turn};
 use crate::net::Head;
 use crate::play::names::Loaded;
 use crate::play::rollout::Rollout;
-use crate::play::{CHAMPION, Judgement, NetPlayer, Player, judged_moves, load_net, names};
-use crate::report::Table;
-use crate::stats::{Interval, Sample};
+use crate::play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
+use crate::stats::Sample;
 use crate::{Error, Result};
 
 const USUAL_PLAYS_ROLLED_OUT: usize = 3;
@@ -31,6 +32,9 @@ pub struct Args {
     /// Who is asked, as for `match`
     #[arg(long, value_name = "P", default_value = CHAMPION)]
     player: String,
+    /// Ignore the ID's score and rules: rank the plays without the cube, and judge the cube for money
+    #[arg(long)]
+    money: bool,
     /// Also play the position, or each of the leading plays, out this many times
     #[arg(long, value_name = "GAMES", num_args = 0..=1, default_missing_value = "216", value_parser = games)]
     rollout: Option<u64>,
@@ -47,35 +51,19 @@ fn games(text: &str) -> Result<u64, String> {
         .ok_or(format!("expected 2 to {MOST} games"))
 }
 
-/// The points for the side on roll, and their interval.
-fn rolled_out(sample: &Sample) -> String {
-    format!("{:+.3} ± {:.3}", sample.mean(), sample.interval().map_or(0.0, Interval::half_width))
-}
-
-fn describe(sample: &Sample) -> Value {
-    json!({ "games": sample.count(), "points": sample.mean(), "points_ci95": sample.interval() })
-}
-
-fn rollout_note(games: u64) -> String {
-    format!(
-        "The rollout is {games} games without the cube, less the luck of the dice, with its 95% interval."
-    )
-}
-
-struct Adviser {
-    name: String,
+struct Adviser<'a> {
+    args: &'a Args,
     player: Box<dyn Player<Backgammon>>,
     net: Option<NetPlayer<Backgammon>>,
-    rollout: Option<u64>,
-    top: Option<usize>,
+    plies: u32,
     output: Output,
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         let Loaded { player, net } = names::load(&Backgammon, &self.player)?;
-        let name = self.player.clone();
-        let mut adviser = Adviser { player, net, name, rollout: self.rollout, top: self.top, output };
+        let plies = names::plies_of::<Backgammon>(&self.player)?;
+        let mut adviser = Adviser { args: &self, player, net, plies, output };
         if self.position != "-" {
             return adviser.answer(&self.position, self.dice.as_deref());
         }
@@ -104,19 +92,24 @@ impl Args {
     }
 }
 
-impl Adviser {
+impl Adviser<'_> {
     fn answer(&mut self, text: &str, dice: Option<&str>) -> Result<()> {
-        let situation: Situation = text.parse()?;
-        if let Turn::Over(_) = Backgammon.turn(&situation.position) {
+        let position = Position::from_any_id(text)?;
+        let position = if self.args.money { position.cubeless() } else { position };
+        if let Turn::Over(_) = Backgammon.turn(&position) {
             refuse!("the game is over in `{text}`: the side not on roll has borne off all its checkers");
         }
-        if let Some(caveat) = situation.caveat() {
+        if let Some(caveat) = position.terms.caveat() {
             say(format!("note: {caveat}"));
         }
-        match dice.map(str::parse).transpose()?.or(situation.dice) {
-            Some(dice) => self.plays(&situation, dice),
-            None => self.cube(&situation),
+        match dice.map(str::parse).transpose()?.or(position.dice()) {
+            Some(dice) => self.plays(Backgammon.after(&position, Move::Roll(position.on_roll(), dice))),
+            None => self.cube(position),
         }
+    }
+
+    fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
+        self.net.as_mut().filter(|net| net.head() == Head::Points)
     }
 
     /// `side`'s points from `position`, if a rollout was asked for.
@@ -125,101 +118,73 @@ impl Adviser {
             let judge = self.net.clone().map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
             let bar = counting_bar(games, "games");
             let rollout = Rollout { game: &Backgammon, player: &*self.player, judge: &judge, games };
-            rollout.play(position, side, || bar.inc(1))
+            rollout.play(&position.bare(), side, || bar.inc(1))
         };
-        self.rollout.map(play).transpose()
+        self.args.rollout.map(play).transpose()
     }
 
-    fn plays(&mut self, Situation { position, .. }: &Situation, dice: Dice) -> Result<()> {
-        let rolled = Backgammon.after(position, Move::Roll(position.on_roll(), dice));
-        let ranked = judged_moves(&Backgammon, &mut *self.player, &rolled, None)?
-            .into_iter()
-            .filter(|&(play, _)| play != Move::Play(Play::PASS))
-            .take(self.top.filter(|_| self.rollout.is_none()).map_or(usize::MAX, |top| top.max(1)));
-        let describe_play = |(rank, (play, judged)): (usize, _)| {
-            let result = Backgammon.after(&rolled, play);
-            let rollout = if rank < self.top.unwrap_or(USUAL_PLAYS_ROLLED_OUT) {
-                self.roll_out(&result, position.on_roll())?
-            } else {
-                None
-            };
-            Ok((Backgammon.write_move(&rolled, play), result.id(), judged, rollout))
-        };
-        let asked_plies = names::split_look_ahead::<Backgammon>(&self.name)?.1.unwrap_or(0);
-        let depth = |judged: &Judgement| judged.plies.unwrap_or(asked_plies);
-        let plays: Vec<(_, _, Judgement, _)> =
-            ranked.enumerate().map(describe_play).collect::<Result<_>>()?;
-        let json = || {
-            let plays = plays.iter().map(|(play, result, judged, rollout)| {
-                let mut entry =
-                    json!({ "play": play, "result": result, "score": judged.score, "depth": depth(judged) });
-                if let Some(sample) = &rollout {
-                    entry["rollout"] = describe(sample);
-                }
-                entry
-            });
-            json!({ "position": position.id(), "dice": dice.to_string(), "plays": plays.collect::<Vec<_>>() })
-        };
-        let text = || {
-            let Some(&(_, _, best, _)) = plays.first() else {
-                return format!("{position}\n\nX cannot play {dice}");
-            };
-            let rows = plays.iter().map(|(play, result, judged, rollout)| {
-                let rollout = rollout.as_ref().map(rolled_out).unwrap_or_default();
-                let loss = format!("{:.3}", best.score - judged.score);
-                vec![
-                    play.clone(),
-                    if depth(&best) > 0 { depth(judged).to_string() } else { String::new() },
-                    format!("{:+.3}", judged.score),
-                    if depth(judged) == depth(&best) { loss } else { String::new() },
-                    rollout,
-                    result.clone(),
-                ]
-            });
-            let title = format!("X to play {dice}, as {} scores it without the cube", self.name);
-            let mut table = Table::new(title, &["Play", "Plies", "Score", "Loss", "Rollout", "Result"], rows)
-                .without_empty_columns();
-            if plays.iter().any(|(_, _, judged, _)| depth(judged) < depth(&best)) {
-                table.notes.push("Scores at different depths cannot be compared, so plays that were not searched have no loss.".into());
-            }
-            table.notes.extend(self.rollout.map(rollout_note));
-            format!("{position}\n\n{table}")
-        };
-        self.output.print(json, text)
+    /// The mover's chances after each play. None at all from a player that does not know them.
+    fn chances(&mut self, rolled: &Position, plays: &[Move], plies: u32) -> Vec<Chances> {
+        let outlooks = self.net_with_gammons().map(|net| Outlook::after_each(net, rolled, plays, plies));
+        outlooks.iter().flatten().map(|outlook| outlook.chances(rolled.on_roll())).collect()
     }
 
-    fn cube(&mut self, Situation { position, owner, .. }: &Situation) -> Result<()> {
-        let Some(net) = self.net.as_mut().filter(|net| net.head() == Head::Points) else {
+    fn plays(&mut self, rolled: Position) -> Result<()> {
+        let Args { player: name, rollout, top, .. } = self.args;
+        let has_equities = rolled.is_cubeful() && self.net_with_gammons().is_some();
+        let is_gnubg = names::split_suffix(name.trim()).0.eq_ignore_ascii_case("gnubg");
+        let is_cubeful = has_equities || rolled.is_cubeful() && is_gnubg;
+        if rolled.is_cubeful() && !is_cubeful {
+            say(format!("note: `{name}` does not know about gammons, so it ignores the cube and the score"));
+        }
+        let rolled = if is_cubeful { rolled } else { rolled.cubeless() };
+
+        let mut ranked = judged_moves(&Backgammon, &mut *self.player, &rolled, None)?;
+        ranked.retain(|&(play, _)| play != Move::Play(Play::PASS));
+        ranked.truncate(top.filter(|_| rollout.is_none()).map_or(usize::MAX, |top| top.max(1)));
+        // The network is far quicker with all the plays at once.
+        let mut legal = Vec::new();
+        Backgammon.moves(&rolled, &mut legal);
+        let unsearched: Vec<_> = legal.iter().zip(self.chances(&rolled, &legal, 0)).collect();
+        let mut plays = Vec::new();
+        for (rank, (play, judged)) in ranked.into_iter().enumerate() {
+            let depth = judged.plies.unwrap_or(self.plies);
+            let chances = match depth {
+                0 => unsearched.iter().find(|(own, _)| **own == play).map(|&(_, chances)| chances),
+                _ => self.chances(&rolled, &[play], depth).pop(),
+            };
+            // At a match score the replies differ, so the points for money take a search of their own.
+            let for_money = match rolled.terms.is_match() && depth > 0 {
+                true => self.chances(&rolled.cubeless(), &[play], depth).pop(),
+                false => chances,
+            };
+            let result = Backgammon.after(&rolled.cubeless(), play);
+            let is_rolled_out = rank < top.unwrap_or(USUAL_PLAYS_ROLLED_OUT);
+            plays.push(RatedPlay {
+                text: Backgammon.write_move(&rolled, play),
+                result: result.id(),
+                depth,
+                score: for_money.filter(|_| has_equities).map_or(judged.score, Chances::points),
+                equity: has_equities.then_some(judged.score),
+                chances,
+                rollout: if is_rolled_out { self.roll_out(&result, rolled.on_roll())? } else { None },
+            });
+        }
+        let advice = PlayAdvice { adviser: name, rolled, is_cubeful, names_one_play: is_gnubg, plays };
+        self.output.print(|| advice.json(), || advice.text())
+    }
+
+    fn cube(&mut self, position: Position) -> Result<()> {
+        let (name, depth) = (&self.args.player, self.plies);
+        let Some(net) = self.net_with_gammons() else {
             refuse!(
-                "without dice this is a cube decision, and `{}` is not a network that knows about gammons \
-                 (`network.outputs = \"points\"`)",
-                self.name
+                "without dice this is a cube decision, and `{name}` is not a network that knows about gammons \
+                 (`network.outputs = \"points\"`)"
             );
         };
-        let plies = names::split_look_ahead::<Backgammon>(&self.name)?.1.unwrap_or(0);
-        let equities = cube::equities(net, position, *owner, plies);
-        let rollout = self.roll_out(position, position.on_roll())?;
-        let json = || {
-            let mut json =
-                json!({ "position": position.id(), "cube": equities, "action": equities.action() });
-            if let Some(sample) = &rollout {
-                json["rollout"] = describe(sample);
-            }
-            json
-        };
-        let text = || {
-            let choices = [
-                ("no double", equities.no_double),
-                ("double, take", equities.double_take),
-                ("double, pass", equities.double_pass),
-            ];
-            let rows = choices.map(|(choice, equity)| vec![choice.into(), format!("{equity:+.3}")]);
-            let title = format!("X on roll, for money. {} says: {}", self.name, equities.action());
-            let mut table = Table::new(title, &["Choice", "X's equity"], rows);
-            table.rows.extend(rollout.iter().map(|sample| vec!["rollout".into(), rolled_out(sample)]));
-            table.notes.extend(self.rollout.map(rollout_note));
-            format!("{position}\n\n{table}")
-        };
-        self.output.print(json, text)
+        let decision = CubeDecision::of(net, &position, depth);
+        let rollout = self.roll_out(&position, position.on_roll())?;
+        let advice = CubeAdvice { adviser: name, position, decision, depth, rollout };
+        self.output.print(|| advice.json(), || advice.text())
     }
 }

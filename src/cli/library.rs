@@ -1,11 +1,12 @@
 //! `tdlab library`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::games::{Games, Job};
 use super::output::Output;
+use super::refusals::Refusals;
 use super::which_game::WhichGame;
 use super::{export, show};
 use crate::Result;
@@ -53,31 +54,65 @@ pub enum Action {
 
 impl Args {
     pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        let mut library = Library::open(&data_folder())?;
+        let library = Library::open(&data_folder())?;
         let action = self.action.unwrap_or(Action::List);
         let game = match &action {
             Action::List => return list(games, &library.list(None)?, output),
             Action::Show { id, .. } => library.find(*id)?.game,
             Action::Export { ids, .. } => library.find(ids[0])?.game,
-            Action::Import { files, game } => game.given(files),
+            Action::Import { files, game } => return import(games, library, files, game, output),
         };
-        games.execute(&game, Job::Library(&action, &mut library), output)
+        games.execute(&game, Job::Library(&action, &library), output)
     }
 }
 
 impl Action {
-    pub fn execute_for<G: Playable>(&self, game: &G, library: &mut Library, output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(&self, game: &G, library: &Library, output: Output) -> Result<()> {
         match self {
-            Self::List => unreachable!("the list is of all games"),
+            Self::List | Self::Import { .. } => unreachable!("these may be of several games"),
             Self::Show { id, brief } => show::print(game, &load(library, game, &[*id])?, *brief, output),
             Self::Export { ids, out } => export::save(game, &load(library, game, ids)?, out, output),
-            Self::Import { files, .. } => {
-                let ids = library.import(game, &export::load(game, files)?)?;
-                output
-                    .print(|| json!({ "ids": ids }), || format!("Games added to the library: {}", ids.len()))
-            }
         }
     }
+}
+
+/// What has come of the files so far.
+pub struct Import {
+    library: Library,
+    ids: Vec<i64>,
+    left_out: usize,
+}
+
+impl Import {
+    pub fn add<G: Playable>(&mut self, game: &G, path: &Path) -> Result<()> {
+        let games = export::load(game, path)?;
+        let ids = self.library.import(game, &games)?;
+        self.left_out += games.len() - ids.len();
+        self.ids.extend(ids);
+        Ok(())
+    }
+}
+
+/// Each file may be of another game.
+fn import(
+    games: &Games,
+    library: Library,
+    files: &[PathBuf],
+    game: &WhichGame,
+    output: Output,
+) -> Result<()> {
+    let mut import = Import { library, ids: Vec::new(), left_out: 0 };
+    let mut refused = Refusals::among(files.len());
+    for path in files {
+        let name = games.named(&game.given([path]))?.kind.name;
+        refused.note(path, games.execute(name, Job::Import(path, &mut import), output))?;
+    }
+    let Import { ids, left_out, .. } = import;
+    output.print(
+        || refused.added_to(json!({ "ids": ids, "left_out": left_out })),
+        || format!("Games added to the library: {}{}", ids.len(), export::note_on_left_out(left_out)),
+    )?;
+    refused.verdict()
 }
 
 fn load<G: Playable>(library: &Library, game: &G, ids: &[i64]) -> Result<Vec<Transcript<G>>> {
@@ -89,7 +124,7 @@ fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
         let Details { players, event, place, date } = &card.details;
         json!({
             "id": id, "game": game, "players": players, "event": event, "place": place, "date": date,
-            "seconds": card.seconds, "moves": length, "result": card.result,
+            "seconds": card.seconds, "moves": length, "result": card.result, "start": card.particulars.start,
         })
     };
     let row = |Saved { id, game, card, .. }: &Saved| {

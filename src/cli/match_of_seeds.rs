@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::output::Output;
+use super::unit::Unit;
 use crate::Result;
 use crate::error::refuse;
 use crate::experiment::head_to_head::{dice, pair_up};
@@ -12,7 +13,7 @@ use crate::experiment::{RunFolder, State, StoredRun};
 use crate::game::Playable;
 use crate::play::names::split_suffix;
 use crate::play::{MatchResult, Score};
-use crate::report::{Group, Table, thousands};
+use crate::report::{Group, Table};
 use crate::stats::{Bounds, Interval, Sample};
 
 /// One of the matches.
@@ -101,7 +102,13 @@ impl SeedMatches {
     }
 
     /// `results` are those of the fixtures. `points` bounds the points a game.
-    pub fn print<G: Playable>(&self, results: &[MatchResult], points: Bounds, output: Output) -> Result<()> {
+    pub fn print<G: Playable>(
+        &self,
+        results: &[MatchResult],
+        points: Bounds,
+        unit: Unit,
+        output: Output,
+    ) -> Result<()> {
         let over_runs = |score: &dyn Fn(&MatchResult) -> Option<Score>| {
             let scores: Vec<Score> = results.iter().map(score).collect::<Option<_>>()?;
             let means = |part: fn(&Score) -> Sample| scores.iter().map(|score| part(score).mean()).collect();
@@ -139,9 +146,9 @@ impl SeedMatches {
             if let Some(score) = adjusted {
                 json["luck_adjusted"] = summary(score);
             }
-            json
+            unit.relabel(json)
         };
-        output.print(json, || self.table::<G>(results, [Some(raw), adjusted], points).narrow())
+        output.print(json, || self.table::<G>(results, [Some(raw), adjusted], points, unit).narrow())
     }
 
     fn table<G: Playable>(
@@ -149,6 +156,7 @@ impl SeedMatches {
         results: &[MatchResult],
         means: [Option<Score>; 2],
         points: Bounds,
+        unit: Unit,
     ) -> Table {
         let share = |score: &Score| if G::HAS_DRAWS { score.score } else { score.wins };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share);
@@ -162,10 +170,10 @@ impl SeedMatches {
             ]
         };
         let title = format!(
-            "{} against {}: {} games for each seed",
+            "{} against {}: {} for each seed",
             self.names[0],
             self.names[1],
-            thousands(results[0].games)
+            unit.count(results[0].games)
         );
         let header = ["Seeds", if G::HAS_DRAWS { "Score" } else { "Wins" }, "Points a game"];
         let mut table = Table::new(title, &header, self.fixtures.iter().zip(results).map(row));
@@ -185,6 +193,6 @@ impl SeedMatches {
         }
         table.notes.push("The intervals are over the runs, each of which plays once, so they allow for the luck of training.".into());
         table.notes.extend(self.warnings.iter().map(|warning| format!("Warning: {warning}")));
-        table
+        unit.without_points(table)
     }
 }

@@ -6,14 +6,21 @@ use super::games::{Games, Job};
 use super::match_of_seeds::SeedMatches;
 use super::output::Output;
 use super::progress::counting_bar;
+use super::unit::Unit;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
 use crate::experiment::thread_pool;
+use crate::game::backgammon::Backgammon;
 use crate::game::{Chance, Playable};
-use crate::play::{CHAMPION, Match, MatchResult, Score, load_net, load_player};
+use crate::match_play::contest::MatchTo;
+use crate::net::Head;
+use crate::play::names::split_suffix;
+use crate::play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
 use crate::stats::{Bounds, Interval, Sample};
+
+const USUAL_MATCHES: u64 = 1000;
 
 /// Play two players against each other, each game twice with the sides swapped
 #[derive(clap::Args)]
@@ -31,6 +38,9 @@ pub struct Args {
     /// Play backgammon for money with the doubling cube
     #[arg(long)]
     cube: bool,
+    /// Play backgammon matches to this many points, with the cube; --games then counts matches [default: 1000]
+    #[arg(long, value_name = "N", value_parser = super::match_length, conflicts_with = "opening")]
+    length: Option<u8>,
     /// How many random moves start each pair of games [default: the game's own]
     #[arg(long, value_name = "N")]
     opening: Option<u32>,
@@ -64,14 +74,20 @@ impl Series {
 
 impl Args {
     pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(&self.series.game.given([&self.a, &self.b]), Job::Match(&self), output)
+        let game = self.series.game.given([&self.a, &self.b]);
+        let Some(length) = self.length else { return games.execute(&game, Job::Match(&self), output) };
+        if games.named(&game)?.kind.name != Backgammon::NAME {
+            refuse!("--length is for backgammon, not for {game}");
+        }
+        self.series.on_threads(|| self.play(&Backgammon, Some(&MatchTo { length }), output))
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        self.series.on_threads(|| self.play(game, output))
+        self.series.on_threads(|| self.play(game, None, output))
     }
 
-    fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    /// `contest` takes the place of each game.
+    fn play<G: Playable>(&self, game: &G, contest: Option<&dyn Contest<G>>, output: Output) -> Result<()> {
         if self.cube && !G::HAS_CUBE {
             refuse!("--cube is for backgammon: {} has no doubling cube", G::NAME);
         }
@@ -80,20 +96,30 @@ impl Args {
         }
         let judge =
             self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
-        let games = self.series.games.unwrap_or(G::MATCH_GAMES);
+        if self.length.is_some() && judge.as_ref().is_some_and(|judge| judge.head() != Head::Points) {
+            refuse!(
+                "in matches, --luck needs a judge that knows about gammons (`network.outputs = \"points\"`)"
+            );
+        }
+        let unit = self.length.map_or(Unit::Games, Unit::MatchesTo);
+        let games =
+            self.series.games.unwrap_or(if self.length.is_some() { USUAL_MATCHES } else { G::MATCH_GAMES });
         let opening = self.opening.unwrap_or(G::RANDOM_OPENING);
         let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed)?;
         let bar = counting_bar(
             games * of_seeds.as_ref().map_or(1, |matches| matches.fixtures.len() as u64),
-            "games",
+            unit.plural(),
         );
         let play = |[a, b]: [&String; 2], seed: u64| {
             let a = load_player(game, a)?;
             let b = load_player(game, b)?;
             let played_before = bar.position();
-            let contest =
+            let mut series =
                 Match::new(game, [&*a, &*b]).games(games).seed(seed).cube(self.cube).random_opening(opening);
-            let result = contest.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
+            if let Some(contest) = contest {
+                series = series.contest(contest);
+            }
+            let result = series.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
                 bar.set_position(played_before + played);
                 true
             });
@@ -106,12 +132,12 @@ impl Args {
                 matches.fixtures.iter().map(|fixture| play(fixture.players.each_ref(), fixture.dice));
             let results: Vec<MatchResult> = results.collect::<Result<_>>()?;
             bar.finish_and_clear();
-            return matches.print::<G>(&results, ranges.points, output);
+            return matches.print::<G>(&results, ranges.points, unit, output);
         }
         let result = play([&self.a, &self.b], self.series.seed)?;
         bar.finish_and_clear();
 
-        let mut table = self.table(&result, ranges, G::HAS_DRAWS);
+        let mut table = self.table(&result, ranges, unit, G::HAS_DRAWS);
         table.title += &match G::CHANCE {
             Chance::Throughout => {
                 format!(" on paired dice{}", if self.cube { ", with the cube" } else { "" })
@@ -119,7 +145,8 @@ impl Args {
             _ if opening > 0 => format!(", each opening of {opening} random moves from both sides"),
             _ => ", in pairs with the sides swapped".into(),
         };
-        if self.cube {
+        let uses_cube = |name: &String| ["champion", "gnubg"].contains(&split_suffix(name).0);
+        if (self.cube || self.length.is_some()) && !(uses_cube(&self.a) && uses_cube(&self.b)) {
             table.notes.push("Only gnubg and networks that know about gammons use the cube: others never double, and always take.".into());
         }
         if G::CHANCE == Chance::AtTheStart && games > G::MATCH_GAMES && opening == 0 {
@@ -128,10 +155,10 @@ impl Args {
                 G::MATCH_GAMES
             ));
         }
-        output.print(|| describe([&self.a, &self.b], &result, ranges), || table)
+        output.print(|| unit.relabel(describe([&self.a, &self.b], &result, ranges)), || table)
     }
 
-    fn table(&self, result: &MatchResult, ranges: Ranges, has_draws: bool) -> Table {
+    fn table(&self, result: &MatchResult, ranges: Ranges, unit: Unit, has_draws: bool) -> Table {
         let cells = |sample: &Sample, interval: Option<Interval>, show: fn(f64) -> String| {
             [
                 show(sample.mean()),
@@ -141,7 +168,7 @@ impl Args {
         };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
         let as_played = ranges.as_played(&result.raw, self.a == self.b);
-        let title = format!("{} against {}: {} games", self.a, self.b, thousands(result.games));
+        let title = format!("{} against {}: {}", self.a, self.b, unit.count(result.games));
         if has_draws {
             let wins = (result.raw.wins.mean() * result.games as f64).round() as u64;
             let counts = [wins, result.draws, result.games - wins - result.draws].map(thousands);
@@ -162,17 +189,18 @@ impl Args {
         );
         if let Some(saving) = saving(result) {
             table.notes.push(format!(
-                "Without the adjustment, the same precision would take {saving:.1} times the games."
+                "Without the adjustment, the same precision would take {saving:.1} times the {}.",
+                unit.plural()
             ));
         }
-        table
+        unit.without_points(table)
     }
 }
 
 /// By what factor luck adjustment cuts the variance of the points.
 fn saving(result: &MatchResult) -> Option<f64> {
     Some(result.raw.points.variance()? / result.luck_adjusted?.points.variance()?)
-        .filter(|factor| factor.is_finite())
+        .filter(|factor| factor.is_normal())
 }
 
 /// What the results of a game can be.

@@ -1,6 +1,8 @@
 //! The command line: each command parses, calls the library and prints.
 
+mod advice;
 mod analyse;
+mod analysis_report;
 mod bench;
 mod completions;
 mod devices;
@@ -18,6 +20,7 @@ mod new;
 mod output;
 mod placement;
 mod progress;
+mod refusals;
 mod report;
 mod run;
 mod show;
@@ -26,6 +29,7 @@ mod slurm;
 mod stats;
 mod status;
 mod tournament;
+mod unit;
 #[cfg(feature = "viewer")]
 mod view;
 mod which_game;
@@ -139,6 +143,12 @@ fn count(text: &str) -> Result<u64, String> {
         }
         _ => Err(format!("expected a whole number from 1 to {MOST:e}")),
     }
+}
+
+fn match_length(text: &str) -> Result<u8, String> {
+    const MOST: u8 = crate::game::backgammon::Terms::LONGEST_JUDGED_MATCH;
+    let length = text.trim().parse().ok().filter(|length| (1..=MOST).contains(length));
+    length.ok_or_else(|| format!("expected from 1 to {MOST} points"))
 }
 
 fn seconds(text: &str) -> Result<f32, String> {

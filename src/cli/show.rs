@@ -8,7 +8,7 @@ use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
 use crate::Result;
-use crate::game::{Details, Playable, Transcript, Turn, verdict};
+use crate::game::{Details, Playable, Transcript, Turn};
 use crate::play::record;
 
 /// Print recorded games as text, with the board after every move
@@ -47,14 +47,19 @@ fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
     json!({
         "players": players, "event": event, "place": place, "date": date, "moves": transcript.written_moves(game),
         "result": transcript.result(game), "problem": transcript.problem, "board": game.diagram(&transcript.end(game)),
+        "points": transcript.points(game), "outcome": transcript.outcome(game),
+        "start": game.write_start(&transcript.start(game)), "tags": transcript.tags,
     })
 }
 
 fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> String {
     let Details { players, event, place, date } = &transcript.details;
     let seats = G::SIDES.iter().zip(players).map(|(side, name)| format!("{side}: {name}"));
-    let mut lines: Vec<String> =
-        seats.chain([event, place, date].map(String::clone)).filter(|line| !line.is_empty()).collect();
+    let details =
+        [("Event", event), ("Place", place), ("Date", date)].into_iter().filter(|(_, text)| !text.is_empty());
+    let mut lines: Vec<String> = seats.chain(details.map(|(name, text)| format!("{name}: {text}"))).collect();
+    lines.extend(transcript.tags.iter().map(|(name, value)| format!("{name}: {value}")));
+    lines.extend(game.write_start(&transcript.start(game)).map(|start| format!("Start: {start}")));
     lines.push(String::new());
     let (mut turn, mut events) = (0, String::new());
     for (state, mv) in transcript.steps(game) {
@@ -72,7 +77,7 @@ fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> St
         lines.extend((!is_brief).then(|| game.diagram(&game.after(&state, mv)) + "\n"));
     }
     lines.extend(is_brief.then(|| format!("\n{}\n", game.diagram(&transcript.end(game)))));
-    lines.extend(transcript.problem.iter().map(|problem| format!("It stops early: {problem}")));
-    lines.push(format!("Result: {}", verdict(game, transcript.points(game))));
+    lines.extend(transcript.problem.iter().map(|problem| format!("Problem: {problem}")));
+    lines.push(format!("Result: {}", transcript.verdict(game)));
     lines.join("\n")
 }

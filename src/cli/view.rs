@@ -35,6 +35,9 @@ pub struct Args {
     /// Who plays the second side [default: champion]
     #[arg(long, visible_alias = "second", value_name = "P")]
     black: Option<String>,
+    /// Play a backgammon match to this many points
+    #[arg(long, value_name = "N", value_parser = super::match_length)]
+    length: Option<u8>,
     /// Who gives hints and judges replays [default: champion, or the checkpoint that is being replayed]
     #[arg(long, value_name = "P")]
     player: Option<String>,
@@ -48,7 +51,7 @@ pub struct Args {
     #[arg(long)]
     top: bool,
     /// Carry on this game of the library
-    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black", "length"])]
     resume: Option<i64>,
     #[command(flatten)]
     game: WhichGame,
@@ -123,9 +126,21 @@ impl Args {
             _ => Session::Interactive,
         };
         let is_for_picture = !matches!(session, Session::Interactive);
-        let Self { path, rival, screen, white, black, player, turn, seed, top, resume, .. } = self;
-        let start =
-            Start { path, rival, screen, white, black, player, turn, seed, top, resume, is_for_picture };
+        let Self { path, rival, screen, white, black, length, player, turn, seed, top, resume, .. } = self;
+        let start = Start {
+            path,
+            rival,
+            screen,
+            white,
+            black,
+            length,
+            player,
+            turn,
+            seed,
+            top,
+            resume,
+            is_for_picture,
+        };
 
         let spinner = super::progress::spinner("opening");
         let app = (game.open)(start)?;

@@ -23,7 +23,7 @@ impl WhichGame {
     }
 }
 
-fn game_of(name: &Path) -> Option<String> {
+pub fn game_of(name: &Path) -> Option<String> {
     let first_game =
         |is_meant: &dyn Fn(&GameKind) -> bool| Some(GAMES.all().into_iter().find(is_meant)?.name.into());
     let path = name.to_str().map_or(name, |name| Path::new(split_suffix(name).0));

@@ -21,6 +21,16 @@ pub fn staked<G: Game>(game: &G, state: &G::State, points: i8) -> i32 {
     i32::from(points) * game.stake(state)
 }
 
+/// A move, and what it is worth to its mover with the cube in play.
+#[derive(Clone, Copy, Debug)]
+pub struct RankedMove<M> {
+    pub mv: M,
+    /// Winning the cube's value is 1, and losing it −1.
+    pub equity: f32,
+    /// The look-ahead behind the equity.
+    pub plies: u32,
+}
+
 /// What each outcome of a cube decision is worth to the doubler.
 #[derive(Clone, Copy, Debug)]
 pub struct Equities {

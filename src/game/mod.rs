@@ -28,8 +28,10 @@ pub(crate) use guarded_encoder::guarded;
 pub(crate) use input_rows::{InputRows, Positions};
 pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use playable::{Oracle, Playable, ReferenceDecision};
-pub(crate) use transcript::verdict;
+#[cfg(feature = "viewer")]
+pub(crate) use transcript::Outcome;
 pub use transcript::{Details, Transcript};
+pub(crate) use transcript::{Particulars, verdict};
 
 use crate::Stream;
 
@@ -185,6 +187,11 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// What multiplies the points of [`Turn::Over`].
     fn stake(&self, _state: &Self::State) -> i32 {
         1
+    }
+    /// The same state, in which the players are to reckon with the cube when they move.
+    #[doc(hidden)]
+    fn with_cube(&self, state: Self::State) -> Self::State {
+        state
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cube::RankedMove;
 use super::{Baseline, Encoder, Game, Launcher, Transcript, Turn};
 use crate::Result;
 use crate::error::refuse;
@@ -70,6 +71,32 @@ pub trait Playable: Game {
         None
     }
 
+    /// The moves by their worth with the cube, best first, if the state asks for that. `wanted` is searched as deeply
+    /// as any.
+    #[doc(hidden)]
+    fn cubeful_ranking(
+        &self,
+        _net: &mut dyn Oracle<Self>,
+        _state: &Self::State,
+        _moves: &[Self::Move],
+        _plies: u32,
+        _wanted: Option<Self::Move>,
+    ) -> Option<Result<Vec<RankedMove<Self::Move>>>> {
+        None
+    }
+
+    /// The state that a recorded game starts from, as text. `None` for [`Game::start`].
+    #[doc(hidden)]
+    fn write_start(&self, _state: &Self::State) -> Option<String> {
+        None
+    }
+
+    /// The inverse of [`Playable::write_start`].
+    #[doc(hidden)]
+    fn read_start(&self, text: &str) -> Result<Self::State> {
+        refuse!("{} has one start, and `{text}` is not it", Self::NAME)
+    }
+
     /// The games in a file of the game's customary format; none if the text is not in it.
     fn import(&self, _text: &str) -> Vec<Transcript<Self>> {
         Vec::new()
@@ -103,6 +130,11 @@ pub trait Oracle<G: Game> {
     fn outputs(&mut self, state: &G::State) -> [f32; 5];
     /// The best of `moves`, and the outputs after it.
     fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, [f32; 5]);
+    /// The outputs after each of `moves`.
+    #[doc(hidden)]
+    fn outputs_after(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<[f32; 5]> {
+        moves.iter().map(|&mv| self.best(state, &[mv]).1).collect()
+    }
 }
 
 /// A decision whose moves a strong player has graded.

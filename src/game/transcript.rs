@@ -1,5 +1,7 @@
 //! The record of one game: who played it, its moves and its result.
 
+use serde::{Deserialize, Serialize};
+
 use super::cube::staked;
 use super::{Game, Playable};
 use crate::Result;
@@ -18,6 +20,36 @@ pub struct Details {
     pub date: String,
 }
 
+/// How a game came to its end.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    #[serde(rename = "played out")]
+    PlayedOut,
+    /// A double was refused.
+    Dropped,
+    Resigned,
+    Forfeited,
+    /// The players settled on a draw.
+    Agreed,
+    Unfinished,
+    /// Its file gives a result, but the moves that led there cannot be read.
+    Unknown,
+}
+
+/// A name and its value, from the head of a game in a file.
+pub(crate) type Tag = (String, String);
+
+/// An ending that the moves do not show.
+#[derive(Clone, Copy)]
+struct EarlyEnding {
+    outcome: Outcome,
+    /// `First`'s, as they were scored.
+    points: i32,
+    /// The [`Transcript::agreed_result`] that goes with them. A program may since have set another.
+    result: i8,
+}
+
 /// One game from its start, as a file or the library holds it.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -26,21 +58,39 @@ pub struct Transcript<G: Game> {
     pub details: Details,
     /// The moves and events, as far as they are legal.
     pub moves: Vec<G::Move>,
-    /// `First`'s points, if the players ended the game before the rules did.
+    /// `First`'s points before any doubling, if the game ended before the rules ended it.
     pub agreed_result: Option<i8>,
-    /// Where and why the game stops being readable, if it does.
+    /// Where and why the game stops being readable, or its file contradicts itself.
     pub problem: Option<String>,
+    /// `None` for the game's usual start.
+    pub(crate) start: Option<G::State>,
+    /// Those that no other field holds, in their file's order.
+    pub(crate) tags: Vec<Tag>,
+    early_ending: Option<EarlyEnding>,
 }
 
 impl<G: Game> Transcript<G> {
     /// A sound game between two players.
     pub fn new(players: [String; 2], moves: Vec<G::Move>) -> Self {
-        Self { details: Details { players, ..Details::default() }, moves, agreed_result: None, problem: None }
+        Self {
+            details: Details { players, ..Details::default() },
+            moves,
+            agreed_result: None,
+            problem: None,
+            start: None,
+            tags: Vec::new(),
+            early_ending: None,
+        }
+    }
+
+    /// The state before the first move. It may be a set-up position, or hold a match's score.
+    pub fn start(&self, game: &G) -> G::State {
+        self.start.clone().unwrap_or_else(|| game.start())
     }
 
     /// Each move with the state before it.
     pub fn steps<'a>(&'a self, game: &'a G) -> impl Iterator<Item = (G::State, G::Move)> + 'a {
-        self.moves.iter().scan(game.start(), |state, &mv| {
+        self.moves.iter().scan(self.start(game), |state, &mv| {
             let next = game.after(state, mv);
             Some((std::mem::replace(state, next), mv))
         })
@@ -48,36 +98,134 @@ impl<G: Game> Transcript<G> {
 
     /// The state after the last move.
     pub fn end(&self, game: &G) -> G::State {
-        self.moves.iter().fold(game.start(), |state, &mv| game.after(&state, mv))
+        self.moves.iter().fold(self.start(game), |state, &mv| game.after(&state, mv))
     }
 
-    /// `First`'s points, unless the game is unfinished.
+    /// `First`'s points before any doubling, unless the game is unfinished.
     pub fn result(&self, game: &G) -> Option<i8> {
         game.turn(&self.end(game)).result().or(self.agreed_result)
     }
+
+    /// Ends the game after its moves, with these points for `First`, cube included.
+    pub(crate) fn end_early(&mut self, game: &G, outcome: Outcome, points: i32) {
+        let size = (points / game.stake(&self.end(game))).unsigned_abs().clamp(1, G::MAX_POINTS.into());
+        let result = points.signum() as i8 * size as i8;
+        self.agreed_result = Some(result);
+        self.early_ending = Some(EarlyEnding { outcome, points, result });
+    }
+
+    fn early_ending(&self) -> Option<EarlyEnding> {
+        self.early_ending.filter(|ending| Some(ending.result) == self.agreed_result)
+    }
+
+    /// The points that `First` scored, cube included.
+    pub(crate) fn points(&self, game: &G) -> Option<i32> {
+        let end = self.end(game);
+        match (game.turn(&end).result(), self.early_ending()) {
+            (None, Some(ending)) => Some(ending.points),
+            (result, _) => result.or(self.agreed_result).map(|points| staked(game, &end, points)),
+        }
+    }
+
+    pub(crate) fn outcome(&self, game: &G) -> Outcome {
+        if game.turn(&self.end(game)).result().is_some() {
+            let was_doubled = self.steps(game).last().is_some_and(|(state, _)| game.is_doubled(&state));
+            return if was_doubled { Outcome::Dropped } else { Outcome::PlayedOut };
+        }
+        match (self.early_ending(), self.agreed_result) {
+            (Some(ending), _) => ending.outcome,
+            (None, Some(0)) => Outcome::Agreed,
+            (None, Some(_)) => Outcome::Resigned,
+            (None, None) => Outcome::Unfinished,
+        }
+    }
+
+    /// Whether not even its first move could be read, as in a variant that tdlab does not play.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        self.moves.is_empty() && self.problem.is_some()
+    }
+
+    /// The problem that has cut its moves short, if one has.
+    pub(crate) fn reason_for_stopping(&self, game: &G) -> Option<&str> {
+        self.problem
+            .as_deref()
+            .filter(|_| matches!(self.outcome(game), Outcome::Unknown | Outcome::Unfinished))
+    }
+
+    /// Adds to the game's problems.
+    pub(crate) fn report(&mut self, problem: String) {
+        self.problem = Some(match self.problem.take() {
+            Some(earlier) => format!("{earlier}; {problem}"),
+            None => problem,
+        });
+    }
+}
+
+/// What records and the library hold of a game besides its details, its moves and its points. Most games have none of it.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Particulars {
+    /// As [`Playable::write_start`] gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    /// Only if the moves do not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<Tag>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
 }
 
 impl<G: Playable> Transcript<G> {
-    /// The result times the stake.
-    pub(crate) fn points(&self, game: &G) -> Option<i32> {
-        self.result(game).map(|points| staked(game, &self.end(game), points))
-    }
-
     pub(crate) fn written_moves(&self, game: &G) -> Vec<String> {
         self.steps(game).map(|(state, mv)| game.write_move(&state, mv)).collect()
     }
 
-    /// The inverse of [`Transcript::written_moves`].
-    pub(crate) fn read_moves(game: &G, texts: &[String]) -> Result<Vec<G::Move>> {
-        let mut state = game.start();
-        let read = |(number, text): (usize, &String)| match game.read_move(&state, text) {
-            Ok(mv) => {
-                game.apply(&mut state, mv);
-                Ok(mv)
-            }
-            Err(cause) => refuse!("damaged at entry {number} of `moves`: {cause}"),
+    pub(crate) fn particulars(&self, game: &G) -> Particulars {
+        Particulars {
+            start: game.write_start(&self.start(game)),
+            outcome: self.agreed_result.map(|_| self.outcome(game)),
+            tags: self.tags.clone(),
+            problem: self.problem.clone(),
+        }
+    }
+
+    /// The inverse of [`Transcript::particulars`], [`Transcript::written_moves`] and [`Transcript::points`].
+    pub(crate) fn from_written(
+        game: &G,
+        Particulars { start, outcome, tags, problem }: Particulars,
+        moves: &[String],
+        points: Option<i32>,
+    ) -> Result<Self> {
+        let start = start.map(|text| game.read_start(&text)).transpose();
+        let start = start.or_else(|cause| refuse!("damaged in its `start`: {cause}"))?;
+        let mut transcript = Self { start, tags, problem, ..Self::new(Default::default(), Vec::new()) };
+        let mut state = transcript.start(game);
+        for (number, text) in (1..).zip(moves) {
+            let mv = game
+                .read_move(&state, text)
+                .or_else(|cause| refuse!("damaged at entry {number} of `moves`: {cause}"))?;
+            game.apply(&mut state, mv);
+            transcript.moves.push(mv);
+        }
+        if let (None, Some(points)) = (game.turn(&state).result(), points) {
+            let usual = if points == 0 { Outcome::Agreed } else { Outcome::Resigned };
+            transcript.end_early(game, outcome.unwrap_or(usual), points);
+        }
+        Ok(transcript)
+    }
+
+    /// The result in a few words, with the outcome if the moves do not show it.
+    pub(crate) fn verdict(&self, game: &G) -> String {
+        let how = match self.outcome(game) {
+            Outcome::Resigned => " by resignation",
+            Outcome::Forfeited => " by forfeit",
+            Outcome::Agreed => " by agreement",
+            Outcome::Unknown => ", says its file",
+            Outcome::PlayedOut | Outcome::Dropped | Outcome::Unfinished => "",
         };
-        (1..).zip(texts).map(read).collect()
+        verdict(game, self.points(game)) + how
     }
 }
 
@@ -88,6 +236,15 @@ pub(crate) fn verdict<G: Playable>(_: &G, points: Option<i32>) -> String {
         None => "unfinished".into(),
         Some(0) => "drawn".into(),
         Some(points @ (1 | -1)) => format!("{} won", winner(points)),
-        Some(points) => format!("{} won {}", winner(points), points.abs()),
+        Some(points) => format!("{} won {}", winner(points), points.unsigned_abs()),
     }
+}
+
+/// In an exported game, holds the problem that cut its moves short, so that it does not pass for a resignation.
+pub(super) const UNREAD_TAG: &str = "Unread";
+
+/// Files have dots where a date such as 2025-02-03 has dashes.
+pub(super) fn dotted(date: &str) -> String {
+    let is_plain_date = date.split('-').map(str::len).eq([4, 2, 2]);
+    if is_plain_date { date.replace('-', ".") } else { date.into() }
 }

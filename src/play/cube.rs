@@ -1,14 +1,14 @@
 //! Gives a player of checkers the doubling cube.
 
 use super::{Judgement, NetPlayer, Player};
-use crate::game::cube::{self, Equities};
+use crate::game::cube::{self, Equities, RankedMove};
 use crate::game::{Playable, Side};
 use crate::net::Head;
 use crate::net::first_best;
-use crate::{Result, Stream};
+use crate::{Result, Stream, fault};
 
-/// Without a network that knows about gammons, it never doubles and always takes. In a game with no cube it is
-/// never asked.
+/// Where the cube is in play, a network that knows about gammons also moves its checkers for the cube and the score. Any
+/// other player never doubles, and always takes.
 pub(super) struct CubePlayer<G: Playable> {
     game: G,
     checkers: Box<dyn Player<G>>,
@@ -24,14 +24,36 @@ impl<G: Playable> CubePlayer<G> {
     fn equities(&mut self, state: &G::State) -> Option<Equities> {
         Equities::of(&self.game, self.net.as_mut()?, state, self.plies)
     }
+
+    /// `None` where the player of checkers decides.
+    fn ranking(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        wanted: Option<G::Move>,
+    ) -> Result<Option<Vec<RankedMove<G::Move>>>> {
+        let Some(net) = self.net.as_mut().filter(|_| G::HAS_CUBE) else { return Ok(None) };
+        fault::catch(|| self.game.cubeful_ranking(net, state, moves, self.plies, wanted))?.transpose()
+    }
+}
+
+fn find<M: Copy + Eq>(ranking: &[RankedMove<M>], mv: M) -> RankedMove<M> {
+    *ranking.iter().find(|ranked| ranked.mv == mv).expect("every move is ranked")
 }
 
 impl<G: Playable> Player<G> for CubePlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        if !cube::is_answer(&self.game, state) {
-            return self.checkers.scores(state, moves);
+        if cube::is_answer(&self.game, state) {
+            return Ok(self.equities(state).map_or(cube::ALWAYS_TAKE, Equities::answers).into());
         }
-        Ok(self.equities(state).map_or(cube::ALWAYS_TAKE, Equities::answers).into())
+        let Some(mut ranking) = self.ranking(state, moves, None)? else {
+            return self.checkers.scores(state, moves);
+        };
+        // A move that was not searched must not outscore one that was.
+        for rank in 1..ranking.len() {
+            ranking[rank].equity = ranking[rank].equity.min(ranking[rank - 1].equity.next_down());
+        }
+        Ok(moves.iter().map(|&mv| find(&ranking, mv).equity).collect())
     }
 
     fn judge(
@@ -40,17 +62,25 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
         moves: &[G::Move],
         wanted: Option<G::Move>,
     ) -> Result<Vec<Judgement>> {
-        if !cube::is_answer(&self.game, state) {
-            return self.checkers.judge(state, moves, wanted);
+        if cube::is_answer(&self.game, state) {
+            return Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect());
         }
-        Ok(self.scores(state, moves)?.into_iter().map(Judgement::from).collect())
+        let Some(ranking) = self.ranking(state, moves, wanted)? else {
+            return self.checkers.judge(state, moves, wanted);
+        };
+        let ranked = moves.iter().map(|&mv| find(&ranking, mv));
+        Ok(ranked.map(|ranked| Judgement { score: ranked.equity, plies: Some(ranked.plies) }).collect())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
         if cube::is_answer(&self.game, state) {
-            Ok(first_best(self.scores(state, moves)?))
-        } else {
-            self.checkers.choose(state, moves, stream)
+            return Ok(first_best(self.scores(state, moves)?));
+        }
+        match self.ranking(state, moves, None)? {
+            Some(ranking) => {
+                Ok(moves.iter().position(|&mv| mv == ranking[0].mv).expect("it is one of the moves"))
+            }
+            None => self.checkers.choose(state, moves, stream),
         }
     }
 
@@ -78,42 +108,8 @@ impl<G: Playable> Player<G> for CubePlayer<G> {
 #[cfg(test)]
 mod tests {
     use crate::game::Game;
-    use crate::game::backgammon::cube::{Owner, equities};
     use crate::game::backgammon::{Backgammon, Move, Position};
-    use crate::play::{load_net, load_player};
-
-    /// The mean of what the doubler's and the taker's decisions give away, by GNU Backgammon's 2-ply equities.
-    fn mean_loss(plies: u32) -> f32 {
-        let mut net = load_net(&Backgammon, "champion").unwrap();
-        let loss = |row: &str| {
-            let fields: Vec<&str> = row.split('\t').collect();
-            let [no_double, take, pass] = [2, 3, 4].map(|field| fields[field].parse::<f32>().unwrap());
-            let ours = equities(&mut net, &Position::from_id(fields[0]).unwrap(), Owner::Nobody, plies);
-            let doubled = take.min(pass);
-            let doublers = no_double.max(doubled) - if ours.doubles() { doubled } else { no_double };
-            doublers + (if ours.takes() { take } else { pass }) - doubled
-        };
-        include_str!("../../tests/data/cube.tsv").lines().skip(1).map(loss).sum::<f32>() / 800.0
-    }
-
-    #[test]
-    fn the_champions_cube_decisions_are_close_to_gnubgs() {
-        let losses = [0, 1].map(mean_loss);
-        assert!(losses[0] < 0.008 && losses[1] < 0.005, "{losses:?}");
-    }
-
-    #[test]
-    fn a_last_roll_is_doubled_and_taken_by_its_exact_odds() {
-        // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
-        let mut net = load_net(&Backgammon, "champion").unwrap();
-        let position = Position::from_id("AQAAiAAAAAAAAA").unwrap();
-        let ours = equities(&mut net, &position, Owner::Nobody, 2);
-        assert!(
-            (ours.no_double - 2.0 / 36.0).abs() < 1e-5 && (ours.double_take - 4.0 / 36.0).abs() < 1e-5,
-            "{ours:?}"
-        );
-        assert!(ours.doubles() && ours.takes());
-    }
+    use crate::play::load_player;
 
     #[test]
     fn a_player_doubles_takes_and_drops_by_its_equities() {

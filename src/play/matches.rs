@@ -64,12 +64,47 @@ pub struct Match<'a, G: Game> {
     threads: usize,
     has_cube: bool,
     opening: u32,
+    contest: &'a dyn Contest<G>,
 }
 
-/// One game, for the match's first player.
-struct Outcome {
-    points: i32,
-    luck: Luck,
+/// What is played twice, with the seats swapped, to make one observation.
+pub(crate) trait Contest<G: Game>: Sync {
+    /// Plays contest `number` of the series `seed`, for `First`.
+    fn play(
+        &self,
+        table: &mut Table<G>,
+        judge: Option<&mut NetPlayer<G>>,
+        seed: u64,
+        number: u64,
+    ) -> Result<Contested>;
+}
+
+/// One side's result in a contest.
+pub(crate) struct Contested {
+    pub points: i32,
+    pub luck: Luck,
+}
+
+struct OneGame;
+
+impl<G: Game> Contest<G> for OneGame {
+    fn play(
+        &self,
+        table: &mut Table<G>,
+        mut judge: Option<&mut NetPlayer<G>>,
+        seed: u64,
+        number: u64,
+    ) -> Result<Contested> {
+        let mut luck = Luck::default();
+        let points = table.play(seed, number, |state, mv| {
+            if let Some(judge) = &mut judge {
+                let lucky = judge.luck(state, mv);
+                luck.wins += lucky.wins;
+                luck.points += lucky.points;
+            }
+        })?;
+        Ok(Contested { points, luck })
+    }
 }
 
 impl<'a, G: Game> Match<'a, G> {
@@ -84,6 +119,7 @@ impl<'a, G: Game> Match<'a, G> {
             threads: 1,
             has_cube: false,
             opening: G::RANDOM_OPENING,
+            contest: &OneGame,
         }
     }
 
@@ -108,7 +144,7 @@ impl<'a, G: Game> Match<'a, G> {
         Self { threads: if is_in_order { 1 } else { rayon::current_num_threads() }, ..self }
     }
 
-    /// Lets the players double, in a game that has a cube.
+    /// Lets the players double, in a game that has a cube. Those that can also move with the cube in mind.
     pub fn cube(self, has_cube: bool) -> Self {
         Self { has_cube, ..self }
     }
@@ -116,6 +152,11 @@ impl<'a, G: Game> Match<'a, G> {
     /// Sets how many decisions start each pair of games at random, in place of [`Game::RANDOM_OPENING`].
     pub fn random_opening(self, opening: u32) -> Self {
         Self { opening, ..self }
+    }
+
+    /// Has something else take the place of each game.
+    pub(crate) fn contest(self, contest: &'a dyn Contest<G>) -> Self {
+        Self { contest, ..self }
     }
 
     /// Plays the match. It fails only if a player does, as when another program dies.
@@ -127,9 +168,11 @@ impl<'a, G: Game> Match<'a, G> {
     pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> Result<MatchResult> {
         let mut result =
             MatchResult { luck_adjusted: self.judge.map(|_| Score::default()), ..Default::default() };
+        let start = if self.has_cube { self.game.with_cube(self.game.start()) } else { self.game.start() };
         let seat = |_| {
             (
                 Table {
+                    start: start.clone(),
                     has_cube: self.has_cube,
                     opening: self.opening,
                     ..Table::new(self.game, self.players)
@@ -146,9 +189,7 @@ impl<'a, G: Game> Match<'a, G> {
             let play_share = |(thread, (table, judge)): (usize, &mut (Table<G>, Option<NetPlayer<G>>))| {
                 let first = done + thread as u64 * share;
                 let pairs = first..(first + share).min(self.pairs);
-                pairs
-                    .map(|pair| play_pair(table, judge.as_mut(), self.seed, pair))
-                    .collect::<Result<Vec<_>>>()
+                pairs.map(|pair| self.play_pair(table, judge.as_mut(), pair)).collect::<Result<Vec<_>>>()
             };
             let shares: Vec<_> = match &mut seats[..] {
                 [only] => vec![play_share((0, only))?],
@@ -163,27 +204,24 @@ impl<'a, G: Game> Match<'a, G> {
         }
         Ok(result)
     }
-}
 
-fn play_pair<G: Game>(
-    table: &mut Table<G>,
-    mut judge: Option<&mut NetPlayer<G>>,
-    seed: u64,
-    pair: u64,
-) -> Result<[Outcome; 2]> {
-    let mut play = |seat: Side| -> Result<Outcome> {
-        let (sign, mut luck) = (f64::from(seat.sign()), Luck::default());
-        let points = table.play(seed, pair, |state, mv| {
-            if let Some(judge) = &mut judge {
-                let lucky = judge.luck(state, mv);
-                luck.wins += sign * lucky.wins;
-                luck.points += sign * lucky.points;
-            }
-        })?;
-        table.players.swap(0, 1);
-        Ok(Outcome { points: points * i32::from(seat.sign()), luck })
-    };
-    fault::catch(|| Ok([play(Side::First)?, play(Side::Second)?]))?
+    /// Both results are the first player's.
+    fn play_pair(
+        &self,
+        table: &mut Table<G>,
+        mut judge: Option<&mut NetPlayer<G>>,
+        pair: u64,
+    ) -> Result<[Contested; 2]> {
+        let mut play = |seat: Side| -> Result<Contested> {
+            let Contested { points, luck } =
+                self.contest.play(table, judge.as_deref_mut(), self.seed, pair)?;
+            table.players.swap(0, 1);
+            let sign = f64::from(seat.sign());
+            let luck = Luck { wins: sign * luck.wins, points: sign * luck.points };
+            Ok(Contested { points: points * i32::from(seat.sign()), luck })
+        };
+        fault::catch(|| Ok([play(Side::First)?, play(Side::Second)?]))?
+    }
 }
 
 impl MatchResult {
@@ -191,13 +229,13 @@ impl MatchResult {
     pub(crate) fn of_games(points: &[i8]) -> Self {
         let mut result = Self::default();
         for pair in points.as_chunks::<2>().0 {
-            result.add(&pair.map(|points| Outcome { points: points.into(), luck: Luck::default() }));
+            result.add(&pair.map(|points| Contested { points: points.into(), luck: Luck::default() }));
         }
         result
     }
 
-    fn add(&mut self, pair: &[Outcome; 2]) {
-        let mean = |of: &dyn Fn(&Outcome) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
+    fn add(&mut self, pair: &[Contested; 2]) {
+        let mean = |of: &dyn Fn(&Contested) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
         let wins = mean(&|game| f64::from(u8::from(game.points > 0)));
         let points = mean(&|game| game.points.into());
         let score = mean(&|game| f64::from(game.points.signum() + 1) / 2.0);

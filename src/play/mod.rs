@@ -21,7 +21,8 @@ pub(crate) mod tournament;
 mod uct;
 
 pub(crate) use alpha_beta::AlphaBeta;
-pub(crate) use luck::LuckMeter;
+pub(crate) use luck::{Luck, LuckMeter};
+pub(crate) use matches::{Contest, Contested};
 pub use matches::{Match, MatchResult, Score};
 pub(crate) use names::{CHAMPION, load_net};
 pub use names::{load_player, looking_ahead};

@@ -156,6 +156,11 @@ pub(crate) fn split_suffix(name: &str) -> (&str, Option<&str>) {
     split.map_or((name, None), |(bare, plies)| (bare, Some(plies)))
 }
 
+/// The look-ahead that a player's name asks for.
+pub(crate) fn plies_of<G: Game>(name: &str) -> Result<u32> {
+    Ok(split_look_ahead::<G>(name.trim())?.1.unwrap_or(0))
+}
+
 pub(crate) fn split_look_ahead<G: Game>(name: &str) -> Result<(&str, Option<u32>)> {
     let (bare, plies) = split_suffix(name);
     match plies.map(str::parse).transpose() {

@@ -101,6 +101,11 @@ impl<G: Game> Oracle<G> for NetPlayer<G> {
         let best = self.appraise(state, moves);
         (moves[best], self.appraisal.value(0, best))
     }
+
+    fn outputs_after(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<Outputs> {
+        self.appraise(state, moves);
+        (0..moves.len()).map(|index| self.appraisal.value(0, index)).collect()
+    }
 }
 
 impl<G: Game> Player<G> for NetPlayer<G> {

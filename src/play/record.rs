@@ -1,13 +1,13 @@
-//! Games as files: JSON, with the moves in the game's own notation.
+//! Games as files: JSON, with the moves in the game's own notation, or the game's customary format.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Playable, Transcript};
+use crate::game::{Details, Particulars, Playable, Transcript};
 use crate::{Error, Result, files};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_MIB: u64 = 16;
 
 #[derive(Serialize, Deserialize)]
@@ -15,17 +15,41 @@ struct Stored {
     format: u32,
     game: String,
     players: [String; 2],
+    #[serde(flatten)]
+    additions: Additions,
     /// The first player's points before any doubling, or null if the game is unfinished.
     result: Option<i8>,
     moves: Vec<String>,
 }
 
+/// What format 2 adds. A record that needs none of it is written as format 1.
+#[derive(Serialize, Deserialize, Default, PartialEq)]
+#[serde(default)]
+struct Additions {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    event: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    place: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    date: String,
+    #[serde(flatten)]
+    particulars: Particulars,
+    /// The first player's, cube included, if the moves do not end the game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    points: Option<i32>,
+}
+
 pub(crate) fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> Result<()> {
+    let Details { players, event, place, date } = transcript.details.clone();
+    let particulars = transcript.particulars(game);
+    let points = particulars.outcome.and(transcript.points(game));
+    let additions = Additions { event, place, date, particulars, points };
     let stored = Stored {
-        format: FORMAT,
+        format: if additions == Additions::default() { 1 } else { FORMAT },
         game: G::NAME.into(),
-        players: transcript.details.players.clone(),
-        result: game.turn(&transcript.end(game)).result(),
+        players,
+        additions,
+        result: transcript.result(game),
         moves: transcript.written_moves(game),
     };
     files::save(path, serde_json::to_string(&stored).expect("records serialise") + "\n")
@@ -63,17 +87,18 @@ pub(crate) fn game_in(path: &Path) -> Option<String> {
 
 /// The games of a file of ours, which holds one, or of a file in the game's customary format.
 pub(crate) fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
-    let text = files::read_text(path, MAX_MIB)?;
+    let bytes = files::read(path, MAX_MIB)?;
+    let text = files::as_foreign_text(&bytes);
     // PGN may open with a comment in braces, but not with a quoted key.
     if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
-        return Ok(vec![parse(game, path, &text)?]);
+        return Ok(vec![parse(game, path, &files::as_text(path, &bytes)?)?]);
     }
     let games = game.import(&text);
-    if games.iter().any(|game| !game.moves.is_empty()) {
+    if games.iter().any(|game| !game.is_unreadable()) {
         return Ok(games);
     }
     let problem = games.into_iter().find_map(|game| game.problem).unwrap_or("no game begins in it".into());
-    Err(Error::in_file(path, format!("damaged, or not a {} game: {problem}", G::NAME)))
+    Err(Error::in_file(path, format!("no game of {} can be read from it: {problem}", G::NAME)))
 }
 
 fn parse<G: Playable>(game: &G, path: &Path, text: &str) -> Result<Transcript<G>> {
@@ -81,8 +106,10 @@ fn parse<G: Playable>(game: &G, path: &Path, text: &str) -> Result<Transcript<G>
     if stored.game != G::NAME {
         return Err(Error::in_file(path, format!("this is a game of {}, not {}", stored.game, G::NAME)));
     }
-    let moves = Transcript::read_moves(game, &stored.moves).map_err(|cause| Error::in_file(path, cause))?;
-    let transcript = Transcript::new(stored.players, moves);
+    let Additions { event, place, date, particulars, points } = stored.additions;
+    let mut transcript = Transcript::from_written(game, particulars, &stored.moves, points)
+        .map_err(|cause| Error::in_file(path, cause))?;
+    transcript.details = Details { players: stored.players, event, place, date };
     if stored.result != transcript.result(game) {
         return Err(Error::in_file(path, "damaged: its moves do not lead to its `result`"));
     }

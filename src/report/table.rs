@@ -45,6 +45,15 @@ impl Table {
         self
     }
 
+    /// Drops the column with this title, and all after it.
+    pub fn up_to_column(mut self, title: &str) -> Self {
+        let kept = self.header.iter().take_while(|own| *own != title).count();
+        for row in self.rows.iter_mut().chain([&mut self.header]) {
+            row.truncate(kept);
+        }
+        self
+    }
+
     /// Whether a column holds single figures, which line up on the right.
     pub(super) fn is_numeric(&self, column: usize) -> bool {
         let is_figure =
@@ -83,6 +92,14 @@ impl Table {
         }
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(COLUMNS);
         self.around(table)
+    }
+
+    /// Without any rows, only the title and the notes.
+    pub fn unless_empty(&self) -> String {
+        if !self.rows.is_empty() {
+            return self.to_string();
+        }
+        [&self.title].into_iter().chain(&self.notes).map(|text| wrapped(text)).collect::<Vec<_>>().join("\n")
     }
 
     fn around(&self, table: comfy_table::Table) -> String {

@@ -9,7 +9,9 @@ use super::board_view::{BoardView, Viewport};
 use super::render::{Canvas, Orbit};
 use super::scene::{Scene, SetUp, Shot, Viewable};
 use super::screens::position::{self, PositionDialog};
-use super::screens::{ArcadeScreen, LibraryScreen, PlayScreen, ReplayScreen, Shared, TrainScreen, theme};
+use super::screens::{
+    ArcadeScreen, LibraryScreen, PlayScreen, ReplayScreen, Shared, Stakes, TrainScreen, theme,
+};
 use super::start::{Opener, Screen, Start};
 use super::state::{Contender, DataFolder, Reel, Showing, Timeline};
 use super::window::AnyApp;
@@ -96,7 +98,8 @@ impl<G: Viewable> App<G> {
         shared.keeps_games = !start.is_for_picture;
         let set_up = named_position(game, &start)?;
         start.path.take_if(|_| set_up.is_some());
-        let is_for_play = start.path.is_none() || start.white.is_some() || start.black.is_some();
+        let is_for_play =
+            start.path.is_none() || start.white.is_some() || start.black.is_some() || start.length.is_some();
         shared.screen = start.screen.unwrap_or(if is_for_play { Screen::Play } else { Screen::Replay });
 
         let mut replay = ReplayScreen::default();
@@ -114,11 +117,16 @@ impl<G: Viewable> App<G> {
         let players = [start.white.unwrap_or(HUMAN.into()), start.black.unwrap_or(opponent)];
         let play = match (G::CONTROLS, start.resume) {
             (Some(_), Some(_)) => refuse!("a game of {} cannot be resumed", G::NAME),
+            (Some(_), _) if start.length.is_some() => {
+                refuse!("--length is for backgammon, not for {}", G::NAME)
+            }
             (Some(controls), None) => {
                 Play::InRealTime(ArcadeScreen::new(&mut shared, controls, players)?.into())
             }
             (None, resumed) => {
-                let mut play = PlayScreen::new(&mut shared, players, G::HAS_CUBE, set_up)?;
+                let usual = if G::HAS_CUBE { Stakes::Money } else { Stakes::NoCube };
+                let stakes = start.length.map_or(usual, Stakes::MatchTo);
+                let mut play = PlayScreen::new(&mut shared, players, stakes, set_up)?;
                 if start.is_for_picture {
                     play.live.wait_for_hint()?;
                 }

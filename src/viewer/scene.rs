@@ -47,6 +47,26 @@ pub trait Viewable: Playable<State: PartialEq> {
         None
     }
 
+    /// The start of a match to so many points, if the game has such matches.
+    fn start_of_match(&self, _length: u8) -> Option<Self::State> {
+        None
+    }
+
+    /// The points that win the match that a state belongs to.
+    fn match_length(&self, _state: &Self::State) -> Option<u8> {
+        None
+    }
+
+    /// The start of the match's next game, after one that gave `First` these points.
+    fn next_game(&self, _state: &Self::State, _points: i32) -> Option<Self::State> {
+        None
+    }
+
+    /// A line about the match's score, or about any unusual rule.
+    fn score(&self, _state: &Self::State) -> Option<String> {
+        None
+    }
+
     /// How a game has ended, given `First`'s points.
     fn verdict(&self, _state: &Self::State, points: i8) -> String {
         if points == 0 { "Drawn".into() } else { verdict(self, Some(points.into())) }

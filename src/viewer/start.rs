@@ -24,6 +24,8 @@ pub struct Start {
     /// Who plays the first side, and who the second.
     pub white: Option<String>,
     pub black: Option<String>,
+    /// The points that win a match, if one is to be played.
+    pub length: Option<u8>,
     /// Who gives hints and judges replays.
     pub player: Option<String>,
     /// The turn at which the replay is paused.

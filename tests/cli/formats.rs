@@ -90,3 +90,17 @@ fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
     assert_eq!(sandbox.json("run kept.toml --set games=8")["runs"][1]["games"], 8);
     assert!(sandbox.metrics(run).starts_with(&rows) && sandbox.metrics(run).len() == rows.len() + 1);
 }
+
+#[test]
+fn records_and_a_library_of_format_2_read() {
+    let sandbox = Sandbox::new("");
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/records-format-2"), &sandbox.path(""));
+    let shown = |line: &str| sandbox.json(line)["games"][0].take();
+    let [scored, unread] = ["show match.json", "show chess.json"].map(shown);
+    assert!(scored["start"] == "match to 5, 1-3" && scored["points"] == -5 && scored["place"] == "Köln");
+    assert!(scored["moves"][5] == "take" && scored["tags"][0][1] == "3", "{scored}");
+    assert!(unread["outcome"] == "unknown" && unread["moves"][1] == "Rb7+" && unread["problem"].is_string());
+    if cfg!(all(feature = "viewer", target_os = "linux")) {
+        assert_eq!(["library show 1", "library show 2"].map(shown), [scored, unread]);
+    }
+}

@@ -131,7 +131,7 @@ fn pgn_goes_into_the_library_and_out_again() {
         "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
     )
     .unwrap();
-    expect(sandbox.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1: `Qh4`");
+    expect(sandbox.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1…: `Qh4`");
     assert_eq!(sandbox.json("library")["games"][1]["players"][0], "Zoë");
     sandbox.succeed("library export 1 --out out.pgn");
     assert!(sandbox.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));

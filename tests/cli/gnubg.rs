@@ -39,12 +39,12 @@ fn gnubg_plays_matches_and_evaluations() {
     assert!(sandbox.read(&format!("{RUN}/metrics.csv")).contains("points/gnubg"));
 }
 
-/// With the cube gnubg leads by about 0.07, and 800 games have a standard error of 0.025. The bounds are four of those.
+/// With the cube gnubg trails by about 0.02, and 800 games have a standard error of 0.02. The bounds are four of those.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_doubles_takes_and_drops_sensibly() {
     let json = Sandbox::new("").json("match gnubg champion --games 800 --cube --luck");
-    assert!((-0.03..0.17).contains(&json["luck_adjusted"]["points_per_game"].as_f64().unwrap()), "{json}");
+    assert!((-0.10..0.06).contains(&json["luck_adjusted"]["points_per_game"].as_f64().unwrap()), "{json}");
 }
 
 #[test]
@@ -91,7 +91,8 @@ fn gnubg_imports_exported_games_and_its_own_export_reads_back() {
     let said = String::from_utf8(gnubg.stdin(Stdio::null()).output().unwrap().stdout).unwrap();
 
     let positions = |file: &str| {
-        let games = sandbox.json(&format!("analyse {file}"))["games"].as_array().unwrap().clone();
+        let games =
+            sandbox.json(&format!("analyse {file} --player champion"))["games"].as_array().unwrap().clone();
         assert!(games.len() == 3 && games.iter().all(|game| game.get("problem").is_none()), "{file}: {said}");
         games
             .iter()

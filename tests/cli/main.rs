@@ -12,7 +12,9 @@ mod games;
 #[cfg(target_os = "linux")]
 mod gnubg;
 mod labs;
+mod match_play;
 mod play;
+mod records;
 #[cfg(unix)]
 mod resume;
 mod run;

@@ -96,7 +96,7 @@ fn analyse_grades_what_it_can_and_names_what_it_cannot() {
     let sandbox = Sandbox::new("");
     let game = "Game 1\r\n Zoë : 0  Bo B : 0\r\n 1) 31: 8/5 6/5  61: 8/2 6/5\r\n Wins 1 point\r\n";
     fs::write(sandbox.path("a.mat"), format!("\u{feff}{game}{}", game.replace("8/2", "8/3"))).unwrap();
-    let json = sandbox.json("analyse a.mat");
+    let json = sandbox.json("analyse a.mat --player champion");
     assert!(
         json["games"][0].get("problem").is_none()
             && json["games"][1]["problem"].as_str().unwrap().contains("line 7")
@@ -104,7 +104,7 @@ fn analyse_grades_what_it_can_and_names_what_it_cannot() {
     let (zoe, bo) = (&json["players"][0], &json["players"][1]);
     assert!(zoe["name"] == "Zoë" && zoe["error"] == 0.0 && zoe["decisions"] == 2, "{zoe}");
     assert!(bo["name"] == "Bo B" && bo["blunders"] == 1 && bo["error"].as_f64() > Some(100.0), "{bo}");
-    assert!(sandbox.succeed("analyse a.mat").contains("cubeless"));
+    assert!(sandbox.succeed("analyse a.mat").contains("Blunder at turn 2: XGID="));
     sandbox.fail("analyse trial.toml", 2, "no game begins in it");
 }
 

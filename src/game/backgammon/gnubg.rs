@@ -2,13 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::position::mirror;
-use super::{BAR, Backgammon, Move, OFF, Position};
+use super::{BAR, Backgammon, Move, OFF, Position, Terms};
 use crate::error::refuse;
 use crate::game::opponents::{detach, find_program};
 use crate::game::{Game, Launch, Playable, Program};
@@ -34,7 +34,16 @@ impl Drop for Supervisor {
     }
 }
 
+/// What gnubg must be told as it starts, since a request cannot say it.
+#[derive(Clone, Copy, PartialEq)]
+struct Settings {
+    plies: u32,
+    has_cube: bool,
+    has_jacoby_rule: bool,
+}
+
 struct Gnubg {
+    settings: Settings,
     connection: BufReader<TcpStream>,
     _supervisor: Supervisor,
 }
@@ -43,19 +52,24 @@ pub(super) fn launch(Launch { argument, plies }: &Launch) -> Result<Box<dyn Prog
     if let Some(argument) = argument {
         refuse!("gnubg takes no `:{argument}`; set GNUBG to name another build of it");
     }
-    let program = find_program("gnubg")?;
-    let started = start(&program, plies.unwrap_or(0));
-    Ok(Box::new(
-        started.map_err(|cause| Error::Failed(format!("cannot start {}: {cause}", program.display())))?,
-    ))
+    Ok(Box::new(start(Settings { plies: plies.unwrap_or(0), has_cube: false, has_jacoby_rule: false })?))
 }
 
-fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
+fn start(settings: Settings) -> Result<Gnubg> {
+    let program = find_program("gnubg")?;
+    connect(&program, settings)
+        .map_err(|cause| Error::Failed(format!("cannot start {}: {cause}", program.display())))
+}
+
+fn connect(program: &Path, settings: Settings) -> io::Result<Gnubg> {
     // The host is always named, or gnubg would listen on every interface.
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
+    let plies = settings.plies;
+    let [cubeful, jacoby] =
+        [settings.has_cube, settings.has_jacoby_rule].map(|is_on| if is_on { "on" } else { "off" });
     let commands = format!(
-        "set threads 1\nset jacoby off\nset evaluation sameasanalysis off\n\
-         set evaluation chequerplay evaluation plies {plies}\nset evaluation chequerplay evaluation cubeful off\n\
+        "set threads 1\nset jacoby {jacoby}\nset evaluation sameasanalysis off\n\
+         set evaluation chequerplay evaluation plies {plies}\nset evaluation chequerplay evaluation cubeful {cubeful}\n\
          set evaluation cubedecision evaluation plies {plies}\nset beavers 0\n\
          external {address}"
     );
@@ -76,7 +90,7 @@ fn start(program: &PathBuf, plies: u32) -> io::Result<Gnubg> {
     let connection = TcpStream::connect(address)?;
     connection.set_nodelay(true)?;
     connection.set_read_timeout(Some(stop::POLL))?;
-    Ok(Gnubg { connection: BufReader::new(connection), _supervisor: supervisor })
+    Ok(Gnubg { settings, connection: BufReader::new(connection), _supervisor: supervisor })
 }
 
 /// The position as a FIBS board, with the checkers of the side that is asked positive.
@@ -96,11 +110,27 @@ fn fibs_board(position: &Position) -> String {
         [asked, asked.opponent()].map(|side| u8::from(position.cube.owner != Some(side.opponent())));
     let cube = format!("{}:{may}:{opponent_may}:{}", position.cube.value(), u8::from(is_doubled));
     let turn = if is_doubled { -1 } else { 1 };
-    format!("board:me:you:0:0:0:{}:{turn}:{dice}:{dice}:{cube}:1:-1:0:25:0:0:0:0:0:0:0:0\n", board.join(":"))
+    let Terms { length, score, is_crawford_game, .. } = position.terms;
+    // Whoever is asked, gnubg takes the second score for that of the side on roll.
+    let score = format!(
+        "{length}:{}:{}",
+        score[position.on_roll.opponent().index()],
+        score[position.on_roll.index()]
+    );
+    let is_post_crawford = u8::from(position.terms.is_match_point_for_one_side() && !is_crawford_game);
+    let board = board.join(":");
+    format!(
+        "board:me:you:{score}:{board}:{turn}:{dice}:{dice}:{cube}:1:-1:0:25:0:0:0:0:0:0:{is_post_crawford}:0\n"
+    )
 }
 
 impl Gnubg {
     fn ask(&mut self, position: &Position) -> Result<String> {
+        let Terms { has_cube, has_jacoby_rule, .. } = position.terms;
+        let settings = Settings { has_cube, has_jacoby_rule, ..self.settings };
+        if settings != self.settings {
+            *self = start(settings)?;
+        }
         let has_stopped = |cause: io::Error| Error::Failed(format!("gnubg has stopped: {cause}"));
         self.connection.get_mut().write_all(fibs_board(position).as_bytes()).map_err(has_stopped)?;
         let (mut reply, deadline) = (Vec::new(), Instant::now() + PATIENCE);
@@ -130,6 +160,20 @@ impl Program<Backgammon> for Gnubg {
             "double" => Ok(true),
             "roll" => Ok(false),
             other => Err(Error::Failed(format!("gnubg's reply `{other}` is neither roll nor double"))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_score_of_the_side_on_roll_comes_second_whoever_is_asked() {
+        let xgid = |dice| format!("XGID=-b----E-C---eE---c-e----B-:0:0:1:{dice}:2:6:0:7:10");
+        for dice in ["00", "31", "D"] {
+            let board = fibs_board(&Position::from_any_id(&xgid(dice)).unwrap());
+            assert!(board.starts_with("board:me:you:7:6:2:") && board.ends_with(":1:0\n"), "{board}");
         }
     }
 }

@@ -5,34 +5,42 @@
 //! pass. The opening roll is never a double, and its higher die picks who starts.
 
 mod bear_off;
+mod chances;
 pub(crate) mod cube;
 mod diagram;
 mod encoding;
 mod expert;
 mod gnubg;
 mod heuristic;
+mod janowski;
 mod legal_plays;
+pub(crate) mod luck;
+mod match_equity;
 mod match_file;
 mod notation;
+pub(crate) mod outlook;
+mod pasted_ids;
 mod play;
 mod position;
 mod position_id;
 mod pubeval;
 mod reference;
-pub(crate) mod situation;
+mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
-#[cfg(any(test, feature = "viewer"))]
 mod written_ids;
 
 use std::iter::repeat_n;
 use std::sync::{Arc, LazyLock};
 
+pub(crate) use chances::Chances;
 pub use encoding::Encoding;
 pub use play::{Dice, Play, Step};
 pub use position::{BAR, Cube, OFF, Position};
 pub(crate) use pubeval::terms as pubeval_terms;
+pub(crate) use terms::Terms;
 
+use super::cube::RankedMove;
 use super::{
     Baseline, Chance, Encoder, Game, Launcher, Oracle, Playable, ReferenceDecision, Side, Transcript, Turn,
     draw,
@@ -51,7 +59,8 @@ pub enum Move {
     Roll(Side, Dice),
     /// The side on roll plays its dice.
     Play(Play),
-    /// The side that is about to roll offers the cube.
+    /// The side that is about to roll offers the cube. In a recorded game, this is also a beaver where it answers a
+    /// double, and a raccoon where it follows a beaver.
     Double,
     /// Its opponent plays on for twice the stake, and owns the cube.
     Take,
@@ -131,12 +140,7 @@ impl Game for Backgammon {
                 }
                 position.end_turn();
             }
-            Move::Double => position.phase = Phase::Doubled,
-            Move::Take => {
-                position.cube =
-                    Cube { doublings: position.cube.doublings + 1, owner: Some(position.on_roll.opponent()) };
-                position.phase = Phase::ToRoll;
-            }
+            Move::Double | Move::Take => position.turn_cube(mv),
             Move::Drop => position.phase = Phase::Over(position.on_roll.sign()),
         }
     }
@@ -147,8 +151,8 @@ impl Game for Backgammon {
     }
 
     fn double(&self, position: &Position) -> Option<Move> {
-        (position.phase == Phase::ToRoll && position.cube.is_open_to(position.on_roll))
-            .then_some(Move::Double)
+        let is_allowed = position.cube.is_open_to(position.on_roll) && !position.terms.is_crawford_game;
+        (position.phase == Phase::ToRoll && is_allowed).then_some(Move::Double)
     }
 
     fn is_doubled(&self, position: &Position) -> bool {
@@ -157,6 +161,24 @@ impl Game for Backgammon {
 
     fn stake(&self, position: &Position) -> i32 {
         position.cube.value()
+    }
+
+    fn with_cube(&self, position: Position) -> Position {
+        position.with_cube()
+    }
+}
+
+impl Position {
+    /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The taker keeps it throughout.
+    fn turn_cube(&mut self, action: Move) {
+        let taker = self.on_roll.opponent();
+        let taken = self.cube.taken_by(taker);
+        (self.cube, self.phase) = match (action, self.phase) {
+            (Move::Take, _) => (taken, Phase::ToRoll),
+            (_, Phase::Doubled) => (taken.taken_by(taker), Phase::ToRoll),
+            _ if self.cube.owner == Some(taker) => (taken, Phase::ToRoll),
+            _ => (self.cube, Phase::Doubled),
+        };
     }
 }
 
@@ -208,9 +230,27 @@ impl Playable for Backgammon {
     }
 
     fn cube_equities(&self, net: &mut dyn Oracle<Self>, position: &Position, plies: u32) -> Option<[f32; 3]> {
-        let owner = cube::Owner::of(position);
-        let equities = cube::equities(net, &Position { phase: Phase::ToRoll, ..*position }, owner, plies);
-        Some([equities.no_double, equities.double_take, equities.double_pass])
+        let decision = cube::CubeDecision::of(net, position, plies);
+        Some([decision.no_double, decision.double_take, decision.double_pass])
+    }
+
+    fn cubeful_ranking(
+        &self,
+        net: &mut dyn Oracle<Self>,
+        position: &Position,
+        plays: &[Move],
+        plies: u32,
+        wanted: Option<Move>,
+    ) -> Option<Result<Vec<RankedMove<Move>>>> {
+        position.is_cubeful().then(|| outlook::ranking(net, position, plays, plies, wanted))
+    }
+
+    fn write_start(&self, position: &Position) -> Option<String> {
+        position.is_cubeful().then(|| position.terms.to_string())
+    }
+
+    fn read_start(&self, text: &str) -> Result<Position> {
+        Ok(Position::start().under(text.parse()?))
     }
 
     fn export(&self, games: &[Transcript<Self>]) -> Option<String> {

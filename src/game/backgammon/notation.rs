@@ -11,6 +11,8 @@ use crate::game::playable::read_listed;
 use crate::game::{Game, Playable};
 
 const PASS: &str = "pass";
+const BEAVER: &str = "beaver";
+const RACCOON: &str = "raccoon";
 
 /// One checker's way through a play: its start, then the points where it hit or stopped.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +73,8 @@ pub(super) fn write_move(position: &Position, mv: Move) -> String {
         }
         Move::Roll(_, dice) => dice.to_string(),
         Move::Play(play) => play.to_string(),
+        Move::Double if position.phase == Phase::Doubled => BEAVER.into(),
+        Move::Double if position.cube.owner == Some(position.on_roll.opponent()) => RACCOON.into(),
         Move::Double => "double".into(),
         Move::Take => "take".into(),
         Move::Drop => "drop".into(),
@@ -78,13 +82,19 @@ pub(super) fn write_move(position: &Position, mv: Move) -> String {
 }
 
 pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
+    let is = |word: &str| text.trim().eq_ignore_ascii_case(word);
+    let Position { cube, on_roll, .. } = position;
     match position.phase {
         Phase::Opening => read_listed(&Backgammon, position, text)
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
-        Phase::ToRoll if text.trim().eq_ignore_ascii_case("double") => match Backgammon.double(position) {
+        Phase::ToRoll if is("double") => match Backgammon.double(position) {
             Some(double) => Ok(double),
             None => refuse!("the side on roll may not double here"),
         },
+        Phase::Doubled if is(BEAVER) && cube.can_rise_by(2) => Ok(Move::Double),
+        Phase::ToRoll if is(RACCOON) && cube.owner == Some(on_roll.opponent()) && cube.can_rise_by(1) => {
+            Ok(Move::Double)
+        }
         Phase::ToRoll => Ok(Move::Roll(position.on_roll, text.parse()?)),
         Phase::ToPlay(dice) => read_play(position, dice, text),
         Phase::Doubled | Phase::Over(_) => read_listed(&Backgammon, position, text),

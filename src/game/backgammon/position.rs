@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
-use super::{Dice, Step};
+use super::{Dice, Step, Terms};
 use crate::game::Side;
 
 /// Where borne-off checkers are counted: the step after the 1 point.
@@ -93,24 +93,58 @@ impl Cube {
     }
 
     pub(super) fn is_open_to(self, side: Side) -> bool {
-        self.owner != Some(side.opponent()) && self.doublings < Self::MOST_DOUBLINGS
+        self.owner != Some(side.opponent()) && self.can_rise_by(1)
+    }
+
+    pub(super) fn can_rise_by(self, doublings: u8) -> bool {
+        self.doublings + doublings <= Self::MOST_DOUBLINGS
+    }
+
+    pub(super) fn taken_by(self, side: Side) -> Self {
+        Self { doublings: self.doublings + 1, owner: Some(side) }
     }
 }
 
-/// A backgammon position: the checkers, the cube, the side on roll and its dice, if it has rolled.
+/// A backgammon position: the checkers, the cube, the side on roll, its dice if it has rolled, and any match's score.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Position {
     pub(super) sides: [Checkers; 2],
     pub(super) on_roll: Side,
     pub(super) phase: Phase,
     pub(super) cube: Cube,
+    pub(crate) terms: Terms,
 }
 
 impl Position {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let mut checkers = Checkers::default();
         (checkers[24], checkers[13], checkers[8], checkers[6]) = (2, 5, 3, 5);
-        Self { sides: [checkers; 2], on_roll: Side::First, phase: Phase::Opening, cube: Cube::default() }
+        let (cube, terms) = Default::default();
+        Self { sides: [checkers; 2], on_roll: Side::First, phase: Phase::Opening, cube, terms }
+    }
+
+    pub(crate) fn under(&self, terms: Terms) -> Self {
+        Self { terms, ..*self }
+    }
+
+    pub(crate) fn with_cube(&self) -> Self {
+        self.under(Terms { has_cube: true, ..self.terms })
+    }
+
+    /// As self-play would see it: for points, with no thought for the cube or the score.
+    pub(crate) fn cubeless(&self) -> Self {
+        self.under(Terms::default())
+    }
+
+    /// With the cube put away, along with any double that is waiting for its answer.
+    pub(crate) fn bare(&self) -> Self {
+        let phase = if self.phase == Phase::Doubled { Phase::ToRoll } else { self.phase };
+        Self { phase, cube: Cube::default(), ..self.cubeless() }
+    }
+
+    /// Whether the cube or the score has a say in how the checkers are played.
+    pub(crate) fn is_cubeful(&self) -> bool {
+        self.terms != Terms::default()
     }
 
     /// The side to roll or to play.
@@ -158,6 +192,7 @@ impl Position {
             on_roll: self.on_roll.opponent(),
             phase: if let Phase::Over(points) = self.phase { Phase::Over(-points) } else { self.phase },
             cube: Cube { owner: self.cube.owner.map(Side::opponent), ..self.cube },
+            terms: Terms { score: [self.terms.score[1], self.terms.score[0]], ..self.terms },
         }
     }
 
@@ -191,7 +226,8 @@ impl Position {
     #[inline]
     pub(super) fn end_turn(&mut self) {
         self.phase = if self.own()[OFF] == CHECKERS {
-            Phase::Over(self.on_roll.sign() * points_lost(self.opposing()))
+            let points = if self.terms.counts_gammons(self.cube) { points_lost(self.opposing()) } else { 1 };
+            Phase::Over(self.on_roll.sign() * points)
         } else {
             Phase::ToRoll
         };

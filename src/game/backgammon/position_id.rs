@@ -72,12 +72,8 @@ pub(super) fn validate(own: Checkers, opposing: Checkers) -> Result<Position, St
         return Err("both sides are on the bar against closed boards".into());
     }
     // Ending Black's turn notices a game that it has just won.
-    let mut position = Position {
-        sides: [own, opposing],
-        on_roll: Side::Second,
-        phase: Phase::ToRoll,
-        cube: Default::default(),
-    };
+    let mut position =
+        Position { sides: [own, opposing], on_roll: Side::Second, phase: Phase::ToRoll, ..Position::start() };
     position.end_turn();
     Ok(position)
 }

@@ -1,10 +1,10 @@
-//! A position as other programs paste it, for money and without the Jacoby rule.
+//! A position as other programs paste it, with its cube and its score.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::position::{Phase, mirror};
-use super::{BAR, OFF, Position};
+use super::{BAR, OFF, Position, Terms};
 use crate::game::Side;
 
 impl Position {
@@ -26,7 +26,10 @@ impl Position {
             _ => "00".into(),
         };
         let owner = self.cube.owner.map_or(0, Side::sign);
-        format!("XGID={board}:{}:{owner}:{}:{dice}:0:0:0:0:10", self.cube.doublings, self.on_roll.sign())
+        let (doublings, turn) = (self.cube.doublings, self.on_roll.sign());
+        let Terms { length, score: [white, black], is_crawford_game, has_jacoby_rule, .. } = self.terms;
+        let rules = u8::from(is_crawford_game || has_jacoby_rule);
+        format!("XGID={board}:{doublings}:{owner}:{turn}:{dice}:{white}:{black}:{rules}:{length}:10")
     }
 
     /// GNU Backgammon's Position ID and Match ID. White is its player 1, who sits at the bottom.
@@ -34,17 +37,22 @@ impl Position {
         let player = |side: Side| u8::from(side == Side::First);
         let is_doubled = self.phase == Phase::Doubled;
         let to_decide = if is_doubled { self.on_roll.opponent() } else { self.on_roll };
-        let (nobody, being_played, no_jacoby_rule) = (3, 1, 1);
+        let (nobody, being_played) = (3, 1);
+        let Terms { length, score: [white, black], is_crawford_game, has_jacoby_rule, .. } = self.terms;
         let values_and_first_bits = [
             (self.cube.doublings, 0),
             (self.cube.owner.map_or(nobody, player), 4),
             (player(self.on_roll), 6),
+            (u8::from(is_crawford_game), 7),
             (being_played, 8),
             (player(to_decide), 11),
             (u8::from(is_doubled), 12),
             (self.dice().map_or(0, |dice| dice.high()), 15),
             (self.dice().map_or(0, |dice| dice.low()), 18),
-            (no_jacoby_rule, 66),
+            (length, 21),
+            (black, 36),
+            (white, 51),
+            (u8::from(!has_jacoby_rule), 66),
         ];
         let bits: u128 = values_and_first_bits.iter().map(|&(value, first)| u128::from(value) << first).sum();
         format!("{}:{}", self.id(), STANDARD_NO_PAD.encode(&bits.to_le_bytes()[..9]))
@@ -53,14 +61,9 @@ impl Position {
 
 #[cfg(test)]
 mod tests {
-    use crate::game::backgammon::situation::Situation;
     use crate::game::backgammon::{Backgammon, Move, Position};
-    use crate::game::{Game, Side, Transcript};
+    use crate::game::{Game, Playable, Side};
     use crate::play::{Table, load_player};
-
-    fn read(id: &str) -> Position {
-        id.parse::<Situation>().unwrap().state()
-    }
 
     #[test]
     fn the_opening_31_has_the_ids_that_other_programs_give_it() {
@@ -73,15 +76,19 @@ mod tests {
     fn both_ids_read_back_with_the_side_on_roll_as_white() {
         let champion = load_player(&Backgammon, "champion").unwrap();
         let mut table = Table { has_cube: true, ..Table::new(&Backgammon, [&*champion; 2]) };
-        let moves: Vec<_> = (0..10).map(|game| table.record(1, game).unwrap()).collect();
-        assert!(moves.concat().contains(&Move::Take));
-        for moves in moves {
-            for (position, _) in Transcript::new(Default::default(), moves).steps(&Backgammon).skip(1) {
-                let expected = position.seen_by(position.on_roll);
-                for found in [read(&position.xgid()), read(&position.gnu_id())] {
-                    assert_eq!(found, expected);
+        let mut takes = 0;
+        let all_terms = ["money", "money, Jacoby rule", "match to 9, 2-5", "match to 3, 0-2, Crawford game"];
+        for (game, terms) in (0..12).zip(all_terms.iter().cycle()) {
+            table.start = Backgammon.read_start(terms).unwrap();
+            let start = table.start;
+            let check = |position: &Position, mv| {
+                takes += usize::from(mv == Move::Take);
+                for id in [position.xgid(), position.gnu_id()].iter().filter(|_| *position != start) {
+                    assert_eq!(Position::from_any_id(id).unwrap(), position.seen_by(position.on_roll));
                 }
-            }
+            };
+            table.play(1, game, check).unwrap();
         }
+        assert!(takes > 0);
     }
 }

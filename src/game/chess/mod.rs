@@ -1,10 +1,12 @@
 //! Chess, on the move generator of cozy-chess.
 //!
 //! Draws need no claim: stalemate, 100 plies without a capture or a pawn move, the third occurrence of a position, and
-//! too little material to mate. Checkmate outranks them all.
+//! too little material to mate. Checkmate outranks them all. Only a game from a file may go on past a draw that its players
+//! did not claim.
 
 mod encoding;
 mod engine_process;
+mod notation;
 mod pgn;
 mod players;
 mod position;
@@ -19,7 +21,6 @@ pub use position::Position;
 
 use super::{Baseline, Encoder, Game, Launcher, Playable, Side, Transcript, Turn};
 use crate::Result;
-use crate::error::refuse;
 
 /// The rules of chess.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,17 +113,16 @@ impl Playable for Chess {
         util::display_san_move(&position.board, mv.0).to_string()
     }
 
-    /// Standard algebraic notation with any annotation, or the long form of UCI.
-    fn read_move(&self, Position { board, result, .. }: &Position, text: &str) -> Result<Move> {
-        if result.is_some() {
-            refuse!("`{text}` comes after the end of the game");
-        }
-        let bare = text.trim().trim_end_matches(['+', '#', '!', '?']).replace('0', "O");
-        let readings = [util::parse_san_move(board, &bare).ok(), util::parse_uci_move(board, &bare).ok()];
-        match readings.into_iter().flatten().find(|&mv| board.is_legal(mv)) {
-            Some(mv) => Ok(Move(mv)),
-            None => refuse!("`{text}` is not a legal move here"),
-        }
+    fn read_move(&self, position: &Position, text: &str) -> Result<Move> {
+        notation::read_move(position, text)
+    }
+
+    fn write_start(&self, position: &Position) -> Option<String> {
+        Some(position.written()).filter(|text| *text != self.start().written())
+    }
+
+    fn read_start(&self, text: &str) -> Result<Position> {
+        Position::from_written(text)
     }
 
     /// White's pieces are capitals.

@@ -8,6 +8,8 @@ use cozy_chess::{BitBoard, Board, Move, Piece};
 use super::side_of;
 use crate::{Error, Result};
 
+const DRAWS_NEED_CLAIMS: &str = ", draws need claims";
+
 /// An earlier board and the move made on it. The list goes back to the last capture or pawn move.
 #[derive(Debug)]
 pub(super) struct Past {
@@ -24,6 +26,8 @@ pub struct Position {
     /// How often this position has occurred before.
     pub(super) repeats: u8,
     pub(super) result: Option<i8>,
+    /// Whether play goes on past a third repetition or fifty moves, as it does between people unless one claims the draw.
+    draws_need_claims: bool,
 }
 
 impl PartialEq for Position {
@@ -44,7 +48,7 @@ impl FromStr for Position {
 
 impl Position {
     pub(super) fn new(board: Board) -> Self {
-        let mut position = Self { board, past: None, repeats: 0, result: None };
+        let mut position = Self { board, past: None, repeats: 0, result: None, draws_need_claims: false };
         position.settle();
         position
     }
@@ -70,16 +74,47 @@ impl Position {
         self.result = if !board.generate_moves(|_| true) {
             Some(if board.checkers().is_empty() { 0 } else { -side_of(board.side_to_move()).sign() })
         } else {
-            (board.halfmove_clock() >= 100 || self.repeats >= 2 || lacks_material(board)).then_some(0)
+            let is_drawn = self.may_claim_draw() && (!self.draws_need_claims || self.is_drawn_unclaimed());
+            (is_drawn || lacks_material(board)).then_some(0)
         };
+    }
+
+    #[inline]
+    pub(super) fn may_claim_draw(&self) -> bool {
+        self.board.halfmove_clock() >= 100 || self.repeats >= 2
+    }
+
+    /// By a fifth repetition, or 75 moves. The board's own count of plies stops at 100.
+    fn is_drawn_unclaimed(&self) -> bool {
+        let before_history = self.history().last().map_or(&self.board, |past| &past.board).halfmove_clock();
+        self.repeats >= 4 || usize::from(before_history) + self.history().count() >= 150
+    }
+
+    pub(super) fn with_draws_needing_claims(mut self) -> Self {
+        self.draws_need_claims = true;
+        self.settle();
+        self
+    }
+
+    /// As a game's start: its FEN, and the rule for draws if that is not the usual one.
+    pub(super) fn written(&self) -> String {
+        format!("{}{}", self.board, if self.draws_need_claims { DRAWS_NEED_CLAIMS } else { "" })
+    }
+
+    pub(super) fn from_written(text: &str) -> Result<Self> {
+        match text.strip_suffix(DRAWS_NEED_CLAIMS) {
+            Some(fen) => fen.parse().map(Self::with_draws_needing_claims),
+            None => text.parse(),
+        }
     }
 
     /// Why the game is drawn, if it is.
     pub fn draw(&self) -> Option<&'static str> {
         (self.result == Some(0)).then(|| match self {
             _ if self.is_stalemate() => "stalemate",
-            _ if self.repeats >= 2 => "repetition",
+            _ if self.repeats >= if self.draws_need_claims { 4 } else { 2 } => "repetition",
             _ if lacks_material(&self.board) => "too little material",
+            _ if self.draws_need_claims => "the 75-move rule",
             _ => "the fifty-move rule",
         })
     }

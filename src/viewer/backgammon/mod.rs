@@ -11,8 +11,7 @@ mod scene;
 use super::scene::{SetUp, Viewable};
 use crate::Result;
 use crate::error::refuse;
-use crate::game::backgammon::situation::Situation;
-use crate::game::backgammon::{Backgammon, Move, Play, Position};
+use crate::game::backgammon::{Backgammon, Move, Play, Position, Terms};
 use crate::game::cube::staked;
 use crate::game::{Game, Playable, Side};
 
@@ -68,6 +67,7 @@ impl Viewable for Backgammon {
         match (mv, position.dice()) {
             (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
             (_, Some(dice)) => format!("{dice}: {}", self.write_move(position, mv)),
+            (Move::Double, None) => format!("beavers to {}", self.after(position, mv).cube().value()),
             (_, None) => {
                 format!("{}s the double to {}", self.write_move(position, mv), 2 * position.cube().value())
             }
@@ -78,7 +78,10 @@ impl Viewable for Backgammon {
         let side = Self::SIDES[self.turn(position).side()?.index()];
         match mv {
             Move::Play(Play::PASS) => Some(format!("{side} rolls {} and cannot move", position.dice()?)),
-            Move::Double => Some(format!("{side} doubles to {}", 2 * position.cube().value())),
+            Move::Double => {
+                let raised = position.cube().value() * if self.is_doubled(position) { 4 } else { 2 };
+                Some(format!("{side} {}s to {raised}", self.write_move(position, mv)))
+            }
             Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
             _ => None,
         }
@@ -95,23 +98,47 @@ impl Viewable for Backgammon {
     /// White is whoever has to act.
     fn read_id(&self, text: &str) -> Option<Result<SetUp<Self>>> {
         let read = |id: &String| {
-            let situation: Situation = id.parse()?;
-            let Some(side) = self.turn(&situation.state()).side() else {
-                refuse!("the game is over in `{id}`")
-            };
-            Ok(SetUp { state: situation.state().seen_by(side), caveat: situation.caveat() })
+            let position = Position::from_any_id(id)?;
+            let Some(side) = self.turn(&position).side() else { refuse!("the game is over in `{id}`") };
+            Ok(SetUp { state: position.seen_by(side), caveat: position.terms.caveat() })
         };
         let candidates = ids_in(text);
         candidates.iter().map(read).find(Result::is_ok).or_else(|| candidates.first().map(read))
     }
 
+    fn start_of_match(&self, length: u8) -> Option<Position> {
+        Some(self.start().under(Terms::match_to(length)))
+    }
+
+    fn match_length(&self, position: &Position) -> Option<u8> {
+        position.terms.is_match().then_some(position.terms.length)
+    }
+
+    fn next_game(&self, position: &Position, points: i32) -> Option<Position> {
+        Some(self.start().under(position.terms.after(points)?))
+    }
+
+    fn score(&self, position: &Position) -> Option<String> {
+        let terms = position.terms;
+        if !terms.is_match() {
+            return terms.has_jacoby_rule.then(|| "For money, with the Jacoby rule".into());
+        }
+        let points = self.turn(position).result().map_or(0, |points| staked(self, position, points));
+        let [white, black] = terms.score_after(points);
+        let crawford = if terms.is_crawford_game && points == 0 { ", Crawford" } else { "" };
+        Some(format!("Match to {}: White {white}, Black {black}{crawford}", terms.length))
+    }
+
     fn verdict(&self, position: &Position, points: i8) -> String {
         let how = ["", "", " a gammon", " a backgammon"][usize::from(points.unsigned_abs())];
-        let worth = staked(self, position, points).abs();
+        let worth = staked(self, position, points);
+        let ends_match = position.terms.is_match() && position.terms.after(worth).is_none();
         format!(
-            "{} wins{how}: {worth} point{}",
+            "{} wins{how}: {} point{}{}",
             Self::SIDES[usize::from(points < 0)],
-            if worth > 1 { "s" } else { "" }
+            worth.abs(),
+            if worth.abs() > 1 { "s" } else { "" },
+            if ends_match { " and the match" } else { "" }
         )
     }
 }

@@ -10,11 +10,12 @@ use crate::game::{Details, verdict};
 use crate::library::{Saved, clock};
 use crate::play::record;
 use crate::viewer::scene::Viewable;
+use crate::viewer::state::saved_match;
 
 use crate::Result;
 
 /// Where each column starts, as a share of the width, and where the last ends.
-const COLUMNS: [f32; 9] = [0.005, 0.05, 0.23, 0.41, 0.56, 0.68, 0.78, 0.89, 1.0];
+const COLUMNS: [f32; 9] = [0.005, 0.05, 0.19, 0.33, 0.58, 0.69, 0.78, 0.89, 1.0];
 
 #[derive(Default)]
 pub struct LibraryScreen {
@@ -50,7 +51,7 @@ impl LibraryScreen {
                 drop(ui.label("There are no games yet. Every game that you play is kept here, move by move."))
             }
             Some(chosen) => {
-                if self.actions(ui, shared, chosen) {
+                if self.actions(ui, shared, chosen, &games) {
                     changed =
                         shared.library().and_then(|mut library| library.delete(chosen.id)).map(|()| true);
                 }
@@ -70,13 +71,15 @@ impl LibraryScreen {
         &mut self,
         ui: &mut Ui,
         shared: &mut Shared<G>,
-        Saved { id, card, .. }: &Saved,
+        chosen: &Saved,
+        games: &[Saved],
     ) -> bool {
+        let Saved { id, card, .. } = chosen;
         let row = ui.horizontal(|ui| {
             if theme::action(ui, "Open", true, self.editing.is_none().then_some(Key::O)) {
                 shared.to_replay = Some(shared.saved(*id));
             }
-            if theme::action(ui, "Resume", card.result.is_none(), None) {
+            if theme::action(ui, "Resume", saved_match::can_resume(&shared.game, chosen, games), None) {
                 shared.to_resume = Some(*id);
             }
             if theme::action(ui, "Details…", true, None) {
@@ -109,8 +112,11 @@ impl LibraryScreen {
             widgets::ROW_HEIGHT,
             games.len(),
             |ui, rows| {
-                for (at, Saved { id, card, .. }) in rows.clone().zip(&games[rows]) {
+                for (at, saved @ Saved { id, card, .. }) in rows.clone().zip(&games[rows]) {
                     let Details { players: [first, second], event, place, date } = card.details.clone();
+                    let score = saved_match::start_of(&shared.game, saved)
+                        .and_then(|start| shared.game.score(&start));
+                    let event = [score.unwrap_or_default(), event].join("  ").trim().to_owned();
                     let time = card.seconds.map(clock).join(" – ");
                     let result = verdict(&shared.game, card.result);
                     let texts = [id.to_string(), first, second, event, place, date, time, result];
@@ -163,11 +169,12 @@ impl LibraryScreen {
         }
         let Some(path) = import else { return Ok(false) };
         let games = record::load(&shared.game, Path::new(&path))?;
-        self.outcome = format!("Games added: {}.", shared.library()?.import(&shared.game, &games)?.len());
-        for (number, problem) in
-            (1..).zip(&games).filter_map(|(number, game)| Some((number, game.problem.as_ref()?))).take(3)
-        {
-            self.outcome += &format!(" Game {number} stops early: {problem}.");
+        let added = shared.library()?.import(&shared.game, &games)?.len();
+        self.outcome = format!("Games added: {added} of {}.", games.len());
+        let problems: Vec<_> =
+            (1..).zip(&games).filter_map(|(number, game)| Some((number, game.problem.as_ref()?))).collect();
+        if let Some((number, problem)) = problems.first() {
+            self.outcome += &format!(" With problems: {}. Game {number}: {problem}.", problems.len());
         }
         (self.selected, self.import_path) = (0, String::new());
         Ok(true)

@@ -3,13 +3,13 @@
 use egui_macroquad::egui::{self, Align2, Context, Key, Rect, RichText, Ui};
 
 use super::seats::Seats;
-use super::{Overlay, Shared, details, hints, theme, widgets};
+use super::{Overlay, Shared, Stakes, details, hints, theme, widgets};
 use crate::Result;
 use crate::error::refuse;
 use crate::game::{Chance, Details, Side};
 use crate::library::{HUMAN, Setup, data_folder};
 use crate::viewer::scene::{Entry, SetUp, Viewable};
-use crate::viewer::state::{Autosave, LiveGame};
+use crate::viewer::state::{Autosave, LiveGame, saved_match};
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
@@ -18,30 +18,55 @@ pub struct PlayScreen<G: Viewable> {
     set_up: Option<SetUp<G>>,
     /// For the next game.
     seats: Seats,
-    has_cube: bool,
+    stakes: Stakes,
     editing: Option<Details>,
 }
 
+fn stakes_of<G: Viewable>(game: &G, live: &LiveGame<G>) -> Stakes {
+    match game.match_length(live.timeline.last_state()) {
+        Some(length) => Stakes::MatchTo(length),
+        None if live.card.setup.has_cube => Stakes::Money,
+        None => Stakes::NoCube,
+    }
+}
+
 impl<G: Viewable> PlayScreen<G> {
+    /// A set-up position keeps any score that it has, whatever the stakes.
     pub fn new(
         shared: &mut Shared<G>,
         players: [String; 2],
-        has_cube: bool,
+        stakes: Stakes,
         set_up: Option<SetUp<G>>,
     ) -> Result<Self> {
-        let setup = Setup { players, seed: shared.next_seed(), has_cube };
-        let Some(set_up) = set_up else { return Ok(Self::around(LiveGame::new(&shared.game, setup)?, None)) };
-        let mut live = LiveGame::from_state(&shared.game, setup, set_up.state.clone())?;
-        // Whoever pastes a position wants to know what to do in it.
-        live.tick(0.0, 1.0)?;
-        live.ask_hint(shared.advisor());
-        Ok(Self { set_up: Some(set_up), ..Self::around(live, None) })
+        let seed = shared.next_seed();
+        let game = &shared.game;
+        let start = match (&set_up, stakes) {
+            (Some(set_up), _) => set_up.state.clone(),
+            (None, Stakes::MatchTo(length)) => match game.start_of_match(length) {
+                Some(start) => start,
+                None => refuse!("--length is for backgammon, not for {}", G::NAME),
+            },
+            (None, _) => game.start(),
+        };
+        let has_cube = stakes != Stakes::NoCube || game.score(&start).is_some();
+        let mut live = LiveGame::new(game, Setup { players, seed, has_cube }, start)?;
+        if set_up.is_some() {
+            // Whoever pastes a position wants to know what to do in it.
+            live.tick(0.0, 1.0)?;
+            live.ask_hint(shared.advisor());
+        }
+        Ok(Self { set_up, ..Self::around(game, live, None) })
     }
 
-    fn around(live: LiveGame<G>, id: Option<i64>) -> Self {
-        let Setup { players, has_cube, .. } = live.card.setup.clone();
-        let autosave = Autosave::new(data_folder(), id, &live);
-        Self { live, autosave, set_up: None, seats: Seats::new(players), has_cube, editing: None }
+    fn around(game: &G, live: LiveGame<G>, id: Option<i64>) -> Self {
+        Self {
+            autosave: Autosave::new(data_folder(), id, &live),
+            set_up: None,
+            seats: Seats::new(live.card.setup.players.clone()),
+            stakes: stakes_of(game, &live),
+            editing: None,
+            live,
+        }
     }
 
     fn is_kept(&self, shared: &Shared<G>) -> bool {
@@ -56,7 +81,7 @@ impl<G: Viewable> PlayScreen<G> {
 
     fn new_game(&mut self, shared: &mut Shared<G>, set_up: Option<SetUp<G>>) {
         self.save(shared);
-        let started = Self::new(shared, self.seats.names.clone(), self.has_cube, set_up);
+        let started = Self::new(shared, self.seats.names.clone(), self.stakes, set_up);
         if let Some(screen) = shared.report(started) {
             *self = screen;
         }
@@ -76,12 +101,25 @@ impl<G: Viewable> PlayScreen<G> {
 
     pub fn resume(&mut self, shared: &mut Shared<G>, id: i64) -> Result<()> {
         self.save(shared);
-        let (card, transcript) = shared.library()?.load(&shared.game, id)?;
-        if card.result.is_some() {
+        let library = shared.library()?;
+        let (card, transcript) = library.load(&shared.game, id)?;
+        if !saved_match::can_resume(&shared.game, &library.find(id)?, &library.list(Some(G::NAME))?) {
             refuse!("game {id} of the library is over; the Library screen can open it");
         }
-        *self = Self::around(LiveGame::resume(&shared.game, card, &transcript.moves)?, Some(id));
+        let live = LiveGame::resume(&shared.game, card, transcript.start(&shared.game), &transcript.moves)?;
+        *self = match live.next_in_match(shared.next_seed())? {
+            Some(next) => Self::around(&shared.game, next, None),
+            None => Self::around(&shared.game, live, Some(id)),
+        };
         Ok(())
+    }
+
+    fn go_on_with_match(&mut self, shared: &mut Shared<G>) {
+        self.save(shared);
+        let next = self.live.next_in_match(shared.next_seed());
+        if let Some(Some(next)) = shared.report(next) {
+            *self = Self::around(&shared.game, next, None);
+        }
     }
 
     pub fn tick(&mut self, seconds: f32, shared: &mut Shared<G>) -> Result<()> {
@@ -95,7 +133,7 @@ impl<G: Viewable> PlayScreen<G> {
     pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Overlay<G::Move> {
         let mut arrows = Vec::new();
         theme::side_panel(context, |ui| {
-            let chosen = |screen: &Self| (screen.seats.names.clone(), screen.has_cube);
+            let chosen = |screen: &Self| (screen.seats.names.clone(), screen.stakes);
             let before = chosen(self);
             for side in Side::BOTH {
                 self.seats.show(ui, shared, side);
@@ -115,12 +153,14 @@ impl<G: Viewable> PlayScreen<G> {
                 ui.spacing_mut().slider_width = 190.0;
                 widgets::speed_slider(ui, &mut shared.speed);
             });
-            // Before the first move there is nothing to lose, so a choice takes effect at once.
-            if chosen(self) != before && self.live.timeline.moves().is_empty() {
+            // Before the first move of a game or a match there is nothing to lose, so a choice takes effect at once.
+            let is_within_match = self.set_up.is_none() && self.live.is_later_in_match();
+            if chosen(self) != before && self.live.timeline.moves().is_empty() && !is_within_match {
+                let stakes = self.stakes;
                 self.new_game(shared, self.set_up.clone());
+                self.stakes = stakes;
             }
-            let Setup { players, has_cube, .. } = self.live.card.setup.clone();
-            if chosen(self) != (players, has_cube) {
+            if chosen(self) != (self.live.card.setup.players.clone(), stakes_of(&shared.game, &self.live)) {
                 ui.label(theme::faint("Your new choices start with New Game."));
             }
             if let Some(SetUp { caveat, .. }) = &self.set_up {
@@ -205,9 +245,14 @@ impl<G: Viewable> PlayScreen<G> {
             None => ("Roll Dice", live.can_roll()),
         };
         let has_dice = G::CHANCE == Chance::Throughout;
-        if has_dice && theme::main_action(ui, name, is_ready, Some(Key::Space)) {
+        if live.is_over() && live.next_start().is_some() {
+            if theme::main_action(ui, "Next Game", true, Some(Key::Space)) {
+                self.go_on_with_match(shared);
+            }
+        } else if has_dice && theme::main_action(ui, name, is_ready, Some(Key::Space)) {
             live.proceed();
         }
+        let live = &mut self.live;
         ui.horizontal(|ui| {
             if theme::action(ui, "Undo", live.entry.as_ref().is_some_and(Entry::can_undo), Some(Key::U))
                 && let Some(entry) = &mut live.entry
@@ -224,7 +269,7 @@ impl<G: Viewable> PlayScreen<G> {
                 {
                     live.play(double);
                 }
-                ui.checkbox(&mut self.has_cube, "Use cube");
+                self.stakes.choose(ui);
             }
         });
     }

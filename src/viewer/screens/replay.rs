@@ -5,7 +5,7 @@ use egui_macroquad::egui::{self, Context, Key, Ui};
 use super::picker::Picker;
 use super::{Overlay, Shared, comparison, theme, transport, widgets};
 use crate::Result;
-use crate::game::{Details, verdict};
+use crate::game::Details;
 use crate::viewer::scene::Viewable;
 use crate::viewer::state::{Contender, Reel, Replay, Showing, Task, Timeline};
 
@@ -74,7 +74,7 @@ impl<G: Viewable> ReplayScreen<G> {
             }
             (None, Some(replay)) => {
                 self.picker = widgets::heading(ui, "Replay", Some("Open…")).then(Picker::default);
-                about_the_game(ui, replay, shared);
+                about_the_game(ui, replay);
                 buttons(ui, replay, shared);
                 ui.separator();
                 players(ui, &shared.game, &replay.reel);
@@ -93,7 +93,7 @@ impl<G: Viewable> ReplayScreen<G> {
     }
 }
 
-fn about_the_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &Shared<G>) {
+fn about_the_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
     ui.label(match &replay.showing {
         Showing::Run { cursor, .. } => cursor.entry.title(),
         Showing::Saved { id, .. } => format!("Game {id} of the library"),
@@ -103,16 +103,22 @@ fn about_the_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &Sha
         Showing::Pair { .. } => String::new(),
     });
     let is_behind = replay.is_behind();
-    let Reel { details: Details { event, place, date, .. }, agreed_result, problem, .. } = &replay.reel;
-    let agreed = agreed_result.map(|points| verdict(&shared.game, Some(points.into()))).unwrap_or_default();
+    let Reel { details: Details { event, place, date, .. }, early_result, problem, .. } = &replay.reel;
     let news = if is_behind { "a newer checkpoint plays the next game" } else { "" };
-    let mut facts = vec![replay.reel.place.as_str(), event, place, date, &agreed, news];
+    let mut facts = vec![
+        replay.reel.place.as_str(),
+        event,
+        place,
+        date,
+        early_result.as_deref().unwrap_or_default(),
+        news,
+    ];
     facts.retain(|fact| !fact.is_empty());
     if !facts.is_empty() {
         ui.label(theme::faint(facts.join(" · ")));
     }
     if let Some(problem) = problem {
-        ui.label(theme::faint(format!("This game stops early: {problem}")).color(theme::TROUBLE));
+        ui.label(theme::faint(format!("Problem: {problem}")).color(theme::TROUBLE));
     }
 }
 

@@ -17,7 +17,7 @@ pub fn side_dot(ui: &mut Ui, side: Side) {
     ui.painter().circle(rect.center(), 7.0, theme::SIDES[side.index()], Stroke::new(1.0, theme::FAINT));
 }
 
-/// Both players with their standing and any clocks. The one whose turn is in view is lit.
+/// Any match's score, and both players with their standing and any clocks. The one whose turn is in view is lit.
 pub fn players<G: Viewable>(
     ui: &mut Ui,
     game: &G,
@@ -31,6 +31,9 @@ pub fn players<G: Viewable>(
         }
         Turn::Over(_) => None,
     };
+    if let Some(score) = game.score(timeline.shown_state()) {
+        ui.add(egui::Label::new(egui::RichText::new(score).strong()).truncate());
+    }
     for side in Side::BOTH {
         ui.horizontal(|ui| {
             side_dot(ui, side);

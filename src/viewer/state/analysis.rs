@@ -29,7 +29,7 @@ pub struct Advisor<G: Playable> {
 impl<G: Playable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
         let names::Loaded { player, net } = names::load(game, name)?;
-        let plies = names::split_look_ahead::<G>(name.trim())?.1.unwrap_or(0);
+        let plies = names::plies_of::<G>(name)?;
         Ok(Self { game: game.clone(), player, net, plies })
     }
 

@@ -3,7 +3,7 @@
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::Result;
 use crate::game::cube::Equities;
-use crate::game::{Details, Side, Turn, cube};
+use crate::game::{Details, Particulars, Side, Turn, cube};
 use crate::library::{Card, HUMAN, Setup};
 use crate::play::{Player, load_player};
 use crate::random::{Purpose, Stream};
@@ -44,27 +44,45 @@ pub struct LiveGame<G: Viewable> {
 }
 
 impl<G: Viewable> LiveGame<G> {
-    pub fn new(game: &G, setup: Setup) -> Result<Self> {
+    pub fn new(game: &G, setup: Setup, start: G::State) -> Result<Self> {
         let details = Details {
             players: setup.players.each_ref().map(|name| player_title(name)),
             ..Details::default()
         };
-        Self::resume(game, Card { details, setup, seconds: [0.0; 2], result: None }, &[])
+        let start = if setup.has_cube { game.with_cube(start) } else { start };
+        let particulars = Particulars { start: game.write_start(&start), ..Particulars::default() };
+        Self::resume(game, Card { details, setup, seconds: [0.0; 2], result: None, particulars }, start, &[])
     }
 
-    /// Starts from a position that has been set up.
-    pub fn from_state(game: &G, setup: Setup, start: G::State) -> Result<Self> {
-        Ok(Self { timeline: Timeline::from_state(game, start, &[]), ..Self::new(game, setup)? })
+    /// Where the match goes on from, if this game is over and the match is not.
+    pub fn next_start(&self) -> Option<G::State> {
+        self.game.next_game(self.timeline.last_state(), self.card.result?)
+    }
+
+    /// Before any move, whether the match has had earlier games.
+    pub fn is_later_in_match(&self) -> bool {
+        let state = self.timeline.last_state();
+        let first = self.game.match_length(state).and_then(|length| self.game.start_of_match(length));
+        first.is_some_and(|first| first != *state)
+    }
+
+    /// The match's next game, between the same players.
+    pub fn next_in_match(&self, seed: u64) -> Result<Option<Self>> {
+        let Some(start) = self.next_start() else { return Ok(None) };
+        let mut next = Self::new(&self.game, Setup { seed, ..self.card.setup.clone() }, start)?;
+        next.card.details = self.card.details.clone();
+        next.card.particulars.tags = self.card.particulars.tags.clone();
+        Ok(Some(next))
     }
 
     /// Carries on after `moves`, with the dice that would have come next.
-    pub fn resume(game: &G, card: Card, moves: &[G::Move]) -> Result<Self> {
+    pub fn resume(game: &G, card: Card, start: G::State, moves: &[G::Move]) -> Result<Self> {
         let mut live = Self {
             game: game.clone(),
             programs: seat(game, &card.setup.players)?,
             dice: Stream::new(card.setup.seed, Purpose::MatchDice, 0),
             card,
-            timeline: Timeline::new(game, &[]),
+            timeline: Timeline::from_state(game, start, &[]),
             entry: None,
             thinking: Task::default(),
             hinting: Task::default(),
@@ -101,7 +119,7 @@ impl<G: Viewable> LiveGame<G> {
 
     /// The opening roll belongs to both sides, so a person makes it whichever seat they have.
     pub fn can_roll(&self) -> bool {
-        let is_opening = *self.timeline.last_state() == self.game.start();
+        let is_opening = self.timeline.moves().is_empty() && self.open_double().is_none();
         matches!(self.waiting_for(), Some(Turn::Chance(side)) if self.is_human(side) || is_opening && self.is_human(side.opponent()))
     }
 
@@ -138,6 +156,8 @@ impl<G: Viewable> LiveGame<G> {
         self.timeline.push(mv);
         self.timeline.play();
         (self.entry, self.hint, self.hinting) = (None, None, Task::default());
+        // Wherever its file stopped, the game has now gone on.
+        self.card.particulars.problem = None;
         let state = self.timeline.last_state();
         self.card.result =
             self.game.turn(state).result().map(|points| cube::staked(&self.game, state, points));

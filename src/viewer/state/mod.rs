@@ -10,6 +10,7 @@ mod live_game;
 mod reel;
 mod replay;
 mod runs;
+pub mod saved_match;
 mod showing;
 mod task;
 #[cfg(test)]

@@ -41,8 +41,8 @@ pub struct Reel<G: Viewable> {
     pub details: Details,
     /// The time that each side used, if it is known.
     pub seconds: Option<[f64; 2]>,
-    /// `First`'s points, if the players ended the game early.
-    pub agreed_result: Option<i8>,
+    /// The result in words, if the moves do not show it.
+    pub early_result: Option<String>,
     pub advisor: String,
     /// One for each turn, unless there is a comparison.
     pub opinions: Vec<Opinion<G::Move>>,
@@ -50,7 +50,7 @@ pub struct Reel<G: Viewable> {
     pub comparison: Option<Comparison<G::Move>>,
     /// Which game of its source it is.
     pub place: String,
-    /// Why it stops early, if it does.
+    /// Why it stops early, or where its file contradicts itself.
     pub problem: Option<String>,
     pub is_fresh: bool,
 }
@@ -134,17 +134,16 @@ impl<G: Viewable> Reel<G> {
     }
 
     fn of(game: &G, transcript: Transcript<G>) -> Self {
-        let Transcript { details, moves, problem, agreed_result } = transcript;
         Self {
-            timeline: Timeline::new(game, &moves),
-            details,
+            timeline: Timeline::from_state(game, transcript.start(game), &transcript.moves),
+            early_result: transcript.agreed_result.map(|_| transcript.verdict(game)),
+            details: transcript.details,
             seconds: None,
-            agreed_result,
             advisor: String::new(),
             opinions: Vec::new(),
             comparison: None,
             place: String::new(),
-            problem,
+            problem: transcript.problem,
             is_fresh: false,
         }
     }

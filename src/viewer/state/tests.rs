@@ -20,8 +20,12 @@ fn judges() -> Judges {
 }
 
 fn live(first: &str, second: &str, seed: u64) -> LiveGame<Backgammon> {
-    LiveGame::new(&Backgammon, Setup { players: [first.into(), second.into()], seed, has_cube: true })
-        .unwrap()
+    LiveGame::new(
+        &Backgammon,
+        Setup { players: [first.into(), second.into()], seed, has_cube: true },
+        Backgammon.start(),
+    )
+    .unwrap()
 }
 
 fn tick(game: &mut LiveGame<Backgammon>, seconds: f32) -> crate::Result<()> {
@@ -125,7 +129,7 @@ fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
             && card.seconds.iter().all(|&seconds| seconds > 0.0)
             && card.details.date.len() == 10
     );
-    let mut resumed = LiveGame::resume(&Backgammon, card, &saved.moves).unwrap();
+    let mut resumed = LiveGame::resume(&Backgammon, card, saved.start(&Backgammon), &saved.moves).unwrap();
     for game in [&mut game, &mut resumed] {
         tick_until(game, tick, LiveGame::is_over);
     }
@@ -137,7 +141,7 @@ fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
 fn a_person_can_double_and_the_other_must_answer() {
     let mut game = live(HUMAN, HUMAN, 3);
     let opening = Backgammon.import("Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 13/7 8/7\n").remove(0).moves;
-    game = LiveGame::resume(&Backgammon, game.card, &opening).unwrap();
+    game = LiveGame::resume(&Backgammon, game.card, Backgammon.start(), &opening).unwrap();
     assert_eq!(game.cube_actions(), [Move::Double]);
     game.play(Move::Double);
     tick_until(&mut game, tick, |game| game.cube_actions() == [Move::Take, Move::Drop]);
@@ -397,7 +401,7 @@ fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
     let pasted = "a diagram\nAQAAiAAAAAAAAA and more";
     let state = Backgammon.read_id(pasted).unwrap().unwrap().state;
     let setup = Setup { players: [HUMAN.into(), "champion".into()], seed: 1, has_cube: true };
-    let mut game = LiveGame::from_state(&Backgammon, setup, state).unwrap();
+    let mut game = LiveGame::new(&Backgammon, setup, state).unwrap();
     game.ask_hint("champion@2".into());
     game.wait_for_hint().unwrap();
     let Advice::Cube(Some(equities)) = game.hint.as_ref().unwrap().advice else {
@@ -411,4 +415,30 @@ fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
         Backgammon.read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10").unwrap().unwrap().state;
     assert!(Backgammon.is_doubled(&doubled) && Backgammon.turn(&doubled) == Turn::Decide(Side::First));
     assert!(Backgammon.read_id("no position").is_none() && Backgammon.read_id("XGID=-").unwrap().is_err());
+}
+
+#[test]
+fn a_match_goes_on_game_by_game_and_exports_as_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let setup = Setup { players: ["champion".into(), "champion".into()], seed: 1, has_cube: true };
+    let mut next = LiveGame::new(&Backgammon, setup, Backgammon.start_of_match(5).unwrap()).ok();
+    let (mut games, mut last_words) = (Vec::new(), None);
+    while let Some(mut game) = next {
+        let mut autosave = Autosave::new(folder.path().into(), None, &game);
+        tick_until(&mut game, tick, LiveGame::is_over);
+        autosave.follow(&mut game).unwrap();
+        games.push(Library::open(folder.path()).unwrap().load(&Backgammon, autosave.id.unwrap()).unwrap().1);
+        last_words = game.announcement();
+        next = game.next_in_match(games.len() as u64 + 1).unwrap();
+    }
+    assert!(games.len() > 1 && last_words.unwrap().ends_with("and the match"));
+    let text = Backgammon.export(&games).unwrap();
+    assert_eq!(
+        [text.matches("5 point match").count(), text.matches("and the match").count()],
+        [1, 1],
+        "{text}"
+    );
+    for (ours, read) in games.iter().zip(Backgammon.import(&text)) {
+        assert_eq!((read.end(&Backgammon), read.problem), (ours.end(&Backgammon), None));
+    }
 }

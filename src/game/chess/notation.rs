@@ -1,0 +1,81 @@
+//! Moves as people write them: `Nf3`, `Ng1-f3`, `g1f3`, `axb8=q`, `exd6e.p.` or `♘f3±`.
+
+use cozy_chess::util;
+
+use super::{Move, Position};
+use crate::Result;
+use crate::error::refuse;
+
+pub const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
+
+pub fn read_move(Position { board, result, .. }: &Position, text: &str) -> Result<Move> {
+    if result.is_some() {
+        refuse!("`{text}` comes after the end of the game");
+    }
+    if NULL_MOVES.contains(&text.trim()) {
+        refuse!("`{text}` is a null move, which the rules do not allow");
+    }
+    let standard = standardised(text);
+    let mut reading = util::parse_san_move(board, &standard).ok();
+    if reading.is_none() && standard.starts_with(char::is_lowercase) {
+        reading = util::parse_uci_move(board, &standard.to_lowercase()).ok();
+    }
+    match reading.filter(|&mv| board.is_legal(mv)) {
+        Some(mv) => Ok(Move(mv)),
+        None => refuse!("`{text}` is not a legal move here, or fits more than one"),
+    }
+}
+
+/// Without annotations, dashes or figurines, and with a promotion's piece as a capital.
+fn standardised(text: &str) -> String {
+    let bare = without_annotations(text.trim());
+    let bare = without_annotations(bare.trim_end_matches("e.p").trim_end_matches("ep"));
+    if bare.starts_with(['O', 'o', '0']) {
+        return bare.replace(['o', '0'], "O").replace('–', "-");
+    }
+    let letter = |c: char| match c {
+        '♔' | '♚' => Some('K'),
+        '♕' | '♛' => Some('Q'),
+        '♖' | '♜' => Some('R'),
+        '♗' | '♝' => Some('B'),
+        '♘' | '♞' => Some('N'),
+        '-' | '–' | ':' | '×' | '=' | '/' => None,
+        other => Some(other),
+    };
+    let mut standard: String = bare.chars().filter_map(letter).collect();
+    if let Some(last) = standard.pop() {
+        standard.push(last.to_ascii_uppercase());
+    }
+    standard
+}
+
+fn without_annotations(text: &str) -> &str {
+    text.trim_end_matches(|c: char| !(c.is_ascii_alphanumeric() || ('♔'..='♞').contains(&c)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Playable;
+    use crate::game::chess::Chess;
+
+    #[test]
+    fn every_spelling_reads_as_its_move() {
+        let position: Position = "1n2k3/P7/8/3pP3/8/8/7P/4K1NR w K d6 0 1".parse().unwrap();
+        for (standard, spellings) in [
+            ("h4", "h2-h4 h2h4 Ph4 h4!?"),
+            ("Nf3", "Ng1-f3 Nf3± Nf3+/- ♘f3 g1f3 Nf3=∞"),
+            ("axb8=Q+", "axb8=q axb8Q a7b8q a7:b8/Q+ axb8=♕"),
+            ("exd6", "exd6e.p. exd6ep e5xd6 ed6"),
+        ] {
+            for text in spellings.split(' ') {
+                assert_eq!(
+                    Chess.write_move(&position, read_move(&position, text).unwrap()),
+                    standard,
+                    "{text}"
+                );
+            }
+        }
+        assert!(["a8", "Bg1-f3", "O-O", ""].iter().all(|text| read_move(&position, text).is_err()));
+    }
+}

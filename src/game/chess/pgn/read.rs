@@ -1,0 +1,231 @@
+//! Builds games from PGN's tags and words.
+
+use std::collections::HashSet;
+
+use cozy_chess::Color;
+
+use super::tokens::{Token, Tokens};
+use super::{RESULTS, UNKNOWN_DATE, written_result};
+use crate::Result;
+use crate::game::chess::{Chess, Position};
+use crate::game::transcript::{Outcome, UNREAD_TAG};
+use crate::game::{Details, Game, Playable, Transcript};
+
+/// What the tag `Variant` may say of a game by the usual rules.
+const STANDARD_VARIANTS: [&str; 5] = ["", "standard", "chess", "normal", "from position"];
+/// What the tag `Termination` says of a game that was not lost over the board.
+const FORFEIT_WORDS: [&str; 4] = ["forfeit", "time", "abandon", "infraction"];
+
+/// The tags that are known in any letter case.
+const KNOWN_TAGS: [&str; 11] =
+    ["Event", "Site", "Date", "Round", "White", "Black", "Result", "FEN", "SetUp", "Variant", "Termination"];
+
+/// A result as a file states it.
+#[derive(Clone, Copy, PartialEq)]
+struct Stated {
+    /// White's, or `None` for `*`.
+    points: Option<i8>,
+}
+
+pub fn read(text: &str) -> Vec<Transcript<Chess>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut games: Vec<Transcript<Chess>> = Vec::new();
+    let mut reading = Reading::new();
+    for (line, token) in Tokens::new(&text) {
+        match token {
+            Token::Tag(name, value) => {
+                let name =
+                    KNOWN_TAGS.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name);
+                if reading.is_followed_by(name, line) {
+                    games.push(reading.finish(None));
+                }
+                reading.line = line;
+                reading.tag(name, value);
+            }
+            Token::Word(word) => match (read_result(word), games.last_mut()) {
+                // A result with nothing before it is no game.
+                (Some(again), Some(last)) if reading.line == 0 => {
+                    if again.points.is_some() && last.problem.is_none() && again.points != last.result(&Chess)
+                    {
+                        last.report(format!("line {line}: it is followed by another result, {word}"));
+                    }
+                }
+                (Some(result), _) => {
+                    reading.line = line;
+                    games.push(reading.finish(Some(result)));
+                }
+                (None, _) => {
+                    reading.line = line;
+                    reading.play(word);
+                }
+            },
+            Token::Unclosed(what) => {
+                reading.stop(format!("line {line}: a {what} is left open, and hides the rest of the game"));
+                games.push(reading.finish(None));
+            }
+            Token::CommentInComment => reading.doubtful_comment = reading.doubtful_comment.or(Some(line)),
+        }
+    }
+    games.extend((reading.line > 0).then(|| reading.finish(None)));
+    games
+}
+
+fn read_result(word: &str) -> Option<Stated> {
+    let word = word.replace('½', "1/2").replace('–', "-");
+    RESULTS.iter().find(|(text, _)| *text == word).map(|&(_, points)| Stated { points })
+}
+
+/// Files leave out the two counters, or fill them with numbers that no position could have.
+fn read_fen(fen: &str) -> Result<Position> {
+    let fields: Vec<&str> = fen.split_whitespace().collect();
+    let counter = |at: usize| fields.get(at).and_then(|field| field.parse::<u16>().ok()).unwrap_or(0);
+    let board = fields[..fields.len().min(4)].join(" ");
+    let mended = format!("{board} {} {}", counter(4).min(100), counter(5).max(1));
+    // The error should quote the file.
+    mended.parse().or_else(|_| fen.parse())
+}
+
+/// A game that is being read.
+struct Reading<'a> {
+    game: Transcript<Chess>,
+    position: Position,
+    tag_names: HashSet<&'a str>,
+    result_tag: Option<i8>,
+    /// What [`UNREAD_TAG`] says.
+    unread: Option<String>,
+    /// The line of a comment that holds the start of another.
+    doubtful_comment: Option<usize>,
+    has_moves: bool,
+    has_unclaimed_draw: bool,
+    /// Of its latest tag or word, or 0 before any.
+    line: usize,
+}
+
+impl<'a> Reading<'a> {
+    fn new() -> Self {
+        Self {
+            game: Transcript::new(Default::default(), Vec::new()),
+            position: Chess.start().with_draws_needing_claims(),
+            tag_names: HashSet::new(),
+            result_tag: None,
+            unread: None,
+            doubtful_comment: None,
+            has_moves: false,
+            has_unclaimed_draw: false,
+            line: 0,
+        }
+    }
+
+    /// Whether this tag belongs to the next game.
+    fn is_followed_by(&self, tag: &str, line: usize) -> bool {
+        let follows_gap = line > self.line + 1;
+        self.has_moves || self.tag_names.contains(tag) && (follows_gap || ["Event", "White"].contains(&tag))
+    }
+
+    /// No more of its moves are read.
+    fn stop(&mut self, problem: String) {
+        self.game.problem.get_or_insert(problem);
+    }
+
+    fn tag(&mut self, name: &'a str, value: String) {
+        self.tag_names.insert(name);
+        let value = if value == "?" || value == UNKNOWN_DATE { String::new() } else { value };
+        if name == "Variant" && !STANDARD_VARIANTS.contains(&value.to_lowercase().as_str()) {
+            self.game.problem = Some(format!("it is a game of {value}, a variant that tdlab does not play"));
+        }
+        let Details { players: [white, black], event, place, date } = &mut self.game.details;
+        match name {
+            "White" => *white = value,
+            "Black" => *black = value,
+            "Event" => *event = value,
+            "Site" => *place = value,
+            "Date" => *date = value,
+            "Result" => self.result_tag = read_result(&value).and_then(|stated| stated.points),
+            UNREAD_TAG => self.unread = Some(value),
+            "FEN" | "Round" if value.is_empty() => {}
+            "FEN" => match read_fen(&value) {
+                Ok(start) => {
+                    self.position = start.clone().with_draws_needing_claims();
+                    self.game.start = Some(start);
+                }
+                Err(cause) => self.stop(format!("line {}: {cause}", self.line)),
+            },
+            "SetUp" => {}
+            _ => self.game.tags.push((name.into(), value)),
+        }
+    }
+
+    fn play(&mut self, word: &str) {
+        self.has_moves = true;
+        if self.game.problem.is_some() {
+            return;
+        }
+        match Chess.read_move(&self.position, word.split('$').next().unwrap_or_default()) {
+            Ok(mv) => {
+                self.has_unclaimed_draw |= self.position.may_claim_draw();
+                Chess.apply(&mut self.position, mv);
+                self.game.moves.push(mv);
+            }
+            Err(cause) => {
+                let board = &self.position.board;
+                let dots = if board.side_to_move() == Color::Black { "…" } else { "" };
+                let draw = self.position.draw().map(|rule| format!(", a draw by {rule}")).unwrap_or_default();
+                self.stop(format!(
+                    "line {}, move {}{dots}: {cause}{draw}",
+                    self.line,
+                    board.fullmove_number()
+                ));
+            }
+        }
+    }
+
+    /// The game so far, given any result that ends it in the file. The next begins.
+    fn finish(&mut self, marker: Option<Stated>) -> Transcript<Chess> {
+        let Self {
+            mut game, position, result_tag, unread, doubtful_comment, has_unclaimed_draw, line, ..
+        } = std::mem::replace(self, Self::new());
+        let stated = marker.and_then(|marker| marker.points).or(result_tag);
+        game.problem = game.problem.or(unread);
+        let is_whole = game.problem.is_none();
+        let ends_by_claim = is_whole && stated == Some(0);
+        if has_unclaimed_draw || position.may_claim_draw() && position.result.is_none() && !ends_by_claim {
+            game.start = Some(game.start(&Chess).with_draws_needing_claims());
+        }
+
+        match (game.result(&Chess), stated) {
+            (Some(played), Some(stated)) if played != stated => game.report(format!(
+                "the file's result is {}, but its moves end in {}",
+                written_result(Some(stated)),
+                written_result(Some(played))
+            )),
+            (None, Some(points)) => {
+                let outcome = if is_whole { early_outcome(&game, points) } else { Outcome::Unknown };
+                game.end_early(&Chess, outcome, points.into());
+            }
+            (None, None) if marker.is_none() && is_whole => {
+                game.report(format!("it is cut off after line {line}"))
+            }
+            _ => {}
+        }
+        if let Some(marker) = marker.filter(|&marker| result_tag.is_some() && marker.points != result_tag) {
+            let [tag, marker] = [result_tag, marker.points].map(written_result);
+            game.report(format!("line {line}: it ends with {marker}, but its Result tag is {tag}"));
+        }
+        if let Some(line) = doubtful_comment {
+            game.report(format!(
+                "line {line}: a comment holds another `{{`, so it may have been left open over some moves"
+            ));
+        }
+        game
+    }
+}
+
+fn early_outcome(game: &Transcript<Chess>, points: i8) -> Outcome {
+    let is_forfeit = |text: &str| FORFEIT_WORDS.iter().any(|word| text.to_lowercase().contains(word));
+    let says_forfeit = game.tags.iter().any(|(name, value)| name == "Termination" && is_forfeit(value));
+    match points {
+        0 => Outcome::Agreed,
+        _ if says_forfeit || game.moves.is_empty() && game.start.is_none() => Outcome::Forfeited,
+        _ => Outcome::Resigned,
+    }
+}

@@ -1,0 +1,141 @@
+use super::*;
+use crate::game::chess::Chess;
+use crate::game::transcript::Outcome;
+use crate::game::{Details, Playable, Transcript};
+use crate::play::{Table, load_player};
+
+const ANNOTATED: &str = "% made by hand\r\n[Event \"The \\\"Big\\\" [one]\"] [Site \"?\"]\r\n[White \"Zoë\"]\r\n\r\n\
+    {A comment (with 1-0 and [%clk 0:01]) } 1.e4 e6 2. e5!? $1 d5 (2... f5 {)} 3. exf6 (3. d4) 0-1) 3. exd6 e.p. +- ; 4. Qh5\r\n\
+    3... Nf6 4. dxc7 Be7 5. cxb8=Q$2 0-0 6. Ng1f3 ½-½\r\n";
+
+#[test]
+fn comments_variations_and_annotations_are_read_past() {
+    let games = read(ANNOTATED);
+    assert_eq!((games.len(), &games[0].problem, games[0].agreed_result), (1, &None, Some(0)));
+    assert_eq!(games[0].written_moves(&Chess).join(" "), "e4 e6 e5 d5 exd6 Nf6 dxc7 Be7 cxb8=Q O-O Nf3");
+    let Details { players, event, place, .. } = &games[0].details;
+    assert_eq!([&players[0], event, place], ["Zoë", "The \"Big\" [one]", ""]);
+}
+
+#[test]
+fn a_bad_game_is_reported_with_its_place_and_spoils_no_other() {
+    let games = read(
+        "1. e4 e5\n2. Ke3 Nf6 1-0\n[FEN \"8/8/8/8/8/8/8/K6R w - - 0 1\"]\n1. Rh3 *\n1. d4\n[White \"a\"]\n1. c4 *",
+    );
+    let problems: Vec<_> = games.iter().map(|game| game.problem.as_deref().unwrap_or_default()).collect();
+    let starts = [
+        "line 2, move 2: `Ke3` is not",
+        "line 3: `8/8/8/8/8/8/8/K6R w - - 0 1` is not a FEN",
+        "it is cut off after line 5",
+    ];
+    assert!(problems.iter().zip(starts).all(|(problem, start)| problem.starts_with(start)), "{problems:?}");
+    assert_eq!(
+        (games.iter().map(|game| game.moves.len()).collect::<Vec<_>>(), problems[3]),
+        (vec![2, 0, 1, 1], "")
+    );
+}
+
+#[test]
+fn written_games_read_back() {
+    let random = load_player(&Chess, "random").unwrap();
+    let mut table = Table::new(&Chess, [&*random; 2]);
+    let game =
+        |number| Transcript::new(["a \\ \"b\"]".into(), String::new()], table.record(1, number).unwrap());
+    let games: Vec<_> = (0..30).map(game).chain(read(ANNOTATED)).collect();
+    let again = read(&Chess.export(&games).unwrap());
+    assert_eq!(again.len(), games.len());
+    for (ours, read) in games.iter().zip(again) {
+        assert_eq!(
+            (&read.details, &read.moves, read.result(&Chess)),
+            (&ours.details, &ours.moves, ours.result(&Chess))
+        );
+    }
+}
+
+/// The one game of a text, which must be the same after an export and an import.
+fn only_game(text: &str) -> Transcript<Chess> {
+    let [game] = read(text).try_into().unwrap_or_else(|_| panic!("{text}"));
+    let facts =
+        |game: &Transcript<Chess>| (game.moves.clone(), game.particulars(&Chess), game.points(&Chess));
+    assert_eq!(facts(&read(&write(&game))[0]), facts(&game), "{text}");
+    game
+}
+
+const SHUFFLE: &str = "Nc3 Nc6 Nb1 Nb8 ";
+
+#[test]
+fn every_ending_has_its_outcome_and_its_points() {
+    use Outcome::*;
+    let rook_ending = "[FEN \"7k/8/8/8/8/8/8/KR6 b - - 99 80\"]";
+    for (text, moves, points, outcome) in [
+        ("1. f3 e5 2. g4 Qh4# 0-1".to_owned(), 4, Some(-1), PlayedOut),
+        ("1. f3 e5 0–1".into(), 2, Some(-1), Resigned),
+        ("[Result \"1/2-1/2\"]\n1. f3 e5".into(), 2, Some(0), Agreed),
+        ("[Termination \"Time forfeit\"]\n1. f3 1-0".into(), 1, Some(1), Forfeited),
+        ("[White \"a\"]\n\n0-1".into(), 0, Some(-1), Forfeited),
+        ("1. f3 *".into(), 1, None, Unfinished),
+        ("1. f3 e4 2. g4 1-0".into(), 1, Some(1), Unknown),
+        (SHUFFLE.repeat(2) + "1/2-1/2", 8, Some(0), PlayedOut),
+        (SHUFFLE.repeat(2) + "1-0", 8, Some(1), Resigned),
+        (SHUFFLE.repeat(3) + "f3 e5 g4 Qh4# 0-1", 16, Some(-1), PlayedOut),
+        (SHUFFLE.repeat(4) + "*", 16, Some(0), PlayedOut),
+        (format!("{rook_ending} 80... Kh7 81. Rb7+ 1-0"), 2, Some(1), Resigned),
+    ] {
+        let game = only_game(&text);
+        assert_eq!(
+            (game.moves.len(), game.points(&Chess), game.outcome(&Chess)),
+            (moves, points, outcome),
+            "{text}"
+        );
+        assert_eq!(game.problem.is_some(), outcome == Unknown, "{text}");
+    }
+}
+
+#[test]
+fn seventy_five_moves_draw_without_a_claim() {
+    // The rook goes round seven squares and the king round four, so that no position comes five times.
+    let rook = ["Rb2", "Rb3", "Rb4", "Rb5", "Rc5", "Rc1", "Rb1"].into_iter().cycle();
+    let moves = rook.zip(["Kh7", "Kg7", "Kg8", "Kh8"].into_iter().cycle()).take(40);
+    let moves: String = moves.map(|(white, black)| format!("{white} {black} ")).collect();
+    let game = read(&format!("[FEN \"7k/8/8/8/8/8/8/KR6 w - - 90 80\"] {moves} 1/2-1/2")).remove(0);
+    assert!(game.moves.len() == 60 && game.problem.unwrap().contains("the 75-move rule"));
+}
+
+#[test]
+fn what_cannot_be_read_is_named() {
+    for (text, problem) in [
+        ("[Variant \"Chess960\"]\n1. e4 1-0", "a game of Chess960"),
+        ("1. e4 e5 2. -- d5 *", "move 2: `--` is a null move"),
+        ("[variant \"Atomic\"]\n1. e4 1-0", "a game of Atomic"),
+        ("1. e4 {oops e5 2. Nf3 {fine} 1-0", "a comment holds another `{`"),
+        ("1. e4 1-0 1-0 0-1", "followed by another result, 0-1"),
+        ("1. e4 Z0 *", "move 1…: `Z0` is a null move"),
+        ("1. e4 {never closed\n2. d4 1-0", "line 1: a comment is left open"),
+        ("1. e4\n(1. d4 d5 1-0", "line 2: a variation is left open"),
+        ("[Result \"0-1\"]\n1. e4 1-0", "it ends with 1-0, but its Result tag is 0-1"),
+        ("1. f3 e5 2. g4 Qh4# 1-0", "result is 1-0, but its moves end in 0-1"),
+    ] {
+        let games = read(&format!("{text}\n\n[White \"next\"]\n\n1. d4 {{fine}} d5 *"));
+        assert!(games[0].problem.as_ref().unwrap().contains(problem), "{:?}", games[0].problem);
+        assert_eq!((games.len(), games[1].moves.len(), &games[1].problem), (2, 2, &None), "{text}");
+    }
+}
+
+#[test]
+fn a_set_up_game_keeps_its_tags_and_its_move_numbers() {
+    let game =
+        only_game("[Round \"3\"] [ECO \"½\"] [FEN \"7k/8/8/8/8/8/8/KR6 b - -\"] [Annotator \"\"] Kh7 Rb7+ *");
+    let ending = "[Round \"3\"]\n[White \"?\"]\n[Black \"?\"]\n[Result \"*\"]\n[SetUp \"1\"]\n\
+        [FEN \"7k/8/8/8/8/8/8/KR6 b - - 0 1\"]\n[ECO \"½\"]\n[Annotator \"\"]\n\n1... Kh7 2. Rb7+ *\n\n";
+    assert!(write(&game).ends_with(ending), "{}", write(&game));
+}
+
+#[test]
+fn tags_keep_their_quotes_and_backslashes_and_start_their_own_games() {
+    let games = read(
+        "[Event \"The \"Big\" Open\"]\n[Site \"C:\\games\"]\n[White \"O\"Neil\"]\n[Event \"Next\"]\n1. e4 *",
+    );
+    let Details { players, event, place, .. } = &games[0].details;
+    assert_eq!([event, place, &players[0]], ["The \"Big\" Open", "C:\\games", "O\"Neil"]);
+    assert_eq!((games.len(), games[1].details.event.as_str()), (2, "Next"));
+}
