@@ -25,9 +25,8 @@ pub struct RatedPlay {
 /// The plays of a roll, best first.
 pub struct PlayAdvice<'a> {
     pub adviser: &'a str,
+    /// Cubeless, unless the adviser has reckoned with the cube and the score.
     pub rolled: Position,
-    /// Whether the adviser has reckoned with the position's cube and score.
-    pub is_cubeful: bool,
     /// Whether it is another program, which names its play and says nothing of the rest.
     pub names_one_play: bool,
     pub plays: Vec<RatedPlay>,
@@ -95,20 +94,19 @@ impl PlayAdvice<'_> {
             });
             with_rollout(json, play.rollout)
         };
-        let judged = if self.is_cubeful { self.rolled } else { self.rolled.cubeless() };
         json!({
             "position": self.rolled.id(),
             "dice": self.dice(),
-            "terms": judged.terms.to_string(),
+            "terms": self.rolled.terms.to_string(),
             "plays": self.plays.iter().map(play).collect::<Value>(),
         })
     }
 
     pub fn text(&self) -> String {
-        let Self { adviser, rolled, is_cubeful, names_one_play, plays } = self;
+        let Self { adviser, rolled, names_one_play, plays } = self;
         let Some(best) = plays.first() else { return format!("{rolled}\n\nX cannot play {}", self.dice()) };
         if *names_one_play && best.rollout.is_none() {
-            let terms = if *is_cubeful { stakes(rolled) } else { "without the cube".into() };
+            let terms = if rolled.is_cubeful() { stakes(rolled) } else { "without the cube".into() };
             return format!(
                 "{rolled}\n\nX to play {} {terms}.\n{adviser} plays {}, and rates no other play.",
                 self.dice(),
@@ -128,7 +126,7 @@ impl PlayAdvice<'_> {
             let rollout = play.rollout.as_ref().map(rolled_out).unwrap_or_default();
             [&figures[..], &chances, &[rollout]].concat()
         };
-        let title = match is_cubeful {
+        let title = match rolled.is_cubeful() {
             true => format!("X to play {} {}, as {adviser} judges it", self.dice(), stakes(rolled)),
             false => format!("X to play {}, as {adviser} scores it without the cube", self.dice()),
         };

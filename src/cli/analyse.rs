@@ -14,7 +14,6 @@ use crate::error::refuse;
 use crate::game::backgammon::Backgammon;
 use crate::game::{Playable, Transcript};
 use crate::match_play::analysis::Analyst;
-use crate::net::Head;
 use crate::play::{names, record};
 
 /// Grade the checker plays and the cube decisions of backgammon games, at their scores
@@ -48,7 +47,7 @@ impl Args {
         };
         let analyst = Analyst {
             player,
-            net: (net.head() == Head::Points).then_some(net),
+            net: net.knows_gammons().then_some(net),
             plies: names::plies_of::<Backgammon>(&self.player)?,
             adds_cubeless_grades: output.json,
         };

@@ -12,7 +12,6 @@ use crate::game::backgammon::cube::CubeDecision;
 use crate::game::backgammon::outlook::Outlook;
 use crate::game::backgammon::{Backgammon, Chances, Move, Play, Position};
 use crate::game::{Game, Playable, Side, Turn};
-use crate::net::Head;
 use crate::play::names::Loaded;
 use crate::play::rollout::Rollout;
 use crate::play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
@@ -109,7 +108,7 @@ impl Adviser<'_> {
     }
 
     fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
-        self.net.as_mut().filter(|net| net.head() == Head::Points)
+        self.net.as_mut().filter(|net| net.knows_gammons())
     }
 
     /// `side`'s points from `position`, if a rollout was asked for.
@@ -170,7 +169,7 @@ impl Adviser<'_> {
                 rollout: if is_rolled_out { self.roll_out(&result, rolled.on_roll())? } else { None },
             });
         }
-        let advice = PlayAdvice { adviser: name, rolled, is_cubeful, names_one_play: is_gnubg, plays };
+        let advice = PlayAdvice { adviser: name, rolled, names_one_play: is_gnubg, plays };
         self.output.print(|| advice.json(), || advice.text())
     }
 

@@ -14,7 +14,6 @@ use crate::experiment::thread_pool;
 use crate::game::backgammon::Backgammon;
 use crate::game::{Chance, Playable};
 use crate::match_play::contest::MatchTo;
-use crate::net::Head;
 use crate::play::names::split_suffix;
 use crate::play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
@@ -96,7 +95,7 @@ impl Args {
         }
         let judge =
             self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
-        if self.length.is_some() && judge.as_ref().is_some_and(|judge| judge.head() != Head::Points) {
+        if self.length.is_some() && judge.as_ref().is_some_and(|judge| !judge.knows_gammons()) {
             refuse!(
                 "in matches, --luck needs a judge that knows about gammons (`network.outputs = \"points\"`)"
             );

@@ -124,11 +124,11 @@ impl Analyst {
     fn grade_cube(&mut self, turn: usize, position: Position, mv: Move) -> Option<Grade> {
         let is_answer = Backgammon.is_doubled(&position);
         let may_double = position.terms.has_cube && Backgammon.double(&position).is_some();
-        let net = self.net.as_mut().filter(|_| is_answer || may_double)?;
+        // Keeping a dead cube is no decision, but turning it is one.
+        let is_live = position.terms.is_cube_live_for(position.on_roll(), position.cube());
+        let is_decision = is_answer || may_double && (is_live || mv == Move::Double);
+        let net = self.net.as_mut().filter(|_| is_decision)?;
         let decision = CubeDecision::of(net, &position, self.plies);
-        if !(is_answer || decision.is_open() || mv == Move::Double) {
-            return None;
-        }
         let take = Choice { name: "take", equity: -decision.double_take };
         let pass = Choice { name: "pass", equity: -decision.double_pass };
         let double = Choice { name: "double", equity: decision.doubled() };

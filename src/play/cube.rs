@@ -3,7 +3,6 @@
 use super::{Judgement, NetPlayer, Player};
 use crate::game::cube::{self, Equities, RankedMove};
 use crate::game::{Playable, Side};
-use crate::net::Head;
 use crate::net::first_best;
 use crate::{Result, Stream, fault};
 
@@ -18,7 +17,7 @@ pub(super) struct CubePlayer<G: Playable> {
 
 impl<G: Playable> CubePlayer<G> {
     pub fn new(game: &G, checkers: Box<dyn Player<G>>, net: Option<NetPlayer<G>>, plies: u32) -> Self {
-        Self { game: game.clone(), checkers, net: net.filter(|net| net.head() == Head::Points), plies }
+        Self { game: game.clone(), checkers, net: net.filter(|net| net.knows_gammons()), plies }
     }
 
     fn equities(&mut self, state: &G::State) -> Option<Equities> {

@@ -74,6 +74,11 @@ impl<G: Game> NetPlayer<G> {
         self.appraisal.head
     }
 
+    /// Only such a network can judge the cube or a match's score.
+    pub(crate) fn knows_gammons(&self) -> bool {
+        self.head() == Head::Points
+    }
+
     /// `First`'s luck in a move or event, at the stake of the moment. Decisions have none.
     pub(crate) fn luck(&mut self, state: &G::State, happened: G::Move) -> Luck {
         if !matches!(self.game.turn(state), Turn::Chance(_)) {

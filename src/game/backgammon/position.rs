@@ -157,6 +157,11 @@ impl Position {
         self.cube
     }
 
+    /// The number that the cube would be turned to now. A beaver turns it twice.
+    pub(crate) fn raised_cube(&self) -> i32 {
+        self.cube.value() * if self.phase == Phase::Doubled { 4 } else { 2 }
+    }
+
     /// The dice waiting to be played.
     #[inline]
     pub fn dice(&self) -> Option<Dice> {

@@ -67,7 +67,7 @@ impl Viewable for Backgammon {
         match (mv, position.dice()) {
             (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
             (_, Some(dice)) => format!("{dice}: {}", self.write_move(position, mv)),
-            (Move::Double, None) => format!("beavers to {}", self.after(position, mv).cube().value()),
+            (Move::Double, None) => format!("beavers to {}", position.raised_cube()),
             (_, None) => {
                 format!("{}s the double to {}", self.write_move(position, mv), 2 * position.cube().value())
             }
@@ -79,7 +79,7 @@ impl Viewable for Backgammon {
         match mv {
             Move::Play(Play::PASS) => Some(format!("{side} rolls {} and cannot move", position.dice()?)),
             Move::Double => {
-                let raised = position.cube().value() * if self.is_doubled(position) { 4 } else { 2 };
+                let raised = position.raised_cube();
                 Some(format!("{side} {}s to {raised}", self.write_move(position, mv)))
             }
             Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),

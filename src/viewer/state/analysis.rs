@@ -2,7 +2,6 @@
 
 use crate::game::Playable;
 use crate::game::cube::Equities;
-use crate::net::Head;
 use crate::play::{NetPlayer, Player, judged_moves, names};
 use crate::{Result, Stream};
 
@@ -42,7 +41,7 @@ impl<G: Playable> Advisor<G> {
 
     /// Only a network that knows about gammons can judge the cube.
     pub fn cube_equities(&mut self, state: &G::State) -> Option<Equities> {
-        let net = self.net.as_mut().filter(|net| net.head() == Head::Points)?;
+        let net = self.net.as_mut().filter(|net| net.knows_gammons())?;
         Equities::of(&self.game, net, state, self.plies)
     }
 

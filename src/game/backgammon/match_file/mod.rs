@@ -36,10 +36,12 @@ pub fn read(text: &str) -> Vec<Transcript<Backgammon>> {
 fn read_session(session: &Session) -> Vec<Transcript<Backgammon>> {
     // Some writers do not state the Jacoby rule, and then it shows only in a gammon that scores one point.
     let shows_jacoby_rule = |sheet: &Sheet| {
+        if tag(&sheet.tags, "Jacoby").is_some() || sheet.stated_points() != Some(1) {
+            return false;
+        }
         let game = replay::replay(sheet, Terms::MONEY);
-        let is_undoubled_gammon = game.end(&Backgammon).cube.owner.is_none()
-            && game.result(&Backgammon).is_some_and(|points| points.abs() > 1);
-        is_undoubled_gammon && tag(&sheet.tags, "Jacoby").is_none() && sheet.stated_points() == Some(1)
+        game.end(&Backgammon).cube.owner.is_none()
+            && game.result(&Backgammon).is_some_and(|points| points.abs() > 1)
     };
     let implies_jacoby_rule = session.length == 0 && session.sheets.iter().any(shows_jacoby_rule);
 

@@ -109,7 +109,7 @@ impl Replay {
         };
         let mv = Backgammon.read_move(&self.position, word)?;
         self.has_beaver |= word == "beaver";
-        let raised = self.position.cube.value() * if word == "beaver" { 4 } else { 2 };
+        let raised = self.position.raised_cube();
         if let Some(stated) = cell.number().filter(|&stated| mv == Move::Double && stated != raised) {
             refuse!("the file turns the cube to {stated}, but it would go to {raised}");
         }

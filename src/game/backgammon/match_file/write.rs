@@ -117,14 +117,14 @@ fn rows(game: &Record) -> String {
     let mut rows: Vec<[String; 2]> = Vec::new();
     let mut last_column = Side::Second;
     for (position, mv) in game.steps(&Backgammon) {
-        let cube = position.cube.value();
+        let raised = position.raised_cube();
         let cell = match (mv, position.dice()) {
             (Move::Play(play), Some(dice)) => format!("{dice}: {}", spelt_out(play)),
-            (Move::Double, _) if Backgammon.is_doubled(&position) => format!(" Beavers => {}", 4 * cube),
+            (Move::Double, _) if Backgammon.is_doubled(&position) => format!(" Beavers => {raised}"),
             (Move::Double, _) if !position.cube.is_open_to(position.on_roll) => {
-                format!(" Raccoons => {}", 2 * cube)
+                format!(" Raccoons => {raised}")
             }
-            (Move::Double, _) => format!(" Doubles => {}", 2 * cube),
+            (Move::Double, _) => format!(" Doubles => {raised}"),
             (Move::Take, _) => " Takes".into(),
             (Move::Drop, _) => " Drops".into(),
             _ => continue,
