@@ -31,21 +31,21 @@ impl InputRows {
         self.bounds[self.len()]
     }
 
-    /// Adds a row for each item. `fill` writes it at the start of an array and gives its length, which spares the
+    /// Adds `count` rows. `fill` writes each at the start of an array and gives its length, which spares the
     /// innermost loop a list's bookkeeping.
     #[inline(always)]
-    pub fn push_each<T, const LONGEST: usize>(
+    pub fn push_each<const LONGEST: usize>(
         &mut self,
-        items: &[T],
-        mut fill: impl FnMut(&T, &mut [Input; LONGEST]) -> usize,
+        count: usize,
+        mut fill: impl FnMut(usize, &mut [Input; LONGEST]) -> usize,
     ) {
         let (mut end, rows) = (self.end(), self.bounds.len());
-        let room = self.inputs.len().max(end + items.len() * LONGEST);
+        let room = self.inputs.len().max(end + count * LONGEST);
         self.inputs.resize(room, Input::new(0, 0.0));
-        self.bounds.resize(rows + items.len(), 0);
+        self.bounds.resize(rows + count, 0);
         let inputs = &mut self.inputs[..];
-        for (item, bound) in items.iter().zip(&mut self.bounds[rows..]) {
-            end += fill(item, inputs[end..].first_chunk_mut().expect("there is room for the longest rows"));
+        for (number, bound) in self.bounds[rows..].iter_mut().enumerate() {
+            end += fill(number, inputs[end..].first_chunk_mut().expect("there is room for the longest rows"));
             *bound = end;
         }
     }
@@ -115,6 +115,12 @@ impl<'a> Positions<'a> {
     #[inline]
     pub fn row(self, row: usize) -> &'a [Input] {
         &self.inputs[self.bounds[row]..self.bounds[row + 1]]
+    }
+
+    /// The inputs of all the rows.
+    #[inline]
+    pub fn end_to_end(self) -> &'a [Input] {
+        &self.inputs[self.bounds[0]..self.bounds[self.len()]]
     }
 
     #[inline]

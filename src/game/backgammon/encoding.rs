@@ -4,21 +4,24 @@
 //! `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those borne off ÷ 15.
 
 use std::iter::repeat_n;
+use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::position::{CHECKERS, Checkers, mirror, points_in};
+use super::crowds::{Crowd, MOVES_TOGETHER, StepCrowds, crowds_of};
+use super::position::{CHECKERS, Checkers, mirror};
 use super::{BAR, Backgammon, Move, OFF, Position};
-use crate::game::{Candidate, Candidates, Encoder, Game, Input, Side, encode_each};
+use crate::game::{Candidate, Candidates, Encoder, Game, Input, InputRows, Side, encode_each};
 
 const PER_SIDE: u32 = 98;
 const BAR_INPUT: u32 = 96;
 const OFF_INPUT: u32 = 97;
-/// A point's fourth input, for each number of checkers on it.
-const FOURTH_INPUT: [f32; 16] =
-    [0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
 /// Four steps that all hit.
 const MOST_CHANGES: usize = 16;
+/// Fifteen inputs, and the four of one more point.
+const ROOM_FOR_A_SIDE: usize = 15 + 4;
+/// A side seldom stands on more points. Always writing this many spares a branch that is hard to predict.
+const USUAL_POINTS: u8 = 8;
 const UNUSED: Input = Input { index: 0, value: 0.0 };
 
 /// Whose inputs come first.
@@ -31,65 +34,84 @@ pub enum Encoding {
 }
 
 /// The inputs of the side whose own come first, and of the other.
-static HALVES: [Half; 2] = [Half::new(0), Half::new(PER_SIDE)];
+static HALVES: LazyLock<[Half; 2]> = LazyLock::new(|| [Half::new(0, PER_SIDE), Half::new(PER_SIDE, 0)]);
 
-/// One side's inputs.
+/// One side's inputs, ready to be copied.
+#[repr(align(64))]
 struct Half {
-    /// For each place from `OFF` to `BAR`, what a checker adds by joining that many others there.
-    joining: [[Input; 16]; 32],
-    /// What it takes away by leaving that many.
-    leaving: [[Input; 16]; 32],
+    /// For each place and each number of checkers on it, its inputs. The first `min(number, 4)` of a point's are set.
+    stacks: [[[Input; 4]; 16]; 32],
+    /// For each [`Crowd`], what a checker takes away by leaving it.
+    leaving: [Input; 256],
+    /// The changes of a step that ends there: room for the leaving, then the joining, and then the two of a hit.
+    steps: [[Input; 4]; 256],
+}
+
+/// What one more checker adds to a place with `others` on it, in the half that starts at `offset`.
+fn next_checker(offset: u32, place: u8, others: u8) -> Input {
+    let (index, value) = match (place, others) {
+        (OFF, _) => (OFF_INPUT, 1.0 / f32::from(CHECKERS)),
+        (BAR, _) => (BAR_INPUT, 0.5),
+        (_, 0..3) => (4 * u32::from(place - 1) + u32::from(others), 1.0),
+        _ => (4 * u32::from(place - 1) + 3, 0.5),
+    };
+    Input { index: offset + index, value }
+}
+
+fn times(factor: f32, input: Input) -> Input {
+    Input { value: factor * input.value, ..input }
 }
 
 impl Half {
-    const fn new(offset: u32) -> Self {
-        let mut half = Self { joining: [[UNUSED; 16]; 32], leaving: [[UNUSED; 16]; 32] };
-        let mut cell = 0;
-        while cell < 16 * (BAR as u32 + 1) {
-            let (point, others) = (cell / 16, cell % 16);
-            let (index, value) = match (point as u8, others) {
-                (OFF, _) => (OFF_INPUT, 1.0 / CHECKERS as f32),
-                (BAR, _) => (BAR_INPUT, 0.5),
-                (_, 0..3) => (4 * (point - 1) + others, 1.0),
-                _ => (4 * (point - 1) + 3, 0.5),
-            };
-            half.joining[point as usize][others as usize] = Input { index: offset + index, value };
-            half.leaving[point as usize][others as usize] = Input { index: offset + index, value: -value };
-            cell += 1;
+    fn new(offset: u32, opposing_offset: u32) -> Self {
+        let mut half =
+            Self { stacks: [[[UNUSED; 4]; 16]; 32], leaving: [UNUSED; 256], steps: [[UNUSED; 4]; 256] };
+        for place in OFF..=BAR {
+            for (checkers, stack) in (0..).zip(&mut half.stacks[usize::from(place)]) {
+                *stack = [0, 1, 2, 3].map(|others| next_checker(offset, place, others));
+                match place {
+                    OFF | BAR => stack[0].value *= f32::from(checkers),
+                    _ => stack[3].value *= f32::from(u8::saturating_sub(checkers, 3)),
+                }
+            }
+            let blot_leaves = times(-1.0, next_checker(opposing_offset, mirror(place), 0));
+            let blot_lands = next_checker(opposing_offset, BAR, 0);
+            for others in 0..=Crowd::MOST_OTHERS {
+                let (crowd, joining) =
+                    (Crowd::new(place, others).index(), next_checker(offset, place, others));
+                half.leaving[crowd] = times(-1.0, joining);
+                half.steps[crowd] = [UNUSED, joining, blot_leaves, blot_lands];
+            }
         }
         half
     }
 
-    // The masks spare the hot loops their bounds checks.
-    #[inline]
-    fn joining(&self, point: u8, others: u8) -> &Input {
-        &self.joining[usize::from(point & 31)][usize::from(others & 15)]
-    }
-
-    #[inline]
-    fn leaving(&self, point: u8, others: u8) -> &Input {
-        &self.leaving[usize::from(point & 31)][usize::from(others & 15)]
-    }
-
+    /// Writes the side's inputs at the start of `out`, and gives how many there are.
     #[inline(always)]
-    fn encode(&self, checkers: &Checkers, out: &mut Vec<Input>) {
+    fn encode(&self, checkers: &Checkers, out: &mut [Input]) -> usize {
+        let out = &mut out[..ROOM_FOR_A_SIDE];
         // Writing all of a point's inputs and keeping as many as it needs avoids unpredictable branches.
         // Fifteen checkers need at most fifteen inputs, so the masks change nothing but spare bounds checks.
-        let start = out.len();
-        out.extend_from_slice(&[UNUSED; 15 + 4]);
-        let (inputs, mut count) = (&mut out[start..][..15 + 4], 0);
-        for point in points_in(checkers.with_at_least(1) & !(1 << BAR)) {
-            let four = &mut inputs[count & 15..][..4];
-            four.copy_from_slice(&self.joining[usize::from(point)][..4]);
-            four[3].value = FOURTH_INPUT[usize::from(checkers[point] & 15)];
-            count += usize::from(checkers[point].min(4));
+        let (mut points, mut count) = (checkers.with_at_least(1) & !(1 << BAR), 0);
+        let mut write_next_point = || {
+            // When the points run out, this one is past the bar, and empty.
+            let point = (points | 1 << 31).trailing_zeros() as u8;
+            let number = usize::from(checkers[point] & 15);
+            out[count & 15..][..4].copy_from_slice(&self.stacks[usize::from(point)][number]);
+            count += number.min(4);
+            points &= points.wrapping_sub(1);
+            points != 0
+        };
+        for _ in 1..USUAL_POINTS {
+            write_next_point();
         }
-        for point in [BAR, OFF] {
-            let &Input { index, value } = self.joining(point, 0);
-            inputs[count & 15] = Input { index, value: value * f32::from(checkers[point]) };
-            count += usize::from(checkers[point] > 0);
+        while write_next_point() {}
+        for place in [BAR, OFF] {
+            let number = usize::from(checkers[place] & 15);
+            out[count & 15..][..1].copy_from_slice(&self.stacks[usize::from(place)][number][..1]);
+            count += number.min(1);
         }
-        out.truncate(start + count);
+        count
     }
 }
 
@@ -104,10 +126,14 @@ impl Encoding {
     /// Encodes the checkers as if `mover` had just moved.
     fn encode_after(self, position: &Position, mover: Side, out: &mut Vec<Input>) {
         let viewpoint = self.viewpoint_after(mover);
+        let [first, second] = &*HALVES;
+        let mut end = out.len();
         dispatch!(Level::new(), _simd => {
-            HALVES[0].encode(&position.sides[viewpoint.index()], out);
-            HALVES[1].encode(&position.sides[viewpoint.opponent().index()], out);
+            out.extend_from_slice(&[UNUSED; 2 * ROOM_FOR_A_SIDE]);
+            end += first.encode(&position.sides[viewpoint.index()], &mut out[end..]);
+            end += second.encode(&position.sides[viewpoint.opponent().index()], &mut out[end..]);
         });
+        out.truncate(end);
         if self == Self::Tesauro {
             out.push(Input { index: 2 * PER_SIDE + mover.opponent().index() as u32, value: 1.0 });
         }
@@ -143,15 +169,15 @@ impl Encoder<Backgammon> for Encoding {
         } else {
             out.kinds.extend(repeat_n(open, moves.len()));
         }
-        dispatch!(Level::new(), _simd => out.changes.push_each(moves, #[inline(always)] |&mv, changes| encoder.write_changes(mv, changes)));
+        dispatch!(Level::new(), simd => encoder.push_changes(simd, moves, &mut out.changes));
     }
 }
 
 /// Encodes the plays of one position as changes to its inputs.
+#[derive(Clone, Copy)]
 pub(super) struct PlayEncoder<'a> {
     checkers: &'a Checkers,
     own: &'static Half,
-    opposing: &'static Half,
 }
 
 impl<'a> PlayEncoder<'a> {
@@ -161,37 +187,44 @@ impl<'a> PlayEncoder<'a> {
         let mover = position.on_roll;
         out.begin_decision(|shared| encoding.encode_after(position, mover, shared));
         let own_half = usize::from(encoding.viewpoint_after(mover) != mover);
-        Self { checkers: position.own(), own: &HALVES[own_half], opposing: &HALVES[1 - own_half] }
+        Self { checkers: position.own(), own: &HALVES[own_half] }
     }
 
     pub fn append_changes(&self, mv: Move, out: &mut Vec<Input>) {
+        let [crowds, ..] = dispatch!(Level::new(), simd => crowds_of(simd, self.checkers, &[mv]));
         let mut changes = [UNUSED; MOST_CHANGES];
-        let count = self.write_changes(mv, &mut changes);
+        let count = self.write_changes(mv, &crowds, &mut changes);
         out.extend_from_slice(&changes[..count]);
+    }
+
+    /// Adds a row for each move.
+    #[inline(always)]
+    fn push_changes<S: Simd>(self, simd: S, moves: &[Move], rows: &mut InputRows) {
+        for moves in moves.chunks(MOVES_TOGETHER) {
+            let crowds = crowds_of(simd, self.checkers, moves);
+            rows.push_each(
+                moves.len(),
+                #[inline(always)]
+                |at, changes| self.write_changes(moves[at], &crowds[at], changes),
+            );
+        }
     }
 
     /// Gives how many there are.
     #[inline(always)]
-    fn write_changes(&self, mv: Move, changes: &mut [Input; MOST_CHANGES]) -> usize {
-        let Move::Play(play) = mv else { return 0 };
-        let mut count = 0;
-        // Copied as a slice, an input moves in one piece and not field by field.
-        let mut append = |input: &Input| {
-            changes[count..=count].copy_from_slice(std::slice::from_ref(input));
-            count += 1;
-        };
-        play.for_each_step(
-            self.checkers,
-            #[inline(always)]
-            |step, crowd| {
-                append(self.own.leaving(step.from, crowd.left));
-                append(self.own.joining(step.to, crowd.joined));
-                if step.hits {
-                    append(self.opposing.leaving(mirror(step.to), 0));
-                    append(self.opposing.joining(BAR, 0));
-                }
-            },
-        );
+    fn write_changes(self, mv: Move, crowds: &[StepCrowds; 4], changes: &mut [Input; MOST_CHANGES]) -> usize {
+        let (play, mut count) = (mv.as_play(), 0);
+        for (taken, crowds) in crowds.iter().enumerate() {
+            if !play.has_step(taken) {
+                break;
+            }
+            // A hit's changes are always written, and kept only if there is one. Copied as a slice, an input moves in
+            // one piece and not field by field.
+            let four = &mut changes[count..count + 4];
+            four.copy_from_slice(&self.own.steps[crowds.joined.index()]);
+            four[..1].copy_from_slice(&self.own.leaving[crowds.left.index()..][..1]);
+            count += 2 + 2 * play.hits_in_step(taken);
+        }
         count
     }
 }

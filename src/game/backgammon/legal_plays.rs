@@ -48,6 +48,17 @@ impl Terrain {
         Step { from, to, die, hits: self.blots >> to & 1 == 1 }
     }
 
+    /// Lists the plays that end with one more step, from each of `sources`.
+    #[inline(always)]
+    fn finish(self, begun: Play, taken: usize, die: u8, mut sources: u32, plays: &mut Vec<Move>) {
+        // Counting them first spares a check of the list's room for each.
+        plays.extend((0..sources.count_ones()).map(move |_| {
+            let from = sources.trailing_zeros() as u8;
+            sources &= sources - 1;
+            Move::Play(begun.then(taken, self.step(from, die)))
+        }));
+    }
+
     #[inline(always)]
     fn after(self, step: Step, empties_source: bool) -> Self {
         let occupied = self.occupied & !(u32::from(empties_source) << step.from) | 1 << step.to;
@@ -91,9 +102,7 @@ fn play_both_dice(own: &Checkers, terrain: Terrain, dice: Dice, plays: &mut Vec<
             let next = terrain.after(first, own[from] == 1);
             let sources = repeats.new_sources(first, second_die, next.sources(second_die) & !done);
             let begun = Play::PASS.then(0, first);
-            for from in points_in(sources) {
-                plays.push(Move::Play(begun.then(1, next.step(from, second_die))));
-            }
+            next.finish(begun, 1, second_die, sources, plays);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod bear_off;
 mod chances;
+mod crowds;
 pub(crate) mod cube;
 mod diagram;
 mod encoding;

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::position::Checkers;
 use crate::error::refuse;
 use crate::{Error, Result};
 
@@ -79,16 +78,10 @@ pub struct Step {
     pub hits: bool,
 }
 
-/// How many other checkers of its own side a step leaves behind, and how many it joins.
-#[derive(Clone, Copy)]
-pub(super) struct Crowd {
-    pub left: u8,
-    pub joined: u8,
-}
-
 /// Up to four steps, in an order in which they can be played.
 ///
-/// They are packed 16 bits each, first step lowest, so that the generator builds plays in a register.
+/// They are packed 16 bits each, first step lowest, so that the generator builds plays in a register. A step's low byte
+/// has its source and its die, and its high byte its destination and whether it hits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Play(u64);
 
@@ -100,7 +93,7 @@ impl Play {
     #[inline]
     pub(super) fn then(self, taken: usize, step: Step) -> Self {
         let Step { from, to, die, hits } = step;
-        let bits = u64::from(from) | u64::from(to) << 5 | u64::from(die) << 10 | u64::from(hits) << 13;
+        let bits = u64::from(from) | u64::from(die) << 5 | u64::from(to) << 8 | u64::from(hits) << 13;
         Self(self.0 | bits << (16 * taken))
     }
 
@@ -115,33 +108,22 @@ impl Play {
         })
     }
 
-    /// Shows `visit` each step with its crowd, as the play is made on these checkers.
-    ///
-    /// Earlier steps are allowed for by comparing points. Moving the checkers in memory is slower, since the processor
-    /// cannot guess which steps share a point.
+    /// Whether there is a step after `taken` others.
     #[inline(always)]
-    pub(super) fn for_each_step(self, own: &Checkers, mut visit: impl FnMut(Step, Crowd)) {
-        let steps = [unpack(self.0), unpack(self.0 >> 16), unpack(self.0 >> 32), unpack(self.0 >> 48)];
-        macro_rules! visit_step {
-            ($taken:literal) => {
-                if self.0 >> (16 * $taken) == 0 {
-                    return;
-                }
-                let step = steps[$taken];
-                let mut crowd = Crowd { left: own[step.from].wrapping_sub(1), joined: own[step.to] };
-                for earlier in &steps[..$taken] {
-                    let change =
-                        |point| u8::from(earlier.to == point).wrapping_sub(u8::from(earlier.from == point));
-                    crowd.left = crowd.left.wrapping_add(change(step.from));
-                    crowd.joined = crowd.joined.wrapping_add(change(step.to));
-                }
-                visit(step, crowd);
-            };
-        }
-        visit_step!(0);
-        visit_step!(1);
-        visit_step!(2);
-        visit_step!(3);
+    pub(super) fn has_step(self, taken: usize) -> bool {
+        self.0 >> (16 * taken) != 0
+    }
+
+    /// How many checkers that step hits.
+    #[inline(always)]
+    pub(super) fn hits_in_step(self, taken: usize) -> usize {
+        (self.0 >> (16 * taken + 13) & 1) as usize
+    }
+
+    /// Each step's source and then its destination, a byte each.
+    #[inline(always)]
+    pub(super) fn points(self) -> u64 {
+        self.0 & u64::from_ne_bytes([31; 8])
     }
 }
 
@@ -149,7 +131,7 @@ impl Play {
 #[inline(always)]
 fn unpack(bits: u64) -> Step {
     let field = |shift: u32, mask: u64| (bits >> shift & mask) as u8;
-    Step { from: field(0, 31), to: field(5, 31), die: field(10, 7), hits: field(13, 1) == 1 }
+    Step { from: field(0, 31), die: field(5, 7), to: field(8, 31), hits: field(13, 1) == 1 }
 }
 
 impl fmt::Debug for Play {

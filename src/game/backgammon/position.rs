@@ -23,10 +23,15 @@ pub(super) fn mirror(point: u8) -> u8 {
 pub(super) struct Checkers([u8; 32]);
 
 impl Checkers {
+    #[inline(always)]
+    pub fn to_vector<S: Simd>(self, simd: S) -> u8x32<S> {
+        u8x32::load_array(simd, self.0)
+    }
+
     /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for point `p`.
     #[inline]
     pub fn with_at_least(&self, count: u8) -> u32 {
-        let set = dispatch!(Level::baseline(), simd => u8x32::load_array_ref(simd, &self.0).simd_ge(count).to_bitmask());
+        let set = dispatch!(Level::baseline(), simd => self.to_vector(simd).simd_ge(count).to_bitmask());
         set as u32 & !(1 << OFF)
     }
 

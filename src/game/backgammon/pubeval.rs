@@ -4,6 +4,9 @@
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
+use fearless_simd::{Level, dispatch};
+
+use super::crowds::{Crowd, MOVES_TOGETHER, crowds_of};
 use super::position::{CHECKERS, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
 use crate::game::Game;
@@ -23,8 +26,8 @@ pub(super) struct Weights {
     blots: [f32; BAR as usize],
     opposing_bar: f32,
     own_off: f32,
-    /// For each place from `OFF` to `BAR`, what a checker adds by joining that many others there.
-    joining: [[f32; 16]; 32],
+    /// For each [`Crowd`], what a checker adds by joining it.
+    joining: [f32; 256],
     /// For each own point, what a hit on it adds.
     hitting: [f32; 32],
 }
@@ -49,13 +52,15 @@ impl Weights {
             });
         }
         let (opposing_bar, own_off) = (weights[OPPOSING_BAR_INPUT], weights[OWN_OFF_INPUT]);
-        let (mut joining, mut hitting) = ([[0.0; 16]; 32], [0.0; 32]);
-        joining[usize::from(OFF)] = [own_off / f32::from(CHECKERS); 16];
+        let (mut joining, mut hitting) = ([0.0; 256], [0.0; 32]);
+        for (others, count) in (0..=Crowd::MOST_OTHERS).zip(0..) {
+            joining[Crowd::new(OFF, others).index()] = own_off / f32::from(CHECKERS);
+            for (point, stack) in (0..).zip(&stacks).skip(1) {
+                joining[Crowd::new(point, others).index()] = stack[count + 1] - stack[count];
+            }
+        }
         for point in 1..usize::from(BAR) {
             hitting[point] = opposing_bar / 2.0 - blots[point];
-            for (change, pair) in joining[point].iter_mut().zip(stacks[point].windows(2)) {
-                *change = pair[1] - pair[0];
-            }
         }
         Self { stacks, blots, opposing_bar, own_off, joining, hitting }
     }
@@ -65,21 +70,20 @@ impl Weights {
         if position.is_race() { &RACE } else { &CONTACT }
     }
 
-    /// What a play adds to the score, unless it ends the game.
+    /// Shows `visit` each move's place, and what it adds to the score unless it ends the game.
     #[inline(always)]
-    fn gain(&self, position: &Position, mv: Move) -> f32 {
-        let Move::Play(play) = mv else { return 0.0 };
-        let joining = |point: u8, others: u8| self.joining[usize::from(point)][usize::from(others & 15)];
-        let mut gain = 0.0;
-        play.for_each_step(
-            position.own(),
-            #[inline(always)]
-            |step, crowd| {
-                gain += joining(step.to, crowd.joined) - joining(step.from, crowd.left)
-                    + f32::from(step.hits) * self.hitting[usize::from(step.to)];
-            },
-        );
-        gain
+    fn for_each_gain(&self, position: &Position, moves: &[Move], mut visit: impl FnMut(usize, f32)) {
+        for (chunk, moves) in moves.chunks(MOVES_TOGETHER).enumerate() {
+            let crowds = dispatch!(Level::new(), simd => crowds_of(simd, position.own(), moves));
+            for (at, (mv, crowds)) in moves.iter().zip(&crowds).enumerate() {
+                let mut gain = 0.0;
+                for (crowds, step) in crowds.iter().zip(mv.as_play().steps()) {
+                    gain += self.joining[crowds.joined.index()] - self.joining[crowds.left.index()]
+                        + f32::from(step.hits) * self.hitting[usize::from(step.to)];
+                }
+                visit(chunk * MOVES_TOGETHER + at, gain);
+            }
+        }
     }
 
     /// The score for the side that has just moved.
@@ -121,27 +125,24 @@ pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f3
 pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) -> usize {
     let weights = Weights::before(position);
     let (mut best, mut top, mut second) = (0, f32::MIN, f32::MIN);
-    for (at, &mv) in moves.iter().enumerate() {
-        let gain = weights.gain(position, mv);
+    weights.for_each_gain(position, moves, |at, gain| {
         let is_best = gain > top;
         let beaten = select_unpredictable(is_best, top, gain);
         second = select_unpredictable(beaten > second, beaten, second);
         (best, top) = select_unpredictable(is_best, (at, gain), (best, top));
-    }
+    });
     let may_finish = position.may_finish();
     if top - second > NEAR_TIE && !may_finish {
         return best;
     }
     let mut top_score = f32::MIN;
-    for (at, &mv) in moves
-        .iter()
-        .enumerate()
-        .filter(|&(_, &mv)| may_finish || top - weights.gain(position, mv) <= NEAR_TIE)
-    {
-        let score = weights.score(&game.after(position, mv));
-        if score > top_score {
-            (best, top_score) = (at, score);
+    weights.for_each_gain(position, moves, |at, gain| {
+        if may_finish || top - gain <= NEAR_TIE {
+            let score = weights.score(&game.after(position, moves[at]));
+            if score > top_score {
+                (best, top_score) = (at, score);
+            }
         }
-    }
+    });
     best
 }
