@@ -11,10 +11,6 @@ const CERTAINTY: f32 = 100.0;
 pub(crate) struct Decision {
     pub mover: Side,
     /// A move whose value is wanted even if it is not the best.
-    #[cfg_attr(
-        not(feature = "gpu"),
-        expect(dead_code, reason = "the other devices give every move's value")
-    )]
     pub exploratory_move: Option<usize>,
     /// The answer: the first of the moves that give the mover the most points.
     pub best: usize,
@@ -105,7 +101,11 @@ impl Appraisal {
 
     /// What each of a decision's moves is worth to its mover.
     #[inline(always)]
-    fn worths(&self, number: usize, points: impl Fn(&Outputs) -> f32) -> impl Iterator<Item = f32> {
+    pub(super) fn worths(
+        &self,
+        number: usize,
+        points: impl Fn(&Outputs) -> f32,
+    ) -> impl Iterator<Item = f32> {
         let mover = self.decisions[number].mover;
         let all = self.candidates.of(number);
         let moves = self.candidates.kinds[all.clone()].iter().zip(&self.outputs[all]);

@@ -43,7 +43,9 @@ impl Device {
     pub(crate) fn probe(self) -> Result<Hardware> {
         let real = |description| Ok(Hardware { description, is_emulated: false, adapter: None });
         match self {
-            Self::Cpu => real(format!("sparse vector kernels ({})", cpu::instruction_set())),
+            Self::Cpu => {
+                real(format!("sparse vector kernels ({})", cpu::instruction_set(fearless_simd::Level::new())))
+            }
             Self::Ndarray => real("Burn tensors on the processor".into()),
             Self::Wgpu => adapter::probe(),
         }

@@ -16,6 +16,7 @@ mod layout;
 mod model;
 mod models;
 mod muon;
+mod near_ties;
 mod network;
 mod tensor_file;
 #[cfg(test)]

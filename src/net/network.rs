@@ -16,6 +16,12 @@ pub(crate) trait Pass: Send + Sync {
     /// Finds the best move of each decision. A device may keep the other moves' outputs to itself.
     fn choose(&mut self, weights: &Vector, appraisal: &mut Appraisal);
 
+    /// The same, but only a decision that explores is sure to get any outputs. It may prepare for many more decisions
+    /// with these weights, so it does not suit weights that move at every ply.
+    fn pick(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
+        self.choose(weights, appraisal);
+    }
+
     /// Replaces `outputs` with those of every position, and keeps what one backward pass needs.
     fn forward(&mut self, weights: &Vector, positions: Positions<'_>, outputs: &mut Vec<Outputs>);
 
@@ -123,5 +129,10 @@ impl Evaluator<'_> {
     #[inline]
     pub fn choose(&mut self, appraisal: &mut Appraisal) {
         self.pass.choose(self.weights, appraisal);
+    }
+
+    #[inline]
+    pub fn pick(&mut self, appraisal: &mut Appraisal) {
+        self.pass.pick(self.weights, appraisal);
     }
 }

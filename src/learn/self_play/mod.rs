@@ -104,9 +104,7 @@ impl<G: Game> Wave for SelfPlay<G> {
         if mover.config.targets == Targets::Leaf {
             boards.retain_mut(|board| mover.move_by_search(board, net, ply));
         } else {
-            if !mover.appraisal.is_empty() {
-                net.choose(&mut mover.appraisal);
-            }
+            mover.appraise(net);
             boards.retain_mut(|board| mover.move_by_appraisal(board, ply));
         }
         true

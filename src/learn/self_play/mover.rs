@@ -76,6 +76,16 @@ impl<G: Game> Mover<G> {
         }
     }
 
+    /// Finds the best move of every decision that has been reached.
+    #[inline]
+    pub fn appraise(&mut self, net: &mut Evaluator) {
+        match self.values {
+            _ if self.appraisal.is_empty() => {}
+            Values::AfterEveryMove => net.choose(&mut self.appraisal),
+            Values::NotNeeded => net.pick(&mut self.appraisal),
+        }
+    }
+
     /// Makes the move that the appraisal has found best, unless it is time to explore.
     pub fn move_by_appraisal(&mut self, board: &mut Board<G>, ply: &mut Ply) -> bool {
         let (mut chosen, mut value) = (0, None);

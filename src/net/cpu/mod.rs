@@ -5,6 +5,8 @@
 
 mod activation;
 mod backward;
+mod coarse;
+mod fixed_point;
 pub(super) mod kernels;
 mod layers;
 pub(super) mod matrix;
@@ -14,13 +16,14 @@ mod tiles;
 
 pub(super) use pass::KernelPass;
 
-/// The name of the instruction set that the kernels use here.
-pub(super) fn instruction_set() -> &'static str {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    match fearless_simd::Level::new() {
-        level if level.as_avx512().is_some() => return "AVX-512",
-        level if level.as_avx2().is_some() => return "AVX2",
-        _ => {}
+/// The name of the instruction set that the kernels use at a level.
+pub(super) fn instruction_set(level: fearless_simd::Level) -> &'static str {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        _ if level.as_avx512().is_some() => "AVX-512",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        _ if level.as_avx2().is_some() => "AVX2",
+        _ if cfg!(target_arch = "aarch64") => "NEON",
+        _ => "portable",
     }
-    if cfg!(target_arch = "aarch64") { "NEON" } else { "portable" }
 }

@@ -4,11 +4,13 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::activation::{Finish, sigmoid_in_place};
 use super::backward::{self, Backward, Forwarded};
+use super::coarse::CoarseCopy;
 use super::kernels::{self, SparseRows};
 use super::layers::{self, Factors, Scratch};
 use super::matrix::{Block, LANES, floats};
 use super::products::GROUP;
 use crate::game::{Candidates, Input, Positions};
+use crate::net::near_ties::NearTies;
 use crate::net::{
     Activation, Appraisal, Architecture, Head, Layout, LogitAt, MAX_OUTPUTS, Outputs, Pass, Shape, Vector,
     Weights,
@@ -41,6 +43,9 @@ pub struct KernelPass {
     deltas: Vec<Block>,
     /// The first layer's sums for a decision's shared inputs, then the hidden units of some candidates.
     ranking: Vec<Block>,
+    /// Only where it is quicker.
+    coarse: Option<CoarseCopy>,
+    near_ties: Option<Box<NearTies>>,
     backward: Backward,
     scratch: Scratch,
 }
@@ -70,6 +75,8 @@ impl KernelPass {
             units: Vec::new(),
             deltas: blocks(1),
             ranking: blocks(1 + RANKED_TOGETHER),
+            coarse: CoarseCopy::is_quicker(shape, level).then(CoarseCopy::default),
+            near_ties: None,
             backward: Backward::default(),
             scratch,
         }
@@ -104,6 +111,32 @@ impl KernelPass {
             squash(simd, shape.head, outputs);
         });
     }
+
+    /// Fills in the outputs by the coarse copy, if it can be trusted with them, and gives its doubt.
+    fn evaluate_coarsely(
+        &mut self,
+        weights: &Vector,
+        candidates: &Candidates,
+        outputs: &mut Vec<Outputs>,
+    ) -> Option<f32> {
+        let coarse = self.coarse.as_mut()?;
+        dispatch!(self.level, simd => {
+            if !coarse.prepare(simd, weights, candidates.changes.all()) {
+                return None;
+            }
+            outputs.resize(candidates.kinds.len(), Outputs::default());
+            let first = &weights.matrices[0];
+            let shared_sums = &mut self.ranking[..first.width];
+            for decision in 0..candidates.shared.len() {
+                let shared = SparseRows { start: first.last_row(), positions: candidates.shared.all().one(decision) };
+                kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0);
+                let all = candidates.of(decision);
+                coarse.forward(simd, &self.shape, shared_sums, candidates.changes.slice(all.clone()), &mut outputs[all]);
+            }
+            squash(simd, self.shape.head, outputs);
+            Some(coarse.doubt)
+        })
+    }
 }
 
 impl Pass for KernelPass {
@@ -117,6 +150,18 @@ impl Pass for KernelPass {
             (activation, _) => activation.into(),
         };
         appraisal.evaluate_by(|candidates, outputs| self.evaluate_with(finish, weights, candidates, outputs));
+    }
+
+    fn pick(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
+        let Some(doubt) = self.evaluate_coarsely(weights, &appraisal.candidates, &mut appraisal.outputs)
+        else {
+            return self.choose(weights, appraisal);
+        };
+        let mut near_ties = self.near_ties.take().unwrap_or_default();
+        near_ties.settle(appraisal, doubt, |candidates, outputs| {
+            self.evaluate_with(Finish::RoughSigmoid, weights, candidates, outputs)
+        });
+        self.near_ties = Some(near_ties);
     }
 
     fn forward(&mut self, weights: &Vector, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {

@@ -1,6 +1,7 @@
 //! Each device's arithmetic, held to Burn's autodiff on a network that is written out here afresh.
 
 mod optimisers;
+mod picks;
 
 use std::sync::Arc;
 
@@ -226,16 +227,19 @@ fn residual_matches_differences(device: Device) {
     check_passes(Network::new(&weights, device).unwrap(), reference, 3, 5e-3);
 }
 
+/// Every instruction set that this processor has.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let older = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let older = [None];
+    older.into_iter().flatten().chain([best, Level::baseline()]).collect()
+}
+
 #[test]
 fn cpu_matches_autodiff_with_every_instruction_set_here() {
-    let mut levels = vec![Level::new(), Level::baseline()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse4_2().map(Level::Sse4_2)]
-            .into_iter()
-            .flatten(),
-    );
-    while let Some(level) = levels.pop() {
+    for level in levels() {
         matches_autodiff(|weights| {
             Network::with_pass(weights, Box::new(KernelPass::new(&weights.architecture.shape, level)))
         });
