@@ -45,6 +45,19 @@ impl Candidates {
         self.changes.push(changes);
     }
 
+    /// Adds a decision with the same shared inputs as one of `source`'s, and with only these of its candidates.
+    pub(crate) fn push_subset(
+        &mut self,
+        source: &Self,
+        decision: usize,
+        numbers: impl Iterator<Item = usize>,
+    ) {
+        self.begin_decision(|inputs| inputs.extend_from_slice(source.shared.row(decision)));
+        for number in numbers {
+            self.push(source.kinds[number], |inputs| inputs.extend_from_slice(source.changes.row(number)));
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.shared.clear();
         self.changes.clear();

@@ -10,6 +10,7 @@ pub(crate) mod cube;
 mod encoder;
 mod guarded_encoder;
 mod input_rows;
+mod leaders;
 mod opponents;
 pub mod pentagame;
 mod playable;
@@ -26,6 +27,7 @@ pub use encoder::{Encoder, Input};
 pub(crate) use encoder::{encode_each, switch};
 pub(crate) use guarded_encoder::guarded;
 pub(crate) use input_rows::{InputRows, Positions};
+pub(crate) use leaders::Leaders;
 pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use playable::{Oracle, Playable, ReferenceDecision};
 #[cfg(feature = "viewer")]

@@ -22,6 +22,7 @@ pub(crate) struct Appraisal {
     pub(super) candidates: Candidates,
     pub(super) decisions: Vec<Decision>,
     /// For each candidate. After [`Evaluator::choose`], only those of the best and the exploratory moves are sure to be there.
+    /// After [`Evaluator::choose_without_values`], they may be too coarse to use unless their decision explores.
     pub(super) outputs: Vec<Outputs>,
 }
 
@@ -147,23 +148,19 @@ impl Appraisal {
 impl Appraisal {
     /// Replaces `listed` with the same decisions, each with only its `length` best moves.
     pub fn shortlist(&self, length: usize, listed: &mut Self) {
-        let Candidates { shared, changes, kinds, .. } = &self.candidates;
-        let mut scores = Vec::with_capacity(kinds.len());
+        let mut scores = Vec::with_capacity(self.candidates.kinds.len());
         listed.clear();
         for (number, &decision) in self.decisions.iter().enumerate() {
             let all = self.candidates.of(number);
             scores.clear();
             scores.extend(self.worths(number, |outputs| self.head.points(outputs)));
             listed.decisions.push(Decision { exploratory_move: None, best: 0, ..decision });
-            listed.candidates.begin_decision(|inputs| inputs.extend_from_slice(shared.row(number)));
-            for _ in 0..length.min(all.len()) {
+            let best_first = (0..length.min(all.len())).map(|_| {
                 let best = first_best(scores.iter().copied());
                 scores[best] = f32::NEG_INFINITY;
-                let candidate = all.start + best;
-                listed
-                    .candidates
-                    .push(kinds[candidate], |inputs| inputs.extend_from_slice(changes.row(candidate)));
-            }
+                all.start + best
+            });
+            listed.candidates.push_subset(&self.candidates, number, best_first);
         }
     }
 

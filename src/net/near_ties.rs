@@ -1,10 +1,8 @@
 //! Choosing moves by coarse outputs, with a second look at those that are too close to call.
 
-use std::hint::select_unpredictable;
-
 use super::appraisal::terms;
 use super::{Appraisal, Head, Outputs, first_best};
-use crate::game::Candidates;
+use crate::game::{Candidates, Leaders};
 
 /// What the rounding of the outputs themselves can do to a move's worth.
 const LEAST_MARGIN: f32 = 1e-6;
@@ -19,13 +17,13 @@ pub(super) struct NearTies {
 }
 
 impl NearTies {
-    /// Finds each decision's best move, when rounding may have moved two logits `doubt` apart. `evaluate` gives better
+    /// Finds each decision's best move, when rounding may have moved two logits `logit_margin` apart. `evaluate` gives better
     /// outputs. It is also asked for every move of a decision that explores, since the learner is shown those.
     #[inline(always)]
     pub fn settle(
         &mut self,
         appraisal: &mut Appraisal,
-        doubt: f32,
+        logit_margin: f32,
         mut evaluate: impl FnMut(&Candidates, &mut Vec<Outputs>),
     ) {
         for number in 0..appraisal.decisions.len() {
@@ -37,7 +35,7 @@ impl NearTies {
             let outputs = &appraisal.outputs[appraisal.candidates.of(number).start + best];
             let margin = match appraisal.decisions[number].exploratory_move {
                 Some(_) => f32::INFINITY,
-                None => LEAST_MARGIN + doubt * steepness(head, outputs),
+                None => LEAST_MARGIN + logit_margin * steepness(head, outputs),
             };
             appraisal.decisions[number].best = if second < top - margin {
                 best
@@ -51,18 +49,15 @@ impl NearTies {
 
     /// Lists the moves of a decision that are not worth less than `least`.
     fn list(&mut self, appraisal: &Appraisal, number: usize, least: f32) {
-        let Candidates { shared, changes, kinds, .. } = &appraisal.candidates;
-        self.numbers.clear();
-        self.candidates.clear();
-        self.candidates.begin_decision(|inputs| inputs.extend_from_slice(shared.row(number)));
         let worths = appraisal.worths(number, |outputs| appraisal.head.points(outputs));
+        self.numbers.clear();
         for (candidate, worth) in appraisal.candidates.of(number).zip(worths) {
             if worth >= least || worth.is_nan() {
                 self.numbers.push(candidate);
-                self.candidates
-                    .push(kinds[candidate], |inputs| inputs.extend_from_slice(changes.row(candidate)));
             }
         }
+        self.candidates.clear();
+        self.candidates.push_subset(&appraisal.candidates, number, self.numbers.iter().copied());
     }
 
     /// Gives the appraisal the better outputs, and finds the best of the listed moves.
@@ -79,23 +74,9 @@ impl NearTies {
     }
 }
 
-/// The first of the best moves, its worth, and the worth of the next best.
-struct Leaders {
-    best: usize,
-    top: f32,
-    second: f32,
-}
-
 #[inline(always)]
 fn leaders(worths: impl Iterator<Item = f32>) -> Leaders {
-    let (mut best, mut top, mut second) = (0, f32::NEG_INFINITY, f32::NEG_INFINITY);
-    for (at, worth) in worths.enumerate() {
-        let is_best = worth > top;
-        let beaten = select_unpredictable(is_best, top, worth);
-        second = select_unpredictable(beaten > second, beaten, second);
-        (best, top) = select_unpredictable(is_best, (at, worth), (best, top));
-    }
-    Leaders { best, top, second }
+    worths.enumerate().fold(Leaders::NONE, |leaders, (at, worth)| leaders.with(at, worth))
 }
 
 /// The most that the points of these outputs move when each logit moves by 1. A win counts twice, as in the points.

@@ -16,9 +16,9 @@ pub(crate) trait Pass: Send + Sync {
     /// Finds the best move of each decision. A device may keep the other moves' outputs to itself.
     fn choose(&mut self, weights: &Vector, appraisal: &mut Appraisal);
 
-    /// The same, but only a decision that explores is sure to get any outputs. It may prepare for many more decisions
-    /// with these weights, so it does not suit weights that move at every ply.
-    fn pick(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
+    /// The same, but only a decision that explores gets outputs that are fit to use. It may first make a coarse copy of
+    /// the weights, so it does not suit weights that move at every ply.
+    fn choose_without_values(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
         self.choose(weights, appraisal);
     }
 
@@ -132,7 +132,7 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    pub fn pick(&mut self, appraisal: &mut Appraisal) {
-        self.pass.pick(self.weights, appraisal);
+    pub fn choose_without_values(&mut self, appraisal: &mut Appraisal) {
+        self.pass.choose_without_values(self.weights, appraisal);
     }
 }

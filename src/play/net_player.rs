@@ -127,7 +127,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
             fault::catch(|| {
                 self.appraisal.clear();
                 self.appraisal.add(&self.game, &*self.encoder, state, moves, None);
-                self.network.evaluator().pick(&mut self.appraisal);
+                self.network.evaluator().choose_without_values(&mut self.appraisal);
                 self.appraisal.best(0)
             })
         })

@@ -2,8 +2,8 @@
 
 use fearless_simd::{prelude::*, u8x32, u64x4};
 
+use super::Move;
 use super::position::Checkers;
-use super::{Move, Play};
 
 /// The most moves that [`crowds_of`] takes.
 pub const MOVES_TOGETHER: usize = 32;
@@ -66,10 +66,39 @@ fn bytes<S: Simd>(plays: u64x4<S>) -> u8x32<S> {
     plays.bitcast()
 }
 
-impl Move {
-    /// Anything but a play moves no checker, like a pass.
-    #[inline(always)]
-    pub(super) fn as_play(self) -> Play {
-        if let Self::Play(play) = self { play } else { Play::PASS }
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::super::tests::{plays, random_decisions};
+    use super::*;
+
+    #[test]
+    fn the_crowds_are_those_met_by_moving_the_checkers() {
+        let (mut most_others, mut most_plays) = (0, 0);
+        for position in random_decisions(40) {
+            let plays = plays(&position);
+            most_plays = most_plays.max(plays.len());
+            for (moves, level) in
+                plays.chunks(MOVES_TOGETHER).flat_map(|m| [(m, Level::new()), (m, Level::baseline())])
+            {
+                let crowds = dispatch!(level, simd => crowds_of(simd, position.own(), moves));
+                for (mv, crowds) in moves.iter().zip(crowds) {
+                    let mut own = *position.own();
+                    for (step, crowds) in mv.as_play().steps().zip(crowds) {
+                        own[step.from] -= 1;
+                        for (point, crowd) in [(step.from, crowds.left), (step.to, crowds.joined)] {
+                            assert_eq!(
+                                crowd.index(),
+                                Crowd::new(point, own[point].min(Crowd::MOST_OTHERS)).index()
+                            );
+                            most_others = most_others.max(own[point]);
+                        }
+                        own[step.to] += 1;
+                    }
+                }
+            }
+        }
+        assert!(most_others == 14 && most_plays > 2 * MOVES_TOGETHER);
     }
 }

@@ -48,14 +48,15 @@ impl Terrain {
         Step { from, to, die, hits: self.blots >> to & 1 == 1 }
     }
 
-    /// Lists the plays that end with one more step, from each of `sources`.
+    /// Lists the plays that follow a first step with a second, from each of `sources`.
     #[inline(always)]
-    fn finish(self, begun: Play, taken: usize, die: u8, mut sources: u32, plays: &mut Vec<Move>) {
+    fn add_second_steps(self, first: Step, die: u8, mut sources: u32, plays: &mut Vec<Move>) {
+        let begun = Play::PASS.then(0, first);
         // Counting them first spares a check of the list's room for each.
         plays.extend((0..sources.count_ones()).map(move |_| {
             let from = sources.trailing_zeros() as u8;
             sources &= sources - 1;
-            Move::Play(begun.then(taken, self.step(from, die)))
+            Move::Play(begun.then(1, self.step(from, die)))
         }));
     }
 
@@ -101,8 +102,7 @@ fn play_both_dice(own: &Checkers, terrain: Terrain, dice: Dice, plays: &mut Vec<
             let first = terrain.step(from, first_die);
             let next = terrain.after(first, own[from] == 1);
             let sources = repeats.new_sources(first, second_die, next.sources(second_die) & !done);
-            let begun = Play::PASS.then(0, first);
-            next.finish(begun, 1, second_die, sources, plays);
+            next.add_second_steps(first, second_die, sources, plays);
         }
     }
 }

@@ -69,6 +69,14 @@ pub enum Move {
     Drop,
 }
 
+impl Move {
+    /// Anything but a play moves no checker, like a pass.
+    #[inline(always)]
+    fn as_play(self) -> Play {
+        if let Self::Play(play) = self { play } else { Play::PASS }
+    }
+}
+
 /// Each side's rolls, with their weights.
 static ROLLS: LazyLock<[[(Move, u32); 21]; 2]> =
     LazyLock::new(|| Side::BOTH.map(|side| Dice::ALL.map(|dice| (Move::Roll(side, dice), dice.ways()))));

@@ -1,7 +1,6 @@
 //! pubeval, Gerald Tesauro's public benchmark player: a linear score with one set of weights for contact
 //! and another for races.
 
-use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
@@ -9,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use super::crowds::{Crowd, MOVES_TOGETHER, crowds_of};
 use super::position::{CHECKERS, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
-use crate::game::Game;
+use crate::game::{Game, Leaders};
 
 const INPUTS: usize = 122;
 const OPPOSING_BAR_INPUT: usize = 120;
@@ -124,13 +123,9 @@ pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f3
 /// the whole score, so whole scores settle a close call.
 pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) -> usize {
     let weights = Weights::before(position);
-    let (mut best, mut top, mut second) = (0, f32::MIN, f32::MIN);
-    weights.for_each_gain(position, moves, |at, gain| {
-        let is_best = gain > top;
-        let beaten = select_unpredictable(is_best, top, gain);
-        second = select_unpredictable(beaten > second, beaten, second);
-        (best, top) = select_unpredictable(is_best, (at, gain), (best, top));
-    });
+    let mut leaders = Leaders::NONE;
+    weights.for_each_gain(position, moves, |at, gain| leaders = leaders.with(at, gain));
+    let Leaders { mut best, top, second } = leaders;
     let may_finish = position.may_finish();
     if top - second > NEAR_TIE && !may_finish {
         return best;

@@ -291,6 +291,17 @@ fn inputs_follow_tesauros_definition() {
 }
 
 #[test]
+fn pubevals_gains_find_the_first_play_with_the_top_score() {
+    for position in random_decisions(40) {
+        let plays = plays(&position);
+        let scores: Vec<f32> =
+            plays.iter().map(|&play| pubeval::score_move(&Backgammon, &position, play)).collect();
+        let first_best = scores.iter().position(|score| scores.iter().all(|other| other <= score));
+        assert_eq!(Some(pubeval::best_move(&Backgammon, &position, &plays)), first_best, "{}", position.id());
+    }
+}
+
+#[test]
 fn a_plays_changed_inputs_add_up_to_the_inputs_after_it() {
     for (position, encoding) in
         random_decisions(20).iter().flat_map(|p| [(p, Encoding::Tesauro), (p, Encoding::Mover)])

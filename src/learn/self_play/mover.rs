@@ -79,10 +79,12 @@ impl<G: Game> Mover<G> {
     /// Finds the best move of every decision that has been reached.
     #[inline]
     pub fn appraise(&mut self, net: &mut Evaluator) {
+        if self.appraisal.is_empty() {
+            return;
+        }
         match self.values {
-            _ if self.appraisal.is_empty() => {}
             Values::AfterEveryMove => net.choose(&mut self.appraisal),
-            Values::NotNeeded => net.pick(&mut self.appraisal),
+            Values::NotNeeded => net.choose_without_values(&mut self.appraisal),
         }
     }
 

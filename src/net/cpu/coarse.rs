@@ -4,8 +4,7 @@
 use fearless_simd::{Level, f32x4, i16x16, i32x4, i32x8, prelude::*};
 
 use super::fixed_point::{
-    SUM_SCALE, ShortBlock, VALUE_SCALE, WEIGHT_SCALE, centred_sigmoid, load_tile, rounded, splat_value,
-    store_tile, times,
+    SUM_SCALE, ShortBlock, UNIT_SCALE, centred_sigmoid, load_tile, rounded, splat_value, store_tile, times,
 };
 use super::matrix::{Block, Matrix, floats};
 use super::tiles::{for_each_tile, narrow_tile_size};
@@ -17,18 +16,20 @@ use crate::net::{Activation, MAX_OUTPUTS, Outputs, Shape, Vector};
 const MOST_INPUTS: usize = 256;
 /// With more units, the output weights would be rounded too much.
 const MOST_UNITS: usize = 1024;
-/// With more changes to a move on average, so would the sums.
-const MOST_CHANGES: usize = 16;
-/// How far rounding may move two logits apart, for output weights of length 1. It is not a bound, but the units' errors
-/// mostly cancel: in backgammon, only a few decisions in a million go another way.
-const DOUBT: f32 = 6e-4;
+/// Each change to the inputs rounds the sums, so a move may have this many on average.
+const MOST_MEAN_CHANGES: usize = 16;
+/// How far a move may take a unit's sum either way. One that was cut off at ±32 then stays where the sigmoid is flat.
+const WIDEST_SWING: i16 = 16 * SUM_SCALE as i16;
+/// How far rounding may move two logits apart, over the Euclidean norm of their output weights. It is not a bound, but
+/// the units' errors mostly cancel: in backgammon self-play, about one decision in a million goes another way.
+const RELATIVE_MARGIN: f32 = 6e-4;
 
 #[derive(Clone, Default)]
 pub struct CoarseCopy {
-    /// That of the weights that were copied.
+    /// The revision of the weights that were copied.
     revision: Option<u64>,
-    /// Whether they all fit in 16 bits.
-    is_faithful: bool,
+    /// Whether every one of them fits in 16 bits.
+    weights_fit: bool,
     first_layer: Tiled<MOST_INPUTS>,
     output_layer: Tiled<MAX_OUTPUTS>,
     /// What 1 in a product of the units and the output layer adds to a logit.
@@ -36,7 +37,7 @@ pub struct CoarseCopy {
     /// The logits when every unit is at a half.
     centres: Outputs,
     /// How far rounding may move two logits apart.
-    pub doubt: f32,
+    pub logit_margin: f32,
     /// One tile of each move's sums, and then of its units.
     units: Vec<ShortBlock>,
 }
@@ -53,13 +54,13 @@ impl CoarseCopy {
     /// Brings the copy up to date, and says whether it can be trusted with these changes.
     #[inline(always)]
     pub fn prepare<S: Simd>(&mut self, simd: S, weights: &Vector, changes: Positions<'_>) -> bool {
-        if self.revision != Some(weights.revision) {
+        let inputs = changes.end_to_end();
+        let inputs_fit = inputs.len() <= MOST_MEAN_CHANGES * changes.len()
+            && inputs.iter().fold(true, |all_fit, input| all_fit & (input.value.abs() <= 1.0));
+        if inputs_fit && self.revision != Some(weights.revision) {
             self.copy(simd, weights);
         }
-        let inputs = changes.end_to_end();
-        self.is_faithful
-            && inputs.len() <= MOST_CHANGES * changes.len()
-            && inputs.iter().fold(true, |all_fit, input| all_fit & (input.value.abs() <= 1.0))
+        inputs_fit && self.weights_fit
     }
 
     #[inline(always)]
@@ -73,16 +74,16 @@ impl CoarseCopy {
             largest_sum = largest_sum.max(kernels::absolute_sum(simd, row));
         }
         // No output weight then overflows 16 bits, and no logit 32.
-        let scale = (32_000.0 / longest).min(i32::MAX as f32 / VALUE_SCALE / largest_sum);
-        self.is_faithful = self.first_layer.copy(simd, first, first.rows - 1, WEIGHT_SCALE)
+        let scale = (32_000.0 / longest).min(i32::MAX as f32 / UNIT_SCALE / largest_sum);
+        self.weights_fit = self.first_layer.copy(simd, first, first.rows - 1, SUM_SCALE)
             && self.output_layer.copy(simd, output, output.rows, scale);
-        self.logit_step = (scale * VALUE_SCALE).recip();
-        self.doubt = DOUBT * longest;
+        self.logit_step = (scale * UNIT_SCALE).recip();
+        self.logit_margin = RELATIVE_MARGIN * longest;
         self.revision = Some(weights.revision);
     }
 
-    /// Fills in the logits of one decision's moves. Each loop is short, so that the processor can work on several moves
-    /// at once.
+    /// Fills in the logits of one decision's moves, and says whether their sums stayed in range. Each loop is short, so
+    /// that the processor can work on several moves at once.
     #[inline(always)]
     pub fn forward<S: Simd>(
         &mut self,
@@ -91,12 +92,13 @@ impl CoarseCopy {
         shared_sums: &[Block],
         changes: Positions<'_>,
         logits: &mut [Outputs],
-    ) {
+    ) -> bool {
+        let mut sums_fit = true;
         logits.fill(self.centres);
         for_each_tile!(shared_sums.len(), narrow_tile_size, [1, 2, 4, 5], |at, N| {
             self.units.resize(self.units.len().max(N * changes.len()), ShortBlock::default());
             let units = &mut self.units.as_chunks_mut::<N>().0[..changes.len()];
-            gather(simd, self.first_layer.tile(at), &shared_sums[at..], changes, units);
+            sums_fit &= gather(simd, self.first_layer.tile(at), &shared_sums[at..], changes, units);
             for tile in &mut *units {
                 store_tile(centred_sigmoid(load_tile(simd, tile)), tile);
             }
@@ -109,6 +111,7 @@ impl CoarseCopy {
                 }
             }
         });
+        sums_fit
     }
 }
 
@@ -141,7 +144,8 @@ impl<const ROWS: usize> Tiled<ROWS> {
     }
 }
 
-/// `shared_sums + Σ value · row` for each move, over the rows that its changes name.
+/// `shared_sums + Σ value · row` for each move, over the rows that its changes name. It says whether every move
+/// keeps within [`WIDEST_SWING`].
 #[inline(always)]
 fn gather<S: Simd, const N: usize>(
     simd: S,
@@ -149,22 +153,30 @@ fn gather<S: Simd, const N: usize>(
     shared_sums: &[Block],
     changes: Positions<'_>,
     out: &mut [[ShortBlock; N]],
-) {
+) -> bool {
     let mut start = [i16x16::splat(simd, 0); N];
     for (sum, block) in start.iter_mut().zip(&shared_sums[..N]) {
         *sum = rounded(block.load(simd) * SUM_SCALE);
     }
+    // A swing is counted from the middle of the positive numbers, so one that is too wide either way sets a sign bit.
+    // It wraps round, so it is right even if it overflows on the way. Only one that ends past ±48 could pass unseen,
+    // and then only if no swing of the whole decision ends between 16 and 48.
+    let mut signs = i16x16::splat(simd, 0);
     for (changes, out) in changes.iter().zip(out) {
-        let mut sums = start;
+        let mut swings = [i16x16::splat(simd, WIDEST_SWING); N];
         for input in changes {
             let value = splat_value(simd, input.value);
             // The remainder changes nothing but spares a bounds check.
-            for (sum, block) in sums.iter_mut().zip(&rows[input.index as usize % MOST_INPUTS]) {
-                *sum = sum.saturating_add(times(block.load(simd), value));
+            for (swing, block) in swings.iter_mut().zip(&rows[input.index as usize % MOST_INPUTS]) {
+                *swing += times(block.load(simd), value);
             }
         }
-        store_tile(sums, out);
+        for ((out, start), swing) in out.iter_mut().zip(start).zip(swings) {
+            out.store(start.saturating_add(swing - WIDEST_SWING));
+            signs |= swing;
+        }
     }
+    signs.reduce_min() >= 0
 }
 
 /// Adds to each move's logits `step` times the dot products of its units with the five rows.

@@ -6,12 +6,10 @@ use fearless_simd::{f32x8, f32x16, i16x16, i32x16, prelude::*, u8x32, u16x16};
 
 use super::matrix::LANES;
 
-/// What 1 is stored as in a unit's sum, which therefore stops at ±32.
+/// What 1 is stored as in a unit's sum and in the weights that go into it, which therefore stop at ±32.
 pub const SUM_SCALE: f32 = 1024.0;
-/// What 1 is stored as in an input or a unit.
-pub const VALUE_SCALE: f32 = 16384.0;
-/// What 1 is stored as in a weight, so that [`times`] makes a sum of it and an input.
-pub const WEIGHT_SCALE: f32 = 32768.0 * SUM_SCALE / VALUE_SCALE;
+/// What 1 is stored as in a unit.
+pub const UNIT_SCALE: f32 = 16384.0;
 
 /// The 16-bit counterpart of a [`Block`](super::matrix::Block).
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -53,12 +51,12 @@ pub fn rounded<S: Simd>(numbers: f32x16<S>) -> i16x16<S> {
     low.saturating_narrow(high)
 }
 
-/// An input's value, which must be within ±1, in every lane.
+/// An input's value, which must be within ±1, in every lane. [`times`] then multiplies by that value.
 #[inline(always)]
 pub fn splat_value<S: Simd>(simd: S, value: f32) -> i16x16<S> {
-    /// Adding this rounds to the scale, and leaves the result in the lowest bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32 / VALUE_SCALE;
-    let halves: i16x16<S> = (f32x8::splat(simd, value) + ROUNDER).bitcast();
+    /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    let halves: i16x16<S> = f32x8::splat(simd, value).mul_add(f32::from(i16::MAX), ROUNDER).bitcast();
     halves.swizzle_dyn_within_blocks(u8x32::from_fn(simd, |byte| byte as u8 % 2))
 }
 
@@ -122,7 +120,7 @@ mod tests {
         for level in [Level::new(), Level::baseline()] {
             for sum in i16::MIN..=i16::MAX {
                 let stored = dispatch!(level, simd => centred_sigmoid([i16x16::splat(simd, sum)])[0][0]);
-                let (x, y) = (f32::from(sum) / SUM_SCALE, f32::from(stored) / VALUE_SCALE + 0.5);
+                let (x, y) = (f32::from(sum) / SUM_SCALE, f32::from(stored) / UNIT_SCALE + 0.5);
                 assert!((y - 1.0 / (1.0 + (-x).exp())).abs() < 7e-4, "{x}: {y}");
             }
         }

@@ -112,30 +112,34 @@ impl KernelPass {
         });
     }
 
-    /// Fills in the outputs by the coarse copy, if it can be trusted with them, and gives its doubt.
+    /// Fills in the outputs by the coarse copy, if it can be trusted with them, and gives its margin for a logit.
     fn evaluate_coarsely(
         &mut self,
         weights: &Vector,
         candidates: &Candidates,
         outputs: &mut Vec<Outputs>,
     ) -> Option<f32> {
-        let coarse = self.coarse.as_mut()?;
-        dispatch!(self.level, simd => {
-            if !coarse.prepare(simd, weights, candidates.changes.all()) {
+        let Self { level, shape, ranking, coarse, .. } = self;
+        let coarse = coarse.as_mut()?;
+        if !dispatch!(*level, simd => coarse.prepare(simd, weights, candidates.changes.all())) {
+            return None;
+        }
+        outputs.resize(candidates.kinds.len(), Outputs::default());
+        let first = &weights.matrices[0];
+        let shared_sums = &mut ranking[..first.width];
+        // Each kernel is dispatched by itself. Compiled as one, they run short of registers.
+        for decision in 0..candidates.shared.len() {
+            let shared =
+                SparseRows { start: first.last_row(), positions: candidates.shared.all().one(decision) };
+            dispatch!(*level, simd => kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0));
+            let all = candidates.of(decision);
+            let (changes, logits) = (candidates.changes.slice(all.clone()), &mut outputs[all]);
+            if !dispatch!(*level, simd => coarse.forward(simd, shape, shared_sums, changes, logits)) {
                 return None;
             }
-            outputs.resize(candidates.kinds.len(), Outputs::default());
-            let first = &weights.matrices[0];
-            let shared_sums = &mut self.ranking[..first.width];
-            for decision in 0..candidates.shared.len() {
-                let shared = SparseRows { start: first.last_row(), positions: candidates.shared.all().one(decision) };
-                kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0);
-                let all = candidates.of(decision);
-                coarse.forward(simd, &self.shape, shared_sums, candidates.changes.slice(all.clone()), &mut outputs[all]);
-            }
-            squash(simd, self.shape.head, outputs);
-            Some(coarse.doubt)
-        })
+        }
+        dispatch!(*level, simd => squash(simd, shape.head, outputs));
+        Some(coarse.logit_margin)
     }
 }
 
@@ -152,13 +156,14 @@ impl Pass for KernelPass {
         appraisal.evaluate_by(|candidates, outputs| self.evaluate_with(finish, weights, candidates, outputs));
     }
 
-    fn pick(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
-        let Some(doubt) = self.evaluate_coarsely(weights, &appraisal.candidates, &mut appraisal.outputs)
+    fn choose_without_values(&mut self, weights: &Vector, appraisal: &mut Appraisal) {
+        let Some(logit_margin) =
+            self.evaluate_coarsely(weights, &appraisal.candidates, &mut appraisal.outputs)
         else {
             return self.choose(weights, appraisal);
         };
         let mut near_ties = self.near_ties.take().unwrap_or_default();
-        near_ties.settle(appraisal, doubt, |candidates, outputs| {
+        near_ties.settle(appraisal, logit_margin, |candidates, outputs| {
             self.evaluate_with(Finish::RoughSigmoid, weights, candidates, outputs)
         });
         self.near_ties = Some(near_ties);

@@ -1,7 +1,7 @@
 //! Each device's arithmetic, held to Burn's autodiff on a network that is written out here afresh.
 
+mod coarse;
 mod optimisers;
-mod picks;
 
 use std::sync::Arc;
 
