@@ -109,8 +109,9 @@ def sizes() -> None:
     table("Modern recipe with", "Microseconds a ply")
     variants = {f"{width} units": [f"network.hidden={width}"] for width in (40, 80, 160, 320)}
     for batch in (16, 256):
-        steps = [f"learner.alpha={0.08 / batch}", "learner.final_alpha=0"]
-        variants[f"80 units and a batch of {batch}"] = [f"learner.batch={batch}", *steps]
+        # Plain steps on such a batch saturate every unit, and that network would rank moves at another speed.
+        steps = ["learner.optimiser=adam", "learner.alpha=0.003", "learner.final_alpha=0"]
+        variants[f"80 units, Adam and a batch of {batch}"] = [f"learner.batch={batch}", *steps]
     rates = medians(*(partial(bench, "modern", *settings) for settings in variants.values()))
     for what, rate in zip(variants, rates, strict=True):
         row(what, f"{1e6 / rate:.1f}")
