@@ -13,6 +13,15 @@ pub(crate) struct Leaders {
 impl Leaders {
     pub const NONE: Self = Self { best: 0, top: f32::NEG_INFINITY, second: f32::NEG_INFINITY };
 
+    #[inline(always)]
+    pub fn of(scores: impl IntoIterator<Item = f32>) -> Self {
+        let mut leaders = Self::NONE;
+        for (place, score) in scores.into_iter().enumerate() {
+            leaders = leaders.with(place, score);
+        }
+        leaders
+    }
+
     /// The leaders after one more move. Nothing branches, since the processor could not guess which moves lead.
     #[inline(always)]
     pub fn with(self, place: usize, score: f32) -> Self {

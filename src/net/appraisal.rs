@@ -1,7 +1,7 @@
 //! A network's opinion of the moves of some decisions. Self-play and matches choose moves through it alike.
 
 use super::{Estimate, Evaluator, Head, Outputs};
-use crate::game::{Candidate, Candidates, Encoder, Game, OpenCandidate, Side, Turn};
+use crate::game::{Candidate, Candidates, Encoder, Game, Leaders, OpenCandidate, Side, Turn};
 
 /// More than any estimate that has not blown up, so that a move that wins at once is never passed over.
 const CERTAINTY: f32 = 100.0;
@@ -178,11 +178,7 @@ impl Appraisal {
 /// The place of the first of the highest scores.
 #[inline(always)]
 pub(crate) fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
-    let (mut best, mut top) = (0, f32::NEG_INFINITY);
-    for (at, score) in scores.into_iter().enumerate() {
-        (best, top) = std::hint::select_unpredictable(score > top, (at, score), (best, top));
-    }
-    best
+    Leaders::of(scores).best
 }
 
 /// For one decision or state at a time.

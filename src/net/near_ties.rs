@@ -29,8 +29,8 @@ impl NearTies {
         for number in 0..appraisal.decisions.len() {
             let head = appraisal.head;
             let Leaders { best, top, second } = match head {
-                Head::Points => leaders(appraisal.worths(number, |outputs| Head::Points.points(outputs))),
-                _ => leaders(appraisal.worths(number, |outputs| head.points(outputs))),
+                Head::Points => Leaders::of(appraisal.worths(number, |outputs| Head::Points.points(outputs))),
+                _ => Leaders::of(appraisal.worths(number, |outputs| head.points(outputs))),
             };
             let outputs = &appraisal.outputs[appraisal.candidates.of(number).start + best];
             let margin = match appraisal.decisions[number].exploratory_move {
@@ -72,11 +72,6 @@ impl NearTies {
         });
         self.numbers[first_best(worths)] - appraisal.candidates.of(number).start
     }
-}
-
-#[inline(always)]
-fn leaders(worths: impl Iterator<Item = f32>) -> Leaders {
-    worths.enumerate().fold(Leaders::NONE, |leaders, (at, worth)| leaders.with(at, worth))
 }
 
 /// The most that the points of these outputs move when each logit moves by 1. A win counts twice, as in the points.

@@ -10,7 +10,7 @@ pub(crate) fn rolled(id: &str, dice: &str) -> Position {
     Backgammon.after(&Position::from_id(id).unwrap(), Move::Roll(Side::First, dice.parse().unwrap()))
 }
 
-pub(super) fn plays(position: &Position) -> Vec<Move> {
+pub(crate) fn plays(position: &Position) -> Vec<Move> {
     let mut plays = Vec::new();
     Backgammon.moves(position, &mut plays);
     plays
@@ -37,7 +37,7 @@ pub(crate) fn legal_table() -> impl Iterator<Item = (Position, BTreeSet<String>)
 }
 
 /// Every decision of some seeded random games.
-pub(super) fn random_decisions(games: u64) -> Vec<Position> {
+pub(crate) fn random_decisions(games: u64) -> Vec<Position> {
     let (mut decisions, mut chances) = (Vec::new(), Vec::new());
     for number in 0..games {
         let mut position = Backgammon.start();

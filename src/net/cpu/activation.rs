@@ -4,6 +4,9 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::net::Activation;
 
+/// Adding this rounds to a whole number, and leaves that number in the lowest bits.
+pub const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+
 /// What becomes of a layer's sums.
 #[derive(Clone, Copy)]
 pub enum Finish {
@@ -64,8 +67,6 @@ pub fn sigmoid_in_place<S: Simd>(simd: S, values: &mut [[f32; 16]]) {
 /// `1 / (1 + exp(-x))` to within 1e-6, from `exp(-x) = 2^whole · 2^fraction`.
 #[inline(always)]
 fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
     /// A minimax fit of `2^f` for `f` within ±0.5, from the highest power down.
     const EXP2: [f32; 4] = [0.055_906_877, 0.240_241_04, 0.693_124_1, 1.0];
     const EXP2_LEADING: f32 = 0.009_582_701;

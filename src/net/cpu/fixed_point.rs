@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, f32x16, i16x16, i32x16, prelude::*, u8x32, u16x16};
 
+use super::activation::ROUNDER;
 use super::matrix::LANES;
 
 /// What 1 is stored as in a unit's sum and in the weights that go into it, which therefore stop at ±32.
@@ -54,8 +55,6 @@ pub fn rounded<S: Simd>(numbers: f32x16<S>) -> i16x16<S> {
 /// An input's value, which must be within ±1, in every lane. [`times`] then multiplies by that value.
 #[inline(always)]
 pub fn splat_value<S: Simd>(simd: S, value: f32) -> i16x16<S> {
-    /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
     let halves: i16x16<S> = f32x8::splat(simd, value).mul_add(f32::from(i16::MAX), ROUNDER).bitcast();
     halves.swizzle_dyn_within_blocks(u8x32::from_fn(simd, |byte| byte as u8 % 2))
 }

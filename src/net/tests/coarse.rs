@@ -1,28 +1,20 @@
 //! `choose_without_values`, which goes by a 16-bit copy where that is quicker, held to `choose`, which never does.
 
 use super::*;
-use crate::game::{Encoder, Turn, list_moves};
+use crate::game::Encoder;
+use crate::game::backgammon::tests::{plays, random_decisions};
 
 /// Decisions from random games of backgammon, two to an appraisal. Both sides move, and some plays end the game.
 fn appraisals(head: Head, encoding: Encoding) -> Vec<Appraisal> {
-    let (mut stream, mut moves) = (Stream::from_seed(3), Vec::new());
-    let mut all = vec![Appraisal::new(head)];
-    for _ in 0..12 {
-        let mut state = Backgammon.start();
-        while Backgammon.turn(&state).result().is_none() {
-            if let Turn::Chance(_) = Backgammon.turn(&state) {
-                let roll = Backgammon.draw_chance(&state, &mut stream, &mut Vec::new());
-                Backgammon.apply(&mut state, roll);
-                continue;
-            }
-            list_moves(&Backgammon, &state, &mut moves);
-            if all[all.len() - 1].decisions.len() == 2 {
-                all.push(Appraisal::new(head));
-            }
+    let (mut stream, mut all) = (Stream::from_seed(3), Vec::new());
+    for positions in random_decisions(12).chunks(2) {
+        let mut appraisal = Appraisal::new(head);
+        for position in positions {
+            let moves = plays(position);
             let exploratory_move = (stream.below(10) == 0).then(|| stream.below(moves.len()));
-            all.last_mut().unwrap().add(&Backgammon, &encoding, &state, &moves, exploratory_move);
-            Backgammon.apply(&mut state, moves[stream.below(moves.len())]);
+            appraisal.add(&Backgammon, &encoding, position, &moves, exploratory_move);
         }
+        all.push(appraisal);
     }
     all
 }
