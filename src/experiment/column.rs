@@ -1,10 +1,10 @@
 //! What the columns of a run's metrics mean, and how their values are shown.
 
 use super::metric_kind::MetricKind;
-use super::{Config, GameKind, Metrics, StoredRun};
+use super::{Config, GameKind, Metrics, State, StoredRun};
 use crate::game::backgammon::Backgammon;
 use crate::metric::{Better, ReferenceError, Scoring};
-use crate::stats::Bounds;
+use crate::stats::{Bounds, RunScore};
 
 /// Before the name of what a rule logs.
 const RULE_PREFIX: &str = "rule/";
@@ -160,6 +160,36 @@ impl Column {
     /// The score of a run as far as it has come.
     pub fn score(&self, run: &StoredRun) -> Option<f64> {
         self.score_at(&run.config, &run.metrics, run.metrics.games().next_back()?)
+    }
+
+    /// What a run has come to, for a comparison of configurations.
+    pub fn final_score(&self, run: &StoredRun) -> RunScore {
+        match run.status.state {
+            State::Finished => self.score(run).map_or(RunScore::Unknown, RunScore::Measured),
+            State::Diverged if self.is_strength() => RunScore::Diverged,
+            _ => RunScore::Unknown,
+        }
+    }
+
+    /// The same, with the newest score of a run that is under way.
+    pub fn score_so_far(&self, run: &StoredRun) -> RunScore {
+        match run.status.state {
+            State::Unfinished | State::Paused => {
+                self.score(run).map_or(RunScore::Unknown, RunScore::Measured)
+            }
+            _ => self.final_score(run),
+        }
+    }
+
+    /// The diagnostics and what a rule logs are not, and have no bad end.
+    pub fn is_strength(&self) -> bool {
+        let diagnostics = [Self::TD_ERROR, Self::SATURATED_UNITS, Self::GAME_LENGTH];
+        !self.name.starts_with(RULE_PREFIX) && !diagnostics.contains(&&*self.name)
+    }
+
+    /// What a diverged run counts as in this game, if the metric has a worst value.
+    pub fn worst(&self, game: &str) -> Option<f64> {
+        self.bounds(game).worst(self.sign())
     }
 
     /// +1 if more is better, −1 if less is.

@@ -13,7 +13,7 @@ use super::record::Entry;
 use super::steps::Step;
 use super::{Column, Experiment, Outcome, PlanRecord, PlannedRun, Stage, State, lock};
 use crate::game::Playable;
-use crate::stats::{Comparison, Rules, Sample};
+use crate::stats::{Comparison, Rules, RunScore, Sample, Scores};
 use crate::{Error, Result};
 
 pub struct Pipeline<'a, G> {
@@ -29,7 +29,7 @@ pub struct Pipeline<'a, G> {
     /// What the tuning judges by, which is the same at every rung.
     tuning_metric: Option<Column>,
     /// For each final configuration, its scores in the finished rounds.
-    scores: Vec<Sample>,
+    scores: Vec<Scores>,
     /// Why the next step cannot start.
     obstacle: Option<Error>,
     /// The decisions, in words.
@@ -148,7 +148,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         if !is_later_round {
             let variations = self.experiment.variations_in(number, &self.record.decisions);
             self.configurations = self.planner.configurations(step.stage, &variations)?;
-            self.scores = vec![Sample::default(); variations.len()];
+            self.scores = vec![Scores::default(); variations.len()];
             self.note_configurations(&step);
         }
         let runs = self.runs_of(&step)?;
@@ -322,8 +322,8 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let metric = self.experiment.stopping_metric(&self.configurations)?;
         let round = self.scores_now(found, &metric)?;
         for (sample, scores) in self.scores.iter_mut().zip(round) {
-            for score in scores.into_iter().flatten() {
-                sample.add(score);
+            for score in scores {
+                sample.add(score.map_or(RunScore::Diverged, RunScore::Measured));
             }
         }
         let rules = Rules {

@@ -1,7 +1,7 @@
 //! Which columns some runs can be compared by, and which of those decides.
 
 use super::column::Quantity;
-use super::{Column, Config, GameKind, StoredRun};
+use super::{Column, Config, GameKind, State, StoredRun};
 use crate::Result;
 use crate::error::refuse;
 use crate::net::Head;
@@ -22,9 +22,15 @@ impl Column {
         let plays = |run: &StoredRun, name: &str| {
             run.status.measures.against(name).is_some_and(|opponent| opponent.final_games > 0)
         };
-        let opponents = runs.iter().take(1).flat_map(|run| &run.status.measures.opponents);
-        let shared =
-            opponents.map(|opponent| &opponent.name).filter(|name| runs.iter().all(|run| plays(run, name)));
+        // A diverged run counts against its configuration whoever it has met.
+        let mut players = runs.to_vec();
+        if runs.iter().any(|run| run.status.state != State::Diverged) {
+            players.retain(|run| run.status.state != State::Diverged);
+        }
+        let opponents = players.iter().take(1).flat_map(|run| &run.status.measures.opponents);
+        let shared = opponents
+            .map(|opponent| &opponent.name)
+            .filter(|name| players.iter().all(|run| plays(run, name)));
         strengths(&runs.iter().map(|run| &run.config).collect::<Vec<_>>(), shared)
     }
 

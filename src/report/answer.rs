@@ -1,4 +1,4 @@
-//! The one sentence that a report opens with: which is stronger, at what budget, by how much and how surely.
+//! The sentence that a report opens with: which is stronger, at what budget, by how much and how surely.
 
 use super::equal_time::EQUAL_COST;
 use super::sections::{p_in_words, seconds};
@@ -26,32 +26,48 @@ fn unit(metric: &Column) -> String {
     }
 }
 
-fn seeds(count: usize) -> String {
+fn seeds(count: u64) -> String {
     if count == 1 { "1 seed".into() } else { format!("{count} seeds") }
+}
+
+/// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds each)`.
+fn lead(comparison: &Comparison, metric: &Column) -> String {
+    let counts = comparison.seeds;
+    let seeds = if counts[0] == counts[1] {
+        seeds(counts[0]) + " each"
+    } else {
+        format!("{} and {}", counts[0], seeds(counts[1]))
+    };
+    let sureness = comparison.test.map_or(String::new(), |test| {
+        let Interval(low, high) = test.holm_ci95;
+        let [low, high] =
+            if metric.sign() > 0.0 { [low, high] } else { [high, low] }.map(|end| amount(metric, end));
+        format!("95% interval {low} to {high}, {}, ", p_in_words(test.holm_p_value))
+    });
+    format!("{} {} ({sureness}{seeds})", amount(metric, comparison.gap), unit(metric))
 }
 
 impl Report {
     pub fn answer(&self) -> String {
+        let verdict = self.verdict().map(|verdict| format!("{verdict}."));
+        verdict.into_iter().chain(self.caveats()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// `None` if it is withheld, which the caveats then explain.
+    fn verdict(&self) -> Option<String> {
+        let has_no_score = |group: usize| self.groups[group].final_scores(&self.metric).count() == 0;
         let by_matches = self.head_to_head.as_ref().filter(|matches| !matches.comparisons.is_empty());
-        let sentence = match by_matches {
-            _ if !self.comparisons.is_empty() => self.compare(&self.comparisons, &self.metric),
-            Some(matches) => self.compare(&matches.comparisons, &matches.metric),
-            None if self
-                .rules
-                .baseline
-                .is_some_and(|group| self.groups[group].final_scores(&self.metric).count() == 0) =>
-            {
-                "There is no answer, since the baseline has no score".into()
-            }
-            None if self.has_scores() => self.describe_the_only_score(),
-            None => self.why_there_is_none(),
-        };
-        let caveat = match self.warnings.len() {
-            0 => "",
-            1 => "; but read the warning",
-            _ => "; but read the warnings",
-        };
-        format!("{sentence}{caveat}.")
+        if !self.comparisons.is_empty() {
+            self.compare(&self.comparisons, &self.metric)
+        } else if let Some(matches) = by_matches {
+            self.compare(&matches.comparisons, &matches.metric)
+        } else if self.rules.baseline.is_some_and(has_no_score) {
+            Some("There is no answer, since the baseline has no score".into())
+        } else if self.has_scores() {
+            Some(self.describe_the_only_score())
+        } else {
+            Some(self.why_there_is_none())
+        }
     }
 
     fn why_there_is_none(&self) -> String {
@@ -61,6 +77,8 @@ impl Report {
             "no run has finished"
         } else if self.has_no_common_opponent() {
             "these runs have no opponent in common"
+        } else if self.groups.iter().any(|group| group.scores(&self.metric).measured.count() > 0) {
+            "no configuration has a score"
         } else {
             "no finished run has a final score by this metric"
         };
@@ -102,15 +120,20 @@ impl Report {
             });
         let alone = if self.groups.len() > 1 { ", and there is no score to compare it with" } else { "" };
         let (label, games) = (&group.label, thousands(group.games()));
-        format!("{label} {measure} after {games} games ({interval}{}){alone}", seeds(scores.count() as usize))
+        let all = group.runs.len() as u64;
+        let some = if scores.count() < all { format!("{} of ", scores.count()) } else { String::new() };
+        format!("{label} {measure} after {games} games ({interval}{some}{}){alone}", seeds(all))
     }
 
     /// `comparisons` start with the leader's, against the runner-up or the baseline.
-    fn compare(&self, comparisons: &[Comparison], metric: &Column) -> String {
+    fn compare(&self, comparisons: &[Comparison], metric: &Column) -> Option<String> {
         let first = &comparisons[0];
+        if first.withheld.is_some() {
+            return None;
+        }
         let [ahead, behind] = first.groups.map(|group| &self.groups[group]);
         let (a, b) = (&ahead.label, &behind.label);
-        let (lead, budget) = (self.lead(first, metric), self.budget(ahead, behind));
+        let (lead, budget) = (lead(first, metric), self.budget(ahead, behind));
         let verdict = match first.test {
             Some(test) if test.conclusive => {
                 let slight = if test.within_margin { ", which is surely within the margin" } else { "" };
@@ -125,10 +148,11 @@ impl Report {
                 "{a} leads {b} {budget} by {lead}, which is inconclusive while the luck of a seed is unknown"
             ),
         };
-        let scored = self.groups.iter().filter(|group| group.count(State::Finished) > 0).count();
+        let rivals =
+            self.groups.iter().filter(|group| group.count(State::Diverged) < group.runs.len()).count();
         let wins_of =
             |group| comparisons.iter().filter(|pair| pair.is_conclusive() && pair.groups[0] == group).count();
-        match (self.rules.baseline, wins_of(first.groups[0])) {
+        Some(match (self.rules.baseline, wins_of(first.groups[0])) {
             _ if comparisons.len() == 1 => verdict,
             (Some(baseline), _) => {
                 let (others, worse) = (comparisons.len(), wins_of(baseline));
@@ -137,38 +161,14 @@ impl Report {
                     "Of the {others} other configurations, {better} surely beat the baseline and {worse} surely lose to it; {verdict}"
                 )
             }
-            (None, 0) => format!("None of the {scored} configurations is surely the best: {verdict}"),
-            (None, beaten) if beaten + 1 == scored => {
-                format!("One of the {scored} configurations is surely the best: {verdict}")
+            (None, 0) => format!("None of the {rivals} configurations is surely the best: {verdict}"),
+            (None, beaten) if beaten + 1 == rivals => {
+                format!("One of the {rivals} configurations is surely the best: {verdict}")
             }
             (None, beaten) => format!(
-                "The best of the {scored} configurations surely beats {beaten} of the others; at the top, {verdict}"
+                "The best of the {rivals} configurations surely beats {beaten} of the others; at the top, {verdict}"
             ),
-        }
-    }
-
-    /// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds each)`.
-    fn lead(&self, comparison: &Comparison, metric: &Column) -> String {
-        let counts = comparison.groups.map(|group| {
-            let group = &self.groups[group];
-            if *metric == self.metric {
-                group.final_scores(metric).count() as usize
-            } else {
-                group.count(State::Finished)
-            }
-        });
-        let seeds = if counts[0] == counts[1] {
-            seeds(counts[0]) + " each"
-        } else {
-            format!("{} and {}", counts[0], seeds(counts[1]))
-        };
-        let sureness = comparison.test.map_or(String::new(), |test| {
-            let Interval(low, high) = test.holm_ci95;
-            let [low, high] =
-                if metric.sign() > 0.0 { [low, high] } else { [high, low] }.map(|end| amount(metric, end));
-            format!("95% interval {low} to {high}, {}, ", p_in_words(test.holm_p_value))
-        });
-        format!("{} {} ({sureness}{seeds})", amount(metric, comparison.gap), unit(metric))
+        })
     }
 
     /// Such as `after 150,000 games each (25.8 s against 16.2 s of CPU time)`.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use toml::Value;
 
 use super::group::compare;
+use super::obstacles::Obstacles;
 use super::sections::p_in_words;
 use super::{Group, Report, ReportOptions};
 use crate::Result;
@@ -24,6 +25,8 @@ pub(super) struct BySetting {
     pub hides_other_keys: bool,
     pub is_of_tuning: bool,
     pub interaction: Option<Interaction>,
+    /// Why there is no verdict on the interaction, though it could be tested.
+    pub withheld: Option<String>,
     /// +1 if more is better.
     sign: f64,
 }
@@ -103,7 +106,10 @@ impl BySetting {
         let grid: Vec<Vec<Sample>> =
             lines.iter().map(|line| line.points.values().copied().collect()).collect();
         let interaction = is_whole_grid.then(|| Interaction::test(&grid, report.rules.looks)).flatten();
-        Self { x, by, values, lines, hides_other_keys, is_of_tuning, interaction, sign }
+        let withheld = interaction
+            .and_then(|_| Obstacles::find(groups, &report.metric, report.no_verdict.clone()).of_the_whole());
+        let interaction = interaction.filter(|_| withheld.is_none());
+        Self { x, by, values, lines, hides_other_keys, is_of_tuning, interaction, withheld, sign }
     }
 
     /// Such as `hidden=80`.
@@ -121,18 +127,35 @@ impl BySetting {
             .max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The test of interaction, in words.
+    /// What a point is.
+    pub fn meaning(&self) -> String {
+        let runs = if self.is_of_tuning { "the tuning runs" } else { "the seeds" };
+        let hidden = if self.hides_other_keys { ", at the best of the other settings" } else { "" };
+        format!("final score of {runs}{hidden}")
+    }
+
+    /// The test of interaction in words, and what the points are if that is not plain.
     pub fn summary(&self) -> Option<String> {
+        let meaning = (self.is_of_tuning || self.hides_other_keys)
+            .then(|| format!("The score for each {} is the mean {}.", short_key(&self.x), self.meaning()));
+        let sentences: Vec<String> = self.interaction_in_words().into_iter().chain(meaning).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
+    fn interaction_in_words(&self) -> Option<String> {
         let (x, by) = (short_key(&self.x), short_key(self.by.as_ref()?));
-        let verdict = match self.interaction {
-            Some(test) if test.conclusive => {
+        let verdict = match (self.interaction, &self.withheld) {
+            (Some(test), _) if test.conclusive => {
                 format!("The effect of {x} depends on {by} (interaction: {}).", p_in_words(test.p_value))
             }
-            Some(test) => format!(
+            (Some(test), _) => format!(
                 "Whether the effect of {x} depends on {by} is inconclusive (interaction: {}).",
                 p_in_words(test.p_value)
             ),
-            None => format!(
+            (None, Some(reason)) => {
+                format!("There is no verdict on the interaction of {x} and {by}, since {reason}.")
+            }
+            (None, None) => format!(
                 "The interaction of {x} and {by} cannot be tested: that takes one configuration for each pair of their \
                  values, with two or more seeds."
             ),

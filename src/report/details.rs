@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use toml::Value;
 
+use super::caveats::how_diverged_runs_count;
 use super::sections::{Medium, seconds};
 use super::{Group, Report, Table, thousands};
 use crate::experiment::{
-    Column, Provenance, Quantity, StoredRun, differing_keys, is_option, label, plain, short_key,
+    Column, Provenance, Quantity, State, StoredRun, differing_keys, is_option, label, plain, short_key,
 };
+use crate::stats::RunScore;
 
 impl Report {
     pub(super) fn further_tables(&self) -> Vec<Table> {
@@ -16,15 +18,20 @@ impl Report {
             let shared = Column::shared(&groups.iter().flat_map(|group| &group.runs).collect::<Vec<_>>());
             let metric =
                 if shared.contains(&self.metric) { self.metric.clone() } else { Column::first_of(&shared) };
-            (!groups.is_empty()).then(|| self.scores(what, groups, &metric, Medium::Page).note(note))
+            (!groups.is_empty()).then(|| {
+                let mut table = self.scores(what, groups, &metric, Medium::Page);
+                table.notes.extend(how_diverged_runs_count(groups, &metric));
+                table.note(note)
+            })
         };
         let tables = [
-            self.cost_of_strength(),
+            // With `--target` it is one of the main tables.
+            self.cost_of_strength().filter(|_| self.target.is_none()),
             Some(self.other_measures()),
             apart(
                 "tuning runs",
                 &self.tuning,
-                "These picked the settings above, so the best of them are flattered.",
+                "These only picked the settings above. No claim rests on them.",
             ),
             apart("runs set aside", &self.set_aside, "No claim rests on these."),
         ];
@@ -49,21 +56,25 @@ impl Report {
 
     pub(super) fn cost_of_strength(&self) -> Option<Table> {
         let (target, metric) = (self.target()?, &self.metric);
+        let cost = |run: &StoredRun, column: &str| {
+            let curve = run.metrics.curve(column, &metric.name);
+            let first = curve.into_iter().find(|(_, score)| metric.sign() * (score - target) >= 0.0);
+            // A seed that never gets there, or diverges, counts as infinitely slow, which a median can bear.
+            first.filter(|_| run.status.state != State::Diverged).map_or(f64::INFINITY, |(cost, _)| cost)
+        };
         let row = |group: &Group| {
-            // A seed that never gets there counts as infinitely slow, which a median can bear.
             let costs = |column: &str| {
-                let cost = |run: &StoredRun| {
-                    let curve = run.metrics.curve(column, &metric.name);
-                    let first = curve.into_iter().find(|(_, score)| metric.sign() * (score - target) >= 0.0);
-                    first.map_or(f64::INFINITY, |(cost, _)| cost)
-                };
-                let mut costs: Vec<f64> = group.runs.iter().map(cost).collect();
+                let mut costs: Vec<f64> = group.runs.iter().map(|run| cost(run, column)).collect();
                 costs.sort_by(f64::total_cmp);
                 costs
             };
+            let may_yet_reach_it = |run: &StoredRun| {
+                metric.final_score(run) == RunScore::Unknown && cost(run, "games").is_infinite()
+            };
+            let is_known = !group.runs.iter().any(may_yet_reach_it);
             let median = |costs: Vec<f64>, show: fn(f64) -> String| {
                 let middle = (costs[(costs.len() - 1) / 2] + costs[costs.len() / 2]) / 2.0;
-                if middle.is_finite() { show(middle) } else { "–".into() }
+                if is_known && middle.is_finite() { show(middle) } else { "–".into() }
             };
             let reached = costs("games").iter().filter(|cost| cost.is_finite()).count();
             vec![
@@ -82,9 +93,10 @@ impl Report {
         .without_empty_columns()
         .note("Medians over the seeds of the first checkpoint that scores as much. They are not tested.");
         if self.has_schedules() {
-            table.notes.push(
-                "A run with a schedule would get there sooner if it were planned to be shorter.".into(),
-            );
+            table.notes.push("Each run is on the schedule of its whole length.".into());
+        }
+        if self.runs().any(|run| run.status.state == State::Diverged) {
+            table.notes.push("A diverged run counts as never reaching it.".into());
         }
         Some(table)
     }
@@ -124,7 +136,8 @@ impl Report {
         table.header.extend(measures.iter().map(Column::score_title));
         table.without_empty_columns().note(
             "An error on reference decisions is in thousandths of a point a decision, and lower is better. TD error, \
-             saturation and game length come from fresh self-play games, and are not strength.",
+             saturation and game length come from fresh self-play games of the runs that did not diverge, and are \
+             not strength.",
         )
     }
 

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::Group;
+use super::obstacles::Obstacles;
 use crate::experiment::Column;
-use crate::stats::{Comparison, Rules, Sample};
+use crate::stats::{Comparison, Rules, Scores};
 
 /// Costs closer than this ratio need no second comparison.
 pub(super) const EQUAL_COST: f64 = 1.15;
@@ -31,12 +32,12 @@ pub(super) struct Reading {
     pub games: u64,
     pub mean_seconds: f64,
     most_seconds: f64,
-    scores: Sample,
+    scores: Scores,
 }
 
 impl EqualTime {
     /// Only timings choose the checkpoints, and nothing is read between them.
-    pub fn find(groups: &[Group], metric: &Column, rules: &Rules) -> Self {
+    pub fn find(groups: &[Group], metric: &Column, rules: &Rules, obstacles: &Obstacles) -> Self {
         let scored: Vec<&Group> =
             groups.iter().filter(|group| group.final_scores(metric).count() > 0).collect();
         if scored.len() > 1 && scored.iter().any(|group| group.was_in_a_fleet()) {
@@ -71,14 +72,13 @@ impl EqualTime {
                 let cpu_seconds = latest().map(|reading| reading.most_seconds).fold(0.0, f64::max);
                 let readings: Vec<Option<Reading>> =
                     candidates.iter().map(|readings| readings.last().copied()).collect();
-                let scores: Vec<Sample> = readings
-                    .iter()
-                    .map(|reading| reading.map(|own| own.scores).unwrap_or_default())
+                let scores: Vec<Scores> = (groups.iter().zip(&readings))
+                    .map(|(group, reading)| reading.map_or_else(|| group.scores(metric), |own| own.scores))
                     .collect();
                 return Self::Compared {
                     cpu_seconds,
                     readings,
-                    comparisons: Comparison::all(&scores, rules),
+                    comparisons: Comparison::all_unless(&scores, rules, &|pair| obstacles.by_scores(pair)),
                 };
             }
             for (group, readings) in
@@ -103,19 +103,20 @@ impl EqualTime {
 /// The trained checkpoints that stand for a whole run of their length, in order.
 fn readings(group: &Group, metric: &Column) -> Vec<Reading> {
     let runs: Vec<_> = group.finished().filter(|run| metric.score(run).is_some()).collect();
-    let Some(first) = runs.first() else { return Vec::new() };
+    if group.final_scores(metric).count() == 0 {
+        return Vec::new();
+    }
+    let (first, at_the_end) = (runs[0], group.scores(metric));
     let is_scheduled = first.config.learner.scheduled_key().is_some();
     let reading = |games: u64| {
         let seconds: Vec<f64> =
             runs.iter().map(|run| run.metrics.get(games, "cpu_seconds")).collect::<Option<_>>()?;
+        let measured = runs.iter().map(|run| metric.score_at(&run.config, &run.metrics, games));
         Some(Reading {
             games,
             mean_seconds: seconds.iter().sum::<f64>() / seconds.len() as f64,
             most_seconds: seconds.iter().copied().fold(0.0, f64::max),
-            scores: runs
-                .iter()
-                .map(|run| metric.score_at(&run.config, &run.metrics, games))
-                .collect::<Option<_>>()?,
+            scores: Scores { measured: measured.collect::<Option<_>>()?, ..at_the_end },
         })
     };
     first

@@ -16,6 +16,8 @@ pub(super) struct Evidence {
     pub records: Vec<PlanRecord>,
     pub unreadable: Vec<String>,
     pub warnings: Vec<String>,
+    /// Completes "There is no verdict, since …", and withholds every verdict of the report.
+    pub no_verdict: Option<String>,
 }
 
 impl Evidence {

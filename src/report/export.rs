@@ -53,9 +53,11 @@ impl Report {
             }
         };
         let matches = self.head_to_head.as_ref();
+        let warnings = [self.warnings.clone(), self.caveats()].concat();
         json!({
             "answer": self.answer(),
-            "warnings": self.warnings,
+            "warnings": warnings,
+            "notes": self.notes(),
             "metric": self.metric.name,
             "configurations": configurations,
             "comparisons": self.comparisons_json(&self.comparisons, &self.metric),
@@ -67,6 +69,7 @@ impl Report {
             "head_to_head": matches.map_or(Vec::new(), |matches| self.comparisons_json(&matches.comparisons, &matches.metric)),
             "by_setting": self.by_setting.as_ref().map(|by_setting| self.by_setting_json(by_setting)),
             "interaction": self.by_setting.as_ref().and_then(|by_setting| by_setting.interaction),
+            "interaction_withheld": self.by_setting.as_ref().and_then(|by_setting| by_setting.withheld.as_ref()),
             "tuning": listed(&self.tuning),
             "set_aside": listed(&self.set_aside),
             "failed": self.groups.iter().chain(&self.tuning).map(Group::failures).sum::<usize>(),
@@ -86,16 +89,27 @@ impl Report {
             "settings": group.settings,
             "mean": (scores.count() > 0).then(|| scores.mean()),
             "ci95": self.rules.bounds.interval_over_runs(&scores),
+            "diverged": group.count(State::Diverged),
+            "diverged_count_as": self.diverged_count_as(group),
             "cpu_seconds": group.cpu_seconds(),
             "in_fleet": group.was_in_a_fleet(),
             "runs": group.runs.iter().map(run).collect::<Vec<_>>(),
         })
     }
 
+    /// The score that stands for each of its diverged runs in its mean, if it has such runs and a mean.
+    fn diverged_count_as(&self, group: &Group) -> Option<f64> {
+        let has_mean = group.final_scores(&self.metric).count() > 0;
+        group.worst(&self.metric).filter(|_| has_mean && group.count(State::Diverged) > 0)
+    }
+
     fn comparisons_json(&self, comparisons: &[Comparison], metric: &Column) -> Vec<Value> {
-        let entry = |Comparison { groups, gap, test, seeds_needed }: &Comparison| {
+        let entry = |Comparison { groups, gap, test, withheld, seeds_needed, .. }: &Comparison| {
             let [a, b] = groups.map(|group| &self.groups[group].label);
-            json!({ "a": a, "b": b, "metric": metric.name, "difference": gap, "test": test, "seeds_needed": seeds_needed })
+            json!({
+                "a": a, "b": b, "metric": metric.name, "difference": gap, "test": test, "withheld": withheld,
+                "seeds_needed": seeds_needed,
+            })
         };
         comparisons.iter().map(entry).collect()
     }
@@ -135,11 +149,13 @@ impl Report {
             row.extend(
                 [interval.map(|ends| ends.0), interval.map(|ends| ends.1), group.own_seconds()].map(cell),
             );
+            row.extend([group.count(State::Diverged).to_string(), cell(self.diverged_count_as(group))]);
             row.extend(settings(group, keys));
             row
         };
         let names = header(
-            "configuration stage metric finished unfinished failed mean sd ci95_low ci95_high cpu_seconds",
+            "configuration stage metric finished unfinished failed mean sd ci95_low ci95_high cpu_seconds \
+             diverged diverged_count_as",
         );
         [[&names, keys].concat()].into_iter().chain(self.listed_groups().map(row)).collect()
     }
@@ -171,7 +187,7 @@ impl Report {
 
     fn comparison_rows(&self, keys: &[String]) -> Vec<Vec<String>> {
         let mut names = header(
-            "basis a b metric difference ci95_low ci95_high p_value holm_low holm_high holm_p_value conclusive seeds_needed within_margin",
+            "basis a b metric difference ci95_low ci95_high p_value holm_low holm_high holm_p_value conclusive seeds_needed within_margin withheld",
         );
         names.extend(["a", "b"].iter().flat_map(|side| keys.iter().map(move |key| format!("{side}.{key}"))));
         let mut tables = vec![
@@ -186,7 +202,7 @@ impl Report {
 
         let mut rows = vec![names];
         for (basis, comparisons, metric) in tables {
-            for Comparison { groups, gap, test, seeds_needed } in comparisons {
+            for Comparison { groups, gap, test, withheld, seeds_needed, .. } in comparisons {
                 let [a, b] = groups.map(|group| &self.groups[group]);
                 let figures = test.map(|Test { ci95, p_value, holm_ci95, holm_p_value, .. }| {
                     [ci95.0, ci95.1, p_value, holm_ci95.0, holm_ci95.1, holm_p_value].map(Some)
@@ -202,6 +218,7 @@ impl Report {
                 row.push(test.is_some_and(|test| test.conclusive).to_string());
                 row.push(cell(seeds_needed.map(|seeds| seeds as f64)));
                 row.push(test.is_some_and(|test| test.within_margin).to_string());
+                row.push(withheld.clone().unwrap_or_default());
                 row.extend(settings(a, keys).chain(settings(b, keys)));
                 rows.push(row);
             }

@@ -9,7 +9,7 @@ use toml::Value;
 use crate::experiment::{
     Column, RunFolder, Settings, State, StoredRun, differing_keys, is_option, label, plain,
 };
-use crate::stats::Sample;
+use crate::stats::{Sample, Scores};
 
 /// With more differences than this, a label names only enough of them to be unique.
 const LABEL_KEYS: usize = 3;
@@ -79,7 +79,8 @@ impl Group {
         }
     }
 
-    /// The groups' numbers, strongest first. Those with final scores come before those that are under way.
+    /// The groups' numbers, strongest first. Those with final scores come before those that are under way, and the
+    /// last are those that have diverged and so have no score.
     pub(super) fn ranking(groups: &[Self], metric: &Column) -> Vec<usize> {
         let standing = |group: &Self| {
             let rung = group
@@ -93,8 +94,11 @@ impl Group {
         };
         let standings: Vec<(u64, f64)> = groups.iter().map(standing).collect();
         let mut order: Vec<usize> = (0..groups.len()).collect();
+        let diverged = |group: usize| groups[group].scores(metric).diverged_share();
         order.sort_by(|&a, &b| {
-            standings[b].0.cmp(&standings[a].0).then(standings[b].1.total_cmp(&standings[a].1))
+            let by_standing =
+                standings[b].0.cmp(&standings[a].0).then(standings[b].1.total_cmp(&standings[a].1));
+            by_standing.then_with(|| diverged(a).total_cmp(&diverged(b)))
         });
         order
     }
@@ -131,20 +135,25 @@ impl Group {
         self.runs.iter().filter(|run| run.status.state == State::Finished)
     }
 
-    /// The runs that curves show: not those that diverged or failed.
-    pub(super) fn healthy(&self) -> impl Iterator<Item = &StoredRun> {
-        self.runs.iter().filter(|run| !run.status.has_failed())
+    pub(super) fn scores(&self, metric: &Column) -> Scores {
+        self.runs.iter().map(|run| metric.final_score(run)).collect()
     }
 
-    /// One score for each finished run.
+    /// What a diverged run of it counts as.
+    pub(super) fn worst(&self, metric: &Column) -> Option<f64> {
+        metric.worst(&self.runs[0].config.game)
+    }
+
+    /// One score for each run that has finished or diverged; or none at all, as [`Scores::counted`] says.
     pub(super) fn final_scores(&self, metric: &Column) -> Sample {
-        self.finished().filter_map(|run| metric.score(run)).collect()
+        self.scores(metric).counted(self.worst(metric))
     }
 
     /// The mean final score or, before any run has finished, the mean of the newest scores.
     pub fn latest(&self, metric: &Column) -> Option<f64> {
-        let so_far = self.healthy().filter_map(|run| metric.score(run)).collect();
-        [self.final_scores(metric), so_far].iter().find(|scores| scores.count() > 0).map(Sample::mean)
+        let so_far: Scores = self.runs.iter().map(|run| metric.score_so_far(run)).collect();
+        let samples = [self.final_scores(metric), so_far.counted(self.worst(metric))];
+        samples.iter().find(|scores| scores.count() > 0).map(Sample::mean)
     }
 }
 

@@ -1,9 +1,11 @@
 //! The table of configurations playing each other.
 
+use std::collections::HashSet;
+
 use super::{Report, Watcher};
 use crate::experiment::head_to_head::pair_up;
-use crate::experiment::{Column, GameKind, Quantity, StoredRun};
-use crate::stats::{Bounds, Comparison, Rules};
+use crate::experiment::{Column, GameKind, Quantity, State, StoredRun};
+use crate::stats::{Bounds, Comparison, Rules, Scores};
 use crate::{Error, Result};
 
 /// Past this many configurations only the leader plays the rest.
@@ -15,6 +17,8 @@ pub(super) struct HeadToHead {
     /// Points, or else one side's share of the wins less the other's.
     pub metric: Column,
     pub comparisons: Vec<Comparison>,
+    /// Whether a match went unplayed because one of its runs had diverged.
+    pub has_forfeits: bool,
 }
 
 impl Report {
@@ -29,19 +33,6 @@ impl Report {
         self.warnings.extend(problems.first().map(|problem| {
             format!("{} of the head-to-head matches could not be played: {problem}", problems.len())
         }));
-        let is_reversed = |direct: &&Comparison| {
-            let reversed = [direct.groups[1], direct.groups[0]];
-            self.comparisons.iter().any(|scored| scored.groups == reversed && scored.is_conclusive())
-        };
-        if let Some(direct) =
-            matches.comparisons.iter().filter(|direct| direct.is_conclusive()).find(is_reversed)
-        {
-            let [winner, loser] = direct.groups.map(|group| &self.groups[group].label);
-            self.warnings.push(format!(
-                "{winner} beats {loser} head to head, although its {} is worse.",
-                self.metric.name
-            ));
-        }
         self.head_to_head = Some(matches);
         Ok(())
     }
@@ -56,33 +47,64 @@ impl Report {
         } else {
             Quantity::Wins
         });
-        let runs: Vec<Vec<&StoredRun>> = self.groups.iter().map(|group| group.finished().collect()).collect();
-        let ranked: Vec<usize> =
-            self.ranking.iter().copied().filter(|&group| !runs[group].is_empty()).collect();
+        let most = if by_points { game.max_points.into() } else { 1.0 };
+        let has_ended = |run: &&StoredRun| matches!(run.status.state, State::Finished | State::Diverged);
+        let runs: Vec<Vec<&StoredRun>> =
+            self.groups.iter().map(|group| group.runs.iter().filter(has_ended).collect()).collect();
+        let ranked: Vec<usize> = self
+            .ranking
+            .iter()
+            .copied()
+            .filter(|&group| self.groups[group].count(State::Finished) > 0)
+            .collect();
         let pairs = self.rules.pairs(&ranked, ALL_PAIRS_UP_TO);
         let fixtures: Vec<_> =
             pairs.into_iter().map(|[a, b]| ([a, b], pair_up(&runs[a], &runs[b]))).collect();
 
         let (all, mut played) = (fixtures.iter().map(|(_, matches)| matches.len()).sum(), 0);
         let (mut results, mut problems) = (Vec::new(), Vec::new());
+        let mut has_forfeits = false;
+        let mut incomplete = HashSet::new();
         for (groups, matches) in fixtures {
             let mut leads = Vec::new();
             for seeds in matches {
-                match (game.lead)(seeds, games, &|| watcher(played, all)) {
-                    Ok(Some(lead)) => leads.push(if by_points { lead.points } else { lead.wins }),
-                    Ok(None) => return Err(Error::stopped()),
-                    Err(problem) => problems.push(problem.to_string()),
+                if let Some(lead) = by_forfeit(seeds) {
+                    leads.push(lead * most);
+                    has_forfeits = true;
+                } else {
+                    match (game.lead)(seeds, games, &|| watcher(played, all)) {
+                        Ok(Some(lead)) => leads.push(if by_points { lead.points } else { lead.wins }),
+                        Ok(None) => return Err(Error::stopped()),
+                        Err(problem) => {
+                            problems.push(problem.to_string());
+                            incomplete.extend([groups, [groups[1], groups[0]]]);
+                        }
+                    }
                 }
                 played += 1;
             }
             results.extend((!leads.is_empty()).then_some((groups, leads)));
         }
-        let bounds = Bounds::either_side_of_zero(if by_points { game.max_points.into() } else { 1.0 });
-        let comparisons = Comparison::head_to_head(
-            &results,
-            ranked.len(),
-            &Rules { sign: 1.0, bounds, margin: None, ..self.rules },
-        );
-        Ok((HeadToHead { games, metric, comparisons }, problems))
+
+        let obstacle = |pair: [usize; 2]| {
+            let unplayed =
+                incomplete.contains(&pair).then(|| "some of the matches could not be played".into());
+            self.obstacles.head_to_head(pair).or(unplayed)
+        };
+        let scores: Vec<Scores> = self.groups.iter().map(|group| group.scores(&self.metric)).collect();
+        let rules =
+            Rules { sign: 1.0, bounds: Bounds::either_side_of_zero(most), margin: None, ..self.rules };
+        let comparisons = Comparison::head_to_head(&results, &scores, &rules, &obstacle);
+        Ok((HeadToHead { games, metric, comparisons, has_forfeits }, problems))
+    }
+}
+
+/// The first run's lead, as a share of the most that is possible, if either has diverged and so cannot play.
+fn by_forfeit(runs: [&StoredRun; 2]) -> Option<f64> {
+    match runs.map(|run| run.status.state == State::Diverged) {
+        [false, false] => None,
+        [false, true] => Some(1.0),
+        [true, false] => Some(-1.0),
+        [true, true] => Some(0.0),
     }
 }

@@ -2,8 +2,8 @@
 
 use html_escape::encode_text;
 
-use super::by_setting::BySetting;
 use super::sections::Medium;
+use super::table::printable;
 use super::{Report, Table};
 
 const STYLE: &str = "
@@ -54,9 +54,7 @@ fn table(table: &Table) -> String {
 pub fn page(report: &Report, drawings: &[String]) -> String {
     let title = encode_text(&report.title);
     let mut body = format!("<h1>{title}</h1>\n") + &paragraph("answer", &report.answer());
-    body.extend(
-        report.by_setting.iter().filter_map(BySetting::summary).map(|summary| paragraph("finding", &summary)),
-    );
+    body.extend(report.findings().iter().map(|finding| paragraph("finding", finding)));
     body.extend(report.warnings.iter().map(|warning| paragraph("warning", &format!("Warning: {warning}"))));
     let (lead, others) = drawings.split_at(drawings.len().min(1));
     body += &format!("<div class=\"lead\">\n{}</div>\n", lead.concat());
@@ -82,9 +80,9 @@ pub fn page(report: &Report, drawings: &[String]) -> String {
         body += &format!("<h2>More figures</h2>\n<div class=\"figures\">\n{}</div>\n", others.concat());
     }
     body.extend(report.further_tables().iter().map(table));
-    format!(
+    printable(&format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{title}</title>\n<style>{STYLE}</style>\n</head>\n<body>\n{body}</body>\n</html>\n"
-    )
+    ))
 }

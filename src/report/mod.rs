@@ -2,6 +2,7 @@
 
 mod answer;
 mod by_setting;
+mod caveats;
 mod curve;
 mod details;
 mod equal_time;
@@ -10,6 +11,7 @@ mod export;
 mod group;
 mod head_to_head;
 mod html;
+mod obstacles;
 mod options;
 mod plots;
 mod sections;
@@ -24,13 +26,14 @@ pub use group::Group;
 pub use options::ReportOptions;
 pub use table::{Table, thousands, wrapped};
 
-use crate::experiment::{Column, PlanRecord, StoredRun, game_of, load_runs};
+use crate::experiment::{Column, PlanRecord, Stage, StoredRun, game_of, load_runs};
 use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Result, files};
 use by_setting::BySetting;
 use equal_time::EqualTime;
 use evidence::Evidence;
 use head_to_head::HeadToHead;
+use obstacles::Obstacles;
 use sections::Medium;
 
 /// Is told how many of how many head-to-head matches are over, and says whether to go on.
@@ -51,13 +54,16 @@ pub struct Report {
     /// Of the experiments that the runs belong to.
     records: Vec<PlanRecord>,
     rules: Rules,
+    /// Why no pair has a verdict, if one reason holds for them all.
+    no_verdict: Option<String>,
+    obstacles: Obstacles,
     comparisons: Vec<Comparison>,
     equal_time: EqualTime,
     head_to_head: Option<HeadToHead>,
     by_setting: Option<BySetting>,
     /// Folders that could not be read.
     unreadable: Vec<String>,
-    /// Whatever a reader must know before trusting the rest.
+    /// What was left out or is amiss, and what to do about it.
     warnings: Vec<String>,
 }
 
@@ -90,8 +96,12 @@ impl Report {
         evidence.state_games_of(&metric);
 
         let looks = evidence.looks();
-        let Evidence { claims, tuning, set_aside, records, unreadable, warnings } = evidence;
+        let Evidence { claims, tuning, set_aside, records, unreadable, warnings, no_verdict } = evidence;
         let groups = Group::all(claims);
+        let is_only_tuning = groups[0].runs[0].status.stage == Stage::Tuning;
+        let no_verdict =
+            no_verdict.or(is_only_tuning.then(|| "these runs only tune, and claims need fresh seeds".into()));
+        let obstacles = Obstacles::find(&groups, &metric, no_verdict.clone());
         let rules = Rules {
             sign: metric.sign(),
             bounds: metric.bounds(&groups[0].runs[0].config.game),
@@ -101,7 +111,7 @@ impl Report {
                 &groups.iter().map(|group| (&*group.label, &group.settings)).collect::<Vec<_>>(),
             )?,
         };
-        let scores: Vec<_> = groups.iter().map(|group| group.final_scores(&metric)).collect();
+        let scores: Vec<_> = groups.iter().map(|group| group.scores(&metric)).collect();
         let mut report = Self {
             title,
             target: options.target,
@@ -109,11 +119,13 @@ impl Report {
             tuning: Group::all(tuning),
             set_aside: Group::all(set_aside),
             records,
-            comparisons: Comparison::all(&scores, &rules),
-            equal_time: EqualTime::find(&groups, &metric, &rules),
+            comparisons: Comparison::all_unless(&scores, &rules, &|pair| obstacles.by_scores(pair)),
+            equal_time: EqualTime::find(&groups, &metric, &rules, &obstacles),
             head_to_head: None,
             by_setting: None,
             rules,
+            no_verdict,
+            obstacles,
             groups,
             metric,
             unreadable,
@@ -135,10 +147,9 @@ impl Report {
     /// The answer, the warnings and the tables behind them, for a terminal of 80 columns.
     pub fn text(&self) -> String {
         let mut parts = vec![wrapped(&self.answer())];
-        parts.extend(self.by_setting.iter().filter_map(BySetting::summary).map(|summary| wrapped(&summary)));
+        parts.extend(self.findings().iter().map(|finding| wrapped(finding)));
         parts.extend(self.warnings.iter().map(|warning| wrapped(&format!("Warning: {warning}"))));
         let mut tables = self.main_tables(Medium::Terminal);
-        tables.extend(self.target.and_then(|_| self.cost_of_strength()));
         tables.extend(self.unlabelled_differences(Medium::Terminal));
         parts.extend(tables.iter().map(Table::narrow));
         parts.push(wrapped(&format!("Fixed settings: {}.", self.fixed_settings_in_brief())));

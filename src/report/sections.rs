@@ -6,13 +6,13 @@ use super::equal_time::EqualTime;
 use super::warnings::first_few;
 use super::{Group, Report, Table, thousands};
 use crate::experiment::{Column, State, StoredRun};
-use crate::stats::{Comparison, Interval};
+use crate::stats::{Comparison, Interval, Scores};
 
 /// A terminal shows at most this many rows of a table.
 pub(super) const TERMINAL_ROWS: usize = 12;
 /// With more comparisons than this, a terminal shows only the leader's.
 const FEW_COMPARISONS: usize = 6;
-const MOST_SEEDS_SHOWN: usize = 20;
+const MOST_SEEDS_SHOWN: u64 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Medium {
@@ -38,6 +38,10 @@ pub(super) fn seconds(seconds: f64) -> String {
         ..100.0 => format!("{seconds:.1} s"),
         _ => format!("{} s", thousands(seconds.round() as u64)),
     }
+}
+
+fn blank_if_none(count: usize) -> String {
+    if count > 0 { count.to_string() } else { String::new() }
 }
 
 fn p_in_a_table(p: f64) -> String {
@@ -73,7 +77,8 @@ impl Report {
         if let Some(table) = &mut differences {
             table.notes.extend(self.advice());
         }
-        [Some(scores), differences, self.at_equal_time(medium), self.against_each_other(medium)]
+        let cost = self.target.and_then(|_| self.cost_of_strength());
+        [Some(scores), differences, self.at_equal_time(medium), self.against_each_other(medium), cost]
             .into_iter()
             .flatten()
             .collect()
@@ -116,14 +121,16 @@ impl Report {
     pub(super) fn scores(&self, what: &str, groups: &[Group], metric: &Column, medium: Medium) -> Table {
         let row = |(rank, group): (usize, &Group)| {
             let scores = group.final_scores(metric);
-            let (scored, all) = (scores.count() as usize, group.runs.len());
+            let Scores { measured, diverged, unknown } = group.scores(metric);
+            let (known, all) = (measured.count() + diverged, group.runs.len());
             let interval = self.bounds(metric).interval_over_runs(&scores);
             let seed = |run: &StoredRun| Some(metric.show(metric.score(run)?));
-            let shows_seeds = medium == Medium::Page && (2..=MOST_SEEDS_SHOWN).contains(&scored);
+            let shows_seeds = medium == Medium::Page && known > 1 && measured.count() <= MOST_SEEDS_SHOWN;
             vec![
                 if groups.len() > 1 { rank.to_string() } else { String::new() },
                 group.label.clone(),
-                if scored == all { all.to_string() } else { format!("{scored} of {all}") },
+                if unknown == 0 { all.to_string() } else { format!("{known} of {all}") },
+                blank_if_none(group.count(State::Diverged)),
                 mean_or_state(group, metric),
                 interval.map_or(String::new(), |Interval(low, high)| {
                     format!("{} to {}", metric.show(low), metric.show(high))
@@ -133,7 +140,8 @@ impl Report {
             ]
         };
         let ranked = Group::ranking(groups, metric).into_iter().map(|group| &groups[group]);
-        let header = ["#", "Configuration", "Seeds", "Mean", "95% interval", "CPU a run", "Each seed"];
+        let header =
+            ["#", "Configuration", "Seeds", "Diverged", "Mean", "95% interval", "CPU a run", "Each seed"];
         let has_metric =
             metric.opponent().is_some() || groups.iter().any(|group| group.latest(metric).is_some());
         let title = if has_metric { format!("{}: {what}", metric.score_title()) } else { "No scores".into() };
@@ -179,10 +187,11 @@ impl Report {
             .collect();
         let ranks = self.ranks();
         let row = |comparison: &Comparison, name: &dyn Fn(usize) -> String| {
-            let Comparison { groups, gap, test, seeds_needed } = *comparison;
+            let Comparison { groups, gap, test, seeds_needed, .. } = *comparison;
             let verdict = match test {
                 Some(test) if test.conclusive => "A is stronger",
                 Some(test) if test.within_margin => "within margin",
+                _ if comparison.withheld.is_some() => "withheld",
                 _ => "inconclusive",
             };
             let show =
@@ -214,7 +223,7 @@ impl Report {
             table.notes.push("The other pairs are in report.html.".into());
         }
         table.notes.extend(self.method(comparisons, metric));
-        if comparisons.iter().any(|comparison| comparison.test.is_none()) {
+        if comparisons.iter().any(|comparison| comparison.test.is_none() && comparison.withheld.is_none()) {
             table.notes.push("A verdict needs two or more seeds on each side, whose scores differ.".into());
         }
         Some(table)
@@ -295,7 +304,7 @@ fn mean_or_state(group: &Group, metric: &Column) -> String {
             format!("{} at {}", metric.show(mean), thousands(reached))
         }
         Some(mean) => format!("{} so far", metric.show(mean)),
-        None if group.count(State::Diverged) == group.runs.len() => "diverged".into(),
+        None if group.count(State::Diverged) > 0 => "diverged".into(),
         None if group.failures() == group.runs.len() => "failed".into(),
         None => "none".into(),
     }

@@ -63,7 +63,9 @@ impl Table {
 
     fn drawn(&self) -> comfy_table::Table {
         let mut table = comfy_table::Table::new();
-        table.load_style(presets::UTF8_BORDERS_ONLY).set_header(&self.header).add_rows(&self.rows);
+        let cells = |row: &Vec<String>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+        table.load_style(presets::UTF8_BORDERS_ONLY).set_header(cells(&self.header));
+        table.add_rows(self.rows.iter().map(cells));
         for (_, column) in table.column_iter_mut().enumerate().filter(|(number, _)| self.is_numeric(*number))
         {
             column.set_cell_alignment(CellAlignment::Right);
@@ -122,7 +124,12 @@ pub fn wrapped(text: &str) -> String {
     let options = textwrap::Options::new(COLUMNS.into())
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(text, options)
+    textwrap::fill(&printable(text), options)
+}
+
+/// With � for each character that a terminal would obey, or that XML forbids.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
 /// `1234567` as `1,234,567`.

@@ -1,9 +1,8 @@
-//! What a reader must know about the configurations before trusting a comparison of them.
+//! The runs that a report has left out, and what to do about them.
 
-use std::collections::{HashMap, HashSet};
-
+use super::obstacles::{failed_runs, unfinished_runs};
 use super::{Group, Report};
-use crate::experiment::{Column, Quantity, Stage, State, StoredRun};
+use crate::experiment::{Column, Quantity, Stage, StoredRun};
 
 const MOST_OF_A_KIND: usize = 5;
 /// A TD error of this many times the largest result cannot come from sensible values.
@@ -25,45 +24,14 @@ impl Report {
             format!("{} repeats seed {seed} of its configuration, so it is counted once.", copy.display())
         });
         let mut warnings = first_few(copies, "folders repeat a seed");
-        warnings.extend(self.failures());
+        let failed = failed_runs(&self.groups);
+        warnings
+            .extend(failed.map(|runs| format!("{runs}. Once the cause is mended, `tdlab run` carries on.")));
         warnings.extend(self.runaway_values());
-        warnings.extend(self.unfinished_runs());
+        warnings.extend(unfinished_runs(&self.groups).map(|runs| format!("{runs}. `tdlab run` carries on.")));
         warnings.extend(self.no_common_opponent());
         warnings.extend(self.unscored_runs());
-        warnings.extend(self.unequal_look_ahead());
-        warnings.extend(self.unequal_checkpoints());
-        warnings.extend(self.single_ancestors());
         warnings
-    }
-
-    fn failures(&self) -> Vec<String> {
-        let warning = |group: &Group| {
-            let (label, all) = (&group.label, group.runs.len());
-            let diverged = group.count(State::Diverged);
-            let failed = group.count(State::Failed);
-            let what = match (diverged, failed) {
-                (0, 0) => return None,
-                (_, 0) => "diverged",
-                (0, _) => "failed",
-                _ => "diverged or failed",
-            };
-            if diverged + failed == all {
-                return Some(format!("Every run of {label} {what}, so it has no score."));
-            }
-            Some(format!(
-                "{} of the {all} runs of {label} {what}. Its mean leaves them out, which flatters it.",
-                diverged + failed
-            ))
-        };
-        first_few(self.groups.iter().filter_map(warning), "configurations have runs that diverged or failed")
-    }
-
-    fn unfinished_runs(&self) -> Option<String> {
-        let unfinished = self.runs().filter(|run| run.status.state == State::Unfinished).count();
-        let all = self.runs().count();
-        (unfinished > 0).then(|| {
-            format!("{unfinished} of the {all} runs are unfinished and left out, so the verdicts may change.")
-        })
     }
 
     /// Whether the runs met opponents, but none that they all met.
@@ -126,55 +94,6 @@ impl Report {
             })
         };
         first_few(self.groups.iter().filter_map(warning), "configurations have values that have blown up")
-    }
-
-    /// A sweep that tries every look-ahead with every training keeps their effects apart. Anything less does not.
-    fn unequal_look_ahead(&self) -> Option<String> {
-        let mut tried: HashMap<String, HashSet<u32>> = HashMap::new();
-        for run in self.groups.iter().map(|group| &group.runs[0]) {
-            tried.entry(run.identity().to_string()).or_default().insert(run.status.measures.look_ahead);
-        }
-        let depths: HashSet<&u32> = tried.values().flatten().collect();
-        tried.values().any(|own| own.len() < depths.len()).then(|| {
-            "The configurations were measured with different `evaluation.look_ahead`, which changes a score by itself. \
-             Their differences cannot be put down to their training."
-                .into()
-        })
-    }
-
-    /// A mean over early checkpoints is lower than one that leaves them out.
-    fn unequal_checkpoints(&self) -> Option<String> {
-        let finished = self.groups.iter().flat_map(Group::finished).filter(|_| self.metric.is_mean());
-        let timetable = |run: &StoredRun| {
-            let games = run.config.games;
-            run.config.regular_checkpoints().take_while(|&earlier| earlier < games).chain([games]).collect()
-        };
-        let timetables: HashSet<Vec<u64>> = finished.map(timetable).collect();
-        (timetables.len() > 1).then(|| {
-            format!(
-                "A run's {} is its mean over its checkpoints, and these runs have theirs after different numbers of \
-                 games. That changes a score by itself; give them the same `games` and `evaluation.every`.",
-                self.metric.name
-            )
-        })
-    }
-
-    /// Seeds that continue one checkpoint share its luck, and their spread does not show it.
-    fn single_ancestors(&self) -> Option<String> {
-        let ancestor = |group: &Group| {
-            let run = &group.runs[0];
-            match &run.status.parent {
-                Some(parent) => parent.common_ancestor.clone(),
-                None => run.config.start_from.as_ref().map(|path| path.display().to_string()),
-            }
-        };
-        let ancestors: HashSet<Option<String>> = self.groups.iter().map(ancestor).collect();
-        (ancestors.len() > 1).then(|| {
-            "All the seeds of a configuration continue one checkpoint (`start_from`), and not the same one in every \
-             configuration. So this is one run against one run: the intervals leave out the luck of those parents. \
-             Give `start_from` a configuration's folder, and each seed continues its own."
-                .into()
-        })
     }
 
     /// Whether the claims rest on tuning runs, for want of any others.

@@ -21,6 +21,11 @@ impl Bounds {
         self.most - self.least
     }
 
+    /// The bad end, if there is one. `sign` is +1 if more is better, and −1 if less is.
+    pub fn worst(self, sign: f64) -> Option<f64> {
+        Some(if sign > 0.0 { self.least } else { self.most }).filter(|end| end.is_finite())
+    }
+
     pub fn clip(self, Interval(low, high): Interval) -> Interval {
         Interval(low.clamp(self.least, self.most), high.clamp(self.least, self.most))
     }

@@ -5,6 +5,7 @@ mod comparison;
 mod interaction;
 mod ratings;
 mod sample;
+mod scores;
 mod tally;
 mod welch;
 
@@ -13,6 +14,7 @@ pub use comparison::{Comparison, Rules, Test};
 pub use interaction::Interaction;
 pub use ratings::{Pairing, bradley_terry};
 pub use sample::{Interval, Sample};
+pub use scores::{RunScore, Scores};
 pub(crate) use tally::Tally;
 #[cfg(test)]
 pub(crate) use welch::Difference;

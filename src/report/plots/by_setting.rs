@@ -82,10 +82,8 @@ impl ScoreBySetting {
     }
 
     pub fn subtitle(source: &BySetting) -> String {
-        let runs = if source.is_of_tuning { "the tuning runs" } else { "the seeds" };
-        let hidden = if source.hides_other_keys { ", at the best of the other settings" } else { "" };
         let cut = if Self::lacks_lines(source) { " The best lines only." } else { "" };
-        format!("Mean final score of {runs}{hidden}, with its 95% Student's t interval.{cut}")
+        format!("Mean {}, with its 95% Student's t interval.{cut}", source.meaning())
     }
 
     pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {

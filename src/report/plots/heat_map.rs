@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::style::{Axis, Drawn, INK, Pen, fitted, key_title};
-use crate::experiment::{Column, plain};
+use crate::experiment::{Column, State, plain};
 use crate::report::Group;
 use crate::report::group::compare;
 
@@ -19,7 +19,7 @@ const SHADES: [[f64; 3]; 5] =
 struct Cell {
     column: usize,
     row: usize,
-    /// `None` if every run failed.
+    /// `None` if its runs' divergence or failure has left it with none.
     score: Option<f64>,
 }
 
@@ -58,7 +58,8 @@ impl HeatMap {
                 .each_ref()
                 .map(|(key, values)| values.iter().position(|v| *v == plain(group.settings.get(key))));
             let scores = group.final_scores(metric);
-            let has_failed = group.failures() == group.runs.len();
+            let has_ended = group.count(State::Unfinished) + group.count(State::Paused) == 0;
+            let has_failed = scores.count() == 0 && has_ended && group.failures() > 0;
             (scores.count() > 0 || has_failed).then_some(Cell {
                 column: column?,
                 row: row?,

@@ -10,6 +10,8 @@ use image::{RgbImage, imageops};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use super::caveats::how_diverged_runs_count;
+use super::table::printable;
 use super::{Group, Report};
 use crate::experiment::Column;
 use crate::{Error, Result, files};
@@ -48,6 +50,8 @@ pub struct Figure {
     pub file_stem: Option<&'static str>,
     title: String,
     subtitle: String,
+    /// A figure may be shown without its report, so it says how it counts diverged runs.
+    footnote: Option<String>,
     content: Content,
 }
 
@@ -62,10 +66,16 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     if shown.len() < report.groups.len() {
         title += &format!(": the best {} of {}", shown.len(), report.groups.len());
     }
-    let figure =
-        |file_stem, subtitle: String, content| Figure { file_stem, title: title.clone(), subtitle, content };
-    let of_all = |file_stem, subtitle, content| Figure {
+    let figure = |file_stem, subtitle: String, content| Figure {
+        file_stem,
+        title: title.clone(),
+        subtitle,
+        footnote: None,
+        content,
+    };
+    let of_all = |file_stem, groups: &[Group], subtitle, content| Figure {
         title: report.title.clone(),
+        footnote: how_diverged_runs_count(groups, &report.metric),
         ..figure(Some(file_stem), subtitle, content)
     };
     let curves = |file_stem, metric: &Column, against| {
@@ -76,16 +86,20 @@ pub fn figures(report: &Report) -> Vec<Figure> {
         } else {
             curves.subtitle()
         };
-        Some(figure(file_stem, subtitle, Content::Curves(curves)))
+        let footnote = how_diverged_runs_count(&report.groups, metric);
+        Some(Figure { footnote, ..figure(file_stem, subtitle, Content::Curves(curves)) })
     };
 
     let (metric, bounds) = (&report.metric, report.rules.bounds);
     let by_setting = report.by_setting.as_ref().and_then(|source| {
         let plot = ScoreBySetting::new(source, metric, bounds)?;
-        Some(of_all(BY_SETTING, ScoreBySetting::subtitle(source), Content::BySetting(plot)))
+        let groups = if source.is_of_tuning { &report.tuning } else { &report.groups };
+        Some(of_all(BY_SETTING, groups, ScoreBySetting::subtitle(source), Content::BySetting(plot)))
     });
-    let final_scores = SeedScores::new(&shown, metric, bounds)
-        .map(|scores| figure(Some(FINAL_SCORES), SeedScores::SUBTITLE.into(), Content::Seeds(scores)));
+    let final_scores = SeedScores::new(&shown, metric, bounds).map(|scores| Figure {
+        footnote: how_diverged_runs_count(&report.groups, metric),
+        ..figure(Some(FINAL_SCORES), scores.subtitle(), Content::Seeds(scores))
+    });
     let searched = if report.tuning.is_empty() { &report.groups } else { &report.tuning };
     let panels = |file_stem, subtitle: &str, columns: &[Column]| {
         let panels: Vec<Curves> =
@@ -103,8 +117,8 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     if !shown.iter().any(|group| group.was_in_a_fleet()) {
         figures.push(curves(Some(BY_TIME), metric, Against::CpuTime));
     }
-    let heat_map =
-        HeatMap::new(searched, metric).map(|map| of_all(HEAT_MAP, map.subtitle(), Content::HeatMap(map)));
+    let heat_map = HeatMap::new(searched, metric)
+        .map(|map| of_all(HEAT_MAP, searched, map.subtitle(), Content::HeatMap(map)));
     // When some lines must be left out, only the heat map shows the whole grid.
     let lacks_lines = report.by_setting.as_ref().is_some_and(ScoreBySetting::lacks_lines);
     figures.insert(if lacks_lines { 0 } else { figures.len() }, heat_map);
@@ -125,9 +139,14 @@ pub fn figures(report: &Report) -> Vec<Figure> {
 impl Figure {
     fn draw<B: DrawingBackend>(&self, area: DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
         area.fill(&WHITE)?;
-        let (heading, body) = area.split_vertically(pen.px(66));
+        let (heading, mut body) = area.split_vertically(pen.px(66));
         heading.draw_text(&self.title, &pen.text(20), (pen.px(18), pen.px(14)))?;
         heading.draw_text(&self.subtitle, &pen.faint_text(13), (pen.px(18), pen.px(42)))?;
+        if let Some(footnote) = &self.footnote {
+            let (rest, foot) = body.split_vertically(body.dim_in_pixel().1 as i32 - pen.px(24));
+            foot.draw_text(footnote, &pen.faint_text(13), (pen.px(18), pen.px(2)))?;
+            body = rest;
+        }
         match &self.content {
             Content::BySetting(plot) => plot.draw(&body, pen),
             Content::Panels(panels) => Curves::draw_side_by_side(panels, &body, pen),
@@ -145,7 +164,7 @@ impl Figure {
         self.draw(SVGBackend::with_string(&mut svg, size).into_drawing_area(), Pen::new(scale))
             .map_err(undrawable)?;
         let attributes = |(width, height): (u32, u32)| format!("width=\"{width}\" height=\"{height}\"");
-        Ok(svg.replacen(&attributes(size), &attributes(SIZE), 1))
+        Ok(printable(&svg).replacen(&attributes(size), &attributes(SIZE), 1))
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {

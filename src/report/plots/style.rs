@@ -143,9 +143,9 @@ impl Pen {
     }
 }
 
-/// A label cut to a length that leaves room for the plot. Control characters are not allowed in SVG.
+/// A label cut to one line, of a length that leaves room for the plot.
 pub fn fitted(label: &str) -> String {
-    let kept: String = label.chars().filter(|c| !c.is_control()).take(LONGEST_LABEL).collect();
+    let kept: String = label.replace('\n', " ").chars().take(LONGEST_LABEL).collect();
     if label.chars().count() > LONGEST_LABEL { kept + "…" } else { kept }
 }
 
