@@ -17,23 +17,38 @@ ROOT = Path(__file__).resolve().parent.parent
 PUBLISHED = ROOT / "checkpoints" / "published"
 
 
+def runs_below(folder: Path) -> list[Path]:
+    """The folders of the runs, but for those that an experiment's plan.json has set aside."""
+    runs = {path.parent for path in folder.rglob("metrics.csv")}
+    for path in folder.rglob("plan.json"):
+        plan = json.loads(path.read_text(encoding="utf-8"))
+        planned = {
+            path.parent / entry["folder"] / f"seed-{seed}"
+            for entry in plan["configurations"]
+            for seed in plan[f"{entry['stage']}_seeds"]
+        }
+        runs = {run for run in runs if run in planned or not run.is_relative_to(path.parent)}
+    return sorted(runs)
+
+
 def load_metrics(experiment: Path) -> pd.DataFrame:
-    """A row for each checkpoint of each run below a folder.
+    """A row for each checkpoint of each planned run below a folder.
 
     Beside the metrics are the run's `seed`, `stage`, `state` and `folder`, and its settings under dotted
     keys. The run's length is `total_games`, since `games` is how far it had come at that row.
     """
     runs = []
-    for path in sorted(experiment.rglob("metrics.csv")):
-        config = tomllib.loads((path.parent / "config.toml").read_text(encoding="utf-8"))
-        status = json.loads((path.parent / "status.json").read_text(encoding="utf-8"))
+    for folder in runs_below(experiment):
+        config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8"))
+        status = json.loads((folder / "status.json").read_text(encoding="utf-8"))
         settings = {
             f"{table}.{key}": str(value) if isinstance(value, list) else value
             for table in ("network", "learner")
             for key, value in config[table].items()
         }
-        run = {"seed": config["seeds"][0], "total_games": config["games"], "folder": str(path.parent)}
-        runs.append(pd.read_csv(path).assign(**settings, **run, stage=status["stage"], state=status["state"]))
+        run = {"seed": config["seeds"][0], "total_games": config["games"], "folder": str(folder)}
+        metrics = pd.read_csv(folder / "metrics.csv")
+        runs.append(metrics.assign(**settings, **run, stage=status["stage"], state=status["state"]))
     if not runs:
         raise FileNotFoundError(f"no runs below {experiment}")
     return pd.concat(runs, ignore_index=True)

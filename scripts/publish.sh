@@ -15,7 +15,7 @@ rm -rf "$target"
 mkdir -p checkpoints/published
 cp -r "$source" "$target"
 find "$target" \( -name .lock -o -name resume.safetensors -o -name progress.csv -o -name earlier \) -prune -exec rm -r {} +
-rm -rf "$target"/slurm "$target"/tuning/*/*/{checkpoints,games}
+rm -rf "$target"/slurm "$target"/set-aside "$target"/tuning/*/*/{checkpoints,games}
 
 for configuration in "$target"/*/; do
     is_first=yes

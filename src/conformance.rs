@@ -19,8 +19,6 @@ use crate::play::{Table, load_player};
 use crate::{Error, Result, Stream, fault};
 
 const GAMES: u64 = 8;
-/// A random game that is longer than this is taken for one that never ends.
-const MOST_MOVES: usize = 100_000;
 
 /// Returns early with an error that says what is wrong, unless the condition holds.
 macro_rules! require {
@@ -99,7 +97,11 @@ fn random_game<G: Playable>(game: &G, number: u64) -> Result<Vec<G::Move>> {
         };
         game.apply(&mut state, mv);
         played.push(mv);
-        require!(played.len() < MOST_MOVES, "a random game had not ended after {MOST_MOVES} moves");
+        require!(
+            played.len() <= G::LONGEST_GAME,
+            "a random game had not ended after {} moves",
+            G::LONGEST_GAME
+        );
     }
 }
 

@@ -1,8 +1,9 @@
 //! Reading with a size limit, and saving so that a crash never leaves half a file.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -13,10 +14,39 @@ use crate::{Error, Result};
 
 const MIB: u64 = 1 << 20;
 
+/// On Windows, a virus scanner, an indexer or a reader that has a file open makes others fail until it lets go.
+fn patiently<T>(action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    let is_held = |cause: &io::Error| {
+        cfg!(windows)
+            && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+    };
+    retry_while(is_held, action)
+}
+
+/// For about four seconds, with ever longer pauses.
+fn retry_while<T>(
+    may_pass: impl Fn(&io::Error) -> bool,
+    mut action: impl FnMut() -> io::Result<T>,
+) -> io::Result<T> {
+    for attempt in 0..12 {
+        match action() {
+            Err(cause) if may_pass(&cause) => std::thread::sleep(Duration::from_millis(1 << attempt)),
+            outcome => return outcome,
+        }
+    }
+    action()
+}
+
 pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
     let too_large = || Error::in_file(path, format!("the file is over the limit of {max_mib} MiB"));
     let unreadable = |cause| Error::in_file(path, cause);
-    let file = File::open(path).map_err(unreadable)?;
+    if path.is_dir() {
+        return Err(Error::in_file(path, "this is a folder, and a file is needed here"));
+    }
+    let file = patiently(|| File::open(path)).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > max_mib * MIB {
         return Err(too_large());
     }
@@ -67,11 +97,29 @@ pub fn save(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
         }
+        if cfg!(windows) {
+            return replace_patiently(path, bytes.as_ref());
+        }
         let mut file = AtomicWriteFile::open(path)?;
         file.write_all(bytes.as_ref())?;
         file.commit()
     };
     write().map_err(Error::writing(path))
+}
+
+/// [`AtomicWriteFile`] can try its last step only once, and leaves its temporary file behind if that fails.
+fn replace_patiently(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let writer = fingerprint([format!("{} {:?}", std::process::id(), std::thread::current().id())]);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let temporary = path.with_file_name(format!(".{name}.{}", &writer[..6]));
+    let replace = || {
+        let mut file = File::create(&temporary)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        drop(file);
+        patiently(|| fs::rename(&temporary, path))
+    };
+    replace().inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
 pub fn save_json(path: &Path, value: &impl Serialize) -> Result<()> {
@@ -108,7 +156,7 @@ pub fn csv_lines(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
 /// Adds to the end of a file that exists. A crash can leave part of the addition, which its reader must expect.
 pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
-        let mut file = File::options().append(true).open(path)?;
+        let mut file = patiently(|| File::options().append(true).open(path))?;
         file.write_all(bytes)?;
         file.sync_data()
     };
@@ -117,7 +165,7 @@ pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Deletes a file, if it is there.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    match patiently(|| fs::remove_file(path)) {
         Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::writing(path)(cause)),
         _ => Ok(()),
     }
@@ -142,4 +190,35 @@ pub fn fingerprint<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String
         hasher.update(part);
     }
     hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_that_may_pass_is_tried_again_and_no_other() {
+        let is_busy = |cause: &io::Error| cause.kind() == ErrorKind::ResourceBusy;
+        for (kind, outcome) in [(ErrorKind::ResourceBusy, Some(4)), (ErrorKind::NotFound, None)] {
+            let mut attempts = 0;
+            let action = || {
+                attempts += 1;
+                if attempts < 4 { Err(kind.into()) } else { Ok(attempts) }
+            };
+            assert_eq!(retry_while(is_busy, action).ok(), outcome);
+        }
+    }
+
+    #[test]
+    fn the_save_for_windows_replaces_a_file_and_leaves_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, in_the_way) = (folder.path().join("file"), folder.path().join("folder"));
+        fs::create_dir(&in_the_way).unwrap();
+        for text in ["old", "new"] {
+            replace_patiently(&file, text.as_bytes()).unwrap();
+        }
+        assert!(replace_patiently(&in_the_way, b"x").is_err());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(list(folder.path()).unwrap(), [file, in_the_way]);
+    }
 }

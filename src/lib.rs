@@ -27,6 +27,7 @@ mod fuzz;
 mod options;
 mod random;
 mod registry;
+mod sketch;
 mod stop;
 
 #[doc(hidden)]

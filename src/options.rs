@@ -81,9 +81,17 @@ impl Options {
         if self.is_empty() {
             return Ok(T::default());
         }
-        let part: T = serde_path_to_error::deserialize(Value::Object(all)).map_err(|error| {
-            Invalid::new(&format!("{table}.{}", error.path()), format!("is wrong: {}", error.inner()))
-        })?;
+        let part: T = loop {
+            let error = match serde_path_to_error::deserialize(Value::Object(all.clone())) {
+                Ok(part) => break part,
+                Err(error) => error,
+            };
+            let (key, reason) = (error.path().to_string(), error.inner().to_string());
+            match (all.get_mut(&key), choice_in_another_case(&reason)) {
+                (Some(typed), Some(meant)) if typed != meant => *typed = meant.into(),
+                _ => return Err(Invalid::new(&format!("{table}.{key}"), format!("is wrong: {reason}"))),
+            }
+        };
         // A number can also be too large for an `f32`.
         match self.0.keys().find(|key| Self::of(&part).get(key).is_none()) {
             Some(key) => Err(Invalid::new(&format!("{table}.{key}"), "is too large")),
@@ -96,6 +104,14 @@ impl Options {
 fn fields(part: &impl Serialize) -> Map<String, Value> {
     let text = serde_json::to_string(part).unwrap_or_default();
     serde_json::from_str(&text).unwrap_or_default()
+}
+
+/// The choice that was meant, from an error such as "unknown variant `Soft`, expected `soft` or `hard`". Serde tells
+/// an enum's variants in no other way.
+fn choice_in_another_case(reason: &str) -> Option<&str> {
+    let mut names = reason.strip_prefix("unknown variant")?.split('`').skip(1).step_by(2);
+    let typed = names.next()?;
+    names.find(|name| name.eq_ignore_ascii_case(typed))
 }
 
 /// Lets `1e3` be a count. A real number reads a whole one just as well.
@@ -137,6 +153,25 @@ mod tests {
         let part = read("count = 1e3\nlimit = 2").unwrap();
         assert_eq!(part, Part { count: 1000, rate: 0.1, limit: Some(2.0) });
         assert_eq!(toml::to_string(&Options::of(&part)).unwrap(), "count = 1000\nlimit = 2.0\nrate = 0.1\n");
+    }
+
+    #[test]
+    fn a_choice_is_read_in_any_case_and_a_text_as_it_is() {
+        #[derive(Serialize, Deserialize, PartialEq, Debug, Default)]
+        enum Clip {
+            #[default]
+            Hard,
+            Soft,
+        }
+        #[derive(Serialize, Deserialize, Default)]
+        struct Clipped {
+            clip: Clip,
+            note: String,
+        }
+        let read = |toml| toml::from_str::<Options>(toml).unwrap().read::<Clipped>("table", "it");
+        let part = read("clip = 'sOFT'\nnote = 'sOFT'").unwrap();
+        assert_eq!((part.clip, part.note.as_str()), (Clip::Soft, "sOFT"));
+        assert!(read("clip = 'firm'").is_err_and(|invalid| invalid.key == "table.clip"));
     }
 
     #[test]

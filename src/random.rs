@@ -19,6 +19,7 @@ pub(crate) enum Purpose {
     /// A library user's own.
     Other = 9,
     Replay = 10,
+    Fingerprint = 11,
 }
 
 /// A reproducible stream of random numbers.

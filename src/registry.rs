@@ -34,6 +34,10 @@ impl<T: Named + Clone> Registry<T> {
         all
     }
 
+    pub fn has_added(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
+        self.added.read().unwrap_or_else(PoisonError::into_inner).iter().any(is_wanted)
+    }
+
     pub fn replace_added(&self, added: Vec<T>) {
         *self.added.write().unwrap_or_else(PoisonError::into_inner) = added;
     }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::game::Side;
 use crate::game::backgammon::cube::CubeDecision;
-use crate::game::backgammon::{Chances, Position};
+use crate::game::backgammon::{Backgammon, Chances, Move, Position};
+use crate::game::{Game, Playable, Side};
 use crate::report::Table;
 use crate::stats::{Interval, Sample};
 
@@ -20,6 +20,13 @@ pub struct RatedPlay {
     pub equity: Option<f32>,
     pub chances: Option<Chances>,
     pub rollout: Option<Sample>,
+}
+
+impl RatedPlay {
+    pub fn new(rolled: &Position, play: Move, depth: u32, score: f32) -> Self {
+        let (text, result) = (Backgammon.write_move(rolled, play), Backgammon.after(rolled, play).id());
+        Self { text, result, depth, score, equity: None, chances: None, rollout: None }
+    }
 }
 
 /// The plays of a roll, best first.
@@ -160,13 +167,12 @@ impl CubeAdvice<'_> {
 
     pub fn text(&self) -> String {
         let Self { adviser, position, decision, depth, rollout } = self;
-        let choices = [
-            ("no double", decision.no_double),
-            ("double, take", decision.double_take),
-            ("double, pass", decision.double_pass),
-        ];
-        let open = &choices[..if decision.is_open() { choices.len() } else { 1 }];
-        let rows = open
+        let mut choices = vec![("no double", decision.no_double)];
+        if decision.is_open() {
+            choices.extend([("double, take", decision.double_take), ("double, pass", decision.double_pass)]);
+            choices.extend(decision.double_beaver.map(|equity| ("double, beaver", equity)));
+        }
+        let rows = choices
             .iter()
             .map(|(choice, equity)| vec![choice.to_string(), depth.to_string(), format!("{equity:+.3}")]);
         let title = format!("X on roll {}. {adviser} says: {}", stakes(position), decision.action());

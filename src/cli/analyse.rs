@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::analysis_report::{Analysed, Report};
 use super::output::{Output, say};
+use super::paths::game_files;
 use super::progress::counting_bar;
 use super::refusals::Refusals;
 use super::which_game::game_of;
 use crate::Result;
 use crate::error::refuse;
 use crate::game::backgammon::Backgammon;
+use crate::game::repeats::Known;
 use crate::game::{Playable, Transcript};
 use crate::match_play::analysis::Analyst;
 use crate::play::{names, record};
@@ -20,7 +22,7 @@ use crate::play::{names, record};
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab analyse monday.mat tuesday.mat")]
 pub struct Args {
-    /// Match files (.mat or .txt), or games that tdlab has saved
+    /// Match files (.mat or .txt), games that tdlab has saved, or runs for their latest games
     #[arg(value_name = "MATCH-FILE", required_unless_present = "library")]
     files: Vec<PathBuf>,
     /// Games of the library, by their numbers [default: all its backgammon games]
@@ -42,6 +44,7 @@ pub struct Found {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
+        names::note_if_unfinished(&self.player).into_iter().for_each(say);
         let names::Loaded { player, net: Some(net) } = names::load(&Backgammon, &self.player)? else {
             refuse!("`{}` is not a network, and only a network's scores are points", self.player);
         };
@@ -52,22 +55,20 @@ impl Args {
             adds_cubeless_grades: output.json,
         };
 
-        let mut games = Vec::new();
-        let mut refused = Refusals::among(self.files.len() + usize::from(self.library.is_some()));
-        for path in &self.files {
+        let files = game_files(&self.files)?;
+        let mut sources: Vec<Vec<Found>> = Vec::new();
+        let mut refused = Refusals::among(files.len() + usize::from(self.library.is_some()));
+        for path in &files {
             let loaded = refused.note(path, load(path))?.unwrap_or_default();
             let found = |(number, game)| Found { source: path.display().to_string(), number, game };
-            games.extend((1..).zip(loaded).map(found));
+            sources.push((1..).zip(loaded).map(found).collect());
         }
         if let Some(ids) = &self.library {
-            games.extend(in_library(ids)?);
+            sources.push(in_library(ids)?);
         }
-        if analyst.net.is_none() {
-            say(format!(
-                "note: `{}` does not know about gammons, so it ignores the cube and the score",
-                self.player
-            ));
-        }
+        let named: usize = sources.iter().map(Vec::len).sum();
+        let games = each_once(sources);
+        let repeated = named - games.len();
 
         let bar = counting_bar(games.len() as u64, "games");
         let analyse = |found: Found| {
@@ -77,12 +78,21 @@ impl Args {
         };
         let games = games.into_par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
         bar.finish_and_clear();
-        let report = Report { judge: self.player, games };
+        let report = Report { judge: self.player, is_cubeful: analyst.net.is_some(), games, repeated };
         if !report.games.is_empty() {
             output.print(|| refused.added_to(report.json()), || report.text())?;
         }
         refused.verdict()
     }
+}
+
+fn each_once(sources: Vec<Vec<Found>>) -> Vec<Found> {
+    let (mut known, mut games) = (Known::default(), Vec::new());
+    for source in sources {
+        known.begin_source();
+        games.extend(source.into_iter().filter(|found| known.admit_game(&Backgammon, &found.game)));
+    }
+    games
 }
 
 fn load(path: &Path) -> Result<Vec<Transcript<Backgammon>>> {

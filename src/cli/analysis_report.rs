@@ -19,7 +19,11 @@ pub struct Analysed {
 
 pub struct Report {
     pub judge: String,
+    /// Whether the judge reckons with the cube and the score. It must know about gammons for that.
+    pub is_cubeful: bool,
     pub games: Vec<Analysed>,
+    /// How many games came a second time, and were passed over.
+    pub repeated: usize,
 }
 
 fn dice(grade: &Grade) -> String {
@@ -50,7 +54,9 @@ impl Report {
         };
         json!({
             "judge": self.judge,
+            "judge_knows_cube": self.is_cubeful,
             "equities": "cubeless",
+            "repeated": self.repeated,
             "games": self.games.iter().map(Analysed::json).collect::<Value>(),
             "players": self.accounts().iter().map(player).collect::<Value>(),
         })
@@ -60,7 +66,12 @@ impl Report {
         let has_several_sources =
             self.games.iter().any(|game| game.found.source != self.games[0].found.source);
         let mut parts: Vec<String> = self.games.iter().map(|game| game.text(has_several_sources)).collect();
-        parts.push(self.summary().to_string());
+        if self.games.iter().any(|game| game.analysis.withheld.is_none()) {
+            parts.push(self.summary().to_string());
+        }
+        if self.repeated > 0 {
+            parts.push(format!("Games that came more than once, and count once: {}", self.repeated));
+        }
         parts.join("\n\n")
     }
 
@@ -83,7 +94,12 @@ impl Report {
             ]
         };
         let header = ["Player", "", "Decisions", "Loss", "Error", "Blunders", "PR", "Luck"];
-        Table::new(format!("As {} judges it", self.judge), &header, self.accounts().into_iter().flat_map(rows)).note(
+        let limits = if self.is_cubeful {
+            ""
+        } else {
+            ", without the cube or the score: it does not know about gammons"
+        };
+        Table::new(format!("As {} judges it{limits}", self.judge), &header, self.accounts().into_iter().flat_map(rows)).note(
             format!(
                 "Loss and luck are totals, in normalised equity. Error is the loss in thousandths a decision, and a \
                  blunder loses {BLUNDER} or more. PR, the performance rating, is half the error over both kinds of \
@@ -100,7 +116,7 @@ impl Analysed {
 
     fn json(&self) -> Value {
         let Found { source, number, game } = &self.found;
-        let Analysis { grades, cubeless_grades, luck } = &self.analysis;
+        let Analysis { withheld, grades, cubeless_grades, luck } = &self.analysis;
         let of_kind = |kind| grades.iter().filter(move |grade| grade.kind == kind);
         let play = |(cubeless, cubeful): (&Grade, &Grade)| {
             json!({
@@ -126,6 +142,9 @@ impl Analysed {
             "cube_decisions": of_kind(Kind::Cube).map(cube_decision).collect::<Value>(),
             "luck": luck,
         });
+        if let Some(reason) = withheld {
+            entry["withheld"] = reason.as_str().into();
+        }
         if let Some(problem) = &game.problem {
             entry["problem"] = problem.as_str().into();
         }
@@ -155,14 +174,15 @@ impl Analysed {
         let header = ["Turn", "Player", "Roll", "Played", "Best", "Loss"];
         let mut table =
             Table::new(title, &header, grades.iter().filter(|grade| grade.loss >= LEAST_SHOWN).map(row));
-        if table.rows.is_empty() && !game.moves.is_empty() {
+        if let Some(reason) = &self.analysis.withheld {
+            table.notes.push(format!("It is not graded: {reason}."));
+        } else if table.rows.is_empty() && !game.moves.is_empty() {
             table.notes.push(format!("No decision loses {LEAST_SHOWN} or more."));
         }
         let blunders = grades.iter().filter(|grade| grade.is_blunder());
         table.notes.extend(
             blunders.map(|grade| format!("Blunder at turn {}: {}", grade.turn, grade.position.xgid())),
         );
-        table.notes.extend(terms.caveat().map(|caveat| format!("Note: {caveat}.")));
         table.notes.extend(game.problem.iter().map(|problem| format!("Problem: {problem}")));
         table.unless_empty()
     }

@@ -6,16 +6,17 @@ use std::sync::atomic::Ordering;
 use serde_json::json;
 
 use super::games::{Games, Job};
-use super::output::Output;
+use super::output::{Output, say};
+use super::paths::runs_meant;
 use super::progress::counting_bar;
 use super::signals::stop_on_signals;
 use crate::error::refuse;
 use crate::experiment::rescoring::{Request, evaluate};
 use crate::experiment::{
-    Column, MAX_EVALUATION_GAMES, Quantity, Stage, StoredRun, game_of, load_runs, thread_pool,
+    Column, MAX_EVALUATION_GAMES, Quantity, Stage, State, StoredRun, game_of, load_runs, thread_pool,
 };
 use crate::game::Playable;
-use crate::play::load_player;
+use crate::play::{load_player, names};
 use crate::report::{Table, thousands};
 use crate::{Error, Result};
 
@@ -41,7 +42,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+        self.folders = self.folders.iter().map(|path| runs_meant(path)).collect::<Result<_>>()?;
         if self.games > Some(MAX_EVALUATION_GAMES) {
             refuse!("--games may be up to {}", thousands(MAX_EVALUATION_GAMES));
         }
@@ -55,6 +57,7 @@ impl Args {
     pub fn execute_for<G: Playable>(&self, game: &G, runs: &[StoredRun], output: Output) -> Result<()> {
         let opponent = self.opponent.trim();
         load_player(game, opponent)?;
+        names::note_if_unfinished(opponent).into_iter().for_each(say);
         let request = Request { opponent, games: self.games, is_last_only: self.last };
         let stop = stop_on_signals()?;
         let pool = thread_pool(self.jobs.unwrap_or_else(super::cores))?;
@@ -94,14 +97,15 @@ impl Args {
 
 fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) -> Result<()> {
     let curve = |run: &StoredRun| run.metrics.curve("games", &metric.name);
+    // The checkpoints of a run that diverged are from before that, and none is its result.
+    let score = |run: &StoredRun| metric.score(run).filter(|_| run.status.state != State::Diverged);
     let describe = |run: &StoredRun| {
         let checkpoints: Vec<_> = curve(run)
             .iter()
             .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
             .collect();
         let folder = run.folder.path.to_string_lossy();
-        let score = metric.score(run);
-        json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
+        json!({ "dir": folder, "seed": run.seed, "score": score(run), "checkpoints": checkpoints })
     };
     let row = |run: &StoredRun| {
         let newest = curve(run).pop();
@@ -109,7 +113,10 @@ fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) ->
             run.folder.path.display().to_string(),
             curve(run).len().to_string(),
             newest.map_or(String::new(), |(games, _)| thousands(games as u64)),
-            newest.map_or(String::new(), |(_, score)| metric.show(score)),
+            match run.status.state {
+                State::Diverged => "diverged".into(),
+                _ => newest.map_or(String::new(), |(_, score)| metric.show(score)),
+            },
         ]
     };
     let hint = format!("To compare the runs by it, give `tdlab report` the option --metric {}", metric.name);

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::games::{Games, Job};
 use super::output::{Output, say};
+use super::paths::game_files;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
@@ -18,7 +19,7 @@ use crate::play::record;
     after_help = "Example: tdlab export checkpoints/first-try/hidden=40/seed-1/games/0000012000-*.json --out games.mat"
 )]
 pub struct Args {
-    /// Games that tdlab has saved, match files or PGN files
+    /// Games that tdlab has saved, match files, PGN files, or runs for their latest games
     #[arg(required = true, value_name = "GAME-FILE")]
     files: Vec<PathBuf>,
     /// The file to write; it must not exist yet
@@ -29,7 +30,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+        self.files = game_files(&self.files)?;
         games.execute(&self.game.given(&self.files), Job::Export(&self), output)
     }
 

@@ -21,7 +21,7 @@ pub enum Job<'a> {
     #[cfg(feature = "viewer")]
     Library(&'a super::library::Action, &'a crate::library::Library),
     #[cfg(feature = "viewer")]
-    Import(&'a std::path::Path, &'a mut super::library::Import),
+    Import(&'a std::path::Path, &'a mut crate::library::Import),
 }
 
 trait AnyGame {
@@ -46,7 +46,7 @@ impl<G: Playable> AnyGame for G {
             #[cfg(feature = "viewer")]
             Job::Library(action, library) => action.execute_for(self, library, output),
             #[cfg(feature = "viewer")]
-            Job::Import(path, import) => import.add(self, path),
+            Job::Import(path, import) => import.add(self, &export::load(self, path)?),
         }
     }
 

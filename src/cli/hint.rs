@@ -1,6 +1,7 @@
 //! `tdlab hint`.
 
 use std::io::{BufRead, stdin};
+use std::path::Path;
 
 use serde_json::json;
 
@@ -9,9 +10,11 @@ use super::output::{Output, say};
 use super::progress::counting_bar;
 use crate::error::refuse;
 use crate::game::backgammon::cube::CubeDecision;
-use crate::game::backgammon::outlook::Outlook;
-use crate::game::backgammon::{Backgammon, Chances, Move, Play, Position};
-use crate::game::{Game, Playable, Side, Turn};
+use crate::game::backgammon::outlook::{self, Outlook, Rated};
+use crate::game::backgammon::pasted_text::{Pasted, is_match_id_alone};
+use crate::game::backgammon::remembering::Remembering;
+use crate::game::backgammon::{Backgammon, Move, Play, Position};
+use crate::game::{Game, Oracle, Side, Turn};
 use crate::play::names::Loaded;
 use crate::play::rollout::Rollout;
 use crate::play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
@@ -24,10 +27,10 @@ const USUAL_PLAYS_ROLLED_OUT: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab hint 4HPwATDgc/ABMA 31 --player champion@2")]
 pub struct Args {
-    /// A GNU Position ID, POSITION-ID:MATCH-ID or XGID=…; or - to read `POSITION [DICE]` lines from standard input
+    /// A GNU Position ID, with or without its Match ID, or XGID=…; or - to read `POSITION [DICE]` lines from standard input
     position: String,
     /// The roll, such as 31, if the position does not include it
-    dice: Option<String>,
+    dice: Vec<String>,
     /// Who is asked, as for `match`
     #[arg(long, value_name = "P", default_value = CHAMPION)]
     player: String,
@@ -61,21 +64,26 @@ struct Adviser<'a> {
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         let Loaded { player, net } = names::load(&Backgammon, &self.player)?;
+        names::note_if_unfinished(&self.player).into_iter().for_each(say);
         let plies = names::plies_of::<Backgammon>(&self.player)?;
         let mut adviser = Adviser { args: &self, player, net, plies, output };
+        let dice = self.dice.join(" ");
         if self.position != "-" {
-            return adviser.answer(&self.position, self.dice.as_deref());
+            // The shell parts a paste that is not in quotes. Dice after a whole diagram are not on its ID's line.
+            return match self.position.contains('\n') {
+                true => adviser.answer(&self.position, &dice),
+                false => adviser.answer(format!("{} {dice}", self.position).trim(), ""),
+            };
         }
         // A bad line gets an answer too, so that a program can pair the lines that it sent and received.
         let mut bad_lines = 0;
+        let mut text = String::new();
         for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
             let line = line.map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))?;
             let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
-            let (id, dice) = line
-                .trim()
-                .split_once(char::is_whitespace)
-                .map_or((line.trim(), None), |(id, dice)| (id, Some(dice)));
-            match (!id.is_empty()).then(|| adviser.answer(id, dice.or(self.dice.as_deref()))) {
+            let line = line.trim();
+            text = if is_match_id_alone(line) { format!("{text}\n{line}") } else { line.into() };
+            match (!line.is_empty()).then(|| adviser.answer(&text, &dice)) {
                 Some(Err(Error::Input(problem))) => {
                     bad_lines += 1;
                     say(format!("line {number}: {problem}"));
@@ -91,20 +99,33 @@ impl Args {
     }
 }
 
+/// The position that some text names, with any dice that follow its ID, or else `usual_dice`.
+fn read_position(text: &str, usual_dice: &str) -> Result<Position> {
+    if Path::new(text).exists() {
+        refuse!("{text} is a path, and `hint` takes a position's ID; `analyse` grades the games of a file");
+    }
+    let Some(pasted) = Pasted::find(text) else {
+        refuse!("`{text}` holds no Position ID, which has 14 characters, and no XGID");
+    };
+    let position = pasted.position()?;
+    if let Turn::Over(_) = Backgammon.turn(&position) {
+        refuse!("the game is over in `{text}`: the side not on roll has borne off all its checkers");
+    }
+    match [pasted.rest, usual_dice].into_iter().find(|dice| !dice.is_empty()) {
+        Some(dice) => position.with_dice(dice.parse()?),
+        None => Ok(position),
+    }
+}
+
+fn check_score(position: &Position) -> Result<()> {
+    position.terms.check_can_be_judged().or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
+}
+
 impl Adviser<'_> {
-    fn answer(&mut self, text: &str, dice: Option<&str>) -> Result<()> {
-        let position = Position::from_any_id(text)?;
+    fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
+        let position = read_position(text, usual_dice)?;
         let position = if self.args.money { position.cubeless() } else { position };
-        if let Turn::Over(_) = Backgammon.turn(&position) {
-            refuse!("the game is over in `{text}`: the side not on roll has borne off all its checkers");
-        }
-        if let Some(caveat) = position.terms.caveat() {
-            say(format!("note: {caveat}"));
-        }
-        match dice.map(str::parse).transpose()?.or(position.dice()) {
-            Some(dice) => self.plays(Backgammon.after(&position, Move::Roll(position.on_roll(), dice))),
-            None => self.cube(position),
-        }
+        if position.dice().is_some() { self.plays(position) } else { self.cube(position) }
     }
 
     fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
@@ -122,52 +143,79 @@ impl Adviser<'_> {
         self.args.rollout.map(play).transpose()
     }
 
-    /// The mover's chances after each play. None at all from a player that does not know them.
-    fn chances(&mut self, rolled: &Position, plays: &[Move], plies: u32) -> Vec<Chances> {
-        let outlooks = self.net_with_gammons().map(|net| Outlook::after_each(net, rolled, plays, plies));
-        outlooks.iter().flatten().map(|outlook| outlook.chances(rolled.on_roll())).collect()
+    /// The plays by a network that knows about gammons. One search gives their equities and their chances.
+    fn searched_plays(
+        &self,
+        net: &mut dyn Oracle<Backgammon>,
+        rolled: &Position,
+    ) -> Result<Vec<(Move, RatedPlay)>> {
+        check_score(rolled)?;
+        let mut legal = Vec::new();
+        Backgammon.moves(rolled, &mut legal);
+        // JSON also has the points for money. At a match score a few replies differ, and only those are searched again.
+        let needs_money_search = self.output.json && rolled.terms.is_match() && self.plies > 0;
+        let mut remembering;
+        let net = if needs_money_search {
+            remembering = Remembering::new(net);
+            &mut remembering
+        } else {
+            net
+        };
+        let mut ranked = outlook::ranking(net, rolled, &legal, self.plies, None)?;
+        ranked.truncate(self.most_plays());
+        let describe = |Rated { play, plies, equity, chances, .. }| {
+            let score = match (rolled.is_cubeful(), needs_money_search && plies > 0) {
+                (false, _) => equity,
+                (true, false) => chances.points(),
+                (true, true) => {
+                    let outlooks = Outlook::after_each(net, &rolled.cubeless(), &[play], plies);
+                    outlooks[0].chances(rolled.on_roll()).points()
+                }
+            };
+            let equity = rolled.is_cubeful().then_some(equity);
+            (play, RatedPlay { equity, chances: Some(chances), ..RatedPlay::new(rolled, play, plies, score) })
+        };
+        Ok(ranked.into_iter().map(describe).collect())
     }
 
-    fn plays(&mut self, rolled: Position) -> Result<()> {
-        let Args { player: name, rollout, top, .. } = self.args;
-        let has_equities = rolled.is_cubeful() && self.net_with_gammons().is_some();
-        let is_gnubg = names::split_suffix(name.trim()).0.eq_ignore_ascii_case("gnubg");
-        let is_cubeful = has_equities || rolled.is_cubeful() && is_gnubg;
-        if rolled.is_cubeful() && !is_cubeful {
-            say(format!("note: `{name}` does not know about gammons, so it ignores the cube and the score"));
-        }
-        let rolled = if is_cubeful { rolled } else { rolled.cubeless() };
+    /// The plays by any other player, which has only a score for each.
+    fn scored_plays(&mut self, rolled: &Position) -> Result<Vec<(Move, RatedPlay)>> {
+        let ranked = judged_moves(&Backgammon, &mut *self.player, rolled, None)?;
+        let shown = ranked.into_iter().take(self.most_plays());
+        let plies = self.plies;
+        Ok(shown
+            .map(|(play, own)| (play, RatedPlay::new(rolled, play, own.plies.unwrap_or(plies), own.score)))
+            .collect())
+    }
 
-        let mut ranked = judged_moves(&Backgammon, &mut *self.player, &rolled, None)?;
-        ranked.retain(|&(play, _)| play != Move::Play(Play::PASS));
-        ranked.truncate(top.filter(|_| rollout.is_none()).map_or(usize::MAX, |top| top.max(1)));
-        // The network is far quicker with all the plays at once.
-        let mut legal = Vec::new();
-        Backgammon.moves(&rolled, &mut legal);
-        let unsearched: Vec<_> = legal.iter().zip(self.chances(&rolled, &legal, 0)).collect();
+    fn most_plays(&self) -> usize {
+        self.args.top.filter(|_| self.args.rollout.is_none()).map_or(usize::MAX, |top| top.max(1))
+    }
+
+    fn plays(&mut self, mut rolled: Position) -> Result<()> {
+        let Args { player: name, top, .. } = self.args;
+        let is_gnubg = names::split_suffix(name.trim()).0.eq_ignore_ascii_case("gnubg");
+        let ranked = if let Some(mut net) = self.net.take_if(|net| net.knows_gammons()) {
+            let ranked = self.searched_plays(&mut net, &rolled);
+            self.net = Some(net);
+            ranked?
+        } else {
+            if rolled.is_cubeful() && !is_gnubg {
+                say(format!(
+                    "note: `{name}` does not know about gammons, so it ignores the cube and the score"
+                ));
+                rolled = rolled.cubeless();
+            }
+            self.scored_plays(&rolled)?
+        };
+
         let mut plays = Vec::new();
-        for (rank, (play, judged)) in ranked.into_iter().enumerate() {
-            let depth = judged.plies.unwrap_or(self.plies);
-            let chances = match depth {
-                0 => unsearched.iter().find(|(own, _)| **own == play).map(|&(_, chances)| chances),
-                _ => self.chances(&rolled, &[play], depth).pop(),
-            };
-            // At a match score the replies differ, so the points for money take a search of their own.
-            let for_money = match rolled.terms.is_match() && depth > 0 {
-                true => self.chances(&rolled.cubeless(), &[play], depth).pop(),
-                false => chances,
-            };
-            let result = Backgammon.after(&rolled.cubeless(), play);
-            let is_rolled_out = rank < top.unwrap_or(USUAL_PLAYS_ROLLED_OUT);
-            plays.push(RatedPlay {
-                text: Backgammon.write_move(&rolled, play),
-                result: result.id(),
-                depth,
-                score: for_money.filter(|_| has_equities).map_or(judged.score, Chances::points),
-                equity: has_equities.then_some(judged.score),
-                chances,
-                rollout: if is_rolled_out { self.roll_out(&result, rolled.on_roll())? } else { None },
-            });
+        for (play, mut rated) in ranked.into_iter().filter(|(play, _)| *play != Move::Play(Play::PASS)) {
+            if plays.len() < top.unwrap_or(USUAL_PLAYS_ROLLED_OUT) {
+                rated.rollout =
+                    self.roll_out(&Backgammon.after(&rolled.cubeless(), play), rolled.on_roll())?;
+            }
+            plays.push(rated);
         }
         let advice = PlayAdvice { adviser: name, rolled, names_one_play: is_gnubg, plays };
         self.output.print(|| advice.json(), || advice.text())
@@ -181,6 +229,7 @@ impl Adviser<'_> {
                  (`network.outputs = \"points\"`)"
             );
         };
+        check_score(&position)?;
         let decision = CubeDecision::of(net, &position, depth);
         let rollout = self.roll_out(&position, position.on_roll())?;
         let advice = CubeAdvice { adviser: name, position, decision, depth, rollout };

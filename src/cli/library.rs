@@ -1,6 +1,6 @@
 //! `tdlab library`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -8,10 +8,10 @@ use super::games::{Games, Job};
 use super::output::Output;
 use super::refusals::Refusals;
 use super::which_game::WhichGame;
-use super::{export, show};
+use super::{export, paths, show};
 use crate::Result;
 use crate::game::{Details, Playable, Transcript};
-use crate::library::{Library, Saved, clock, data_folder};
+use crate::library::{Import, Imported, Library, Saved, clock, data_folder};
 use crate::report::Table;
 
 /// List, read, import or export the games that the viewer keeps
@@ -76,23 +76,6 @@ impl Action {
     }
 }
 
-/// What has come of the files so far.
-pub struct Import {
-    library: Library,
-    ids: Vec<i64>,
-    left_out: usize,
-}
-
-impl Import {
-    pub fn add<G: Playable>(&mut self, game: &G, path: &Path) -> Result<()> {
-        let games = export::load(game, path)?;
-        let ids = self.library.import(game, &games)?;
-        self.left_out += games.len() - ids.len();
-        self.ids.extend(ids);
-        Ok(())
-    }
-}
-
 /// Each file may be of another game.
 fn import(
     games: &Games,
@@ -101,16 +84,24 @@ fn import(
     game: &WhichGame,
     output: Output,
 ) -> Result<()> {
-    let mut import = Import { library, ids: Vec::new(), left_out: 0 };
+    let files = paths::game_files(files)?;
+    let mut import = Import::begin(library)?;
     let mut refused = Refusals::among(files.len());
-    for path in files {
+    for path in &files {
         let name = games.named(&game.given([path]))?.kind.name;
         refused.note(path, games.execute(name, Job::Import(path, &mut import), output))?;
     }
-    let Import { ids, left_out, .. } = import;
+    let Imported { ids, repeated, left_out } = import.commit()?;
+    let repeats = if repeated == 0 { String::new() } else { format!("; already there: {repeated}") };
     output.print(
-        || refused.added_to(json!({ "ids": ids, "left_out": left_out })),
-        || format!("Games added to the library: {}{}", ids.len(), export::note_on_left_out(left_out)),
+        || refused.added_to(json!({ "ids": ids, "repeated": repeated, "left_out": left_out })),
+        || {
+            format!(
+                "Games added to the library: {}{repeats}{}",
+                ids.len(),
+                export::note_on_left_out(left_out)
+            )
+        },
     )?;
     refused.verdict()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::output::Output;
+use super::match_warnings::Warnings;
 use super::unit::Unit;
 use crate::Result;
 use crate::error::refuse;
@@ -25,7 +25,7 @@ pub struct Fixture {
 }
 
 /// The finished runs of the configuration that a player's name stands for, if it stands for one.
-fn seeds_of(name: &str, warnings: &mut Vec<String>) -> Result<Option<Vec<StoredRun>>> {
+fn seeds_of(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>>> {
     let folder = Path::new(split_suffix(name.trim()).0);
     let runs: Vec<StoredRun> =
         RunFolder::seeds_in(folder)?.iter().map(RunFolder::read).collect::<Result<_>>()?;
@@ -35,12 +35,20 @@ fn seeds_of(name: &str, warnings: &mut Vec<String>) -> Result<Option<Vec<StoredR
         refuse!("{}: its runs are not all of one configuration and length", folder.display());
     }
     let Some(Group { mut runs, .. }) = groups.pop() else { return Ok(None) };
+    let diverged = runs.iter().filter(|run| run.status.state == State::Diverged).count();
+    if diverged > 0 {
+        refuse!(
+            "{}: {diverged} of its {found} runs diverged, and a match of the others alone would flatter it; \
+             name a single run's folder to play that",
+            folder.display()
+        );
+    }
     runs.retain(|run| run.status.state == State::Finished);
     if runs.is_empty() {
         refuse!("{}: none of its runs has finished", folder.display());
     }
     if runs.len() < found {
-        warnings.push(format!(
+        warnings.add(format!(
             "Runs left out as unfinished or failed: {} of those in {}.",
             found - runs.len(),
             folder.display()
@@ -49,35 +57,44 @@ fn seeds_of(name: &str, warnings: &mut Vec<String>) -> Result<Option<Vec<StoredR
     Ok(Some(runs))
 }
 
+/// Each run's mean as one observation. `None` unless every match has such a score.
+fn over_runs(results: &[MatchResult], score: fn(&MatchResult) -> Option<Score>) -> Option<Score> {
+    let scores: Vec<Score> = results.iter().map(score).collect::<Option<_>>()?;
+    let means = |part: fn(&Score) -> Sample| scores.iter().map(|score| part(score).mean()).collect();
+    Some(Score {
+        wins: means(|own| own.wins),
+        score: means(|own| own.score),
+        points: means(|own| own.points),
+    })
+}
+
 pub struct SeedMatches {
     names: [String; 2],
     pub fixtures: Vec<Fixture>,
-    warnings: Vec<String>,
 }
 
 impl SeedMatches {
     /// `None` if both names are single players.
-    pub fn between(names: [&str; 2], seed: u64) -> Result<Option<Self>> {
-        let mut warnings = Vec::new();
-        let [first, second] = [seeds_of(names[0], &mut warnings)?, seeds_of(names[1], &mut warnings)?];
+    pub fn between(names: [&str; 2], seed: u64, warnings: &mut Warnings) -> Result<Option<Self>> {
+        let [first, second] = [seeds_of(names[0], warnings)?, seeds_of(names[1], warnings)?];
         let pairs: Vec<[Option<&StoredRun>; 2]> = match (&first, &second) {
             (None, None) => return Ok(None),
             (Some(runs), None) => runs.iter().map(|run| [Some(run), None]).collect(),
             (None, Some(runs)) => runs.iter().map(|run| [None, Some(run)]).collect(),
             (Some(first), Some(second)) => {
                 let unpaired = first.len().abs_diff(second.len());
-                warnings.extend(
-                    (unpaired > 0)
-                        .then(|| format!("Runs that had no partner, and did not play: {unpaired}.")),
-                );
+                if unpaired > 0 {
+                    warnings.add(format!("Runs that had no partner, and did not play: {unpaired}."));
+                }
                 let pairs = pair_up(&first.iter().collect::<Vec<_>>(), &second.iter().collect::<Vec<_>>());
                 pairs.into_iter().map(|pair| pair.map(Some)).collect()
             }
         };
         let ancestor = |run: Option<&StoredRun>| run?.status.parent.as_ref()?.common_ancestor.clone();
         if ancestor(pairs[0][0]) != ancestor(pairs[0][1]) {
-            warnings.push(
-                "The seeds of one side all continue one checkpoint, whose luck the intervals leave out."
+            warnings.add(
+                "The seeds of one side all continue one checkpoint, so this is a result for that checkpoint, and not \
+                 for the settings that trained it."
                     .into(),
             );
         }
@@ -94,32 +111,11 @@ impl SeedMatches {
                 dice: dice(seeds.map(Option::unwrap_or_default), seed),
             }
         };
-        Ok(Some(Self {
-            names: names.map(String::from),
-            fixtures: pairs.into_iter().map(fixture).collect(),
-            warnings,
-        }))
+        Ok(Some(Self { names: names.map(String::from), fixtures: pairs.into_iter().map(fixture).collect() }))
     }
 
     /// `results` are those of the fixtures. `points` bounds the points a game.
-    pub fn print<G: Playable>(
-        &self,
-        results: &[MatchResult],
-        points: Bounds,
-        unit: Unit,
-        output: Output,
-    ) -> Result<()> {
-        let over_runs = |score: &dyn Fn(&MatchResult) -> Option<Score>| {
-            let scores: Vec<Score> = results.iter().map(score).collect::<Option<_>>()?;
-            let means = |part: fn(&Score) -> Sample| scores.iter().map(|score| part(score).mean()).collect();
-            Some(Score {
-                wins: means(|own| own.wins),
-                score: means(|own| own.score),
-                points: means(|own| own.points),
-            })
-        };
-        let raw = over_runs(&|result| Some(result.raw)).unwrap_or_default();
-        let adjusted = over_runs(&|result| result.luck_adjusted);
+    pub fn json(&self, results: &[MatchResult], points: Bounds) -> Value {
         let summary = |score: Score| {
             json!({
                 "win_rate": score.wins.mean(), "win_ci95": Bounds::SHARE.interval_over_runs(&score.wins),
@@ -127,37 +123,31 @@ impl SeedMatches {
                 "points_per_game": score.points.mean(), "points_ci95": points.interval_over_runs(&score.points),
             })
         };
-        let json = || {
-            let pair = |(fixture, result): (&Fixture, &MatchResult)| {
-                let (Score { wins, score, points }, [a, b]) = (result.raw, &fixture.players);
-                json!({
-                    "a": a, "b": b, "seeds": fixture.seeds, "games": result.games,
-                    "win_rate": wins.mean(), "score": score.mean(), "points_per_game": points.mean(),
-                })
-            };
-            let games: u64 = results.iter().map(|result| result.games).sum();
-            let mut json = summary(raw);
-            (json["a"], json["b"]) = (self.names[0].as_str().into(), self.names[1].as_str().into());
-            json["games"] = games.into();
-            json["draw_rate"] =
-                (results.iter().map(|result| result.draws).sum::<u64>() as f64 / games as f64).into();
-            json["pairs"] = self.fixtures.iter().zip(results).map(pair).collect::<Value>();
-            json["warnings"] = self.warnings.clone().into();
-            if let Some(score) = adjusted {
-                json["luck_adjusted"] = summary(score);
-            }
-            unit.relabel(json)
+        let pair = |(fixture, result): (&Fixture, &MatchResult)| {
+            let (Score { wins, score, points }, [a, b]) = (result.raw, &fixture.players);
+            json!({
+                "a": a, "b": b, "seeds": fixture.seeds, "games": result.games, "repeats": result.repeats,
+                "win_rate": wins.mean(), "score": score.mean(), "points_per_game": points.mean(),
+            })
         };
-        output.print(json, || self.table::<G>(results, [Some(raw), adjusted], points, unit).narrow())
+        let total = |count: fn(&MatchResult) -> u64| results.iter().map(count).sum::<u64>();
+        let mut json = summary(over_runs(results, |result| Some(result.raw)).unwrap_or_default());
+        (json["a"], json["b"]) = (self.names[0].as_str().into(), self.names[1].as_str().into());
+        json["games"] = total(|result| result.games).into();
+        json["repeats"] = total(|result| result.repeats).into();
+        json["draw_rate"] = results.iter().map(MatchResult::draw_rate).collect::<Sample>().mean().into();
+        json["pairs"] = self.fixtures.iter().zip(results).map(pair).collect::<Value>();
+        if let Some(score) = over_runs(results, |result| result.luck_adjusted) {
+            json["luck_adjusted"] = summary(score);
+        }
+        json
     }
 
-    fn table<G: Playable>(
-        &self,
-        results: &[MatchResult],
-        means: [Option<Score>; 2],
-        points: Bounds,
-        unit: Unit,
-    ) -> Table {
+    pub fn table<G: Playable>(&self, results: &[MatchResult], points: Bounds, unit: Unit) -> Table {
+        let means = [
+            over_runs(results, |result| Some(result.raw)),
+            over_runs(results, |result| result.luck_adjusted),
+        ];
         let share = |score: &Score| if G::HAS_DRAWS { score.score } else { score.wins };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share);
         let signed = |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0);
@@ -169,12 +159,8 @@ impl SeedMatches {
                 signed(result.raw.points.mean()),
             ]
         };
-        let title = format!(
-            "{} against {}: {} for each seed",
-            self.names[0],
-            self.names[1],
-            unit.count(results[0].games)
-        );
+        let title =
+            format!("{} against {}: {} for each seed", self.names[0], self.names[1], unit.count(results));
         let header = ["Seeds", if G::HAS_DRAWS { "Score" } else { "Wins" }, "Points a game"];
         let mut table = Table::new(title, &header, self.fixtures.iter().zip(results).map(row));
         for (name, score) in ["mean", "luck-adjusted mean"].into_iter().zip(means) {
@@ -192,7 +178,6 @@ impl SeedMatches {
             }
         }
         table.notes.push("The intervals are over the runs, each of which plays once, so they allow for the luck of training.".into());
-        table.notes.extend(self.warnings.iter().map(|warning| format!("Warning: {warning}")));
         unit.without_points(table)
     }
 }

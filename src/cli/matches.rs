@@ -1,9 +1,11 @@
 //! `tdlab match`.
 
+use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
 use super::games::{Games, Job};
 use super::match_of_seeds::SeedMatches;
+use super::match_warnings::Warnings;
 use super::output::Output;
 use super::progress::counting_bar;
 use super::unit::Unit;
@@ -12,9 +14,8 @@ use crate::Result;
 use crate::error::refuse;
 use crate::experiment::thread_pool;
 use crate::game::backgammon::Backgammon;
-use crate::game::{Chance, Playable};
+use crate::game::{Chance, Game, Playable};
 use crate::match_play::contest::MatchTo;
-use crate::play::names::split_suffix;
 use crate::play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
 use crate::report::{Table, thousands};
 use crate::stats::{Bounds, Interval, Sample};
@@ -40,9 +41,6 @@ pub struct Args {
     /// Play backgammon matches to this many points, with the cube; --games then counts matches [default: 1000]
     #[arg(long, value_name = "N", value_parser = super::match_length, conflicts_with = "opening")]
     length: Option<u8>,
-    /// How many random moves start each pair of games [default: the game's own]
-    #[arg(long, value_name = "N")]
-    opening: Option<u32>,
 }
 
 /// What a match and a tournament have in common.
@@ -53,6 +51,9 @@ pub struct Series {
     /// Games between two players, rounded up to whole pairs [default: the game's own; 10000 for backgammon]
     #[arg(long, value_name = "N", value_parser = super::count)]
     pub games: Option<u64>,
+    /// How many random moves start each pair of games [default: the game's own]
+    #[arg(long, value_name = "N")]
+    opening: Option<u32>,
     /// Picks the dice
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
@@ -62,6 +63,10 @@ pub struct Series {
 }
 
 impl Series {
+    pub fn opening<G: Game>(&self) -> u32 {
+        self.opening.unwrap_or(G::RANDOM_OPENING)
+    }
+
     /// Does the work on as many threads as were asked for.
     pub fn on_threads(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
         match self.jobs {
@@ -69,6 +74,17 @@ impl Series {
             None => work(),
         }
     }
+}
+
+/// Plays a match on all threads, and moves the bar on by its games.
+pub fn play_with_bar<G: Game>(series: Match<G>, bar: &ProgressBar) -> Result<MatchResult> {
+    let played_before = bar.position();
+    let result = series.in_parallel().play_while(|played| {
+        bar.set_position(played_before + played);
+        true
+    })?;
+    bar.set_position(played_before + result.played());
+    Ok(result)
 }
 
 impl Args {
@@ -103,8 +119,16 @@ impl Args {
         let unit = self.length.map_or(Unit::Games, Unit::MatchesTo);
         let games =
             self.series.games.unwrap_or(if self.length.is_some() { USUAL_MATCHES } else { G::MATCH_GAMES });
-        let opening = self.opening.unwrap_or(G::RANDOM_OPENING);
-        let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed)?;
+        let opening = self.series.opening::<G>();
+        let mut warnings = Warnings::about_players([&self.a, &self.b]);
+        let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed, &mut warnings)?;
+        if self.cube || self.length.is_some() {
+            let names = [&self.a, &self.b];
+            let players = of_seeds.as_ref().map_or(names, |matches| matches.fixtures[0].players.each_ref());
+            for (name, player) in names.into_iter().zip(players) {
+                warnings.add_if_ignoring_the_cube(game, name, player)?;
+            }
+        }
         let bar = counting_bar(
             games * of_seeds.as_ref().map_or(1, |matches| matches.fixtures.len() as u64),
             unit.plural(),
@@ -112,49 +136,37 @@ impl Args {
         let play = |[a, b]: [&String; 2], seed: u64| {
             let a = load_player(game, a)?;
             let b = load_player(game, b)?;
-            let played_before = bar.position();
             let mut series =
                 Match::new(game, [&*a, &*b]).games(games).seed(seed).cube(self.cube).random_opening(opening);
             if let Some(contest) = contest {
                 series = series.contest(contest);
             }
-            let result = series.luck_judge(judge.as_ref()).in_parallel().play_while(|played| {
-                bar.set_position(played_before + played);
-                true
-            });
-            bar.set_position(played_before + games);
-            result
+            play_with_bar(series.luck_judge(judge.as_ref()), &bar)
         };
         let ranges = Ranges::of::<G>(self.cube);
+        let conditions = match G::CHANCE {
+            Chance::Throughout if self.cube => " on paired dice, with the cube".into(),
+            Chance::Throughout => " on paired dice".into(),
+            _ if opening > 0 => format!(", each opening of {opening} random moves from both sides"),
+            _ => ", in pairs with the sides swapped".into(),
+        };
         if let Some(matches) = of_seeds {
             let results =
                 matches.fixtures.iter().map(|fixture| play(fixture.players.each_ref(), fixture.dice));
             let results: Vec<MatchResult> = results.collect::<Result<_>>()?;
             bar.finish_and_clear();
-            return matches.print::<G>(&results, ranges.points, unit, output);
+            warnings.add_for_games::<G>(&results);
+            let mut table = matches.table::<G>(&results, ranges.points, unit);
+            table.title += &conditions;
+            let json = || unit.relabel(matches.json(&results, ranges.points));
+            return warnings.print(output, json, || table.narrow());
         }
         let result = play([&self.a, &self.b], self.series.seed)?;
         bar.finish_and_clear();
-
+        warnings.add_for_games::<G>(&[result]);
         let mut table = self.table(&result, ranges, unit, G::HAS_DRAWS);
-        table.title += &match G::CHANCE {
-            Chance::Throughout => {
-                format!(" on paired dice{}", if self.cube { ", with the cube" } else { "" })
-            }
-            _ if opening > 0 => format!(", each opening of {opening} random moves from both sides"),
-            _ => ", in pairs with the sides swapped".into(),
-        };
-        let uses_cube = |name: &String| ["champion", "gnubg"].contains(&split_suffix(name).0);
-        if (self.cube || self.length.is_some()) && !(uses_cube(&self.a) && uses_cube(&self.b)) {
-            table.notes.push("Only gnubg and networks that know about gammons use the cube: others never double, and always take.".into());
-        }
-        if G::CHANCE == Chance::AtTheStart && games > G::MATCH_GAMES && opening == 0 {
-            table.notes.push(format!(
-                "Unless a player uses chance, only {} of these games differ, and the intervals are too narrow.",
-                G::MATCH_GAMES
-            ));
-        }
-        output.print(|| unit.relabel(describe([&self.a, &self.b], &result, ranges)), || table)
+        table.title += &conditions;
+        warnings.print(output, || unit.relabel(describe([&self.a, &self.b], &result, ranges)), || table)
     }
 
     fn table(&self, result: &MatchResult, ranges: Ranges, unit: Unit, has_draws: bool) -> Table {
@@ -167,25 +179,26 @@ impl Args {
         };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
         let as_played = ranges.as_played(&result.raw, self.a == self.b);
-        let title = format!("{} against {}: {}", self.a, self.b, unit.count(result.games));
-        if has_draws {
+        let adjusted = result.luck_adjusted.map(|score| ("luck-adjusted", score, ranges.adjusted(&score)));
+        let title = format!("{} against {}: {}", self.a, self.b, unit.count(&[*result]));
+        let mut table = if has_draws {
             let wins = (result.raw.wins.mean() * result.games as f64).round() as u64;
             let counts = [wins, result.draws, result.games - wins - result.draws].map(thousands);
-            let row = counts.into_iter().chain(cells(&result.raw.score, as_played.score, percent)).collect();
-            return Table::new(title, &["Wins", "Draws", "Losses", "Score", "95% interval"], [row]);
-        }
-        let row = |(name, score, intervals): (&str, Score, Intervals)| {
-            let wins = cells(&score.wins, intervals.wins, percent);
-            let points = cells(&score.points, intervals.points, |points| format!("{points:+.3}"));
-            [name.to_owned()].into_iter().chain(wins).chain(points).collect()
+            let mut rows = vec![[&counts[..], &cells(&result.raw.score, as_played.score, percent)].concat()];
+            if let Some((name, score, intervals)) = adjusted {
+                let label = [name, "", ""].map(String::from);
+                rows.push([&label[..], &cells(&score.score, intervals.score, percent)].concat());
+            }
+            Table::new(title, &["Wins", "Draws", "Losses", "Score", "95% interval"], rows)
+        } else {
+            let row = |(name, score, intervals): (&str, Score, Intervals)| {
+                let wins = cells(&score.wins, intervals.wins, percent);
+                let points = cells(&score.points, intervals.points, |points| format!("{points:+.3}"));
+                [name.to_owned()].into_iter().chain(wins).chain(points).collect()
+            };
+            let scores = [("as played", result.raw, as_played)].into_iter().chain(adjusted);
+            Table::new(title, &["", "Wins", "95% interval", "Points a game", "95% interval"], scores.map(row))
         };
-        let adjusted = result.luck_adjusted.map(|score| ("luck-adjusted", score, ranges.adjusted(&score)));
-        let scores = [("as played", result.raw, as_played)].into_iter().chain(adjusted);
-        let mut table = Table::new(
-            title,
-            &["", "Wins", "95% interval", "Points a game", "95% interval"],
-            scores.map(row),
-        );
         if let Some(saving) = saving(result) {
             table.notes.push(format!(
                 "Without the adjustment, the same precision would take {saving:.1} times the {}.",
@@ -269,6 +282,7 @@ pub fn describe([a, b]: [&str; 2], result: &MatchResult, ranges: Ranges) -> Valu
     let mut json = score(result.raw, ranges.as_played(&result.raw, a == b));
     (json["a"], json["b"]) = (a.into(), b.into());
     (json["games"], json["draw_rate"]) = (result.games.into(), result.draw_rate().into());
+    json["repeats"] = result.repeats.into();
     if let Some(adjusted) = result.luck_adjusted {
         json["luck_adjusted"] = score(adjusted, ranges.adjusted(&adjusted));
         json["luck_adjusted"]["variance_saving"] = saving(result).into();

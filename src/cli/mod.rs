@@ -15,9 +15,11 @@ mod lab;
 #[cfg(feature = "viewer")]
 mod library;
 mod match_of_seeds;
+mod match_warnings;
 mod matches;
 mod new;
 mod output;
+mod paths;
 mod placement;
 mod progress;
 mod refusals;
@@ -35,11 +37,13 @@ mod view;
 mod which_game;
 
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 
 use clap::{Parser, Subcommand};
 
 pub use lab::Lab;
 
+use crate::net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
 use crate::{Error, Result, fault};
 use games::Games;
 use output::Output;
@@ -53,6 +57,9 @@ struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
+    /// Vouch that a lab's parts have not changed since an earlier tdlab stored these runs or checkpoints, and give them fingerprints
+    #[arg(long, global = true, help_heading = "Earlier releases")]
+    trust: bool,
 }
 
 #[derive(Subcommand)]
@@ -90,9 +97,10 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(games: &Games) -> Result<()> {
-    let Cli { command, json } = Cli::parse();
+    let Cli { command, json, trust } = Cli::parse();
+    IS_TRUSTED.store(trust, Ordering::Relaxed);
     let output = Output { json };
-    fault::catch(|| match command {
+    let result = fault::catch(|| match command {
         Command::New(args) => args.execute(games, output),
         Command::Completions(args) => args.execute(output),
         Command::Run(args) => args.execute(games, output),
@@ -116,7 +124,12 @@ fn execute(games: &Games) -> Result<()> {
         Command::Export(args) => args.execute(games, output),
         Command::Bench(args) => args.execute(games, output),
         Command::Devices(args) => args.execute(output),
-    })?
+    });
+    if trust {
+        let files = STAMPED_FILES.load(Ordering::Relaxed);
+        output::say(format!("Files that --trust has stamped with this program's fingerprints: {files}."));
+    }
+    result?
 }
 
 fn exit_code(result: Result<()>) -> ExitCode {

@@ -1,16 +1,19 @@
 //! `tdlab report`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use super::output::{Output, say};
+use super::paths::runs_meant;
 use super::progress::watch_matches;
-use crate::Result;
+use crate::experiment::PlanRecord;
 use crate::report::{Report, ReportOptions};
+use crate::{Result, files};
 
 const LONGEST_NAME: usize = 60;
 
-/// Compare the runs below some folders, finished or not, and draw their curves
+/// Compare the planned runs below some folders, finished or not, and draw their curves
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab report checkpoints/first-try --metric reference_error")]
 pub struct Args {
@@ -20,6 +23,9 @@ pub struct Args {
     /// Where the plots/ folder goes [default: beside the checkpoints/ folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Take in the runs that the experiment's latest plan does not ask for, and those of earlier code
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -48,14 +54,15 @@ pub struct ReportArgs {
 impl ReportArgs {
     pub fn options(&self) -> ReportOptions {
         let Self { metric, target, x, by, baseline } = self.clone();
-        ReportOptions { metric, target, x, by, baseline }
+        ReportOptions { metric, target, x, by, baseline, all: false }
     }
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        let report =
-            Report::new(&self.folders, &self.report.options(), &watch_matches(&AtomicBool::new(false)))?;
+    pub fn execute(mut self, output: Output) -> Result<()> {
+        self.folders = self.folders.iter().map(|path| runs_meant(path)).collect::<Result<_>>()?;
+        let options = ReportOptions { all: self.all, ..self.report.options() };
+        let report = Report::new(&self.folders, &options, &watch_matches(&AtomicBool::new(false)))?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;
@@ -63,15 +70,31 @@ impl Args {
         Ok(())
     }
 
-    /// `A/checkpoints/B` reports to `A/plots/B`. Anything else is named after its experiments.
+    /// `A/checkpoints/B` reports to `A/plots/B`. Anything else is named after its experiments, and never takes the
+    /// place of one's own report.
     fn plots_folder(&self, report: &Report) -> PathBuf {
         let first = &self.folders[0];
         let checkpoints = first.ancestors().skip(1).find(|folder| folder.ends_with("checkpoints"));
         let root = self.out.as_deref().or(checkpoints.and_then(Path::parent)).unwrap_or(Path::new(""));
-        let mirrored =
-            checkpoints.filter(|_| self.folders.len() == 1).and_then(|above| first.strip_prefix(above).ok());
-        let mirrored = mirrored.filter(|below| below.iter().all(|part| part != ".."));
-        let name: String = report.title.replace(" + ", "+").chars().take(LONGEST_NAME).collect();
-        root.join("plots").join(mirrored.unwrap_or(Path::new(&name)))
+        let below = checkpoints.and_then(|above| first.strip_prefix(above).ok());
+        let title: String = report.title.replace(" + ", "+").chars().take(LONGEST_NAME).collect();
+        let are_whole = self.folders.iter().all(|folder| PlanRecord::is_in(folder))
+            && report.title.split(" + ").count() == self.folders.len();
+
+        let mut plots = root.join("plots");
+        match below.filter(|below| self.folders.len() == 1 && below.iter().all(|part| part != "..")) {
+            Some(mirrored) => plots.push(mirrored),
+            None if are_whole => plots.push(title),
+            None => plots.extend([title, format!("selection-{}", self.fingerprint())]),
+        }
+        plots.extend(self.all.then_some("all"));
+        plots
+    }
+
+    /// The same for the same folders, however they are named.
+    fn fingerprint(&self) -> String {
+        let folders: BTreeSet<PathBuf> =
+            self.folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        files::fingerprint([format!("{folders:?}")])[..8].into()
     }
 }

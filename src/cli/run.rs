@@ -18,10 +18,12 @@ use super::signals::stop_on_signals;
 use super::slurm::SlurmArgs;
 use crate::error::refuse;
 use crate::experiment::{
-    Event, Experiment, LAB_BUILD, Outcome, Pipeline, PlannedRun, Runner, Stage, State, Task, runs_at_once,
+    Access, Event, Experiment, Outcome, Pipeline, PlanRecord, PlannedRun, Runner, Stage, State, Task, code,
+    runs_at_once,
 };
 use crate::game::Playable;
 use crate::net::Device;
+use crate::net::fingerprints::IS_TRUSTED;
 use crate::report::{Report, Table, thousands, wrapped};
 use crate::{Error, Result};
 
@@ -80,6 +82,12 @@ impl Args {
         if !self.slurm {
             self.adapter.choose()?;
         }
+        if IS_TRUSTED.load(Ordering::Relaxed) {
+            if self.dry_run {
+                refuse!("--trust writes to the stored files, and --dry-run writes nothing; give one of them");
+            }
+            code::stamp_runs(game, &experiment.checkpoints_folder(&out), self.device)?;
+        }
         match &self.only {
             Some(indices) if indices.last() > last => {
                 refuse!("--only {} is past the last run, {last}; --dry-run lists them", indices.last())
@@ -91,21 +99,29 @@ impl Args {
         let configs: Vec<_> =
             plan.iter().filter(|run| run.seed == plan[0].seed).map(|run| &run.config).collect();
         self.report.options().check(experiment, &configs, plan[0].stage)?;
-        let pipeline = Pipeline::open(game, experiment, &out)?;
-        if self.dry_run {
-            for warning in pipeline.design_warnings() {
-                say(wrapped(&format!("The report will warn: {warning}")));
-            }
-        }
         if !self.slurm {
             placement::tell_hardware(self.device)?;
+        }
+        let access = if self.dry_run { Access::Read } else { Access::Write };
+        let mut pipeline = Pipeline::open(game, experiment, &out, self.device, access)?;
+        for change in pipeline.take_changes() {
+            say(wrapped(&format!("{}{change}", if self.dry_run { "Not done in a dry run: " } else { "" })));
+        }
+        if self.dry_run {
+            for warning in pipeline.design_warnings() {
+                say(wrapped(&format!("The report will say: {warning}")));
+            }
         }
         placement::tell_places::<G>(self.device, self.chosen(&plan));
         if self.slurm {
             return super::slurm::submit(self, experiment, &plan, &pipeline, output);
         }
         if self.dry_run {
-            return self.list(experiment, &plan, output);
+            return self.list(
+                experiment,
+                &pipeline.outcomes(&self.chosen(&plan).cloned().collect::<Vec<_>>()),
+                output,
+            );
         }
 
         let stop = stop_on_signals()?;
@@ -116,8 +132,7 @@ impl Args {
             self.train(game, runs, &stop)
         };
         let ending = pipeline.train(&stop, train, |news| say(wrapped(&news)))?;
-        let printed = self.conclude(experiment, &ending.outcomes, &stop, output);
-        note_other_builds(&ending.outcomes);
+        let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), &stop, output);
         verdict(&ending.outcomes, &stop).and(ending.obstacle.map_or(Ok(()), Err)).and(printed)
     }
 
@@ -132,7 +147,9 @@ impl Args {
         placement::tell_hardware(self.device)?;
         let stop = stop_on_signals()?;
         let indices = indices.each();
-        let runs = Task::find(game, experiment, &self.out(), &indices)?;
+        let runs = Task::find(game, experiment, &self.out(), self.device, &indices, &|change| {
+            say(wrapped(&change))
+        })?;
         let needed: HashSet<usize> = runs.iter().map(|run| run.index).collect();
         for index in indices.iter().filter(|index| !needed.contains(index)) {
             say(format!("Run {index} is not needed, by what the steps before it have decided."));
@@ -140,7 +157,7 @@ impl Args {
         placement::tell_places::<G>(self.device, &runs);
         placement::warn_if_slow(game, self.device, self.jobs, &runs, &stop);
         let outcomes = self.train(game, &runs, &stop)?;
-        let printed = self.conclude(experiment, &outcomes, &stop, output);
+        let printed = self.conclude(experiment, &outcomes, None, &stop, output);
         verdict(&outcomes, &stop).and(printed)
     }
 
@@ -160,9 +177,8 @@ impl Args {
         plan.iter().filter(|run| self.only.as_ref().is_none_or(|indices| indices.contains(run.index)))
     }
 
-    fn list(&self, experiment: &Experiment, plan: &[PlannedRun], output: Output) -> Result<()> {
-        let outcomes: Vec<Outcome> = self.chosen(plan).map(Outcome::as_stored).collect();
-        let mut table = run_table(&outcomes);
+    fn list(&self, experiment: &Experiment, outcomes: &[Outcome], output: Output) -> Result<()> {
+        let mut table = run_table(outcomes);
         let (tuning, rounds): (Vec<_>, Vec<_>) =
             experiment.steps().into_iter().partition(|step| step.stage == Stage::Tuning);
         for step in tuning.iter().skip(1) {
@@ -188,18 +204,20 @@ impl Args {
         )
     }
 
+    /// Reports on the plan, if there is one and nothing has stopped it.
     fn conclude(
         &self,
         experiment: &Experiment,
         outcomes: &[Outcome],
+        plan: Option<PlanRecord>,
         stop: &AtomicBool,
         output: Output,
     ) -> Result<()> {
         let folder = experiment.checkpoints_folder(&self.out());
         let plots = experiment.plots_folder(&self.out());
-        let with_report = self.only.is_none() && !stop.load(Ordering::Relaxed);
+        let plan = plan.filter(|_| !stop.load(Ordering::Relaxed));
         let report =
-            with_report.then(|| Report::new(&[folder], &self.report.options(), &watch_matches(stop)));
+            plan.map(|plan| Report::of_plan(&folder, plan, &self.report.options(), &watch_matches(stop)));
         let saved = report.iter().flatten().try_for_each(|report| report.save(&plots));
         let shown = report.as_ref().and_then(|report| report.as_ref().ok());
         output.print(
@@ -211,21 +229,6 @@ impl Args {
             say(format!("\nCurves and the full report: {}", plots.join("report.html").display()))
         });
         Ok(())
-    }
-}
-
-/// Runs are known by their settings, so a finished one is not trained again when a lab's code changes.
-fn note_other_builds(outcomes: &[Outcome]) {
-    let Some(build) = LAB_BUILD.get() else { return };
-    let is_older =
-        |outcome: &&Outcome| outcome.status.provenance.iter().any(|made| made.lab.as_ref() != Some(build));
-    let older = outcomes.iter().filter(is_older).count();
-    if older > 0 {
-        say(wrapped(&format!(
-            "warning: {older} of the {} runs were trained by another build of this program. If you have changed the \
-             code of a part since, they do not show the change: delete their folders, or use --set name=NEW.",
-            outcomes.len()
-        )));
     }
 }
 
@@ -272,7 +275,7 @@ fn describe(outcome: &Outcome) -> Value {
         "seed": run.seed,
         "stage": run.stage,
         "dir": run.folder.path.to_string_lossy(),
-        "checkpoint": outcome.newest_checkpoint().map(|path| path.to_string_lossy().into_owned()),
+        "checkpoint": outcome.newest_checkpoint().filter(|_| status(outcome) != "new").map(|path| path.to_string_lossy().into_owned()),
         "status": status(outcome),
         "error": outcome.status.error,
         "games": progress.games,

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::games::{Games, Job};
 use super::output::Output;
+use super::paths::game_files;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::game::{Details, Playable, Transcript, Turn};
@@ -13,9 +14,9 @@ use crate::play::record;
 
 /// Print recorded games as text, with the board after every move
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1/games/0000002000-1.json | less")]
+#[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1 | less")]
 pub struct Args {
-    /// A game that tdlab has saved, a backgammon match file or a PGN file
+    /// A game that tdlab has saved, a backgammon match file, a PGN file, or a run for its latest games
     #[arg(value_name = "GAME-FILE")]
     file: PathBuf,
     /// Draw only the last board
@@ -27,19 +28,38 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(&self.game.given([&self.file]), Job::Show(&self), output)
+        games.execute(&self.game.given(self.files()?), Job::Show(&self), output)
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        game_files(std::slice::from_ref(&self.file))
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        print(game, &record::load(game, &self.file)?, self.brief, output)
+        let mut games = Vec::new();
+        for file in self.files()? {
+            for mut transcript in record::load(game, &file)? {
+                if file != self.file {
+                    transcript.tags.push(("File".into(), file.display().to_string()));
+                }
+                games.push(transcript);
+            }
+        }
+        print(game, &games, self.brief, output)
     }
 }
 
 pub fn print<G: Playable>(game: &G, games: &[Transcript<G>], is_brief: bool, output: Output) -> Result<()> {
-    output.print(
-        || json!({ "game": G::NAME, "games": games.iter().map(|one| describe(game, one)).collect::<Vec<_>>() }),
-        || games.iter().map(|one| text(game, one, is_brief)).collect::<Vec<_>>().join("\n\n"),
-    )
+    if output.json {
+        let games: Value = games.iter().map(|one| describe(game, one)).collect();
+        return output.print(|| Value::from_iter([("game", G::NAME.into()), ("games", games)]), String::new);
+    }
+    // One at a time, since a large file's boards would fill the memory.
+    for (at, one) in games.iter().enumerate() {
+        let gap = if at > 0 { "\n" } else { "" };
+        output.print(Value::default, || format!("{gap}{}", text(game, one, is_brief)))?;
+    }
+    Ok(())
 }
 
 fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
@@ -60,6 +80,8 @@ fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> St
     let mut lines: Vec<String> = seats.chain(details.map(|(name, text)| format!("{name}: {text}"))).collect();
     lines.extend(transcript.tags.iter().map(|(name, value)| format!("{name}: {value}")));
     lines.extend(game.write_start(&transcript.start(game)).map(|start| format!("Start: {start}")));
+    // No name may pass for another line.
+    lines.iter_mut().for_each(|line| *line = line.replace('\n', " "));
     lines.push(String::new());
     let (mut turn, mut events) = (0, String::new());
     for (state, mv) in transcript.steps(game) {

@@ -88,7 +88,7 @@ impl Args {
 
 fn histogram(title: &str, tally: &Tally) -> String {
     let bins = tally.histogram(BINS);
-    let tallest = bins.iter().map(|bin| bin.count).max().unwrap_or(1);
+    let tallest = bins.iter().map(|bin| bin.count).fold(1, u64::max);
     let lines = bins.iter().map(|bin| {
         let span = if bin.from == bin.to {
             thousands(bin.to)

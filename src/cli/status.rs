@@ -1,6 +1,5 @@
 //! `tdlab status`.
 
-use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use indicatif::HumanDuration;
 use serde_json::{Value, json};
 
 use super::output::Output;
+use super::paths::runs_meant;
 use crate::Result;
 use crate::experiment::Stage;
 use crate::experiment::overview::{Overview, RunOverview, Standing};
@@ -15,7 +15,6 @@ use crate::report::{Table, thousands, wrapped};
 use crate::stats::Sample;
 
 const REFRESH: Duration = Duration::from_secs(2);
-const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 const MOST_ROWS: usize = 20;
 const MOST_FAILURES: usize = 5;
 
@@ -32,10 +31,12 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let clear = if self.watch && stdout().is_terminal() { CLEAR_SCREEN } else { "" };
         loop {
-            let overview = Overview::read(&self.folder)?;
-            output.print(|| describe(&overview), || format!("{clear}{}", text(&overview)))?;
+            let overview = Overview::read(&runs_meant(&self.folder)?)?;
+            if self.watch {
+                output.clear_screen();
+            }
+            output.print(|| describe(&overview), || text(&overview))?;
             if !self.watch || overview.is_over() {
                 return Ok(());
             }
@@ -74,9 +75,6 @@ fn text(overview: &Overview) -> String {
     let mut configurations: Vec<&[RunOverview]> =
         overview.runs.chunk_by(|a, b| a.folder.parent() == b.folder.parent()).collect();
     let count = |runs: &[RunOverview], standing| runs.iter().filter(|run| run.standing == standing).count();
-    let latest = |runs: &[RunOverview]| {
-        Some(runs.iter().filter_map(|run| run.score).collect::<Sample>()).filter(|scores| scores.count() > 0)
-    };
     // What is going on comes first, then the claims, then the strongest.
     let order = |runs: &[RunOverview]| {
         (
@@ -86,7 +84,7 @@ fn text(overview: &Overview) -> String {
         )
     };
     let strength =
-        |runs: &[RunOverview]| latest(runs).map_or(f64::MIN, |scores| overview.metric.sign() * scores.mean());
+        |runs: &[RunOverview]| overview.latest(runs).map_or(f64::MIN, |score| overview.metric.sign() * score);
     configurations.sort_by(|a, b| order(a).cmp(&order(b)).then_with(|| strength(b).total_cmp(&strength(a))));
 
     let row = |runs: &&[RunOverview]| {
@@ -106,7 +104,7 @@ fn text(overview: &Overview) -> String {
             blank_if_none(count(runs, Standing::Running)),
             blank_if_none(count(runs, Standing::Failed)),
             thousands(begun.mean().round() as u64),
-            latest(runs).map_or(String::new(), |scores| overview.metric.show(scores.mean())),
+            overview.latest(runs).map_or(String::new(), |score| overview.metric.show(score)),
         ]
     };
     let header = ["Configuration", "Finished", "Running", "Failed", "Games", "Latest"];
@@ -119,6 +117,9 @@ fn text(overview: &Overview) -> String {
             "And {} more configurations; --json lists every run.",
             configurations.len() - MOST_ROWS
         ));
+    }
+    if overview.runs.iter().any(RunOverview::has_diverged) {
+        table.notes.push(overview.metric.how_diverged_runs_count(&overview.game));
     }
     let failure =
         |run: &RunOverview| Some(format!("Failed: {}: {}", run.folder.display(), run.error.as_ref()?));

@@ -3,14 +3,16 @@
 use serde_json::{Value, json};
 
 use super::games::{Games, Job};
-use super::matches::{Ranges, Series, describe};
+use super::match_warnings::Warnings;
+use super::matches::{Ranges, Series, describe, play_with_bar};
 use super::output::Output;
 use super::progress::counting_bar;
+use super::unit::Unit;
 use crate::Result;
 use crate::game::Playable;
-use crate::play::load_player;
 use crate::play::tournament::Tournament;
-use crate::report::{Table, thousands};
+use crate::play::{Match, load_player};
+use crate::report::Table;
 use crate::stats::Interval;
 
 /// Play every player against every other, and rate them
@@ -38,11 +40,19 @@ impl Args {
             self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
         let games = self.series.games.unwrap_or(G::MATCH_GAMES);
         let bar = counting_bar(games * (players.len() * (players.len() - 1) / 2) as u64, "games");
-        let tournament =
-            Tournament::play(game, &players, 0, games, self.series.seed, |played| bar.set_position(played))?;
+        let tournament = Tournament::play(players.len(), self.series.seed, |pair, dice| {
+            let series = Match::new(game, pair.map(|player| &*players[player])).games(games).seed(dice);
+            play_with_bar(series.random_opening(self.series.opening::<G>()), &bar)
+        })?;
         bar.finish_and_clear();
-        output
-            .print(|| self.json(&tournament, Ranges::of::<G>(false)), || self.text(&tournament, G::HAS_DRAWS))
+        let results: Vec<_> = tournament.matches.iter().map(|&(_, result)| result).collect();
+        let mut warnings = Warnings::about_players(&self.players);
+        warnings.add_for_games::<G>(&results);
+        warnings.print(
+            output,
+            || self.json(&tournament, Ranges::of::<G>(false)),
+            || self.text(&tournament, &Unit::Games.count(&results), G::HAS_DRAWS),
+        )
     }
 
     fn json(&self, tournament: &Tournament, ranges: Ranges) -> Value {
@@ -57,7 +67,7 @@ impl Args {
         json!({ "players": players.collect::<Vec<_>>(), "matches": matches.collect::<Vec<_>>() })
     }
 
-    fn text(&self, Tournament { matches, ratings }: &Tournament, has_draws: bool) -> String {
+    fn text(&self, Tournament { matches, ratings }: &Tournament, games: &str, has_draws: bool) -> String {
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));
         let rating = |(place, &player): (usize, &usize)| {
@@ -93,9 +103,8 @@ impl Args {
             [(place + 1).to_string()].into_iter().chain(order.iter().map(|&other| cell(own, other))).collect()
         };
         let title = format!(
-            "Each row's {} against each column, over {} games",
-            if has_draws { "score" } else { "wins and points a game" },
-            thousands(matches[0].1.games)
+            "Each row's {} against each column, over {games}",
+            if has_draws { "score" } else { "wins and points a game" }
         );
         let mut cross = Table::new(title, &[""], order.iter().enumerate().map(row));
         cross.header.extend((1..=order.len()).map(|place| place.to_string()));

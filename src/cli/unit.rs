@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::play::MatchResult;
 use crate::report::{Table, thousands};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,10 +17,14 @@ impl Unit {
         if self == Self::Games { "games" } else { "matches" }
     }
 
-    pub fn count(self, count: u64) -> String {
+    /// How many count in each of the matches, which differs where some games repeated.
+    pub fn count(self, results: &[MatchResult]) -> String {
+        let counts = || results.iter().map(|result| result.games);
+        let [least, most] = [counts().min(), counts().max()].map(|count| thousands(count.unwrap_or(0)));
+        let count = if least == most { most } else { format!("{least} to {most}") };
         match self {
-            Self::Games => format!("{} games", thousands(count)),
-            Self::MatchesTo(length) => format!("{} matches to {length}", thousands(count)),
+            Self::Games => format!("{count} games"),
+            Self::MatchesTo(length) => format!("{count} matches to {length}"),
         }
     }
 

@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::games::Games;
 use super::output::Output;
+use super::paths::runs_meant;
 use super::which_game::WhichGame;
 use crate::Result;
 use crate::error::refuse;
+use crate::game::backgammon::pasted_text::Pasted;
 use crate::library::{Library, data_folder};
 use crate::viewer::{Opener, Screen, Session, Start, show};
 
@@ -19,13 +21,16 @@ const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab view checkpoints/published/80-against-160")]
 pub struct Args {
-    /// A checkpoint, a run's or an experiment's folder, a game or match file, or an XGID or GNU ID; without one, the
+    /// A checkpoint, a run's folder, an experiment's folder or file, a game or match file, or an XGID or GNU ID; without one, the
     /// viewer starts a game
     #[arg(value_name = "PATH")]
     path: Option<PathBuf>,
     /// A second checkpoint, run or configuration, to play against the first and be compared with it
     #[arg(value_name = "RIVAL")]
     rival: Option<PathBuf>,
+    /// The rest of an ID that was pasted without quotes.
+    #[arg(hide = true)]
+    more: Vec<PathBuf>,
     /// The screen to open
     #[arg(long, value_enum, ignore_case = true)]
     screen: Option<Screen>,
@@ -97,7 +102,23 @@ fn size(text: &str) -> Result<[u16; 2], String> {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    /// The shell parts a pasted ID at its spaces, and a path may stand for a folder of runs.
+    fn settle_paths(&mut self) -> Result<()> {
+        let words: Vec<&PathBuf> = self.path.iter().chain(&self.rival).chain(&self.more).collect();
+        let text = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        if !words.iter().any(|word| word.exists()) && Pasted::find(&text).is_some() {
+            (self.path, self.rival) = (Some(text.into()), None);
+        } else if let Some(third) = self.more.first() {
+            refuse!("`view` takes one path, or two to compare, and {} is a third", third.display());
+        }
+        for path in self.path.iter_mut().chain(&mut self.rival) {
+            *path = runs_meant(path)?;
+        }
+        Ok(())
+    }
+
+    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+        self.settle_paths()?;
         let players = || [&self.white, &self.black, &self.player].into_iter().flatten().map(Path::new);
         let name = match self.resume {
             Some(id) => Library::open(&data_folder())?.find(id)?.game,

@@ -77,7 +77,7 @@ pub(super) fn match_speed<G: Playable>(
     time: Duration,
 ) -> Result<Speed> {
     let (recipe, state) = first_state(game, run)?;
-    let net = NetPlayer::new(game, &recipe.checkpoint(state));
+    let net = NetPlayer::new(game, &recipe.checkpoint(state)?);
     let players = [looking_ahead(game, net, run.measures.look_ahead), load_player(game, opponent)?];
     let mut table = Table::new(game, [&*players[0], &*players[1]]);
     let (mut games, mut plies) = (0, 0u64);

@@ -192,6 +192,19 @@ impl Column {
         self.bounds(game).worst(self.sign())
     }
 
+    /// The same in a sentence.
+    pub fn how_diverged_runs_count(&self, game: &str) -> String {
+        match self.worst(game) {
+            Some(worst) => {
+                format!("A diverged run counts as {}, the worst score that is possible.", self.show(worst))
+            }
+            None => format!(
+                "{} has no worst value, so a configuration with a diverged run has no score, and ranks last.",
+                self.name
+            ),
+        }
+    }
+
     /// +1 if more is better, −1 if less is.
     pub fn sign(&self) -> f64 {
         if self.description().is_some_and(|description| description.better == Better::Lower) {

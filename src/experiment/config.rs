@@ -14,7 +14,7 @@ use crate::error::{Invalid, within};
 use crate::files;
 use crate::game::Playable;
 use crate::learn::{LearnerConfig, Schedule};
-use crate::net::{Architecture, NetworkConfig};
+use crate::net::{Architecture, MODELS, NetworkConfig};
 use crate::play::names::max_plies;
 
 const MAX_GAMES: u64 = 9_999_999_999;
@@ -138,19 +138,26 @@ impl Config {
         flatten(table, &|_| false).into_iter().collect()
     }
 
-    /// The settings that decide a run's results. A default that follows another key is left out when it does.
+    /// The settings that decide a run's results. A default that follows another key is left out when it does, and
+    /// so are the last values of a constant schedule.
     pub fn reported(&self) -> Settings {
         let (mut config, learner) = (self.clone(), &self.learner);
-        config.learner.final_alpha.take_if(|last| *last == learner.alpha);
-        config.learner.final_lambda.take_if(|last| *last == learner.lambda);
-        config.learner.final_exploration.take_if(|last| *last == learner.exploration);
+        let is_constant = learner.schedule == Schedule::Constant;
+        config.learner.final_alpha.take_if(|last| is_constant || *last == learner.alpha);
+        config.learner.final_lambda.take_if(|last| is_constant || *last == learner.lambda);
+        config.learner.final_exploration.take_if(|last| is_constant || *last == learner.exploration);
         config.evaluation.final_games.take_if(|games| *games == self.evaluation.games);
         config.settings().into_iter().filter(|(key, _)| !key.starts_with("output.")).collect()
     }
 
-    /// Those of them that decide the weights.
+    /// Those of them that decide the weights. A constant schedule is the usual one with no last values.
     pub fn training(&self) -> Settings {
-        self.reported().into_iter().filter(|(key, _)| !key.starts_with("evaluation.")).collect()
+        let mut settings = self.reported();
+        settings.retain(|key, _| !key.starts_with("evaluation."));
+        if self.learner.schedule == Schedule::Constant {
+            settings.insert("learner.schedule".into(), "linear".into());
+        }
+        settings
     }
 
     /// Stands for all that decides a run's weights after any number of games. Folders store it, so it must stay the
@@ -193,18 +200,25 @@ impl Config {
 
     /// Checks the values, and fills in the defaults of the model's and the rule's options. Files that the values name
     /// are not opened here.
-    pub fn checked<G: Playable>(mut self, game: &G) -> Result<Self, Invalid> {
+    pub fn checked<G: Playable>(self, game: &G) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
         let architecture = Architecture::new(&self.network, self.network.encoder(game)?.inputs())?;
         self.learner.check::<G>(&architecture)?;
-        self.network.options = architecture.options.clone();
+        self.learner.check_warmup(self.games)?;
+        self.check_measuring::<G>()?;
+        self.with_all_options()
+    }
+
+    /// Fills in the defaults of the model's and the rule's options.
+    pub(super) fn with_all_options(mut self) -> Result<Self, Invalid> {
+        let model = MODELS.find("network.model", "model", &self.network.model)?;
+        self.network.options = model.configure(&self.network.options)?.options;
         self.learner.options = self.learner.rule()?.configure(&self.learner.options)?.options;
         for (table, options) in OPTION_TABLES.into_iter().zip([&self.network.options, &self.learner.options])
         {
             Table::try_from(options)
                 .map_err(|cause| Invalid::new(table, format!("cannot be saved as TOML: {cause}")))?;
         }
-        self.check_measuring::<G>()?;
         Ok(self)
     }
 

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::RunFolder;
-use super::folder::{CONFIG, METRICS, PROGRESS, RESUME};
-use crate::net::checkpoint::RUN_STATUS;
+use super::folder::{CONFIG, METRICS, PROGRESS, RESUME, SET_ASIDE};
+use super::plan::TUNING_FOLDER;
+use super::{PlanRecord, RunFolder};
+use crate::net::run_files::RUN_STATUS;
 use crate::{Result, files};
 
 /// How far below a folder runs are looked for: `checkpoints/published/NAME/tuning/CONFIGURATION/SEED` and a spare.
@@ -27,7 +28,22 @@ impl RunFolder {
         paths.filter(|path| Self::is_named_for_a_seed(path)).map(Self::new).find(Self::has_config_and_status)
     }
 
-    /// The run folders at or below `path`, and an error for each folder that cannot be looked into.
+    /// Every folder that may hold seeds of an experiment, those that have been set aside too.
+    pub(super) fn configurations_in(experiment: &Path) -> Result<Vec<PathBuf>> {
+        let mut configurations = Vec::new();
+        for shelf in [experiment.to_owned()].into_iter().chain(files::list(&experiment.join(SET_ASIDE))?) {
+            configurations.extend(files::list(&shelf)?);
+            configurations.extend(files::list(&shelf.join(TUNING_FOLDER))?);
+        }
+        Ok(configurations)
+    }
+
+    /// The runs in an experiment's `set-aside/`.
+    pub fn set_aside_in(experiment: &Path) -> Vec<Self> {
+        Self::find_all(&experiment.join(SET_ASIDE)).into_iter().flatten().collect()
+    }
+
+    /// The run folders at or below `path`, but for any `set-aside/` below it, and an error for each folder that cannot be looked into.
     pub fn find_all(path: &Path) -> Vec<Result<Self>> {
         let mut level = vec![path.to_owned()];
         let mut found = Vec::new();
@@ -36,7 +52,12 @@ impl RunFolder {
                 match files::list(&folder) {
                     Ok(inside) if Self::are_a_runs_files(&inside) => found.push(Ok(Self::new(folder))),
                     // A link that leads nowhere, or round in a circle, is no folder, but may have been a run.
-                    Ok(inside) => level.extend(inside.into_iter().filter(|path| !path.is_file())),
+                    Ok(inside) => {
+                        let is_set_aside =
+                            |path: &Path| path.ends_with(SET_ASIDE) && PlanRecord::is_in(&folder);
+                        level
+                            .extend(inside.into_iter().filter(|path| !path.is_file() && !is_set_aside(path)));
+                    }
                     Err(unreadable) => found.push(Err(unreadable)),
                 }
             }

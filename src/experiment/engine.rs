@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
+use super::memory::Need;
 use super::run::Equipment;
 use super::status::Progress;
 use crate::fleet::{Report, Stops, Ticket, Training};
@@ -42,7 +43,10 @@ impl<G: Game> Engine<G> {
                 let training = Training::new(state.clone(), &recipe.learner, recipe.total_games, recipe.seed);
                 Source::Fleet { reports: fleet.train(training, stops), reported_at: Instant::now() }
             }
-            None => Source::Own(Box::new(Trainer::resume(recipe, equipment.device, &state)?)),
+            None => {
+                Need::of(&recipe, &state.weights.architecture, equipment.device)?.check()?;
+                Source::Own(Box::new(Trainer::resume(recipe, equipment.device, &state)?))
+            }
         };
         Ok(Self { state, source })
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::measures::Opponent;
 use super::run::Equipment;
-use super::{Column, GameKind, PlannedRun, StoredRun};
+use super::{Column, GameKind, MetricKind, PlannedRun, StoredRun};
 use crate::fleet::Evaluation;
 use crate::game::{Playable, Transcript};
 use crate::learn::diagnostics::diagnose;
@@ -65,9 +65,10 @@ impl<G: Playable> Measurer<'_, G> {
         let result = Match::new(self.game, [&*players[0], &*players[1]])
             .games(games)
             .seed(self.dice())
+            .for_means_alone()
             .in_parallel()
             .play_while(|_| !stop.load(Ordering::Relaxed));
-        let whole = unless_stopped(result)?.filter(|result| result.games >= games);
+        let whole = unless_stopped(result)?.filter(|result| result.played() >= games);
         Ok(whole.map(|result| Self::cells(opponent, &result)))
     }
 
@@ -116,11 +117,15 @@ impl<G: Playable> Measurer<'_, G> {
     pub fn without_opponent(&self) -> Result<Cells> {
         let mut cells = self.diagnostics()?;
         for metric in GameKind::metrics_of(G::NAME) {
-            cells.push((metric.description.name.clone(), to_nine_digits(metric.measure(&self.subject())?)));
+            cells.push((metric.description.name.clone(), self.metric(&metric)?));
             // A metric may have made a number of games that were cut short.
             stop::check()?;
         }
         Ok(cells)
+    }
+
+    pub fn metric(&self, metric: &MetricKind) -> Result<f64> {
+        metric.measure(&self.subject()).map(to_nine_digits)
     }
 
     fn diagnostics(&self) -> Result<Cells> {

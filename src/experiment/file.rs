@@ -5,14 +5,14 @@ use std::path::Path;
 use toml::de::DeTable;
 use toml::{Table, Value};
 
-use super::Config;
 use super::keys::check_key;
 use super::origin::Origin;
-use super::overrides::{read_override, stop_varying};
-use super::settings::{Settings, plain, take_table};
+use super::search::search_axis;
+use super::settings::{Settings, set_once, take_table};
 use super::sweep::{self, Axis, flatten_but_ranges, grid, read_seeds};
 use super::tuning::Confirm;
 use super::until::{DEFAULT_ROUND, Until};
+use super::{Config, overrides};
 use crate::error::Invalid;
 use crate::{Error, Result, files};
 
@@ -66,35 +66,15 @@ impl Experiment {
     pub fn load(path: Option<&Path>, overrides: &[String]) -> Result<Self> {
         let mut origin = Origin::default();
         origin.path = path.map(Path::to_owned);
-        let mut entries = Settings::new();
-        if let Some(path) = path {
-            let text = files::read_text(path, 1)?;
-            let table: Table = text
-                .parse()
-                .map_err(|cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end()))?;
-            if let Ok(spanned) = DeTable::parse(&text) {
-                origin.note_lines(&text, "", spanned.get_ref());
-            }
-            for (key, value) in flatten_but_ranges(table) {
-                let is_empty = value.as_table().is_some_and(Table::is_empty);
-                let (key, value) = match key.as_str() {
-                    "until" if is_empty => ("until.round".into(), DEFAULT_ROUND.into()),
-                    table if is_empty && TABLES.contains(&table) => continue,
-                    _ => (key, value),
-                };
-                if entries.insert(key.clone(), value).is_some() {
-                    return Err(origin.blame(Invalid::new(&key, "is set twice")));
-                }
-            }
-        }
-        for assignment in overrides {
-            for (key, value) in read_override(assignment)? {
-                stop_varying(&mut entries, &key);
-                origin.overridden.push(key.clone());
-                entries.insert(key, value);
-            }
-        }
-        Self::from_entries(entries, origin.clone()).map_err(|invalid| origin.blame(invalid))
+        let mut entries = match path {
+            Some(path) => read_entries(path, &mut origin)?,
+            None => Settings::new(),
+        };
+        origin.overridden = overrides::apply(overrides, &mut entries)?;
+        let mut experiment =
+            Self::from_entries(entries, origin.clone()).map_err(|invalid| origin.blame(invalid))?;
+        experiment.drop_repeats()?;
+        Ok(experiment)
     }
 
     fn from_entries(mut entries: Settings, origin: Origin) -> Result<Self, Invalid> {
@@ -106,7 +86,7 @@ impl Experiment {
         axes.extend(grid(take_table(&mut entries, "sweep."))?);
         let search = take_table(&mut entries, "search.");
         if !search.is_empty() {
-            axes.push(sweep::search_axis(search)?);
+            axes.push(search_axis(search)?);
         }
         entries.keys().try_for_each(|key| check_key(key, &EXPERIMENT_KEYS))?;
 
@@ -124,7 +104,6 @@ impl Experiment {
         let game = Config::from_settings(&entries)?.game;
         let name = match (given_name, origin.path.as_deref().and_then(Path::file_stem)) {
             (Some(Value::String(name)), _) => name.trim().to_owned(),
-            (Some(bare @ (Value::Integer(_) | Value::Datetime(_))), _) => plain(Some(&bare)),
             (Some(_), _) => return Err(Invalid::new("name", "must be text in quotes")),
             (None, Some(stem)) => stem.to_string_lossy().into_owned(),
             (None, None) => game.clone(),
@@ -143,6 +122,29 @@ impl Experiment {
     pub(super) fn blame(&self, invalid: Invalid) -> Error {
         self.origin.blame(invalid)
     }
+}
+
+/// A file's settings under flat keys. `origin` learns their lines.
+fn read_entries(path: &Path, origin: &mut Origin) -> Result<Settings> {
+    let text = files::read_text(path, 1)?;
+    let not_toml = |cause: toml::de::Error| Error::in_file(path, cause.to_string().trim_end());
+    let mut table: Table = text.parse().map_err(not_toml)?;
+    let spanned = DeTable::parse(&text).map_err(not_toml)?.into_inner();
+    origin.note_lines(&text, &spanned);
+    // Without its quotes, the name `1_1` would be the number 11.
+    if let Some(name @ (Value::Integer(_) | Value::Float(_) | Value::Datetime(_))) = table.get_mut("name") {
+        *name = text[spanned["name"].span()].into();
+    }
+    let mut entries = Vec::new();
+    for (key, value) in flatten_but_ranges(table) {
+        let is_empty = value.as_table().is_some_and(Table::is_empty);
+        match key.as_str() {
+            "until" if is_empty => entries.push(("until.round".into(), DEFAULT_ROUND.into())),
+            table if is_empty && TABLES.contains(&table) => {}
+            _ => entries.push((key, value)),
+        }
+    }
+    set_once(entries).map_err(|invalid| origin.blame(invalid))
 }
 
 /// The name becomes a folder, so it may not lead anywhere else.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Metrics;
 use super::measures::Measures;
-use crate::net::checkpoint::{self, RUN_STATUS};
+use crate::net::run_files::{self, RUN_STATUS};
 use crate::{Result, files};
 
 pub(super) const CONFIG: &str = "config.toml";
@@ -13,6 +13,8 @@ pub(super) const PROGRESS: &str = "progress.csv";
 pub(super) const RESUME: &str = "resume.safetensors";
 /// Holds the measurements that others have replaced.
 const EARLIER: &str = "earlier";
+/// In an experiment's folder: it has a numbered folder for each time that runs had to make way for others.
+pub(super) const SET_ASIDE: &str = "set-aside";
 const SEED_PREFIX: &str = "seed-";
 
 #[derive(Clone, PartialEq, Debug)]
@@ -32,6 +34,11 @@ impl RunFolder {
     /// The N of a folder called `seed-N`.
     pub fn seed_in_name(path: &Path) -> Option<u64> {
         path.file_name()?.to_str()?.strip_prefix(SEED_PREFIX)?.parse().ok()
+    }
+
+    /// The folder that it shares with the other seeds.
+    pub fn configuration(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     pub(super) fn has_config(&self) -> bool {
@@ -59,7 +66,7 @@ impl RunFolder {
     }
 
     /// Keeps measurements that are about to be replaced, with what they were made with.
-    pub(super) fn set_aside(&self, measures: &Measures, metrics: &Metrics) -> Result<()> {
+    pub(super) fn keep_earlier(&self, measures: &Measures, metrics: &Metrics) -> Result<()> {
         let mut folders = (1..).map(|number| self.path.join(EARLIER).join(u64::to_string(&number)));
         let folder = folders.find(|folder| !folder.exists()).expect("some number is free");
         metrics.save(&folder.join("measurements.csv"))?;
@@ -68,11 +75,11 @@ impl RunFolder {
 
     /// The numbers of games at which there are checkpoints, in order.
     pub fn checkpoints(&self) -> Result<Vec<u64>> {
-        checkpoint::saved_in_run(&self.path)
+        run_files::saved_in_run(&self.path)
     }
 
     pub fn checkpoint_path(&self, games: u64) -> PathBuf {
-        checkpoint::path_in_run(&self.path, games)
+        run_files::path_in_run(&self.path, games)
     }
 
     pub(super) fn record_path(&self, games: u64, number: u64) -> PathBuf {

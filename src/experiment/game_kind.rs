@@ -2,29 +2,42 @@
 
 use std::sync::Arc;
 
-use super::StoredRun;
+use super::code::{self, Code};
 use super::head_to_head::{self, Lead};
 use super::metric_kind::{METRICS, MetricKind};
 use super::settings::{Settings, flatten};
+use super::{Column, Death, StoredRun, rescoring};
 use crate::Result;
 use crate::error::Invalid;
-use crate::game::Playable;
+use crate::game::{Chance, Playable};
 use crate::metric::ReferenceError;
 use crate::registry::{Named, Registry};
 
 type PlayLead = dyn Fn([&StoredRun; 2], u64, &dyn Fn() -> bool) -> Result<Option<Lead>> + Send + Sync;
+
+type FindDeath = dyn Fn(&StoredRun) -> Option<Death> + Send + Sync;
+type Examine = dyn Fn(&[&StoredRun]) -> Code + Send + Sync;
+type HasChanged = dyn Fn(&StoredRun, &Column) -> bool + Send + Sync;
 
 #[derive(Clone)]
 pub struct GameKind {
     pub name: &'static str,
     pub has_draws: bool,
     pub max_points: u8,
+    pub chance: Chance,
+    pub has_forcing_moves: bool,
     pub file_extension: Option<&'static str>,
     /// These two are put off until they are needed, since every command starts by listing all the games.
     defaults: Arc<dyn Fn() -> Result<Settings, Invalid> + Send + Sync>,
     own_metric: Arc<dyn Fn() -> Option<MetricKind> + Send + Sync>,
     /// [`head_to_head::lead`] for this game.
     pub lead: Arc<PlayLead>,
+    /// [`Death::of`] for this game.
+    pub death: Arc<FindDeath>,
+    /// [`code::examine`] for this game.
+    pub examine: Arc<Examine>,
+    /// Whether the metric or the hand-written opponent behind one of a run's columns has changed.
+    pub has_changed: Arc<HasChanged>,
 }
 
 /// A [`Lab`](crate::Lab) adds them all. The unit tests have none, and get the games of a new one.
@@ -35,17 +48,32 @@ pub static GAMES: Registry<GameKind> = Registry::new(|| crate::Lab::new().game_k
 
 impl GameKind {
     pub fn of<G: Playable>(game: &G) -> Self {
-        let [for_defaults, for_metric, for_lead] = [game.clone(), game.clone(), game.clone()];
+        let [for_defaults, for_metric, for_lead, for_runs, for_columns, for_death] =
+            std::array::from_fn(|_| game.clone());
         Self {
             name: G::NAME,
             has_draws: G::HAS_DRAWS,
             max_points: G::MAX_POINTS,
+            chance: G::CHANCE,
+            has_forcing_moves: G::HAS_FORCING_MOVES,
             file_extension: G::FILE_EXTENSION,
             defaults: Arc::new(move || default_settings(&for_defaults)),
             own_metric: Arc::new(move || {
-                (!for_metric.reference_decisions().is_empty()).then(|| MetricKind::of::<G, _>(ReferenceError))
+                (!for_metric.reference_decisions().is_empty()).then(|| {
+                    let mut metric = MetricKind::of::<G, _>(ReferenceError);
+                    metric.is_built_in = true;
+                    metric
+                })
             }),
+            death: Arc::new(move |run| Death::of(&for_death, run)),
             lead: Arc::new(move |runs, games, go_on| head_to_head::lead(&for_lead, runs, games, go_on)),
+            examine: Arc::new(move |runs| code::examine(&for_runs, runs, None)),
+            has_changed: Arc::new(move |run, column| match column.opponent() {
+                Some(opponent) => {
+                    rescoring::changed_baselines(&for_columns, run).iter().any(|name| name == opponent)
+                }
+                None => !code::changed_metrics(&for_columns, run, &|name| name == column.name).is_empty(),
+            }),
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::StoredRun;
-use crate::game::Playable;
+use crate::game::{Chance, Playable};
 use crate::net::{Checkpoint, checkpoint};
 use crate::play::{Match, NetPlayer, looking_ahead};
 use crate::random::{Purpose, Stream};
@@ -63,7 +63,9 @@ pub fn lead<G: Playable>(
     // The match is always played the same way round, so that it is found again whoever leads.
     let (host, guest, sign) = if names[0] <= names[1] { (0, 1, 1.0) } else { (1, 0, -1.0) };
     let seed = dice(runs.map(|run| run.seed), 1);
-    let key = format!("{} against {}, {games} games, dice {seed}", names[host], names[guest]);
+    // A stored result of a game without dice must say that it counted repeated games once.
+    let counting = if G::CHANCE == Chance::Throughout { "" } else { ", repeats once" };
+    let key = format!("{} against {}, {games} games, dice {seed}{counting}", names[host], names[guest]);
     let path = runs[host].folder.path.join(RESULTS);
     let stored = files::read_text(&path, MAX_MIB).ok().and_then(|json| serde_json::from_str(&json).ok());
     let mut results: BTreeMap<String, Lead> = stored.unwrap_or_default();
@@ -79,7 +81,8 @@ pub fn lead<G: Playable>(
             .seed(seed)
             .in_parallel()
             .play_while(|_| go_on());
-        let Some(result) = crate::stop::unless_stopped(result)?.filter(|result| result.games >= games) else {
+        let Some(result) = crate::stop::unless_stopped(result)?.filter(|result| result.played() >= games)
+        else {
             return Ok(None);
         };
         results.insert(

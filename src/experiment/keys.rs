@@ -14,6 +14,12 @@ use crate::net::MODELS;
 /// The tables whose keys belong to the model and to the rule, which check them.
 pub(super) const OPTION_TABLES: [&str; 2] = ["network.options", "learner.options"];
 
+const TOP_LEVEL: [&str; 5] = ["name", "game", "games", "seeds", "start_from"];
+const ABOVE_THE_TABLES: &str = "goes at the top of a file, above the first [table]";
+
+/// The tables whose keys are those of a run. One may stand inside an earlier one.
+const VARYING_TABLES: [&str; 5] = ["variants.", "confirm.set.", "confirm.sweep.", "sweep.", "search."];
+
 /// Keys whose values are one of a few words, in any letter case.
 const CHOICES: [&str; 10] = [
     "game",
@@ -48,17 +54,44 @@ pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
     if OPTION_TABLES.contains(&key) {
         return Err(Invalid::new(key, format!("is a table; set an option in it as `{key}.NAME`")));
     }
-    // A right name in a wrong table is as likely as a slip of the finger.
+    // TOML puts every key in the table above it, so a right key may have been typed too far down.
     let typed: String = key.to_lowercase().chars().take(100).collect();
+    let is_known = |rest: &str| known().any(|known| known == of_a_run(rest)) || is_option(of_a_run(rest));
+    let mut endings = typed.match_indices('.').map(|(dot, _)| &typed[dot + 1..]);
+    let meant = endings.find(|rest| is_known(rest)).filter(|_| !is_known(&typed));
+    if let Some(meant) = meant {
+        let problem = format!("is not a known key; did you mean `{meant}`? That {ABOVE_THE_TABLES}");
+        return Err(Invalid::new(key, problem));
+    }
+    // A right name in a wrong table is as likely as a slip of the finger.
     let leaf = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let table = |key: &str| key.rsplit_once('.').map(|(table, _)| table.to_owned());
     let likeness = |known: &&str| {
-        let whole = strsim::normalized_damerau_levenshtein(&typed, known);
+        let compared = if TOP_LEVEL.contains(known) { leaf(&typed) } else { typed.clone() };
+        let whole = strsim::normalized_damerau_levenshtein(&compared, known);
         let same_table = if table(&typed) == table(known) { 0.25 } else { 0.0 };
         whole + same_table + 2.0 * strsim::jaro_winkler(&leaf(&typed), &leaf(known))
     };
     let nearest = known().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-    Err(Invalid::new(key, format!("is not a known key; did you mean `{nearest}`?")))
+    let mut problem = format!("is not a known key; did you mean `{nearest}`?");
+    if TOP_LEVEL.contains(&nearest) && typed.contains('.') {
+        problem += &format!(" That {ABOVE_THE_TABLES}");
+    }
+    Err(Invalid::new(key, problem))
+}
+
+/// The end of a message about a key that was found in a table: where it goes, if it is a top-level one.
+pub(super) fn hint_if_top_level(key: &str) -> String {
+    if TOP_LEVEL.contains(&key) {
+        format!(". For all runs, `{key}` {ABOVE_THE_TABLES}")
+    } else {
+        String::new()
+    }
+}
+
+/// The run's key that a key such as `sweep.learner.alpha` varies. Any other stays as it is.
+fn of_a_run(key: &str) -> &str {
+    VARYING_TABLES.iter().fold(key, |key, table| key.strip_prefix(table).unwrap_or(key))
 }
 
 /// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice, one name as a list.
@@ -83,8 +116,19 @@ pub(super) fn whole_numbers(value: Value) -> Value {
 }
 
 pub(super) fn is_count(key: &str) -> bool {
+    has_type(key, Value::is_integer)
+}
+
+/// Whether a key holds text, or a list of texts, wherever in a file it stands.
+pub(super) fn is_text(key: &str) -> bool {
+    let holds_text = |example: &Value| example.get(0).unwrap_or(example).is_str();
+    ["name", "confirm.tune", "confirm.metric", "until.metric"].contains(&key)
+        || has_type(of_a_run(key), holds_text)
+}
+
+fn has_type(key: &str, is_of_type: impl Fn(&Value) -> bool) -> bool {
     if !is_option(key) {
-        return EXAMPLES.get(key).is_some_and(Value::is_integer);
+        return EXAMPLES.get(key).is_some_and(is_of_type);
     }
     // Which model or rule the option belongs to is not yet known, so all that have it must agree.
     let none = Options::default();
@@ -93,8 +137,9 @@ pub(super) fn is_count(key: &str) -> bool {
     let all: Vec<Options> =
         if key.starts_with(OPTION_TABLES[0]) { of_models.collect() } else { of_rules.collect() };
     let name = key.rsplit('.').next().unwrap_or_default();
-    let mut defaults = all.iter().filter_map(|options| options.get(name)).peekable();
-    defaults.peek().is_some() && defaults.all(|value| value.is_i64())
+    let defaults: Vec<Value> =
+        all.iter().filter_map(|options| Value::try_from(options.get(name)?).ok()).collect();
+    !defaults.is_empty() && defaults.iter().all(is_of_type)
 }
 
 pub fn is_option(key: &str) -> bool {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::{Error, Result};
 
-const LOCK: &str = ".lock";
+pub(super) const LOCK: &str = ".lock";
 /// Whoever asks whether a folder is held holds it for an instant, so taking it is tried more than once.
 const TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(5);

@@ -20,6 +20,7 @@ pub struct MetricKind {
     pub description: Description,
     /// Whether it decides, unless a user names another.
     pub is_default: bool,
+    pub is_built_in: bool,
     /// A `Measure<G>` for that game.
     measure: Arc<dyn Any + Send + Sync>,
 }
@@ -33,6 +34,7 @@ impl MetricKind {
             game: G::NAME,
             description: Self::describe::<G, M>(),
             is_default: false,
+            is_built_in: false,
             measure: Arc::new(measure),
         }
     }
@@ -48,6 +50,13 @@ impl MetricKind {
             decimals: M::DECIMALS,
             is_share: false,
         }
+    }
+
+    /// Whether two measurements of one checkpoint differ by no more than another processor could explain. The
+    /// built-in metric counts choices, of which rounding tips a few.
+    pub(super) fn agrees(&self, stored: f64, now: f64) -> bool {
+        let tolerance = if self.is_built_in { 1e-2 } else { 1e-4 };
+        (stored - now).abs() <= 1e-7 + tolerance * stored.abs()
     }
 
     /// Anything but a finite value in the metric's range is an error that names it.

@@ -16,12 +16,17 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn note_lines(&mut self, text: &str, prefix: &str, table: &DeTable) {
+    pub fn note_lines(&mut self, text: &str, table: &DeTable) {
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        self.note_table(&line_ends, "", table);
+    }
+
+    fn note_table(&mut self, line_ends: &[usize], prefix: &str, table: &DeTable) {
         for (key, value) in table {
-            let line = text[..key.span().start].matches('\n').count() + 1;
+            let line = line_ends.partition_point(|&end| end < key.span().start) + 1;
             let key = format!("{prefix}{}", key.get_ref());
             if let DeValue::Table(inner) = value.get_ref() {
-                self.note_lines(text, &format!("{key}."), inner);
+                self.note_table(line_ends, &format!("{key}."), inner);
             }
             self.lines.insert(key, line);
         }

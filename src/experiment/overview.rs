@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::stored::no_runs_in;
 use super::{Column, PlanRecord, RunFolder, Stage, State, StoredRun, lock};
 use crate::Result;
+use crate::stats::{RunScore, Scores};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,8 +40,16 @@ pub struct RunOverview {
     state: Option<State>,
 }
 
+impl RunOverview {
+    pub fn has_diverged(&self) -> bool {
+        self.state == Some(State::Diverged)
+    }
+}
+
 pub struct Overview {
     pub metric: Column,
+    /// Empty until a run has begun.
+    pub game: String,
     pub runs: Vec<RunOverview>,
     /// The most that steps which are not yet decided may add.
     pub later_runs: usize,
@@ -73,14 +82,15 @@ impl Overview {
         }
         let metric = Column::first_of(&Column::shared(&found.values().flatten().collect::<Vec<_>>()));
 
-        let mut overview = Self { metric, runs: Vec::new(), later_runs: 0, later_games: 0 };
+        let game = found.values().flatten().next().map(|run| run.config.game.clone()).unwrap_or_default();
+        let mut overview = Self { metric, game, runs: Vec::new(), later_runs: 0, later_games: 0 };
         for &(root, record) in &records {
             for (entry, seed, run) in
                 record.runs(root).into_iter().filter(|(.., run)| run.path.starts_with(&whole))
             {
                 let mut row = overview.row(&run, found.remove(&run.path), Some(entry.games));
                 (row.label, row.stage, row.seed) = (entry.label.clone(), entry.stage, Some(seed));
-                if entry.is_dropped && row.state == Some(State::Paused) {
+                if entry.is_dropped && row.standing == Standing::Waiting && row.games >= entry.games {
                     row.standing = Standing::Dropped;
                 }
                 overview.runs.push(row);
@@ -90,14 +100,13 @@ impl Overview {
                 overview.later_games += if record.dead_end.is_some() { 0 } else { record.later_games };
             }
         }
-        // The rest are from an older folder or an earlier form of the experiment. Beside a tuning they are set aside.
+        // The rest are set aside, unless their experiment has no record or the folder has nothing else.
+        let has_no_plan = overview.runs.is_empty();
         for (path, stored) in found {
             let run = RunFolder::new(path);
-            let counts = match PlanRecord::root_of(&run).and_then(|root| roots.get(&root)?.as_ref()) {
-                Some(record) => record.tuned.is_empty() && RunFolder::seed_in_name(&run.path).is_some(),
-                None => true,
-            };
-            if counts {
+            if has_no_plan
+                || PlanRecord::root_of(&run).is_none_or(|root| roots.get(&root).is_none_or(Option::is_none))
+            {
                 overview.runs.push(overview.row(&run, Some(stored), None));
             }
         }
@@ -155,6 +164,17 @@ impl Overview {
             (row.standing, row.error) = (Standing::Running, None);
         }
         row
+    }
+
+    /// The mean of one configuration's newest scores, with diverged runs counted as a report counts them.
+    pub fn latest(&self, runs: &[RunOverview]) -> Option<f64> {
+        let score = |run: &RunOverview| match run.score {
+            _ if run.has_diverged() => RunScore::Diverged,
+            Some(score) if run.standing != Standing::Failed => RunScore::Measured(score),
+            _ => RunScore::Unknown,
+        };
+        let scores = runs.iter().map(score).collect::<Scores>().counted(self.metric.worst(&self.game));
+        (scores.count() > 0).then(|| scores.mean())
     }
 
     pub fn count(&self, standing: Standing) -> usize {

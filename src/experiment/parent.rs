@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{RunFolder, State};
+use super::{RunFolder, StoredRun};
 use crate::game::Playable;
-use crate::net::{Checkpoint, TensorFile, checkpoint};
+use crate::net::{Checkpoint, TensorFile, checkpoint, run_files};
 use crate::play::CHAMPION;
 use crate::{Error, Result, files};
 
@@ -39,20 +39,32 @@ impl Parent {
             let file = TensorFile::in_memory(CHAMPION, game.champion().unwrap_or_default());
             return Ok((champion, checkpoint::fingerprint_of(&file)?));
         }
+        run_files::check_finished(path)?;
         Ok((Checkpoint::load(game, path)?, checkpoint::fingerprint(path)?))
     }
 
-    /// The parent of one seed alone.
-    pub(super) fn own(run: &Path) -> Result<Self> {
-        let stored = RunFolder::new(run.to_owned()).read()?;
-        if stored.status.state != State::Finished {
-            return Err(Error::in_file(run, "this run has not finished"));
-        }
+    /// The parent of one seed alone: a run as it was after so many games.
+    pub(super) fn own(run: &Path, games: u64, weights: String) -> Result<Self> {
+        let mut stored = RunFolder::new(run.to_owned()).read()?;
+        stored.config.games = games;
         Ok(Self {
-            weights: checkpoint::fingerprint(run)?,
+            weights,
             lineage: files::fingerprint([stored.identity().to_string()]),
             common_ancestor: stored.status.parent.and_then(|parent| parent.common_ancestor),
         })
+    }
+
+    /// If the run that `child` started from has since been made longer, the games that it had played then.
+    pub(super) fn earlier_end(start_from: &Path, child: &StoredRun) -> Option<u64> {
+        let run =
+            RunFolder::new(Self::run_of_seed(start_from, child.seed).ok()?.unwrap_or(start_from.into()));
+        let weights = &child.status.parent.as_ref()?.weights;
+        let is_it = |&games: &u64| {
+            checkpoint::fingerprint(&run.checkpoint_path(games)).is_ok_and(|it| it == *weights)
+        };
+        let games = run.checkpoints().ok()?.into_iter().rev().find(is_it)?;
+        let was_named_as_a_folder = child.config.start_from.as_ref().is_some_and(|path| !path.is_file());
+        (was_named_as_a_folder && games < run.read_as_it_is().ok()?.config.games).then_some(games)
     }
 
     /// The run that `seed` continues, if `start_from` is a configuration's folder.

@@ -7,16 +7,36 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::inspection::{Inspected, check_other_seeds, inspect_unlocked};
+use super::arrangement::{Arrangement, Finder, OtherSeeds};
+use super::inspection::{Inspected, inspect_unlocked};
 use super::plan::{Configuration, Planner};
 use super::record::Entry;
+use super::status::Status;
 use super::steps::Step;
-use super::{Column, Experiment, Outcome, PlanRecord, PlannedRun, Stage, State, lock};
+use super::{
+    Column, Experiment, Outcome, PlanRecord, PlannedRun, Stage, State, litter_in, lock, remove_litter,
+};
 use crate::game::Playable;
+use crate::net::Device;
 use crate::stats::{Comparison, Rules, RunScore, Sample, Scores};
 use crate::{Error, Result};
 
+/// What a pipeline may do to the experiment's folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    /// It takes the experiment's lock to move runs.
+    Write,
+    /// The same, but its caller has the lock.
+    Locked,
+}
+
 pub struct Pipeline<'a, G> {
+    game: &'a G,
+    device: Device,
+    access: Access,
+    /// What the current step's runs would need first. It is empty unless the pipeline may only read.
+    arrangement: Arrangement,
     experiment: &'a Experiment,
     planner: Planner<'a, G>,
     steps: Vec<Step>,
@@ -34,6 +54,8 @@ pub struct Pipeline<'a, G> {
     obstacle: Option<Error>,
     /// The decisions, in words.
     news: Vec<String>,
+    /// What has moved or is measured again, and why.
+    changes: Vec<String>,
 }
 
 /// How far [`Pipeline::train`] came.
@@ -42,14 +64,25 @@ pub struct Ending {
     pub outcomes: Vec<Outcome>,
     /// Why the next step could not, if one is needed.
     pub obstacle: Option<Error>,
+    pub record: PlanRecord,
 }
 
 impl<'a, G: Playable> Pipeline<'a, G> {
-    /// Checks the experiment and its folders, and makes every decision that the runs there allow. It writes nothing.
-    pub fn open(game: &'a G, experiment: &'a Experiment, out: &Path) -> Result<Self> {
+    /// Checks the experiment and its folders, and makes every decision that the runs there allow.
+    pub fn open(
+        game: &'a G,
+        experiment: &'a Experiment,
+        out: &Path,
+        device: Device,
+        access: Access,
+    ) -> Result<Self> {
         experiment.plan(game, out)?;
         let planner = Planner::new(game, experiment, out);
         let mut pipeline = Self {
+            game,
+            device,
+            access,
+            arrangement: Arrangement::default(),
             experiment,
             steps: experiment.steps(),
             record: PlanRecord::new(experiment, &planner.root, PlanRecord::read(&planner.root)?),
@@ -61,9 +94,19 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             scores: Vec::new(),
             obstacle: None,
             news: Vec::new(),
+            changes: Vec::new(),
         };
         pipeline.enter_step()?;
         pipeline.advance()?;
+        for (parent, games) in &pipeline.planner.earlier_ends {
+            pipeline.changes.extend(games.map(|games| {
+                format!(
+                    "These runs go on from {} as it was after {games} games, where they started. It has been made \
+                     longer since; to start from its new end, use another name.",
+                    parent.display()
+                )
+            }));
+        }
         Ok(pipeline)
     }
 
@@ -83,7 +126,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             &one_for_each_folder(sound).into_iter().map(|outcome| outcome.run).collect::<Vec<_>>(),
         )?);
         loop {
-            for news in self.news.drain(..) {
+            for news in self.changes.drain(..).chain(self.news.drain(..)) {
                 tell(news);
             }
             outcomes.extend(train(&self.runs)?);
@@ -97,7 +140,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
                 break;
             }
         }
-        for news in self.news.drain(..) {
+        for news in self.changes.drain(..).chain(self.news.drain(..)) {
             tell(news);
         }
         // Steps whose runs were all there already have been passed without training.
@@ -105,19 +148,39 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let passed =
             self.earlier_runs.iter().filter(|run| !known.contains(&run.index)).map(Outcome::as_stored);
         outcomes.extend(passed.collect::<Vec<_>>());
-        Ok(Ending { outcomes: one_for_each_folder(outcomes), obstacle: self.obstacle })
+        Ok(Ending { outcomes: one_for_each_folder(outcomes), obstacle: self.obstacle, record: self.record })
     }
 
     /// For each step from the current one on, the numbers of the runs that may need work.
     pub fn remaining(&self) -> Result<Vec<Vec<usize>>> {
         let mut current = Vec::new();
-        for run in &self.runs {
-            if !inspect_unlocked(run)?.is_some_and(|found| found.is_up_to_date) {
+        for (run, folder) in self.runs.iter().zip(self.arrangement.present_folders(&self.runs)) {
+            let found =
+                folder.map(|folder| inspect_unlocked(&PlannedRun { folder, ..run.clone() })).transpose()?;
+            if !found.flatten().is_some_and(|found| found.is_up_to_date)
+                || self.arrangement.is_to_be_measured_again(run)
+            {
                 current.push(run.index);
             }
         }
         let later = self.later_steps().iter().map(|step| step.indices.clone().collect());
         Ok([current].into_iter().chain(later).collect())
+    }
+
+    /// How far these runs have come, wherever they lie for now.
+    pub fn outcomes(&self, runs: &[PlannedRun]) -> Vec<Outcome> {
+        let outcome = |(run, folder): (&PlannedRun, _)| match folder {
+            Some(folder) => {
+                Outcome { run: run.clone(), ..Outcome::as_stored(&PlannedRun { folder, ..run.clone() }) }
+            }
+            None => Outcome { run: run.clone(), status: Status::new(run.stage) },
+        };
+        runs.iter().zip(self.arrangement.present_folders(runs)).map(outcome).collect()
+    }
+
+    /// What has been done to the folder since this was last called, or would be done.
+    pub fn take_changes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.changes)
     }
 
     /// What the report will say of this experiment's history, whatever its runs show.
@@ -133,6 +196,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     pub fn save(&self) -> Result<()> {
         let root = &self.planner.root;
         let _lock = lock::wait_for(root)?;
+        remove_litter(&litter_in(root));
         if PlanRecord::read(root)?.as_ref() == Some(&self.record) { Ok(()) } else { self.record.save(root) }
     }
 
@@ -151,8 +215,17 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             self.scores = vec![Scores::default(); variations.len()];
             self.note_configurations(&step);
         }
-        let runs = self.runs_of(&step)?;
-        check_other_seeds(&runs)?;
+        let mut runs = self.runs_of(&step)?;
+        // The runs that pass a rung were all put in place before the first.
+        if number == 0 || step.stage == Stage::Final {
+            self.arrange(&runs, if is_later_round { OtherSeeds::One } else { OtherSeeds::All })?;
+        }
+        if step.stage == Stage::Final && !is_later_round && self.arrangement.is_empty() {
+            self.record.count_earlier_looks(&runs[..self.configurations.len()]);
+        }
+        for run in &mut runs {
+            run.looks = self.record.looks_in(step.stage);
+        }
         self.earlier_runs.extend(std::mem::replace(&mut self.runs, runs));
         if step.stage == Stage::Final {
             self.record.final_seeds.extend(&step.seeds);
@@ -160,12 +233,26 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         self.note_later_work()
     }
 
+    fn arrange(&mut self, runs: &[PlannedRun], others: OtherSeeds) -> Result<()> {
+        let root = &self.planner.root;
+        let finder = Finder { game: self.game, root, device: self.device };
+        // Only one process may decide what moves. A folder that does not exist yet has nothing to move.
+        let needs_lock = self.access == Access::Write && root.exists();
+        let _lock = needs_lock.then(|| lock::wait_for(root)).transpose()?;
+        let arrangement = finder.anywhere(runs, others)?;
+        self.changes.extend(arrangement.news(root));
+        match self.access {
+            Access::Read => self.arrangement = arrangement,
+            Access::Write | Access::Locked => arrangement.carry_out(root)?,
+        }
+        Ok(())
+    }
+
     fn runs_of(&mut self, step: &Step) -> Result<Vec<PlannedRun>> {
         let mut runs = Vec::new();
         for (first_index, &seed) in step.indices.clone().step_by(step.width()).zip(&step.seeds) {
             for (index, configuration) in (first_index..).zip(&self.configurations) {
-                let looks = self.record.looks_in(step.stage);
-                runs.push(PlannedRun { looks, ..self.planner.run(configuration, seed, index, step.rung)? });
+                runs.push(self.planner.run(configuration, seed, index, step.rung)?);
             }
         }
         Ok(runs)
@@ -178,6 +265,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             folder: configuration.folder.clone(),
             games: step.rung.map_or(configuration.config.games, |rung| configuration.rungs[rung]),
             is_dropped: false,
+            measures: Some(configuration.measures.clone()),
         };
         let entries = &mut self.record.configurations;
         if step.stage == Stage::Final || entries.is_empty() {
@@ -223,7 +311,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
 
     /// Goes from step to step for as long as their runs are done.
     fn advance(&mut self) -> Result<()> {
-        loop {
+        while self.arrangement.is_empty() {
             let found: Vec<Option<Inspected>> =
                 self.runs.iter().map(inspect_unlocked).collect::<Result<_>>()?;
             (self.record.waiting_for, self.obstacle) = (None, None);
@@ -253,6 +341,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             self.record.decisions.step += 1;
             self.enter_step()?;
         }
+        Ok(())
     }
 
     /// For each configuration, its runs' scores at their goal. A run that diverged before then has none.
@@ -293,13 +382,21 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let strengths: HashMap<usize, f64> =
             entrants.iter().copied().zip(self.scores_now(found, &metric)?).filter_map(strength).collect();
         let label = |number: usize| &self.record.configurations[number].label;
-        let survivors = confirm.choose(step, &strengths).map_err(|member| {
+        let choice = confirm.choose(step, &experiment.variations, &strengths).map_err(|member| {
             Error::Failed(format!(
                 "no winner can be picked among {} and its rivals: all that were left diverged",
                 label(member)
             ))
         })?;
+        for tie in &choice.ties {
+            let score =
+                format!("{} {}", metric.name, metric.show(metric.sign() * strengths[&tie.members[0]]));
+            let warning = confirm.tie_warning(step, &experiment.variations, tie, &score);
+            self.news.push(warning.clone());
+            self.record.tuning_warnings.push(warning);
+        }
 
+        let survivors = choice.survivors;
         if let Some(games) = confirm.rungs.get(step) {
             self.news.push(format!(
                 "After {games} games, tuning keeps {} of {} settings.",
@@ -311,7 +408,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
                 let score = metric.show(metric.sign() * strengths[winner]);
                 self.news.push(format!("Tuning picked {} ({} {score}).", label(*winner), metric.name));
             }
-            self.record.tuning_warnings = confirm.edge_warnings(&experiment.variations, &survivors);
+            self.record.tuning_warnings.extend(confirm.edge_warnings(&experiment.variations, &survivors));
         }
         self.record.decisions.survivors.push(survivors);
         Ok(())
@@ -329,20 +426,18 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let rules = Rules {
             sign: metric.sign(),
             bounds: metric.bounds(&self.experiment.game),
-            looks: self.record.looks.len(),
+            looks: self.record.all_looks(),
             margin: self.record.until().and_then(|until| until.margin),
             baseline: None,
         };
         let comparisons = Comparison::all(&self.scores, &rules);
         let open = comparisons.iter().filter(|comparison| !comparison.is_settled()).count();
         let seeds = self.record.final_seeds.len();
-        // Seeds that the file has used before it was changed count too, so the rounds go on until they are all in.
-        let next = self.steps[self.record.decisions.step + 1].clone();
-        if open == 0 && !self.runs_of(&next)?.iter().any(|run| run.folder.has_config()) {
+        if open == 0 {
             self.record.decisions.is_settled = true;
             self.news
                 .push(format!("After {seeds} seeds every comparison is settled, so no more are needed."));
-        } else if open > 0 {
+        } else {
             self.news.push(format!(
                 "After {seeds} seeds, comparisons still open: {open} of {}.",
                 comparisons.len()

@@ -1,6 +1,6 @@
 //! From an experiment to its numbered runs, with everything checked before any training starts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::measures::Measures;
@@ -11,7 +11,7 @@ use super::sweep::MAX_RUNS;
 use super::{Config, Experiment, Metrics, RunFolder, Stage, StoredRun};
 use crate::error::Invalid;
 use crate::game::Playable;
-use crate::net::{Device, NetworkConfig};
+use crate::net::{Device, NetworkConfig, run_files};
 use crate::play::{load_player, names};
 use crate::{Error, Result};
 
@@ -37,7 +37,7 @@ pub struct PlannedRun {
     pub(super) rungs: Vec<u64>,
     /// The rung at which it is to wait.
     pub(super) pause_at: Option<u64>,
-    /// The looks of `[until]`, or 0.
+    /// The looks that its verdicts are corrected for, or 0 if it only tunes.
     pub(super) looks: usize,
 }
 
@@ -69,6 +69,7 @@ impl PlannedRun {
             seed: self.seed,
             status: Status { measures: self.measures.clone(), ..Status::new(self.stage) },
             metrics: Metrics::default(),
+            code: None,
         }
     }
 }
@@ -121,7 +122,7 @@ impl Experiment {
         Config::from_settings(&settings).map_err(|invalid| self.blame(invalid))
     }
 
-    /// The same for a stage. What `[confirm]` sets for the winners gives way to their own settings.
+    /// The same for a stage. `[confirm]` sets no key that the variations do.
     pub(super) fn config_in(&self, stage: Stage, variation: &Settings) -> Result<Config> {
         let confirm = self.confirm.as_ref().filter(|_| stage == Stage::Final);
         let overrides = confirm.into_iter().flat_map(|confirm| confirm.set.clone());
@@ -138,7 +139,7 @@ pub(super) struct Configuration {
     /// Below the experiment's folder.
     pub folder: PathBuf,
     pub rungs: Vec<u64>,
-    measures: Measures,
+    pub measures: Measures,
 }
 
 /// Makes runs, and opens each file that they depend on once.
@@ -149,12 +150,21 @@ pub(super) struct Planner<'a, G> {
     opponents: HashMap<String, Option<String>>,
     /// By `start_from` and, where each seed has its own parent, by the seed.
     parents: HashMap<(PathBuf, Option<u64>), (Parent, NetworkConfig)>,
+    /// By `start_from`: the games after which this experiment's runs left it, if it has been made longer since.
+    pub earlier_ends: BTreeMap<PathBuf, Option<u64>>,
 }
 
 impl<'a, G: Playable> Planner<'a, G> {
     pub fn new(game: &'a G, experiment: &'a Experiment, out: &Path) -> Self {
         let root = experiment.checkpoints_folder(out);
-        Self { game, experiment, root, opponents: HashMap::new(), parents: HashMap::new() }
+        Self {
+            game,
+            experiment,
+            root,
+            opponents: HashMap::new(),
+            parents: HashMap::new(),
+            earlier_ends: BTreeMap::new(),
+        }
     }
 
     pub fn configurations(&mut self, stage: Stage, variations: &[Settings]) -> Result<Vec<Configuration>> {
@@ -169,6 +179,8 @@ impl<'a, G: Playable> Planner<'a, G> {
             }
             configurations.push(configuration);
         }
+        super::repeats::check_distinct(variations, &configurations)
+            .map_err(|invalid| self.experiment.blame(invalid))?;
         Ok(configurations)
     }
 
@@ -187,7 +199,7 @@ impl<'a, G: Playable> Planner<'a, G> {
             label: label(variation, &variation.keys().cloned().collect::<Vec<_>>()),
             stage,
             config,
-            folder: Path::new(tuning.map_or("", |_| TUNING_FOLDER)).join(folder_name(variation)),
+            folder: folder_of(stage, variation),
             rungs,
             measures,
         })
@@ -224,6 +236,7 @@ impl<'a, G: Playable> Planner<'a, G> {
     fn opponent(&mut self, name: &str) -> Result<Option<String>> {
         if !self.opponents.contains_key(name) {
             load_player(self.game, name)?;
+            run_files::check_finished(Path::new(names::split_suffix(name.trim()).0))?;
             self.opponents.insert(name.into(), names::fingerprint(self.game, name)?);
         }
         Ok(self.opponents[name].clone())
@@ -252,15 +265,42 @@ impl<'a, G: Playable> Planner<'a, G> {
     fn open_parent(&mut self, start_from: &Path, seed: u64) -> Result<(PathBuf, Parent, NetworkConfig)> {
         let own = Parent::run_of_seed(start_from, seed)?;
         let key = (start_from.to_owned(), own.as_ref().map(|_| seed));
-        let path = own.as_deref().unwrap_or(start_from);
+        let run = own.as_deref().unwrap_or(start_from);
+        let path = match self.earlier_end(start_from) {
+            Some(games) => RunFolder::new(run.into()).checkpoint_path(games),
+            None => run.to_owned(),
+        };
         if !self.parents.contains_key(&key) {
-            let (checkpoint, fingerprint) = Parent::load(self.game, path)?;
-            let parent = if own.is_some() { Parent::own(path)? } else { Parent::of_all_seeds(fingerprint) };
+            let (checkpoint, weights) = Parent::load(self.game, &path)?;
+            let parent = match own {
+                Some(run) => Parent::own(&run, checkpoint.games(), weights)?,
+                None => Parent::of_all_seeds(weights),
+            };
             self.parents.insert(key.clone(), (parent, checkpoint.config));
         }
         let (parent, network) = self.parents[&key].clone();
-        Ok((path.to_owned(), parent, network))
+        Ok((path, parent, network))
     }
+
+    /// Runs that have begun keep the weights that they started from, and the experiment's other runs must match them.
+    fn earlier_end(&mut self, start_from: &Path) -> Option<u64> {
+        let Self { experiment, root, earlier_ends, .. } = self;
+        let stage = if experiment.confirm.is_some() { Stage::Tuning } else { Stage::Final };
+        let begun = |variation: &Settings| {
+            let child =
+                RunFolder::any_seed_in(&root.join(folder_of(stage, variation)))?.read_as_it_is().ok()?;
+            let config = experiment.config_in(stage, variation).ok()?.with_all_options().ok()?;
+            let is_planned = config.run_key(0, None) == child.config.run_key(0, None);
+            (is_planned && config.start_from.as_deref() == Some(start_from)).then_some(child)
+        };
+        let find = || Parent::earlier_end(start_from, &experiment.variations.iter().find_map(begun)?);
+        *earlier_ends.entry(start_from.into()).or_insert_with(|| start_from.is_dir().then(find).flatten())
+    }
+}
+
+/// Below the experiment's folder.
+fn folder_of(stage: Stage, variation: &Settings) -> PathBuf {
+    Path::new(if stage == Stage::Tuning { TUNING_FOLDER } else { "" }).join(folder_name(variation))
 }
 
 fn unusable(key: &'static str) -> impl Fn(Error) -> Invalid {

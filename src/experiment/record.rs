@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::SET_ASIDE;
+use super::looks::Looks;
+use super::measures::Measures;
 use super::plan::TUNING_FOLDER;
 use super::steps::Decisions;
 use super::until::Until;
-use super::{Config, Experiment, RunFolder, Stage, State};
+use super::{Experiment, RunFolder, Stage, StoredRun};
 use crate::{Error, Result, files};
 
 const FILE: &str = "plan.json";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_MIB: u64 = 64;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -38,11 +41,18 @@ pub struct PlanRecord {
     pub tuned: Vec<String>,
     pub tuning_warnings: Vec<String>,
     pub design: Design,
-    /// The design under which a verdict could first be seen, once the experiment has been changed after that.
-    first_design: Option<Design>,
-    /// The numbers of seeds at which `[until]` was ever to look. Reports correct for all of them.
-    pub looks: BTreeSet<usize>,
-    /// What such changes mean for the verdicts. They are never taken back.
+    /// All that format 1 has of its history: the design under which its scores were first seen.
+    #[serde(default, skip_serializing)]
+    pub(super) first_design: Option<Design>,
+    /// The numbers of seeds at which `[until]` is to look.
+    pub(super) looks: BTreeSet<usize>,
+    /// The looks under every experiment that was run here before.
+    #[serde(default)]
+    pub(super) history: Vec<Looks>,
+    /// How many of those count besides.
+    #[serde(default)]
+    pub(super) earlier_looks: usize,
+    /// Says why, if any do.
     pub design_warnings: Vec<String>,
 }
 
@@ -56,6 +66,32 @@ pub struct Entry {
     pub games: u64,
     /// Whether successive halving has dropped it.
     pub is_dropped: bool,
+    /// How its runs are to be measured. Format 1 does not say.
+    pub measures: Option<Measures>,
+}
+
+impl Entry {
+    /// Whether `tdlab run` has yet to make a run in its folder longer, or to measure it as the file now says.
+    pub fn is_ahead_of(&self, run: &StoredRun) -> bool {
+        let scoring = |measures: &Measures| {
+            let matches =
+                measures.opponents.iter().map(|opponent| (opponent.name.clone(), opponent.final_games));
+            (matches.collect::<Vec<_>>(), measures.look_ahead)
+        };
+        let own = Measures::new(&run.config.evaluation, &[]);
+        run.config.games < self.games
+            || self.measures.as_ref().is_some_and(|planned| scoring(planned) != scoring(&own))
+    }
+
+    /// Whether `tdlab evaluate` has replaced the final score against an opponent that the file names.
+    pub fn was_scored_again(&self, run: &StoredRun, opponent: &str) -> bool {
+        let own = Measures::new(&run.config.evaluation, &[]);
+        let planned = self.measures.as_ref().unwrap_or(&own).against(opponent);
+        planned.zip(run.status.measures.against(opponent)).is_some_and(|(planned, played)| {
+            planned.final_games != played.final_games
+                || planned.fingerprint.is_some() && planned.fingerprint != played.fingerprint
+        })
+    }
 }
 
 /// How the number of seeds is decided.
@@ -64,41 +100,14 @@ pub struct Design {
     /// All that may be used.
     pub seeds: Vec<u64>,
     pub until: Option<Until>,
-    is_tuned: bool,
-    /// The first opponent, the final games and the look-ahead, which make the scores that are looked at.
-    #[serde(default)]
-    scoring: String,
-}
-
-impl Design {
-    fn looks(&self) -> Vec<usize> {
-        self.until.as_ref().map_or(Vec::new(), |until| until.looks(self.seeds.len()))
-    }
-}
-
-fn scoring(experiment: &Experiment) -> String {
-    let describe = |Config { evaluation, .. }| {
-        let games = evaluation.final_games.unwrap_or(evaluation.games);
-        format!(
-            "{}, {games}, {}",
-            evaluation.opponents.first().map_or("", String::as_str),
-            evaluation.look_ahead
-        )
-    };
-    experiment.config_in(Stage::Final, &experiment.variations[0]).map(describe).unwrap_or_default()
 }
 
 impl PlanRecord {
     /// For an experiment of which nothing is decided yet, in a folder that may have an `earlier` record.
     pub(super) fn new(experiment: &Experiment, root: &Path, earlier: Option<Self>) -> Self {
         let confirm = experiment.confirm.as_ref();
-        let design = Design {
-            seeds: experiment.final_seeds().into(),
-            until: experiment.until.clone(),
-            is_tuned: confirm.is_some(),
-            scoring: scoring(experiment),
-        };
-        let mut record = Self {
+        let design = Design { seeds: experiment.final_seeds().into(), until: experiment.until.clone() };
+        Self {
             format: FORMAT,
             fingerprint: experiment.fingerprint(),
             decisions: Decisions::default(),
@@ -111,74 +120,22 @@ impl PlanRecord {
             later_games: 0,
             tuned: confirm.map_or(Vec::new(), |confirm| confirm.tune.clone()),
             tuning_warnings: Vec::new(),
-            looks: design.looks().into_iter().collect(),
+            looks: design.until.iter().flat_map(|until| until.looks(design.seeds.len())).collect(),
             design,
             first_design: None,
+            history: earlier.map_or(Vec::new(), |earlier| earlier.looks_so_far(root)),
+            earlier_looks: 0,
             design_warnings: Vec::new(),
-        };
-        // Adding `[confirm]` starts afresh, since the claims then rest on seeds that nobody has seen.
-        if let Some(earlier) = earlier.filter(|earlier| earlier.design.is_tuned || confirm.is_none()) {
-            record.remember(earlier, root);
         }
-        record
     }
 
-    /// A verdict that was seen has spent its chance of being false, whatever the file says now.
-    fn remember(&mut self, earlier: Self, root: &Path) {
-        let is_changed = earlier.fingerprint != self.fingerprint;
-        let just_seen = || (is_changed && earlier.has_had_a_verdict(root)).then(|| earlier.design.clone());
-        let Some(first) = earlier.first_design.clone().or_else(just_seen) else { return };
-        let known: BTreeSet<&u64> = first.seeds.iter().collect();
-        let has_more_seeds = self.design.seeds.iter().any(|seed| !known.contains(seed));
-        let count = first.seeds.len();
-        let warning = match (&first.until, &self.design.until) {
-            (None, _) if has_more_seeds => Some(format!(
-                "Seeds were added after the first {count} had given a verdict. If that verdict was the reason, false \
-                 claims are likelier than the 5% stated. An experiment that has [until] from its start adds seeds soundly."
-            )),
-            (Some(_), _) if has_more_seeds => Some(format!(
-                "The cap of [until] was raised from {count} seeds after results had been seen, so false claims may be \
-                 likelier than the 5% stated."
-            )),
-            (Some(then), Some(now)) if then != now => Some(
-                "[until] was changed after results had been seen, so false claims may be likelier than the 5% stated.".into(),
-            ),
-            (Some(_), _) if first.scoring != self.design.scoring => Some(
-                "The evaluation was changed after [until] had seen results. Its rounds were decided again on the new \
-                 scores, so false claims may be likelier than the 5% stated."
-                    .into(),
-            ),
-            _ => None,
-        };
-        self.design_warnings = earlier.design_warnings;
-        self.design_warnings.extend(warning.filter(|warning| !self.design_warnings.contains(warning)));
-        self.looks.extend(earlier.looks);
-        self.first_design = Some(first);
-    }
-
-    /// Whether two or more configurations had finished the seeds of the first look.
-    fn has_had_a_verdict(&self, root: &Path) -> bool {
-        let count = self.design.looks().first().copied().unwrap_or(self.design.seeds.len());
-        let finals: Vec<&Entry> =
-            self.configurations.iter().filter(|entry| entry.stage == Stage::Final).collect();
-        let has_ended = |entry: &Entry, seed: u64| {
-            let status = RunFolder::of_seed(&root.join(&entry.folder), seed).read_status();
-            status.is_ok_and(|status| status.state != State::Unfinished)
-        };
-        let seeds = self.design.seeds.iter().take(count);
-        finals.len() > 1
-            && count > 1
-            && finals.iter().all(|entry| seeds.clone().all(|&seed| has_ended(entry, seed)))
-    }
-
-    /// The rule of `[until]`, which outlives its removal from the file.
     pub fn until(&self) -> Option<&Until> {
-        self.design.until.as_ref().or_else(|| self.first_design.as_ref()?.until.as_ref())
+        self.design.until.as_ref()
     }
 
     /// The looks that a run of this stage is part of.
     pub(super) fn looks_in(&self, stage: Stage) -> usize {
-        if stage == Stage::Final { self.looks.len() } else { 0 }
+        if stage == Stage::Final { self.all_looks() } else { 0 }
     }
 
     /// Every run of the steps that may start.
@@ -195,20 +152,43 @@ impl PlanRecord {
 
     /// The folder of the experiment that a run belongs to, with every link resolved.
     pub fn root_of(run: &RunFolder) -> Option<PathBuf> {
-        let above = run.path.canonicalize().ok()?.ancestors().nth(2)?.to_owned();
-        let is_tuning_folder = above.ends_with(TUNING_FOLDER) && !above.join(FILE).exists();
-        Some(if is_tuning_folder { above.parent()?.to_owned() } else { above })
+        let mut above = run.path.canonicalize().ok()?.ancestors().nth(2)?.to_owned();
+        if above.ends_with(TUNING_FOLDER) && !Self::is_in(&above) {
+            above.pop();
+        }
+        let outer = above.parent().filter(|folder| folder.ends_with(SET_ASIDE)).and_then(Path::parent);
+        Some(outer.filter(|&outer| Self::is_in(outer)).unwrap_or(&above).to_owned())
+    }
+
+    /// Such as `set-aside/2`, if a run lies there.
+    pub fn set_aside_under(run: &RunFolder) -> Option<PathBuf> {
+        let path = run.path.canonicalize().ok()?;
+        let below =
+            path.strip_prefix(Self::root_of(run)?).ok().filter(|below| below.starts_with(SET_ASIDE))?;
+        Some(below.iter().take(2).collect())
+    }
+
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
     }
 
     /// `None` for a folder from before there were records.
     pub fn read(root: &Path) -> Result<Option<Self>> {
         let path = root.join(FILE);
         let read = || files::parse_versioned(&path, &files::read_text(&path, MAX_MIB)?, FORMAT);
-        path.exists().then(read).transpose().map_err(|cause| {
+        let mut record: Option<Self> = path.exists().then(read).transpose().map_err(|cause| {
             Error::Input(format!(
                 "{cause}\nRestore it, or delete it to lose the experiment's history of seeds and looks."
             ))
-        })
+        })?;
+        // Format 1 only warned of a change that came after a look.
+        if let Some(old) = record.as_mut().filter(|record| record.format == 1) {
+            old.set_earlier_looks(
+                old.design_warnings.len(),
+                "The experiment was changed after its scores had been compared",
+            );
+        }
+        Ok(record)
     }
 
     pub(super) fn save(&self, root: &Path) -> Result<()> {

@@ -2,6 +2,7 @@
 //!
 //! Cells that no longer hold are emptied first and filled one by one, so a stop at any moment leaves no stale value.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -12,8 +13,9 @@ use super::status::Progress;
 use super::tensorboard::EventLog;
 use super::{Column, GameKind, Quantity, RunFolder, StoredRun, lock};
 use crate::game::Playable;
-use crate::net::Checkpoint;
+use crate::net::{Checkpoint, run_files};
 use crate::play::names;
+use crate::sketch::Sketch;
 use crate::{Error, Result};
 
 /// The most measuring that a kill can lose.
@@ -74,13 +76,53 @@ pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
     }
 }
 
+/// The fingerprints of the hand-written players among some opponents.
+pub(super) fn baselines<G: Playable>(game: &G, measures: &Measures) -> BTreeMap<String, Sketch> {
+    let known = game.baselines();
+    let fingerprint = |opponent: &Opponent| {
+        let bare = names::split_suffix(opponent.name.trim()).0;
+        let baseline = known.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(bare))?;
+        Some((opponent.name.clone(), baseline.fingerprint(game)))
+    };
+    measures.opponents.iter().filter_map(fingerprint).collect()
+}
+
+/// The names of those that have changed since the run met them.
+pub(super) fn changed_baselines<G: Playable>(game: &G, run: &StoredRun) -> Vec<String> {
+    let then = &run.status.baselines;
+    let mut now = if then.is_empty() { BTreeMap::new() } else { baselines(game, &run.status.measures) };
+    now.retain(|name, now| then.get(name).is_some_and(|then| !then.agrees_with(now)));
+    now.into_keys().collect()
+}
+
+/// Empties the columns of these metrics and opponents, so that they are measured again.
+pub(super) fn forget(run: &mut StoredRun, names: &[String]) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    run.folder.keep_earlier(&run.status.measures, &run.metrics)?;
+    for name in names {
+        let columns = match run.status.baselines.remove(name).and(run.status.measures.against(name)) {
+            Some(opponent) => [&opponent.columns()[..], &[opponent.device_column()]].concat(),
+            None => vec![name.clone()],
+        };
+        for column in columns {
+            run.metrics.empty_unless(&column, |_| false);
+        }
+    }
+    run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
+    run.save_metrics()?;
+    run.save_status()
+}
+
 /// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
 /// the status that says so.
-pub(super) fn adopt<G: Playable>(run: &mut StoredRun, wanted: &Measures) -> Result<()> {
+pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
+    forget(run, &changed_baselines(game, run))?;
     if run.status.measures != *wanted {
         let (measures, metrics) = (run.status.measures.clone(), run.metrics.clone());
         if run.status.measures.change_to(wanted, &mut run.metrics) {
-            run.folder.set_aside(&measures, &metrics)?;
+            run.folder.keep_earlier(&measures, &metrics)?;
         }
     }
     let mut columns: Vec<String> = COUNTERS.map(String::from).into();
@@ -91,6 +133,7 @@ pub(super) fn adopt<G: Playable>(run: &mut StoredRun, wanted: &Measures) -> Resu
     columns.extend(metric_names(G::NAME));
     columns.extend(Column::diagnostics().map(|column| column.name));
     run.metrics.arrange(columns);
+    run.status.baselines = baselines(game, &run.status.measures);
     run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
     run.save_metrics()?;
     run.save_status()
@@ -173,8 +216,8 @@ pub fn evaluate<G: Playable>(
 ) -> Result<StoredRun> {
     let _lock = lock::take(&folder.path)?;
     let mut run = folder.read()?;
-    // Naming the folder as a player checks that its newest checkpoint is there.
-    Checkpoint::load(game, &folder.path)?;
+    // Nothing is changed for a run that this program cannot play.
+    Checkpoint::load(game, run_files::newest_in_run(&folder.path)?)?;
     let evaluation = &run.config.evaluation;
     let own_final_games = evaluation.final_games.unwrap_or(evaluation.games);
     let final_games =
@@ -199,7 +242,7 @@ pub fn evaluate<G: Playable>(
         Some(place) => wanted.opponents[place] = opponent.clone(),
         None => wanted.opponents.push(opponent.clone()),
     }
-    adopt::<G>(&mut run, &wanted)?;
+    adopt(game, &mut run, &wanted)?;
     Rescorer { game, title: None, stop }.fill(&mut run, &[opponent])?;
     if run.config.output.tensorboard {
         EventLog::open(&folder.path, &run.metrics)?;

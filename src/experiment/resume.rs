@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::status::Progress;
-use crate::learn::{Log, TrainerState};
+use crate::learn::{Lesson, Log, TrainerState};
 use crate::net::{TensorFile, Weights};
 use crate::{Error, Result};
 
@@ -23,6 +23,8 @@ pub struct Header {
     rule_numbers: Vec<f32>,
     #[serde(default, skip_serializing_if = "Log::is_empty")]
     rule_log: Log,
+    /// What the model and the rule did from this state. Formats 1 and 2 have none.
+    pub lesson: Option<Lesson>,
 }
 
 /// Each set of weights in a state, with the prefix of its tensors' names.
@@ -43,13 +45,20 @@ fn sets(state: &mut TrainerState) -> Vec<(String, &mut Weights)> {
     sets
 }
 
-pub fn save(path: &Path, mut state: TrainerState, progress: Progress, key: String) -> Result<()> {
+pub fn save(
+    path: &Path,
+    mut state: TrainerState,
+    progress: Progress,
+    key: String,
+    lesson: Lesson,
+) -> Result<()> {
     let header = Header {
         progress,
         adam_steps: state.adam.as_ref().map_or(0, |adam| adam.steps),
         key: Some(key),
         rule_numbers: state.memory.numbers.clone(),
         rule_log: state.log.clone(),
+        lesson: Some(lesson),
     };
     let words = state.replay.as_ref().map(|replay| (REPLAY, replay.to_words()));
     let sets = sets(&mut state);

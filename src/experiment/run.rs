@@ -18,9 +18,9 @@ use super::tensorboard::EventLog;
 use super::{Column, Metrics, PlannedRun, State, StoredRun, resume};
 use crate::fleet::{Fleet, Stops};
 use crate::game::Playable;
-use crate::learn::{Method, Recipe, TrainerState};
+use crate::learn::{Behaviour, Method, Recipe, TrainerState};
 use crate::net::{Architecture, Checkpoint, Device, Weights};
-use crate::{Error, Result, fault, files};
+use crate::{Error, Result, fault, stop};
 
 /// The most training that a kill can lose, but for what a fleet has trained while a checkpoint was being measured.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
@@ -48,7 +48,7 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
 /// What a run is to learn, and its state before any game.
 pub(super) fn first_state<G: Playable>(game: &G, run: &PlannedRun) -> Result<(Recipe<G>, TrainerState)> {
     let config = &run.config;
-    let encoder = config.network.encoder(game)?;
+    let recipe = config.recipe(game, run.seed)?;
     let weights = match run.parent_path.as_ref().zip(run.parent.as_ref()) {
         Some((path, parent)) => {
             let (start, fingerprint) = Parent::load(game, path)?;
@@ -57,15 +57,7 @@ pub(super) fn first_state<G: Playable>(game: &G, run: &PlannedRun) -> Result<(Re
             }
             start.weights
         }
-        None => Weights::initial(&Architecture::new(&config.network, encoder.inputs())?, run.seed),
-    };
-    let recipe = Recipe {
-        game: game.clone(),
-        encoder,
-        network: config.network.clone(),
-        learner: config.learner.clone(),
-        total_games: config.games,
-        seed: run.seed,
+        None => Weights::initial(&Architecture::new(&config.network, recipe.encoder.inputs())?, run.seed),
     };
     Ok((recipe, TrainerState::fresh(weights, &config.learner)?))
 }
@@ -120,13 +112,17 @@ impl<'a, G: Playable> Run<'a, G> {
         for file in found.iter().flat_map(|found| &found.repairs) {
             (equipment.notify)(Event::Note(format!("restoring {file}")));
         }
-        let stored = found.map_or_else(|| plan.unstarted(), |found| found.stored);
+        let mut stored = found.map_or_else(|| plan.unstarted(), |found| found.stored);
+        if stored.status.state == State::Finished && stored.status.progress.games < plan.config.games {
+            stored.status.earlier_ends.push(stored.status.progress.games);
+        }
+        plan.folder.sweep_up();
         let mut run = Self { game, plan, equipment, stored, events: None };
         let result = fault::catch_in_game(G::NAME, || {
             if is_up_to_date {
-                run.apply_output()
+                run.pause_if_stuck().and_then(|()| run.apply_output())
             } else if is_trained {
-                run.catch_up().and_then(|()| run.apply_output())
+                run.catch_up().and_then(|()| run.pause_if_stuck()).and_then(|()| run.apply_output())
             } else {
                 run.train()
             }
@@ -151,18 +147,26 @@ impl<'a, G: Playable> Run<'a, G> {
         self.equipment.stop.load(Ordering::Relaxed)
     }
 
+    fn pause_if_stuck(&mut self) -> Result<()> {
+        if !self.stored.is_stuck_at_rung(self.plan) {
+            return Ok(());
+        }
+        self.stored.status.state = State::Paused;
+        self.stored.save_status()
+    }
+
     /// Brings all but the training up to date with the plan.
     fn catch_up(&mut self) -> Result<()> {
         let Self { game, plan, stored, equipment, .. } = self;
         let is_new = !plan.folder.has_config();
-        plan.folder.sweep_up();
         stored.config = plan.config.clone();
+        stored.status.stage = plan.stage;
         if stored.status.state == State::Finished && stored.status.progress.games < plan.config.games {
             // `games` was raised, and the run must now earn its way past the rungs again.
             stored.status.state = State::Paused;
         }
         stored.status.parent.clone_from(&plan.parent);
-        stored.status.looks = stored.status.looks.max(plan.looks);
+        stored.status.looks = plan.looks;
         // A reader must never find a status without its configuration, nor a finished run with a longer one.
         if is_new {
             stored.save_config()?;
@@ -174,7 +178,7 @@ impl<'a, G: Playable> Run<'a, G> {
             let note = "checkpoints that are gone cannot be measured again; any scores that they lose move to earlier/";
             (equipment.notify)(Event::Note(note.into()));
         }
-        rescoring::adopt::<G>(stored, &plan.measures)?;
+        rescoring::adopt(*game, stored, &plan.measures)?;
         if !is_new {
             stored.save_config()?;
         }
@@ -193,19 +197,27 @@ impl<'a, G: Playable> Run<'a, G> {
     fn train(&mut self) -> Result<()> {
         let (recipe, first) = first_state(self.game, self.plan)?;
         let stops = Stops { every: self.plan.config.evaluation.every, goal: self.plan.goal() };
-        let mut engine = Engine::start(recipe.clone(), self.begin(first)?, stops, &self.equipment)?;
+        let Some(behaviour) = stop::unless_stopped(self.behaviour(&recipe)).transpose() else {
+            return Ok(());
+        };
+        self.stored.status.behaviour =
+            behaviour.as_ref().ok().cloned().or(self.stored.status.behaviour.take());
+        // The folder is made even if a part has failed, so that its status can say which.
+        let state = self.begin(first)?;
+        behaviour?;
+        let mut engine = Engine::start(recipe.clone(), state, stops, &self.equipment)?;
         let mut saved_at = Instant::now();
         loop {
             let measured = self.stored.metrics.games().next_back();
             let due = measured.map_or(0, |games| stops.after(games));
             if measured >= Some(stops.goal) {
-                return self.reach_goal(&engine.state);
+                return self.reach_goal(&recipe, engine.state);
             } else if self.is_stopped() {
-                return self.save_state(&engine.state);
+                return self.save_state(&recipe, &engine.state);
             } else if engine.state.games >= due {
                 let is_whole = self.checkpoint(&recipe, &mut engine)?;
                 if is_whole && engine.state.games < stops.goal {
-                    self.save_state(&engine.state)?;
+                    self.save_state(&recipe, &engine.state)?;
                     self.after_checkpoint()?;
                     saved_at = Instant::now();
                 }
@@ -213,11 +225,17 @@ impl<'a, G: Playable> Run<'a, G> {
                 engine.train_a_stretch(due, &self.equipment, &mut self.stored.status.progress)?;
                 (self.equipment.notify)(Event::Played(engine.state.games));
                 if saved_at.elapsed() > SAVE_EVERY {
-                    self.save_state(&engine.state)?;
+                    self.save_state(&recipe, &engine.state)?;
                     saved_at = Instant::now();
                 }
             }
         }
+    }
+
+    /// A run keeps the behaviour that it began with, so that small changes cannot add up unseen.
+    fn behaviour(&self, recipe: &Recipe<G>) -> Result<Behaviour> {
+        let measure = || fault::catch_in_game(G::NAME, || recipe.behaviour(self.equipment.device));
+        self.stored.status.behaviour.clone().map_or_else(measure, Ok)
     }
 
     /// Gives the state to carry on from.
@@ -253,7 +271,7 @@ impl<'a, G: Playable> Run<'a, G> {
     /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
     fn checkpoint(&mut self, recipe: &Recipe<G>, engine: &mut Engine<G>) -> Result<bool> {
         let Self { game, plan, stored, equipment, .. } = self;
-        let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(engine.state.clone()) };
+        let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(engine.state.clone())? };
         let clock = Instant::now();
         let measurer = Measurer { game: *game, run: stored, checkpoint: &checkpoint };
         let Some(mut cells) = measurer.all(plan, equipment)? else { return Ok(false) };
@@ -299,20 +317,19 @@ impl<'a, G: Playable> Run<'a, G> {
         let PlannedRun { config, folder, rungs, .. } = self.plan;
         let keep =
             config.output.keep_checkpoints.filter(|&keep| self.stored.metrics.rows.len() as u64 > keep);
-        keep.map_or(Ok(()), |keep| folder.thin(keep, rungs))
+        keep.map_or(Ok(()), |keep| {
+            folder.thin(keep, &[&rungs[..], &self.stored.status.earlier_ends].concat())
+        })
     }
 
-    fn save_state(&self, state: &TrainerState) -> Result<()> {
-        resume::save(
-            &self.plan.folder.resume_path(),
-            state.clone(),
-            self.stored.status.progress,
-            self.plan.key(),
-        )?;
+    fn save_state(&self, recipe: &Recipe<G>, state: &TrainerState) -> Result<()> {
+        let (path, progress) = (self.plan.folder.resume_path(), self.stored.status.progress);
+        let lesson = recipe.lesson(state)?;
+        resume::save(&path, state.clone(), progress, self.plan.key(), lesson)?;
         self.stored.save_status()
     }
 
-    fn reach_goal(&mut self, last: &TrainerState) -> Result<()> {
+    fn reach_goal(&mut self, recipe: &Recipe<G>, mut last: TrainerState) -> Result<()> {
         let PlannedRun { config, folder, .. } = self.plan;
         let is_finished = last.games >= config.games;
         let state = if is_finished { State::Finished } else { State::Paused };
@@ -323,10 +340,11 @@ impl<'a, G: Playable> Run<'a, G> {
         // A kill may have come between saving the last checkpoint and noting it.
         self.stored.note_checkpoint(last.games)?;
         self.stored.status.state = state;
-        self.save_state(last).inspect_err(|_| self.stored.status.state = State::Unfinished)?;
         if is_finished && !config.can_be_extended() {
-            files::remove(&folder.resume_path())?;
+            // Such a state is kept only to try the code on, which needs none of its many steps.
+            last.forget_replay(&config.learner);
         }
+        self.save_state(recipe, &last).inspect_err(|_| self.stored.status.state = State::Unfinished)?;
         self.after_checkpoint()
     }
 }
@@ -340,6 +358,6 @@ fn restore_newest_checkpoint<G: Playable>(game: &G, plan: &PlannedRun, stored: &
     if resume::load(&plan.folder.resume_path(), &mut state)?.games != games {
         return Ok(());
     }
-    let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(state) };
+    let checkpoint = Checkpoint { run_key: Some(plan.key()), ..recipe.checkpoint(state)? };
     checkpoint.save(plan.folder.checkpoint_path(games))
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::ThreadPool;
 
 use super::inspection::{inspect, inspect_unlocked};
+use super::memory::{Need, Sharing};
 use super::run::{Equipment, Event, Run, thread_pool};
 use super::status::Status;
 use super::{PlannedRun, State, lock};
@@ -70,17 +71,23 @@ impl Outcome {
 struct Entry<'a> {
     run: &'a PlannedRun,
     has_work: bool,
+    /// Whether its folder may need thinning, events or sweeping.
+    has_chores: bool,
     status: OnceLock<Status>,
 }
 
 impl Runner<'_> {
     /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
     /// other.
-    pub fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
-        let entry = |run| {
-            let is_up_to_date =
-                inspect_unlocked(run).is_ok_and(|found| found.is_some_and(|found| found.is_up_to_date));
-            Entry { run, has_work: !is_up_to_date, status: OnceLock::new() }
+    pub fn train<'r, G: Playable>(&self, game: &G, runs: &'r [PlannedRun]) -> Result<Vec<Outcome>> {
+        let entry = |run: &'r PlannedRun| {
+            let found = inspect_unlocked(run).ok().flatten();
+            let has_work = !found.as_ref().is_some_and(|found| found.is_up_to_date);
+            let output = &run.config.output;
+            let has_chores = output.keep_checkpoints.is_some()
+                || output.tensorboard
+                || found.is_some_and(|found| found.is_untidy(run));
+            Entry { run, has_work, has_chores, status: OnceLock::new() }
         };
         let entries: Vec<Entry> = runs.iter().map(entry).collect();
         let (in_fleet, alone): (Vec<&Entry>, Vec<&Entry>) =
@@ -98,7 +105,7 @@ impl Runner<'_> {
     }
 
     /// Each run that is under way has a thread, which mostly waits. Its work on the processor goes to one of the
-    /// pools, which have `jobs` threads in all.
+    /// pools, which have up to `jobs` threads in all, as memory allows.
     fn work_through<G: Playable>(
         &self,
         game: &G,
@@ -108,24 +115,39 @@ impl Runner<'_> {
     ) -> Result<()> {
         let at_once = at_once.min(entries.len());
         let busy = entries.iter().filter(|entry| entry.has_work).count().min(at_once).clamp(1, self.jobs);
+        // A fleet's runs are small here, and it shares out the GPU's memory itself.
+        let with_work = entries.iter().filter(|entry| entry.has_work && fleet.is_none());
+        let needs = Need::of_each(game, with_work.map(|entry| entry.run), self.device);
+        let sharing = Sharing::of(needs.values().copied(), busy, self.jobs);
+        if sharing.runs_at_once < busy {
+            let note = format!("there is memory for only {} of the runs at a time", sharing.runs_at_once);
+            (self.observe)(entries[0].run, Event::Note(note));
+        }
         let pools: Vec<ThreadPool> =
-            (0..busy).map(|_| thread_pool(self.jobs / busy)).collect::<Result<_>>()?;
+            (0..sharing.runs_at_once).map(|_| thread_pool(sharing.threads_a_run)).collect::<Result<_>>()?;
         let next = AtomicUsize::new(0);
         let work = |pool: &ThreadPool| {
             while !self.stop.load(Ordering::Relaxed) {
-                let Some(Entry { run, has_work, status }) = entries.get(next.fetch_add(1, Ordering::Relaxed))
+                let Some(Entry { run, has_work, has_chores, status }) =
+                    entries.get(next.fetch_add(1, Ordering::Relaxed))
                 else {
                     break;
                 };
-                let output = &run.config.output;
-                if *has_work || output.keep_checkpoints.is_some() || output.tensorboard {
-                    status.get_or_init(|| self.attempt(game, run, pool, fleet));
+                if *has_work || *has_chores {
+                    let need = needs.get(&run.index).copied().unwrap_or_default();
+                    status.get_or_init(|| match need.check_start(run) {
+                        Ok(()) => self.attempt(game, run, pool, fleet),
+                        Err(error) => {
+                            let error = Some(error.to_string());
+                            Status { state: State::Failed, error, ..Outcome::as_stored(run).status }
+                        }
+                    });
                 }
                 (self.observe)(run, Event::Ended);
             }
         };
         // Outside a fleet, two runs must never share a pool, whose CPU time is the run's.
-        let threads = if fleet.is_some() { at_once } else { busy };
+        let threads = if fleet.is_some() { at_once } else { pools.len() };
         std::thread::scope(|scope| {
             for pool in pools.iter().cycle().take(threads).skip(1) {
                 // If the system allows no more threads, those that there are take the runs in turn.

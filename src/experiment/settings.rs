@@ -1,10 +1,12 @@
 //! Configuration as a flat map from dotted keys, the form in which it is overridden, swept and compared.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use toml::{Table, Value};
 
-use super::is_option;
+use super::{CODE, is_option};
+use crate::error::Invalid;
 
 /// Values under keys such as `learner.alpha`, in the order in which they were given.
 pub type Settings = Table;
@@ -20,6 +22,17 @@ pub fn flatten(table: Table, is_leaf: &dyn Fn(&Table) -> bool) -> Vec<(String, V
         value => vec![(key, value)],
     };
     table.into_iter().flat_map(entries).collect()
+}
+
+/// Collects flat keys, of which none may come twice. TOML allows `a.b` beside `"a.b"`.
+pub fn set_once(entries: Vec<(String, Value)>) -> Result<Settings, Invalid> {
+    let mut settings = Settings::new();
+    for (key, value) in entries {
+        if settings.insert(key.clone(), value).is_some() {
+            return Err(Invalid::new(&key, "is set twice"));
+        }
+    }
+    Ok(settings)
 }
 
 /// The inverse of [`flatten`].
@@ -49,6 +62,28 @@ pub fn differing_keys(all: &[&Settings]) -> Vec<String> {
     keys.filter(|&key| all.iter().any(|settings| settings.get(key) != all[0].get(key))).cloned().collect()
 }
 
+/// An order that does not depend on how a file lists things: by the keys alphabetically, smaller values first.
+pub fn by_values(a: &Settings, b: &Settings) -> Ordering {
+    let mut keys: Vec<&String> = a.keys().chain(b.keys()).collect();
+    keys.sort();
+    let compare = |key: &String| {
+        let [a, b] = [a.get(key), b.get(key)];
+        let by_size = numbers_in(a).partial_cmp(&numbers_in(b)).unwrap_or(Ordering::Equal);
+        by_size.then_with(|| plain(a).cmp(&plain(b)))
+    };
+    keys.into_iter().map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
+/// NaN has no place in an order, and is left out.
+fn numbers_in(value: Option<&Value>) -> Vec<f64> {
+    match value {
+        Some(Value::Integer(number)) => vec![*number as f64],
+        Some(Value::Float(number)) if !number.is_nan() => vec![*number],
+        Some(Value::Array(items)) => items.iter().flat_map(|item| numbers_in(Some(item))).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// A value as a person would write it in a sentence.
 pub fn plain(value: Option<&Value>) -> String {
     match value {
@@ -75,9 +110,9 @@ pub fn label(settings: &Settings, keys: &[String]) -> String {
     let mut keys = keys.to_vec();
     keys.sort_by_key(|key| (!key.starts_with("network."), key.clone()));
     let part = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
-    // An option belongs to one model or rule, and means nothing for the others.
+    // An option belongs to one model or rule, and means nothing for the others. Likewise only some runs need a `code`.
     keys.iter()
-        .filter(|key| settings.contains_key(*key) || !is_option(key))
+        .filter(|key| settings.contains_key(*key) || !(is_option(key) || *key == CODE))
         .map(part)
         .collect::<Vec<_>>()
         .join(", ")

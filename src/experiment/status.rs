@@ -1,5 +1,6 @@
 //! `status.json`: how far a run has come, and what it was made with.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -7,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::Measures;
 use super::parent::Parent;
-use crate::net::checkpoint::Newest;
+use crate::learn::Behaviour;
+use crate::net::run_files::Newest;
+use crate::sketch::Sketch;
 
 /// The version of the run folder as a whole.
-pub(super) const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 
-/// The fingerprint of this program's file, if it is a lab with parts of its own. Their code can change while
-/// their names and tdlab's commit do not.
+/// The fingerprint of this program's file, if it is a lab with parts of its own, which tdlab's commit does not cover.
 pub static LAB_BUILD: OnceLock<String> = OnceLock::new();
 
 /// What a run's score may be used for.
@@ -81,9 +83,17 @@ pub struct Status {
     pub checkpoint: Option<Newest>,
     #[serde(default)]
     pub measures: Measures,
-    /// The looks that `[until]` had planned when it asked for this run, or 0.
+    /// The looks that its verdicts were to be corrected for, in case the experiment's record is lost.
     #[serde(default)]
     pub looks: usize,
+    /// The lengths at which it had finished before `games` was raised. Other runs may have started from there.
+    #[serde(default)]
+    pub earlier_ends: Vec<u64>,
+    /// What its parts did. Formats 1 and 2 have none.
+    pub behaviour: Option<Behaviour>,
+    /// The same for the hand-written players among its opponents.
+    #[serde(default)]
+    pub baselines: BTreeMap<String, Sketch>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -118,6 +128,9 @@ impl Status {
             checkpoint: None,
             measures: Measures::default(),
             looks: 0,
+            earlier_ends: Vec::new(),
+            behaviour: None,
+            baselines: BTreeMap::new(),
         }
     }
 

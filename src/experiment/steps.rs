@@ -41,6 +41,13 @@ pub struct Decisions {
     pub is_settled: bool,
 }
 
+impl Decisions {
+    /// Whether a step may start, or is not needed.
+    pub(super) fn reach(&self, step: usize) -> bool {
+        step <= self.step || self.is_settled
+    }
+}
+
 impl Experiment {
     pub fn steps(&self) -> Vec<Step> {
         let mut steps: Vec<Step> = Vec::new();

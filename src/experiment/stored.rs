@@ -9,10 +9,14 @@ use super::metrics::COUNTERS;
 use super::parent::Parent;
 use super::settings::{Settings, nest};
 use super::status::{FORMAT, State, Status};
-use super::{Config, Experiment, Metrics, RunFolder};
+use super::{Config, Experiment, Metrics, PlannedRun, RunFolder};
 use crate::error::refuse;
-use crate::net::checkpoint::{self, Newest};
+use crate::net::checkpoint;
+use crate::net::run_files::Newest;
 use crate::{Error, Result, files};
+
+/// What [`StoredRun::code`] is called among a configuration's settings.
+pub const CODE: &str = "code";
 
 #[derive(Clone)]
 pub struct StoredRun {
@@ -22,6 +26,8 @@ pub struct StoredRun {
     pub seed: u64,
     pub status: Status,
     pub metrics: Metrics,
+    /// Set by a report, where runs of the same settings come from more than one version of the code.
+    pub code: Option<String>,
 }
 
 /// The runs at or below the folders, and a message for each one that cannot be read.
@@ -63,6 +69,7 @@ impl StoredRun {
         if let Some(parent) = &self.status.parent {
             identity.insert("start_from".into(), parent.lineage.clone().into());
         }
+        identity.extend(self.code.clone().map(|code| (CODE.into(), code.into())));
         identity
     }
 
@@ -90,6 +97,11 @@ impl StoredRun {
             ));
         }
         Ok(())
+    }
+
+    /// Whether it has reached its rung, and was killed before it could say so.
+    pub(super) fn is_stuck_at_rung(&self, plan: &PlannedRun) -> bool {
+        self.status.state == State::Unfinished && Some(self.status.progress.games) == plan.pause_at
     }
 
     /// The games after which it should have its newest checkpoint.
@@ -178,7 +190,7 @@ impl RunFolder {
         config.evaluation.look_ahead = status.measures.look_ahead;
         config.evaluation.diagnostic_games = status.measures.diagnostic_games;
         let metrics = Metrics::read(&self.metrics_path())?;
-        Ok(StoredRun { folder: self.clone(), experiment, config, seed, status, metrics })
+        Ok(StoredRun { folder: self.clone(), experiment, config, seed, status, metrics, code: None })
     }
 
     pub(super) fn read_status(&self) -> Result<Status> {

@@ -37,9 +37,12 @@ impl Column {
     /// The one of `strengths` called `name`, which may leave out the opponent, or else the first.
     pub fn choose(name: Option<&str>, strengths: &[Self]) -> Result<Self> {
         let Some(name) = name else { return Ok(Self::first_of(strengths)) };
-        let Some(metric) =
-            strengths.iter().find(|metric| metric.name == name || metric.quantity.name() == name)
-        else {
+        let is_named = |metric: &&Self| {
+            metric.name.eq_ignore_ascii_case(name) || metric.quantity.name().eq_ignore_ascii_case(name)
+        };
+        // Two opponents' paths may differ in nothing but case.
+        let exact = strengths.iter().find(|metric| metric.name == name);
+        let Some(metric) = exact.or_else(|| strengths.iter().find(is_named)) else {
             let names: Vec<_> = strengths.iter().map(|metric| metric.name.as_str()).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
             refuse!(

@@ -1,14 +1,12 @@
-//! The three ways to vary settings: a grid, listed variants and random search. They multiply together.
+//! Varying settings: grids and listed variants. They multiply with each other, and with a random search.
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::keys::{OPTION_TABLES, check_key, is_count, tidy, whole_numbers};
-use super::settings::{Settings, flatten, take_table};
-use crate::error::{Invalid, within};
-use crate::random::{Purpose, Stream};
+use super::keys::{OPTION_TABLES, check_key, hint_if_top_level, tidy, whole_numbers};
+use super::settings::{Settings, flatten, set_once, take_table};
+use crate::error::Invalid;
 
 /// The most runs in an experiment.
 pub const MAX_RUNS: usize = 10_000;
@@ -16,9 +14,11 @@ pub const MAX_RUNS: usize = 10_000;
 /// Alternatives, of which each configuration takes one.
 pub type Axis = Vec<Settings>;
 
-fn check_swept_key(key: &str) -> Result<(), Invalid> {
-    if ["name", "game", "seeds"].contains(&key) || key.starts_with("output.") {
-        return Err(Invalid::new(key, "belongs to the whole experiment and cannot be swept"));
+pub fn check_swept_key(key: &str) -> Result<(), Invalid> {
+    if ["name", "game", "seeds", "evaluation.head_to_head"].contains(&key) || key.starts_with("output.") {
+        let problem =
+            format!("belongs to the whole experiment and cannot be swept{}", hint_if_top_level(key));
+        return Err(Invalid::new(key, problem));
     }
     check_key(key, &[])
 }
@@ -30,13 +30,22 @@ pub fn grid(entries: Settings) -> Result<Vec<Axis>, Invalid> {
 
 fn grid_axis(key: &str, values: Value) -> Result<Axis, Invalid> {
     check_swept_key(key)?;
-    match values {
-        Value::Array(values) if !values.is_empty() => Ok(values
-            .into_iter()
-            .map(|value| Settings::from_iter([(key.into(), tidy(key, value))]))
-            .collect()),
-        _ => Err(Invalid::new(key, "is swept, so it needs a list of values, such as [80, 160]")),
+    let Some(values) = values.as_array().filter(|values| !values.is_empty()) else {
+        let hint = hint_if_top_level(key);
+        return Err(Invalid::new(
+            key,
+            format!("is swept, so it needs a list of values, such as [80, 160]{hint}"),
+        ));
+    };
+    let (mut axis, mut seen) = (Axis::new(), HashSet::new());
+    for value in values {
+        let value = tidy(key, value.clone());
+        if !seen.insert(value.to_string()) {
+            return Err(Invalid::new(key, format!("is swept over {value} twice")));
+        }
+        axis.push(Settings::from_iter([(key.into(), value)]));
     }
+    Ok(axis)
 }
 
 /// `[[variants]]`, each of which may have a `sweep` table of its own.
@@ -46,8 +55,13 @@ pub fn variants_axis(variants: Value) -> Result<Axis, Invalid> {
         variants.ok_or_else(|| Invalid::new("variants", "must be one or more [[variants]] tables"))?;
     let mut axis = Axis::new();
     for variant in variants {
-        let mut fixed: Settings = flatten(variant, &|_| false).into_iter().collect();
+        let mut fixed = set_once(flatten(variant, &|_| false))?;
         let swept = grid(take_table(&mut fixed, "sweep."))?;
+        if let Some(key) =
+            swept.iter().flatten().flat_map(Settings::keys).find(|&key| fixed.contains_key(key))
+        {
+            return Err(Invalid::new(key, "is both set and swept in one of the [[variants]]"));
+        }
         let fixed = grid(fixed.into_iter().map(|(key, value)| (key, vec![value].into())).collect())?;
         axis.extend(combine(&[fixed, swept].concat())?);
         check_size(axis.len() as f64)?;
@@ -60,76 +74,6 @@ fn check_size(configurations: f64) -> Result<(), Invalid> {
         return Err(Invalid::new("sweep", format!("makes more than the limit of {MAX_RUNS} runs")));
     }
     Ok(())
-}
-
-#[derive(Deserialize, Default, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Scale {
-    #[default]
-    Linear,
-    Log,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Range {
-    min: f64,
-    max: f64,
-    #[serde(default)]
-    scale: Scale,
-}
-
-impl Range {
-    fn read(key: &str, value: Value) -> Result<Self, Invalid> {
-        let example = "needs a range such as { min = 0.01, max = 1, scale = \"log\" }";
-        let range: Self =
-            value.try_into().map_err(|e| Invalid::new(key, format!("{example}: {}", e.message())))?;
-        if !(range.min < range.max && (range.max - range.min).is_finite()) {
-            return Err(Invalid::new(key, "needs a finite range with `min` below `max`"));
-        }
-        if range.scale == Scale::Log && range.min <= 0.0 {
-            return Err(Invalid::new(key, "has a log range, so its `min` must be above 0"));
-        }
-        Ok(range)
-    }
-
-    fn sample(&self, key: &str, fraction: f64) -> Value {
-        let value = match self.scale {
-            Scale::Linear => self.min + fraction * (self.max - self.min),
-            Scale::Log => self.min * (self.max / self.min).powf(fraction),
-        };
-        if is_count(key) {
-            return Value::Integer(value.round() as i64);
-        }
-        // Four digits keep folder names short, and the same on every platform.
-        let rounded: f64 = format!("{value:.3e}").parse().expect("a number reads back");
-        Value::Float(rounded.clamp(self.min, self.max))
-    }
-}
-
-/// `[search]`. Each sample has a stream of its own, so asking for more leaves the earlier ones as they were.
-pub fn search_axis(mut entries: Settings) -> Result<Axis, Invalid> {
-    let mut count = |key: &str| {
-        let given = entries.remove(key).map(|value| whole_numbers(value).try_into::<u64>()).transpose();
-        given.map_err(|_| Invalid::new(&format!("search.{key}"), "must be a whole number"))
-    };
-    let (samples, seed) = (count("samples")?, count("seed")?.unwrap_or(1));
-    let samples = samples
-        .ok_or_else(|| Invalid::new("search", "needs `samples`, the number of configurations to draw"))?;
-    within("search.samples", samples, 1..=MAX_RUNS as u64)?;
-    let read = |(key, value): (String, Value)| {
-        Ok((check_swept_key(&key).and_then(|()| Range::read(&key, value))?, key))
-    };
-    let mut ranges: Vec<(Range, String)> = entries.into_iter().map(read).collect::<Result<_, Invalid>>()?;
-    if ranges.is_empty() {
-        return Err(Invalid::new("search", "needs a range for at least one key"));
-    }
-    ranges.sort_by(|a, b| a.1.cmp(&b.1));
-    let draw = |number| {
-        let mut stream = Stream::new(seed, Purpose::Search, number);
-        ranges.iter().map(|(range, key)| (key.clone(), range.sample(key, stream.fraction()))).collect()
-    };
-    Ok((0..samples).map(draw).collect())
 }
 
 /// Every way to take one alternative from each axis. Repeats are dropped.

@@ -21,7 +21,7 @@ const NOTES: [(&str, &str); 24] = [
     ("learner.lambda", "from 0, one-step TD, to 1, Monte Carlo"),
     ("learner.alpha", "the first step size"),
     ("learner.final_alpha", "the last step size"),
-    ("learner.schedule", "linear or cosine, from the first step size to the last"),
+    ("learner.schedule", "linear or cosine, from the first step size to the last, or constant"),
     ("learner.average", "checkpoints hold the mean weights of this share of the run so far, such as 0.1"),
     ("learner.loss", "squared or cross-entropy"),
     ("learner.batch", "games whose updates are summed"),

@@ -7,7 +7,7 @@ use crate::game::backgammon::Backgammon;
 use crate::game::{chess::Chess, pentagame::Pentagame, pong::Pong, ultimate::Ultimate};
 use crate::{Error, Result};
 
-fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
+pub(super) fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<PlannedRun>> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("trial.toml");
     std::fs::write(&path, text).unwrap();
@@ -26,12 +26,12 @@ pub fn plan_any_game(experiment: &Experiment) -> Result<Vec<PlannedRun>> {
     }
 }
 
-fn labels(text: &str, overrides: &[&str]) -> Vec<String> {
+pub(super) fn labels(text: &str, overrides: &[&str]) -> Vec<String> {
     plan(text, overrides).unwrap().into_iter().map(|run| run.label).collect()
 }
 
 #[track_caller]
-fn assert_refused(text: &str, overrides: &[&str], expected: &str) {
+pub(super) fn assert_refused(text: &str, overrides: &[&str], expected: &str) {
     match plan(text, overrides) {
         Err(Error::Input(message)) => assert!(message.contains(expected), "{message}"),
         other => panic!("{text} {overrides:?} gave {:?}", other.map(|runs| runs.len())),
@@ -145,7 +145,7 @@ fn values_out_of_range_are_refused_by_key() {
         ("seeds=1e9", "`seeds`"),
         ("learner.average=2", "`learner.average`"),
         ("learner.final_lambda=-1", "`learner.final_lambda`"),
-        ("learner.schedule=step", "`linear` or `cosine`"),
+        ("learner.schedule=step", "`linear`, `cosine`, `constant`"),
         ("until.round=0", "`until.round`"),
         ("until.margin=0", "`until.margin`"),
         ("until.round=3", "two or more configurations"),
@@ -242,6 +242,93 @@ fn confirming_seeds_must_be_fresh() {
 }
 
 #[test]
+fn no_setting_silently_undoes_another() {
+    let text = "sweep.learner = { alpha = [0.1, 0.2], lambda = [0, 1] }\n[confirm]\ntune = 'learner.alpha'\nseeds = [8]\n";
+    for (more, expected) in [
+        ("set.learner.lambda = 0.5", "line 5: `confirm.set.learner.lambda` is also varied by the tuning"),
+        ("set.learner.alpha = 0.5", "`confirm.set.learner.alpha` is also varied"),
+        ("sweep.learner.alpha = [1, 2]", "`confirm.sweep.learner.alpha` is also varied"),
+        ("set.games = 5\nsweep.games = [6, 7]", "both `confirm.set` and `confirm.sweep`"),
+        ("set.game = 'pong'", "belongs to the whole experiment"),
+    ] {
+        assert_refused(&format!("{text}{more}"), &[], expected);
+    }
+    assert_refused("[[variants]]\nlearner.alpha = 1\n'learner.alpha' = 2", &[], "is set twice");
+    assert_refused("[[variants]]\ngames = 1\nsweep.games = [2, 3]", &[], "both set and swept");
+    let search =
+        "[search]\nsamples = 3\nlearner.alpha = { min = 1, max = 2 }\nlearner.lambda = { min = 0, max = 1 }";
+    assert_refused(search, &["confirm.tune=learner.alpha", "confirm.seeds=[8]"], "tune `learner.lambda` too");
+}
+
+#[test]
+fn a_key_that_was_typed_below_a_table_is_sent_to_the_top() {
+    for (text, meant) in [
+        ("[network]\ngames = 9", "games"),
+        ("[network]\ngmaes = 9", "games"),
+        ("[evaluation]\nseeds = 9", "seeds"),
+        ("[evaluation]\ngame = 'pong'", "game"),
+        ("[until]\nseeds = 9", "seeds"),
+        ("[output]\nname = 'x'", "name"),
+        ("[learner]\nevaluation.games = 9", "evaluation.games"),
+        ("[learner]\nsweep.network.hidden = [1, 2]", "sweep.network.hidden"),
+        ("[sweep]\ngames = 9", "games"),
+        ("[sweep]\nseeds = 9", "seeds"),
+        ("[search]\nsamples = 2\ngames = 9", "games"),
+    ] {
+        assert_refused(text, &[], &format!("`{meant}`"));
+        assert_refused(text, &[], "above the first [table]");
+    }
+    assert_refused("[evaluation]\ngmaes = 9", &[], "did you mean `evaluation.games`?");
+}
+
+#[test]
+fn a_warmup_must_end_before_the_run_is_judged() {
+    assert_eq!(labels("games = 50\nlearner.warmup = 50", &[]).len(), 1);
+    assert_refused(
+        "games = 50\nlearner.warmup = 51",
+        &[],
+        "line 2: `learner.warmup` is 51, but `games` is only 50",
+    );
+    assert_refused("games = 50\nlearner = { warmup = 40, batch = 50 }", &[], "in one `learner.batch`");
+    let tuned = "learner.warmup = 40\nsweep.learner.alpha = [1, 2]\nconfirm = { tune = 'learner.alpha', seeds = [8] }";
+    assert_refused(tuned, &["confirm.set.games=30"], "`games` is only 30");
+    assert_refused(tuned, &["confirm.rungs=30"], "before its `learner.warmup` of 40 is over");
+}
+
+#[test]
+fn a_constant_schedule_is_the_run_with_no_last_values() {
+    let text = "[learner]\nschedule = 'Constant'\nfinal_alpha = 0\nfinal_lambda = 0\nfinal_exploration = 1";
+    let (constant, unset) = (plan(text, &[]).unwrap().remove(0).config, Config::default());
+    assert_eq!((constant.run_key(1, None), constant.training()), (unset.run_key(1, None), unset.training()));
+    assert_eq!(constant.learner.rates(70, 100), unset.learner.rates(70, 100));
+    assert!(constant.can_be_extended());
+}
+
+#[test]
+fn tied_settings_share_the_places_that_better_ones_leave_in_any_order() {
+    // The first two tie with 0.3 but for the rounding of a sum.
+    let scores = [(10.0, 0.1 + 0.2), (9.0, 0.1 + 0.2), (2.0, 0.3), (30.0, 0.4), (1.0, 0.0), (0.5, 0.0)];
+    for first in 0..scores.len() {
+        let mut listed = scores;
+        listed.rotate_left(first);
+        let sweep = format!("sweep.learner.alpha={:?}", listed.map(|(alpha, _)| alpha));
+        let overrides =
+            [&sweep, "confirm={tune=learner.alpha,seeds=[8],rungs=[10],keep=0.5}"].map(String::from);
+        let Experiment { confirm, variations, .. } = Experiment::load(None, &overrides).unwrap();
+        let strengths = listed.iter().map(|&(_, score)| score).enumerate().collect();
+        let choice = confirm.unwrap().choose(0, &variations, &strengths).unwrap();
+        let alphas = |numbers: &[usize]| numbers.iter().map(|&number| listed[number].0).collect::<Vec<f64>>();
+        let mut kept = alphas(&choice.survivors);
+        kept.sort_by(f64::total_cmp);
+        assert_eq!(kept, [2.0, 9.0, 30.0]);
+        assert_eq!(
+            choice.ties.iter().map(|tie| alphas(&tie.members)).collect::<Vec<_>>(),
+            [[2.0, 9.0, 10.0]]
+        );
+    }
+}
+
+#[test]
 fn halving_and_rounds_are_checked_before_anything_trains() {
     let text = "sweep.learner.alpha = [0.1, 0.2]\nsweep.learner.lambda = [0, 1]\n[confirm]\ntune = 'learner.alpha'\nseeds = [8, 9]";
     for (assignment, expected) in [
@@ -254,6 +341,8 @@ fn halving_and_rounds_are_checked_before_anything_trains() {
         assert_refused(text, &[assignment], expected);
     }
     assert_refused(text, &["confirm.rungs=10", "confirm.keep=1"], "`confirm.keep`");
+    assert_refused(text, &["confirm.rungs=10", "sweep.games=[20,30]", "confirm.tune=games"], "up to a rung");
+    assert_eq!(labels(text, &["until.metric=WIN_Rate"]).len(), 4);
     assert_refused(text, &["confirm.seeds=[8]", "until.round=2"], "draws on `confirm.seeds`");
 }
 

@@ -1,6 +1,7 @@
 //! Deleting what a run's folder need not keep.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::RunFolder;
 use crate::{Result, files};
@@ -33,20 +34,31 @@ impl RunFolder {
         Ok(())
     }
 
-    /// Deletes the hidden files that a kill in the middle of a save leaves behind.
+    /// The hidden files that a kill in the middle of a save has left behind.
+    pub(super) fn litter(&self) -> Vec<PathBuf> {
+        let folders = [self.checkpoint_path(0), self.record_path(0, 1), self.config_path()];
+        folders.iter().filter_map(|file| file.parent()).flat_map(litter_in).collect()
+    }
+
+    /// The caller holds the folder's lock.
     pub(super) fn sweep_up(&self) {
-        let inside = files::list(&self.path).unwrap_or_default();
-        let below: Vec<_> =
-            inside.iter().flat_map(|folder| files::list(folder).unwrap_or_default()).collect();
-        for path in inside.iter().chain(&below) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with('.')
-                && [".safetensors.", ".json.", ".csv.", ".toml.", ".tfevents."]
-                    .iter()
-                    .any(|kind| name.contains(kind))
-            {
-                fs::remove_file(path).ok();
-            }
-        }
+        remove_litter(&self.litter());
+    }
+}
+
+pub fn litter_in(folder: &Path) -> Vec<PathBuf> {
+    const KINDS: [&str; 8] =
+        [".safetensors.", ".json.", ".csv.", ".toml.", ".tfevents.", ".svg.", ".png.", ".html."];
+    let mut inside = files::list(folder).unwrap_or_default();
+    inside.retain(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with('.') && KINDS.iter().any(|kind| name.contains(kind)) && !name.ends_with(".swp")
+    });
+    inside
+}
+
+pub fn remove_litter(litter: &[PathBuf]) {
+    for path in litter {
+        fs::remove_file(path).ok();
     }
 }

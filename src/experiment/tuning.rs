@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::keys::{check_key, whole_numbers};
 use super::plan::Configuration;
-use super::settings::{Settings, label, plain};
+use super::settings::{Settings, by_values, differing_keys, label, plain};
 use super::sweep::{self, Axis, read_seeds};
 use super::{Column, Config, Experiment};
 use crate::Result;
@@ -14,6 +14,9 @@ use crate::error::Invalid;
 
 const DEFAULT_KEEP: f64 = 1.0 / 3.0;
 const MAX_RUNGS: usize = 20;
+/// Means that are closer than this differ only by the rounding of their sums.
+const ROUNDING: f64 = 1e-12;
+const MOST_TIED_NAMED: usize = 6;
 /// Keys that can go no lower than 0 and no higher than 1, so that nothing lies beyond those edges of a grid.
 const SHARES: [&str; 7] = [
     "learner.lambda",
@@ -41,6 +44,21 @@ pub(super) struct Confirm {
     keep: f64,
     /// The numbers of the sweep's configurations, grouped by the settings that are not tuned. Each has one winner.
     pub contests: Vec<Vec<usize>>,
+}
+
+/// What a step of the tuning has decided, as numbers of the sweep's configurations.
+pub(super) struct Choice {
+    /// The best of each contest, in order.
+    pub survivors: Vec<usize>,
+    pub ties: Vec<Tie>,
+}
+
+/// Settings with the same score, of which only some could carry on.
+pub(super) struct Tie {
+    /// Smaller values come first.
+    pub members: Vec<usize>,
+    /// How many of the first were kept.
+    kept: usize,
 }
 
 impl Confirm {
@@ -78,7 +96,22 @@ impl Confirm {
         let metric =
             metric.map_err(|_| Invalid::new("confirm.metric", "must be a metric's name in quotes"))?;
         let (rungs, keep) = read_halving(entries.remove("rungs"), entries.remove("keep"))?;
+        if !rungs.is_empty() && tune.iter().any(|key| key == "games") {
+            let problem = "cannot choose among values of `games`, which are all the same run up to a rung";
+            return Err(Invalid::new("confirm.rungs", problem));
+        }
+        check_overrides(&set, axes, tuned)?;
         let contests = contests(tuned, &tune);
+        let (tuned_keys, others): (Vec<String>, Vec<String>) =
+            differing_keys(&tuned.iter().collect::<Vec<_>>()).into_iter().partition(|key| tune.contains(key));
+        if !tuned_keys.is_empty() && contests.len() == tuned.len() {
+            let problem = format!(
+                "has nothing to choose among, since no two settings differ only in the keys that it names; \
+                 give those more values, or tune `{}` too",
+                others.join("` and `")
+            );
+            return Err(Invalid::new("confirm.tune", problem));
+        }
         Ok(Some(Self { tune, metric, seeds, set, variations: sweep::combine(axes)?, rungs, keep, contests }))
     }
 
@@ -94,7 +127,14 @@ impl Confirm {
         if let Some(key) = config.learner.scheduled_key().filter(|_| !self.rungs.is_empty()) {
             let problem = format!(
                 "cannot judge a run part of the way through the schedule that `{key}` sets: that is unfair to it. \
-                 Keep the setting constant, and set `learner.average = 0.1` to read the runs at any time"
+                 Set `learner.schedule = \"constant\"`, and `learner.average = 0.1` to read the runs at any time"
+            );
+            return Err(Invalid::new("confirm.rungs", problem));
+        }
+        let warmup = config.learner.warmup;
+        if let Some(first) = self.rungs.first().filter(|&&first| first < warmup) {
+            let problem = format!(
+                "would judge a run after {first} games, before its `learner.warmup` of {warmup} is over"
             );
             return Err(Invalid::new("confirm.rungs", problem));
         }
@@ -117,10 +157,15 @@ impl Confirm {
         self.contests.iter().flat_map(|members| self.reruns(&variations[members[0]])).collect()
     }
 
-    /// The best of each contest after the tuning step `step`, in order. `strengths` has the settings that are still
-    /// in and have not diverged, and more is better. It is an error if a contest has none; that gives its first member.
-    pub fn choose(&self, step: usize, strengths: &HashMap<usize, f64>) -> Result<Vec<usize>, usize> {
-        let mut chosen = Vec::new();
+    /// Chooses after the tuning step `step`. `strengths` has the settings that are still in and have not diverged, and
+    /// more is better. It is an error if a contest has none; that gives its first member.
+    pub fn choose(
+        &self,
+        step: usize,
+        variations: &[Settings],
+        strengths: &HashMap<usize, f64>,
+    ) -> Result<Choice, usize> {
+        let mut choice = Choice { survivors: Vec::new(), ties: Vec::new() };
         for members in &self.contests {
             let mut ranked: Vec<usize> =
                 members.iter().copied().filter(|member| strengths.contains_key(member)).collect();
@@ -128,11 +173,42 @@ impl Confirm {
                 return Err(members[0]);
             }
             ranked.sort_by(|a, b| strengths[b].total_cmp(&strengths[a]));
-            ranked.truncate(self.survivors(members.len())[step]);
+            let places = self.survivors(members.len())[step].min(ranked.len());
+
+            // Those that score the same as the last to get a place share the places that the better ones leave.
+            let cut = strengths[&ranked[places - 1]];
+            let is_tied = |member: &usize| (strengths[member] - cut).abs() <= ROUNDING * (1.0 + cut.abs());
+            let mut tied: Vec<usize> = ranked.iter().copied().filter(is_tied).collect();
+            tied.sort_by(|&a, &b| by_values(&variations[a], &variations[b]));
+            ranked.truncate(places);
+            ranked.retain(|member| !is_tied(member));
+            let kept = places - ranked.len();
+            ranked.extend(&tied[..kept]);
+            if tied.len() > kept {
+                choice.ties.push(Tie { members: tied, kept });
+            }
             ranked.sort_unstable();
-            chosen.extend(ranked);
+            choice.survivors.extend(ranked);
         }
-        Ok(chosen)
+        Ok(choice)
+    }
+
+    /// Says which settings tied after the tuning step `step`. `score` is theirs, with the metric's name.
+    pub fn tie_warning(&self, step: usize, variations: &[Settings], tie: &Tie, score: &str) -> String {
+        let names = |members: &[usize]| {
+            let named = members.iter().take(MOST_TIED_NAMED).map(|&member| whole_label(&variations[member]));
+            let unnamed = members.len().saturating_sub(MOST_TIED_NAMED);
+            named.chain((unnamed > 0).then(|| format!("and {unnamed} more"))).collect::<Vec<_>>().join("; ")
+        };
+        let when = self.rungs.get(step).map_or("At its end".into(), |games| format!("After {games} games"));
+        let (kept, dropped) = tie.members.split_at(tie.kept);
+        format!(
+            "{when}, tuning found {} settings tied at {score}. It kept the smallest values ({}) over the others ({}). \
+             More seeds, more `evaluation.final_games` or a stronger opponent may tell them apart.",
+            tie.members.len(),
+            names(kept),
+            names(dropped)
+        )
     }
 
     /// A warning for each winner whose tuned value is the least or the greatest of its contest.
@@ -151,13 +227,36 @@ impl Confirm {
                     warnings.push(format!(
                         "Tuning picked {}, whose `{key}` is at the edge of the values tried, so a better one may lie \
                          beyond. Extend the grid, and run the experiment again.",
-                        label(settings, &settings.keys().cloned().collect::<Vec<_>>())
+                        whole_label(settings)
                     ));
                 }
             }
         }
         warnings
     }
+}
+
+fn whole_label(settings: &Settings) -> String {
+    label(settings, &settings.keys().cloned().collect::<Vec<_>>())
+}
+
+/// Refuses a key of `confirm.set` or `confirm.sweep` that would undo another, or be undone by one.
+fn check_overrides(set: &Settings, axes: &[Axis], tuned: &[Settings]) -> Result<(), Invalid> {
+    let swept: Vec<&String> = axes.iter().flat_map(|axis| axis[0].keys()).collect();
+    let of_set = set.keys().map(|key| ("confirm.set", key));
+    for (table, key) in of_set.chain(swept.iter().map(|&key| ("confirm.sweep", key))) {
+        let problem = if tuned.iter().any(|variation| variation.contains_key(key)) {
+            "is also varied by the tuning, whose winners keep their own values; set it in only one of the two"
+        } else if set.contains_key(key) && swept.contains(&key) {
+            "is in both `confirm.set` and `confirm.sweep`; leave one of them out"
+        } else if key == "game" {
+            "cannot be set, since the game belongs to the whole experiment"
+        } else {
+            continue;
+        };
+        return Err(Invalid::new(&format!("{table}.{key}"), problem));
+    }
+    Ok(())
 }
 
 fn read_halving(rungs: Option<Value>, keep: Option<Value>) -> Result<(Vec<u64>, f64), Invalid> {
@@ -183,7 +282,7 @@ fn read_halving(rungs: Option<Value>, keep: Option<Value>) -> Result<(Vec<u64>, 
     ))
 }
 
-fn contests(variations: &[Settings], tuned_keys: &[String]) -> Vec<Vec<usize>> {
+pub(super) fn contests(variations: &[Settings], tuned_keys: &[String]) -> Vec<Vec<usize>> {
     let (mut contests, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for (number, variation) in variations.iter().enumerate() {
         let mut fixed: Vec<String> =

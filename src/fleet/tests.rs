@@ -305,6 +305,7 @@ fn matches_against_pubeval_end_as_on_cpu() {
         config: run.network,
         games: run.games,
         run_key: None,
+        fingerprints: None,
     };
     assert_evaluates_like_cpu(&classic, 200);
 }

@@ -46,7 +46,10 @@ impl Equities {
     }
 
     pub fn should_double(self) -> bool {
-        self.taken.min(self.passed) > self.no_double
+        // A double that must be passed is a sure point. Playing on has to be worth more by more than a rounding error.
+        const ROUNDING: f32 = 1e-4;
+        let cashes = self.taken > self.passed + ROUNDING && self.no_double < self.passed + ROUNDING;
+        cashes || self.taken.min(self.passed) > self.no_double
     }
 
     /// The scores of taking and of passing, for the side that was doubled.

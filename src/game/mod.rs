@@ -17,6 +17,8 @@ mod playable;
 pub mod pong;
 #[cfg(test)]
 pub(crate) mod random_walk;
+pub(crate) mod repeats;
+mod survey;
 mod transcript;
 pub mod ultimate;
 
@@ -30,12 +32,22 @@ pub(crate) use input_rows::{InputRows, Positions};
 pub(crate) use leaders::Leaders;
 pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use playable::{Oracle, Playable, ReferenceDecision};
+pub(crate) use survey::{RecordedGame, Survey};
 #[cfg(feature = "viewer")]
 pub(crate) use transcript::Outcome;
 pub use transcript::{Details, Transcript};
 pub(crate) use transcript::{Particulars, verdict};
 
 use crate::Stream;
+
+/// The games that are not a lab's own.
+pub(crate) const BUILT_IN_GAMES: [&str; 5] = [
+    backgammon::Backgammon::NAME,
+    ultimate::Ultimate::NAME,
+    pentagame::Pentagame::NAME,
+    chess::Chess::NAME,
+    pong::Pong::NAME,
+];
 
 /// One of the two seats.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -129,6 +141,9 @@ pub trait Game: Clone + Send + Sync + 'static {
     const HAS_CUBE: bool = false;
     /// How many decisions a match makes at random before the players take over, so that its games differ.
     const RANDOM_OPENING: u32 = 0;
+    /// After this many moves and events, matches and self-play call a game drawn. Rules that random play always ends
+    /// may still let two stubborn players go on for ever, as Pig does if neither ever holds.
+    const LONGEST_GAME: usize = 100_000;
 
     /// The state before anything has happened.
     fn start(&self) -> Self::State;

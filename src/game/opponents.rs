@@ -45,7 +45,8 @@ impl<G: Game> Baseline<G> {
     }
 
     /// Says that its scores value the positions after the moves, so that it can look ahead: by `plies`, unless its
-    /// name has a suffix `@N`. In a game without dice the scores must lie between a loss and a win.
+    /// name has a suffix `@N`. The scores must lie between a loss and a win, unless the game has dice and no roll
+    /// can end it.
     pub fn searching(self, plies: u32) -> Self {
         Self { plies: Some(plies), ..self }
     }

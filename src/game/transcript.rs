@@ -66,6 +66,8 @@ pub struct Transcript<G: Game> {
     pub(crate) start: Option<G::State>,
     /// Those that no other field holds, in their file's order.
     pub(crate) tags: Vec<Tag>,
+    /// Tells apart two games of one file's match or session that are alike in all else.
+    pub(crate) place_in_session: u64,
     early_ending: Option<EarlyEnding>,
 }
 
@@ -79,8 +81,14 @@ impl<G: Game> Transcript<G> {
             problem: None,
             start: None,
             tags: Vec::new(),
+            place_in_session: 0,
             early_ending: None,
         }
+    }
+
+    /// Stands for a whole file that is refused.
+    pub(crate) fn unreadable(problem: String) -> Self {
+        Self { problem: Some(problem), ..Self::new(Default::default(), Vec::new()) }
     }
 
     /// The state before the first move. It may be a set-up position, or hold a match's score.

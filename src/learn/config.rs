@@ -62,6 +62,8 @@ pub enum Schedule {
     Linear,
     /// Along half a cosine: slowly at both ends.
     Cosine,
+    /// Not at all: it keeps its first value, whatever last one is set.
+    Constant,
 }
 
 /// How to learn. The default is TD-Gammon's classic set-up.
@@ -157,7 +159,7 @@ impl LearnerConfig {
 
     pub(crate) fn check<G: Game>(&self, architecture: &Architecture) -> Result<(), Invalid> {
         within("learner.lambda", self.lambda, 0.0..=1.0)?;
-        if !(self.alpha > 0.0 && (self.alpha as f32).is_finite()) {
+        if !(self.alpha as f32 > 0.0 && (self.alpha as f32).is_finite()) {
             return Err(Invalid::new(
                 "learner.alpha",
                 format!("must be finite and above 0, not {:?}", self.alpha),
@@ -243,22 +245,6 @@ impl LearnerConfig {
         // Autodiff writes out the gradients at both ends of a step, where the kernels keep only their factors.
         let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
         Ok(size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors)
-    }
-
-    /// Asks for the traces' memory in one piece, since a refusal in the middle of a wave would abort the process.
-    pub(super) fn check_memory(&self, architecture: &Architecture, games: u64) -> crate::Result<()> {
-        let bytes = self.trace_bytes_a_game(architecture)? * games.min(self.batch as u64) as usize;
-        let mut room = Vec::<u8>::new();
-        let is_granted = room.try_reserve_exact(bytes + bytes / 8).is_ok();
-        // Otherwise the compiler may leave out an allocation that nothing uses.
-        std::hint::black_box(room);
-        if is_granted {
-            return Ok(());
-        }
-        let gib = bytes as f64 / f64::from(1 << 30);
-        Err(crate::Error::Failed(format!(
-            "the traces need {gib:.1} GiB, which this process cannot have; a smaller `learner.batch` needs less"
-        )))
     }
 
     fn check_room_for_traces(&self, architecture: &Architecture) -> Result<(), Invalid> {

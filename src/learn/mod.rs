@@ -3,13 +3,17 @@
 //! `docs/algorithm.md` sets the equations beside the names used here.
 
 mod average;
+mod behaviour;
 mod config;
 pub(crate) mod diagnostics;
+pub(crate) mod footprint;
 mod learner;
 mod log;
 mod method;
 mod parameters;
+mod playback;
 mod replay;
+pub(crate) mod room;
 mod rule;
 mod rule_kind;
 mod rule_state;
@@ -22,6 +26,7 @@ mod state;
 pub(crate) mod tests;
 mod trainer;
 
+pub(crate) use behaviour::{Behaviour, Lesson};
 pub use config::{LearnerConfig, Loss, Optimiser, Schedule, Targets};
 pub(crate) use log::Log;
 pub use method::Method;

@@ -9,7 +9,7 @@ use crate::net::{MAX_OUTPUTS, Outputs};
 
 const STEPS_IN_A_PAGE: usize = 1024;
 /// With more, a run's state would be too large to read back. Only a dense encoder comes near.
-const MOST_INPUTS: usize = 1 << 27;
+pub(super) const MOST_INPUTS: usize = 1 << 27;
 /// In a file, a step starts with its viewpoint, whether it is the last, its number of inputs, and two sets of outputs.
 const WORDS_BEFORE_INPUTS: usize = 3 + 2 * MAX_OUTPUTS;
 

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::{LearnerConfig, Schedule};
+use crate::error::Invalid;
 
 /// What one wave of games learns with.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -19,6 +20,7 @@ impl LearnerConfig {
         let progress = match self.schedule {
             Schedule::Linear => elapsed,
             Schedule::Cosine => (1.0 - (PI * elapsed).cos()) / 2.0,
+            Schedule::Constant => 0.0,
         };
         let between = |first: f64, last: Option<f64>| first + (last.unwrap_or(first) - first) * progress;
         let warmth = if played < self.warmup { (played + 1) as f64 / self.warmup as f64 } else { 1.0 };
@@ -32,6 +34,11 @@ impl LearnerConfig {
     /// The key of a setting that moves over the run. Such a run's early games depend on its length, so it cannot be
     /// extended, and its early checkpoints do not stand for shorter runs.
     pub(crate) fn scheduled_key(&self) -> Option<&'static str> {
+        self.key_with_another_last_value().filter(|_| self.schedule != Schedule::Constant)
+    }
+
+    /// The key of a last value that differs from its first.
+    pub(crate) fn key_with_another_last_value(&self) -> Option<&'static str> {
         let schedules = [
             ("learner.final_alpha", self.alpha, self.final_alpha),
             ("learner.final_lambda", self.lambda, self.final_lambda),
@@ -41,6 +48,24 @@ impl LearnerConfig {
             .into_iter()
             .find(|&(_, first, last)| last.is_some_and(|last| last != first))
             .map(|(key, ..)| key)
+    }
+
+    /// Refuses a warm-up that a run of so many games would not see the end of.
+    pub(crate) fn check_warmup(&self, games: u64) -> Result<(), Invalid> {
+        let Self { warmup, batch, .. } = *self;
+        // The step size is set once for each batch, so a single batch would learn only at the lowest.
+        let reason = if warmup > games {
+            format!("`games` is only {games}")
+        } else if warmup > 1 && games <= batch as u64 {
+            format!("all {games} games are played in one `learner.batch`")
+        } else {
+            return Ok(());
+        };
+        let problem = format!(
+            "is {warmup}, but {reason}, so the step size would never reach `learner.alpha`; \
+             shorten the warm-up, or play more games"
+        );
+        Err(Invalid::new("learner.warmup", problem))
     }
 }
 

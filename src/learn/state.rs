@@ -55,6 +55,10 @@ impl TrainerState {
         Ok(Self { weights, adam, average, replay, scout, memory, log: Log::default(), games: 0, plies: 0 })
     }
 
+    pub fn forget_replay(&mut self, config: &LearnerConfig) {
+        self.replay = Replay::new(config);
+    }
+
     /// What a checkpoint holds: the weights, or their running mean if there is one.
     pub fn checkpoint_weights(self) -> Weights {
         match self.average {

@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::average::Average;
+use super::footprint::Footprint;
 use super::learner::{Batch, Learner};
 use super::self_play::{SelfPlay, Wave};
-use super::{LearnerConfig, Log, TrainerState};
+use super::{LearnerConfig, Log, TrainerState, room};
 use crate::fault::{self, Part};
-use crate::game::{Encoder, Game, Playable, guarded};
+use crate::game::{Encoder, Game, Playable, Survey, guarded};
+use crate::net::fingerprints::Fingerprints;
 use crate::net::{Architecture, Checkpoint, Device, Network, NetworkConfig, Weights};
 use crate::random::{Purpose, Stream};
 use crate::{Error, Result};
@@ -25,14 +27,21 @@ pub(crate) struct Recipe<G> {
 }
 
 impl<G: Game> Recipe<G> {
-    pub fn checkpoint(&self, state: TrainerState) -> Checkpoint<G> {
-        Checkpoint {
+    pub fn checkpoint(&self, state: TrainerState) -> Result<Checkpoint<G>> {
+        let games = state.games;
+        let weights = state.checkpoint_weights();
+        Ok(Checkpoint {
             config: self.network.clone(),
             encoder: self.encoder.clone(),
-            games: state.games,
-            weights: state.checkpoint_weights(),
+            games,
+            fingerprints: Some(Fingerprints::of(&*self.survey()?, &weights)?),
+            weights,
             run_key: None,
-        }
+        })
+    }
+
+    pub(super) fn survey(&self) -> Result<Arc<Survey>> {
+        Survey::of(&self.game, &self.network.inputs, &*self.encoder)
     }
 }
 
@@ -142,7 +151,8 @@ impl<G: Game> Trainer<G> {
 
     pub(crate) fn resume(recipe: Recipe<G>, device: Device, state: &TrainerState) -> Result<Self> {
         let rule = recipe.learner.rule()?.configure(&recipe.learner.options)?;
-        recipe.learner.check_memory(&state.weights.architecture, recipe.total_games)?;
+        let footprint = Footprint::of(&recipe, &state.weights.architecture, device)?;
+        room::require(footprint.trainer, footprint.spare)?;
         device.probe()?;
         let earlier_failures = device.failures().len();
         let network = fault::catch(|| Network::new(&state.weights, device))??;
@@ -241,7 +251,7 @@ impl<G: Game> Trainer<G> {
     /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
     /// stopped being finite, if a part has had a fault, or if the device has failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
-        Ok(self.recipe.checkpoint(self.state()?))
+        self.recipe.checkpoint(self.state()?)
     }
 
     /// Whether a signal has cut a wave short, which spoils the weights.

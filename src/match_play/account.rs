@@ -63,7 +63,7 @@ impl Account {
 pub fn accounts<'a>(games: impl Iterator<Item = (&'a [String; 2], &'a Analysis)>) -> Vec<Account> {
     let mut accounts: Vec<Account> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
-    for (players, analysis) in games {
+    for (players, analysis) in games.filter(|(_, analysis)| analysis.withheld.is_none()) {
         for side in Side::BOTH {
             let mut name = players[side.index()].clone();
             if players[0] == players[1] {

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::game::backgammon::cube::CubeDecision;
-use crate::game::backgammon::{Backgammon, Move, Position, luck};
+use crate::game::backgammon::{Backgammon, Move, Position, full_terms, luck};
 use crate::game::{Game, Playable, Side, Transcript, Turn};
 use crate::play::grading::BLUNDER;
 use crate::play::{NetPlayer, Player, judged_moves};
@@ -41,12 +41,16 @@ impl Grade {
 }
 
 /// One side of a cube decision, for whoever makes it.
+#[derive(Clone, Copy)]
 struct Choice {
     name: &'static str,
     equity: f32,
 }
 
+#[derive(Default)]
 pub struct Analysis {
+    /// Why the game has no grades, if it cannot be judged.
+    pub withheld: Option<String>,
     pub grades: Vec<Grade>,
     /// The same checker plays, as if there were no cube and no score. Empty unless they were asked for.
     pub cubeless_grades: Vec<Grade>,
@@ -68,15 +72,16 @@ impl Analyst {
     }
 
     pub fn analyse(&mut self, game: &Transcript<Backgammon>) -> Result<Analysis> {
+        let terms = full_terms(game);
+        if let (Some(_), Err(reason)) = (&self.net, terms.check_can_be_judged()) {
+            return Ok(Analysis { withheld: Some(reason.to_string()), ..Analysis::default() });
+        }
         // The oldest records do not say whether there was a cube.
         let has_double = game.moves.contains(&Move::Double);
-        let mut analysis = Analysis {
-            grades: Vec::new(),
-            cubeless_grades: Vec::new(),
-            luck: self.net.as_ref().map(|_| [0.0; 2]),
-        };
+        let mut analysis = Analysis { luck: self.net.as_ref().map(|_| [0.0; 2]), ..Analysis::default() };
         let mut turn = 1;
         for (position, mv) in game.steps(&Backgammon) {
+            let position = position.under(terms);
             let position = if has_double { position.with_cube() } else { position };
             match mv {
                 Move::Play(_) => {
@@ -120,7 +125,7 @@ impl Analyst {
         }))
     }
 
-    /// A roll is graded as the decision not to double, and a beaver as a take.
+    /// A roll is graded as the decision not to double.
     fn grade_cube(&mut self, turn: usize, position: Position, mv: Move) -> Option<Grade> {
         let is_answer = Backgammon.is_doubled(&position);
         let may_double = position.terms.has_cube && Backgammon.double(&position).is_some();
@@ -133,9 +138,13 @@ impl Analyst {
         let pass = Choice { name: "pass", equity: -decision.double_pass };
         let double = Choice { name: "double", equity: decision.doubled() };
         let no_double = Choice { name: "no double", equity: decision.no_double };
+        // A beaver that the rules do not allow counts as a take.
+        let beaver = decision.double_beaver.map_or(take, |equity| Choice { name: "beaver", equity: -equity });
+        let better = |a: Choice, b: Choice| if b.equity > a.equity { b } else { a };
         let (played, other) = match (is_answer, mv) {
-            (true, Move::Drop) => (pass, take),
-            (true, _) => (take, pass),
+            (true, Move::Drop) => (pass, better(take, beaver)),
+            (true, Move::Double) => (beaver, better(take, pass)),
+            (true, _) => (take, better(pass, beaver)),
             (false, Move::Double) => (double, no_double),
             (false, _) => (no_double, double),
         };

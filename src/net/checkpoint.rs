@@ -1,18 +1,17 @@
 //! A trained network, and its file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use super::fingerprints::{Fingerprints, IS_TRUSTED, STAMPED_FILES, labs_own_part, untrusted};
+use super::run_files::locate;
 use super::{Architecture, NetworkConfig, TensorFile, Weights};
 use crate::error::Invalid;
-use crate::game::{Encoder, Playable, guarded};
-use crate::{Error, Result, files};
-
-const EXTENSION: &str = "safetensors";
-const RUN_SUBFOLDER: &str = "checkpoints";
-pub(crate) const RUN_STATUS: &str = "status.json";
+use crate::game::{Encoder, Playable, Survey, guarded};
+use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -21,6 +20,8 @@ struct Header {
     games: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprints: Option<Fingerprints>,
 }
 
 /// A network with all that it needs to play `G`. It belongs to no device.
@@ -46,12 +47,25 @@ pub struct Checkpoint<G> {
     pub(crate) games: u64,
     /// The key of the run that saved it in its folder, by which a stray copy is noticed.
     pub(crate) run_key: Option<String>,
+    /// Files from before there were any have none.
+    pub(crate) fingerprints: Option<Fingerprints>,
 }
 
 impl<G: Playable> Checkpoint<G> {
-    /// Loads a checkpoint file, or the newest checkpoint of a run folder.
+    /// Loads a checkpoint file, or the newest checkpoint of a run folder. It is an error if that run has diverged, or
+    /// if the game, the encoder or the model behaves otherwise than when the file was saved.
     pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| config.encoder(game))
+        let path = locate(path.as_ref())?;
+        let mut checkpoint = Self::of_game(game, &TensorFile::open(&path)?)?;
+        if let (None, Some(part)) = (&checkpoint.fingerprints, labs_own_part::<G>(&checkpoint.config)) {
+            if !IS_TRUSTED.load(Ordering::Relaxed) {
+                return Err(untrusted(&path, &part));
+            }
+            checkpoint.fingerprints = Some(checkpoint.measure_fingerprints(game)?);
+            checkpoint.save(&path)?;
+            STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
+        }
+        Ok(checkpoint)
     }
 
     /// The same for a network with inputs of your own.
@@ -62,7 +76,24 @@ impl<G: Playable> Checkpoint<G> {
     /// The game's built-in champion.
     pub fn champion(game: &G) -> Result<Self> {
         let bytes = game.champion().ok_or_else(|| Error::Input(format!("{} has no champion", G::NAME)))?;
-        Self::read(&TensorFile::in_memory("champion", bytes), |config| config.encoder(game))
+        Self::of_game(game, &TensorFile::in_memory("champion", bytes))
+    }
+
+    fn of_game(game: &G, file: &TensorFile) -> Result<Self> {
+        let checkpoint = Self::read(file, |config| config.encoder(game))?;
+        if let Some(stored) = &checkpoint.fingerprints
+            && let Some(part) =
+                stored.changed_part(&checkpoint.measure_fingerprints(game)?, G::NAME, &checkpoint.config)
+        {
+            let problem =
+                format!("it was saved before {part} was changed, and its weights do not fit the new code");
+            return Err(Error::in_file(&file.path, problem));
+        }
+        Ok(checkpoint)
+    }
+
+    fn measure_fingerprints(&self, game: &G) -> Result<Fingerprints> {
+        Fingerprints::of(&*Survey::of(game, &self.config.inputs, &*self.encoder)?, &self.weights)
     }
 
     fn read(
@@ -70,7 +101,7 @@ impl<G: Playable> Checkpoint<G> {
         encoder: impl FnOnce(&NetworkConfig) -> Result<Arc<dyn Encoder<G>>, Invalid>,
     ) -> Result<Self> {
         let path = &file.path;
-        let Header { game: name, network: config, games, run } = file.header()?;
+        let Header { game: name, network: config, games, run, fingerprints } = file.header()?;
         if name != G::NAME {
             return Err(Error::in_file(path, format!("this checkpoint plays {name}, not {}", G::NAME)));
         }
@@ -79,7 +110,7 @@ impl<G: Playable> Checkpoint<G> {
         };
         let encoder = encoder(&config).map_err(unusable)?;
         let weights = file.only_weights(&Architecture::new(&config, encoder.inputs()).map_err(unusable)?)?;
-        Ok(Self { config, encoder, weights, games, run_key: run })
+        Ok(Self { config, encoder, weights, games, run_key: run, fingerprints })
     }
 
     /// Saves one safetensors file, atomically.
@@ -89,6 +120,7 @@ impl<G: Playable> Checkpoint<G> {
             network: self.config.clone(),
             games: self.games,
             run: self.run_key.clone(),
+            fingerprints: self.fingerprints.clone(),
         };
         TensorFile::save(path.as_ref(), &header, &[("", &self.weights)])
     }
@@ -124,70 +156,4 @@ pub(crate) fn fingerprint_of(file: &TensorFile) -> Result<String> {
         meaning += &serde_json::json!([network.model, network.options, network.hidden]).to_string();
     }
     file.fingerprint(&meaning)
-}
-
-/// Where a run folder keeps its checkpoint after `games` games.
-pub(crate) fn path_in_run(run: &Path, games: u64) -> PathBuf {
-    run.join(RUN_SUBFOLDER).join(format!("{games:010}.{EXTENSION}"))
-}
-
-/// The numbers of games after which a run folder has checkpoints, in order.
-pub(crate) fn saved_in_run(run: &Path) -> Result<Vec<u64>> {
-    let paths = files::list(&run.join(RUN_SUBFOLDER))?;
-    let named = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-    let mut games: Vec<u64> = named.filter_map(|path| path.file_stem()?.to_str()?.parse().ok()).collect();
-    games.sort_unstable();
-    Ok(games)
-}
-
-/// A run's newest checkpoint, as its status records it.
-#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
-pub(crate) struct Newest {
-    pub games: u64,
-    pub fingerprint: String,
-}
-
-/// Refuses a checkpoint that cannot be read, or that is not the one on record.
-pub(crate) fn check_weights(path: &Path, recorded: Option<&Newest>) -> Result<()> {
-    let found = fingerprint_of(&TensorFile::open(path)?)?;
-    if recorded.is_some_and(|recorded| recorded.fingerprint != found) {
-        return Err(Error::in_file(path, "damaged: these are not the weights that the run saved"));
-    }
-    Ok(())
-}
-
-/// As much of a run's status as says which checkpoint its folder stands for.
-#[derive(Default, Deserialize)]
-struct RunStatus {
-    state: String,
-    games: u64,
-    checkpoint: Option<Newest>,
-}
-
-/// A file stands for itself, and a run's folder for its newest checkpoint: never for an earlier one or a stray one.
-fn locate(path: &Path) -> Result<PathBuf> {
-    if !path.is_dir() {
-        return Ok(path.to_owned());
-    }
-    let status_path = path.join(RUN_STATUS);
-    let status: RunStatus = match status_path.exists() {
-        true => files::parse_versioned(&status_path, &files::read_text(&status_path, 1)?, u32::MAX)?,
-        false => RunStatus::default(),
-    };
-    // Folders of format 1 name no checkpoint, but a finished one has its last.
-    let last = (status.state == "finished").then_some(status.games);
-    let recorded = status.checkpoint.as_ref().map(|newest| newest.games).max(last);
-    let newest = saved_in_run(path)?.pop();
-    if let Some(games) = recorded.filter(|_| newest < recorded) {
-        let problem = "the run's newest checkpoint is missing; `tdlab run` restores what it can";
-        return Err(Error::in_file(&path_in_run(path, games), problem));
-    }
-    let Some(games) = last.or(newest) else {
-        let advice = "name a run's folder, such as checkpoints/NAME/default/seed-1; \
-                      `start_from` and `match` also take the folder above that, for all its seeds";
-        return Err(Error::in_file(path, format!("no checkpoint here; {advice}")));
-    };
-    let file = path_in_run(path, games);
-    check_weights(&file, status.checkpoint.as_ref().filter(|own| own.games == games))?;
-    Ok(file)
 }

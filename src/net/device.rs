@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use fearless_simd::Level;
+
 use super::autodiff::BurnPass;
 use super::cpu::{self, KernelPass};
 use super::gpu::{self, adapter};
@@ -43,9 +45,7 @@ impl Device {
     pub(crate) fn probe(self) -> Result<Hardware> {
         let real = |description| Ok(Hardware { description, is_emulated: false, adapter: None });
         match self {
-            Self::Cpu => {
-                real(format!("sparse vector kernels ({})", cpu::instruction_set(fearless_simd::Level::new())))
-            }
+            Self::Cpu => real(format!("sparse vector kernels ({})", cpu::instruction_set(Level::new()))),
             Self::Ndarray => real("Burn tensors on the processor".into()),
             Self::Wgpu => adapter::probe(),
         }
@@ -62,17 +62,17 @@ impl Device {
 
     pub(super) fn pass(self, weights: &Weights) -> Result<Box<dyn Pass>> {
         match self {
-            Self::Cpu => Ok(Self::processor_pass(weights)),
+            Self::Cpu => Ok(Self::processor_pass(weights, Level::new())),
             Self::Ndarray => Ok(Box::new(BurnPass::on_ndarray(weights))),
             Self::Wgpu => gpu::pass(weights),
         }
     }
 
     /// The kernels if the model has them, and otherwise Burn.
-    pub(super) fn processor_pass(weights: &Weights) -> Box<dyn Pass> {
+    pub(super) fn processor_pass(weights: &Weights, level: Level) -> Box<dyn Pass> {
         let architecture = &weights.architecture;
         if architecture.kind.has_kernels {
-            Box::new(KernelPass::new(&architecture.shape, fearless_simd::Level::new()))
+            Box::new(KernelPass::new(&architecture.shape, level))
         } else {
             Box::new(BurnPass::on_ndarray(weights))
         }

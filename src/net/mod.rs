@@ -8,6 +8,7 @@ pub(crate) mod checkpoint;
 mod config;
 mod cpu;
 mod device;
+pub(crate) mod fingerprints;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub(crate) mod gpu;
 mod gradient;
@@ -18,6 +19,7 @@ mod models;
 mod muon;
 mod near_ties;
 mod network;
+pub(crate) mod run_files;
 mod tensor_file;
 #[cfg(test)]
 mod tests;

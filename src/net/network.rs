@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fearless_simd::Level;
+
 use super::{Appraisal, Architecture, Device, Layout, Outputs, Vector, Weights};
 use crate::Result;
 use crate::game::{Candidates, Input, Positions};
@@ -92,7 +94,12 @@ impl Network {
 
     /// On the processor, where all matches are played.
     pub fn for_play(weights: &Weights) -> Self {
-        Self::with_pass(weights, Device::processor_pass(weights))
+        Self::with_pass(weights, Device::processor_pass(weights, Level::new()))
+    }
+
+    /// The same with the instructions that every processor of this kind has, so that they all round alike.
+    pub fn portable(weights: &Weights) -> Self {
+        Self::with_pass(weights, Device::processor_pass(weights, Level::baseline()))
     }
 
     pub(super) fn with_pass(weights: &Weights, pass: Box<dyn Pass>) -> Self {

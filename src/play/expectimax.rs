@@ -4,7 +4,7 @@
 //! the mean, over the opponent's rolls, of the best reply's score.
 
 use super::player::{Best, Decision};
-use super::{Judgement, Player};
+use super::{Judgement, Player, further_rolls};
 use crate::game::{Game, Side, Turn, list_moves};
 use crate::net::first_best;
 use crate::{Result, Stream, stop};
@@ -189,9 +189,17 @@ impl<G: Game> Expectimax<G> {
         let only_the_best_counts = depth.plies == 0 || self.filter.most[1] == 1;
         let mut sum = 0.0;
         weights.clear();
-        for &(event, weight) in &*chances {
+        for (number, &(event, weight)) in chances.iter().enumerate() {
             let state = self.game.after(state, event);
-            if !(only_the_best_counts && matches!(self.game.turn(&state), Turn::Decide(_))) {
+            let turn = self.game.turn(&state);
+            if let Turn::Chance(_) = turn {
+                let probability = weight as f32 / total;
+                for (outcome, share) in further_rolls::outcomes(&self.game, state, number, probability) {
+                    sum += weight as f32 * share * self.value(&outcome, side, depth)?;
+                }
+                continue;
+            }
+            if !(only_the_best_counts && matches!(turn, Turn::Decide(_))) {
                 sum += weight as f32 * self.value(&state, side, depth)?;
                 continue;
             }

@@ -1,5 +1,6 @@
 //! How much a roll helped, so that matches and learners can subtract it.
 
+use super::further_rolls;
 use crate::game::{Encoder, Game, Turn};
 use crate::net::{Appraisal, Head, Outputs};
 
@@ -10,16 +11,31 @@ pub(crate) struct Luck {
     pub points: f64,
 }
 
+/// Where chance has led.
+#[derive(Clone, Copy)]
+enum Outcome {
+    /// With its number in the appraisal.
+    Decision(usize),
+    Over(i8),
+}
+
 #[derive(Clone)]
 pub(crate) struct LuckMeter<G: Game> {
     appraisal: Appraisal,
     chances: Vec<(G::Move, u32)>,
     moves: Vec<G::Move>,
+    /// Each outcome of the roll at hand, with what the event has added to its probability.
+    surprises: Vec<(Outcome, f32)>,
 }
 
 impl<G: Game> LuckMeter<G> {
     pub fn new(head: Head) -> Self {
-        Self { appraisal: Appraisal::new(head), chances: Vec::new(), moves: Vec::new() }
+        Self {
+            appraisal: Appraisal::new(head),
+            chances: Vec::new(),
+            moves: Vec::new(),
+            surprises: Vec::new(),
+        }
     }
 
     /// `First`'s luck in an event: the outputs after the play that `choose` finds best, less their weighted mean over
@@ -32,31 +48,41 @@ impl<G: Game> LuckMeter<G> {
         state: &G::State,
         happened: G::Move,
     ) -> Outputs {
-        let Self { appraisal, chances, moves } = self;
+        let Self { appraisal, chances, moves, surprises } = self;
         game.chances(state, chances);
         if chances.iter().all(|&(event, _)| event != happened) {
             return Outputs::default();
         }
         appraisal.clear();
-        for next in chances.iter().map(|&(event, _)| game.after(state, event)) {
-            if let Turn::Decide(_) = game.turn(&next) {
-                game.moves(&next, moves);
-                appraisal.add(game, encoder, &next, moves, None);
+        surprises.clear();
+        let mut add = |next: &G::State, surprise: f32| {
+            let outcome = game.turn(next).result().map(Outcome::Over).unwrap_or_else(|| {
+                game.moves(next, moves);
+                Outcome::Decision(appraisal.add(game, encoder, next, moves, None))
+            });
+            surprises.push((outcome, surprise));
+        };
+        let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
+        for (number, &(event, weight)) in chances.iter().enumerate() {
+            let probability = weight as f32 / total as f32;
+            let surprise = f32::from(u8::from(event == happened)) - probability;
+            let next = game.after(state, event);
+            if let Turn::Chance(_) = game.turn(&next) {
+                for (outcome, share) in further_rolls::outcomes(game, next, number, probability) {
+                    add(&outcome, surprise * share);
+                }
+            } else {
+                add(&next, surprise);
             }
         }
         choose(appraisal);
 
-        let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
-        let (mut luck, mut decisions) = (Outputs::default(), 0..);
-        for &(event, weight) in &*chances {
-            let value = match game.turn(&game.after(state, event)) {
-                Turn::Decide(_) => {
-                    decisions.next().map(|at| appraisal.value(at, appraisal.best(at))).unwrap_or_default()
-                }
-                // If another event follows, any fixed value keeps the mean at zero.
-                turn => appraisal.head.targets(turn.result().unwrap_or(0)),
+        let mut luck = Outputs::default();
+        for &(outcome, surprise) in &*surprises {
+            let value = match outcome {
+                Outcome::Decision(number) => appraisal.value(number, appraisal.best(number)),
+                Outcome::Over(points) => appraisal.head.targets(points),
             };
-            let surprise = f32::from(u8::from(event == happened)) - weight as f32 / total as f32;
             luck = std::array::from_fn(|k| luck[k] + surprise * value[k]);
         }
         luck

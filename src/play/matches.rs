@@ -1,13 +1,15 @@
 //! Matches on paired dice.
 //!
 //! Each sequence of dice is played twice with the seats swapped, and the pair is one observation. A
-//! deterministic player therefore scores exactly zero against itself.
+//! deterministic player therefore scores exactly zero against itself. A pair that only [repeats](super::repeats)
+//! an earlier one counts once.
 
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::luck::Luck;
+use super::repeats::{Course, Repeats};
 use super::{NetPlayer, Player, Table};
 use crate::game::{Game, Side};
 use crate::stats::Sample;
@@ -33,10 +35,14 @@ pub struct Score {
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct MatchResult {
-    /// Games played.
+    /// The games that count, on which all the other figures rest.
     pub games: u64,
+    /// Games that do not count, since players that use no chance had played them before.
+    pub repeats: u64,
     /// Games that nobody won.
     pub draws: u64,
+    /// Those of the draws that had not ended by [`Game::LONGEST_GAME`].
+    pub endless: u64,
     /// What happened.
     pub raw: Score,
     /// The same with the luck of the dice subtracted, if the match had a judge.
@@ -64,6 +70,7 @@ pub struct Match<'a, G: Game> {
     threads: usize,
     has_cube: bool,
     opening: u32,
+    counts_repeats: bool,
     contest: &'a dyn Contest<G>,
 }
 
@@ -83,6 +90,15 @@ pub(crate) trait Contest<G: Game>: Sync {
 pub(crate) struct Contested {
     pub points: i32,
     pub luck: Luck,
+}
+
+/// One of a pair's two contests, for the first player.
+#[derive(Default)]
+struct Played {
+    points: i32,
+    luck: Luck,
+    course: Course,
+    was_endless: bool,
 }
 
 struct OneGame;
@@ -119,6 +135,7 @@ impl<'a, G: Game> Match<'a, G> {
             threads: 1,
             has_cube: false,
             opening: G::RANDOM_OPENING,
+            counts_repeats: false,
             contest: &OneGame,
         }
     }
@@ -140,8 +157,12 @@ impl<'a, G: Game> Match<'a, G> {
 
     /// Plays on all of rayon's threads. The result stays the same.
     pub fn in_parallel(self) -> Self {
-        let is_in_order = self.players.iter().any(|player| player.remembers());
-        Self { threads: if is_in_order { 1 } else { rayon::current_num_threads() }, ..self }
+        let threads = if self.has_player_that_remembers() { 1 } else { rayon::current_num_threads() };
+        Self { threads, ..self }
+    }
+
+    fn has_player_that_remembers(&self) -> bool {
+        self.players.iter().any(|player| player.remembers())
     }
 
     /// Lets the players double, in a game that has a cube. Those that can also move with the cube in mind.
@@ -152,6 +173,12 @@ impl<'a, G: Game> Match<'a, G> {
     /// Sets how many decisions start each pair of games at random, in place of [`Game::RANDOM_OPENING`].
     pub fn random_opening(self, opening: u32) -> Self {
         Self { opening, ..self }
+    }
+
+    /// For a match of which only the means are wanted. An opening that was drawn at random then counts as often as it
+    /// came up, which leaves them unbiased.
+    pub(crate) fn for_means_alone(self) -> Self {
+        Self { counts_repeats: self.opening > 0, ..self }
     }
 
     /// Has something else take the place of each game.
@@ -166,8 +193,10 @@ impl<'a, G: Game> Match<'a, G> {
 
     /// Plays until the match ends or `go_on`, which is given the games played so far, says no.
     pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> Result<MatchResult> {
-        let mut result =
+        let mut all =
             MatchResult { luck_adjusted: self.judge.map(|_| Score::default()), ..Default::default() };
+        let mut distinct = all;
+        let mut repeats = Repeats::new(self.has_player_that_remembers());
         let start = if self.has_cube { self.game.with_cube(self.game.start()) } else { self.game.start() };
         let seat = |_| {
             (
@@ -182,8 +211,8 @@ impl<'a, G: Game> Match<'a, G> {
         };
         let mut seats: Vec<_> = (0..self.pairs.min(self.threads as u64)).map(seat).collect();
         let mut pairs_each = 1;
-        while result.games < 2 * self.pairs && go_on(result.games) {
-            let done = result.games / 2;
+        while all.games < 2 * self.pairs && go_on(all.games) {
+            let done = all.games / 2;
             let clock = Instant::now();
             let share = pairs_each.min((self.pairs - done).div_ceil(self.threads as u64));
             let play_share = |(thread, (table, judge)): (usize, &mut (Table<G>, Option<NetPlayer<G>>))| {
@@ -196,29 +225,38 @@ impl<'a, G: Game> Match<'a, G> {
                 several => several.par_iter_mut().enumerate().map(play_share).collect::<Result<_>>()?,
             };
             for pair in shares.iter().flatten() {
-                result.add(pair);
+                all.add(pair);
+                if repeats.is_new(pair.each_ref().map(|game| &game.course)) {
+                    distinct.add(pair);
+                }
             }
             if clock.elapsed() < QUICK_ROUND {
                 pairs_each = MOST_PAIRS_IN_A_ROUND.min(2 * pairs_each);
             }
         }
-        Ok(result)
+        if self.counts_repeats || repeats.are_by_chance() {
+            return Ok(all);
+        }
+        Ok(MatchResult { repeats: all.games - distinct.games, ..distinct })
     }
 
-    /// Both results are the first player's.
     fn play_pair(
         &self,
         table: &mut Table<G>,
         mut judge: Option<&mut NetPlayer<G>>,
         pair: u64,
-    ) -> Result<[Contested; 2]> {
-        let mut play = |seat: Side| -> Result<Contested> {
+    ) -> Result<[Played; 2]> {
+        let mut play = |seat: Side| -> Result<Played> {
             let Contested { points, luck } =
                 self.contest.play(table, judge.as_deref_mut(), self.seed, pair)?;
             table.players.swap(0, 1);
             let sign = f64::from(seat.sign());
-            let luck = Luck { wins: sign * luck.wins, points: sign * luck.points };
-            Ok(Contested { points: points * i32::from(seat.sign()), luck })
+            Ok(Played {
+                points: points * i32::from(seat.sign()),
+                luck: Luck { wins: sign * luck.wins, points: sign * luck.points },
+                course: table.course.clone(),
+                was_endless: table.was_endless,
+            })
         };
         fault::catch(|| Ok([play(Side::First)?, play(Side::Second)?]))?
     }
@@ -229,19 +267,20 @@ impl MatchResult {
     pub(crate) fn of_games(points: &[i8]) -> Self {
         let mut result = Self::default();
         for pair in points.as_chunks::<2>().0 {
-            result.add(&pair.map(|points| Contested { points: points.into(), luck: Luck::default() }));
+            result.add(&pair.map(|points| Played { points: points.into(), ..Played::default() }));
         }
         result
     }
 
-    fn add(&mut self, pair: &[Contested; 2]) {
-        let mean = |of: &dyn Fn(&Contested) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
+    fn add(&mut self, pair: &[Played; 2]) {
+        let mean = |of: &dyn Fn(&Played) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
         let wins = mean(&|game| f64::from(u8::from(game.points > 0)));
         let points = mean(&|game| game.points.into());
         let score = mean(&|game| f64::from(game.points.signum() + 1) / 2.0);
         self.games += 2;
         self.raw.score.add(score);
         self.draws += pair.iter().filter(|game| game.points == 0).count() as u64;
+        self.endless += pair.iter().filter(|game| game.was_endless).count() as u64;
         self.raw.wins.add(wins);
         self.raw.points.add(points);
         if let Some(adjusted) = &mut self.luck_adjusted {
@@ -249,6 +288,11 @@ impl MatchResult {
             adjusted.score.add(score - mean(&|game| game.luck.wins));
             adjusted.points.add(points - mean(&|game| game.luck.points));
         }
+    }
+
+    /// All the games that were played, the repeats included.
+    pub fn played(&self) -> u64 {
+        self.games + self.repeats
     }
 
     /// The share of games that nobody won.

@@ -5,6 +5,7 @@ mod baselines;
 pub(crate) mod census;
 mod cube;
 mod expectimax;
+mod further_rolls;
 pub(crate) mod grading;
 mod luck;
 mod matches;
@@ -13,6 +14,7 @@ mod net_player;
 mod player;
 mod program;
 pub(crate) mod record;
+mod repeats;
 pub(crate) mod rollout;
 mod table;
 #[cfg(test)]

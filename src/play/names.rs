@@ -11,7 +11,7 @@ use super::uct::Uct;
 use super::{NetPlayer, Player};
 use crate::error::refuse;
 use crate::game::{Baseline, Chance, Game, Launch, Pick, Playable};
-use crate::net::{Checkpoint, TensorFile, checkpoint};
+use crate::net::{Checkpoint, TensorFile, checkpoint, run_files};
 use crate::{Result, files};
 
 pub(crate) const CHAMPION: &str = "champion";
@@ -147,6 +147,13 @@ pub(crate) fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<St
         _ => return Ok(None),
     };
     Ok(Some(format!("{content}@{}", plies.unwrap_or(0))))
+}
+
+/// What a user must be told if a player's name is the folder of a run that has yet to finish.
+pub(crate) fn note_if_unfinished(name: &str) -> Option<String> {
+    let bare = split_suffix(name.trim()).0;
+    let newest = run_files::newest_if_unfinished(Path::new(bare))?;
+    Some(format!("The run {bare} is unfinished, so its newest checkpoint plays: {}.", newest.display()))
 }
 
 /// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no suffix.

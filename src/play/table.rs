@@ -1,6 +1,7 @@
 //! One game between two players.
 
 use super::Player;
+use super::repeats::Course;
 use crate::game::{Chance, Game, Side, Turn, cube, list_moves};
 use crate::random::{Purpose, Stream};
 use crate::{Result, stop};
@@ -16,12 +17,23 @@ pub(crate) struct Table<G: Game> {
     pub has_cube: bool,
     /// How many of the first decisions are made at random.
     pub opening: u32,
+    /// Of the latest game.
+    pub course: Course,
+    /// Whether the latest game was drawn for reaching [`Game::LONGEST_GAME`].
+    pub was_endless: bool,
 }
 
 impl<G: Game> Table<G> {
     pub fn new(game: &G, players: [&dyn Player<G>; 2]) -> Self {
-        let players = players.map(|player| player.fork());
-        Self { game: game.clone(), players, start: game.start(), has_cube: false, opening: G::RANDOM_OPENING }
+        Self {
+            game: game.clone(),
+            players: players.map(|player| player.fork()),
+            start: game.start(),
+            has_cube: false,
+            opening: G::RANDOM_OPENING,
+            course: Course::default(),
+            was_endless: false,
+        }
     }
 
     /// Plays game `number` of the series `seed` and returns `First`'s points. `watch` sees each move and event
@@ -29,7 +41,9 @@ impl<G: Game> Table<G> {
     pub fn play(&mut self, seed: u64, number: u64, mut watch: impl FnMut(&G::State, G::Move)) -> Result<i32> {
         let mut dice = Stream::new(seed, Purpose::MatchDice, number);
         let mut choices = Stream::new(seed, Purpose::Choices, number);
-        let Self { game, players, .. } = self;
+        self.course = Course::default();
+        self.was_endless = false;
+        let Self { game, players, course, .. } = self;
         let mut state = self.start.clone();
         let mut moves = Vec::with_capacity(USUAL_LENGTH);
         let mut chances = Vec::new();
@@ -45,21 +59,31 @@ impl<G: Game> Table<G> {
                     }
                     return Ok(cube::staked(game, &state, points));
                 }
+                _ if played.len() == G::LONGEST_GAME => {
+                    self.was_endless = true;
+                    return Ok(0);
+                }
                 (_, Turn::Chance(side)) => match cube::on_offer(game, &state, self.has_cube) {
                     Some(double) if players[side.index()].doubles(&state)? => double,
                     _ if G::CHANCE == Chance::AtTheStart => {
                         game.chances(&state, &mut chances);
-                        chances[(seed.wrapping_add(number) % chances.len() as u64) as usize].0
+                        chances[course.dealt((seed.wrapping_add(number) % chances.len() as u64) as usize)].0
                     }
-                    _ => game.draw_chance(&state, &mut dice, &mut chances),
+                    _ => {
+                        course.note_roll();
+                        game.draw_chance(&state, &mut dice, &mut chances)
+                    }
                 },
                 (_, Turn::Decide(side)) => {
                     stop::check()?;
                     list_moves(game, &state, &mut moves);
                     match (random_moves.next(), &moves[..]) {
                         (_, &[forced]) => forced,
-                        (Some(_), _) => moves[dice.below(moves.len())],
-                        (None, _) => moves[players[side.index()].choose(&state, &moves, &mut choices)?],
+                        (Some(_), _) => moves[course.dealt(dice.below(moves.len()))],
+                        (None, _) => {
+                            let index = players[side.index()].choose(&state, &moves, &mut choices)?;
+                            moves[course.chosen(index)]
+                        }
                     }
                 }
             };

@@ -1,3 +1,7 @@
+mod endless;
+mod pig;
+mod repeats;
+
 use super::*;
 use crate::Stream;
 use crate::game::backgammon::{Backgammon, Position, tests::rolled};

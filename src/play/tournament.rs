@@ -1,8 +1,7 @@
 //! Every player against every other.
 
-use super::{Match, MatchResult, Player};
+use super::MatchResult;
 use crate::Result;
-use crate::game::Game;
 use crate::random::{Purpose, Stream};
 use crate::stats::{Interval, Pairing, bradley_terry};
 
@@ -14,34 +13,24 @@ pub struct Tournament {
 }
 
 impl Tournament {
-    /// Plays `games` games for each pair, and rates everyone against the player `anchor`. `progress` is given the
-    /// games played so far.
-    pub fn play<G: Game>(
-        game: &G,
-        players: &[Box<dyn Player<G>>],
-        anchor: usize,
-        games: u64,
+    /// Has `play` hold the match of each pair of players, on the dice that it is given. The first player is rated 0.
+    pub fn play(
+        players: usize,
         seed: u64,
-        progress: impl Fn(u64),
+        play: impl Fn([usize; 2], u64) -> Result<MatchResult>,
     ) -> Result<Self> {
-        let pairs = (0..players.len()).flat_map(|a| (a + 1..players.len()).map(move |b| [a, b]));
-        let play = |(number, pair): (u64, [usize; 2])| {
+        let pairs = (0..players).flat_map(|a| (a + 1..players).map(move |b| [a, b]));
+        let mut matches = Vec::new();
+        for (number, pair) in (0..).zip(pairs) {
             // The fit takes the matches to be independent, so each has dice of its own.
-            let seed = Stream::derive_seed(seed, Purpose::Evaluation, number);
-            let contest = Match::new(game, pair.map(|player| &*players[player])).games(games).seed(seed);
-            let result = contest.in_parallel().play_while(|played| {
-                progress(number * games + played);
-                true
-            });
-            Ok((pair, result?))
-        };
-        let matches: Vec<_> = (0..).zip(pairs).map(play).collect::<Result<_>>()?;
+            matches.push((pair, play(pair, Stream::derive_seed(seed, Purpose::Evaluation, number))?));
+        }
         let pairing = |&(players, result): &([usize; 2], MatchResult)| Pairing {
             players,
             games: result.games as f64,
             score: result.raw.score.mean(),
         };
-        let ratings = bradley_terry(players.len(), anchor, &matches.iter().map(pairing).collect::<Vec<_>>());
+        let ratings = bradley_terry(players, 0, &matches.iter().map(pairing).collect::<Vec<_>>());
         Ok(Self { matches, ratings })
     }
 }

@@ -6,17 +6,19 @@ use crate::net::first_best;
 use crate::random::Purpose;
 use crate::{Result, Stream, stop};
 
+/// The nodes lie in one list, so that a line of any length can be followed and freed without recursion.
 struct Node<M> {
-    mv: M,
+    /// `None` at the root.
+    mv: Option<M>,
     visits: u32,
     /// The sum of `First`'s rewards: 1 for a win and a half for a draw.
     rewards: f32,
-    /// Empty until the node is visited a second time.
-    children: Vec<Node<M>>,
+    /// Their places in the list. Empty until the node is visited a second time.
+    children: Vec<usize>,
 }
 
 impl<M> Node<M> {
-    fn new(mv: M) -> Self {
+    fn new(mv: Option<M>) -> Self {
         Self { mv, visits: 0, rewards: 0.0, children: Vec::new() }
     }
 
@@ -24,6 +26,16 @@ impl<M> Node<M> {
         let first = self.rewards / self.visits as f32;
         if side == Side::First { first } else { 1.0 - first }
     }
+}
+
+const ROOT: usize = 0;
+
+/// Gives the new node's place.
+fn add_child<M>(tree: &mut Vec<Node<M>>, parent: usize, mv: M) -> usize {
+    let child = tree.len();
+    tree.push(Node::new(Some(mv)));
+    tree[parent].children.push(child);
+    child
 }
 
 #[derive(Clone)]
@@ -41,48 +53,58 @@ impl<G: Game> Uct<G> {
 
     /// Each move's share of the playouts.
     fn search(&mut self, state: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<Vec<f32>> {
-        let mut roots: Vec<_> = moves.iter().copied().map(Node::new).collect();
+        let mut tree = vec![Node::new(None)];
+        for &mv in moves {
+            add_child(&mut tree, ROOT, mv);
+        }
+        let mut line = Vec::new();
         for _ in 0..self.playouts {
             stop::check()?;
-            self.descend(&mut roots, state.clone(), stream);
+            let leaf = self.descend(&mut tree, state.clone(), &mut line, stream);
+            let reward = self.play_out(leaf, stream);
+            for node in line.drain(..) {
+                tree[node].visits += 1;
+                tree[node].rewards += reward;
+            }
         }
-        Ok(roots.iter().map(|root| root.visits as f32 / self.playouts as f32).collect())
+        Ok(tree[ROOT]
+            .children
+            .iter()
+            .map(|&child| tree[child].visits as f32 / self.playouts as f32)
+            .collect())
     }
 
-    /// Makes one playout through one of `children`, the nodes that follow `state`, and returns its reward.
+    /// Goes down to an untried node or the end of the game, and gives the state there. `line` gets the nodes on the way.
     fn descend(
         &mut self,
-        children: &mut Vec<Node<G::Move>>,
+        tree: &mut Vec<Node<G::Move>>,
         mut state: G::State,
+        line: &mut Vec<usize>,
         stream: &mut Stream,
-    ) -> f32 {
-        let at = match self.game.turn(&state) {
-            Turn::Over(_) => return self.play_out(state, stream),
-            Turn::Chance(_) => {
-                let event = self.game.draw_chance(&state, stream, &mut self.chances);
-                children.iter().position(|child| child.mv == event).unwrap_or_else(|| {
-                    children.push(Node::new(event));
-                    children.len() - 1
-                })
-            }
-            Turn::Decide(side) => {
-                if children.is_empty() {
-                    self.game.moves(&state, &mut self.moves);
-                    children.extend(self.moves.iter().copied().map(Node::new));
+    ) -> G::State {
+        let mut node = ROOT;
+        while node == ROOT || tree[node].visits > 0 {
+            node = match self.game.turn(&state) {
+                Turn::Over(_) => break,
+                Turn::Chance(_) => {
+                    let event = self.game.draw_chance(&state, stream, &mut self.chances);
+                    let known = tree[node].children.iter().find(|&&child| tree[child].mv == Some(event));
+                    known.copied().unwrap_or_else(|| add_child(tree, node, event))
                 }
-                select(children, side, stream)
-            }
-        };
-        let child = &mut children[at];
-        self.game.apply(&mut state, child.mv);
-        let reward = if child.visits == 0 {
-            self.play_out(state, stream)
-        } else {
-            self.descend(&mut child.children, state, stream)
-        };
-        child.visits += 1;
-        child.rewards += reward;
-        reward
+                Turn::Decide(side) => {
+                    if tree[node].children.is_empty() {
+                        self.game.moves(&state, &mut self.moves);
+                        for &mv in &self.moves {
+                            add_child(tree, node, mv);
+                        }
+                    }
+                    select(tree, &tree[node].children, side, stream)
+                }
+            };
+            self.game.apply(&mut state, tree[node].mv.expect("only the root has no move"));
+            line.push(node);
+        }
+        state
     }
 
     fn play_out(&mut self, mut state: G::State, stream: &mut Stream) -> f32 {
@@ -101,13 +123,14 @@ impl<G: Game> Uct<G> {
 }
 
 /// Any child that is still untried, or else the one with the highest `mean + √(ln N / visits)`.
-fn select<M>(children: &[Node<M>], side: Side, stream: &mut Stream) -> usize {
-    let untried = || (0..children.len()).filter(|&at| children[at].visits == 0);
+fn select<M>(tree: &[Node<M>], children: &[usize], side: Side, stream: &mut Stream) -> usize {
+    let untried = || children.iter().copied().filter(|&child| tree[child].visits == 0);
     if let count @ 1.. = untried().count() {
         return untried().nth(stream.below(count)).expect("it was counted");
     }
-    let ln_total = (children.iter().map(|child| child.visits).sum::<u32>() as f32).ln();
-    first_best(children.iter().map(|child| child.mean(side) + (ln_total / child.visits as f32).sqrt()))
+    let nodes = || children.iter().map(|&child| &tree[child]);
+    let ln_total = (nodes().map(|child| child.visits).sum::<u32>() as f32).ln();
+    children[first_best(nodes().map(|child| child.mean(side) + (ln_total / child.visits as f32).sqrt()))]
 }
 
 impl<G: Game> Player<G> for Uct<G> {

@@ -1,8 +1,11 @@
 //! What an answer goes on to say after its verdict, and the one list of remarks that every form of a report prints.
 
+use std::collections::BTreeSet;
+
 use super::sections::Medium;
 use super::{Group, Report};
-use crate::experiment::{Column, State};
+use crate::experiment::{Column, Death, State};
+use crate::learn::Optimiser;
 use crate::stats::Comparison;
 
 /// A sentence names at most this many configurations.
@@ -40,15 +43,7 @@ pub(super) fn how_diverged_runs_count(groups: &[Group], metric: &Column) -> Opti
     if !diverged().any(has_survivors) {
         return Some("A configuration whose runs all diverged has no score, and ranks last.".into());
     }
-    Some(match metric.worst(game) {
-        Some(worst) => {
-            format!("A diverged run counts as {}, the worst score that is possible.", metric.show(worst))
-        }
-        None => format!(
-            "{} has no worst value, so a configuration with a diverged run has no score, and ranks last.",
-            metric.name
-        ),
-    })
+    Some(metric.how_diverged_runs_count(game))
 }
 
 impl Report {
@@ -56,6 +51,7 @@ impl Report {
     pub(super) fn caveats(&self) -> Vec<String> {
         let mut caveats = self.withheld_verdicts();
         caveats.extend(self.diverged_runs());
+        caveats.extend(self.dead_networks());
         caveats.extend(self.reversal_head_to_head());
         caveats
     }
@@ -116,6 +112,27 @@ impl Report {
                 .push("Head to head, a diverged run loses every game by the most that is possible.".into());
         }
         Some(sentences.join(" "))
+    }
+
+    fn dead_networks(&self) -> Option<String> {
+        let runs = some_runs(&self.groups, |group| group.deaths.len())?;
+        let deaths: BTreeSet<&Death> = self.groups.iter().flat_map(|group| &group.deaths).collect();
+        let sign = |death: &Death| match death {
+            Death::Saturated => "its hidden units are saturated",
+            Death::BlownUp => "its values have blown up",
+            Death::Stuck => "it gives every position the same value",
+        };
+        let signs = deaths.into_iter().map(sign).collect::<Vec<_>>().join(", or ");
+        let sums_steps = |group: &Group| {
+            let learner = &group.runs[0].config.learner;
+            !group.deaths.is_empty() && learner.batch > 1 && learner.optimiser == Optimiser::Sgd
+        };
+        let batch =
+            if self.groups.iter().any(sums_steps) { ", since the steps of a batch add up" } else { "" };
+        Some(format!(
+            "The network is dead in {runs}: {signs}. The likely cause is too large a step size{batch}; try a smaller \
+             `learner.alpha`."
+        ))
     }
 
     fn reversal_head_to_head(&self) -> Option<String> {

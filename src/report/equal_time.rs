@@ -130,8 +130,8 @@ fn readings(group: &Group, metric: &Column) -> Vec<Reading> {
 fn why_not(group: &Group) -> String {
     match group.runs[0].config.learner.scheduled_key() {
         Some(key) => format!(
-            "{} would be read before its schedule (`{key}`) has ended. Give it a shorter run of its own, or use a \
-             constant step size with `learner.average`",
+            "{} would be read before its schedule (`{key}`) has ended. Give it a shorter run of its own, or use \
+             `learner.schedule = \"constant\"` with `learner.average`",
             group.label
         ),
         None => "the configurations have no scored checkpoints that cost the same. A smaller `evaluation.every` gives more".into(),

@@ -1,139 +1,60 @@
-//! Which runs a claim may rest on, and which of their scores can be set side by side.
+//! The runs that a report rests on, and which of their scores can be set side by side.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::warnings::first_few;
-use crate::experiment::{Column, Entry, PlanRecord, RunFolder, Stage, State, StoredRun};
+use crate::Result;
+use crate::experiment::{Column, GameKind, PlanRecord, StoredRun};
 
 #[derive(Default)]
 pub(super) struct Evidence {
     /// Never empty: while there is nothing else, these are the tuning runs.
     pub claims: Vec<StoredRun>,
     pub tuning: Vec<StoredRun>,
-    /// Runs beside a tuning that had no fresh seed, or whose settings it no longer picks.
+    /// The other runs in the experiments' folders.
     pub set_aside: Vec<StoredRun>,
     pub records: Vec<PlanRecord>,
     pub unreadable: Vec<String>,
     pub warnings: Vec<String>,
     /// Completes "There is no verdict, since …", and withholds every verdict of the report.
     pub no_verdict: Option<String>,
+    /// How many looks the verdicts are corrected for, if more than one.
+    pub looks: usize,
+    /// The opponents that `tdlab evaluate` has played again after `[until]` had decided by their first matches.
+    pub scored_again: BTreeSet<String>,
 }
 
 impl Evidence {
-    /// `runs` were found below `folders`.
-    pub fn sort(runs: Vec<StoredRun>, unreadable: Vec<String>, folders: &[PathBuf]) -> Self {
-        let left_out = unreadable.iter().map(|problem| format!("Left out: {problem}"));
-        let mut evidence =
-            Self { warnings: first_few(left_out, "folders were left out"), unreadable, ..Self::default() };
-        let mut by_experiment: BTreeMap<Option<PathBuf>, Vec<StoredRun>> = BTreeMap::new();
-        for run in runs {
-            by_experiment.entry(PlanRecord::root_of(&run.folder)).or_default().push(run);
-        }
-        let folders: Vec<PathBuf> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        for (root, runs) in by_experiment {
-            let record = root.as_deref().map_or(Ok(None), PlanRecord::read).unwrap_or_else(|damage| {
-                evidence
-                    .warnings
-                    .push(format!("The experiment's history is unknown: {damage}").replace('\n', ". "));
-                None
-            });
-            if let Some((root, record)) = root.as_ref().zip(record.as_ref()) {
-                evidence.note_absent_runs(&runs, root, record, &folders);
-            }
-            evidence.add(runs, record.as_ref());
-            if let Some(record) = record {
-                evidence
-                    .warnings
-                    .extend(first_few(record.tuning_warnings.iter().cloned(), "winners are at an edge"));
-                evidence.warnings.extend(record.design_warnings.iter().cloned());
-                evidence.records.push(record);
-            }
-        }
-        if evidence.claims.is_empty() && evidence.tuning.is_empty() {
-            evidence.claims = std::mem::take(&mut evidence.set_aside);
-            evidence
-                .warnings
-                .push("These runs are not among those that their experiment's claims rest on.".into());
-        } else if evidence.claims.is_empty() {
-            evidence.claims = std::mem::take(&mut evidence.tuning);
-            evidence.warnings.push(
-                "These are tuning runs. The winners have not been confirmed on fresh seeds yet.".into(),
-            );
-        }
-        evidence.give_each_opponent_one_name();
-        evidence
+    /// The first reason is the one that is given.
+    pub fn withhold(&mut self, reason: String) {
+        self.no_verdict.get_or_insert(reason);
     }
 
-    /// Takes the runs of one experiment.
-    fn add(&mut self, runs: Vec<StoredRun>, record: Option<&PlanRecord>) {
-        let (tuning, finals): (Vec<_>, Vec<_>) =
-            runs.into_iter().partition(|run| run.status.stage == Stage::Tuning);
-        let mut choosing_seeds: HashSet<u64> = tuning.iter().map(|run| run.seed).collect();
-        choosing_seeds.extend(record.iter().flat_map(|record| &record.tuning_seeds));
-        let entries = record.iter().flat_map(|record| &record.configurations);
-        let planned: HashSet<&Path> =
-            entries.filter(|entry| entry.stage == Stage::Final).map(|entry| &*entry.folder).collect();
-        let is_planned = |run: &StoredRun| {
-            let path = run.folder.path.canonicalize().unwrap_or_default();
-            path.parent().and_then(Path::file_name).is_some_and(|name| planned.contains(Path::new(name)))
-        };
-        let is_fresh = |run: &StoredRun| !choosing_seeds.contains(&run.seed);
-        match record {
-            // Folders of format 1 never had a record.
-            None if tuning.iter().any(|run| run.status.key.is_some()) => self.warnings.push(
-                "The experiment has no plan.json, so nothing shows which settings its tuning picks now, or whether they \
-                 are at an edge. `tdlab run` writes it again."
-                    .into(),
-            ),
-            Some(record) if record.tuned.is_empty() && finals.iter().any(is_fresh) && !finals.iter().all(is_fresh) => self.warnings.push(
-                "[confirm] has been removed, so seeds that chose its winners are pooled with the fresh ones.".into(),
-            ),
-            _ => {}
-        }
-        for run in finals {
-            let counts = match record {
-                Some(record) if !record.tuned.is_empty() => is_planned(&run) && is_fresh(&run),
-                // The table must be the one that decided when to stop.
-                Some(record) if record.design.until.is_some() => is_planned(&run),
-                Some(_) => true,
-                None => is_fresh(&run),
-            };
-            if counts {
-                self.claims.push(run);
-            } else {
-                self.set_aside.push(run);
-            }
-        }
-        self.tuning.extend(tuning);
-    }
-
-    /// Counts the planned runs that nothing else will warn of: those with no folder, and those that look finished
-    /// because `games` was raised after them.
-    fn note_absent_runs(
-        &mut self,
-        runs: &[StoredRun],
-        root: &Path,
-        record: &PlanRecord,
-        folders: &[PathBuf],
-    ) {
-        let finished = runs.iter().filter(|run| run.status.state == State::Finished);
-        let lengths: HashMap<PathBuf, u64> = finished
-            .filter_map(|run| Some((run.folder.path.canonicalize().ok()?, run.config.games)))
-            .collect();
-        let is_absent = |(entry, _, run): &(&Entry, u64, RunFolder)| {
-            let is_asked_for =
-                entry.stage == Stage::Final && folders.iter().any(|folder| run.path.starts_with(folder));
-            let is_too_short = lengths.get(&run.path).is_some_and(|&games| games < entry.games);
-            is_asked_for && (is_too_short || run.has_run().is_ok_and(|has_run| !has_run))
-        };
-        let absent = record.runs(root).into_iter().filter(is_absent).count();
-        if absent > 0 {
-            self.warnings.push(format!(
-                "The verdicts may change, since {absent} of the planned runs cannot be counted: not begun, not yet \
-                 extended, or gone."
+    /// New scores of the same runs would be one more look, and no record counts it.
+    pub fn check_scored_once(&mut self, metric: &Column) {
+        if let Some(opponent) = metric.opponent().filter(|&opponent| self.scored_again.contains(opponent)) {
+            self.withhold(format!(
+                "`tdlab evaluate` has scored the runs against {opponent} again after [until] had looked at them; put \
+                 that evaluation in the experiment file, and `tdlab run` counts it as another look"
             ));
         }
+    }
+
+    /// Takes out the values of `metric` that this program would not measure, so that their runs count as unscored.
+    pub fn drop_outdated_scores(&mut self, metric: &Column) -> Result<()> {
+        let game = GameKind::named(&self.claims[0].config.game)?;
+        let is_outdated = |run: &&mut StoredRun| (game.has_changed)(run, metric);
+        let outdated: Vec<&mut StoredRun> = self.claims.iter_mut().filter(is_outdated).collect();
+        if !outdated.is_empty() {
+            let name = metric.opponent().unwrap_or(&metric.name);
+            self.warnings.push(format!(
+                "The code of `{name}` has changed since {} of the runs were measured.",
+                outdated.len()
+            ));
+        }
+        for run in outdated {
+            run.metrics.empty_unless(&metric.name, |_| false);
+        }
+        Ok(())
     }
 
     /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab evaluate` can change.
@@ -146,14 +67,8 @@ impl Evidence {
         }
     }
 
-    /// How often the scores were to be looked at. Runs remember that too, in case their record is lost.
-    pub fn looks(&self) -> usize {
-        let recorded = self.records.iter().map(|record| record.looks.len());
-        recorded.chain(self.claims.iter().map(|run| run.status.looks)).fold(1, usize::max)
-    }
-
     /// One file under two paths is one opponent.
-    fn give_each_opponent_one_name(&mut self) {
+    pub fn give_each_opponent_one_name(&mut self) {
         let mut names: HashMap<String, String> = HashMap::new();
         for run in &mut self.claims {
             for place in 0..run.status.measures.opponents.len() {

@@ -91,6 +91,7 @@ impl Report {
             "ci95": self.rules.bounds.interval_over_runs(&scores),
             "diverged": group.count(State::Diverged),
             "diverged_count_as": self.diverged_count_as(group),
+            "dead": group.deaths.len(),
             "cpu_seconds": group.cpu_seconds(),
             "in_fleet": group.was_in_a_fleet(),
             "runs": group.runs.iter().map(run).collect::<Vec<_>>(),
@@ -150,12 +151,13 @@ impl Report {
                 [interval.map(|ends| ends.0), interval.map(|ends| ends.1), group.own_seconds()].map(cell),
             );
             row.extend([group.count(State::Diverged).to_string(), cell(self.diverged_count_as(group))]);
+            row.push(group.deaths.len().to_string());
             row.extend(settings(group, keys));
             row
         };
         let names = header(
             "configuration stage metric finished unfinished failed mean sd ci95_low ci95_high cpu_seconds \
-             diverged diverged_count_as",
+             diverged diverged_count_as dead",
         );
         [[&names, keys].concat()].into_iter().chain(self.listed_groups().map(row)).collect()
     }

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 use toml::Value;
 
+use crate::Result;
 use crate::experiment::{
-    Column, RunFolder, Settings, State, StoredRun, differing_keys, is_option, label, plain,
+    CODE, Column, Death, GameKind, RunFolder, Settings, State, StoredRun, differing_keys, is_option, label,
+    plain,
 };
 use crate::stats::{Sample, Scores};
 
@@ -24,6 +26,8 @@ pub struct Group {
     pub runs: Vec<StoredRun>,
     /// Other folders that hold one of those seeds again. Counting them would narrow the intervals falsely.
     pub(super) copies: Vec<(PathBuf, u64)>,
+    /// One for each run whose network is dead, once they have been [examined](Group::examined).
+    pub(super) deaths: Vec<Death>,
 }
 
 impl Group {
@@ -39,6 +43,7 @@ impl Group {
                 settings: run.config.reported(),
                 runs: Vec::new(),
                 copies: Vec::new(),
+                deaths: Vec::new(),
             });
             match group.runs.last().filter(|last| last.seed == run.seed) {
                 None => group.runs.push(run),
@@ -51,6 +56,9 @@ impl Group {
         named.sort_by(|a, b| a.0.cmp(&b.0));
         let mut groups: Vec<Self> = named.into_iter().map(|(_, group)| group).collect();
         name_parents_by_content(&mut groups);
+        for Self { settings, runs, .. } in &mut groups {
+            settings.extend(runs[0].code.clone().map(|code| (CODE.into(), code.into())));
+        }
         let keys = Self::differences(&groups);
         let by_key = |a: &Self, b: &Self, key: &String| compare(a.settings.get(key), b.settings.get(key));
         groups.sort_by(|a, b| {
@@ -58,6 +66,16 @@ impl Group {
         });
         name(&mut groups, keys);
         groups
+    }
+
+    /// [`Group::all`], having looked for dead networks.
+    pub(super) fn examined(runs: Vec<StoredRun>) -> Result<Vec<Self>> {
+        let mut groups = Self::all(runs);
+        for group in &mut groups {
+            let game = GameKind::named(&group.runs[0].config.game)?;
+            group.deaths = group.runs.iter().filter_map(|run| (game.death)(run)).collect();
+        }
+        Ok(groups)
     }
 
     /// The keys that differ and can change a score. The evaluation's others count only if they are needed to tell

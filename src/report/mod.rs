@@ -15,6 +15,7 @@ mod obstacles;
 mod options;
 mod plots;
 mod sections;
+mod selection;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ pub use group::Group;
 pub use options::ReportOptions;
 pub use table::{Table, thousands, wrapped};
 
-use crate::experiment::{Column, PlanRecord, Stage, StoredRun, game_of, load_runs};
+use crate::experiment::{Column, PlanRecord, Stage, StoredRun, litter_in, remove_litter};
 use crate::stats::{Bounds, Comparison, Rules};
 use crate::{Result, files};
 use by_setting::BySetting;
@@ -35,6 +36,7 @@ use evidence::Evidence;
 use head_to_head::HeadToHead;
 use obstacles::Obstacles;
 use sections::Medium;
+use selection::Scope;
 
 /// Is told how many of how many head-to-head matches are over, and says whether to go on.
 pub type Watcher<'a> = &'a dyn Fn(usize, usize) -> bool;
@@ -68,13 +70,42 @@ pub struct Report {
 }
 
 impl Report {
-    /// Reports on every run below the folders, finished or not.
+    /// Reports on the planned runs below the folders, finished or not; or on all of them, if the options say so.
     pub fn new(folders: &[PathBuf], options: &ReportOptions, watcher: Watcher) -> Result<Self> {
-        let (runs, unreadable) = load_runs(folders)?;
-        game_of(&runs)?;
-        let mut report = Self::from_evidence(Evidence::sort(runs, unreadable, folders), options)?;
+        let mut evidence =
+            Evidence::gather(folders, if options.all { &Scope::All } else { &Scope::Recorded })?;
+        let (metric, _) = Self::choose_metric(&evidence, options)?;
+        evidence.drop_outdated_scores(&metric)?;
+        let mut report = Self::from_evidence(evidence, options)?;
         report.play_head_to_head(watcher)?;
         Ok(report)
+    }
+
+    /// Reports on the runs that `tdlab run` has just checked and trained in an experiment's folder.
+    pub fn of_plan(
+        folder: &Path,
+        plan: PlanRecord,
+        options: &ReportOptions,
+        watcher: Watcher,
+    ) -> Result<Self> {
+        let mut report =
+            Self::from_evidence(Evidence::gather(&[folder.into()], &Scope::Plan(plan.into()))?, options)?;
+        report.play_head_to_head(watcher)?;
+        Ok(report)
+    }
+
+    /// The one that stopped the experiment, unless another is asked for. Also gives its margin, if it has one.
+    fn choose_metric(evidence: &Evidence, options: &ReportOptions) -> Result<(Column, Option<f64>)> {
+        let until = evidence.records.iter().find_map(PlanRecord::until);
+        let strengths = Column::shared(&evidence.claims.iter().collect::<Vec<_>>());
+        let deciding = Column::choose(until.and_then(|until| until.metric.as_deref()), &strengths)
+            .unwrap_or_else(|_| Column::first_of(&strengths));
+        let metric = match &options.metric {
+            Some(name) => Column::choose(Some(name), &strengths)?,
+            None => deciding.clone(),
+        };
+        let margin = until.and_then(|until| until.margin).filter(|_| metric == deciding);
+        Ok((metric, margin))
     }
 
     fn from_evidence(mut evidence: Evidence, options: &ReportOptions) -> Result<Self> {
@@ -82,22 +113,15 @@ impl Report {
         names.sort_unstable();
         names.dedup();
         let title = names.join(" + ");
-        let until = evidence.records.iter().find_map(PlanRecord::until).cloned();
-        let strengths = Column::shared(&evidence.claims.iter().collect::<Vec<_>>());
-        // The report's verdicts are those that stopped the experiment, unless others are asked for.
-        let deciding = Column::choose(until.as_ref().and_then(|until| until.metric.as_deref()), &strengths)
-            .unwrap_or_else(|_| Column::first_of(&strengths));
-        let metric = options
-            .metric
-            .as_deref()
-            .map_or(Ok(deciding.clone()), |name| Column::choose(Some(name), &strengths))?;
+        let (metric, margin) = Self::choose_metric(&evidence, options)?;
         options.check_target(&metric)?;
         evidence.keep_to_one_opponent(&metric);
+        evidence.check_scored_once(&metric);
         evidence.state_games_of(&metric);
 
-        let looks = evidence.looks();
-        let Evidence { claims, tuning, set_aside, records, unreadable, warnings, no_verdict } = evidence;
-        let groups = Group::all(claims);
+        let Evidence { claims, tuning, set_aside, records, unreadable, warnings, no_verdict, looks, .. } =
+            evidence;
+        let groups = Group::examined(claims)?;
         let is_only_tuning = groups[0].runs[0].status.stage == Stage::Tuning;
         let no_verdict =
             no_verdict.or(is_only_tuning.then(|| "these runs only tune, and claims need fresh seeds".into()));
@@ -105,8 +129,8 @@ impl Report {
         let rules = Rules {
             sign: metric.sign(),
             bounds: metric.bounds(&groups[0].runs[0].config.game),
-            looks,
-            margin: until.and_then(|until| until.margin).filter(|_| metric == deciding),
+            looks: looks.max(1),
+            margin,
             baseline: options.find_baseline(
                 &groups.iter().map(|group| (&*group.label, &group.settings)).collect::<Vec<_>>(),
             )?,
@@ -116,8 +140,8 @@ impl Report {
             title,
             target: options.target,
             ranking: Group::ranking(&groups, &metric),
-            tuning: Group::all(tuning),
-            set_aside: Group::all(set_aside),
+            tuning: Group::examined(tuning)?,
+            set_aside: Group::examined(set_aside)?,
             records,
             comparisons: Comparison::all_unless(&scores, &rules, &|pair| obstacles.by_scores(pair)),
             equal_time: EqualTime::find(&groups, &metric, &rules, &obstacles),
@@ -159,6 +183,7 @@ impl Report {
 
     /// Writes the plots, the CSV files and `report.html`, and removes the plots that an earlier report had besides.
     pub fn save(&self, folder: &Path) -> Result<()> {
+        remove_litter(&litter_in(folder));
         let figures = plots::figures(self);
         let mut drawings = Vec::new();
         for figure in &figures {

@@ -1,9 +1,11 @@
 //! What stands in the way of a verdict. Each reason completes "There is no verdict, since …".
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use super::Group;
 use crate::experiment::{Column, State, StoredRun};
+use crate::net::TensorFile;
 
 const UNEQUAL_LOOK_AHEAD: &str = "the configurations differ both in their training and in `evaluation.look_ahead`, \
                                   which changes a score by itself; measure them with the same";
@@ -12,6 +14,8 @@ const UNEQUAL_CHECKPOINTS: &str = "the metric is a mean over checkpoints that co
 const SINGLE_ANCESTORS: &str = "all the seeds of one side continue one checkpoint and share its luck, which makes it \
                                 one run against one run; give `start_from` a configuration's folder, and each seed \
                                 continues its own";
+const IDENTICAL_RUNS: &str =
+    "both sides have trained the very same weights, so what tells them apart has no effect";
 
 pub(super) struct Obstacles {
     /// A reason that holds for every pair.
@@ -32,6 +36,21 @@ struct Conditions {
     timetables: BTreeSet<Vec<u64>>,
     /// The checkpoint that all its seeds descend from.
     ancestor: Option<String>,
+    training: String,
+    /// Each run's seed, plies and score, and the first run's last checkpoint.
+    results: Vec<(u64, u64, Option<f64>)>,
+    checkpoint: PathBuf,
+}
+
+impl Conditions {
+    /// As when a lab's model or rule ignores a setting, which no check of the file can know.
+    fn repeats(&self, other: &Self) -> bool {
+        let weights =
+            |own: &Self| TensorFile::open(&own.checkpoint).and_then(|file| file.fingerprint("")).ok();
+        self.results == other.results
+            && self.training != other.training
+            && weights(self).is_some_and(|own| Some(own) == weights(other))
+    }
 }
 
 fn runs(groups: &[Group]) -> impl Iterator<Item = &StoredRun> {
@@ -95,6 +114,13 @@ impl Obstacles {
                 BTreeSet::new()
             },
             ancestor: ancestor(&group.runs[0]),
+            training: training(group),
+            results: group
+                .runs
+                .iter()
+                .map(|run| (run.seed, run.status.progress.plies, metric.score(run)))
+                .collect(),
+            checkpoint: group.runs[0].folder.checkpoint_path(group.games()),
         };
         Self { of_all, groups: groups.iter().map(conditions).collect() }
     }
@@ -108,6 +134,9 @@ impl Obstacles {
         // A sweep that tries both look-aheads with both trainings keeps their effects apart.
         if !a.look_aheads_tried.contains(&b.look_ahead) || !b.look_aheads_tried.contains(&a.look_ahead) {
             return Some(UNEQUAL_LOOK_AHEAD.into());
+        }
+        if a.repeats(b) {
+            return Some(IDENTICAL_RUNS.into());
         }
         (a.ancestor != b.ancestor).then(|| SINGLE_ANCESTORS.into())
     }

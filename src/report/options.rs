@@ -16,6 +16,8 @@ pub struct ReportOptions {
     pub by: Option<String>,
     /// The one configuration that the others are compared with.
     pub baseline: Option<String>,
+    /// Whether the runs that their experiment's plan has set aside count too.
+    pub all: bool,
 }
 
 impl ReportOptions {

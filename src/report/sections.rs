@@ -63,7 +63,7 @@ impl Report {
         let set_aside: usize = self.set_aside.iter().map(|group| group.runs.len()).sum();
         if set_aside > 0 {
             scores.notes.push(format!(
-                "Runs set aside, since their seeds chose the winners or their settings are no longer in the plan: {set_aside}."
+                "Runs set aside, since they are not in the plan: {set_aside}. `tdlab report --all` takes them in."
             ));
         }
         let tuned: BTreeSet<&str> =
@@ -103,8 +103,8 @@ impl Report {
             self.comparisons.iter().any(|comparison| comparison.test.is_some() && !comparison.is_settled());
         if is_open && self.rules.looks == 1 {
             notes.push(
-                "Needs: about how many seeds each would find a gap of this size four times in five. Adding seeds until a \
-                 verdict appears makes false ones likely; let [until] add them, in a new experiment."
+                "Needs: about how many seeds each would find a gap of this size four times in five. Seeds that you \
+                 add count as another look; [until] plans its looks from the start."
                     .into(),
             );
         } else if is_open {
@@ -131,6 +131,7 @@ impl Report {
                 group.label.clone(),
                 if unknown == 0 { all.to_string() } else { format!("{known} of {all}") },
                 blank_if_none(group.count(State::Diverged)),
+                blank_if_none(group.deaths.len()),
                 mean_or_state(group, metric),
                 interval.map_or(String::new(), |Interval(low, high)| {
                     format!("{} to {}", metric.show(low), metric.show(high))
@@ -140,8 +141,17 @@ impl Report {
             ]
         };
         let ranked = Group::ranking(groups, metric).into_iter().map(|group| &groups[group]);
-        let header =
-            ["#", "Configuration", "Seeds", "Diverged", "Mean", "95% interval", "CPU a run", "Each seed"];
+        let header = [
+            "#",
+            "Configuration",
+            "Seeds",
+            "Diverged",
+            "Dead",
+            "Mean",
+            "95% interval",
+            "CPU a run",
+            "Each seed",
+        ];
         let has_metric =
             metric.opponent().is_some() || groups.iter().any(|group| group.latest(metric).is_some());
         let title = if has_metric { format!("{}: {what}", metric.score_title()) } else { "No scores".into() };

@@ -129,7 +129,12 @@ pub fn wrapped(text: &str) -> String {
 
 /// With � for each character that a terminal would obey, or that XML forbids.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+    let is_unprintable = |c: char| match c {
+        '\n' | '\t' => false,
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => c.is_control(),
+    };
+    text.replace(is_unprintable, "\u{fffd}")
 }
 
 /// `1234567` as `1,234,567`.

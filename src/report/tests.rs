@@ -1,5 +1,7 @@
 //! Reports on made-up runs, whose right answers are known.
 
+mod caveats;
+
 use serde_json::json;
 
 use super::*;
@@ -22,7 +24,7 @@ fn run(hidden: usize, seed: u64, score: f64, state: &str) -> StoredRun {
     };
     let folder = RunFolder::of_seed(Path::new(""), seed);
     let status = serde_json::from_value(status).unwrap();
-    StoredRun { folder, experiment: "trial".into(), config, seed, status, metrics }
+    StoredRun { folder, experiment: "trial".into(), config, seed, status, metrics, code: None }
 }
 
 fn finished(hidden: usize, scores: &[f64]) -> Vec<StoredRun> {
@@ -54,7 +56,6 @@ fn assert_warns(report: &Report, words: &str) {
     let forms =
         [report.text().replace('\n', " "), html::page(report, &[]), report.json()["warnings"].to_string()];
     assert!(forms.iter().all(|form| form.contains(words)), "{}", forms[0]);
-    assert!(report.answer().contains("read the warning"));
 }
 
 #[test]
@@ -149,22 +150,10 @@ fn the_cost_of_a_strength_is_that_of_the_median_first_checkpoint_to_have_it() {
 }
 
 #[test]
-fn a_difference_in_look_ahead_is_shown_and_warned_of() {
-    let [narrow, wide] = clear_gap();
-    let deeper = |runs| {
-        changed(runs, |run| (run.config.evaluation.look_ahead, run.status.measures.look_ahead) = (1, 1))
-    };
-    let confounded = report(&[narrow.clone(), deeper(wide.clone())]);
-    assert_eq!(confounded.groups[1].label, "hidden=160, evaluation.look_ahead=1");
-    assert_warns(&confounded, "measured with different `evaluation.look_ahead`");
-    assert!(report(&[deeper(narrow.clone()), deeper(wide.clone()), narrow, wide]).warnings.is_empty());
-}
-
-#[test]
 fn a_configuration_whose_runs_all_diverged_has_no_score() {
     let wild = changed(finished(160, &[0.9, 0.9]), |run| run.status.state = State::Diverged);
     let report = report(&[finished(80, &[0.5, 0.6]), wild.clone()]);
-    assert_warns(&report, "Every run of hidden=160 diverged");
+    assert_warns(&report, "diverged in 2 of the 2 runs of hidden=160");
     assert!(
         !report.text().contains("90.00%") && report.json()["configurations"][1]["runs"][0]["score"].is_null()
     );
@@ -240,14 +229,11 @@ fn two_swept_keys_are_plotted_tested_for_interaction_and_given_columns() {
 
 #[test]
 fn failed_unfinished_and_repeated_runs_do_not_count_as_seeds() {
-    let others = vec![run(80, 3, 0.0, "diverged"), run(80, 4, 0.2, "unfinished")];
+    let others = vec![run(80, 3, 0.0, "failed"), run(80, 4, 0.2, "unfinished")];
     let report = report(&[finished(80, &[0.5, 0.7]), finished(80, &[0.5, 0.7]), others]);
-    assert_warns(&report, "1 of the 4 runs are unfinished");
-    let text = report.text();
-    assert!(
-        text.contains("2 finished, 1 unfinished, 1 failed") && text.contains("seed 3: it diverged"),
-        "{text}"
-    );
+    assert_warns(&report, "1 of the 4 runs has not finished");
+    assert!(report.text().contains("2 finished, 1 unfinished, 1 failed"), "{}", report.text());
+    assert!(report.answer().contains("2 of 4 seeds"), "{}", report.answer());
     assert_eq!(report.json()["configurations"][0]["mean"], 0.6);
 }
 
@@ -265,6 +251,18 @@ fn users_text_stays_text_in_every_file() {
     }
     assert!(read("summary.csv").contains("\n'=1+1 <b>&é,"));
     assert!(!read("report.html").contains("src=") && !read("report.html").contains("href="));
+}
+
+#[test]
+fn characters_that_xml_forbids_or_a_terminal_obeys_are_replaced() {
+    let name = "a\u{ffff}b\u{fffe}c\u{1b}[2Jd\u{9b}e\0";
+    let mut runs = changed(finished(80, &[0.5, 0.6]), |run| run.experiment = name.into());
+    runs[0].status.error = Some(name.into());
+    let report = report(&[runs]);
+    let drawings: Vec<String> = plots::figures(&report).iter().map(|figure| figure.svg().unwrap()).collect();
+    for form in drawings.iter().chain(&[html::page(&report, &drawings), report.text()]) {
+        assert!(form.contains("a�b�c�[2Jd�e�") && !form.contains(['\u{ffff}', '\u{1b}', '\0']), "{form}");
+    }
 }
 
 #[test]

@@ -2,11 +2,9 @@
 
 use super::obstacles::{failed_runs, unfinished_runs};
 use super::{Group, Report};
-use crate::experiment::{Column, Quantity, Stage, StoredRun};
+use crate::experiment::{Column, Stage, StoredRun};
 
 const MOST_OF_A_KIND: usize = 5;
-/// A TD error of this many times the largest result cannot come from sensible values.
-const RUNAWAY_FACTOR: f64 = 10.0;
 
 /// The first few warnings of one kind, and then how many `more` there are.
 pub(super) fn first_few(warnings: impl Iterator<Item = String>, more: &str) -> Vec<String> {
@@ -27,7 +25,6 @@ impl Report {
         let failed = failed_runs(&self.groups);
         warnings
             .extend(failed.map(|runs| format!("{runs}. Once the cause is mended, `tdlab run` carries on.")));
-        warnings.extend(self.runaway_values());
         warnings.extend(unfinished_runs(&self.groups).map(|runs| format!("{runs}. `tdlab run` carries on.")));
         warnings.extend(self.no_common_opponent());
         warnings.extend(self.unscored_runs());
@@ -74,26 +71,6 @@ impl Report {
             self.metric.name,
             example.folder.path.display()
         ))
-    }
-
-    /// An unsquashed output can grow without bound and still be finite, so such a run does not count as diverged.
-    fn runaway_values(&self) -> Vec<String> {
-        let has_run_away = |run: &&StoredRun| {
-            let most_points = Column::from(Quantity::Points).bounds(&run.config.game).most;
-            run.metrics.last(Column::TD_ERROR).is_some_and(|error| error > RUNAWAY_FACTOR * most_points)
-        };
-        let warning = |group: &Group| {
-            let count = group.finished().filter(has_run_away).count();
-            (count > 0).then(|| {
-                format!(
-                    "In {count} of the {} runs of {}, the TD error is far larger than any result of the game. Their \
-                     values have blown up; try a smaller `learner.alpha`.",
-                    group.runs.len(),
-                    group.label
-                )
-            })
-        };
-        first_few(self.groups.iter().filter_map(warning), "configurations have values that have blown up")
     }
 
     /// Whether the claims rest on tuning runs, for want of any others.

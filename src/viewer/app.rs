@@ -7,7 +7,7 @@ use egui_macroquad::egui::{self, Align, Context, Key, Layout, RichText, Ui};
 
 use super::board_view::{BoardView, Viewport};
 use super::render::{Canvas, Orbit};
-use super::scene::{Scene, SetUp, Shot, Viewable};
+use super::scene::{Scene, Shot, Viewable};
 use super::screens::position::{self, PositionDialog};
 use super::screens::{
     ArcadeScreen, LibraryScreen, PlayScreen, ReplayScreen, Shared, Stakes, TrainScreen, theme,
@@ -45,10 +45,9 @@ pub fn opener<G: Viewable>(game: G) -> Opener {
 }
 
 /// The position that stands on the command line in place of a path.
-fn named_position<G: Viewable>(game: &G, start: &Start) -> Result<Option<SetUp<G>>> {
+fn named_position<G: Viewable>(game: &G, start: &Start) -> Result<Option<G::State>> {
     let path = start.path.as_ref().filter(|path| start.rival.is_none() && !path.exists());
-    let read = path.and_then(|path| game.read_id(path.to_str()?)).transpose();
-    read.map_err(|cause| Error::Input(format!("there is no such file, and {cause}")))
+    path.and_then(|path| game.read_id(path.to_str()?)).transpose()
 }
 
 /// What the command line asks to see replayed.

@@ -43,8 +43,13 @@ pub trait Viewable: Playable<State: PartialEq> {
     }
 
     /// The position that some pasted text names. `None` if it holds nothing like an ID.
-    fn read_id(&self, _text: &str) -> Option<Result<SetUp<Self>>> {
+    fn read_id(&self, _text: &str) -> Option<Result<Self::State>> {
         None
+    }
+
+    /// Fails where no advice can be given, and says why.
+    fn check_can_be_judged(&self, _state: &Self::State) -> Result<()> {
+        Ok(())
     }
 
     /// The start of a match to so many points, if the game has such matches.
@@ -71,14 +76,6 @@ pub trait Viewable: Playable<State: PartialEq> {
     fn verdict(&self, _state: &Self::State, points: i8) -> String {
         if points == 0 { "Drawn".into() } else { verdict(self, Some(points.into())) }
     }
-}
-
-/// A position to play on from.
-#[derive(Clone)]
-pub struct SetUp<G: Viewable> {
-    pub state: G::State,
-    /// What its ID held that the game will ignore.
-    pub caveat: Option<&'static str>,
 }
 
 /// How a game is played from the keyboard.

@@ -53,10 +53,7 @@ fn until_stops_at_the_first_clear_look_and_reports_keep_its_correction() {
         "{status}"
     );
 
-    let raised = sandbox.json("run trial.toml --set seeds=40");
-    assert_warns(&raised["report"], "cap of [until] was raised");
-    assert_eq!(raised["report"]["looks"], 10);
-    assert_warns(&sandbox.json("run trial.toml")["report"], "cap of [until] was raised");
+    assert_eq!(sandbox.json("run trial.toml --set seeds=40")["report"]["looks"], 10);
     std::fs::remove_file(sandbox.path("checkpoints/trial/plan.json")).unwrap();
     assert!(sandbox.json("report checkpoints/trial")["looks"].as_u64() >= Some(5));
 }
@@ -76,13 +73,48 @@ fn until_stops_within_a_margin_or_else_at_its_cap() {
 }
 
 #[test]
-fn seeds_that_are_added_by_hand_after_a_verdict_earn_a_warning() {
-    let sandbox = Sandbox::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.2, 0.200001]"));
-    assert!(sandbox.succeed("run trial.toml").contains("[until]"));
+fn seeds_that_are_added_by_hand_are_another_look() {
+    let sandbox = Sandbox::new(&format!("seeds = 2\n{QUICK}sweep.learner.alpha = [0.003, 0.2]"));
+    assert_eq!(sandbox.json("run trial.toml")["report"]["looks"], 1);
     assert_eq!(sandbox.json("run trial.toml --set evaluation.games=2")["report"]["warnings"], json!([]));
-    assert_warns(
-        &sandbox.json("run trial.toml --set seeds=3")["report"],
-        "Seeds were added after the first 2",
+    for _ in 0..2 {
+        let more = &sandbox.json("run trial.toml --set seeds=4")["report"];
+        assert_warns(more, "Seeds were added after the first 2 had been compared");
+        let [corrected, plain] =
+            ["holm_p_value", "p_value"].map(|name| more["comparisons"][0]["test"][name].as_f64().unwrap());
+        assert!(more["looks"] == 2 && (corrected / plain - 2.0).abs() < 1e-6, "{more}");
+    }
+    assert_eq!(sandbox.json("run trial.toml --set seeds=[5,6,7]")["report"]["looks"], 1, "these are fresh");
+}
+
+#[test]
+fn a_change_after_a_look_of_until_is_another_look_or_has_no_verdict() {
+    let file = "seeds = 4\ngames = 20\nnetwork.hidden = 4\nevaluation = { every = 20, games = 10, diagnostic_games = 0 }\n\
+                sweep.learner.lambda = [0, 0.5, 1]\nuntil.round = 2";
+    for (change, looks) in [
+        ("", 2),
+        ("--set evaluation.opponents=[pubeval,random]", 2),
+        ("--set games=40", 4),
+        ("--set sweep.learner.lambda=[0,1]", 4),
+        ("--set evaluation.games=20", 4),
+        ("--set learner.alpha=0.2", 2),
+    ] {
+        let sandbox = Sandbox::new(file);
+        assert_eq!(
+            sandbox.json("run trial.toml")["runs"].as_array().unwrap().len(),
+            12,
+            "both looks are taken"
+        );
+        assert_eq!(sandbox.json(&format!("run trial.toml {change}"))["report"]["looks"], looks, "{change}");
+        assert_eq!(sandbox.json("report checkpoints/trial")["looks"], looks, "{change}");
+    }
+    let sandbox = Sandbox::new(file);
+    sandbox.succeed("run trial.toml");
+    sandbox.succeed("evaluate checkpoints/trial --opponent pubeval --games 30");
+    let report = sandbox.json("report checkpoints/trial");
+    assert!(
+        report["answer"].as_str().unwrap().contains("no verdict")
+            && report["comparisons"][0]["test"].is_null()
     );
 }
 
@@ -157,7 +189,9 @@ fn claims_rest_on_the_fresh_seeds_of_the_present_winners() {
         [0.2]
     );
     assert_eq!(extended["warnings"], json!([]));
-    assert_eq!(extended["set_aside"].as_array().unwrap().len(), 2);
+    // The beaten winner. The runs from before `[confirm]` have become its tuning runs.
+    assert_eq!(each(&extended["set_aside"][0]["runs"], "seed"), [11, 12, 13]);
+    assert_eq!(extended["set_aside"].as_array().unwrap().len(), 1);
 }
 
 #[test]

@@ -82,8 +82,7 @@ fn a_lost_last_checkpoint_is_never_replaced_by_an_earlier_one() {
     sandbox.succeed("run trial.toml --only 0");
     assert!(sandbox.final_weights(RUN) == before);
 
-    // A run with a schedule keeps no state from which to write it again.
-    let sandbox = trained("learner.final_alpha = 0");
+    delete(&sandbox, "resume.safetensors");
     delete(&sandbox, LAST);
     sandbox.fail("run trial.toml", 2, "0000000060.safetensors: the run's last checkpoint is missing");
 }
@@ -116,12 +115,8 @@ fn a_copied_folder_is_not_another_seed() {
     );
     assert_eq!(sandbox.json("status checkpoints/trial")["finished"], 2);
     copy(&sandbox.path(OTHER), &sandbox.path("checkpoints/trial/default/backup"));
-    assert!(
-        sandbox.json("report checkpoints/trial")["warnings"][1]
-            .as_str()
-            .unwrap()
-            .contains("backup repeats seed 2")
-    );
+    let all = sandbox.json("report checkpoints/trial --all");
+    assert!(all["warnings"].to_string().contains("backup repeats seed 2"), "{all}");
 
     let config = sandbox.path("checkpoints/trial/default/seed-3/config.toml");
     fs::write(&config, fs::read_to_string(&config).unwrap().replace("seeds = [2]", "seeds = [3]")).unwrap();

@@ -87,7 +87,8 @@ fn a_diverged_run_fails_keeps_its_last_good_checkpoint_and_stops_no_other() {
         "{report}"
     );
     assert!(sandbox.read("plots/trial/report.html").contains("stopped being finite"));
-    assert_eq!(sandbox.json("match checkpoints/trial/alpha=3e38/seed-1 random --games 2")["games"], 2);
+    let last_good = "checkpoints/trial/alpha=3e38/seed-1/checkpoints/0000000000.safetensors";
+    assert_eq!(sandbox.json(&format!("match {last_good} random --games 2"))["games"], 2);
 }
 
 #[test]

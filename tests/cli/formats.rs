@@ -27,7 +27,7 @@ fn an_unfinished_run_reports_and_resumes() {
 }
 
 #[test]
-fn a_finished_run_reports_is_measured_again_and_cannot_be_extended() {
+fn a_finished_run_reports_makes_way_for_a_longer_one_and_is_measured_again() {
     let (sandbox, run) = (Sandbox::new(""), "checkpoints/pong/default/seed-1");
     copy(
         &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/finished-format-1"),
@@ -41,8 +41,9 @@ fn a_finished_run_reports_is_measured_again_and_cannot_be_extended() {
             && sandbox.json(&again)["report"]["configurations"][0]["mean"] == score
             && sandbox.files(run) == before
     );
-    sandbox.fail(&format!("{again} --set games=16"), 2, "older folder");
-    let report = &sandbox.json(&format!("{again} --set evaluation.opponents=[tracker,random]"))["report"];
+    sandbox.fail(&format!("{again} --set games=16"), 0, "Setting 1 run aside");
+    let report = &sandbox.json(&format!("{again} --set games=8 --set evaluation.opponents=[tracker,random]"))
+        ["report"];
     assert!(report["configurations"][0]["mean"] == score && report["warnings"] == serde_json::json!([]));
     assert!(
         sandbox.json("report checkpoints/pong --metric score/random")["configurations"][0]["mean"].is_f64()
@@ -89,6 +90,28 @@ fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
     assert_eq!(json["report"]["configurations"].as_array().unwrap().len(), 2);
     assert_eq!(sandbox.json("run kept.toml --set games=8")["runs"][1]["games"], 8);
     assert!(sandbox.metrics(run).starts_with(&rows) && sandbox.metrics(run).len() == rows.len() + 1);
+}
+
+/// If this fails, a change to a game, an encoder, a rule or the fingerprints themselves has disowned users' runs.
+#[test]
+fn runs_of_format_3_are_still_known_by_their_fingerprints() {
+    let sandbox = Sandbox::new("");
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/format-3"), &sandbox.path(""));
+    for name in ["backgammon", "chess", "pentagame", "pong", "ultimate"] {
+        let folder = format!("checkpoints/{name}");
+        let runs = sandbox.json(&format!("status {folder}"))["runs"].take();
+        let folders = || runs.as_array().unwrap().iter().map(|run| run["dir"].as_str().unwrap());
+        let before: Vec<_> = folders().map(|run| sandbox.files(run)).collect();
+        sandbox.succeed(&format!("run {name}.toml"));
+        assert!(folders().map(|run| sandbox.files(run)).eq(before), "{name}");
+        for run in folders() {
+            sandbox.succeed(&format!("match {run} random --games 2"));
+        }
+    }
+    if cfg!(all(feature = "viewer", target_os = "linux")) {
+        assert_eq!(sandbox.json("library import game.pgn")["ids"], serde_json::json!([]), "it has that game");
+        assert_eq!(sandbox.json("library show 1")["games"][0]["moves"][1], "e5");
+    }
 }
 
 #[test]

@@ -177,14 +177,11 @@ fn a_mean_depends_on_the_settings_alone_or_says_why_it_is_missing() {
 }
 
 #[test]
-fn values_that_blow_up_but_stay_finite_earn_a_warning() {
+fn values_that_blow_up_but_stay_finite_are_named_in_the_answer() {
     let linear =
         odd("seeds = 1\nnetwork = { hidden = [], outputs = 'linear' }\nsweep.learner.alpha = [0.01, 1.3]");
-    let warnings = linear.json("run trial.toml")["report"]["warnings"].to_string();
-    assert!(
-        warnings.contains("runs of alpha=1.3, the TD error") && !warnings.contains("=0.01"),
-        "{warnings}"
-    );
+    let answer = linear.json("run trial.toml")["report"]["answer"].to_string();
+    assert!(answer.contains("dead in the one run of alpha=1.3: its values have blown up"), "{answer}");
 }
 
 #[test]

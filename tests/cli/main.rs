@@ -4,15 +4,20 @@
 
 mod adaptive;
 mod damage;
+mod edits;
 mod faults;
 #[cfg(all(feature = "gpu", target_os = "linux"))]
 mod fleet;
 mod formats;
+mod game_files;
 mod games;
 #[cfg(target_os = "linux")]
 mod gnubg;
 mod labs;
 mod match_play;
+mod match_warnings;
+#[cfg(target_os = "linux")]
+mod memory;
 mod play;
 mod records;
 #[cfg(unix)]
@@ -25,6 +30,8 @@ mod stopping;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod study;
 mod training;
+mod tuning;
+mod verdicts;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;
 #[cfg(all(feature = "gpu", target_os = "linux"))]

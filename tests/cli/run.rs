@@ -63,12 +63,18 @@ fn added_seeds_leave_finished_runs_alone() {
 }
 
 #[test]
-fn a_changed_configuration_is_refused_with_the_keys_that_differ() {
+fn a_changed_configuration_makes_way_and_names_the_keys_that_differ() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let before = sandbox.files(RUN);
-    sandbox.fail("run trial.toml --set learner.lambda=0.5", 2, "learner.lambda: 0.7 there, 0.5 now");
-    sandbox.fail("run trial.toml --set learner.batch=2 --set seeds=[2]", 2, "learner.batch: 1 there, 2 now");
+    sandbox.fail("run trial.toml --set learner.lambda=0.5", 0, "`learner.lambda` was");
+    assert!(sandbox.files("checkpoints/trial/set-aside/1/default/seed-1") == before);
+    sandbox.fail(
+        "run trial.toml --set learner.lambda=0.5 --set learner.batch=2 --set seeds=[2]",
+        0,
+        "`learner.batch` was",
+    );
+    assert!(!sandbox.path(RUN).exists(), "a configuration's folder holds one training");
     sandbox.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
     assert!(sandbox.files(RUN) == before);
 }

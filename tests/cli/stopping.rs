@@ -97,13 +97,3 @@ fn an_engine_is_addressed_as_the_protocol_says() {
     expect(command.arg("uci:sh engine").output().unwrap(), 1, "`a1a1` is not a legal");
     assert_eq!(sandbox.read("heard"), "uci\nisready\nucinewgame\nisready\nposition\ngo\nquit\n");
 }
-
-#[test]
-fn traces_that_the_machine_refuses_fail_their_run_with_the_cause() {
-    let sandbox =
-        Sandbox::new("games = 65_536\nnetwork.hidden = 160\nlearner.batch = 65_536\nevaluation.games = 0");
-    let capped =
-        format!("ulimit -v 4000000; exec '{}' run trial.toml --only 0 --jobs 1", env!("CARGO_BIN_EXE_tdlab"));
-    let output = Command::new("sh").args(["-c", &capped]).current_dir(sandbox.path("")).output().unwrap();
-    expect(output, 1, "the traces need 7.8 GiB");
-}

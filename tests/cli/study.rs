@@ -104,5 +104,5 @@ fn what_cannot_be_compared_or_set_up_is_explained() {
         |options: &str| sandbox.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
     expect(view("champion pubeval"), 2, "`pubeval` is not a network");
     expect(view(&OPENING_31.replace(":31:", ":71:")), 2, "its dice");
-    expect(view("AAAA/38AAAAAAA"), 2, "no such file");
+    expect(view("AAAA/38AAAAAAA"), 2, "not a possible position");
 }

@@ -70,37 +70,35 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
             );
         }
         assert_same_run(&sandbox, RUN, &format!("unbroken/{RUN}"));
-        sandbox.fail(TRAIN, 2, "more games than that already");
+        assert_eq!(sandbox.json(TRAIN)["runs"][0]["games"], 60);
+        assert_same_run(&sandbox, "checkpoints/trial/set-aside/1/default/seed-1", &format!("unbroken/{RUN}"));
     }
 }
 
 #[test]
-fn a_report_warns_while_only_some_runs_have_been_made_longer() {
+fn a_run_that_has_yet_to_be_made_longer_is_unfinished() {
     let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
     sandbox.succeed("run trial.toml");
     sandbox.succeed(&format!("{TRAIN} --set games=90"));
-    assert!(
-        sandbox.json("report checkpoints/trial")["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("1 of the planned runs")
-    );
+    let report = sandbox.json("report checkpoints/trial");
+    assert!(report["warnings"][0].as_str().unwrap().contains("1 of the 2 runs has not finished"), "{report}");
+    assert_eq!(report["configurations"].as_array().unwrap().len(), 1);
 }
 
 #[test]
-fn a_run_that_cannot_be_made_longer_exactly_says_why_and_what_to_do() {
+fn a_run_that_cannot_be_made_longer_exactly_says_why_and_trains_afresh() {
     for (learner, reason) in [
-        ("final_alpha = 0.01", "`learner.final_alpha` sets a schedule"),
-        ("final_lambda = 0.1", "`learner.final_lambda` sets a schedule"),
-        ("batch = 7", "last wave was cut short"),
+        ("final_alpha = 0.01", "`learner.final_alpha`"),
+        ("final_lambda = 0.1", "`learner.final_lambda`"),
+        ("batch = 7", "`learner.batch`"),
     ] {
         let sandbox = Sandbox::new(&format!("{TINY}learner.{learner}"));
         sandbox.succeed(TRAIN);
         let before = sandbox.files(RUN);
-        for cause in [reason, "games: 60 there, 140 now", "`start_from` to checkpoints/trial/default"] {
-            sandbox.fail("run trial.toml --set games=140", 2, cause);
-        }
-        assert!(sandbox.files(RUN) == before);
+        sandbox.fail("run trial.toml --set games=140", 0, reason);
+        sandbox.succeed(&format!("{TRAIN} --set games=140 --out fresh"));
+        assert_same_run(&sandbox, RUN, &format!("fresh/{RUN}"));
+        assert!(sandbox.files("checkpoints/trial/set-aside/1/default/seed-1") == before);
     }
 }
 
@@ -159,8 +157,8 @@ fn files_are_known_by_their_content_and_not_their_path() {
     sandbox.succeed(&format!("{child}parent.safetensors"));
     sandbox.succeed(&format!("{child}moved.safetensors"));
     put("parent.safetensors", 2);
-    sandbox.fail(&format!("{child}parent.safetensors"), 2, "does not hold the weights that it started from");
-    sandbox.fail(&format!("{child}parent.safetensors --set seeds=[3]"), 2, "does not hold the weights");
+    sandbox.fail(&format!("{child}parent.safetensors --set seeds=[3]"), 0, "`start_from`");
+    assert!(sandbox.path("checkpoints/child/set-aside/1/default/seed-2").exists());
 
     let rival = "run trial.toml --set evaluation.opponents=rival.safetensors --set name=";
     put("rival.safetensors", 1);

@@ -1,13 +1,14 @@
-//! A lab whose parts are unusual or wrong, for `tests/cli/labs.rs`. The variable `FAULT` picks what goes wrong.
+//! A lab whose parts are unusual or wrong, for `tests/cli/labs.rs`. The variable `FAULT` picks what goes wrong, or
+//! stands for an edit to the code in `tests/cli/edits.rs`.
 
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
-use tdlab::burn::module::Module;
+use tdlab::burn::module::{Initializer, Module};
 use tdlab::burn::nn::{DropoutConfig, Linear, LinearConfig};
 use tdlab::burn::tensor::{Tensor, backend::Backend};
-use tdlab::game::{Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
+use tdlab::game::{Baseline, Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab::learn::{Parameters, Rule, Step, Vector};
 use tdlab::metric::{Better, Metric, Scoring, Subject};
 use tdlab::net::{Model, Shape};
@@ -40,6 +41,7 @@ impl Game for Race {
 
     fn turn(&self, pile: &Pile) -> Turn {
         match (pile.stones, pile.roll) {
+            (0, _) if is("game-edit") => Turn::Over(pile.mover.sign()),
             (0, _) => Turn::Over(-pile.mover.sign() * if is("game-points") { 2 } else { 1 }),
             (_, None) => Turn::Chance(pile.mover),
             (_, Some(_)) => Turn::Decide(pile.mover),
@@ -69,13 +71,24 @@ impl Game for Race {
 impl Playable for Race {
     const NAME: &'static str = "race";
     const SIDES: [&'static str; 2] = ["Hare", "Tortoise"];
+    const DEFAULTS: &'static str = "evaluation.opponents = ['random']";
+
+    fn baselines(&self) -> Vec<Baseline<Self>> {
+        vec![Baseline::new("greedy", |_, _, count| {
+            count as f32 * if is("opponent-edit") { -1.0 } else { 1.0 }
+        })]
+    }
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
         vec![("stones", Arc::new(Stones))]
     }
 
     fn write_move(&self, _: &Pile, count: usize) -> String {
-        if is("game-notation") { "some".into() } else { count.to_string() }
+        match count {
+            _ if is("game-notation") => "some".into(),
+            _ if is("game-words") => format!("take {count}"),
+            _ => count.to_string(),
+        }
     }
 
     fn diagram(&self, pile: &Pile) -> String {
@@ -100,7 +113,8 @@ impl Encoder<Race> for Stones {
         if is("encoder-clear") {
             out.clear();
         }
-        out.push(Input::new(pile.stones, if is("encoder-nan") { f32::NAN } else { 1.0 }));
+        let index = if is("encoder-edit") { 9 - pile.stones } else { pile.stones };
+        out.push(Input::new(index, if is("encoder-nan") { f32::NAN } else { 1.0 }));
     }
 }
 
@@ -147,8 +161,10 @@ impl Model for Odd {
 
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> OddLayers<B> {
         let layer = |fan_in, fan_out| LinearConfig::new(fan_in, fan_out).init(device);
+        let usual = LinearConfig::new(1, 1).initializer;
+        let start = if is("model-start") { Initializer::Normal { mean: 0.0, std: 1.0 } } else { usual };
         OddLayers {
-            frozen: layer(shape.inputs, 4).no_grad(),
+            frozen: LinearConfig::new(shape.inputs, 4).with_initializer(start).init(device).no_grad(),
             tied: vec![layer(4, 4); 2],
             unused: layer(1, if is("model-changed") { 2 } else { 1 }),
             output: layer(4, shape.outputs + usize::from(is("model-shape"))),
@@ -163,6 +179,7 @@ impl Model for Odd {
             .iter()
             .fold(layers.frozen.forward(inputs), |units, layer| layer.forward(units).tanh());
         let units = if is("model-dropout") { DropoutConfig::new(0.5).init().forward(units) } else { units };
+        let units = if is("model-edit") { units * 1.1 } else { units };
         layers.output.forward(units) * if is("model-nan") { f32::NAN } else { 1.0 }
     }
 }
@@ -184,9 +201,12 @@ impl Rule for Momentum {
     ) {
         assert!(!is("rule-panic"), "lost its way");
         *steps += 1.0;
-        velocity.scale(0.9);
+        let is_edited = is("rule-edit") || is("rule-late") && *steps > 150.0;
+        velocity.scale(if is_edited { 0.89 } else { 0.9 });
         velocity.add_scaled(step.delta, &step.gradient);
-        weights.add_scaled(if is("rule-nan") { f32::NAN } else { step.alpha / steps.sqrt() }, velocity);
+        let size =
+            if is("rule-rounding") { step.alpha * steps.powf(-0.5) } else { step.alpha / steps.sqrt() };
+        weights.add_scaled(if is("rule-nan") { f32::NAN } else { size }, velocity);
         step.log("steps", if is("rule-log") { f32::NAN } else { *steps });
     }
 }
@@ -201,7 +221,8 @@ impl Metric<Race> for Age {
 
     fn measure(&self, subject: &Subject<Race>) -> tdlab::Result<f64> {
         assert!(!is("metric-panic"), "no birthday");
-        Ok(if is("metric-nan") { f64::NAN } else { subject.checkpoint.games() as f64 })
+        let age = subject.checkpoint.games() as f64 * if is("metric-edit") { 2.0 } else { 1.0 };
+        Ok(if is("metric-nan") { f64::NAN } else { age })
     }
 }
 

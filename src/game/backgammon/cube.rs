@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::outlook::Outlook;
 use super::position::Phase;
-use super::{Backgammon, Chances, Position};
+use super::{Backgammon, Chances, OFF, Position};
 use crate::game::Oracle;
+use crate::game::cube::Equities;
 
 /// Who may double next, as the side on roll sees it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -32,6 +33,9 @@ pub struct CubeDecision {
     pub no_double: f32,
     pub double_take: f32,
     pub double_pass: f32,
+    /// Only where the rules allow a beaver.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub double_beaver: Option<f32>,
     owner: Owner,
     /// The roller's, without the cube.
     #[serde(skip)]
@@ -52,12 +56,18 @@ impl CubeDecision {
             _ if position.phase == Phase::Doubled => None,
             _ if terms.is_crawford_game => Some("no double: this is the Crawford game"),
             Owner::Opponent => Some("no double: the opponent owns the cube"),
+            _ if terms.doublings_left(cube) == 0 => Some("no double: the cube is at its limit"),
             _ => (!terms.is_cube_live_for(roller, cube)).then_some("no double: the cube is dead"),
         };
+        // Only a gammon can bring more than a double that is passed, whatever a network estimates.
+        let can_score_gammon = terms.counts_gammons(cube) && position.checkers(roller.opponent(), OFF) == 0;
+        let taken = cube.taken_by(roller.opponent());
+        let may_beaver = terms.allows_beavers && terms.doublings_left(taken) > 0;
         Self {
-            no_double: equity(cube),
-            double_take: equity(cube.taken_by(roller.opponent())),
+            no_double: if can_score_gammon { equity(cube) } else { equity(cube).min(1.0) },
+            double_take: equity(taken),
             double_pass: 1.0,
+            double_beaver: may_beaver.then(|| equity(taken.taken_by(roller.opponent()))),
             owner,
             chances: outlook.chances(roller),
             forced_action,
@@ -68,13 +78,20 @@ impl CubeDecision {
         self.forced_action.is_none()
     }
 
+    /// The equity of a double that is taken, with a beaver if that is better for the taker.
+    fn accepted(&self) -> f32 {
+        self.double_beaver.map_or(self.double_take, |beaver| beaver.min(self.double_take))
+    }
+
     /// The equity of a double that is answered rightly.
     pub fn doubled(&self) -> f32 {
-        self.double_take.min(self.double_pass)
+        self.accepted().min(self.double_pass)
     }
 
     pub fn doubles(&self) -> bool {
-        self.is_open() && self.doubled() > self.no_double
+        let equities =
+            Equities { no_double: self.no_double, taken: self.accepted(), passed: self.double_pass };
+        self.is_open() && equities.should_double()
     }
 
     pub fn takes(&self) -> bool {
@@ -82,7 +99,10 @@ impl CubeDecision {
     }
 
     pub fn action(&self) -> &'static str {
+        let beavers = self.accepted() < self.double_take;
         self.forced_action.unwrap_or(match (self.doubles(), self.takes()) {
+            (true, true) if beavers => "double, beaver",
+            (false, true) if beavers => "no double, beaver",
             (true, true) => "double, take",
             (true, false) => "double, pass",
             (false, true) => "no double, take",

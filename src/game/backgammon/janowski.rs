@@ -4,6 +4,9 @@
 use super::{Chances, Cube, Position, Terms};
 use crate::game::Side;
 
+/// With this many doublings left, a limit to the cube moves a take point by less than 0.001.
+const FAR_FROM_LIMIT: u8 = 4;
+
 /// The live cube's share of the blend. These are GNU Backgammon's values: a long race has time for a well-timed double.
 pub fn cube_life(position: &Position) -> f32 {
     let race_pips = position.is_race().then(|| position.pips(position.on_roll()) as f32);
@@ -75,13 +78,13 @@ impl Model {
     /// The chance of winning at which a side's double is as well passed as taken.
     fn cash_point(&self, side: Side, cube: Cube) -> f32 {
         let taken = cube.taken_by(side.opponent());
-        if !self.terms.is_judged_by_score() {
+        if !self.terms.is_judged_by_score() && self.terms.doublings_left(taken) >= FAR_FROM_LIMIT {
             // For money every redouble is like the last, which gives Janowski's formula.
             let [won, lost] = [side, side.opponent()]
                 .map(|winner| self.certain(winner, taken).worth / taken.value() as f32);
             return (lost + 1.0) / (won + lost + 0.5);
         }
-        // The redoubles stop where the cube covers the points that are needed.
+        // The redoubles stop where the cube covers the points that are needed, or reaches its limit.
         let (low, high) = (self.lowest(side, taken), self.certain(side, taken));
         let share = (self.terms.worth(side, cube.value()) - low.worth) / (high.worth - low.worth);
         (low.win + share * (1.0 - low.win)).clamp(0.0, 1.0)
@@ -102,6 +105,13 @@ mod tests {
         let taken = Cube::default().taken_by(Side::Second);
         let worth = without_gammons("money", 1.0 - 0.5 / 2.34).worth(Side::First, taken, 0.68);
         assert!((worth - 1.0).abs() < 1e-5, "{worth}");
+    }
+
+    #[test]
+    fn a_taker_who_may_not_redouble_needs_a_quarter_of_the_games() {
+        let mut model = without_gammons("money", 0.5);
+        model.terms.cube_limit = Some(1);
+        assert!((model.cash_point(Side::First, Cube::default()) - 0.75).abs() < 1e-6);
     }
 
     #[test]

@@ -21,11 +21,13 @@ mod match_file;
 mod notation;
 pub(crate) mod outlook;
 mod pasted_ids;
+pub(crate) mod pasted_text;
 mod play;
 mod position;
 mod position_id;
 mod pubeval;
 mod reference;
+pub(crate) mod remembering;
 mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -36,6 +38,7 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use chances::Chances;
 pub use encoding::Encoding;
+pub(crate) use match_file::full_terms;
 pub use play::{Dice, Play, Step};
 pub use position::{BAR, Cube, OFF, Position};
 pub(crate) use pubeval::terms as pubeval_terms;
@@ -90,6 +93,8 @@ impl Game for Backgammon {
     type Move = Move;
     const MAX_POINTS: u8 = 3;
     const CHANCE: Chance = Chance::Throughout;
+    /// The dice end every game, though an untrained network's may take very long.
+    const LONGEST_GAME: usize = usize::MAX;
     const HAS_CUBE: bool = true;
 
     fn start(&self) -> Position {
@@ -160,7 +165,7 @@ impl Game for Backgammon {
     }
 
     fn double(&self, position: &Position) -> Option<Move> {
-        let is_allowed = position.cube.is_open_to(position.on_roll) && !position.terms.is_crawford_game;
+        let is_allowed = position.terms.lets_double(position.on_roll, position.cube);
         (position.phase == Phase::ToRoll && is_allowed).then_some(Move::Double)
     }
 
@@ -251,7 +256,11 @@ impl Playable for Backgammon {
         plies: u32,
         wanted: Option<Move>,
     ) -> Option<Result<Vec<RankedMove<Move>>>> {
-        position.is_cubeful().then(|| outlook::ranking(net, position, plays, plies, wanted))
+        let plain =
+            |rated: &outlook::Rated| RankedMove { mv: rated.play, equity: rated.equity, plies: rated.plies };
+        let ranking =
+            || Ok(outlook::ranking(net, position, plays, plies, wanted)?.iter().map(plain).collect());
+        position.is_cubeful().then(ranking)
     }
 
     fn write_start(&self, position: &Position) -> Option<String> {

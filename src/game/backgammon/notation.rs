@@ -83,7 +83,8 @@ pub(super) fn write_move(position: &Position, mv: Move) -> String {
 
 pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
     let is = |word: &str| text.trim().eq_ignore_ascii_case(word);
-    let Position { cube, on_roll, .. } = position;
+    let Position { cube, on_roll, terms, .. } = *position;
+    let doublings_left = terms.doublings_left(cube);
     match position.phase {
         Phase::Opening => read_listed(&Backgammon, position, text)
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
@@ -91,8 +92,8 @@ pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
             Some(double) => Ok(double),
             None => refuse!("the side on roll may not double here"),
         },
-        Phase::Doubled if is(BEAVER) && cube.can_rise_by(2) => Ok(Move::Double),
-        Phase::ToRoll if is(RACCOON) && cube.owner == Some(on_roll.opponent()) && cube.can_rise_by(1) => {
+        Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Double),
+        Phase::ToRoll if is(RACCOON) && cube.owner == Some(on_roll.opponent()) && doublings_left >= 1 => {
             Ok(Move::Double)
         }
         Phase::ToRoll => Ok(Move::Roll(position.on_roll, text.parse()?)),

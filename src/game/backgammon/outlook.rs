@@ -4,13 +4,14 @@
 use super::janowski::{Model, cube_life};
 use super::position::Phase;
 use super::{Backgammon, Chances, Cube, Move, Position, Terms};
-use crate::game::cube::RankedMove;
 use crate::game::{Game, Oracle, Side, Turn};
 use crate::{Result, stop};
 
 /// A play is searched if, without any search, it is among this many best and within this much equity of the best.
 const MOST_PLAYS_SEARCHED: usize = 6;
 const SEARCH_MARGIN: f32 = 0.16;
+/// As in the search that a network plays by without the cube.
+const CUBELESS_SEARCH_MARGIN: f32 = 0.15;
 
 /// How the game may go on from a position before a roll.
 pub struct Outlook {
@@ -141,12 +142,14 @@ pub fn ranking(
     plays: &[Move],
     plies: u32,
     wanted: Option<Move>,
-) -> Result<Vec<RankedMove<Move>>> {
+) -> Result<Vec<Rated>> {
+    rolled.terms.check_can_be_judged()?;
+    let margin = if rolled.is_cubeful() { SEARCH_MARGIN } else { CUBELESS_SEARCH_MARGIN };
     let mut ranked = rate(net, rolled, plays, 0);
     sort(&mut ranked);
     let best = ranked[0];
     for (rank, rated) in ranked.iter_mut().enumerate() {
-        let is_close = rank < MOST_PLAYS_SEARCHED && best.equity - rated.equity <= SEARCH_MARGIN;
+        let is_close = rank < MOST_PLAYS_SEARCHED && best.equity - rated.equity <= margin;
         let is_searched = rank == 0 || is_close && !best.ends_game || Some(rated.play) == wanted;
         if is_searched && plies > 0 {
             stop::check()?;
@@ -155,30 +158,32 @@ pub fn ranking(
     }
     sort(&mut ranked);
     // An estimate above an outright win is the network's error.
-    let ceiling = if best.ends_game { best.equity } else { f32::INFINITY };
-    let plain =
-        |rated: &Rated| RankedMove { mv: rated.play, equity: rated.equity.min(ceiling), plies: rated.plies };
-    Ok(ranked.iter().map(plain).collect())
+    if best.ends_game {
+        ranked.iter_mut().for_each(|rated| rated.equity = rated.equity.min(best.equity));
+    }
+    Ok(ranked)
 }
 
 #[derive(Clone, Copy)]
-struct Rated {
-    play: Move,
-    plies: u32,
+pub struct Rated {
+    pub play: Move,
+    pub plies: u32,
     ends_game: bool,
-    equity: f32,
-    /// Breaks ties, as when every play would be doubled out.
-    cubeless: f32,
+    /// Normalised. Without the cube it is the expected points.
+    pub equity: f32,
+    /// The mover's.
+    pub chances: Chances,
 }
 
 fn rate(net: &mut dyn Oracle<Backgammon>, rolled: &Position, plays: &[Move], plies: u32) -> Vec<Rated> {
     let Position { terms, cube, on_roll, .. } = *rolled;
-    let rated = |(&play, next): (&Move, Outlook)| Rated {
-        play,
-        plies,
-        ends_game: matches!(next.future, Future::Over),
-        equity: terms.normalise(on_roll, cube, -next.worth(terms, cube)),
-        cubeless: next.chances(on_roll).points(),
+    let rated = |(&play, next): (&Move, Outlook)| {
+        let chances = next.chances(on_roll);
+        let equity = match rolled.is_cubeful() {
+            true => terms.normalise(on_roll, cube, -next.worth(terms, cube)),
+            false => chances.points(),
+        };
+        Rated { play, plies, ends_game: matches!(next.future, Future::Over), equity, chances }
     };
     plays.iter().zip(Outlook::after_each(net, rolled, plays, plies)).map(rated).collect()
 }
@@ -186,6 +191,8 @@ fn rate(net: &mut dyn Oracle<Backgammon>, rolled: &Position, plays: &[Move], pli
 fn sort(plays: &mut [Rated]) {
     plays.sort_by(|a, b| {
         let by_certainty = (b.ends_game, b.plies).cmp(&(a.ends_game, a.plies));
-        by_certainty.then(b.equity.total_cmp(&a.equity)).then(b.cubeless.total_cmp(&a.cubeless))
+        // The points break ties, as when every play would be doubled out.
+        let by_points = b.chances.points().total_cmp(&a.chances.points());
+        by_certainty.then(b.equity.total_cmp(&a.equity)).then(by_points)
     });
 }

@@ -1,4 +1,4 @@
-//! Reads a position as players paste it: a GNU Position ID, with or without a Match ID, or an XGID.
+//! Reads a position from a GNU Position ID, with or without a Match ID, or an XGID.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -6,6 +6,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::position::{CHECKERS, Checkers, Phase, mirror};
 use super::position_id::validate;
 use super::{BAR, Cube, Dice, OFF, Position, Terms};
+use crate::error::refuse;
 use crate::game::Side;
 use crate::{Error, Result};
 
@@ -14,7 +15,7 @@ impl Position {
     pub(crate) fn from_any_id(text: &str) -> Result<Self> {
         let text = text.trim();
         let refusal = |kind: &'static str| {
-            move |problem: String| Error::Input(format!("`{text}` is not a possible {kind}: {problem}"))
+            move |problem: String| Error::Input(format!("the {kind} `{text}` cannot be used: {problem}"))
         };
         let xgid = text
             .split_at_checked(5)
@@ -24,18 +25,32 @@ impl Position {
             (Some(xgid), _) => read_xgid(xgid).map_err(refusal("XGID")),
             (None, [id]) => Self::from_id(id),
             (None, [id, match_id]) => {
-                read_match_id(Self::from_id(id)?, match_id.trim()).map_err(refusal("position"))
+                read_match_id(Self::from_id(id)?, match_id.trim()).map_err(refusal("ID"))
             }
             (None, _) => read_xgid(text).map_err(refusal("XGID")),
         }
     }
 
     /// A game that is over stays so.
-    fn at(self, dice: Option<Dice>, is_doubled: bool) -> Self {
+    fn at(self, dice: Option<Dice>, is_doubled: bool) -> Result<Self, String> {
         match (dice, self.phase) {
-            (Some(dice), Phase::ToRoll) => Self { phase: Phase::ToPlay(dice), ..self },
-            (None, Phase::ToRoll) if is_doubled => Self { phase: Phase::Doubled, ..self },
-            _ => self,
+            (Some(dice), Phase::ToRoll) => Ok(Self { phase: Phase::ToPlay(dice), ..self }),
+            (None, Phase::ToRoll) if is_doubled && !self.terms.lets_double(self.on_roll, self.cube) => {
+                Err("it has a double by a side that may not double there".into())
+            }
+            (None, Phase::ToRoll) if is_doubled => Ok(Self { phase: Phase::Doubled, ..self }),
+            _ => Ok(self),
+        }
+    }
+
+    /// With these dice in place of any that its ID has.
+    pub(crate) fn with_dice(self, dice: Dice) -> Result<Self> {
+        match self.phase {
+            Phase::Doubled => {
+                refuse!("the ID has a double waiting for its answer, so there is no {dice} to play yet")
+            }
+            Phase::Over(_) => Ok(self),
+            _ => Ok(Self { phase: Phase::ToPlay(dice), ..self }),
         }
     }
 }
@@ -47,6 +62,14 @@ fn read_match_id(position: Position, id: &str) -> Result<Position, String> {
     }
     let field =
         |first_bit: u32, bits: u32| (u128::from_le_bytes(bytes) >> first_bit) as u32 & ((1 << bits) - 1);
+    if matches!(field(8, 3), 2..=4) {
+        return Err("its Match ID says that the game is over".into());
+    }
+    if field(13, 2) != 0 {
+        return Err(
+            "its Match ID has a resignation waiting for its answer, which tdlab does not judge".into()
+        );
+    }
     let roller = field(6, 1);
     let owner = match field(4, 2) {
         3 => None,
@@ -58,19 +81,24 @@ fn read_match_id(position: Position, id: &str) -> Result<Position, String> {
     let mut terms = Terms::stated(field(21, 15), score, field(7, 1) == 1)?;
     terms.has_jacoby_rule = field(21, 15) == 0 && field(66, 1) == 0;
     let dice = read_dice(&format!("{}{}", field(15, 3), field(18, 3)))?;
-    Ok(Position { cube, terms, ..position }.at(dice, field(12, 1) == 1))
+    Position { cube, terms, ..position }.at(dice, field(12, 1) == 1)
 }
 
-/// Zeros, or a letter for a cube action, mean that the dice have not been rolled.
+/// Zeros, or the `D` of a double, mean that the dice have not been rolled.
 fn read_dice(text: &str) -> Result<Option<Dice>, String> {
-    let is_unrolled = matches!(text, "00" | "D" | "B" | "R");
+    if matches!(text, "B" | "R") {
+        return Err(format!(
+            "its dice are `{text}`, for a beaver or a raccoon, whose answer tdlab does not judge; put `D` for the double \
+             before it"
+        ));
+    }
+    let is_unrolled = matches!(text, "00" | "D");
     (!is_unrolled).then(|| text.parse().map_err(|_| format!("its dice are `{text}`"))).transpose()
 }
 
 fn read_xgid(text: &str) -> Result<Position, String> {
-    let [board, cube, owner, turn, dice, bottoms_score, tops_score, rules, length, ..] =
-        text.split(':').map(str::trim).collect::<Vec<_>>()[..]
-    else {
+    let fields: Vec<&str> = text.split(':').map(str::trim).collect();
+    let [board, cube, owner, turn, dice, bottoms_score, tops_score, rules, length, ..] = fields[..] else {
         return Err("it needs the board and at least eight more fields, with colons between".into());
     };
     if board.len() != 26 {
@@ -106,10 +134,18 @@ fn read_xgid(text: &str) -> Result<Position, String> {
     if turn == "-1" {
         score.reverse();
     }
+    let Ok(rules @ ..4u8) = rules.parse() else {
+        return Err(format!("its rules are `{rules}` instead of a number from 0 to 3"));
+    };
     // In a match, the field marks the Crawford game. For money, it adds 1 for the Jacoby rule and 2 for beavers.
-    let mut terms = Terms::stated(number("match length", length)?, score, rules == "1")?;
-    terms.has_jacoby_rule = length == "0" && matches!(rules, "1" | "3");
-    Ok(Position { cube: Cube { doublings, owner }, terms, ..position }.at(read_dice(dice)?, dice == "D"))
+    let mut terms = Terms::stated(number("match length", length)?, score, rules & 1 != 0)?;
+    terms.has_jacoby_rule = !terms.is_match() && rules & 1 != 0;
+    terms.allows_beavers = !terms.is_match() && rules & 2 != 0;
+    if let Some(limit) = fields.get(9).filter(|limit| !limit.is_empty()) {
+        terms.cube_limit = Some(number("cube's limit", limit)?.min(15) as u8);
+    }
+    let dice = dice.to_ascii_uppercase();
+    Position { cube: Cube { doublings, owner }, terms, ..position }.at(read_dice(&dice)?, dice == "D")
 }
 
 #[cfg(test)]
@@ -151,6 +187,12 @@ mod tests {
             ("XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:5:0:5:10", "a match to 5 is over"),
             ("XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:-1:0:5:10", "its score"),
             ("XGID=-b----E-C---eE---c-e----é:0:0:1:00:0:0:0:0:10", "character 25"),
+            ("XGID=-b----E-C---eE---c-e----B-:1:-1:1:B:0:0:2:0:10", "a beaver"),
+            ("XGID=-b----E-C---eE---c-e----B-:1:-1:1:D:0:0:0:0:10", "may not double"),
+            ("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:1:4:1:5:10", "may not double"),
+            ("XGID=-b----E-C---eE---c-e----B-:2:1:1:D:0:0:0:0:2", "may not double"),
+            ("XGID=-b----E-C---eE---c-e----B-:0:0:1:00:290:299:0:300:10", "limit of 255"),
+            ("4HPwATDgc/ABMA:cCkAAAAAAAAE", "a resignation"),
         ] {
             let message = Position::from_any_id(text).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");

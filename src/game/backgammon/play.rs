@@ -7,7 +7,7 @@ use crate::error::refuse;
 use crate::{Error, Result};
 
 /// A roll of two dice. It prints and parses as two digits, such as `31`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Dice {
     high: u8,
     low: u8,

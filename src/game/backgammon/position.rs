@@ -19,7 +19,7 @@ pub(super) fn mirror(point: u8) -> u8 {
 }
 
 /// One side's checkers, from [`OFF`] to [`BAR`], padded to fill a vector.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub(super) struct Checkers([u8; 32]);
 
 impl Checkers {
@@ -89,20 +89,9 @@ pub struct Cube {
 }
 
 impl Cube {
-    /// GNU Backgammon's limit, 4096.
-    const MOST_DOUBLINGS: u8 = 12;
-
     /// The number that it stands at.
     pub fn value(self) -> i32 {
         1 << self.doublings
-    }
-
-    pub(super) fn is_open_to(self, side: Side) -> bool {
-        self.owner != Some(side.opponent()) && self.can_rise_by(1)
-    }
-
-    pub(super) fn can_rise_by(self, doublings: u8) -> bool {
-        self.doublings + doublings <= Self::MOST_DOUBLINGS
     }
 
     pub(super) fn taken_by(self, side: Side) -> Self {

@@ -21,11 +21,27 @@ pub struct Terms {
     pub score: [u8; 2],
     /// The game after a side first comes within a point of winning, in which nobody may double.
     pub is_crawford_game: bool,
+    /// How often the cube may be doubled, if an ID or a file says. Like `allows_beavers`, it is not written in records.
+    pub cube_limit: Option<u8>,
+    /// For money: a side that is doubled may turn the cube again, and keep it.
+    pub allows_beavers: bool,
 }
 
+/// GNU Backgammon's limit, 4096.
+const USUAL_CUBE_LIMIT: u8 = 12;
+/// Some programs write an endless session as a match of 999 points, or of 9,999.
+const ENDLESS: u32 = 999;
+
 impl Terms {
-    pub const MONEY: Self =
-        Self { has_cube: true, has_jacoby_rule: false, length: 0, score: [0; 2], is_crawford_game: false };
+    pub const MONEY: Self = Self {
+        has_cube: true,
+        has_jacoby_rule: false,
+        length: 0,
+        score: [0; 2],
+        is_crawford_game: false,
+        cube_limit: None,
+        allows_beavers: false,
+    };
     pub const LONGEST_JUDGED_MATCH: u8 = match_equity::REACH;
 
     /// A match's first game.
@@ -33,9 +49,14 @@ impl Terms {
         Self { length, ..Self::MONEY }
     }
 
-    /// From a file or an ID. Some programs write an endless session as a match of 9,999 points, so one of over 255 is money.
+    /// From a file or an ID.
     pub fn stated(length: u32, score: [u32; 2], is_crawford_game: bool) -> Result<Self, String> {
-        let Ok(short_length @ 1..) = u8::try_from(length) else { return Ok(Self::MONEY) };
+        let is_far_from_end = score.iter().all(|&points| length.saturating_sub(points) > u8::MAX.into());
+        if length == 0 || length >= ENDLESS && is_far_from_end {
+            return Ok(Self::MONEY);
+        }
+        let short_length = u8::try_from(length)
+            .map_err(|_| format!("a match to {length} is over the limit of 255 points"))?;
         if score.iter().any(|&points| points >= length) {
             return Err(format!("a match to {length} is over at {}–{}", score[0], score[1]));
         }
@@ -69,18 +90,21 @@ impl Terms {
     /// The terms of the match's next game, if it has one.
     pub fn after(self, points: i32) -> Option<Self> {
         let next = Self::stated(self.length.into(), self.score_after(points), !self.is_match_point()).ok()?;
-        self.is_match().then_some(Self { has_cube: self.has_cube, ..next })
+        self.is_match().then_some(Self { has_cube: self.has_cube, cube_limit: self.cube_limit, ..next })
     }
 
-    /// Whether the match equity table reaches this score. A longer way to go is judged as for money.
+    /// Whether the match equity table reaches this score.
     pub fn is_judged_by_score(self) -> bool {
         self.is_match() && Side::BOTH.iter().all(|&side| self.away(side) <= match_equity::REACH.into())
     }
 
-    /// What users must be told about advice under these terms.
-    pub fn caveat(self) -> Option<&'static str> {
-        (self.is_match() && !self.is_judged_by_score())
-            .then_some("the match equity table ends at 25 points away, so this score is judged as for money")
+    /// No advice may be given at a score that the match equity table does not reach.
+    pub fn check_can_be_judged(self) -> Result<()> {
+        if self.is_match() && !self.is_judged_by_score() {
+            let (away, reach) = (self.away(Side::First).max(self.away(Side::Second)), match_equity::REACH);
+            refuse!("a side needs {away} more points, and the match equity table ends at {reach} away");
+        }
+        Ok(())
     }
 
     /// What winning `points` is worth to a side, or losing them if they are negative. For money that is the points
@@ -105,10 +129,19 @@ impl Terms {
         !self.has_jacoby_rule || cube.owner.is_some()
     }
 
+    /// How many more times the cube may be turned.
+    pub fn doublings_left(self, cube: Cube) -> u8 {
+        self.cube_limit.unwrap_or(USUAL_CUBE_LIMIT).saturating_sub(cube.doublings)
+    }
+
+    pub fn lets_double(self, side: Side, cube: Cube) -> bool {
+        cube.owner != Some(side.opponent()) && self.doublings_left(cube) > 0 && !self.is_crawford_game
+    }
+
     /// Whether a side may double, and has a use for the extra points.
     pub fn is_cube_live_for(self, side: Side, cube: Cube) -> bool {
-        let is_dead = self.is_crawford_game || self.is_judged_by_score() && self.away(side) <= cube.value();
-        self.has_cube && cube.is_open_to(side) && !is_dead
+        let is_dead = self.is_match() && self.away(side) <= cube.value();
+        self.has_cube && self.lets_double(side, cube) && !is_dead
     }
 }
 
@@ -175,7 +208,10 @@ mod tests {
         assert!((chance("match to 5, 3-3", 1) - 0.67736).abs() < 1e-6);
         assert!((chance("match to 5, 4-2, Crawford game", 1) - 0.48803).abs() < 1e-6);
         assert_eq!([chance("match to 5, 3-3", 2), chance("match to 5, 3-3", -4)], [1.0, 0.0]);
-        assert_eq!(Terms::match_to(26).worth(Side::First, -3), -3.0);
+        assert_eq!(
+            [25, 26].map(|length| Terms::match_to(length).check_can_be_judged().is_ok()),
+            [true, false]
+        );
     }
 
     #[test]

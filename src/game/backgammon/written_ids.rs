@@ -28,8 +28,10 @@ impl Position {
         let owner = self.cube.owner.map_or(0, Side::sign);
         let (doublings, turn) = (self.cube.doublings, self.on_roll.sign());
         let Terms { length, score: [white, black], is_crawford_game, has_jacoby_rule, .. } = self.terms;
-        let rules = u8::from(is_crawford_game || has_jacoby_rule);
-        format!("XGID={board}:{doublings}:{owner}:{turn}:{dice}:{white}:{black}:{rules}:{length}:10")
+        let rules = u8::from(is_crawford_game || has_jacoby_rule) + 2 * u8::from(self.terms.allows_beavers);
+        // eXtreme Gammon's usual limit of 1024 stands for none, until the cube comes near it.
+        let limit = self.terms.cube_limit.unwrap_or(if doublings < 6 { 10 } else { 12 });
+        format!("XGID={board}:{doublings}:{owner}:{turn}:{dice}:{white}:{black}:{rules}:{length}:{limit}")
     }
 
     /// GNU Backgammon's Position ID and Match ID. White is its player 1, who sits at the bottom.
@@ -84,7 +86,9 @@ mod tests {
             let check = |position: &Position, mv| {
                 takes += usize::from(mv == Move::Take);
                 for id in [position.xgid(), position.gnu_id()].iter().filter(|_| *position != start) {
-                    assert_eq!(Position::from_any_id(id).unwrap(), position.seen_by(position.on_roll));
+                    let mut read = Position::from_any_id(id).unwrap();
+                    read.terms.cube_limit = None;
+                    assert_eq!(read, position.seen_by(position.on_roll));
                 }
             };
             table.play(1, game, check).unwrap();

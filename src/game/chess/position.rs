@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cozy_chess::{BitBoard, Board, Move, Piece};
 
 use super::side_of;
+use crate::error::refuse;
 use crate::{Error, Result};
 
 const DRAWS_NEED_CLAIMS: &str = ", draws need claims";
@@ -40,6 +41,9 @@ impl FromStr for Position {
     type Err = Error;
 
     fn from_str(fen: &str) -> Result<Self> {
+        if fen.matches('/').count() != 7 {
+            refuse!("`{fen}` is not a FEN: its board must have eight ranks");
+        }
         let board =
             fen.trim().parse().map_err(|cause| Error::Input(format!("`{fen}` is not a FEN: {cause}")))?;
         Ok(Self::new(board))

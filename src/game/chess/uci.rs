@@ -51,6 +51,8 @@ pub fn launch_any(Launch { argument, plies }: &Launch) -> Result<Box<dyn Program
     let command = argument.as_deref().unwrap_or_default();
     let words = if Path::new(command).is_file() {
         vec![command.to_owned()]
+    } else if cfg!(windows) {
+        split_for_windows(command)
     } else {
         shlex::split(command).unwrap_or_default()
     };
@@ -58,6 +60,16 @@ pub fn launch_any(Launch { argument, plies }: &Launch) -> Result<Box<dyn Program
         refuse!("`uci` needs the command that starts an engine, as in uci:/usr/games/stockfish");
     };
     Ok(Box::new(Engine::start(Path::new(program), arguments, *plies)?))
+}
+
+/// There a backslash parts folders, and only double quotes join words.
+fn split_for_windows(command: &str) -> Vec<String> {
+    let mut is_quoted = false;
+    let words = command.split(|c: char| {
+        is_quoted ^= c == '"';
+        c.is_whitespace() && !is_quoted
+    });
+    words.filter(|word| !word.is_empty()).map(|word| word.replace('"', "")).collect()
 }
 
 impl Engine {
@@ -101,5 +113,14 @@ impl Program<Chess> for Engine {
         Chess
             .read_move(position, answer.split_whitespace().nth(1).unwrap_or_default())
             .map_err(|cause| self.process.failure(cause))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_command_keeps_its_backslashes() {
+        let words = super::split_for_windows(r#""C:\Program Files\lc0.exe"  --weights=\\host\O'Neil\net.pb"#);
+        assert_eq!(words, [r"C:\Program Files\lc0.exe", r"--weights=\\host\O'Neil\net.pb"]);
     }
 }

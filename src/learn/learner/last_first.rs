@@ -14,9 +14,13 @@ use crate::game::{InputRows, Positions, Side};
 use crate::learn::replay::{Replay, StepTarget};
 use crate::learn::rule_state::Slots;
 use crate::learn::self_play::{Ply, Transition, Wave};
-use crate::learn::{Parameters, Rule};
+use crate::learn::{Parameters, Rule, room};
 use crate::net::{Evaluator, Head, Outputs, Vector};
 use crate::random::{Purpose, Stream};
+
+/// Nothing says beforehand how long games will be, so once a wave's take this many bytes, and at each doubling, it makes
+/// sure of the room for more.
+const FIRST_LOOK_FOR_ROOM: usize = 256 << 10;
 
 /// One whole game.
 #[derive(Default)]
@@ -76,7 +80,7 @@ impl Episode {
 
 impl<R: Rule> Worker<R> {
     /// Plays the wave's games to their ends, and gives them.
-    fn play(&mut self, wave: &mut dyn Wave, weights: &Vector) -> Vec<Episode> {
+    fn play(&mut self, updater: &Updater<R>, wave: &mut dyn Wave, weights: &Vector) -> Vec<Episode> {
         let Scratch { ply, episodes, .. } = &mut self.last_first;
         episodes.resize_with(wave.games(), Episode::default);
         for episode in episodes.iter_mut() {
@@ -84,7 +88,20 @@ impl<R: Rule> Worker<R> {
             episode.viewpoints.clear();
             episode.transitions.clear();
         }
+        let (mut bytes, mut next_look) = (0, FIRST_LOOK_FOR_ROOM);
         while wave.next_ply(&mut Evaluator { weights, pass: &mut *self.pass }, ply) {
+            bytes += size_of_val(ply.positions.all().end_to_end()) + size_of_val(&ply.transitions[..]);
+            if bytes > next_look {
+                next_look = 2 * bytes;
+                if !room::can_grow_by(4 * bytes) {
+                    // The batch's other parts go on until their own first look.
+                    episodes.clear();
+                    updater.part.fail(
+                        "keeps whole games, and these have grown too long for the memory that is left; a smaller \
+                         `learner.batch` needs less",
+                    );
+                }
+            }
             for (at, &game) in ply.games.iter().enumerate() {
                 episodes[game].positions.push(|out| out.extend_from_slice(ply.positions.row(at)));
                 episodes[game].viewpoints.push(ply.viewpoints[at]);
@@ -207,7 +224,7 @@ pub fn learn_stepwise<R: Rule>(
     weights: &mut Vector,
     optimiser: &mut OptimiserState,
 ) {
-    let episodes = worker.play(wave, weights);
+    let episodes = worker.play(updater, wave, weights);
     let factor = optimiser.factor(updater.alpha);
     for episode in &episodes {
         worker.reset_traces(updater.head.outputs());
@@ -242,7 +259,7 @@ pub fn learn_at_once<R: Rule>(
     let factor = optimiser.factor(updater.alpha);
     let Batch { parts, seed, first_game, .. } = batch;
     workers.par_iter_mut().zip(parts).enumerate().with_max_len(1).for_each(|(part, (worker, wave))| {
-        let episodes = worker.play(*wave, weights);
+        let episodes = worker.play(updater, *wave, weights);
         let mut chunk = 0..0;
         while chunk.end < episodes.len() {
             chunk = next_chunk(&episodes, chunk.end, worker.pass.preferred_positions());

@@ -11,6 +11,8 @@ pub struct Board<G: Game> {
     pub state: G::State,
     pub dice: Stream,
     decisions: u32,
+    /// Its moves and events so far.
+    pub length: usize,
     pub mover: Side,
     pub moves: Vec<G::Move>,
     /// The move to make whatever the network says, if it is time to explore.
@@ -28,6 +30,7 @@ impl<G: Game> Board<G> {
             state: game.start(),
             dice,
             decisions: 0,
+            length: 0,
             mover: Side::First,
             moves: Vec::new(),
             exploratory_move: None,

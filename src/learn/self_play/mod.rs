@@ -7,6 +7,7 @@ mod ply;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(super) use board::Board;
 pub(super) use ply::{Ending, Ply, Transition, Values, Wave};
 
 use super::scout::Shortlister;
@@ -14,7 +15,6 @@ use super::{LearnerConfig, Targets};
 use crate::game::{Encoder, Game};
 use crate::net::{Evaluator, Head, Network, Vector};
 use crate::{Stream, stop};
-use board::Board;
 use mover::Mover;
 
 /// Most waves end well within this, and are then not lost to a signal.

@@ -46,7 +46,14 @@ impl<G: Game> Mover<G> {
     pub fn reach_decision(&mut self, board: &mut Board<G>, net: &mut Evaluator, ply: &mut Ply) -> bool {
         let Self { game, encoder, config, appraisal, .. } = self;
         loop {
+            board.length += 1;
             match game.turn(&board.state) {
+                Turn::Over(_) => return self.report(board, None, None, ply),
+                _ if board.length > G::LONGEST_GAME => {
+                    let result = appraisal.head.targets(0);
+                    ply.endings.push(Ending { game: board.number, transition: board.transition, result });
+                    return false;
+                }
                 Turn::Chance(_) => {
                     let event = game.draw_chance(&board.state, &mut board.dice, &mut self.chances);
                     if config.targets == Targets::Averaged {
@@ -71,7 +78,6 @@ impl<G: Game> Mover<G> {
                     });
                     return true;
                 }
-                Turn::Over(_) => return self.report(board, None, None, ply),
             }
         }
     }

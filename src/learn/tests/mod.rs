@@ -1,5 +1,6 @@
 //! That the rules learn. The submodules show that they compute the right thing.
 
+mod behaviour;
 mod devices;
 mod equivalence;
 mod recording;
@@ -13,7 +14,7 @@ use crate::experiment::Config;
 use crate::game::backgammon::Backgammon;
 use crate::game::random_walk::{OneHot, RandomWalk, Walker};
 use crate::game::ultimate::Ultimate;
-use crate::game::{Candidate, Candidates, Playable, chess::Chess, pentagame::Pentagame, pong::Pong};
+use crate::game::{Playable, chess::Chess, pentagame::Pentagame, pong::Pong};
 use crate::net::*;
 use crate::play::{Match, NetPlayer, load_player, looking_ahead};
 

@@ -1,61 +1,12 @@
 //! Whole games played beforehand, so that every rule and device sees the same moves.
 
-use super::super::self_play::{Ending, Ply, Transition, Values, Wave};
+pub use super::super::playback::Episode;
+use super::super::playback::Playback;
+use super::super::self_play::{Transition, Wave};
 use super::*;
-use crate::game::{Game, Input, Side, Turn};
+use crate::game::{Game, Turn};
 use crate::learn::learner::Batch;
 use crate::play::Table;
-
-#[derive(Clone)]
-pub struct Episode {
-    pub positions: Vec<(Vec<Input>, Side)>,
-    /// As targets for `First`.
-    pub result: Outputs,
-    /// How the game got to each position, and then to its end.
-    pub transitions: Vec<Transition>,
-}
-
-struct Playback<'a> {
-    episodes: &'a [Episode],
-    head: Head,
-    values: Values,
-    time: usize,
-}
-
-impl Wave for Playback<'_> {
-    fn games(&self) -> usize {
-        self.episodes.len()
-    }
-
-    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool {
-        let mut candidates = Candidates::default();
-        ply.clear();
-        for (game, episode) in self.episodes.iter().enumerate() {
-            if let Some((inputs, viewpoint)) = episode.positions.get(self.time) {
-                ply.games.push(game);
-                ply.transitions.push(episode.transitions[self.time]);
-                ply.positions.push(|out| out.extend(inputs));
-                ply.viewpoints.push(*viewpoint);
-                candidates.begin_decision(|out| out.extend(inputs));
-                candidates.push(Candidate::Open(*viewpoint), |_| ());
-            } else if self.time == episode.positions.len() {
-                ply.endings.push(Ending {
-                    game,
-                    transition: episode.transitions[self.time],
-                    result: episode.result,
-                });
-            }
-        }
-        if self.values == Values::AfterEveryMove && !ply.games.is_empty() {
-            net.pass.evaluate(net.weights, &candidates, &mut ply.values);
-            for (value, &viewpoint) in ply.values.iter_mut().zip(&ply.viewpoints) {
-                *value = self.head.reorient(*value, viewpoint);
-            }
-        }
-        self.time += 1;
-        ply.games.len() + ply.endings.len() > 0
-    }
-}
 
 /// Whether the weights move as the rule says, or stay put while its changes are added up.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +77,7 @@ impl Recording {
         }
         for batch in self.episodes.chunks(config.batch) {
             let (values, parts) = (learner.values(), learner.parts(&network, batch.len()));
-            let playback = |episodes| Playback { episodes, head: self.head(), values, time: 0 };
+            let playback = |episodes| Playback::new(episodes, self.head(), values);
             let mut waves: Vec<_> = batch.chunks(batch.len().div_ceil(parts)).map(playback).collect();
             let mut waves: Vec<_> = waves.iter_mut().map(|wave| wave as &mut dyn Wave).collect();
             let batch = Batch { parts: &mut waves, rates: config.rates(0, 1), seed: 1, first_game: 0 };

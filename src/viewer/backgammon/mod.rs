@@ -8,9 +8,10 @@ mod entry;
 mod layout;
 mod scene;
 
-use super::scene::{SetUp, Viewable};
+use super::scene::Viewable;
 use crate::Result;
 use crate::error::refuse;
+use crate::game::backgammon::pasted_text::Pasted;
 use crate::game::backgammon::{Backgammon, Move, Play, Position, Terms};
 use crate::game::cube::staked;
 use crate::game::{Game, Playable, Side};
@@ -19,24 +20,6 @@ const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
 /// A breath after each play, so that it can be taken in.
 const REST_SECONDS: f32 = 0.35;
-
-/// The words that look like IDs. Other programs copy a diagram along with theirs, and GNU Backgammon then puts its
-/// Match ID on a line of its own.
-fn ids_in(text: &str) -> Vec<String> {
-    let is_encoded =
-        |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-".contains(&byte));
-    let after_label = text.split_once("Match ID").map_or("", |(_, rest)| rest.trim_start_matches([' ', ':']));
-    let id = |word: &str| {
-        let board = word.split(':').next().unwrap_or_default();
-        match (board.len(), after_label.split_whitespace().next()) {
-            _ if word.to_ascii_uppercase().starts_with("XGID=") => Some(word.into()),
-            (14, Some(match_id)) if word == board && is_encoded(word) => Some(format!("{word}:{match_id}")),
-            (14 | 26, _) if is_encoded(board) => Some(word.into()),
-            _ => None,
-        }
-    };
-    text.split_whitespace().filter_map(id).collect()
-}
 
 impl Viewable for Backgammon {
     type Scene = scene::BoardScene;
@@ -96,14 +79,24 @@ impl Viewable for Backgammon {
     }
 
     /// White is whoever has to act.
-    fn read_id(&self, text: &str) -> Option<Result<SetUp<Self>>> {
-        let read = |id: &String| {
-            let position = Position::from_any_id(id)?;
-            let Some(side) = self.turn(&position).side() else { refuse!("the game is over in `{id}`") };
-            Ok(SetUp { state: position.seen_by(side), caveat: position.terms.caveat() })
+    fn read_id(&self, text: &str) -> Option<Result<Position>> {
+        let read = |pasted: Pasted| {
+            let mut position = pasted.position()?;
+            // An ID may be followed by its dice, or by any remark.
+            if let Ok(dice) = pasted.rest.parse() {
+                position = position.with_dice(dice)?;
+            }
+            let Some(side) = self.turn(&position).side() else {
+                refuse!("the game is over in that position")
+            };
+            self.check_can_be_judged(&position)?;
+            Ok(position.seen_by(side))
         };
-        let candidates = ids_in(text);
-        candidates.iter().map(read).find(Result::is_ok).or_else(|| candidates.first().map(read))
+        Pasted::find(text).map(read)
+    }
+
+    fn check_can_be_judged(&self, position: &Position) -> Result<()> {
+        position.terms.check_can_be_judged()
     }
 
     fn start_of_match(&self, length: u8) -> Option<Position> {

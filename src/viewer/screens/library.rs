@@ -169,8 +169,11 @@ impl LibraryScreen {
         }
         let Some(path) = import else { return Ok(false) };
         let games = record::load(&shared.game, Path::new(&path))?;
-        let added = shared.library()?.import(&shared.game, &games)?.len();
-        self.outcome = format!("Games added: {added} of {}.", games.len());
+        let imported = shared.library()?.import(&shared.game, &games)?;
+        self.outcome = format!("Games added: {} of {}.", imported.ids.len(), games.len());
+        if imported.repeated > 0 {
+            self.outcome += &format!(" Already here: {}.", imported.repeated);
+        }
         let problems: Vec<_> =
             (1..).zip(&games).filter_map(|(number, game)| Some((number, game.problem.as_ref()?))).collect();
         if let Some((number, problem)) = problems.first() {

@@ -8,14 +8,14 @@ use crate::Result;
 use crate::error::refuse;
 use crate::game::{Chance, Details, Side};
 use crate::library::{HUMAN, Setup, data_folder};
-use crate::viewer::scene::{Entry, SetUp, Viewable};
+use crate::viewer::scene::{Entry, Viewable};
 use crate::viewer::state::{Autosave, LiveGame, saved_match};
 
 pub struct PlayScreen<G: Viewable> {
     pub live: LiveGame<G>,
     autosave: Autosave,
     /// Where the game began, if not at the start. The library cannot hold such a game.
-    set_up: Option<SetUp<G>>,
+    set_up: Option<G::State>,
     /// For the next game.
     seats: Seats,
     stakes: Stakes,
@@ -36,12 +36,12 @@ impl<G: Viewable> PlayScreen<G> {
         shared: &mut Shared<G>,
         players: [String; 2],
         stakes: Stakes,
-        set_up: Option<SetUp<G>>,
+        set_up: Option<G::State>,
     ) -> Result<Self> {
         let seed = shared.next_seed();
         let game = &shared.game;
         let start = match (&set_up, stakes) {
-            (Some(set_up), _) => set_up.state.clone(),
+            (Some(set_up), _) => set_up.clone(),
             (None, Stakes::MatchTo(length)) => match game.start_of_match(length) {
                 Some(start) => start,
                 None => refuse!("--length is for backgammon, not for {}", G::NAME),
@@ -79,7 +79,7 @@ impl<G: Viewable> PlayScreen<G> {
         shared.report(saved);
     }
 
-    fn new_game(&mut self, shared: &mut Shared<G>, set_up: Option<SetUp<G>>) {
+    fn new_game(&mut self, shared: &mut Shared<G>, set_up: Option<G::State>) {
         self.save(shared);
         let started = Self::new(shared, self.seats.names.clone(), self.stakes, set_up);
         if let Some(screen) = shared.report(started) {
@@ -93,7 +93,7 @@ impl<G: Viewable> PlayScreen<G> {
     }
 
     /// A person takes the first side, which an ID has on roll, against whichever program was playing.
-    pub fn set_up(&mut self, shared: &mut Shared<G>, set_up: SetUp<G>) {
+    pub fn set_up(&mut self, shared: &mut Shared<G>, set_up: G::State) {
         let program = self.seats.names.iter().rfind(|name| !name.eq_ignore_ascii_case(HUMAN));
         self.seats = Seats::new([HUMAN.into(), program.map_or(HUMAN.into(), String::clone)]);
         self.new_game(shared, Some(set_up));
@@ -163,9 +163,8 @@ impl<G: Viewable> PlayScreen<G> {
             if chosen(self) != (self.live.card.setup.players.clone(), stakes_of(&shared.game, &self.live)) {
                 ui.label(theme::faint("Your new choices start with New Game."));
             }
-            if let Some(SetUp { caveat, .. }) = &self.set_up {
-                let caveat = caveat.map(|caveat| format!("Note: {caveat}.")).unwrap_or_default();
-                ui.label(theme::faint(format!("A game from a set-up position is not saved. {caveat}")));
+            if self.set_up.is_some() {
+                ui.label(theme::faint("A game from a set-up position is not saved."));
             }
             arrows = hints::show(ui, &shared.game, &mut self.live);
             ui.separator();

@@ -5,7 +5,7 @@ use egui_macroquad::egui::{self, Context, Event, RichText};
 use super::{Shared, theme, widgets};
 use crate::Result;
 use crate::error::refuse;
-use crate::viewer::scene::{SetUp, Viewable};
+use crate::viewer::scene::Viewable;
 
 /// The dialog with the position's IDs.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct PositionDialog {
     problem: Option<String>,
 }
 
-fn read<G: Viewable>(game: &G, text: &str) -> Result<SetUp<G>> {
+fn read<G: Viewable>(game: &G, text: &str) -> Result<G::State> {
     game.read_id(text).unwrap_or_else(|| {
         let kinds: Vec<_> = game.ids(&game.start()).into_iter().map(|(kind, _)| kind).collect();
         refuse!("that text holds no {}", kinds.join(" or "))

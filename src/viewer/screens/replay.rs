@@ -153,7 +153,9 @@ fn opinions<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>) {
     theme::section(ui, &format!("Best moves, says {}", reel.advisor));
     ui.allocate_ui(egui::vec2(ui.available_width(), 5.0 * widgets::ROW_HEIGHT), |ui| {
         ui.set_min_height(5.0 * widgets::ROW_HEIGHT);
-        if turn > 0 {
+        if let Some(reason) = &reel.withheld {
+            ui.label(format!("No move is judged: {reason}."));
+        } else if turn > 0 {
             let (mover, _, played) = reel.timeline.turn(turn);
             let ranked = reel.opinions[turn - 1].choices.iter().map(|(rank, choice)| (*rank, choice));
             let arrows = reel.rival_moves().map(Vec::from).unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::game::Details;
 use crate::library::{Library, data_folder};
 use crate::play::CHAMPION;
 use crate::viewer::Screen;
-use crate::viewer::scene::{SetUp, Viewable};
+use crate::viewer::scene::Viewable;
 use crate::viewer::state::{Contender, DataFolder, Judges, RunEntry, Showing, Watcher};
 
 pub struct Shared<G: Viewable> {
@@ -32,7 +32,7 @@ pub struct Shared<G: Viewable> {
     /// A player for the Play screen to start a game against.
     pub to_challenge: Option<String>,
     /// A position for the Play screen to start a game from.
-    pub to_set_up: Option<SetUp<G>>,
+    pub to_set_up: Option<G::State>,
     /// A game of the library for the Play screen to carry on.
     pub to_resume: Option<i64>,
     /// A game of the library that has new details, in case it is being played.

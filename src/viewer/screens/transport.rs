@@ -67,6 +67,7 @@ fn win_graph<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>) {
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     ui.horizontal(|ui| {
         ui.label(theme::faint(match lines[0].points {
+            [] if reel.withheld.is_some() => String::new(),
             [] => "Only a network can give the chance to win".into(),
             _ if G::HAS_DRAWS => format!("Expected score of {}", G::SIDES[0]),
             _ => format!("{}'s chance to win", G::SIDES[0]),

@@ -216,6 +216,7 @@ impl<G: Viewable> LiveGame<G> {
             let state = self.timeline.last_state().clone();
             let is_before_roll = self.can_roll();
             self.hinting = Task::spawn(move || {
+                game.check_can_be_judged(&state)?;
                 let mut advisor = Advisor::named(&game, &name)?;
                 let advice = match is_before_roll {
                     true => Advice::Cube(advisor.cube_equities(&state)),

@@ -44,8 +44,10 @@ pub struct Reel<G: Viewable> {
     /// The result in words, if the moves do not show it.
     pub early_result: Option<String>,
     pub advisor: String,
-    /// One for each turn, unless there is a comparison.
+    /// One for each turn, unless there is a comparison or they are withheld.
     pub opinions: Vec<Opinion<G::Move>>,
+    /// Why the game cannot be judged.
+    pub withheld: Option<String>,
     /// If two networks play each other.
     pub comparison: Option<Comparison<G::Move>>,
     /// Which game of its source it is.
@@ -86,7 +88,9 @@ impl<G: Viewable> Reel<G> {
             Showing::Pair { contenders, game: number } => Self::compared(game, contenders, *number, judge)?,
         };
         reel.advisor = player_title(judge);
-        if reel.comparison.is_none() {
+        reel.withheld =
+            game.check_can_be_judged(reel.timeline.last_state()).err().map(|reason| reason.to_string());
+        if reel.comparison.is_none() && reel.withheld.is_none() {
             let mut advisor = Advisor::named(game, judge)?;
             for (_, state, played) in (1..=reel.timeline.turns()).map(|turn| reel.timeline.turn(turn)) {
                 reel.opinions.push(Opinion::new(advisor.rank(state, Some(played))?, played, G::BLUNDER));
@@ -141,6 +145,7 @@ impl<G: Viewable> Reel<G> {
             seconds: None,
             advisor: String::new(),
             opinions: Vec::new(),
+            withheld: None,
             comparison: None,
             place: String::new(),
             problem: transcript.problem,
@@ -186,7 +191,7 @@ impl<G: Viewable> Reel<G> {
         let turn = self.timeline.poised_turn()?;
         match &self.comparison {
             Some(comparison) => Some(comparison.at(turn)?.moves.each_ref().map(|graded| graded.mv)),
-            None => Some([self.opinions[turn - 1].choices[0].1.mv, self.timeline.turn(turn).2]),
+            None => Some([self.opinions.get(turn - 1)?.choices[0].1.mv, self.timeline.turn(turn).2]),
         }
     }
 }

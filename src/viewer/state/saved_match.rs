@@ -44,9 +44,9 @@ mod tests {
             game(0, "")
         );
         let folder = tempfile::tempdir().unwrap();
-        let mut library = Library::open(folder.path()).unwrap();
-        library.import(&Backgammon, &Backgammon.import(&text)).unwrap();
-        let all = library.list(None).unwrap();
+        let library = || Library::open(folder.path()).unwrap();
+        library().import(&Backgammon, &Backgammon.import(&text)).unwrap();
+        let all = library().list(None).unwrap();
         let open: Vec<i64> =
             all.iter().filter(|saved| can_resume(&Backgammon, saved, &all)).map(|saved| saved.id).collect();
         assert_eq!(open, [2]);

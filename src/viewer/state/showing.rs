@@ -94,7 +94,7 @@ impl Showing {
 /// The checkpoint that played a game in a run folder, whose file is named `GAMES-NUMBER.json`.
 fn checkpoint_beside(game: &Path) -> Option<PathBuf> {
     let games = game.file_stem()?.to_str()?.split_once('-')?.0.parse().ok()?;
-    Some(crate::net::checkpoint::path_in_run(game.parent()?.parent()?, games)).filter(|path| path.exists())
+    Some(crate::net::run_files::path_in_run(game.parent()?.parent()?, games)).filter(|path| path.exists())
 }
 
 /// One of two networks that are compared.

@@ -399,7 +399,7 @@ fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
 fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
     // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
     let pasted = "a diagram\nAQAAiAAAAAAAAA and more";
-    let state = Backgammon.read_id(pasted).unwrap().unwrap().state;
+    let state = Backgammon.read_id(pasted).unwrap().unwrap();
     let setup = Setup { players: [HUMAN.into(), "champion".into()], seed: 1, has_cube: true };
     let mut game = LiveGame::new(&Backgammon, setup, state).unwrap();
     game.ask_hint("champion@2".into());
@@ -410,9 +410,8 @@ fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
     assert!((equities.no_double - 2.0 / 36.0).abs() < 1e-5 && (equities.taken - 4.0 / 36.0).abs() < 1e-5);
     let from_gnubg =
         "misunderstands\n GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n   Match ID   : cIkFAAAAAAAE\n";
-    assert_eq!(Backgammon.read_id(from_gnubg).unwrap().unwrap().state.dice(), "31".parse().ok());
-    let doubled =
-        Backgammon.read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10").unwrap().unwrap().state;
+    assert_eq!(Backgammon.read_id(from_gnubg).unwrap().unwrap().dice(), "31".parse().ok());
+    let doubled = Backgammon.read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10").unwrap().unwrap();
     assert!(Backgammon.is_doubled(&doubled) && Backgammon.turn(&doubled) == Turn::Decide(Side::First));
     assert!(Backgammon.read_id("no position").is_none() && Backgammon.read_id("XGID=-").unwrap().is_err());
 }

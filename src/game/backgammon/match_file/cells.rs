@@ -24,7 +24,7 @@ pub enum Action {
     Lose,
     /// Backgammon Studio's `00:`, for a turn that never came.
     Nothing,
-    /// Words that start a numbered row, and are none of these.
+    /// Words that start a numbered row or follow a play, and are none of these.
     Unreadable,
 }
 
@@ -45,6 +45,10 @@ impl Cell {
         digits.parse().ok()
     }
 
+    fn has_play(&self) -> bool {
+        matches!(self.action, Action::Roll(_)) && self.rest.contains('/')
+    }
+
     /// Whether it is part of the play, and not of the result.
     pub fn is_move(&self) -> bool {
         !matches!(self.action, Action::Win | Action::Lose | Action::Nothing)
@@ -60,12 +64,12 @@ fn action_of(word: &str) -> Option<(Action, &str)> {
         return Some((if dice == "00" { Action::Nothing } else { Action::Roll(dice.into()) }, play));
     }
     let action = match word.to_ascii_lowercase().as_str() {
-        "doubles" => Action::Double,
-        "takes" | "accepts" => Action::Take,
+        "doubles" | "doubled" | "redoubles" => Action::Double,
+        "takes" | "accepts" | "accepted" => Action::Take,
         "beavers" | "raccoons" => Action::Redouble,
-        "drops" | "passes" | "rejects" => Action::Drop,
+        "drops" | "dropped" | "passes" | "passed" | "rejects" | "rejected" => Action::Drop,
         "wins" => Action::Win,
-        "losses" | "loses" | "resigns" => Action::Lose,
+        "losses" | "loses" | "resigns" | "resigned" | "resign" | "forfeits" | "forfeited" => Action::Lose,
         _ => return None,
     };
     Some((action, ""))
@@ -89,7 +93,10 @@ pub fn of_line(line: usize, text: &str) -> Vec<Cell> {
             is_numbered = true;
         }
         indentation += if piece.ends_with('\t') { TAB_WIDTH } else { 1 };
-        let is_stray = is_numbered && !word.is_empty() && cells.len() == first_of_row;
+        let is_stray = match cells[first_of_row..].last() {
+            None => is_numbered && !word.is_empty(),
+            Some(cell) => cell.has_play() && word.starts_with(char::is_alphabetic) && !word.contains('/'),
+        };
         match (action_of(word).or(is_stray.then_some((Action::Unreadable, word))), &mut cells[first_of_row..])
         {
             (Some((action, play)), row) => {

@@ -61,7 +61,8 @@ fn in_words(game: &Transcript<Backgammon>, points: i32) -> String {
 
 /// Whether the sheet says "and the match" of points that are too few for that.
 fn awards_the_match(sheet: &Sheet, terms: Terms, winner: Side, points: i32) -> bool {
-    sheet.result_cell().is_some_and(|cell| cell.rest.contains("match")) && points < terms.away(winner)
+    sheet.result_cell().is_some_and(|cell| cell.rest.to_lowercase().contains("match"))
+        && points < terms.away(winner)
 }
 
 fn check_next_score(game: &mut Transcript<Backgammon>, points: i32, [white, black]: [i64; 2], next: &Sheet) {
@@ -139,8 +140,16 @@ fn known_points(sheet: &Sheet, end: &Position, winner: Side, gain: Option<i32>) 
     if sheet.cells.iter().any(|cell| cell.rest.starts_with('?')) {
         gain.or(stated.filter(|&points| can_be_resigned(end, winner, points)))
     } else {
-        stated.or(gain)
+        stated.or(gain).or_else(|| named_resignation(sheet, end))
     }
+}
+
+/// The points of `Resigned Game`, or of `Resigns a gammon`.
+fn named_resignation(sheet: &Sheet, end: &Position) -> Option<i32> {
+    let words = sheet.result_cell().filter(|cell| cell.action == Action::Lose)?.rest.to_lowercase();
+    let [single, gammon, backgammon] = resignations(end);
+    let sizes = [("backgammon", backgammon), ("gammon", gammon), ("game", single), ("single", single)];
+    sizes.into_iter().find(|(name, _)| words.contains(name)).map(|(_, points)| points)
 }
 
 /// A single game, a gammon and a backgammon.

@@ -25,11 +25,7 @@ const UNFINISHED_TAG: &str = "Unfinished";
 pub fn read(text: &str) -> Vec<Transcript<Backgammon>> {
     match sheet::sessions(text) {
         Ok(sessions) => sessions.iter().flat_map(read_session).collect(),
-        Err(problem) => {
-            let mut nothing = Transcript::new(Default::default(), Vec::new());
-            nothing.report(problem);
-            vec![nothing]
-        }
+        Err(problem) => vec![Transcript::unreadable(problem)],
     }
 }
 
@@ -70,13 +66,39 @@ fn read_session(session: &Session) -> Vec<Transcript<Backgammon>> {
         if at > 0 && has_been_match_point && is_due_crawford_game && sheet.has_double() {
             game.report("there is a double in what should be the Crawford game".into());
         }
-        if terms.is_match() && game.moves.windows(2).any(|pair| pair == [Move::Double; 2]) {
+        if terms.is_match() && has_beaver(&game) {
             game.report("there is a beaver, which a match does not allow".into());
         }
         add_tags(&mut game, &sheet.tags);
+        game.place_in_session = at as u64;
         games.push(game);
     }
     games
+}
+
+/// A game's terms, with the house rules that only its tags or its moves show: beavers, and a limit to the cube.
+pub fn full_terms(game: &Transcript<Backgammon>) -> Terms {
+    let terms = game.start(&Backgammon).terms;
+    if !terms.has_cube {
+        return terms;
+    }
+    let limit = tag(&game.tags, "CubeLimit").and_then(|value| value.parse::<u16>().ok()?.checked_ilog2());
+    let is_tagged = tag(&game.tags, "Beaver").is_some_and(|value| value.eq_ignore_ascii_case("On"));
+    Terms {
+        // A limit that the game itself has passed was not in force.
+        cube_limit: limit.map(|limit| limit as u8).filter(|&limit| limit >= highest_offer(game)),
+        allows_beavers: !terms.is_match() && (is_tagged || has_beaver(game)),
+        ..terms
+    }
+}
+
+/// In doublings.
+fn highest_offer(game: &Transcript<Backgammon>) -> u8 {
+    game.end(&Backgammon).cube.doublings + u8::from(game.moves.last() == Some(&Move::Drop))
+}
+
+fn has_beaver(game: &Transcript<Backgammon>) -> bool {
+    game.moves.windows(2).any(|pair| pair == [Move::Double; 2])
 }
 
 fn tag<'a>(tags: &'a [Tag], name: &str) -> Option<&'a str> {

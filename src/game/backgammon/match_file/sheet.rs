@@ -202,6 +202,22 @@ fn read_names(row: &str) -> Option<([String; 2], Option<[u32; 2]>)> {
         let (left_score, right_name) = after_colon.split_at(after_colon.find(|c: char| !c.is_ascii_digit())?);
         let left_score = left_score.parse().ok().filter(|_| right_name.starts_with(char::is_whitespace))?;
         let score = right_score.trim().parse().ok().map(|right_score| [left_score, right_score]);
-        Some(([&rest[..at], right_name].map(plain), score))
+        Some(([&rest[..at], right_name].map(|name| plain(without_rating(name))), score))
     })
+}
+
+/// Servers write `ann,1712.40` or `ann (1712)`, with a rating that changes from match to match.
+pub fn without_rating(name: &str) -> &str {
+    let name = name.trim();
+    let is_figure = |c: char| c.is_ascii_digit() || ".,/ ".contains(c);
+    let (before, figure) = match name.strip_suffix(')') {
+        // A small number in brackets tells two players of one name apart.
+        Some(open) => open.rsplit_once('(').filter(|(_, figure)| figure.len() > 2).unwrap_or_default(),
+        None => {
+            let figure_from = name.trim_end_matches(is_figure).len();
+            name[figure_from..].find(',').map(|comma| name.split_at(figure_from + comma)).unwrap_or_default()
+        }
+    };
+    let is_rating = figure.chars().all(is_figure) && figure.contains(|c: char| c.is_ascii_digit());
+    if is_rating && !before.is_empty() { before } else { name }
 }

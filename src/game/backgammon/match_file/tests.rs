@@ -113,6 +113,9 @@ fn every_ending_has_its_outcome_and_its_points() {
         (5, format!("{OPENING}|  2)  Losses 2 points"), 4, -2, Resigned),
         (5, format!("{OPENING}|  2)  Resigns   Accepts|{RIGHT}Wins 2 points"), 4, -2, Resigned),
         (5, format!("{OPENING}|  2)  Resigns   Rejects|  3) 65: 24/13|      Wins 1 point"), 6, 1, Resigned),
+        (5, format!("{OPENING}|  2) 65: 24/13   Resigned Game|      Wins 1 points"), 6, 1, Resigned),
+        (5, format!("{OPENING}|  2) 65: 24/13   Resigned Gammon"), 6, 2, Resigned),
+        (5, format!("{OPENING}|  2) Resigned Game"), 4, -1, Resigned),
         (2, format!("{OPENING}|  2) 65: ????   Wins 4016 point"), 4, -2, Resigned),
         (5, format!("  1){RIGHT}Losses 1 point|      Wins 1 point"), 0, 1, Forfeited),
         (5, format!("{OPENING}|{RIGHT}Wins 5 points"), 4, -5, Forfeited),
@@ -247,7 +250,9 @@ fn a_gammon_that_scores_one_point_shows_the_jacoby_rule() {
 
 #[test]
 fn names_stay_names() {
-    for name in ["; x", "Game 2", "3 point match", "Wins 1 point", "12) x", "a: 3 b"] {
+    for name in
+        ["; x", "Game 2", "3 point match", "Wins 1 point", "12) x", "  2) x", "\t3)", "a: 3 b", "a,1500"]
+    {
         let mut game = read(&file("", &format!("{OPENING}|      Wins 1 point"))).remove(0);
         game.details.players[0] = name.into();
         let again = read(&write(&[game]));
@@ -256,7 +261,7 @@ fn names_stay_names() {
             (1, Some(1), &None),
             "{name}"
         );
-        assert_eq!(again[0].details.players[0], name.replace([':', ')'], " "));
+        assert_eq!(again[0].details.players[0], name.replace([':', ')', ','], " ").trim());
     }
 }
 
@@ -301,4 +306,25 @@ fn a_file_past_a_limit_is_refused() {
         let games = read(&text);
         assert!(games.len() == 1 && games[0].problem.as_ref().unwrap().contains(limit));
     }
+}
+
+#[test]
+fn a_rating_is_no_part_of_a_name() {
+    for (written, name) in [
+        ("Ann,1712.40", "Ann"),
+        ("Ann2, 1712,40/85", "Ann2"),
+        ("Lee, Ann (1712)", "Lee, Ann"),
+        ("Lee, Ann", "Lee, Ann"),
+        ("Ann 1712", "Ann 1712"),
+        ("Ann (2)", "Ann (2)"),
+    ] {
+        let games = read(&file("", OPENING).replace("Ann", written).replace("Ben", written));
+        assert_eq!(games[0].details.players, [name; 2]);
+    }
+}
+
+#[test]
+fn an_unknown_word_beside_a_play_is_named_and_the_play_is_kept() {
+    let game = read(&file("", &format!("{OPENING}|  2) 65: 24/13   Timed out|      Wins 1 point"))).remove(0);
+    assert!(game.moves.len() == 6 && game.problem.unwrap().contains("`Timed out`"));
 }

@@ -1,5 +1,7 @@
 //! Writes match files in GNU Backgammon's dialect, with a step for each die.
 
+use super::cells::after_row_number;
+use super::sheet::without_rating;
 use super::{DETAIL_TAGS, POST_CRAWFORD_TAG, UNFINISHED_TAG, tag};
 use crate::game::backgammon::{Backgammon, Move, Play, Terms};
 use crate::game::transcript::{Outcome, Tag, UNREAD_TAG, dotted};
@@ -93,8 +95,9 @@ fn changes(earlier: &[Tag], tags: &[Tag]) -> Vec<Tag> {
 }
 
 fn comments(tags: &[Tag]) -> String {
-    let comment =
-        |(name, value): &Tag| format!("; [{name} \"{value}\"]").replace(char::is_control, " ") + "\n";
+    let comment = |(name, value): &Tag| {
+        format!("; [{} \"{value}\"]", name.replace('"', "'")).replace(char::is_control, " ") + "\n"
+    };
     tags.iter().map(comment).collect::<String>() + if tags.is_empty() { "" } else { "\n" }
 }
 
@@ -102,14 +105,21 @@ fn row(left: &str, right: &str) -> String {
     format!("{left:COLUMN_WIDTH$} {right}").trim_end().to_owned() + "\n"
 }
 
+/// Without what would be taken for the format's own: a score's colon, a line break, a row's number or a rating.
+fn plain_name(name: &str) -> String {
+    let mut name = name.replace(|c: char| c == ':' || c.is_control(), " ");
+    if after_row_number(name.trim_start()).is_some() {
+        name = name.replacen(')', " ", 1);
+    }
+    if without_rating(&name) != name.trim() {
+        name = name.replace([',', '(', ')'], " ");
+    }
+    name.trim().into()
+}
+
 fn names(game: &Record, score: [u64; 2]) -> String {
-    // A colon, a bracket or a line break in a name could be taken for the format's own.
-    let [left, right] = [0, 1].map(|side| {
-        let name = game.details.players[side].replace(|c: char| c == ':' || c.is_control(), " ");
-        let name =
-            if super::cells::after_row_number(&name).is_some() { name.replacen(')', " ", 1) } else { name };
-        format!("{name} : {}", score[side])
-    });
+    let [left, right] =
+        [0, 1].map(|side| format!("{} : {}", plain_name(&game.details.players[side]), score[side]));
     row(&format!(" {left}"), &right)
 }
 
@@ -121,7 +131,7 @@ fn rows(game: &Record) -> String {
         let cell = match (mv, position.dice()) {
             (Move::Play(play), Some(dice)) => format!("{dice}: {}", spelt_out(play)),
             (Move::Double, _) if Backgammon.is_doubled(&position) => format!(" Beavers => {raised}"),
-            (Move::Double, _) if !position.cube.is_open_to(position.on_roll) => {
+            (Move::Double, _) if position.cube.owner == Some(position.on_roll.opponent()) => {
                 format!(" Raccoons => {raised}")
             }
             (Move::Double, _) => format!(" Doubles => {raised}"),

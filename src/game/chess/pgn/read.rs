@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use cozy_chess::Color;
 
+use super::result::{self, Stated};
 use super::tokens::{Token, Tokens};
-use super::{RESULTS, UNKNOWN_DATE, written_result};
-use crate::Result;
+use super::{KNOWN_TAGS, UNKNOWN_DATE, fen, written_result};
 use crate::game::chess::{Chess, Position};
 use crate::game::transcript::{Outcome, UNREAD_TAG};
 use crate::game::{Details, Game, Playable, Transcript};
@@ -16,22 +16,20 @@ const STANDARD_VARIANTS: [&str; 5] = ["", "standard", "chess", "normal", "from p
 /// What the tag `Termination` says of a game that was not lost over the board.
 const FORFEIT_WORDS: [&str; 4] = ["forfeit", "time", "abandon", "infraction"];
 
-/// The tags that are known in any letter case.
-const KNOWN_TAGS: [&str; 11] =
-    ["Event", "Site", "Date", "Round", "White", "Black", "Result", "FEN", "SetUp", "Variant", "Termination"];
+/// Marks a new move in an opening. It is also the letter of a knight.
+const NOVELTY: &str = "N";
 
-/// A result as a file states it.
-#[derive(Clone, Copy, PartialEq)]
-struct Stated {
-    /// White's, or `None` for `*`.
-    points: Option<i8>,
-}
+// These bound the memory that a file can take. No 16 MiB of real games comes near them.
+const MOST_GAMES: usize = 100_000;
+const MOST_TAGS: usize = 2_000_000;
 
 pub fn read(text: &str) -> Vec<Transcript<Chess>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut games: Vec<Transcript<Chess>> = Vec::new();
     let mut reading = Reading::new();
-    for (line, token) in Tokens::new(&text) {
+    let mut tokens = Tokens::new(&text);
+    let mut tags = 0;
+    while let Some((line, token)) = tokens.next() {
         match token {
             Token::Tag(name, value) => {
                 let name =
@@ -41,8 +39,9 @@ pub fn read(text: &str) -> Vec<Transcript<Chess>> {
                 }
                 reading.line = line;
                 reading.tag(name, value);
+                tags += 1;
             }
-            Token::Word(word) => match (read_result(word), games.last_mut()) {
+            Token::Word(word) => match (result::read(word), games.last_mut()) {
                 // A result with nothing before it is no game.
                 (Some(again), Some(last)) if reading.line == 0 => {
                     if again.points.is_some() && last.problem.is_none() && again.points != last.result(&Chess)
@@ -50,39 +49,28 @@ pub fn read(text: &str) -> Vec<Transcript<Chess>> {
                         last.report(format!("line {line}: it is followed by another result, {word}"));
                     }
                 }
-                (Some(result), _) => {
+                _ => {
                     reading.line = line;
-                    games.push(reading.finish(Some(result)));
-                }
-                (None, _) => {
-                    reading.line = line;
-                    reading.play(word);
+                    if let Some(result) = reading.word(word, &tokens) {
+                        games.push(reading.finish(Some(result)));
+                    }
                 }
             },
             Token::Unclosed(what) => {
                 reading.stop(format!("line {line}: a {what} is left open, and hides the rest of the game"));
                 games.push(reading.finish(None));
             }
-            Token::CommentInComment => reading.doubtful_comment = reading.doubtful_comment.or(Some(line)),
+            Token::CommentInComment(text) => reading.check_comment(line, text),
+        }
+        if games.len() + usize::from(reading.line > 0) > MOST_GAMES || tags > MOST_TAGS {
+            let limits = format!("{MOST_GAMES} games or {MOST_TAGS} tags");
+            return vec![Transcript::unreadable(format!(
+                "line {line}: the file is over the limit of {limits}"
+            ))];
         }
     }
     games.extend((reading.line > 0).then(|| reading.finish(None)));
     games
-}
-
-fn read_result(word: &str) -> Option<Stated> {
-    let word = word.replace('½', "1/2").replace('–', "-");
-    RESULTS.iter().find(|(text, _)| *text == word).map(|&(_, points)| Stated { points })
-}
-
-/// Files leave out the two counters, or fill them with numbers that no position could have.
-fn read_fen(fen: &str) -> Result<Position> {
-    let fields: Vec<&str> = fen.split_whitespace().collect();
-    let counter = |at: usize| fields.get(at).and_then(|field| field.parse::<u16>().ok()).unwrap_or(0);
-    let board = fields[..fields.len().min(4)].join(" ");
-    let mended = format!("{board} {} {}", counter(4).min(100), counter(5).max(1));
-    // The error should quote the file.
-    mended.parse().or_else(|_| fen.parse())
 }
 
 /// A game that is being read.
@@ -93,8 +81,7 @@ struct Reading<'a> {
     result_tag: Option<i8>,
     /// What [`UNREAD_TAG`] says.
     unread: Option<String>,
-    /// The line of a comment that holds the start of another.
-    doubtful_comment: Option<usize>,
+    is_double_forfeit: bool,
     has_moves: bool,
     has_unclaimed_draw: bool,
     /// Of its latest tag or word, or 0 before any.
@@ -109,7 +96,7 @@ impl<'a> Reading<'a> {
             tag_names: HashSet::new(),
             result_tag: None,
             unread: None,
-            doubtful_comment: None,
+            is_double_forfeit: false,
             has_moves: false,
             has_unclaimed_draw: false,
             line: 0,
@@ -140,10 +127,13 @@ impl<'a> Reading<'a> {
             "Event" => *event = value,
             "Site" => *place = value,
             "Date" => *date = value,
-            "Result" => self.result_tag = read_result(&value).and_then(|stated| stated.points),
+            "Result" => {
+                self.result_tag = result::read(&value).and_then(|stated| stated.points);
+                self.is_double_forfeit = result::may_be_double_forfeit(&value);
+            }
             UNREAD_TAG => self.unread = Some(value),
             "FEN" | "Round" if value.is_empty() => {}
-            "FEN" => match read_fen(&value) {
+            "FEN" => match fen::read(&value) {
                 Ok(start) => {
                     self.position = start.clone().with_draws_needing_claims();
                     self.game.start = Some(start);
@@ -155,12 +145,46 @@ impl<'a> Reading<'a> {
         }
     }
 
+    fn is_legal(&self, word: &str) -> bool {
+        Chess.read_move(&self.position, word).is_ok()
+    }
+
+    /// Plays any move in a word, and gives any result that ends the game there. `ahead` is the rest of the file.
+    fn word(&mut self, word: &str, ahead: &Tokens) -> Option<Stated> {
+        let is_last = || ahead.next_word().is_none();
+        if word == NOVELTY && !ahead.next_word().is_some_and(|next| self.is_legal(&format!("N{next}"))) {
+            return None;
+        }
+        if result::may_be_double_forfeit(word)
+            && is_last()
+            && (self.is_double_forfeit || self.result_tag.is_none() && !self.is_legal(word))
+        {
+            self.is_double_forfeit = true;
+            return Some(Stated { points: None });
+        }
+        let (written_move, result) = result::split(word);
+        if !written_move.is_empty() {
+            self.play(written_move);
+        }
+        // Within a game, a star on a move only points to a footnote or a diagram.
+        result.filter(|result| result.points.is_some() || written_move.is_empty() || is_last())
+    }
+
+    /// A comment with a second `{` has been left open over some moves if the next move stands before that.
+    fn check_comment(&mut self, line: usize, text: &str) {
+        if Tokens::new(text).any(|(_, token)| matches!(token, Token::Word(word) if self.is_legal(word))) {
+            self.stop(format!(
+                "line {line}: a comment holds moves and then another `{{`, so it was left open"
+            ));
+        }
+    }
+
     fn play(&mut self, word: &str) {
         self.has_moves = true;
         if self.game.problem.is_some() {
             return;
         }
-        match Chess.read_move(&self.position, word.split('$').next().unwrap_or_default()) {
+        match Chess.read_move(&self.position, word) {
             Ok(mv) => {
                 self.has_unclaimed_draw |= self.position.may_claim_draw();
                 Chess.apply(&mut self.position, mv);
@@ -182,7 +206,7 @@ impl<'a> Reading<'a> {
     /// The game so far, given any result that ends it in the file. The next begins.
     fn finish(&mut self, marker: Option<Stated>) -> Transcript<Chess> {
         let Self {
-            mut game, position, result_tag, unread, doubtful_comment, has_unclaimed_draw, line, ..
+            mut game, position, result_tag, unread, is_double_forfeit, has_unclaimed_draw, line, ..
         } = std::mem::replace(self, Self::new());
         let stated = marker.and_then(|marker| marker.points).or(result_tag);
         game.problem = game.problem.or(unread);
@@ -202,6 +226,9 @@ impl<'a> Reading<'a> {
                 let outcome = if is_whole { early_outcome(&game, points) } else { Outcome::Unknown };
                 game.end_early(&Chess, outcome, points.into());
             }
+            (None, None) if is_double_forfeit => {
+                game.tags.push(("Forfeit".into(), "both sides".into()));
+            }
             (None, None) if marker.is_none() && is_whole => {
                 game.report(format!("it is cut off after line {line}"))
             }
@@ -210,11 +237,6 @@ impl<'a> Reading<'a> {
         if let Some(marker) = marker.filter(|&marker| result_tag.is_some() && marker.points != result_tag) {
             let [tag, marker] = [result_tag, marker.points].map(written_result);
             game.report(format!("line {line}: it ends with {marker}, but its Result tag is {tag}"));
-        }
-        if let Some(line) = doubtful_comment {
-            game.report(format!(
-                "line {line}: a comment holds another `{{`, so it may have been left open over some moves"
-            ));
         }
         game
     }

@@ -107,7 +107,7 @@ fn what_cannot_be_read_is_named() {
         ("[Variant \"Chess960\"]\n1. e4 1-0", "a game of Chess960"),
         ("1. e4 e5 2. -- d5 *", "move 2: `--` is a null move"),
         ("[variant \"Atomic\"]\n1. e4 1-0", "a game of Atomic"),
-        ("1. e4 {oops e5 2. Nf3 {fine} 1-0", "a comment holds another `{`"),
+        ("1. e4 {oops e5 2. Nf3 {fine} 1-0", "line 1: a comment holds moves and then another `{`"),
         ("1. e4 1-0 1-0 0-1", "followed by another result, 0-1"),
         ("1. e4 Z0 *", "move 1…: `Z0` is a null move"),
         ("1. e4 {never closed\n2. d4 1-0", "line 1: a comment is left open"),
@@ -138,4 +138,94 @@ fn tags_keep_their_quotes_and_backslashes_and_start_their_own_games() {
     let Details { players, event, place, .. } = &games[0].details;
     assert_eq!([event, place, &players[0]], ["The \"Big\" Open", "C:\\games", "O\"Neil"]);
     assert_eq!((games.len(), games[1].details.event.as_str()), (2, "Next"));
+}
+
+/// Both sides may castle either way.
+const CASTLES: &str = "[FEN \"r3k2r/pppp1ppp/8/8/8/8/PPPP1PPP/R3K1NR b Qkq - 0 1\"]\n";
+
+fn moves_of(game: &Transcript<Chess>) -> String {
+    game.written_moves(&Chess).join(" ")
+}
+
+#[test]
+fn castling_reads_however_it_is_typed() {
+    for ring in ["O", "o", "0", "\u{41e}"] {
+        for dash in ["-", "‐", "‑", "–", "—", "−", ""] {
+            let [short, long] = [2, 3].map(|rings| vec![ring; rings].join(dash));
+            let game = only_game(&format!("{CASTLES}1... {short} 2.{long}! a6 *"));
+            assert_eq!((moves_of(&game).as_str(), game.problem), ("O-O O-O-O a6", None), "{long}");
+        }
+    }
+}
+
+#[test]
+fn nothing_that_could_be_a_move_is_skipped_in_silence() {
+    for word in ["5254", "0", "♘ f3", "N f3", "Кf3", "50% d4", "——", "d4ж"] {
+        let game = read(&format!("1. e4 e5 2. {word} a6 *")).remove(0);
+        assert!(game.moves.len() == 2 && game.problem.is_some(), "{word}");
+    }
+    for text in
+        ["1 e4 N e5 2 Nf3", "1) e4, e5; 2. d4\n2) Nf3", "1e4$1e5 ± 2Nf3", "1. e4* {a {b} e5\n% d4\n2. Nf3"]
+    {
+        let game = only_game(&format!("{text} *"));
+        assert_eq!((moves_of(&game).as_str(), game.problem), ("e4 e5 Nf3", None), "{text}");
+    }
+}
+
+#[test]
+fn a_result_reads_in_any_spelling_and_takes_no_move_with_it() {
+    for (ending, last_move, points) in [
+        ("a61-0", "a6", Some(1)),
+        ("0-00-1", "O-O", Some(-1)),
+        ("O-O-O1/2-1/2", "O-O-O", Some(0)),
+        ("Rb8½–½", "Rb8", Some(0)),
+        ("a6*", "a6", None),
+        ("a6 1/2", "a6", Some(0)),
+        ("a6 1 - 0", "a6", Some(1)),
+        ("a6 0:1", "a6", Some(-1)),
+        ("0-0 *", "O-O", None),
+        ("a6 0-0", "a6", None),
+    ] {
+        let game = only_game(&format!("{CASTLES}1... {ending}"));
+        assert_eq!((moves_of(&game).as_str(), game.points(&Chess), game.problem), (last_move, points, None));
+    }
+    let forfeited = only_game(&format!("[Result \"0-0\"]\n{CASTLES}1... 0-0 2. a3 0-0"));
+    assert_eq!((moves_of(&forfeited).as_str(), forfeited.problem), ("O-O a3", None));
+    assert_eq!(only_game("[Result \"1/2\"]\n1. e4").points(&Chess), Some(0));
+}
+
+/// The expected fields are python-chess's.
+#[test]
+fn rights_that_the_board_does_not_allow_are_dropped() {
+    for (board, stated, expected) in [
+        ("r3k3/8/8/8/8/8/8/4K2R", "w KQkq - 0 1", "w Kq - 0 1"),
+        ("r3k2r/8/8/8/8/8/8/R2K3R", "w KQkq - 3 9", "w kq - 3 9"),
+        ("r3k2r/8/8/8/8/8/8/R3K2R", "b Ha", "b Kq - 0 1"),
+        ("4k3/8/8/3pP3/8/8/8/4K3", "w K d6 0 2", "w - d6 0 2"),
+        ("4k3/8/8/3pP3/8/8/8/4K3", "w - f6 0 2", "w - - 0 2"),
+        ("4k3/8/8/3pP3/8/8/8/4K3", "w - e3 0 2", "w - - 0 2"),
+    ] {
+        let position = fen::read(&format!("{board} {stated}")).unwrap();
+        assert_eq!(position.board.to_string(), format!("{board} {expected}"));
+    }
+    assert!(
+        ["4k3/8/8/8/8/8/4K3 w - -", "4k3/8/8/8/8/8/8/4K3 w x -"].iter().all(|text| fen::read(text).is_err())
+    );
+}
+
+#[test]
+fn a_tags_name_cannot_write_other_tags_or_moves() {
+    let mut game = read("[White \"Ann\"]\n1. e4 *").remove(0);
+    game.tags = ["A \"b\"] 1. d4 [C", "white", ""].map(|name| (name.into(), "x".into())).into();
+    let again = only_game(&write(&game));
+    let names: Vec<&str> = again.tags.iter().map(|(name, _)| name.as_str()).collect();
+    assert_eq!(names, ["A__b___1__d4__C", "Tag_white", "Tag_"]);
+    assert_eq!((again.details, again.moves), (game.details, game.moves));
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused() {
+    assert_eq!(read(&"e4 * ".repeat(100_000)).len(), 100_000);
+    let games = read(&"e4 * ".repeat(100_001));
+    assert!(games.len() == 1 && games[0].problem.as_ref().unwrap().contains("100000 games"));
 }

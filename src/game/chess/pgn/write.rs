@@ -2,7 +2,7 @@
 
 use cozy_chess::Color;
 
-use super::{UNKNOWN_DATE, written_result};
+use super::{KNOWN_TAGS, UNKNOWN_DATE, written_result};
 use crate::game::chess::Chess;
 use crate::game::transcript::{UNREAD_TAG, dotted};
 use crate::game::{Details, Game, Playable, Transcript};
@@ -44,13 +44,23 @@ fn head(game: &Transcript<Chess>, result: &str) -> String {
     if fen != Chess.start().board.to_string() {
         tags.extend([("SetUp", "1"), ("FEN", &fen)]);
     }
-    tags.extend(
-        game.tags.iter().filter(|(name, _)| name != "Round").map(|(name, value)| (&**name, &**value)),
-    );
+    let others = game.tags.iter().filter(|(name, _)| name != "Round");
+    let others: Vec<_> = others.map(|(name, value)| (tag_name(name), value)).collect();
+    tags.extend(others.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     tags.extend(game.reason_for_stopping(&Chess).map(|problem| (UNREAD_TAG, problem)));
     let line = |(name, value): (&str, &str)| {
         let value = value.replace('\\', "\\\\").replace('"', "\\\"");
         format!("[{name} \"{value}\"]").replace(char::is_control, " ") + "\n"
     };
     tags.into_iter().map(line).collect()
+}
+
+/// PGN has no way to escape a name, which holds only letters, digits and underscores. Nor may a game's other tags pass
+/// for those that give its players, its start or its result.
+fn tag_name(name: &str) -> String {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let is_taken = KNOWN_TAGS.iter().chain(&[UNREAD_TAG]).any(|known| known.eq_ignore_ascii_case(&name))
+        && !["Variant", "Termination"].contains(&name.as_str());
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
+    if starts_well && !is_taken { name } else { format!("Tag_{name}") }
 }

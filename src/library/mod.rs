@@ -1,5 +1,7 @@
 //! The library of games: one SQLite file in the user's data folder, with a row for each game and for each move.
 
+mod import;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, params};
 use serde_json::json;
 
+pub use self::import::{Import, Imported};
 use crate::error::refuse;
 use crate::game::{Details, Particulars, Playable, Transcript};
 use crate::{Error, Result};
@@ -15,7 +18,7 @@ use crate::{Error, Result};
 pub const HUMAN: &str = "human";
 
 /// Each takes a library to the next format, from none at all.
-const MIGRATIONS: [&str; 2] = [FORMAT_1, FORMAT_2];
+const MIGRATIONS: [&str; 3] = [FORMAT_1, FORMAT_2, FORMAT_3];
 const FORMAT: u32 = MIGRATIONS.len() as u32;
 const FORMAT_1: &str = "
     CREATE TABLE games (
@@ -37,6 +40,13 @@ const FORMAT_1: &str = "
 const FORMAT_2: &str = r#"
     ALTER TABLE games ADD COLUMN particulars TEXT NOT NULL DEFAULT '{}';
     UPDATE games SET particulars = '{"start":"money"}' WHERE game = 'backgammon' AND has_cube;"#;
+/// The fingerprints that games had in their files, since people may then edit their details or play on.
+const FORMAT_3: &str = "
+    CREATE TABLE imports (
+        game_id INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+        fingerprint TEXT NOT NULL,
+        PRIMARY KEY (game_id, fingerprint)
+    ) STRICT, WITHOUT ROWID;";
 const SELECT: &str = "SELECT *, (SELECT count(*) FROM moves WHERE game_id = id) AS length FROM games";
 
 /// Where tdlab keeps what belongs to the user and to no experiment.
@@ -189,12 +199,12 @@ impl Library {
         if name != G::NAME {
             refuse!("game {id} of the library is {name}, not {}", G::NAME);
         }
-        let query = "SELECT move FROM moves WHERE game_id = ?1 ORDER BY number";
-        let texts: Vec<String> =
-            self.read(|connection| connection.prepare(query)?.query_map([id], |row| row.get(0))?.collect())?;
+        let texts = self.read(|connection| moves_of(connection, id))?;
         let mut transcript = Transcript::from_written(game, card.particulars.clone(), &texts, card.result)
             .map_err(|cause| Error::in_file(&self.path, format!("game {id} is {cause}")))?;
         transcript.details = card.details.clone();
+        // An import makes a game's place in its file its seed.
+        transcript.place_in_session = card.setup.seed;
         Ok((card, transcript))
     }
 
@@ -203,21 +213,11 @@ impl Library {
         self.write(|change| insert(change, game, card, moves))
     }
 
-    /// Adds games from elsewhere, which people can carry on. Those that could not be read are left out.
-    pub fn import<G: Playable>(&mut self, game: &G, games: &[Transcript<G>]) -> Result<Vec<i64>> {
-        let add = |change: &Transaction, (seed, transcript): (u64, &Transcript<G>)| {
-            let setup = Setup { players: [HUMAN; 2].map(String::from), seed, has_cube: true };
-            let card = Card {
-                details: transcript.details.clone(),
-                setup,
-                seconds: [0.0; 2],
-                result: transcript.points(game),
-                particulars: transcript.particulars(game),
-            };
-            insert(change, G::NAME, &card, &transcript.written_moves(game))
-        };
-        let playable = (1..).zip(games).filter(|(_, transcript)| !transcript.is_unreadable());
-        self.write(|change| playable.map(|numbered| add(change, numbered)).collect())
+    /// Adds the games of one file.
+    pub fn import<G: Playable>(self, game: &G, games: &[Transcript<G>]) -> Result<Imported> {
+        let mut import = Import::begin(self)?;
+        import.add(game, games)?;
+        import.commit()
     }
 
     /// Adds the moves that follow the first `known`, and brings the clocks and the result up to date.
@@ -254,7 +254,12 @@ impl Library {
     }
 }
 
-fn insert(change: &Transaction, game: &str, card: &Card, moves: &[String]) -> rusqlite::Result<i64> {
+fn moves_of(connection: &Connection, id: i64) -> rusqlite::Result<Vec<String>> {
+    let query = "SELECT move FROM moves WHERE game_id = ?1 ORDER BY number";
+    connection.prepare(query)?.query_map([id], |row| row.get(0))?.collect()
+}
+
+fn insert(change: &Connection, game: &str, card: &Card, moves: &[String]) -> rusqlite::Result<i64> {
     let Card { details: Details { players: names, event, place, date }, setup, seconds, result, particulars } =
         card;
     let Setup { players, seed, has_cube } = setup;
@@ -281,7 +286,7 @@ fn insert(change: &Transaction, game: &str, card: &Card, moves: &[String]) -> ru
     insert_moves(change, id, 0, moves).map(|()| id)
 }
 
-fn insert_moves(change: &Transaction, id: i64, known: usize, moves: &[String]) -> rusqlite::Result<()> {
+fn insert_moves(change: &Connection, id: i64, known: usize, moves: &[String]) -> rusqlite::Result<()> {
     let mut insert = change.prepare("INSERT INTO moves VALUES (?, ?, ?)")?;
     (known as i64 + 1..)
         .zip(moves)
@@ -306,7 +311,7 @@ mod tests {
     fn a_users_text_stays_text_and_a_resignation_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let games = Chess.import("[White \"'); DROP TABLE games; --\"]\n[Site \"Zürich\"]\n1. e4 e5 0-1");
-        let ids = Library::open(folder.path()).unwrap().import(&Chess, &games).unwrap();
+        let ids = Library::open(folder.path()).unwrap().import(&Chess, &games).unwrap().ids;
         let mut library = Library::open(folder.path()).unwrap();
         let (card, read) = library.load(&Chess, ids[0]).unwrap();
         assert_eq!(

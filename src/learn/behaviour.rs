@@ -1,0 +1,235 @@
+//! What the code of a run's parts does, measured by a few milliseconds of fixed work.
+//!
+//! The rule learns from recorded games. In self-play, rounding could tip a near-tie and change all that follows.
+//! Runs store these measurements, so a change to how they are made would disown them all.
+
+use serde::{Deserialize, Serialize};
+
+use super::learner::Batch;
+use super::playback::{Episode, Playback};
+use super::replay::Replay;
+use super::self_play::{Ply, SelfPlay, Transition, Values, Wave};
+use super::{LearnerConfig, Log, Optimiser, Recipe, Targets, TrainerState};
+use crate::fault::{self, Part};
+use crate::game::{Game, RecordedGame, Survey};
+use crate::net::fingerprints::{self, Fingerprints};
+use crate::net::{Architecture, Device, Network, NetworkConfig, Weights};
+use crate::random::{Purpose, Stream};
+use crate::sketch::{Sketch, norm};
+use crate::{Result, stop};
+
+/// Of a change to the weights, as a share of its norm.
+const TOLERANCE: f32 = 3e-4;
+/// Besides, each step rounds the weights themselves.
+const ROUNDING_OF_WEIGHTS: f32 = 2e-7;
+const SELF_PLAY_PLIES: usize = 64;
+const SEARCHED_PLIES: usize = 8;
+
+/// What all the seeds of a configuration have in common. It is measured from the first weights of seed 0.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub(crate) struct Behaviour {
+    #[serde(flatten)]
+    network: Fingerprints,
+    /// The first weights, and their outputs and gradient by the kind of device that trains.
+    model: Vec<Sketch>,
+    self_play: Sketch,
+    learning: Vec<Sketch>,
+}
+
+/// What the model and the rule do from one state of one run. An edit that acts only late in a run shows here.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub(crate) struct Lesson {
+    /// Both are empty if a part had a fault, which is behaviour too.
+    outputs: Vec<Sketch>,
+    learning: Vec<Sketch>,
+}
+
+impl Behaviour {
+    /// The first part that differs, as messages name it.
+    pub fn changed_part(
+        &self,
+        now: &Self,
+        game: &str,
+        network: &NetworkConfig,
+        learner: &LearnerConfig,
+    ) -> Option<String> {
+        if let Some(part) = self.network.changed_part(&now.network, game, network) {
+            Some(part)
+        } else if !Sketch::all_agree(&self.model, &now.model) {
+            Some(model(network))
+        } else if !self.self_play.agrees_with(&now.self_play) {
+            Some("tdlab's self-play".into())
+        } else {
+            (!Sketch::all_agree(&self.learning, &now.learning)).then(|| rule(learner))
+        }
+    }
+}
+
+impl Lesson {
+    pub fn changed_part(
+        &self,
+        now: &Self,
+        network: &NetworkConfig,
+        learner: &LearnerConfig,
+    ) -> Option<String> {
+        if Sketch::all_agree(&self.outputs, &now.outputs) {
+            (!Sketch::all_agree(&self.learning, &now.learning)).then(|| rule(learner))
+        } else {
+            Some(model(network))
+        }
+    }
+}
+
+fn model(network: &NetworkConfig) -> String {
+    Part { kind: "model", name: &network.model }.to_string()
+}
+
+/// The change to the weights is the optimiser's work too.
+fn rule(learner: &LearnerConfig) -> String {
+    let rule = Part { kind: "rule", name: learner.rule_name() };
+    match learner.optimiser {
+        Optimiser::Sgd => rule.to_string(),
+        Optimiser::Adam => format!("{rule} or the optimiser `adam`"),
+        Optimiser::Muon => format!("{rule} or the optimiser `muon`"),
+    }
+}
+
+impl<G: Game> Recipe<G> {
+    pub fn behaviour(&self, device: Device) -> Result<Behaviour> {
+        let survey = self.survey()?;
+        let architecture = Architecture::new(&self.network, self.encoder.inputs())?;
+        let weights = fault::catch(|| Weights::initial(&architecture, 0))?;
+        let model = fault::catch(|| -> Result<_> {
+            // Burn runs an `mlp`'s module on every other device, where the kernels run none of it.
+            let mut network = match device {
+                Device::Cpu => Network::portable(&weights),
+                Device::Ndarray | Device::Wgpu => Network::new(&weights, Device::Ndarray)?,
+            };
+            let outputs = fingerprints::outputs(&survey, &mut network);
+            Ok(vec![
+                Sketch::of(&weights.values, 1e-6),
+                outputs,
+                fingerprints::gradient(&survey, &mut network),
+            ])
+        })??;
+        let (first, last) = (self.learner.warmup, self.total_games - 1);
+        let moments = [first / 2, first, first.midpoint(last).max(first), last.max(first)];
+        let behaviour = Behaviour {
+            network: Fingerprints::of(&survey, &weights)?,
+            model,
+            self_play: fault::catch(|| self.sketch_self_play())??,
+            learning: self.sketch_learning(&survey, TrainerState::fresh(weights, &self.learner)?, &moments),
+        };
+        // A signal cuts self-play short.
+        stop::check().map(|()| behaviour)
+    }
+
+    pub fn lesson(&self, state: &TrainerState) -> Result<Lesson> {
+        let survey = self.survey()?;
+        let copy = TrainerState {
+            weights: state.weights.clone(),
+            adam: state.adam.clone(),
+            average: state.average.clone(),
+            replay: Replay::new(&self.learner),
+            scout: None,
+            memory: state.memory.clone(),
+            log: Log::default(),
+            ..*state
+        };
+        let outputs = fault::catch(|| fingerprints::outputs(&survey, &mut Network::portable(&state.weights)));
+        // By now the step size may be too small to show anything, so the full one is tried too.
+        let moments = [state.games.saturating_sub(1), self.learner.warmup];
+        Ok(Lesson {
+            outputs: outputs.into_iter().collect(),
+            learning: self.sketch_learning(&survey, copy, &moments),
+        })
+    }
+
+    /// Learns from a wave of recorded games at the rates of each of these moments of the run. Sketches each wave's
+    /// change to the weights, and then the rule's memory and the running mean.
+    fn sketch_learning(&self, survey: &Survey, mut state: TrainerState, moments: &[u64]) -> Vec<Sketch> {
+        let config = &self.learner;
+        let learn = || -> Result<_> {
+            let mut network = Network::portable(&state.weights);
+            let rule = config.rule()?.configure(&config.options)?;
+            let mut learner = (rule.new_learner)(config, &network, &state);
+            let mut games = survey.recorded.iter().cycle().map(|game| self.episode(game));
+            let mut sketches = Vec::new();
+            for &moment in moments {
+                let episodes: Vec<Episode> = games.by_ref().take(config.batch.min(2)).collect();
+                let mut wave = Playback::new(&episodes, self.network.outputs, learner.values());
+                let rates = config.rates(moment, self.total_games);
+                let batch = Batch { parts: &mut [&mut wave], rates, seed: 0, first_game: state.games };
+                learner.learn(&mut network, batch, &mut state.log);
+                let weights = network.to_weights(&network.weights);
+                sketches.push(sketch_change(&state.weights, &weights));
+                state.weights = weights;
+                state.games += config.batch as u64;
+                if let Some(average) = &mut state.average {
+                    average.after_wave(state.games, || state.weights.clone());
+                }
+            }
+            let memory = learner.memory(&network);
+            let vectors = memory.vectors.into_iter().flat_map(|vector| vector.values);
+            sketches.push(Sketch::of(&vectors.chain(memory.numbers).collect::<Vec<_>>(), TOLERANCE));
+            if let Some(average) = &state.average {
+                sketches.push(sketch_change(&state.weights, &average.read(state.games, &state.weights)));
+            }
+            Ok(sketches)
+        };
+        fault::catch(learn).flatten().unwrap_or_default()
+    }
+
+    fn explores(&self) -> bool {
+        let LearnerConfig { exploration, final_exploration, random_opening, .. } = self.learner;
+        exploration > 0.0 || final_exploration > Some(0.0) || random_opening > 0
+    }
+
+    /// If the run explores, one of the moves passes for a random one.
+    fn episode(&self, game: &RecordedGame) -> Episode {
+        let mut transitions = vec![Transition::default(); game.positions.len() + 1];
+        transitions[game.positions.len() / 4].is_cut = self.explores();
+        Episode {
+            positions: game.positions.clone(),
+            result: self.network.outputs.targets(game.points),
+            transitions,
+        }
+    }
+
+    /// What the first plies of self-play tell the learner. A linear network plays them, whose moves' values lie far apart.
+    fn sketch_self_play(&self) -> Result<Sketch> {
+        let head = self.network.outputs;
+        let linear = NetworkConfig { hidden: Vec::new(), outputs: head, ..NetworkConfig::default() };
+        let mut network =
+            Network::portable(&Weights::initial(&Architecture::new(&linear, self.encoder.inputs())?, 0));
+        let mut config = self.learner.clone();
+        config.look_ahead = config.look_ahead.min(1);
+        config.exploration = if self.explores() { 0.25 } else { 0.0 };
+        let mut self_play =
+            SelfPlay::new(&self.game, self.encoder.clone(), head, &config, Values::AfterEveryMove);
+
+        let (mut ply, mut numbers) = (Ply::default(), Vec::new());
+        let plies = if config.targets == Targets::Leaf { SEARCHED_PLIES } else { SELF_PLAY_PLIES };
+        for number in 0..plies {
+            if !self_play.next_ply(&mut network.evaluator(), &mut ply) {
+                self_play.begin_wave([Stream::new(3, Purpose::Fingerprint, number as u64)].into_iter());
+                continue;
+            }
+            let going_on = ply.values.iter().zip(&ply.transitions);
+            for (value, transition) in
+                going_on.chain(ply.endings.iter().map(|end| (&end.result, &end.transition)))
+            {
+                numbers
+                    .extend(value[..head.outputs()].iter().chain(&transition.correction[..head.outputs()]));
+                numbers.push(transition.is_cut.into());
+            }
+        }
+        Ok(Sketch::of(&numbers, TOLERANCE))
+    }
+}
+
+fn sketch_change(before: &Weights, after: &Weights) -> Sketch {
+    let change: Vec<f32> =
+        after.values.iter().zip(&before.values).map(|(after, before)| after - before).collect();
+    Sketch::with_slack(&change, TOLERANCE * norm(&change) + ROUNDING_OF_WEIGHTS * norm(&before.values))
+}
