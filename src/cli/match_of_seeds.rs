@@ -9,7 +9,7 @@ use super::unit::Unit;
 use crate::Result;
 use crate::error::refuse;
 use crate::experiment::head_to_head::{dice, pair_up};
-use crate::experiment::{RunFolder, State, StoredRun};
+use crate::experiment::{PlanRecord, RunFolder, State, StoredRun};
 use crate::game::Playable;
 use crate::play::names::split_suffix;
 use crate::play::{MatchResult, Score};
@@ -28,7 +28,7 @@ pub struct Fixture {
 fn seeds_of(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>>> {
     let folder = Path::new(split_suffix(name.trim()).0);
     let runs: Vec<StoredRun> =
-        RunFolder::seeds_in(folder)?.iter().map(RunFolder::read).collect::<Result<_>>()?;
+        PlanRecord::seeds_in(folder)?.iter().map(RunFolder::read).collect::<Result<_>>()?;
     let found = runs.len();
     let mut groups = Group::all(runs);
     if groups.len() > 1 {

@@ -125,8 +125,8 @@ fn execute(games: &Games) -> Result<()> {
         Command::Bench(args) => args.execute(games, output),
         Command::Devices(args) => args.execute(output),
     });
-    if trust {
-        let files = STAMPED_FILES.load(Ordering::Relaxed);
+    let files = STAMPED_FILES.load(Ordering::Relaxed);
+    if files > 0 || trust && matches!(result, Ok(Ok(()))) {
         output::say(format!("Files that --trust has stamped with this program's fingerprints: {files}."));
     }
     result?

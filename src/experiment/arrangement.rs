@@ -32,15 +32,15 @@ pub(super) struct Arrangement {
     displaced: Vec<Displaced>,
     /// From a planned folder to where its run lies now.
     fetched: BTreeMap<PathBuf, PathBuf>,
-    /// For a planned folder, the metrics and the hand-written opponents whose code has changed.
+    /// For a planned folder, the metrics and the opponents whose code has changed.
     outdated: BTreeMap<PathBuf, Vec<String>>,
 }
 
 struct Displaced {
     run: StoredRun,
     reason: String,
-    /// Whether another of the planned configurations could want it.
-    is_usable: bool,
+    /// If not, another of the planned configurations may want it.
+    has_other_code: bool,
 }
 
 /// Where, and for what program and device, runs are looked for.
@@ -100,9 +100,9 @@ impl<G: Playable> Finder<'_, G> {
             found.iter().filter(|(_, reason)| reason.is_none()).map(|(stored, _)| stored).collect();
         let changed = self.changed_part(&staying)?;
         let displaced = found.into_iter().filter_map(|(run, reason)| match (reason, &changed) {
-            (Some(reason), _) => Some(Displaced { run, reason, is_usable: true }),
+            (Some(reason), _) => Some(Displaced { run, reason, has_other_code: false }),
             (None, Some(part)) => {
-                Some(Displaced { run, reason: format!("{part} has changed"), is_usable: false })
+                Some(Displaced { run, reason: format!("{part} has changed"), has_other_code: true })
             }
             (None, None) => None,
         });
@@ -114,16 +114,25 @@ impl<G: Playable> Finder<'_, G> {
         // A signal cuts the parts' work short, which is no change of theirs.
         stop::check()?;
         match code {
-            Code::Same | Code::Missing => Ok(None),
+            Code::Same => Ok(None),
+            // Runs that have trained nothing are tried again anyway, and then say what is wrong.
+            Code::Unknown(_) if seeds.iter().all(|run| run.metrics.rows.is_empty()) => Ok(None),
+            Code::Unknown(cause) => {
+                let folder = seeds[0].folder.configuration().display();
+                Err(Error::Failed(format!("the code of {folder} cannot be checked: {cause}")))
+            }
             Code::Changed(part) => Ok(Some(part)),
             Code::Unproven(part) => Err(untrusted(seeds[0].folder.configuration(), &part)),
         }
     }
 
-    /// Of several copies of a run, the one that has come furthest is taken. That may displace a shorter one.
-    fn fetch(&self, runs: &[PlannedRun], arrangement: &mut Arrangement) -> Result<()> {
+    /// The planned runs that are not in their places, and those that are shorter there than planned, with what is there.
+    fn wanted<'r>(
+        runs: &'r [PlannedRun],
+        arrangement: &Arrangement,
+    ) -> Result<Vec<(&'r PlannedRun, Option<StoredRun>)>> {
         let displaced = arrangement.displaced_paths();
-        let mut wanted: Vec<(&PlannedRun, Option<StoredRun>)> = Vec::new();
+        let mut wanted = Vec::new();
         for run in runs {
             if displaced.contains(&*run.folder.path) || !run.folder.has_run()? {
                 wanted.push((run, None));
@@ -133,8 +142,14 @@ impl<G: Playable> Finder<'_, G> {
                 wanted.push((run, Some(stored)));
             }
         }
+        Ok(wanted)
+    }
+
+    /// Of several copies of a run, the one that has come furthest is taken.
+    fn fetch(&self, runs: &[PlannedRun], arrangement: &mut Arrangement) -> Result<()> {
+        let wanted = Self::wanted(runs, arrangement)?;
         let mut spares = self.spares(runs, &wanted.iter().map(|(run, _)| run.seed).collect())?;
-        spares.extend(arrangement.displaced.iter().filter(|it| it.is_usable).map(|it| it.run.clone()));
+        spares.extend(arrangement.displaced.iter().filter(|it| !it.has_other_code).map(|it| it.run.clone()));
         spares.sort_by_key(|spare| Reverse(spare.status.progress.games));
         let mut by_settings: HashMap<String, Vec<StoredRun>> = HashMap::new();
         for spare in spares {
@@ -159,7 +174,7 @@ impl<G: Playable> Finder<'_, G> {
                     arrangement.displaced.extend(shorter.map(|run| Displaced {
                         run,
                         reason,
-                        is_usable: false,
+                        has_other_code: false,
                     }));
                     break;
                 }
@@ -207,7 +222,7 @@ impl<G: Playable> Finder<'_, G> {
             runs.iter().zip(present).filter(|(run, _)| is_wanted(run)).filter_map(|(run, folder)| {
                 let stored = folder?.read_as_it_is().ok()?;
                 let mut changed = code::changed_metrics(self.game, &stored, &|_| true);
-                changed.extend(rescoring::changed_baselines(self.game, &stored));
+                changed.extend(rescoring::changed_matches(self.game, &stored));
                 (!changed.is_empty()).then(|| (run.folder.path.clone(), changed))
             });
         let outdated = changes.collect();
@@ -215,13 +230,13 @@ impl<G: Playable> Finder<'_, G> {
     }
 }
 
-/// A run that would have to be measured again must still have all its checkpoints.
+/// A thinned run will not do if it is to be scored at a rung where it has no checkpoint any more.
 fn can_become(spare: &StoredRun, run: &PlannedRun) -> bool {
-    let has_all_checkpoints =
-        || spare.folder.checkpoints().is_ok_and(|all| all.len() >= spare.metrics.rows.len());
+    let can_be_scored =
+        |&rung: &u64| !spare.metrics.has_row(rung) || spare.folder.checkpoint_path(rung).exists();
     !lock::is_held(&spare.folder.path)
         && inspection::inspect(&PlannedRun { folder: spare.folder.clone(), ..run.clone() }).is_ok()
-        && (spare.status.measures.include(&run.measures) || has_all_checkpoints())
+        && (spare.status.measures.include(&run.measures) || run.rungs.iter().all(can_be_scored))
 }
 
 impl Arrangement {
@@ -241,6 +256,10 @@ impl Arrangement {
             None => (!displaced.contains(&*run.folder.path)).then(|| run.folder.clone()),
         };
         runs.iter().map(present).collect()
+    }
+
+    pub fn runs_of_other_code(&self) -> impl Iterator<Item = &StoredRun> {
+        self.displaced.iter().filter(|displaced| displaced.has_other_code).map(|displaced| &displaced.run)
     }
 
     pub fn is_to_be_measured_again(&self, run: &PlannedRun) -> bool {
@@ -274,7 +293,9 @@ impl Arrangement {
             ));
         }
         for name in self.outdated.values().flatten().collect::<BTreeSet<_>>() {
-            news.push(format!("The code of `{name}` has changed, so its stored values are measured again."));
+            news.push(format!(
+                "The code behind `{name}` has changed, so its stored values are measured again."
+            ));
         }
         news
     }

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use clap::ValueEnum;
-
 use super::evaluation::Measurer;
-use super::{Config, GameKind, RunFolder, StoredRun, lock, resume};
+use super::memory::Need;
+use super::{Config, GameKind, RunFolder, StoredRun, lock, rescoring, resume};
 use crate::game::Playable;
 use crate::learn::{Behaviour, RULES, Recipe, TrainerState};
 use crate::net::fingerprints::{STAMPED_FILES, labs_own_part};
@@ -21,8 +20,8 @@ pub enum Code {
     Changed(String),
     /// It has no fingerprints, and this part is a lab's own.
     Unproven(String),
-    /// This program lacks one of its parts.
-    Missing,
+    /// This program lacks one of its parts, or the memory to try them. This says which.
+    Unknown(String),
 }
 
 impl Config {
@@ -51,7 +50,7 @@ impl Config {
 impl StoredRun {
     fn last_device(&self) -> Device {
         let name = self.status.provenance.last().map_or("", |made| &made.device);
-        Device::from_str(name, true).unwrap_or_default()
+        Device::ALL.into_iter().find(|device| device.to_string() == name).unwrap_or_default()
     }
 
     /// What its `resume.safetensors` holds.
@@ -77,11 +76,18 @@ impl StoredRun {
 /// `device` is the one that is to train them, or else the one that did.
 pub fn examine<G: Playable>(game: &G, runs: &[&StoredRun], device: Option<Device>) -> Code {
     let Some(config) = runs.first().map(|run| &run.config) else { return Code::Same };
-    let (Ok(recipe), Ok(_)) = (config.recipe(game, 0), config.clone().with_all_options()) else {
-        return Code::Missing;
-    };
     let stamped: Vec<(&StoredRun, &Behaviour)> =
         runs.iter().filter_map(|&run| Some((run, run.status.behaviour.as_ref()?))).collect();
+    let prepare = || {
+        let recipe = config.clone().with_all_options()?.recipe(game, 0)?;
+        let architecture = Architecture::new(&recipe.network, recipe.encoder.inputs())?;
+        Need::of(&recipe, &architecture, Device::Cpu)?.check_without_trainer()?;
+        Ok(recipe)
+    };
+    let recipe = match fault::catch_in_game(G::NAME, prepare) {
+        Ok(recipe) => recipe,
+        Err(cause) => return Code::Unknown(cause.to_string()),
+    };
     let changed = fault::catch_in_game(G::NAME, || {
         let Some((first, _)) = stamped.first() else { return Ok(None) };
         let now = recipe.behaviour(device.unwrap_or(first.last_device()))?;
@@ -122,11 +128,12 @@ pub fn changed_metrics<G: Playable>(game: &G, run: &StoredRun, wanted: &dyn Fn(&
     changed
 }
 
-/// Gives the fingerprints of this program to a lab's runs that have none. That is for `--trust` to ask.
+/// Gives the fingerprints of this program to the runs that have none. That is for `--trust` to ask.
 pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> Result<()> {
     for folder in RunFolder::find_all(experiment).into_iter().flatten() {
         let Ok(run) = folder.read_as_it_is() else { continue };
-        if run.config.game != G::NAME || !matches!(examine(game, &[&run], None), Code::Unproven(_)) {
+        let lacks_them = run.config.game == G::NAME && run.status.behaviour.is_none();
+        if !lacks_them || matches!(examine(game, &[&run], None), Code::Unknown(_)) {
             continue;
         }
         let _lock = lock::take(&folder.path)?;
@@ -143,8 +150,8 @@ pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> R
             STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
         }
         run.status.behaviour = Some(recipe.behaviour(device)?);
-        run.status.baselines = super::rescoring::baselines(game, &run.status.measures);
-        run.save_status()?;
+        let measures = run.status.measures.clone();
+        rescoring::adopt(game, &mut run, &measures)?;
         STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
     }
     Ok(())

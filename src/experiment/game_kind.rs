@@ -70,7 +70,7 @@ impl GameKind {
             examine: Arc::new(move |runs| code::examine(&for_runs, runs, None)),
             has_changed: Arc::new(move |run, column| match column.opponent() {
                 Some(opponent) => {
-                    rescoring::changed_baselines(&for_columns, run).iter().any(|name| name == opponent)
+                    rescoring::changed_matches(&for_columns, run).iter().any(|name| name == opponent)
                 }
                 None => !code::changed_metrics(&for_columns, run, &|name| name == column.name).is_empty(),
             }),

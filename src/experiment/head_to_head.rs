@@ -63,9 +63,13 @@ pub fn lead<G: Playable>(
     // The match is always played the same way round, so that it is found again whoever leads.
     let (host, guest, sign) = if names[0] <= names[1] { (0, 1, 1.0) } else { (1, 0, -1.0) };
     let seed = dice(runs.map(|run| run.seed), 1);
-    // A stored result of a game without dice must say that it counted repeated games once.
-    let counting = if G::CHANCE == Chance::Throughout { "" } else { ", repeats once" };
-    let key = format!("{} against {}, {games} games, dice {seed}{counting}", names[host], names[guest]);
+    // Without dice, the opening decides how many games differ, and only those count.
+    let opening = if G::CHANCE == Chance::Throughout {
+        String::new()
+    } else {
+        format!(", opening {}", G::RANDOM_OPENING)
+    };
+    let key = format!("{} against {}, {games} games, dice {seed}{opening}", names[host], names[guest]);
     let path = runs[host].folder.path.join(RESULTS);
     let stored = files::read_text(&path, MAX_MIB).ok().and_then(|json| serde_json::from_str(&json).ok());
     let mut results: BTreeMap<String, Lead> = stored.unwrap_or_default();

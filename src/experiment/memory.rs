@@ -75,7 +75,12 @@ impl Need {
         room::require(self.on_threads(1), self.spare)
     }
 
-    /// The same, but only if it has no room even without its trainer. A run that gets further records its own refusal.
+    /// Refuses to try a stored run's code where there is no room for that.
+    pub fn check_without_trainer(self) -> Result<()> {
+        room::require(self.to_start, 0.0)
+    }
+
+    /// Like [`Need::check`], but only if it has no room even without its trainer. A run that gets further records its own refusal.
     pub fn check_start(self, run: &PlannedRun) -> Result<()> {
         let saved = run.folder.resume_path().metadata().map_or(0.0, |file| file.len() as f64);
         room::require(self.to_start.max(COPIES_TO_SAVE * saved), 0.0).or_else(|_| self.check())

@@ -98,15 +98,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         };
         pipeline.enter_step()?;
         pipeline.advance()?;
-        for (parent, games) in &pipeline.planner.earlier_ends {
-            pipeline.changes.extend(games.map(|games| {
-                format!(
-                    "These runs go on from {} as it was after {games} games, where they started. It has been made \
-                     longer since; to start from its new end, use another name.",
-                    parent.display()
-                )
-            }));
-        }
+        let ends = pipeline.planner.earlier_ends.iter();
+        pipeline.record.earlier_ends =
+            ends.filter_map(|(parent, &games)| Some((parent.clone(), games?))).collect();
         Ok(pipeline)
     }
 
@@ -184,8 +178,8 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     }
 
     /// What the report will say of this experiment's history, whatever its runs show.
-    pub fn design_warnings(&self) -> &[String] {
-        &self.record.design_warnings
+    pub fn design_warnings(&self) -> Vec<String> {
+        self.record.history_in_words()
     }
 
     /// Also gives the reason why the next step cannot start, if there is one.
@@ -241,6 +235,9 @@ impl<'a, G: Playable> Pipeline<'a, G> {
         let _lock = needs_lock.then(|| lock::wait_for(root)).transpose()?;
         let arrangement = finder.anywhere(runs, others)?;
         self.changes.extend(arrangement.news(root));
+        for run in arrangement.runs_of_other_code() {
+            self.record.supersede(run);
+        }
         match self.access {
             Access::Read => self.arrangement = arrangement,
             Access::Write | Access::Locked => arrangement.carry_out(root)?,

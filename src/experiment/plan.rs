@@ -8,7 +8,7 @@ use super::parent::Parent;
 use super::settings::{Settings, differing_keys, label};
 use super::status::Status;
 use super::sweep::MAX_RUNS;
-use super::{Config, Experiment, Metrics, RunFolder, Stage, StoredRun};
+use super::{Config, Experiment, Metrics, PlanRecord, RunFolder, Stage, StoredRun};
 use crate::error::Invalid;
 use crate::game::Playable;
 use crate::net::{Device, NetworkConfig, run_files};
@@ -282,7 +282,8 @@ impl<'a, G: Playable> Planner<'a, G> {
         Ok((path, parent, network))
     }
 
-    /// Runs that have begun keep the weights that they started from, and the experiment's other runs must match them.
+    /// An experiment that is under way when its parent is made longer keeps the weights that it started from, for good.
+    /// One that had finished starts afresh from the new end.
     fn earlier_end(&mut self, start_from: &Path) -> Option<u64> {
         let Self { experiment, root, earlier_ends, .. } = self;
         let stage = if experiment.confirm.is_some() { Stage::Tuning } else { Stage::Final };
@@ -293,7 +294,12 @@ impl<'a, G: Playable> Planner<'a, G> {
             let is_planned = config.run_key(0, None) == child.config.run_key(0, None);
             (is_planned && config.start_from.as_deref() == Some(start_from)).then_some(child)
         };
-        let find = || Parent::earlier_end(start_from, &experiment.variations.iter().find_map(begun)?);
+        let is_kept =
+            |record: PlanRecord| record.earlier_ends.contains_key(start_from) || !record.is_carried_out(root);
+        let find = || {
+            let games = Parent::earlier_end(start_from, &experiment.variations.iter().find_map(begun)?)?;
+            PlanRecord::read(root).ok()?.is_none_or(is_kept).then_some(games)
+        };
         *earlier_ends.entry(start_from.into()).or_insert_with(|| start_from.is_dir().then(find).flatten())
     }
 }

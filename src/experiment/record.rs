@@ -1,7 +1,7 @@
 //! `plan.json`: what an experiment's folder says about the experiment as a whole. Reports, `tdlab status` and a
 //! cluster's tasks read it, and need no experiment file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use super::measures::Measures;
 use super::plan::TUNING_FOLDER;
 use super::steps::Decisions;
 use super::until::Until;
-use super::{Experiment, RunFolder, Stage, StoredRun};
+use super::{Experiment, RunFolder, Stage, State, StoredRun};
 use crate::{Error, Result, files};
 
 const FILE: &str = "plan.json";
@@ -53,7 +53,10 @@ pub struct PlanRecord {
     #[serde(default)]
     pub(super) earlier_looks: usize,
     /// Says why, if any do.
-    pub design_warnings: Vec<String>,
+    pub(super) design_warnings: Vec<String>,
+    /// For each `start_from` that was made longer while its children were unfinished, the games that they started from.
+    #[serde(default)]
+    pub(super) earlier_ends: BTreeMap<PathBuf, u64>,
 }
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -71,6 +74,15 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether one of its runs has reached its goal, or never will.
+    pub(super) fn has_ended(&self, run: &RunFolder) -> bool {
+        run.read_status().is_ok_and(|status| match status.state {
+            State::Finished | State::Paused => status.progress.games >= self.games,
+            State::Diverged => true,
+            State::Unfinished | State::Failed => false,
+        })
+    }
+
     /// Whether `tdlab run` has yet to make a run in its folder longer, or to measure it as the file now says.
     pub fn is_ahead_of(&self, run: &StoredRun) -> bool {
         let scoring = |measures: &Measures| {
@@ -126,7 +138,38 @@ impl PlanRecord {
             history: earlier.map_or(Vec::new(), |earlier| earlier.looks_so_far(root)),
             earlier_looks: 0,
             design_warnings: Vec::new(),
+            earlier_ends: BTreeMap::new(),
         }
+    }
+
+    /// Whatever makes this folder's answer differ from that of a fresh one.
+    pub fn history_in_words(&self) -> Vec<String> {
+        let parent = |(path, games): (&PathBuf, &u64)| {
+            format!(
+                "These runs start from {} as it was after {games} games, since it was made longer while they were \
+                 under way. To start from its new end, use another name.",
+                path.display()
+            )
+        };
+        self.design_warnings.iter().cloned().chain(self.earlier_ends.iter().map(parent)).collect()
+    }
+
+    /// Whether all its runs have come as far as they are to.
+    pub(super) fn is_carried_out(&self, root: &Path) -> bool {
+        self.later_runs == 0 && self.runs(root).iter().all(|(entry, _, run)| entry.has_ended(run))
+    }
+
+    /// The planned seeds in a configuration's folder; or all that are there, if none is planned.
+    pub fn seeds_in(configuration: &Path) -> Result<Vec<RunFolder>> {
+        let mut seeds = RunFolder::seeds_in(configuration)?;
+        let Some(root) = seeds.first().and_then(Self::root_of) else { return Ok(seeds) };
+        let Some(record) = Self::read(&root)? else { return Ok(seeds) };
+        let planned: BTreeSet<PathBuf> = record.runs(&root).into_iter().map(|(.., run)| run.path).collect();
+        let is_planned = |run: &RunFolder| run.path.canonicalize().is_ok_and(|path| planned.contains(&path));
+        if seeds.iter().any(is_planned) {
+            seeds.retain(is_planned);
+        }
+        Ok(seeds)
     }
 
     pub fn until(&self) -> Option<&Until> {

@@ -76,21 +76,24 @@ pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
     }
 }
 
-/// The fingerprints of the hand-written players among some opponents.
-pub(super) fn baselines<G: Playable>(game: &G, measures: &Measures) -> BTreeMap<String, Sketch> {
-    let known = game.baselines();
+/// For each opponent, a fingerprint of the game's random opening and, if the player is hand-written, of its code.
+fn match_fingerprints<G: Playable>(game: &G, measures: &Measures) -> BTreeMap<String, Sketch> {
+    let baselines = game.baselines();
     let fingerprint = |opponent: &Opponent| {
         let bare = names::split_suffix(opponent.name.trim()).0;
-        let baseline = known.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(bare))?;
-        Some((opponent.name.clone(), baseline.fingerprint(game)))
+        let baseline = baselines.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(bare));
+        let mut numbers = baseline.map_or(Vec::new(), |baseline| baseline.habits(game));
+        numbers.push(G::RANDOM_OPENING as f32);
+        (opponent.name.clone(), Sketch::of(&numbers, 1e-6))
     };
-    measures.opponents.iter().filter_map(fingerprint).collect()
+    measures.opponents.iter().map(fingerprint).collect()
 }
 
-/// The names of those that have changed since the run met them.
-pub(super) fn changed_baselines<G: Playable>(game: &G, run: &StoredRun) -> Vec<String> {
-    let then = &run.status.baselines;
-    let mut now = if then.is_empty() { BTreeMap::new() } else { baselines(game, &run.status.measures) };
+/// The opponents whose matches would now be played otherwise than the run's were.
+pub(super) fn changed_matches<G: Playable>(game: &G, run: &StoredRun) -> Vec<String> {
+    let then = &run.status.matches;
+    let mut now =
+        if then.is_empty() { BTreeMap::new() } else { match_fingerprints(game, &run.status.measures) };
     now.retain(|name, now| then.get(name).is_some_and(|then| !then.agrees_with(now)));
     now.into_keys().collect()
 }
@@ -102,7 +105,7 @@ pub(super) fn forget(run: &mut StoredRun, names: &[String]) -> Result<()> {
     }
     run.folder.keep_earlier(&run.status.measures, &run.metrics)?;
     for name in names {
-        let columns = match run.status.baselines.remove(name).and(run.status.measures.against(name)) {
+        let columns = match run.status.matches.remove(name).and(run.status.measures.against(name)) {
             Some(opponent) => [&opponent.columns()[..], &[opponent.device_column()]].concat(),
             None => vec![name.clone()],
         };
@@ -118,7 +121,7 @@ pub(super) fn forget(run: &mut StoredRun, names: &[String]) -> Result<()> {
 /// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
 /// the status that says so.
 pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
-    forget(run, &changed_baselines(game, run))?;
+    forget(run, &changed_matches(game, run))?;
     if run.status.measures != *wanted {
         let (measures, metrics) = (run.status.measures.clone(), run.metrics.clone());
         if run.status.measures.change_to(wanted, &mut run.metrics) {
@@ -133,7 +136,7 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
     columns.extend(metric_names(G::NAME));
     columns.extend(Column::diagnostics().map(|column| column.name));
     run.metrics.arrange(columns);
-    run.status.baselines = baselines(game, &run.status.measures);
+    run.status.matches = match_fingerprints(game, &run.status.measures);
     run.status.key = Some(run.config.run_key(run.seed, run.status.parent.as_ref()));
     run.save_metrics()?;
     run.save_status()

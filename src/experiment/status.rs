@@ -91,9 +91,9 @@ pub struct Status {
     pub earlier_ends: Vec<u64>,
     /// What its parts did. Formats 1 and 2 have none.
     pub behaviour: Option<Behaviour>,
-    /// The same for the hand-written players among its opponents.
+    /// The same for the code behind its matches against each opponent.
     #[serde(default)]
-    pub baselines: BTreeMap<String, Sketch>,
+    pub matches: BTreeMap<String, Sketch>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -130,7 +130,7 @@ impl Status {
             looks: 0,
             earlier_ends: Vec::new(),
             behaviour: None,
-            baselines: BTreeMap::new(),
+            matches: BTreeMap::new(),
         }
     }
 

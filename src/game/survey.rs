@@ -20,7 +20,8 @@ const MOST_TURNS: usize = 2_000;
 /// One decision in so many has all its moves encoded or scored.
 const SAMPLED_DECISIONS: usize = 8;
 const RECORDED_GAMES: usize = 8;
-const RECORDED_POSITIONS: usize = 48;
+/// The most positions of each. One is long, for a rule that acts otherwise late in a game.
+const RECORDED_POSITIONS: [usize; RECORDED_GAMES] = [48, 48, 48, 192, 48, 48, 48, 48];
 const TOLERANCE: f32 = 1e-6;
 
 /// Some positions of one game, spread from its start to its end, as a network sees them.
@@ -156,21 +157,21 @@ impl Survey {
                 }
             }
         });
-        let record = |(all, points): (Vec<_>, i8)| {
-            let stride = all.len().div_ceil(RECORDED_POSITIONS).max(1);
+        let record = |((all, points), most): ((Vec<_>, i8), usize)| {
+            let stride = all.len().div_ceil(most).max(1);
             RecordedGame { positions: all.into_iter().step_by(stride).collect(), points }
         };
         Self {
             game: files::fingerprint([said]),
             encoder: Sketch::of(&sums.iter().map(|&sum| sum as f32).collect::<Vec<_>>(), TOLERANCE),
-            recorded: positions.into_iter().zip(results).map(record).collect(),
+            recorded: positions.into_iter().zip(results).zip(RECORDED_POSITIONS).map(record).collect(),
         }
     }
 }
 
 impl<G: Game> Baseline<G> {
-    /// Of the scores that it gives, and of how it plays by them.
-    pub(crate) fn fingerprint(&self, game: &G) -> Sketch {
+    /// How it plays by its scores, and the scores that it gives.
+    pub(crate) fn habits(&self, game: &G) -> Vec<f32> {
         let mut numbers = vec![self.pick as u8 as f32, self.plies.map_or(-1.0, |plies| plies as f32)];
         play(game, MOVES_FOR_A_PLAYER, |Decision { state, moves, is_sampled, .. }| {
             // A huge score for a win must not drown the others.
@@ -179,6 +180,6 @@ impl<G: Game> Baseline<G> {
                 numbers.extend(moves.iter().map(squeezed));
             }
         });
-        Sketch::of(&numbers, TOLERANCE)
+        numbers
     }
 }

@@ -3,6 +3,8 @@
 //! The rule learns from recorded games. In self-play, rounding could tip a near-tie and change all that follows.
 //! Runs store these measurements, so a change to how they are made would disown them all.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::learner::Batch;
@@ -11,7 +13,7 @@ use super::replay::Replay;
 use super::self_play::{Ply, SelfPlay, Transition, Values, Wave};
 use super::{LearnerConfig, Log, Optimiser, Recipe, Targets, TrainerState};
 use crate::fault::{self, Part};
-use crate::game::{Game, RecordedGame, Survey};
+use crate::game::{Game, Input, InputRows, RecordedGame, Side, Survey};
 use crate::net::fingerprints::{self, Fingerprints};
 use crate::net::{Architecture, Device, Network, NetworkConfig, Weights};
 use crate::random::{Purpose, Stream};
@@ -20,8 +22,12 @@ use crate::{Result, stop};
 
 /// Of a change to the weights, as a share of its norm.
 const TOLERANCE: f32 = 3e-4;
+/// Of a logged mean, whose terms may nearly cancel.
+const LOG_TOLERANCE: f32 = 1e-2;
 /// Besides, each step rounds the weights themselves.
 const ROUNDING_OF_WEIGHTS: f32 = 2e-7;
+/// TD errors, as shares of the largest that the game allows. A short recording has few large ones, and rules clip them.
+const SURPRISES: [f32; 8] = [0.999, -0.999, 0.6, -0.6, 0.1, -0.1, 0.003, -0.003];
 const SELF_PLAY_PLIES: usize = 64;
 const SEARCHED_PLIES: usize = 8;
 
@@ -33,15 +39,32 @@ pub(crate) struct Behaviour {
     /// The first weights, and their outputs and gradient by the kind of device that trains.
     model: Vec<Sketch>,
     self_play: Sketch,
-    learning: Vec<Sketch>,
+    learning: Learning,
 }
 
 /// What the model and the rule do from one state of one run. An edit that acts only late in a run shows here.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub(crate) struct Lesson {
-    /// Both are empty if a part had a fault, which is behaviour too.
+    /// Empty if the model had a fault, which is behaviour too.
     outputs: Vec<Sketch>,
-    learning: Vec<Sketch>,
+    learning: Learning,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+struct Learning {
+    /// They end early if a part had a fault.
+    changes: Vec<Sketch>,
+    /// The means of what the rule logged.
+    log: BTreeMap<String, Sketch>,
+}
+
+impl Learning {
+    /// A new or dropped name in the log spoils nothing that is stored, but a name with a new meaning would.
+    fn agrees_with(&self, other: &Self) -> bool {
+        let is_same =
+            |(name, own): (&String, &Sketch)| other.log.get(name).is_none_or(|it| it.agrees_with(own));
+        Sketch::all_agree(&self.changes, &other.changes) && self.log.iter().all(is_same)
+    }
 }
 
 impl Behaviour {
@@ -60,7 +83,7 @@ impl Behaviour {
         } else if !self.self_play.agrees_with(&now.self_play) {
             Some("tdlab's self-play".into())
         } else {
-            (!Sketch::all_agree(&self.learning, &now.learning)).then(|| rule(learner))
+            (!self.learning.agrees_with(&now.learning)).then(|| rule(learner))
         }
     }
 }
@@ -73,7 +96,7 @@ impl Lesson {
         learner: &LearnerConfig,
     ) -> Option<String> {
         if Sketch::all_agree(&self.outputs, &now.outputs) {
-            (!Sketch::all_agree(&self.learning, &now.learning)).then(|| rule(learner))
+            (!self.learning.agrees_with(&now.learning)).then(|| rule(learner))
         } else {
             Some(model(network))
         }
@@ -145,39 +168,69 @@ impl<G: Game> Recipe<G> {
         })
     }
 
-    /// Learns from a wave of recorded games at the rates of each of these moments of the run. Sketches each wave's
-    /// change to the weights, and then the rule's memory and the running mean.
-    fn sketch_learning(&self, survey: &Survey, mut state: TrainerState, moments: &[u64]) -> Vec<Sketch> {
+    /// Learns from a wave of recorded games at the rates of each of these moments of the run, and then from some
+    /// surprises. Sketches each change to the weights, the rule's memory and the running mean.
+    fn sketch_learning(&self, survey: &Survey, mut state: TrainerState, moments: &[u64]) -> Learning {
         let config = &self.learner;
-        let learn = || -> Result<_> {
+        let mut changes = Vec::new();
+        let learn = || -> Result<()> {
             let mut network = Network::portable(&state.weights);
             let rule = config.rule()?.configure(&config.options)?;
             let mut learner = (rule.new_learner)(config, &network, &state);
-            let mut games = survey.recorded.iter().cycle().map(|game| self.episode(game));
-            let mut sketches = Vec::new();
-            for &moment in moments {
-                let episodes: Vec<Episode> = games.by_ref().take(config.batch.min(2)).collect();
-                let mut wave = Playback::new(&episodes, self.network.outputs, learner.values());
+            let mut teach = |network: &mut Network, episodes: &[Episode], moment: u64| {
+                let mut wave = Playback::new(episodes, self.network.outputs, learner.values());
                 let rates = config.rates(moment, self.total_games);
-                let batch = Batch { parts: &mut [&mut wave], rates, seed: 0, first_game: state.games };
-                learner.learn(&mut network, batch, &mut state.log);
+                let batch = Batch { parts: &mut [&mut wave], rates, seed: 0, first_game: moment };
+                learner.learn(network, batch, &mut state.log);
+            };
+            let mut note_change = |network: &Network| {
                 let weights = network.to_weights(&network.weights);
-                sketches.push(sketch_change(&state.weights, &weights));
+                changes.push(sketch_change(&state.weights, &weights));
                 state.weights = weights;
                 state.games += config.batch as u64;
                 if let Some(average) = &mut state.average {
                     average.after_wave(state.games, || state.weights.clone());
                 }
+            };
+            let mut games = survey.recorded.iter().cycle().map(|game| self.episode(game));
+            for &moment in moments {
+                teach(&mut network, &games.by_ref().take(config.batch.min(2)).collect::<Vec<_>>(), moment);
+                note_change(&network);
             }
+            let last_positions = survey.recorded.iter().filter_map(|game| game.positions.last()).cycle();
+            for (share, position) in SURPRISES.into_iter().zip(last_positions) {
+                let episode = self.surprise(&mut network, position, share);
+                teach(&mut network, &[episode], config.warmup);
+            }
+            note_change(&network);
+
             let memory = learner.memory(&network);
             let vectors = memory.vectors.into_iter().flat_map(|vector| vector.values);
-            sketches.push(Sketch::of(&vectors.chain(memory.numbers).collect::<Vec<_>>(), TOLERANCE));
+            changes.push(Sketch::of(&vectors.chain(memory.numbers).collect::<Vec<_>>(), TOLERANCE));
             if let Some(average) = &state.average {
-                sketches.push(sketch_change(&state.weights, &average.read(state.games, &state.weights)));
+                changes.push(sketch_change(&state.weights, &average.read(state.games, &state.weights)));
             }
-            Ok(sketches)
+            Ok(())
         };
-        fault::catch(learn).flatten().unwrap_or_default()
+        // A fault is for the run itself to meet and report.
+        fault::catch(learn).ok();
+        let mean = |(name, mean): (&str, f64)| (name.into(), Sketch::of(&[mean as f32], LOG_TOLERANCE));
+        Learning { changes, log: state.log.means().map(mean).collect() }
+    }
+
+    /// A game of one position, whose TD error is this share of the gap between the worst result and the best.
+    fn surprise(&self, network: &mut Network, position: &(Vec<Input>, Side), share: f32) -> Episode {
+        let (head, (inputs, viewpoint)) = (self.network.outputs, position);
+        let (mut rows, mut outputs) = (InputRows::default(), Vec::new());
+        rows.push(|row| row.extend_from_slice(inputs));
+        network.pass.forward(&network.weights, rows.all(), &mut outputs);
+        let value = head.reorient(outputs[0], *viewpoint);
+        let [worst, best] = [-1, 1].map(|sign| head.targets(sign * G::MAX_POINTS as i8));
+        Episode {
+            positions: vec![position.clone()],
+            result: std::array::from_fn(|output| value[output] + share * (best[output] - worst[output])),
+            transitions: vec![Transition::default(); 2],
+        }
     }
 
     fn explores(&self) -> bool {

@@ -47,7 +47,7 @@ impl Evidence {
         if !outdated.is_empty() {
             let name = metric.opponent().unwrap_or(&metric.name);
             self.warnings.push(format!(
-                "The code of `{name}` has changed since {} of the runs were measured.",
+                "The code behind `{name}` has changed since {} of the runs were measured.",
                 outdated.len()
             ));
         }

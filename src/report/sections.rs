@@ -109,7 +109,7 @@ impl Report {
             );
         } else if is_open {
             notes.push("Needs: about how many seeds each would find a gap of this size four times in five, in one look.".into());
-            notes.push("Once [until] has used all its seeds, ask again in a new experiment, with more or with a margin.".into());
+            notes.push("To settle it, ask again on fresh seeds, with more of them or with a margin.".into());
         }
         if let EqualTime::Withheld(reason) = &self.equal_time {
             notes.push(format!("There is no verdict at equal CPU time: {reason}."));
@@ -257,7 +257,7 @@ impl Report {
             corrections.push(format!("{family} (Holm)"));
         }
         if self.rules.looks > 1 {
-            corrections.push(format!("the {} looks of [until]", self.rules.looks));
+            corrections.push(format!("{} looks at the scores", self.rules.looks));
         }
         let corrected = if corrections.is_empty() {
             String::new()

@@ -98,11 +98,13 @@ impl Evidence {
             }
         }
         if absent > 0 {
-            self.withhold(format!("the folder lacks {absent} of the planned runs, or cannot read them"));
+            self.withhold(format!(
+                "{absent} of the planned runs cannot be counted: not begun, gone or damaged"
+            ));
         }
         self.looks = self.looks.max(record.all_looks());
         self.warnings.extend(first_few(record.tuning_warnings.iter().cloned(), "remarks on the tuning"));
-        self.warnings.extend(record.design_warnings.iter().cloned());
+        self.warnings.extend(record.history_in_words());
         self.records.push(record);
     }
 
@@ -153,9 +155,15 @@ impl Evidence {
             by_configuration.entry(key).or_default().push(run);
         }
         let changed_part = |(_, seeds): (_, Vec<&mut StoredRun>)| {
-            let Code::Changed(part) = (game.examine)(&seeds.iter().map(|run| &**run).collect::<Vec<_>>())
-            else {
-                return None;
+            let part = match (game.examine)(&seeds.iter().map(|run| &**run).collect::<Vec<_>>()) {
+                Code::Changed(part) => part,
+                Code::Unproven(_) | Code::Unknown(_) => return None,
+                Code::Same => {
+                    for run in seeds {
+                        run.code = None;
+                    }
+                    return None;
+                }
             };
             let is_in_plan = seeds[0].code.is_none();
             for run in seeds {

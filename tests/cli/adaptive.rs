@@ -84,7 +84,15 @@ fn seeds_that_are_added_by_hand_are_another_look() {
             ["holm_p_value", "p_value"].map(|name| more["comparisons"][0]["test"][name].as_f64().unwrap());
         assert!(more["looks"] == 2 && (corrected / plain - 2.0).abs() < 1e-6, "{more}");
     }
-    assert_eq!(sandbox.json("run trial.toml --set seeds=[5,6,7]")["report"]["looks"], 1, "these are fresh");
+    for (seeds, looks) in [("[11,12,13,14]", 1), ("[11,12]", 1), ("[11,12,13]", 2), ("[11,12,13,14]", 1)] {
+        assert_eq!(
+            sandbox.json(&format!("run trial.toml --set seeds={seeds}"))["report"]["looks"],
+            looks,
+            "{seeds}"
+        );
+    }
+    let played = sandbox.json("match checkpoints/trial/alpha=0.2 random --games 2");
+    assert_eq!(played["pairs"].as_array().unwrap().len(), 4, "the planned seeds alone");
 }
 
 #[test]
@@ -108,8 +116,13 @@ fn a_change_after_a_look_of_until_is_another_look_or_has_no_verdict() {
         assert_eq!(sandbox.json(&format!("run trial.toml {change}"))["report"]["looks"], looks, "{change}");
         assert_eq!(sandbox.json("report checkpoints/trial")["looks"], looks, "{change}");
     }
-    let sandbox = Sandbox::new(file);
-    sandbox.succeed("run trial.toml");
+    // With a schedule, other `games` train afresh, but on the same seeds.
+    let sandbox = Sandbox::new(&format!("{file}\nlearner.final_alpha = 0.01"));
+    for (games, looks) in [(20, 2), (40, 4), (20, 4)] {
+        assert_eq!(sandbox.json(&format!("run trial.toml --set games={games}"))["report"]["looks"], looks);
+    }
+    let all = sandbox.json("report checkpoints/trial --all");
+    assert_eq!(all["configurations"].as_array().unwrap().len(), 6, "{all}");
     sandbox.succeed("evaluate checkpoints/trial --opponent pubeval --games 30");
     let report = sandbox.json("report checkpoints/trial");
     assert!(

@@ -55,6 +55,8 @@ fn each_part_can_be_edited_and_only_the_runs_that_use_it_train_again() {
     for (edit, part, untouched) in [
         ("rule-edit", "the rule `momentum` has changed", 4),
         ("rule-late", "the rule `momentum` has changed", 4),
+        ("rule-clip", "the rule `momentum` has changed", 4),
+        ("rule-other-log", "the rule `momentum` has changed", 4),
         ("model-edit", "the model `odd` has changed", 4),
         ("model-start", "the model `odd` has changed", 4),
         ("encoder-edit", "the encoder `stones` has changed", 0),
@@ -78,9 +80,14 @@ fn each_part_can_be_edited_and_only_the_runs_that_use_it_train_again() {
 fn a_rebuild_that_changes_no_behaviour_trains_nothing() {
     let lab = lab();
     let (first, _) = with(&lab, "", "run trial.toml");
-    for (edit, options) in
-        [("rule-rounding", ""), ("metric-absent", ""), ("game-words", ""), ("", "--device ndarray")]
-    {
+    for (edit, options) in [
+        ("rule-rounding", ""),
+        ("rule-idle-clip", ""),
+        ("rule-quiet", ""),
+        ("metric-absent", ""),
+        ("game-words", ""),
+        ("", "--device ndarray"),
+    ] {
         let (again, said) = with(&lab, edit, &format!("run trial.toml {options}"));
         assert!(kept(&first, &again) == 8 && !said.contains("changed"), "{edit}: {said}");
     }
@@ -100,6 +107,15 @@ fn more_seeds_more_games_and_tasks_never_mix_two_codes() {
         let (report, _) = with(&lab, "rule-late", "report checkpoints/trial");
         assert_eq!(conclusion(&report), conclusion(&fresh["report"]), "{more}");
     }
+}
+
+#[test]
+fn looks_at_the_old_codes_runs_count_only_for_those() {
+    let lab = lab();
+    let looks = |edit, seeds: u32| {
+        with(&lab, edit, &format!("run trial.toml --set network.model=mlp --set seeds={seeds}")).0["report"]["looks"].take()
+    };
+    assert_eq!([looks("", 2), looks("", 3), looks("rule-edit", 3), looks("", 3)], [1, 2, 1, 2]);
 }
 
 #[test]
@@ -253,12 +269,23 @@ fn children_keep_the_weights_that_they_started_from() {
         sandbox.succeed(&format!("{child}unbroken"));
         sandbox.succeed(&format!("{child}child --set games=30 --only 0"));
         sandbox.succeed("run trial.toml --set games=120");
-        sandbox.fail(&format!("{child}child"), 0, "60 games");
+        for _ in 0..2 {
+            assert!(
+                sandbox.json(&format!("{child}child"))["report"]["warnings"]
+                    .to_string()
+                    .contains("after 60 games")
+            );
+        }
         for seed in ["default/seed-1", "default/seed-2"] {
             let [child, unbroken] = ["child", "unbroken"]
                 .map(|name| sandbox.final_weights(&format!("checkpoints/{name}/{seed}")));
             assert!(child == unbroken, "{parent} {seed}");
         }
+        let [again, fresh] = ["unbroken", "fresh"].map(|name| {
+            sandbox.succeed(&format!("{child}{name}"));
+            sandbox.final_weights(&format!("checkpoints/{name}/default/seed-1"))
+        });
+        assert!(again == fresh, "a finished child starts from the new end");
     }
 }
 

@@ -105,7 +105,8 @@ fn analyse_grades_what_it_can_and_names_what_it_cannot() {
     assert!(zoe["name"] == "Zoë" && zoe["error"] == 0.0 && zoe["decisions"] == 2, "{zoe}");
     assert!(bo["name"] == "Bo B" && bo["blunders"] == 1 && bo["error"].as_f64() > Some(100.0), "{bo}");
     assert!(sandbox.succeed("analyse a.mat").contains("Blunder at turn 2: XGID="));
-    sandbox.fail("analyse trial.toml", 2, "no game begins in it");
+    std::fs::write(sandbox.path("notes.txt"), "no dice today").unwrap();
+    sandbox.fail("analyse notes.txt", 2, "no game begins in it");
 }
 
 #[test]

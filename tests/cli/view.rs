@@ -188,7 +188,7 @@ fn no_display_and_damaged_files_are_explained() {
     )
     .unwrap();
     expect(view("game.json"), 2, "`8/1` is not a legal play of 31");
-    expect(view("trial.toml"), 2, "trial.toml: no game of backgammon");
+    expect(view("trial.toml"), 2, "trial.toml: this experiment has no runs");
     expect(view("absent"), 2, "absent");
     expect(view("--black nobody"), 2, "unknown player");
 }

@@ -203,11 +203,21 @@ impl Rule for Momentum {
         *steps += 1.0;
         let is_edited = is("rule-edit") || is("rule-late") && *steps > 150.0;
         velocity.scale(if is_edited { 0.89 } else { 0.9 });
-        velocity.add_scaled(step.delta, &step.gradient);
+        let most = if is("rule-clip") {
+            0.9
+        } else if is("rule-idle-clip") {
+            1.0
+        } else {
+            f32::MAX
+        };
+        velocity.add_scaled(step.delta.clamp(-most, most), &step.gradient);
         let size =
             if is("rule-rounding") { step.alpha * steps.powf(-0.5) } else { step.alpha / steps.sqrt() };
         weights.add_scaled(if is("rule-nan") { f32::NAN } else { size }, velocity);
         step.log("steps", if is("rule-log") { f32::NAN } else { *steps });
+        if !is("rule-quiet") {
+            step.log("speed", if is("rule-other-log") { velocity.l1_norm() } else { velocity.norm() });
+        }
     }
 }
 
