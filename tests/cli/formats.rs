@@ -101,9 +101,10 @@ fn runs_of_format_3_are_still_known_by_their_fingerprints() {
         let folder = format!("checkpoints/{name}");
         let runs = sandbox.json(&format!("status {folder}"))["runs"].take();
         let folders = || runs.as_array().unwrap().iter().map(|run| run["dir"].as_str().unwrap());
-        let before: Vec<_> = folders().map(|run| sandbox.files(run)).collect();
+        let status = |run| sandbox.read(&format!("{run}/status.json"));
+        let before: Vec<_> = folders().map(status).collect();
         sandbox.succeed(&format!("run {name}.toml"));
-        assert!(folders().map(|run| sandbox.files(run)).eq(before), "{name}");
+        assert!(folders().map(status).eq(before), "{name}");
         for run in folders() {
             sandbox.succeed(&format!("match {run} random --games 2"));
         }
