@@ -15,7 +15,7 @@ const SINGLE_ANCESTORS: &str = "all the seeds of one side continue one checkpoin
                                 one run against one run; give `start_from` a configuration's folder, and each seed \
                                 continues its own";
 const IDENTICAL_RUNS: &str =
-    "both sides have trained the very same weights, so what tells them apart has no effect";
+    "both sides have trained the very same weights, so what tells them apart had no effect";
 
 pub(super) struct Obstacles {
     /// A reason that holds for every pair.

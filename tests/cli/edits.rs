@@ -168,7 +168,7 @@ fn a_setting_that_a_labs_model_ignores_gets_no_verdict() {
     let line =
         "run trial.toml --set network.model=odd --set learner.method=traces --set sweep.network.hidden=[3,5]";
     let report = lab().json(line)["report"].take();
-    assert!(report["answer"].as_str().unwrap().contains("has no effect"), "{report}");
+    assert!(report["answer"].as_str().unwrap().contains("had no effect"), "{report}");
 }
 
 #[test]
