@@ -3,6 +3,8 @@
 use super::settings::{differing_keys, plain};
 use super::{PlannedRun, State, StoredRun, resume};
 
+/// A reason names at most this many.
+const MOST_KEYS: usize = 3;
 const OTHER_PARENT: &str = "`start_from` holds other weights now";
 
 /// Compares what the seeds of a configuration share.
@@ -14,7 +16,10 @@ pub(super) fn from_configuration(stored: &StoredRun, run: &PlannedRun) -> Option
     keys.retain(|key| key != "start_from" || parents.is_none());
     let change =
         |key: &String| format!("`{key}` was {} and is now {}", plain(then.get(key)), plain(now.get(key)));
-    let changes = keys.iter().map(change).collect::<Vec<_>>().join(", and ");
+    let mut changes = keys.iter().take(MOST_KEYS).map(change).collect::<Vec<_>>().join(", and ");
+    if keys.len() > MOST_KEYS {
+        changes += ", among other changes";
+    }
     if keys.iter().any(|key| key != "games") {
         return Some(changes);
     }

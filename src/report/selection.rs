@@ -119,7 +119,10 @@ impl Evidence {
         run.status.stage = entry.stage;
         if entry.is_ahead_of(&run) {
             run.config.games = run.config.games.max(entry.games);
-            run.status.state = State::Unfinished;
+            // One that has diverged would only do so again.
+            if run.status.state != State::Diverged {
+                run.status.state = State::Unfinished;
+            }
         }
         if record.until().is_some() && entry.stage == Stage::Final {
             let opponents = run.status.measures.opponents.iter().map(|opponent| &opponent.name);
