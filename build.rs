@@ -8,7 +8,10 @@ const SOURCES: [&str; 4] = ["build.rs", "Cargo.toml", "Cargo.lock", "src"];
 
 fn git(arguments: &[&str]) -> Option<String> {
     let output = Command::new("git").args(arguments).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    output
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 /// Such as `9f3cf1234abc`, or `9f3cf1234abc-dirty` if the sources have been edited since.
@@ -18,13 +21,24 @@ fn commit() -> Option<String> {
         return None;
     }
     let commit = git(&["rev-parse", "--short=12", "HEAD"])?;
-    let edits = git(&[&["--no-optional-locks", "status", "--porcelain", "--"], &SOURCES[..]].concat())?;
-    Some(if edits.is_empty() { commit } else { format!("{commit}-dirty") })
+    let edits = git(&[
+        &["--no-optional-locks", "status", "--porcelain", "--"],
+        &SOURCES[..],
+    ]
+    .concat())?;
+    Some(if edits.is_empty() {
+        commit
+    } else {
+        format!("{commit}-dirty")
+    })
 }
 
 fn main() {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }
-    println!("cargo::rustc-env=TDLAB_COMMIT={}", commit().as_deref().unwrap_or("unknown"));
+    println!(
+        "cargo::rustc-env=TDLAB_COMMIT={}",
+        commit().as_deref().unwrap_or("unknown")
+    );
 }

@@ -1,9 +1,10 @@
 //! `cargo bench`, or `cargo bench --features gpu` to include wgpu. Items are plies unless a benchmark says otherwise.
 
-use divan::{Bencher, black_box, counter::ItemsCount};
+use divan::counter::ItemsCount;
+use divan::{Bencher, black_box};
 use tdlab::game::backgammon::{Backgammon, Move, Position};
 use tdlab::game::{Game, Playable};
-use tdlab::learn::{LearnerConfig, Loss, Method, Trainer};
+use tdlab::learn::{LearnerConfig, Loss, Trainer};
 use tdlab::net::{Device, Head, NetworkConfig};
 use tdlab::play::{Match, NetPlayer, Player, load_player};
 
@@ -18,13 +19,17 @@ fn main() {
 
 /// Positions from strong play, with their dice.
 fn decisions() -> Vec<Position> {
-    Backgammon.reference_decisions().iter().map(|decision| decision.state).collect()
+    Backgammon
+        .reference_decisions()
+        .iter()
+        .map(|decision| decision.state)
+        .collect()
 }
 
-fn recipe(method: Method, hidden: usize, batch: usize) -> (NetworkConfig, LearnerConfig) {
+fn recipe(method: &str, hidden: usize, batch: usize) -> (NetworkConfig, LearnerConfig) {
     let (mut network, mut learner) = (NetworkConfig::default(), LearnerConfig::default());
-    (network.hidden, learner.method, learner.batch) = (vec![hidden], method, batch);
-    if method == Method::LambdaReturn {
+    (network.hidden, learner.method, learner.batch) = (vec![hidden], method.into(), batch);
+    if method == "lambda-return" {
         (network.inputs, network.outputs) = ("mover".into(), Head::Points);
         (learner.lambda, learner.loss) = (0.3, Loss::CrossEntropy);
     }
@@ -41,18 +46,23 @@ fn trainer(
 }
 
 fn untrained(hidden: usize) -> NetPlayer<Backgammon> {
-    let trainer = trainer(&recipe(Method::LambdaReturn, hidden, 1), 1, Device::Cpu);
-    NetPlayer::new(&Backgammon, &trainer.checkpoint().expect("initial weights are finite"))
+    let trainer = trainer(&recipe("lambda-return", hidden, 1), 1, Device::Cpu);
+    NetPlayer::new(
+        &Backgammon,
+        &trainer.checkpoint().expect("initial weights are finite"),
+    )
 }
 
 #[divan::bench]
 fn move_generation(bencher: Bencher) {
     let (decisions, mut moves) = (decisions(), Vec::new());
-    bencher.counter(ItemsCount::new(decisions.len())).bench_local(|| {
-        for position in decisions.iter() {
-            Backgammon.moves(position, black_box(&mut moves));
-        }
-    });
+    bencher
+        .counter(ItemsCount::new(decisions.len()))
+        .bench_local(|| {
+            for position in decisions.iter() {
+                Backgammon.moves(position, black_box(&mut moves));
+            }
+        });
 }
 
 /// Items are candidate plays.
@@ -63,10 +73,17 @@ fn evaluation(bencher: Bencher, hidden: usize) {
         Backgammon.moves(&position, &mut moves);
         (position, moves)
     };
-    let (decisions, mut net): (Vec<(Position, Vec<Move>)>, _) =
-        (decisions().into_iter().map(with_moves).collect(), untrained(hidden));
+    let (decisions, mut net): (Vec<(Position, Vec<Move>)>, _) = (
+        decisions().into_iter().map(with_moves).collect(),
+        untrained(hidden),
+    );
     bencher
-        .counter(ItemsCount::new(decisions.iter().map(|(_, moves)| moves.len()).sum::<usize>()))
+        .counter(ItemsCount::new(
+            decisions
+                .iter()
+                .map(|(_, moves)| moves.len())
+                .sum::<usize>(),
+        ))
         .bench_local(|| {
             for (position, moves) in decisions.iter() {
                 black_box(net.scores(position, moves).expect("an mlp has no faults"));
@@ -84,9 +101,13 @@ fn match_against_pubeval(bencher: Bencher) {
         .bench_local(|| Match::new(&Backgammon, [&net, &*pubeval]).games(200).play());
 }
 
-fn training(bencher: Bencher, method: Method, batch: usize, device: Device) {
+fn training(bencher: Bencher, method: &str, batch: usize, device: Device) {
     let recipe = recipe(method, 80, batch);
-    let games = if device == Device::Cpu { 1024 } else { batch as u64 };
+    let games = if device == Device::Cpu {
+        1024
+    } else {
+        batch as u64
+    };
     let finish = |trainer: &mut Trainer<Backgammon>| {
         while !trainer.is_finished() {
             trainer.play_wave();
@@ -103,10 +124,10 @@ fn training(bencher: Bencher, method: Method, batch: usize, device: Device) {
 
 #[divan::bench(args = DEVICES, consts = [1, 32], sample_count = 3)]
 fn traces<const BATCH: usize>(bencher: Bencher, device: Device) {
-    training(bencher, Method::Traces, BATCH, device);
+    training(bencher, "traces", BATCH, device);
 }
 
 #[divan::bench(args = DEVICES, consts = [1, 32], sample_count = 3)]
 fn lambda_return<const BATCH: usize>(bencher: Bencher, device: Device) {
-    training(bencher, Method::LambdaReturn, BATCH, device);
+    training(bencher, "lambda-return", BATCH, device);
 }

@@ -35,11 +35,18 @@ impl Game for Nim {
     const RANDOM_OPENING: u32 = 2;
 
     fn start(&self) -> Table {
-        Table { heaps: HEAPS, mover: Side::First }
+        Table {
+            heaps: HEAPS,
+            mover: Side::First,
+        }
     }
 
     fn turn(&self, table: &Table) -> Turn {
-        if table.heaps == [0; 3] { Turn::Over(-table.mover.sign()) } else { Turn::Decide(table.mover) }
+        if table.heaps == [0; 3] {
+            Turn::Over(-table.mover.sign())
+        } else {
+            Turn::Decide(table.mover)
+        }
     }
 
     fn moves(&self, table: &Table, out: &mut Vec<Take>) {
@@ -86,7 +93,10 @@ impl Playable for Nim {
     }
 
     fn diagram(&self, table: &Table) -> String {
-        table.heaps.map(|stones| format!("| {}", "o".repeat(stones))).join("\n")
+        table
+            .heaps
+            .map(|stones| format!("| {}", "o".repeat(stones)))
+            .join("\n")
     }
 
     /// Bouton's rule: leave heaps whose sizes cancel in binary.

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use tdlab::burn::module::Module;
 use tdlab::burn::nn::conv::{Conv1d, Conv1dConfig};
 use tdlab::burn::nn::{Linear, LinearConfig};
-use tdlab::burn::tensor::{Tensor, backend::Backend};
+use tdlab::burn::tensor::Tensor;
+use tdlab::burn::tensor::backend::Backend;
 use tdlab::net::{Activation, Model, Shape};
 use tdlab::{Lab, burn};
 
@@ -30,7 +31,10 @@ struct Convolutional {
 
 impl Default for Convolutional {
     fn default() -> Self {
-        Self { filters: 4, reach: 3 }
+        Self {
+            filters: 4,
+            reach: 3,
+        }
     }
 }
 
@@ -60,22 +64,35 @@ impl Model for Convolutional {
     fn forward<B: Backend>(&self, layers: &Layers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
         let [positions, _] = inputs.dims();
         let sides = inputs.reshape([positions, 2, PER_SIDE]);
-        let off_the_board = sides.clone().narrow(2, POINTS * PER_POINT, 2).reshape([positions, 4]);
+        let off_the_board = sides
+            .clone()
+            .narrow(2, POINTS * PER_POINT, 2)
+            .reshape([positions, 4]);
         let points = |side| {
-            let own = sides.clone().narrow(1, side, 1).narrow(2, 0, POINTS * PER_POINT);
+            let own = sides
+                .clone()
+                .narrow(1, side, 1)
+                .narrow(2, 0, POINTS * PER_POINT);
             own.reshape([positions, POINTS, PER_POINT])
         };
         // The two sides number the points in opposite directions. This is [positions, 8, 24].
         let board = Tensor::cat(vec![points(0), points(1).flip([1])], 2).swap_dims(1, 2);
 
-        let patterns = layers.activation.apply(layers.convolution.forward(board)).flatten(1, 2);
-        let hidden = layers.dense.forward(Tensor::cat(vec![patterns, off_the_board], 1));
+        let patterns = layers
+            .activation
+            .apply(layers.convolution.forward(board))
+            .flatten(1, 2);
+        let hidden = layers
+            .dense
+            .forward(Tensor::cat(vec![patterns, off_the_board], 1));
         layers.output.forward(layers.activation.apply(hidden))
     }
 
     fn check(&self, shape: &Shape) -> Result<(), String> {
         if shape.inputs != 2 * PER_SIDE || shape.hidden.len() != 1 {
-            return Err("it needs backgammon's `mover` inputs, and one width in `network.hidden`".into());
+            return Err(
+                "it needs backgammon's `mover` inputs, and one width in `network.hidden`".into(),
+            );
         }
         if !(1..=256).contains(&self.filters) || !(1..=POINTS).contains(&self.reach) {
             return Err("it needs 1 to 256 `filters`, with a `reach` of 1 to 24".into());

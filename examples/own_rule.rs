@@ -48,7 +48,11 @@ impl Rule for Bounded {
     }
 
     fn check(&self) -> Result<(), String> {
-        if self.kappa > 0.0 { Ok(()) } else { Err("`learner.options.kappa` must be above 0".into()) }
+        if self.kappa > 0.0 {
+            Ok(())
+        } else {
+            Err("`learner.options.kappa` must be above 0".into())
+        }
     }
 }
 

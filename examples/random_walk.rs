@@ -11,7 +11,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tdlab::Lab;
 use tdlab::burn::nn::{Initializer, Linear, LinearConfig};
-use tdlab::burn::tensor::{Tensor, backend::Backend};
+use tdlab::burn::tensor::Tensor;
+use tdlab::burn::tensor::backend::Backend;
 use tdlab::game::{Chance, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab::metric::{Better, Metric, Scoring, Subject};
 use tdlab::net::{Model, Shape};
@@ -36,7 +37,10 @@ impl Game for RandomWalk {
 
     /// A first step of 0 has the starting state learnt too.
     fn start(&self) -> Walker {
-        Walker { state: 0, step: Some(0) }
+        Walker {
+            state: 0,
+            step: Some(0),
+        }
     }
 
     fn turn(&self, walker: &Walker) -> Turn {
@@ -77,7 +81,9 @@ impl Playable for RandomWalk {
     }
 
     fn diagram(&self, walker: &Walker) -> String {
-        (-EDGE..=EDGE).map(|state| if state == walker.state { 'o' } else { '.' }).collect()
+        (-EDGE..=EDGE)
+            .map(|state| if state == walker.state { 'o' } else { '.' })
+            .collect()
     }
 }
 
@@ -137,5 +143,9 @@ impl Metric<RandomWalk> for ValueError {
 }
 
 fn main() -> ExitCode {
-    Lab::new().game(RandomWalk).model::<Table>("table").default_metric(ValueError).main()
+    Lab::new()
+        .game(RandomWalk)
+        .model::<Table>("table")
+        .default_metric(ValueError)
+        .main()
 }

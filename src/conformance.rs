@@ -7,16 +7,17 @@
 
 use std::sync::Arc;
 
-use crate::experiment::Config;
-use crate::game::{
-    Candidate, Candidates, Chance, Encoder, Game, Input, Playable, Transcript, Turn, draw, encode_each,
-    guarded,
+pub use tdlab_core::game::perft;
+use tdlab_core::game::{
+    Candidate, Candidates, Chance, Encoder, Game, Input, Playable, Transcript, Turn, draw,
+    encode_each, guarded, listed,
 };
-use crate::learn::{LearnerConfig, Trainer};
-use crate::net::Device;
-use crate::play::names::built_in_names;
-use crate::play::{Table, load_player};
-use crate::{Error, Result, Stream, fault};
+use tdlab_core::{Error, Result, Stream, fault};
+use tdlab_experiment::Config;
+use tdlab_learn::{LearnerConfig, Trainer};
+use tdlab_net::Device;
+use tdlab_play::names::built_in_names;
+use tdlab_play::{Table, load_player};
 
 const GAMES: u64 = 8;
 
@@ -34,10 +35,16 @@ pub fn check_game<G: Playable>(game: &G) -> Result<()> {
     fault::catch_in_game(G::NAME, || {
         for number in 0..GAMES {
             let moves = random_game(game, number)?;
-            require!(random_game(game, number)? == moves, "the same dice gave two different games");
+            require!(
+                random_game(game, number)? == moves,
+                "the same dice gave two different games"
+            );
             check_notation(game, &Transcript::new(Default::default(), moves))?;
         }
-        require!(!game.encoders().is_empty(), "`Playable::encoders` lists none");
+        require!(
+            !game.encoders().is_empty(),
+            "`Playable::encoders` lists none"
+        );
         for (name, encoder) in game.encoders() {
             check_named_encoder(game, name, encoder)?;
         }
@@ -50,28 +57,9 @@ pub fn check_game<G: Playable>(game: &G) -> Result<()> {
 /// learning from it does.
 pub fn check_encoder<G: Playable>(game: &G, encoder: impl Encoder<G> + 'static) -> Result<()> {
     let name = std::any::type_name_of_val(&encoder);
-    fault::catch_in_game(G::NAME, || check_named_encoder(game, name, Arc::new(encoder)))
-}
-
-/// The number of sequences of exactly `depth` moves and events from a state, to compare with a published count.
-pub fn perft<G: Game>(game: &G, state: &G::State, depth: u32) -> u64 {
-    match depth {
-        0 => 1,
-        1 => listed(game, state).len() as u64,
-        _ => listed(game, state).into_iter().map(|mv| perft(game, &game.after(state, mv), depth - 1)).sum(),
-    }
-}
-
-/// The moves or events that can come next.
-fn listed<G: Game>(game: &G, state: &G::State) -> Vec<G::Move> {
-    let (mut moves, mut chances) = (Vec::new(), Vec::new());
-    match game.turn(state) {
-        Turn::Decide(_) => game.moves(state, &mut moves),
-        Turn::Chance(_) => game.chances(state, &mut chances),
-        Turn::Over(_) => {}
-    }
-    moves.extend(chances.into_iter().map(|(event, _)| event));
-    moves
+    fault::catch_in_game(G::NAME, || {
+        check_named_encoder(game, name, Arc::new(encoder))
+    })
 }
 
 /// Plays at random, and checks the rules at every step.
@@ -79,20 +67,23 @@ fn random_game<G: Playable>(game: &G, number: u64) -> Result<Vec<G::Move>> {
     let mut stream = Stream::from_seed(number);
     let (mut state, mut played) = (game.start(), Vec::new());
     loop {
-        let in_this_state =
-            |error: Error| Error::Failed(format!("{error}, in this state:\n{}", game.diagram(&state)));
+        let in_this_state = |error: Error| {
+            Error::Failed(format!("{error}, in this state:\n{}", game.diagram(&state)))
+        };
         let mv = match game.turn(&state) {
             Turn::Over(points) => {
                 require!(
                     points.unsigned_abs() <= G::MAX_POINTS,
                     "a game ended with {points} points, past `MAX_POINTS`"
                 );
-                require!(points != 0 || G::HAS_DRAWS, "a game was drawn, but `HAS_DRAWS` is false");
+                require!(
+                    points != 0 || G::HAS_DRAWS,
+                    "a game was drawn, but `HAS_DRAWS` is false"
+                );
                 return Ok(played);
             }
-            Turn::Chance(_) => {
-                checked_event(game, &state, played.is_empty(), &mut stream).map_err(in_this_state)?
-            }
+            Turn::Chance(_) => checked_event(game, &state, played.is_empty(), &mut stream)
+                .map_err(in_this_state)?,
             Turn::Decide(_) => checked_move(game, &state, &mut stream).map_err(in_this_state)?,
         };
         game.apply(&mut state, mv);
@@ -111,9 +102,17 @@ fn checked_event<G: Game>(
     is_first: bool,
     stream: &mut Stream,
 ) -> Result<G::Move> {
-    let is_declared = G::CHANCE == Chance::Throughout || G::CHANCE == Chance::AtTheStart && is_first;
-    require!(is_declared, "chance has a turn, but `Game::CHANCE` is {:?}", G::CHANCE);
-    require!(G::HAS_CUBE || game.double(state).is_none(), "a side may double, but `HAS_CUBE` is false");
+    let is_declared =
+        G::CHANCE == Chance::Throughout || G::CHANCE == Chance::AtTheStart && is_first;
+    require!(
+        is_declared,
+        "chance has a turn, but `Game::CHANCE` is {:?}",
+        G::CHANCE
+    );
+    require!(
+        G::HAS_CUBE || game.double(state).is_none(),
+        "a side may double, but `HAS_CUBE` is false"
+    );
     let mut chances = Vec::new();
     game.chances(state, &mut chances);
     let count = chances.len();
@@ -122,7 +121,10 @@ fn checked_event<G: Game>(
         "`chances` must list events with weights above 0"
     );
     game.chances(state, &mut chances);
-    require!(chances.len() == count, "`chances` must clear its list first");
+    require!(
+        chances.len() == count,
+        "`chances` must clear its list first"
+    );
     let expected = draw(&chances, &mut stream.clone());
     require!(
         game.draw_chance(state, stream, &mut chances) == expected,
@@ -134,17 +136,29 @@ fn checked_event<G: Game>(
 fn checked_move<G: Game>(game: &G, state: &G::State, stream: &mut Stream) -> Result<G::Move> {
     let mut moves = listed(game, state);
     let first_listing = moves.clone();
-    require!(!moves.is_empty(), "`moves` listed none, though a side is to decide; list a pass");
+    require!(
+        !moves.is_empty(),
+        "`moves` listed none, though a side is to decide; list a pass"
+    );
     game.moves(state, &mut moves);
-    require!(moves == first_listing, "`moves` must clear its list first, and always list the same order");
-    require!((1..moves.len()).all(|at| !moves[..at].contains(&moves[at])), "`moves` listed one move twice");
+    require!(
+        moves == first_listing,
+        "`moves` must clear its list first, and always list the same order"
+    );
+    require!(
+        (1..moves.len()).all(|at| !moves[..at].contains(&moves[at])),
+        "`moves` listed one move twice"
+    );
     let mut forcing = Vec::new();
     game.forcing_moves(state, &mut forcing);
     require!(
         forcing.is_empty() || G::HAS_FORCING_MOVES,
         "there are forcing moves, but `HAS_FORCING_MOVES` is false"
     );
-    require!(forcing.iter().all(|mv| moves.contains(mv)), "`forcing_moves` listed a move that is not legal");
+    require!(
+        forcing.iter().all(|mv| moves.contains(mv)),
+        "`forcing_moves` listed a move that is not legal"
+    );
     Ok(moves[stream.below(moves.len())])
 }
 
@@ -157,13 +171,17 @@ fn check_notation<G: Playable>(game: &G, transcript: &Transcript<G>) -> Result<(
             let next = game.after(&state, mv);
             (game.turn(&next), game.diagram(&next))
         };
-        let reads_back =
-            game.read_move(&state, &text).is_ok_and(|read| read == mv || outcome(read) == outcome(mv));
+        let reads_back = game
+            .read_move(&state, &text)
+            .is_ok_and(|read| read == mv || outcome(read) == outcome(mv));
         require!(
             reads_back,
             "`{text}` does not read back as the move that it was written for, in:\n{diagram}"
         );
-        require!(game.read_move(&state, "no such move").is_err(), "`read_move` accepted nonsense");
+        require!(
+            game.read_move(&state, "no such move").is_err(),
+            "`read_move` accepted nonsense"
+        );
     }
     Ok(())
 }
@@ -176,7 +194,7 @@ impl<G: Game> Encoder<G> for Untrusted<G> {
         self.0.inputs()
     }
 
-    fn viewpoint(&self, game: &G, state: &G::State) -> crate::game::Side {
+    fn viewpoint(&self, game: &G, state: &G::State) -> tdlab_core::game::Side {
         self.0.viewpoint(game, state)
     }
 
@@ -189,27 +207,41 @@ impl<G: Game> Encoder<G> for Untrusted<G> {
     }
 }
 
-fn check_named_encoder<G: Playable>(game: &G, name: &str, encoder: Arc<dyn Encoder<G>>) -> Result<()> {
+fn check_named_encoder<G: Playable>(
+    game: &G,
+    name: &str,
+    encoder: Arc<dyn Encoder<G>>,
+) -> Result<()> {
     let encoder = guarded(name, Arc::new(Untrusted(encoder)))?;
     let dense = |candidates: &Candidates, at: usize| {
         let mut values = vec![0.0; encoder.inputs()];
-        for input in candidates.shared.row(0).iter().chain(candidates.changes.row(at)) {
+        for input in candidates
+            .shared
+            .row(0)
+            .iter()
+            .chain(candidates.changes.row(at))
+        {
             values[input.index as usize] += input.value;
         }
         values
     };
     for number in 0..GAMES {
         let transcript = Transcript::<G>::new(Default::default(), random_game(game, number)?);
-        for (state, _) in
-            transcript.steps(game).filter(|(state, _)| matches!(game.turn(state), Turn::Decide(_)))
+        for (state, _) in transcript
+            .steps(game)
+            .filter(|(state, _)| matches!(game.turn(state), Turn::Decide(_)))
         {
             let moves = listed(game, &state);
             let (mut ranked, mut whole) = (Candidates::default(), Candidates::default());
             encoder.encode_moves(game, &state, &moves, &mut ranked);
             encode_each(&*encoder, game, &state, &moves, &mut whole);
             for (at, &mv) in moves.iter().enumerate() {
-                let has_same_inputs =
-                    || dense(&ranked, at).iter().zip(dense(&whole, at)).all(|(a, b)| (a - b).abs() < 1e-5);
+                let has_same_inputs = || {
+                    dense(&ranked, at)
+                        .iter()
+                        .zip(dense(&whole, at))
+                        .all(|(a, b)| (a - b).abs() < 1e-5)
+                };
                 require!(
                     ranked.kinds[at] == whole.kinds[at]
                         && (matches!(whole.kinds[at], Candidate::Over(_)) || has_same_inputs()),
@@ -226,8 +258,9 @@ fn check_named_encoder<G: Playable>(game: &G, name: &str, encoder: Arc<dyn Encod
 /// Each player that needs no other program plays a game that can be written and read back.
 fn check_players<G: Playable>(game: &G) -> Result<()> {
     let (random, programs) = (load_player(game, "random")?, game.programs());
-    for name in
-        built_in_names(game).into_iter().filter(|name| programs.iter().all(|(program, _)| program != name))
+    for name in built_in_names(game)
+        .into_iter()
+        .filter(|name| programs.iter().all(|(program, _)| program != name))
     {
         let player = load_player(game, &name.replace("uct-1000", "uct-5"))?;
         let moves = Table::new(game, [&*player, &*random]).record(1, 0)?;
@@ -240,14 +273,20 @@ fn check_players<G: Playable>(game: &G) -> Result<()> {
 fn check_training<G: Playable>(game: &G) -> Result<()> {
     let config = Config::defaults_of(game)?;
     config.clone().checked(game)?;
-    let learner = LearnerConfig { batch: 8, ..config.learner };
+    let learner = LearnerConfig {
+        batch: 8,
+        ..config.learner
+    };
     let mut results = Vec::new();
     for threads in [1, 2] {
         let mut trainer = Trainer::new(game, &config.network, &learner, 8, 1, Device::Cpu)?;
         let before = trainer.checkpoint()?.weights;
-        crate::experiment::thread_pool(threads)?.install(|| trainer.play_wave());
+        tdlab_experiment::thread_pool(threads)?.install(|| trainer.play_wave());
         let after = trainer.checkpoint()?.weights;
-        require!(after != before, "eight games with the default settings moved no weight");
+        require!(
+            after != before,
+            "eight games with the default settings moved no weight"
+        );
         results.push(after);
     }
     require!(
@@ -259,10 +298,13 @@ fn check_training<G: Playable>(game: &G) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use tdlab_games::backgammon::Backgammon;
+    use tdlab_games::chess::Chess;
+    use tdlab_games::pentagame::Pentagame;
+    use tdlab_games::pong::Pong;
+    use tdlab_games::ultimate::Ultimate;
+
     use super::*;
-    use crate::game::{
-        backgammon::Backgammon, chess::Chess, pentagame::Pentagame, pong::Pong, ultimate::Ultimate,
-    };
 
     #[test]
     fn every_game_conforms() {

@@ -16,43 +16,52 @@
 //!
 //! Each module imports only from those listed before it in `docs/architecture.md`.
 
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod error;
-mod fault;
-mod files;
-#[cfg(test)]
-mod fuzz;
-mod options;
-mod random;
-mod registry;
-mod sketch;
-mod stop;
-
-#[doc(hidden)]
-pub mod cli;
+mod cli;
 pub mod conformance;
-mod experiment;
-mod fleet;
-pub mod game;
-pub mod learn;
-#[cfg(feature = "viewer")]
-mod library;
-mod match_play;
-pub mod metric;
-pub mod net;
-pub mod play;
-mod report;
-mod stats;
-#[cfg(feature = "viewer")]
-mod viewer;
 
 pub use cli::Lab;
-pub use error::{Error, Result};
-pub use options::Options;
-pub use random::Stream;
-pub use stats::{Interval, Sample};
+pub use tdlab_core::{Error, Interval, Options, Result, Sample, Stream};
+
+/// What a game is to the rest of tdlab: its rules, its network inputs, its notation and its baselines.
+///
+/// Games have two players, zero sum, perfect information and a reward only at the end.
+pub mod game {
+    pub use tdlab_core::game::{
+        Baseline, Candidate, Candidates, Chance, Details, Encoder, Game, Input, Launch, Launcher,
+        Oracle, Pick, Playable, Program, ReferenceDecision, Side, Transcript, Turn,
+    };
+    pub use tdlab_games::{backgammon, chess, pentagame, pong, ultimate};
+}
+
+/// The network: its model, its checkpoints, and the devices that do its arithmetic.
+pub mod net {
+    pub use tdlab_net::{
+        Activation, Addend, Checkpoint, Device, Gradient, Head, Model, NetworkConfig, Shape, Vector,
+    };
+}
+
+/// Players, and the matches between them.
+pub mod play {
+    pub use tdlab_play::{
+        Match, MatchResult, NetPlayer, Player, Score, load_player, looking_ahead,
+    };
+}
+
+/// TD(λ): the learning rules, and the trainer that applies one to self-play.
+pub mod learn {
+    pub use tdlab_learn::{
+        LearnerConfig, Loss, Optimiser, Order, Parameters, Rule, RuleState, Schedule, Step,
+        Targets, Trainer,
+    };
+    pub use tdlab_net::{Addend, Gradient, Vector};
+}
+
+/// Measurements of a checkpoint that need no opponent.
+pub mod metric {
+    pub use tdlab_any_game::metric::{Better, Metric, Scoring, Subject};
+}
 
 /// The Burn that tdlab is built on. `#[derive(Module)]` needs this name in scope: `use tdlab::burn;`.
 pub mod burn {

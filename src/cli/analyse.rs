@@ -3,6 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_core::game::repeats::Known;
+use tdlab_core::game::{Playable, Transcript};
+use tdlab_games::backgammon::Backgammon;
+use tdlab_games::backgammon::match_play::analysis::Analyst;
+use tdlab_play::{names, record};
 
 use super::analysis_report::{Analysed, Report};
 use super::output::{Output, say};
@@ -10,13 +17,6 @@ use super::paths::game_files;
 use super::progress::counting_bar;
 use super::refusals::Refusals;
 use super::which_game::game_of;
-use crate::Result;
-use crate::error::refuse;
-use crate::game::backgammon::Backgammon;
-use crate::game::repeats::Known;
-use crate::game::{Playable, Transcript};
-use crate::match_play::analysis::Analyst;
-use crate::play::{names, record};
 
 /// Grade the checker plays and the cube decisions of backgammon games, at their scores
 #[derive(clap::Args)]
@@ -44,9 +44,18 @@ pub struct Found {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        names::note_if_unfinished(&self.player).into_iter().for_each(say);
-        let names::Loaded { player, net: Some(net) } = names::load(&Backgammon, &self.player)? else {
-            refuse!("`{}` is not a network, and only a network's scores are points", self.player);
+        names::note_if_unfinished(&self.player)
+            .into_iter()
+            .for_each(say);
+        let names::Loaded {
+            player,
+            net: Some(net),
+        } = names::load(&Backgammon, &self.player)?
+        else {
+            refuse!(
+                "`{}` is not a network, and only a network's scores are points",
+                self.player
+            );
         };
         let analyst = Analyst {
             player,
@@ -60,7 +69,11 @@ impl Args {
         let mut refused = Refusals::among(files.len() + usize::from(self.library.is_some()));
         for path in &files {
             let loaded = refused.note(path, load(path))?.unwrap_or_default();
-            let found = |(number, game)| Found { source: path.display().to_string(), number, game };
+            let found = |(number, game)| Found {
+                source: path.display().to_string(),
+                number,
+                game,
+            };
             sources.push((1..).zip(loaded).map(found).collect());
         }
         if let Some(ids) = &self.library {
@@ -76,9 +89,18 @@ impl Args {
             bar.inc(1);
             Ok(Analysed { found, analysis })
         };
-        let games = games.into_par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
+        let games = games
+            .into_par_iter()
+            .with_max_len(1)
+            .map(analyse)
+            .collect::<Result<_>>()?;
         bar.finish_and_clear();
-        let report = Report { judge: self.player, is_cubeful: analyst.net.is_some(), games, repeated };
+        let report = Report {
+            judge: self.player,
+            is_cubeful: analyst.net.is_some(),
+            games,
+            repeated,
+        };
         if !report.games.is_empty() {
             output.print(|| refused.added_to(report.json()), || report.text())?;
         }
@@ -90,32 +112,49 @@ fn each_once(sources: Vec<Vec<Found>>) -> Vec<Found> {
     let (mut known, mut games) = (Known::default(), Vec::new());
     for source in sources {
         known.begin_source();
-        games.extend(source.into_iter().filter(|found| known.admit_game(&Backgammon, &found.game)));
+        games.extend(
+            source
+                .into_iter()
+                .filter(|found| known.admit_game(&Backgammon, &found.game)),
+        );
     }
     games
 }
 
 fn load(path: &Path) -> Result<Vec<Transcript<Backgammon>>> {
     if let Some(other) = game_of(path).filter(|game| game != Backgammon::NAME) {
-        refuse!("{}: this is {other}, and only backgammon can be analysed", path.display());
+        refuse!(
+            "{}: this is {other}, and only backgammon can be analysed",
+            path.display()
+        );
     }
     record::load(&Backgammon, path)
 }
 
 #[cfg(feature = "viewer")]
 fn in_library(ids: &[i64]) -> Result<Vec<Found>> {
-    use crate::library::{Library, data_folder};
+    use tdlab_viewer::library::{Library, data_folder};
 
     let library = Library::open(&data_folder())?;
     let ids = match ids {
-        [] => library.list(Some(Backgammon::NAME))?.iter().rev().map(|saved| saved.id).collect(),
+        [] => library
+            .list(Some(Backgammon::NAME))?
+            .iter()
+            .rev()
+            .map(|saved| saved.id)
+            .collect(),
         named => named.to_vec(),
     };
     if ids.is_empty() {
         refuse!("the library has no backgammon games");
     }
-    let found =
-        |id| Ok(Found { source: "library".into(), number: id, game: library.load(&Backgammon, id)?.1 });
+    let found = |id| {
+        Ok(Found {
+            source: "library".into(),
+            number: id,
+            game: library.load(&Backgammon, id)?.1,
+        })
+    };
     ids.into_iter().map(found).collect()
 }
 

@@ -1,13 +1,13 @@
 //! What `tdlab analyse` prints.
 
 use serde_json::{Value, json};
+use tdlab_games::backgammon::Backgammon;
+use tdlab_games::backgammon::match_play::account::{Account, Losses, accounts};
+use tdlab_games::backgammon::match_play::analysis::{Analysis, Grade, Kind};
+use tdlab_play::grading::BLUNDER;
+use tdlab_report::Table;
 
 use super::analyse::Found;
-use crate::game::backgammon::Backgammon;
-use crate::match_play::account::{Account, Losses, accounts};
-use crate::match_play::analysis::{Analysis, Grade, Kind};
-use crate::play::grading::BLUNDER;
-use crate::report::Table;
 
 /// The text leaves out smaller losses, which are within the judge's own error.
 const LEAST_SHOWN: f32 = 0.02;
@@ -27,17 +27,29 @@ pub struct Report {
 }
 
 fn dice(grade: &Grade) -> String {
-    grade.position.dice().map(|dice| dice.to_string()).unwrap_or_default()
+    grade
+        .position
+        .dice()
+        .map(|dice| dice.to_string())
+        .unwrap_or_default()
 }
 
 impl Report {
     fn accounts(&self) -> Vec<Account> {
-        accounts(self.games.iter().map(|game| (&game.found.game.details.players, &game.analysis)))
+        accounts(
+            self.games
+                .iter()
+                .map(|game| (&game.found.game.details.players, &game.analysis)),
+        )
     }
 
     pub fn json(&self) -> Value {
         let losses = |losses: Losses| {
-            let Losses { decisions, loss, blunders } = losses;
+            let Losses {
+                decisions,
+                loss,
+                blunders,
+            } = losses;
             json!({ "decisions": decisions, "loss": loss, "error": losses.error(), "blunders": blunders })
         };
         let player = |account: &Account| {
@@ -63,37 +75,74 @@ impl Report {
     }
 
     pub fn text(&self) -> String {
-        let has_several_sources =
-            self.games.iter().any(|game| game.found.source != self.games[0].found.source);
-        let mut parts: Vec<String> = self.games.iter().map(|game| game.text(has_several_sources)).collect();
-        if self.games.iter().any(|game| game.analysis.withheld.is_none()) {
+        let has_several_sources = self
+            .games
+            .iter()
+            .any(|game| game.found.source != self.games[0].found.source);
+        let mut parts: Vec<String> = self
+            .games
+            .iter()
+            .map(|game| game.text(has_several_sources))
+            .collect();
+        if self
+            .games
+            .iter()
+            .any(|game| game.analysis.withheld.is_none())
+        {
             parts.push(self.summary().to_string());
         }
         if self.repeated > 0 {
-            parts.push(format!("Games that came more than once, and count once: {}", self.repeated));
+            parts.push(format!(
+                "Games that came more than once, and count once: {}",
+                self.repeated
+            ));
         }
         parts.join("\n\n")
     }
 
     fn summary(&self) -> Table {
-        let figure = |figure: Option<f32>| figure.map_or("–".into(), |figure| format!("{figure:.1}"));
+        let figure =
+            |figure: Option<f32>| figure.map_or("–".into(), |figure| format!("{figure:.1}"));
         let row = |name: &str, kind: &str, losses: Losses| {
-            let Losses { decisions, loss, blunders } = losses;
-            let cells =
-                [decisions.to_string(), format!("{loss:.3}"), figure(losses.error()), blunders.to_string()];
+            let Losses {
+                decisions,
+                loss,
+                blunders,
+            } = losses;
+            let cells = [
+                decisions.to_string(),
+                format!("{loss:.3}"),
+                figure(losses.error()),
+                blunders.to_string(),
+            ];
             [vec![name.to_owned(), kind.to_owned()], cells.into()].concat()
         };
         let rows = |account: Account| {
             let overall = [
                 figure(account.performance_rating()),
-                account.luck.map_or("–".into(), |luck| format!("{luck:+.3}")),
+                account
+                    .luck
+                    .map_or("–".into(), |luck| format!("{luck:+.3}")),
             ];
             [
-                [row(&account.name, "checker", account.checker), overall.into()].concat(),
+                [
+                    row(&account.name, "checker", account.checker),
+                    overall.into(),
+                ]
+                .concat(),
                 [row("", "cube", account.cube), vec![String::new(); 2]].concat(),
             ]
         };
-        let header = ["Player", "", "Decisions", "Loss", "Error", "Blunders", "PR", "Luck"];
+        let header = [
+            "Player",
+            "",
+            "Decisions",
+            "Loss",
+            "Error",
+            "Blunders",
+            "PR",
+            "Luck",
+        ];
         let limits = if self.is_cubeful {
             ""
         } else {
@@ -115,8 +164,17 @@ impl Analysed {
     }
 
     fn json(&self) -> Value {
-        let Found { source, number, game } = &self.found;
-        let Analysis { withheld, grades, cubeless_grades, luck } = &self.analysis;
+        let Found {
+            source,
+            number,
+            game,
+        } = &self.found;
+        let Analysis {
+            withheld,
+            grades,
+            cubeless_grades,
+            luck,
+        } = &self.analysis;
         let of_kind = |kind| grades.iter().filter(move |grade| grade.kind == kind);
         let play = |(cubeless, cubeful): (&Grade, &Grade)| {
             json!({
@@ -152,12 +210,20 @@ impl Analysed {
     }
 
     fn text(&self, names_source: bool) -> String {
-        let Found { source, number, game } = &self.found;
+        let Found {
+            source,
+            number,
+            game,
+        } = &self.found;
         let terms = game.start(&Backgammon).terms;
         let [white, black] = &game.details.players;
         let title = format!(
             "Game {number}{}: {white} (White) against {black}; {terms}; {}",
-            if names_source { format!(" of {source}") } else { String::new() },
+            if names_source {
+                format!(" of {source}")
+            } else {
+                String::new()
+            },
             game.verdict(&Backgammon)
         );
         let row = |grade: &Grade| {
@@ -172,18 +238,31 @@ impl Analysed {
         };
         let grades = &self.analysis.grades;
         let header = ["Turn", "Player", "Roll", "Played", "Best", "Loss"];
-        let mut table =
-            Table::new(title, &header, grades.iter().filter(|grade| grade.loss >= LEAST_SHOWN).map(row));
+        let mut table = Table::new(
+            title,
+            &header,
+            grades
+                .iter()
+                .filter(|grade| grade.loss >= LEAST_SHOWN)
+                .map(row),
+        );
         if let Some(reason) = &self.analysis.withheld {
             table.notes.push(format!("It is not graded: {reason}."));
         } else if table.rows.is_empty() && !game.moves.is_empty() {
-            table.notes.push(format!("No decision loses {LEAST_SHOWN} or more."));
+            table
+                .notes
+                .push(format!("No decision loses {LEAST_SHOWN} or more."));
         }
         let blunders = grades.iter().filter(|grade| grade.is_blunder());
         table.notes.extend(
-            blunders.map(|grade| format!("Blunder at turn {}: {}", grade.turn, grade.position.xgid())),
+            blunders
+                .map(|grade| format!("Blunder at turn {}: {}", grade.turn, grade.position.xgid())),
         );
-        table.notes.extend(game.problem.iter().map(|problem| format!("Problem: {problem}")));
+        table.notes.extend(
+            game.problem
+                .iter()
+                .map(|problem| format!("Problem: {problem}")),
+        );
         table.unless_empty()
     }
 }

@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
+use tdlab_experiment::bench::{Speed, Timing};
+use tdlab_experiment::estimate::{Effort, Estimate, Estimator, Remainder, cost_alike};
+use tdlab_experiment::{Experiment, PlannedRun};
+use tdlab_net::Device;
+use tdlab_report::{Table, thousands};
 
 use super::devices::{AdapterArg, duration};
 use super::games::{Games, Job};
 use super::output::{Output, say};
-use crate::Result;
-use crate::error::refuse;
-use crate::experiment::bench::{Speed, Timing};
-use crate::experiment::estimate::{Effort, Estimate, Estimator, Remainder, cost_alike};
-use crate::experiment::{Experiment, PlannedRun};
-use crate::game::Playable;
-use crate::net::Device;
-use crate::report::{Table, thousands};
 
 /// The longest that one batch is timed for.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Measure only this device; may be repeated [default: all that are here, but a software GPU]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long,  ignore_case = true, value_parser = super::devices::device_parser())]
     device: Vec<Device>,
     #[command(flatten)]
     adapter: AdapterArg,
@@ -82,7 +82,11 @@ impl Measurement<'_> {
 }
 
 fn rate(rate: f64) -> String {
-    if rate < 10.0 { format!("{rate:.2}") } else { thousands(rate.round() as u64) }
+    if rate < 10.0 {
+        format!("{rate:.2}")
+    } else {
+        thousands(rate.round() as u64)
+    }
 }
 
 impl Args {
@@ -91,10 +95,17 @@ impl Args {
         games.execute(&experiment.game, Job::Bench(&self, &experiment), output)
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(
+        &self,
+        game: &G,
+        experiment: &Experiment,
+        output: Output,
+    ) -> Result<()> {
         let plan = experiment.plan(game, "".as_ref())?;
-        let runs: Vec<_> =
-            plan.iter().filter(|run| self.only.is_none_or(|index| run.index == index)).collect();
+        let runs: Vec<_> = plan
+            .iter()
+            .filter(|run| self.only.is_none_or(|index| run.index == index))
+            .collect();
         if runs.is_empty() {
             refuse!("--only is past the last run, {}", plan.len() - 1);
         }
@@ -103,8 +114,10 @@ impl Args {
         let mut measurements = Vec::new();
         for &run in runs.iter().filter(|run| run.seed == runs[0].seed) {
             for (device, estimate) in &estimates {
-                let alike =
-                    estimate.speeds.iter().filter(|(other, _)| cost_alike(&other.config, &run.config));
+                let alike = estimate
+                    .speeds
+                    .iter()
+                    .filter(|(other, _)| cost_alike(&other.config, &run.config));
                 let device = device.for_network(&run.config.network);
                 measurements.extend(alike.map(|&(_, speed)| Measurement { run, device, speed }));
             }
@@ -143,10 +156,23 @@ impl Args {
         runs: &[&'a PlannedRun],
     ) -> Result<Vec<(Device, Estimate<'a>)>> {
         let devices = self.devices()?;
-        let timing = Timing { least: Duration::from_secs_f32(self.seconds), patience: PATIENCE };
-        let work: Vec<_> = runs.iter().map(|&run| Remainder { run, games: run.goal() }).collect();
+        let timing = Timing {
+            least: Duration::from_secs_f32(self.seconds),
+            patience: PATIENCE,
+        };
+        let work: Vec<_> = runs
+            .iter()
+            .map(|&run| Remainder {
+                run,
+                games: run.goal(),
+            })
+            .collect();
         say("measuring on cpu");
-        let effort = Effort { timing, cpu_timing: timing, most_classes: usize::MAX };
+        let effort = Effort {
+            timing,
+            cpu_timing: timing,
+            most_classes: usize::MAX,
+        };
         let estimator = Estimator::new(game, &work, self.jobs, super::cores(), effort)?;
         let estimate = |device| {
             if device != Device::Cpu {
@@ -165,7 +191,9 @@ impl Args {
         let is_worth_trying = |device: &Device| {
             let reason = match device.probe() {
                 Ok(hardware) if !hardware.is_emulated || self.adapter.is_given() => return true,
-                Ok(_) => "it is only a software GPU; `--device wgpu` measures it all the same".into(),
+                Ok(_) => {
+                    "it is only a software GPU; `--device wgpu` measures it all the same".into()
+                }
                 Err(absent) => absent.to_string(),
             };
             say(format!("{device} is left out: {reason}"));
@@ -180,19 +208,41 @@ impl Args {
 
 /// Configurations that cost alike were measured as one, and only the first of them is shown.
 fn each_run(measurements: &[Measurement], estimates: &[(Device, Estimate)]) -> Table {
-    let was_measured =
-        |run: &PlannedRun| estimates[0].1.speeds.iter().any(|(first, _)| first.index == run.index);
-    let shown = measurements.iter().filter(|measurement| was_measured(measurement.run));
-    let header =
-        ["Configuration", "Device", "Plies a second", "Games a second", "Cores busy", "Its training"];
-    let mut table = Table::new("One run", &header, shown.map(Measurement::row)).without_empty_columns();
-    if !measurements.iter().all(|measurement| was_measured(measurement.run)) {
+    let was_measured = |run: &PlannedRun| {
+        estimates[0]
+            .1
+            .speeds
+            .iter()
+            .any(|(first, _)| first.index == run.index)
+    };
+    let shown = measurements
+        .iter()
+        .filter(|measurement| was_measured(measurement.run));
+    let header = [
+        "Configuration",
+        "Device",
+        "Plies a second",
+        "Games a second",
+        "Cores busy",
+        "Its training",
+    ];
+    let mut table =
+        Table::new("One run", &header, shown.map(Measurement::row)).without_empty_columns();
+    if !measurements
+        .iter()
+        .all(|measurement| was_measured(measurement.run))
+    {
         table.notes.push(
             "Each row also stands for the configurations that differ only in λ, step size or length.".into(),
         );
     }
-    if estimates.iter().any(|(_, estimate)| estimate.runs_in_fleet > 0) {
-        table.notes.push("A run in a fleet has this speed while all the others train too.".into());
+    if estimates
+        .iter()
+        .any(|(_, estimate)| estimate.runs_in_fleet > 0)
+    {
+        table
+            .notes
+            .push("A run in a fleet has this speed while all the others train too.".into());
     }
     table
 }
@@ -202,19 +252,30 @@ fn whole(experiment: &Experiment, runs: usize, estimates: &[(Device, Estimate)])
         vec![
             device.to_string(),
             thousands(runs as u64),
-            if estimate.runs_in_fleet > 0 { thousands(estimate.runs_in_fleet as u64) } else { String::new() },
+            if estimate.runs_in_fleet > 0 {
+                thousands(estimate.runs_in_fleet as u64)
+            } else {
+                String::new()
+            },
             rate(estimate.plies / estimate.seconds),
             duration(estimate.seconds),
         ]
     };
-    let header = ["Device", "Runs", "In a fleet", "Plies trained a second", "Time"];
+    let header = [
+        "Device",
+        "Runs",
+        "In a fleet",
+        "Plies trained a second",
+        "Time",
+    ];
     let mut table = Table::new(format!("All of {}", experiment.name), &header, estimates.iter().map(row))
         .without_empty_columns()
         .note("This counts training and matches, from a run's first games. Later games are often shorter.");
     if experiment.confirming_runs() > 0 {
-        table
-            .notes
-            .push("It is for the tuning up to any first rung. The later steps depend on its results.".into());
+        table.notes.push(
+            "It is for the tuning up to any first rung. The later steps depend on its results."
+                .into(),
+        );
     }
     table
 }

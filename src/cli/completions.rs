@@ -1,9 +1,9 @@
 //! `tdlab completions`.
 
 use clap::CommandFactory;
+use tdlab_core::Result;
 
 use super::output::Output;
-use crate::Result;
 
 /// Print a script that completes tdlab's commands and options in a shell
 #[derive(clap::Args)]
@@ -17,8 +17,16 @@ impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         // The generator panics if it cannot write, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::Cli::command(), super::program_name(), &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut super::Cli::command(),
+            super::program_name(),
+            &mut script,
+        );
         let script = String::from_utf8_lossy(&script);
-        output.print(|| serde_json::json!({ "script": script }), || script.trim_end())
+        output.print(
+            || serde_json::json!({ "script": script }),
+            || script.trim_end(),
+        )
     }
 }

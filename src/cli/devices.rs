@@ -2,31 +2,24 @@
 
 use std::time::Duration;
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
+use tdlab_core::Result;
+use tdlab_net::gpu::adapter;
+use tdlab_net::{Device, Hardware};
+use tdlab_report::Table;
 
 use super::output::Output;
-use crate::Result;
-use crate::net::gpu::adapter;
-use crate::net::{Device, Hardware};
-use crate::report::Table;
 
-impl clap::ValueEnum for Device {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let (name, help) = match self {
-            Self::Cpu => ("cpu", "Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
-            Self::Ndarray => ("ndarray", "The Burn module on the processor, with Burn's autodiff"),
-            Self::Wgpu => (
-                "wgpu",
-                "A GPU: small backgammon runs all at once, others through Burn; needs the Cargo feature `gpu`",
-            ),
-        };
-        Some(PossibleValue::new(name).help(help))
-    }
+/// Reads `--device`.
+pub fn device_parser() -> impl TypedValueParser<Value = Device> {
+    let names = [
+        PossibleValue::new("cpu").help("Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
+        PossibleValue::new("ndarray").help("The Burn module on the processor, with Burn's autodiff"),
+        PossibleValue::new("wgpu").help("A GPU: small backgammon runs all at once, others through Burn; needs the Cargo feature `gpu`"),
+    ];
+    PossibleValuesParser::new(names)
+        .map(|name| Device::named(&name).expect("it is one of the names"))
 }
 
 #[derive(clap::Args)]
@@ -48,7 +41,8 @@ impl AdapterArg {
 
 /// An estimate in round words, such as `3 hours`.
 pub fn duration(seconds: f64) -> String {
-    indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).to_string()
+    indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+        .to_string()
 }
 
 /// List what --device and --adapter can be on this machine
@@ -59,29 +53,43 @@ pub struct Args {}
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         let devices = Device::ALL.map(|device| match device.probe() {
-            Ok(found) if found.is_emulated => (device, true, found.description + ": software, so very slow"),
+            Ok(found) if found.is_emulated => {
+                (device, true, found.description + ": software, so very slow")
+            }
             Ok(found) => (device, true, found.description),
             Err(absent) => (device, false, absent.to_string()),
         });
         let entry = |(device, available, detail): &(Device, bool, String)| json!({ "name": device.to_string(), "available": available, "detail": detail });
         let row = |(device, available, detail): &(Device, bool, String)| {
-            vec![device.to_string(), if *available { "yes" } else { "no" }.into(), detail.clone()]
+            vec![
+                device.to_string(),
+                if *available { "yes" } else { "no" }.into(),
+                detail.clone(),
+            ]
         };
         let adapters = adapter::adapters();
         let adapter_entry = |(number, found): (usize, &Hardware)| json!({ "number": number, "name": found.description, "software": found.is_emulated });
-        let adapter_row =
-            |(number, found): (usize, &Hardware)| vec![number.to_string(), found.description.clone()];
+        let adapter_row = |(number, found): (usize, &Hardware)| {
+            vec![number.to_string(), found.description.clone()]
+        };
         output.print(
             || {
                 let adapters: Vec<_> = adapters.iter().enumerate().map(adapter_entry).collect();
                 json!({ "devices": devices.each_ref().map(entry), "adapters": adapters })
             },
             || {
-                let mut text =
-                    Table::new("Devices", &["Name", "Here", "Detail"], devices.iter().map(row)).to_string();
+                let mut text = Table::new(
+                    "Devices",
+                    &["Name", "Here", "Detail"],
+                    devices.iter().map(row),
+                )
+                .to_string();
                 if !adapters.is_empty() {
                     let rows = adapters.iter().enumerate().map(adapter_row);
-                    text += &format!("\n\n{}", Table::new("GPUs, for --adapter", &["Number", "Name"], rows));
+                    text += &format!(
+                        "\n\n{}",
+                        Table::new("GPUs, for --adapter", &["Number", "Name"], rows)
+                    );
                 }
                 text
             },

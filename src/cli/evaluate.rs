@@ -4,25 +4,28 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use serde_json::json;
+use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
+use tdlab_core::{Error, Result};
+use tdlab_experiment::rescoring::{Request, evaluate};
+use tdlab_experiment::{
+    Column, MAX_EVALUATION_GAMES, Quantity, Stage, State, StoredRun, game_of, load_runs,
+    thread_pool,
+};
+use tdlab_play::{load_player, names};
+use tdlab_report::{Table, thousands};
 
 use super::games::{Games, Job};
 use super::output::{Output, say};
 use super::paths::runs_meant;
 use super::progress::counting_bar;
 use super::signals::stop_on_signals;
-use crate::error::refuse;
-use crate::experiment::rescoring::{Request, evaluate};
-use crate::experiment::{
-    Column, MAX_EVALUATION_GAMES, Quantity, Stage, State, StoredRun, game_of, load_runs, thread_pool,
-};
-use crate::game::Playable;
-use crate::play::{load_player, names};
-use crate::report::{Table, thousands};
-use crate::{Error, Result};
 
 /// Score stored checkpoints against an opponent, and add that to their runs
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab evaluate checkpoints/first-try --opponent champion --games 2000")]
+#[command(
+    after_help = "Example: tdlab evaluate checkpoints/first-try --opponent champion --games 2000"
+)]
 pub struct Args {
     /// The folder of a run, a configuration or an experiment, or several
     #[arg(required = true, value_name = "FOLDER")]
@@ -43,7 +46,11 @@ pub struct Args {
 
 impl Args {
     pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
-        self.folders = self.folders.iter().map(|path| runs_meant(path)).collect::<Result<_>>()?;
+        self.folders = self
+            .folders
+            .iter()
+            .map(|path| runs_meant(path))
+            .collect::<Result<_>>()?;
         if self.games > Some(MAX_EVALUATION_GAMES) {
             refuse!("--games may be up to {}", thousands(MAX_EVALUATION_GAMES));
         }
@@ -54,11 +61,22 @@ impl Args {
         games.execute(game_of(&runs)?, Job::Evaluate(&self, &runs), output)
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, runs: &[StoredRun], output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(
+        &self,
+        game: &G,
+        runs: &[StoredRun],
+        output: Output,
+    ) -> Result<()> {
         let opponent = self.opponent.trim();
         load_player(game, opponent)?;
-        names::note_if_unfinished(opponent).into_iter().for_each(say);
-        let request = Request { opponent, games: self.games, is_last_only: self.last };
+        names::note_if_unfinished(opponent)
+            .into_iter()
+            .for_each(say);
+        let request = Request {
+            opponent,
+            games: self.games,
+            is_last_only: self.last,
+        };
         let stop = stop_on_signals()?;
         let pool = thread_pool(self.jobs.unwrap_or_else(super::cores))?;
         let bar = counting_bar(runs.len() as u64, "runs");
@@ -79,9 +97,16 @@ impl Args {
             return Err(Error::stopped());
         }
         let shared = Column::shared(&scored.iter().collect::<Vec<_>>());
-        let metric = shared.into_iter().find(|metric| metric.opponent() == Some(opponent));
+        let metric = shared
+            .into_iter()
+            .find(|metric| metric.opponent() == Some(opponent));
         if output.json || !scored.is_empty() || failures.is_empty() {
-            print(&scored, opponent, &metric.unwrap_or_else(|| Quantity::Points.against(opponent)), output)?;
+            print(
+                &scored,
+                opponent,
+                &metric.unwrap_or_else(|| Quantity::Points.against(opponent)),
+                output,
+            )?;
         }
         if failures.is_empty() {
             return Ok(());
@@ -98,7 +123,11 @@ impl Args {
 fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) -> Result<()> {
     let curve = |run: &StoredRun| run.metrics.curve("games", &metric.name);
     // The checkpoints of a run that diverged are from before that, and none is its result.
-    let score = |run: &StoredRun| metric.score(run).filter(|_| run.status.state != State::Diverged);
+    let score = |run: &StoredRun| {
+        metric
+            .score(run)
+            .filter(|_| run.status.state != State::Diverged)
+    };
     let describe = |run: &StoredRun| {
         let checkpoints: Vec<_> = curve(run)
             .iter()
@@ -119,7 +148,10 @@ fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) ->
             },
         ]
     };
-    let hint = format!("To compare the runs by it, give `tdlab report` the option --metric {}", metric.name);
+    let hint = format!(
+        "To compare the runs by it, give `tdlab report` the option --metric {}",
+        metric.name
+    );
     output.print(
         || json!({ "opponent": opponent, "metric": metric.name, "runs": runs.iter().map(describe).collect::<Vec<_>>() }),
         || Table::new(metric.title(), &["Folder", "Scored", "Newest", "Score"], runs.iter().map(row)).note(hint).narrow(),

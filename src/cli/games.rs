@@ -1,11 +1,12 @@
 //! From a game's name to the commands that are compiled for it.
 
+use tdlab_core::error::refuse;
+use tdlab_core::game::{Playable, verdict};
+use tdlab_core::{Result, fault};
+use tdlab_experiment::{Experiment, GameKind, StoredRun};
+
 use super::output::Output;
 use super::{bench, evaluate, export, matches, new, run, show, stats, tournament};
-use crate::error::refuse;
-use crate::experiment::{Experiment, GameKind, StoredRun};
-use crate::game::{Playable, verdict};
-use crate::{Result, fault};
 
 /// A command, with whatever it had to read in order to learn its game.
 pub enum Job<'a> {
@@ -19,15 +20,21 @@ pub enum Job<'a> {
     Export(&'a export::Args),
     Stats(&'a stats::Args),
     #[cfg(feature = "viewer")]
-    Library(&'a super::library::Action, &'a crate::library::Library),
+    Library(
+        &'a super::library::Action,
+        &'a tdlab_viewer::library::Library,
+    ),
     #[cfg(feature = "viewer")]
-    Import(&'a std::path::Path, &'a mut crate::library::Import),
+    Import(&'a std::path::Path, &'a mut tdlab_viewer::library::Import),
 }
 
 trait AnyGame {
     fn execute(&self, job: Job, output: Output) -> Result<()>;
 
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the library lists results"))]
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(dead_code, reason = "only the library lists results")
+    )]
     fn verdict(&self, points: Option<i32>) -> String;
 }
 
@@ -61,7 +68,7 @@ pub struct LabGame {
     pub encoder_names: Vec<&'static str>,
     game: Box<dyn AnyGame>,
     #[cfg(feature = "viewer")]
-    pub view: Option<crate::viewer::Opener>,
+    pub view: Option<tdlab_viewer::Opener>,
 }
 
 impl LabGame {
@@ -76,8 +83,11 @@ impl LabGame {
     }
 
     #[cfg(feature = "viewer")]
-    pub fn with_scene<G: crate::viewer::Viewable>(game: G) -> Self {
-        Self { view: Some(crate::viewer::opener(game.clone())), ..Self::new(game) }
+    pub fn with_scene<G: tdlab_viewer::Viewable>(game: G) -> Self {
+        Self {
+            view: Some(tdlab_viewer::opener(game.clone())),
+            ..Self::new(game)
+        }
     }
 
     #[cfg(not(feature = "viewer"))]

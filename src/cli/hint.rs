@@ -4,22 +4,22 @@ use std::io::{BufRead, stdin};
 use std::path::Path;
 
 use serde_json::json;
+use tdlab_core::error::refuse;
+use tdlab_core::game::{Game, Oracle, Side, Turn};
+use tdlab_core::stats::Sample;
+use tdlab_core::{Error, Result};
+use tdlab_games::backgammon::cube::CubeDecision;
+use tdlab_games::backgammon::outlook::{Outlook, Rated};
+use tdlab_games::backgammon::pasted_text::{Pasted, is_match_id_alone};
+use tdlab_games::backgammon::remembering::Remembering;
+use tdlab_games::backgammon::{Backgammon, Move, Play, Position, outlook};
+use tdlab_play::names::Loaded;
+use tdlab_play::rollout::Rollout;
+use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
 
 use super::advice::{CubeAdvice, PlayAdvice, RatedPlay};
 use super::output::{Output, say};
 use super::progress::counting_bar;
-use crate::error::refuse;
-use crate::game::backgammon::cube::CubeDecision;
-use crate::game::backgammon::outlook::{self, Outlook, Rated};
-use crate::game::backgammon::pasted_text::{Pasted, is_match_id_alone};
-use crate::game::backgammon::remembering::Remembering;
-use crate::game::backgammon::{Backgammon, Move, Play, Position};
-use crate::game::{Game, Oracle, Side, Turn};
-use crate::play::names::Loaded;
-use crate::play::rollout::Rollout;
-use crate::play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
-use crate::stats::Sample;
-use crate::{Error, Result};
 
 const USUAL_PLAYS_ROLLED_OUT: usize = 3;
 
@@ -64,9 +64,17 @@ struct Adviser<'a> {
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         let Loaded { player, net } = names::load(&Backgammon, &self.player)?;
-        names::note_if_unfinished(&self.player).into_iter().for_each(say);
+        names::note_if_unfinished(&self.player)
+            .into_iter()
+            .for_each(say);
         let plies = names::plies_of::<Backgammon>(&self.player)?;
-        let mut adviser = Adviser { args: &self, player, net, plies, output };
+        let mut adviser = Adviser {
+            args: &self,
+            player,
+            net,
+            plies,
+            output,
+        };
         let dice = self.dice.join(" ");
         if self.position != "-" {
             // The shell parts a paste that is not in quotes. Dice after a whole diagram are not on its ID's line.
@@ -79,10 +87,15 @@ impl Args {
         let mut bad_lines = 0;
         let mut text = String::new();
         for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
-            let line = line.map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))?;
+            let line = line
+                .map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))?;
             let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
             let line = line.trim();
-            text = if is_match_id_alone(line) { format!("{text}\n{line}") } else { line.into() };
+            text = if is_match_id_alone(line) {
+                format!("{text}\n{line}")
+            } else {
+                line.into()
+            };
             match (!line.is_empty()).then(|| adviser.answer(&text, &dice)) {
                 Some(Err(Error::Input(problem))) => {
                     bad_lines += 1;
@@ -102,30 +115,48 @@ impl Args {
 /// The position that some text names, with any dice that follow its ID, or else `usual_dice`.
 fn read_position(text: &str, usual_dice: &str) -> Result<Position> {
     if Path::new(text).exists() {
-        refuse!("{text} is a path, and `hint` takes a position's ID; `analyse` grades the games of a file");
+        refuse!(
+            "{text} is a path, and `hint` takes a position's ID; `analyse` grades the games of a file"
+        );
     }
     let Some(pasted) = Pasted::find(text) else {
         refuse!("`{text}` holds no Position ID, which has 14 characters, and no XGID");
     };
     let position = pasted.position()?;
     if let Turn::Over(_) = Backgammon.turn(&position) {
-        refuse!("the game is over in `{text}`: the side not on roll has borne off all its checkers");
+        refuse!(
+            "the game is over in `{text}`: the side not on roll has borne off all its checkers"
+        );
     }
-    match [pasted.rest, usual_dice].into_iter().find(|dice| !dice.is_empty()) {
+    match [pasted.rest, usual_dice]
+        .into_iter()
+        .find(|dice| !dice.is_empty())
+    {
         Some(dice) => position.with_dice(dice.parse()?),
         None => Ok(position),
     }
 }
 
 fn check_score(position: &Position) -> Result<()> {
-    position.terms.check_can_be_judged().or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
+    position
+        .terms
+        .check_can_be_judged()
+        .or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
 }
 
 impl Adviser<'_> {
     fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
         let position = read_position(text, usual_dice)?;
-        let position = if self.args.money { position.cubeless() } else { position };
-        if position.dice().is_some() { self.plays(position) } else { self.cube(position) }
+        let position = if self.args.money {
+            position.cubeless()
+        } else {
+            position
+        };
+        if position.dice().is_some() {
+            self.plays(position)
+        } else {
+            self.cube(position)
+        }
     }
 
     fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
@@ -135,9 +166,17 @@ impl Adviser<'_> {
     /// `side`'s points from `position`, if a rollout was asked for.
     fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
         let play = |games| {
-            let judge = self.net.clone().map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
+            let judge = self
+                .net
+                .clone()
+                .map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
             let bar = counting_bar(games, "games");
-            let rollout = Rollout { game: &Backgammon, player: &*self.player, judge: &judge, games };
+            let rollout = Rollout {
+                game: &Backgammon,
+                player: &*self.player,
+                judge: &judge,
+                games,
+            };
             rollout.play(&position.bare(), side, || bar.inc(1))
         };
         self.args.rollout.map(play).transpose()
@@ -163,7 +202,13 @@ impl Adviser<'_> {
         };
         let mut ranked = outlook::ranking(net, rolled, &legal, self.plies, None)?;
         ranked.truncate(self.most_plays());
-        let describe = |Rated { play, plies, equity, chances, .. }| {
+        let describe = |Rated {
+                            play,
+                            plies,
+                            equity,
+                            chances,
+                            ..
+                        }| {
             let score = match (rolled.is_cubeful(), needs_money_search && plies > 0) {
                 (false, _) => equity,
                 (true, false) => chances.points(),
@@ -173,7 +218,14 @@ impl Adviser<'_> {
                 }
             };
             let equity = rolled.is_cubeful().then_some(equity);
-            (play, RatedPlay { equity, chances: Some(chances), ..RatedPlay::new(rolled, play, plies, score) })
+            (
+                play,
+                RatedPlay {
+                    equity,
+                    chances: Some(chances),
+                    ..RatedPlay::new(rolled, play, plies, score)
+                },
+            )
         };
         Ok(ranked.into_iter().map(describe).collect())
     }
@@ -184,17 +236,29 @@ impl Adviser<'_> {
         let shown = ranked.into_iter().take(self.most_plays());
         let plies = self.plies;
         Ok(shown
-            .map(|(play, own)| (play, RatedPlay::new(rolled, play, own.plies.unwrap_or(plies), own.score)))
+            .map(|(play, own)| {
+                (
+                    play,
+                    RatedPlay::new(rolled, play, own.plies.unwrap_or(plies), own.score),
+                )
+            })
             .collect())
     }
 
     fn most_plays(&self) -> usize {
-        self.args.top.filter(|_| self.args.rollout.is_none()).map_or(usize::MAX, |top| top.max(1))
+        self.args
+            .top
+            .filter(|_| self.args.rollout.is_none())
+            .map_or(usize::MAX, |top| top.max(1))
     }
 
     fn plays(&mut self, mut rolled: Position) -> Result<()> {
-        let Args { player: name, top, .. } = self.args;
-        let is_gnubg = names::split_suffix(name.trim()).0.eq_ignore_ascii_case("gnubg");
+        let Args {
+            player: name, top, ..
+        } = self.args;
+        let is_gnubg = names::split_suffix(name.trim())
+            .0
+            .eq_ignore_ascii_case("gnubg");
         let ranked = if let Some(mut net) = self.net.take_if(|net| net.knows_gammons()) {
             let ranked = self.searched_plays(&mut net, &rolled);
             self.net = Some(net);
@@ -210,14 +274,24 @@ impl Adviser<'_> {
         };
 
         let mut plays = Vec::new();
-        for (play, mut rated) in ranked.into_iter().filter(|(play, _)| *play != Move::Play(Play::PASS)) {
+        for (play, mut rated) in ranked
+            .into_iter()
+            .filter(|(play, _)| *play != Move::Play(Play::PASS))
+        {
             if plays.len() < top.unwrap_or(USUAL_PLAYS_ROLLED_OUT) {
-                rated.rollout =
-                    self.roll_out(&Backgammon.after(&rolled.cubeless(), play), rolled.on_roll())?;
+                rated.rollout = self.roll_out(
+                    &Backgammon.after(&rolled.cubeless(), play),
+                    rolled.on_roll(),
+                )?;
             }
             plays.push(rated);
         }
-        let advice = PlayAdvice { adviser: name, rolled, names_one_play: is_gnubg, plays };
+        let advice = PlayAdvice {
+            adviser: name,
+            rolled,
+            names_one_play: is_gnubg,
+            plays,
+        };
         self.output.print(|| advice.json(), || advice.text())
     }
 
@@ -232,7 +306,13 @@ impl Adviser<'_> {
         check_score(&position)?;
         let decision = CubeDecision::of(net, &position, depth);
         let rollout = self.roll_out(&position, position.on_roll())?;
-        let advice = CubeAdvice { adviser: name, position, decision, depth, rollout };
+        let advice = CubeAdvice {
+            adviser: name,
+            position,
+            decision,
+            depth,
+            rollout,
+        };
         self.output.print(|| advice.json(), || advice.text())
     }
 }

@@ -27,9 +27,12 @@ impl FromStr for Indices {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let range = |part: &str| {
             let (first, last) = part.split_once('-').unwrap_or((part, part));
-            Some(first.trim().parse().ok()?..=last.trim().parse().ok()?).filter(|range| !range.is_empty())
+            Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+                .filter(|range| !range.is_empty())
         };
         let ranges = text.split(',').map(range).collect::<Option<_>>();
-        ranges.map(Self).ok_or("expected a run's number, or several such as 0-99,120")
+        ranges
+            .map(Self)
+            .ok_or("expected a run's number, or several such as 0-99,120")
     }
 }

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use tdlab_any_game::metric::Metric;
+use tdlab_core::error::refuse;
+use tdlab_core::game::{AddedEncoder, ENCODERS, Encoder, Playable};
+use tdlab_core::registry::Named;
+use tdlab_core::{Result, files};
+use tdlab_experiment::rescoring::reserved_columns;
+use tdlab_experiment::{GAMES, GameKind, LAB_BUILD, METRICS, MetricKind};
+use tdlab_games::backgammon::Backgammon;
+use tdlab_games::chess::Chess;
+use tdlab_games::pentagame::Pentagame;
+use tdlab_games::pong::Pong;
+use tdlab_games::ultimate::Ultimate;
+use tdlab_learn::{RULES, Rule, RuleKind};
+use tdlab_net::{MODELS, Model, ModelKind};
+
 use super::games::{Games, LabGame};
-use crate::error::refuse;
-use crate::experiment::rescoring::reserved_columns;
-use crate::experiment::{GAMES, GameKind, LAB_BUILD, METRICS, MetricKind};
-use crate::game::{AddedEncoder, ENCODERS, Encoder, Playable};
-use crate::game::{
-    backgammon::Backgammon, chess::Chess, pentagame::Pentagame, pong::Pong, ultimate::Ultimate,
-};
-use crate::learn::{RULES, Rule, RuleKind};
-use crate::metric::Metric;
-use crate::net::{MODELS, Model, ModelKind};
-use crate::registry::Named;
-use crate::{Result, files};
 
 const MAX_PROGRAM_MIB: u64 = 4096;
 
@@ -85,7 +88,8 @@ impl Lab {
         name: &'static str,
         encoder: impl Encoder<G> + 'static,
     ) -> Self {
-        self.encoders.push(AddedEncoder::new::<G>(name, Arc::new(encoder)));
+        self.encoders
+            .push(AddedEncoder::new::<G>(name, Arc::new(encoder)));
         self
     }
 
@@ -118,12 +122,14 @@ impl Lab {
     /// Runs the command that the process was started with.
     pub fn main(self) -> ExitCode {
         super::exit_code(
-            self.install().and_then(|()| self.note_build()).and_then(|()| super::execute(&self.games)),
+            self.install()
+                .and_then(|()| self.note_build())
+                .and_then(|()| super::execute(&self.games)),
         )
     }
 
-    /// Makes this lab's parts known to the library, so that a [`Trainer`](crate::learn::Trainer) or a
-    /// [`Checkpoint`](crate::net::Checkpoint) finds them by name. [`Lab::main`] does this itself. A process has one
+    /// Makes this lab's parts known to the library, so that a [`Trainer`](tdlab_learn::Trainer) or a
+    /// [`Checkpoint`](tdlab_net::Checkpoint) finds them by name. [`Lab::main`] does this itself. A process has one
     /// lab at a time, so this one replaces any other.
     pub fn install(&self) -> Result<()> {
         self.check_names()?;
@@ -142,7 +148,10 @@ impl Lab {
 
     fn note_build(&self) -> Result<()> {
         let parts = self.encoders.len() + self.models.len() + self.rules.len() + self.metrics.len();
-        if let Some(program) = std::env::current_exe().ok().filter(|_| parts > 0 || self.has_own_game) {
+        if let Some(program) = std::env::current_exe()
+            .ok()
+            .filter(|_| parts > 0 || self.has_own_game)
+        {
             let build = files::fingerprint([files::read(&program, MAX_PROGRAM_MIB)?]);
             LAB_BUILD.get_or_init(|| build);
         }
@@ -151,27 +160,66 @@ impl Lab {
 
     fn check_names(&self) -> Result<()> {
         check_names("game", "-", self.games.0.iter().map(|game| game.kind.name))?;
-        check_names("model", "-", MODELS.built_in().iter().chain(&self.models).map(Named::name))?;
-        check_names("rule", "-", RULES.built_in().iter().chain(&self.rules).map(Named::name))?;
-        let for_games = self.encoders.iter().map(|encoder| (encoder.game, encoder.name));
-        for (game, name) in for_games.chain(self.metrics.iter().map(|metric| (metric.game, metric.name()))) {
+        check_names(
+            "model",
+            "-",
+            MODELS
+                .built_in()
+                .iter()
+                .chain(&self.models)
+                .map(Named::name),
+        )?;
+        check_names(
+            "rule",
+            "-",
+            RULES.built_in().iter().chain(&self.rules).map(Named::name),
+        )?;
+        let for_games = self
+            .encoders
+            .iter()
+            .map(|encoder| (encoder.game, encoder.name));
+        for (game, name) in for_games.chain(
+            self.metrics
+                .iter()
+                .map(|metric| (metric.game, metric.name())),
+        ) {
             if self.games.named(game).is_err() {
-                refuse!("`{name}` is for the game `{game}`, which this lab lacks; add it with `Lab::game`");
+                refuse!(
+                    "`{name}` is for the game `{game}`, which this lab lacks; add it with `Lab::game`"
+                );
             }
         }
-        for LabGame { kind, encoder_names, .. } in &self.games.0 {
-            let added = self.encoders.iter().filter(|encoder| encoder.game == kind.name).map(Named::name);
+        for LabGame {
+            kind,
+            encoder_names,
+            ..
+        } in &self.games.0
+        {
+            let added = self
+                .encoders
+                .iter()
+                .filter(|encoder| encoder.game == kind.name)
+                .map(Named::name);
             check_names("encoder", "-", encoder_names.iter().copied().chain(added))?;
-            let added: Vec<&MetricKind> =
-                self.metrics.iter().filter(|metric| metric.game == kind.name).collect();
+            let added: Vec<&MetricKind> = self
+                .metrics
+                .iter()
+                .filter(|metric| metric.game == kind.name)
+                .collect();
             let taken = reserved_columns();
             check_names(
                 "metric",
                 "-_",
-                taken.iter().map(String::as_str).chain(added.iter().map(|metric| metric.name())),
+                taken
+                    .iter()
+                    .map(String::as_str)
+                    .chain(added.iter().map(|metric| metric.name())),
             )?;
             if added.iter().filter(|metric| metric.is_default).count() > 1 {
-                refuse!("this lab has more than one default metric for `{}`", kind.name);
+                refuse!(
+                    "this lab has more than one default metric for `{}`",
+                    kind.name
+                );
             }
         }
         Ok(())
@@ -179,10 +227,15 @@ impl Lab {
 }
 
 /// Experiment files are read in any letter case, and with `_` for `-`, so other names could never be found.
-fn check_names<'a>(kind: &str, punctuation: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
+fn check_names<'a>(
+    kind: &str,
+    punctuation: &str,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<()> {
     let mut seen = HashSet::new();
     for name in names {
-        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || punctuation.contains(c);
+        let is_allowed =
+            |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || punctuation.contains(c);
         if name.is_empty() || !name.chars().all(is_allowed) {
             refuse!(
                 "this lab's {kind} `{name}` needs a name of lower-case letters, digits and any of `{punctuation}`"

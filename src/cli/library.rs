@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tdlab_core::Result;
+use tdlab_core::game::{Details, Playable, Transcript};
+use tdlab_report::Table;
+use tdlab_viewer::library::{Import, Imported, Library, Saved, clock, data_folder};
 
 use super::games::{Games, Job};
 use super::output::Output;
 use super::refusals::Refusals;
 use super::which_game::WhichGame;
 use super::{export, paths, show};
-use crate::Result;
-use crate::game::{Details, Playable, Transcript};
-use crate::library::{Import, Imported, Library, Saved, clock, data_folder};
-use crate::report::Table;
 
 /// List, read, import or export the games that the viewer keeps
 #[derive(clap::Args)]
@@ -67,11 +67,20 @@ impl Args {
 }
 
 impl Action {
-    pub fn execute_for<G: Playable>(&self, game: &G, library: &Library, output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(
+        &self,
+        game: &G,
+        library: &Library,
+        output: Output,
+    ) -> Result<()> {
         match self {
             Self::List | Self::Import { .. } => unreachable!("these may be of several games"),
-            Self::Show { id, brief } => show::print(game, &load(library, game, &[*id])?, *brief, output),
-            Self::Export { ids, out } => export::save(game, &load(library, game, ids)?, out, output),
+            Self::Show { id, brief } => {
+                show::print(game, &load(library, game, &[*id])?, *brief, output)
+            }
+            Self::Export { ids, out } => {
+                export::save(game, &load(library, game, ids)?, out, output)
+            }
         }
     }
 }
@@ -89,10 +98,21 @@ fn import(
     let mut refused = Refusals::among(files.len());
     for path in &files {
         let name = games.named(&game.given([path]))?.kind.name;
-        refused.note(path, games.execute(name, Job::Import(path, &mut import), output))?;
+        refused.note(
+            path,
+            games.execute(name, Job::Import(path, &mut import), output),
+        )?;
     }
-    let Imported { ids, repeated, left_out } = import.commit()?;
-    let repeats = if repeated == 0 { String::new() } else { format!("; already there: {repeated}") };
+    let Imported {
+        ids,
+        repeated,
+        left_out,
+    } = import.commit()?;
+    let repeats = if repeated == 0 {
+        String::new()
+    } else {
+        format!("; already there: {repeated}")
+    };
     output.print(
         || refused.added_to(json!({ "ids": ids, "repeated": repeated, "left_out": left_out })),
         || {
@@ -107,20 +127,40 @@ fn import(
 }
 
 fn load<G: Playable>(library: &Library, game: &G, ids: &[i64]) -> Result<Vec<Transcript<G>>> {
-    ids.iter().map(|&id| Ok(library.load(game, id)?.1)).collect()
+    ids.iter()
+        .map(|&id| Ok(library.load(game, id)?.1))
+        .collect()
 }
 
 fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
-    let describe = |Saved { id, game, card, length }: &Saved| {
-        let Details { players, event, place, date } = &card.details;
+    let describe = |Saved {
+                        id,
+                        game,
+                        card,
+                        length,
+                    }: &Saved| {
+        let Details {
+            players,
+            event,
+            place,
+            date,
+        } = &card.details;
         json!({
             "id": id, "game": game, "players": players, "event": event, "place": place, "date": date,
-            "seconds": card.seconds, "moves": length, "result": card.result, "start": card.particulars.start,
+            "seconds": card.seconds, "moves": length, "result": card.result, "start": card.notes.start,
         })
     };
     let row = |Saved { id, game, card, .. }: &Saved| {
-        let Details { players, event, place, date } = card.details.clone();
-        let result = known.named(game).map(|game| game.verdict(card.result)).unwrap_or_default();
+        let Details {
+            players,
+            event,
+            place,
+            date,
+        } = card.details.clone();
+        let result = known
+            .named(game)
+            .map(|game| game.verdict(card.result))
+            .unwrap_or_default();
         vec![
             id.to_string(),
             game.clone(),
@@ -132,14 +172,16 @@ fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
             result,
         ]
     };
-    let header = ["Id", "Game", "Players", "Event", "Place", "Date", "Time", "Result"];
+    let header = [
+        "Id", "Game", "Players", "Event", "Place", "Date", "Time", "Result",
+    ];
     output.print(
         || json!({ "games": games.iter().map(describe).collect::<Vec<_>>() }),
         || match games {
             [] => "The library is empty. It keeps every game that you play in `tdlab view`.".into(),
-            _ => {
-                Table::new("The library", &header, games.iter().map(row)).without_empty_columns().to_string()
-            }
+            _ => Table::new("The library", &header, games.iter().map(row))
+                .without_empty_columns()
+                .to_string(),
         },
     )
 }

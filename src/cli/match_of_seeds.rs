@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
+use tdlab_core::stats::{Bounds, Interval, Sample};
+use tdlab_experiment::head_to_head::{dice, pair_up};
+use tdlab_experiment::{PlanRecord, RunFolder, State, StoredRun};
+use tdlab_play::names::split_suffix;
+use tdlab_play::{MatchResult, Score};
+use tdlab_report::{Group, Table};
 
 use super::match_warnings::Warnings;
 use super::unit::Unit;
-use crate::Result;
-use crate::error::refuse;
-use crate::experiment::head_to_head::{dice, pair_up};
-use crate::experiment::{PlanRecord, RunFolder, State, StoredRun};
-use crate::game::Playable;
-use crate::play::names::split_suffix;
-use crate::play::{MatchResult, Score};
-use crate::report::{Group, Table};
-use crate::stats::{Bounds, Interval, Sample};
 
 /// One of the matches.
 pub struct Fixture {
@@ -27,15 +27,25 @@ pub struct Fixture {
 /// The finished runs of the configuration that a player's name stands for, if it stands for one.
 fn seeds_of(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>>> {
     let folder = Path::new(split_suffix(name.trim()).0);
-    let runs: Vec<StoredRun> =
-        PlanRecord::seeds_in(folder)?.iter().map(RunFolder::read).collect::<Result<_>>()?;
+    let runs: Vec<StoredRun> = PlanRecord::seeds_in(folder)?
+        .iter()
+        .map(RunFolder::read)
+        .collect::<Result<_>>()?;
     let found = runs.len();
     let mut groups = Group::all(runs);
     if groups.len() > 1 {
-        refuse!("{}: its runs are not all of one configuration and length", folder.display());
+        refuse!(
+            "{}: its runs are not all of one configuration and length",
+            folder.display()
+        );
     }
-    let Some(Group { mut runs, .. }) = groups.pop() else { return Ok(None) };
-    let diverged = runs.iter().filter(|run| run.status.state == State::Diverged).count();
+    let Some(Group { mut runs, .. }) = groups.pop() else {
+        return Ok(None);
+    };
+    let diverged = runs
+        .iter()
+        .filter(|run| run.status.state == State::Diverged)
+        .count();
     if diverged > 0 {
         refuse!(
             "{}: {diverged} of its {found} runs diverged, and a match of the others alone would flatter it; \
@@ -60,7 +70,8 @@ fn seeds_of(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>
 /// Each run's mean as one observation. `None` unless every match has such a score.
 fn over_runs(results: &[MatchResult], score: fn(&MatchResult) -> Option<Score>) -> Option<Score> {
     let scores: Vec<Score> = results.iter().map(score).collect::<Option<_>>()?;
-    let means = |part: fn(&Score) -> Sample| scores.iter().map(|score| part(score).mean()).collect();
+    let means =
+        |part: fn(&Score) -> Sample| scores.iter().map(|score| part(score).mean()).collect();
     Some(Score {
         wins: means(|own| own.wins),
         score: means(|own| own.score),
@@ -84,13 +95,19 @@ impl SeedMatches {
             (Some(first), Some(second)) => {
                 let unpaired = first.len().abs_diff(second.len());
                 if unpaired > 0 {
-                    warnings.add(format!("Runs that had no partner, and did not play: {unpaired}."));
+                    warnings.add(format!(
+                        "Runs that had no partner, and did not play: {unpaired}."
+                    ));
                 }
-                let pairs = pair_up(&first.iter().collect::<Vec<_>>(), &second.iter().collect::<Vec<_>>());
+                let pairs = pair_up(
+                    &first.iter().collect::<Vec<_>>(),
+                    &second.iter().collect::<Vec<_>>(),
+                );
                 pairs.into_iter().map(|pair| pair.map(Some)).collect()
             }
         };
-        let ancestor = |run: Option<&StoredRun>| run?.status.parent.as_ref()?.common_ancestor.clone();
+        let ancestor =
+            |run: Option<&StoredRun>| run?.status.parent.as_ref()?.common_ancestor.clone();
         if ancestor(pairs[0][0]) != ancestor(pairs[0][1]) {
             warnings.add(
                 "The seeds of one side all continue one checkpoint, so this is a result for that checkpoint, and not \
@@ -100,9 +117,12 @@ impl SeedMatches {
         }
         let fixture = |runs: [Option<&StoredRun>; 2]| {
             let player = |side: usize| {
-                let suffix =
-                    split_suffix(names[side].trim()).1.map_or(String::new(), |plies| format!("@{plies}"));
-                runs[side].map_or(names[side].into(), |run| format!("{}{suffix}", run.folder.path.display()))
+                let suffix = split_suffix(names[side].trim())
+                    .1
+                    .map_or(String::new(), |plies| format!("@{plies}"));
+                runs[side].map_or(names[side].into(), |run| {
+                    format!("{}{suffix}", run.folder.path.display())
+                })
             };
             let seeds = runs.map(|run| run.map(|run| run.seed));
             Fixture {
@@ -111,7 +131,10 @@ impl SeedMatches {
                 dice: dice(seeds.map(Option::unwrap_or_default), seed),
             }
         };
-        Ok(Some(Self { names: names.map(String::from), fixtures: pairs.into_iter().map(fixture).collect() }))
+        Ok(Some(Self {
+            names: names.map(String::from),
+            fixtures: pairs.into_iter().map(fixture).collect(),
+        }))
     }
 
     /// `results` are those of the fixtures. `points` bounds the points a game.
@@ -124,7 +147,14 @@ impl SeedMatches {
             })
         };
         let pair = |(fixture, result): (&Fixture, &MatchResult)| {
-            let (Score { wins, score, points }, [a, b]) = (result.raw, &fixture.players);
+            let (
+                Score {
+                    wins,
+                    score,
+                    points,
+                },
+                [a, b],
+            ) = (result.raw, &fixture.players);
             json!({
                 "a": a, "b": b, "seeds": fixture.seeds, "games": result.games, "repeats": result.repeats,
                 "win_rate": wins.mean(), "score": score.mean(), "points_per_game": points.mean(),
@@ -135,8 +165,18 @@ impl SeedMatches {
         (json["a"], json["b"]) = (self.names[0].as_str().into(), self.names[1].as_str().into());
         json["games"] = total(|result| result.games).into();
         json["repeats"] = total(|result| result.repeats).into();
-        json["draw_rate"] = results.iter().map(MatchResult::draw_rate).collect::<Sample>().mean().into();
-        json["pairs"] = self.fixtures.iter().zip(results).map(pair).collect::<Value>();
+        json["draw_rate"] = results
+            .iter()
+            .map(MatchResult::draw_rate)
+            .collect::<Sample>()
+            .mean()
+            .into();
+        json["pairs"] = self
+            .fixtures
+            .iter()
+            .zip(results)
+            .map(pair)
+            .collect::<Value>();
         if let Some(score) = over_runs(results, |result| result.luck_adjusted) {
             json["luck_adjusted"] = summary(score);
         }
@@ -148,7 +188,13 @@ impl SeedMatches {
             over_runs(results, |result| Some(result.raw)),
             over_runs(results, |result| result.luck_adjusted),
         ];
-        let share = |score: &Score| if G::HAS_DRAWS { score.score } else { score.wins };
+        let share = |score: &Score| {
+            if G::HAS_DRAWS {
+                score.score
+            } else {
+                score.wins
+            }
+        };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share);
         let signed = |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0);
         let row = |(fixture, result): (&Fixture, &MatchResult)| {
@@ -159,13 +205,25 @@ impl SeedMatches {
                 signed(result.raw.points.mean()),
             ]
         };
-        let title =
-            format!("{} against {}: {} for each seed", self.names[0], self.names[1], unit.count(results));
-        let header = ["Seeds", if G::HAS_DRAWS { "Score" } else { "Wins" }, "Points a game"];
+        let title = format!(
+            "{} against {}: {} for each seed",
+            self.names[0],
+            self.names[1],
+            unit.count(results)
+        );
+        let header = [
+            "Seeds",
+            if G::HAS_DRAWS { "Score" } else { "Wins" },
+            "Points a game",
+        ];
         let mut table = Table::new(title, &header, self.fixtures.iter().zip(results).map(row));
         for (name, score) in ["mean", "luck-adjusted mean"].into_iter().zip(means) {
             let Some(score) = score else { continue };
-            table.rows.push(vec![name.into(), percent(share(&score).mean()), signed(score.points.mean())]);
+            table.rows.push(vec![
+                name.into(),
+                percent(share(&score).mean()),
+                signed(score.points.mean()),
+            ]);
             let intervals = Bounds::SHARE
                 .interval_over_runs(&share(&score))
                 .zip(points.interval_over_runs(&score.points));
@@ -174,7 +232,9 @@ impl SeedMatches {
                     format!("{} to {}", percent(least), percent(most)),
                     format!("{} to {}", signed(low), signed(high)),
                 ];
-                table.rows.push([&["95% interval".into()], &cells[..]].concat());
+                table
+                    .rows
+                    .push([&["95% interval".into()], &cells[..]].concat());
             }
         }
         table.notes.push("The intervals are over the runs, each of which plays once, so they allow for the luck of training.".into());

@@ -3,19 +3,24 @@
 use std::fmt::Display;
 
 use serde_json::Value;
+use tdlab_core::Result;
+use tdlab_core::game::Playable;
+use tdlab_play::{MatchResult, names};
+use tdlab_report::{thousands, wrapped};
 
 use super::output::Output;
-use crate::Result;
-use crate::game::Playable;
-use crate::play::{MatchResult, names};
-use crate::report::{thousands, wrapped};
 
 #[derive(Default)]
 pub struct Warnings(Vec<String>);
 
 impl Warnings {
     pub fn about_players<'a>(players: impl IntoIterator<Item = &'a String>) -> Self {
-        Self(players.into_iter().filter_map(|name| names::note_if_unfinished(name)).collect())
+        Self(
+            players
+                .into_iter()
+                .filter_map(|name| names::note_if_unfinished(name))
+                .collect(),
+        )
     }
 
     pub fn add(&mut self, warning: String) {
@@ -31,9 +36,20 @@ impl Warnings {
         name: &str,
         player: &str,
     ) -> Result<()> {
-        let stem = names::split_suffix(player.trim()).0.split(':').next().unwrap_or_default();
-        let is_program = game.programs().iter().any(|(program, _)| stem.eq_ignore_ascii_case(program));
-        if !is_program && !names::load(game, player)?.net.is_some_and(|net| net.knows_gammons()) {
+        let stem = names::split_suffix(player.trim())
+            .0
+            .split(':')
+            .next()
+            .unwrap_or_default();
+        let is_program = game
+            .programs()
+            .iter()
+            .any(|(program, _)| stem.eq_ignore_ascii_case(program));
+        if !is_program
+            && !names::load(game, player)?
+                .net
+                .is_some_and(|net| net.knows_gammons())
+        {
             self.add(format!(
                 "`{name}` never doubles, always takes, and ignores the cube and the score when it moves. Only gnubg \
                  and networks with `network.outputs = \"points\"` use the cube."
@@ -44,7 +60,10 @@ impl Warnings {
 
     pub fn add_for_games<G: Playable>(&mut self, results: &[MatchResult]) {
         let total = |count: fn(&MatchResult) -> u64| results.iter().map(count).sum::<u64>();
-        let (repeats, endless) = (total(|result| result.repeats), total(|result| result.endless));
+        let (repeats, endless) = (
+            total(|result| result.repeats),
+            total(|result| result.endless),
+        );
         if repeats > 0 {
             self.add(format!(
                 "{} of the {} games repeated earlier ones move for move, and are not counted. A longer --opening \
@@ -75,8 +94,15 @@ impl Warnings {
             json
         };
         let text = || {
-            let warnings = self.0.iter().map(|warning| wrapped(&format!("Warning: {warning}")));
-            [text().to_string()].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
+            let warnings = self
+                .0
+                .iter()
+                .map(|warning| wrapped(&format!("Warning: {warning}")));
+            [text().to_string()]
+                .into_iter()
+                .chain(warnings)
+                .collect::<Vec<_>>()
+                .join("\n")
         };
         output.print(json, text)
     }

@@ -2,6 +2,15 @@
 
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_core::game::{Chance, Game, Playable};
+use tdlab_core::stats::{Bounds, Interval, Sample};
+use tdlab_experiment::thread_pool;
+use tdlab_games::backgammon::Backgammon;
+use tdlab_games::backgammon::match_play::contest::MatchTo;
+use tdlab_play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
+use tdlab_report::{Table, thousands};
 
 use super::games::{Games, Job};
 use super::match_of_seeds::SeedMatches;
@@ -10,15 +19,6 @@ use super::output::Output;
 use super::progress::counting_bar;
 use super::unit::Unit;
 use super::which_game::WhichGame;
-use crate::Result;
-use crate::error::refuse;
-use crate::experiment::thread_pool;
-use crate::game::backgammon::Backgammon;
-use crate::game::{Chance, Game, Playable};
-use crate::match_play::contest::MatchTo;
-use crate::play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
-use crate::report::{Table, thousands};
-use crate::stats::{Bounds, Interval, Sample};
 
 const USUAL_MATCHES: u64 = 1000;
 
@@ -90,11 +90,14 @@ pub fn play_with_bar<G: Game>(series: Match<G>, bar: &ProgressBar) -> Result<Mat
 impl Args {
     pub fn execute(self, games: &Games, output: Output) -> Result<()> {
         let game = self.series.game.given([&self.a, &self.b]);
-        let Some(length) = self.length else { return games.execute(&game, Job::Match(&self), output) };
+        let Some(length) = self.length else {
+            return games.execute(&game, Job::Match(&self), output);
+        };
         if games.named(&game)?.kind.name != Backgammon::NAME {
             refuse!("--length is for backgammon, not for {game}");
         }
-        self.series.on_threads(|| self.play(&Backgammon, Some(&MatchTo { length }), output))
+        self.series
+            .on_threads(|| self.play(&Backgammon, Some(&MatchTo { length }), output))
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
@@ -102,42 +105,64 @@ impl Args {
     }
 
     /// `contest` takes the place of each game.
-    fn play<G: Playable>(&self, game: &G, contest: Option<&dyn Contest<G>>, output: Output) -> Result<()> {
+    fn play<G: Playable>(
+        &self,
+        game: &G,
+        contest: Option<&dyn Contest<G>>,
+        output: Output,
+    ) -> Result<()> {
         if self.cube && !G::HAS_CUBE {
             refuse!("--cube is for backgammon: {} has no doubling cube", G::NAME);
         }
         if self.luck.is_some() && G::CHANCE != Chance::Throughout {
-            refuse!("--luck is for backgammon and other games with dice, not for {}", G::NAME);
+            refuse!(
+                "--luck is for backgammon and other games with dice, not for {}",
+                G::NAME
+            );
         }
-        let judge =
-            self.luck.as_ref().map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION))).transpose()?;
+        let judge = self
+            .luck
+            .as_ref()
+            .map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION)))
+            .transpose()?;
         if self.length.is_some() && judge.as_ref().is_some_and(|judge| !judge.knows_gammons()) {
             refuse!(
                 "in matches, --luck needs a judge that knows about gammons (`network.outputs = \"points\"`)"
             );
         }
         let unit = self.length.map_or(Unit::Games, Unit::MatchesTo);
-        let games =
-            self.series.games.unwrap_or(if self.length.is_some() { USUAL_MATCHES } else { G::MATCH_GAMES });
+        let games = self.series.games.unwrap_or(if self.length.is_some() {
+            USUAL_MATCHES
+        } else {
+            G::MATCH_GAMES
+        });
         let opening = self.series.opening::<G>();
         let mut warnings = Warnings::about_players([&self.a, &self.b]);
         let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed, &mut warnings)?;
         if self.cube || self.length.is_some() {
             let names = [&self.a, &self.b];
-            let players = of_seeds.as_ref().map_or(names, |matches| matches.fixtures[0].players.each_ref());
+            let players = of_seeds
+                .as_ref()
+                .map_or(names, |matches| matches.fixtures[0].players.each_ref());
             for (name, player) in names.into_iter().zip(players) {
                 warnings.add_if_ignoring_the_cube(game, name, player)?;
             }
         }
         let bar = counting_bar(
-            games * of_seeds.as_ref().map_or(1, |matches| matches.fixtures.len() as u64),
+            games
+                * of_seeds
+                    .as_ref()
+                    .map_or(1, |matches| matches.fixtures.len() as u64),
             unit.plural(),
         );
         let play = |[a, b]: [&String; 2], seed: u64| {
             let a = load_player(game, a)?;
             let b = load_player(game, b)?;
-            let mut series =
-                Match::new(game, [&*a, &*b]).games(games).seed(seed).cube(self.cube).random_opening(opening);
+            let mut series = Match::new(game, [&*a, &*b])
+                .games(games)
+                .seed(seed)
+                .cube(self.cube)
+                .random_opening(opening);
             if let Some(contest) = contest {
                 series = series.contest(contest);
             }
@@ -151,8 +176,10 @@ impl Args {
             _ => ", in pairs with the sides swapped".into(),
         };
         if let Some(matches) = of_seeds {
-            let results =
-                matches.fixtures.iter().map(|fixture| play(fixture.players.each_ref(), fixture.dice));
+            let results = matches
+                .fixtures
+                .iter()
+                .map(|fixture| play(fixture.players.each_ref(), fixture.dice));
             let results: Vec<MatchResult> = results.collect::<Result<_>>()?;
             bar.finish_and_clear();
             warnings.add_for_games::<G>(&results);
@@ -166,38 +193,67 @@ impl Args {
         warnings.add_for_games::<G>(&[result]);
         let mut table = self.table(&result, ranges, unit, G::HAS_DRAWS);
         table.title += &conditions;
-        warnings.print(output, || unit.relabel(describe([&self.a, &self.b], &result, ranges)), || table)
+        warnings.print(
+            output,
+            || unit.relabel(describe([&self.a, &self.b], &result, ranges)),
+            || table,
+        )
     }
 
     fn table(&self, result: &MatchResult, ranges: Ranges, unit: Unit, has_draws: bool) -> Table {
         let cells = |sample: &Sample, interval: Option<Interval>, show: fn(f64) -> String| {
             [
                 show(sample.mean()),
-                interval
-                    .map_or("–".into(), |Interval(low, high)| format!("{} to {}", show(low), show(high))),
+                interval.map_or("–".into(), |Interval(low, high)| {
+                    format!("{} to {}", show(low), show(high))
+                }),
             ]
         };
         let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
         let as_played = ranges.as_played(&result.raw, self.a == self.b);
-        let adjusted = result.luck_adjusted.map(|score| ("luck-adjusted", score, ranges.adjusted(&score)));
+        let adjusted = result
+            .luck_adjusted
+            .map(|score| ("luck-adjusted", score, ranges.adjusted(&score)));
         let title = format!("{} against {}: {}", self.a, self.b, unit.count(&[*result]));
         let mut table = if has_draws {
             let wins = (result.raw.wins.mean() * result.games as f64).round() as u64;
             let counts = [wins, result.draws, result.games - wins - result.draws].map(thousands);
-            let mut rows = vec![[&counts[..], &cells(&result.raw.score, as_played.score, percent)].concat()];
+            let mut rows = vec![
+                [
+                    &counts[..],
+                    &cells(&result.raw.score, as_played.score, percent),
+                ]
+                .concat(),
+            ];
             if let Some((name, score, intervals)) = adjusted {
                 let label = [name, "", ""].map(String::from);
                 rows.push([&label[..], &cells(&score.score, intervals.score, percent)].concat());
             }
-            Table::new(title, &["Wins", "Draws", "Losses", "Score", "95% interval"], rows)
+            Table::new(
+                title,
+                &["Wins", "Draws", "Losses", "Score", "95% interval"],
+                rows,
+            )
         } else {
             let row = |(name, score, intervals): (&str, Score, Intervals)| {
                 let wins = cells(&score.wins, intervals.wins, percent);
-                let points = cells(&score.points, intervals.points, |points| format!("{points:+.3}"));
-                [name.to_owned()].into_iter().chain(wins).chain(points).collect()
+                let points = cells(&score.points, intervals.points, |points| {
+                    format!("{points:+.3}")
+                });
+                [name.to_owned()]
+                    .into_iter()
+                    .chain(wins)
+                    .chain(points)
+                    .collect()
             };
-            let scores = [("as played", result.raw, as_played)].into_iter().chain(adjusted);
-            Table::new(title, &["", "Wins", "95% interval", "Points a game", "95% interval"], scores.map(row))
+            let scores = [("as played", result.raw, as_played)]
+                .into_iter()
+                .chain(adjusted);
+            Table::new(
+                title,
+                &["", "Wins", "95% interval", "Points a game", "95% interval"],
+                scores.map(row),
+            )
         };
         if let Some(saving) = saving(result) {
             table.notes.push(format!(
@@ -233,11 +289,23 @@ impl Ranges {
     pub fn of<G: Playable>(has_cube: bool) -> Self {
         const HIGHEST_USUAL_CUBE: f64 = 64.0;
         let most = f64::from(G::MAX_POINTS);
-        let points = Bounds::either_side_of_zero(if has_cube { HIGHEST_USUAL_CUBE * most } else { most });
+        let points = Bounds::either_side_of_zero(if has_cube {
+            HIGHEST_USUAL_CUBE * most
+        } else {
+            most
+        });
         Self { has_cube, points }
     }
 
-    fn as_played(self, Score { wins, score, points }: &Score, is_against_itself: bool) -> Intervals {
+    fn as_played(
+        self,
+        Score {
+            wins,
+            score,
+            points,
+        }: &Score,
+        is_against_itself: bool,
+    ) -> Intervals {
         // A deterministic player gets exactly even with itself, and no more games could change that.
         if is_against_itself && points.variance() == Some(0.0) && points.mean() == 0.0 {
             return Intervals {
@@ -260,9 +328,17 @@ impl Ranges {
     }
 
     /// An adjusted result can lie anywhere, but its true mean cannot.
-    fn adjusted(self, Score { wins, score, points }: &Score) -> Intervals {
-        let within =
-            |bounds: Bounds, sample: &Sample| sample.interval().map(|interval| bounds.clip(interval));
+    fn adjusted(
+        self,
+        Score {
+            wins,
+            score,
+            points,
+        }: &Score,
+    ) -> Intervals {
+        let within = |bounds: Bounds, sample: &Sample| {
+            sample.interval().map(|interval| bounds.clip(interval))
+        };
         Intervals {
             wins: within(Bounds::SHARE, wins),
             score: within(Bounds::SHARE, score),
@@ -272,7 +348,12 @@ impl Ranges {
 }
 
 pub fn describe([a, b]: [&str; 2], result: &MatchResult, ranges: Ranges) -> Value {
-    let score = |Score { wins, score, points }, intervals: Intervals| {
+    let score = |Score {
+                     wins,
+                     score,
+                     points,
+                 },
+                 intervals: Intervals| {
         json!({
             "win_rate": wins.mean(), "win_ci95": intervals.wins,
             "score": score.mean(), "score_ci95": intervals.score,

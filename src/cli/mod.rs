@@ -40,17 +40,19 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use clap::{Parser, Subcommand};
-
-pub use lab::Lab;
-
-use crate::net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
-use crate::{Error, Result, fault};
 use games::Games;
+pub use lab::Lab;
 use output::Output;
+use tdlab_core::{Error, Result, fault};
+use tdlab_net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
 
 /// Learn games by TD(λ) self-play, and find out which settings learn best
 #[derive(Parser)]
-#[command(name = "tdlab", version, after_help = "Start with: tdlab new, and then tdlab run experiment.toml")]
+#[command(
+    name = "tdlab",
+    version,
+    after_help = "Start with: tdlab new, and then tdlab run experiment.toml"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -91,13 +93,12 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Runs the command that the process was started with, with the built-in parts alone.
-pub fn main() -> ExitCode {
-    Lab::new().main()
-}
-
 fn execute(games: &Games) -> Result<()> {
-    let Cli { command, json, trust } = Cli::parse();
+    let Cli {
+        command,
+        json,
+        trust,
+    } = Cli::parse();
     IS_TRUSTED.store(trust, Ordering::Relaxed);
     let output = Output { json };
     let result = fault::catch(|| match command {
@@ -110,9 +111,9 @@ fn execute(games: &Games) -> Result<()> {
         #[cfg(feature = "viewer")]
         Command::View(args) => args.execute(games, output),
         #[cfg(not(feature = "viewer"))]
-        Command::View { .. } => {
-            Err(Error::Input("this build has no viewer: build with `--features viewer`".into()))
-        }
+        Command::View { .. } => Err(Error::Input(
+            "this build has no viewer: build with `--features viewer`".into(),
+        )),
         Command::Match(args) => args.execute(games, output),
         Command::Tournament(args) => args.execute(games, output),
         Command::Hint(args) => args.execute(output),
@@ -127,7 +128,9 @@ fn execute(games: &Games) -> Result<()> {
     });
     let files = STAMPED_FILES.load(Ordering::Relaxed);
     if files > 0 || trust && matches!(result, Ok(Ok(()))) {
-        output::say(format!("Files that --trust has stamped with this program's fingerprints: {files}."));
+        output::say(format!(
+            "Files that --trust has stamped with this program's fingerprints: {files}."
+        ));
     }
     result?
 }
@@ -141,7 +144,11 @@ fn exit_code(result: Result<()>) -> ExitCode {
         }
         Err(error) => {
             output::say(format!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::Input(_)) {
+                2
+            } else {
+                1
+            })
         }
     }
 }
@@ -159,25 +166,40 @@ fn count(text: &str) -> Result<u64, String> {
 }
 
 fn match_length(text: &str) -> Result<u8, String> {
-    const MOST: u8 = crate::game::backgammon::Terms::LONGEST_JUDGED_MATCH;
-    let length = text.trim().parse().ok().filter(|length| (1..=MOST).contains(length));
+    const MOST: u8 = tdlab_games::backgammon::Terms::LONGEST_JUDGED_MATCH;
+    let length = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|length| (1..=MOST).contains(length));
     length.ok_or_else(|| format!("expected from 1 to {MOST} points"))
 }
 
 fn seconds(text: &str) -> Result<f32, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.05..=600.0).contains(seconds));
+    let seconds = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.05..=600.0).contains(seconds));
     seconds.ok_or_else(|| "expected seconds from 0.05 to 600".into())
 }
 
 fn jobs(text: &str) -> Result<usize, String> {
-    let jobs = text.trim().parse().ok().filter(|jobs| (1..=1024).contains(jobs));
+    let jobs = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|jobs| (1..=1024).contains(jobs));
     jobs.ok_or_else(|| "expected from 1 to 1024 threads".into())
 }
 
 /// What the user calls this program, which in a lab is not `tdlab`.
 fn program_name() -> String {
     let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or("tdlab".into()));
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn cores() -> usize {
@@ -191,8 +213,9 @@ mod tests {
     #[test]
     fn every_commands_help_has_an_example() {
         let cli = super::Cli::command();
-        let commands =
-            cli.get_subcommands().filter(|command| cfg!(feature = "viewer") || command.get_name() != "view");
+        let commands = cli
+            .get_subcommands()
+            .filter(|command| cfg!(feature = "viewer") || command.get_name() != "view");
         for command in commands {
             assert!(
                 command

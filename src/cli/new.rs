@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
+use tdlab_core::{Result, files};
+use tdlab_experiment::template::template;
 
 use super::games::{Games, Job};
 use super::output::Output;
 use super::which_game::WhichGame;
-use crate::error::refuse;
-use crate::experiment::template::template;
-use crate::game::Playable;
-use crate::{Result, files};
 
 /// Write a commented experiment file to start from
 #[derive(clap::Args)]
@@ -40,7 +40,12 @@ impl Args {
         let quoted = shlex::try_quote(&name).unwrap_or_default();
         output.print(
             || json!({ "saved": name }),
-            || format!("Saved {name}. Edit it, and then: {} run {quoted}", super::program_name()),
+            || {
+                format!(
+                    "Saved {name}. Edit it, and then: {} run {quoted}",
+                    super::program_name()
+                )
+            },
         )
     }
 }

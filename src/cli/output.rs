@@ -7,8 +7,7 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 
 use serde_json::Value;
-
-use crate::{Error, Result};
+use tdlab_core::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -17,10 +16,18 @@ pub struct Output {
 
 impl Output {
     /// Prints whichever form the user asked for.
-    pub fn print<T: Display>(self, json: impl FnOnce() -> Value, text: impl FnOnce() -> T) -> Result<()> {
+    pub fn print<T: Display>(
+        self,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> T,
+    ) -> Result<()> {
         let written = match self.json {
             true => {
-                writeln!(stdout(), "{}", inert(&json().to_string(), |c| format!("\\u{:04x}", u32::from(c))))
+                writeln!(
+                    stdout(),
+                    "{}",
+                    inert(&json().to_string(), |c| format!("\\u{:04x}", u32::from(c)))
+                )
             }
             false => writeln!(stdout(), "{}", inert_text(text())),
         };
@@ -40,7 +47,9 @@ pub fn say(message: impl Display) {
 }
 
 fn inert_text(text: impl Display) -> String {
-    inert(&text.to_string().replace("\r\n", "\n"), |_| char::REPLACEMENT_CHARACTER.into())
+    inert(&text.to_string().replace("\r\n", "\n"), |_| {
+        char::REPLACEMENT_CHARACTER.into()
+    })
 }
 
 /// Replaces control codes, and the marks that turn a line's direction round.
@@ -49,9 +58,10 @@ fn inert(text: &str, replacement: impl Fn(char) -> String) -> String {
     for c in text.chars() {
         match c {
             '\n' | '\t' => inert.push(c),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                inert += &replacement(c)
-            }
+            '\0'..='\x1f'
+            | '\x7f'..='\u{9f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}' => inert += &replacement(c),
             _ => inert.push(c),
         }
     }

@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::{Experiment, GAMES, RunFolder};
-use crate::{Error, Result, files};
+use tdlab_core::{Error, Result, files};
+use tdlab_experiment::{Experiment, GAMES, RunFolder};
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    path.extension().is_some_and(|own| {
+        extensions
+            .iter()
+            .any(|extension| own.eq_ignore_ascii_case(extension))
+    })
 }
 
 /// The run's folder that a path lies directly in.
@@ -28,7 +32,10 @@ pub fn runs_meant(path: &Path) -> Result<PathBuf> {
     }
     let folder = Experiment::load(Some(path), &[])?.checkpoints_folder(Path::new(""));
     if !folder.is_dir() {
-        let problem = format!("this experiment has no runs in {} yet; `run` trains them", folder.display());
+        let problem = format!(
+            "this experiment has no runs in {} yet; `run` trains them",
+            folder.display()
+        );
         return Err(Error::in_file(path, problem));
     }
     Ok(folder)
@@ -51,28 +58,53 @@ pub fn game_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_file() && has_extension(path, &["safetensors"]) {
-        let games = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+        let games = path
+            .file_stem()
+            .and_then(|stem| stem.to_str()?.parse().ok());
         let run = path.parent().and_then(run_around);
-        return Ok(run.zip(games).map(|(run, games)| run.records(games)).unwrap_or_default());
+        return Ok(run
+            .zip(games)
+            .map(|(run, games)| run.records(games))
+            .unwrap_or_default());
     }
-    let meant = if path.ends_with("games") { path.to_owned() } else { runs_meant(path)? };
+    let meant = if path.ends_with("games") {
+        path.to_owned()
+    } else {
+        runs_meant(path)?
+    };
     if !meant.is_dir() {
         return Ok(vec![meant]);
     }
-    let customary: Vec<&str> = GAMES.all().iter().filter_map(|game| game.file_extension).collect();
+    let customary: Vec<&str> = GAMES
+        .all()
+        .iter()
+        .filter_map(|game| game.file_extension)
+        .collect();
     let mut inside = files::list(&meant)?;
-    let runs = RunFolder::find_all(&meant).into_iter().collect::<Result<Vec<_>>>()?;
+    let runs = RunFolder::find_all(&meant)
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
     // A folder of one's own games may well have an experiment somewhere below it.
     let has_own_games = meant == path && inside.iter().any(|file| has_extension(file, &customary));
     let is_run = runs.first().is_some_and(|run| run.path == meant);
     if runs.is_empty() || has_own_games && !is_run {
-        inside.retain(|file| has_extension(file, &customary) || has_extension(file, &["json", "txt"]));
+        inside.retain(|file| {
+            has_extension(file, &customary) || has_extension(file, &["json", "txt"])
+        });
         return Ok(inside);
     }
     let mut found = Vec::new();
     for run in runs {
-        let mut newest_first = run.checkpoints()?.into_iter().rev().map(|games| run.records(games));
-        found.extend(newest_first.find(|records| !records.is_empty()).unwrap_or_default());
+        let mut newest_first = run
+            .checkpoints()?
+            .into_iter()
+            .rev()
+            .map(|games| run.records(games));
+        found.extend(
+            newest_first
+                .find(|records| !records.is_empty())
+                .unwrap_or_default(),
+        );
     }
     Ok(found)
 }

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tdlab_core::Result;
+use tdlab_core::game::Playable;
+use tdlab_experiment::bench::Timing;
+use tdlab_experiment::estimate::{Effort, Estimator, Remainder};
+use tdlab_experiment::{Outcome, PlannedRun, fleet_size};
+use tdlab_fleet::unmet_needs;
+use tdlab_net::Device;
+use tdlab_report::{thousands, wrapped};
+
 use super::devices::duration;
 use super::output::say;
-use crate::Result;
-use crate::experiment::bench::Timing;
-use crate::experiment::estimate::{Effort, Estimator, Remainder};
-use crate::experiment::{Outcome, PlannedRun, fleet_size};
-use crate::fleet::unmet_needs;
-use crate::game::Playable;
-use crate::net::Device;
-use crate::report::{thousands, wrapped};
 
 /// A device is far slower if it takes this many times as long as `cpu`, and long enough to matter.
 const FAR_SLOWER: f64 = 3.0;
@@ -23,8 +24,14 @@ const LEAST_GAMES: u64 = 100;
 const MOST_LABELS: usize = 4;
 const PATIENCE: Duration = Duration::from_secs(4);
 const EFFORT: Effort = Effort {
-    timing: Timing { least: Duration::from_secs(1), patience: PATIENCE },
-    cpu_timing: Timing { least: Duration::from_millis(500), patience: PATIENCE },
+    timing: Timing {
+        least: Duration::from_secs(1),
+        patience: PATIENCE,
+    },
+    cpu_timing: Timing {
+        least: Duration::from_millis(500),
+        patience: PATIENCE,
+    },
     most_classes: 2,
 };
 
@@ -32,15 +39,23 @@ const EFFORT: Effort = Effort {
 pub fn tell_hardware(device: Device) -> Result<()> {
     let hardware = device.probe()?;
     if let Some(number) = hardware.adapter {
-        say(format!("note: the GPU is adapter {number}, {}", hardware.description));
+        say(format!(
+            "note: the GPU is adapter {number}, {}",
+            hardware.description
+        ));
     }
     if hardware.is_emulated {
-        say("warning: that is a software adapter, which is correct but very slow; --device cpu is faster");
+        say(
+            "warning: that is a software adapter, which is correct but very slow; --device cpu is faster",
+        );
     }
     Ok(())
 }
 
-pub fn tell_places<'a, G: Playable>(device: Device, runs: impl IntoIterator<Item = &'a PlannedRun>) {
+pub fn tell_places<'a, G: Playable>(
+    device: Device,
+    runs: impl IntoIterator<Item = &'a PlannedRun>,
+) {
     let runs = Vec::from_iter(runs);
     let mut places: BTreeMap<String, Vec<&PlannedRun>> = BTreeMap::new();
     for &run in &runs {
@@ -61,25 +76,46 @@ pub fn tell_places<'a, G: Playable>(device: Device, runs: impl IntoIterator<Item
         places.entry(place).or_default().push(run);
     }
     for (place, group) in places {
-        let which = if group.len() == runs.len() { String::new() } else { labels(&group) };
+        let which = if group.len() == runs.len() {
+            String::new()
+        } else {
+            labels(&group)
+        };
         let count = match group.len() {
             1 => "1 run trains".into(),
             count => format!("{} runs train", thousands(count as u64)),
         };
         say(wrapped(&format!("note: {count} {place}{which}")));
     }
-    let in_fleet = runs.iter().filter(|run| run.joins_fleet::<G>(device)).count();
+    let in_fleet = runs
+        .iter()
+        .filter(|run| run.joins_fleet::<G>(device))
+        .count();
     if in_fleet > 0 && in_fleet > fleet_size() {
-        say(format!("note: a fleet has room for {} runs at a time", thousands(fleet_size() as u64)));
+        say(format!(
+            "note: a fleet has room for {} runs at a time",
+            thousands(fleet_size() as u64)
+        ));
     }
 }
 
 fn labels(runs: &[&PlannedRun]) -> String {
-    let labels: Vec<&str> =
-        runs.iter().filter(|run| run.seed == runs[0].seed).map(|run| &*run.label).collect();
+    let labels: Vec<&str> = runs
+        .iter()
+        .filter(|run| run.seed == runs[0].seed)
+        .map(|run| &*run.label)
+        .collect();
     let shown = &labels[..labels.len().min(MOST_LABELS)];
     let rest = labels.len() - shown.len();
-    format!(" ({}{})", shown.join("; "), if rest > 0 { format!("; and {rest} more") } else { String::new() })
+    format!(
+        " ({}{})",
+        shown.join("; "),
+        if rest > 0 {
+            format!("; and {rest} more")
+        } else {
+            String::new()
+        }
+    )
 }
 
 /// Measures for a few seconds. Says whether there was enough work left to do so.
@@ -90,27 +126,35 @@ pub fn warn_if_slow<G: Playable>(
     runs: &[PlannedRun],
     stop: &AtomicBool,
 ) -> bool {
-    if runs
-        .iter()
-        .all(|run| device.for_network(&run.config.network) == Device::Cpu.for_network(&run.config.network))
-    {
+    if runs.iter().all(|run| {
+        device.for_network(&run.config.network) == Device::Cpu.for_network(&run.config.network)
+    }) {
         return false;
     }
     let remainder = |run| Remainder {
         run,
-        games: run.goal().saturating_sub(Outcome::as_stored(run).status.progress.games),
+        games: run
+            .goal()
+            .saturating_sub(Outcome::as_stored(run).status.progress.games),
     };
-    let work: Vec<Remainder> = runs.iter().map(remainder).filter(|left| left.games > 0).collect();
+    let work: Vec<Remainder> = runs
+        .iter()
+        .map(remainder)
+        .filter(|left| left.games > 0)
+        .collect();
     if work.iter().map(|left| left.games).sum::<u64>() < LEAST_GAMES {
         return false;
     }
     say(format!("timing {device} against cpu"));
     let estimate = || -> Result<[f64; 2]> {
         let estimator = Estimator::new(game, &work, jobs, super::cores(), EFFORT)?;
-        Ok([estimator.on(device)?.seconds, estimator.on(Device::Cpu)?.seconds])
+        Ok([
+            estimator.on(device)?.seconds,
+            estimator.on(Device::Cpu)?.seconds,
+        ])
     };
     // Whatever goes wrong here will go wrong in a run too, which records it.
-    if let Ok([here, on_cpu]) = crate::fault::catch_in_game(G::NAME, estimate)
+    if let Ok([here, on_cpu]) = tdlab_core::fault::catch_in_game(G::NAME, estimate)
         && here > LEAST_SECONDS.max(FAR_SLOWER * on_cpu)
         && !stop.load(Ordering::Relaxed)
     {

@@ -7,21 +7,27 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use tdlab_experiment::{Column, Event, PlannedRun};
+use tdlab_report::thousands;
 
 use super::devices::duration;
 use super::output::say;
-use crate::experiment::{Column, Event, PlannedRun};
-use crate::report::thousands;
 
 fn styled(length: u64, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the template is sound").progress_chars("━╸─");
-    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template(template)
+        .expect("the template is sound")
+        .progress_chars("━╸─");
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// A bar for so many `things`, such as the games of a match.
 pub fn counting_bar(count: u64, things: &str) -> ProgressBar {
-    let bar =
-        styled(count, &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"));
+    let bar = styled(
+        count,
+        &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"),
+    );
     // The first of them may take long.
     bar.enable_steady_tick(Duration::from_secs(1));
     bar
@@ -39,7 +45,8 @@ pub fn spinner(work: &str) -> ProgressBar {
 pub fn watch_matches(stop: &AtomicBool) -> impl Fn(usize, usize) -> bool {
     let bar = OnceCell::new();
     move |played, all| {
-        bar.get_or_init(|| counting_bar(all as u64, "head-to-head matches")).set_position(played as u64);
+        bar.get_or_init(|| counting_bar(all as u64, "head-to-head matches"))
+            .set_position(played as u64);
         !stop.load(Ordering::Relaxed)
     }
 }
@@ -94,14 +101,19 @@ impl RunBars {
         }
         // A fleet reports only every few seconds.
         total.enable_steady_tick(Duration::from_secs(1));
-        Self { bars, total, running: Mutex::default() }
+        Self {
+            bars,
+            total,
+            running: Mutex::default(),
+        }
     }
 
     fn show_progress(&self, running: &mut Running, run: &PlannedRun, games: u64) {
         let bar = running.bars.entry(run.index).or_insert_with(|| {
             running.games_left += run.goal().saturating_sub(games);
             // The title comes last, so that a narrow terminal cuts off only its end.
-            let template = "{bar:12.cyan/dim} {human_pos:>9} games, {eta:>3} left {prefix:>7}  {wide_msg}";
+            let template =
+                "{bar:12.cyan/dim} {human_pos:>9} games, {eta:>3} left {prefix:>7}  {wide_msg}";
             let bar = styled(run.goal(), template);
             bar.set_draw_target(ProgressDrawTarget::hidden());
             bar.with_message(run.title()).with_position(games)
@@ -113,7 +125,8 @@ impl RunBars {
         running.games_played += new_games;
         running.games_left = running.games_left.saturating_sub(new_games);
         bar.set_position(games);
-        self.total.set_message(running.summary(self.total.elapsed()));
+        self.total
+            .set_message(running.summary(self.total.elapsed()));
     }
 
     pub fn observe(&self, run: &PlannedRun, event: Event) {
@@ -124,21 +137,34 @@ impl RunBars {
                 let metric = &Column::first_of(&Column::planned(&[&run.config]));
                 let trained = metrics.games().next_back().filter(|&games| games > 0);
                 let score = trained.and_then(|games| metric.score_at(&run.config, metrics, games));
-                if let (Some(bar), Some(games), Some(score)) = (running.bars.get(&run.index), trained, score)
+                if let (Some(bar), Some(games), Some(score)) =
+                    (running.bars.get(&run.index), trained, score)
                 {
                     bar.set_prefix(metric.show(score));
-                    let when =
-                        if games < run.goal() { format!(" at {}", thousands(games)) } else { String::new() };
-                    running.scores.insert(run.index, format!("{} {}{when}", metric.name, metric.show(score)));
+                    let when = if games < run.goal() {
+                        format!(" at {}", thousands(games))
+                    } else {
+                        String::new()
+                    };
+                    running.scores.insert(
+                        run.index,
+                        format!("{} {}{when}", metric.name, metric.show(score)),
+                    );
                 }
             }
-            Event::Note(note) => self.bars.suspend(|| say(format!("{}: {note}", run.title()))),
+            Event::Note(note) => self
+                .bars
+                .suspend(|| say(format!("{}: {note}", run.title()))),
             Event::Ended => {
                 self.total.inc(1);
-                let Some(bar) = running.bars.remove(&run.index) else { return };
-                running.games_left =
-                    running.games_left.saturating_sub(run.goal().saturating_sub(bar.position()));
-                self.total.set_message(running.summary(self.total.elapsed()));
+                let Some(bar) = running.bars.remove(&run.index) else {
+                    return;
+                };
+                running.games_left = running
+                    .games_left
+                    .saturating_sub(run.goal().saturating_sub(bar.position()));
+                self.total
+                    .set_message(running.summary(self.total.elapsed()));
                 if self.bars.is_hidden() {
                     let done = self.total.position();
                     let all = self.total.length().unwrap_or(0);

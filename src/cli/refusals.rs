@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tdlab_core::error::refuse;
+use tdlab_core::{Error, Result};
 
 use super::output::say;
-use crate::error::refuse;
-use crate::{Error, Result};
 
 pub struct Refusals {
     files: usize,
@@ -15,7 +15,10 @@ pub struct Refusals {
 
 impl Refusals {
     pub fn among(files: usize) -> Self {
-        Self { files, refused: Vec::new() }
+        Self {
+            files,
+            refused: Vec::new(),
+        }
     }
 
     /// `None` if the file was bad input. A lone file's error is simply the command's.
@@ -23,7 +26,8 @@ impl Refusals {
         match read {
             Err(Error::Input(problem)) if self.files > 1 => {
                 say(format!("error: {problem}"));
-                self.refused.push(json!({ "file": path.display().to_string(), "error": problem }));
+                self.refused
+                    .push(json!({ "file": path.display().to_string(), "error": problem }));
                 Ok(None)
             }
             other => other.map(Some),

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
+use tdlab_core::{Result, files};
+use tdlab_experiment::PlanRecord;
+use tdlab_report::{Report, ReportOptions};
+
 use super::output::{Output, say};
 use super::paths::runs_meant;
 use super::progress::watch_matches;
-use crate::experiment::PlanRecord;
-use crate::report::{Report, ReportOptions};
-use crate::{Result, files};
 
 const LONGEST_NAME: usize = 60;
 
@@ -53,20 +54,47 @@ pub struct ReportArgs {
 
 impl ReportArgs {
     pub fn options(&self) -> ReportOptions {
-        let Self { metric, target, x, by, baseline } = self.clone();
-        ReportOptions { metric, target, x, by, baseline, all: false }
+        let Self {
+            metric,
+            target,
+            x,
+            by,
+            baseline,
+        } = self.clone();
+        ReportOptions {
+            metric,
+            target,
+            x,
+            by,
+            baseline,
+            all: false,
+        }
     }
 }
 
 impl Args {
     pub fn execute(mut self, output: Output) -> Result<()> {
-        self.folders = self.folders.iter().map(|path| runs_meant(path)).collect::<Result<_>>()?;
-        let options = ReportOptions { all: self.all, ..self.report.options() };
-        let report = Report::new(&self.folders, &options, &watch_matches(&AtomicBool::new(false)))?;
+        self.folders = self
+            .folders
+            .iter()
+            .map(|path| runs_meant(path))
+            .collect::<Result<_>>()?;
+        let options = ReportOptions {
+            all: self.all,
+            ..self.report.options()
+        };
+        let report = Report::new(
+            &self.folders,
+            &options,
+            &watch_matches(&AtomicBool::new(false)),
+        )?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;
-        say(format!("\nCurves and the full report: {}", plots.join("report.html").display()));
+        say(format!(
+            "\nCurves and the full report: {}",
+            plots.join("report.html").display()
+        ));
         Ok(())
     }
 
@@ -74,15 +102,28 @@ impl Args {
     /// place of one's own report.
     fn plots_folder(&self, report: &Report) -> PathBuf {
         let first = &self.folders[0];
-        let checkpoints = first.ancestors().skip(1).find(|folder| folder.ends_with("checkpoints"));
-        let root = self.out.as_deref().or(checkpoints.and_then(Path::parent)).unwrap_or(Path::new(""));
+        let checkpoints = first
+            .ancestors()
+            .skip(1)
+            .find(|folder| folder.ends_with("checkpoints"));
+        let root = self
+            .out
+            .as_deref()
+            .or(checkpoints.and_then(Path::parent))
+            .unwrap_or(Path::new(""));
         let below = checkpoints.and_then(|above| first.strip_prefix(above).ok());
-        let title: String = report.title.replace(" + ", "+").chars().take(LONGEST_NAME).collect();
+        let title: String = report
+            .title
+            .replace(" + ", "+")
+            .chars()
+            .take(LONGEST_NAME)
+            .collect();
         let are_whole = self.folders.iter().all(|folder| PlanRecord::is_in(folder))
             && report.title.split(" + ").count() == self.folders.len();
 
         let mut plots = root.join("plots");
-        match below.filter(|below| self.folders.len() == 1 && below.iter().all(|part| part != "..")) {
+        match below.filter(|below| self.folders.len() == 1 && below.iter().all(|part| part != ".."))
+        {
             Some(mirrored) => plots.push(mirrored),
             None if are_whole => plots.push(title),
             None => plots.extend([title, format!("selection-{}", self.fingerprint())]),
@@ -93,8 +134,11 @@ impl Args {
 
     /// The same for the same folders, however they are named.
     fn fingerprint(&self) -> String {
-        let folders: BTreeSet<PathBuf> =
-            self.folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let folders: BTreeSet<PathBuf> = self
+            .folders
+            .iter()
+            .filter_map(|folder| folder.canonicalize().ok())
+            .collect();
         files::fingerprint([format!("{folders:?}")])[..8].into()
     }
 }

@@ -6,6 +6,16 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
+use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
+use tdlab_core::{Error, Result};
+use tdlab_experiment::{
+    Access, Event, Experiment, Outcome, Pipeline, PlanRecord, PlannedRun, Runner, Stage, State,
+    Task, code, runs_at_once,
+};
+use tdlab_net::Device;
+use tdlab_net::fingerprints::IS_TRUSTED;
+use tdlab_report::{Report, Table, thousands, wrapped};
 
 use super::devices::AdapterArg;
 use super::games::{Games, Job};
@@ -16,20 +26,12 @@ use super::progress::{RunBars, watch_matches};
 use super::report::ReportArgs;
 use super::signals::stop_on_signals;
 use super::slurm::SlurmArgs;
-use crate::error::refuse;
-use crate::experiment::{
-    Access, Event, Experiment, Outcome, Pipeline, PlanRecord, PlannedRun, Runner, Stage, State, Task, code,
-    runs_at_once,
-};
-use crate::game::Playable;
-use crate::net::Device;
-use crate::net::fingerprints::IS_TRUSTED;
-use crate::report::{Report, Table, thousands, wrapped};
-use crate::{Error, Result};
 
 /// Train whatever is unfinished of an experiment, then report on it
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab run experiments/hidden-80-vs-160.toml --set learner.lambda=0.5")]
+#[command(
+    after_help = "Example: tdlab run experiments/hidden-80-vs-160.toml --set learner.lambda=0.5"
+)]
 pub struct Args {
     /// The experiment file; without one, the defaults are trained
     #[arg(value_name = "EXPERIMENT.toml")]
@@ -38,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     pub(super) set: Vec<String>,
     /// Who does the arithmetic
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    #[arg(long,  ignore_case = true, default_value_t, value_parser = super::devices::device_parser())]
     pub(super) device: Device,
     #[command(flatten)]
     pub(super) adapter: AdapterArg,
@@ -73,9 +75,17 @@ impl Args {
         self.out.clone().unwrap_or_default()
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, experiment: &Experiment, output: Output) -> Result<()> {
+    pub fn execute_for<G: Playable>(
+        &self,
+        game: &G,
+        experiment: &Experiment,
+        output: Output,
+    ) -> Result<()> {
         let out = self.out();
-        let last = experiment.steps().pop().map_or(0, |step| step.indices.end - 1);
+        let last = experiment
+            .steps()
+            .pop()
+            .map_or(0, |step| step.indices.end - 1);
         if self.adapter.is_given() && self.device != Device::Wgpu {
             refuse!("--adapter chooses a GPU, so it needs --device wgpu");
         }
@@ -84,28 +94,51 @@ impl Args {
         }
         if IS_TRUSTED.load(Ordering::Relaxed) {
             if self.dry_run {
-                refuse!("--trust writes to the stored files, and --dry-run writes nothing; give one of them");
+                refuse!(
+                    "--trust writes to the stored files, and --dry-run writes nothing; give one of them"
+                );
             }
             code::stamp_runs(game, &experiment.checkpoints_folder(&out), self.device)?;
         }
         match &self.only {
             Some(indices) if indices.last() > last => {
-                refuse!("--only {} is past the last run, {last}; --dry-run lists them", indices.last())
+                refuse!(
+                    "--only {} is past the last run, {last}; --dry-run lists them",
+                    indices.last()
+                )
             }
-            Some(indices) if !self.dry_run => return self.train_only(game, experiment, indices, output),
+            Some(indices) if !self.dry_run => {
+                return self.train_only(game, experiment, indices, output);
+            }
             _ => {}
         }
         let plan = experiment.plan(game, &out)?;
-        let configs: Vec<_> =
-            plan.iter().filter(|run| run.seed == plan[0].seed).map(|run| &run.config).collect();
-        self.report.options().check(experiment, &configs, plan[0].stage)?;
+        let configs: Vec<_> = plan
+            .iter()
+            .filter(|run| run.seed == plan[0].seed)
+            .map(|run| &run.config)
+            .collect();
+        self.report
+            .options()
+            .check(experiment, &configs, plan[0].stage)?;
         if !self.slurm {
             placement::tell_hardware(self.device)?;
         }
-        let access = if self.dry_run { Access::Read } else { Access::Write };
+        let access = if self.dry_run {
+            Access::Read
+        } else {
+            Access::Write
+        };
         let mut pipeline = Pipeline::open(game, experiment, &out, self.device, access)?;
         for change in pipeline.take_changes() {
-            say(wrapped(&format!("{}{change}", if self.dry_run { "Not done in a dry run: " } else { "" })));
+            say(wrapped(&format!(
+                "{}{change}",
+                if self.dry_run {
+                    "Not done in a dry run: "
+                } else {
+                    ""
+                }
+            )));
         }
         if self.dry_run {
             for warning in pipeline.design_warnings() {
@@ -127,13 +160,23 @@ impl Args {
         let stop = stop_on_signals()?;
         let is_timed = Cell::new(false);
         let train = |runs: &[PlannedRun]| {
-            is_timed
-                .set(is_timed.get() || placement::warn_if_slow(game, self.device, self.jobs, runs, &stop));
+            is_timed.set(
+                is_timed.get()
+                    || placement::warn_if_slow(game, self.device, self.jobs, runs, &stop),
+            );
             self.train(game, runs, &stop)
         };
         let ending = pipeline.train(&stop, train, |news| say(wrapped(&news)))?;
-        let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), &stop, output);
-        verdict(&ending.outcomes, &stop).and(ending.obstacle.map_or(Ok(()), Err)).and(printed)
+        let printed = self.conclude(
+            experiment,
+            &ending.outcomes,
+            Some(ending.record),
+            &stop,
+            output,
+        );
+        verdict(&ending.outcomes, &stop)
+            .and(ending.obstacle.map_or(Ok(()), Err))
+            .and(printed)
     }
 
     /// What a cluster's task does.
@@ -147,12 +190,19 @@ impl Args {
         placement::tell_hardware(self.device)?;
         let stop = stop_on_signals()?;
         let indices = indices.each();
-        let runs = Task::find(game, experiment, &self.out(), self.device, &indices, &|change| {
-            say(wrapped(&change))
-        })?;
+        let runs = Task::find(
+            game,
+            experiment,
+            &self.out(),
+            self.device,
+            &indices,
+            &|change| say(wrapped(&change)),
+        )?;
         let needed: HashSet<usize> = runs.iter().map(|run| run.index).collect();
         for index in indices.iter().filter(|index| !needed.contains(index)) {
-            say(format!("Run {index} is not needed, by what the steps before it have decided."));
+            say(format!(
+                "Run {index} is not needed, by what the steps before it have decided."
+            ));
         }
         placement::tell_places::<G>(self.device, &runs);
         placement::warn_if_slow(game, self.device, self.jobs, &runs, &stop);
@@ -161,7 +211,12 @@ impl Args {
         verdict(&outcomes, &stop).and(printed)
     }
 
-    fn train<G: Playable>(&self, game: &G, runs: &[PlannedRun], stop: &AtomicBool) -> Result<Vec<Outcome>> {
+    fn train<G: Playable>(
+        &self,
+        game: &G,
+        runs: &[PlannedRun],
+        stop: &AtomicBool,
+    ) -> Result<Vec<Outcome>> {
         if runs.is_empty() {
             return Ok(Vec::new());
         }
@@ -169,27 +224,42 @@ impl Args {
         let runs_at_once = runs_at_once(self.device, self.jobs, jobs);
         let bars = RunBars::new(runs);
         let observe = &|run: &_, event: Event| bars.observe(run, event);
-        Runner { device: self.device, jobs, runs_at_once, stop, observe }.train(game, runs)
+        Runner {
+            device: self.device,
+            jobs,
+            runs_at_once,
+            stop,
+            observe,
+        }
+        .train(game, runs)
     }
 
     /// The runs that `--only` leaves.
     fn chosen<'a>(&self, plan: &'a [PlannedRun]) -> impl Iterator<Item = &'a PlannedRun> {
-        plan.iter().filter(|run| self.only.as_ref().is_none_or(|indices| indices.contains(run.index)))
+        plan.iter().filter(|run| {
+            self.only
+                .as_ref()
+                .is_none_or(|indices| indices.contains(run.index))
+        })
     }
 
     fn list(&self, experiment: &Experiment, outcomes: &[Outcome], output: Output) -> Result<()> {
         let mut table = run_table(outcomes);
-        let (tuning, rounds): (Vec<_>, Vec<_>) =
-            experiment.steps().into_iter().partition(|step| step.stage == Stage::Tuning);
+        let (tuning, rounds): (Vec<_>, Vec<_>) = experiment
+            .steps()
+            .into_iter()
+            .partition(|step| step.stage == Stage::Tuning);
         for step in tuning.iter().skip(1) {
             let (first, last) = (step.indices.start, step.indices.end - 1);
-            table
-                .notes
-                .push(format!("Then runs {first} to {last} carry on the settings that pass the next rung."));
+            table.notes.push(format!(
+                "Then runs {first} to {last} carry on the settings that pass the next rung."
+            ));
         }
         if let (Some(_), [first, .., last] | [first @ last]) = (tuning.first(), &rounds[..]) {
             let (first, last) = (first.indices.start, last.indices.end - 1);
-            table.notes.push(format!("Then runs {first} to {last} confirm the winners on fresh seeds."));
+            table.notes.push(format!(
+                "Then runs {first} to {last} confirm the winners on fresh seeds."
+            ));
         }
         if rounds.len() > 1 {
             table.notes.push(format!(
@@ -216,9 +286,13 @@ impl Args {
         let folder = experiment.checkpoints_folder(&self.out());
         let plots = experiment.plots_folder(&self.out());
         let plan = plan.filter(|_| !stop.load(Ordering::Relaxed));
-        let report =
-            plan.map(|plan| Report::of_plan(&folder, plan, &self.report.options(), &watch_matches(stop)));
-        let saved = report.iter().flatten().try_for_each(|report| report.save(&plots));
+        let report = plan.map(|plan| {
+            Report::of_plan(&folder, plan, &self.report.options(), &watch_matches(stop))
+        });
+        let saved = report
+            .iter()
+            .flatten()
+            .try_for_each(|report| report.save(&plots));
         let shown = report.as_ref().and_then(|report| report.as_ref().ok());
         output.print(
             || json!({ "runs": outcomes.iter().map(describe).collect::<Vec<_>>(), "report": shown.map(Report::json) }),
@@ -226,15 +300,23 @@ impl Args {
         )?;
         saved?;
         report.transpose()?.inspect(|_| {
-            say(format!("\nCurves and the full report: {}", plots.join("report.html").display()))
+            say(format!(
+                "\nCurves and the full report: {}",
+                plots.join("report.html").display()
+            ))
         });
         Ok(())
     }
 }
 
 fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
-    let failure =
-        |outcome: &Outcome| Some(format!("\n  {}: {}", outcome.run.title(), outcome.status.error.as_ref()?));
+    let failure = |outcome: &Outcome| {
+        Some(format!(
+            "\n  {}: {}",
+            outcome.run.title(),
+            outcome.status.error.as_ref()?
+        ))
+    };
     let failures: Vec<String> = outcomes.iter().filter_map(failure).collect();
     if stop.load(Ordering::Relaxed) {
         Err(Error::stopped())
@@ -242,8 +324,14 @@ fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
         Ok(())
     } else {
         // A run that another process holds has an error to tell, but has not failed.
-        let has_failed = |outcome: &Outcome| matches!(outcome.status.state, State::Diverged | State::Failed);
-        let what = if outcomes.iter().filter(|outcome| has_failed(outcome)).count() == failures.len() {
+        let has_failed =
+            |outcome: &Outcome| matches!(outcome.status.state, State::Diverged | State::Failed);
+        let what = if outcomes
+            .iter()
+            .filter(|outcome| has_failed(outcome))
+            .count()
+            == failures.len()
+        {
             "failed"
         } else {
             "could not be done"
@@ -288,11 +376,23 @@ fn describe(outcome: &Outcome) -> Value {
 fn run_table(outcomes: &[Outcome]) -> Table {
     let row = |outcome: &Outcome| {
         let run = &outcome.run;
-        let games =
-            format!("{} of {}", thousands(outcome.status.progress.games), thousands(run.config.games));
-        vec![run.index.to_string(), status(outcome).into(), games, run.folder.path.display().to_string()]
+        let games = format!(
+            "{} of {}",
+            thousands(outcome.status.progress.games),
+            thousands(run.config.games)
+        );
+        vec![
+            run.index.to_string(),
+            status(outcome).into(),
+            games,
+            run.folder.path.display().to_string(),
+        ]
     };
-    Table::new("Runs", &["Index", "Status", "Games", "Folder"], outcomes.iter().map(row))
+    Table::new(
+        "Runs",
+        &["Index", "Status", "Games", "Folder"],
+        outcomes.iter().map(row),
+    )
 }
 
 /// For the end of a command, where a whole sweep's rows would bury the last message.
@@ -301,9 +401,10 @@ fn short_run_table(outcomes: &[Outcome]) -> Table {
     let (shown, rest) = outcomes.split_at(outcomes.len().min(MOST_ROWS));
     let mut table = run_table(shown);
     if !rest.is_empty() {
-        table
-            .notes
-            .push(format!("There are {} more; --dry-run lists them all.", thousands(rest.len() as u64)));
+        table.notes.push(format!(
+            "There are {} more; --dry-run lists them all.",
+            thousands(rest.len() as u64)
+        ));
     }
     table
 }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::game::{Details, Playable, Transcript, Turn};
+use tdlab_play::record;
 
 use super::games::{Games, Job};
 use super::output::Output;
 use super::paths::game_files;
 use super::which_game::WhichGame;
-use crate::Result;
-use crate::game::{Details, Playable, Transcript, Turn};
-use crate::play::record;
 
 /// Print recorded games as text, with the board after every move
 #[derive(clap::Args)]
@@ -40,7 +40,9 @@ impl Args {
         for file in self.files()? {
             for mut transcript in record::load(game, &file)? {
                 if file != self.file {
-                    transcript.tags.push(("File".into(), file.display().to_string()));
+                    transcript
+                        .tags
+                        .push(("File".into(), file.display().to_string()));
                 }
                 games.push(transcript);
             }
@@ -49,21 +51,36 @@ impl Args {
     }
 }
 
-pub fn print<G: Playable>(game: &G, games: &[Transcript<G>], is_brief: bool, output: Output) -> Result<()> {
+pub fn print<G: Playable>(
+    game: &G,
+    games: &[Transcript<G>],
+    is_brief: bool,
+    output: Output,
+) -> Result<()> {
     if output.json {
         let games: Value = games.iter().map(|one| describe(game, one)).collect();
-        return output.print(|| Value::from_iter([("game", G::NAME.into()), ("games", games)]), String::new);
+        return output.print(
+            || Value::from_iter([("game", G::NAME.into()), ("games", games)]),
+            String::new,
+        );
     }
     // One at a time, since a large file's boards would fill the memory.
     for (at, one) in games.iter().enumerate() {
         let gap = if at > 0 { "\n" } else { "" };
-        output.print(Value::default, || format!("{gap}{}", text(game, one, is_brief)))?;
+        output.print(Value::default, || {
+            format!("{gap}{}", text(game, one, is_brief))
+        })?;
     }
     Ok(())
 }
 
 fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
-    let Details { players, event, place, date } = &transcript.details;
+    let Details {
+        players,
+        event,
+        place,
+        date,
+    } = &transcript.details;
     json!({
         "players": players, "event": event, "place": place, "date": date, "moves": transcript.written_moves(game),
         "result": transcript.result(game), "problem": transcript.problem, "board": game.diagram(&transcript.end(game)),
@@ -73,15 +90,36 @@ fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
 }
 
 fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> String {
-    let Details { players, event, place, date } = &transcript.details;
-    let seats = G::SIDES.iter().zip(players).map(|(side, name)| format!("{side}: {name}"));
-    let details =
-        [("Event", event), ("Place", place), ("Date", date)].into_iter().filter(|(_, text)| !text.is_empty());
-    let mut lines: Vec<String> = seats.chain(details.map(|(name, text)| format!("{name}: {text}"))).collect();
-    lines.extend(transcript.tags.iter().map(|(name, value)| format!("{name}: {value}")));
-    lines.extend(game.write_start(&transcript.start(game)).map(|start| format!("Start: {start}")));
+    let Details {
+        players,
+        event,
+        place,
+        date,
+    } = &transcript.details;
+    let seats = G::SIDES
+        .iter()
+        .zip(players)
+        .map(|(side, name)| format!("{side}: {name}"));
+    let details = [("Event", event), ("Place", place), ("Date", date)]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty());
+    let mut lines: Vec<String> = seats
+        .chain(details.map(|(name, text)| format!("{name}: {text}")))
+        .collect();
+    lines.extend(
+        transcript
+            .tags
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}")),
+    );
+    lines.extend(
+        game.write_start(&transcript.start(game))
+            .map(|start| format!("Start: {start}")),
+    );
     // No name may pass for another line.
-    lines.iter_mut().for_each(|line| *line = line.replace('\n', " "));
+    lines
+        .iter_mut()
+        .for_each(|line| *line = line.replace('\n', " "));
     lines.push(String::new());
     let (mut turn, mut events) = (0, String::new());
     for (state, mv) in transcript.steps(game) {
@@ -99,7 +137,12 @@ fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> St
         lines.extend((!is_brief).then(|| game.diagram(&game.after(&state, mv)) + "\n"));
     }
     lines.extend(is_brief.then(|| format!("\n{}\n", game.diagram(&transcript.end(game)))));
-    lines.extend(transcript.problem.iter().map(|problem| format!("Problem: {problem}")));
+    lines.extend(
+        transcript
+            .problem
+            .iter()
+            .map(|problem| format!("Problem: {problem}")),
+    );
     lines.push(format!("Result: {}", transcript.verdict(game)));
     lines.join("\n")
 }

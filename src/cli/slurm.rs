@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use serde_json::json;
+use tdlab_core::game::Playable;
+use tdlab_core::{Error, Result, files};
+use tdlab_experiment::slurm::{Resources, Submission, array_size};
+use tdlab_experiment::{Experiment, Pipeline, PlannedRun};
+use tdlab_net::Device;
 
 use super::output::{Output, say};
 use super::run::Args;
-use crate::experiment::slurm::{Resources, Submission, array_size};
-use crate::experiment::{Experiment, Pipeline, PlannedRun};
-use crate::game::Playable;
-use crate::net::Device;
-use crate::{Error, Result, files};
 
 /// One core cannot keep up with a GPU, whether it generates the moves or measures and saves a fleet's checkpoints.
 const CORES_FOR_A_GPU: usize = 4;
@@ -36,16 +36,26 @@ pub struct SlurmArgs {
     #[arg(long, requires = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     throttle: Option<u32>,
     /// Any other option for sbatch, such as --sbatch=--account=lab; may be repeated
-    #[arg(long, requires = "slurm", value_name = "OPTION", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        requires = "slurm",
+        value_name = "OPTION",
+        allow_hyphen_values = true
+    )]
     sbatch: Vec<String>,
 }
 
 impl SlurmArgs {
     fn gpu_warning(&self, device: Device) -> Option<&'static str> {
-        let count = self.gpus.as_ref().and_then(|gpus| gpus.rsplit(':').next()?.trim().parse::<u32>().ok());
+        let count = self
+            .gpus
+            .as_ref()
+            .and_then(|gpus| gpus.rsplit(':').next()?.trim().parse::<u32>().ok());
         let is_booked = self.gpus.is_some() && count != Some(0);
-        let is_booked_otherwise =
-            self.sbatch.iter().any(|option| option.contains("gpu") || option.contains("gres"));
+        let is_booked_otherwise = self
+            .sbatch
+            .iter()
+            .any(|option| option.contains("gpu") || option.contains("gres"));
         match device {
             Device::Wgpu if !is_booked && !is_booked_otherwise => {
                 Some("no GPU is booked, so a task may find none, or another job's; add --gpus 1")
@@ -61,8 +71,21 @@ impl SlurmArgs {
     }
 
     fn resources(&self) -> Resources {
-        let Self { partition, time, gpus, throttle, sbatch, .. } = self.clone();
-        Resources { partition, time, gpus, throttle, sbatch }
+        let Self {
+            partition,
+            time,
+            gpus,
+            throttle,
+            sbatch,
+            ..
+        } = self.clone();
+        Resources {
+            partition,
+            time,
+            gpus,
+            throttle,
+            sbatch,
+        }
     }
 }
 
@@ -71,7 +94,9 @@ fn absolute(path: &Path) -> Result<std::path::PathBuf> {
 }
 
 fn text(path: &Path) -> Result<String> {
-    path.to_str().map(String::from).ok_or_else(|| Error::in_file(path, "Slurm needs a path in UTF-8"))
+    path.to_str()
+        .map(String::from)
+        .ok_or_else(|| Error::in_file(path, "Slurm needs a path in UTF-8"))
 }
 
 pub fn submit<G: Playable>(
@@ -92,39 +117,66 @@ pub fn submit<G: Playable>(
     }
     // The configurations repeat with every seed, until tuning has picked some of them.
     let configurations = plan.iter().filter(|run| run.seed == plan[0].seed);
-    let suits: Vec<bool> = configurations.map(|run| run.joins_fleet::<G>(args.device)).collect();
+    let suits: Vec<bool> = configurations
+        .map(|run| run.joins_fleet::<G>(args.device))
+        .collect();
     let is_known = |index| index < plan.len() || experiment.confirming_runs() == 0;
-    let joins_fleet =
-        |index| if is_known(index) { suits[index % suits.len()] } else { !suits.contains(&false) };
-    let cores = args.jobs.unwrap_or(if uses_gpu { CORES_FOR_A_GPU } else { 1 });
+    let joins_fleet = |index| {
+        if is_known(index) {
+            suits[index % suits.len()]
+        } else {
+            !suits.contains(&false)
+        }
+    };
+    let cores = args
+        .jobs
+        .unwrap_or(if uses_gpu { CORES_FOR_A_GPU } else { 1 });
 
     // Tasks may start hours from now, so they read a copy that neither edits nor later submissions can reach.
     let mut train = vec![program.clone(), "run".into()];
     if let Some(file) = &args.file {
         let contents = files::read_text(file, 1)?;
-        let copy = folder.join(format!("experiment-{}.toml", files::fingerprint([&contents])));
+        let copy = folder.join(format!(
+            "experiment-{}.toml",
+            files::fingerprint([&contents])
+        ));
         if !args.dry_run {
             files::save(&copy, contents)?;
         }
         train.push(text(&copy)?);
     }
     let name = format!("name={}", toml::Value::from(experiment.name.as_str()));
-    let others = args.set.iter().filter(|setting| !setting.starts_with("name="));
-    train.extend(others.chain([&name]).map(|setting| format!("--set={setting}")));
+    let others = args
+        .set
+        .iter()
+        .filter(|setting| !setting.starts_with("name="));
+    train.extend(
+        others
+            .chain([&name])
+            .map(|setting| format!("--set={setting}")),
+    );
     train.extend([
         format!("--device={}", args.device),
         format!("--jobs={cores}"),
         format!("--out={}", text(&out)?),
     ]);
 
-    train.extend(args.adapter.wanted.iter().map(|adapter| format!("--adapter={adapter}")));
+    train.extend(
+        args.adapter
+            .wanted
+            .iter()
+            .map(|adapter| format!("--adapter={adapter}")),
+    );
 
     let submission = Submission {
         name: &experiment.name,
         folder: folder.clone(),
         train,
-        report: [vec![program, "report".into(), text(&runs_folder)?], args.report.options().arguments()]
-            .concat(),
+        report: [
+            vec![program, "report".into(), text(&runs_folder)?],
+            args.report.options().arguments(),
+        ]
+        .concat(),
         steps: pipeline.remaining()?,
         joins_fleet: &joins_fleet,
         runs_a_fleet: args.resources.runs_per_task as usize,
@@ -133,19 +185,28 @@ pub fn submit<G: Playable>(
         array_size: array_size(),
         resources: &args.resources.resources(),
     };
-    let jobs =
-        if args.dry_run { submission.jobs()? } else { pipeline.save().and_then(|()| submission.submit())? };
+    let jobs = if args.dry_run {
+        submission.jobs()?
+    } else {
+        pipeline.save().and_then(|()| submission.submit())?
+    };
 
     let mut lines = Vec::new();
     for (place, job) in jobs.iter().enumerate() {
         match &job.id {
             Some(id) => lines.push(format!("Submitted job {id}: {}", job.script.display())),
-            None if jobs[..place].iter().any(|earlier| earlier.script == job.script) => {
+            None if jobs[..place]
+                .iter()
+                .any(|earlier| earlier.script == job.script) =>
+            {
                 lines.push(job.command_line()? + "\n")
             }
             None => lines.push(format!("{}\n{}", job.command_line()?, job.text)),
         }
     }
     lines.push(format!("Logs go to {}", folder.display()));
-    output.print(|| json!({ "jobs": jobs, "logs": folder }), || lines.join("\n"))
+    output.print(
+        || json!({ "jobs": jobs, "logs": folder }),
+        || lines.join("\n"),
+    )
 }

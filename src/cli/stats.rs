@@ -1,16 +1,16 @@
 //! `tdlab stats`.
 
 use serde_json::json;
+use tdlab_core::Result;
+use tdlab_core::game::Playable;
+use tdlab_core::stats::Tally;
+use tdlab_play::census::Census;
+use tdlab_report::{Table, thousands};
 
 use super::games::{Games, Job};
 use super::output::Output;
 use super::progress::counting_bar;
 use super::which_game::WhichGame;
-use crate::Result;
-use crate::game::Playable;
-use crate::play::census::Census;
-use crate::report::{Table, thousands};
-use crate::stats::Tally;
 
 const BINS: u64 = 16;
 const LONGEST_BAR: u64 = 40;
@@ -41,7 +41,12 @@ impl Args {
         self.print([G::NAME, G::SIDES[0], G::SIDES[1]], &census, output)
     }
 
-    fn print(&self, [game, first, second]: [&str; 3], census: &Census, output: Output) -> Result<()> {
+    fn print(
+        &self,
+        [game, first, second]: [&str; 3],
+        census: &Census,
+        output: Output,
+    ) -> Result<()> {
         let measures = [
             ("length", "Turns a game", &census.turns),
             ("rounds", "Rounds a game", &census.rounds),
@@ -68,15 +73,23 @@ impl Args {
         };
         let text = || {
             let row = |(_, title, tally): (_, &str, &Tally)| {
-                let [least, median, most] = [0.0, 0.5, 1.0].map(|share| thousands(tally.quantile(share)));
-                vec![title.into(), least, median, format!("{:.1}", tally.mean()), most]
+                let [least, median, most] =
+                    [0.0, 0.5, 1.0].map(|share| thousands(tally.quantile(share)));
+                vec![
+                    title.into(),
+                    least,
+                    median,
+                    format!("{:.1}", tally.mean()),
+                    most,
+                ]
             };
             let title = format!(
                 "{} random games of {game}, with {} turns",
                 thousands(self.games),
                 thousands(census.branching.count())
             );
-            let [wins, losses, draws] = [wins, losses, draws].map(|share| format!("{:.1}%", 100.0 * share));
+            let [wins, losses, draws] =
+                [wins, losses, draws].map(|share| format!("{:.1}%", 100.0 * share));
             let summary = Table::new(title, &["", "Least", "Median", "Mean", "Most"], measures.map(row))
                 .note(format!("{first} won {wins} and {second} {losses}; {draws} were drawn. A round is a turn for each side."));
             let [turns, _, branching] = measures.map(|(_, title, tally)| histogram(title, tally));
@@ -96,9 +109,12 @@ fn histogram(title: &str, tally: &Tally) -> String {
             format!("{} to {}", thousands(bin.from), thousands(bin.to))
         };
         let bar = "█".repeat(((bin.count * LONGEST_BAR + tallest / 2) / tallest) as usize);
-        format!("\n{span:>18} {:5.1}% {bar}", 100.0 * bin.count as f64 / tally.count() as f64)
-            .trim_end()
-            .to_owned()
+        format!(
+            "\n{span:>18} {:5.1}% {bar}",
+            100.0 * bin.count as f64 / tally.count() as f64
+        )
+        .trim_end()
+        .to_owned()
     });
     title.to_owned() + &lines.collect::<String>()
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use indicatif::HumanDuration;
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::stats::Sample;
+use tdlab_experiment::Stage;
+use tdlab_experiment::overview::{Overview, RunOverview, Standing};
+use tdlab_report::{Table, thousands, wrapped};
 
 use super::output::Output;
 use super::paths::runs_meant;
-use crate::Result;
-use crate::experiment::Stage;
-use crate::experiment::overview::{Overview, RunOverview, Standing};
-use crate::report::{Table, thousands, wrapped};
-use crate::stats::Sample;
 
 const REFRESH: Duration = Duration::from_secs(2);
 const MOST_ROWS: usize = 20;
@@ -72,9 +72,12 @@ fn describe(overview: &Overview) -> Value {
 }
 
 fn text(overview: &Overview) -> String {
-    let mut configurations: Vec<&[RunOverview]> =
-        overview.runs.chunk_by(|a, b| a.folder.parent() == b.folder.parent()).collect();
-    let count = |runs: &[RunOverview], standing| runs.iter().filter(|run| run.standing == standing).count();
+    let mut configurations: Vec<&[RunOverview]> = overview
+        .runs
+        .chunk_by(|a, b| a.folder.parent() == b.folder.parent())
+        .collect();
+    let count =
+        |runs: &[RunOverview], standing| runs.iter().filter(|run| run.standing == standing).count();
     // What is going on comes first, then the claims, then the strongest.
     let order = |runs: &[RunOverview]| {
         (
@@ -83,14 +86,29 @@ fn text(overview: &Overview) -> String {
             count(runs, Standing::Dropped) > 0,
         )
     };
-    let strength =
-        |runs: &[RunOverview]| overview.latest(runs).map_or(f64::MIN, |score| overview.metric.sign() * score);
-    configurations.sort_by(|a, b| order(a).cmp(&order(b)).then_with(|| strength(b).total_cmp(&strength(a))));
+    let strength = |runs: &[RunOverview]| {
+        overview
+            .latest(runs)
+            .map_or(f64::MIN, |score| overview.metric.sign() * score)
+    };
+    configurations.sort_by(|a, b| {
+        order(a)
+            .cmp(&order(b))
+            .then_with(|| strength(b).total_cmp(&strength(a)))
+    });
 
     let row = |runs: &&[RunOverview]| {
-        let name = if runs[0].label.is_empty() { "default" } else { &runs[0].label };
+        let name = if runs[0].label.is_empty() {
+            "default"
+        } else {
+            &runs[0].label
+        };
         let dropped = count(runs, Standing::Dropped);
-        let begun: Sample = runs.iter().filter(|run| run.games > 0).map(|run| run.games as f64).collect();
+        let begun: Sample = runs
+            .iter()
+            .filter(|run| run.games > 0)
+            .map(|run| run.games as f64)
+            .collect();
         let stage = if dropped > 0 {
             " (dropped)"
         } else if runs[0].stage == Stage::Tuning {
@@ -100,18 +118,37 @@ fn text(overview: &Overview) -> String {
         };
         vec![
             format!("{name}{stage}"),
-            format!("{}/{}", count(runs, Standing::Finished) + dropped, runs.len()),
+            format!(
+                "{}/{}",
+                count(runs, Standing::Finished) + dropped,
+                runs.len()
+            ),
             blank_if_none(count(runs, Standing::Running)),
             blank_if_none(count(runs, Standing::Failed)),
             thousands(begun.mean().round() as u64),
-            overview.latest(runs).map_or(String::new(), |score| overview.metric.show(score)),
+            overview
+                .latest(runs)
+                .map_or(String::new(), |score| overview.metric.show(score)),
         ]
     };
-    let header = ["Configuration", "Finished", "Running", "Failed", "Games", "Latest"];
-    let title =
-        format!("{}, and games, as means over the seeds that have begun", overview.metric.score_title());
-    let mut table =
-        Table::new(title, &header, configurations.iter().take(MOST_ROWS).map(row)).without_empty_columns();
+    let header = [
+        "Configuration",
+        "Finished",
+        "Running",
+        "Failed",
+        "Games",
+        "Latest",
+    ];
+    let title = format!(
+        "{}, and games, as means over the seeds that have begun",
+        overview.metric.score_title()
+    );
+    let mut table = Table::new(
+        title,
+        &header,
+        configurations.iter().take(MOST_ROWS).map(row),
+    )
+    .without_empty_columns();
     if configurations.len() > MOST_ROWS {
         table.notes.push(format!(
             "And {} more configurations; --json lists every run.",
@@ -119,21 +156,34 @@ fn text(overview: &Overview) -> String {
         ));
     }
     if overview.runs.iter().any(RunOverview::has_diverged) {
-        table.notes.push(overview.metric.how_diverged_runs_count(&overview.game));
+        table
+            .notes
+            .push(overview.metric.how_diverged_runs_count(&overview.game));
     }
-    let failure =
-        |run: &RunOverview| Some(format!("Failed: {}: {}", run.folder.display(), run.error.as_ref()?));
-    table.notes.extend(overview.runs.iter().filter_map(failure).take(MOST_FAILURES));
+    let failure = |run: &RunOverview| {
+        Some(format!(
+            "Failed: {}: {}",
+            run.folder.display(),
+            run.error.as_ref()?
+        ))
+    };
+    table
+        .notes
+        .extend(overview.runs.iter().filter_map(failure).take(MOST_FAILURES));
     format!("{}\n\n{}", wrapped(&summary(overview)), table.narrow())
 }
 
 fn blank_if_none(count: usize) -> String {
-    if count > 0 { count.to_string() } else { String::new() }
+    if count > 0 {
+        count.to_string()
+    } else {
+        String::new()
+    }
 }
 
 fn summary(overview: &Overview) -> String {
-    let [running, waiting, failed] =
-        [Standing::Running, Standing::Waiting, Standing::Failed].map(|standing| overview.count(standing));
+    let [running, waiting, failed] = [Standing::Running, Standing::Waiting, Standing::Failed]
+        .map(|standing| overview.count(standing));
     let (planned, finished) = (overview.runs.len(), finished(overview));
     let mut summary = format!(
         "Runs: {planned} planned, {finished} finished, {running} running, {waiting} waiting, {failed} failed."
@@ -147,11 +197,13 @@ fn summary(overview: &Overview) -> String {
             1 => "one at a time; none is running now".into(),
             fleet => format!("{fleet} at a time in a fleet; none is running now"),
         };
-        summary +=
-            &match overview.seconds_left().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
-                Some(left) => format!(" About {} left, {pace}.", HumanDuration(left)),
-                None => " The time left is unknown until a run has saved its progress.".into(),
-            };
+        summary += &match overview
+            .seconds_left()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        {
+            Some(left) => format!(" About {} left, {pace}.", HumanDuration(left)),
+            None => " The time left is unknown until a run has saved its progress.".into(),
+        };
     }
     summary
 }

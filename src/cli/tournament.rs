@@ -1,6 +1,12 @@
 //! `tdlab tournament`.
 
 use serde_json::{Value, json};
+use tdlab_core::Result;
+use tdlab_core::game::Playable;
+use tdlab_core::stats::Interval;
+use tdlab_play::tournament::Tournament;
+use tdlab_play::{Match, load_player};
+use tdlab_report::Table;
 
 use super::games::{Games, Job};
 use super::match_warnings::Warnings;
@@ -8,12 +14,6 @@ use super::matches::{Ranges, Series, describe, play_with_bar};
 use super::output::Output;
 use super::progress::counting_bar;
 use super::unit::Unit;
-use crate::Result;
-use crate::game::Playable;
-use crate::play::tournament::Tournament;
-use crate::play::{Match, load_player};
-use crate::report::Table;
-use crate::stats::Interval;
 
 /// Play every player against every other, and rate them
 #[derive(clap::Args)]
@@ -28,7 +28,11 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(&self.series.game.given(&self.players), Job::Tournament(&self), output)
+        games.execute(
+            &self.series.game.given(&self.players),
+            Job::Tournament(&self),
+            output,
+        )
     }
 
     pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
@@ -36,16 +40,28 @@ impl Args {
     }
 
     fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        let players: Vec<_> =
-            self.players.iter().map(|name| load_player(game, name)).collect::<Result<_>>()?;
+        let players: Vec<_> = self
+            .players
+            .iter()
+            .map(|name| load_player(game, name))
+            .collect::<Result<_>>()?;
         let games = self.series.games.unwrap_or(G::MATCH_GAMES);
-        let bar = counting_bar(games * (players.len() * (players.len() - 1) / 2) as u64, "games");
+        let bar = counting_bar(
+            games * (players.len() * (players.len() - 1) / 2) as u64,
+            "games",
+        );
         let tournament = Tournament::play(players.len(), self.series.seed, |pair, dice| {
-            let series = Match::new(game, pair.map(|player| &*players[player])).games(games).seed(dice);
+            let series = Match::new(game, pair.map(|player| &*players[player]))
+                .games(games)
+                .seed(dice);
             play_with_bar(series.random_opening(self.series.opening::<G>()), &bar)
         })?;
         bar.finish_and_clear();
-        let results: Vec<_> = tournament.matches.iter().map(|&(_, result)| result).collect();
+        let results: Vec<_> = tournament
+            .matches
+            .iter()
+            .map(|&(_, result)| result)
+            .collect();
         let mut warnings = Warnings::about_players(&self.players);
         warnings.add_for_games::<G>(&results);
         warnings.print(
@@ -60,31 +76,51 @@ impl Args {
         let players = players.map(
             |(name, (rating, interval))| json!({ "name": name, "rating": rating, "rating_ci95": interval }),
         );
-        let matches = tournament
-            .matches
-            .iter()
-            .map(|(pair, result)| describe(pair.map(|player| self.players[player].as_str()), result, ranges));
+        let matches = tournament.matches.iter().map(|(pair, result)| {
+            describe(
+                pair.map(|player| self.players[player].as_str()),
+                result,
+                ranges,
+            )
+        });
         json!({ "players": players.collect::<Vec<_>>(), "matches": matches.collect::<Vec<_>>() })
     }
 
-    fn text(&self, Tournament { matches, ratings }: &Tournament, games: &str, has_draws: bool) -> String {
+    fn text(
+        &self,
+        Tournament { matches, ratings }: &Tournament,
+        games: &str,
+        has_draws: bool,
+    ) -> String {
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));
         let rating = |(place, &player): (usize, &usize)| {
             let (rating, Interval(low, high)) = ratings[player];
-            let interval = if player == 0 { "the anchor".into() } else { format!("{low:+.0} to {high:+.0}") };
-            vec![(place + 1).to_string(), self.players[player].clone(), format!("{rating:+.0}"), interval]
+            let interval = if player == 0 {
+                "the anchor".into()
+            } else {
+                format!("{low:+.0} to {high:+.0}")
+            };
+            vec![
+                (place + 1).to_string(),
+                self.players[player].clone(),
+                format!("{rating:+.0}"),
+                interval,
+            ]
         };
         let ranking = Table::new(
             "Ratings",
             &["", "Player", "Elo", "95% interval"],
             order.iter().enumerate().map(rating),
         )
-        .note("A Bradley–Terry fit to all the results at once; intervals are relative to the anchor.");
+        .note(
+            "A Bradley–Terry fit to all the results at once; intervals are relative to the anchor.",
+        );
 
         let cell = |own: usize, other: usize| {
-            let Some((_, result)) =
-                matches.iter().find(|(pair, _)| *pair == [own.min(other), own.max(other)])
+            let Some((_, result)) = matches
+                .iter()
+                .find(|(pair, _)| *pair == [own.min(other), own.max(other)])
             else {
                 return String::new();
             };
@@ -96,18 +132,31 @@ impl Args {
             format!(
                 "{:.1}%{}",
                 100.0 * score,
-                if has_draws { String::new() } else { format!(" {points:+.3}") }
+                if has_draws {
+                    String::new()
+                } else {
+                    format!(" {points:+.3}")
+                }
             )
         };
         let row = |(place, &own): (usize, &usize)| {
-            [(place + 1).to_string()].into_iter().chain(order.iter().map(|&other| cell(own, other))).collect()
+            [(place + 1).to_string()]
+                .into_iter()
+                .chain(order.iter().map(|&other| cell(own, other)))
+                .collect()
         };
         let title = format!(
             "Each row's {} against each column, over {games}",
-            if has_draws { "score" } else { "wins and points a game" }
+            if has_draws {
+                "score"
+            } else {
+                "wins and points a game"
+            }
         );
         let mut cross = Table::new(title, &[""], order.iter().enumerate().map(row));
-        cross.header.extend((1..=order.len()).map(|place| place.to_string()));
+        cross
+            .header
+            .extend((1..=order.len()).map(|place| place.to_string()));
         format!("{ranking}\n\n{cross}")
     }
 }

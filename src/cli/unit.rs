@@ -1,9 +1,8 @@
 //! What `tdlab match` counts: games, or whole backgammon matches, which are won or lost but have no points.
 
 use serde_json::Value;
-
-use crate::play::MatchResult;
-use crate::report::{Table, thousands};
+use tdlab_play::MatchResult;
+use tdlab_report::{Table, thousands};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
@@ -14,14 +13,23 @@ pub enum Unit {
 
 impl Unit {
     pub fn plural(self) -> &'static str {
-        if self == Self::Games { "games" } else { "matches" }
+        if self == Self::Games {
+            "games"
+        } else {
+            "matches"
+        }
     }
 
     /// How many count in each of the matches, which differs where some games repeated.
     pub fn count(self, results: &[MatchResult]) -> String {
         let counts = || results.iter().map(|result| result.games);
-        let [least, most] = [counts().min(), counts().max()].map(|count| thousands(count.unwrap_or(0)));
-        let count = if least == most { most } else { format!("{least} to {most}") };
+        let [least, most] =
+            [counts().min(), counts().max()].map(|count| thousands(count.unwrap_or(0)));
+        let count = if least == most {
+            most
+        } else {
+            format!("{least} to {most}")
+        };
         match self {
             Self::Games => format!("{count} games"),
             Self::MatchesTo(length) => format!("{count} matches to {length}"),
@@ -30,7 +38,11 @@ impl Unit {
 
     /// For a table that ends with its columns about points.
     pub fn without_points(self, table: Table) -> Table {
-        if self == Self::Games { table } else { table.up_to_column("Points a game") }
+        if self == Self::Games {
+            table
+        } else {
+            table.up_to_column("Points a game")
+        }
     }
 
     /// For a result that is described as if it were of games.

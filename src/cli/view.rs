@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_games::backgammon::pasted_text::Pasted;
+use tdlab_viewer::library::{Library, data_folder};
+use tdlab_viewer::{Opener, Screen, Session, Start, show};
 
 use super::games::Games;
 use super::output::Output;
 use super::paths::runs_meant;
 use super::which_game::WhichGame;
-use crate::Result;
-use crate::error::refuse;
-use crate::game::backgammon::pasted_text::Pasted;
-use crate::library::{Library, data_folder};
-use crate::viewer::{Opener, Screen, Session, Start, show};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(hide = true)]
     more: Vec<PathBuf>,
     /// The screen to open
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = screen_parser())]
     screen: Option<Screen>,
     /// Who plays the first side: human, or a player as for `match` [default: human]
     #[arg(long, visible_alias = "first", value_name = "P")]
@@ -77,39 +77,52 @@ pub struct Args {
     benchmark: bool,
 }
 
-impl clap::ValueEnum for Screen {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Replay, Self::Play, Self::Train, Self::Library]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Replay => "replay",
-            Self::Play => "play",
-            Self::Train => "train",
-            Self::Library => "library",
-        }))
-    }
+fn screen_parser() -> impl TypedValueParser<Value = Screen> {
+    PossibleValuesParser::new(["replay", "play", "train", "library"]).map(|name| {
+        match &*name.to_lowercase() {
+            "play" => Screen::Play,
+            "train" => Screen::Train,
+            "library" => Screen::Library,
+            _ => Screen::Replay,
+        }
+    })
 }
 
 fn size(text: &str) -> Result<[u16; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| {
-        format!("expected a size such as 1280x720, with sides from {} to {}", SIDES.start(), SIDES.end())
+        format!(
+            "expected a size such as 1280x720, with sides from {} to {}",
+            SIDES.start(),
+            SIDES.end()
+        )
     })
 }
 
 impl Args {
     /// The shell parts a pasted ID at its spaces, and a path may stand for a folder of runs.
     fn settle_paths(&mut self) -> Result<()> {
-        let words: Vec<&PathBuf> = self.path.iter().chain(&self.rival).chain(&self.more).collect();
-        let text = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        let words: Vec<&PathBuf> = self
+            .path
+            .iter()
+            .chain(&self.rival)
+            .chain(&self.more)
+            .collect();
+        let text = words
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ");
         if !words.iter().any(|word| word.exists()) && Pasted::find(&text).is_some() {
             (self.path, self.rival) = (Some(text.into()), None);
         } else if let Some(third) = self.more.first() {
-            refuse!("`view` takes one path, or two to compare, and {} is a third", third.display());
+            refuse!(
+                "`view` takes one path, or two to compare, and {} is a third",
+                third.display()
+            );
         }
         for path in self.path.iter_mut().chain(&mut self.rival) {
             *path = runs_meant(path)?;
@@ -119,35 +132,71 @@ impl Args {
 
     pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
         self.settle_paths()?;
-        let players = || [&self.white, &self.black, &self.player].into_iter().flatten().map(Path::new);
+        let players = || {
+            [&self.white, &self.black, &self.player]
+                .into_iter()
+                .flatten()
+                .map(Path::new)
+        };
         let name = match self.resume {
             Some(id) => Library::open(&data_folder())?.find(id)?.game,
-            None => {
-                self.game.given(self.path.iter().chain(&self.rival).map(PathBuf::as_path).chain(players()))
-            }
+            None => self.game.given(
+                self.path
+                    .iter()
+                    .chain(&self.rival)
+                    .map(PathBuf::as_path)
+                    .chain(players()),
+            ),
         };
         let Some(view) = &games.named(&name)?.view else {
             refuse!(
                 "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
             );
         };
-        let all = games.0.iter().filter_map(|game| game.view.clone()).collect();
+        let all = games
+            .0
+            .iter()
+            .filter_map(|game| game.view.clone())
+            .collect();
         self.open(view, all, output)
     }
 
     fn open(self, game: &Opener, all: Vec<Opener>, output: Output) -> Result<()> {
-        let size = self.size.unwrap_or(if self.gif.is_some() { [960, 540] } else { [1280, 720] });
-        let pictures: Vec<String> =
-            self.screenshot.iter().chain(&self.gif).map(|path| path.display().to_string()).collect();
+        let size = self.size.unwrap_or(if self.gif.is_some() {
+            [960, 540]
+        } else {
+            [1280, 720]
+        });
+        let pictures: Vec<String> = self
+            .screenshot
+            .iter()
+            .chain(&self.gif)
+            .map(|path| path.display().to_string())
+            .collect();
         let session = match (pictures.is_empty(), self.benchmark) {
-            (false, _) => {
-                Session::Capture { screenshot: self.screenshot, gif: self.gif, gif_seconds: self.seconds }
-            }
+            (false, _) => Session::Capture {
+                screenshot: self.screenshot,
+                gif: self.gif,
+                gif_seconds: self.seconds,
+            },
             (_, true) => Session::Benchmark,
             _ => Session::Interactive,
         };
         let is_for_picture = !matches!(session, Session::Interactive);
-        let Self { path, rival, screen, white, black, length, player, turn, seed, top, resume, .. } = self;
+        let Self {
+            path,
+            rival,
+            screen,
+            white,
+            black,
+            length,
+            player,
+            turn,
+            seed,
+            top,
+            resume,
+            ..
+        } = self;
         let start = Start {
             path,
             rival,
@@ -172,9 +221,10 @@ impl Args {
                 || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),
             ),
             None if pictures.is_empty() => Ok(()),
-            None => {
-                output.print(|| json!({ "saved": pictures }), || format!("Saved {}", pictures.join(" and ")))
-            }
+            None => output.print(
+                || json!({ "saved": pictures }),
+                || format!("Saved {}", pictures.join(" and ")),
+            ),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use crate::experiment::{GAMES, GameKind, load_runs};
-use crate::net::checkpoint;
-use crate::play::{names::split_suffix, record};
+use tdlab_experiment::{GAMES, GameKind, load_runs};
+use tdlab_net::checkpoint;
+use tdlab_play::names::split_suffix;
+use tdlab_play::record;
 
 #[derive(clap::Args)]
 pub struct WhichGame {
@@ -18,15 +19,25 @@ impl WhichGame {
     pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
         // A file of an unknown game is left to its reader, whose refusal names it.
         let is_known = |game: &String| GameKind::named(game).is_ok();
-        let found = || named.into_iter().find_map(|name| game_of(name.as_ref()).filter(is_known));
-        self.game.clone().or_else(found).unwrap_or_else(|| GAMES.all()[0].name.into())
+        let found = || {
+            named
+                .into_iter()
+                .find_map(|name| game_of(name.as_ref()).filter(is_known))
+        };
+        self.game
+            .clone()
+            .or_else(found)
+            .unwrap_or_else(|| GAMES.all()[0].name.into())
     }
 }
 
 pub fn game_of(name: &Path) -> Option<String> {
-    let first_game =
-        |is_meant: &dyn Fn(&GameKind) -> bool| Some(GAMES.all().into_iter().find(is_meant)?.name.into());
-    let path = name.to_str().map_or(name, |name| Path::new(split_suffix(name).0));
+    let first_game = |is_meant: &dyn Fn(&GameKind) -> bool| {
+        Some(GAMES.all().into_iter().find(is_meant)?.name.into())
+    };
+    let path = name
+        .to_str()
+        .map_or(name, |name| Path::new(split_suffix(name).0));
     if path.is_dir() {
         let (runs, _) = load_runs(&[path.to_owned()]).ok()?;
         return first_game(&|game| runs.iter().any(|run| run.config.game == game.name));

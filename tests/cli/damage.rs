@@ -21,8 +21,20 @@ fn delete(sandbox: &Sandbox, file: &str) {
 #[track_caller]
 fn assert_left_out(sandbox: &Sandbox, file: &str) {
     let report = sandbox.json("report checkpoints/trial");
-    assert!(report["warnings"][0].as_str().unwrap().contains(&format!("seed-1/{file}")), "{report}");
-    assert_eq!(report["configurations"][0]["runs"].as_array().unwrap().len(), 1);
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains(&format!("seed-1/{file}")),
+        "{report}"
+    );
+    assert_eq!(
+        report["configurations"][0]["runs"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -57,7 +69,10 @@ fn another_runs_files_are_refused() {
         (LAST, "0000000060.safetensors: damaged"),
     ] {
         let sandbox = trained("");
-        copy(&sandbox.path(OTHER).join(file), &sandbox.path(RUN).join(file));
+        copy(
+            &sandbox.path(OTHER).join(file),
+            &sandbox.path(RUN).join(file),
+        );
         sandbox.fail("run trial.toml", 2, cause);
     }
 }
@@ -66,10 +81,24 @@ fn another_runs_files_are_refused() {
 fn another_runs_checkpoint_is_neither_played_nor_scored() {
     let sandbox = trained("");
     let middle = "checkpoints/0000000030.safetensors";
-    copy(&sandbox.path(OTHER).join(middle), &sandbox.path(RUN).join(middle));
-    sandbox.fail(&format!("evaluate {RUN} --opponent random"), 1, "0000000030.safetensors: damaged");
-    copy(&sandbox.path(OTHER).join(LAST), &sandbox.path(RUN).join(LAST));
-    sandbox.fail(&format!("match {RUN} random"), 2, "0000000060.safetensors: damaged");
+    copy(
+        &sandbox.path(OTHER).join(middle),
+        &sandbox.path(RUN).join(middle),
+    );
+    sandbox.fail(
+        &format!("evaluate {RUN} --opponent random"),
+        1,
+        "0000000030.safetensors: damaged",
+    );
+    copy(
+        &sandbox.path(OTHER).join(LAST),
+        &sandbox.path(RUN).join(LAST),
+    );
+    sandbox.fail(
+        &format!("match {RUN} random"),
+        2,
+        "0000000060.safetensors: damaged",
+    );
 }
 
 #[test]
@@ -78,13 +107,21 @@ fn a_lost_last_checkpoint_is_never_replaced_by_an_earlier_one() {
     let before = sandbox.final_weights(RUN);
     delete(&sandbox, LAST);
     sandbox.fail(&format!("match {RUN} random"), 2, "0000000060.safetensors");
-    sandbox.fail(&format!("run trial.toml --set name=more --set start_from={RUN}"), 2, "is missing");
+    sandbox.fail(
+        &format!("run trial.toml --set name=more --set start_from={RUN}"),
+        2,
+        "is missing",
+    );
     sandbox.succeed("run trial.toml --only 0");
     assert!(sandbox.final_weights(RUN) == before);
 
     delete(&sandbox, "resume.safetensors");
     delete(&sandbox, LAST);
-    sandbox.fail("run trial.toml", 2, "0000000060.safetensors: the run's last checkpoint is missing");
+    sandbox.fail(
+        "run trial.toml",
+        2,
+        "0000000060.safetensors: the run's last checkpoint is missing",
+    );
 }
 
 #[test]
@@ -93,7 +130,11 @@ fn a_folder_without_its_configuration_takes_no_other() {
     let before = sandbox.files(RUN);
     fs::remove_dir_all(sandbox.path(OTHER)).unwrap();
     delete(&sandbox, "config.toml");
-    sandbox.fail("run trial.toml --set learner.lambda=0.1", 2, "config.toml is missing");
+    sandbox.fail(
+        "run trial.toml --set learner.lambda=0.1",
+        2,
+        "config.toml is missing",
+    );
     sandbox.succeed("run trial.toml --only 0");
     assert!(sandbox.files(RUN) == before);
     delete(&sandbox, "status.json");
@@ -103,10 +144,23 @@ fn a_folder_without_its_configuration_takes_no_other() {
 #[test]
 fn a_copied_folder_is_not_another_seed() {
     let sandbox = trained("");
-    copy(&sandbox.path(OTHER), &sandbox.path("checkpoints/trial/default/seed-3"));
-    sandbox.fail("run trial.toml --set seeds=3", 2, "holds seed 2, and not seed 3");
+    copy(
+        &sandbox.path(OTHER),
+        &sandbox.path("checkpoints/trial/default/seed-3"),
+    );
+    sandbox.fail(
+        "run trial.toml --set seeds=3",
+        2,
+        "holds seed 2, and not seed 3",
+    );
     let report = sandbox.json("report checkpoints/trial");
-    assert!(report["warnings"][0].as_str().unwrap().contains("seed-3: it holds seed 2"), "{report}");
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("seed-3: it holds seed 2"),
+        "{report}"
+    );
 
     sandbox.fail(
         "run trial.toml --set seeds=3 --set name=more --set start_from=checkpoints/trial/default",
@@ -114,15 +168,32 @@ fn a_copied_folder_is_not_another_seed() {
         "holds seed 2",
     );
     assert_eq!(sandbox.json("status checkpoints/trial")["finished"], 2);
-    copy(&sandbox.path(OTHER), &sandbox.path("checkpoints/trial/default/backup"));
+    copy(
+        &sandbox.path(OTHER),
+        &sandbox.path("checkpoints/trial/default/backup"),
+    );
     let all = sandbox.json("report checkpoints/trial --all");
-    assert!(all["warnings"].to_string().contains("backup repeats seed 2"), "{all}");
+    assert!(
+        all["warnings"]
+            .to_string()
+            .contains("backup repeats seed 2"),
+        "{all}"
+    );
 
     let config = sandbox.path("checkpoints/trial/default/seed-3/config.toml");
-    fs::write(&config, fs::read_to_string(&config).unwrap().replace("seeds = [2]", "seeds = [3]")).unwrap();
+    fs::write(
+        &config,
+        fs::read_to_string(&config)
+            .unwrap()
+            .replace("seeds = [2]", "seeds = [3]"),
+    )
+    .unwrap();
     sandbox.fail("run trial.toml --set seeds=3", 2, "another seed");
     assert_eq!(
-        sandbox.json("report checkpoints/trial")["configurations"][0]["runs"].as_array().unwrap().len(),
+        sandbox.json("report checkpoints/trial")["configurations"][0]["runs"]
+            .as_array()
+            .unwrap()
+            .len(),
         2
     );
 }
@@ -146,7 +217,9 @@ fn a_folder_that_cannot_be_read_is_not_an_empty_one() {
 #[test]
 fn a_deleted_seed_is_missed() {
     let sandbox = trained("");
-    fs::remove_dir_all(sandbox.path(RUN)).and_then(|()| fs::create_dir(sandbox.path(RUN))).unwrap();
+    fs::remove_dir_all(sandbox.path(RUN))
+        .and_then(|()| fs::create_dir(sandbox.path(RUN)))
+        .unwrap();
     assert!(
         sandbox.json("report checkpoints/trial")["warnings"][0]
             .as_str()
@@ -160,23 +233,32 @@ fn a_deleted_seed_is_missed() {
 fn rows_are_added_to_the_metrics_and_the_events_without_replacing_the_files() {
     use std::os::unix::fs::MetadataExt;
     let sandbox = Sandbox::new(&format!("{TINY}output.tensorboard = true"));
-    let mut child = sandbox.command("run trial.toml --only 0 --set games=1e7").spawn().unwrap();
-    let rows =
-        || fs::read_to_string(sandbox.path(RUN).join("metrics.csv")).map_or(0, |text| text.lines().count());
+    let mut child = sandbox
+        .command("run trial.toml --only 0 --set games=1e7")
+        .spawn()
+        .unwrap();
+    let rows = || {
+        fs::read_to_string(sandbox.path(RUN).join("metrics.csv"))
+            .map_or(0, |text| text.lines().count())
+    };
     let growing = || {
-        let paths = fs::read_dir(sandbox.path(RUN)).unwrap().map(|entry| entry.unwrap().path());
+        let paths = fs::read_dir(sandbox.path(RUN))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let is_log = |name: &str| name == "metrics.csv" || name.starts_with("events.");
         paths.filter(move |path| is_log(path.file_name().unwrap().to_str().unwrap()))
     };
     crate::sandbox::wait_until(|| rows() > 2);
-    let open: Vec<_> = growing().map(|path| (fs::File::open(&path).unwrap(), path)).collect();
+    let open: Vec<_> = growing()
+        .map(|path| (fs::File::open(&path).unwrap(), path))
+        .collect();
     let seen = rows();
     crate::sandbox::wait_until(|| rows() > seen + 2);
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(
         open.len() == 2
-            && open
-                .iter()
-                .all(|(file, path)| file.metadata().unwrap().ino() == path.metadata().unwrap().ino())
+            && open.iter().all(
+                |(file, path)| file.metadata().unwrap().ino() == path.metadata().unwrap().ino()
+            )
     );
 }

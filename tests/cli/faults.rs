@@ -10,7 +10,12 @@ fn results_do_not_depend_on_the_job_count() {
     let results = [1, 2, 5].map(|jobs| {
         sandbox.succeed(&format!("run trial.toml --jobs {jobs} --out {jobs}"));
         let run = |seed| format!("{jobs}/checkpoints/trial/default/seed-{seed}");
-        [1, 2, 3, 4, 5].map(|seed| (sandbox.final_weights(&run(seed)), sandbox.metrics(&run(seed))))
+        [1, 2, 3, 4, 5].map(|seed| {
+            (
+                sandbox.final_weights(&run(seed)),
+                sandbox.metrics(&run(seed)),
+            )
+        })
     });
     assert!(results[0] == results[1] && results[0] == results[2]);
     assert!(results[0][0].0 != results[0][1].0, "seeds must differ");
@@ -19,7 +24,9 @@ fn results_do_not_depend_on_the_job_count() {
 #[test]
 fn results_do_not_depend_on_evaluation_logging_or_saving() {
     for batch in [1, 7] {
-        let sandbox = Sandbox::new(&format!("{TINY}learner.batch = {batch}\nlearner.final_alpha = 0.01"));
+        let sandbox = Sandbox::new(&format!(
+            "{TINY}learner.batch = {batch}\nlearner.final_alpha = 0.01"
+        ));
         sandbox.succeed("run trial.toml --only 0");
         sandbox.succeed(
             "run trial.toml --only 0 --out busy --set evaluation.every=9 --set output.tensorboard=true",
@@ -32,11 +39,23 @@ fn results_do_not_depend_on_evaluation_logging_or_saving() {
 
 #[test]
 fn intervals_and_schedules_count_games_and_not_batches() {
-    let sandbox = Sandbox::new(&format!("{TINY}learner = {{ batch = 8, alpha = 0.06, final_alpha = 0 }}"));
+    let sandbox = Sandbox::new(&format!(
+        "{TINY}learner = {{ batch = 8, alpha = 0.06, final_alpha = 0 }}"
+    ));
     sandbox.succeed("run trial.toml --only 0");
-    let games_and_alpha = |row: &String| row.split(',').step_by(2).take(2).collect::<Vec<_>>().join(" ");
+    let games_and_alpha = |row: &String| {
+        row.split(',')
+            .step_by(2)
+            .take(2)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     assert_eq!(
-        sandbox.metrics(RUN).iter().map(games_and_alpha).collect::<Vec<_>>(),
+        sandbox
+            .metrics(RUN)
+            .iter()
+            .map(games_and_alpha)
+            .collect::<Vec<_>>(),
         ["0 0.06", "32 0.028", "60 0"]
     );
 }
@@ -58,7 +77,12 @@ fn of_two_jobs_in_one_folder_one_wins_and_the_other_says_why() {
     let is_still_training = winner.try_wait().unwrap().is_none();
     winner.kill().and_then(|()| winner.wait()).unwrap();
     crate::sandbox::expect(loser, 1, "another process is training");
-    assert!(is_still_training && !sandbox.read(&format!("{RUN}/status.json")).contains("failed"));
+    assert!(
+        is_still_training
+            && !sandbox
+                .read(&format!("{RUN}/status.json"))
+                .contains("failed")
+    );
 }
 
 #[test]
@@ -68,7 +92,11 @@ fn a_failed_save_fails_the_run_loudly_and_the_same_command_retries_it() {
     // A folder in the way stops even root from writing the file.
     let obstacle = sandbox.path(RUN).join("checkpoints/0000000060.safetensors");
     fs::create_dir_all(obstacle.join("occupied")).unwrap();
-    assert!(sandbox.fail("run trial.toml", 1, "cannot write").contains("1 failed"));
+    assert!(
+        sandbox
+            .fail("run trial.toml", 1, "cannot write")
+            .contains("1 failed")
+    );
     fs::remove_dir_all(obstacle).unwrap();
     assert!(sandbox.succeed("run trial.toml").contains("0 failed"));
     assert!(sandbox.final_weights(RUN) == sandbox.final_weights(&format!("unbroken/{RUN}")));
@@ -79,16 +107,25 @@ fn a_failed_save_fails_the_run_loudly_and_the_same_command_retries_it() {
 
 #[test]
 fn a_diverged_run_fails_keeps_its_last_good_checkpoint_and_stops_no_other() {
-    let sandbox =
-        Sandbox::new(&format!("{TINY}learner.loss = 'cross-entropy'\nsweep.learner.alpha = [3e38, 0.01]"));
+    let sandbox = Sandbox::new(&format!(
+        "{TINY}learner.loss = 'cross-entropy'\nsweep.learner.alpha = [3e38, 0.01]"
+    ));
     let report = sandbox.fail("run trial.toml --jobs 1", 1, "stopped being finite");
     assert!(
-        report.contains("1 finished, 0 unfinished, 1 failed") && report.contains("Failed: alpha=3e38"),
+        report.contains("1 finished, 0 unfinished, 1 failed")
+            && report.contains("Failed: alpha=3e38"),
         "{report}"
     );
-    assert!(sandbox.read("plots/trial/report.html").contains("stopped being finite"));
+    assert!(
+        sandbox
+            .read("plots/trial/report.html")
+            .contains("stopped being finite")
+    );
     let last_good = "checkpoints/trial/alpha=3e38/seed-1/checkpoints/0000000000.safetensors";
-    assert_eq!(sandbox.json(&format!("match {last_good} random --games 2"))["games"], 2);
+    assert_eq!(
+        sandbox.json(&format!("match {last_good} random --games 2"))["games"],
+        2
+    );
 }
 
 #[test]
@@ -97,7 +134,11 @@ fn a_damaged_run_is_refused_before_any_other_trains() {
         let sandbox = Sandbox::new(TINY);
         sandbox.succeed("run trial.toml --only 0");
         fs::write(sandbox.path(RUN).join(file), "cut short").unwrap();
-        sandbox.fail("run trial.toml --set seeds=[2,1]", 2, &format!("{file}: damaged"));
+        sandbox.fail(
+            "run trial.toml --set seeds=[2,1]",
+            2,
+            &format!("{file}: damaged"),
+        );
         assert!(!sandbox.path("checkpoints/trial/default/seed-2").exists());
     }
 }
@@ -107,7 +148,11 @@ fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     crate::sandbox::expect(
-        Sandbox::new("").command("hint 4HPwATDgc/ABMA 11").stdout(writer).output().unwrap(),
+        Sandbox::new("")
+            .command("hint 4HPwATDgc/ABMA 11")
+            .stdout(writer)
+            .output()
+            .unwrap(),
         0,
         "",
     );

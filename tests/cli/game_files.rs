@@ -18,17 +18,33 @@ fn one_game(length: u32, name: &str) -> String {
 fn an_id_reads_with_its_labels_and_spaces() {
     let sandbox = Sandbox::new("");
     let plain = sandbox.json("hint 4HPwAVDQ5+ADIA:QYkqASAAIAAA");
-    for pasted in ["Position ID: 4HPwAVDQ5+ADIA Match ID: QYkqASAAIAAA", "4HPwAVDQ5+ADIA QYkqASAAIAAA"] {
+    for pasted in [
+        "Position ID: 4HPwAVDQ5+ADIA Match ID: QYkqASAAIAAA",
+        "4HPwAVDQ5+ADIA QYkqASAAIAAA",
+    ] {
         assert_eq!(sandbox.json(&format!("hint {pasted}")), plain);
     }
-    fs::write(sandbox.path("lines"), "Position ID: 4HPwAVDQ5+ADIA\nMatch ID   : QYkqASAAIAAA\n").unwrap();
-    let answers =
-        sandbox.command("hint - --json").stdin(fs::File::open(sandbox.path("lines")).unwrap()).output();
+    fs::write(
+        sandbox.path("lines"),
+        "Position ID: 4HPwAVDQ5+ADIA\nMatch ID   : QYkqASAAIAAA\n",
+    )
+    .unwrap();
+    let answers = sandbox
+        .command("hint - --json")
+        .stdin(fs::File::open(sandbox.path("lines")).unwrap())
+        .output();
     let answers = String::from_utf8(expect(answers.unwrap(), 0, "").stdout).unwrap();
-    assert_eq!(serde_json::from_str::<Value>(answers.lines().last().unwrap()).unwrap(), plain);
+    assert_eq!(
+        serde_json::from_str::<Value>(answers.lines().last().unwrap()).unwrap(),
+        plain
+    );
 
     sandbox.fail("hint 4HPwAVDQ5+ADI 31", 2, "this has 13");
-    sandbox.fail(&format!("hint {OPENING}:0:0:1:D:0:0:0:0:10 31"), 2, "waiting for its answer");
+    sandbox.fail(
+        &format!("hint {OPENING}:0:0:1:D:0:0:0:0:10 31"),
+        2,
+        "waiting for its answer",
+    );
     #[cfg(feature = "viewer")]
     sandbox.fail("view Position ID: 4HPwAVDQ5+ADI", 2, "this has 13");
 }
@@ -41,26 +57,50 @@ fn a_score_beyond_the_table_gets_no_advice() {
         sandbox.fail(&hint, 2, "ends at 25 away");
         sandbox.succeed(&format!("{hint} --money"));
     }
-    assert_eq!(sandbox.json(&format!("hint {OPENING}:0:0:1:00:20:30:0:31:10"))["action"], "double, take");
+    assert_eq!(
+        sandbox.json(&format!("hint {OPENING}:0:0:1:00:20:30:0:31:10"))["action"],
+        "double, take"
+    );
 
-    fs::write(sandbox.path("a.mat"), one_game(31, "Ann") + &one_game(3, "Cy")).unwrap();
+    fs::write(
+        sandbox.path("a.mat"),
+        one_game(31, "Ann") + &one_game(3, "Cy"),
+    )
+    .unwrap();
     let json = sandbox.json("analyse a.mat --player champion");
-    assert!(json["games"][0]["withheld"].is_string() && json["players"][0]["name"] == "Cy", "{json}");
+    assert!(
+        json["games"][0]["withheld"].is_string() && json["players"][0]["name"] == "Cy",
+        "{json}"
+    );
 }
 
 #[test]
 fn a_game_counts_once_however_often_it_is_named() {
     let sandbox = Sandbox::new("");
     fs::write(sandbox.path("a.mat"), one_game(3, "Ann")).unwrap();
-    fs::write(sandbox.path("b.mat"), one_game(3, "Ann") + &one_game(3, "Cy")).unwrap();
-    let players = |line: &str| sandbox.json(&format!("analyse --player champion {line}"))["players"].take();
+    fs::write(
+        sandbox.path("b.mat"),
+        one_game(3, "Ann") + &one_game(3, "Cy"),
+    )
+    .unwrap();
+    let players =
+        |line: &str| sandbox.json(&format!("analyse --player champion {line}"))["players"].take();
     let once = players("b.mat");
-    assert!(once[0]["checker"]["decisions"] == 1 && once[1]["checker"]["decisions"] == 2, "{once}");
+    assert!(
+        once[0]["checker"]["decisions"] == 1 && once[1]["checker"]["decisions"] == 2,
+        "{once}"
+    );
     assert_eq!(players("a.mat b.mat ./a.mat"), once);
     if cfg!(feature = "viewer") {
-        assert_eq!(sandbox.json("library import a.mat b.mat")["ids"], json!([1, 2]));
+        assert_eq!(
+            sandbox.json("library import a.mat b.mat")["ids"],
+            json!([1, 2])
+        );
         assert_eq!(sandbox.json("library import b.mat")["repeated"], 2);
-        assert_eq!([players("--library"), players("b.mat --library 1 1")], [once.clone(), once]);
+        assert_eq!(
+            [players("--library"), players("b.mat --library 1 1")],
+            [once.clone(), once]
+        );
     }
 }
 
@@ -87,8 +127,14 @@ fn no_escape_code_in_a_record_reaches_the_terminal() {
     ] {
         let output = sandbox.command(line).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(!printed.contains(|c: char| c.is_control() && c != '\n'), "{printed:?}");
-        assert!(printed.contains("]0;x") || !cfg!(feature = "viewer"), "{printed}");
+        assert!(
+            !printed.contains(|c: char| c.is_control() && c != '\n'),
+            "{printed:?}"
+        );
+        assert!(
+            printed.contains("]0;x") || !cfg!(feature = "viewer"),
+            "{printed}"
+        );
     }
     assert_eq!(sandbox.json("show a.json")["games"][0]["players"][0], name);
 }
@@ -98,10 +144,17 @@ fn a_run_or_its_experiment_stands_for_its_latest_games() {
     let sandbox = Sandbox::new(TINY);
     sandbox.fail("show trial.toml", 2, "no runs in checkpoints");
     sandbox.succeed("run trial.toml");
-    let first_moves = |path: &str| sandbox.json(&format!("show {path}"))["games"][0]["moves"].take();
-    let [first, latest] = [0, 60].map(|games| first_moves(&format!("{RUN}/games/{games:010}-1.json")));
+    let first_moves =
+        |path: &str| sandbox.json(&format!("show {path}"))["games"][0]["moves"].take();
+    let [first, latest] =
+        [0, 60].map(|games| first_moves(&format!("{RUN}/games/{games:010}-1.json")));
     assert_ne!(first, latest);
-    for path in [RUN, "trial.toml", "checkpoints/trial", &format!("{RUN}/config.toml")] {
+    for path in [
+        RUN,
+        "trial.toml",
+        "checkpoints/trial",
+        &format!("{RUN}/config.toml"),
+    ] {
         assert_eq!(first_moves(path), latest, "{path}");
     }
     for path in ["games", "checkpoints/0000000000.safetensors"] {
@@ -109,7 +162,10 @@ fn a_run_or_its_experiment_stands_for_its_latest_games() {
     }
     sandbox.succeed(&format!("export {RUN} --out latest.mat"));
     assert_eq!(first_moves("latest.mat"), latest);
-    assert_eq!(sandbox.json("show .")["games"][0]["tags"][1], json!(["File", "./latest.mat"]));
+    assert_eq!(
+        sandbox.json("show .")["games"][0]["tags"][1],
+        json!(["File", "./latest.mat"])
+    );
     sandbox.succeed("analyse trial.toml --player champion");
     sandbox.fail("hint latest.mat", 2, "`analyse`");
     #[cfg(feature = "viewer")]

@@ -7,7 +7,9 @@ const BRIEF: &str = "--set games=4 --set network.hidden=4 --set evaluation.games
                      --set evaluation.opponents=random --set output.recorded_games=1";
 
 fn score(sandbox: &Sandbox, line: &str) -> f64 {
-    sandbox.json(&format!("match {line}"))["score"].as_f64().unwrap()
+    sandbox.json(&format!("match {line}"))["score"]
+        .as_f64()
+        .unwrap()
 }
 
 #[test]
@@ -15,7 +17,10 @@ fn every_game_trains_reports_plays_and_prints() {
     for game in GAMES {
         let sandbox = Sandbox::new("");
         sandbox.succeed(&format!("new mine --game {game}"));
-        assert_eq!(sandbox.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"], "score/random");
+        assert_eq!(
+            sandbox.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"],
+            "score/random"
+        );
         let run = "checkpoints/mine/default/seed-1";
         // The file tells which game is meant.
         assert_eq!(
@@ -25,8 +30,16 @@ fn every_game_trains_reports_plays_and_prints() {
                 .len(),
             3
         );
-        assert!(sandbox.succeed(&format!("show {run}/games/0000000004-1.json --brief")).contains("Result: "));
-        sandbox.fail(&format!("match {run} random --game backgammon"), 2, &format!("plays {game}"));
+        assert!(
+            sandbox
+                .succeed(&format!("show {run}/games/0000000004-1.json --brief"))
+                .contains("Result: ")
+        );
+        sandbox.fail(
+            &format!("match {run} random --game backgammon"),
+            2,
+            &format!("plays {game}"),
+        );
     }
 }
 
@@ -36,7 +49,9 @@ fn a_new_file_holds_the_defaults_and_replaces_nothing() {
     sandbox.succeed("new --game chess");
     sandbox.succeed(&format!("run experiment.toml {BRIEF} --only 0"));
     // A folder refuses any other configuration.
-    sandbox.succeed(&format!("run --set game=chess --set name=experiment {BRIEF} --dry-run"));
+    sandbox.succeed(&format!(
+        "run --set game=chess --set name=experiment {BRIEF} --dry-run"
+    ));
     sandbox.fail("new", 2, "already exists");
 }
 
@@ -44,9 +59,14 @@ fn trains_every_game_on(device: &str) {
     for game in GAMES {
         let sandbox = Sandbox::new("");
         // A search waits for the device at every node, which takes too long here.
-        let plainly = if game == "chess" { "--set games=1 --set learner.targets=sampled" } else { "" };
-        let json =
-            sandbox.json(&format!("run --set game={game} {BRIEF} {plainly} --device {device} --only 0"));
+        let plainly = if game == "chess" {
+            "--set games=1 --set learner.targets=sampled"
+        } else {
+            ""
+        };
+        let json = sandbox.json(&format!(
+            "run --set game={game} {BRIEF} {plainly} --device {device} --only 0"
+        ));
         assert_eq!(json["runs"][0]["status"], "finished");
     }
 }
@@ -102,7 +122,8 @@ fn stats_gives_lengths_branching_and_histograms() {
 #[test]
 fn a_file_of_an_unknown_game_is_refused_by_name() {
     let sandbox = Sandbox::new("");
-    let record = r#"{"format": 1, "game": "nim", "players": ["", ""], "result": null, "moves": []}"#;
+    let record =
+        r#"{"format": 1, "game": "nim", "players": ["", ""], "result": null, "moves": []}"#;
     std::fs::write(sandbox.path("nim.json"), record).unwrap();
     sandbox.fail("show nim.json", 2, "nim.json: this is a game of nim");
 }
@@ -110,8 +131,16 @@ fn a_file_of_an_unknown_game_is_refused_by_name() {
 #[test]
 fn what_does_not_suit_a_game_is_refused() {
     let sandbox = Sandbox::new("");
-    sandbox.fail("match random random --game chess --cube", 2, "for backgammon");
-    sandbox.fail("match local@2 random --game ultimate", 2, "cannot look ahead");
+    sandbox.fail(
+        "match random random --game chess --cube",
+        2,
+        "for backgammon",
+    );
+    sandbox.fail(
+        "match local@2 random --game ultimate",
+        2,
+        "cannot look ahead",
+    );
     sandbox.fail("match uct-0 random --game ultimate", 2, "playouts");
     sandbox.fail("match pubeval random --game pong", 2, "tracker");
     sandbox.fail("run --set learner.targets=leaf", 2, "dice");
@@ -131,12 +160,24 @@ fn pgn_goes_into_the_library_and_out_again() {
         "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
     )
     .unwrap();
-    expect(sandbox.command("library import in.pgn").output().unwrap(), 0, "game 2: line 4, move 1…: `Qh4`");
+    expect(
+        sandbox.command("library import in.pgn").output().unwrap(),
+        0,
+        "game 2: line 4, move 1…: `Qh4`",
+    );
     assert_eq!(sandbox.json("library")["games"][1]["players"][0], "Zoë");
     sandbox.succeed("library export 1 --out out.pgn");
-    assert!(sandbox.read("out.pgn").ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
+    assert!(
+        sandbox
+            .read("out.pgn")
+            .ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n")
+    );
     sandbox.fail("library export 1 --out out.pgn", 2, "already exists");
-    sandbox.fail("library export 1 --out out.mat", 2, "chess is written as .pgn");
+    sandbox.fail(
+        "library export 1 --out out.mat",
+        2,
+        "chess is written as .pgn",
+    );
     sandbox.fail("library show 9", 2, "no game 9");
 }
 
@@ -144,12 +185,25 @@ fn pgn_goes_into_the_library_and_out_again() {
 #[ignore = "needs stockfish"]
 fn stockfish_plays_under_both_its_names() {
     let sandbox = Sandbox::new("");
-    for engine in ["stockfish", "stockfish:2000@2", "uci:/usr/games/stockfish@3"] {
-        assert!(score(&sandbox, &format!("{engine} random --game chess --games 4")) > 0.7, "{engine}");
+    for engine in [
+        "stockfish",
+        "stockfish:2000@2",
+        "uci:/usr/games/stockfish@3",
+    ] {
+        assert!(
+            score(&sandbox, &format!("{engine} random --game chess --games 4")) > 0.7,
+            "{engine}"
+        );
     }
     for jobs in [1, 3] {
         let engine = "uci:/usr/games/stockfish@3";
-        assert_eq!(score(&sandbox, &format!("{engine} {engine} --game chess --games 6 --jobs {jobs}")), 0.5);
+        assert_eq!(
+            score(
+                &sandbox,
+                &format!("{engine} {engine} --game chess --games 6 --jobs {jobs}")
+            ),
+            0.5
+        );
     }
     sandbox.fail("match stockfish:5 random --game chess", 2, "must be from");
 }
@@ -159,7 +213,11 @@ fn stockfish_plays_under_both_its_names() {
 fn a_missing_or_broken_engine_is_explained() {
     let sandbox = Sandbox::new("");
     expect(
-        sandbox.command("match stockfish random --game chess").env("STOCKFISH", "absent").output().unwrap(),
+        sandbox
+            .command("match stockfish random --game chess")
+            .env("STOCKFISH", "absent")
+            .output()
+            .unwrap(),
         1,
         "cannot find",
     );
@@ -171,7 +229,8 @@ fn a_missing_or_broken_engine_is_explained() {
 fn pgn_extract_reads_our_pgn_and_we_read_its() {
     let sandbox = Sandbox::new("");
     sandbox.succeed(&format!("run --set game=chess {BRIEF} --only 0"));
-    sandbox.succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
+    sandbox
+        .succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
     let mut extract = std::process::Command::new("/usr/games/pgn-extract");
     assert!(
         extract
@@ -181,5 +240,8 @@ fn pgn_extract_reads_our_pgn_and_we_read_its() {
             .unwrap()
             .success()
     );
-    assert_eq!(sandbox.json("show theirs.pgn"), sandbox.json("show ours.pgn"));
+    assert_eq!(
+        sandbox.json("show theirs.pgn"),
+        sandbox.json("show ours.pgn")
+    );
 }

@@ -10,15 +10,20 @@ fn in_both_forms(sandbox: &Sandbox, line: &str) -> (Value, Vec<String>) {
     let (json, text) = (sandbox.json(line), sandbox.succeed(line).replace('\n', " "));
     let warnings: Vec<String> = serde_json::from_value(json["warnings"].clone()).unwrap();
     assert_eq!(text.matches("Warning:").count(), warnings.len(), "{text}");
-    assert!(warnings.iter().all(|warning| text.contains(warning)), "{text}");
+    assert!(
+        warnings.iter().all(|warning| text.contains(warning)),
+        "{text}"
+    );
     (json, warnings)
 }
 
 #[test]
 fn repeated_games_narrow_no_interval() {
     let sandbox = Sandbox::new("");
-    let (one_pair, warnings) =
-        in_both_forms(&sandbox, "match champion champion@1 --game pentagame --opening 0 --games 6");
+    let (one_pair, warnings) = in_both_forms(
+        &sandbox,
+        "match champion champion@1 --game pentagame --opening 0 --games 6",
+    );
     assert!(one_pair["games"] == 2 && one_pair["repeats"] == 4 && one_pair["score_ci95"].is_null());
     assert!(warnings[0].starts_with("4 of the 6 games"), "{warnings:?}");
 
@@ -26,8 +31,15 @@ fn repeated_games_narrow_no_interval() {
     let (whole, none) = in_both_forms(&sandbox, &format!("{line} 32"));
     let (longer, warnings) = in_both_forms(&sandbox, &format!("{line} 100"));
     assert_eq!(longer["players"], whole["players"]);
-    assert!(none.is_empty() && warnings[0].starts_with("204 of the 300 games"), "{warnings:?}");
-    assert!(sandbox.succeed(&format!("{line} 100")).contains("over 32 games"));
+    assert!(
+        none.is_empty() && warnings[0].starts_with("204 of the 300 games"),
+        "{warnings:?}"
+    );
+    assert!(
+        sandbox
+            .succeed(&format!("{line} 100"))
+            .contains("over 32 games")
+    );
     assert!(sandbox.json(&format!("{line} 100 --opening 8"))["matches"][0]["games"] == 100);
 }
 
@@ -35,8 +47,14 @@ fn repeated_games_narrow_no_interval() {
 fn the_seeds_of_a_configuration_count_their_repeated_games_once() {
     let sandbox = Sandbox::new(&format!("game = 'pong'\nseeds = 2\n{TINY}"));
     sandbox.succeed("run trial.toml");
-    let (json, warnings) = in_both_forms(&sandbox, "match checkpoints/trial/default tracker --games 50");
-    assert!(json["games"] == 64 && json["pairs"][1]["games"] == 32 && warnings.len() == 1, "{json}");
+    let (json, warnings) = in_both_forms(
+        &sandbox,
+        "match checkpoints/trial/default tracker --games 50",
+    );
+    assert!(
+        json["games"] == 64 && json["pairs"][1]["games"] == 32 && warnings.len() == 1,
+        "{json}"
+    );
 }
 
 #[test]
@@ -44,19 +62,30 @@ fn the_runs_that_did_not_diverge_do_not_play_for_their_configuration() {
     let sandbox = Sandbox::new(&format!("seeds = 2\n{TINY}"));
     sandbox.succeed("run trial.toml");
     let status = "checkpoints/trial/default/seed-2/status.json";
-    std::fs::write(sandbox.path(status), sandbox.read(status).replace("\"finished\"", "\"diverged\""))
-        .unwrap();
-    sandbox.fail("match checkpoints/trial/default random --games 2", 2, "1 of its 2 runs diverged");
+    std::fs::write(
+        sandbox.path(status),
+        sandbox.read(status).replace("\"finished\"", "\"diverged\""),
+    )
+    .unwrap();
+    sandbox.fail(
+        "match checkpoints/trial/default random --games 2",
+        2,
+        "1 of its 2 runs diverged",
+    );
 }
 
 #[test]
 fn every_form_names_the_player_that_cannot_double() {
-    let sandbox = Sandbox::new(&format!("seeds = 2\n{TINY}[sweep]\n'network.outputs' = ['win', 'points']"));
+    let sandbox = Sandbox::new(&format!(
+        "seeds = 2\n{TINY}[sweep]\n'network.outputs' = ['win', 'points']"
+    ));
     sandbox.succeed("run trial.toml");
-    let [plain, aware] = ["win", "points"].map(|outputs| format!("checkpoints/trial/outputs={outputs}"));
+    let [plain, aware] =
+        ["win", "points"].map(|outputs| format!("checkpoints/trial/outputs={outputs}"));
     for option in ["--cube", "--length 3"] {
-        let warnings =
-            |players: String| in_both_forms(&sandbox, &format!("match {players} {option} --games 2")).1;
+        let warnings = |players: String| {
+            in_both_forms(&sandbox, &format!("match {players} {option} --games 2")).1
+        };
         for name in ["pubeval", &plain, &format!("{plain}/seed-1")] {
             let found = warnings(format!("champion {name}"));
             assert!(
@@ -66,5 +95,9 @@ fn every_form_names_the_player_that_cannot_double() {
         }
         assert!(warnings(format!("Champion {aware}")).is_empty());
     }
-    assert!(in_both_forms(&sandbox, "match champion pubeval --games 2").1.is_empty());
+    assert!(
+        in_both_forms(&sandbox, "match champion pubeval --games 2")
+            .1
+            .is_empty()
+    );
 }

@@ -4,13 +4,20 @@ use std::process::{Command, Output};
 
 use crate::sandbox::{Sandbox, expect};
 
-const UNMEASURED: &str = "evaluation.games = 0\nevaluation.diagnostic_games = 0\noutput.recorded_games = 0\n";
+const UNMEASURED: &str =
+    "evaluation.games = 0\nevaluation.diagnostic_games = 0\noutput.recorded_games = 0\n";
 const FORWARD_VIEW: &str = "learner.method = 'lambda-return'\nlearner.alpha = 1e-7\n";
 
 fn run_within(sandbox: &Sandbox, megabytes: u32, options: &str) -> Output {
-    let line =
-        format!("ulimit -v {megabytes}000; exec '{}' run trial.toml {options}", env!("CARGO_BIN_EXE_tdlab"));
-    Command::new("sh").args(["-c", &line]).current_dir(sandbox.path("")).output().unwrap()
+    let line = format!(
+        "ulimit -v {megabytes}000; exec '{}' run trial.toml {options}",
+        env!("CARGO_BIN_EXE_tdlab")
+    );
+    Command::new("sh")
+        .args(["-c", &line])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap()
 }
 
 #[test]
@@ -18,15 +25,24 @@ fn a_run_that_cannot_fit_fails_before_it_trains() {
     for settings in [
         "network.hidden = 160\nlearner.batch = 20_000".into(),
         format!("{FORWARD_VIEW}learner.batch = 60_000"),
-        format!("{FORWARD_VIEW}learner.batch = 8\nlearner.replay = 1\nlearner.replay_window = 2_000_000"),
+        format!(
+            "{FORWARD_VIEW}learner.batch = 8\nlearner.replay = 1\nlearner.replay_window = 2_000_000"
+        ),
         format!("{FORWARD_VIEW}learner.optimiser = 'adam'\nnetwork.hidden = [3000, 3000]"),
         // Not even its weights fit.
         "network.hidden = [4096, 4096, 4096, 4096, 4096, 4096]\nlearner.optimiser = 'adam'".into(),
     ] {
         let sandbox = Sandbox::new(&format!("games = 60_000\n{UNMEASURED}{settings}"));
-        let output = expect(run_within(&sandbox, 900, "--only 0 --json"), 1, "needs about");
+        let output = expect(
+            run_within(&sandbox, 900, "--only 0 --json"),
+            1,
+            "needs about",
+        );
         let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert!(json["runs"][0]["status"] == "failed" && json["runs"][0]["games"] == 0, "{json}");
+        assert!(
+            json["runs"][0]["status"] == "failed" && json["runs"][0]["games"] == 0,
+            "{json}"
+        );
     }
 }
 
@@ -35,7 +51,11 @@ fn runs_that_fit_only_one_at_a_time_take_turns() {
     // Each has 500 MB of traces.
     let wide = "games = 5000\nseeds = 3\nnetwork.hidden = 128\nlearner.batch = 5000\nlearner.alpha = 1e-6\n";
     let sandbox = Sandbox::new(&format!("{wide}{UNMEASURED}"));
-    expect(run_within(&sandbox, 950, "--only 0-2 --jobs 2"), 0, "memory for only 1 of the runs");
+    expect(
+        run_within(&sandbox, 950, "--only 0-2 --jobs 2"),
+        0,
+        "memory for only 1 of the runs",
+    );
 }
 
 #[test]
@@ -43,7 +63,11 @@ fn games_that_outgrow_the_memory_fail_their_run_alone() {
     // The untrained network of seed 2 takes over a thousand plies a game, and that of seed 3 about a hundred.
     let wide = "games = 3000\nseeds = 3\nnetwork.hidden = 8\nlearner.batch = 3000\n";
     let sandbox = Sandbox::new(&format!("{wide}{FORWARD_VIEW}{UNMEASURED}"));
-    let output = expect(run_within(&sandbox, 700, "--only 1-2 --jobs 2 --json"), 1, "grown too long");
+    let output = expect(
+        run_within(&sandbox, 700, "--only 1-2 --jobs 2 --json"),
+        1,
+        "grown too long",
+    );
     let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(json["runs"][1]["status"], "finished");
 }

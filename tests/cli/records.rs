@@ -30,7 +30,11 @@ const CHESS: &str = "[White \"Inès\"]\n[Black \"Björn\"]\n[Result \"0-1\"]\n[W
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new("");
     for (name, text) in [("match.mat", MATCH), ("chess.pgn", CHESS)] {
-        fs::write(sandbox.path(name), text.chars().map(|c| c as u8).collect::<Vec<_>>()).unwrap();
+        fs::write(
+            sandbox.path(name),
+            text.chars().map(|c| c as u8).collect::<Vec<_>>(),
+        )
+        .unwrap();
     }
     sandbox
 }
@@ -43,12 +47,31 @@ fn games(sandbox: &Sandbox, line: &str) -> Vec<Value> {
 fn outcomes_points_and_tags_survive_json_and_the_customary_formats() {
     let sandbox = sandbox();
     let played = games(&sandbox, "show match.mat");
-    let endings: Value =
-        played.iter().map(|game| json!([game["outcome"], game["points"], game["result"]])).collect();
-    assert_eq!(endings, json!([["resigned", -4, -2], ["dropped", -2, -1], ["resigned", 1, 1]]));
+    let endings: Value = played
+        .iter()
+        .map(|game| json!([game["outcome"], game["points"], game["result"]]))
+        .collect();
     assert_eq!(
-        json!([played[2]["players"], played[2]["place"], played[2]["tags"], played[2]["start"]]),
-        json!([["Inès", "Björn"], "Café Noir", [["Round", "2"]], "match to 9, 0-6"])
+        endings,
+        json!([
+            ["resigned", -4, -2],
+            ["dropped", -2, -1],
+            ["resigned", 1, 1]
+        ])
+    );
+    assert_eq!(
+        json!([
+            played[2]["players"],
+            played[2]["place"],
+            played[2]["tags"],
+            played[2]["start"]
+        ]),
+        json!([
+            ["Inès", "Björn"],
+            "Café Noir",
+            [["Round", "2"]],
+            "match to 9, 0-6"
+        ])
     );
     sandbox.succeed("export match.mat --out again.mat");
     assert_eq!(games(&sandbox, "show again.mat"), played);
@@ -58,7 +81,10 @@ fn outcomes_points_and_tags_survive_json_and_the_customary_formats() {
     let chess = games(&sandbox, "show chess.pgn");
     assert!(chess[0]["moves"] == json!(["Kd7", "O-O", "Kc7"]) && chess[0]["outcome"] == "resigned");
     assert_eq!(
-        [games(&sandbox, "show chess.json"), games(&sandbox, "show again.pgn")],
+        [
+            games(&sandbox, "show chess.json"),
+            games(&sandbox, "show again.pgn")
+        ],
         [chess.clone(), chess]
     );
 }
@@ -67,18 +93,38 @@ fn outcomes_points_and_tags_survive_json_and_the_customary_formats() {
 #[test]
 fn an_import_goes_on_past_a_bad_file_and_keeps_everything() {
     let sandbox = sandbox();
-    fs::write(sandbox.path("atomic.pgn"), "[Variant \"Atomic\"]\n1. e4 1-0").unwrap();
-    let printed =
-        sandbox.fail("library import absent.mat match.mat atomic.pgn chess.pgn --json", 2, "Atomic");
+    fs::write(
+        sandbox.path("atomic.pgn"),
+        "[Variant \"Atomic\"]\n1. e4 1-0",
+    )
+    .unwrap();
+    let printed = sandbox.fail(
+        "library import absent.mat match.mat atomic.pgn chess.pgn --json",
+        2,
+        "Atomic",
+    );
     let added: Value = serde_json::from_str(&printed).unwrap();
-    assert!(added["ids"] == json!([1, 2, 3, 4]) && added["refused"][1]["file"] == "atomic.pgn", "{added}");
+    assert!(
+        added["ids"] == json!([1, 2, 3, 4]) && added["refused"][1]["file"] == "atomic.pgn",
+        "{added}"
+    );
 
-    let kept = [1, 2, 3, 4].map(|id| games(&sandbox, &format!("library show {id}"))).concat();
-    assert_eq!(kept, [games(&sandbox, "show match.mat"), games(&sandbox, "show chess.pgn")].concat());
+    let kept = [1, 2, 3, 4]
+        .map(|id| games(&sandbox, &format!("library show {id}")))
+        .concat();
+    assert_eq!(
+        kept,
+        [
+            games(&sandbox, "show match.mat"),
+            games(&sandbox, "show chess.pgn")
+        ]
+        .concat()
+    );
     sandbox.succeed("library export 1 --out first.json");
     assert_eq!(games(&sandbox, "show first.json"), kept[..1]);
 
-    let players = |line: &str| sandbox.json(&format!("analyse --player champion {line}"))["players"].take();
+    let players =
+        |line: &str| sandbox.json(&format!("analyse --player champion {line}"))["players"].take();
     assert_eq!(players("--library"), players("match.mat"));
     assert_eq!(players("--library 1"), players("first.json"));
 }
@@ -89,18 +135,36 @@ fn other_programs_read_our_exports_with_the_originals_score() {
     let sandbox = sandbox();
     let output_of = |program: &str, arguments: &str| {
         let mut command = Command::new(program);
-        command.args(arguments.split(' ')).current_dir(sandbox.path("")).env("HOME", sandbox.path(""));
+        command
+            .args(arguments.split(' '))
+            .current_dir(sandbox.path(""))
+            .env("HOME", sandbox.path(""));
         String::from_utf8_lossy(
-            &command.env("LC_ALL", "C.UTF-8").stdin(Stdio::null()).output().unwrap().stdout,
+            &command
+                .env("LC_ALL", "C.UTF-8")
+                .stdin(Stdio::null())
+                .output()
+                .unwrap()
+                .stdout,
         )
         .into_owned()
     };
     sandbox.succeed("export match.mat --out ours.mat");
-    fs::write(sandbox.path("commands"), "import mat ours.mat\nshow score\n").unwrap();
+    fs::write(
+        sandbox.path("commands"),
+        "import mat ours.mat\nshow score\n",
+    )
+    .unwrap();
     let said = output_of("/usr/games/gnubg", "-t -q -r -c commands");
-    assert!(said.contains("Inès 1, Björn 6 (match to 9 points"), "{said}");
+    assert!(
+        said.contains("Inès 1, Björn 6 (match to 9 points"),
+        "{said}"
+    );
 
     sandbox.succeed("export chess.pgn --out ours.pgn");
     let said = output_of("/usr/games/pgn-extract", "-s ours.pgn");
-    assert!(said.contains("40... Kd7 41. O-O Kc7 0-1") && said.contains("[WhiteElo \"1850\"]"), "{said}");
+    assert!(
+        said.contains("40... Kd7 41. O-O Kc7 0-1") && said.contains("[WhiteElo \"1850\"]"),
+        "{said}"
+    );
 }

@@ -3,12 +3,19 @@ use serde_json::Value;
 use crate::sandbox::{RUN, Sandbox, TINY};
 
 fn field<'a>(json: &'a Value, name: &str) -> Vec<&'a Value> {
-    json["runs"].as_array().unwrap().iter().map(|run| &run[name]).collect()
+    json["runs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|run| &run[name])
+        .collect()
 }
 
 #[test]
 fn one_command_trains_compares_and_draws() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"));
+    let sandbox = Sandbox::new(&format!(
+        "{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"
+    ));
     let json = sandbox.json("run trial.toml --out results");
     assert_eq!(field(&json, "status"), ["finished"; 4]);
     for run in json["runs"].as_array().unwrap() {
@@ -20,7 +27,10 @@ fn one_command_trains_compares_and_draws() {
         assert!(sandbox.path(run["checkpoint"].as_str().unwrap()).is_file());
         assert_eq!(sandbox.metrics(run["dir"].as_str().unwrap()).len(), 3);
     }
-    assert_eq!(sandbox.json("report results/checkpoints/trial"), json["report"]);
+    assert_eq!(
+        sandbox.json("report results/checkpoints/trial"),
+        json["report"]
+    );
     let plots = sandbox.files("results/plots/trial");
     for name in [
         "strength-by-games.png",
@@ -29,7 +39,12 @@ fn one_command_trains_compares_and_draws() {
         "report.html",
         "summary.csv",
     ] {
-        assert!(plots.iter().any(|(found, bytes)| found == name && !bytes.is_empty()), "{name}");
+        assert!(
+            plots
+                .iter()
+                .any(|(found, bytes)| found == name && !bytes.is_empty()),
+            "{name}"
+        );
     }
 }
 
@@ -38,13 +53,19 @@ fn a_runs_stored_configuration_trains_it_again() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --set learner.lambda=0.3 --only 0");
     sandbox.succeed(&format!("run {RUN}/config.toml --out again --only 0"));
-    assert_eq!(sandbox.final_weights(&format!("again/{RUN}")), sandbox.final_weights(RUN));
+    assert_eq!(
+        sandbox.final_weights(&format!("again/{RUN}")),
+        sandbox.final_weights(RUN)
+    );
 }
 
 #[test]
 fn a_dry_run_lists_the_runs_and_writes_nothing() {
     let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2, 3]"));
-    assert_eq!(field(&sandbox.json("run trial.toml --dry-run"), "status"), ["new"; 3]);
+    assert_eq!(
+        field(&sandbox.json("run trial.toml --dry-run"), "status"),
+        ["new"; 3]
+    );
     sandbox.fail("run trial.toml --only 3", 2, "past the last run");
     sandbox.fail("run trial.toml --metric elo", 2, "win_rate/pubeval");
     sandbox.fail("run trial.toml --set game=go", 2, "unknown game");
@@ -59,7 +80,13 @@ fn added_seeds_leave_finished_runs_alone() {
     let before = sandbox.files(RUN);
     let json = sandbox.json("run trial.toml --set seeds=[1,2]");
     assert!(sandbox.files(RUN) == before);
-    assert_eq!(json["report"]["configurations"][0]["runs"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        json["report"]["configurations"][0]["runs"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
 }
 
 #[test]
@@ -67,15 +94,24 @@ fn a_changed_configuration_makes_way_and_names_the_keys_that_differ() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let before = sandbox.files(RUN);
-    sandbox.fail("run trial.toml --set learner.lambda=0.5", 0, "`learner.lambda` was");
+    sandbox.fail(
+        "run trial.toml --set learner.lambda=0.5",
+        0,
+        "`learner.lambda` was",
+    );
     assert!(sandbox.files("checkpoints/trial/set-aside/1/default/seed-1") == before);
     sandbox.fail(
         "run trial.toml --set learner.lambda=0.5 --set learner.batch=2 --set seeds=[2]",
         0,
         "`learner.batch` was",
     );
-    assert!(!sandbox.path(RUN).exists(), "a configuration's folder holds one training");
-    sandbox.succeed("run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0");
+    assert!(
+        !sandbox.path(RUN).exists(),
+        "a configuration's folder holds one training"
+    );
+    sandbox.succeed(
+        "run trial.toml --set learner.final_alpha=0.1 --set output.recorded_games=1 --only 0",
+    );
     assert!(sandbox.files(RUN) == before);
 }
 
@@ -84,22 +120,33 @@ fn a_new_run_starts_from_a_checkpoint() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let continued = format!("run trial.toml --only 0 --set name=more --set start_from={RUN}");
-    sandbox.fail(&format!("{continued} --set network.hidden=9"), 2, "has hidden=8");
+    sandbox.fail(
+        &format!("{continued} --set network.hidden=9"),
+        2,
+        "has hidden=8",
+    );
     sandbox.succeed(&continued);
     let ask = |player: &str| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
-    assert_eq!(ask("checkpoints/more/default/seed-1/checkpoints/0000000000.safetensors"), ask(RUN));
+    assert_eq!(
+        ask("checkpoints/more/default/seed-1/checkpoints/0000000000.safetensors"),
+        ask(RUN)
+    );
 }
 
 #[test]
 fn old_checkpoints_are_thinned_but_the_curve_is_whole() {
     let sandbox = Sandbox::new(TINY);
-    sandbox.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2");
+    sandbox.succeed(
+        "run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=2",
+    );
     let kept = sandbox.files(&format!("{RUN}/checkpoints"));
     assert_eq!(
         (kept.len(), kept[1].0.as_str(), sandbox.metrics(RUN).len()),
         (2, "0000000060.safetensors", 7)
     );
-    sandbox.succeed("run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=1");
+    sandbox.succeed(
+        "run trial.toml --only 0 --set evaluation.every=10 --set output.keep_checkpoints=1",
+    );
     assert!(sandbox.files(&format!("{RUN}/checkpoints")) == kept[1..]);
 }
 
@@ -113,8 +160,12 @@ fn tuning_confirms_each_winner_on_fresh_seeds() {
     );
     sandbox.fail("run trial.toml --only 6", 1, "until run 0");
     let json: Value =
-        serde_json::from_str(&sandbox.fail("run trial.toml --json", 1, "2 of 10 runs failed")).unwrap();
-    assert_eq!(field(&json, "label")[6..], ["hidden=8, alpha=0.05", "hidden=16, alpha=0.05"].repeat(2));
+        serde_json::from_str(&sandbox.fail("run trial.toml --json", 1, "2 of 10 runs failed"))
+            .unwrap();
+    assert_eq!(
+        field(&json, "label")[6..],
+        ["hidden=8, alpha=0.05", "hidden=16, alpha=0.05"].repeat(2)
+    );
     assert_eq!(field(&json, "seed")[6..], [11, 11, 12, 12]);
     assert_eq!(field(&json, "games")[6..], [50; 4]);
     let count = |name: &str| json["report"][name].as_array().unwrap().len();
@@ -126,10 +177,16 @@ fn a_report_spans_experiments_and_names_what_it_cannot_read() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     sandbox.succeed("run trial.toml --set name=other --set learner.lambda=0.2 --set seeds=[1,2]");
-    std::fs::write(sandbox.path("checkpoints/other/default/seed-2/metrics.csv"), "games\nmany").unwrap();
+    std::fs::write(
+        sandbox.path("checkpoints/other/default/seed-2/metrics.csv"),
+        "games\nmany",
+    )
+    .unwrap();
     let text = sandbox.succeed("report checkpoints/trial checkpoints/other");
     assert!(
-        ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"].iter().all(|part| text.contains(part)),
+        ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"]
+            .iter()
+            .all(|part| text.contains(part)),
         "{text}"
     );
     assert!(sandbox.path("plots/other+trial/report.html").is_file());
@@ -143,8 +200,13 @@ fn a_report_leaves_no_figure_of_an_earlier_one() {
     sandbox.fail("run trial.toml --baseline lambda=0.2", 2, "lambda=0.5");
     assert!(!sandbox.path("checkpoints").exists());
     sandbox.succeed("run trial.toml --x lambda --baseline lambda=0.5");
-    let figures =
-        || ["svg", "png"].map(|kind| sandbox.path(format!("plots/trial/score-by-setting.{kind}")).exists());
+    let figures = || {
+        ["svg", "png"].map(|kind| {
+            sandbox
+                .path(format!("plots/trial/score-by-setting.{kind}"))
+                .exists()
+        })
+    };
     assert_eq!(figures(), [true; 2]);
     sandbox.succeed("report checkpoints/trial");
     assert_eq!(figures(), [false; 2]);
@@ -157,7 +219,13 @@ fn seeds_of_two_single_parents_are_one_run_against_one_run() {
     let json = sandbox.json(&format!(
         "run trial.toml --set name=more --set sweep.start_from=[{RUN},checkpoints/trial/default/seed-2]"
     ));
-    assert!(json["report"]["warnings"][0].as_str().unwrap().contains("one run against one run"), "{json}");
+    assert!(
+        json["report"]["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("one run against one run"),
+        "{json}"
+    );
 }
 
 #[test]
@@ -165,19 +233,37 @@ fn a_dry_run_for_slurm_prints_what_a_shell_reads_back() {
     let sandbox = Sandbox::new(&format!("{TINY}name = \"it's $HOME\""));
     let text = sandbox.succeed("run trial.toml --slurm --dry-run --jobs 3 --throttle 5");
     let words = shlex::split(text.lines().next().unwrap()).unwrap();
-    for word in ["--job-name=tdlab-it's $HOME", "--cpus-per-task=3", "--array=0%5"] {
-        assert!(words.iter().any(|own| own == word), "{word} is not in {words:?}");
+    for word in [
+        "--job-name=tdlab-it's $HOME",
+        "--cpus-per-task=3",
+        "--array=0%5",
+    ] {
+        assert!(
+            words.iter().any(|own| own == word),
+            "{word} is not in {words:?}"
+        );
     }
     assert!(text.contains("--jobs=3") && !sandbox.path("checkpoints").exists());
-    assert!(sandbox.succeed("run trial.toml --slurm --dry-run --gpus 1").contains("--cpus-per-task=4"));
+    assert!(
+        sandbox
+            .succeed("run trial.toml --slurm --dry-run --gpus 1")
+            .contains("--cpus-per-task=4")
+    );
 }
 
 #[test]
 fn ndarray_trains_a_checkpoint_that_any_device_can_use() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --device ndarray --set games=2 --only 0");
-    assert!(sandbox.read(&format!("{RUN}/status.json")).contains("ndarray"));
-    assert_eq!(sandbox.json(&format!("match {RUN} random --games 10"))["games"], 10);
+    assert!(
+        sandbox
+            .read(&format!("{RUN}/status.json"))
+            .contains("ndarray")
+    );
+    assert_eq!(
+        sandbox.json(&format!("match {RUN} random --games 10"))["games"],
+        10
+    );
 }
 
 #[cfg(not(feature = "gpu"))]
@@ -194,7 +280,11 @@ fn a_build_without_the_gpu_feature_says_how_to_get_it() {
 fn wgpu_trains_or_says_what_is_missing() {
     let sandbox = Sandbox::new(TINY);
     let line = "run trial.toml --device wgpu --set games=2 --set learner.batch=2 --only 0";
-    let without_drivers = sandbox.command(line).env("VK_ICD_FILENAMES", "absent.json").output().unwrap();
+    let without_drivers = sandbox
+        .command(line)
+        .env("VK_ICD_FILENAMES", "absent.json")
+        .output()
+        .unwrap();
     crate::sandbox::expect(without_drivers, 1, "Vulkan driver");
     assert_eq!(field(&sandbox.json(line), "status"), ["finished"]);
     let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy --set network.activation=relu";

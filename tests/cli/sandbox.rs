@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 /// A run that takes a fraction of a second.
-pub const TINY: &str = "games = 60\nnetwork.hidden = 8\nevaluation.every = 30\nevaluation.games = 20\n";
+pub const TINY: &str =
+    "games = 60\nnetwork.hidden = 8\nevaluation.every = 30\nevaluation.games = 20\n";
 /// Where [`TINY`] trains when it is saved as `trial.toml`.
 pub const RUN: &str = "checkpoints/trial/default/seed-1";
 
@@ -22,7 +23,10 @@ const TDLAB: &str = env!("CARGO_BIN_EXE_tdlab");
 impl Sandbox {
     /// A folder holding `trial.toml`.
     pub fn new(experiment: &str) -> Self {
-        let sandbox = Self { folder: tempfile::tempdir().unwrap(), program: TDLAB.into() };
+        let sandbox = Self {
+            folder: tempfile::tempdir().unwrap(),
+            program: TDLAB.into(),
+        };
         fs::write(sandbox.path("trial.toml"), experiment).unwrap();
         sandbox
     }
@@ -30,12 +34,18 @@ impl Sandbox {
     /// The same folder, with one of the examples as its program.
     pub fn of_lab(self, example: &str) -> Self {
         let program = Path::new(TDLAB).with_file_name("examples").join(example);
-        assert!(program.exists(), "build the examples first: cargo build --release --examples");
+        assert!(
+            program.exists(),
+            "build the examples first: cargo build --release --examples"
+        );
         Self { program, ..self }
     }
 
     pub fn of_tdlab(self) -> Self {
-        Self { program: TDLAB.into(), ..self }
+        Self {
+            program: TDLAB.into(),
+            ..self
+        }
     }
 
     /// Like [`Sandbox::fail`], with one of `odd_lab`'s faults. A part's panic is printed as any other is.
@@ -80,7 +90,8 @@ impl Sandbox {
     /// Expects this exit status, and `cause` on standard error.
     #[track_caller]
     pub fn fail(&self, line: &str, status: i32, cause: &str) -> String {
-        String::from_utf8(expect(self.command(line).output().unwrap(), status, cause).stdout).unwrap()
+        String::from_utf8(expect(self.command(line).output().unwrap(), status, cause).stdout)
+            .unwrap()
     }
 
     /// The rows of a run's metrics, without the timings.
@@ -88,7 +99,10 @@ impl Sandbox {
         let text = self.read(&format!("{run}/metrics.csv"));
         let header: Vec<&str> = text.lines().next().unwrap().split(',').collect();
         let untimed = |line: &str| {
-            let cells = line.split(',').zip(&header).filter(|(_, name)| !name.ends_with("_seconds"));
+            let cells = line
+                .split(',')
+                .zip(&header)
+                .filter(|(_, name)| !name.ends_with("_seconds"));
             cells.map(|(cell, _)| cell).collect::<Vec<_>>().join(",")
         };
         text.lines().skip(1).map(untimed).collect()
@@ -96,9 +110,14 @@ impl Sandbox {
 
     /// The names and contents of the files in a folder.
     pub fn files(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
-        let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let paths = fs::read_dir(self.path(folder))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let read = |path: PathBuf| {
-            (path.file_name().unwrap().to_str().unwrap().to_owned(), fs::read(&path).unwrap())
+            (
+                path.file_name().unwrap().to_str().unwrap().to_owned(),
+                fs::read(&path).unwrap(),
+            )
         };
         let mut files: Vec<_> = paths.filter(|path| path.is_file()).map(read).collect();
         files.sort();
@@ -132,7 +151,11 @@ pub fn copy(from: &Path, to: &Path) {
 #[track_caller]
 pub fn expect(output: Output, status: i32, cause: &str) -> Output {
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(status) && message.contains(cause), "{}: {message}", output.status);
+    assert!(
+        output.status.code() == Some(status) && message.contains(cause),
+        "{}: {message}",
+        output.status
+    );
     assert!(!message.contains("panicked"), "{message}");
     output
 }

@@ -25,7 +25,10 @@ pub struct Process(Child);
 impl Drop for Process {
     fn drop(&mut self) {
         // X needs the gentler signal to remove its socket.
-        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", self.0.id())])
+            .status()
+            .unwrap();
         self.0.wait().unwrap();
     }
 }
@@ -51,10 +54,22 @@ impl Screen {
             &format!("{WIDTH}x{HEIGHT}x24"),
             "-fbdir",
         ]);
-        let mut server =
-            Process(xvfb.arg(sandbox.path("")).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, display: format!(":{number}"), sandbox }
+        let mut server = Process(
+            xvfb.arg(sandbox.path(""))
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("Xvfb is installed"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            _server: server,
+            display: format!(":{number}"),
+            sandbox,
+        }
     }
 
     pub fn view(&self, options: &str) -> Command {
@@ -85,7 +100,11 @@ impl Screen {
     }
 
     pub fn drag(&self, (x, y): Pixel, (to_x, to_y): Pixel) {
-        let halfway = format!("mousemove {} {} sleep 0.4", x.midpoint(to_x), y.midpoint(to_y));
+        let halfway = format!(
+            "mousemove {} {} sleep 0.4",
+            x.midpoint(to_x),
+            y.midpoint(to_y)
+        );
         self.xdotool(&format!(
             "mousemove {x} {y} sleep 0.4 mousedown 1 sleep 0.4 {halfway} mousemove {to_x} {to_y} sleep 0.4 mouseup 1 sleep 0.4"
         ));
@@ -106,7 +125,13 @@ impl Screen {
 
     /// The pixels of the board's part of the window, above any panel.
     pub fn board(&self) -> Vec<[u8; 3]> {
-        self.picture().chunks(WIDTH).take(500).skip(100).flat_map(|row| &row[..930]).copied().collect()
+        self.picture()
+            .chunks(WIDTH)
+            .take(500)
+            .skip(100)
+            .flat_map(|row| &row[..930])
+            .copied()
+            .collect()
     }
 
     /// Whether the board has a blue arrow, and whether an orange one.

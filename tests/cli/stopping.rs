@@ -7,12 +7,20 @@ use std::process::{Child, Command, Stdio};
 use crate::sandbox::{RUN, Sandbox, expect, wait_until};
 
 fn start(sandbox: &Sandbox, line: &str) -> Child {
-    sandbox.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    sandbox
+        .command(line)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 /// The work would take far longer than `wait_until` waits.
 fn terminate(mut tdlab: Child) {
-    Command::new("sh").args(["-c", &format!("kill -TERM {}", tdlab.id())]).status().unwrap();
+    Command::new("sh")
+        .args(["-c", &format!("kill -TERM {}", tdlab.id())])
+        .status()
+        .unwrap();
     wait_until(|| tdlab.try_wait().unwrap().is_some());
     expect(tdlab.wait_with_output().unwrap(), 1, "stopped and saved");
 }
@@ -29,13 +37,24 @@ fn endless_measurements_stop_and_leave_no_half_result() {
         let tdlab = start(&sandbox, "run trial.toml --only 0");
         wait_until(|| sandbox.path(RUN).join("status.json").exists());
         terminate(tdlab);
-        assert!(sandbox.read(&format!("{RUN}/status.json")).contains("\"unfinished\""), "{settings}");
-        assert!(!sandbox.path(RUN).join("checkpoints/0000000000.safetensors").exists(), "{settings}");
+        assert!(
+            sandbox
+                .read(&format!("{RUN}/status.json"))
+                .contains("\"unfinished\""),
+            "{settings}"
+        );
+        assert!(
+            !sandbox
+                .path(RUN)
+                .join("checkpoints/0000000000.safetensors")
+                .exists(),
+            "{settings}"
+        );
     }
 }
 
 #[test]
-fn an_endless_wave_is_abandoned_and_not_learnt_from() {
+fn an_endless_batch_is_abandoned_and_not_learnt_from() {
     let sandbox = Sandbox::new(
         "network.hidden = 4096
         learner = { method = 'lambda-return', batch = 8192, targets = 'averaged', alpha = 1e-6 }
@@ -47,7 +66,10 @@ fn an_endless_wave_is_abandoned_and_not_learnt_from() {
     terminate(tdlab);
     let status: serde_json::Value =
         serde_json::from_str(&sandbox.read(&format!("{RUN}/status.json"))).unwrap();
-    assert!(status["state"] == "unfinished" && status["games"] == 0, "{status}");
+    assert!(
+        status["state"] == "unfinished" && status["games"] == 0,
+        "{status}"
+    );
 }
 
 /// It notes what it is told, and does `on_go` when it is asked for a move.
@@ -94,6 +116,13 @@ fn an_engine_that_hangs_or_floods_ends_with_tdlab() {
 fn an_engine_is_addressed_as_the_protocol_says() {
     let sandbox = with_engine("echo bestmove a1a1");
     let mut command = sandbox.command("match --game chess --games 2 --jobs 1 random");
-    expect(command.arg("uci:sh engine").output().unwrap(), 1, "`a1a1` is not a legal");
-    assert_eq!(sandbox.read("heard"), "uci\nisready\nucinewgame\nisready\nposition\ngo\nquit\n");
+    expect(
+        command.arg("uci:sh engine").output().unwrap(),
+        1,
+        "`a1a1` is not a legal",
+    );
+    assert_eq!(
+        sandbox.read("heard"),
+        "uci\nisready\nucinewgame\nisready\nposition\ngo\nquit\n"
+    );
 }

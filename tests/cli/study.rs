@@ -19,7 +19,9 @@ fn two_configurations_are_picked_and_their_disagreements_drawn() {
     let [compare_two, first, second, next_disagreement] =
         [(1100, 101), (1100, 215), (1100, 300), (1058, 234)];
     let screen = Screen::new();
-    screen.sandbox.succeed("run trial.toml --set sweep.network.hidden=[4,8]");
+    screen
+        .sandbox
+        .succeed("run trial.toml --set sweep.network.hidden=[4,8]");
     let _window = screen.open("checkpoints/trial --seed 1");
     wait_for_the_replay_screen(&screen);
     for pixel in [compare_two, first, second] {
@@ -58,7 +60,10 @@ fn a_person_who_plays_black_sits_in_front_and_drags_checkers() {
     screen.wait_for_gold(MAIN_BUTTON);
     screen.click(MAIN_BUTTON);
     screen.wait_for_moves(1, 2);
-    assert_eq!(screen.saved(1)["moves"].as_array().unwrap()[..2], ["Black 54", "13/4"]);
+    assert_eq!(
+        screen.saved(1)["moves"].as_array().unwrap()[..2],
+        ["Black 54", "13/4"]
+    );
 }
 
 #[test]
@@ -100,8 +105,13 @@ fn the_game_is_changed_in_the_window() {
 #[test]
 fn what_cannot_be_compared_or_set_up_is_explained() {
     let sandbox = Sandbox::new("");
-    let view =
-        |options: &str| sandbox.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
+    let view = |options: &str| {
+        sandbox
+            .command(&format!("view {options}"))
+            .env_remove("DISPLAY")
+            .output()
+            .unwrap()
+    };
     expect(view("champion pubeval"), 2, "`pubeval` is not a network");
     expect(view(&OPENING_31.replace(":31:", ":71:")), 2, "its dice");
     expect(view("AAAA/38AAAAAAA"), 2, "not a possible position");

@@ -11,7 +11,8 @@ fn assert_same_run(sandbox: &Sandbox, run: &str, other: &str) {
     assert_eq!(sandbox.metrics(run), sandbox.metrics(other));
     for folder in ["checkpoints", "games"] {
         assert!(
-            sandbox.files(&format!("{run}/{folder}")) == sandbox.files(&format!("{other}/{folder}")),
+            sandbox.files(&format!("{run}/{folder}"))
+                == sandbox.files(&format!("{other}/{folder}")),
             "{folder} differ"
         );
     }
@@ -27,19 +28,34 @@ fn a_changed_evaluation_gives_what_a_fresh_run_gives_and_trains_nothing() {
         "--set evaluation.games=2 --set evaluation.look_ahead=1",
     ];
     for (number, change) in changes.iter().enumerate() {
-        assert_eq!(sandbox.json(&format!("{TRAIN} {change}"))["runs"][0]["cpu_seconds"], trained);
+        assert_eq!(
+            sandbox.json(&format!("{TRAIN} {change}"))["runs"][0]["cpu_seconds"],
+            trained
+        );
         sandbox.succeed(&format!("{TRAIN} {change} --out {number}"));
         assert_same_run(&sandbox, RUN, &format!("{number}/{RUN}"));
     }
-    assert!(sandbox.read(&format!("{RUN}/earlier/1/measures.json")).contains("\"final_games\": 20"));
+    assert!(
+        sandbox
+            .read(&format!("{RUN}/earlier/1/measures.json"))
+            .contains("\"final_games\": 20")
+    );
 }
 
 #[test]
 fn evaluate_scores_stored_checkpoints_as_the_run_would_have() {
     let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
     sandbox.succeed("run trial.toml");
-    sandbox.fail("evaluate checkpoints/trial --opponent nobody", 2, "unknown player");
-    sandbox.fail("report checkpoints/trial --metric points/random", 2, "not a metric");
+    sandbox.fail(
+        "evaluate checkpoints/trial --opponent nobody",
+        2,
+        "unknown player",
+    );
+    sandbox.fail(
+        "report checkpoints/trial --metric points/random",
+        2,
+        "not a metric",
+    );
     let json = sandbox.json("evaluate checkpoints/trial --opponent random");
     assert_eq!(json["runs"][1]["checkpoints"].as_array().unwrap().len(), 3);
 
@@ -51,7 +67,9 @@ fn evaluate_scores_stored_checkpoints_as_the_run_would_have() {
         serde_json::json!([])
     );
 
-    let last = sandbox.json(&format!("evaluate {RUN} --opponent champion --games 4 --last"));
+    let last = sandbox.json(&format!(
+        "evaluate {RUN} --opponent champion --games 4 --last"
+    ));
     assert_eq!(last["runs"][0]["checkpoints"].as_array().unwrap().len(), 1);
 }
 
@@ -61,7 +79,9 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
         "average = 0.3",
         "method = 'lambda-return', optimiser = 'adam', alpha = 0.003, batch = 10, average = 0.5",
     ] {
-        let sandbox = Sandbox::new(&format!("{TINY}evaluation.final_games = 30\nlearner = {{ {learner} }}"));
+        let sandbox = Sandbox::new(&format!(
+            "{TINY}evaluation.final_games = 30\nlearner = {{ {learner} }}"
+        ));
         sandbox.succeed(&format!("{TRAIN} --set games=150 --out unbroken"));
         for games in [60, 90, 150] {
             assert_eq!(
@@ -71,7 +91,11 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
         }
         assert_same_run(&sandbox, RUN, &format!("unbroken/{RUN}"));
         assert_eq!(sandbox.json(TRAIN)["runs"][0]["games"], 60);
-        assert_same_run(&sandbox, "checkpoints/trial/set-aside/1/default/seed-1", &format!("unbroken/{RUN}"));
+        assert_same_run(
+            &sandbox,
+            "checkpoints/trial/set-aside/1/default/seed-1",
+            &format!("unbroken/{RUN}"),
+        );
     }
 }
 
@@ -81,7 +105,13 @@ fn a_run_that_has_yet_to_be_made_longer_is_unfinished() {
     sandbox.succeed("run trial.toml");
     sandbox.succeed(&format!("{TRAIN} --set games=90"));
     let report = sandbox.json("report checkpoints/trial");
-    assert!(report["warnings"][0].as_str().unwrap().contains("1 of the 2 runs has not finished"), "{report}");
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("1 of the 2 runs has not finished"),
+        "{report}"
+    );
     assert_eq!(report["configurations"].as_array().unwrap().len(), 1);
 }
 
@@ -113,7 +143,10 @@ fn schedules_move_lambda_and_exploration() {
         sandbox.metrics(RUN).iter().map(rates).collect::<Vec<_>>(),
         ["0.7 0", "0.55 0.125", "0.25 0.375", "0.1 0.5"]
     );
-    for (name, constant) in [("lambda", "final_lambda=0.7"), ("exploration", "final_exploration=0")] {
+    for (name, constant) in [
+        ("lambda", "final_lambda=0.7"),
+        ("exploration", "final_exploration=0"),
+    ] {
         sandbox.succeed(&format!("{TRAIN} --set learner.{constant} --out {name}"));
         assert!(
             sandbox.final_weights(RUN) != sandbox.final_weights(&format!("{name}/{RUN}")),
@@ -127,7 +160,11 @@ fn each_seed_can_continue_its_own_parent() {
     let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
     sandbox.succeed("run trial.toml");
     let more = "run trial.toml --set name=more --set start_from=checkpoints/trial/default";
-    sandbox.fail(&format!("{more} --set seeds=3"), 2, "no run here has seed 3");
+    sandbox.fail(
+        &format!("{more} --set seeds=3"),
+        2,
+        "no run here has seed 3",
+    );
     let report = &sandbox.json(more)["report"];
     assert!(
         report["configurations"].as_array().unwrap().len() == 1
@@ -135,8 +172,12 @@ fn each_seed_can_continue_its_own_parent() {
     );
     let ask = |player: String| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     for seed in 1..=2 {
-        let first = format!("checkpoints/more/default/seed-{seed}/checkpoints/0000000000.safetensors");
-        assert_eq!(ask(first), ask(format!("checkpoints/trial/default/seed-{seed}")));
+        let first =
+            format!("checkpoints/more/default/seed-{seed}/checkpoints/0000000000.safetensors");
+        assert_eq!(
+            ask(first),
+            ask(format!("checkpoints/trial/default/seed-{seed}"))
+        );
     }
 }
 
@@ -157,8 +198,16 @@ fn files_are_known_by_their_content_and_not_their_path() {
     sandbox.succeed(&format!("{child}parent.safetensors"));
     sandbox.succeed(&format!("{child}moved.safetensors"));
     put("parent.safetensors", 2);
-    sandbox.fail(&format!("{child}parent.safetensors --set seeds=[3]"), 0, "`start_from`");
-    assert!(sandbox.path("checkpoints/child/set-aside/1/default/seed-2").exists());
+    sandbox.fail(
+        &format!("{child}parent.safetensors --set seeds=[3]"),
+        0,
+        "`start_from`",
+    );
+    assert!(
+        sandbox
+            .path("checkpoints/child/set-aside/1/default/seed-2")
+            .exists()
+    );
 
     let rival = "run trial.toml --set evaluation.opponents=rival.safetensors --set name=";
     put("rival.safetensors", 1);
@@ -166,23 +215,35 @@ fn files_are_known_by_their_content_and_not_their_path() {
     put("rival.safetensors", 2);
     sandbox.succeed(&format!("{rival}late --set learner.lambda=0.2"));
     let mixed = sandbox.json("report checkpoints/early checkpoints/late");
-    assert!(mixed["warnings"][0].as_str().unwrap().contains("not the same file"), "{mixed}");
+    assert!(
+        mixed["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("not the same file"),
+        "{mixed}"
+    );
     assert_eq!(mixed["comparisons"], serde_json::json!([]));
 
     sandbox.succeed(&format!("{rival}early"));
     sandbox.succeed(&format!("{rival}early --out fresh"));
-    assert_same_run(&sandbox, "checkpoints/early/default/seed-1", "fresh/checkpoints/early/default/seed-1");
+    assert_same_run(
+        &sandbox,
+        "checkpoints/early/default/seed-1",
+        "fresh/checkpoints/early/default/seed-1",
+    );
     sandbox.succeed("evaluate checkpoints/trial --opponent parent.safetensors");
     let renamed = sandbox.json("report checkpoints/trial checkpoints/late");
     assert!(
-        renamed["comparisons"].as_array().unwrap().len() == 1 && renamed["warnings"] == serde_json::json!([]),
+        renamed["comparisons"].as_array().unwrap().len() == 1
+            && renamed["warnings"] == serde_json::json!([]),
         "{renamed}"
     );
 }
 
 #[test]
 fn a_run_can_start_from_the_champion() {
-    let sandbox = Sandbox::new("game = 'pong'\ngames = 2\nstart_from = 'champion'\nevaluation.games = 0");
+    let sandbox =
+        Sandbox::new("game = 'pong'\ngames = 2\nstart_from = 'champion'\nevaluation.games = 0");
     sandbox.succeed("run trial.toml --only 0");
     let first = format!("{RUN}/checkpoints/0000000000.safetensors");
     let [start, champion] =

@@ -17,10 +17,19 @@ fn a_tie_is_told_and_broken_alike_in_any_order() {
         let line = format!("run trial.toml --set sweep.learner.alpha={alphas}");
         let news = String::from_utf8(sandbox.command(&line).output().unwrap().stderr).unwrap();
         let report = sandbox.json("report checkpoints/trial");
-        assert_eq!(report["configurations"][0]["settings"]["learner.alpha"], 1e-30);
+        assert_eq!(
+            report["configurations"][0]["settings"]["learner.alpha"],
+            1e-30
+        );
         for told in [news.replace('\n', " "), report["warnings"].to_string()] {
-            assert!(told.contains("After 2 games, tuning found 3 settings tied"), "{told}");
-            assert!(told.contains("(alpha=1e-30) over the others (alpha=2e-30)"), "{told}");
+            assert!(
+                told.contains("After 2 games, tuning found 3 settings tied"),
+                "{told}"
+            );
+            assert!(
+                told.contains("(alpha=1e-30) over the others (alpha=2e-30)"),
+                "{told}"
+            );
         }
     }
 }
@@ -37,9 +46,11 @@ fn a_constant_schedule_allows_rungs_over_the_step_size() {
     sandbox.succeed(&format!("{tune} --set learner.schedule=constant"));
 
     sandbox.succeed("run trial.toml --set name=flat --set learner.final_alpha=0.002");
-    sandbox.succeed("run trial.toml --set name=constant --set learner.schedule=constant --set games=32");
+    sandbox.succeed(
+        "run trial.toml --set name=constant --set learner.schedule=constant --set games=32",
+    );
     sandbox.succeed("run trial.toml --set name=constant --set learner.schedule=constant");
-    let [flat, constant] =
-        ["flat", "constant"].map(|name| sandbox.final_weights(&format!("checkpoints/{name}/default/seed-1")));
+    let [flat, constant] = ["flat", "constant"]
+        .map(|name| sandbox.final_weights(&format!("checkpoints/{name}/default/seed-1")));
     assert!(flat == constant);
 }

@@ -7,7 +7,7 @@ use safetensors::SafeTensors;
 
 use crate::sandbox::{RUN, Sandbox, expect};
 
-/// All the moves are random, so no near-tie can send the devices down different games. The inputs and a wave's
+/// All the moves are random, so no near-tie can send the devices down different games. The inputs and a batch's
 /// positions are both over 512, which makes the gradient a wide product.
 const RANDOM_GAMES: &str = "
     game = 'ultimate'
@@ -33,7 +33,15 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
     tensors
         .iter()
-        .flat_map(|(_, tensor)| tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes))
+        .flat_map(|(_, tensor)| {
+            tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(f32::from_le_bytes)
+        })
         .collect()
 }
 
@@ -42,13 +50,28 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
 fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
     let [gpu, cpu] = ["gpu", "cpu"].map(|out| {
         let saved = sandbox.files(&format!("{out}/{RUN}/checkpoints"));
-        saved.iter().map(|(_, bytes)| weights(bytes)).collect::<Vec<_>>()
+        saved
+            .iter()
+            .map(|(_, bytes)| weights(bytes))
+            .collect::<Vec<_>>()
     });
     assert_eq!((gpu.len(), cpu.len()), (count, count));
-    let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
+    let distance = |a: &[f32], b: &[f32]| {
+        a.iter()
+            .zip(b)
+            .map(|(a, b)| (a - b).powi(2))
+            .sum::<f32>()
+            .sqrt()
+    };
     for at in 1..count {
-        let (error, step) = (distance(&gpu[at], &cpu[at]), distance(&cpu[at], &cpu[at - 1]));
-        assert!(error < 0.01 * step, "checkpoint {at} is {error} from the right one, after a step of {step}");
+        let (error, step) = (
+            distance(&gpu[at], &cpu[at]),
+            distance(&cpu[at], &cpu[at - 1]),
+        );
+        assert!(
+            error < 0.01 * step,
+            "checkpoint {at} is {error} from the right one, after a step of {step}"
+        );
     }
 }
 
@@ -56,15 +79,29 @@ fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
 pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
     let library = sandbox.path("libvulkan.so.1");
     if !library.exists() {
-        let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
+        let loader = Command::new("cc")
+            .arg("-print-file-name=libvulkan.so.1")
+            .output()
+            .unwrap()
+            .stdout;
         let define = format!("-DLOADER=\"{}\"", String::from_utf8(loader).unwrap().trim());
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vulkan_limits.c");
         // Were it ever unloaded, the next search for its name would find the real loader.
         let options = ["-shared", "-fPIC", "-Wl,-z,nodelete", &define, source, "-o"];
-        expect(Command::new("cc").args(options).arg(library).output().unwrap(), 0, "");
+        expect(
+            Command::new("cc")
+                .args(options)
+                .arg(library)
+                .output()
+                .unwrap(),
+            0,
+            "",
+        );
     }
     let mut command = sandbox.command(&format!("run trial.toml --device wgpu {line}"));
-    command.env("LD_LIBRARY_PATH", sandbox.path("")).envs(limits.iter().copied());
+    command
+        .env("LD_LIBRARY_PATH", sandbox.path(""))
+        .envs(limits.iter().copied());
     command
 }
 
@@ -86,7 +123,13 @@ fn wide_products_are_right_under_apples_and_nvidias_limits() {
     for (limits, network, checkpoints) in [(APPLE, "", 4), (APPLE, deep, 2), (NVIDIA, "", 4)] {
         let sandbox = Sandbox::new(RANDOM_GAMES);
         sandbox.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
-        expect(posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}")).output().unwrap(), 0, "");
+        expect(
+            posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}"))
+                .output()
+                .unwrap(),
+            0,
+            "",
+        );
         assert_steps_match_cpu(&sandbox, checkpoints);
     }
 }
@@ -96,9 +139,21 @@ fn wide_products_are_right_under_apples_and_nvidias_limits() {
 fn a_launch_that_fails_ends_the_run_with_its_cause() {
     let sandbox = Sandbox::new(RANDOM_GAMES);
     let too_small = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "4096")];
-    expect(posing(&sandbox, &too_small, "--only 0").output().unwrap(), 1, "shared memory");
-    assert!(sandbox.read(&format!("{RUN}/status.json")).contains("\"failed\""));
-    assert_eq!(sandbox.files(&format!("{RUN}/checkpoints")).len(), 1, "only the untrained network is sure");
+    expect(
+        posing(&sandbox, &too_small, "--only 0").output().unwrap(),
+        1,
+        "shared memory",
+    );
+    assert!(
+        sandbox
+            .read(&format!("{RUN}/status.json"))
+            .contains("\"failed\"")
+    );
+    assert_eq!(
+        sandbox.files(&format!("{RUN}/checkpoints")).len(),
+        1,
+        "only the untrained network is sure"
+    );
 }
 
 #[test]
@@ -108,13 +163,24 @@ fn device_memory_does_not_grow_from_run_to_run() {
     let held_at_the_end = |seeds: u32| {
         let log = format!("memory-{seeds}.log");
         let line = format!("--set games=2 --set learner.batch=2 --set seeds={seeds} --out {seeds}");
-        expect(posing(&sandbox, &[("MEMORY_LOG", &log)], &line).output().unwrap(), 0, "");
+        expect(
+            posing(&sandbox, &[("MEMORY_LOG", &log)], &line)
+                .output()
+                .unwrap(),
+            0,
+            "",
+        );
         let (log, mut held) = (sandbox.read(&log), HashMap::new());
         let total = |(handle, bytes): (&str, &str)| {
             held.insert(handle.to_owned(), bytes.parse::<u64>().unwrap());
             held.values().sum::<u64>()
         };
-        log.lines().filter_map(|line| line.split_once(' ')).map(total).collect::<Vec<_>>().pop().unwrap()
+        log.lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(total)
+            .collect::<Vec<_>>()
+            .pop()
+            .unwrap()
     };
     assert_eq!(held_at_the_end(6), held_at_the_end(2));
 }

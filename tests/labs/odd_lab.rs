@@ -7,7 +7,8 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 use tdlab::burn::module::{Initializer, Module};
 use tdlab::burn::nn::{DropoutConfig, Linear, LinearConfig};
-use tdlab::burn::tensor::{Tensor, backend::Backend};
+use tdlab::burn::tensor::Tensor;
+use tdlab::burn::tensor::backend::Backend;
 use tdlab::game::{Baseline, Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab::learn::{Parameters, Rule, Step, Vector};
 use tdlab::metric::{Better, Metric, Scoring, Subject};
@@ -36,7 +37,11 @@ impl Game for Race {
     const CHANCE: Chance = Chance::Throughout;
 
     fn start(&self) -> Pile {
-        Pile { stones: 10, roll: None, mover: Side::First }
+        Pile {
+            stones: 10,
+            roll: None,
+            mover: Side::First,
+        }
     }
 
     fn turn(&self, pile: &Pile) -> Turn {
@@ -63,7 +68,13 @@ impl Game for Race {
     fn apply(&self, pile: &mut Pile, count: usize) {
         match pile.roll.take() {
             None => pile.roll = Some(count),
-            Some(_) => *pile = Pile { stones: pile.stones - count, roll: None, mover: pile.mover.opponent() },
+            Some(_) => {
+                *pile = Pile {
+                    stones: pile.stones - count,
+                    roll: None,
+                    mover: pile.mover.opponent(),
+                }
+            }
         }
     }
 }
@@ -113,8 +124,15 @@ impl Encoder<Race> for Stones {
         if is("encoder-clear") {
             out.clear();
         }
-        let index = if is("encoder-edit") { 9 - pile.stones } else { pile.stones };
-        out.push(Input::new(index, if is("encoder-nan") { f32::NAN } else { 1.0 }));
+        let index = if is("encoder-edit") {
+            9 - pile.stones
+        } else {
+            pile.stones
+        };
+        out.push(Input::new(
+            index,
+            if is("encoder-nan") { f32::NAN } else { 1.0 },
+        ));
     }
 }
 
@@ -162,9 +180,19 @@ impl Model for Odd {
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> OddLayers<B> {
         let layer = |fan_in, fan_out| LinearConfig::new(fan_in, fan_out).init(device);
         let usual = LinearConfig::new(1, 1).initializer;
-        let start = if is("model-start") { Initializer::Normal { mean: 0.0, std: 1.0 } } else { usual };
+        let start = if is("model-start") {
+            Initializer::Normal {
+                mean: 0.0,
+                std: 1.0,
+            }
+        } else {
+            usual
+        };
         OddLayers {
-            frozen: LinearConfig::new(shape.inputs, 4).with_initializer(start).init(device).no_grad(),
+            frozen: LinearConfig::new(shape.inputs, 4)
+                .with_initializer(start)
+                .init(device)
+                .no_grad(),
             tied: vec![layer(4, 4); 2],
             unused: layer(1, if is("model-changed") { 2 } else { 1 }),
             output: layer(4, shape.outputs + usize::from(is("model-shape"))),
@@ -172,13 +200,25 @@ impl Model for Odd {
     }
 
     fn forward<B: Backend>(&self, layers: &OddLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
-        let is_real = inputs.clone().equal_elem(0.0).any().into_data().iter::<bool>().all(|is_so| is_so);
+        let is_real = inputs
+            .clone()
+            .equal_elem(0.0)
+            .any()
+            .into_data()
+            .iter::<bool>()
+            .all(|is_so| is_so);
         assert!(!(is("model-panic") && is_real), "too sparse");
         let units = layers
             .tied
             .iter()
-            .fold(layers.frozen.forward(inputs), |units, layer| layer.forward(units).tanh());
-        let units = if is("model-dropout") { DropoutConfig::new(0.5).init().forward(units) } else { units };
+            .fold(layers.frozen.forward(inputs), |units, layer| {
+                layer.forward(units).tanh()
+            });
+        let units = if is("model-dropout") {
+            DropoutConfig::new(0.5).init().forward(units)
+        } else {
+            units
+        };
         let units = if is("model-edit") { units * 1.1 } else { units };
         layers.output.forward(units) * if is("model-nan") { f32::NAN } else { 1.0 }
     }
@@ -211,12 +251,22 @@ impl Rule for Momentum {
             f32::MAX
         };
         velocity.add_scaled(step.delta.clamp(-most, most), &step.gradient);
-        let size =
-            if is("rule-rounding") { step.alpha * steps.powf(-0.5) } else { step.alpha / steps.sqrt() };
+        let size = if is("rule-rounding") {
+            step.alpha * steps.powf(-0.5)
+        } else {
+            step.alpha / steps.sqrt()
+        };
         weights.add_scaled(if is("rule-nan") { f32::NAN } else { size }, velocity);
         step.log("steps", if is("rule-log") { f32::NAN } else { *steps });
         if !is("rule-quiet") {
-            step.log("speed", if is("rule-other-log") { velocity.l1_norm() } else { velocity.norm() });
+            step.log(
+                "speed",
+                if is("rule-other-log") {
+                    velocity.l1_norm()
+                } else {
+                    velocity.norm()
+                },
+            );
         }
     }
 }
@@ -255,5 +305,9 @@ fn main() -> ExitCode {
         .encoder(Race, "hasty", Hasty)
         .model::<Odd>(model_name)
         .rule::<Momentum>("momentum");
-    if is("metric-absent") { lab.main() } else { lab.metric(Age).main() }
+    if is("metric-absent") {
+        lab.main()
+    } else {
+        lab.metric(Age).main()
+    }
 }

@@ -1,0 +1,74 @@
+//! Knowing a game when it comes again, so that it counts once.
+
+use std::collections::HashMap;
+
+use serde_json::json;
+
+use super::transcript::{Tag, dotted};
+use super::{Details, Notes, Playable, Transcript};
+use crate::files;
+
+/// An export adds these where a game's start already says as much.
+const IMPLIED_TAGS: [&str; 2] = ["Jacoby", "CubeLimit"];
+
+/// Names who played, where, when and from what start. Libraries store what is made of it, so it must not change.
+pub fn occasion(game: &str, details: &Details, notes: &Notes) -> String {
+    let Details {
+        players,
+        event,
+        place,
+        date,
+    } = details;
+    let mut tags: Vec<&Tag> = notes
+        .tags
+        .iter()
+        .filter(|(name, _)| !IMPLIED_TAGS.contains(&name.as_str()))
+        .collect();
+    tags.sort();
+    files::fingerprint([
+        json!([game, players, event, place, dotted(date), notes.start, tags]).to_string(),
+    ])
+}
+
+/// The same for any two records of one game, and for no others.
+pub fn fingerprint(occasion: &str, moves: &[String], points: Option<i32>) -> String {
+    files::fingerprint([json!([occasion, moves, points]).to_string()])
+}
+
+/// The games that have come so far, by their fingerprints.
+#[derive(Default)]
+pub struct Known {
+    /// One session may hold two short games that are alike, and both count.
+    copies: HashMap<String, usize>,
+    /// Where each game has stood in its session, in the source that is being read.
+    places: HashMap<String, Vec<u64>>,
+}
+
+impl Known {
+    pub fn add(&mut self, fingerprint: String) {
+        *self.copies.entry(fingerprint).or_default() += 1;
+    }
+
+    /// For the start of each file.
+    pub fn begin_source(&mut self) {
+        self.places.clear();
+    }
+
+    /// Whether a game is new. It is known from then on.
+    pub fn admit(&mut self, fingerprint: &str, place_in_session: u64) -> bool {
+        let places = self.places.entry(fingerprint.into()).or_default();
+        if let Err(at) = places.binary_search(&place_in_session) {
+            places.insert(at, place_in_session);
+        }
+        let copies = self.copies.entry(fingerprint.into()).or_default();
+        let is_new = places.len() > *copies;
+        *copies += usize::from(is_new);
+        is_new
+    }
+
+    pub fn admit_game<G: Playable>(&mut self, game: &G, record: &Transcript<G>) -> bool {
+        let occasion = occasion(G::NAME, &record.details, &record.notes(game));
+        let fingerprint = fingerprint(&occasion, &record.written_moves(game), record.points(game));
+        self.admit(&fingerprint, record.place_in_session)
+    }
+}

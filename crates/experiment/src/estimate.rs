@@ -1,0 +1,326 @@
+//! How long some runs would take together on a device, from short measurements.
+//!
+//! Games get shorter as a network learns. So that this favours no device, all are given the lengths that `cpu` sees.
+
+use std::time::Instant;
+
+use cpu_time::ProcessTime;
+use tdlab_core::Result;
+use tdlab_core::game::Playable;
+use tdlab_fleet::{Evaluation, Training};
+use tdlab_learn::LearnerConfig;
+use tdlab_net::Device;
+
+use super::bench::{Speed, Timing, match_speed, training_speed};
+use super::measures::Opponent;
+use super::run::first_state;
+use super::runner::{fleet_size, runs_at_once};
+use super::{Config, PlannedRun};
+
+/// A fleet's matches are timed with about this many games under way in all.
+const MATCH_GAMES_TIMED: u64 = 1 << 17;
+
+/// A run, and how many games it has left.
+#[derive(Clone, Copy)]
+pub struct Remainder<'a> {
+    pub run: &'a PlannedRun,
+    pub games: u64,
+}
+
+impl Remainder<'_> {
+    fn games_against(&self, opponent: &Opponent) -> f64 {
+        let checkpoints = self.games.div_ceil(self.run.config.evaluation.every);
+        (checkpoints * opponent.games + opponent.games_at(self.run.goal())) as f64
+    }
+}
+
+/// Whether two runs differ only in settings that hardly change what a game costs.
+pub fn cost_alike(a: &Config, b: &Config) -> bool {
+    let LearnerConfig {
+        alpha,
+        final_alpha,
+        lambda,
+        final_lambda,
+        schedule,
+        warmup,
+        average,
+        ..
+    } = b.learner;
+    let learner = LearnerConfig {
+        alpha,
+        final_alpha,
+        lambda,
+        final_lambda,
+        schedule,
+        warmup,
+        average,
+        ..a.learner.clone()
+    };
+    let [matches_a, matches_b] =
+        [a, b].map(|config| (&config.evaluation.opponents, config.evaluation.look_ahead));
+    a.network == b.network && learner == b.learner && matches_a == matches_b
+}
+
+/// Runs that cost alike, and how fast the first of them is on `cpu`.
+struct Class<'a> {
+    members: Vec<Remainder<'a>>,
+    /// How many times its own games it stands for, where other classes are not measured.
+    scale: f64,
+    training: Speed,
+    /// For each opponent.
+    matches: Vec<Speed>,
+}
+
+impl Class<'_> {
+    fn first(&self) -> &PlannedRun {
+        self.members[0].run
+    }
+
+    /// The processor's seconds for a run's matches, but for those that a fleet plays.
+    fn match_seconds(&self, member: &Remainder, is_in_fleet: bool) -> f64 {
+        let measures = &member.run.measures;
+        let matches = measures.opponents.iter().zip(&self.matches);
+        let on_host =
+            matches.filter(|(opponent, _)| !(is_in_fleet && measures.suit_a_fleet(opponent)));
+        on_host
+            .map(|(opponent, speed)| member.games_against(opponent) / speed.games_per_second())
+            .sum()
+    }
+}
+
+pub struct Estimate<'a> {
+    /// For all the training and the matches.
+    pub seconds: f64,
+    /// The training's plies in all.
+    pub plies: f64,
+    pub runs_in_fleet: usize,
+    /// One run of each class, and its speed: on its share of the threads, or in a fleet with all the others.
+    pub speeds: Vec<(&'a PlannedRun, Speed)>,
+}
+
+pub struct Estimator<'a, G> {
+    game: &'a G,
+    classes: Vec<Class<'a>>,
+    runs: usize,
+    /// As `--jobs` gave it, and the machine's cores otherwise.
+    jobs: Option<usize>,
+    threads: usize,
+    timing: Timing,
+}
+
+/// What an [`Estimator`] may spend.
+pub struct Effort {
+    pub timing: Timing,
+    /// The time for `cpu`, which is always measured.
+    pub cpu_timing: Timing,
+    /// Of those that a fleet could train, and again of the others. If there are more, some stand for the rest.
+    pub most_classes: usize,
+}
+
+impl<'a, G: Playable> Estimator<'a, G> {
+    /// Measures the runs on `cpu`.
+    pub fn new(
+        game: &'a G,
+        work: &[Remainder<'a>],
+        jobs: Option<usize>,
+        cores: usize,
+        effort: Effort,
+    ) -> Result<Self> {
+        let mut alike: Vec<Vec<Remainder>> = Vec::new();
+        for &member in work {
+            match alike
+                .iter_mut()
+                .find(|class| cost_alike(&class[0].run.config, &member.run.config))
+            {
+                Some(class) => class.push(member),
+                None => alike.push(vec![member]),
+            }
+        }
+        let threads = jobs.unwrap_or(cores);
+        let mut estimator = Self {
+            game,
+            classes: Vec::new(),
+            runs: work.len(),
+            jobs,
+            threads,
+            timing: effort.timing,
+        };
+        let games = |members: &[Remainder]| {
+            members
+                .iter()
+                .map(|member| member.games as f64)
+                .sum::<f64>()
+        };
+        let (for_fleet, others): (Vec<_>, Vec<_>) = alike
+            .into_iter()
+            .partition(|class| class[0].run.joins_fleet::<G>(Device::Wgpu));
+        for classes in [for_fleet, others] {
+            let stride = classes.len().div_ceil(effort.most_classes).max(1);
+            let measured: Vec<_> = classes
+                .iter()
+                .skip(stride / 2)
+                .step_by(stride)
+                .cloned()
+                .collect();
+            let scale = games(&classes.concat()) / games(&measured.concat());
+            for members in measured {
+                estimator.add_class(members, scale, effort.cpu_timing)?;
+            }
+        }
+        Ok(estimator)
+    }
+
+    fn add_class(&mut self, members: Vec<Remainder<'a>>, scale: f64, timing: Timing) -> Result<()> {
+        let run = members[0].run;
+        let training = self.speed_alone(run, Device::Cpu, timing)?;
+        let against =
+            |opponent: &Opponent| match_speed(self.game, run, &opponent.name, timing.least / 8);
+        let matches = run
+            .measures
+            .opponents
+            .iter()
+            .map(against)
+            .collect::<Result<_>>()?;
+        self.classes.push(Class {
+            members,
+            scale,
+            training,
+            matches,
+        });
+        Ok(())
+    }
+
+    fn side_by_side(&self, device: Device) -> usize {
+        runs_at_once(device, self.jobs, self.threads).min(self.runs)
+    }
+
+    fn speed_alone(&self, run: &PlannedRun, device: Device, timing: Timing) -> Result<Speed> {
+        let threads = self.threads / self.side_by_side(device);
+        training_speed(
+            self.game,
+            run,
+            device.for_network(&run.config.network),
+            threads,
+            timing,
+        )
+    }
+
+    pub fn on(&self, device: Device) -> Result<Estimate<'a>> {
+        let (in_fleet, alone): (Vec<&Class>, Vec<&Class>) = self
+            .classes
+            .iter()
+            .partition(|class| class.first().joins_fleet::<G>(device));
+        let plies = |class: &Class| {
+            class.scale
+                * class
+                    .members
+                    .iter()
+                    .map(|member| member.games as f64)
+                    .sum::<f64>()
+                * class.training.plies_per_game
+        };
+        let mut estimate = Estimate {
+            seconds: 0.0,
+            plies: self.classes.iter().map(plies).sum::<f64>(),
+            runs_in_fleet: in_fleet.iter().map(|class| class.members.len()).sum(),
+            speeds: Vec::new(),
+        };
+        if !in_fleet.is_empty() {
+            self.add_fleet(&in_fleet, &mut estimate)?;
+        }
+
+        let side_by_side = self.side_by_side(device);
+        let (mut longest, mut total) = (0.0, 0.0);
+        for class in alone {
+            let run = class.members[0].run;
+            let mut speed = class.training;
+            if device.for_network(&run.config.network)
+                != Device::Cpu.for_network(&run.config.network)
+            {
+                speed = Speed {
+                    plies_per_game: speed.plies_per_game,
+                    ..self.speed_alone(run, device, self.timing)?
+                };
+            }
+            estimate.speeds.push((run, speed));
+            for member in &class.members {
+                let matches =
+                    class.match_seconds(member, false) / (self.threads / side_by_side) as f64;
+                let seconds = member.games as f64 / speed.games_per_second() + matches;
+                longest = seconds.max(longest);
+                total += class.scale * seconds;
+            }
+        }
+        estimate.seconds += f64::max(longest, total / side_by_side as f64);
+        Ok(estimate)
+    }
+
+    fn add_fleet(&self, classes: &[&Class<'a>], estimate: &mut Estimate<'a>) -> Result<()> {
+        // Each class fills its share of the fleet, also for the classes that it stands for.
+        let runs = classes
+            .iter()
+            .map(|class| class.scale * class.members.len() as f64)
+            .sum::<f64>();
+        let at_once = runs.min(fleet_size() as f64);
+        let copies = |class: &Class| {
+            (class.members.len() as f64 * class.scale * at_once / runs).ceil() as usize
+        };
+        let (mut trainings, mut evaluations) = (Vec::new(), Vec::new());
+        for class in classes {
+            let run = class.first();
+            let (_, state) = first_state(self.game, run)?;
+            let opponent = run.measures.against(tdlab_fleet::OPPONENT);
+            let games = opponent.map_or(0, |opponent| opponent.games.max(opponent.final_games));
+            // What traces cost depends on λ, so each copy has the settings of another member.
+            for (seed, member) in (0..copies(class) as u64).zip(class.members.iter().cycle()) {
+                trainings.push(Training::new(
+                    state.clone(),
+                    &member.run.config.learner,
+                    u64::MAX,
+                    seed,
+                ));
+                let games = games.min(MATCH_GAMES_TIMED / at_once as u64).max(2);
+                evaluations.push(Evaluation::new(state.weights.clone(), seed, games));
+            }
+        }
+        let (clock, cpu_clock) = (Instant::now(), ProcessTime::now());
+        let mut training_speeds =
+            tdlab_fleet::plies_a_second(&trainings, self.timing.least)?.into_iter();
+        let cores = cpu_clock.elapsed().div_duration_f64(clock.elapsed());
+        let mut match_speeds =
+            tdlab_fleet::plies_a_second(&evaluations, self.timing.least / 2)?.into_iter();
+
+        let (mut run_seconds, mut host_seconds) = (Vec::new(), 0.0);
+        for class in classes {
+            let count = copies(class);
+            let speed = Speed {
+                plies_per_second: training_speeds.by_ref().take(count).sum::<f64>() / count as f64,
+                cores,
+                ..class.training
+            };
+            let match_speed = match_speeds.by_ref().take(count).sum::<f64>() / count as f64;
+            estimate.speeds.push((class.members[0].run, speed));
+            for member in &class.members {
+                let measures = &member.run.measures;
+                let matches = measures.opponents.iter().zip(&class.matches);
+                let match_plies: f64 = matches
+                    .filter(|(opponent, _)| measures.suit_a_fleet(opponent))
+                    .map(|(opponent, speed)| member.games_against(opponent) * speed.plies_per_game)
+                    .sum();
+                run_seconds.push(
+                    member.games as f64 / speed.games_per_second() + match_plies / match_speed,
+                );
+                host_seconds +=
+                    class.scale * class.match_seconds(member, true) / self.threads as f64;
+            }
+        }
+        // A card runs its tasks side by side, so the slowest decides. The software adapter takes them in turn.
+        let fleet_seconds = if Device::Wgpu.probe()?.is_emulated {
+            run_seconds.iter().sum::<f64>() / run_seconds.len() as f64
+        } else {
+            run_seconds.into_iter().fold(0.0, f64::max)
+        };
+        estimate.seconds += f64::max(fleet_seconds * runs / at_once, host_seconds);
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Configurations play each other, seed against seed. Each run plays in one match, so the matches are independent.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use tdlab_core::game::{Chance, Playable};
+use tdlab_core::random::{Purpose, Stream};
+use tdlab_core::{Result, files};
+use tdlab_net::{Checkpoint, checkpoint};
+use tdlab_play::{Match, NetPlayer, looking_ahead};
+
+use super::StoredRun;
+
+/// In a run's folder: the matches that reports have had it play, so that the next report need not.
+const RESULTS: &str = "head-to-head.json";
+const MAX_MIB: u64 = 16;
+
+/// By how much the first run did better than the second, in a game.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Lead {
+    pub points: f64,
+    /// Its share of the wins, less the other's.
+    pub wins: f64,
+}
+
+/// Equal seeds meet, and then the others in their order. Runs that are left over do not play.
+pub fn pair_up<'a>(first: &[&'a StoredRun], second: &[&'a StoredRun]) -> Vec<[&'a StoredRun; 2]> {
+    let mut unpaired: HashMap<u64, &StoredRun> =
+        second.iter().map(|&run| (run.seed, run)).collect();
+    let (mut pairs, mut others) = (Vec::new(), Vec::new());
+    for &run in first {
+        match unpaired.remove(&run.seed) {
+            Some(partner) => pairs.push([run, partner]),
+            None => others.push(run),
+        }
+    }
+    let partners = second.iter().filter(|run| unpaired.contains_key(&run.seed));
+    pairs.extend(
+        others
+            .into_iter()
+            .zip(partners)
+            .map(|(run, &partner)| [run, partner]),
+    );
+    pairs
+}
+
+/// Dice of their own for the match between two seeds, whichever is named first.
+pub fn dice(seeds: [u64; 2], family: u64) -> u64 {
+    let [low, high] = [seeds[0].min(seeds[1]), seeds[0].max(seeds[1])];
+    Stream::derive_seed(
+        Stream::derive_seed(family, Purpose::HeadToHead, low),
+        Purpose::HeadToHead,
+        high,
+    )
+}
+
+/// Plays two runs' last checkpoints, each with the look-ahead of its evaluation, or finds the result of having done
+/// so. `None` if `go_on` said no.
+pub fn lead<G: Playable>(
+    game: &G,
+    runs: [&StoredRun; 2],
+    games: u64,
+    go_on: &dyn Fn() -> bool,
+) -> Result<Option<Lead>> {
+    let name = |run: &StoredRun| {
+        Ok::<_, tdlab_core::Error>(format!(
+            "{}@{}",
+            checkpoint::fingerprint(&run.folder.path)?,
+            run.status.measures.look_ahead
+        ))
+    };
+    let names = [name(runs[0])?, name(runs[1])?];
+    // The match is always played the same way round, so that it is found again whoever leads.
+    let (host, guest, sign) = if names[0] <= names[1] {
+        (0, 1, 1.0)
+    } else {
+        (1, 0, -1.0)
+    };
+    let seed = dice(runs.map(|run| run.seed), 1);
+    // Without dice, the opening decides how many games differ, and only those count.
+    let opening = if G::CHANCE == Chance::Throughout {
+        String::new()
+    } else {
+        format!(", opening {}", G::RANDOM_OPENING)
+    };
+    let key = format!(
+        "{} against {}, {games} games, dice {seed}{opening}",
+        names[host], names[guest]
+    );
+    let path = runs[host].folder.path.join(RESULTS);
+    let stored = files::read_text(&path, MAX_MIB)
+        .ok()
+        .and_then(|json| serde_json::from_str(&json).ok());
+    let mut results: BTreeMap<String, Lead> = stored.unwrap_or_default();
+
+    if !results.contains_key(&key) {
+        let player = |run: &StoredRun| {
+            let net = NetPlayer::new(game, &Checkpoint::load(game, &run.folder.path)?);
+            Ok::<_, tdlab_core::Error>(looking_ahead(game, net, run.status.measures.look_ahead))
+        };
+        let players = [player(runs[host])?, player(runs[guest])?];
+        let result = Match::new(game, [&*players[0], &*players[1]])
+            .games(games)
+            .seed(seed)
+            .in_parallel()
+            .play_while(|_| go_on());
+        let Some(result) =
+            tdlab_core::stop::unless_stopped(result)?.filter(|result| result.played() >= games)
+        else {
+            return Ok(None);
+        };
+        results.insert(
+            key.clone(),
+            Lead {
+                points: result.raw.points.mean(),
+                wins: 2.0 * result.raw.score.mean() - 1.0,
+            },
+        );
+        // A folder that cannot be written to can still be reported on.
+        files::save_json(&path, &results).ok();
+    }
+    Ok(Some(Lead {
+        points: sign * results[&key].points,
+        wins: sign * results[&key].wins,
+    }))
+}

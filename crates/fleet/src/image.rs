@@ -1,0 +1,156 @@
+//! The host's copy of the device's buffers, for one round.
+
+use std::ops::{Index, IndexMut};
+
+use tdlab_core::game::{Game, Side};
+use tdlab_core::random::Purpose;
+use tdlab_games::backgammon::{Backgammon, Move, pubeval_terms};
+use tdlab_net::{Activation, Weights};
+
+use super::layout::*;
+use super::weights::{Size, pack};
+
+/// One task's [`Field`]s.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Record([u32; RECORD_WORDS]);
+
+impl Index<Field> for Record {
+    type Output = u32;
+
+    fn index(&self, field: Field) -> &u32 {
+        &self.0[field as usize]
+    }
+}
+
+impl IndexMut<Field> for Record {
+    fn index_mut(&mut self, field: Field) -> &mut u32 {
+        &mut self.0[field as usize]
+    }
+}
+
+impl Record {
+    pub fn new(kind: u32, weights: &Weights) -> Self {
+        let size = Size::of(weights);
+        let activation = match weights.architecture.shape.activation {
+            Activation::Sigmoid => SIGMOID,
+            Activation::Tanh => TANH,
+            Activation::Relu => RELU,
+        };
+        let mut record = Self([0; RECORD_WORDS]);
+        record[Field::Kind] = kind;
+        record[Field::Inputs] = size.inputs as u32;
+        record[Field::Width] = size.width as u32;
+        record[Field::Outputs] = size.outputs as u32;
+        record[Field::Activation] = activation;
+        record[Field::RankingActivation] = if activation == SIGMOID {
+            ROUGH_SIGMOID
+        } else {
+            activation
+        };
+        record
+    }
+
+    pub fn set_dice(&mut self, seed: u64, purpose: Purpose, first_game: u64) {
+        self[Field::SeedLow] = seed as u32;
+        self[Field::SeedHigh] = (seed >> 32) as u32;
+        self[Field::Purpose] = purpose as u32;
+        self[Field::FirstGameLow] = first_game as u32;
+        self[Field::FirstGameHigh] = (first_game >> 32) as u32;
+    }
+
+    pub fn is_in_a_game(&self) -> bool {
+        !matches!(self[Field::Phase], BETWEEN_GAMES | OUT_OF_HISTORY)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self[Field::Phase] != OUT_OF_HISTORY && self[Field::Played] < self[Field::Games]
+    }
+
+    /// The plies so far, with those of the game under way. With λ-returns each takes two steps.
+    pub fn plies_done(&self) -> f64 {
+        f64::from(self[Field::Steps])
+            / if self[Field::Kind] == LAMBDA_RETURN {
+                2.0
+            } else {
+                1.0
+            }
+    }
+}
+
+/// What the device can be given to do.
+pub trait Work {
+    fn tasks(&self) -> usize;
+
+    /// The most that it takes on the device.
+    fn bytes(&self) -> usize;
+
+    /// Adds its tasks for the next round.
+    fn load(&self, image: &mut Image);
+}
+
+#[derive(Default)]
+pub struct Image {
+    pub records: Vec<Record>,
+    pub weights: Vec<f32>,
+    pub games: Vec<u32>,
+    /// The lengths of the buffers that start as zeros, and never leave the device.
+    pub trace_numbers: usize,
+    pub scratch_words: usize,
+}
+
+impl Image {
+    /// Gives their place, in fours.
+    pub fn add_weights(&mut self, weights: &Weights) -> u32 {
+        let place = self.weights.len() / 4;
+        pack(weights, &mut self.weights);
+        place as u32
+    }
+
+    /// Adds a task with its games' words, and makes room for its scratch and its traces.
+    pub fn add_task(
+        &mut self,
+        mut record: Record,
+        games: impl IntoIterator<Item = u32>,
+        trace_numbers: usize,
+    ) {
+        record[Field::GamesAt] = self.games.len() as u32;
+        record[Field::TracesAt] = (self.trace_numbers / 4) as u32;
+        record[Field::ScratchAt] = self.scratch_words as u32;
+        self.games.extend(games);
+        self.trace_numbers += trace_numbers;
+        self.scratch_words += scratch_words(record[Field::HistoryLength]);
+        self.records.push(record);
+    }
+}
+
+pub fn scratch_words(history_length: u32) -> usize {
+    HISTORY_AT as usize + history_length as usize * HISTORY_WORDS as usize
+}
+
+/// The rolls, in the order in which the game draws them, and pubeval's terms.
+pub fn tables() -> Vec<u32> {
+    let mut later = Backgammon.start();
+    let (mut chances, mut plays, mut words) = (Vec::new(), Vec::new(), Vec::new());
+    Backgammon.chances(&later, &mut chances);
+    let openings = chances.clone();
+    Backgammon.apply(&mut later, openings[0].0);
+    Backgammon.moves(&later, &mut plays);
+    Backgammon.apply(&mut later, plays[0]);
+    Backgammon.chances(&later, &mut chances);
+    for (roll, ways) in openings.into_iter().chain(chances) {
+        let Move::Roll(roller, dice) = roll else {
+            unreachable!("chance only rolls")
+        };
+        let word =
+            u32::from_le_bytes([dice.high(), dice.low(), u8::from(roller == Side::Second), 0]);
+        words.extend(std::iter::repeat_n(word, ways as usize));
+    }
+    words.extend(
+        pubeval_terms()
+            .as_flattened()
+            .iter()
+            .map(|term| term.to_bits()),
+    );
+    words
+}

@@ -1,0 +1,127 @@
+//! The decision to double, and the decision to take.
+
+use serde::Serialize;
+use tdlab_core::game::Oracle;
+use tdlab_core::game::cube::Equities;
+
+use super::outlook::Outlook;
+use super::position::Phase;
+use super::{Backgammon, Chances, OFF, Position};
+
+/// Who may double next, as the side on roll sees it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Owner {
+    Nobody,
+    Roller,
+    Opponent,
+}
+
+impl Owner {
+    pub fn of(position: &Position) -> Self {
+        match position.cube.owner {
+            None => Self::Nobody,
+            Some(owner) if owner == position.on_roll => Self::Roller,
+            Some(_) => Self::Opponent,
+        }
+    }
+}
+
+/// The roller's equities for its choices. They are normalised, so that a double that is passed is worth 1.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct CubeDecision {
+    pub no_double: f32,
+    pub double_take: f32,
+    pub double_pass: f32,
+    /// Only where the rules allow a beaver.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub double_beaver: Option<f32>,
+    owner: Owner,
+    /// The roller's, without the cube.
+    #[serde(skip)]
+    pub chances: Chances,
+    /// The action, if there is no choice to make.
+    #[serde(skip)]
+    forced_action: Option<&'static str>,
+}
+
+impl CubeDecision {
+    /// For a position before the roll, or one with a double waiting for its answer.
+    pub fn of(net: &mut dyn Oracle<Backgammon>, position: &Position, plies: u32) -> Self {
+        let Position {
+            terms,
+            cube,
+            on_roll: roller,
+            ..
+        } = position.with_cube();
+        let outlook = Outlook::of(net, position, plies);
+        let equity = |place| terms.normalise(roller, cube, outlook.without_doubling(terms, place));
+        let owner = Owner::of(position);
+        let forced_action = match owner {
+            _ if position.phase == Phase::Doubled => None,
+            _ if terms.is_crawford_game => Some("no double: this is the Crawford game"),
+            Owner::Opponent => Some("no double: the opponent owns the cube"),
+            _ if terms.doublings_left(cube) == 0 => Some("no double: the cube is at its limit"),
+            _ => (!terms.is_cube_live_for(roller, cube)).then_some("no double: the cube is dead"),
+        };
+        // Only a gammon can bring more than a double that is passed, whatever a network estimates.
+        let can_score_gammon =
+            terms.counts_gammons(cube) && position.checkers(roller.opponent(), OFF) == 0;
+        let taken = cube.taken_by(roller.opponent());
+        let may_beaver = terms.allows_beavers && terms.doublings_left(taken) > 0;
+        Self {
+            no_double: if can_score_gammon {
+                equity(cube)
+            } else {
+                equity(cube).min(1.0)
+            },
+            double_take: equity(taken),
+            double_pass: 1.0,
+            double_beaver: may_beaver.then(|| equity(taken.taken_by(roller.opponent()))),
+            owner,
+            chances: outlook.chances(roller),
+            forced_action,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.forced_action.is_none()
+    }
+
+    /// The equity of a double that is taken, with a beaver if that is better for the taker.
+    fn accepted(&self) -> f32 {
+        self.double_beaver
+            .map_or(self.double_take, |beaver| beaver.min(self.double_take))
+    }
+
+    /// The equity of a double that is answered rightly.
+    pub fn doubled(&self) -> f32 {
+        self.accepted().min(self.double_pass)
+    }
+
+    pub fn doubles(&self) -> bool {
+        let equities = Equities {
+            no_double: self.no_double,
+            taken: self.accepted(),
+            passed: self.double_pass,
+        };
+        self.is_open() && equities.should_double()
+    }
+
+    pub fn takes(&self) -> bool {
+        self.double_take < self.double_pass
+    }
+
+    pub fn action(&self) -> &'static str {
+        let beavers = self.accepted() < self.double_take;
+        self.forced_action
+            .unwrap_or(match (self.doubles(), self.takes()) {
+                (true, true) if beavers => "double, beaver",
+                (false, true) if beavers => "no double, beaver",
+                (true, true) => "double, take",
+                (true, false) => "double, pass",
+                (false, true) => "no double, take",
+                (false, false) => "too good to double, pass",
+            })
+    }
+}

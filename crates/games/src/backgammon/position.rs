@@ -1,0 +1,298 @@
+//! Where the checkers stand, and whose turn it is.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x32};
+use tdlab_core::game::Side;
+
+use super::{Dice, Step, Terms};
+
+/// Where borne-off checkers are counted: the step after the 1 point.
+pub const OFF: u8 = 0;
+/// Where hit checkers wait: the step before the 24 point.
+pub const BAR: u8 = 25;
+pub(super) const CHECKERS: u8 = 15;
+pub(super) const HOME_POINTS: u8 = 6;
+
+/// What the opponent calls this point.
+#[inline]
+pub(super) fn mirror(point: u8) -> u8 {
+    BAR - point
+}
+
+/// One side's checkers, from [`OFF`] to [`BAR`], padded to fill a vector.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub(super) struct Checkers([u8; 32]);
+
+impl Checkers {
+    #[inline(always)]
+    pub fn to_vector<S: Simd>(self, simd: S) -> u8x32<S> {
+        u8x32::load_array(simd, self.0)
+    }
+
+    /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for point `p`.
+    #[inline]
+    pub fn with_at_least(&self, count: u8) -> u32 {
+        let set =
+            dispatch!(Level::baseline(), simd => self.to_vector(simd).simd_ge(count).to_bitmask());
+        set as u32 & !(1 << OFF)
+    }
+
+    /// The point of the checker with the furthest to go.
+    #[inline]
+    pub fn rearmost(&self) -> u8 {
+        self.with_at_least(1)
+            .checked_ilog2()
+            .map_or(OFF, |point| point as u8)
+    }
+}
+
+// The masks spare the hot loops their bounds checks.
+impl std::ops::Index<u8> for Checkers {
+    type Output = u8;
+
+    #[inline]
+    fn index(&self, point: u8) -> &u8 {
+        &self.0[usize::from(point & 31)]
+    }
+}
+
+impl std::ops::IndexMut<u8> for Checkers {
+    #[inline]
+    fn index_mut(&mut self, point: u8) -> &mut u8 {
+        &mut self.0[usize::from(point & 31)]
+    }
+}
+
+/// The members of a set of points, lowest first.
+#[inline]
+pub(super) fn points_in(mut set: u32) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let point = (set != 0).then(|| set.trailing_zeros() as u8);
+        set &= set.wrapping_sub(1);
+        point
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Phase {
+    Opening,
+    ToRoll,
+    ToPlay(Dice),
+    /// The side on roll has doubled, and waits for the answer.
+    Doubled,
+    /// With White's points.
+    Over(i8),
+}
+
+/// The doubling cube.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Cube {
+    pub(super) doublings: u8,
+    /// The side that took it last, and alone may turn it again.
+    pub owner: Option<Side>,
+}
+
+impl Cube {
+    /// The number that it stands at.
+    pub fn value(self) -> i32 {
+        1 << self.doublings
+    }
+
+    pub(super) fn taken_by(self, side: Side) -> Self {
+        Self {
+            doublings: self.doublings + 1,
+            owner: Some(side),
+        }
+    }
+}
+
+/// A backgammon position: the checkers, the cube, the side on roll, its dice if it has rolled, and any match's score.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Position {
+    pub(super) sides: [Checkers; 2],
+    pub(super) on_roll: Side,
+    pub(super) phase: Phase,
+    pub(super) cube: Cube,
+    #[doc(hidden)]
+    pub terms: Terms,
+}
+
+impl Position {
+    #[doc(hidden)]
+    pub fn start() -> Self {
+        let mut checkers = Checkers::default();
+        (checkers[24], checkers[13], checkers[8], checkers[6]) = (2, 5, 3, 5);
+        let (cube, terms) = Default::default();
+        Self {
+            sides: [checkers; 2],
+            on_roll: Side::First,
+            phase: Phase::Opening,
+            cube,
+            terms,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn under(&self, terms: Terms) -> Self {
+        Self { terms, ..*self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_cube(&self) -> Self {
+        self.under(Terms {
+            has_cube: true,
+            ..self.terms
+        })
+    }
+
+    /// As self-play would see it: for points, with no thought for the cube or the score.
+    #[doc(hidden)]
+    pub fn cubeless(&self) -> Self {
+        self.under(Terms::default())
+    }
+
+    /// With the cube put away, along with any double that is waiting for its answer.
+    #[doc(hidden)]
+    pub fn bare(&self) -> Self {
+        let phase = if self.phase == Phase::Doubled {
+            Phase::ToRoll
+        } else {
+            self.phase
+        };
+        Self {
+            phase,
+            cube: Cube::default(),
+            ..self.cubeless()
+        }
+    }
+
+    /// Whether the cube or the score has a say in how the checkers are played.
+    #[doc(hidden)]
+    pub fn is_cubeful(&self) -> bool {
+        self.terms != Terms::default()
+    }
+
+    /// The side to roll or to play.
+    pub fn on_roll(&self) -> Side {
+        self.on_roll
+    }
+
+    /// Where the cube is.
+    pub fn cube(&self) -> Cube {
+        self.cube
+    }
+
+    /// The number that the cube would be turned to now. A beaver turns it twice.
+    #[doc(hidden)]
+    pub fn raised_cube(&self) -> i32 {
+        self.cube.value() * if self.phase == Phase::Doubled { 4 } else { 2 }
+    }
+
+    /// The dice waiting to be played.
+    #[inline]
+    pub fn dice(&self) -> Option<Dice> {
+        match self.phase {
+            Phase::ToPlay(dice) => Some(dice),
+            _ => None,
+        }
+    }
+
+    /// How many checkers a side has on one of its own points, on the [`BAR`] or [`OFF`].
+    pub fn checkers(&self, side: Side, point: u8) -> u8 {
+        if point <= BAR {
+            self.sides[side.index()][point]
+        } else {
+            0
+        }
+    }
+
+    /// The total distance that a side's checkers have left to travel.
+    pub fn pips(&self, side: Side) -> u32 {
+        (1..=BAR)
+            .map(|point| u32::from(point) * u32::from(self.checkers(side, point)))
+            .sum()
+    }
+
+    /// Whether the sides have passed each other, so that nothing can be hit any more.
+    pub fn is_race(&self) -> bool {
+        self.sides[0].rearmost() + self.sides[1].rearmost() < BAR
+    }
+
+    /// The same position with `side` as White.
+    #[doc(hidden)]
+    pub fn seen_by(&self, side: Side) -> Self {
+        if side == Side::First {
+            return *self;
+        }
+        Self {
+            sides: [self.sides[1], self.sides[0]],
+            on_roll: self.on_roll.opponent(),
+            phase: if let Phase::Over(points) = self.phase {
+                Phase::Over(-points)
+            } else {
+                self.phase
+            },
+            cube: Cube {
+                owner: self.cube.owner.map(Side::opponent),
+                ..self.cube
+            },
+            terms: Terms {
+                score: [self.terms.score[1], self.terms.score[0]],
+                ..self.terms
+            },
+        }
+    }
+
+    /// Whether one roll could be enough to bear off the rest of the checkers on roll.
+    #[inline]
+    pub(super) fn may_finish(&self) -> bool {
+        self.own()[OFF] + 4 >= CHECKERS
+    }
+
+    #[inline]
+    pub(super) fn own(&self) -> &Checkers {
+        &self.sides[self.on_roll.index()]
+    }
+
+    #[inline]
+    pub(super) fn opposing(&self) -> &Checkers {
+        &self.sides[self.on_roll.opponent().index()]
+    }
+
+    /// Moves one checker of the side on roll, and leaves the turn with it.
+    #[inline]
+    #[doc(hidden)]
+    pub fn take_step(&mut self, step: Step) {
+        let own = &mut self.sides[self.on_roll.index()];
+        own[step.from] -= 1;
+        own[step.to] += 1;
+        let opposing = &mut self.sides[self.on_roll.opponent().index()];
+        opposing[mirror(step.to)] -= u8::from(step.hits);
+        opposing[BAR] += u8::from(step.hits);
+    }
+
+    #[inline]
+    pub(super) fn end_turn(&mut self) {
+        self.phase = if self.own()[OFF] == CHECKERS {
+            let points = if self.terms.counts_gammons(self.cube) {
+                points_lost(self.opposing())
+            } else {
+                1
+            };
+            Phase::Over(self.on_roll.sign() * points)
+        } else {
+            Phase::ToRoll
+        };
+        self.on_roll = self.on_roll.opponent();
+    }
+}
+
+fn points_lost(loser: &Checkers) -> i8 {
+    if loser[OFF] > 0 {
+        1
+    } else if loser.rearmost() < mirror(HOME_POINTS) {
+        2
+    } else {
+        3
+    }
+}

@@ -1,0 +1,61 @@
+use tdlab_core::game::Transcript;
+use tdlab_play::{Table, load_player};
+
+use super::*;
+
+/// The figures on which two separately written programs agree, totalled over the 16 serves.
+#[test]
+fn the_table_of_rallies() {
+    for (left, right, repeat, expected) in [
+        ("still", "still", 1, [8, 864, 0]),
+        ("tracker", "still", 1, [16, 1_924, 16]),
+        ("tracker", "tracker", 1, [8, 6_996, 144]),
+        ("tracker", "tracker-2", 1, [12, 3_974, 52]),
+        ("tracker", "tracker-1", 1, [14, 2_428, 22]),
+        ("predictor", "tracker", 1, [10, 7_580, 158]),
+        ("tracker", "tracker", 4, [8, 3_848, 44]),
+        ("predictor", "tracker", 4, [14, 5_016, 74]),
+        ("predictor", "predictor", 4, [8, 7_316, 140]),
+    ] {
+        let game = Pong { repeat };
+        let players = [left, right].map(|name| load_player(&game, name).unwrap());
+        let mut table = Table::new(&game, [&*players[0], &*players[1]]);
+        let mut totals = [0; 3];
+        for serve in 0..16 {
+            let end =
+                Transcript::new(Default::default(), table.record(1, serve).unwrap()).end(&game);
+            let figures = [u16::from(end.result == Some(1)), end.ticks, end.returns];
+            totals = std::array::from_fn(|at| totals[at] + figures[at]);
+        }
+        assert_eq!(totals, expected, "{left} against {right} at {repeat}");
+    }
+}
+
+#[test]
+fn a_mirrored_rally_has_the_mirrored_result() {
+    let mut stream = tdlab_core::Stream::new(1, tdlab_core::random::Purpose::Choices, 0);
+    for serve in (1..=4).cycle().take(200) {
+        let start = |velocity| Rally {
+            velocity,
+            ..Pong::default().start()
+        };
+        let [mut plain, mut across, mut down] = [[3, serve], [-3, serve], [3, -serve]].map(start);
+        while plain.result.is_none() {
+            // Chasing the ball most of the time makes for long rallies.
+            let [left, right] = plain
+                .paddles
+                .map(|at| (plain.ball[1] - at).signum() * i16::from(stream.below(9) > 0));
+            plain.tick([left, right]);
+            across.tick([right, left]);
+            down.tick([-left, -right]);
+            assert_eq!(
+                [FIELD[0] - across.ball[0], FIELD[1] - down.ball[1]],
+                plain.ball
+            );
+        }
+        assert_eq!(
+            [across.result.map(|points| -points), down.result],
+            [plain.result; 2]
+        );
+    }
+}

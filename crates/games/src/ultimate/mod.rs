@@ -1,0 +1,214 @@
+//! Ultimate Tic-Tac-Toe: nine small boards in a square, where each move names the board of the reply.
+//!
+//! A board closes when it is won or full. A player who is sent to a closed board may play in any open one. Boards and
+//! cells are numbered 0 to 8 in reading order, and a move is `9 · board + cell`.
+
+mod blacklist;
+mod encoding;
+#[cfg(test)]
+mod tests;
+mod weighted;
+
+use std::sync::Arc;
+
+use tdlab_core::game::{Baseline, Encoder, Game, Launcher, Playable, Side, Turn, members};
+
+/// A set of a board's cells, or of the boards.
+type Set = u16;
+
+const ALL: Set = 0o777;
+const LINES: [Set; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
+
+/// For each set, the places that make a line with two of its members.
+static COMPLETIONS: [Set; 512] = {
+    let mut table = [0; 512];
+    let mut at = 0;
+    while at < 512 * LINES.len() {
+        let (set, line) = (at / LINES.len(), LINES[at % LINES.len()]);
+        match (set as Set & line).count_ones() {
+            2 => table[set] |= line & !(set as Set),
+            3 => table[set] |= line,
+            _ => {}
+        }
+        at += 1;
+    }
+    table
+};
+
+#[inline]
+fn completions(set: Set) -> Set {
+    COMPLETIONS[usize::from(set & ALL)]
+}
+
+#[inline]
+fn has(set: Set, member: usize) -> bool {
+    set >> member & 1 == 1
+}
+
+/// The rules of Ultimate Tic-Tac-Toe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ultimate;
+
+/// The marks, and where the next may go.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Position {
+    marks: [[Set; 9]; 2],
+    owned: [Set; 2],
+    closed: Set,
+    /// The board that the mover has been sent to, unless it is closed.
+    forced: Option<u8>,
+    mover: Side,
+}
+
+impl Position {
+    /// Whose mark is at `9 · board + cell`.
+    pub fn mark(&self, place: u8) -> Option<Side> {
+        let (board, cell) = (usize::from(place / 9), usize::from(place % 9));
+        Side::BOTH
+            .into_iter()
+            .find(|side| has(self.marks[side.index()][board], cell))
+    }
+
+    /// Who has won a board.
+    pub fn owner(&self, board: usize) -> Option<Side> {
+        Side::BOTH
+            .into_iter()
+            .find(|side| has(self.owned[side.index()], board))
+    }
+
+    /// Whether the next mark may go in a board.
+    pub fn is_playable(&self, board: usize) -> bool {
+        has(self.playable(), board) && Ultimate.turn(self).result().is_none()
+    }
+
+    #[inline]
+    fn playable(&self) -> Set {
+        self.forced.map_or(ALL & !self.closed, |board| 1 << board)
+    }
+
+    #[inline]
+    fn empty(&self, board: usize) -> Set {
+        ALL & !(self.marks[0][board] | self.marks[1][board])
+    }
+
+    /// The empty cells of a board that would give `side` a line, whether or not the board is closed.
+    #[inline]
+    fn threats(&self, side: Side, board: usize) -> Set {
+        completions(self.marks[side.index()][board]) & self.empty(board)
+    }
+}
+
+impl Game for Ultimate {
+    type State = Position;
+    type Move = u8;
+    const RANDOM_OPENING: u32 = 4;
+
+    fn start(&self) -> Position {
+        Position {
+            marks: [[0; 9]; 2],
+            owned: [0; 2],
+            closed: 0,
+            forced: None,
+            mover: Side::First,
+        }
+    }
+
+    #[inline]
+    fn turn(&self, position: &Position) -> Turn {
+        let last = position.mover.opponent();
+        match position.owned[last.index()] {
+            owned if completions(owned) & owned != 0 => Turn::Over(last.sign()),
+            _ if position.closed == ALL => Turn::Over(0),
+            _ => Turn::Decide(position.mover),
+        }
+    }
+
+    /// In the order in which the hand-written players break ties: boards from 8 down, except at the first move.
+    fn moves(&self, position: &Position, out: &mut Vec<u8>) {
+        out.clear();
+        let mut add = |board: usize| {
+            out.extend(members(position.empty(board)).map(|cell| (9 * board + cell) as u8))
+        };
+        match position.forced {
+            Some(board) => add(board.into()),
+            None if position.closed == 0 => (0..9).for_each(add),
+            None => (0..9)
+                .rev()
+                .filter(|&board| !has(position.closed, board))
+                .for_each(add),
+        }
+    }
+
+    #[inline]
+    fn apply(&self, position: &mut Position, mv: u8) {
+        let (board, cell, mover) = (usize::from(mv / 9), mv % 9, position.mover.index());
+        let wins = has(position.threats(position.mover, board), cell.into());
+        position.marks[mover][board] |= 1 << cell;
+        position.owned[mover] |= Set::from(wins) << board;
+        position.closed |= Set::from(wins || position.empty(board) == 0) << board;
+        position.forced = (!has(position.closed, cell.into())).then_some(cell);
+        position.mover = position.mover.opponent();
+    }
+}
+
+impl Playable for Ultimate {
+    const NAME: &'static str = "ultimate";
+    const IS_BUILT_IN: bool = true;
+    const SIDES: [&'static str; 2] = ["X", "O"];
+    const DEFAULTS: &'static str = include_str!("defaults.toml");
+
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
+        vec![("threats", Arc::new(encoding::Threats))]
+    }
+
+    fn baselines(&self) -> Vec<Baseline<Self>> {
+        weighted::players()
+    }
+
+    fn programs(&self) -> Vec<(&'static str, Launcher<Self>)> {
+        vec![("learning", blacklist::launch)]
+    }
+
+    fn champion(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("champion.safetensors"))
+    }
+
+    fn write_move(&self, _: &Position, mv: u8) -> String {
+        mv.to_string()
+    }
+
+    /// Empty cells that can be played are stars, and the boards' owners stand on the right.
+    fn diagram(&self, position: &Position) -> String {
+        let name = |side: Option<Side>, otherwise| {
+            side.map_or(otherwise, |side| Self::SIDES[side.index()])
+        };
+        let row = |row: usize| {
+            let third = |board: usize| {
+                let cells = (0..3).map(|column| (9 * board + 3 * (row % 3) + column) as u8);
+                let empty = if position.is_playable(board) {
+                    "*"
+                } else {
+                    "."
+                };
+                cells
+                    .map(|place| name(position.mark(place), empty))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            };
+            let boards = || row / 3 * 3..row / 3 * 3 + 3;
+            let line = boards().map(third).collect::<Vec<_>>().join(" | ");
+            match row % 3 {
+                0 if row > 0 => format!("------+-------+------\n{line}"),
+                1 => format!(
+                    "{line}    {}",
+                    boards()
+                        .map(|board| name(position.owner(board), "."))
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                ),
+                _ => line,
+            }
+        };
+        (0..9).map(row).collect::<Vec<_>>().join("\n")
+    }
+}

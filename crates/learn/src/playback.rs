@@ -1,0 +1,68 @@
+//! Games that were played beforehand, shown to a learner in place of self-play.
+
+use tdlab_core::game::{Candidate, Candidates, Input, Side};
+use tdlab_net::{Evaluator, Head, Outputs};
+
+use super::self_play::{Ending, Games, Ply, Transition, Values};
+
+#[derive(Clone)]
+pub struct Episode {
+    pub positions: Vec<(Vec<Input>, Side)>,
+    /// As targets for `First`.
+    pub result: Outputs,
+    /// How the game got to each position, and then to its end.
+    pub transitions: Vec<Transition>,
+}
+
+pub struct Playback<'a> {
+    episodes: &'a [Episode],
+    head: Head,
+    values: Values,
+    time: usize,
+}
+
+impl<'a> Playback<'a> {
+    pub fn new(episodes: &'a [Episode], head: Head, values: Values) -> Self {
+        Self {
+            episodes,
+            head,
+            values,
+            time: 0,
+        }
+    }
+}
+
+impl Games for Playback<'_> {
+    fn games(&self) -> usize {
+        self.episodes.len()
+    }
+
+    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool {
+        let mut candidates = Candidates::default();
+        ply.clear();
+        for (game, episode) in self.episodes.iter().enumerate() {
+            if let Some((inputs, viewpoint)) = episode.positions.get(self.time) {
+                ply.games.push(game);
+                ply.transitions.push(episode.transitions[self.time]);
+                ply.positions.push(|out| out.extend(inputs));
+                ply.viewpoints.push(*viewpoint);
+                candidates.begin_decision(|out| out.extend(inputs));
+                candidates.push(Candidate::Open(*viewpoint), |_| ());
+            } else if self.time == episode.positions.len() {
+                ply.endings.push(Ending {
+                    game,
+                    transition: episode.transitions[self.time],
+                    result: episode.result,
+                });
+            }
+        }
+        if self.values == Values::AfterEveryMove && !ply.games.is_empty() {
+            net.pass.evaluate(net.weights, &candidates, &mut ply.values);
+            for (value, &viewpoint) in ply.values.iter_mut().zip(&ply.viewpoints) {
+                *value = self.head.reorient(*value, viewpoint);
+            }
+        }
+        self.time += 1;
+        ply.games.len() + ply.endings.len() > 0
+    }
+}

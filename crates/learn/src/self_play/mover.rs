@@ -1,0 +1,199 @@
+//! Rolling the dice and choosing the moves of self-play.
+
+use std::sync::Arc;
+
+use tdlab_core::game::{Encoder, Game, Turn, drop_stalling_moves, list_moves};
+use tdlab_net::{Evaluator, Head, MoveValues, Outputs};
+use tdlab_play::{AlphaBeta, LuckMeter};
+
+use super::board::Board;
+use super::{Ending, Ply, Values};
+use crate::pruner::Pruning;
+use crate::{LearnerConfig, Targets};
+
+/// Plays both sides of every board in a batch. Each method that takes a board returns whether its game goes on.
+pub struct Mover<G: Game> {
+    pub game: G,
+    pub config: LearnerConfig,
+    pub move_values: MoveValues,
+    pub pruning: Option<Pruning>,
+    encoder: Arc<dyn Encoder<G>>,
+    values: Values,
+    chances: Vec<(G::Move, u32)>,
+    meter: LuckMeter<G>,
+}
+
+impl<G: Game> Mover<G> {
+    pub fn new(
+        game: &G,
+        encoder: Arc<dyn Encoder<G>>,
+        head: Head,
+        config: &LearnerConfig,
+        values: Values,
+    ) -> Self {
+        Self {
+            game: game.clone(),
+            config: config.clone(),
+            move_values: MoveValues::new(head),
+            pruning: None,
+            encoder,
+            values,
+            chances: Vec::new(),
+            meter: LuckMeter::new(head),
+        }
+    }
+
+    /// Rolls the dice, lists the moves, and adds them to the move_values if they need one.
+    pub fn reach_decision(
+        &mut self,
+        board: &mut Board<G>,
+        net: &mut Evaluator,
+        ply: &mut Ply,
+    ) -> bool {
+        let Self {
+            game,
+            encoder,
+            config,
+            move_values,
+            ..
+        } = self;
+        loop {
+            board.length += 1;
+            match game.turn(&board.state) {
+                Turn::Over(_) => return self.report(board, None, None, ply),
+                _ if board.length > G::LONGEST_GAME => {
+                    let result = move_values.head.targets(0);
+                    ply.endings.push(Ending {
+                        game: board.number,
+                        transition: board.transition,
+                        result,
+                    });
+                    return false;
+                }
+                Turn::Chance(_) => {
+                    let event = game.draw_chance(&board.state, &mut board.dice, &mut self.chances);
+                    if config.targets == Targets::Averaged {
+                        let choose = |rolls: &mut MoveValues| match &mut self.pruning {
+                            Some(pruning) => pruning.choose(net, rolls),
+                            None => net.choose(rolls),
+                        };
+                        let luck = self
+                            .meter
+                            .luck(game, &**encoder, choose, &board.state, event);
+                        board.transition.shift_target(&Outputs::default(), &luck);
+                    }
+                    game.apply(&mut board.state, event);
+                }
+                Turn::Decide(mover) => {
+                    list_moves(game, &board.state, &mut board.moves);
+                    drop_stalling_moves(game, &board.state, &mut board.moves);
+                    board.mover = mover;
+                    board.consider_exploring(config);
+                    let is_needed = config.targets != Targets::Leaf
+                        && (self.values == Values::AfterEveryMove || board.moves.len() > 1);
+                    board.decision = is_needed.then(|| {
+                        move_values.add(
+                            game,
+                            &**encoder,
+                            &board.state,
+                            &board.moves,
+                            board.exploratory_move,
+                        )
+                    });
+                    return true;
+                }
+            }
+        }
+    }
+
+    /// Finds the best move of every decision that has been reached.
+    #[inline]
+    pub fn value_moves(&mut self, net: &mut Evaluator) {
+        if !self.move_values.is_empty() {
+            net.choose(&mut self.move_values);
+        }
+    }
+
+    /// Makes the move that the move_values has found best, unless it is time to explore.
+    pub fn make_best_move(&mut self, board: &mut Board<G>, ply: &mut Ply) -> bool {
+        let (mut chosen, mut value) = (0, None);
+        if let Some(decision) = board.decision {
+            let value_of = |index| self.move_values.value(decision, index);
+            let best = self.move_values.best(decision);
+            chosen = board.exploratory_move.unwrap_or(best);
+            if chosen != best {
+                board
+                    .transition
+                    .shift_target(&value_of(best), &value_of(chosen));
+                board.transition.is_cut = true;
+            }
+            value = (self.values == Values::AfterEveryMove).then(|| value_of(chosen));
+        }
+        self.game.apply(&mut board.state, board.moves[chosen]);
+        self.report(board, None, value, ply)
+    }
+
+    /// TD-Leaf, after Baxter, Tridgell and Weaver: the learner is shown the leaf of the best line.
+    pub fn move_by_search(
+        &mut self,
+        board: &mut Board<G>,
+        net: &mut Evaluator,
+        ply: &mut Ply,
+    ) -> bool {
+        let Self {
+            game,
+            encoder,
+            move_values,
+            config,
+            ..
+        } = self;
+        let judge = &mut |state: &G::State, moves: &[G::Move]| {
+            move_values.of_moves(game, &**encoder, net, state, moves);
+            Ok(move_values.scores())
+        };
+        let (best, line) = AlphaBeta::new(&*game, judge, board.mover)
+            .best(&board.state, &board.moves, config.look_ahead)
+            .expect("a network always has an opinion");
+        let chosen = board.exploratory_move.unwrap_or(best);
+        game.apply(&mut board.state, board.moves[chosen]);
+
+        let leaf_value = move_values.of_state(game, &**encoder, net, &line.leaf);
+        if chosen == best && game.turn(&line.leaf).result().is_none() {
+            return self.report(board, Some(&line.leaf), Some(leaf_value), ply);
+        }
+        // A finished game has no gradient and a random move no leaf, so the position after the move stands in.
+        let value = move_values.of_state(game, &**encoder, net, &board.state);
+        board.transition.shift_target(&leaf_value, &value);
+        board.transition.is_cut = true;
+        self.report(board, None, Some(value), ply)
+    }
+
+    /// Adds the board's position to the ply, or `stand_in` if there is one.
+    #[inline]
+    fn report(
+        &self,
+        board: &mut Board<G>,
+        stand_in: Option<&G::State>,
+        value: Option<Outputs>,
+        ply: &mut Ply,
+    ) -> bool {
+        let Self { game, encoder, .. } = self;
+        let transition = std::mem::take(&mut board.transition);
+        if let Turn::Over(points) = game.turn(&board.state) {
+            ply.endings.push(Ending {
+                game: board.number,
+                transition,
+                result: self.move_values.head.targets(points),
+            });
+            return false;
+        }
+        let position = stand_in.unwrap_or(&board.state);
+        ply.games.push(board.number);
+        ply.transitions.push(transition);
+        ply.positions
+            .push(|inputs| encoder.encode(game, position, inputs));
+        ply.viewpoints.push(encoder.viewpoint(game, position));
+        ply.values.extend(value);
+        true
+    }
+}

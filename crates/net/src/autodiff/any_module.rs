@@ -1,0 +1,174 @@
+//! Models and modules behind trait objects, so that the rest of tdlab is compiled once for all of them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
+use burn::tensor::Tensor;
+use burn::tensor::backend::Backend;
+use burn::tensor::ops::FloatTensor;
+use burn_autodiff::Autodiff;
+use burn_ndarray::NdArray;
+
+use super::transfer::typed;
+use crate::architecture::TensorInfo;
+use crate::{Model, Shape};
+
+/// Burn has one random generator for the whole process, so modules are built one at a time.
+static BUILDING: Mutex<()> = Mutex::new(());
+
+/// A model's module on one backend.
+pub trait AnyModule<B: Backend>: Send + Sync {
+    /// Its parameters in order. One that several fields share is listed once.
+    fn tensors(&self) -> Vec<(TensorInfo, FloatTensor<B>)>;
+
+    /// The same module with these in place of its [`AnyModule::tensors`].
+    fn with_tensors(&self, tensors: Vec<FloatTensor<B>>) -> Box<dyn AnyModule<B>>;
+
+    fn forward(&self, inputs: Tensor<B, 2>) -> Tensor<B, 2>;
+}
+
+/// One module twice: with no record of its operations, and with the record that gradients need.
+pub struct Modules<B: Backend> {
+    pub for_play: Box<dyn AnyModule<B>>,
+    pub for_training: Box<dyn AnyModule<Autodiff<B>>>,
+}
+
+/// A [`Model`] with its options set.
+pub trait AnyModel: Send + Sync {
+    fn check(&self, shape: &Shape) -> Result<(), String>;
+
+    fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray>;
+
+    #[cfg(feature = "gpu")]
+    fn on_wgpu(
+        self: Arc<Self>,
+        shape: &Shape,
+        device: &burn_wgpu::WgpuDevice,
+    ) -> Modules<burn_wgpu::Wgpu>;
+}
+
+impl<M: Model> AnyModel for M {
+    fn check(&self, shape: &Shape) -> Result<(), String> {
+        Model::check(self, shape)
+    }
+
+    fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray> {
+        let device = &Default::default();
+        Modules {
+            for_play: build(&self, shape, seed, device),
+            for_training: build(&self, shape, seed, device),
+        }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn on_wgpu(
+        self: Arc<Self>,
+        shape: &Shape,
+        device: &burn_wgpu::WgpuDevice,
+    ) -> Modules<burn_wgpu::Wgpu> {
+        Modules {
+            for_play: build(&self, shape, 0, device),
+            for_training: build(&self, shape, 0, device),
+        }
+    }
+}
+
+fn build<M: Model, B: Backend>(
+    model: &Arc<M>,
+    shape: &Shape,
+    seed: u64,
+    device: &B::Device,
+) -> Box<dyn AnyModule<B>> {
+    let _only_builder = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+    B::seed(device, seed);
+    let built = Built::<M, B> {
+        module: model.init(shape, device),
+        model: model.clone(),
+    };
+    // Burn draws a parameter when it is first read, and that must happen while the generator is ours.
+    built.tensors();
+    Box::new(built)
+}
+
+struct Built<M: Model, B: Backend> {
+    model: Arc<M>,
+    module: M::Module<B>,
+}
+
+impl<M: Model, B: Backend> AnyModule<B> for Built<M, B> {
+    fn tensors(&self) -> Vec<(TensorInfo, FloatTensor<B>)> {
+        let mut lister = Lister {
+            path: Vec::new(),
+            seen: HashSet::new(),
+            tensors: Vec::new(),
+        };
+        self.module.visit(&mut lister);
+        lister.tensors
+    }
+
+    fn with_tensors(&self, tensors: Vec<FloatTensor<B>>) -> Box<dyn AnyModule<B>> {
+        let mut replacer = Replacer::<B> {
+            waiting: tensors.into_iter(),
+            placed: HashMap::new(),
+        };
+        Box::new(Self {
+            model: self.model.clone(),
+            module: self.module.clone().map(&mut replacer),
+        })
+    }
+
+    fn forward(&self, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
+        self.model.forward(&self.module, inputs)
+    }
+}
+
+struct Lister<B: Backend> {
+    path: Vec<String>,
+    seen: HashSet<ParamId>,
+    tensors: Vec<(TensorInfo, FloatTensor<B>)>,
+}
+
+impl<B: Backend> ModuleVisitor<B> for Lister<B> {
+    fn enter_module(&mut self, name: &str, _: &str) {
+        self.path.push(name.into());
+    }
+
+    fn exit_module(&mut self, _: &str, _: &str) {
+        self.path.pop();
+    }
+
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<B, D>>) {
+        let tensor = param.val();
+        if self.seen.insert(param.id) {
+            let name = if self.path.is_empty() {
+                "weight".into()
+            } else {
+                self.path.join(".")
+            };
+            let info = TensorInfo {
+                name,
+                dims: tensor.dims().into(),
+                is_trained: tensor.is_require_grad(),
+            };
+            self.tensors.push((info, tensor.into_primitive().tensor()));
+        }
+    }
+}
+
+struct Replacer<B: Backend> {
+    waiting: std::vec::IntoIter<FloatTensor<B>>,
+    placed: HashMap<ParamId, FloatTensor<B>>,
+}
+
+impl<B: Backend> ModuleMapper<B> for Replacer<B> {
+    fn map_float<const D: usize>(&mut self, param: Param<Tensor<B, D>>) -> Param<Tensor<B, D>> {
+        let next = || {
+            self.waiting
+                .next()
+                .expect("there is a tensor for each parameter")
+        };
+        let tensor = self.placed.entry(param.id).or_insert_with(next).clone();
+        param.map(|_| typed(tensor))
+    }
+}

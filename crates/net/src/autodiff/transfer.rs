@@ -1,0 +1,58 @@
+//! Numbers on their way to a Burn backend, and back.
+
+use burn::tensor::backend::Backend;
+use burn::tensor::ops::FloatTensor;
+use burn::tensor::{Tensor, TensorData, TensorMetadata, TensorPrimitive};
+
+thread_local! {
+    /// This thread's uploads and downloads.
+    #[doc(hidden)]
+    pub static TRANSFERS: std::cell::RefCell<[usize; 2]> = const { std::cell::RefCell::new([0; 2]) };
+}
+
+pub enum Transfer {
+    Upload,
+    Download,
+}
+
+impl Transfer {
+    /// For the tests that count them.
+    pub fn note(self) {
+        TRANSFERS.with_borrow_mut(|counts| counts[self as usize] += 1);
+    }
+}
+
+pub fn upload<B: Backend>(values: Vec<f32>, columns: usize, device: &B::Device) -> Tensor<B, 2> {
+    let rows = values.len() / columns;
+    typed(upload_tensor::<B>(values, &[rows, columns], device))
+}
+
+/// A tensor of any number of dimensions.
+pub fn upload_tensor<B: Backend>(
+    values: Vec<f32>,
+    dims: &[usize],
+    device: &B::Device,
+) -> FloatTensor<B> {
+    Transfer::Upload.note();
+    B::float_from_data(TensorData::new(values, dims.to_vec()), device)
+}
+
+pub fn download<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
+    Transfer::Download.note();
+    tensor
+        .into_data()
+        .convert::<f32>()
+        .into_vec()
+        .expect("they have just become f32")
+}
+
+/// Gives a tensor its number of dimensions as a type.
+pub fn typed<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D> {
+    Tensor::from_primitive(TensorPrimitive::Float(tensor))
+}
+
+/// The numbers of a tensor of any number of dimensions, in a row.
+pub fn flattened<B: Backend>(tensor: FloatTensor<B>) -> Tensor<B, 1> {
+    let count = tensor.shape().num_elements();
+    typed(B::float_reshape(tensor, [count].into()))
+}

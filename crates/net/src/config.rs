@@ -1,0 +1,130 @@
+//! The `[network]` table of an experiment.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use tdlab_core::Options;
+use tdlab_core::error::{Invalid, within};
+use tdlab_core::game::{Encoder, Playable, encoders_of, guarded};
+
+use super::Head;
+use super::models::Mlp;
+
+const MAX_WIDTH: usize = 4096;
+const MAX_LAYERS: usize = 8;
+
+/// What the hidden units compute from their weighted sums.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Activation {
+    /// `1 / (1 + exp(-x))`.
+    Sigmoid,
+    /// `max(x, 0)`.
+    Relu,
+    /// The hyperbolic tangent, from −1 to 1.
+    Tanh,
+}
+
+/// The network to train. The default is TD-Gammon's: 198 → 80 → 1, all sigmoid.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkConfig {
+    /// The widths of the hidden layers. In a file, one layer is a bare number. With none, an `mlp` is linear.
+    #[serde(serialize_with = "write_widths", deserialize_with = "read_widths")]
+    pub hidden: Vec<usize>,
+    /// The hidden units' activation.
+    pub activation: Activation,
+    /// The name of one of the game's [`Playable::encoders`], or of one that a [`Lab`](tdlab::Lab) has added.
+    pub inputs: String,
+    /// What the network predicts.
+    pub outputs: Head,
+    /// The name of a [`Model`](super::Model): `mlp`, `residual`, or one that a [`Lab`](tdlab::Lab) has added.
+    #[serde(default = "usual_model", skip_serializing_if = "is_usual_model")]
+    pub model: String,
+    /// That model's own settings.
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
+    pub options: Options,
+}
+
+fn usual_model() -> String {
+    Mlp::NAME.into()
+}
+
+/// It is left out of files, so that an `mlp`'s checkpoint is the same as in the first release.
+fn is_usual_model(model: &str) -> bool {
+    model == Mlp::NAME
+}
+
+impl Default for NetworkConfig {
+    fn default() -> Self {
+        Self {
+            hidden: vec![80],
+            activation: Activation::Sigmoid,
+            inputs: "tesauro".into(),
+            outputs: Head::Win,
+            model: usual_model(),
+            options: Options::default(),
+        }
+    }
+}
+
+impl NetworkConfig {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Invalid> {
+        if self.hidden.len() > MAX_LAYERS {
+            return Err(Invalid::new(
+                "network.hidden",
+                format!("may list up to {MAX_LAYERS} layers"),
+            ));
+        }
+        self.hidden
+            .iter()
+            .try_for_each(|&width| within("network.hidden", width, 1..=MAX_WIDTH))
+    }
+
+    #[doc(hidden)]
+    pub fn encoder<G: Playable>(&self, game: &G) -> Result<Arc<dyn Encoder<G>>, Invalid> {
+        let encoders = encoders_of(game);
+        let names = encoders
+            .iter()
+            .map(|(name, _)| *name)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let found = encoders.into_iter().find(|(name, _)| *name == self.inputs);
+        let (name, encoder) = found.ok_or_else(|| {
+            Invalid::new(
+                "network.inputs",
+                format!("is `{}`, but {} has: {names}", self.inputs, G::NAME),
+            )
+        })?;
+        guarded(name, encoder)
+    }
+
+    #[doc(hidden)]
+    pub fn has_usual_model(&self) -> bool {
+        is_usual_model(&self.model)
+    }
+}
+
+fn write_widths<S: Serializer>(widths: &[usize], serializer: S) -> Result<S::Ok, S::Error> {
+    match widths {
+        [width] => width.serialize(serializer),
+        _ => widths.serialize(serializer),
+    }
+}
+
+fn read_widths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<usize>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Widths {
+        One(usize),
+        Several(Vec<usize>),
+    }
+    match Widths::deserialize(deserializer) {
+        Ok(Widths::One(width)) => Ok(vec![width]),
+        Ok(Widths::Several(widths)) => Ok(widths),
+        Err(_) => Err(de::Error::custom(format!(
+            "expected a width from 1 to {MAX_WIDTH}, or a list of widths"
+        ))),
+    }
+}

@@ -1,0 +1,138 @@
+//! What a checkpoint's game, encoder and model did when it was saved. Its weights mean nothing to parts that differ.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use serde::{Deserialize, Serialize};
+use tdlab_core::fault::Part;
+use tdlab_core::game::{ENCODERS, InputRows, Playable, Survey};
+use tdlab_core::sketch::Sketch;
+use tdlab_core::{Error, Result, fault, files};
+
+use super::{MODELS, Network, NetworkConfig, Outputs, Weights};
+
+const POSITIONS: usize = 32;
+/// Few, since a ReLU that rounding tips over changes a gradient by far more than rounding.
+const POSITIONS_FOR_THE_GRADIENT: usize = 4;
+const TOLERANCE: f32 = 1e-4;
+
+/// Whether the user has vouched, with `--trust`, that a lab's parts are those that made its files without fingerprints.
+pub static IS_TRUSTED: AtomicBool = AtomicBool::new(false);
+/// How many files have been given fingerprints on that word.
+pub static STAMPED_FILES: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Fingerprints {
+    game: String,
+    encoder: Sketch,
+    /// A hash of the tensors' names and shapes.
+    tensors: String,
+    /// What the model makes of these very weights.
+    outputs: Sketch,
+}
+
+impl Fingerprints {
+    pub fn of(survey: &Survey, weights: &Weights) -> Result<Self> {
+        let tensors = weights.architecture.tensors.iter();
+        Ok(Self {
+            game: survey.game.clone(),
+            encoder: survey.encoder.clone(),
+            tensors: files::fingerprint(
+                tensors.map(|tensor| format!("{} {:?};", tensor.name, tensor.dims)),
+            ),
+            outputs: fault::catch(|| outputs(survey, &mut Network::portable(weights)))?,
+        })
+    }
+
+    /// The first part that differs. Each is measured on what the one before it gave, so the later ones prove nothing.
+    pub fn changed_part(&self, other: &Self, game: &str, config: &NetworkConfig) -> Option<String> {
+        let (kind, name) = if self.game != other.game {
+            ("game", game)
+        } else if !self.encoder.agrees_with(&other.encoder) {
+            ("encoder", &*config.inputs)
+        } else if self.tensors != other.tensors || !self.outputs.agrees_with(&other.outputs) {
+            ("model", &*config.model)
+        } else {
+            return None;
+        };
+        Some(Part { kind, name }.to_string())
+    }
+}
+
+/// Up to `count` of the survey's positions, from all its games.
+fn positions(survey: &Survey, count: usize) -> InputRows {
+    let all: Vec<_> = survey
+        .recorded
+        .iter()
+        .flat_map(|game| &game.positions)
+        .collect();
+    let mut rows = InputRows::default();
+    for (inputs, _) in all.iter().step_by(all.len().div_ceil(count).max(1)) {
+        rows.push(|row| row.extend_from_slice(inputs));
+    }
+    rows
+}
+
+pub fn outputs(survey: &Survey, network: &mut Network) -> Sketch {
+    let (rows, mut outputs) = (positions(survey, POSITIONS), Vec::new());
+    if rows.len() > 0 {
+        network
+            .pass
+            .forward(&network.weights, rows.all(), &mut outputs);
+    }
+    let count = network.architecture.shape.outputs;
+    Sketch::of(
+        &outputs
+            .iter()
+            .flat_map(|all| &all[..count])
+            .copied()
+            .collect::<Vec<_>>(),
+        TOLERANCE,
+    )
+}
+
+/// Of the sum of the logits.
+pub fn gradient(survey: &Survey, network: &mut Network) -> Sketch {
+    let (rows, mut sum) = (
+        positions(survey, POSITIONS_FOR_THE_GRADIENT),
+        network.weights.zeros_like(),
+    );
+    let mut ones = Outputs::default();
+    ones[..network.architecture.shape.outputs].fill(1.0);
+    if rows.len() > 0 {
+        network
+            .pass
+            .forward(&network.weights, rows.all(), &mut Vec::new());
+        network.pass.backward(
+            &network.weights,
+            rows.all(),
+            &vec![ones; rows.len()],
+            &mut sum,
+        );
+    }
+    Sketch::of(&network.to_weights(&sum).values, TOLERANCE)
+}
+
+/// The first of a network's parts that is not built in.
+pub fn labs_own_part<G: Playable>(config: &NetworkConfig) -> Option<String> {
+    let (kind, name) = if !G::IS_BUILT_IN {
+        ("game", G::NAME)
+    } else if ENCODERS.has_added(|encoder| encoder.game == G::NAME && encoder.name == config.inputs)
+    {
+        ("encoder", &*config.inputs)
+    } else if MODELS.has_added(|model| model.name == config.model) {
+        ("model", &*config.model)
+    } else {
+        return None;
+    };
+    Some(Part { kind, name }.to_string())
+}
+
+/// For what has no fingerprints, and was made with a lab's own `part`.
+pub fn untrusted(path: &Path, part: &str) -> Error {
+    let problem = format!(
+        "an earlier tdlab stored this without fingerprints, so nothing shows whether {part} has changed since. \
+         If it has not, give the same command once with --trust. If it has, train afresh under another name"
+    );
+    Error::in_file(path, problem)
+}

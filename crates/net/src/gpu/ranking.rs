@@ -1,0 +1,174 @@
+//! Ranking an `mlp`'s moves on the GPU, from sparse inputs: one upload and one download a step.
+
+use std::ops::Range;
+
+use burn::tensor::Tensor;
+use burn::tensor::ops::FloatTensor;
+use burn_wgpu::Wgpu;
+use tdlab_core::game::Candidates;
+
+use super::kernels::Words;
+use super::packed_rows::{FACTOR, FIRST, LAST, OFFSET, PARENT, PackedRows, WANTED, padded};
+use super::{kernels, most_rows};
+use crate::autodiff::Ranker;
+use crate::autodiff::transfer::{download, typed};
+use crate::models::product;
+use crate::move_values::terms;
+use crate::{Activation, Head, MoveValues, Outputs, Shape};
+
+/// Some decisions that go to the device together. Their own rows come first, and then their candidates'.
+struct Chunk {
+    decisions: Range<usize>,
+    candidates: Range<usize>,
+    packed: PackedRows,
+}
+
+impl Chunk {
+    fn all(candidates: &Candidates, most: usize) -> impl Iterator<Item = Self> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let start = (next < candidates.shared.len()).then(|| candidates.of(next).start)?;
+            let fitting = (next..candidates.shared.len())
+                .take_while(|&at| candidates.of(at).end - start <= most);
+            let decisions = next..next + fitting.count().max(1);
+            next = decisions.end;
+            Some(Self::new(
+                candidates,
+                decisions,
+                start..candidates.of(next - 1).end,
+            ))
+        })
+    }
+
+    fn new(all: &Candidates, decisions: Range<usize>, candidates: Range<usize>) -> Self {
+        let packed = PackedRows::new(padded(decisions.len()) + padded(candidates.len()));
+        let mut chunk = Self {
+            decisions,
+            candidates,
+            packed,
+        };
+        for (row, decision) in chunk.decisions.clone().enumerate() {
+            chunk.packed.fill(row, all.shared.row(decision));
+            for candidate in all.of(decision) {
+                chunk
+                    .packed
+                    .fill(chunk.row_of(candidate), all.changes.row(candidate));
+                chunk.packed.set(chunk.row_of(candidate), PARENT, row);
+            }
+        }
+        chunk
+    }
+
+    fn row_of(&self, candidate: usize) -> usize {
+        padded(self.decisions.len()) + candidate - self.candidates.start
+    }
+}
+
+pub struct SparseRanker {
+    pub shape: Shape,
+}
+
+impl SparseRanker {
+    /// Gives the chunk's rows on the device, and every candidate's outputs there.
+    fn run(&self, tensors: &[FloatTensor<Wgpu>], chunk: Chunk) -> (Words, Tensor<Wgpu, 2>) {
+        let layers = tensors.as_chunks::<2>().0;
+        let weights = |layer: usize| typed::<Wgpu, 2>(layers[layer][0].clone());
+        let biases = |layer: usize| typed::<Wgpu, 1>(layers[layer][1].clone()).unsqueeze();
+        let activation = |layer: usize| match self.shape.head {
+            _ if layer + 1 < layers.len() => Some(self.shape.activation),
+            Head::Win | Head::Points => Some(Activation::Sigmoid),
+            Head::Equity => Some(Activation::Tanh),
+            Head::Linear => None,
+        };
+
+        let [decisions, candidates] = [chunk.decisions.len(), chunk.candidates.len()].map(padded);
+        let packed = chunk.packed.send(&weights(0).device());
+        let shared = kernels::gather(&packed, 0..decisions, &weights(0), &biases(0), None);
+        let mut units = kernels::gather(
+            &packed,
+            decisions..decisions + candidates,
+            &weights(0),
+            &shared,
+            activation(0),
+        );
+        for layer in 1..layers.len() {
+            units = kernels::finish(
+                &product(units, weights(layer)),
+                &biases(layer),
+                activation(layer),
+            );
+        }
+        (packed, units)
+    }
+}
+
+fn to_outputs(values: &[f32]) -> Outputs {
+    std::array::from_fn(|k| values.get(k).copied().unwrap_or_default())
+}
+
+impl Ranker<Wgpu> for SparseRanker {
+    fn evaluate(
+        &self,
+        tensors: &[FloatTensor<Wgpu>],
+        candidates: &Candidates,
+        outputs: &mut Vec<Outputs>,
+    ) {
+        outputs.clear();
+        for chunk in Chunk::all(candidates, most_rows(&self.shape)) {
+            let count = chunk.candidates.len();
+            let values = download(self.run(tensors, chunk).1);
+            outputs.extend(
+                values
+                    .chunks_exact(self.shape.outputs)
+                    .take(count)
+                    .map(to_outputs),
+            );
+        }
+    }
+
+    fn choose(&self, tensors: &[FloatTensor<Wgpu>], move_values: &mut MoveValues) {
+        let MoveValues {
+            head,
+            candidates,
+            decisions,
+            outputs,
+        } = move_values;
+        outputs.resize(candidates.kinds.len(), Outputs::default());
+        for mut chunk in Chunk::all(candidates, most_rows(&self.shape)) {
+            let (numbers, start) = (chunk.decisions.clone(), chunk.candidates.start);
+            for (row, number) in numbers.clone().enumerate() {
+                let (own, decision) = (candidates.of(number), decisions[number]);
+                for (field, candidate) in [
+                    (FIRST, own.start),
+                    (LAST, own.end),
+                    (WANTED, own.start + decision.exploratory_move.unwrap_or(0)),
+                ] {
+                    chunk.packed.set(row, field, candidate - start);
+                }
+                for candidate in own {
+                    for (field, term) in [FACTOR, OFFSET]
+                        .into_iter()
+                        .zip(terms(candidates.kinds[candidate], decision.mover))
+                    {
+                        chunk.packed.set_real(chunk.row_of(candidate), field, term);
+                    }
+                }
+            }
+            let (packed, all_outputs) = self.run(tensors, chunk);
+            let answers = download(kernels::choose(
+                &packed,
+                padded(numbers.len()),
+                &all_outputs,
+                head.is_signed(),
+            ));
+            for (number, answer) in numbers.zip(answers.chunks_exact(1 + 2 * head.outputs())) {
+                let first = candidates.of(number).start;
+                let decision = &mut decisions[number];
+                let (best, wanted) = answer[1..].split_at(head.outputs());
+                decision.best = answer[0] as usize;
+                outputs[first + decision.best] = to_outputs(best);
+                outputs[first + decision.exploratory_move.unwrap_or(0)] = to_outputs(wanted);
+            }
+        }
+    }
+}

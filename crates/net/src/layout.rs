@@ -1,0 +1,90 @@
+//! Where a device keeps those tensors of a network that an optimiser treats apart.
+
+use super::cpu::matrix::{LANES, floats, floats_mut};
+use super::{Architecture, Vector};
+
+/// Where one tensor's rows lie in a [`Vector`].
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub rows: usize,
+    pub columns: usize,
+    matrix: usize,
+    first: usize,
+    /// From the start of one row to that of the next.
+    stride: usize,
+}
+
+impl Place {
+    pub(super) fn row(self, vector: &Vector, row: usize) -> &[f32] {
+        &floats(&vector.matrices[self.matrix].blocks)[self.first + row * self.stride..]
+            [..self.columns]
+    }
+
+    pub(super) fn row_mut(self, vector: &mut Vector, row: usize) -> &mut [f32] {
+        &mut floats_mut(&mut vector.matrices[self.matrix].blocks)[self.first + row * self.stride..]
+            [..self.columns]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// The weight matrices but for the first and the last.
+    pub inner_weights: Vec<Place>,
+    /// Those of an `mlp`'s hidden layers.
+    pub hidden_biases: Vec<Place>,
+}
+
+impl Layout {
+    /// The kernels have a matrix for each hidden layer, with padded rows and the biases last.
+    pub(super) fn of_kernels(architecture: &Architecture) -> Self {
+        let mut layout = Self::default();
+        let shape = &architecture.shape;
+        for (matrix, &(rows, columns)) in shape.layers()[..shape.hidden.len()].iter().enumerate() {
+            let stride = columns.next_multiple_of(LANES);
+            let weights = Place {
+                rows,
+                columns,
+                matrix,
+                first: 0,
+                stride,
+            };
+            layout.inner_weights.extend((matrix > 0).then_some(weights));
+            layout.hidden_biases.push(Place {
+                rows: 1,
+                first: rows * stride,
+                ..weights
+            });
+        }
+        layout
+    }
+
+    /// Burn's devices have the trained tensors end to end.
+    pub(super) fn end_to_end(architecture: &Architecture) -> Self {
+        let (mut matrices, mut biases, mut first) = (Vec::new(), Vec::new(), 0);
+        for tensor in architecture
+            .tensors
+            .iter()
+            .filter(|tensor| tensor.is_trained)
+        {
+            let place = |rows, columns| Place {
+                rows,
+                columns,
+                matrix: 0,
+                first,
+                stride: columns,
+            };
+            match tensor.dims[..] {
+                [rows, columns] => matrices.push(place(rows, columns)),
+                [columns] if architecture.kind.has_kernels => biases.push(place(1, columns)),
+                _ => {}
+            }
+            first += tensor.len();
+        }
+        matrices.pop();
+        biases.pop();
+        Self {
+            inner_weights: matrices.into_iter().skip(1).collect(),
+            hidden_biases: biases,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A network on a device: its weights, and the passes through them. Nothing here knows of games or of TD(λ).
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use tdlab_core::Result;
+use tdlab_core::game::{Candidates, Input, Positions};
+
+use super::{Architecture, Device, Layout, MoveValues, Outputs, Vector, Weights};
+
+/// One thread's way through a network on one device, with its working memory. The weights are given at every call.
+///
+/// An *output gradient* weights the logits `z`, and stands for `∇(output_gradient · z)`.
+pub trait Pass: Send + Sync {
+    /// Replaces `outputs` with those of every candidate.
+    fn evaluate(&mut self, weights: &Vector, candidates: &Candidates, outputs: &mut Vec<Outputs>);
+
+    /// Finds the best move of each decision. A device may keep the other moves' outputs to itself.
+    fn choose(&mut self, weights: &Vector, move_values: &mut MoveValues);
+
+    /// Replaces `outputs` with those of every position, and keeps what one backward pass needs.
+    fn forward(&mut self, weights: &Vector, positions: Positions<'_>, outputs: &mut Vec<Outputs>);
+
+    /// Adds to `sum` the gradient of each position of the latest [`Pass::forward`].
+    fn backward(
+        &mut self,
+        weights: &Vector,
+        positions: Positions<'_>,
+        output_gradients: &[Outputs],
+        sum: &mut Vector,
+    );
+
+    /// The same for one position, whose gradient is added straight to the weights.
+    fn backward_into_weights(
+        &mut self,
+        weights: &mut Vector,
+        inputs: &[Input],
+        output_gradient: &Outputs,
+    );
+
+    /// Replaces `outputs` with those of every position, and keeps the gradient of each of their logits. Those stay
+    /// right when the weights move.
+    fn differentiate(
+        &mut self,
+        weights: &Vector,
+        positions: Positions<'_>,
+        outputs: &mut Vec<Outputs>,
+    );
+
+    /// Adds `factor` times a gradient of the latest [`Pass::differentiate`] to `target`.
+    fn add_logit_gradient(&mut self, at: LogitAt<'_>, factor: f32, target: &mut Vector);
+
+    /// The share of the first layer's units, over these positions, that pass almost no gradient.
+    fn saturated_share(&mut self, _weights: &Vector, _positions: Positions<'_>) -> Option<f64> {
+        None
+    }
+
+    /// How many positions it likes to have in one [`Pass::forward`].
+    fn preferred_positions(&self) -> usize;
+
+    /// Among how many threads this many games can be divided. The machine has no say in it, since the order of a sum
+    /// decides its rounding.
+    fn parts(&self, games: usize) -> usize;
+
+    /// The same numbers, laid out for this device.
+    fn to_vector(&self, weights: &Weights) -> Vector;
+
+    /// The inverse of [`Pass::to_vector`].
+    fn to_values(&self, vector: &Vector) -> Vec<f32>;
+
+    /// Where some tensors lie in such a vector.
+    fn layout(&self, architecture: &Architecture) -> Layout;
+
+    /// Another of its kind, for another thread.
+    fn fork(&self) -> Box<dyn Pass>;
+}
+
+/// One logit of one position.
+#[derive(Clone, Copy)]
+pub struct LogitAt<'a> {
+    /// The position's number among those that were differentiated.
+    pub position: usize,
+    pub inputs: &'a [Input],
+    pub logit: usize,
+}
+
+pub struct Network {
+    pub architecture: Arc<Architecture>,
+    /// Its common factor is always 1, since the passes read the stored numbers.
+    pub weights: Vector,
+    pub pass: Box<dyn Pass>,
+}
+
+impl Network {
+    pub fn new(weights: &Weights, device: Device) -> Result<Self> {
+        Ok(Self::with_pass(weights, device.pass(weights)?))
+    }
+
+    /// On the processor, where all matches are played.
+    pub fn for_play(weights: &Weights) -> Self {
+        Self::with_pass(weights, Device::processor_pass(weights, Level::new()))
+    }
+
+    /// The same with the instructions that every processor of this kind has, so that they all round alike.
+    pub fn portable(weights: &Weights) -> Self {
+        Self::with_pass(weights, Device::processor_pass(weights, Level::baseline()))
+    }
+
+    pub(super) fn with_pass(weights: &Weights, pass: Box<dyn Pass>) -> Self {
+        Self {
+            architecture: weights.architecture.clone(),
+            weights: pass.to_vector(weights),
+            pass,
+        }
+    }
+
+    pub fn evaluator(&mut self) -> Evaluator<'_> {
+        Evaluator {
+            weights: &self.weights,
+            pass: &mut *self.pass,
+        }
+    }
+
+    /// The numbers of a vector whose common factor is 1.
+    pub fn to_weights(&self, vector: &Vector) -> Weights {
+        Weights {
+            architecture: self.architecture.clone(),
+            values: self.pass.to_values(vector),
+        }
+    }
+}
+
+impl Clone for Network {
+    fn clone(&self) -> Self {
+        Self {
+            architecture: self.architecture.clone(),
+            weights: self.weights.clone(),
+            pass: self.pass.fork(),
+        }
+    }
+}
+
+/// Weights that stand still, and one thread's pass through them: all that choosing a move needs.
+pub struct Evaluator<'a> {
+    pub weights: &'a Vector,
+    pub pass: &'a mut dyn Pass,
+}
+
+impl Evaluator<'_> {
+    #[inline]
+    pub fn choose(&mut self, move_values: &mut MoveValues) {
+        self.pass.choose(self.weights, move_values);
+    }
+}

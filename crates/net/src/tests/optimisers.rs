@@ -1,0 +1,187 @@
+//! Adam, Muon and the revival of units, held to their equations.
+
+use super::*;
+
+/// The equations are those of Loshchilov and Hutter's AdamW, in `f64`.
+#[test]
+fn adam_follows_its_equations_for_many_steps() {
+    let start = Weights::initial(&mlp(3, &[4], Activation::Sigmoid, Head::Win), 1);
+    let mut network = Network::for_play(&start);
+    let zeros = network.weights.zeros_like();
+    let settings = AdamSettings {
+        weight_decay: 0.5,
+        ..Default::default()
+    };
+    let mut adam = Adam {
+        settings,
+        steps: 0,
+        mean: zeros.clone(),
+        square: zeros,
+    };
+    let mut expected: Vec<[f64; 3]> = start
+        .values
+        .iter()
+        .map(|&weight| [weight.into(), 0.0, 0.0])
+        .collect();
+    let mut stream = Stream::from_seed(1);
+    for step in 1..=300 {
+        let values: Vec<f32> = expected
+            .iter()
+            .map(|_| (stream.fraction() - 0.4) as f32 * step as f32)
+            .collect();
+        for ([w, m, v], &g) in expected.iter_mut().zip(&values) {
+            *m = 0.9 * *m + 0.1 * f64::from(g);
+            *v = 0.998 * *v + 0.002 * f64::from(g).powi(2);
+            let m_hat = *m / (1.0 - 0.9_f64.powi(step));
+            let v_hat = *v / (1.0 - 0.998_f64.powi(step));
+            *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
+        }
+        let mut gradient = network.pass.to_vector(&Weights {
+            values,
+            ..start.clone()
+        });
+        adam.adapt(&mut gradient, &network.weights, &Layout::default());
+        network.weights.absorb(0.01, &mut gradient);
+    }
+    let expected = Weights {
+        values: expected.iter().map(|&[w, ..]| w as f32).collect(),
+        ..start.clone()
+    };
+    assert_close(
+        &network.to_weights(&network.weights).plus(-1.0, &start),
+        &expected.plus(-1.0, &start),
+        1e-4,
+    );
+}
+
+/// An optimiser with no weight decay, and a network on which to try it.
+struct Trial {
+    network: Network,
+    adam: Adam<Vector>,
+}
+
+impl Trial {
+    fn new(hidden: &[usize], settings: AdamSettings, device: Device) -> Self {
+        let network = Network::new(
+            &Weights::initial(&mlp(3, hidden, Activation::Relu, Head::Win), 1),
+            device,
+        )
+        .unwrap();
+        let zeros = network.weights.zeros_like();
+        Self {
+            network,
+            adam: Adam {
+                settings,
+                steps: 0,
+                mean: zeros.clone(),
+                square: zeros,
+            },
+        }
+    }
+
+    /// The direction of the next step, whose gradient is 1 but for the named tensor.
+    fn step(&mut self, name: &str, gradient: &[f64]) -> (Vec<f32>, Weights) {
+        let Network {
+            architecture,
+            weights,
+            pass,
+        } = &self.network;
+        let place = architecture
+            .places()
+            .find(|(tensor, _)| tensor.name == name)
+            .unwrap()
+            .1;
+        let mut values = vec![1.0; architecture.parameters()];
+        values.splice(place.clone(), gradient.iter().map(|&number| number as f32));
+        let mut sum = pass.to_vector(&Weights {
+            architecture: architecture.clone(),
+            values,
+        });
+        self.adam
+            .adapt(&mut sum, weights, &pass.layout(architecture));
+        let mut all = self.network.to_weights(&sum);
+        (all.values.drain(place).collect(), all)
+    }
+}
+
+/// The gradients share their singular vectors, which are those of the cosine transform. Muon must keep those, and put
+/// each singular value through its polynomial.
+#[test]
+fn muon_acts_on_the_singular_values_of_the_momentum() {
+    let basis = |size: usize, k: usize, at: usize| {
+        (2.0 / size as f64).sqrt()
+            * (std::f64::consts::PI * (k + 1) as f64 * (at as f64 + 0.5) / size as f64).cos()
+    };
+    for (device, rows, columns) in [
+        (Device::Cpu, 130, 37),
+        (Device::Cpu, 9, 100),
+        (Device::Ndarray, 20, 7),
+    ] {
+        let matrix = |singular_values: [f64; 4]| -> Vec<f64> {
+            let entry = |at: usize| {
+                (0..4)
+                    .map(|k| {
+                        singular_values[k]
+                            * basis(rows, k, at / columns)
+                            * basis(columns, k, at % columns)
+                    })
+                    .sum()
+            };
+            (0..rows * columns).map(entry).collect()
+        };
+        let mut trial = Trial::new(
+            &[rows, columns],
+            AdamSettings {
+                has_muon: true,
+                ..Default::default()
+            },
+            device,
+        );
+        let mut mean = [0.0; 4];
+        for gradient in [
+            [9.0, 3.0, 1.0, 0.2],
+            [-1.0, 5.0, 0.5, 0.1],
+            [2.0, -8.0, 0.0, 0.3],
+        ] {
+            mean = std::array::from_fn(|k| 0.9 * mean[k] + 0.1 * gradient[k]);
+            let momentum: [f64; 4] = std::array::from_fn(|k| 0.9 * mean[k] + 0.1 * gradient[k]);
+            let length = momentum.iter().map(|x| x * x).sum::<f64>().sqrt();
+            let iterate = |x: f64, _| 3.4445 * x - 4.775 * x.powi(3) + 2.0315 * x.powi(5);
+            let scale = 0.2 * (rows.max(columns) as f64).sqrt();
+            let expected = matrix(momentum.map(|x| scale * (0..5).fold(x / length, iterate)));
+
+            let (found, others) = trial.step("layers.1.weight", &matrix(gradient));
+            assert!(
+                found
+                    .iter()
+                    .zip(expected)
+                    .all(|(&found, expected)| (f64::from(found) - expected).abs() < 1e-3)
+            );
+            // Adam's step for a steady gradient is 1.
+            assert!(others.values.iter().all(|step| (step - 1.0).abs() < 1e-4));
+        }
+    }
+}
+
+#[test]
+fn only_a_unit_that_has_long_been_silent_is_revived() {
+    for device in [Device::Cpu, Device::Ndarray] {
+        for name in ["layers.0.bias", "layers.1.bias"] {
+            let mut trial = Trial::new(
+                &[2, 2],
+                AdamSettings {
+                    revives: true,
+                    ..Default::default()
+                },
+                device,
+            );
+            trial.step(name, &[-1.0, -1.0]);
+            let steps: Vec<_> = (0..60).map(|_| trial.step(name, &[0.0, -1.0]).0).collect();
+            assert!(
+                steps[..20].iter().all(|step| step[0] < 0.0) && steps[59][0] == 1.0,
+                "{steps:?}"
+            );
+            assert!(steps.iter().all(|step| step[1] < 0.0));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The players that need no network.
+
+use tdlab_core::game::{Baseline, Game, Pick, Side, draw};
+use tdlab_core::{Result, Stream};
+use tdlab_net::first_best;
+
+use super::Player;
+use super::player::any_best;
+
+/// Picks uniformly among the legal moves.
+pub(super) struct RandomPlayer;
+
+impl<G: Game> Player<G> for RandomPlayer {
+    fn scores(&mut self, _: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        Ok(vec![0.0; moves.len()])
+    }
+
+    fn choose(&mut self, _: &G::State, moves: &[G::Move], stream: &mut Stream) -> Result<usize> {
+        Ok(stream.below(moves.len()))
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(Self)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct BaselinePlayer<G: Game> {
+    pub game: G,
+    pub baseline: Baseline<G>,
+}
+
+impl<G: Game> Player<G> for BaselinePlayer<G> {
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        Ok(moves
+            .iter()
+            .map(|&mv| (self.baseline.score)(&self.game, state, mv))
+            .collect())
+    }
+
+    fn choose(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        stream: &mut Stream,
+    ) -> Result<usize> {
+        if let (Some(shortcut), Pick::FirstBest) = (self.baseline.shortcut, self.baseline.pick) {
+            return Ok(shortcut(&self.game, state, moves));
+        }
+        let scores = self.scores(state, moves)?;
+        Ok(match self.baseline.pick {
+            Pick::FirstBest => first_best(scores),
+            Pick::AnyBest => any_best(&scores, stream),
+            Pick::InProportion => draw(
+                &scores
+                    .into_iter()
+                    .map(|weight| weight as u32)
+                    .enumerate()
+                    .collect::<Vec<_>>(),
+                stream,
+            ),
+        })
+    }
+
+    fn handicap(&self, side: Side) -> Option<G::Move> {
+        self.baseline.handicap.map(|handicap| handicap(side))
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,203 @@
+//! A trained network as a player.
+
+use std::sync::Arc;
+
+use tdlab_core::game::{Encoder, Game, Oracle, Turn, cube};
+use tdlab_core::{Result, Stream, fault};
+use tdlab_net::{Checkpoint, Head, MoveValues, Network, Outputs};
+
+use super::luck::Luck;
+use super::player::{Best, Decision, without_stalling};
+use super::{LuckMeter, Player};
+
+/// Plays the move whose resulting position a network likes best. Its scores are expected points.
+///
+/// It always runs on the processor, so that a checkpoint's strength does not depend on where it was trained.
+#[derive(Clone)]
+pub struct NetPlayer<G: Game> {
+    game: G,
+    encoder: Arc<dyn Encoder<G>>,
+    network: Network,
+    move_values: MoveValues,
+    meter: LuckMeter<G>,
+    uses_tables: bool,
+}
+
+impl<G: Game> NetPlayer<G> {
+    /// A player with a copy of the checkpoint's weights.
+    pub fn new(game: &G, checkpoint: &Checkpoint<G>) -> Self {
+        Self {
+            game: game.clone(),
+            encoder: checkpoint.encoder.clone(),
+            network: Network::for_play(&checkpoint.weights),
+            move_values: MoveValues::new(checkpoint.config.outputs),
+            meter: LuckMeter::new(checkpoint.config.outputs),
+            uses_tables: false,
+        }
+    }
+
+    /// The points that the network expects for `First`, in a state that a move has led to.
+    pub fn expected_points(&mut self, state: &G::State) -> Result<f32> {
+        let outputs = fault::catch(|| self.outputs(state))?;
+        Ok(self.head().points(&outputs))
+    }
+
+    /// Has it prefer the game's tables, such as that of bear-offs, to the network.
+    pub(crate) fn with_tables(self) -> Self {
+        Self {
+            uses_tables: true,
+            ..self
+        }
+    }
+
+    fn looked_up(&self, state: &G::State) -> Option<Outputs> {
+        let chance = self.uses_tables.then(|| self.game.known_chance(state))??;
+        let [won, lost] = [1, -1].map(|points| self.head().targets(points));
+        Some(std::array::from_fn(|k| {
+            chance * won[k] + (1.0 - chance) * lost[k]
+        }))
+    }
+
+    /// Evaluates the moves, and gives the best.
+    fn value_moves(&mut self, state: &G::State, moves: &[G::Move]) -> usize {
+        let best = self.move_values.of_moves(
+            &self.game,
+            &*self.encoder,
+            &mut self.network.evaluator(),
+            state,
+            moves,
+        );
+        if self.looked_up(state).is_none() {
+            return best;
+        }
+        let known: Vec<_> = moves
+            .iter()
+            .map(|&mv| self.looked_up(&self.game.after(state, mv)))
+            .collect();
+        self.move_values.overrule(|index| known[index])
+    }
+
+    /// `First`'s prospects after each move.
+    #[doc(hidden)]
+    pub fn estimates(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<tdlab_net::Estimate> {
+        self.value_moves(state, moves);
+        (0..moves.len())
+            .map(|index| {
+                self.move_values
+                    .estimate(index, tdlab_core::game::Side::First)
+            })
+            .collect()
+    }
+
+    #[doc(hidden)]
+    pub fn head(&self) -> Head {
+        self.move_values.head
+    }
+
+    /// Only such a network can judge the cube or a match's score.
+    #[doc(hidden)]
+    pub fn knows_gammons(&self) -> bool {
+        self.head() == Head::Points
+    }
+
+    /// `First`'s luck in a move or event, at the stake of the moment. Decisions have none.
+    #[doc(hidden)]
+    pub fn luck(&mut self, state: &G::State, happened: G::Move) -> Luck {
+        if !matches!(self.game.turn(state), Turn::Chance(_)) {
+            return Luck::default();
+        }
+        let choose = |rolls: &mut MoveValues| self.network.evaluator().choose(rolls);
+        let luck = self
+            .meter
+            .luck(&self.game, &*self.encoder, choose, state, happened);
+        let [lucky, plain] =
+            [luck, Outputs::default()].map(|outputs| self.head().estimate(&outputs));
+        let stake = cube::staked(&self.game, state, 1) as f32;
+        Luck {
+            wins: f64::from(lucky.win - plain.win),
+            points: f64::from((lucky.points - plain.points) * stake),
+        }
+    }
+}
+
+impl<G: Game> Oracle<G> for NetPlayer<G> {
+    fn outputs(&mut self, state: &G::State) -> Outputs {
+        self.looked_up(state).unwrap_or_else(|| {
+            self.move_values.of_state(
+                &self.game,
+                &*self.encoder,
+                &mut self.network.evaluator(),
+                state,
+            )
+        })
+    }
+
+    fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, Outputs) {
+        let best = self.value_moves(state, moves);
+        (moves[best], self.move_values.value(0, best))
+    }
+
+    fn outputs_after(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<Outputs> {
+        self.value_moves(state, moves);
+        (0..moves.len())
+            .map(|index| self.move_values.value(0, index))
+            .collect()
+    }
+}
+
+impl<G: Game> Player<G> for NetPlayer<G> {
+    fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
+        fault::catch(|| self.value_moves(state, moves))?;
+        Ok(self.move_values.scores())
+    }
+
+    fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
+        if self.looks_up(state) {
+            return fault::catch(|| self.value_moves(state, moves));
+        }
+        without_stalling(&self.game, state, moves, |moves| {
+            fault::catch(|| {
+                self.move_values.clear();
+                self.move_values
+                    .add(&self.game, &*self.encoder, state, moves, None);
+                self.network.evaluator().choose(&mut self.move_values);
+                self.move_values.best(0)
+            })
+        })
+    }
+
+    fn best_of_each(&mut self, decisions: &[Decision<G>], bests: &mut Vec<Best>) -> Result<()> {
+        bests.clear();
+        let best_of = |move_values: &MoveValues, decision| Best {
+            index: move_values.best(decision),
+            score: move_values.best_score(decision),
+        };
+        fault::catch(|| {
+            if decisions
+                .iter()
+                .any(|decision| self.looks_up(&decision.state))
+            {
+                for Decision { state, moves } in decisions {
+                    self.value_moves(state, moves);
+                    bests.push(best_of(&self.move_values, 0));
+                }
+                return;
+            }
+            self.move_values.clear();
+            for Decision { state, moves } in decisions {
+                self.move_values
+                    .add(&self.game, &*self.encoder, state, moves, None);
+            }
+            self.move_values.evaluate(&mut self.network.evaluator());
+            bests.extend((0..decisions.len()).map(|decision| best_of(&self.move_values, decision)));
+        })
+    }
+
+    fn looks_up(&self, state: &G::State) -> bool {
+        self.looked_up(state).is_some()
+    }
+
+    fn fork(&self) -> Box<dyn Player<G>> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,98 @@
+//! A game in which one side can move again for as long as it likes.
+
+use std::sync::Arc;
+
+use tdlab_core::game::{Encoder, Game, Input, Side, Turn};
+use tdlab_learn::{LearnerConfig, Trainer};
+use tdlab_net::{Device, NetworkConfig};
+
+use crate::Player;
+use crate::uct::Uct;
+
+/// `First` makes this many forced moves. After them it may wait, or resign.
+#[derive(Clone)]
+struct Waiting {
+    forced: u32,
+}
+
+impl Game for Waiting {
+    /// The moves so far; `None` once it has resigned.
+    type State = Option<u32>;
+    /// Whether it waits.
+    type Move = bool;
+
+    fn start(&self) -> Option<u32> {
+        Some(0)
+    }
+
+    fn turn(&self, moves: &Option<u32>) -> Turn {
+        if moves.is_some() {
+            Turn::Decide(Side::First)
+        } else {
+            Turn::Over(-1)
+        }
+    }
+
+    fn moves(&self, moves: &Option<u32>, out: &mut Vec<bool>) {
+        *out = if *moves < Some(self.forced) {
+            vec![true]
+        } else {
+            vec![true, false]
+        };
+    }
+
+    fn apply(&self, moves: &mut Option<u32>, waits: bool) {
+        *moves = moves.filter(|_| waits).map(|count| count + 1);
+    }
+}
+
+struct Blank;
+
+impl Encoder<Waiting> for Blank {
+    fn inputs(&self) -> usize {
+        1
+    }
+
+    fn viewpoint(&self, _: &Waiting, _: &Option<u32>) -> Side {
+        Side::First
+    }
+
+    fn encode(&self, _: &Waiting, _: &Option<u32>, _: &mut Vec<Input>) {}
+}
+
+#[test]
+fn self_play_ends_a_game_in_which_the_loser_would_wait_for_ever() {
+    let settings = (
+        &NetworkConfig {
+            hidden: vec![],
+            ..Default::default()
+        },
+        &LearnerConfig::default(),
+    );
+    let mut trainer = Trainer::with_encoder(
+        &Waiting { forced: 0 },
+        Arc::new(Blank),
+        settings,
+        1,
+        1,
+        Device::Cpu,
+    )
+    .unwrap();
+    trainer.play_wave();
+    assert_eq!(trainer.checkpoint().unwrap().games(), 1);
+    assert_eq!(trainer.plies(), Waiting::LONGEST_GAME as u64);
+}
+
+#[test]
+fn tree_search_follows_a_long_line_on_a_small_stack() {
+    let search = || {
+        Uct::new(&Waiting { forced: 3000 }, 3000)
+            .scores(&Some(0), &[true])
+            .unwrap()
+    };
+    let thread = std::thread::Builder::new()
+        .stack_size(64 << 10)
+        .spawn(search)
+        .unwrap();
+    assert_eq!(thread.join().unwrap(), [1.0]);
+}

@@ -1,0 +1,145 @@
+//! The runs that a report rests on, and which of their scores can be set side by side.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use tdlab_core::Result;
+use tdlab_experiment::{Column, GameKind, PlanRecord, StoredRun};
+
+#[derive(Default)]
+pub(super) struct Evidence {
+    /// Never empty: while there is nothing else, these are the tuning runs.
+    pub claims: Vec<StoredRun>,
+    pub tuning: Vec<StoredRun>,
+    /// The other runs in the experiments' folders.
+    pub set_aside: Vec<StoredRun>,
+    pub records: Vec<PlanRecord>,
+    pub unreadable: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Completes "There is no verdict, since …", and withholds every verdict of the report.
+    pub no_verdict: Option<String>,
+    /// How many looks the verdicts are corrected for, if more than one.
+    pub looks: usize,
+    /// The opponents that `tdlab evaluate` has played again after `[until]` had decided by their first matches.
+    pub scored_again: BTreeSet<String>,
+}
+
+impl Evidence {
+    /// The first reason is the one that is given.
+    pub fn withhold(&mut self, reason: String) {
+        self.no_verdict.get_or_insert(reason);
+    }
+
+    /// New scores of the same runs would be one more look, and no record counts it.
+    pub fn check_scored_once(&mut self, metric: &Column) {
+        if let Some(opponent) = metric
+            .opponent()
+            .filter(|&opponent| self.scored_again.contains(opponent))
+        {
+            self.withhold(format!(
+                "`tdlab evaluate` has scored the runs against {opponent} again after [until] had looked at them; put \
+                 that evaluation in the experiment file, and `tdlab run` counts it as another look"
+            ));
+        }
+    }
+
+    /// Takes out the values of `metric` that this program would not measure, so that their runs count as unscored.
+    pub fn drop_outdated_scores(&mut self, metric: &Column) -> Result<()> {
+        let game = GameKind::named(&self.claims[0].config.game)?;
+        let is_outdated = |run: &&mut StoredRun| (game.has_changed)(run, metric);
+        let outdated: Vec<&mut StoredRun> = self.claims.iter_mut().filter(is_outdated).collect();
+        if !outdated.is_empty() {
+            let name = metric.opponent().unwrap_or(&metric.name);
+            self.warnings.push(format!(
+                "The code behind `{name}` has changed since {} of the runs were measured.",
+                outdated.len()
+            ));
+        }
+        for run in outdated {
+            run.metrics.empty_unless(&metric.name, |_| false);
+        }
+        Ok(())
+    }
+
+    /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab evaluate` can change.
+    pub fn state_games_of(&mut self, metric: &Column) {
+        for run in &mut self.claims {
+            if let Some(opponent) = metric
+                .opponent()
+                .and_then(|name| run.status.measures.against(name))
+            {
+                run.config.evaluation.games = opponent.games;
+                run.config.evaluation.final_games = Some(opponent.final_games);
+            }
+        }
+    }
+
+    /// One file under two paths is one opponent.
+    pub fn give_each_opponent_one_name(&mut self) {
+        let mut names: HashMap<String, String> = HashMap::new();
+        for run in &mut self.claims {
+            for place in 0..run.status.measures.opponents.len() {
+                let own = run.status.measures.opponents[place].clone();
+                let Some(fingerprint) = own.fingerprint.clone() else {
+                    continue;
+                };
+                let name = names.entry(fingerprint).or_insert_with(|| own.name.clone());
+                if run.status.measures.against(name).is_some() {
+                    continue;
+                }
+                let renamed = &mut run.status.measures.opponents[place];
+                renamed.name.clone_from(name);
+                for (old, new) in own.columns().into_iter().zip(renamed.columns()) {
+                    for column in run
+                        .metrics
+                        .columns
+                        .iter_mut()
+                        .filter(|column| **column == old)
+                    {
+                        column.clone_from(&new);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Two files under one path are two opponents. The scores against the one that most runs met are kept.
+    pub fn keep_to_one_opponent(&mut self, metric: &Column) {
+        let mut met: BTreeMap<String, BTreeMap<Option<String>, usize>> = BTreeMap::new();
+        for opponent in self
+            .claims
+            .iter()
+            .flat_map(|run| &run.status.measures.opponents)
+        {
+            *met.entry(opponent.name.clone())
+                .or_default()
+                .entry(opponent.fingerprint.clone())
+                .or_default() += 1;
+        }
+        for (name, versions) in met.iter().filter(|(_, versions)| versions.len() > 1) {
+            let commonest = versions
+                .iter()
+                .max_by_key(|(_, runs)| **runs)
+                .map(|(fingerprint, _)| fingerprint);
+            let mut others = Vec::new();
+            for run in &mut self.claims {
+                let other = run
+                    .status
+                    .measures
+                    .against(name)
+                    .filter(|own| Some(&own.fingerprint) != commonest);
+                for column in other.iter().flat_map(|other| other.columns()) {
+                    run.metrics.empty_unless(&column, |_| false);
+                }
+                others.extend(other.map(|_| run.folder.path.display()));
+            }
+            if metric.opponent() == Some(name) {
+                self.warnings.push(format!(
+                    "The opponent `{name}` was not the same file for all the runs, or some did not record which it was. \
+                     The scores of {} of them are left out, such as {}; `tdlab evaluate` scores them all again.",
+                    others.len(),
+                    others[0]
+                ));
+            }
+        }
+    }
+}

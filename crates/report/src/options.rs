@@ -1,0 +1,164 @@
+//! What a user can ask of a report.
+
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_experiment::{Column, Config, Experiment, Settings, Stage, label, plain, short_key};
+
+/// What to judge by.
+#[derive(Default, Clone)]
+pub struct ReportOptions {
+    pub metric: Option<String>,
+    /// The strength whose cost is tabled.
+    pub target: Option<f64>,
+    /// The setting that the score is plotted against.
+    pub x: Option<String>,
+    /// The setting that has a line for each of its values.
+    pub by: Option<String>,
+    /// The one configuration that the others are compared with.
+    pub baseline: Option<String>,
+    /// Whether the runs that their experiment's plan has set aside count too.
+    pub all: bool,
+}
+
+impl ReportOptions {
+    /// The same, for another command line.
+    pub fn arguments(&self) -> Vec<String> {
+        let target = self.target.map(|target| target.to_string());
+        let given = [
+            ("metric", &self.metric),
+            ("target", &target),
+            ("x", &self.x),
+            ("by", &self.by),
+            ("baseline", &self.baseline),
+        ];
+        given
+            .iter()
+            .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)))
+            .collect()
+    }
+
+    /// Finds before the training what would otherwise be refused after it. `configs` are those of the first stage.
+    pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
+        self.check_target(&Column::choose(
+            self.metric.as_deref(),
+            &Column::planned(configs),
+        )?)?;
+        let varied = experiment.varied_keys();
+        self.axes(&varied)?;
+        // Before the tuning nobody knows which configurations there will be.
+        if stage == Stage::Final {
+            let settings: Vec<Settings> = configs.iter().map(|config| config.reported()).collect();
+            let name = |settings| {
+                if varied.is_empty() {
+                    experiment.name.clone()
+                } else {
+                    label(settings, &varied)
+                }
+            };
+            let labels: Vec<String> = settings.iter().map(name).collect();
+            self.find_baseline(
+                &labels
+                    .iter()
+                    .map(String::as_str)
+                    .zip(&settings)
+                    .collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_target(&self, metric: &Column) -> Result<()> {
+        let possible = if metric.is_share() {
+            0.0..=1.0
+        } else {
+            f64::MIN..=f64::MAX
+        };
+        if let Some(target) = self.target.filter(|target| !possible.contains(target)) {
+            refuse!(
+                "--target {target} is not a possible {}; write 60% wins as 0.6",
+                metric.name
+            );
+        }
+        Ok(())
+    }
+
+    /// The full names of `--x` and `--by`, which must be among the keys that are `varied`.
+    pub(super) fn axes(&self, varied: &[String]) -> Result<[Option<String>; 2]> {
+        let find = |option: &str, typed: &Option<String>| {
+            let Some(typed) = typed.as_deref().map(str::trim) else {
+                return Ok(None);
+            };
+            let Some(key) = varied
+                .iter()
+                .find(|key| *key == typed || short_key(key) == typed)
+            else {
+                let others = if varied.is_empty() {
+                    "none does".into()
+                } else {
+                    format!("these do: {}", varied.join(", "))
+                };
+                refuse!(
+                    "--{option} {typed} is not a setting that differs between these runs; {others}"
+                );
+            };
+            Ok(Some(key.clone()))
+        };
+        let [x, by] = [find("x", &self.x)?, find("by", &self.by)?];
+        if x.is_some() && x == by {
+            refuse!("--x and --by must name two different settings");
+        }
+        Ok([x, by])
+    }
+
+    /// The place of the one configuration that has the baseline's label, or all the settings that it lists.
+    pub(super) fn find_baseline(
+        &self,
+        configurations: &[(&str, &Settings)],
+    ) -> Result<Option<usize>> {
+        const MOST_LISTED: usize = 12;
+        let Some(wanted) = self.baseline.as_deref().map(str::trim) else {
+            return Ok(None);
+        };
+        if let Some(place) = configurations
+            .iter()
+            .position(|(label, _)| *label == wanted)
+        {
+            return Ok(Some(place));
+        }
+        let has = |settings: &Settings, part: &str| {
+            let Some((name, value)) = part
+                .split_once('=')
+                .map(|(name, value)| (name.trim(), value.trim()))
+            else {
+                return false;
+            };
+            let own = settings
+                .iter()
+                .find(|(key, _)| *key == name || short_key(key) == name);
+            own.map(|(_, own)| plain(Some(own))).is_some_and(|own| {
+                own == value || own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own))
+            })
+        };
+        let fits = |&place: &usize| {
+            wanted
+                .split(',')
+                .all(|part| has(configurations[place].1, part))
+        };
+        let fitting: Vec<usize> = (0..configurations.len()).filter(fits).collect();
+        if let [place] = fitting[..] {
+            return Ok(Some(place));
+        }
+        let listed = configurations
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| fitting.is_empty() || fitting.contains(place));
+        let labels: String = listed
+            .take(MOST_LISTED)
+            .map(|(_, (label, _))| format!("\n  {label}"))
+            .collect();
+        refuse!(
+            "--baseline `{wanted}` fits {} configurations, and must fit one, such as:{labels}",
+            fitting.len()
+        )
+    }
+}

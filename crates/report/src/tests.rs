@@ -1,0 +1,450 @@
+//! Reports on made-up runs, whose right answers are known.
+
+mod caveats;
+
+use serde_json::json;
+use tdlab_experiment::{Config, Metrics, RunFolder, State};
+
+use super::*;
+
+/// A run that climbs in a straight line from 0 to `score` over 100,000 games, at 0.1 s for each hidden unit.
+fn run(hidden: usize, seed: u64, score: f64, state: &str) -> StoredRun {
+    let mut config = Config::default();
+    config.network.hidden = vec![hidden];
+    let seconds = hidden as f64 / 10.0;
+    let status = json!({
+        "format": 1, "stage": "final", "state": state, "games": 100_000, "plies": 0, "train_seconds": seconds,
+        "cpu_seconds": seconds, "error": (state == "diverged").then_some("it diverged"), "provenance": [],
+        "measures": { "look_ahead": 0, "opponents": [{ "name": "pubeval", "games": 1, "final_games": 1, "final_at": [] }] },
+    });
+    let row = |share: f64| {
+        [100_000.0, seconds, score]
+            .map(|end| Some(share * end))
+            .to_vec()
+    };
+    let metrics = Metrics {
+        columns: ["games", "cpu_seconds", "win_rate/pubeval"]
+            .map(String::from)
+            .into(),
+        rows: [0.0, 0.5, 1.0].map(row).into(),
+    };
+    let folder = RunFolder::of_seed(Path::new(""), seed);
+    let status = serde_json::from_value(status).unwrap();
+    StoredRun {
+        folder,
+        experiment: "trial".into(),
+        config,
+        seed,
+        status,
+        metrics,
+        code: None,
+    }
+}
+
+fn finished(hidden: usize, scores: &[f64]) -> Vec<StoredRun> {
+    (1..)
+        .zip(scores)
+        .map(|(seed, &score)| run(hidden, seed, score, "finished"))
+        .collect()
+}
+
+fn report_with(groups: &[Vec<StoredRun>], options: ReportOptions) -> Report {
+    Report::from_evidence(
+        Evidence {
+            claims: groups.concat(),
+            ..Evidence::default()
+        },
+        &options,
+    )
+    .unwrap()
+}
+
+fn report(groups: &[Vec<StoredRun>]) -> Report {
+    report_with(groups, ReportOptions::default())
+}
+
+fn changed(mut runs: Vec<StoredRun>, change: impl Fn(&mut StoredRun)) -> Vec<StoredRun> {
+    for run in runs.iter_mut() {
+        change(run);
+    }
+    runs
+}
+
+fn clear_gap() -> [Vec<StoredRun>; 2] {
+    [
+        finished(80, &[0.50, 0.51, 0.52]),
+        finished(160, &[0.60, 0.61, 0.62]),
+    ]
+}
+
+/// The terminal, the page and the JSON must all carry it.
+#[track_caller]
+fn assert_warns(report: &Report, words: &str) {
+    let forms = [
+        report.text().replace('\n', " "),
+        html::page(report, &[]),
+        report.json()["warnings"].to_string(),
+    ];
+    assert!(
+        forms.iter().all(|form| form.contains(words)),
+        "{}",
+        forms[0]
+    );
+}
+
+#[test]
+fn a_clear_gap_is_called_with_its_welch_interval() {
+    // Each mean has a standard error of 0.01 / √3, and t is 2.776 at four degrees of freedom.
+    let report = report(&clear_gap());
+    let answer = "hidden=160 is stronger than hidden=80 after 100,000 games each (16.0 s of CPU time against 8.0 s), by 10.00 \
+                  percentage points of wins against pubeval (95% interval 7.73 to 12.27, p < 0.001, 3 seeds each).";
+    let text = report.text();
+    assert!(
+        text.replace('\n', " ").starts_with(answer) && report.json()["answer"] == answer,
+        "{text}"
+    );
+    assert!(
+        text.contains("hidden=160  hidden=80  +10.00%  +7.73% to +12.27%")
+            && text.contains("A is stronger"),
+        "{text}"
+    );
+    assert!(
+        text.contains("0 failed") && report.warnings.is_empty(),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_gap_within_the_noise_is_inconclusive_and_says_how_many_seeds_it_needs() {
+    // A gap of half a standard deviation takes 64 seeds, and a few more since that is known from three.
+    let report = report(&[
+        finished(80, &[0.5, 0.625, 0.75]),
+        finished(81, &[0.5625, 0.6875, 0.8125]),
+    ]);
+    let text = report.text();
+    assert!(
+        text.contains("inconclusive") && text.contains("[until]") && !text.contains("stronger"),
+        "{text}"
+    );
+    assert_eq!(report.comparisons[0].seeds_needed, Some(69));
+}
+
+#[test]
+fn a_shares_interval_is_shown_within_0_and_100_percent() {
+    let text = report(&[finished(80, &[0.2, 0.9])]).text();
+    assert!(text.contains(" 0.00% to 100.00%"), "{text}");
+}
+
+#[test]
+fn one_seed_gives_no_interval() {
+    let report = report(&[finished(80, &[0.1]), finished(160, &[0.9])]);
+    assert!(
+        report.text().contains("inconclusive") && !report.text().contains("interval"),
+        "{}",
+        report.text()
+    );
+    assert!(report.json()["comparisons"][0]["test"].is_null());
+}
+
+#[test]
+fn holms_correction_can_undo_a_lone_verdict() {
+    let pair = [
+        finished(80, &[0.50, 0.51, 0.52]),
+        finished(81, &[0.525, 0.535, 0.545]),
+    ];
+    assert!(report(&pair).comparisons[0].test.unwrap().conclusive);
+    let family = report(&[&pair[..], &[finished(82, &[0.51, 0.52, 0.53])]].concat());
+    let test = family
+        .comparisons
+        .iter()
+        .find(|comparison| comparison.groups == [1, 0])
+        .unwrap()
+        .test
+        .unwrap();
+    assert!(
+        !test.conclusive && test.ci95.0 > 0.0 && test.holm_ci95.0 < 0.0,
+        "{test:?}"
+    );
+    assert!((test.holm_p_value - 3.0 * test.p_value).abs() < 1e-12);
+}
+
+#[test]
+fn the_ranking_can_differ_at_equal_time() {
+    let json = report(&clear_gap()).json();
+    let at_equal_time = &json["equal_time"]["comparisons"][0];
+    assert_eq!(
+        (&json["comparisons"][0]["a"], &at_equal_time["a"]),
+        (&json!("hidden=160"), &json!("hidden=80"))
+    );
+    assert!((at_equal_time["difference"].as_f64().unwrap() - (0.51 - 0.305)).abs() < 1e-9);
+    assert_eq!(json["equal_time"]["cpu_seconds"], 8.0);
+}
+
+#[test]
+fn equal_time_reads_no_schedule_early_and_nothing_later_than_it_says() {
+    let falling =
+        clear_gap().map(|runs| changed(runs, |run| run.config.learner.final_alpha = Some(0.0)));
+    let unmeasured = clear_gap().map(|runs| changed(runs, |run| drop(run.metrics.rows.remove(1))));
+    for (groups, reason) in [
+        (falling, "before its schedule"),
+        (unmeasured, "no scored checkpoints that cost the same"),
+    ] {
+        let json = report(&groups).json();
+        assert!(
+            json["equal_time"].is_null()
+                && json["equal_time_withheld"]
+                    .as_str()
+                    .unwrap()
+                    .contains(reason),
+            "{json}"
+        );
+    }
+}
+
+#[test]
+fn the_cost_of_a_strength_is_that_of_the_median_first_checkpoint_to_have_it() {
+    let report = report_with(
+        &[finished(80, &[0.9, 0.8, 0.3])],
+        ReportOptions {
+            target: Some(0.39),
+            ..Default::default()
+        },
+    );
+    assert_eq!(
+        report.cost_of_strength().unwrap().rows,
+        [["trial", "2 of 3", "50,000", "4.0 s"]]
+    );
+}
+
+#[test]
+fn a_configuration_whose_runs_all_diverged_has_no_score() {
+    let wild = changed(finished(160, &[0.9, 0.9]), |run| {
+        run.status.state = State::Diverged
+    });
+    let report = report(&[finished(80, &[0.5, 0.6]), wild.clone()]);
+    assert_warns(&report, "diverged in 2 of the 2 runs of hidden=160");
+    assert!(
+        !report.text().contains("90.00%")
+            && report.json()["configurations"][1]["runs"][0]["score"].is_null()
+    );
+    assert!(
+        self::report(&[wild])
+            .answer()
+            .starts_with("There is no answer, since every run diverged")
+    );
+}
+
+#[test]
+fn runs_with_no_opponent_in_common_say_so() {
+    let [narrow, wide] = clear_gap();
+    let report = report(&[
+        narrow,
+        changed(wide, |run| {
+            run.status.measures.opponents[0].name = "random".into()
+        }),
+    ]);
+    assert_warns(&report, "no opponent in common");
+    assert!(report.comparisons.is_empty());
+}
+
+#[test]
+fn a_hundred_configurations_of_two_seeds_are_ranked_within_a_screen() {
+    let groups: Vec<_> = (1..=100)
+        .map(|hidden| finished(hidden, &[hidden as f64 / 200.0, 0.4]))
+        .collect();
+    let report = report(&groups);
+    let text = report.text();
+    assert!(
+        text.lines().count() < 80 && text.lines().all(|line| line.chars().count() <= 80),
+        "{text}"
+    );
+    assert!(
+        text.find(" hidden=100 ") < text.find(" hidden=99 ") && !text.contains(" hidden=50 "),
+        "{text}"
+    );
+    let ends = report
+        .comparisons
+        .iter()
+        .filter_map(|pair| pair.test)
+        .flat_map(|test| [test.holm_ci95.0, test.holm_ci95.1]);
+    assert_eq!(ends.map(f64::abs).fold(0.0, f64::max), 1.0);
+}
+
+#[test]
+fn a_baseline_is_found_by_its_settings_and_alone_compared_with() {
+    let groups = [40, 80, 160].map(|hidden| {
+        finished(
+            hidden,
+            &[0.001 * hidden as f64, 0.001 * hidden as f64 + 0.001],
+        )
+    });
+    let report = report_with(
+        &groups,
+        ReportOptions {
+            baseline: Some("network.hidden = 80".into()),
+            ..Default::default()
+        },
+    );
+    assert_eq!(
+        report
+            .comparisons
+            .iter()
+            .map(|pair| pair.groups)
+            .collect::<Vec<_>>(),
+        [[2, 1], [1, 0]]
+    );
+    assert!(
+        report
+            .answer()
+            .contains("1 surely beat the baseline and 1 surely lose"),
+        "{}",
+        report.answer()
+    );
+}
+
+#[test]
+fn two_swept_keys_are_plotted_tested_for_interaction_and_given_columns() {
+    let grid = |bonus: f64| {
+        let cell = |(hidden, lambda): (usize, f64)| {
+            let mean = 0.3
+                + lambda / 10.0
+                + if hidden == 160 {
+                    0.1 + bonus * lambda
+                } else {
+                    0.0
+                };
+            changed(finished(hidden, &[mean - 0.01, mean, mean + 0.01]), |run| {
+                run.config.learner.lambda = lambda
+            })
+        };
+        report(
+            &[
+                (80, 0.0),
+                (80, 0.5),
+                (80, 1.0),
+                (160, 0.0),
+                (160, 0.5),
+                (160, 1.0),
+            ]
+            .map(cell),
+        )
+    };
+    let (adding, crossing) = (grid(0.0), grid(-0.2));
+    assert_eq!(
+        [&adding, &crossing].map(|report| report.json()["interaction"]["conclusive"].clone()),
+        [false, true]
+    );
+    let summary = crossing.by_setting.as_ref().unwrap().summary().unwrap();
+    assert!(
+        summary.starts_with("The effect of lambda depends on hidden")
+            && summary.ends_with("1 for hidden=80; 0 for hidden=160.")
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    crossing.save(folder.path()).unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("score-by-setting.svg").contains("hidden=160"));
+    for csv in [read("summary.csv"), read("runs.csv")] {
+        assert!(
+            csv.contains(",network.hidden,learner.lambda\n") && csv.contains(",160,0.5\n"),
+            "{csv}"
+        );
+    }
+}
+
+#[test]
+fn failed_unfinished_and_repeated_runs_do_not_count_as_seeds() {
+    let others = vec![run(80, 3, 0.0, "failed"), run(80, 4, 0.2, "unfinished")];
+    let report = report(&[finished(80, &[0.5, 0.7]), finished(80, &[0.5, 0.7]), others]);
+    assert_warns(&report, "1 of the 4 runs has not finished");
+    assert!(
+        report.text().contains("2 finished, 1 unfinished, 1 failed"),
+        "{}",
+        report.text()
+    );
+    assert!(
+        report.answer().contains("2 of 4 seeds"),
+        "{}",
+        report.answer()
+    );
+    assert_eq!(report.json()["configurations"][0]["mean"], 0.6);
+}
+
+#[test]
+fn users_text_stays_text_in_every_file() {
+    let mut runs = finished(80, &[0.5, 0.6]);
+    for run in runs.iter_mut() {
+        run.experiment = "=1+1 <b>&é".into();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    report(&[runs]).save(folder.path()).unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    for markup in [read("report.html"), read("strength-by-games.svg")] {
+        assert!(markup.contains("=1+1 &lt;b&gt;&amp;é") && !markup.contains("<b>"));
+    }
+    assert!(read("summary.csv").contains("\n'=1+1 <b>&é,"));
+    assert!(!read("report.html").contains("src=") && !read("report.html").contains("href="));
+}
+
+#[test]
+fn characters_that_xml_forbids_or_a_terminal_obeys_are_replaced() {
+    let name = "a\u{ffff}b\u{fffe}c\u{1b}[2Jd\u{9b}e\0";
+    let mut runs = changed(finished(80, &[0.5, 0.6]), |run| {
+        run.experiment = name.into()
+    });
+    runs[0].status.error = Some(name.into());
+    let report = report(&[runs]);
+    let drawings: Vec<String> = plots::figures(&report)
+        .iter()
+        .map(|figure| figure.svg().unwrap())
+        .collect();
+    for form in drawings
+        .iter()
+        .chain(&[html::page(&report, &drawings), report.text()])
+    {
+        assert!(
+            form.contains("a�b�c�[2Jd�e�") && !form.contains(['\u{ffff}', '\u{1b}', '\0']),
+            "{form}"
+        );
+    }
+}
+
+#[test]
+fn a_grid_of_ten_by_ten_is_tested_for_interaction_and_opens_with_its_heat_map() {
+    let cell = |number: u8| {
+        let (lambda, alpha) = (
+            f64::from(number / 10) / 10.0,
+            f64::from(number % 10 + 1) / 100.0,
+        );
+        let mean = 0.1 + 5.0 * lambda * alpha;
+        changed(finished(80, &[mean - 0.01, mean + 0.01]), |run| {
+            (run.config.learner.lambda, run.config.learner.alpha) = (lambda, alpha)
+        })
+    };
+    let report = report(&(0..100).map(cell).collect::<Vec<_>>());
+    assert_eq!(report.json()["interaction"]["conclusive"], true);
+    let stems: Vec<_> = plots::figures(&report)
+        .iter()
+        .map(|figure| figure.file_stem)
+        .collect();
+    assert_eq!(stems[..2], [Some("heat-map"), Some("score-by-setting")]);
+}
+
+#[test]
+fn a_grid_of_lambda_and_step_size_gets_a_heat_map() {
+    let cell = |(lambda, alpha): (f64, f64)| {
+        let mut runs = finished(80, &[lambda / 2.0 + alpha]);
+        (runs[0].config.learner.lambda, runs[0].config.learner.alpha) = (lambda, alpha);
+        runs
+    };
+    let report = report(&[(0.0, 0.1), (0.0, 0.2), (0.7, 0.1), (0.7, 0.2)].map(cell));
+    let map = plots::figures(&report)
+        .into_iter()
+        .find(|figure| figure.file_stem == Some("heat-map"))
+        .unwrap();
+    assert!(
+        ["10.00%", "20.00%", "45.00%", "55.00%", "Step size"]
+            .iter()
+            .all(|text| map.svg().unwrap().contains(text))
+    );
+}

@@ -1,0 +1,69 @@
+//! The doubling cube: on the left wall while it is nobody's, in its owner's left tray, or on the field while it is offered.
+
+use macroquad::prelude::*;
+use tdlab_core::game::Game;
+use tdlab_games::backgammon::{Backgammon, Position};
+
+use super::layout::*;
+use crate::render::props::{EBONY, HAIR, IVORY, arc, at};
+use crate::render::{Canvas, Layer, Lettering, Model};
+
+const HALF: f32 = 0.52;
+
+pub struct Cube {
+    body: Model,
+    lettering: Lettering,
+}
+
+fn centre_of(position: &Position) -> Vec3 {
+    let x = -(TRAY_X[0] + TRAY_X[1]) / 2.0;
+    match position.cube().owner {
+        _ if Backgammon.is_doubled(position) => vec3(
+            -f32::from(position.on_roll().sign()) * FIELD_X / 2.0,
+            HALF,
+            0.0,
+        ),
+        Some(owner) => vec3(x, HALF, f32::from(owner.sign()) * (TRAY_Z + FIELD_Z) / 2.0),
+        None => vec3(x, WALL_HEIGHT + HALF - 0.06, 0.0),
+    }
+}
+
+/// A cube that has never been turned shows 64, by custom.
+fn number_on(position: &Position) -> i32 {
+    match position.cube().value() {
+        value if Backgammon.is_doubled(position) => 2 * value,
+        1 => 64,
+        value => value,
+    }
+}
+
+impl Cube {
+    pub fn new() -> Self {
+        Self {
+            body: Model::rounded_box(Vec3::splat(HALF), 0.1, 2).painted(|_| IVORY, 0.6),
+            lettering: Lettering::new("0123456789"),
+        }
+    }
+
+    /// Draws it part of the way from one position to the next.
+    pub fn draw(&self, [before, after]: [&Position; 2], progress: f32, canvas: &mut Canvas) {
+        let centre = arc(centre_of(before), centre_of(after), progress / 0.6, 1.6);
+        let text = number_on(if progress < 0.3 { before } else { after }).to_string();
+        let label = self.lettering.label(&text);
+        let size = 1.45 / text.len().max(2) as f32 + if text.len() == 1 { 0.3 } else { 0.08 };
+        let mut faces = Model::default();
+        for tilt in [0.0, std::f32::consts::FRAC_PI_2] {
+            faces.add(
+                &label,
+                at(centre, 1.0) * Mat4::from_rotation_x(tilt) * at(Vec3::Y * (HALF + HAIR), size),
+                EBONY,
+            );
+        }
+        canvas.draw(
+            Layer::Solid,
+            &self.body.clone().moved(at(centre, 1.0)),
+            None,
+        );
+        canvas.draw(Layer::Decal, &faces, Some(&self.lettering.texture));
+    }
+}

@@ -1,0 +1,161 @@
+//! Backgammon in the viewer.
+
+mod board;
+mod checkers;
+mod cube;
+mod dice;
+mod entry;
+mod layout;
+mod scene;
+
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_core::game::cube::staked;
+use tdlab_core::game::{Game, Playable, Side};
+use tdlab_games::backgammon::pasted_text::Pasted;
+use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
+
+use super::scene::Viewable;
+
+const ROLL_SECONDS: f32 = 1.0;
+const PASS_SECONDS: f32 = 1.6;
+/// A breath after each play, so that it can be taken in.
+const REST_SECONDS: f32 = 0.35;
+
+impl Viewable for Backgammon {
+    type Scene = scene::BoardScene;
+    type Entry = entry::PlayEntry;
+    const TRAINING: &'static [&'static str] = &[
+        "network.inputs=mover",
+        "network.outputs=points",
+        "learner.method=lambda-return",
+        "learner.lambda=0.3",
+        "learner.loss=cross-entropy",
+        "learner.alpha=0.08",
+        "learner.final_alpha=0.004",
+        "evaluation.games=1000",
+        "evaluation.final_games=4000",
+    ];
+    const BLUNDER: f32 = tdlab_play::grading::BLUNDER;
+
+    fn seconds(&self, _: &Position, mv: Move) -> f32 {
+        match mv {
+            Move::Roll(..) => ROLL_SECONDS,
+            Move::Double | Move::Take | Move::Drop => PASS_SECONDS,
+            Move::Play(Play::PASS) => PASS_SECONDS,
+            Move::Play(play) => {
+                play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS
+            }
+        }
+    }
+
+    fn caption(&self, position: &Position, mv: Move) -> String {
+        match (mv, position.dice()) {
+            (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
+            (_, Some(dice)) => format!("{dice}: {}", self.write_move(position, mv)),
+            (Move::Double, None) => format!("beavers to {}", position.raised_cube()),
+            (_, None) => {
+                format!(
+                    "{}s the double to {}",
+                    self.write_move(position, mv),
+                    2 * position.cube().value()
+                )
+            }
+        }
+    }
+
+    fn announcement(&self, position: &Position, mv: Move) -> Option<String> {
+        let side = Self::SIDES[self.turn(position).side()?.index()];
+        match mv {
+            Move::Play(Play::PASS) => {
+                Some(format!("{side} rolls {} and cannot move", position.dice()?))
+            }
+            Move::Double => {
+                let raised = position.raised_cube();
+                Some(format!(
+                    "{side} {}s to {raised}",
+                    self.write_move(position, mv)
+                ))
+            }
+            Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
+            _ => None,
+        }
+    }
+
+    fn standing(&self, position: &Position, side: Side) -> String {
+        format!("{} pips", position.pips(side))
+    }
+
+    fn ids(&self, position: &Position) -> Vec<(&'static str, String)> {
+        vec![("XGID", position.xgid()), ("GNU ID", position.gnu_id())]
+    }
+
+    /// White is whoever has to act.
+    fn read_id(&self, text: &str) -> Option<Result<Position>> {
+        let read = |pasted: Pasted| {
+            let mut position = pasted.position()?;
+            // An ID may be followed by its dice, or by any remark.
+            if let Ok(dice) = pasted.rest.parse() {
+                position = position.with_dice(dice)?;
+            }
+            let Some(side) = self.turn(&position).side() else {
+                refuse!("the game is over in that position")
+            };
+            self.check_can_be_judged(&position)?;
+            Ok(position.seen_by(side))
+        };
+        Pasted::find(text).map(read)
+    }
+
+    fn check_can_be_judged(&self, position: &Position) -> Result<()> {
+        position.terms.check_can_be_judged()
+    }
+
+    fn start_of_match(&self, length: u8) -> Option<Position> {
+        Some(self.start().under(Terms::match_to(length)))
+    }
+
+    fn match_length(&self, position: &Position) -> Option<u8> {
+        position.terms.is_match().then_some(position.terms.length)
+    }
+
+    fn next_game(&self, position: &Position, points: i32) -> Option<Position> {
+        Some(self.start().under(position.terms.after(points)?))
+    }
+
+    fn score(&self, position: &Position) -> Option<String> {
+        let terms = position.terms;
+        if !terms.is_match() {
+            return terms
+                .has_jacoby_rule
+                .then(|| "For money, with the Jacoby rule".into());
+        }
+        let points = self
+            .turn(position)
+            .result()
+            .map_or(0, |points| staked(self, position, points));
+        let [white, black] = terms.score_after(points);
+        let crawford = if terms.is_crawford_game && points == 0 {
+            ", Crawford"
+        } else {
+            ""
+        };
+        Some(format!(
+            "Match to {}: White {white}, Black {black}{crawford}",
+            terms.length
+        ))
+    }
+
+    fn verdict(&self, position: &Position, points: i8) -> String {
+        let how = ["", "", " a gammon", " a backgammon"][usize::from(points.unsigned_abs())];
+        let worth = staked(self, position, points);
+        let ends_match = position.terms.is_match() && position.terms.after(worth).is_none();
+        format!(
+            "{} wins{how}: {} point{}{}",
+            Self::SIDES[usize::from(points < 0)],
+            worth.abs(),
+            if worth.abs() > 1 { "s" } else { "" },
+            if ends_match { " and the match" } else { "" }
+        )
+    }
+}

@@ -1,0 +1,166 @@
+//! The board's part of the window: its camera, the pointer on it, and the arrows over it.
+
+use std::cell::OnceCell;
+
+use egui_macroquad::egui;
+use egui_macroquad::egui::{Context, Event, Pos2, Rect, Response, Sense};
+use macroquad::math::{Vec3, vec2, vec3};
+
+use super::render::{Lens, Orbit, Ray};
+use super::scene::{Scene, Shot, Viewable};
+use super::screens::{Overlay, overlay};
+use super::state::LiveGame;
+
+/// How far above the board a dragged piece is carried.
+const CARRIED_HEIGHT: f32 = 0.3;
+
+/// Where the board goes, in egui's points, and how it is seen.
+#[derive(Clone, Copy)]
+pub struct Viewport {
+    pub rect: Rect,
+    pub lens: Lens,
+}
+
+impl Viewport {
+    fn ray(&self, pointer: Pos2) -> Ray {
+        let across = (pointer - self.rect.center()) / self.rect.size() * 2.0;
+        self.lens.ray(vec2(across.x, -across.y))
+    }
+
+    fn project(&self, point: Vec3) -> Pos2 {
+        let across = self.lens.project(point);
+        self.rect.center() + egui::vec2(across.x, -across.y) * self.rect.size() / 2.0
+    }
+
+    /// How wide a piece looks at a point of the scene.
+    fn unit_at(&self, point: Vec3) -> f32 {
+        let length = |along: Vec3| self.project(point).distance(self.project(point + along));
+        length(Vec3::X).max(length(Vec3::Z))
+    }
+}
+
+pub struct BoardView<G: Viewable> {
+    /// Its textures cannot be made before the window is open.
+    scene: OnceCell<G::Scene>,
+    orbit: Orbit,
+    pub orbit_goal: Orbit,
+    /// Where a piece has been dragged to.
+    pub held: Option<Vec3>,
+}
+
+impl<G: Viewable> BoardView<G> {
+    pub fn new(orbit: Orbit) -> Self {
+        Self {
+            scene: OnceCell::new(),
+            orbit,
+            orbit_goal: orbit,
+            held: None,
+        }
+    }
+
+    pub fn scene(&self) -> &G::Scene {
+        self.scene.get_or_init(G::Scene::new)
+    }
+
+    pub fn tick(&mut self, seconds: f32) {
+        self.orbit.approach(self.orbit_goal, seconds);
+    }
+
+    pub fn turn_camera(&mut self, yaw: f32, pitch: f32) {
+        self.orbit.turn(yaw, pitch);
+        self.orbit_goal = self.orbit;
+    }
+
+    /// Takes what room the panels have left. The pointer plays in `live`, if there is such a game.
+    pub fn show(
+        &mut self,
+        context: &Context,
+        shot: &Shot<G>,
+        overlay: Overlay<G::Move>,
+        live: Option<&mut LiveGame<G>>,
+    ) -> Viewport {
+        let panel = egui::CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show(context, |ui| {
+                let size = ui.available_size().max(egui::Vec2::splat(1.0));
+                let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
+                let viewport = Viewport {
+                    rect,
+                    lens: self.orbit.lens(G::Scene::EXTENT, rect.aspect_ratio()),
+                };
+                match live {
+                    Some(live) => self.play(&response, viewport, live),
+                    None => self.held = None,
+                }
+                if response.dragged() && self.held.is_none() {
+                    self.turn_camera(
+                        -0.006 * response.drag_delta().x,
+                        0.006 * response.drag_delta().y,
+                    );
+                }
+                if response.hovered() {
+                    let scrolled = ui
+                        .input(|input| input.raw_scroll_delta.y)
+                        .clamp(-200.0, 200.0);
+                    self.orbit_goal.zoom((0.002 * scrolled).exp());
+                }
+                for (rival, &mv) in overlay.arrows.iter().enumerate() {
+                    for path in self.scene().paths(shot, mv) {
+                        let ends = path.map(|end| viewport.project(end));
+                        overlay::arrow(
+                            &ui.painter_at(rect),
+                            rival,
+                            ends,
+                            viewport.unit_at(path[1]),
+                        );
+                    }
+                }
+                viewport
+            });
+        if let Some(text) = overlay.announcement {
+            overlay::announce(context, panel.inner.rect, &text);
+        }
+        panel.inner
+    }
+
+    /// A drag that starts on a piece that can move carries it. Any other is left to turn the camera.
+    fn play(&mut self, response: &Response, viewport: Viewport, live: &mut LiveGame<G>) {
+        let Some(pointer) = response.interact_pointer_pos() else {
+            return;
+        };
+        let scene = self.scene.get_or_init(G::Scene::new);
+        let pick = |live: &LiveGame<G>, pointer| scene.pick(&live.shot(), viewport.ray(pointer));
+        let origin = response.ctx.input(|input| input.pointer.press_origin());
+        if response.clicked() {
+            live.click(pick(live, pointer));
+        } else if response.drag_started_by(egui::PointerButton::Primary) {
+            let place = pick(live, origin.unwrap_or(pointer));
+            self.held = place
+                .is_some_and(|place| live.lift(place))
+                .then_some(Vec3::ZERO);
+        }
+        if let (Some(held), Some(under)) = (
+            &mut self.held,
+            viewport.ray(pointer).at_height(CARRIED_HEIGHT),
+        ) {
+            let [x, z] = G::Scene::EXTENT;
+            let reach = vec3(x, CARRIED_HEIGHT, z) * 1.2;
+            *held = under.clamp(-reach, reach);
+        }
+        if response.drag_stopped() && self.held.take().is_some() {
+            // In a slow frame the pointer may have moved on since it let go.
+            let released_at = |event: &Event| match *event {
+                Event::PointerButton {
+                    pos,
+                    pressed: false,
+                    ..
+                } => Some(pos),
+                _ => None,
+            };
+            let released = response
+                .ctx
+                .input(|input| input.events.iter().find_map(released_at));
+            live.put_down(pick(live, released.unwrap_or(pointer)));
+        }
+    }
+}

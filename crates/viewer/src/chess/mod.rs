@@ -1,0 +1,73 @@
+//! Chess in the viewer. Its spots are the squares, from a1 to h8.
+
+mod pieces;
+mod scene;
+
+use cozy_chess::{Color, Piece};
+use tdlab_core::game::{Playable, Side};
+use tdlab_games::chess::{Chess, Move, Position};
+
+use super::scene::Viewable;
+use super::spots::{SpotEntry, Spotted};
+
+impl Viewable for Chess {
+    type Scene = scene::ChessScene;
+    type Entry = SpotEntry<Self>;
+    const OPPONENT: &'static str = "champion@2";
+
+    fn caption(&self, position: &Position, mv: Move) -> String {
+        let dots = if position.board.side_to_move() == Color::White {
+            "."
+        } else {
+            "…"
+        };
+        format!(
+            "{}{dots} {}",
+            position.board.fullmove_number(),
+            self.write_move(position, mv)
+        )
+    }
+
+    fn standing(&self, position: &Position, side: Side) -> String {
+        match position.lead(Color::ALL[side.index()]) {
+            lead @ 1.. => format!("+{lead}"),
+            _ => String::new(),
+        }
+    }
+
+    fn verdict(&self, position: &Position, points: i8) -> String {
+        let mate = || format!("{} wins by checkmate", Self::SIDES[usize::from(points < 0)]);
+        position
+            .draw()
+            .map_or_else(mate, |rule| format!("Drawn by {rule}"))
+    }
+}
+
+impl Spotted for Chess {
+    /// To castle, the king goes to its square or to the rook's.
+    fn clicks(&self, position: &Position, mv: Move) -> Vec<Vec<u8>> {
+        let mut ways = [mv.destination(&position.board), mv.0.to]
+            .map(|to| vec![mv.0.from as u8, to as u8])
+            .to_vec();
+        ways.dedup();
+        ways
+    }
+
+    fn prompt(&self, position: &Position, clicked: usize) -> &'static str {
+        match clicked {
+            0 if position.board.checkers().is_empty() => "Click or drag a piece.",
+            0 => "Check! Click or drag a piece.",
+            _ => "Click where it goes.",
+        }
+    }
+
+    fn button(&self, _: &Position, mv: Move) -> String {
+        match mv.0.promotion {
+            Some(Piece::Knight) => "♘ Knight",
+            Some(Piece::Bishop) => "♗ Bishop",
+            Some(Piece::Rook) => "♖ Rook",
+            _ => "♕ Queen",
+        }
+        .into()
+    }
+}

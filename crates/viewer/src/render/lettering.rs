@@ -1,0 +1,72 @@
+//! Short labels that lie flat on a board.
+
+use ab_glyph::{Font, FontRef, ScaleFont};
+use macroquad::prelude::*;
+
+use super::Model;
+
+const CELL: usize = 48;
+const EM: f32 = 36.0;
+
+/// A strip of glyphs, one to a square cell.
+pub struct Lettering {
+    pub texture: Texture2D,
+    /// Each character, and its advance as a share of the cell.
+    glyphs: Vec<(char, f32)>,
+}
+
+impl Lettering {
+    pub fn new(alphabet: &str) -> Self {
+        let font =
+            FontRef::try_from_slice(dejavu::sans::bold()).expect("the built-in font is sound");
+        let (font, width) = (font.as_scaled(EM), CELL * alphabet.chars().count());
+        let (mut texels, mut glyphs) = (vec![[255, 255, 255, 0]; width * CELL], Vec::new());
+        for (cell, character) in alphabet.chars().enumerate() {
+            let mut glyph = font.scaled_glyph(character);
+            let advance = font.h_advance(glyph.id);
+            glyph.position = ab_glyph::point(
+                (cell * CELL) as f32 + (CELL as f32 - advance) / 2.0,
+                0.73 * CELL as f32,
+            );
+            if let Some(outline) = font.outline_glyph(glyph) {
+                let corner = outline.px_bounds().min;
+                outline.draw(|x, y, coverage| {
+                    texels[(corner.y as usize + y as usize) * width
+                        + corner.x as usize
+                        + x as usize][3] = (255.0 * coverage) as u8;
+                });
+            }
+            glyphs.push((character, advance / CELL as f32));
+        }
+        Self {
+            texture: Texture2D::from_rgba8(width as u16, CELL as u16, texels.as_flattened()),
+            glyphs,
+        }
+    }
+
+    /// The text, centred on the origin and one unit high.
+    pub fn label(&self, text: &str) -> Model {
+        let cells: Vec<usize> = text
+            .chars()
+            .filter_map(|c| self.glyphs.iter().position(|(known, _)| *known == c))
+            .collect();
+        let mut left = -cells.iter().map(|&cell| self.glyphs[cell].1).sum::<f32>() / 2.0;
+        let mut label = Model::default();
+        for cell in cells {
+            let half = self.glyphs[cell].1 / 2.0;
+            let uv = |at: Vec3| {
+                vec2(
+                    (cell as f32 + 0.5 + at.x) / self.glyphs.len() as f32,
+                    0.5 + at.z,
+                )
+            };
+            label.add(
+                &Model::rectangle(Vec3::ZERO, vec2(half, 0.5)).mapped(uv),
+                Mat4::from_translation(Vec3::X * (left + half)),
+                WHITE,
+            );
+            left += 2.0 * half;
+        }
+        label
+    }
+}

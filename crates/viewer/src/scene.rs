@@ -1,0 +1,185 @@
+//! What a game gives the viewer.
+
+use macroquad::math::Vec3;
+use tdlab_core::Result;
+use tdlab_core::game::{Playable, Side, verdict};
+use tdlab_play::CHAMPION;
+
+use super::render::{Canvas, Ray};
+
+pub trait Viewable: Playable<State: PartialEq> {
+    type Scene: Scene<Self>;
+    type Entry: Entry<Self>;
+    /// Overrides of the default experiment that "Train AI" uses.
+    const TRAINING: &'static [&'static str] = &[];
+    /// Who plays against a person, and advises, unless they say.
+    const OPPONENT: &'static str = CHAMPION;
+    /// The loss, in points, from which a move is marked.
+    const BLUNDER: f32 = 0.3;
+    /// Given for a game that is played in real time.
+    const CONTROLS: Option<Controls<Self>> = None;
+
+    /// What is shown beside a player's name.
+    fn standing(&self, state: &Self::State, side: Side) -> String;
+
+    /// How long a move or event takes to show at normal speed.
+    fn seconds(&self, _state: &Self::State, _mv: Self::Move) -> f32 {
+        0.8
+    }
+
+    /// A decision as the move list shows it.
+    fn caption(&self, state: &Self::State, mv: Self::Move) -> String {
+        self.write_move(state, mv)
+    }
+
+    /// What is said aloud about a move, such as that a roll is blocked.
+    fn announcement(&self, _state: &Self::State, _mv: Self::Move) -> Option<String> {
+        None
+    }
+
+    /// The position as other programs take it, each way with its name.
+    fn ids(&self, _state: &Self::State) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
+    /// The position that some pasted text names. `None` if it holds nothing like an ID.
+    fn read_id(&self, _text: &str) -> Option<Result<Self::State>> {
+        None
+    }
+
+    /// Fails where no advice can be given, and says why.
+    fn check_can_be_judged(&self, _state: &Self::State) -> Result<()> {
+        Ok(())
+    }
+
+    /// The start of a match to so many points, if the game has such matches.
+    fn start_of_match(&self, _length: u8) -> Option<Self::State> {
+        None
+    }
+
+    /// The points that win the match that a state belongs to.
+    fn match_length(&self, _state: &Self::State) -> Option<u8> {
+        None
+    }
+
+    /// The start of the match's next game, after one that gave `First` these points.
+    fn next_game(&self, _state: &Self::State, _points: i32) -> Option<Self::State> {
+        None
+    }
+
+    /// A line about the match's score, or about any unusual rule.
+    fn score(&self, _state: &Self::State) -> Option<String> {
+        None
+    }
+
+    /// How a game has ended, given `First`'s points.
+    fn verdict(&self, _state: &Self::State, points: i8) -> String {
+        if points == 0 {
+            "Drawn".into()
+        } else {
+            verdict(self, Some(points.into()))
+        }
+    }
+}
+
+/// How a game is played from the keyboard.
+#[derive(Clone)]
+pub struct Controls<G: Viewable> {
+    /// The move for a held direction: −1 for up, 1 for down, or 0.
+    pub steer: fn(i8) -> G::Move,
+    /// Each difficulty, easiest first, with the name of its player.
+    pub levels: &'static [(&'static str, &'static str)],
+}
+
+/// A move being put together by clicks and drags. It never allows a click that cannot lead to a legal move.
+pub trait Entry<G: Viewable>: Clone + PartialEq {
+    /// Something that can be clicked.
+    type Place: Copy;
+    /// Whether a whole move can still be undone, until the player says that it is done.
+    const WAITS_FOR_DONE: bool = false;
+
+    /// `None` if there is nothing to enter, because the only move is to pass.
+    fn begin(game: &G, state: &G::State) -> Option<Self>;
+    /// `None` is a click on nothing.
+    fn click(&mut self, place: Option<Self::Place>);
+    /// Picks up the piece at a place, and says whether there was one that can move.
+    fn lift(&mut self, place: Self::Place) -> bool;
+    /// Lets go of it. Where it cannot go, it returns.
+    fn put_down(&mut self, place: Option<Self::Place>);
+    fn can_undo(&self) -> bool;
+    fn undo(&mut self);
+    /// Lets the pieces catch up with the clicks.
+    fn animate(&mut self, _seconds: f32) {}
+    /// Whole moves that clicks on the board cannot tell apart, by name.
+    fn buttons(&self) -> Vec<(String, G::Move)> {
+        Vec::new()
+    }
+    /// The move, once it is whole.
+    fn finished(&self) -> Option<G::Move>;
+    /// What to do next.
+    fn prompt(&self) -> String;
+}
+
+pub type PlaceOf<G> = <<G as Viewable>::Entry as Entry<G>>::Place;
+
+/// One moment to draw.
+#[derive(Clone)]
+pub struct Shot<G: Viewable> {
+    pub state: G::State,
+    /// What is happening in `state`, and how far it has come, from 0 to 1.
+    pub action: Option<(G::Move, f32)>,
+    /// The next move, which starts from where `action` ends.
+    pub entry: Option<G::Entry>,
+    /// Where the entry's chosen piece has been dragged to.
+    pub held: Option<Vec3>,
+    /// The side that sits in front, if one person is playing.
+    pub reader: Option<Side>,
+}
+
+impl<G: Viewable> Shot<G> {
+    pub fn of(state: G::State, action: Option<(G::Move, f32)>) -> Self {
+        Self {
+            state,
+            action,
+            entry: None,
+            held: None,
+            reader: None,
+        }
+    }
+
+    /// The state once the action is over.
+    pub fn next(&self, game: &G) -> G::State {
+        self.action
+            .map_or(self.state.clone(), |(mv, _)| game.after(&self.state, mv))
+    }
+}
+
+/// The game's board and pieces, around the origin with Y up. It is made once the window is open.
+pub trait Scene<G: Viewable> {
+    /// Half the board's width and depth, for the camera to fit.
+    const EXTENT: [f32; 2];
+
+    fn new() -> Self;
+    fn draw(&self, shot: &Shot<G>, canvas: &mut Canvas);
+    fn pick(&self, shot: &Shot<G>, ray: Ray) -> Option<PlaceOf<G>>;
+    /// From where to where a move would take pieces, if it came after the shot. A placing begins where it ends.
+    fn paths(&self, shot: &Shot<G>, mv: G::Move) -> Vec<[Vec3; 2]>;
+}
+
+impl<G: Viewable> PartialEq for Shot<G> {
+    fn eq(&self, other: &Self) -> bool {
+        (
+            &self.state,
+            self.action,
+            &self.entry,
+            self.held,
+            self.reader,
+        ) == (
+            &other.state,
+            other.action,
+            &other.entry,
+            other.held,
+            other.reader,
+        )
+    }
+}

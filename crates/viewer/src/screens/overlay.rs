@@ -1,0 +1,70 @@
+//! What is drawn flat over the board: an announcement, and moves as arrows.
+
+use egui_macroquad::egui;
+use egui_macroquad::egui::epaint::QuadraticBezierShape;
+use egui_macroquad::egui::{Align2, Color32, Context, Painter, Pos2, Rect, Shape, Stroke};
+
+use super::theme;
+
+const OUTLINE: Color32 = Color32::from_rgb(10, 12, 16);
+/// How far an arrow bows, as a share of its length. Rivals bow opposite ways, so that neither hides the other.
+const BOW: f32 = 0.14;
+
+pub struct Overlay<M> {
+    pub announcement: Option<String>,
+    /// One or two moves from the position on the board, in the order of [`theme::RIVALS`].
+    pub arrows: Vec<M>,
+}
+
+impl<M> From<Option<String>> for Overlay<M> {
+    fn from(announcement: Option<String>) -> Self {
+        Self {
+            announcement,
+            arrows: Vec::new(),
+        }
+    }
+}
+
+pub fn announce(context: &Context, board: Rect, text: &str) {
+    let area = egui::Area::new("announcement".into())
+        .pivot(Align2::CENTER_TOP)
+        .interactable(false)
+        .fade_in(false);
+    area.fixed_pos(board.center_top() + egui::vec2(0.0, 12.0))
+        .show(context, |ui| theme::banner(ui, text));
+}
+
+/// An arrow for the first or the second rival or, if it has no length, a ring. `piece` is about a piece's width.
+pub fn arrow(painter: &Painter, rival: usize, [from, to]: [Pos2; 2], piece: f32) {
+    let (colour, width) = (theme::RIVALS[rival], (0.13 * piece).max(2.5));
+    let strokes = [
+        Stroke::new(width + 3.0, OUTLINE),
+        Stroke::new(width, colour),
+    ];
+    if from.distance(to) < 1.0 {
+        for stroke in strokes {
+            painter.circle_stroke(to, 0.45 * piece - stroke.width / 2.0, stroke);
+        }
+        return;
+    }
+    let bow = if rival == 0 { BOW } else { -BOW };
+    let control = from.lerp(to, 0.5) + bow * (to - from).rot90();
+    let head = (3.4 * width).min(0.6 * from.distance(to)) * (to - control).normalized();
+    let neck = to - head;
+    for stroke in strokes {
+        painter.circle_filled(from, stroke.width / 2.0 + 0.35 * width, stroke.color);
+        let points = [from, control, neck + 0.2 * head];
+        painter.add(QuadraticBezierShape::from_points_stroke(
+            points,
+            false,
+            Color32::TRANSPARENT,
+            stroke,
+        ));
+        let corners = vec![to, neck - 0.5 * head.rot90(), neck + 0.5 * head.rot90()];
+        painter.add(Shape::convex_polygon(
+            corners,
+            stroke.color,
+            Stroke::new(stroke.width - width, OUTLINE),
+        ));
+    }
+}

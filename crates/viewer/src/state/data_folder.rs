@@ -1,0 +1,84 @@
+//! The opponent that the user has trained, and what players are called.
+
+use std::path::{Path, PathBuf};
+
+use tdlab_core::files;
+use tdlab_experiment::RunFolder;
+use tdlab_net::checkpoint::fingerprint;
+
+use super::RunEntry;
+
+const OPPONENT: &str = "your-ai.safetensors";
+
+/// One game's part of the user's data folder.
+#[derive(Clone)]
+pub struct DataFolder {
+    pub folder: PathBuf,
+}
+
+impl DataFolder {
+    pub fn for_game(game: &str) -> Self {
+        Self {
+            folder: crate::library::data_folder().join(game),
+        }
+    }
+
+    pub fn opponent_path(&self) -> PathBuf {
+        self.folder.join(OPPONENT)
+    }
+
+    /// The trained opponent as a player's name, if there is one.
+    pub fn opponent(&self) -> Option<String> {
+        Some(self.opponent_path())
+            .filter(|path| path.exists())
+            .map(|path| path.to_string_lossy().into_owned())
+    }
+
+    /// The trained opponent's score, from the run that has its weights.
+    pub fn opponent_standing(&self, game: &str) -> Option<String> {
+        let weights = fingerprint(&self.opponent_path()).ok()?;
+        let has_them =
+            |entry: &&RunEntry| fingerprint(&entry.run.folder.path).is_ok_and(|own| own == weights);
+        RunEntry::find(&self.folder, game)
+            .ok()?
+            .iter()
+            .find(has_them)?
+            .standing()
+    }
+
+    pub fn next_run_name(&self) -> String {
+        let runs = self.folder.join("checkpoints");
+        let mut names = (files::list(&runs).map_or(0, |runs| runs.len()) + 1..)
+            .map(|number| format!("your-ai-{number}"));
+        names
+            .find(|name| !runs.join(name).exists())
+            .expect("some number is free")
+    }
+}
+
+/// A player's name, short enough for a panel.
+pub fn player_title(name: &str) -> String {
+    if let (bare, Some(plies)) = tdlab_play::names::split_suffix(name) {
+        return format!("{}@{plies}", player_title(bare));
+    }
+    let path = Path::new(name);
+    let run = path
+        .ancestors()
+        .take(3)
+        .find_map(|folder| RunFolder::new(folder.to_owned()).read().ok());
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    match run {
+        _ if path.ends_with(OPPONENT) => "your AI".into(),
+        Some(run) => {
+            let games = stem.parse().unwrap_or(run.status.progress.games);
+            format!(
+                "{}, seed {}, {} games",
+                run.experiment,
+                run.seed,
+                tdlab_report::thousands(games)
+            )
+        }
+        None if path.is_file() => stem.into_owned(),
+        None => name.into(),
+    }
+}

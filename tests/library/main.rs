@@ -1,0 +1,5 @@
+//! Tests that need several crates at once.
+
+mod fuzz;
+mod pig;
+mod recipes;

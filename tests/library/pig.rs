@@ -1,0 +1,324 @@
+//! Pig, in which chance can follow chance without end: a turn starts with a roll, and a 1 passes it on. Value iteration
+//! gives the true values.
+
+use std::sync::Arc;
+
+use tdlab::conformance;
+use tdlab_core::Result;
+use tdlab_core::game::{Chance, Encoder, Game, Input, Playable, Side, Turn};
+use tdlab_learn::{LearnerConfig, Recipe, Targets, Trainer, TrainerState};
+use tdlab_net::{Checkpoint, Device, Head, NetworkConfig};
+use tdlab_play::census::Census;
+use tdlab_play::{Match, NetPlayer, Player, Table, load_player, looking_ahead};
+
+const GOAL: usize = 12;
+/// The moves that are not faces of the die.
+const ROLL: usize = 7;
+const HOLD: usize = 8;
+
+#[derive(Clone)]
+struct Pig {
+    /// Whether reaching the goal wins only once the points are banked.
+    must_hold: bool,
+}
+
+const PIG: Pig = Pig { must_hold: false };
+
+/// The scores are the mover's and then the opponent's.
+#[derive(Clone, Copy)]
+struct Position {
+    scores: [usize; 2],
+    pot: usize,
+    mover: Side,
+    is_rolling: bool,
+}
+
+impl Position {
+    fn index(&self) -> usize {
+        (self.scores[0] * GOAL + self.scores[1]) * GOAL + self.pot.min(GOAL - 1)
+    }
+
+    fn passed_on(&self, banked: usize) -> Self {
+        let scores = [self.scores[1], self.scores[0] + banked];
+        Self {
+            scores,
+            pot: 0,
+            mover: self.mover.opponent(),
+            is_rolling: true,
+        }
+    }
+}
+
+impl Game for Pig {
+    type State = Position;
+    type Move = usize;
+    const CHANCE: Chance = Chance::Throughout;
+
+    fn start(&self) -> Position {
+        Position {
+            scores: [0, 0],
+            pot: 0,
+            mover: Side::First,
+            is_rolling: true,
+        }
+    }
+
+    fn turn(&self, position: &Position) -> Turn {
+        if position.scores[1] >= GOAL {
+            Turn::Over(-position.mover.sign())
+        } else if position.scores[0] + position.pot >= GOAL && !self.must_hold {
+            Turn::Over(position.mover.sign())
+        } else if position.is_rolling {
+            Turn::Chance(position.mover)
+        } else {
+            Turn::Decide(position.mover)
+        }
+    }
+
+    fn moves(&self, _: &Position, out: &mut Vec<usize>) {
+        *out = vec![ROLL, HOLD];
+    }
+
+    fn chances(&self, _: &Position, out: &mut Vec<(usize, u32)>) {
+        *out = (1..=6).map(|face| (face, 1)).collect();
+    }
+
+    fn apply(&self, position: &mut Position, mv: usize) {
+        *position = match mv {
+            1 => position.passed_on(0),
+            HOLD => position.passed_on(position.pot),
+            ROLL => Position {
+                is_rolling: true,
+                ..*position
+            },
+            face => Position {
+                pot: position.pot + face,
+                is_rolling: false,
+                ..*position
+            },
+        };
+    }
+}
+
+impl Playable for Pig {
+    const NAME: &'static str = "pig";
+    const SIDES: [&'static str; 2] = ["First", "Second"];
+
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
+        vec![("one-hot", Arc::new(OneHot))]
+    }
+
+    fn write_move(&self, _: &Position, mv: usize) -> String {
+        mv.to_string()
+    }
+
+    fn diagram(&self, position: &Position) -> String {
+        format!("{:?} and {}", position.scores, position.pot)
+    }
+}
+
+struct OneHot;
+
+impl Encoder<Pig> for OneHot {
+    fn inputs(&self) -> usize {
+        GOAL.pow(3)
+    }
+
+    fn viewpoint(&self, _: &Pig, position: &Position) -> Side {
+        position.mover
+    }
+
+    fn encode(&self, _: &Pig, position: &Position, out: &mut Vec<Input>) {
+        out.push(Input::on(position.index()));
+    }
+}
+
+/// Every position in which `First` is about to roll.
+fn positions() -> impl Iterator<Item = Position> {
+    let position = |index| Position {
+        scores: [index / GOAL / GOAL, index / GOAL % GOAL],
+        pot: index % GOAL,
+        ..PIG.start()
+    };
+    (0..GOAL.pow(3))
+        .map(position)
+        .filter(|position| PIG.turn(position).result().is_none())
+}
+
+/// `First`'s points with the best play, given the mover's before each roll.
+fn value(table: &[f32], position: &Position) -> f32 {
+    let sign = f32::from(position.mover.sign());
+    match PIG.turn(position) {
+        Turn::Over(points) => points.into(),
+        Turn::Chance(_) => sign * table[position.index()],
+        Turn::Decide(_) => {
+            let [roll, hold] = [ROLL, HOLD].map(|mv| sign * value(table, &PIG.after(position, mv)));
+            sign * roll.max(hold)
+        }
+    }
+}
+
+fn true_values() -> Vec<f32> {
+    let mut table = vec![0.0; GOAL.pow(3)];
+    for _ in 0..100 {
+        for position in positions() {
+            let sum: f32 = (1..=6)
+                .map(|face| value(&table, &PIG.after(&position, face)))
+                .sum();
+            table[position.index()] = sum / 6.0;
+        }
+    }
+    table
+}
+
+/// A network with one weight for each position.
+fn tabular(game: &Pig, values: &[f32]) -> Checkpoint<Pig> {
+    let network = NetworkConfig {
+        inputs: "one-hot".into(),
+        hidden: vec![],
+        outputs: Head::Linear,
+        ..Default::default()
+    };
+    let trainer =
+        Trainer::new(game, &network, &LearnerConfig::default(), 1, 1, Device::Cpu).unwrap();
+    let mut checkpoint = trainer.checkpoint().unwrap();
+    checkpoint.weights.values = [values, &[0.0]].concat();
+    checkpoint
+}
+
+fn after_one_game(
+    game: &Pig,
+    start: &Checkpoint<Pig>,
+    learner: LearnerConfig,
+    seed: u64,
+) -> Trainer<Pig> {
+    let state = TrainerState::fresh(start.weights.clone(), &learner).unwrap();
+    let (encoder, network) = (start.encoder.clone(), start.config.clone());
+    let recipe = Recipe {
+        game: game.clone(),
+        encoder,
+        network,
+        learner,
+        total_games: 1,
+        seed,
+    };
+    let mut trainer = Trainer::resume(recipe, Device::Cpu, &state).unwrap();
+    trainer.play_wave();
+    trainer
+}
+
+#[test]
+fn looking_ahead_from_the_true_values_finds_them_again() {
+    let table = true_values();
+    let net = NetPlayer::new(&PIG, &tabular(&PIG, &table));
+    for plies in 1..=3 {
+        let mut player = looking_ahead(&PIG, net.clone(), plies);
+        for position in positions().filter(|position| position.pot > 0).step_by(37) {
+            let position = Position {
+                is_rolling: false,
+                ..position
+            };
+            let scores = player.scores(&position, &[ROLL, HOLD]).unwrap();
+            let (found, expected) = (scores[0].max(scores[1]), value(&table, &position));
+            assert!(
+                (found - expected).abs() < 2e-3,
+                "{found} for {expected} at {plies}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_luck_of_perfect_play_explains_its_whole_result() {
+    let table = true_values();
+    let mut net = NetPlayer::new(&PIG, &tabular(&PIG, &table));
+    let mut seated = Table::new(&PIG, [&net; 2]);
+    for number in 0..200 {
+        let mut luck = 0.0;
+        let points = seated
+            .play(1, number, |state, mv| luck += net.luck(state, mv).points)
+            .unwrap();
+        assert!(
+            (f64::from(points) - luck - f64::from(table[0])).abs() < 5e-3,
+            "{points} with {luck}"
+        );
+    }
+}
+
+#[test]
+fn a_poor_judges_luck_has_mean_zero() {
+    let nonsense: Vec<f32> = (0..GOAL.pow(3)).map(|index| (index as f32).sin()).collect();
+    let mut net = NetPlayer::new(&PIG, &tabular(&PIG, &nonsense));
+    for position in positions().step_by(37) {
+        let sum: f64 = (1..=6).map(|face| net.luck(&position, face).points).sum();
+        assert!(sum.abs() < 1e-5, "{sum}");
+    }
+}
+
+#[test]
+fn averaged_targets_leave_the_true_values_where_they_are() {
+    let start = tabular(&PIG, &true_values());
+    let furthest_moved = |targets| {
+        let moved = |seed| {
+            let trainer = after_one_game(
+                &PIG,
+                &start,
+                LearnerConfig {
+                    targets,
+                    ..Default::default()
+                },
+                seed,
+            );
+            trainer
+                .checkpoint()
+                .unwrap()
+                .weights
+                .plus(-1.0, &start.weights)
+                .values
+        };
+        (0..30).flat_map(moved).map(f32::abs).fold(0.0, f32::max)
+    };
+    assert!(furthest_moved(Targets::Averaged) < 1e-3 && furthest_moved(Targets::Sampled) > 0.05);
+}
+
+#[test]
+fn pig_conforms_and_tree_search_plays_it_well() {
+    conformance::check_game(&PIG).unwrap();
+    conformance::check_game(&Pig { must_hold: true }).unwrap();
+    assert_eq!(Census::take(&PIG, 100, 1, || ()).unwrap().results[2], 0);
+    let [uct, random] = ["uct-300", "random"].map(|name| load_player(&PIG, name).unwrap());
+    let result = Match::new(&PIG, [&*uct, &*random])
+        .games(600)
+        .play()
+        .unwrap();
+    assert!(result.raw.points.interval().unwrap().0 > 0.0, "{result:?}");
+}
+
+#[test]
+fn short_games_that_the_dice_bring_back_all_count() {
+    let net = NetPlayer::new(&PIG, &tabular(&PIG, &true_values()));
+    let result = Match::new(&PIG, [&net, &NeverHolds])
+        .games(2000)
+        .play()
+        .unwrap();
+    assert_eq!((result.games, result.repeats), (2000, 0));
+}
+
+struct NeverHolds;
+
+impl Player<Pig> for NeverHolds {
+    fn scores(&mut self, _: &Position, moves: &[usize]) -> Result<Vec<f32>> {
+        Ok(moves.iter().map(|&mv| f32::from(mv == ROLL)).collect())
+    }
+
+    fn fork(&self) -> Box<dyn Player<Pig>> {
+        Box::new(Self)
+    }
+}
+
+#[test]
+fn a_game_that_its_players_never_end_is_drawn() {
+    let game = Pig { must_hold: true };
+    let result = Match::new(&game, [&NeverHolds; 2]).games(2).play().unwrap();
+    assert_eq!((result.draws, result.endless), (2, 2));
+}
