@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// Only a change to these makes another program, so a commit by itself rebuilds nothing.
-const SOURCES: [&str; 4] = ["build.rs", "Cargo.toml", "Cargo.lock", "src"];
+const SOURCES: [&str; 5] = ["build.rs", "Cargo.toml", "Cargo.lock", "crates", "src"];
 
 fn git(arguments: &[&str]) -> Option<String> {
     let output = Command::new("git").args(arguments).output().ok()?;

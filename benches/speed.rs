@@ -110,7 +110,7 @@ fn training(bencher: Bencher, method: &str, batch: usize, device: Device) {
     };
     let finish = |trainer: &mut Trainer<Backgammon>| {
         while !trainer.is_finished() {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
         }
         trainer.plies()
     };

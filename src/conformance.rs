@@ -14,6 +14,7 @@ use tdlab_core::game::{
 };
 use tdlab_core::{Error, Result, Stream, fault};
 use tdlab_experiment::Config;
+use tdlab_games::GameKind;
 use tdlab_learn::{LearnerConfig, Trainer};
 use tdlab_net::Device;
 use tdlab_play::names::built_in_names;
@@ -109,10 +110,7 @@ fn checked_event<G: Game>(
         "chance has a turn, but `Game::CHANCE` is {:?}",
         G::CHANCE
     );
-    require!(
-        G::HAS_CUBE || game.double(state).is_none(),
-        "a side may double, but `HAS_CUBE` is false"
-    );
+
     let mut chances = Vec::new();
     game.chances(state, &mut chances);
     let count = chances.len();
@@ -271,8 +269,9 @@ fn check_players<G: Playable>(game: &G) -> Result<()> {
 
 /// The game's own recipe learns something, and the same on any number of threads.
 fn check_training<G: Playable>(game: &G) -> Result<()> {
-    let config = Config::defaults_of(game)?;
-    config.clone().checked(game)?;
+    let kind = GameKind::of(game.clone());
+    let config = Config::defaults_of(&kind)?;
+    config.clone().checked(&kind)?;
     let learner = LearnerConfig {
         batch: 8,
         ..config.learner
@@ -280,9 +279,9 @@ fn check_training<G: Playable>(game: &G) -> Result<()> {
     let mut results = Vec::new();
     for threads in [1, 2] {
         let mut trainer = Trainer::new(game, &config.network, &learner, 8, 1, Device::Cpu)?;
-        let before = trainer.checkpoint()?.weights;
-        tdlab_experiment::thread_pool(threads)?.install(|| trainer.play_wave());
-        let after = trainer.checkpoint()?.weights;
+        let before = trainer.checkpoint()?.saved.weights;
+        tdlab_core::stop::thread_pool(threads)?.install(|| trainer.play_wave())?;
+        let after = trainer.checkpoint()?.saved.weights;
         require!(
             after != before,
             "eight games with the default settings moved no weight"

@@ -50,7 +50,8 @@ impl Args {
         let names::Loaded {
             player,
             net: Some(net),
-        } = names::load(&Backgammon, &self.player)?
+            ..
+        } = tdlab_games::load::<Backgammon>(&self.player)?
         else {
             refuse!(
                 "`{}` is not a network, and only a network's scores are points",
@@ -59,7 +60,7 @@ impl Args {
         };
         let analyst = Analyst {
             player,
-            net: net.knows_gammons().then_some(net),
+            net: net.is_oracle().then_some(net),
             plies: names::plies_of::<Backgammon>(&self.player)?,
             adds_cubeless_grades: output.json,
         };
@@ -113,9 +114,9 @@ fn each_once(sources: Vec<Vec<Found>>) -> Vec<Found> {
     for source in sources {
         known.begin_source();
         games.extend(
-            source
-                .into_iter()
-                .filter(|found| known.admit_game(&Backgammon, &found.game)),
+            source.into_iter().filter(|found| {
+                known.admit_game(Backgammon::NAME, &found.game.written(&Backgammon))
+            }),
         );
     }
     games

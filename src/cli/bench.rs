@@ -6,16 +6,16 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_experiment::bench::{Speed, Timing};
 use tdlab_experiment::estimate::{Effort, Estimate, Estimator, Remainder, cost_alike};
 use tdlab_experiment::{Experiment, PlannedRun};
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_report::{Table, thousands};
 
 use super::devices::{AdapterArg, duration};
-use super::games::{Games, Job};
 use super::output::{Output, say};
+use super::which_game::with_game;
 
 /// The longest that one batch is timed for.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -90,17 +90,14 @@ fn rate(rate: f64) -> String {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(self, output: Output) -> Result<()> {
         let experiment = Experiment::load(self.file.as_deref(), &self.set)?;
-        games.execute(&experiment.game, Job::Bench(&self, &experiment), output)
+        with_game(&experiment.game, |game| {
+            self.execute_for(game, &experiment, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(
-        &self,
-        game: &G,
-        experiment: &Experiment,
-        output: Output,
-    ) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, experiment: &Experiment, output: Output) -> Result<()> {
         let plan = experiment.plan(game, "".as_ref())?;
         let runs: Vec<_> = plan
             .iter()
@@ -150,9 +147,9 @@ impl Args {
         )
     }
 
-    fn estimate<'a, G: Playable>(
+    fn estimate<'a>(
         &self,
-        game: &'a G,
+        game: &'a GameKind,
         runs: &[&'a PlannedRun],
     ) -> Result<Vec<(Device, Estimate<'a>)>> {
         let devices = self.devices()?;

@@ -1,25 +1,24 @@
 //! `tdlab evaluate`.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use serde_json::json;
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
-use tdlab_core::{Error, Result};
+use tdlab_core::stop::thread_pool;
+use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::rescoring::{Request, evaluate};
 use tdlab_experiment::{
     Column, MAX_EVALUATION_GAMES, Quantity, Stage, State, StoredRun, game_of, load_runs,
-    thread_pool,
 };
-use tdlab_play::{load_player, names};
+use tdlab_games::GameKind;
+use tdlab_play::names;
 use tdlab_report::{Table, thousands};
 
-use super::games::{Games, Job};
 use super::output::{Output, say};
 use super::paths::runs_meant;
 use super::progress::counting_bar;
 use super::signals::stop_on_signals;
+use super::which_game::with_game;
 
 /// Score stored checkpoints against an opponent, and add that to their runs
 #[derive(clap::Args)]
@@ -45,7 +44,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, output: Output) -> Result<()> {
         self.folders = self
             .folders
             .iter()
@@ -58,17 +57,14 @@ impl Args {
         if !unreadable.is_empty() {
             refuse!("{}", unreadable.join("\n"));
         }
-        games.execute(game_of(&runs)?, Job::Evaluate(&self, &runs), output)
+        with_game(game_of(&runs)?, |game| {
+            self.execute_for(game, &runs, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(
-        &self,
-        game: &G,
-        runs: &[StoredRun],
-        output: Output,
-    ) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, runs: &[StoredRun], output: Output) -> Result<()> {
         let opponent = self.opponent.trim();
-        load_player(game, opponent)?;
+        game.player(opponent)?;
         names::note_if_unfinished(opponent)
             .into_iter()
             .for_each(say);
@@ -77,15 +73,15 @@ impl Args {
             games: self.games,
             is_last_only: self.last,
         };
-        let stop = stop_on_signals()?;
+        stop_on_signals()?;
         let pool = thread_pool(self.jobs.unwrap_or_else(super::cores))?;
         let bar = counting_bar(runs.len() as u64, "runs");
         let mut scored = Vec::new();
         let mut failures = Vec::new();
-        for run in runs.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
+        for run in runs.iter().take_while(|_| !stop::is_requested()) {
             // A published tuning keeps no checkpoints, and no claim needs it scored.
             if run.status.stage == Stage::Final || !run.folder.checkpoints()?.is_empty() {
-                match pool.install(|| evaluate(game, &run.folder, &request, &stop)) {
+                match pool.install(|| evaluate(game, &run.folder, &request)) {
                     Ok(run) => scored.push(run),
                     Err(error) => failures.push(format!("\n  {error}")),
                 }
@@ -93,7 +89,7 @@ impl Args {
             bar.inc(1);
         }
         drop(bar);
-        if stop.load(Ordering::Relaxed) {
+        if stop::is_requested() {
             return Err(Error::stopped());
         }
         let shared = Column::shared(&scored.iter().collect::<Vec<_>>());

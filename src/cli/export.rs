@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tdlab_core::Result;
+use tdlab_any_game::AnyTranscript;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Playable, Transcript};
-use tdlab_play::record;
+use tdlab_core::registry::Kind;
+use tdlab_core::{Error, Result};
+use tdlab_games::GameKind;
 
-use super::games::{Games, Job};
 use super::output::{Output, say};
 use super::paths::game_files;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, with_game};
 
 /// Write games for other programs: backgammon as a .mat file, and chess as PGN
 #[derive(clap::Args)]
@@ -30,26 +30,27 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, output: Output) -> Result<()> {
         self.files = game_files(&self.files)?;
-        games.execute(&self.game.given(&self.files), Job::Export(&self), output)
+        with_game(&self.game.given(&self.files), |game| {
+            self.execute_for(game, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        let games: Vec<_> = self
-            .files
-            .iter()
-            .map(|path| load(game, path))
-            .collect::<Result<_>>()?;
-        save(game, &games.concat(), &self.out, output)
+    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
+        let mut games = Vec::new();
+        for path in &self.files {
+            games.extend(load(game, path)?);
+        }
+        save(game, &games, &self.out, output)
     }
 }
 
 /// The games of a file, with a warning for each that has a problem.
-pub fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
-    let games = record::load(game, path)?;
+pub fn load(game: &GameKind, path: &Path) -> Result<Vec<Box<dyn AnyTranscript>>> {
+    let games = game.load_games(path)?;
     for (number, transcript) in (1..).zip(&games) {
-        if let Some(problem) = &transcript.problem {
+        if let Some(problem) = transcript.problem() {
             let fate = if transcript.is_unreadable() {
                 " is left out"
             } else {
@@ -65,21 +66,21 @@ pub fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
 }
 
 /// Games that could not be read at all are left out.
-pub fn save<G: Playable>(
-    game: &G,
-    games: &[Transcript<G>],
+pub fn save(
+    game: &GameKind,
+    games: &[Box<dyn AnyTranscript>],
     out: &Path,
     output: Output,
 ) -> Result<()> {
     if out.exists() {
         refuse!("{} already exists; choose another --out", out.display());
     }
-    let readable: Vec<_> = games
-        .iter()
+    check_extension(game, out)?;
+    let all = games.iter().map(|transcript| &**transcript);
+    let readable: Vec<_> = all
         .filter(|transcript| !transcript.is_unreadable())
-        .cloned()
         .collect();
-    record::export(game, &readable, out)?;
+    game.export_games(&readable, out)?;
     let (count, left_out) = (readable.len(), games.len() - readable.len());
     let out = out.display().to_string();
     output.print(
@@ -99,4 +100,22 @@ pub fn note_on_left_out(count: usize) -> String {
     } else {
         format!("; left out as unreadable: {count}")
     }
+}
+
+/// Refuses a name that would pass for a file of another game.
+fn check_extension(game: &GameKind, out: &Path) -> Result<()> {
+    let (Some(own), Some(given)) = (game.facts.file_extension, out.extension()) else {
+        return Ok(());
+    };
+    let mut customary = GameKind::all()
+        .into_iter()
+        .filter_map(|game| game.facts.file_extension);
+    if customary.any(|other| other != own && given.eq_ignore_ascii_case(other)) {
+        let problem = format!(
+            "{} is written as .{own}: end the name in .{own} or .json",
+            game.name()
+        );
+        return Err(Error::in_file(out, problem));
+    }
+    Ok(())
 }

@@ -63,7 +63,7 @@ struct Adviser<'a> {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let Loaded { player, net } = names::load(&Backgammon, &self.player)?;
+        let Loaded { player, net, .. } = tdlab_games::load::<Backgammon>(&self.player)?;
         names::note_if_unfinished(&self.player)
             .into_iter()
             .for_each(say);
@@ -160,7 +160,7 @@ impl Adviser<'_> {
     }
 
     fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
-        self.net.as_mut().filter(|net| net.knows_gammons())
+        self.net.as_mut().filter(|net| net.is_oracle())
     }
 
     /// `side`'s points from `position`, if a rollout was asked for.
@@ -259,7 +259,7 @@ impl Adviser<'_> {
         let is_gnubg = names::split_suffix(name.trim())
             .0
             .eq_ignore_ascii_case("gnubg");
-        let ranked = if let Some(mut net) = self.net.take_if(|net| net.knows_gammons()) {
+        let ranked = if let Some(mut net) = self.net.take_if(|net| net.is_oracle()) {
             let ranked = self.searched_plays(&mut net, &rolled);
             self.net = Some(net);
             ranked?

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tdlab_any_game::AnyTranscript;
 use tdlab_core::Result;
-use tdlab_core::game::{Details, Playable, Transcript};
+use tdlab_core::game::{Details, verdict};
+use tdlab_games::GameKind;
 use tdlab_report::Table;
 use tdlab_viewer::library::{Import, Imported, Library, Saved, clock, data_folder};
 
-use super::games::{Games, Job};
 use super::output::Output;
 use super::refusals::Refusals;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, game_named, with_game};
 use super::{export, paths, show};
 
 /// List, read, import or export the games that the viewer keeps
@@ -53,55 +54,38 @@ pub enum Action {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(self, output: Output) -> Result<()> {
         let library = Library::open(&data_folder())?;
-        let action = self.action.unwrap_or(Action::List);
-        let game = match &action {
-            Action::List => return list(games, &library.list(None)?, output),
-            Action::Show { id, .. } => library.find(*id)?.game,
-            Action::Export { ids, .. } => library.find(ids[0])?.game,
-            Action::Import { files, game } => return import(games, library, files, game, output),
-        };
-        games.execute(&game, Job::Library(&action, &library), output)
-    }
-}
-
-impl Action {
-    pub fn execute_for<G: Playable>(
-        &self,
-        game: &G,
-        library: &Library,
-        output: Output,
-    ) -> Result<()> {
-        match self {
-            Self::List | Self::Import { .. } => unreachable!("these may be of several games"),
-            Self::Show { id, brief } => {
-                show::print(game, &load(library, game, &[*id])?, *brief, output)
-            }
-            Self::Export { ids, out } => {
-                export::save(game, &load(library, game, ids)?, out, output)
-            }
+        match self.action.unwrap_or(Action::List) {
+            Action::List => list(&library.list(None)?, output),
+            Action::Show { id, brief } => with_game(&library.find(id)?.game, |game| {
+                let shown = show::Shown {
+                    transcript: load(&library, game, id)?,
+                    source: None,
+                };
+                show::print(game, &[shown], brief, output)
+            }),
+            Action::Export { ids, out } => with_game(&library.find(ids[0])?.game, |game| {
+                let games = ids.iter().map(|&id| load(&library, game, id));
+                export::save(game, &games.collect::<Result<Vec<_>>>()?, &out, output)
+            }),
+            Action::Import { files, game } => import(library, &files, &game, output),
         }
     }
 }
 
 /// Each file may be of another game.
-fn import(
-    games: &Games,
-    library: Library,
-    files: &[PathBuf],
-    game: &WhichGame,
-    output: Output,
-) -> Result<()> {
+fn import(library: Library, files: &[PathBuf], game: &WhichGame, output: Output) -> Result<()> {
     let files = paths::game_files(files)?;
     let mut import = Import::begin(library)?;
     let mut refused = Refusals::among(files.len());
     for path in &files {
-        let name = games.named(&game.given([path]))?.kind.name;
-        refused.note(
-            path,
-            games.execute(name, Job::Import(path, &mut import), output),
-        )?;
+        let name = game_named(&game.given([path]))?.facts.name;
+        let added = with_game(name, |game| {
+            let games = export::load(game, path)?;
+            import.add(name, games.iter().map(|transcript| transcript.written()))
+        });
+        refused.note(path, added)?;
     }
     let Imported {
         ids,
@@ -126,13 +110,12 @@ fn import(
     refused.verdict()
 }
 
-fn load<G: Playable>(library: &Library, game: &G, ids: &[i64]) -> Result<Vec<Transcript<G>>> {
-    ids.iter()
-        .map(|&id| Ok(library.load(game, id)?.1))
-        .collect()
+fn load(library: &Library, game: &GameKind, id: i64) -> Result<Box<dyn AnyTranscript>> {
+    let (_, written) = library.load_written(game.facts.name, id)?;
+    game.read_written(written).map_err(library.blaming(id))
 }
 
-fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
+fn list(games: &[Saved], output: Output) -> Result<()> {
     let describe = |Saved {
                         id,
                         game,
@@ -157,9 +140,8 @@ fn list(known: &Games, games: &[Saved], output: Output) -> Result<()> {
             place,
             date,
         } = card.details.clone();
-        let result = known
-            .named(game)
-            .map(|game| game.verdict(card.result))
+        let result = game_named(game)
+            .map(|game| verdict(game.facts.sides, card.result))
             .unwrap_or_default();
         vec![
             id.to_string(),

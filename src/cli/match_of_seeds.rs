@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_core::stats::{Bounds, Interval, Sample};
 use tdlab_experiment::head_to_head::{dice, pair_up};
 use tdlab_experiment::{PlanRecord, RunFolder, State, StoredRun};
+use tdlab_games::GameKind;
 use tdlab_play::names::split_suffix;
 use tdlab_play::{MatchResult, Score};
 use tdlab_report::{Group, Table};
@@ -183,13 +183,19 @@ impl SeedMatches {
         json
     }
 
-    pub fn table<G: Playable>(&self, results: &[MatchResult], points: Bounds, unit: Unit) -> Table {
+    pub fn table(
+        &self,
+        game: &GameKind,
+        results: &[MatchResult],
+        points: Bounds,
+        unit: Unit,
+    ) -> Table {
         let means = [
             over_runs(results, |result| Some(result.raw)),
             over_runs(results, |result| result.luck_adjusted),
         ];
         let share = |score: &Score| {
-            if G::HAS_DRAWS {
+            if game.facts.has_draws {
                 score.score
             } else {
                 score.wins
@@ -213,7 +219,11 @@ impl SeedMatches {
         );
         let header = [
             "Seeds",
-            if G::HAS_DRAWS { "Score" } else { "Wins" },
+            if game.facts.has_draws {
+                "Score"
+            } else {
+                "Wins"
+            },
             "Points a game",
         ];
         let mut table = Table::new(title, &header, self.fixtures.iter().zip(results).map(row));

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 use tdlab_core::Result;
-use tdlab_core::game::Playable;
+use tdlab_games::GameKind;
 use tdlab_play::{MatchResult, names};
 use tdlab_report::{thousands, wrapped};
 
@@ -30,26 +30,14 @@ impl Warnings {
     }
 
     /// For a match with the cube. `player` is the one that the user's `name` stands for.
-    pub fn add_if_ignoring_the_cube<G: Playable>(
+    pub fn add_if_ignoring_the_cube(
         &mut self,
-        game: &G,
+        game: &GameKind,
         name: &str,
         player: &str,
     ) -> Result<()> {
-        let stem = names::split_suffix(player.trim())
-            .0
-            .split(':')
-            .next()
-            .unwrap_or_default();
-        let is_program = game
-            .programs()
-            .iter()
-            .any(|(program, _)| stem.eq_ignore_ascii_case(program));
-        if !is_program
-            && !names::load(game, player)?
-                .net
-                .is_some_and(|net| net.knows_gammons())
-        {
+        let player = game.player(player)?;
+        if !player.is_program && !player.is_oracle {
             self.add(format!(
                 "`{name}` never doubles, always takes, and ignores the cube and the score when it moves. Only gnubg \
                  and networks with `network.outputs = \"points\"` use the cube."
@@ -58,7 +46,7 @@ impl Warnings {
         Ok(())
     }
 
-    pub fn add_for_games<G: Playable>(&mut self, results: &[MatchResult]) {
+    pub fn add_for_games(&mut self, game: &GameKind, results: &[MatchResult]) {
         let total = |count: fn(&MatchResult) -> u64| results.iter().map(count).sum::<u64>();
         let (repeats, endless) = (
             total(|result| result.repeats),
@@ -75,7 +63,7 @@ impl Warnings {
         if endless > 0 {
             self.add(format!(
                 "Games that count as draws because they had not ended after {} moves: {}.",
-                thousands(G::LONGEST_GAME as u64),
+                thousands(game.facts.longest_game as u64),
                 thousands(endless)
             ));
         }

@@ -2,23 +2,24 @@
 
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
+use tdlab_any_game::MatchRules;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Chance, Game, Playable};
 use tdlab_core::stats::{Bounds, Interval, Sample};
-use tdlab_experiment::thread_pool;
+use tdlab_core::stop::thread_pool;
+use tdlab_games::GameKind;
 use tdlab_games::backgammon::Backgammon;
-use tdlab_games::backgammon::match_play::contest::MatchTo;
-use tdlab_play::{CHAMPION, Contest, Match, MatchResult, Score, load_net, load_player};
+use tdlab_games::backgammon::match_play::stakes::Stakes;
+use tdlab_play::{CHAMPION, Contest, MatchResult, Score};
 use tdlab_report::{Table, thousands};
 
-use super::games::{Games, Job};
 use super::match_of_seeds::SeedMatches;
 use super::match_warnings::Warnings;
 use super::output::Output;
 use super::progress::counting_bar;
 use super::unit::Unit;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, with_game};
 
 const USUAL_MATCHES: u64 = 1000;
 
@@ -53,7 +54,7 @@ pub struct Series {
     pub games: Option<u64>,
     /// How many random moves start each pair of games [default: the game's own]
     #[arg(long, value_name = "N")]
-    opening: Option<u32>,
+    pub opening: Option<u32>,
     /// Picks the dice
     #[arg(long, value_name = "S", default_value_t = 1)]
     pub seed: u64,
@@ -63,10 +64,6 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn opening<G: Game>(&self) -> u32 {
-        self.opening.unwrap_or(G::RANDOM_OPENING)
-    }
-
     /// Does the work on as many threads as were asked for.
     pub fn on_threads(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
         match self.jobs {
@@ -76,10 +73,13 @@ impl Series {
     }
 }
 
-/// Plays a match on all threads, and moves the bar on by its games.
-pub fn play_with_bar<G: Game>(series: Match<G>, bar: &ProgressBar) -> Result<MatchResult> {
+/// Has `play` play a match, and moves the bar on by its games.
+pub fn play_with_bar(
+    bar: &ProgressBar,
+    play: impl FnOnce(&mut dyn FnMut(u64) -> bool) -> Result<MatchResult>,
+) -> Result<MatchResult> {
     let played_before = bar.position();
-    let result = series.in_parallel().play_while(|played| {
+    let result = play(&mut |played| {
         bar.set_position(played_before + played);
         true
     })?;
@@ -88,44 +88,42 @@ pub fn play_with_bar<G: Game>(series: Match<G>, bar: &ProgressBar) -> Result<Mat
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(self, output: Output) -> Result<()> {
         let game = self.series.game.given([&self.a, &self.b]);
-        let Some(length) = self.length else {
-            return games.execute(&game, Job::Match(&self), output);
-        };
-        if games.named(&game)?.kind.name != Backgammon::NAME {
-            refuse!("--length is for backgammon, not for {game}");
-        }
-        self.series
-            .on_threads(|| self.play(&Backgammon, Some(&MatchTo { length }), output))
+        with_game(&game, |game| {
+            self.series.on_threads(|| self.play(game, output))
+        })
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
-        self.series.on_threads(|| self.play(game, None, output))
+    /// Backgammon's stakes, if the options ask for any.
+    fn stakes(&self, game: &GameKind) -> Result<Option<Stakes>> {
+        let name = game.facts.name;
+        match self.length {
+            Some(_) if name != Backgammon::NAME => {
+                refuse!("--length is for backgammon, not for {name}")
+            }
+            Some(length) => Ok(Some(Stakes::MatchTo(length))),
+            None if self.cube && name != Backgammon::NAME => {
+                refuse!("--cube is for backgammon: {name} has no doubling cube")
+            }
+            None => Ok(self.cube.then_some(Stakes::Money)),
+        }
     }
 
-    /// `contest` takes the place of each game.
-    fn play<G: Playable>(
-        &self,
-        game: &G,
-        contest: Option<&dyn Contest<G>>,
-        output: Output,
-    ) -> Result<()> {
-        if self.cube && !G::HAS_CUBE {
-            refuse!("--cube is for backgammon: {} has no doubling cube", G::NAME);
-        }
-        if self.luck.is_some() && G::CHANCE != Chance::Throughout {
+    fn play(&self, game: &GameKind, output: Output) -> Result<()> {
+        let stakes = self.stakes(game)?;
+        if self.luck.is_some() && game.facts.chance != Chance::Throughout {
             refuse!(
                 "--luck is for backgammon and other games with dice, not for {}",
-                G::NAME
+                game.facts.name
             );
         }
         let judge = self
             .luck
             .as_ref()
-            .map(|name| load_net(game, name.as_deref().unwrap_or(CHAMPION)))
+            .map(|name| game.judge(name.as_deref().unwrap_or(CHAMPION)))
             .transpose()?;
-        if self.length.is_some() && judge.as_ref().is_some_and(|judge| !judge.knows_gammons()) {
+        if self.length.is_some() && judge.as_ref().is_some_and(|judge| !judge.is_oracle) {
             refuse!(
                 "in matches, --luck needs a judge that knows about gammons (`network.outputs = \"points\"`)"
             );
@@ -134,12 +132,12 @@ impl Args {
         let games = self.series.games.unwrap_or(if self.length.is_some() {
             USUAL_MATCHES
         } else {
-            G::MATCH_GAMES
+            game.facts.match_games
         });
-        let opening = self.series.opening::<G>();
+        let opening = self.series.opening.unwrap_or(game.facts.random_opening);
         let mut warnings = Warnings::about_players([&self.a, &self.b]);
         let of_seeds = SeedMatches::between([&self.a, &self.b], self.series.seed, &mut warnings)?;
-        if self.cube || self.length.is_some() {
+        if stakes.is_some() {
             let names = [&self.a, &self.b];
             let players = of_seeds
                 .as_ref()
@@ -156,20 +154,19 @@ impl Args {
             unit.plural(),
         );
         let play = |[a, b]: [&String; 2], seed: u64| {
-            let a = load_player(game, a)?;
-            let b = load_player(game, b)?;
-            let mut series = Match::new(game, [&*a, &*b])
-                .games(games)
-                .seed(seed)
-                .cube(self.cube)
-                .random_opening(opening);
-            if let Some(contest) = contest {
-                series = series.contest(contest);
-            }
-            play_with_bar(series.luck_judge(judge.as_ref()), &bar)
+            let players = [&game.player(a)?, &game.player(b)?];
+            let rules = MatchRules {
+                random_opening: Some(opening),
+                luck_judge: judge.as_ref(),
+                ..MatchRules::new(games, seed)
+            };
+            play_with_bar(&bar, |go_on| match stakes {
+                Some(stakes) => stakes.play(players, rules, go_on),
+                None => game.play(players, rules, go_on),
+            })
         };
-        let ranges = Ranges::of::<G>(self.cube);
-        let conditions = match G::CHANCE {
+        let ranges = Ranges::of(game, self.cube);
+        let conditions = match game.facts.chance {
             Chance::Throughout if self.cube => " on paired dice, with the cube".into(),
             Chance::Throughout => " on paired dice".into(),
             _ if opening > 0 => format!(", each opening of {opening} random moves from both sides"),
@@ -182,16 +179,16 @@ impl Args {
                 .map(|fixture| play(fixture.players.each_ref(), fixture.dice));
             let results: Vec<MatchResult> = results.collect::<Result<_>>()?;
             bar.finish_and_clear();
-            warnings.add_for_games::<G>(&results);
-            let mut table = matches.table::<G>(&results, ranges.points, unit);
+            warnings.add_for_games(game, &results);
+            let mut table = matches.table(game, &results, ranges.points, unit);
             table.title += &conditions;
             let json = || unit.relabel(matches.json(&results, ranges.points));
             return warnings.print(output, json, || table.narrow());
         }
         let result = play([&self.a, &self.b], self.series.seed)?;
         bar.finish_and_clear();
-        warnings.add_for_games::<G>(&[result]);
-        let mut table = self.table(&result, ranges, unit, G::HAS_DRAWS);
+        warnings.add_for_games(game, &[result]);
+        let mut table = self.table(&result, ranges, unit, game.facts.has_draws);
         table.title += &conditions;
         warnings.print(
             output,
@@ -286,9 +283,9 @@ struct Intervals {
 }
 
 impl Ranges {
-    pub fn of<G: Playable>(has_cube: bool) -> Self {
+    pub fn of(game: &GameKind, has_cube: bool) -> Self {
         const HIGHEST_USUAL_CUBE: f64 = 64.0;
-        let most = f64::from(G::MAX_POINTS);
+        let most = f64::from(game.facts.max_points);
         let points = Bounds::either_side_of_zero(if has_cube {
             HIGHEST_USUAL_CUBE * most
         } else {

@@ -8,10 +8,10 @@ mod completions;
 mod devices;
 mod evaluate;
 mod export;
-mod games;
+
 mod hint;
 mod indices;
-mod lab;
+
 #[cfg(feature = "viewer")]
 mod library;
 mod match_of_seeds;
@@ -40,8 +40,6 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use clap::{Parser, Subcommand};
-use games::Games;
-pub use lab::Lab;
 use output::Output;
 use tdlab_core::{Error, Result, fault};
 use tdlab_net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
@@ -93,7 +91,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-fn execute(games: &Games) -> Result<()> {
+pub fn execute() -> Result<()> {
     let Cli {
         command,
         json,
@@ -102,40 +100,40 @@ fn execute(games: &Games) -> Result<()> {
     IS_TRUSTED.store(trust, Ordering::Relaxed);
     let output = Output { json };
     let result = fault::catch(|| match command {
-        Command::New(args) => args.execute(games, output),
+        Command::New(args) => args.execute(output),
         Command::Completions(args) => args.execute(output),
-        Command::Run(args) => args.execute(games, output),
+        Command::Run(args) => args.execute(output),
         Command::Status(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
-        Command::Evaluate(args) => args.execute(games, output),
+        Command::Evaluate(args) => args.execute(output),
         #[cfg(feature = "viewer")]
-        Command::View(args) => args.execute(games, output),
+        Command::View(args) => args.execute(output),
         #[cfg(not(feature = "viewer"))]
         Command::View { .. } => Err(Error::Input(
             "this build has no viewer: build with `--features viewer`".into(),
         )),
-        Command::Match(args) => args.execute(games, output),
-        Command::Tournament(args) => args.execute(games, output),
+        Command::Match(args) => args.execute(output),
+        Command::Tournament(args) => args.execute(output),
         Command::Hint(args) => args.execute(output),
         Command::Analyse(args) => args.execute(output),
-        Command::Show(args) => args.execute(games, output),
+        Command::Show(args) => args.execute(output),
         #[cfg(feature = "viewer")]
-        Command::Library(args) => args.execute(games, output),
-        Command::Stats(args) => args.execute(games, output),
-        Command::Export(args) => args.execute(games, output),
-        Command::Bench(args) => args.execute(games, output),
+        Command::Library(args) => args.execute(output),
+        Command::Stats(args) => args.execute(output),
+        Command::Export(args) => args.execute(output),
+        Command::Bench(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),
     });
     let files = STAMPED_FILES.load(Ordering::Relaxed);
-    if files > 0 || trust && matches!(result, Ok(Ok(()))) {
+    if files > 0 || trust && result.is_ok() {
         output::say(format!(
             "Files that --trust has stamped with this program's fingerprints: {files}."
         ));
     }
-    result?
+    result
 }
 
-fn exit_code(result: Result<()>) -> ExitCode {
+pub fn exit_code(result: Result<()>) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has all that they wanted.

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_core::{Result, files};
 use tdlab_experiment::template::template;
+use tdlab_games::GameKind;
 
-use super::games::{Games, Job};
 use super::output::Output;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, with_game};
 
 /// Write a commented experiment file to start from
 #[derive(clap::Args)]
@@ -24,14 +23,16 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, output: Output) -> Result<()> {
         if self.file.extension().is_none() {
             self.file.set_extension("toml");
         }
-        games.execute(&self.game.given::<&str>([]), Job::New(&self), output)
+        with_game(&self.game.given::<&str>([]), |game| {
+            self.execute_for(game, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
         let name = self.file.display().to_string();
         if self.file.exists() {
             refuse!("{name} already exists; choose another name");

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use tdlab_core::registry::Kind;
 use tdlab_core::{Error, Result, files};
-use tdlab_experiment::{Experiment, GAMES, RunFolder};
+use tdlab_experiment::{Experiment, GameKind, RunFolder};
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| {
@@ -75,10 +76,9 @@ fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !meant.is_dir() {
         return Ok(vec![meant]);
     }
-    let customary: Vec<&str> = GAMES
-        .all()
+    let customary: Vec<&str> = GameKind::all()
         .iter()
-        .filter_map(|game| game.file_extension)
+        .filter_map(|game| game.facts.file_extension)
         .collect();
     let mut inside = files::list(&meant)?;
     let runs = RunFolder::find_all(&meant)

@@ -1,15 +1,14 @@
 //! What `tdlab run` says about where its runs will train, and whether that is wise.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tdlab_core::Result;
-use tdlab_core::game::Playable;
+use tdlab_core::{Result, stop};
 use tdlab_experiment::bench::Timing;
 use tdlab_experiment::estimate::{Effort, Estimator, Remainder};
 use tdlab_experiment::{Outcome, PlannedRun, fleet_size};
 use tdlab_fleet::unmet_needs;
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_report::{thousands, wrapped};
 
@@ -52,18 +51,15 @@ pub fn tell_hardware(device: Device) -> Result<()> {
     Ok(())
 }
 
-pub fn tell_places<'a, G: Playable>(
-    device: Device,
-    runs: impl IntoIterator<Item = &'a PlannedRun>,
-) {
+pub fn tell_places<'a>(device: Device, runs: impl IntoIterator<Item = &'a PlannedRun>) {
     let runs = Vec::from_iter(runs);
     let mut places: BTreeMap<String, Vec<&PlannedRun>> = BTreeMap::new();
     for &run in &runs {
         let network = &run.config.network;
-        let place = if run.joins_fleet::<G>(device) {
+        let place = if run.joins_fleet(device) {
             "in a fleet".into()
         } else if device == Device::Wgpu {
-            let needs = unmet_needs::<G>(network, &run.config.learner);
+            let needs = unmet_needs(&run.config.game, network, &run.config.learner);
             format!("through Burn, since a fleet needs {}", needs.join(", and "))
         } else if device.for_network(network) != device {
             format!(
@@ -87,10 +83,7 @@ pub fn tell_places<'a, G: Playable>(
         };
         say(wrapped(&format!("note: {count} {place}{which}")));
     }
-    let in_fleet = runs
-        .iter()
-        .filter(|run| run.joins_fleet::<G>(device))
-        .count();
+    let in_fleet = runs.iter().filter(|run| run.joins_fleet(device)).count();
     if in_fleet > 0 && in_fleet > fleet_size() {
         say(format!(
             "note: a fleet has room for {} runs at a time",
@@ -119,12 +112,11 @@ fn labels(runs: &[&PlannedRun]) -> String {
 }
 
 /// Measures for a few seconds. Says whether there was enough work left to do so.
-pub fn warn_if_slow<G: Playable>(
-    game: &G,
+pub fn warn_if_slow(
+    game: &GameKind,
     device: Device,
     jobs: Option<usize>,
     runs: &[PlannedRun],
-    stop: &AtomicBool,
 ) -> bool {
     if runs.iter().all(|run| {
         device.for_network(&run.config.network) == Device::Cpu.for_network(&run.config.network)
@@ -154,9 +146,9 @@ pub fn warn_if_slow<G: Playable>(
         ])
     };
     // Whatever goes wrong here will go wrong in a run too, which records it.
-    if let Ok([here, on_cpu]) = tdlab_core::fault::catch_in_game(G::NAME, estimate)
+    if let Ok([here, on_cpu]) = tdlab_core::fault::catch_in_game(game.facts.name, estimate)
         && here > LEAST_SECONDS.max(FAR_SLOWER * on_cpu)
-        && !stop.load(Ordering::Relaxed)
+        && !stop::is_requested()
     {
         say(wrapped(&format!(
             "warning: these runs would take about {} on {device}, and about {} on cpu. To change, press Ctrl-C and \

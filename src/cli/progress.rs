@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use tdlab_core::stop;
 use tdlab_experiment::{Column, Event, PlannedRun};
 use tdlab_report::thousands;
 
@@ -42,12 +42,12 @@ pub fn spinner(work: &str) -> ProgressBar {
 }
 
 /// For a report: shows its head-to-head matches, if it has any to play, and goes on until `stop` is set.
-pub fn watch_matches(stop: &AtomicBool) -> impl Fn(usize, usize) -> bool {
+pub fn watch_matches() -> impl Fn(usize, usize) -> bool {
     let bar = OnceCell::new();
     move |played, all| {
         bar.get_or_init(|| counting_bar(all as u64, "head-to-head matches"))
             .set_position(played as u64);
-        !stop.load(Ordering::Relaxed)
+        !stop::is_requested()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
 use tdlab_core::{Result, files};
 use tdlab_experiment::PlanRecord;
@@ -83,11 +82,7 @@ impl Args {
             all: self.all,
             ..self.report.options()
         };
-        let report = Report::new(
-            &self.folders,
-            &options,
-            &watch_matches(&AtomicBool::new(false)),
-        )?;
+        let report = Report::new(&self.folders, &options, &watch_matches())?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;

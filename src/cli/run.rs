@@ -3,22 +3,21 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
-use tdlab_core::{Error, Result};
+use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::{
     Access, Event, Experiment, Outcome, Pipeline, PlanRecord, PlannedRun, Runner, Stage, State,
     Task, code, runs_at_once,
 };
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_net::fingerprints::IS_TRUSTED;
 use tdlab_report::{Report, Table, thousands, wrapped};
 
 use super::devices::AdapterArg;
-use super::games::{Games, Job};
 use super::indices::Indices;
 use super::output::{Output, say};
 use super::placement;
@@ -26,6 +25,7 @@ use super::progress::{RunBars, watch_matches};
 use super::report::ReportArgs;
 use super::signals::stop_on_signals;
 use super::slurm::SlurmArgs;
+use super::which_game::with_game;
 
 /// Train whatever is unfinished of an experiment, then report on it
 #[derive(clap::Args)]
@@ -66,21 +66,18 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(self, output: Output) -> Result<()> {
         let experiment = Experiment::load(self.file.as_deref(), &self.set)?;
-        games.execute(&experiment.game, Job::Run(&self, &experiment), output)
+        with_game(&experiment.game, |game| {
+            self.execute_for(game, &experiment, output)
+        })
     }
 
     pub(super) fn out(&self) -> PathBuf {
         self.out.clone().unwrap_or_default()
     }
 
-    pub fn execute_for<G: Playable>(
-        &self,
-        game: &G,
-        experiment: &Experiment,
-        output: Output,
-    ) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, experiment: &Experiment, output: Output) -> Result<()> {
         let out = self.out();
         let last = experiment
             .steps()
@@ -145,7 +142,7 @@ impl Args {
                 say(wrapped(&format!("The report will say: {warning}")));
             }
         }
-        placement::tell_places::<G>(self.device, self.chosen(&plan));
+        placement::tell_places(self.device, self.chosen(&plan));
         if self.slurm {
             return super::slurm::submit(self, experiment, &plan, &pipeline, output);
         }
@@ -157,38 +154,30 @@ impl Args {
             );
         }
 
-        let stop = stop_on_signals()?;
+        stop_on_signals()?;
         let is_timed = Cell::new(false);
         let train = |runs: &[PlannedRun]| {
-            is_timed.set(
-                is_timed.get()
-                    || placement::warn_if_slow(game, self.device, self.jobs, runs, &stop),
-            );
-            self.train(game, runs, &stop)
+            is_timed
+                .set(is_timed.get() || placement::warn_if_slow(game, self.device, self.jobs, runs));
+            self.train(game, runs)
         };
-        let ending = pipeline.train(&stop, train, |news| say(wrapped(&news)))?;
-        let printed = self.conclude(
-            experiment,
-            &ending.outcomes,
-            Some(ending.record),
-            &stop,
-            output,
-        );
-        verdict(&ending.outcomes, &stop)
+        let ending = pipeline.train(train, |news| say(wrapped(&news)))?;
+        let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), output);
+        verdict(&ending.outcomes)
             .and(ending.obstacle.map_or(Ok(()), Err))
             .and(printed)
     }
 
     /// What a cluster's task does.
-    fn train_only<G: Playable>(
+    fn train_only(
         &self,
-        game: &G,
+        game: &GameKind,
         experiment: &Experiment,
         indices: &Indices,
         output: Output,
     ) -> Result<()> {
         placement::tell_hardware(self.device)?;
-        let stop = stop_on_signals()?;
+        stop_on_signals()?;
         let indices = indices.each();
         let runs = Task::find(
             game,
@@ -204,19 +193,14 @@ impl Args {
                 "Run {index} is not needed, by what the steps before it have decided."
             ));
         }
-        placement::tell_places::<G>(self.device, &runs);
-        placement::warn_if_slow(game, self.device, self.jobs, &runs, &stop);
-        let outcomes = self.train(game, &runs, &stop)?;
-        let printed = self.conclude(experiment, &outcomes, None, &stop, output);
-        verdict(&outcomes, &stop).and(printed)
+        placement::tell_places(self.device, &runs);
+        placement::warn_if_slow(game, self.device, self.jobs, &runs);
+        let outcomes = self.train(game, &runs)?;
+        let printed = self.conclude(experiment, &outcomes, None, output);
+        verdict(&outcomes).and(printed)
     }
 
-    fn train<G: Playable>(
-        &self,
-        game: &G,
-        runs: &[PlannedRun],
-        stop: &AtomicBool,
-    ) -> Result<Vec<Outcome>> {
+    fn train(&self, game: &GameKind, runs: &[PlannedRun]) -> Result<Vec<Outcome>> {
         if runs.is_empty() {
             return Ok(Vec::new());
         }
@@ -228,7 +212,6 @@ impl Args {
             device: self.device,
             jobs,
             runs_at_once,
-            stop,
             observe,
         }
         .train(game, runs)
@@ -280,15 +263,13 @@ impl Args {
         experiment: &Experiment,
         outcomes: &[Outcome],
         plan: Option<PlanRecord>,
-        stop: &AtomicBool,
         output: Output,
     ) -> Result<()> {
         let folder = experiment.checkpoints_folder(&self.out());
         let plots = experiment.plots_folder(&self.out());
-        let plan = plan.filter(|_| !stop.load(Ordering::Relaxed));
-        let report = plan.map(|plan| {
-            Report::of_plan(&folder, plan, &self.report.options(), &watch_matches(stop))
-        });
+        let plan = plan.filter(|_| !stop::is_requested());
+        let report = plan
+            .map(|plan| Report::of_plan(&folder, plan, &self.report.options(), &watch_matches()));
         let saved = report
             .iter()
             .flatten()
@@ -309,7 +290,7 @@ impl Args {
     }
 }
 
-fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
+fn verdict(outcomes: &[Outcome]) -> Result<()> {
     let failure = |outcome: &Outcome| {
         Some(format!(
             "\n  {}: {}",
@@ -318,7 +299,7 @@ fn verdict(outcomes: &[Outcome], stop: &AtomicBool) -> Result<()> {
         ))
     };
     let failures: Vec<String> = outcomes.iter().filter_map(failure).collect();
-    if stop.load(Ordering::Relaxed) {
+    if stop::is_requested() {
         Err(Error::stopped())
     } else if failures.is_empty() {
         Ok(())

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use tdlab_any_game::{AnyTranscript, WrittenStep};
 use tdlab_core::Result;
-use tdlab_core::game::{Details, Playable, Transcript, Turn};
-use tdlab_play::record;
+use tdlab_core::game::WrittenGame;
+use tdlab_games::GameKind;
 
-use super::games::{Games, Job};
 use super::output::Output;
 use super::paths::game_files;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, with_game};
 
 /// Print recorded games as text, with the board after every move
 #[derive(clap::Args)]
@@ -27,122 +27,133 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(&self.game.given(self.files()?), Job::Show(&self), output)
+    pub fn execute(self, output: Output) -> Result<()> {
+        with_game(&self.game.given(self.files()?), |game| {
+            self.execute_for(game, output)
+        })
     }
 
     fn files(&self) -> Result<Vec<PathBuf>> {
         game_files(std::slice::from_ref(&self.file))
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
         let mut games = Vec::new();
         for file in self.files()? {
-            for mut transcript in record::load(game, &file)? {
-                if file != self.file {
-                    transcript
-                        .tags
-                        .push(("File".into(), file.display().to_string()));
-                }
-                games.push(transcript);
+            let source = (file != self.file).then(|| file.display().to_string());
+            for transcript in game.load_games(&file)? {
+                games.push(Shown {
+                    transcript,
+                    source: source.clone(),
+                });
             }
         }
         print(game, &games, self.brief, output)
     }
 }
 
-pub fn print<G: Playable>(
-    game: &G,
-    games: &[Transcript<G>],
-    is_brief: bool,
-    output: Output,
-) -> Result<()> {
+pub struct Shown {
+    pub transcript: Box<dyn AnyTranscript>,
+    /// Its file, if the user did not name that.
+    pub source: Option<String>,
+}
+
+pub fn print(game: &GameKind, games: &[Shown], is_brief: bool, output: Output) -> Result<()> {
     if output.json {
-        let games: Value = games.iter().map(|one| describe(game, one)).collect();
+        let games: Value = games.iter().map(Shown::json).collect();
         return output.print(
-            || Value::from_iter([("game", G::NAME.into()), ("games", games)]),
+            || Value::from_iter([("game", game.facts.name.into()), ("games", games)]),
             String::new,
         );
     }
     // One at a time, since a large file's boards would fill the memory.
-    for (at, one) in games.iter().enumerate() {
+    for (at, shown) in games.iter().enumerate() {
         let gap = if at > 0 { "\n" } else { "" };
         output.print(Value::default, || {
-            format!("{gap}{}", text(game, one, is_brief))
+            format!("{gap}{}", shown.text(game.facts.sides, is_brief))
         })?;
     }
     Ok(())
 }
 
-fn describe<G: Playable>(game: &G, transcript: &Transcript<G>) -> Value {
-    let Details {
-        players,
-        event,
-        place,
-        date,
-    } = &transcript.details;
-    json!({
-        "players": players, "event": event, "place": place, "date": date, "moves": transcript.written_moves(game),
-        "result": transcript.result(game), "problem": transcript.problem, "board": game.diagram(&transcript.end(game)),
-        "points": transcript.points(game), "outcome": transcript.outcome(game),
-        "start": game.write_start(&transcript.start(game)), "tags": transcript.tags,
-    })
-}
-
-fn text<G: Playable>(game: &G, transcript: &Transcript<G>, is_brief: bool) -> String {
-    let Details {
-        players,
-        event,
-        place,
-        date,
-    } = &transcript.details;
-    let seats = G::SIDES
-        .iter()
-        .zip(players)
-        .map(|(side, name)| format!("{side}: {name}"));
-    let details = [("Event", event), ("Place", place), ("Date", date)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty());
-    let mut lines: Vec<String> = seats
-        .chain(details.map(|(name, text)| format!("{name}: {text}")))
-        .collect();
-    lines.extend(
-        transcript
+impl Shown {
+    fn written(&self) -> WrittenGame {
+        let mut written = self.transcript.written();
+        written
+            .notes
             .tags
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}")),
-    );
-    lines.extend(
-        game.write_start(&transcript.start(game))
-            .map(|start| format!("Start: {start}")),
-    );
-    // No name may pass for another line.
-    lines
-        .iter_mut()
-        .for_each(|line| *line = line.replace('\n', " "));
-    lines.push(String::new());
-    let (mut turn, mut events) = (0, String::new());
-    for (state, mv) in transcript.steps(game) {
-        let Turn::Decide(side) = game.turn(&state) else {
-            events += &format!("({}) ", game.write_move(&state, mv));
-            continue;
-        };
-        turn += 1;
-        lines.push(format!(
-            "{turn}. {}: {}{}",
-            G::SIDES[side.index()],
-            std::mem::take(&mut events),
-            game.write_move(&state, mv)
-        ));
-        lines.extend((!is_brief).then(|| game.diagram(&game.after(&state, mv)) + "\n"));
+            .extend(self.source.clone().map(|file| ("File".into(), file)));
+        written
     }
-    lines.extend(is_brief.then(|| format!("\n{}\n", game.diagram(&transcript.end(game)))));
-    lines.extend(
-        transcript
-            .problem
-            .iter()
-            .map(|problem| format!("Problem: {problem}")),
-    );
-    lines.push(format!("Result: {}", transcript.verdict(game)));
-    lines.join("\n")
+
+    fn json(&self) -> Value {
+        let WrittenGame {
+            details,
+            notes,
+            moves,
+            points,
+            ..
+        } = self.written();
+        json!({
+            "players": details.players,
+            "event": details.event,
+            "place": details.place,
+            "date": details.date,
+            "moves": moves,
+            "result": self.transcript.result(),
+            "problem": notes.problem,
+            "board": self.transcript.last_board(),
+            "points": points,
+            "outcome": self.transcript.outcome(),
+            "start": notes.start,
+            "tags": notes.tags,
+        })
+    }
+
+    fn heading(&self, sides: [&str; 2]) -> Vec<String> {
+        let WrittenGame { details, notes, .. } = self.written();
+        let mut fields: Vec<(&str, &String)> = sides.into_iter().zip(&details.players).collect();
+        let occasion = [
+            ("Event", &details.event),
+            ("Place", &details.place),
+            ("Date", &details.date),
+        ];
+        fields.extend(occasion.into_iter().filter(|(_, text)| !text.is_empty()));
+        fields.extend(
+            notes
+                .tags
+                .iter()
+                .map(|(name, value)| (name.as_str(), value)),
+        );
+        fields.extend(notes.start.iter().map(|start| ("Start", start)));
+        // No name may pass for another line.
+        let line = |(name, value)| format!("{name}: {value}").replace('\n', " ");
+        fields.into_iter().map(line).collect()
+    }
+
+    fn text(&self, sides: [&str; 2], is_brief: bool) -> String {
+        let mut lines = self.heading(sides);
+        lines.push(String::new());
+        let (mut turn, mut events) = (0, String::new());
+        for WrittenStep { mover, text, board } in self.transcript.steps(!is_brief) {
+            let Some(side) = mover else {
+                events += &format!("({text}) ");
+                continue;
+            };
+            turn += 1;
+            lines.push(format!("{turn}. {}: {events}{text}", sides[side.index()]));
+            events.clear();
+            lines.extend(board.map(|board| board + "\n"));
+        }
+        if is_brief {
+            lines.push(format!("\n{}\n", self.transcript.last_board()));
+        }
+        lines.extend(
+            self.transcript
+                .problem()
+                .map(|problem| format!("Problem: {problem}")),
+        );
+        lines.push(format!("Result: {}", self.transcript.verdict()));
+        lines.join("\n")
+    }
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::json;
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result, files};
 use tdlab_experiment::slurm::{Resources, Submission, array_size};
 use tdlab_experiment::{Experiment, Pipeline, PlannedRun};
@@ -99,11 +98,11 @@ fn text(path: &Path) -> Result<String> {
         .ok_or_else(|| Error::in_file(path, "Slurm needs a path in UTF-8"))
 }
 
-pub fn submit<G: Playable>(
+pub fn submit(
     args: &Args,
     experiment: &Experiment,
     plan: &[PlannedRun],
-    pipeline: &Pipeline<G>,
+    pipeline: &Pipeline,
     output: Output,
 ) -> Result<()> {
     let program = std::env::current_exe()
@@ -118,7 +117,7 @@ pub fn submit<G: Playable>(
     // The configurations repeat with every seed, until tuning has picked some of them.
     let configurations = plan.iter().filter(|run| run.seed == plan[0].seed);
     let suits: Vec<bool> = configurations
-        .map(|run| run.joins_fleet::<G>(args.device))
+        .map(|run| run.joins_fleet(args.device))
         .collect();
     let is_known = |index| index < plan.len() || experiment.confirming_runs() == 0;
     let joins_fleet = |index| {

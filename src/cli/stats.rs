@@ -2,15 +2,14 @@
 
 use serde_json::json;
 use tdlab_core::Result;
-use tdlab_core::game::Playable;
 use tdlab_core::stats::Tally;
+use tdlab_games::GameKind;
 use tdlab_play::census::Census;
 use tdlab_report::{Table, thousands};
 
-use super::games::{Games, Job};
 use super::output::Output;
 use super::progress::counting_bar;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, with_game};
 
 const BINS: u64 = 16;
 const LONGEST_BAR: u64 = 40;
@@ -30,15 +29,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(&self.game.given::<&str>([]), Job::Stats(&self), output)
+    pub fn execute(self, output: Output) -> Result<()> {
+        with_game(&self.game.given::<&str>([]), |game| {
+            self.execute_for(game, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
         let bar = counting_bar(self.games, "games");
-        let census = Census::take(game, self.games, self.seed, || bar.inc(1))?;
+        let census = game.census(self.games, self.seed, &|| bar.inc(1))?;
         bar.finish_and_clear();
-        self.print([G::NAME, G::SIDES[0], G::SIDES[1]], &census, output)
+        self.print(
+            [game.facts.name, game.facts.sides[0], game.facts.sides[1]],
+            &census,
+            output,
+        )
     }
 
     fn print(

@@ -1,19 +1,19 @@
 //! `tdlab tournament`.
 
 use serde_json::{Value, json};
+use tdlab_any_game::MatchRules;
 use tdlab_core::Result;
-use tdlab_core::game::Playable;
 use tdlab_core::stats::Interval;
+use tdlab_games::GameKind;
 use tdlab_play::tournament::Tournament;
-use tdlab_play::{Match, load_player};
 use tdlab_report::Table;
 
-use super::games::{Games, Job};
 use super::match_warnings::Warnings;
 use super::matches::{Ranges, Series, describe, play_with_bar};
 use super::output::Output;
 use super::progress::counting_bar;
 use super::unit::Unit;
+use super::which_game::with_game;
 
 /// Play every player against every other, and rate them
 #[derive(clap::Args)]
@@ -27,34 +27,35 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, games: &Games, output: Output) -> Result<()> {
-        games.execute(
-            &self.series.game.given(&self.players),
-            Job::Tournament(&self),
-            output,
-        )
+    pub fn execute(self, output: Output) -> Result<()> {
+        with_game(&self.series.game.given(&self.players), |game| {
+            self.execute_for(game, output)
+        })
     }
 
-    pub fn execute_for<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
         self.series.on_threads(|| self.play(game, output))
     }
 
-    fn play<G: Playable>(&self, game: &G, output: Output) -> Result<()> {
+    fn play(&self, game: &GameKind, output: Output) -> Result<()> {
         let players: Vec<_> = self
             .players
             .iter()
-            .map(|name| load_player(game, name))
+            .map(|name| game.player(name))
             .collect::<Result<_>>()?;
-        let games = self.series.games.unwrap_or(G::MATCH_GAMES);
+        let games = self.series.games.unwrap_or(game.facts.match_games);
         let bar = counting_bar(
             games * (players.len() * (players.len() - 1) / 2) as u64,
             "games",
         );
         let tournament = Tournament::play(players.len(), self.series.seed, |pair, dice| {
-            let series = Match::new(game, pair.map(|player| &*players[player]))
-                .games(games)
-                .seed(dice);
-            play_with_bar(series.random_opening(self.series.opening::<G>()), &bar)
+            let rules = MatchRules {
+                random_opening: self.series.opening,
+                ..MatchRules::new(games, dice)
+            };
+            play_with_bar(&bar, |go_on| {
+                game.play(pair.map(|player| &players[player]), rules, go_on)
+            })
         })?;
         bar.finish_and_clear();
         let results: Vec<_> = tournament
@@ -63,11 +64,17 @@ impl Args {
             .map(|&(_, result)| result)
             .collect();
         let mut warnings = Warnings::about_players(&self.players);
-        warnings.add_for_games::<G>(&results);
+        warnings.add_for_games(game, &results);
         warnings.print(
             output,
-            || self.json(&tournament, Ranges::of::<G>(false)),
-            || self.text(&tournament, &Unit::Games.count(&results), G::HAS_DRAWS),
+            || self.json(&tournament, Ranges::of(game, false)),
+            || {
+                self.text(
+                    &tournament,
+                    &Unit::Games.count(&results),
+                    game.facts.has_draws,
+                )
+            },
         )
     }
 

@@ -10,10 +10,9 @@ use tdlab_games::backgammon::pasted_text::Pasted;
 use tdlab_viewer::library::{Library, data_folder};
 use tdlab_viewer::{Opener, Screen, Session, Start, show};
 
-use super::games::Games;
 use super::output::Output;
 use super::paths::runs_meant;
-use super::which_game::WhichGame;
+use super::which_game::{WhichGame, game_named};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
 
@@ -130,7 +129,7 @@ impl Args {
         Ok(())
     }
 
-    pub fn execute(mut self, games: &Games, output: Output) -> Result<()> {
+    pub fn execute(mut self, output: Output) -> Result<()> {
         self.settle_paths()?;
         let players = || {
             [&self.white, &self.black, &self.player]
@@ -148,17 +147,15 @@ impl Args {
                     .chain(players()),
             ),
         };
-        let Some(view) = &games.named(&name)?.view else {
+        let name = game_named(&name)?.facts.name;
+        let all = tdlab_viewer::openers();
+        let Some(view) = all.iter().find(|opener| opener.name == name).cloned() else {
             refuse!(
                 "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
             );
         };
-        let all = games
-            .0
-            .iter()
-            .filter_map(|game| game.view.clone())
-            .collect();
-        self.open(view, all, output)
+
+        self.open(&view, all, output)
     }
 
     fn open(self, game: &Opener, all: Vec<Opener>, output: Output) -> Result<()> {

@@ -109,7 +109,7 @@ fn fuzz_file(samples: impl IntoIterator<Item = impl Into<Vec<u8>>>, read: impl F
 fn games<G: Playable>(game: &G, player: &str) -> Vec<Transcript<G>> {
     let player = load_player(game, player).unwrap();
     let mut table = Table {
-        has_cube: true,
+        start: game.read_start("money").unwrap_or_else(|_| game.start()),
         ..Table::new(game, [&*player; 2])
     };
     (0..4)
@@ -208,7 +208,9 @@ fn experiment_files_and_overrides() {
         .into_iter()
         .flatten()
         {
-            experiment.plan(&Backgammon, Path::new("")).ok();
+            if let Ok(game) = tdlab_games::GameKind::named(&experiment.game) {
+                experiment.plan(&game, Path::new("")).ok();
+            }
         }
     });
 }

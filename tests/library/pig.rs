@@ -6,8 +6,8 @@ use std::sync::Arc;
 use tdlab::conformance;
 use tdlab_core::Result;
 use tdlab_core::game::{Chance, Encoder, Game, Input, Playable, Side, Turn};
-use tdlab_learn::{LearnerConfig, Recipe, Targets, Trainer, TrainerState};
-use tdlab_net::{Checkpoint, Device, Head, NetworkConfig};
+use tdlab_learn::{Encoded, LearnerConfig, Recipe, Targets, Trainer, TrainerState, Training};
+use tdlab_net::{Checkpoint, Device, Head, NetworkConfig, Weights};
 use tdlab_play::census::Census;
 use tdlab_play::{Match, NetPlayer, Player, Table, load_player, looking_ahead};
 
@@ -182,29 +182,23 @@ fn tabular(game: &Pig, values: &[f32]) -> Checkpoint<Pig> {
     let trainer =
         Trainer::new(game, &network, &LearnerConfig::default(), 1, 1, Device::Cpu).unwrap();
     let mut checkpoint = trainer.checkpoint().unwrap();
-    checkpoint.weights.values = [values, &[0.0]].concat();
+    checkpoint.saved.weights.values = [values, &[0.0]].concat();
     checkpoint
 }
 
+/// The weights after one game of self-play.
 fn after_one_game(
     game: &Pig,
     start: &Checkpoint<Pig>,
     learner: LearnerConfig,
     seed: u64,
-) -> Trainer<Pig> {
-    let state = TrainerState::fresh(start.weights.clone(), &learner).unwrap();
-    let (encoder, network) = (start.encoder.clone(), start.config.clone());
-    let recipe = Recipe {
-        game: game.clone(),
-        encoder,
-        network,
-        learner,
-        total_games: 1,
-        seed,
-    };
-    let mut trainer = Trainer::resume(recipe, Device::Cpu, &state).unwrap();
-    trainer.play_wave();
-    trainer
+) -> Weights {
+    let state = TrainerState::fresh(start.saved.weights.clone(), &learner).unwrap();
+    let game = Arc::new(Encoded::new(game, start.config()).unwrap());
+    let recipe = Recipe::new(game, start.config(), &learner, 1, seed).unwrap();
+    let mut training = Training::resume(recipe, Device::Cpu, &state).unwrap();
+    training.play_batch(None).unwrap();
+    training.state().unwrap().weights
 }
 
 #[test]
@@ -236,7 +230,9 @@ fn the_luck_of_perfect_play_explains_its_whole_result() {
     for number in 0..200 {
         let mut luck = 0.0;
         let points = seated
-            .play(1, number, |state, mv| luck += net.luck(state, mv).points)
+            .play(1, number, &mut |state, mv| {
+                luck += net.luck(state, mv).points
+            })
             .unwrap();
         assert!(
             (f64::from(points) - luck - f64::from(table[0])).abs() < 5e-3,
@@ -260,7 +256,7 @@ fn averaged_targets_leave_the_true_values_where_they_are() {
     let start = tabular(&PIG, &true_values());
     let furthest_moved = |targets| {
         let moved = |seed| {
-            let trainer = after_one_game(
+            let weights = after_one_game(
                 &PIG,
                 &start,
                 LearnerConfig {
@@ -269,12 +265,7 @@ fn averaged_targets_leave_the_true_values_where_they_are() {
                 },
                 seed,
             );
-            trainer
-                .checkpoint()
-                .unwrap()
-                .weights
-                .plus(-1.0, &start.weights)
-                .values
+            weights.plus(-1.0, &start.saved.weights).values
         };
         (0..30).flat_map(moved).map(f32::abs).fold(0.0, f32::max)
     };
@@ -285,7 +276,7 @@ fn averaged_targets_leave_the_true_values_where_they_are() {
 fn pig_conforms_and_tree_search_plays_it_well() {
     conformance::check_game(&PIG).unwrap();
     conformance::check_game(&Pig { must_hold: true }).unwrap();
-    assert_eq!(Census::take(&PIG, 100, 1, || ()).unwrap().results[2], 0);
+    assert_eq!(Census::take(&PIG, 100, 1, &|| ()).unwrap().results[2], 0);
     let [uct, random] = ["uct-300", "random"].map(|name| load_player(&PIG, name).unwrap());
     let result = Match::new(&PIG, [&*uct, &*random])
         .games(600)

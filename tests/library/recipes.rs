@@ -8,11 +8,11 @@ use tdlab::game::ultimate::Ultimate;
 use tdlab::learn::{Targets, Trainer};
 use tdlab::net::Device;
 use tdlab::play::{Match, NetPlayer, looking_ahead};
-use tdlab_experiment::Config;
+use tdlab_experiment::{Config, GameKind};
 
 /// What a short run of a game's own recipe scores against the network that it began as.
 fn score_against_untrained<G: Playable>(game: &G, games: u64, change: impl Fn(&mut Config)) -> f64 {
-    let mut config = Config::defaults_of(game).unwrap();
+    let mut config = Config::defaults_of(&GameKind::named(G::NAME).unwrap()).unwrap();
     config.learner.warmup = config.learner.warmup.min(games / 10);
     change(&mut config);
     let mut trainer = Trainer::new(
@@ -33,7 +33,7 @@ fn score_against_untrained<G: Playable>(game: &G, games: u64, change: impl Fn(&m
     };
     let untrained = player(&trainer);
     while !trainer.is_finished() {
-        trainer.play_wave();
+        trainer.play_wave().unwrap();
     }
     Match::new(game, [&*player(&trainer), &*untrained])
         .games(100)

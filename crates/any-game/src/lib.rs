@@ -1,3 +1,14 @@
-//! x
+//! Where a game's type is erased. The loops that play moves are compiled for each game, and [`AnyGame`]
+//! stands just above them, so experiments, reports and commands are compiled once.
 
+mod any_game;
+mod any_player;
+mod any_transcript;
 pub mod metric;
+mod metric_kind;
+mod stuck;
+
+pub use any_game::{AnyGame, Pace};
+pub use any_player::{AnyPlayer, MatchRules};
+pub use any_transcript::{AnyTranscript, WrittenStep};
+pub use metric_kind::{Description, MetricKind};

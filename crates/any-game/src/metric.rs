@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use tdlab_core::Result;
 use tdlab_core::game::{Game, Playable};
 use tdlab_net::Checkpoint;
-use tdlab_play::grading::reference_error;
 use tdlab_play::{NetPlayer, Player, looking_ahead};
 
 /// Which end of a metric's scale is the good one.
@@ -26,29 +25,8 @@ pub enum Scoring {
     Mean,
 }
 
-/// A number that is measured at every checkpoint. [`Lab::metric`](tdlab::Lab::metric) makes it a column of
+/// A number that is measured at every checkpoint. `Lab::metric` makes it a column of
 /// `metrics.csv`, and a choice for `--metric`, for tuning and for `[until]`.
-///
-/// ```
-/// use tdlab::game::Game;
-/// use tdlab::game::backgammon::Backgammon;
-/// use tdlab::metric::{Better, Metric, Subject};
-///
-/// /// Before the opening roll the game is even, so any other opinion is wrong.
-/// struct OpeningBias;
-///
-/// impl Metric<Backgammon> for OpeningBias {
-///     const NAME: &str = "opening_bias";
-///     const BETTER: Better = Better::Lower;
-///
-///     fn measure(&self, subject: &Subject<Backgammon>) -> tdlab::Result<f64> {
-///         Ok(subject.network().expected_points(&Backgammon.start())?.abs().into())
-///     }
-/// }
-///
-/// tdlab::Lab::new().metric(OpeningBias).install()?;
-/// # Ok::<(), tdlab::Error>(())
-/// ```
 pub trait Metric<G: Game>: Send + Sync + 'static {
     /// The column's name: lower-case letters, digits, `_` and `-`.
     const NAME: &'static str;
@@ -70,6 +48,7 @@ pub trait Metric<G: Game>: Send + Sync + 'static {
 }
 
 /// The checkpoint that is being measured.
+#[non_exhaustive]
 pub struct Subject<'a, G> {
     /// Its game.
     pub game: &'a G,
@@ -90,21 +69,5 @@ impl<G: Game> Subject<'_, G> {
     /// The network as it plays the evaluation's matches, with their look-ahead.
     pub fn player(&self) -> Box<dyn Player<G>> {
         looking_ahead(self.game, self.network(), self.look_ahead)
-    }
-}
-
-/// The metric of every game that has [`Playable::reference_decisions`].
-pub struct ReferenceError;
-
-impl<G: Playable> Metric<G> for ReferenceError {
-    const NAME: &'static str = "reference_error";
-    const BETTER: Better = Better::Lower;
-    const TITLE: &'static str = "Error on the reference decisions";
-    const UNIT: &'static str = "thousandths of a point on each reference decision";
-    const RANGE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
-    const DECIMALS: usize = 2;
-
-    fn measure(&self, subject: &Subject<G>) -> Result<f64> {
-        Ok(reference_error(subject.game, &mut *subject.player())?.unwrap_or(f64::NAN))
     }
 }

@@ -1,12 +1,14 @@
-//! Naming the part that went wrong: a model, a rule, an encoder or a metric.
+//! Naming the part that went wrong: a game, an encoder, a model, a rule or a metric.
 //!
-//! These parts are called from the innermost loops, through functions that return no `Result`. A fault therefore
-//! unwinds the stack, up to the nearest function that can return it as an [`Error`].
+//! Parts are called from the innermost loops, through functions that return no `Result`. A fault
+//! therefore unwinds the stack. [`Part::call`] puts the part's name on it, and [`catch`] is the one place
+//! where it becomes an [`Error`].
 
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use crate::error::Invalid;
 use crate::{Error, Result};
 
 /// A part as messages name it, such as "the model `conv`".
@@ -25,52 +27,64 @@ impl fmt::Display for Part<'_> {
 /// A whole sentence that names its part.
 struct Fault(String);
 
+#[cold]
+fn raise(sentence: String) -> ! {
+    resume_unwind(Box::new(Fault(sentence)))
+}
+
 impl Part<'_> {
     /// Gives up the work. `problem` completes a sentence that starts with the part.
     #[cold]
     pub fn fail(self, problem: impl fmt::Display) -> ! {
-        resume_unwind(Box::new(Fault(format!("{self} {problem}"))))
+        raise(format!("{self} {problem}"))
     }
 
-    /// Does `work`, and blames this part for a panic in it. The fault of a part that it calls passes through.
+    /// Does `work`, and blames this part for a panic in it.
     #[inline]
     pub fn call<T>(self, work: impl FnOnce() -> T) -> T {
-        match catch_unwind(AssertUnwindSafe(work)) {
-            Ok(value) => value,
-            Err(payload) if payload.is::<Fault>() => resume_unwind(payload),
-            Err(payload) => self.fail(format!("panicked: {}", message_of(&*payload))),
-        }
+        blaming(|message| format!("{self} panicked: {message}"), work)
+    }
+
+    /// The same before any training, where a fault is a reason to refuse the setting `key`.
+    pub fn vet<T>(self, key: &str, work: impl FnOnce() -> T) -> Result<T, Invalid> {
+        catch(|| Ok(self.call(work)))
+            .map_err(|fault| Invalid::new(key, format!("cannot be used: {fault}")))
     }
 }
 
-/// Does `work`, and returns a part's fault as an error. Other panics pass through.
+/// Does `work`, and makes a fault of a panic in it. The fault of a part that it calls passes through.
 #[inline]
-pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast::<Fault>() {
-        Ok(fault) => Error::Failed(fault.0),
-        Err(other) => resume_unwind(other),
-    })
+fn blaming<T>(sentence: impl FnOnce(String) -> String, work: impl FnOnce() -> T) -> T {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(value) => value,
+        Err(payload) if payload.is::<Fault>() => resume_unwind(payload),
+        Err(payload) => raise(sentence(message_of(&*payload))),
+    }
 }
 
-/// Does `work` on a game, and returns any panic as an error. Games are called from too many places to guard each, so
-/// a panic that no other part is blamed for names the game.
+/// Does `work`, and returns a part's fault as its error. A panic that nothing is blamed for passes through.
+#[inline]
+pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result,
+        Err(payload) => match payload.downcast::<Fault>() {
+            Ok(fault) => Err(Error::Failed(fault.0)),
+            Err(panic) => resume_unwind(panic),
+        },
+    }
+}
+
+/// [`catch`] for work on a game. Games are called from too many places to guard each, so the game is
+/// blamed for any panic that no other part is.
 pub fn catch_in_game<T>(game: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(|| catch(work)?)).unwrap_or_else(|payload| {
-        let message = message_of(&*payload);
-        Err(Error::Failed(format!(
-            "the game `{game}` panicked, or tdlab did while playing it: {message}"
-        )))
-    })
+    let sentence =
+        |message| format!("the game `{game}` panicked, or tdlab did while playing it: {message}");
+    catch(|| blaming(sentence, work))
 }
 
-/// Does `work`, and returns any panic as an error. That is how Burn reports a lost or exhausted GPU.
+/// [`catch`] for work on a GPU. Burn reports a lost or exhausted one by panicking.
 pub fn catch_on_gpu<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        Err(Error::Failed(format!(
-            "the GPU failed: {}",
-            message_of(&*payload)
-        )))
-    })
+    catch(|| blaming(|message| format!("the GPU failed: {message}"), work))
 }
 
 /// Whether an error from this module began as a panic.

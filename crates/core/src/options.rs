@@ -7,17 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::Invalid;
-use crate::fault;
 use crate::fault::Part;
 
-/// The table `network.options` or `learner.options`. Its keys are the fields of a [`Model`](tdlab_net::Model) or a
-/// [`Rule`](tdlab_learn::Rule).
-///
-/// ```
-/// let mut network = tdlab::net::NetworkConfig::default();
-/// network.model = "residual".into();
-/// network.options.set("blocks", 3);
-/// ```
+/// The table `network.options` or `learner.options`. Its keys are the fields of a `Model` or a `Rule`.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 pub struct Options(BTreeMap<String, Value>);
 
@@ -59,8 +51,7 @@ impl Options {
             let options = Self::of(&configured);
             Ok((configured, options))
         };
-        fault::catch(|| part.call(read))
-            .map_err(|fault| Invalid::new(table, format!("cannot be read: {fault}")))?
+        part.vet(table, read)?
     }
 
     fn read<T>(&self, table: &str, owner: &str) -> Result<T, Invalid>

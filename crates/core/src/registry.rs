@@ -1,75 +1,107 @@
-//! The parts of one kind that this program has: its games, encoders, models, rules or metrics.
+//! The parts that a lab has added to the built-in ones: games, encoders, models, rules and metrics.
 //!
-//! A registry belongs to the process, because a checkpoint or an experiment file names its parts, and the functions
-//! that read those take nothing else.
+//! A lab fills one [`Registry`] and installs it for the whole process. Files name their parts, and the
+//! functions that read those files take nothing but a path.
 
-use std::sync::{PoisonError, RwLock};
+use std::any::Any;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::error::Invalid;
 
-/// A part that files refer to by its name.
-pub trait Named {
-    fn name(&self) -> &str;
+static INSTALLED: RwLock<Option<Registry>> = RwLock::new(None);
+
+#[derive(Clone, Default)]
+pub struct Registry {
+    /// Of any [`Kind`]. Their types belong to the crates above this one.
+    parts: Vec<Arc<dyn Any + Send + Sync>>,
+    pub build: Build,
 }
 
-pub struct Registry<T> {
-    /// What is there even without a [`Lab`](tdlab::Lab).
-    built_in: fn() -> Vec<T>,
-    added: RwLock<Vec<T>>,
+/// Which program this is, for the provenance of runs.
+#[derive(Clone, Default)]
+pub struct Build {
+    /// The commit of tdlab.
+    pub commit: &'static str,
+    /// A fingerprint of the program's file, if it has parts of its own.
+    pub lab: Option<String>,
 }
 
-impl<T: Named + Clone> Registry<T> {
-    pub const fn new(built_in: fn() -> Vec<T>) -> Self {
-        Self {
-            built_in,
-            added: RwLock::new(Vec::new()),
-        }
-    }
-
-    pub fn built_in(&self) -> Vec<T> {
-        (self.built_in)()
-    }
-
-    /// The built-in parts come first.
-    pub fn all(&self) -> Vec<T> {
-        let mut all = self.built_in();
-        all.extend_from_slice(&self.added.read().unwrap_or_else(PoisonError::into_inner));
-        all
-    }
-
-    pub fn has_added(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
-        self.added
+impl Registry {
+    pub fn installed() -> Self {
+        INSTALLED
             .read()
             .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+            .unwrap_or_default()
+    }
+
+    /// Takes the place of any other.
+    pub fn install(&self) {
+        *INSTALLED.write().unwrap_or_else(PoisonError::into_inner) = Some(self.clone());
+    }
+
+    pub fn add(&mut self, part: impl Kind) {
+        self.parts.push(Arc::new(part));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    pub fn added<K: Kind>(&self) -> Vec<K> {
+        self.parts
             .iter()
-            .any(is_wanted)
+            .filter_map(|part| part.downcast_ref().cloned())
+            .collect()
     }
 
-    pub fn replace_added(&self, added: Vec<T>) {
-        *self.added.write().unwrap_or_else(PoisonError::into_inner) = added;
+    /// The built-in parts of a kind, and then the added ones.
+    pub fn all<K: Kind>(&self) -> Vec<K> {
+        [K::built_in(), self.added()].concat()
+    }
+}
+
+/// A part under the name that files know it by. The functions look in the installed registry.
+pub trait Kind: Clone + Send + Sync + 'static {
+    /// What messages call such a part, such as "model".
+    const NOUN: &'static str;
+
+    fn name(&self) -> &str;
+
+    /// Those that every program has.
+    fn built_in() -> Vec<Self> {
+        Vec::new()
     }
 
-    /// The part that the setting `key` names. `kind` is what such a part is called.
-    pub fn find(&self, key: &str, kind: &str, name: &str) -> Result<T, Invalid> {
-        self.all()
-            .into_iter()
-            .find(|part| part.name() == name)
-            .ok_or_else(|| {
-                Invalid::new(
-                    key,
-                    format!(
-                        "is `{name}`, an unknown {kind}; this program has: {}",
-                        self.names()
-                    ),
-                )
-            })
+    fn added() -> Vec<Self> {
+        Registry::installed().added()
+    }
+
+    fn all() -> Vec<Self> {
+        Registry::installed().all()
+    }
+
+    fn is_added(name: &str) -> bool {
+        Self::added().iter().any(|part| part.name() == name)
+    }
+
+    /// The part that the setting `key` names.
+    fn find(key: &str, name: &str) -> Result<Self, Invalid> {
+        let found = Self::all().into_iter().find(|part| part.name() == name);
+        found.ok_or_else(|| {
+            let (noun, names) = (Self::NOUN, Self::names());
+            Invalid::new(
+                key,
+                format!("is `{name}`, an unknown {noun}; this program has: {names}"),
+            )
+        })
     }
 
     /// As a list in a sentence.
-    pub fn names(&self) -> String {
-        self.all()
+    fn names() -> String {
+        Self::all()
             .iter()
-            .map(Named::name)
+            .map(Self::name)
             .collect::<Vec<_>>()
             .join(", ")
     }

@@ -9,8 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result, stop};
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_net::fingerprints::untrusted;
 
@@ -45,13 +45,13 @@ struct Displaced {
 }
 
 /// Where, and for what program and device, runs are looked for.
-pub(super) struct Finder<'a, G> {
-    pub game: &'a G,
+pub(super) struct Finder<'a> {
+    pub game: &'a GameKind,
     pub root: &'a Path,
     pub device: Device,
 }
 
-impl<G: Playable> Finder<'_, G> {
+impl Finder<'_> {
     /// Looks into the planned configurations' own folders, and nowhere else.
     pub fn in_place(&self, runs: &[PlannedRun], others: OtherSeeds) -> Result<Arrangement> {
         let mut by_configuration: BTreeMap<&Path, Vec<&PlannedRun>> = BTreeMap::new();

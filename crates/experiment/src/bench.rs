@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use tdlab_core::game::{Playable, Turn};
-use tdlab_core::{Result, fault};
-use tdlab_learn::{Recipe, Trainer};
+use tdlab_core::Result;
+use tdlab_core::stop::thread_pool;
+use tdlab_games::GameKind;
+use tdlab_learn::{Recipe, Training};
 use tdlab_net::Device;
-use tdlab_play::{NetPlayer, Table, load_player, looking_ahead};
 
 use super::PlannedRun;
-use super::run::{first_state, thread_pool};
+use super::run::first_state;
 
 /// How long a measurement takes.
 #[derive(Clone, Copy)]
@@ -36,15 +36,15 @@ impl Speed {
 }
 
 /// Of a run that has a trainer of its own.
-pub(super) fn training_speed<G: Playable>(
-    game: &G,
+pub(super) fn training_speed(
+    game: &GameKind,
     run: &PlannedRun,
     device: Device,
     threads: usize,
     timing: Timing,
 ) -> Result<Speed> {
     let (recipe, state) = first_state(game, run)?;
-    let mut trainer = Trainer::resume(
+    let mut trainer = Training::resume(
         Recipe {
             total_games: u64::MAX,
             ..recipe
@@ -55,7 +55,7 @@ pub(super) fn training_speed<G: Playable>(
     thread_pool(threads)?.install(|| {
         // A GPU compiles its kernels during the first batch.
         if device == Device::Wgpu {
-            trainer.play_batch_for_timing(timing.patience);
+            trainer.play_batch(Some(Instant::now() + timing.patience))?;
         }
         let games = trainer.games();
         let plies = trainer.plies();
@@ -63,10 +63,10 @@ pub(super) fn training_speed<G: Playable>(
         let cpu_clock = ProcessTime::now();
         while !trainer.is_finished() && (trainer.games() == games || clock.elapsed() < timing.least)
         {
-            trainer.play_batch_for_timing(timing.patience);
+            trainer.play_batch(Some(Instant::now() + timing.patience))?;
         }
         // Reading the weights waits for the device to finish.
-        trainer.checkpoint()?;
+        trainer.state()?;
         let seconds = clock.elapsed().as_secs_f64();
         let plies = (trainer.plies() - plies).max(1) as f64;
         Ok(Speed {
@@ -78,32 +78,19 @@ pub(super) fn training_speed<G: Playable>(
 }
 
 /// Of the untrained network's games against an opponent, on one thread of the processor.
-pub(super) fn match_speed<G: Playable>(
-    game: &G,
+pub(super) fn match_speed(
+    game: &GameKind,
     run: &PlannedRun,
     opponent: &str,
     time: Duration,
 ) -> Result<Speed> {
     let (recipe, state) = first_state(game, run)?;
-    let net = NetPlayer::new(game, &recipe.checkpoint(state)?);
-    let players = [
-        looking_ahead(game, net, run.measures.look_ahead),
-        load_player(game, opponent)?,
-    ];
-    let mut table = Table::new(game, [&*players[0], &*players[1]]);
-    let (mut games, mut plies) = (0, 0u64);
-    let clock = Instant::now();
-    while games == 0 || clock.elapsed() < time {
-        let count =
-            |state: &G::State, _| plies += u64::from(matches!(game.turn(state), Turn::Decide(_)));
-        fault::catch(|| table.play(run.seed, games, count))??;
-        games += 1;
-    }
-    let plies = plies.max(1) as f64;
-    let plies_per_second = plies / clock.elapsed().as_secs_f64();
+    let net = game.network_player(&recipe.checkpoint(state), run.measures.look_ahead)?;
+    let pace = game.time_games([&net, &game.player(opponent)?], run.seed, time)?;
+    let plies = pace.plies.max(1) as f64;
     Ok(Speed {
-        plies_per_second,
-        plies_per_game: plies / games as f64,
+        plies_per_second: plies / pace.time.as_secs_f64(),
+        plies_per_game: plies / pace.games as f64,
         cores: 1.0,
     })
 }

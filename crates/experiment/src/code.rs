@@ -3,15 +3,17 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use tdlab_core::game::Playable;
+use tdlab_core::fault::Part;
+use tdlab_core::registry::Kind;
 use tdlab_core::{Result, fault};
-use tdlab_learn::{Behaviour, RULES, Recipe, TrainerState};
+use tdlab_games::GameKind;
+use tdlab_learn::{Behaviour, Recipe, RuleKind, TrainerState};
 use tdlab_net::fingerprints::{STAMPED_FILES, labs_own_part};
-use tdlab_net::{Architecture, Checkpoint, Device, Weights};
+use tdlab_net::{Device, Weights};
 
 use super::evaluation::Measurer;
 use super::memory::Need;
-use super::{Config, GameKind, RunFolder, StoredRun, lock, rescoring, resume};
+use super::{Column, Config, RunFolder, StoredRun, lock, rescoring, resume};
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Code {
@@ -26,29 +28,18 @@ pub enum Code {
 }
 
 impl Config {
-    pub(super) fn recipe<G: Playable>(&self, game: &G, seed: u64) -> Result<Recipe<G>> {
-        Ok(Recipe {
-            game: game.clone(),
-            encoder: self.network.encoder(game)?,
-            network: self.network.clone(),
-            learner: self.learner.clone(),
-            total_games: self.games,
-            seed,
-        })
-    }
-
     /// The first part that differs between two measurements of this configuration.
     pub fn changed_part(&self, then: &Behaviour, now: &Behaviour) -> Option<String> {
         then.changed_part(now, &self.game, &self.network, &self.learner)
     }
 
-    fn labs_own_part<G: Playable>(&self) -> Option<String> {
-        let rule = self
-            .learner
-            .rule()
-            .ok()
-            .filter(|rule| RULES.has_added(|own| own.name == rule.name));
-        labs_own_part::<G>(&self.network).or(rule.map(|rule| rule.part().to_string()))
+    fn labs_own_part(&self, game: &GameKind) -> Option<String> {
+        let rule = Part {
+            kind: "rule",
+            name: &self.learner.method,
+        };
+        let own_rule = RuleKind::is_added(rule.name).then(|| rule.to_string());
+        labs_own_part(&game.facts, &self.network).or(own_rule)
     }
 }
 
@@ -59,30 +50,24 @@ impl StoredRun {
             .provenance
             .last()
             .map_or("", |made| &made.device);
-        Device::ALL
-            .into_iter()
-            .find(|device| device.to_string() == name)
-            .unwrap_or_default()
+        Device::named(name).unwrap_or_default()
     }
 
     /// What its `resume.safetensors` holds.
-    fn saved_state<G: Playable>(&self, recipe: &Recipe<G>) -> Result<TrainerState> {
-        let zeros = Weights::zeros(&Architecture::new(
-            &recipe.network,
-            recipe.encoder.inputs(),
-        )?);
+    fn saved_state(&self, recipe: &Recipe) -> Result<TrainerState> {
+        let zeros = Weights::zeros(&recipe.architecture);
         let mut state = TrainerState::fresh(zeros, &recipe.learner)?;
         resume::load(&self.folder.resume_path(), &mut state)?;
         Ok(state)
     }
 
     /// A state that cannot be read is damage, which is not for this to find.
-    fn part_changed_late<G: Playable>(&self, recipe: &Recipe<G>) -> Option<String> {
+    fn part_changed_late(&self, recipe: &Recipe) -> Option<String> {
         let header = resume::header(&self.folder.resume_path()).ok()??;
         let then = header
             .lesson
             .filter(|_| header.progress.games > 0 && header.key == self.status.key)?;
-        let now = recipe.lesson(&self.saved_state(recipe).ok()?).ok()?;
+        let now = recipe.lesson(&self.saved_state(recipe).ok()?);
         // Another process may have saved a later state in between.
         let is_same_state =
             resume::header(&self.folder.resume_path()).ok()??.progress == header.progress;
@@ -93,7 +78,7 @@ impl StoredRun {
 
 /// Judges the seeds of one configuration together: an edit that shows in one has most likely touched the others too.
 /// `device` is the one that is to train them, or else the one that did.
-pub fn examine<G: Playable>(game: &G, runs: &[&StoredRun], device: Option<Device>) -> Code {
+pub fn examine(game: &GameKind, runs: &[&StoredRun], device: Option<Device>) -> Code {
     let Some(config) = runs.first().map(|run| &run.config) else {
         return Code::Same;
     };
@@ -103,15 +88,15 @@ pub fn examine<G: Playable>(game: &G, runs: &[&StoredRun], device: Option<Device
         .collect();
     let prepare = || {
         let recipe = config.clone().with_all_options()?.recipe(game, 0)?;
-        let architecture = Architecture::new(&recipe.network, recipe.encoder.inputs())?;
-        Need::of(&recipe, &architecture, Device::Cpu)?.check_without_trainer()?;
+
+        Need::of(&recipe, Device::Cpu)?.check_without_trainer()?;
         Ok(recipe)
     };
-    let recipe = match fault::catch_in_game(G::NAME, prepare) {
+    let recipe = match fault::catch_in_game(game.facts.name, prepare) {
         Ok(recipe) => recipe,
         Err(cause) => return Code::Unknown(cause.to_string()),
     };
-    let changed = fault::catch_in_game(G::NAME, || {
+    let changed = fault::catch_in_game(game.facts.name, || {
         let Some((first, _)) = stamped.first() else {
             return Ok(None);
         };
@@ -127,7 +112,7 @@ pub fn examine<G: Playable>(game: &G, runs: &[&StoredRun], device: Option<Device
     });
     let is_unproven =
         |run: &&StoredRun| run.status.behaviour.is_none() && !run.metrics.rows.is_empty();
-    match (changed, config.labs_own_part::<G>()) {
+    match (changed, config.labs_own_part(game)) {
         (Ok(Some(part)), _) => Code::Changed(part),
         (Err(fault), _) => Code::Changed(format!("a part that now fails ({fault})")),
         (Ok(None), Some(part)) if runs.iter().any(is_unproven) => Code::Unproven(part),
@@ -136,15 +121,16 @@ pub fn examine<G: Playable>(game: &G, runs: &[&StoredRun], device: Option<Device
 }
 
 /// Those of the `wanted` metrics that no longer give a run's stored values, at its oldest checkpoint or its newest.
-pub fn changed_metrics<G: Playable>(
-    game: &G,
+pub fn changed_metrics(
+    game: &GameKind,
     run: &StoredRun,
     wanted: &dyn Fn(&str) -> bool,
 ) -> Vec<String> {
     let mut saved = run.folder.checkpoints().unwrap_or_default();
     saved.retain(|&games| run.metrics.has_row(games));
     let mut changed = Vec::new();
-    for metric in GameKind::metrics_of(G::NAME)
+    for metric in game
+        .metrics()
         .iter()
         .filter(|metric| wanted(&metric.description.name))
     {
@@ -152,10 +138,10 @@ pub fn changed_metrics<G: Playable>(
             let Some(stored) = run.metrics.get(games, &metric.description.name) else {
                 return false;
             };
-            let Ok(checkpoint) = Checkpoint::load(game, run.folder.checkpoint_path(games)) else {
+            let Ok(checkpoint) = game.load_network(&run.folder.checkpoint_path(games)) else {
                 return false;
             };
-            let now = fault::catch_in_game(G::NAME, || {
+            let now = fault::catch_in_game(game.facts.name, || {
                 Measurer {
                     game,
                     run,
@@ -177,12 +163,12 @@ pub fn changed_metrics<G: Playable>(
 }
 
 /// Gives the fingerprints of this program to the runs that have none. That is for `--trust` to ask.
-pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> Result<()> {
+pub fn stamp_runs(game: &GameKind, experiment: &Path, device: Device) -> Result<()> {
     for folder in RunFolder::find_all(experiment).into_iter().flatten() {
         let Ok(run) = folder.read_as_it_is() else {
             continue;
         };
-        let lacks_them = run.config.game == G::NAME && run.status.behaviour.is_none();
+        let lacks_them = run.config.game == game.facts.name && run.status.behaviour.is_none();
         if !lacks_them || matches!(examine(game, &[&run], None), Code::Unknown(_)) {
             continue;
         }
@@ -190,7 +176,7 @@ pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> R
         let mut run = folder.read_as_it_is()?;
         let recipe = run.config.recipe(game, run.seed)?;
         for games in folder.checkpoints()? {
-            Checkpoint::load(game, folder.checkpoint_path(games))?;
+            game.load_network(&folder.checkpoint_path(games))?;
         }
         if let Some(resume::Header {
             progress,
@@ -199,7 +185,7 @@ pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> R
         }) = resume::header(&folder.resume_path())?
         {
             let state = run.saved_state(&recipe)?;
-            let lesson = recipe.lesson(&state)?;
+            let lesson = recipe.lesson(&state);
             resume::save(&folder.resume_path(), state, progress, key, lesson)?;
             STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
         }
@@ -209,4 +195,14 @@ pub fn stamp_runs<G: Playable>(game: &G, experiment: &Path, device: Device) -> R
         STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
     }
     Ok(())
+}
+
+/// Whether the metric or the hand-written opponent behind one of a run's columns has changed.
+pub fn has_changed(game: &GameKind, run: &StoredRun, column: &Column) -> bool {
+    match column.opponent() {
+        Some(opponent) => rescoring::changed_matches(game, run)
+            .iter()
+            .any(|name| name == opponent),
+        None => !changed_metrics(game, run, &|name| name == column.name).is_empty(),
+    }
 }

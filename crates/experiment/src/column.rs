@@ -1,11 +1,11 @@
 //! What the columns of a run's metrics mean, and how their values are shown.
 
-use tdlab_any_game::metric::{Better, ReferenceError, Scoring};
+use tdlab_any_game::metric::{Better, Scoring};
+use tdlab_any_game::{Description, MetricKind};
 use tdlab_core::stats::{Bounds, RunScore};
-use tdlab_games::backgammon::Backgammon;
+use tdlab_games::GameKind;
 
-use super::metric_kind::MetricKind;
-use super::{Config, GameKind, Metrics, State, StoredRun};
+use super::{Config, Metrics, State, StoredRun};
 
 /// Before the name of what a rule logs.
 const RULE_PREFIX: &str = "rule/";
@@ -13,21 +13,6 @@ const NOT_NEGATIVE: Bounds = Bounds {
     least: 0.0,
     most: f64::INFINITY,
 };
-
-/// A measurement that involves no opponent.
-#[derive(Clone, PartialEq, Debug)]
-pub struct Description {
-    pub name: String,
-    pub title: String,
-    /// Empty if it has none.
-    pub unit: &'static str,
-    pub better: Better,
-    pub scoring: Scoring,
-    pub bounds: Bounds,
-    pub decimals: usize,
-    /// Whether people read it as a percentage.
-    pub is_share: bool,
-}
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Quantity {
@@ -147,7 +132,7 @@ impl Column {
         strengths
             .first()
             .cloned()
-            .unwrap_or_else(|| MetricKind::describe::<Backgammon, ReferenceError>().into())
+            .unwrap_or_else(|| Description::of_reference_error().into())
     }
 
     pub fn opponent(&self) -> Option<&str> {
@@ -265,7 +250,7 @@ impl Column {
         match &self.quantity {
             Quantity::Wins | Quantity::Score => Bounds::SHARE,
             Quantity::Points => Bounds::either_side_of_zero(
-                GameKind::named(game).map_or(f64::MAX, |game| game.max_points.into()),
+                GameKind::named(game).map_or(f64::MAX, |game| game.facts.max_points.into()),
             ),
             Quantity::Other(description) => description.bounds,
         }
@@ -319,4 +304,11 @@ impl Column {
             format!("{value:+.decimals$}")
         }
     }
+}
+
+/// The metrics of the game of this name. An unknown game has none.
+pub(crate) fn metrics_of(game: &str) -> Vec<MetricKind> {
+    GameKind::named(game)
+        .map(|game| game.metrics())
+        .unwrap_or_default()
 }

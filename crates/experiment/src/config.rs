@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tdlab_core::error::{Invalid, within};
 use tdlab_core::files;
-use tdlab_core::game::Playable;
-use tdlab_learn::{LearnerConfig, Schedule};
-use tdlab_net::{Architecture, MODELS, NetworkConfig};
-use tdlab_play::names::max_plies;
+use tdlab_core::game::max_plies;
+use tdlab_core::registry::Kind;
+use tdlab_games::GameKind;
+use tdlab_learn::{LearnerConfig, Recipe, Schedule};
+use tdlab_net::{ModelKind, NetworkConfig};
 use toml::{Table, Value};
 
-use super::GameKind;
-use super::game_kind::default_settings;
+use super::defaults::default_settings;
 use super::keys::{OPTION_TABLES, tidy};
 use super::parent::Parent;
 use super::settings::{Settings, flatten, nest, plain};
@@ -95,7 +95,7 @@ impl Default for Config {
 
 impl Config {
     /// A game's own defaults.
-    pub fn defaults_of<G: Playable>(game: &G) -> Result<Self, Invalid> {
+    pub fn defaults_of(game: &GameKind) -> Result<Self, Invalid> {
         Self::with_defaults(default_settings(game)?, &Settings::new())
     }
 
@@ -104,7 +104,7 @@ impl Config {
         let named = settings.get("game").map(|name| tidy("game", name.clone()));
         let usual = Self::default().game;
         let game = GameKind::named(named.as_ref().and_then(Value::as_str).unwrap_or(&usual))?;
-        Self::with_defaults(game.defaults()?, settings)
+        Self::with_defaults(default_settings(&game)?, settings)
     }
 
     fn with_defaults(mut defaults: Settings, settings: &Settings) -> Result<Self, Invalid> {
@@ -144,13 +144,9 @@ impl Config {
 
     /// Every key that has a value.
     pub fn settings(&self) -> Settings {
-        let mut table = Table::try_from(self)
+        let table = Table::try_from(self)
             .expect("a configuration that was read from TOML can be written as TOML");
-        if let Some(Value::Table(network)) = table.get_mut("network") {
-            network
-                .entry("model")
-                .or_insert(self.network.model.as_str().into());
-        }
+
         flatten(table, &|_| false).into_iter().collect()
     }
 
@@ -239,18 +235,27 @@ impl Config {
 
     /// Checks the values, and fills in the defaults of the model's and the rule's options. Files that the values name
     /// are not opened here.
-    pub fn checked<G: Playable>(self, game: &G) -> Result<Self, Invalid> {
+    pub fn checked(self, game: &GameKind) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
-        let architecture = Architecture::new(&self.network, self.network.encoder(game)?.inputs())?;
-        self.learner.check::<G>(&architecture)?;
+        self.recipe(game, 0)?;
         self.learner.check_warmup(self.games)?;
-        self.check_measuring::<G>()?;
+        self.check_measuring(game)?;
         self.with_all_options()
+    }
+
+    pub(super) fn recipe(&self, game: &GameKind, seed: u64) -> Result<Recipe, Invalid> {
+        Recipe::new(
+            game.encoded(&self.network)?,
+            &self.network,
+            &self.learner,
+            self.games,
+            seed,
+        )
     }
 
     /// Fills in the defaults of the model's and the rule's options.
     pub(super) fn with_all_options(mut self) -> Result<Self, Invalid> {
-        let model = MODELS.find("network.model", "model", &self.network.model)?;
+        let model = ModelKind::find("network.model", &self.network.model)?;
         self.network.options = model.configure(&self.network.options)?.options;
         self.learner.options = self
             .learner
@@ -268,7 +273,7 @@ impl Config {
         Ok(self)
     }
 
-    fn check_measuring<G: Playable>(&self) -> Result<(), Invalid> {
+    fn check_measuring(&self, game: &GameKind) -> Result<(), Invalid> {
         let Self {
             evaluation, output, ..
         } = self;
@@ -285,7 +290,7 @@ impl Config {
         within(
             "evaluation.look_ahead",
             evaluation.look_ahead,
-            0..=max_plies::<G>(),
+            0..=max_plies(game.facts.chance),
         )?;
         within(
             "evaluation.games",

@@ -1,11 +1,12 @@
 //! Which settings have no effect on a configuration's final score.
 
 use tdlab_core::game::Chance;
+use tdlab_games::GameKind;
 use tdlab_learn::{Schedule, Targets};
 use tdlab_net::Head;
 use toml::Value;
 
-use super::{Config, GameKind};
+use super::Config;
 
 /// A setting that does nothing in some configuration.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ impl Config {
         } = self;
         let game =
             GameKind::named(&self.game).expect("a configuration's game was found when it was read");
-        let has_dice = game.chance == Chance::Throughout;
+        let has_dice = game.facts.chance == Chance::Throughout;
         let mut idle = Vec::new();
         let mut add = |key, is_idle: bool, why| {
             if is_idle {
@@ -76,8 +77,8 @@ impl Config {
             "without `learner.replay`",
         );
         add("learner.shortlist", !has_dice, "in a game without dice");
-        let searches =
-            learner.targets == Targets::Leaf && (learner.look_ahead > 0 || game.has_forcing_moves);
+        let searches = learner.targets == Targets::Leaf
+            && (learner.look_ahead > 0 || game.facts.has_forcing_moves);
         add(
             "learner.targets",
             !has_dice && !searches,
@@ -126,27 +127,19 @@ impl Config {
 mod tests {
     use std::path::Path;
 
-    use tdlab_core::game::Playable;
-    use tdlab_games::backgammon::Backgammon;
-    use tdlab_games::pong::Pong;
-    use tdlab_learn::Trainer;
+    use tdlab_games::GameKind;
+    use tdlab_learn::Training;
     use tdlab_net::Device;
 
     use crate::Experiment;
 
     /// Trains with each of two values of `key`, and holds what is said of them to the weights.
     #[track_caller]
-    fn assert_idle<G: Playable>(
-        game: &G,
-        is_idle: bool,
-        shared: &str,
-        key: &str,
-        values: [&str; 2],
-    ) {
+    fn assert_idle(game: &GameKind, is_idle: bool, shared: &str, key: &str, values: [&str; 2]) {
         let [a, b] = values.map(|value| {
             let all = format!(
                 "game={} games=4 network.hidden=3 {shared} {key}={value}",
-                G::NAME
+                game.facts.name
             );
             let overrides: Vec<String> = all.split_whitespace().map(String::from).collect();
             let experiment = Experiment::load(None, &overrides).unwrap();
@@ -155,20 +148,15 @@ mod tests {
                 .unwrap()
                 .remove(0)
                 .config;
-            let mut trainer = Trainer::new(
-                game,
-                &config.network,
-                &config.learner,
-                config.games,
-                1,
-                Device::Cpu,
-            )
-            .unwrap();
-            while !trainer.is_finished() {
-                trainer.play_wave();
+            let recipe = config.recipe(game, 1).unwrap();
+            let mut training =
+                Training::resume(recipe.clone(), Device::Cpu, &recipe.first_state().unwrap())
+                    .unwrap();
+            while !training.is_finished() {
+                training.play_batch(None).unwrap();
             }
             (
-                trainer.checkpoint().unwrap().weights.values,
+                recipe.checkpoint(training.state().unwrap()).weights.values,
                 config.effective_settings(),
             )
         });
@@ -223,19 +211,19 @@ mod tests {
                 "learner.method=tdc",
             ),
         ] {
-            assert_idle(&Backgammon, true, where_idle, key, values);
-            assert_idle(&Backgammon, false, where_it_acts, key, values);
+            assert_idle(&GameKind::usual(), true, where_idle, key, values);
+            assert_idle(&GameKind::usual(), false, where_it_acts, key, values);
         }
-        assert_idle(&Backgammon, true, "", "learner.warmup", ["0", "1"]);
-        assert_idle(&Backgammon, false, "", "learner.warmup", ["1", "2"]);
+        assert_idle(&GameKind::usual(), true, "", "learner.warmup", ["0", "1"]);
+        assert_idle(&GameKind::usual(), false, "", "learner.warmup", ["1", "2"]);
         assert_idle(
-            &Backgammon,
+            &GameKind::usual(),
             false,
             "",
             "learner.targets",
             ["sampled", "averaged"],
         );
-        let pong = Pong::default();
+        let pong = GameKind::named("pong").unwrap();
         assert_idle(&pong, true, "", "learner.targets", ["sampled", "averaged"]);
         assert_idle(&pong, true, "", "learner.targets", ["sampled", "leaf"]);
         assert_idle(

@@ -3,44 +3,43 @@
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use tdlab_core::game::Game;
-use tdlab_core::{Error, Result};
-use tdlab_fleet::{Report, Stops, Ticket, Training};
-use tdlab_learn::{Log, Recipe, Trainer, TrainerState};
+use tdlab_core::{Error, Result, stop};
+use tdlab_fleet::{Stops, Ticket, Update};
+use tdlab_learn::{Log, Recipe, TrainerState, Training};
 use tdlab_net::Device;
 
 use super::memory::Need;
-use super::run::Equipment;
+use super::run::Resources;
 use super::status::Progress;
 
 /// Training between two looks at the clock, the progress and the weights' health.
 const STRETCH: Duration = Duration::from_millis(100);
 
-pub(super) struct Engine<G: Game> {
+pub(super) struct Engine {
     /// As of the latest stretch.
     pub state: TrainerState,
-    source: Source<G>,
+    source: Source,
 }
 
-enum Source<G: Game> {
-    Own(Box<Trainer<G>>),
+enum Source {
+    Own(Box<Training>),
     /// The fleet trains ahead, while the run measures and saves what it has been sent.
     Fleet {
-        reports: Ticket<Report>,
+        reports: Ticket<Update>,
         reported_at: Instant,
     },
 }
 
-impl<G: Game> Engine<G> {
+impl Engine {
     pub fn start(
-        recipe: Recipe<G>,
+        recipe: Recipe,
         state: TrainerState,
         stops: Stops,
-        equipment: &Equipment,
+        resources: &Resources,
     ) -> Result<Self> {
-        let source = match equipment.fleet {
+        let source = match resources.fleet {
             Some(fleet) => {
-                let training = Training::new(
+                let training = tdlab_fleet::Training::new(
                     state.clone(),
                     &recipe.learner,
                     recipe.total_games,
@@ -52,8 +51,12 @@ impl<G: Game> Engine<G> {
                 }
             }
             None => {
-                Need::of(&recipe, &state.weights.architecture, equipment.device)?.check()?;
-                Source::Own(Box::new(Trainer::resume(recipe, equipment.device, &state)?))
+                Need::of(&recipe, resources.device)?.check()?;
+                Source::Own(Box::new(Training::resume(
+                    recipe,
+                    resources.device,
+                    &state,
+                )?))
             }
         };
         Ok(Self { state, source })
@@ -63,27 +66,29 @@ impl<G: Game> Engine<G> {
     pub fn train_a_stretch(
         &mut self,
         until: u64,
-        equipment: &Equipment,
+        resources: &Resources,
         progress: &mut Progress,
     ) -> Result<()> {
         match &mut self.source {
             Source::Own(trainer) => {
-                let Equipment { device, pool, .. } = equipment;
+                let Resources { device, pool, .. } = resources;
                 let cpu_time = || {
                     pool.broadcast(|_| ThreadTime::now().as_duration())
                         .into_iter()
                         .sum::<Duration>()
                 };
                 let (cpu_before, clock) = (cpu_time(), Instant::now());
-                pool.install(|| {
+                let trained = pool.install(|| {
                     while trainer.games() < until
                         && !trainer.is_finished()
                         && clock.elapsed() < STRETCH
                     {
-                        trainer.play_wave();
+                        trainer.play_batch(None)?;
                     }
+                    Ok(())
                 });
-                if trainer.is_abandoned() {
+                // A stop that cuts a batch short leaves the state as it was.
+                if stop::unless_stopped(trained)?.is_none() {
                     return Ok(());
                 }
                 let elapsed = clock.elapsed();
@@ -99,7 +104,7 @@ impl<G: Game> Engine<G> {
                 reports,
                 reported_at,
             } => {
-                let Some(Report { state, share }) = reports.wait()? else {
+                let Some(Update { state, share }) = reports.wait()? else {
                     return Ok(());
                 };
                 progress.add(state.games, state.plies, reported_at.elapsed(), share);

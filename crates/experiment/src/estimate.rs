@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use cpu_time::ProcessTime;
 use tdlab_core::Result;
-use tdlab_core::game::Playable;
 use tdlab_fleet::{Evaluation, Training};
+use tdlab_games::GameKind;
 use tdlab_learn::LearnerConfig;
 use tdlab_net::Device;
 
@@ -98,8 +98,8 @@ pub struct Estimate<'a> {
     pub speeds: Vec<(&'a PlannedRun, Speed)>,
 }
 
-pub struct Estimator<'a, G> {
-    game: &'a G,
+pub struct Estimator<'a> {
+    game: &'a GameKind,
     classes: Vec<Class<'a>>,
     runs: usize,
     /// As `--jobs` gave it, and the machine's cores otherwise.
@@ -117,10 +117,10 @@ pub struct Effort {
     pub most_classes: usize,
 }
 
-impl<'a, G: Playable> Estimator<'a, G> {
+impl<'a> Estimator<'a> {
     /// Measures the runs on `cpu`.
     pub fn new(
-        game: &'a G,
+        game: &'a GameKind,
         work: &[Remainder<'a>],
         jobs: Option<usize>,
         cores: usize,
@@ -153,7 +153,7 @@ impl<'a, G: Playable> Estimator<'a, G> {
         };
         let (for_fleet, others): (Vec<_>, Vec<_>) = alike
             .into_iter()
-            .partition(|class| class[0].run.joins_fleet::<G>(Device::Wgpu));
+            .partition(|class| class[0].run.joins_fleet(Device::Wgpu));
         for classes in [for_fleet, others] {
             let stride = classes.len().div_ceil(effort.most_classes).max(1);
             let measured: Vec<_> = classes
@@ -209,7 +209,7 @@ impl<'a, G: Playable> Estimator<'a, G> {
         let (in_fleet, alone): (Vec<&Class>, Vec<&Class>) = self
             .classes
             .iter()
-            .partition(|class| class.first().joins_fleet::<G>(device));
+            .partition(|class| class.first().joins_fleet(device));
         let plies = |class: &Class| {
             class.scale
                 * class

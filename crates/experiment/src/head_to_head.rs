@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use tdlab_core::game::{Chance, Playable};
+use tdlab_any_game::MatchRules;
+use tdlab_core::game::Chance;
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::{Result, files};
-use tdlab_net::{Checkpoint, checkpoint};
-use tdlab_play::{Match, NetPlayer, looking_ahead};
+use tdlab_games::GameKind;
+use tdlab_net::checkpoint;
 
 use super::StoredRun;
 
@@ -56,8 +57,8 @@ pub fn dice(seeds: [u64; 2], family: u64) -> u64 {
 
 /// Plays two runs' last checkpoints, each with the look-ahead of its evaluation, or finds the result of having done
 /// so. `None` if `go_on` said no.
-pub fn lead<G: Playable>(
-    game: &G,
+pub fn lead(
+    game: &GameKind,
     runs: [&StoredRun; 2],
     games: u64,
     go_on: &dyn Fn() -> bool,
@@ -78,10 +79,10 @@ pub fn lead<G: Playable>(
     };
     let seed = dice(runs.map(|run| run.seed), 1);
     // Without dice, the opening decides how many games differ, and only those count.
-    let opening = if G::CHANCE == Chance::Throughout {
+    let opening = if game.facts.chance == Chance::Throughout {
         String::new()
     } else {
-        format!(", opening {}", G::RANDOM_OPENING)
+        format!(", opening {}", game.facts.random_opening)
     };
     let key = format!(
         "{} against {}, {games} games, dice {seed}{opening}",
@@ -95,15 +96,17 @@ pub fn lead<G: Playable>(
 
     if !results.contains_key(&key) {
         let player = |run: &StoredRun| {
-            let net = NetPlayer::new(game, &Checkpoint::load(game, &run.folder.path)?);
-            Ok::<_, tdlab_core::Error>(looking_ahead(game, net, run.status.measures.look_ahead))
+            game.network_player(
+                &game.load_network(&run.folder.path)?,
+                run.status.measures.look_ahead,
+            )
         };
         let players = [player(runs[host])?, player(runs[guest])?];
-        let result = Match::new(game, [&*players[0], &*players[1]])
-            .games(games)
-            .seed(seed)
-            .in_parallel()
-            .play_while(|_| go_on());
+        let result = game.play(
+            players.each_ref(),
+            MatchRules::new(games, seed),
+            &mut |_| go_on(),
+        );
         let Some(result) =
             tdlab_core::stop::unless_stopped(result)?.filter(|result| result.played() >= games)
         else {

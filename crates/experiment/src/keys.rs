@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use tdlab_core::Options;
 use tdlab_core::error::Invalid;
-use tdlab_learn::RULES;
-use tdlab_net::MODELS;
+use tdlab_core::registry::Kind;
+use tdlab_learn::RuleKind;
+use tdlab_net::ModelKind;
 use toml::Value;
 
 use super::{Config, Settings};
@@ -167,12 +168,10 @@ fn has_type(key: &str, is_of_type: impl Fn(&Value) -> bool) -> bool {
     }
     // Which model or rule the option belongs to is not yet known, so all that have it must agree.
     let none = Options::default();
-    let of_models = MODELS
-        .all()
+    let of_models = ModelKind::all()
         .into_iter()
         .filter_map(|model| Some(model.configure(&none).ok()?.options));
-    let of_rules = RULES
-        .all()
+    let of_rules = RuleKind::all()
         .into_iter()
         .filter_map(|rule| Some(rule.configure(&none).ok()?.options));
     let all: Vec<Options> = if key.starts_with(OPTION_TABLES[0]) {

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use tdlab_core::game::{Game, Playable};
 use tdlab_core::{Result, fault};
+use tdlab_games::GameKind;
 use tdlab_learn::footprint::Footprint;
 use tdlab_learn::room::{Room, SMALL, THREAD};
 use tdlab_learn::{Recipe, room};
-use tdlab_net::{Architecture, Device};
+use tdlab_net::Device;
 
 use super::PlannedRun;
 
@@ -32,12 +32,8 @@ pub(super) struct Need {
 }
 
 impl Need {
-    pub fn of<G: Game>(
-        recipe: &Recipe<G>,
-        architecture: &Architecture,
-        device: Device,
-    ) -> Result<Self> {
-        let footprint = Footprint::of(recipe, architecture, device)?;
+    pub fn of(recipe: &Recipe, device: Device) -> Result<Self> {
+        let footprint = Footprint::of(recipe, device)?;
         let Footprint { vector, state, .. } = footprint;
         // Beside its trainer's state, the run has the latest copy and the next. A second, narrow trainer shows what
         // the run's code does.
@@ -52,15 +48,15 @@ impl Need {
     }
 
     /// Of each run, by its index. A run whose need cannot be found has a fault, which it will report itself.
-    pub fn of_each<'a, G: Playable>(
-        game: &G,
+    pub fn of_each<'a>(
+        game: &GameKind,
         runs: impl Iterator<Item = &'a PlannedRun>,
         device: Device,
     ) -> HashMap<usize, Self> {
         let find = |run: &PlannedRun| {
             let recipe = run.config.recipe(game, run.seed)?;
-            let architecture = Architecture::new(&recipe.network, recipe.encoder.inputs())?;
-            Self::of(&recipe, &architecture, device.for_network(&recipe.network))
+
+            Self::of(&recipe, device.for_network(&recipe.network))
         };
         let mut known = HashMap::new();
         let need = |run: &PlannedRun| {
@@ -68,7 +64,7 @@ impl Need {
                 "{:?} {:?} {}",
                 run.config.network, run.config.learner, run.config.games
             );
-            let found = || fault::catch_in_game(G::NAME, || find(run)).unwrap_or_default();
+            let found = || fault::catch_in_game(game.facts.name, || find(run)).unwrap_or_default();
             (run.index, *known.entry(settings).or_insert_with(found))
         };
         runs.map(need).collect()

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result, files};
-use tdlab_net::{Checkpoint, TensorFile, checkpoint, run_files};
+use tdlab_games::GameKind;
+use tdlab_net::{SavedNetwork, TensorFile, checkpoint, run_files};
 use tdlab_play::CHAMPION;
 
 use super::{RunFolder, StoredRun};
@@ -37,17 +37,14 @@ impl Parent {
     }
 
     /// The checkpoint that `start_from` names, and its fingerprint. `champion` is the game's, unless it is a path.
-    pub(super) fn load<G: Playable>(game: &G, path: &Path) -> Result<(Checkpoint<G>, String)> {
+    pub(super) fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
         if path.as_os_str().eq_ignore_ascii_case(CHAMPION) && !path.exists() {
-            let champion = Checkpoint::champion(game)?;
-            let file = TensorFile::in_memory(CHAMPION, game.champion().unwrap_or_default());
+            let (champion, bytes) = game.champion_network()?;
+            let file = TensorFile::in_memory(CHAMPION, bytes);
             return Ok((champion, checkpoint::fingerprint_of(&file)?));
         }
         run_files::check_finished(path)?;
-        Ok((
-            Checkpoint::load(game, path)?,
-            checkpoint::fingerprint(path)?,
-        ))
+        Ok((game.load_network(&path)?, checkpoint::fingerprint(path)?))
     }
 
     /// The parent of one seed alone: a run as it was after so many games.

@@ -5,11 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use tdlab_core::game::Playable;
 use tdlab_core::stats::{Comparison, Rules, RunScore, Sample, Scores};
-use tdlab_core::{Error, Result};
+use tdlab_core::{Error, Result, stop};
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 
 use super::arrangement::{Arrangement, Finder, OtherSeeds};
@@ -33,14 +32,14 @@ pub enum Access {
     Locked,
 }
 
-pub struct Pipeline<'a, G> {
-    game: &'a G,
+pub struct Pipeline<'a> {
+    game: &'a GameKind,
     device: Device,
     access: Access,
     /// What the current step's runs would need first. It is empty unless the pipeline may only read.
     arrangement: Arrangement,
     experiment: &'a Experiment,
-    planner: Planner<'a, G>,
+    planner: Planner<'a>,
     steps: Vec<Step>,
     record: PlanRecord,
     /// Those of the current step.
@@ -69,10 +68,10 @@ pub struct Ending {
     pub record: PlanRecord,
 }
 
-impl<'a, G: Playable> Pipeline<'a, G> {
+impl<'a> Pipeline<'a> {
     /// Checks the experiment and its folders, and makes every decision that the runs there allow.
     pub fn open(
-        game: &'a G,
+        game: &'a GameKind,
         experiment: &'a Experiment,
         out: &Path,
         device: Device,
@@ -110,7 +109,6 @@ impl<'a, G: Playable> Pipeline<'a, G> {
     /// Trains every step that is needed, with `train` for each one's runs. `tell` is given each decision.
     pub fn train(
         mut self,
-        stop: &AtomicBool,
         train: impl Fn(&[PlannedRun]) -> Result<Vec<Outcome>>,
         tell: impl Fn(String),
     ) -> Result<Ending> {
@@ -131,7 +129,7 @@ impl<'a, G: Playable> Pipeline<'a, G> {
             }
             outcomes.extend(train(&self.runs)?);
             let step = self.record.decisions.step;
-            if stop.load(Ordering::Relaxed) {
+            if stop::is_requested() {
                 break;
             }
             self.advance()?;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlab_core::error::Invalid;
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result};
+use tdlab_games::GameKind;
 use tdlab_net::{Device, NetworkConfig, run_files};
-use tdlab_play::{load_player, names};
+use tdlab_play::names;
 
 use super::measures::Measures;
 use super::parent::Parent;
@@ -57,9 +57,14 @@ impl PlannedRun {
         self.pause_at.unwrap_or(self.config.games)
     }
 
-    pub fn joins_fleet<G: Playable>(&self, device: Device) -> bool {
+    pub fn joins_fleet(&self, device: Device) -> bool {
         device == Device::Wgpu
-            && tdlab_fleet::unmet_needs::<G>(&self.config.network, &self.config.learner).is_empty()
+            && tdlab_fleet::unmet_needs(
+                &self.config.game,
+                &self.config.network,
+                &self.config.learner,
+            )
+            .is_empty()
     }
 
     pub(super) fn key(&self) -> String {
@@ -93,7 +98,7 @@ impl Experiment {
 
     /// The runs that are known before any has finished: all of them or, with `[confirm]`, those that tune. This also
     /// finds the faults that would otherwise show only after hours of training.
-    pub fn plan<G: Playable>(&self, game: &G, out: &Path) -> Result<Vec<PlannedRun>> {
+    pub fn plan(&self, game: &GameKind, out: &Path) -> Result<Vec<PlannedRun>> {
         if self.variations.len() * self.seeds.len() + self.confirming_runs() > MAX_RUNS {
             return Err(self.blame(Invalid::new(
                 "seeds",
@@ -156,8 +161,8 @@ pub(super) struct Configuration {
 }
 
 /// Makes runs, and opens each file that they depend on once.
-pub(super) struct Planner<'a, G> {
-    game: &'a G,
+pub(super) struct Planner<'a> {
+    game: &'a GameKind,
     experiment: &'a Experiment,
     pub root: PathBuf,
     opponents: HashMap<String, Option<String>>,
@@ -167,8 +172,8 @@ pub(super) struct Planner<'a, G> {
     pub earlier_ends: BTreeMap<PathBuf, Option<u64>>,
 }
 
-impl<'a, G: Playable> Planner<'a, G> {
-    pub fn new(game: &'a G, experiment: &'a Experiment, out: &Path) -> Self {
+impl<'a> Planner<'a> {
+    pub fn new(game: &'a GameKind, experiment: &'a Experiment, out: &Path) -> Self {
         let root = experiment.checkpoints_folder(out);
         Self {
             game,
@@ -271,10 +276,10 @@ impl<'a, G: Playable> Planner<'a, G> {
     /// Gives its fingerprint.
     fn opponent(&mut self, name: &str) -> Result<Option<String>> {
         if !self.opponents.contains_key(name) {
-            load_player(self.game, name)?;
+            self.game.player(name)?;
             run_files::check_finished(Path::new(names::split_suffix(name.trim()).0))?;
             self.opponents
-                .insert(name.into(), names::fingerprint(self.game, name)?);
+                .insert(name.into(), self.game.player_fingerprint(name)?);
         }
         Ok(self.opponents[name].clone())
     }
@@ -321,7 +326,7 @@ impl<'a, G: Playable> Planner<'a, G> {
         if !self.parents.contains_key(&key) {
             let (checkpoint, weights) = Parent::load(self.game, &path)?;
             let parent = match own {
-                Some(run) => Parent::own(&run, checkpoint.games(), weights)?,
+                Some(run) => Parent::own(&run, checkpoint.games, weights)?,
                 None => Parent::of_all_seeds(weights),
             };
             self.parents

@@ -3,21 +3,21 @@
 //! Cells that no longer hold are emptied first and filled one by one, so a stop at any moment leaves no stale value.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tdlab_core::game::Playable;
 use tdlab_core::sketch::Sketch;
-use tdlab_core::{Error, Result};
-use tdlab_net::{Checkpoint, run_files};
+use tdlab_core::{Error, Result, stop};
+use tdlab_games::GameKind;
+use tdlab_net::run_files;
 use tdlab_play::names;
 
+use super::column::metrics_of;
 use super::evaluation::Measurer;
 use super::measures::{Measures, Opponent};
 use super::metrics::{COUNTERS, RATES};
 use super::status::Progress;
 use super::tensorboard::EventLog;
-use super::{Column, GameKind, Quantity, RunFolder, StoredRun, lock};
+use super::{Column, Quantity, RunFolder, StoredRun, lock};
 
 /// The most measuring that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
@@ -31,7 +31,7 @@ pub(super) struct Unmeasured<'a> {
 }
 
 fn metric_names(game: &str) -> Vec<String> {
-    GameKind::metrics_of(game)
+    metrics_of(game)
         .into_iter()
         .map(|metric| metric.description.name)
         .collect()
@@ -93,22 +93,18 @@ pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
 }
 
 /// For each opponent, a fingerprint of the game's random opening and, if the player is hand-written, of its code.
-fn match_fingerprints<G: Playable>(game: &G, measures: &Measures) -> BTreeMap<String, Sketch> {
-    let baselines = game.baselines();
+fn match_fingerprints(game: &GameKind, measures: &Measures) -> BTreeMap<String, Sketch> {
     let fingerprint = |opponent: &Opponent| {
         let bare = names::split_suffix(opponent.name.trim()).0;
-        let baseline = baselines
-            .iter()
-            .find(|baseline| baseline.name.eq_ignore_ascii_case(bare));
-        let mut numbers = baseline.map_or(Vec::new(), |baseline| baseline.habits(game));
-        numbers.push(G::RANDOM_OPENING as f32);
+        let mut numbers = game.habits_of(bare);
+        numbers.push(game.facts.random_opening as f32);
         (opponent.name.clone(), Sketch::of(&numbers, 1e-6))
     };
     measures.opponents.iter().map(fingerprint).collect()
 }
 
 /// The opponents whose matches would now be played otherwise than the run's were.
-pub(super) fn changed_matches<G: Playable>(game: &G, run: &StoredRun) -> Vec<String> {
+pub(super) fn changed_matches(game: &GameKind, run: &StoredRun) -> Vec<String> {
     let then = &run.status.matches;
     let mut now = if then.is_empty() {
         BTreeMap::new()
@@ -147,7 +143,7 @@ pub(super) fn forget(run: &mut StoredRun, names: &[String]) -> Result<()> {
 
 /// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
 /// the status that says so.
-pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
+pub(super) fn adopt(game: &GameKind, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
     forget(run, &changed_matches(game, run))?;
     if run.status.measures != *wanted {
         let (measures, metrics) = (run.status.measures.clone(), run.metrics.clone());
@@ -162,10 +158,10 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
             opponent
                 .columns()
                 .into_iter()
-                .take(if G::HAS_DRAWS { 3 } else { 2 }),
+                .take(if game.facts.has_draws { 3 } else { 2 }),
         );
     }
-    columns.extend(metric_names(G::NAME));
+    columns.extend(metric_names(game.facts.name));
     columns.extend(Column::diagnostics().map(|column| column.name));
     run.metrics.arrange(columns);
     run.status.matches = match_fingerprints(game, &run.status.measures);
@@ -175,14 +171,13 @@ pub(super) fn adopt<G: Playable>(game: &G, run: &mut StoredRun, wanted: &Measure
 }
 
 /// Fills the empty cells of stored checkpoints.
-pub(super) struct Rescorer<'a, G: Playable> {
-    pub game: &'a G,
+pub(super) struct Rescorer<'a> {
+    pub game: &'a GameKind,
     /// The run's name in its recorded games, which are made again with the diagnostics. `None` leaves both alone.
     pub title: Option<String>,
-    pub stop: &'a AtomicBool,
 }
 
-impl<G: Playable> Rescorer<'_, G> {
+impl Rescorer<'_> {
     /// Fills what it can before it is stopped, and saves that.
     pub fn fill(&self, run: &mut StoredRun, opponents: &[Opponent]) -> Result<()> {
         let waiting = unmeasured(run, opponents, &run.folder.checkpoints()?);
@@ -192,7 +187,7 @@ impl<G: Playable> Rescorer<'_, G> {
         let mut saved_at = Instant::now();
         let filled = waiting
             .iter()
-            .take_while(|_| !self.stop.load(Ordering::Relaxed))
+            .take_while(|_| !stop::is_requested())
             .try_for_each(|missing| {
                 self.fill_one(run, missing)?;
                 if saved_at.elapsed() > SAVE_EVERY {
@@ -206,11 +201,11 @@ impl<G: Playable> Rescorer<'_, G> {
 
     fn fill_one(&self, run: &mut StoredRun, missing: &Unmeasured) -> Result<()> {
         let path = run.folder.checkpoint_path(missing.games);
-        let checkpoint = Checkpoint::load(self.game, &path)?;
+        let checkpoint = self.game.load_network(&path)?;
         let is_another_runs = checkpoint.run_key.is_some() && checkpoint.run_key != run.status.key;
         if is_another_runs
-            || checkpoint.games() != missing.games
-            || *checkpoint.config() != run.config.network
+            || checkpoint.games != missing.games
+            || checkpoint.config != run.config.network
         {
             return Err(Error::in_file(
                 &path,
@@ -224,7 +219,7 @@ impl<G: Playable> Rescorer<'_, G> {
         };
         let mut cells = Vec::new();
         for opponent in &missing.opponents {
-            cells.extend(measurer.play(opponent, self.stop)?.into_iter().flatten());
+            cells.extend(measurer.play(opponent)?.into_iter().flatten());
         }
         if let Some(title) = self.title.as_ref().filter(|_| missing.lacks_own_measures) {
             let own = measurer
@@ -251,22 +246,17 @@ pub struct Request<'a> {
 }
 
 /// Scores a run's stored checkpoints against one more opponent, and adds that to its metrics.
-pub fn evaluate<G: Playable>(
-    game: &G,
-    folder: &RunFolder,
-    request: &Request,
-    stop: &AtomicBool,
-) -> Result<StoredRun> {
+pub fn evaluate(game: &GameKind, folder: &RunFolder, request: &Request) -> Result<StoredRun> {
     let _lock = lock::take(&folder.path)?;
     let mut run = folder.read()?;
     // Nothing is changed for a run that this program cannot play.
-    Checkpoint::load(game, run_files::newest_in_run(&folder.path)?)?;
+    game.load_network(&run_files::newest_in_run(&folder.path)?)?;
     let evaluation = &run.config.evaluation;
     let own_final_games = evaluation.final_games.unwrap_or(evaluation.games);
     let final_games = request
         .games
         .or(Some(own_final_games).filter(|&games| games > 0))
-        .unwrap_or(G::MATCH_GAMES);
+        .unwrap_or(game.facts.match_games);
     let games = request
         .games
         .or(Some(evaluation.games).filter(|&games| games > 0))
@@ -288,7 +278,7 @@ pub fn evaluate<G: Playable>(
     final_at.extend(newest);
     let opponent = Opponent {
         name: request.opponent.into(),
-        fingerprint: names::fingerprint(game, request.opponent)?,
+        fingerprint: game.player_fingerprint(request.opponent)?,
         games: if request.is_last_only {
             earlier_games
         } else {
@@ -302,12 +292,7 @@ pub fn evaluate<G: Playable>(
         None => wanted.opponents.push(opponent.clone()),
     }
     adopt(game, &mut run, &wanted)?;
-    Rescorer {
-        game,
-        title: None,
-        stop,
-    }
-    .fill(&mut run, &[opponent])?;
+    Rescorer { game, title: None }.fill(&mut run, &[opponent])?;
     if run.config.output.tensorboard {
         EventLog::open(&folder.path, &run.metrics)?;
     }

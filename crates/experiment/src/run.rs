@@ -3,22 +3,22 @@
 //! At a checkpoint the network, its games and the metrics are saved first and the resume state last. A kill at any
 //! moment therefore leaves a state from which the run writes the same files again.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use tdlab_core::game::Playable;
+use rayon::ThreadPool;
+use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Error, Result, fault, stop};
 use tdlab_fleet::{Fleet, Stops};
-use tdlab_learn::{Behaviour, RULES, Recipe, TrainerState};
-use tdlab_net::{Architecture, Checkpoint, Device, Weights};
+use tdlab_games::GameKind;
+use tdlab_learn::{Behaviour, Recipe, RuleKind, TrainerState};
+use tdlab_net::{Device, SavedNetwork};
 
 use super::engine::Engine;
 use super::evaluation::{Measurer, to_nine_digits};
 use super::inspection::Inspected;
 use super::parent::Parent;
 use super::rescoring::Rescorer;
-use super::status::{LAB_BUILD, Provenance, Status};
+use super::status::{Provenance, Status};
 use super::tensorboard::EventLog;
 use super::{Column, Metrics, PlannedRun, State, StoredRun, rescoring, resume};
 
@@ -37,23 +37,11 @@ pub enum Event<'a> {
     Ended,
 }
 
-/// Idle threads spin, so a pool never has many more than there are cores.
-pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    const MOST_FOR_A_CORE: usize = 4;
-    let threads =
-        threads.min(MOST_FOR_A_CORE * std::thread::available_parallelism().map_or(1, usize::from));
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))
-}
-
 /// What a run is to learn, and its state before any game.
-pub(super) fn first_state<G: Playable>(
-    game: &G,
-    run: &PlannedRun,
-) -> Result<(Recipe<G>, TrainerState)> {
+pub(super) fn first_state(game: &GameKind, run: &PlannedRun) -> Result<(Recipe, TrainerState)> {
     let config = &run.config;
     let recipe = config.recipe(game, run.seed)?;
-    let weights = match run.parent_path.as_ref().zip(run.parent.as_ref()) {
+    let state = match run.parent_path.as_ref().zip(run.parent.as_ref()) {
         Some((path, parent)) => {
             let (start, fingerprint) = Parent::load(game, path)?;
             if fingerprint != parent.weights {
@@ -62,14 +50,11 @@ pub(super) fn first_state<G: Playable>(
                     "`start_from` has changed since the experiment began",
                 ));
             }
-            start.weights
+            TrainerState::fresh(start.weights, &config.learner)?
         }
-        None => Weights::initial(
-            &Architecture::new(&config.network, recipe.encoder.inputs())?,
-            run.seed,
-        ),
+        None => recipe.first_state()?,
     };
-    Ok((recipe, TrainerState::fresh(weights, &config.learner)?))
+    Ok((recipe, state))
 }
 
 /// Why a run has ended, with a word on which of its parts may be to blame.
@@ -77,7 +62,7 @@ fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
     let learner = &run.config.learner;
     match error {
         // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a step.
-        Error::Diverged { .. } if RULES.has_added(|rule| rule.name == learner.method) => {
+        Error::Diverged { .. } if RuleKind::is_added(&learner.method) => {
             format!("{error}, or look for NaN in the rule `{}`", learner.method)
         }
         // Burn reports a lost or exhausted GPU by panicking.
@@ -91,36 +76,35 @@ fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
 }
 
 /// What a run is given to work with.
-pub(super) struct Equipment<'a> {
+pub(super) struct Resources<'a> {
     pub device: Device,
     /// The fleet that the run is part of, if any.
     pub fleet: Option<&'a Fleet>,
     pub pool: &'a ThreadPool,
-    pub stop: &'a AtomicBool,
     pub notify: &'a (dyn Fn(Event) + Sync),
 }
 
-pub(super) struct Run<'a, G: Playable> {
-    game: &'a G,
+pub(super) struct Run<'a> {
+    game: &'a GameKind,
     plan: &'a PlannedRun,
-    equipment: Equipment<'a>,
+    resources: Resources<'a>,
     stored: StoredRun,
     events: Option<EventLog>,
 }
 
-impl<'a, G: Playable> Run<'a, G> {
+impl<'a> Run<'a> {
     /// Repairs, measures and trains until the run is as planned, fails or is stopped, and records which. The caller
     /// holds the folder's lock.
     pub fn carry_on(
-        game: &'a G,
+        game: &'a GameKind,
         plan: &'a PlannedRun,
         found: Option<Inspected>,
-        equipment: Equipment<'a>,
+        resources: Resources<'a>,
     ) -> Status {
         let is_trained = found.as_ref().is_some_and(|found| found.is_trained);
         let is_up_to_date = found.as_ref().is_some_and(|found| found.is_up_to_date);
         for file in found.iter().flat_map(|found| &found.repairs) {
-            (equipment.notify)(Event::Note(format!("restoring {file}")));
+            (resources.notify)(Event::Note(format!("restoring {file}")));
         }
         let mut stored = found.map_or_else(|| plan.unstarted(), |found| found.stored);
         if stored.status.state == State::Finished
@@ -135,11 +119,11 @@ impl<'a, G: Playable> Run<'a, G> {
         let mut run = Self {
             game,
             plan,
-            equipment,
+            resources,
             stored,
             events: None,
         };
-        let result = fault::catch_in_game(G::NAME, || {
+        let result = fault::catch_in_game(game.facts.name, || {
             if is_up_to_date {
                 run.pause_if_stuck().and_then(|()| run.apply_output())
             } else if is_trained {
@@ -152,7 +136,7 @@ impl<'a, G: Playable> Run<'a, G> {
         });
         if let Err(error) = result {
             let status = &mut run.stored.status;
-            status.error = Some(explain(&error, plan, run.equipment.device));
+            status.error = Some(explain(&error, plan, run.resources.device));
             // Trouble with measuring or with `[output]` is reported, but cannot unfinish a run.
             if !is_trained && status.state != State::Finished {
                 status.state = if matches!(error, Error::Diverged { .. }) {
@@ -169,10 +153,6 @@ impl<'a, G: Playable> Run<'a, G> {
         run.stored.status
     }
 
-    fn is_stopped(&self) -> bool {
-        self.equipment.stop.load(Ordering::Relaxed)
-    }
-
     fn pause_if_stuck(&mut self) -> Result<()> {
         if !self.stored.is_stuck_at_rung(self.plan) {
             return Ok(());
@@ -187,7 +167,7 @@ impl<'a, G: Playable> Run<'a, G> {
             game,
             plan,
             stored,
-            equipment,
+            resources,
             ..
         } = self;
         let is_new = !plan.folder.has_config();
@@ -210,19 +190,18 @@ impl<'a, G: Playable> Run<'a, G> {
         let is_measured_otherwise = !stored.status.measures.include(&plan.measures);
         if is_measured_otherwise && plan.folder.checkpoints()?.len() < stored.metrics.rows.len() {
             let note = "checkpoints that are gone cannot be measured again; any scores that they lose move to earlier/";
-            (equipment.notify)(Event::Note(note.into()));
+            (resources.notify)(Event::Note(note.into()));
         }
-        rescoring::adopt(*game, stored, &plan.measures)?;
+        rescoring::adopt(game, stored, &plan.measures)?;
         if !is_new {
             stored.save_config()?;
         }
-        restore_newest_checkpoint(*game, plan, stored)?;
+        restore_newest_checkpoint(game, plan, stored)?;
 
-        (equipment.notify)(Event::Played(stored.status.progress.games));
+        (resources.notify)(Event::Played(stored.status.progress.games));
         let rescorer = Rescorer {
-            game: *game,
+            game: game,
             title: Some(plan.title()),
-            stop: equipment.stop,
         };
         // In a fleet the pool is shared, and a run with nothing to measure must not wait for it to start training.
         if !rescoring::unmeasured(
@@ -232,11 +211,11 @@ impl<'a, G: Playable> Run<'a, G> {
         )
         .is_empty()
         {
-            equipment
+            resources
                 .pool
                 .install(|| rescorer.fill(stored, &plan.measures.opponents))?;
         }
-        (equipment.notify)(Event::Measured(&stored.metrics));
+        (resources.notify)(Event::Measured(&stored.metrics));
         Ok(())
     }
 
@@ -249,22 +228,18 @@ impl<'a, G: Playable> Run<'a, G> {
         let Some(behaviour) = stop::unless_stopped(self.behaviour(&recipe)).transpose() else {
             return Ok(());
         };
-        self.stored.status.behaviour = behaviour.as_ref().ok().cloned().or(self
-            .stored
-            .status
-            .behaviour
-            .take());
+        self.stored.status.behaviour = behaviour.as_ref().ok().cloned();
         // The folder is made even if a part has failed, so that its status can say which.
         let state = self.begin(first)?;
         behaviour?;
-        let mut engine = Engine::start(recipe.clone(), state, stops, &self.equipment)?;
+        let mut engine = Engine::start(recipe.clone(), state, stops, &self.resources)?;
         let mut saved_at = Instant::now();
         loop {
             let measured = self.stored.metrics.games().next_back();
             let due = measured.map_or(0, |games| stops.after(games));
             if measured >= Some(stops.goal) {
                 return self.reach_goal(&recipe, engine.state);
-            } else if self.is_stopped() {
+            } else if stop::is_requested() {
                 return self.save_state(&recipe, &engine.state);
             } else if engine.state.games >= due {
                 let is_whole = self.checkpoint(&recipe, &mut engine)?;
@@ -274,8 +249,8 @@ impl<'a, G: Playable> Run<'a, G> {
                     saved_at = Instant::now();
                 }
             } else {
-                engine.train_a_stretch(due, &self.equipment, &mut self.stored.status.progress)?;
-                (self.equipment.notify)(Event::Played(engine.state.games));
+                engine.train_a_stretch(due, &self.resources, &mut self.stored.status.progress)?;
+                (self.resources.notify)(Event::Played(engine.state.games));
                 if saved_at.elapsed() > SAVE_EVERY {
                     self.save_state(&recipe, &engine.state)?;
                     saved_at = Instant::now();
@@ -285,8 +260,12 @@ impl<'a, G: Playable> Run<'a, G> {
     }
 
     /// A run keeps the behaviour that it began with, so that small changes cannot add up unseen.
-    fn behaviour(&self, recipe: &Recipe<G>) -> Result<Behaviour> {
-        let measure = || fault::catch_in_game(G::NAME, || recipe.behaviour(self.equipment.device));
+    fn behaviour(&self, recipe: &Recipe) -> Result<Behaviour> {
+        let measure = || {
+            fault::catch_in_game(self.game.facts.name, || {
+                recipe.behaviour(self.resources.device)
+            })
+        };
         self.stored
             .status
             .behaviour
@@ -296,16 +275,17 @@ impl<'a, G: Playable> Run<'a, G> {
 
     /// Gives the state to carry on from.
     fn begin(&mut self, mut state: TrainerState) -> Result<TrainerState> {
-        let (folder, device) = (&self.plan.folder, self.equipment.device);
+        let (folder, device) = (&self.plan.folder, self.resources.device);
         let hardware = device.probe()?;
+        let build = Registry::installed().build;
         let provenance = Provenance {
             version: env!("CARGO_PKG_VERSION").into(),
-            commit: "unknown".into(),
+            commit: build.commit.into(),
             device: device.to_string(),
             hardware: hardware.description,
             adapter: hardware.adapter,
-            fleet: self.equipment.fleet.is_some(),
-            lab: LAB_BUILD.get().cloned(),
+            fleet: self.resources.fleet.is_some(),
+            lab: build.lab,
         };
         let status = &mut self.stored.status;
         status.progress = resume::load(&folder.resume_path(), &mut state)?;
@@ -327,30 +307,30 @@ impl<'a, G: Playable> Run<'a, G> {
     }
 
     /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
-    fn checkpoint(&mut self, recipe: &Recipe<G>, engine: &mut Engine<G>) -> Result<bool> {
+    fn checkpoint(&mut self, recipe: &Recipe, engine: &mut Engine) -> Result<bool> {
         let Self {
             game,
             plan,
             stored,
-            equipment,
+            resources,
             ..
         } = self;
-        let checkpoint = Checkpoint {
+        let checkpoint = SavedNetwork {
             run_key: Some(plan.key()),
-            ..recipe.checkpoint(engine.state.clone())?
+            ..recipe.checkpoint(engine.state.clone())
         };
         let clock = Instant::now();
         let measurer = Measurer {
-            game: *game,
+            game: game,
             run: stored,
             checkpoint: &checkpoint,
         };
-        let Some(mut cells) = measurer.all(plan, equipment)? else {
+        let Some(mut cells) = measurer.all(plan, resources)? else {
             return Ok(false);
         };
 
-        let games = checkpoint.games();
-        checkpoint.save(plan.folder.checkpoint_path(games))?;
+        let games = checkpoint.games;
+        checkpoint.save(&plan.folder.checkpoint_path(games))?;
         rescoring::add_row(stored, stored.status.progress);
         cells.extend(
             engine
@@ -369,7 +349,7 @@ impl<'a, G: Playable> Run<'a, G> {
         }
         stored.note_checkpoint(games)?;
         stored.status.evaluation_seconds += clock.elapsed().as_secs_f64();
-        (equipment.notify)(Event::Measured(&stored.metrics));
+        (resources.notify)(Event::Measured(&stored.metrics));
         Ok(true)
     }
 
@@ -411,14 +391,14 @@ impl<'a, G: Playable> Run<'a, G> {
         })
     }
 
-    fn save_state(&self, recipe: &Recipe<G>, state: &TrainerState) -> Result<()> {
+    fn save_state(&self, recipe: &Recipe, state: &TrainerState) -> Result<()> {
         let (path, progress) = (self.plan.folder.resume_path(), self.stored.status.progress);
-        let lesson = recipe.lesson(state)?;
+        let lesson = recipe.lesson(state);
         resume::save(&path, state.clone(), progress, self.plan.key(), lesson)?;
         self.stored.save_status()
     }
 
-    fn reach_goal(&mut self, recipe: &Recipe<G>, mut last: TrainerState) -> Result<()> {
+    fn reach_goal(&mut self, recipe: &Recipe, mut last: TrainerState) -> Result<()> {
         let PlannedRun { config, folder, .. } = self.plan;
         let is_finished = last.games >= config.games;
         let state = if is_finished {
@@ -448,11 +428,7 @@ impl<'a, G: Playable> Run<'a, G> {
 }
 
 /// Writes the newest checkpoint again from the resume state, if it is lost and that state is of the same moment.
-fn restore_newest_checkpoint<G: Playable>(
-    game: &G,
-    plan: &PlannedRun,
-    stored: &StoredRun,
-) -> Result<()> {
+fn restore_newest_checkpoint(game: &GameKind, plan: &PlannedRun, stored: &StoredRun) -> Result<()> {
     let lost = stored
         .metrics
         .games()
@@ -463,9 +439,9 @@ fn restore_newest_checkpoint<G: Playable>(
     if resume::load(&plan.folder.resume_path(), &mut state)?.games != games {
         return Ok(());
     }
-    let checkpoint = Checkpoint {
+    let checkpoint = SavedNetwork {
         run_key: Some(plan.key()),
-        ..recipe.checkpoint(state)?
+        ..recipe.checkpoint(state)
     };
-    checkpoint.save(plan.folder.checkpoint_path(games))
+    checkpoint.save(&plan.folder.checkpoint_path(games))
 }

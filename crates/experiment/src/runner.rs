@@ -3,17 +3,18 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::ThreadPool;
-use tdlab_core::game::Playable;
-use tdlab_core::{Error, Result};
+use tdlab_core::stop::thread_pool;
+use tdlab_core::{Error, Result, stop};
 use tdlab_fleet::Fleet;
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 
 use super::inspection::{inspect, inspect_unlocked};
 use super::memory::{Need, Sharing};
-use super::run::{Equipment, Event, Run, thread_pool};
+use super::run::{Event, Resources, Run};
 use super::status::Status;
 use super::{PlannedRun, State, lock};
 
@@ -45,8 +46,6 @@ pub struct Runner<'a> {
     pub jobs: usize,
     /// The most runs that may train side by side, outside a fleet.
     pub runs_at_once: usize,
-    /// Once set, runs save at the end of their batch and no more start.
-    pub stop: &'a AtomicBool,
     pub observe: &'a (dyn Fn(&PlannedRun, Event) + Sync),
 }
 
@@ -94,7 +93,7 @@ struct Entry<'a> {
 impl Runner<'_> {
     /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
     /// other.
-    pub fn train<'r, G: Playable>(&self, game: &G, runs: &'r [PlannedRun]) -> Result<Vec<Outcome>> {
+    pub fn train<'r>(&self, game: &GameKind, runs: &'r [PlannedRun]) -> Result<Vec<Outcome>> {
         let entry = |run: &'r PlannedRun| {
             let found = inspect_unlocked(run).ok().flatten();
             let has_work = !found.as_ref().is_some_and(|found| found.is_up_to_date);
@@ -112,11 +111,9 @@ impl Runner<'_> {
         let entries: Vec<Entry> = runs.iter().map(entry).collect();
         let (in_fleet, alone): (Vec<&Entry>, Vec<&Entry>) = entries
             .iter()
-            .partition(|entry| entry.has_work && entry.run.joins_fleet::<G>(self.device));
+            .partition(|entry| entry.has_work && entry.run.joins_fleet(self.device));
         if !in_fleet.is_empty() {
-            Fleet::with(self.stop, |fleet| {
-                self.work_through(game, &in_fleet, fleet_size(), Some(fleet))
-            })??;
+            Fleet::with(|fleet| self.work_through(game, &in_fleet, fleet_size(), Some(fleet)))??;
         }
         self.work_through(game, &alone, self.runs_at_once, None)?;
 
@@ -132,9 +129,9 @@ impl Runner<'_> {
 
     /// Each run that is under way has a thread, which mostly waits. Its work on the processor goes to one of the
     /// pools, which have up to `jobs` threads in all, as memory allows.
-    fn work_through<G: Playable>(
+    fn work_through(
         &self,
-        game: &G,
+        game: &GameKind,
         entries: &[&Entry],
         at_once: usize,
         fleet: Option<&Fleet>,
@@ -164,7 +161,7 @@ impl Runner<'_> {
             .collect::<Result<_>>()?;
         let next = AtomicUsize::new(0);
         let work = |pool: &ThreadPool| {
-            while !self.stop.load(Ordering::Relaxed) {
+            while !stop::is_requested() {
                 let Some(Entry {
                     run,
                     has_work,
@@ -197,11 +194,15 @@ impl Runner<'_> {
         } else {
             pools.len()
         };
+        let flag = stop::Flag::of_this_thread();
         std::thread::scope(|scope| {
             for pool in pools.iter().cycle().take(threads).skip(1) {
                 // If the system allows no more threads, those that there are take the runs in turn.
                 if std::thread::Builder::new()
-                    .spawn_scoped(scope, || work(pool))
+                    .spawn_scoped(scope, || {
+                        flag.adopt();
+                        work(pool)
+                    })
                     .is_err()
                 {
                     break;
@@ -212,9 +213,9 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn attempt<G: Playable>(
+    fn attempt(
         &self,
-        game: &G,
+        game: &GameKind,
         run: &PlannedRun,
         pool: &ThreadPool,
         fleet: Option<&Fleet>,
@@ -240,14 +241,13 @@ impl Runner<'_> {
         let train = || {
             let notify = &|event: Event| (self.observe)(run, event);
             let device = self.device.for_network(&run.config.network);
-            let equipment = Equipment {
+            let resources = Resources {
                 device,
                 fleet,
                 pool,
-                stop: self.stop,
                 notify,
             };
-            Ok(Run::carry_on(game, run, inspect(run)?, equipment))
+            Ok(Run::carry_on(game, run, inspect(run)?, resources))
         };
         train().unwrap_or_else(|error| with_error(Some(State::Failed), error))
     }

@@ -1,7 +1,6 @@
 //! `status.json`: how far a run has come, and what it was made with.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -14,9 +13,6 @@ use super::parent::Parent;
 
 /// The version of the run folder as a whole.
 pub(super) const FORMAT: u32 = 3;
-
-/// The fingerprint of this program's file, if it is a lab with parts of its own, which tdlab's commit does not cover.
-pub static LAB_BUILD: OnceLock<String> = OnceLock::new();
 
 /// What a run's score may be used for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -108,7 +104,7 @@ pub struct Provenance {
     /// Whether it trained in a fleet.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fleet: bool,
-    /// [`LAB_BUILD`].
+    /// A fingerprint of the program's file, if it was a lab with parts of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lab: Option<String>,
 }

@@ -2,10 +2,11 @@
 
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
+use tdlab_games::GameKind;
 use tdlab_net::Head;
 
 use super::column::Quantity;
-use super::{Column, Config, GameKind, State, StoredRun};
+use super::{Column, Config, State, StoredRun};
 
 impl Column {
     /// The measures of strength that all these configurations will end with, the default first.
@@ -89,7 +90,7 @@ fn strengths<'a>(configs: &[&Config], opponents: impl Iterator<Item = &'a String
     else {
         return Vec::new();
     };
-    let results = if game.has_draws {
+    let results = if game.facts.has_draws {
         [Quantity::Score, Quantity::Wins]
     } else if configs
         .iter()

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result};
+use tdlab_games::GameKind;
 use tdlab_net::Device;
 
 use super::arrangement::{Finder, OtherSeeds};
@@ -19,8 +19,8 @@ use super::plan::Planner;
 use super::steps::Step;
 use super::{Access, Experiment, Pipeline, PlanRecord, PlannedRun, lock};
 
-pub struct Task<'a, G> {
-    game: &'a G,
+pub struct Task<'a> {
+    game: &'a GameKind,
     experiment: &'a Experiment,
     out: &'a Path,
     device: Device,
@@ -28,11 +28,11 @@ pub struct Task<'a, G> {
     steps: Vec<Step>,
 }
 
-impl<'a, G: Playable> Task<'a, G> {
+impl<'a> Task<'a> {
     /// The runs with these numbers, but for those that the decisions have left out. `tell` is told of any that
     /// are moved.
     pub fn find(
-        game: &'a G,
+        game: &'a GameKind,
         experiment: &'a Experiment,
         out: &'a Path,
         device: Device,
@@ -107,7 +107,7 @@ impl<'a, G: Playable> Task<'a, G> {
 
     fn run_numbered(
         &self,
-        planner: &mut Planner<G>,
+        planner: &mut Planner,
         index: usize,
         record: &PlanRecord,
     ) -> Result<Option<PlannedRun>> {

@@ -1,12 +1,12 @@
 //! A commented experiment file to start from.
 
 use tdlab_core::Result;
-use tdlab_core::game::{Playable, encoders_of};
-use tdlab_learn::RULES;
-use tdlab_net::MODELS;
-use tdlab_play::names::built_in_names;
+use tdlab_core::registry::Kind;
+use tdlab_games::GameKind;
+use tdlab_learn::RuleKind;
+use tdlab_net::ModelKind;
 
-use super::{Config, GAMES};
+use super::Config;
 
 /// The keys that most experiments touch.
 const NOTES: [(&str, &str); 24] = [
@@ -67,7 +67,7 @@ const NOTES: [(&str, &str); 24] = [
 ];
 
 /// The game's defaults, spelt out.
-pub fn template<G: Playable>(game: &G) -> Result<String> {
+pub fn template(game: &GameKind) -> Result<String> {
     let config = Config::defaults_of(game)?;
     let settings = config.settings();
     let width = config.network.hidden.first().copied().unwrap_or(16);
@@ -82,15 +82,11 @@ pub fn template<G: Playable>(game: &G) -> Result<String> {
             text += &format!("\n[{section}]\n");
         }
         let note = match key {
-            "game" => GAMES.names(),
-            "network.model" => MODELS.names(),
-            "learner.method" => RULES.names(),
-            "network.inputs" => encoders_of(game)
-                .iter()
-                .map(|(name, _)| *name)
-                .collect::<Vec<_>>()
-                .join(" or "),
-            "evaluation.opponents" => built_in_names(game).join(", ") + ", or paths",
+            "game" => GameKind::names(),
+            "network.model" => ModelKind::names(),
+            "learner.method" => RuleKind::names(),
+            "network.inputs" => game.encoder_names().join(" or "),
+            "evaluation.opponents" => game.player_names().join(", ") + ", or paths",
             _ => note.into(),
         };
         text += &match settings.get(key) {

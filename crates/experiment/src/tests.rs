@@ -3,11 +3,6 @@
 use std::path::Path;
 
 use tdlab_core::{Error, Result};
-use tdlab_games::backgammon::Backgammon;
-use tdlab_games::chess::Chess;
-use tdlab_games::pentagame::Pentagame;
-use tdlab_games::pong::Pong;
-use tdlab_games::ultimate::Ultimate;
 
 use super::*;
 
@@ -16,18 +11,11 @@ pub(super) fn plan(text: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Vec<Pla
     let path = folder.path().join("trial.toml");
     std::fs::write(&path, text).unwrap();
     let overrides: Vec<String> = overrides.iter().map(|&text| text.into()).collect();
-    Experiment::load(Some(&path), &overrides)?.plan(&Backgammon, Path::new(""))
+    Experiment::load(Some(&path), &overrides)?.plan(&GameKind::usual(), Path::new(""))
 }
 
-pub fn plan_any_game(experiment: &Experiment) -> Result<Vec<PlannedRun>> {
-    let out = Path::new("");
-    match experiment.game.as_str() {
-        "ultimate" => experiment.plan(&Ultimate, out),
-        "pentagame" => experiment.plan(&Pentagame, out),
-        "chess" => experiment.plan(&Chess, out),
-        "pong" => experiment.plan(&Pong::default(), out),
-        _ => experiment.plan(&Backgammon, out),
-    }
+fn plan_any_game(experiment: &Experiment) -> Result<Vec<PlannedRun>> {
+    experiment.plan(&GameKind::named(&experiment.game)?, Path::new(""))
 }
 
 pub(super) fn labels(text: &str, overrides: &[&str]) -> Vec<String> {

@@ -1,13 +1,12 @@
 //! How runs hand work to the device. They go on with their own while a dispatcher plays the rounds.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, OnceLock, mpsc};
 
-use tdlab_core::{Error, Result};
+use tdlab_core::{Error, Result, stop};
 
 use super::dispatcher::Dispatcher;
-use super::job::{Job, Order, Report, Stops, TrainingOrder};
+use super::job::{Job, Order, Stops, TrainingOrder, Update};
 use super::{Evaluation, Training, buffers};
 
 pub struct Fleet {
@@ -38,21 +37,19 @@ impl<T> Ticket<T> {
 }
 
 impl Fleet {
-    /// Keeps a fleet going for as long as `work` takes, or until `stop` is set.
-    pub fn with<T>(stop: &AtomicBool, work: impl FnOnce(&Self) -> T) -> Result<T> {
-        Ok(Self::with_capacity(buffers::capacity()?, stop, work))
+    /// Keeps a fleet going for as long as `work` takes, or until a stop.
+    pub fn with<T>(work: impl FnOnce(&Self) -> T) -> Result<T> {
+        Ok(Self::with_capacity(buffers::capacity()?, work))
     }
 
-    pub(super) fn with_capacity<T>(
-        bytes: usize,
-        stop: &AtomicBool,
-        work: impl FnOnce(&Self) -> T,
-    ) -> T {
+    pub(super) fn with_capacity<T>(bytes: usize, work: impl FnOnce(&Self) -> T) -> T {
         let (jobs, arrivals) = mpsc::channel();
-        let mut dispatcher = Dispatcher::new(arrivals, bytes, stop);
+        let mut dispatcher = Dispatcher::new(arrivals, bytes);
+        let flag = stop::Flag::of_this_thread();
         let has_stopped = &Arc::<OnceLock<()>>::default();
         std::thread::scope(|scope| {
             scope.spawn(move || {
+                flag.adopt();
                 dispatcher.serve();
                 // Its jobs are dropped only after this, so their tickets can tell a stop from a panic.
                 has_stopped.set(()).ok();
@@ -66,7 +63,7 @@ impl Fleet {
 
     /// There is a report at every stop, and between them one for each round that the caller has time for. While a
     /// report waits to be read, the training goes on as far as the next stop.
-    pub fn train(&self, training: Training, stops: Stops) -> Ticket<Report> {
+    pub fn train(&self, training: Training, stops: Stops) -> Ticket<Update> {
         let (reports, answers) = mpsc::sync_channel(1);
         self.submit(
             Order::Training(Box::new(TrainingOrder::new(training, stops, reports))),

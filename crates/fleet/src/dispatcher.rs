@@ -1,11 +1,10 @@
 //! The thread that feeds the device: it gathers the jobs that are ready into groups, and plays a round of each in turn.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tdlab_core::{Result, fault};
+use tdlab_core::{Result, fault, stop};
 
 use super::image::Image;
 use super::job::{Job, Standing};
@@ -16,29 +15,27 @@ const LONGEST_ROUND: Duration = Duration::from_secs(4);
 /// How often an idle dispatcher sees whether a run that has fallen behind can take its report.
 const IDLE_WAIT: Duration = Duration::from_millis(5);
 
-pub struct Dispatcher<'a> {
+pub struct Dispatcher {
     arrivals: Receiver<Job>,
     ready: VecDeque<Job>,
     waiting: Vec<Job>,
     /// The most bytes of one group.
     capacity: usize,
-    stop: &'a AtomicBool,
 }
 
-impl<'a> Dispatcher<'a> {
-    pub fn new(arrivals: Receiver<Job>, capacity: usize, stop: &'a AtomicBool) -> Self {
+impl Dispatcher {
+    pub fn new(arrivals: Receiver<Job>, capacity: usize) -> Self {
         Self {
             arrivals,
             ready: VecDeque::new(),
             waiting: Vec::new(),
             capacity,
-            stop,
         }
     }
 
     /// Goes on until the fleet is dropped or stopped.
     pub fn serve(&mut self) {
-        while !self.stop.load(Ordering::Relaxed) {
+        while !stop::is_requested() {
             let patience = if self.ready.is_empty() {
                 IDLE_WAIT
             } else {
@@ -113,7 +110,7 @@ impl<'a> Dispatcher<'a> {
             round.advance(true)?;
             self.take_in();
             let newcomers = self.ready.len() - left_out;
-            let is_time = clock.elapsed() > LONGEST_ROUND || self.stop.load(Ordering::Relaxed);
+            let is_time = clock.elapsed() > LONGEST_ROUND || stop::is_requested();
             if is_time || newcomers >= round.busy_tasks() {
                 return round.end();
             }

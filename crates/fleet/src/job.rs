@@ -23,7 +23,7 @@ impl Stops {
 }
 
 /// How far a training has come.
-pub struct Report {
+pub struct Update {
     pub state: TrainerState,
     /// Its share of the device's time since the last report. A round's time is divided equally among its tasks.
     pub share: Duration,
@@ -83,12 +83,12 @@ impl Job {
 pub struct TrainingOrder {
     training: Training,
     stops: Stops,
-    unsent: Option<Report>,
-    reports: SyncSender<Report>,
+    unsent: Option<Update>,
+    reports: SyncSender<Update>,
 }
 
 impl TrainingOrder {
-    pub fn new(mut training: Training, stops: Stops, reports: SyncSender<Report>) -> Self {
+    pub fn new(mut training: Training, stops: Stops, reports: SyncSender<Update>) -> Self {
         training.until = stops.after(training.state.games);
         Self {
             training,
@@ -105,7 +105,7 @@ impl TrainingOrder {
                 .unsent
                 .as_ref()
                 .map_or(Duration::ZERO, |outdated| outdated.share);
-        self.unsent = Some(Report {
+        self.unsent = Some(Update {
             state: self.training.state.clone(),
             share,
         });

@@ -62,7 +62,7 @@ impl Run {
         };
         let mut trainer = Trainer::resume(recipe, Device::Cpu, &self.first_state()).unwrap();
         while !trainer.is_finished() {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
         }
         trainer.state().unwrap()
     }
@@ -131,7 +131,7 @@ fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
             )
         };
         let tickets: Vec<_> = runs.iter().map(start).collect();
-        let last = |(run, ticket): (&Run, Ticket<Report>)| {
+        let last = |(run, ticket): (&Run, Ticket<Update>)| {
             let mut states =
                 std::iter::from_fn(|| ticket.wait().unwrap()).map(|report| report.state);
             let last = states.find(|state| state.games == run.games).unwrap();

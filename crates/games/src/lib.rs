@@ -7,3 +7,7 @@ pub mod pong;
 pub mod ultimate;
 
 mod programs;
+
+mod kind;
+
+pub use kind::{GameKind, load, load_player};

@@ -106,7 +106,7 @@ mod tests {
             Trainer::new(&Backgammon, &network, &config, games, 1, Device::Cpu).unwrap();
         let wave = |_| {
             trainer.play_wave();
-            trainer.checkpoint().unwrap().weights
+            trainer.checkpoint().unwrap().saved.weights
         };
         (0..games / batch as u64).map(wave).collect()
     }

@@ -4,6 +4,8 @@
 //! Runs store these measurements, so a change to how they are made would disown them all.
 
 use std::collections::BTreeMap;
+use std::iter::once;
+use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::fault::Part;
@@ -12,12 +14,12 @@ use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::sketch::{Sketch, norm};
 use tdlab_core::{Result, fault, stop};
 use tdlab_net::fingerprints::Fingerprints;
-use tdlab_net::{Architecture, Device, Network, NetworkConfig, Weights, fingerprints};
+use tdlab_net::{Architecture, Device, Evaluator, Network, NetworkConfig, Weights, fingerprints};
 
 use super::learner::Batch;
 use super::playback::{Episode, Playback};
 use super::replay::Replay;
-use super::self_play::{Games, Ply, SelfPlay, Transition, Values};
+use super::self_play::{Ply, SelfPlay, Settings, Transition, Values, Watcher, play_and_learn};
 use super::{LearnerConfig, Log, Optimiser, Recipe, Targets, TrainerState};
 
 /// Of a change to the weights, as a share of its norm.
@@ -125,24 +127,21 @@ fn rule(learner: &LearnerConfig) -> String {
     }
 }
 
-impl<G: Game> Recipe<G> {
+impl Recipe {
     pub fn behaviour(&self, device: Device) -> Result<Behaviour> {
-        let survey = self.survey()?;
-        let architecture = Architecture::new(&self.network, self.encoder.inputs())?;
-        let weights = fault::catch(|| Weights::initial(&architecture, 0))?;
-        let model = fault::catch(|| -> Result<_> {
-            // Burn runs an `mlp`'s module on every other device, where the kernels run none of it.
-            let mut network = match device {
-                Device::Cpu => Network::portable(&weights),
-                Device::Ndarray | Device::Wgpu => Network::new(&weights, Device::Ndarray)?,
-            };
-            let outputs = fingerprints::outputs(&survey, &mut network);
-            Ok(vec![
-                Sketch::of(&weights.values, 1e-6),
-                outputs,
-                fingerprints::gradient(&survey, &mut network),
-            ])
-        })??;
+        let survey = self.game.survey();
+        let weights = Weights::initial(&self.architecture, 0);
+        // Burn runs an `mlp`'s module on every other device, where the kernels run none of it.
+        let mut network = match device {
+            Device::Cpu => Network::portable(&weights),
+            Device::Ndarray | Device::Wgpu => Network::new(&weights, Device::Ndarray)?,
+        };
+        let model = vec![
+            Sketch::of(&weights.values, 1e-6),
+            fingerprints::outputs(&survey, &mut network),
+            fingerprints::gradient(&survey, &mut network),
+        ];
+        drop(network);
         let (first, last) = (self.learner.warmup, self.total_games - 1);
         let moments = [
             first / 2,
@@ -151,9 +150,9 @@ impl<G: Game> Recipe<G> {
             last.max(first),
         ];
         let behaviour = Behaviour {
-            network: Fingerprints::of(&survey, &weights)?,
+            network: Fingerprints::of(&survey, &weights),
             model,
-            self_play: fault::catch(|| self.sketch_self_play())??,
+            self_play: self.sketch_self_play()?,
             learning: self.sketch_learning(
                 &survey,
                 TrainerState::fresh(weights, &self.learner)?,
@@ -164,8 +163,8 @@ impl<G: Game> Recipe<G> {
         stop::check().map(|()| behaviour)
     }
 
-    pub fn lesson(&self, state: &TrainerState) -> Result<Lesson> {
-        let survey = self.survey()?;
+    pub fn lesson(&self, state: &TrainerState) -> Lesson {
+        let survey = self.game.survey();
         let copy = TrainerState {
             weights: state.weights.clone(),
             adam: state.adam.clone(),
@@ -176,14 +175,18 @@ impl<G: Game> Recipe<G> {
             log: Log::default(),
             ..*state
         };
-        let outputs =
-            fault::catch(|| fingerprints::outputs(&survey, &mut Network::portable(&state.weights)));
+        let outputs = fault::catch(|| {
+            Ok(fingerprints::outputs(
+                &survey,
+                &mut Network::portable(&state.weights),
+            ))
+        });
         // By now the step size may be too small to show anything, so the full one is tried too.
         let moments = [state.games.saturating_sub(1), self.learner.warmup];
-        Ok(Lesson {
+        Lesson {
             outputs: outputs.into_iter().collect(),
             learning: self.sketch_learning(&survey, copy, &moments),
-        })
+        }
     }
 
     /// Learns from a batch of recorded games at the rates of each of these moments of the run, and then from some
@@ -201,10 +204,10 @@ impl<G: Game> Recipe<G> {
             let rule = config.rule()?.configure(&config.options)?;
             let mut learner = (rule.new_learner)(config, &network, &state);
             let mut teach = |network: &mut Network, episodes: &[Episode], moment: u64| {
-                let mut wave = Playback::new(episodes, self.network.outputs, learner.values());
+                let mut games = Playback::new(episodes, self.network.outputs, learner.values());
                 let rates = config.rates(moment, self.total_games);
                 let batch = Batch {
-                    parts: &mut [&mut wave],
+                    sub_batches: &mut [&mut games],
                     rates,
                     seed: 0,
                     first_game: moment,
@@ -282,7 +285,8 @@ impl<G: Game> Recipe<G> {
             .pass
             .forward(&network.weights, rows.all(), &mut outputs);
         let value = head.reorient(outputs[0], *viewpoint);
-        let [worst, best] = [-1, 1].map(|sign| head.targets(sign * G::MAX_POINTS as i8));
+        let [worst, best] =
+            [-1, 1].map(|sign| head.targets(sign * self.game.facts().max_points as i8));
         Episode {
             positions: vec![position.clone()],
             result: std::array::from_fn(|output| {
@@ -322,42 +326,51 @@ impl<G: Game> Recipe<G> {
             ..NetworkConfig::default()
         };
         let mut network = Network::portable(&Weights::initial(
-            &Architecture::new(&linear, self.encoder.inputs())?,
+            &Architecture::new(&linear, self.game.inputs())?,
             0,
         ));
         let mut config = self.learner.clone();
         config.look_ahead = config.look_ahead.min(1);
-        config.exploration = if self.explores() { 0.25 } else { 0.0 };
-        let mut self_play = SelfPlay::new(
-            &self.game,
-            self.encoder.clone(),
-            head,
-            &config,
-            Values::AfterEveryMove,
-        );
+        let exploration = if self.explores() { 0.25 } else { 0.0 };
+        let mut self_play = self.game.self_play(head, &config, Values::AfterEveryMove);
 
-        let (mut ply, mut numbers) = (Ply::default(), Vec::new());
-        let plies = if config.targets == Targets::Leaf {
+        // Beginning a game takes a step, like each of its plies. The step's number picks the game's dice.
+        let steps = if config.targets == Targets::Leaf {
             SEARCHED_PLIES
         } else {
             SELF_PLAY_PLIES
         };
-        for number in 0..plies {
-            if !self_play.next_ply(&mut network.evaluator(), &mut ply) {
-                self_play.begin([Stream::new(3, Purpose::Fingerprint, number as u64)].into_iter());
-                continue;
-            }
-            let going_on = ply.values.iter().zip(&ply.transitions);
-            for (value, transition) in
-                going_on.chain(ply.endings.iter().map(|end| (&end.result, &end.transition)))
-            {
-                numbers.extend(
-                    value[..head.outputs()]
-                        .iter()
-                        .chain(&transition.correction[..head.outputs()]),
-                );
-                numbers.push(transition.is_cut.into());
-            }
+        let (mut step, mut numbers) = (0, Vec::new());
+        while step + 1 < steps {
+            let dice = Stream::new(3, Purpose::Fingerprint, step as u64);
+            self_play.begin(
+                &mut once(dice),
+                Settings {
+                    exploration,
+                    deadline: None,
+                },
+            );
+            step += 1;
+            let note = |ply: &Ply, _: &mut Evaluator| {
+                let going_on = ply.values.iter().zip(&ply.transitions);
+                let ended = ply.endings.iter().map(|end| (&end.result, &end.transition));
+                for (value, transition) in going_on.chain(ended) {
+                    numbers.extend(&value[..head.outputs()]);
+                    numbers.extend(&transition.correction[..head.outputs()]);
+                    numbers.push(transition.is_cut.into());
+                }
+                step += 1;
+                if step < steps {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            };
+            let mut watcher = Watcher {
+                network: network.evaluator(),
+                see: note,
+            };
+            play_and_learn(&mut *self_play, &mut watcher, &mut Ply::default());
         }
         Ok(Sketch::of(&numbers, TOLERANCE))
     }

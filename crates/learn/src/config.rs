@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tdlab_core::Options;
 use tdlab_core::error::{Invalid, within};
-use tdlab_core::game::{Chance, Game};
+use tdlab_core::game::Chance;
+use tdlab_core::registry::Kind;
 use tdlab_net::{Activation, Architecture};
 
-use super::{Order, RULES, RuleKind};
+use super::{Order, RuleKind};
 
 const MAX_BATCH: usize = 65_536;
 const MAX_LOOK_AHEAD: u32 = 4;
@@ -159,11 +160,11 @@ impl Default for LearnerConfig {
 impl LearnerConfig {
     #[doc(hidden)]
     pub fn rule(&self) -> Result<RuleKind, Invalid> {
-        RULES.find("learner.method", "rule", &self.method)
+        RuleKind::find("learner.method", &self.method)
     }
 
     #[doc(hidden)]
-    pub fn check<G: Game>(&self, architecture: &Architecture) -> Result<(), Invalid> {
+    pub fn check(&self, chance: Chance, architecture: &Architecture) -> Result<(), Invalid> {
         within("learner.lambda", self.lambda, 0.0..=1.0)?;
         if !(self.alpha as f32 > 0.0 && (self.alpha as f32).is_finite()) {
             return Err(Invalid::new(
@@ -201,7 +202,7 @@ impl LearnerConfig {
                 "needs `learner.targets = \"averaged\"`",
             ));
         }
-        if self.targets == Targets::Leaf && G::CHANCE == Chance::Throughout {
+        if self.targets == Targets::Leaf && chance == Chance::Throughout {
             return Err(Invalid::new(
                 "learner.targets",
                 "cannot be `leaf` in a game with dice; try `averaged`",

@@ -2,14 +2,18 @@
 //!
 //! They come from fresh self-play with the weights frozen, so they depend on the checkpoint alone.
 
+use std::iter::once;
+use std::ops::ControlFlow;
+
 use tdlab_core::game::Game;
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::stats::Sample;
 use tdlab_core::{Result, stop};
-use tdlab_net::{Checkpoint, Network};
+use tdlab_net::{Evaluator, Network, SavedNetwork};
 
 use super::LearnerConfig;
-use super::self_play::{Games, Ply, SelfPlay, Values};
+use super::self_play::{Games, Ply, SelfPlay, Settings, Values, Watcher, play_and_learn};
+use crate::encoded_game::EncodedGame;
 
 pub struct Diagnostics {
     /// The root mean square of the change in expected points from one position to the next.
@@ -21,36 +25,28 @@ pub struct Diagnostics {
     pub game_length: f64,
 }
 
-pub fn diagnose<G: Game>(
-    game: &G,
-    checkpoint: &Checkpoint<G>,
+pub fn diagnose(
+    game: &dyn EncodedGame,
+    checkpoint: &SavedNetwork,
     config: &LearnerConfig,
     games: u64,
     seed: u64,
 ) -> Result<Diagnostics> {
     let head = checkpoint.config.outputs;
     let mut network = Network::for_play(&checkpoint.weights);
-    let mut self_play = SelfPlay::new(
-        game,
-        checkpoint.encoder.clone(),
-        head,
-        config,
-        Values::AfterEveryMove,
-    );
-    let mut ply = Ply::default();
+    let mut self_play = game.self_play(head, config, Values::AfterEveryMove);
+    let settings = Settings {
+        exploration: config.exploration,
+        deadline: None,
+    };
     let mut squared_errors = Sample::default();
     let mut saturation = Sample::default();
     let mut plies = 0;
     for number in 0..games {
-        self_play.begin([Stream::new(seed, Purpose::Showcase, number)].into_iter());
         let mut previous = None;
-        while self_play.next_ply(&mut network.evaluator(), &mut ply) {
-            stop::check()?;
-            for value in ply
-                .values
-                .iter()
-                .chain(ply.endings.iter().map(|ending| &ending.result))
-            {
+        let measure = |ply: &Ply, network: &mut Evaluator| {
+            let results = ply.endings.iter().map(|ending| &ending.result);
+            for value in ply.values.iter().chain(results) {
                 let points = f64::from(head.points(value));
                 if let Some(before) = previous.replace(points) {
                     squared_errors.add((points - before).powi(2));
@@ -58,12 +54,27 @@ pub fn diagnose<G: Game>(
             }
             if let Some(share) = network
                 .pass
-                .saturated_share(&network.weights, ply.positions.all())
+                .saturated_share(network.weights, ply.positions.all())
             {
                 saturation.add(share);
             }
-        }
-        plies += self_play.plies;
+            if stop::is_requested() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        self_play.begin(
+            &mut once(Stream::new(seed, Purpose::Showcase, number)),
+            settings,
+        );
+        let mut watcher = Watcher {
+            network: network.evaluator(),
+            see: measure,
+        };
+        play_and_learn(&mut *self_play, &mut watcher, &mut Ply::default());
+        stop::check()?;
+        plies += self_play.plies();
     }
     Ok(Diagnostics {
         td_error: if squared_errors.count() > 0 {

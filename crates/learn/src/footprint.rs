@@ -1,16 +1,17 @@
 //! How much memory a trainer needs. The figures are estimates that err on the high side.
 
-use tdlab_core::game::{Candidates, Game, Input, Turn, list_moves};
-use tdlab_core::{Result, Stream, fault};
-use tdlab_net::{Architecture, Device, Outputs};
+use tdlab_core::Result;
+use tdlab_core::game::Input;
+use tdlab_net::{Architecture, Device};
 
 use super::replay::{MOST_INPUTS, StepTarget};
-use super::self_play::{Board, Transition};
+use super::self_play::Transition;
 use super::{Optimiser, Order, Recipe};
+use crate::encoded_game::GameSizes;
 
 /// The kernels pad each row of weights to a multiple of this many numbers.
 const ROW_PADDING: usize = 16;
-const MOST_PARTS: f64 = 64.0;
+const MOST_SUB_BATCHES: f64 = 64.0;
 /// Self-play's games are taken to be this many times as long as random ones. A few untrained networks drag them out far
 /// longer, so the learner also looks for room as it stores them.
 const DRAWN_OUT: f64 = 2.0;
@@ -36,11 +37,8 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn of<G: Game>(
-        recipe: &Recipe<G>,
-        architecture: &Architecture,
-        device: Device,
-    ) -> Result<Self> {
+    pub fn of(recipe: &Recipe, device: Device) -> Result<Self> {
+        let architecture = &*recipe.architecture;
         let config = &recipe.learner;
         let rule = config.rule()?;
         let outputs = architecture.shape.outputs as f64;
@@ -62,7 +60,7 @@ impl Footprint {
         let traces = vector * outputs * rule.trace_vectors as f64;
         let units = (size_of::<f32>() * architecture.shape.hidden.iter().sum::<usize>()) as f64;
         let sizes = if games >= WIDE_BATCH || config.replay > 0 {
-            GameSizes::of(recipe)?
+            recipe.game.sizes()
         } else {
             GameSizes::default()
         };
@@ -81,12 +79,12 @@ impl Footprint {
                 worker + games * (traces + ends_of_a_step * gradients)
             }
             Order::LastFirst => {
-                let parts = most_parts(games, architecture, has_kernels);
+                let sub_batches = most_sub_batches(games, architecture, has_kernels);
                 lists += games * length * (sizes.position + size_of::<Transition>() as f64);
-                parts * (worker + traces)
+                sub_batches * (worker + traces)
             }
         };
-        let boards = games * size_of::<Board<G>>() as f64;
+        let boards = games * recipe.game.board_bytes() as f64;
         lists += games * (sizes.decision + 2.0 * sizes.position);
 
         let mut replay = 0.0;
@@ -124,71 +122,12 @@ fn vector_bytes(architecture: &Architecture) -> f64 {
     (size_of::<f32>() * numbers) as f64
 }
 
-/// Into how many parts, each with a worker, a pass divides a batch at most.
-fn most_parts(games: f64, architecture: &Architecture, has_kernels: bool) -> f64 {
-    let parts = if has_kernels {
+/// Into how many sub_batches, each with a worker, a pass divides a batch at most.
+fn most_sub_batches(games: f64, architecture: &Architecture, has_kernels: bool) -> f64 {
+    let sub_batches = if has_kernels {
         (games / 4.0).min(f64::from(1 << 26) / architecture.parameters() as f64)
     } else {
         games / 16.0
     };
-    parts.floor().clamp(1.0, MOST_PARTS)
-}
-
-/// Means over a few random games.
-#[derive(Default)]
-struct GameSizes {
-    /// Decisions in a game.
-    length: f64,
-    /// The bytes of one encoded position.
-    position: f64,
-    /// The bytes of one decision's moves, encoded and valued.
-    decision: f64,
-}
-
-impl GameSizes {
-    fn of<G: Game>(Recipe { game, encoder, .. }: &Recipe<G>) -> Result<Self> {
-        const GAMES: usize = 4;
-        let mut stream = Stream::from_seed(0);
-        let (mut moves, mut chances, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut candidates = Candidates::default();
-        let (mut decisions, mut position_bytes, mut decision_bytes) = (0, 0, 0);
-        let mut play = || {
-            let mut state = game.start();
-            for _ in 0..G::LONGEST_GAME {
-                match game.turn(&state) {
-                    Turn::Over(_) => break,
-                    Turn::Chance(_) => {
-                        let event = game.draw_chance(&state, &mut stream, &mut chances);
-                        game.apply(&mut state, event);
-                    }
-                    Turn::Decide(_) => {
-                        list_moves(game, &state, &mut moves);
-                        candidates.clear();
-                        encoder.encode_moves(game, &state, &moves, &mut candidates);
-                        let rows = [&candidates.shared, &candidates.changes];
-                        decision_bytes += rows
-                            .map(|rows| size_of_val(rows.all().end_to_end()))
-                            .iter()
-                            .sum::<usize>();
-                        decision_bytes += moves.len() * size_of::<(G::Move, usize, Outputs)>();
-
-                        game.apply(&mut state, moves[stream.below(moves.len())]);
-                        inputs.clear();
-                        if game.turn(&state).result().is_none() {
-                            encoder.encode(game, &state, &mut inputs);
-                        }
-                        position_bytes += size_of_val(&inputs[..]) + size_of::<usize>();
-                        decisions += 1;
-                    }
-                }
-            }
-        };
-        fault::catch(|| (0..GAMES).for_each(|_| play()))?;
-        let mean = |bytes: usize| bytes as f64 / decisions.max(1) as f64;
-        Ok(Self {
-            length: decisions as f64 / GAMES as f64,
-            position: mean(position_bytes),
-            decision: mean(decision_bytes),
-        })
-    }
+    sub_batches.floor().clamp(1.0, MOST_SUB_BATCHES)
 }

@@ -1,7 +1,7 @@
 //! Games that were played beforehand, shown to a learner in place of self-play.
 
 use tdlab_core::game::{Candidate, Candidates, Input, Side};
-use tdlab_net::{Evaluator, Head, Outputs};
+use tdlab_net::{Evaluator, Head, MoveValues, Outputs};
 
 use super::self_play::{Ending, Games, Ply, Transition, Values};
 
@@ -19,6 +19,8 @@ pub struct Playback<'a> {
     head: Head,
     values: Values,
     time: usize,
+    /// The moves have been made, so there are none to choose from.
+    no_moves: MoveValues,
 }
 
 impl<'a> Playback<'a> {
@@ -28,18 +30,28 @@ impl<'a> Playback<'a> {
             head,
             values,
             time: 0,
+            no_moves: MoveValues::new(head),
         }
     }
 }
 
 impl Games for Playback<'_> {
-    fn games(&self) -> usize {
+    fn count(&self) -> usize {
         self.episodes.len()
     }
 
-    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool {
+    fn are_over(&self) -> bool {
+        self.episodes
+            .iter()
+            .all(|episode| self.time > episode.positions.len())
+    }
+
+    fn roll_and_list_moves(&mut self, _: &mut Evaluator, _: &mut Ply) -> &mut MoveValues {
+        &mut self.no_moves
+    }
+
+    fn make_moves(&mut self, net: &mut Evaluator, ply: &mut Ply) {
         let mut candidates = Candidates::default();
-        ply.clear();
         for (game, episode) in self.episodes.iter().enumerate() {
             if let Some((inputs, viewpoint)) = episode.positions.get(self.time) {
                 ply.games.push(game);
@@ -63,6 +75,5 @@ impl Games for Playback<'_> {
             }
         }
         self.time += 1;
-        ply.games.len() + ply.endings.len() > 0
     }
 }

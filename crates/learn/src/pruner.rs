@@ -38,7 +38,7 @@ pub(super) fn first_weights(
 }
 
 /// One thread's use of the pruning network during a batch.
-pub(super) struct Pruning {
+pub struct Pruning {
     /// The pruning network's, which stand still during a batch.
     pub weights: Arc<Vector>,
     length: usize,

@@ -23,7 +23,7 @@ pub enum Order {
 ///
 /// A rule is written for one game and one output. tdlab calls it for every output of every game in a batch, and sums
 /// the changes. The implementing struct holds the rule's own settings. Its fields are the keys of `learner.options`,
-/// and its [`Default`] gives those that a file leaves out. [`Lab::rule`](tdlab::Lab::rule) gives it a name.
+/// and its [`Default`] gives those that a file leaves out. `Lab::rule` gives it a name.
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};

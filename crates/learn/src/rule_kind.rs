@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use tdlab_core::Options;
 use tdlab_core::error::Invalid;
 use tdlab_core::fault::Part;
-use tdlab_core::registry::{Named, Registry};
-use tdlab_core::{Options, fault};
+use tdlab_core::registry::Kind;
 use tdlab_net::Network;
 
 use super::learner::{Learner, RuleLearner};
@@ -37,15 +37,6 @@ pub struct RuleKind {
     configure: fn(&Options, Part<'static>) -> Result<ConfiguredRule, Invalid>,
 }
 
-pub static RULES: Registry<RuleKind> = Registry::new(|| {
-    vec![
-        RuleKind::of::<Traces>("traces"),
-        RuleKind::of::<LambdaReturn>("lambda-return"),
-        RuleKind::of::<TrueOnline>("true-online"),
-        RuleKind::of::<Tdc>("tdc"),
-    ]
-});
-
 impl RuleKind {
     pub fn of<R: Rule>(name: &'static str) -> Self {
         Self {
@@ -74,13 +65,11 @@ impl RuleKind {
 fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<ConfiguredRule, Invalid> {
     let (rule, options) = options.configure::<R>("learner.options", part)?;
     let rule = Arc::new(rule);
-    let check = || {
-        if let Err(problem) = part.call(|| rule.check()) {
+    part.vet("learner.method", || {
+        if let Err(problem) = rule.check() {
             part.fail(format!("refuses its settings: {problem}"));
         }
-    };
-    fault::catch(check)
-        .map_err(|fault| Invalid::new("learner.method", format!("cannot be used: {fault}")))?;
+    })?;
     Ok(ConfiguredRule {
         options,
         new_learner: Box::new(move |config, network, state| {
@@ -89,7 +78,18 @@ fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<Configur
     })
 }
 
-impl Named for RuleKind {
+impl Kind for RuleKind {
+    const NOUN: &'static str = "rule";
+
+    fn built_in() -> Vec<Self> {
+        vec![
+            Self::of::<Traces>("traces"),
+            Self::of::<LambdaReturn>("lambda-return"),
+            Self::of::<TrueOnline>("true-online"),
+            Self::of::<Tdc>("tdc"),
+        ]
+    }
+
     fn name(&self) -> &str {
         self.name
     }

@@ -34,16 +34,21 @@ pub struct RuleMemory {
 impl TrainerState {
     pub fn fresh(weights: Weights, config: &LearnerConfig) -> Result<Self, Invalid> {
         let zeros = || Weights::zeros(&weights.architecture);
-        let adam = (config.optimiser != Optimiser::Sgd).then(|| Adam {
+        let adam = |has_muon| Adam {
             settings: AdamSettings {
                 weight_decay: config.weight_decay as f32,
-                has_muon: config.optimiser == Optimiser::Muon,
+                has_muon,
                 revives: config.revive,
             },
             steps: 0,
             mean: zeros(),
             square: zeros(),
-        });
+        };
+        let adam = match config.optimiser {
+            Optimiser::Sgd => None,
+            Optimiser::Adam => Some(adam(false)),
+            Optimiser::Muon => Some(adam(true)),
+        };
         let rule = config.rule()?;
         let outputs = weights.architecture.shape.outputs;
         let memory = RuleMemory {

@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use tdlab_core::Options;
 use tdlab_core::error::Invalid;
-use tdlab_core::{Options, fault};
+use tdlab_core::registry::Kind;
 
 use super::autodiff::AnyModel;
 use super::model::ConfiguredModel;
-use super::{Layout, MODELS, ModelKind, NetworkConfig, Shape, autodiff};
+use super::{Layout, ModelKind, NetworkConfig, Shape, autodiff};
 
 const MAX_INPUTS: usize = 1 << 20;
 /// Keeps a checkpoint within the size that can be read back.
@@ -51,7 +52,7 @@ impl Architecture {
             );
             return Err(Invalid::new("network.inputs", problem));
         }
-        let kind = MODELS.find("network.model", "model", &config.model)?;
+        let kind = ModelKind::find("network.model", &config.model)?;
         let ConfiguredModel { model, options } = kind.configure(&config.options)?;
         let shape = Shape::new(
             inputs,
@@ -61,8 +62,8 @@ impl Architecture {
         );
 
         let part = kind.part();
-        let tensors = fault::catch(|| {
-            if let Err(problem) = part.call(|| model.check(&shape)) {
+        let tensors = part.vet("network.model", || {
+            if let Err(problem) = model.check(&shape) {
                 part.fail(format!("refuses its settings: {problem}"));
             }
             if kind.has_kernels {
@@ -70,9 +71,7 @@ impl Architecture {
             } else {
                 autodiff::examine(&model, &shape, part)
             }
-        });
-        let tensors = tensors
-            .map_err(|fault| Invalid::new("network.model", format!("cannot be used: {fault}")))?;
+        })?;
         let architecture = Self {
             shape,
             kind,

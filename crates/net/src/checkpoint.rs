@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
-use tdlab_core::error::Invalid;
-use tdlab_core::game::{Encoder, Playable, Survey, guarded};
-use tdlab_core::{Error, Result};
+use tdlab_core::error::{Invalid, refuse};
+use tdlab_core::game::{Encoder, Facts, Playable, Survey};
+use tdlab_core::{Error, Result, fault};
 
 use super::fingerprints::{Fingerprints, IS_TRUSTED, STAMPED_FILES, labs_own_part, untrusted};
 use super::run_files::locate;
@@ -25,36 +25,38 @@ struct Header {
 }
 
 /// A network with all that it needs to play `G`. It belongs to no device.
-///
-/// ```
-/// use tdlab::game::backgammon::Backgammon;
-/// use tdlab::net::Checkpoint;
-/// use tdlab::play::{Match, NetPlayer, load_player};
-///
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let path = folder.path().join("net.safetensors");
-/// Checkpoint::champion(&Backgammon)?.save(&path)?;
-/// let net = NetPlayer::new(&Backgammon, &Checkpoint::load(&Backgammon, &path)?);
-/// let result = Match::new(&Backgammon, [&net, &*load_player(&Backgammon, "pubeval")?]).games(200).play()?;
-/// assert!(result.raw.points.mean() > 0.0);
-/// # Ok::<(), tdlab::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct Checkpoint<G> {
     #[doc(hidden)]
-    pub config: NetworkConfig,
-    #[doc(hidden)]
     pub encoder: Arc<dyn Encoder<G>>,
     #[doc(hidden)]
+    pub saved: SavedNetwork,
+}
+
+/// What a checkpoint's file holds, whatever its game.
+#[derive(Clone)]
+pub struct SavedNetwork {
+    pub game: &'static str,
+    pub config: NetworkConfig,
     pub weights: Weights,
-    #[doc(hidden)]
     pub games: u64,
     /// The key of the run that saved it in its folder, by which a stray copy is noticed.
-    #[doc(hidden)]
     pub run_key: Option<String>,
     /// Files from before there were any have none.
-    #[doc(hidden)]
     pub fingerprints: Option<Fingerprints>,
+}
+
+impl SavedNetwork {
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let header = Header {
+            game: self.game.into(),
+            network: self.config.clone(),
+            games: self.games,
+            run: self.run_key.clone(),
+            fingerprints: self.fingerprints.clone(),
+        };
+        TensorFile::save(path, &header, &[("", &self.weights)])
+    }
 }
 
 impl<G: Playable> Checkpoint<G> {
@@ -62,77 +64,34 @@ impl<G: Playable> Checkpoint<G> {
     /// if the game, the encoder or the model behaves otherwise than when the file was saved.
     pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
         let path = locate(path.as_ref())?;
-        let mut checkpoint = Self::of_game(game, &TensorFile::open(&path)?)?;
-        if let (None, Some(part)) = (
-            &checkpoint.fingerprints,
-            labs_own_part::<G>(&checkpoint.config),
-        ) {
+        let mut checkpoint = Self::read(game, &TensorFile::open(&path)?)?;
+        if checkpoint.saved.fingerprints.is_none()
+            && let Some(part) = labs_own_part(&Facts::of::<G>(), checkpoint.config())
+        {
             if !IS_TRUSTED.load(Ordering::Relaxed) {
                 return Err(untrusted(&path, &part));
             }
-            checkpoint.fingerprints = Some(checkpoint.measure_fingerprints(game)?);
+            checkpoint.saved.fingerprints = Some(checkpoint.measure_fingerprints(game)?);
             checkpoint.save(&path)?;
             STAMPED_FILES.fetch_add(1, Ordering::Relaxed);
         }
         Ok(checkpoint)
     }
 
-    /// The same for a network with inputs of your own.
-    pub fn load_with_encoder(encoder: Arc<dyn Encoder<G>>, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(&TensorFile::open(&locate(path.as_ref())?)?, |config| {
-            guarded(&config.inputs, encoder)
-        })
-    }
-
     /// The game's built-in champion.
     pub fn champion(game: &G) -> Result<Self> {
-        let bytes = game
-            .champion()
-            .ok_or_else(|| Error::Input(format!("{} has no champion", G::NAME)))?;
-        Self::of_game(game, &TensorFile::in_memory("champion", bytes))
+        let Some(bytes) = game.champion() else {
+            refuse!("{} has no champion", G::NAME)
+        };
+        Self::read(game, &TensorFile::in_memory("champion", bytes))
     }
 
-    fn of_game(game: &G, file: &TensorFile) -> Result<Self> {
-        let checkpoint = Self::read(file, |config| config.encoder(game))?;
-        if let Some(stored) = &checkpoint.fingerprints
-            && let Some(part) = stored.changed_part(
-                &checkpoint.measure_fingerprints(game)?,
-                G::NAME,
-                &checkpoint.config,
-            )
-        {
-            let problem = format!(
-                "it was saved before {part} was changed, and its weights do not fit the new code"
-            );
-            return Err(Error::in_file(&file.path, problem));
-        }
-        Ok(checkpoint)
-    }
-
-    fn measure_fingerprints(&self, game: &G) -> Result<Fingerprints> {
-        Fingerprints::of(
-            &*Survey::of(game, &self.config.inputs, &*self.encoder)?,
-            &self.weights,
-        )
-    }
-
-    fn read(
-        file: &TensorFile,
-        encoder: impl FnOnce(&NetworkConfig) -> Result<Arc<dyn Encoder<G>>, Invalid>,
-    ) -> Result<Self> {
+    fn read(game: &G, file: &TensorFile) -> Result<Self> {
         let path = &file.path;
-        let Header {
-            game: name,
-            network: config,
-            games,
-            run,
-            fingerprints,
-        } = file.header()?;
-        if name != G::NAME {
-            return Err(Error::in_file(
-                path,
-                format!("this checkpoint plays {name}, not {}", G::NAME),
-            ));
+        let header: Header = file.header()?;
+        if header.game != G::NAME {
+            let problem = format!("this checkpoint plays {}, not {}", header.game, G::NAME);
+            return Err(Error::in_file(path, problem));
         }
         let unusable = |invalid: Invalid| {
             Error::in_file(
@@ -140,41 +99,52 @@ impl<G: Playable> Checkpoint<G> {
                 format!("cannot be loaded: its {}", Error::from(invalid)),
             )
         };
-        let encoder = encoder(&config).map_err(unusable)?;
-        let weights =
-            file.only_weights(&Architecture::new(&config, encoder.inputs()).map_err(unusable)?)?;
-        Ok(Self {
-            config,
-            encoder,
-            weights,
-            games,
-            run_key: run,
-            fingerprints,
-        })
+        let encoder = header.network.encoder(game).map_err(unusable)?;
+        let architecture =
+            Architecture::new(&header.network, encoder.inputs()).map_err(unusable)?;
+        let saved = SavedNetwork {
+            game: G::NAME,
+            config: header.network,
+            weights: file.only_weights(&architecture)?,
+            games: header.games,
+            run_key: header.run,
+            fingerprints: header.fingerprints,
+        };
+        let checkpoint = Self { encoder, saved };
+        if let Some(then) = &checkpoint.saved.fingerprints {
+            let now = checkpoint.measure_fingerprints(game)?;
+            if let Some(part) = then.changed_part(&now, G::NAME, checkpoint.config()) {
+                let problem = format!(
+                    "it was saved before {part} was changed, and its weights do not fit the new code"
+                );
+                return Err(Error::in_file(path, problem));
+            }
+        }
+        Ok(checkpoint)
     }
 
-    /// Saves one safetensors file, atomically.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let header = Header {
-            game: G::NAME.into(),
-            network: self.config.clone(),
-            games: self.games,
-            run: self.run_key.clone(),
-            fingerprints: self.fingerprints.clone(),
-        };
-        TensorFile::save(path.as_ref(), &header, &[("", &self.weights)])
+    fn measure_fingerprints(&self, game: &G) -> Result<Fingerprints> {
+        fault::catch(|| {
+            let survey = Survey::of(game, &self.config().inputs, &*self.encoder);
+            Ok(Fingerprints::of(&survey, &self.saved.weights))
+        })
     }
 }
 
 impl<G> Checkpoint<G> {
+    /// Saves one safetensors file, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.saved.save(path.as_ref())
+    }
+
     /// The network's shape and encoding.
     pub fn config(&self) -> &NetworkConfig {
-        &self.config
+        &self.saved.config
     }
 
     /// How many games its run had played.
     pub fn games(&self) -> u64 {
-        self.games
+        self.saved.games
     }
 }
 

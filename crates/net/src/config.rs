@@ -34,25 +34,21 @@ pub struct NetworkConfig {
     pub hidden: Vec<usize>,
     /// The hidden units' activation.
     pub activation: Activation,
-    /// The name of one of the game's [`Playable::encoders`], or of one that a [`Lab`](tdlab::Lab) has added.
+    /// The name of one of the game's [`Playable::encoders`], or of one that a `Lab` has added.
     pub inputs: String,
     /// What the network predicts.
     pub outputs: Head,
-    /// The name of a [`Model`](super::Model): `mlp`, `residual`, or one that a [`Lab`](tdlab::Lab) has added.
-    #[serde(default = "usual_model", skip_serializing_if = "is_usual_model")]
+    /// The name of a [`Model`](super::Model): `mlp`, `residual`, or one that a `Lab` has added.
+    #[serde(default = "usual_model")]
     pub model: String,
     /// That model's own settings.
     #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
 }
 
+/// Files of the first release name no model.
 fn usual_model() -> String {
     Mlp::NAME.into()
-}
-
-/// It is left out of files, so that an `mlp`'s checkpoint is the same as in the first release.
-fn is_usual_model(model: &str) -> bool {
-    model == Mlp::NAME
 }
 
 impl Default for NetworkConfig {
@@ -102,7 +98,7 @@ impl NetworkConfig {
 
     #[doc(hidden)]
     pub fn has_usual_model(&self) -> bool {
-        is_usual_model(&self.model)
+        self.model == Mlp::NAME
     }
 }
 

@@ -4,11 +4,12 @@ use std::fmt;
 
 use fearless_simd::Level;
 use tdlab_core::Result;
+use tdlab_core::registry::Kind;
 
 use super::autodiff::BurnPass;
 use super::cpu::KernelPass;
 use super::gpu::adapter;
-use super::{MODELS, NetworkConfig, Pass, Weights, cpu, gpu};
+use super::{ModelKind, NetworkConfig, Pass, Weights, cpu, gpu};
 
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -47,8 +48,7 @@ impl Device {
     #[doc(hidden)]
     pub fn for_network(self, config: &NetworkConfig) -> Self {
         let has_kernels = || {
-            MODELS
-                .all()
+            ModelKind::all()
                 .iter()
                 .any(|kind| kind.name == config.model && kind.has_kernels)
         };

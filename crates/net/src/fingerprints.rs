@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::fault::Part;
-use tdlab_core::game::{ENCODERS, InputRows, Playable, Survey};
+use tdlab_core::game::{AddedEncoder, Facts, InputRows, Survey};
+use tdlab_core::registry::Kind;
 use tdlab_core::sketch::Sketch;
-use tdlab_core::{Error, Result, fault, files};
+use tdlab_core::{Error, files};
 
-use super::{MODELS, Network, NetworkConfig, Outputs, Weights};
+use super::{ModelKind, Network, NetworkConfig, Outputs, Weights};
 
 const POSITIONS: usize = 32;
 /// Few, since a ReLU that rounding tips over changes a gradient by far more than rounding.
@@ -32,16 +33,16 @@ pub struct Fingerprints {
 }
 
 impl Fingerprints {
-    pub fn of(survey: &Survey, weights: &Weights) -> Result<Self> {
+    pub fn of(survey: &Survey, weights: &Weights) -> Self {
         let tensors = weights.architecture.tensors.iter();
-        Ok(Self {
+        Self {
             game: survey.game.clone(),
             encoder: survey.encoder.clone(),
             tensors: files::fingerprint(
                 tensors.map(|tensor| format!("{} {:?};", tensor.name, tensor.dims)),
             ),
-            outputs: fault::catch(|| outputs(survey, &mut Network::portable(weights)))?,
-        })
+            outputs: outputs(survey, &mut Network::portable(weights)),
+        }
     }
 
     /// The first part that differs. Each is measured on what the one before it gave, so the later ones prove nothing.
@@ -114,13 +115,14 @@ pub fn gradient(survey: &Survey, network: &mut Network) -> Sketch {
 }
 
 /// The first of a network's parts that is not built in.
-pub fn labs_own_part<G: Playable>(config: &NetworkConfig) -> Option<String> {
-    let (kind, name) = if !G::IS_BUILT_IN {
-        ("game", G::NAME)
-    } else if ENCODERS.has_added(|encoder| encoder.game == G::NAME && encoder.name == config.inputs)
-    {
+pub fn labs_own_part(game: &Facts, config: &NetworkConfig) -> Option<String> {
+    let is_its_encoder =
+        |added: &AddedEncoder| added.game == game.name && added.name == config.inputs;
+    let (kind, name) = if !game.is_built_in {
+        ("game", game.name)
+    } else if AddedEncoder::added().iter().any(is_its_encoder) {
         ("encoder", &*config.inputs)
-    } else if MODELS.has_added(|model| model.name == config.model) {
+    } else if ModelKind::is_added(&config.model) {
         ("model", &*config.model)
     } else {
         return None;

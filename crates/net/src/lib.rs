@@ -30,14 +30,14 @@ pub use adam::{Adam, AdamSettings};
 pub use architecture::Architecture;
 #[cfg(feature = "gpu")]
 pub use autodiff::transfer;
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, SavedNetwork};
 pub use config::{Activation, NetworkConfig};
 pub use device::{Device, Hardware};
 pub use gradient::{Addend, Gradient, GradientSource, LogitGradient, Term, VectorPool};
 pub use head::{Estimate, Head, MAX_OUTPUTS, Outputs};
 pub use layout::{Layout, Place};
-pub use model::{MODELS, Model, ModelKind, Shape};
-pub use move_values::{MoveValues, first_best};
+pub use model::{Model, ModelKind, Shape};
+pub use move_values::MoveValues;
 pub use network::{Evaluator, LogitAt, Network, Pass};
 pub use tensor_file::TensorFile;
 pub use vector::Vector;

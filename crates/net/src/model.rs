@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use tdlab_core::Options;
 use tdlab_core::error::Invalid;
 use tdlab_core::fault::Part;
-use tdlab_core::registry::{Named, Registry};
+use tdlab_core::registry::Kind;
 
 use super::autodiff::AnyModel;
 use super::models::{Mlp, Residual};
@@ -56,7 +56,7 @@ impl Shape {
 /// A kind of network: it builds a Burn module, and maps a batch of inputs through it to logits.
 ///
 /// The implementing struct holds the model's own settings. Its fields are the keys of `network.options`, and its
-/// [`Default`] gives those that a file leaves out. [`Lab::model`](tdlab::Lab::model) gives it a name.
+/// [`Default`] gives those that a file leaves out. `Lab::model` gives it a name.
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
@@ -119,13 +119,6 @@ pub struct ModelKind {
     configure: fn(&Options, Part) -> Result<ConfiguredModel, Invalid>,
 }
 
-pub static MODELS: Registry<ModelKind> = Registry::new(|| {
-    vec![
-        ModelKind::of::<Mlp>(Mlp::NAME),
-        ModelKind::of::<Residual>("residual"),
-    ]
-});
-
 impl ModelKind {
     pub fn of<M: Model>(name: &'static str) -> Self {
         let configure = |options: &Options, part: Part| {
@@ -154,7 +147,13 @@ impl ModelKind {
     }
 }
 
-impl Named for ModelKind {
+impl Kind for ModelKind {
+    const NOUN: &'static str = "model";
+
+    fn built_in() -> Vec<Self> {
+        vec![Self::of::<Mlp>(Mlp::NAME), Self::of::<Residual>("residual")]
+    }
+
     fn name(&self) -> &str {
         self.name
     }

@@ -1,6 +1,8 @@
 //! A network's opinion of the moves of some decisions. Self-play and matches choose moves through it alike.
 
-use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Leaders, OpenCandidate, Side, Turn};
+use tdlab_core::game::{
+    Candidate, Candidates, Encoder, Game, OpenCandidate, Side, Turn, first_best,
+};
 
 use super::{Estimate, Evaluator, Head, Outputs};
 
@@ -201,12 +203,6 @@ impl MoveValues {
             .flat_map(|decision| self.candidates.open_of(decision));
         open.map(|candidate| (candidate, self.outputs[candidate.number]))
     }
-}
-
-/// The place of the first of the highest scores.
-#[inline(always)]
-pub fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
-    Leaders::of(scores).best
 }
 
 /// For one decision or state at a time.

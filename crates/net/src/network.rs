@@ -60,7 +60,7 @@ pub trait Pass: Send + Sync {
 
     /// Among how many threads this many games can be divided. The machine has no say in it, since the order of a sum
     /// decides its rounding.
-    fn parts(&self, games: usize) -> usize;
+    fn sub_batches(&self, games: usize) -> usize;
 
     /// The same numbers, laid out for this device.
     fn to_vector(&self, weights: &Weights) -> Vector;
@@ -147,8 +147,11 @@ pub struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
+    /// Finds the best move of each decision.
     #[inline]
     pub fn choose(&mut self, move_values: &mut MoveValues) {
-        self.pass.choose(self.weights, move_values);
+        if !move_values.is_empty() {
+            self.pass.choose(self.weights, move_values);
+        }
     }
 }

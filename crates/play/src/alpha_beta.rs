@@ -3,11 +3,10 @@
 //! The judge scores all of a position's moves at once, which is what a network does fastest. The same scores order the
 //! moves, and stand for the positions at the horizon. A side may move several times running.
 
-use tdlab_core::game::{Game, Side, Turn};
+use tdlab_core::game::{Game, Player, Side, Turn};
 use tdlab_core::{Result, Stream, stop};
 
-use super::Player;
-use super::player::without_stalling;
+use super::choosing::without_stalling;
 
 /// How much sooner wins, and later losses, are preferred for each ply.
 const HASTE: f32 = 1e-4;

@@ -1,11 +1,9 @@
 //! The players that need no network.
 
-use tdlab_core::game::{Baseline, Game, Pick, Side, draw};
+use tdlab_core::game::{Baseline, Game, Pick, Player, Side, draw, first_best};
 use tdlab_core::{Result, Stream};
-use tdlab_net::first_best;
 
-use super::Player;
-use super::player::any_best;
+use super::choosing::any_best;
 
 /// Picks uniformly among the legal moves.
 pub(super) struct RandomPlayer;

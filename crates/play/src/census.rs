@@ -25,37 +25,44 @@ impl Census {
         game: &G,
         games: u64,
         seed: u64,
-        after_each_game: impl Fn() + Sync,
+        after_each_game: &(dyn Fn() + Sync),
     ) -> Result<Self> {
         let random = load_player(game, "random")?;
-        let count = |census: Result<Self>, number| {
-            let (mut census, mut moves, mut turns) = (census?, Vec::new(), 0u64);
-            let points = Table {
-                opening: 0,
-                ..Table::new(game, [&*random; 2])
-            }
-            .play(seed, number, |state, _| {
-                if let Turn::Decide(_) = game.turn(state) {
-                    game.moves(state, &mut moves);
-                    game.branching(state, &moves).inspect(|&ways| {
-                        census.branching.add(ways);
-                        turns += 1;
-                    });
+        Self::in_parallel(games, &|census, number| {
+            let mut table = Table::new(game, [&*random; 2]);
+            table.opening = 0;
+            let (mut moves, mut turns) = (Vec::new(), 0u64);
+            let points = table.play(seed, number, &mut |state, _| {
+                let Turn::Decide(_) = game.turn(state) else {
+                    return;
+                };
+                game.moves(state, &mut moves);
+                if let Some(ways) = game.branching(state, &moves) {
+                    census.branching.add(ways);
+                    turns += 1;
                 }
             })?;
             after_each_game();
             census.turns.add(turns);
             census.rounds.add(turns.div_ceil(2));
-            census.results[if points == 0 {
-                2
-            } else {
-                usize::from(points < 0)
-            }] += 1;
-            Ok(census)
-        };
+            let result = match points {
+                1.. => 0,
+                ..0 => 1,
+                0 => 2,
+            };
+            census.results[result] += 1;
+            Ok(())
+        })
+    }
+
+    fn in_parallel(
+        games: u64,
+        add_game: &(dyn Fn(&mut Self, u64) -> Result<()> + Sync),
+    ) -> Result<Self> {
+        let add = |mut census: Self, number| add_game(&mut census, number).map(|()| census);
         (0..games)
             .into_par_iter()
-            .fold(|| Ok(Self::default()), count)
+            .try_fold(Self::default, add)
             .try_reduce(Self::default, |a, b| Ok(a.merge(b)))
     }
 

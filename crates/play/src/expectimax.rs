@@ -3,12 +3,12 @@
 //! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
 //! the mean, over the opponent's rolls, of the best reply's score.
 
-use tdlab_core::game::{Game, Side, Turn, list_moves};
+use tdlab_core::game::{
+    Best, Decision, Game, Judgement, Player, Side, Turn, first_best, list_moves,
+};
 use tdlab_core::{Result, Stream, stop};
-use tdlab_net::first_best;
 
-use super::player::{Best, Decision};
-use super::{Judgement, Player, further_rolls};
+use super::further_rolls;
 
 /// With less of the weight than this, the common events are no ground for dropping a move, so none counts as rare.
 const LEAST_COMMON_SHARE: f32 = 0.8;
@@ -510,9 +510,7 @@ mod tests {
     #[test]
     fn a_filtered_search_makes_the_champion_stronger() {
         let [shallow, deep] = ["champion", "champion@1"].map(|name| {
-            reference_error(&Backgammon, &mut *load_player(&Backgammon, name).unwrap())
-                .unwrap()
-                .unwrap()
+            reference_error(&Backgammon, &mut *load_player(&Backgammon, name).unwrap()).unwrap()
         });
         assert!(deep < 0.75 * shallow, "{deep} against {shallow}");
     }

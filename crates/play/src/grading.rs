@@ -1,16 +1,14 @@
 //! How much decisions give away: a player's, on its game's reference decisions.
 
 use tdlab_core::Result;
-use tdlab_core::game::Playable;
+use tdlab_core::game::{Playable, Player};
 use tdlab_core::random::{Purpose, Stream};
-
-use super::Player;
 
 /// The loss, in points, from which a move is called a blunder.
 pub const BLUNDER: f32 = 0.08;
 
 /// A player's mean loss on the game's reference decisions, in thousandths of a point.
-pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<Option<f64>> {
+pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<f64> {
     let decisions = game.reference_decisions();
     let mut moves = Vec::new();
     let mut stream = Stream::new(0, Purpose::Choices, 0);
@@ -19,5 +17,5 @@ pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Res
         game.moves(&decision.state, &mut moves);
         lost += f64::from(decision.losses[player.choose(&decision.state, &moves, &mut stream)?]);
     }
-    Ok((!decisions.is_empty()).then(|| 1000.0 * lost / decisions.len() as f64))
+    Ok(1000.0 * lost / decisions.len() as f64)
 }

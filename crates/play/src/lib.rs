@@ -3,15 +3,16 @@
 mod alpha_beta;
 mod baselines;
 pub mod census;
-mod cube;
+mod choosing;
 mod expectimax;
 mod further_rolls;
 pub mod grading;
 mod luck;
+mod match_result;
 mod matches;
 pub mod names;
 mod net_player;
-mod player;
+
 mod program;
 pub mod record;
 mod repeats;
@@ -23,10 +24,11 @@ pub mod tournament;
 mod uct;
 
 pub use alpha_beta::AlphaBeta;
+pub use choosing::{judged_moves, ranked_moves};
 pub use luck::{Luck, LuckMeter};
-pub use matches::{Contest, Contested, Match, MatchResult, Score};
+pub use match_result::{MatchResult, Score};
+pub use matches::{Contest, Contested, Match};
 pub use names::{CHAMPION, load_net, load_player, looking_ahead};
 pub use net_player::NetPlayer;
-pub(crate) use player::Judgement;
-pub use player::{Player, judged_moves, ranked_moves};
 pub use table::Table;
+pub use tdlab_core::game::Player;

@@ -15,7 +15,7 @@ pub struct Luck {
 /// Where chance has led.
 #[derive(Clone, Copy)]
 enum Outcome {
-    /// With its number in the move_values.
+    /// With its number among the valued decisions.
     Decision(usize),
     Over(i8),
 }

@@ -7,67 +7,28 @@
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tdlab_core::game::{Game, Side};
-use tdlab_core::stats::Sample;
+use tdlab_core::game::{Game, Player, Side};
 use tdlab_core::{Result, fault};
 
 use super::luck::Luck;
-use super::repeats::{Course, Repeats};
-use super::{NetPlayer, Player, Table};
+use super::match_result::{MatchResult, Played, Score};
+use super::repeats::Repeats;
+use super::{NetPlayer, Table};
 
 /// Between two looks at the progress callback, each thread plays one pair at first, and more while that is quick.
 const MOST_PAIRS_IN_A_ROUND: u64 = 32;
 const QUICK_ROUND: Duration = Duration::from_millis(200);
 
-/// The first player's results, with one observation for each pair of games.
-#[derive(Clone, Copy, Default, PartialEq, Debug)]
-pub struct Score {
-    /// The share of games won.
-    pub wins: Sample,
-    /// The share of games won, with a draw as a half.
-    pub score: Sample,
-    /// Points a game.
-    pub points: Sample,
-}
-
-/// How a match went for its first player.
-#[derive(Clone, Copy, Default, PartialEq, Debug)]
-#[non_exhaustive]
-pub struct MatchResult {
-    /// The games that count, on which all the other figures rest.
-    pub games: u64,
-    /// Games that do not count, since players that use no chance had played them before.
-    pub repeats: u64,
-    /// Games that nobody won.
-    pub draws: u64,
-    /// Those of the draws that had not ended by [`Game::LONGEST_GAME`].
-    pub endless: u64,
-    /// What happened.
-    pub raw: Score,
-    /// The same with the luck of the dice subtracted, if the match had a judge.
-    pub luck_adjusted: Option<Score>,
-}
-
 /// A match between two players.
-///
-/// ```
-/// use tdlab::game::backgammon::Backgammon;
-/// use tdlab::play::{Match, load_player};
-///
-/// let (pubeval, random) = (load_player(&Backgammon, "pubeval")?, load_player(&Backgammon, "random")?);
-/// let result = Match::new(&Backgammon, [&*pubeval, &*random]).games(200).play()?;
-/// assert!(result.raw.wins.mean() > 0.95);
-/// # Ok::<(), tdlab::Error>(())
-/// ```
 #[must_use]
 pub struct Match<'a, G: Game> {
     game: &'a G,
     players: [&'a dyn Player<G>; 2],
+    start: G::State,
     pairs: u64,
     seed: u64,
     judge: Option<&'a NetPlayer<G>>,
     threads: usize,
-    has_cube: bool,
     opening: u32,
     counts_repeats: bool,
     contest: &'a dyn Contest<G>,
@@ -91,15 +52,6 @@ pub struct Contested {
     pub luck: Luck,
 }
 
-/// One of a pair's two contests, for the first player.
-#[derive(Default)]
-struct Played {
-    points: i32,
-    luck: Luck,
-    course: Course,
-    was_endless: bool,
-}
-
 struct OneGame;
 
 impl<G: Game> Contest<G> for OneGame {
@@ -111,7 +63,7 @@ impl<G: Game> Contest<G> for OneGame {
         number: u64,
     ) -> Result<Contested> {
         let mut luck = Luck::default();
-        let points = table.play(seed, number, |state, mv| {
+        let points = table.play(seed, number, &mut |state, mv| {
             if let Some(judge) = &mut judge {
                 let lucky = judge.luck(state, mv);
                 luck.wins += lucky.wins;
@@ -132,7 +84,7 @@ impl<'a, G: Game> Match<'a, G> {
             seed: 1,
             judge: None,
             threads: 1,
-            has_cube: false,
+            start: game.start(),
             opening: G::RANDOM_OPENING,
             counts_repeats: false,
             contest: &OneGame,
@@ -171,9 +123,9 @@ impl<'a, G: Game> Match<'a, G> {
         self.players.iter().any(|player| player.remembers())
     }
 
-    /// Lets the players double, in a game that has a cube. Those that can also move with the cube in mind.
-    pub fn cube(self, has_cube: bool) -> Self {
-        Self { has_cube, ..self }
+    /// Begins every game in this state, in place of [`Game::start`].
+    pub fn starting_from(self, start: G::State) -> Self {
+        Self { start, ..self }
     }
 
     /// Sets how many decisions start each pair of games at random, in place of [`Game::RANDOM_OPENING`].
@@ -204,60 +156,26 @@ impl<'a, G: Game> Match<'a, G> {
 
     /// Plays until the match ends or `go_on`, which is given the games played so far, says no.
     pub fn play_while(&self, mut go_on: impl FnMut(u64) -> bool) -> Result<MatchResult> {
+        let seat = |_| -> Seat {
+            let mut table = Table::new(self.game, self.players);
+            table.start = self.start.clone();
+            table.opening = self.opening;
+            let mut judge = self.judge.cloned();
+            Box::new(move |pair| self.play_pair(&mut table, judge.as_mut(), pair))
+        };
+        let mut seats: Vec<Seat> = (0..self.pairs.min(self.threads as u64)).map(seat).collect();
         let mut all = MatchResult {
             luck_adjusted: self.judge.map(|_| Score::default()),
             ..Default::default()
         };
         let mut distinct = all;
         let mut repeats = Repeats::new(self.has_player_that_remembers());
-        let start = if self.has_cube {
-            self.game.with_cube(self.game.start())
-        } else {
-            self.game.start()
-        };
-        let seat = |_| {
-            (
-                Table {
-                    start: start.clone(),
-                    has_cube: self.has_cube,
-                    opening: self.opening,
-                    ..Table::new(self.game, self.players)
-                },
-                self.judge.cloned(),
-            )
-        };
-        let mut seats: Vec<_> = (0..self.pairs.min(self.threads as u64)).map(seat).collect();
-        let mut pairs_each = 1;
-        while all.games < 2 * self.pairs && go_on(all.games) {
-            let done = all.games / 2;
-            let clock = Instant::now();
-            let share = pairs_each.min((self.pairs - done).div_ceil(self.threads as u64));
-            let play_share =
-                |(thread, (table, judge)): (usize, &mut (Table<G>, Option<NetPlayer<G>>))| {
-                    let first = done + thread as u64 * share;
-                    let pairs = first..(first + share).min(self.pairs);
-                    pairs
-                        .map(|pair| self.play_pair(table, judge.as_mut(), pair))
-                        .collect::<Result<Vec<_>>>()
-                };
-            let shares: Vec<_> = match &mut seats[..] {
-                [only] => vec![play_share((0, only))?],
-                several => several
-                    .par_iter_mut()
-                    .enumerate()
-                    .map(play_share)
-                    .collect::<Result<_>>()?,
-            };
-            for pair in shares.iter().flatten() {
-                all.add(pair);
-                if repeats.is_new(pair.each_ref().map(|game| &game.course)) {
-                    distinct.add(pair);
-                }
+        play_pairs(&mut seats, self.pairs, &mut go_on, &mut |pair| {
+            all.add(pair);
+            if repeats.is_new(pair.each_ref().map(|game| &game.course)) {
+                distinct.add(pair);
             }
-            if clock.elapsed() < QUICK_ROUND {
-                pairs_each = MOST_PAIRS_IN_A_ROUND.min(2 * pairs_each);
-            }
-        }
+        })?;
         if self.counts_repeats || repeats.are_by_chance() {
             return Ok(all);
         }
@@ -289,49 +207,44 @@ impl<'a, G: Game> Match<'a, G> {
                 was_endless: table.was_endless,
             })
         };
-        fault::catch(|| Ok([play(Side::First)?, play(Side::Second)?]))?
+        Ok([play(Side::First)?, play(Side::Second)?])
     }
 }
 
-impl MatchResult {
-    /// From the first player's points in each game of whole pairs.
-    #[doc(hidden)]
-    pub fn of_games(points: &[i8]) -> Self {
-        let mut result = Self::default();
-        for pair in points.as_chunks::<2>().0 {
-            result.add(&pair.map(|points| Played {
-                points: points.into(),
-                ..Played::default()
-            }));
+/// One thread's table, which plays the pair of games with a given number.
+type Seat<'a> = Box<dyn FnMut(u64) -> Result<[Played; 2]> + Send + 'a>;
+
+/// Shares the pairs out among the seats, round by round, and has `count` see them in order.
+fn play_pairs(
+    seats: &mut [Seat],
+    pairs: u64,
+    go_on: &mut dyn FnMut(u64) -> bool,
+    count: &mut dyn FnMut(&[Played; 2]),
+) -> Result<()> {
+    let mut done = 0;
+    let mut most_each = 1;
+    while done < pairs && go_on(2 * done) {
+        let clock = Instant::now();
+        let each = (pairs - done).div_ceil(seats.len() as u64).min(most_each);
+        let play_share = |(place, seat): (usize, &mut Seat)| -> Result<Vec<_>> {
+            let first = done + place as u64 * each;
+            fault::catch(|| (first..pairs.min(first + each)).map(seat).collect())
+        };
+        let shares: Vec<_> = match &mut *seats {
+            [only] => vec![play_share((0, only))?],
+            several => several
+                .par_iter_mut()
+                .enumerate()
+                .map(play_share)
+                .collect::<Result<_>>()?,
+        };
+        for pair in shares.iter().flatten() {
+            count(pair);
+            done += 1;
         }
-        result
-    }
-
-    fn add(&mut self, pair: &[Played; 2]) {
-        let mean = |of: &dyn Fn(&Played) -> f64| (of(&pair[0]) + of(&pair[1])) / 2.0;
-        let wins = mean(&|game| f64::from(u8::from(game.points > 0)));
-        let points = mean(&|game| game.points.into());
-        let score = mean(&|game| f64::from(game.points.signum() + 1) / 2.0);
-        self.games += 2;
-        self.raw.score.add(score);
-        self.draws += pair.iter().filter(|game| game.points == 0).count() as u64;
-        self.endless += pair.iter().filter(|game| game.was_endless).count() as u64;
-        self.raw.wins.add(wins);
-        self.raw.points.add(points);
-        if let Some(adjusted) = &mut self.luck_adjusted {
-            adjusted.wins.add(wins - mean(&|game| game.luck.wins));
-            adjusted.score.add(score - mean(&|game| game.luck.wins));
-            adjusted.points.add(points - mean(&|game| game.luck.points));
+        if clock.elapsed() < QUICK_ROUND {
+            most_each = MOST_PAIRS_IN_A_ROUND.min(2 * most_each);
         }
     }
-
-    /// All the games that were played, the repeats included.
-    pub fn played(&self) -> u64 {
-        self.games + self.repeats
-    }
-
-    /// The share of games that nobody won.
-    pub fn draw_rate(&self) -> f64 {
-        self.draws as f64 / self.games as f64
-    }
+    Ok(())
 }

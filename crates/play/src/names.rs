@@ -3,31 +3,23 @@
 use std::path::Path;
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Baseline, Chance, Game, Launch, Pick, Playable};
+use tdlab_core::game::{
+    Baseline, Chance, Game, Launch, OwnedOracle, Pick, Playable, Player, max_plies,
+};
 use tdlab_core::{Result, files};
 use tdlab_net::{Checkpoint, TensorFile, checkpoint, run_files};
 
+use super::NetPlayer;
 use super::alpha_beta::SearchPlayer;
 use super::baselines::{BaselinePlayer, RandomPlayer};
-use super::cube::CubePlayer;
 use super::expectimax::{Expectimax, Filter};
 use super::program::ProgramPlayer;
 use super::uct::Uct;
-use super::{NetPlayer, Player};
 
 pub const CHAMPION: &str = "champion";
 const RANDOM: &str = "random";
 const UCT: &str = "uct-";
 const MAX_PLAYOUTS: u32 = 1_000_000;
-
-/// Each ply of a game with dice multiplies the work by hundreds.
-pub fn max_plies<G: Game>() -> u32 {
-    if G::CHANCE == Chance::Throughout {
-        3
-    } else {
-        8
-    }
-}
 
 /// The players that need no file.
 pub fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
@@ -54,6 +46,8 @@ pub struct Loaded<G: Game> {
     pub player: Box<dyn Player<G>>,
     /// The network behind the player, if it has one.
     pub net: Option<NetPlayer<G>>,
+    /// Whether another program chooses its moves.
+    pub is_program: bool,
 }
 
 pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
@@ -74,6 +68,7 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
         return Ok(Loaded {
             player: Box::new(ProgramPlayer::new(launcher, launch)?),
             net: None,
+            is_program: true,
         });
     }
     let plain = |player: Box<dyn Player<G>>| match plies {
@@ -117,13 +112,14 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
             G::NAME
         )
     };
-    let player = Box::new(CubePlayer::new(
-        game,
+    let oracle = net.clone().filter(NetPlayer::is_oracle);
+    let oracle = oracle.map(|net| Box::new(net) as Box<dyn OwnedOracle<G>>);
+    let player = game.complete_player(player, oracle, plies.unwrap_or(0));
+    Ok(Loaded {
         player,
-        net.clone(),
-        plies.unwrap_or(0),
-    ));
-    Ok(Loaded { player, net })
+        net,
+        is_program: false,
+    })
 }
 
 /// A network that looks `plies` ahead, and in any case follows forcing moves.
@@ -230,10 +226,10 @@ pub fn plies_of<G: Game>(name: &str) -> Result<u32> {
 pub fn split_look_ahead<G: Game>(name: &str) -> Result<(&str, Option<u32>)> {
     let (bare, plies) = split_suffix(name);
     match plies.map(str::parse).transpose() {
-        Ok(plies) if plies <= Some(max_plies::<G>()) => Ok((bare, plies)),
+        Ok(plies) if plies <= Some(max_plies(G::CHANCE)) => Ok((bare, plies)),
         _ => refuse!(
             "`{name}` looks too far ahead: the limit is @{}",
-            max_plies::<G>()
+            max_plies(G::CHANCE)
         ),
     }
 }

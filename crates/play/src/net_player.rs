@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tdlab_core::game::{Encoder, Game, Oracle, Turn, cube};
+use tdlab_core::game::{Best, Decision, Encoder, Game, Oracle, OwnedOracle, Player, Turn};
 use tdlab_core::{Result, Stream, fault};
 use tdlab_net::{Checkpoint, Head, MoveValues, Network, Outputs};
 
+use super::LuckMeter;
+use super::choosing::without_stalling;
 use super::luck::Luck;
-use super::player::{Best, Decision, without_stalling};
-use super::{LuckMeter, Player};
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
 ///
@@ -29,16 +29,16 @@ impl<G: Game> NetPlayer<G> {
         Self {
             game: game.clone(),
             encoder: checkpoint.encoder.clone(),
-            network: Network::for_play(&checkpoint.weights),
-            move_values: MoveValues::new(checkpoint.config.outputs),
-            meter: LuckMeter::new(checkpoint.config.outputs),
+            network: Network::for_play(&checkpoint.saved.weights),
+            move_values: MoveValues::new(checkpoint.config().outputs),
+            meter: LuckMeter::new(checkpoint.config().outputs),
             uses_tables: false,
         }
     }
 
     /// The points that the network expects for `First`, in a state that a move has led to.
     pub fn expected_points(&mut self, state: &G::State) -> Result<f32> {
-        let outputs = fault::catch(|| self.outputs(state))?;
+        let outputs = fault::catch(|| Ok(self.outputs(state)))?;
         Ok(self.head().points(&outputs))
     }
 
@@ -51,7 +51,10 @@ impl<G: Game> NetPlayer<G> {
     }
 
     fn looked_up(&self, state: &G::State) -> Option<Outputs> {
-        let chance = self.uses_tables.then(|| self.game.known_chance(state))??;
+        if !self.uses_tables {
+            return None;
+        }
+        let chance = self.game.known_chance(state)?;
         let [won, lost] = [1, -1].map(|points| self.head().targets(points));
         Some(std::array::from_fn(|k| {
             chance * won[k] + (1.0 - chance) * lost[k]
@@ -94,13 +97,13 @@ impl<G: Game> NetPlayer<G> {
         self.move_values.head
     }
 
-    /// Only such a network can judge the cube or a match's score.
+    /// Whether it has the five outputs of an [`Oracle`].
     #[doc(hidden)]
-    pub fn knows_gammons(&self) -> bool {
+    pub fn is_oracle(&self) -> bool {
         self.head() == Head::Points
     }
 
-    /// `First`'s luck in a move or event, at the stake of the moment. Decisions have none.
+    /// `First`'s luck in a move or event, in [`Game::points`]. Decisions have none.
     #[doc(hidden)]
     pub fn luck(&mut self, state: &G::State, happened: G::Move) -> Luck {
         if !matches!(self.game.turn(state), Turn::Chance(_)) {
@@ -112,7 +115,7 @@ impl<G: Game> NetPlayer<G> {
             .luck(&self.game, &*self.encoder, choose, state, happened);
         let [lucky, plain] =
             [luck, Outputs::default()].map(|outputs| self.head().estimate(&outputs));
-        let stake = cube::staked(&self.game, state, 1) as f32;
+        let stake = self.game.points(state, 1) as f32;
         Luck {
             wins: f64::from(lucky.win - plain.win),
             points: f64::from((lucky.points - plain.points) * stake),
@@ -145,15 +148,21 @@ impl<G: Game> Oracle<G> for NetPlayer<G> {
     }
 }
 
+impl<G: Game> OwnedOracle<G> for NetPlayer<G> {
+    fn fork(&self) -> Box<dyn OwnedOracle<G>> {
+        Box::new(self.clone())
+    }
+}
+
 impl<G: Game> Player<G> for NetPlayer<G> {
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
-        fault::catch(|| self.value_moves(state, moves))?;
+        fault::catch(|| Ok(self.value_moves(state, moves)))?;
         Ok(self.move_values.scores())
     }
 
     fn choose(&mut self, state: &G::State, moves: &[G::Move], _: &mut Stream) -> Result<usize> {
         if self.looks_up(state) {
-            return fault::catch(|| self.value_moves(state, moves));
+            return fault::catch(|| Ok(self.value_moves(state, moves)));
         }
         without_stalling(&self.game, state, moves, |moves| {
             fault::catch(|| {
@@ -161,7 +170,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
                 self.move_values
                     .add(&self.game, &*self.encoder, state, moves, None);
                 self.network.evaluator().choose(&mut self.move_values);
-                self.move_values.best(0)
+                Ok(self.move_values.best(0))
             })
         })
     }
@@ -181,7 +190,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
                     self.value_moves(state, moves);
                     bests.push(best_of(&self.move_values, 0));
                 }
-                return;
+                return Ok(());
             }
             self.move_values.clear();
             for Decision { state, moves } in decisions {
@@ -190,6 +199,7 @@ impl<G: Game> Player<G> for NetPlayer<G> {
             }
             self.move_values.evaluate(&mut self.network.evaluator());
             bests.extend((0..decisions.len()).map(|decision| best_of(&self.move_values, decision)));
+            Ok(())
         })
     }
 

@@ -3,9 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use tdlab_core::Result;
-use tdlab_core::game::{Game, Launch, Launcher, Program};
-
-use super::Player;
+use tdlab_core::game::{Game, Launch, Launcher, Player, Program};
 
 /// Copies of this player share their running programs, and start another only when all are busy.
 #[derive(Clone)]
@@ -49,8 +47,8 @@ impl<G: Game> Player<G> for ProgramPlayer<G> {
             .collect())
     }
 
-    fn doubles(&mut self, state: &G::State) -> Result<bool> {
-        self.ask(|program| program.doubles(state))
+    fn before_chance(&mut self, state: &G::State) -> Result<Option<G::Move>> {
+        self.ask(|program| program.before_chance(state))
     }
 
     fn remembers(&self) -> bool {

@@ -3,68 +3,53 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tdlab_core::game::{Details, Notes, Playable, Transcript};
+use tdlab_core::game::{Details, Notes, Playable, Transcript, WrittenGame};
 use tdlab_core::{Error, Result, files};
 
 const FORMAT: u32 = 2;
 const MAX_MIB: u64 = 16;
 
+/// Format 1 lacks all that has a default here.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     format: u32,
     game: String,
     players: [String; 2],
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    event: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    place: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    date: String,
     #[serde(flatten)]
-    additions: Additions,
-    /// The first player's points before any doubling, or null if the game is unfinished.
+    notes: Notes,
+    /// The first player's, if the moves do not end the game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    points: Option<i32>,
+    /// [`Transcript::result`].
     result: Option<i8>,
     moves: Vec<String>,
 }
 
-/// What format 2 adds. A record that needs none of it is written as format 1.
-#[derive(Serialize, Deserialize, Default, PartialEq)]
-#[serde(default)]
-struct Additions {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    event: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    place: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    date: String,
-    #[serde(flatten)]
-    notes: Notes,
-    /// The first player's, cube included, if the moves do not end the game.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    points: Option<i32>,
-}
-
 pub fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> Result<()> {
-    let Details {
-        players,
-        event,
-        place,
-        date,
-    } = transcript.details.clone();
-    let notes = transcript.notes(game);
-    let points = notes.outcome.and(transcript.points(game));
-    let additions = Additions {
-        event,
-        place,
-        date,
+    let WrittenGame {
+        details,
         notes,
+        moves,
         points,
-    };
+        ..
+    } = transcript.written(game);
     let stored = Stored {
-        format: if additions == Additions::default() {
-            1
-        } else {
-            FORMAT
-        },
+        format: FORMAT,
         game: G::NAME.into(),
-        players,
-        additions,
+        players: details.players,
+        event: details.event,
+        place: details.place,
+        date: details.date,
+        notes,
+        points: points.filter(|_| transcript.has_ended_early()),
         result: transcript.result(game),
-        moves: transcript.written_moves(game),
+        moves,
     };
     files::save(
         path,
@@ -74,33 +59,20 @@ pub fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> R
 
 /// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in ours.
 pub fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Result<()> {
-    let ends_in = |ending: &str| {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
-    };
-    let is_ours = ends_in("json");
-    let is_another_games = ["mat", "pgn"]
-        .into_iter()
-        .any(|ending| ends_in(ending) && G::FILE_EXTENSION.is_some_and(|own| own != ending));
-    match (games, game.export(games)) {
-        ([only], _) if is_ours => save(game, only, path),
-        _ if is_ours => Err(Error::in_file(path, "a .json file holds one game")),
-        (_, Some(_)) if is_another_games => {
-            let own = G::FILE_EXTENSION.unwrap_or_default();
-            Err(Error::in_file(
-                path,
-                format!(
-                    "{} is written as .{own}: end the name in .{own} or .json",
-                    G::NAME
-                ),
-            ))
-        }
-        (_, Some(text)) => files::save(path, text),
-        (_, None) => Err(Error::in_file(
-            path,
-            format!("{} has no format but ours: end the name in .json", G::NAME),
-        )),
+    if path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    {
+        return match games {
+            [only] => save(game, only, path),
+            _ => Err(Error::in_file(path, "a .json file holds one game")),
+        };
     }
+    let Some(text) = game.export(games) else {
+        let problem = format!("{} has no format but ours: end the name in .json", G::NAME);
+        return Err(Error::in_file(path, problem));
+    };
+    files::save(path, text)
 }
 
 /// The name of the game that a file of ours records.
@@ -114,15 +86,14 @@ pub fn game_in(path: &Path) -> Option<String> {
 
 /// The games of a file of ours, which holds one, or of a file in the game's customary format.
 pub fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
-    let bytes = files::read(path, MAX_MIB)?;
-    let text = files::as_foreign_text(&bytes);
+    let text = files::as_foreign_text(&files::read(path, MAX_MIB)?);
     // PGN may open with a comment in braces, but not with a quoted key.
     if text
         .trim_start()
         .strip_prefix('{')
         .is_some_and(|rest| rest.trim_start().starts_with('"'))
     {
-        return Ok(vec![parse(game, path, &files::as_text(path, &bytes)?)?]);
+        return Ok(vec![parse(game, path, &text)?]);
     }
     let games = game.import(&text);
     if games.iter().any(|game| !game.is_unreadable()) {
@@ -146,21 +117,20 @@ fn parse<G: Playable>(game: &G, path: &Path, text: &str) -> Result<Transcript<G>
             format!("this is a game of {}, not {}", stored.game, G::NAME),
         ));
     }
-    let Additions {
-        event,
-        place,
-        date,
-        notes,
-        points,
-    } = stored.additions;
-    let mut transcript = Transcript::from_written(game, notes, &stored.moves, points)
-        .map_err(|cause| Error::in_file(path, cause))?;
-    transcript.details = Details {
-        players: stored.players,
-        event,
-        place,
-        date,
+    let written = WrittenGame {
+        details: Details {
+            players: stored.players,
+            event: stored.event,
+            place: stored.place,
+            date: stored.date,
+        },
+        notes: stored.notes,
+        moves: stored.moves,
+        points: stored.points,
+        place_in_session: 0,
     };
+    let transcript =
+        Transcript::from_written(game, written).map_err(|cause| Error::in_file(path, cause))?;
     if stored.result != transcript.result(game) {
         return Err(Error::in_file(
             path,

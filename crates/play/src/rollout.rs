@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 use tdlab_core::Result;
-use tdlab_core::game::{Game, Side};
+use tdlab_core::game::{Game, Player, Side};
 use tdlab_core::stats::Sample;
 
-use super::{NetPlayer, Player, Table};
+use super::{NetPlayer, Table};
 
 /// The dice of every rollout, so that the plays of one roll are compared on the same ones.
 const SEED: u64 = 1;
 
-/// Games in which `player` plays both sides, without the cube and less the luck that `judge` sees.
+/// Games in which `player` plays both sides, less the luck that `judge` sees.
 pub struct Rollout<'a, G: Game> {
     pub game: &'a G,
     pub player: &'a dyn Player<G>,
@@ -44,7 +44,7 @@ impl<G: Game> Rollout<'_, G> {
         };
         let play = |(table, judge): &mut (Table<G>, NetPlayer<G>), number| {
             let mut luck = 0.0;
-            let points = table.play(SEED, number, |state, mv| {
+            let points = table.play(SEED, number, &mut |state, mv| {
                 luck += judge.luck(state, mv).points
             })?;
             after_each_game();

@@ -1,10 +1,9 @@
 //! One game between two players.
 
-use tdlab_core::game::{Chance, Game, Side, Turn, cube, list_moves};
+use tdlab_core::game::{Chance, Game, Player, Side, Turn, list_moves};
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::{Result, stop};
 
-use super::Player;
 use super::repeats::Course;
 
 /// Most games, and most lists of moves, fit in this many places without growing.
@@ -15,7 +14,7 @@ pub struct Table<G: Game> {
     pub game: G,
     pub players: [Box<dyn Player<G>>; 2],
     pub start: G::State,
-    pub has_cube: bool,
+
     /// How many of the first decisions are made at random.
     pub opening: u32,
     /// Of the latest game.
@@ -30,7 +29,7 @@ impl<G: Game> Table<G> {
             game: game.clone(),
             players: players.map(|player| player.fork()),
             start: game.start(),
-            has_cube: false,
+
             opening: G::RANDOM_OPENING,
             course: Course::default(),
             was_endless: false,
@@ -43,7 +42,7 @@ impl<G: Game> Table<G> {
         &mut self,
         seed: u64,
         number: u64,
-        mut watch: impl FnMut(&G::State, G::Move),
+        watch: &mut dyn FnMut(&G::State, G::Move),
     ) -> Result<i32> {
         let mut dice = Stream::new(seed, Purpose::MatchDice, number);
         let mut choices = Stream::new(seed, Purpose::Choices, number);
@@ -71,21 +70,21 @@ impl<G: Game> Table<G> {
                     for player in players.iter_mut() {
                         player.review(&played);
                     }
-                    return Ok(cube::staked(game, &state, points));
+                    return Ok(game.points(&state, points));
                 }
                 _ if played.len() == G::LONGEST_GAME => {
                     self.was_endless = true;
                     return Ok(0);
                 }
-                (_, Turn::Chance(side)) => match cube::on_offer(game, &state, self.has_cube) {
-                    Some(double) if players[side.index()].doubles(&state)? => double,
-                    _ if G::CHANCE == Chance::AtTheStart => {
+                (_, Turn::Chance(side)) => match players[side.index()].before_chance(&state)? {
+                    Some(mv) => mv,
+                    None if G::CHANCE == Chance::AtTheStart => {
                         game.chances(&state, &mut chances);
                         chances[course
                             .dealt((seed.wrapping_add(number) % chances.len() as u64) as usize)]
                         .0
                     }
-                    _ => {
+                    None => {
                         course.note_roll();
                         game.draw_chance(&state, &mut dice, &mut chances)
                     }
@@ -113,7 +112,7 @@ impl<G: Game> Table<G> {
     /// The moves and events of game `number` of the series `seed`.
     pub fn record(&mut self, seed: u64, number: u64) -> Result<Vec<G::Move>> {
         let mut moves = Vec::new();
-        self.play(seed, number, |_, mv| moves.push(mv))?;
+        self.play(seed, number, &mut |_, mv| moves.push(mv))?;
         Ok(moves)
     }
 }

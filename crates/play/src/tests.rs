@@ -2,7 +2,7 @@ mod endless;
 mod repeats;
 
 use tdlab_core::Stream;
-use tdlab_core::game::{Game, Transcript};
+use tdlab_core::game::{Game, Playable, Transcript};
 use tdlab_core::random::Purpose;
 use tdlab_games::backgammon::samples::{briefly_trained, rolled};
 use tdlab_games::backgammon::{Backgammon, Position};
@@ -41,9 +41,7 @@ fn random_play_has_its_known_strength() {
         result.raw.wins.mean() < 0.01 && (result.raw.points.mean() + 2.51).abs() < 0.06,
         "{result:?}"
     );
-    let error = grading::reference_error(&Backgammon, &mut *player("random"))
-        .unwrap()
-        .unwrap();
+    let error = grading::reference_error(&Backgammon, &mut *player("random")).unwrap();
     assert!((error - 268.0).abs() < 15.0, "{error}");
 }
 
@@ -176,12 +174,7 @@ fn searching_and_the_cube_keep_a_players_handicap_and_memory() {
             plies: 1,
             varies: false,
         }),
-        Box::new(cube::CubePlayer::new(
-            &Backgammon,
-            Box::new(Mindful),
-            None,
-            0,
-        )),
+        Backgammon.complete_player(Box::new(Mindful), None, 0),
     ];
     for mut wrapper in wrappers {
         assert!(wrapper.remembers() && wrapper.handicap(Side::First) == Some(Move::Double));
@@ -232,8 +225,8 @@ fn a_checkpoint_reads_back_and_damage_is_named() {
     saved.save(&path).unwrap();
     let read = Checkpoint::load(&Backgammon, &path).unwrap();
     assert_eq!(
-        (&read.weights, read.config(), read.games()),
-        (&saved.weights, saved.config(), saved.games())
+        (&read.saved.weights, read.config(), read.games()),
+        (&saved.saved.weights, saved.config(), saved.games())
     );
 
     let sound = std::fs::read(&path).unwrap();

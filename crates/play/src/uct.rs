@@ -1,11 +1,8 @@
 //! UCT, after Kocsis and Szepesvári: a tree grown by uniformly random playouts. It needs nothing but the rules.
 
-use tdlab_core::game::{Game, Side, Turn};
+use tdlab_core::game::{Game, Player, Side, Turn, first_best};
 use tdlab_core::random::Purpose;
 use tdlab_core::{Result, Stream, stop};
-use tdlab_net::first_best;
-
-use super::Player;
 
 /// The nodes lie in one list, so that a line of any length can be followed and freed without recursion.
 struct Node<M> {
@@ -179,7 +176,7 @@ impl<G: Game> Player<G> for Uct<G> {
         moves: &[G::Move],
         stream: &mut Stream,
     ) -> Result<usize> {
-        Ok(super::player::any_best(
+        Ok(super::choosing::any_best(
             &self.search(state, moves, stream)?,
             stream,
         ))

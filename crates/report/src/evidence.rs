@@ -45,7 +45,8 @@ impl Evidence {
     /// Takes out the values of `metric` that this program would not measure, so that their runs count as unscored.
     pub fn drop_outdated_scores(&mut self, metric: &Column) -> Result<()> {
         let game = GameKind::named(&self.claims[0].config.game)?;
-        let is_outdated = |run: &&mut StoredRun| (game.has_changed)(run, metric);
+        let is_outdated =
+            |run: &&mut StoredRun| tdlab_experiment::code::has_changed(&game, run, metric);
         let outdated: Vec<&mut StoredRun> = self.claims.iter_mut().filter(is_outdated).collect();
         if !outdated.is_empty() {
             let name = metric.opponent().unwrap_or(&metric.name);

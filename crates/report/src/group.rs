@@ -85,7 +85,7 @@ impl Group {
             group.deaths = group
                 .runs
                 .iter()
-                .filter_map(|run| (game.death)(run))
+                .filter_map(|run| Death::of(&game, run))
                 .collect();
         }
         Ok(groups)

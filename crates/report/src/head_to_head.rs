@@ -52,16 +52,16 @@ impl Report {
         games: u64,
         watcher: Watcher,
     ) -> Result<(HeadToHead, Vec<String>)> {
-        let by_points = !game.has_draws && !self.metric.is_share();
+        let by_points = !game.facts.has_draws && !self.metric.is_share();
         let metric = Column::from(if by_points {
             Quantity::Points
-        } else if game.has_draws {
+        } else if game.facts.has_draws {
             Quantity::Score
         } else {
             Quantity::Wins
         });
         let most = if by_points {
-            game.max_points.into()
+            game.facts.max_points.into()
         } else {
             1.0
         };
@@ -95,7 +95,9 @@ impl Report {
                     leads.push(lead * most);
                     has_forfeits = true;
                 } else {
-                    match (game.lead)(seeds, games, &|| watcher(played, all)) {
+                    match tdlab_experiment::head_to_head::lead(game, seeds, games, &|| {
+                        watcher(played, all)
+                    }) {
                         Ok(Some(lead)) => {
                             leads.push(if by_points { lead.points } else { lead.wins })
                         }

@@ -203,7 +203,7 @@ impl Evidence {
             .claims
             .iter_mut()
             .chain(&mut self.tuning)
-            .filter(|run| run.config.game == game.name)
+            .filter(|run| run.config.game == game.facts.name)
         {
             let key = (
                 run.folder.configuration().to_owned(),
@@ -212,7 +212,11 @@ impl Evidence {
             by_configuration.entry(key).or_default().push(run);
         }
         let changed_part = |(_, seeds): (_, Vec<&mut StoredRun>)| {
-            let part = match (game.examine)(&seeds.iter().map(|run| &**run).collect::<Vec<_>>()) {
+            let part = match tdlab_experiment::code::examine(
+                &game,
+                &seeds.iter().map(|run| &**run).collect::<Vec<_>>(),
+                None,
+            ) {
                 Code::Changed(part) => part,
                 Code::Unproven(_) | Code::Unknown(_) => return None,
                 Code::Same => {

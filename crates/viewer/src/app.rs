@@ -123,7 +123,7 @@ impl<G: Viewable> App<G> {
         start
             .player
             .iter()
-            .try_for_each(|name| tdlab_play::load_player(game, name).map(drop))?;
+            .try_for_each(|name| tdlab_games::load_player::<G>(name).map(drop))?;
         let mut shared = Shared::new(
             game,
             DataFolder::for_game(G::NAME),

@@ -21,7 +21,21 @@ mod state;
 mod ultimate;
 mod window;
 
-pub use app::opener;
-pub use scene::Viewable;
 pub use start::{Opener, Screen, Start};
 pub use window::{Session, show};
+
+/// The games that have a 3D scene.
+pub fn openers() -> Vec<Opener> {
+    use tdlab_games::backgammon::Backgammon;
+    use tdlab_games::chess::Chess;
+    use tdlab_games::pentagame::Pentagame;
+    use tdlab_games::pong::Pong;
+    use tdlab_games::ultimate::Ultimate;
+    vec![
+        app::opener(Backgammon),
+        app::opener(Ultimate),
+        app::opener(Pentagame),
+        app::opener(Chess),
+        app::opener(Pong::default()),
+    ]
+}

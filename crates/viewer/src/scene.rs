@@ -2,7 +2,8 @@
 
 use macroquad::math::Vec3;
 use tdlab_core::Result;
-use tdlab_core::game::{Playable, Side, verdict};
+use tdlab_core::game::{Oracle, Playable, Side, verdict};
+use tdlab_games::backgammon::cube::Equities;
 use tdlab_play::CHAMPION;
 
 use super::render::{Canvas, Ray};
@@ -18,6 +19,29 @@ pub trait Viewable: Playable<State: PartialEq> {
     const BLUNDER: f32 = 0.3;
     /// Given for a game that is played in real time.
     const CONTROLS: Option<Controls<Self>> = None;
+
+    const HAS_CUBE: bool = false;
+
+    fn double(&self, _state: &Self::State) -> Option<Self::Move> {
+        None
+    }
+
+    fn is_doubled(&self, _state: &Self::State) -> bool {
+        false
+    }
+
+    fn with_cube(&self, state: Self::State) -> Self::State {
+        state
+    }
+
+    fn cube_equities(
+        &self,
+        _net: &mut dyn Oracle<Self>,
+        _state: &Self::State,
+        _plies: u32,
+    ) -> Option<Equities> {
+        None
+    }
 
     /// What is shown beside a player's name.
     fn standing(&self, state: &Self::State, side: Side) -> String;
@@ -77,7 +101,7 @@ pub trait Viewable: Playable<State: PartialEq> {
         if points == 0 {
             "Drawn".into()
         } else {
-            verdict(self, Some(points.into()))
+            verdict(Self::SIDES, Some(points.into()))
         }
     }
 }

@@ -116,7 +116,13 @@ pub fn show(
             async move { reported.set(run(app, games, session).await) },
         )
     };
-    panic::catch_unwind(AssertUnwindSafe(|| fault::catch(run))).map_err(|panic| {
+    panic::catch_unwind(AssertUnwindSafe(|| {
+        fault::catch(|| {
+            run();
+            Ok(())
+        })
+    }))
+    .map_err(|panic| {
         let cause = panic
             .downcast_ref::<String>()
             .map(String::as_str)

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{Encoder, Playable};
-use crate::registry::{Named, Registry};
+use crate::registry::Kind;
 
 #[derive(Clone)]
 pub struct AddedEncoder {
@@ -13,8 +13,6 @@ pub struct AddedEncoder {
     /// An `Arc<dyn Encoder<G>>` for that game.
     encoder: Arc<dyn Any + Send + Sync>,
 }
-
-pub static ENCODERS: Registry<AddedEncoder> = Registry::new(Vec::new);
 
 impl AddedEncoder {
     pub fn new<G: Playable>(name: &'static str, encoder: Arc<dyn Encoder<G>>) -> Self {
@@ -26,7 +24,9 @@ impl AddedEncoder {
     }
 }
 
-impl Named for AddedEncoder {
+impl Kind for AddedEncoder {
+    const NOUN: &'static str = "encoder";
+
     fn name(&self) -> &str {
         self.name
     }
@@ -35,7 +35,7 @@ impl Named for AddedEncoder {
 /// The game's own encoders, and then the lab's.
 pub fn encoders_of<G: Playable>(game: &G) -> Vec<(&'static str, Arc<dyn Encoder<G>>)> {
     let mut encoders = game.encoders();
-    for added in ENCODERS.all() {
+    for added in AddedEncoder::all() {
         if let Some(encoder) = added.encoder.downcast_ref::<Arc<dyn Encoder<G>>>() {
             encoders.push((added.name, encoder.clone()));
         }

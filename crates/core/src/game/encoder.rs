@@ -55,7 +55,7 @@ pub trait Encoder<G: Game>: Send + Sync {
     }
 
     /// Whether tdlab may skip its check of every input, which saves a little time. Say so only of an encoder that
-    /// passes [`conformance`](tdlab::conformance): an index out of range would then go unnoticed.
+    /// passes `conformance`: an index out of range would then go unnoticed.
     fn is_trusted(&self) -> bool {
         false
     }

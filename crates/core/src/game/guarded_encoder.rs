@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Candidates, Encoder, Game, Input, Side};
 use crate::error::Invalid;
-use crate::fault;
 use crate::fault::Part;
 
 const MUST_APPEND: &str = "cleared or reordered its list of inputs; it must only append to it";
@@ -23,14 +22,11 @@ pub fn guarded<G: Game>(
     if encoder.is_trusted() {
         return Ok(encoder);
     }
-    let inputs = fault::catch(|| {
-        Part {
-            kind: "encoder",
-            name,
-        }
-        .call(|| encoder.inputs())
-    })
-    .map_err(|fault| Invalid::new("network.inputs", format!("cannot be used: {fault}")))?;
+    let inputs = Part {
+        kind: "encoder",
+        name,
+    }
+    .vet("network.inputs", || encoder.inputs())?;
     Ok(Arc::new(Guarded {
         name: name.into(),
         inputs,

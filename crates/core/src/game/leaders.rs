@@ -36,3 +36,9 @@ impl Leaders {
         Self { best, top, second }
     }
 }
+
+/// The place of the first of the highest scores.
+#[inline(always)]
+pub fn first_best(scores: impl IntoIterator<Item = f32>) -> usize {
+    Leaders::of(scores).best
+}

@@ -77,9 +77,9 @@ pub trait Program<G: Game>: Send {
     /// Its move, which must be one of `moves`.
     fn choose(&mut self, state: &G::State, moves: &[G::Move]) -> Result<G::Move>;
 
-    /// Whether it makes the [`Game::double`] that it could.
-    fn doubles(&mut self, _state: &G::State) -> Result<bool> {
-        Ok(false)
+    /// An unlisted move that it makes when chance is about to act on its turn, if the rules let it.
+    fn before_chance(&mut self, _state: &G::State) -> Result<Option<G::Move>> {
+        Ok(None)
     }
 
     /// Whether it learns from [`Program::review`], so that its games must be played one after another.

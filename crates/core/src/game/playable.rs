@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cube::RankedMove;
-use super::{Baseline, Encoder, Game, Launcher, Transcript, Turn};
+use super::{Baseline, Encoder, Game, Launcher, Outcome, OwnedOracle, Player, Transcript, Turn};
 use crate::Result;
 use crate::error::refuse;
 
@@ -64,29 +63,22 @@ pub trait Playable: Game {
         Some(moves.len() as u64)
     }
 
-    /// The doubler's equities for no double, for a double that is taken, and for one that is passed, looking `plies`
-    /// ahead. It is asked where there is a [`Game::double`] to make or to answer.
-    fn cube_equities(
+    /// Adds to a player what only this game knows. `net` is the network behind the player, if it has one of five
+    /// outputs, and `plies` its look-ahead.
+    #[doc(hidden)]
+    fn complete_player(
         &self,
-        _net: &mut dyn Oracle<Self>,
-        _state: &Self::State,
+        player: Box<dyn Player<Self>>,
+        _net: Option<Box<dyn OwnedOracle<Self>>>,
         _plies: u32,
-    ) -> Option<[f32; 3]> {
-        None
+    ) -> Box<dyn Player<Self>> {
+        player
     }
 
-    /// The moves by their worth with the cube, best first, if the state asks for that. `wanted` is searched as deeply
-    /// as any.
+    /// What a record calls the outcome of a game that this move has ended.
     #[doc(hidden)]
-    fn cubeful_ranking(
-        &self,
-        _net: &mut dyn Oracle<Self>,
-        _state: &Self::State,
-        _moves: &[Self::Move],
-        _plies: u32,
-        _wanted: Option<Self::Move>,
-    ) -> Option<Result<Vec<RankedMove<Self::Move>>>> {
-        None
+    fn outcome_of(&self, _last_move: Self::Move) -> Outcome {
+        Outcome::PlayedOut
     }
 
     /// The state that a recorded game starts from, as text. `None` for [`Game::start`].
@@ -126,20 +118,6 @@ pub fn read_listed<G: Playable>(game: &G, state: &G::State, text: &str) -> Resul
     match listed.find(|&mv| game.write_move(state, mv).eq_ignore_ascii_case(text.trim())) {
         Some(mv) => Ok(mv),
         None => refuse!("`{text}` is not a legal move here"),
-    }
-}
-
-/// A network with five outputs. They are `First`'s chances of a win, a win of 2 points or more, a win of 3, a loss of 2
-/// or more and a loss of 3.
-pub trait Oracle<G: Game> {
-    /// The outputs in a state that a move has led to.
-    fn outputs(&mut self, state: &G::State) -> [f32; 5];
-    /// The best of `moves`, and the outputs after it.
-    fn best(&mut self, state: &G::State, moves: &[G::Move]) -> (G::Move, [f32; 5]);
-    /// The outputs after each of `moves`.
-    #[doc(hidden)]
-    fn outputs_after(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<[f32; 5]> {
-        moves.iter().map(|&mv| self.best(state, &[mv]).1).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::json;
 
 use super::transcript::{Tag, dotted};
-use super::{Details, Notes, Playable, Transcript};
+use super::{Details, Notes, WrittenGame};
 use crate::files;
 
 /// An export adds these where a game's start already says as much.
@@ -66,9 +66,9 @@ impl Known {
         is_new
     }
 
-    pub fn admit_game<G: Playable>(&mut self, game: &G, record: &Transcript<G>) -> bool {
-        let occasion = occasion(G::NAME, &record.details, &record.notes(game));
-        let fingerprint = fingerprint(&occasion, &record.written_moves(game), record.points(game));
-        self.admit(&fingerprint, record.place_in_session)
+    pub fn admit_game(&mut self, game: &str, written: &WrittenGame) -> bool {
+        let occasion = occasion(game, &written.details, &written.notes);
+        let fingerprint = fingerprint(&occasion, &written.moves, written.points);
+        self.admit(&fingerprint, written.place_in_session)
     }
 }

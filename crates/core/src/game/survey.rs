@@ -6,9 +6,9 @@ use std::any::TypeId;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Baseline, Candidate, Candidates, Encoder, Game, Input, Side, Turn, draw, list_moves};
+use crate::files;
 use crate::random::{Purpose, Stream};
 use crate::sketch::Sketch;
-use crate::{Result, fault, files};
 
 /// The games go on until so many moves have been listed, which takes a few milliseconds.
 const MOVES: usize = 150_000;
@@ -123,23 +123,19 @@ fn play<G: Game>(
 
 impl Survey {
     /// It is made once for each game and encoder, since every checkpoint that is saved or loaded needs it.
-    pub fn of<G: Game>(
-        game: &G,
-        encoder_name: &str,
-        encoder: &dyn Encoder<G>,
-    ) -> Result<Arc<Self>> {
+    pub fn of<G: Game>(game: &G, encoder_name: &str, encoder: &dyn Encoder<G>) -> Arc<Self> {
         type Key = (TypeId, String, Survey);
         static MADE: Mutex<Vec<(Key, Arc<Survey>)>> = Mutex::new(Vec::new());
 
-        let glance = fault::catch(|| Self::make(game, encoder, MOVES_AT_A_GLANCE))?;
+        let glance = Self::make(game, encoder, MOVES_AT_A_GLANCE);
         let key = (TypeId::of::<G>(), encoder_name.to_owned(), glance);
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, survey)) = made.iter().find(|(known, _)| *known == key) {
-            return Ok(survey.clone());
+            return survey.clone();
         }
-        let survey = Arc::new(fault::catch(|| Self::make(game, encoder, MOVES))?);
+        let survey = Arc::new(Self::make(game, encoder, MOVES));
         made.push((key, survey.clone()));
-        Ok(survey)
+        survey
     }
 
     fn make<G: Game>(game: &G, encoder: &dyn Encoder<G>, budget: usize) -> Self {

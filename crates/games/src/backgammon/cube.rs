@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use tdlab_core::game::Oracle;
-use tdlab_core::game::cube::Equities;
 
 use super::outlook::Outlook;
 use super::position::Phase;
@@ -24,6 +23,23 @@ impl Owner {
             Some(owner) if owner == position.on_roll => Self::Roller,
             Some(_) => Self::Opponent,
         }
+    }
+}
+
+/// What each outcome of a cube decision is worth to the doubler.
+#[derive(Clone, Copy, Debug)]
+pub struct Equities {
+    pub no_double: f32,
+    pub taken: f32,
+    pub passed: f32,
+}
+
+impl Equities {
+    pub fn should_double(self) -> bool {
+        // A double that must be passed is a sure point. Playing on has to be worth more by more than a rounding error.
+        const ROUNDING: f32 = 1e-4;
+        let cashes = self.taken > self.passed + ROUNDING && self.no_double < self.passed + ROUNDING;
+        cashes || self.taken.min(self.passed) > self.no_double
     }
 }
 
@@ -81,6 +97,15 @@ impl CubeDecision {
             owner,
             chances: outlook.chances(roller),
             forced_action,
+        }
+    }
+
+    /// Against an opponent who never beavers, as our players never do.
+    pub fn equities(&self) -> Equities {
+        Equities {
+            no_double: self.no_double,
+            taken: self.double_take,
+            passed: self.double_pass,
         }
     }
 

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Game, Launch, Playable, Program};
+use tdlab_core::game::{Launch, Playable, Program};
 use tdlab_core::{Error, Result, stop};
 
 use super::position::mirror;
@@ -118,7 +118,7 @@ fn connect(program: &Path, settings: Settings) -> io::Result<Gnubg> {
 
 /// The position as a FIBS board, with the checkers of the side that is asked positive.
 fn fibs_board(position: &Position) -> String {
-    let is_doubled = Backgammon.is_doubled(position);
+    let is_doubled = position.is_doubled();
     let asked = if is_doubled {
         position.on_roll.opponent()
     } else {
@@ -211,10 +211,13 @@ impl Program<Backgammon> for Gnubg {
             .map_err(|cause| Error::Failed(format!("gnubg's reply {cause}")))
     }
 
-    fn doubles(&mut self, position: &Position) -> Result<bool> {
+    fn before_chance(&mut self, position: &Position) -> Result<Option<Move>> {
+        if !(position.terms.has_cube && position.may_double()) {
+            return Ok(None);
+        }
         match self.ask(position)?.as_str() {
-            "double" => Ok(true),
-            "roll" => Ok(false),
+            "double" => Ok(Some(Move::Double)),
+            "roll" => Ok(None),
             other => Err(Error::Failed(format!(
                 "gnubg's reply `{other}` is neither roll nor double"
             ))),

@@ -9,6 +9,7 @@ mod chances;
 mod crowds;
 #[doc(hidden)]
 pub mod cube;
+mod cube_player;
 mod diagram;
 mod encoding;
 mod expert;
@@ -52,10 +53,9 @@ use position::Phase;
 pub use position::{BAR, Cube, OFF, Position};
 #[doc(hidden)]
 pub use pubeval::terms as pubeval_terms;
-use tdlab_core::game::cube::RankedMove;
 use tdlab_core::game::{
-    Baseline, Chance, Encoder, Game, Launcher, Oracle, Playable, ReferenceDecision, Side,
-    Transcript, Turn, draw,
+    Baseline, Chance, Encoder, Game, Launcher, Outcome, OwnedOracle, Playable, Player,
+    ReferenceDecision, Side, Transcript, Turn, draw,
 };
 use tdlab_core::{Result, Stream};
 #[doc(hidden)]
@@ -113,7 +113,6 @@ impl Game for Backgammon {
     const CHANCE: Chance = Chance::Throughout;
     /// The dice end every game, though an untrained network's may take very long.
     const LONGEST_GAME: usize = usize::MAX;
-    const HAS_CUBE: bool = true;
 
     fn start(&self) -> Position {
         Position::start()
@@ -193,25 +192,23 @@ impl Game for Backgammon {
         })
     }
 
-    fn double(&self, position: &Position) -> Option<Move> {
-        let is_allowed = position.terms.lets_double(position.on_roll, position.cube);
-        (position.phase == Phase::ToRoll && is_allowed).then_some(Move::Double)
-    }
-
-    fn is_doubled(&self, position: &Position) -> bool {
-        position.phase == Phase::Doubled
-    }
-
-    fn stake(&self, position: &Position) -> i32 {
-        position.cube.value()
-    }
-
-    fn with_cube(&self, position: Position) -> Position {
-        position.with_cube()
+    fn points(&self, position: &Position, result: i8) -> i32 {
+        i32::from(result) * position.cube.value()
     }
 }
 
 impl Position {
+    /// Whether the side that is about to roll may double instead. [`Move::Double`] is never listed, so that learning,
+    /// search and matches without the cube pass it by.
+    pub fn may_double(&self) -> bool {
+        self.phase == Phase::ToRoll && self.terms.lets_double(self.on_roll, self.cube)
+    }
+
+    /// Whether a double is waiting for its answer: the moves are then to take, and to drop.
+    pub fn is_doubled(&self) -> bool {
+        self.phase == Phase::Doubled
+    }
+
     /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The taker keeps it throughout.
     fn turn_cube(&mut self, action: Move) {
         let taker = self.on_roll.opponent();
@@ -276,40 +273,25 @@ impl Playable for Backgammon {
         vec![("gnubg", gnubg::launch)]
     }
 
-    fn cube_equities(
+    fn complete_player(
         &self,
-        net: &mut dyn Oracle<Self>,
-        position: &Position,
+        checkers: Box<dyn Player<Self>>,
+        net: Option<Box<dyn OwnedOracle<Self>>>,
         plies: u32,
-    ) -> Option<[f32; 3]> {
-        let decision = cube::CubeDecision::of(net, position, plies);
-        Some([
-            decision.no_double,
-            decision.double_take,
-            decision.double_pass,
-        ])
+    ) -> Box<dyn Player<Self>> {
+        Box::new(cube_player::CubePlayer {
+            checkers,
+            net,
+            plies,
+        })
     }
 
-    fn cubeful_ranking(
-        &self,
-        net: &mut dyn Oracle<Self>,
-        position: &Position,
-        plays: &[Move],
-        plies: u32,
-        wanted: Option<Move>,
-    ) -> Option<Result<Vec<RankedMove<Move>>>> {
-        let plain = |rated: &outlook::Rated| RankedMove {
-            mv: rated.play,
-            equity: rated.equity,
-            plies: rated.plies,
-        };
-        let ranking = || {
-            Ok(outlook::ranking(net, position, plays, plies, wanted)?
-                .iter()
-                .map(plain)
-                .collect())
-        };
-        position.is_cubeful().then(ranking)
+    fn outcome_of(&self, last_move: Move) -> Outcome {
+        if last_move == Move::Drop {
+            Outcome::Dropped
+        } else {
+            Outcome::PlayedOut
+        }
     }
 
     fn write_start(&self, position: &Position) -> Option<String> {

@@ -110,10 +110,8 @@ pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
     match position.phase {
         Phase::Opening => read_listed(&Backgammon, position, text)
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
-        Phase::ToRoll if is("double") => match Backgammon.double(position) {
-            Some(double) => Ok(double),
-            None => refuse!("the side on roll may not double here"),
-        },
+        Phase::ToRoll if is("double") && position.may_double() => Ok(Move::Double),
+        Phase::ToRoll if is("double") => refuse!("the side on roll may not double here"),
         Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Double),
         Phase::ToRoll
             if is(RACCOON) && cube.owner == Some(on_roll.opponent()) && doublings_left >= 1 =>

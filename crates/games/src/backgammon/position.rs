@@ -137,7 +137,8 @@ impl Position {
         Self { terms, ..*self }
     }
 
-    #[doc(hidden)]
+    /// The same position in a game with the cube. Players that can then double, and move with the cube in mind.
+    #[must_use]
     pub fn with_cube(&self) -> Self {
         self.under(Terms {
             has_cube: true,

@@ -77,7 +77,7 @@ pub fn briefly_trained() -> &'static Checkpoint<Backgammon> {
         let mut trainer =
             Trainer::new(&Backgammon, &network, &learner, 12_000, 1, Device::Cpu).unwrap();
         while !trainer.is_finished() {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
         }
         trainer.checkpoint().unwrap()
     });

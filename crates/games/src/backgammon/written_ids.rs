@@ -123,10 +123,7 @@ mod tests {
     #[test]
     fn both_ids_read_back_with_the_side_on_roll_as_white() {
         let champion = load_player(&Backgammon, "champion").unwrap();
-        let mut table = Table {
-            has_cube: true,
-            ..Table::new(&Backgammon, [&*champion; 2])
-        };
+        let mut table = Table::new(&Backgammon, [&*champion; 2]);
         let mut takes = 0;
         let all_terms = [
             "money",
@@ -137,7 +134,7 @@ mod tests {
         for (game, terms) in (0..12).zip(all_terms.iter().cycle()) {
             table.start = Backgammon.read_start(terms).unwrap();
             let start = table.start;
-            let check = |position: &Position, mv| {
+            let mut check = |position: &Position, mv| {
                 takes += usize::from(mv == Move::Take);
                 for id in [position.xgid(), position.gnu_id()]
                     .iter()
@@ -148,7 +145,7 @@ mod tests {
                     assert_eq!(read, position.seen_by(position.on_roll));
                 }
             };
-            table.play(1, game, check).unwrap();
+            table.play(1, game, &mut check).unwrap();
         }
         assert!(takes > 0);
     }

@@ -116,7 +116,7 @@ fn random_games_have_the_known_statistics() {
         branching,
         results,
         ..
-    } = Census::take(&Pentagame, 10_000, 1, || ()).unwrap();
+    } = Census::take(&Pentagame, 10_000, 1, &|| ()).unwrap();
     let found = [
         rounds.quantile(0.5) as f64,
         rounds.mean(),

@@ -74,7 +74,7 @@ fn each_weighted_player_plays_the_known_game_against_itself() {
             opening: 0,
             ..Table::new(&Ultimate, [&*player; 2])
         }
-        .play(1, 0, |_, _| plies += 1);
+        .play(1, 0, &mut |_, _| plies += 1);
         (points.unwrap(), plies)
     };
     assert_eq!(
@@ -105,7 +105,7 @@ fn the_cross_table_is_reproduced() {
 
 #[test]
 fn random_games_have_the_known_length_and_results() {
-    let census = Census::take(&Ultimate, 40_000, 1, || ()).unwrap();
+    let census = Census::take(&Ultimate, 40_000, 1, &|| ()).unwrap();
     assert!((census.turns.mean() - 58.9).abs() < 0.2);
     assert!(
         census

@@ -1,12 +1,14 @@
 //! Learning during the games: the weights move after every ply.
 
+use std::ops::ControlFlow;
+
 use tdlab_net::{Evaluator, Outputs, Vector};
 
 use super::gradients::Prepared;
 use super::updater::{EvaluatedPosition, Experience, Updater};
 use super::{OptimiserState, Worker};
 use crate::rule_state::Slots;
-use crate::self_play::{Games, Ply};
+use crate::self_play::{Games, Ply, Student, play_and_learn};
 use crate::{Parameters, Rule};
 
 /// Where a game's latest move has led.
@@ -20,47 +22,77 @@ struct Successor {
 
 #[derive(Default)]
 pub struct Scratch {
-    /// The positions `S_t`, and then `S_t+1`.
+    /// The positions `S_t`.
     before: Ply,
-    after: Ply,
     /// For each game.
     successors: Vec<Successor>,
     outputs: Vec<Outputs>,
     next_outputs: Vec<Outputs>,
 }
 
+struct AsPlayed<'a, R: Rule> {
+    updater: &'a Updater<'a, R>,
+    worker: &'a mut Worker<R>,
+    weights: &'a mut Vector,
+    optimiser: &'a mut OptimiserState,
+}
+
 pub fn learn<R: Rule>(
     updater: &Updater<R>,
     worker: &mut Worker<R>,
-    wave: &mut dyn Games,
+    games: &mut dyn Games,
     weights: &mut Vector,
     optimiser: &mut OptimiserState,
 ) {
-    worker.reset_traces(wave.games() * updater.head.outputs());
+    worker.reset_traces(games.count() * updater.head.outputs());
     worker.as_played.before.clear();
     worker
         .as_played
         .successors
-        .resize(wave.games(), Successor::default());
-    while wave.next_ply(
-        &mut Evaluator {
+        .resize(games.count(), Successor::default());
+    let mut ply = std::mem::take(&mut worker.ply);
+    play_and_learn(
+        games,
+        &mut AsPlayed {
+            updater,
+            worker,
             weights,
-            pass: &mut *worker.pass,
+            optimiser,
         },
-        &mut worker.as_played.after,
-    ) {
+        &mut ply,
+    );
+    worker.ply = ply;
+}
+
+impl<R: Rule> Student for AsPlayed<'_, R> {
+    fn network(&mut self) -> Evaluator<'_> {
+        Evaluator {
+            weights: self.weights,
+            pass: &mut *self.worker.pass,
+        }
+    }
+
+    #[inline]
+    fn learn_from(&mut self, ply: &mut Ply) -> ControlFlow<()> {
+        let Self {
+            updater,
+            worker,
+            weights,
+            optimiser,
+        } = self;
+        // A game's first position has none before it to learn about.
         if !worker.as_played.before.games.is_empty() {
-            worker.as_played.note_successors();
-            learn_from_ply(updater, worker, weights, optimiser);
+            worker.as_played.note_successors(ply);
+            learn_from_ply(updater, worker, ply, weights, optimiser);
             optimiser.step(weights, &mut worker.change, updater.alpha);
         }
-        std::mem::swap(&mut worker.as_played.before, &mut worker.as_played.after);
+        std::mem::swap(&mut worker.as_played.before, ply);
+        ControlFlow::Continue(())
     }
 }
 
 impl Scratch {
-    fn note_successors(&mut self) {
-        let after = &self.after;
+    fn note_successors(&mut self, after: &Ply) {
         for (at, &game) in after.games.iter().enumerate() {
             let correction = after.transitions[at].correction;
             self.successors[game] = Successor {
@@ -84,6 +116,7 @@ impl Scratch {
 fn learn_from_ply<R: Rule>(
     updater: &Updater<R>,
     worker: &mut Worker<R>,
+    after: &Ply,
     weights: &mut Vector,
     optimiser: &OptimiserState,
 ) {
@@ -100,7 +133,6 @@ fn learn_from_ply<R: Rule>(
     } = worker;
     let Scratch {
         before,
-        after,
         successors,
         outputs,
         next_outputs,

@@ -3,7 +3,7 @@
 //! A batch's changes are summed and applied once. At batch 1 they are applied position by position instead, each with
 //! the newest weights.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use rayon::prelude::*;
 use tdlab_core::game::{InputRows, Positions, Side};
@@ -15,7 +15,7 @@ use super::updater::{EvaluatedPosition, Experience, Updater};
 use super::{Batch, OptimiserState, Worker};
 use crate::replay::{Replay, StepTarget};
 use crate::rule_state::Slots;
-use crate::self_play::{Games, Ply, Transition};
+use crate::self_play::{Games, Ply, Transition, Watcher, play_and_learn};
 use crate::{Parameters, Rule, room};
 
 /// Nothing says beforehand how long games will be, so once a batch's take this many bytes, and at each doubling, it makes
@@ -35,7 +35,6 @@ struct Episode {
 
 #[derive(Default)]
 pub struct Scratch {
-    ply: Ply,
     episodes: Vec<Episode>,
     /// The positions of some whole games, which go through the network together.
     chunk: InputRows,
@@ -92,30 +91,24 @@ impl<R: Rule> Worker<R> {
     fn play(
         &mut self,
         updater: &Updater<R>,
-        wave: &mut dyn Games,
+        games: &mut dyn Games,
         weights: &Vector,
     ) -> Vec<Episode> {
-        let Scratch { ply, episodes, .. } = &mut self.last_first;
-        episodes.resize_with(wave.games(), Episode::default);
+        let episodes = &mut self.last_first.episodes;
+        episodes.resize_with(games.count(), Episode::default);
         for episode in episodes.iter_mut() {
             episode.positions.clear();
             episode.viewpoints.clear();
             episode.transitions.clear();
         }
         let (mut bytes, mut next_look) = (0, FIRST_LOOK_FOR_ROOM);
-        while wave.next_ply(
-            &mut Evaluator {
-                weights,
-                pass: &mut *self.pass,
-            },
-            ply,
-        ) {
+        let keep = |ply: &Ply, _: &mut Evaluator| {
             bytes +=
                 size_of_val(ply.positions.all().end_to_end()) + size_of_val(&ply.transitions[..]);
             if bytes > next_look {
                 next_look = 2 * bytes;
                 if !room::can_grow_by(4 * bytes) {
-                    // The batch's other parts go on until their own first look.
+                    // The batch's other sub_batches go on until their own first look.
                     episodes.clear();
                     updater.part.fail(
                         "keeps whole games, and these have grown too long for the memory that is left; a smaller \
@@ -134,7 +127,13 @@ impl<R: Rule> Worker<R> {
                 episodes[ending.game].transitions.push(ending.transition);
                 episodes[ending.game].result = ending.result;
             }
-        }
+            ControlFlow::Continue(())
+        };
+        let network = Evaluator {
+            weights,
+            pass: &mut *self.pass,
+        };
+        play_and_learn(games, &mut Watcher { network, see: keep }, &mut self.ply);
         std::mem::take(episodes)
     }
 
@@ -272,11 +271,11 @@ fn next_chunk(episodes: &[Episode], first: usize, positions: usize) -> Range<usi
 pub fn learn_stepwise<R: Rule>(
     updater: &Updater<R>,
     worker: &mut Worker<R>,
-    wave: &mut dyn Games,
+    games: &mut dyn Games,
     weights: &mut Vector,
     optimiser: &mut OptimiserState,
 ) {
-    let episodes = worker.play(updater, wave, weights);
+    let episodes = worker.play(updater, games, weights);
     let factor = optimiser.factor(updater.alpha);
     for episode in &episodes {
         worker.reset_traces(updater.head.outputs());
@@ -305,7 +304,7 @@ pub fn learn_stepwise<R: Rule>(
     worker.last_first.episodes = episodes;
 }
 
-/// The parts are spread over the current rayon pool, and their changes are summed in order.
+/// The sub_batches are spread over the current rayon pool, and their changes are summed in order.
 pub fn learn_at_once<R: Rule>(
     updater: &Updater<R>,
     workers: &mut [Worker<R>],
@@ -316,18 +315,18 @@ pub fn learn_at_once<R: Rule>(
 ) {
     let factor = optimiser.factor(updater.alpha);
     let Batch {
-        parts,
+        sub_batches,
         seed,
         first_game,
         ..
     } = batch;
     workers
         .par_iter_mut()
-        .zip(parts)
+        .zip(sub_batches)
         .enumerate()
         .with_max_len(1)
-        .for_each(|(part, (worker, wave))| {
-            let episodes = worker.play(updater, *wave, weights);
+        .for_each(|(number, (worker, games))| {
+            let episodes = worker.play(updater, *games, weights);
             let mut chunk = 0..0;
             while chunk.end < episodes.len() {
                 chunk = next_chunk(&episodes, chunk.end, worker.pass.preferred_positions());
@@ -335,8 +334,8 @@ pub fn learn_at_once<R: Rule>(
             }
             worker.last_first.episodes = episodes;
             if let Some(replay) = &replay {
-                // A batch has no more parts than games, so no two parts of a run share a stream.
-                let draws = Stream::new(seed, Purpose::Replay, first_game + part as u64);
+                // A batch has no more sub_batches than games, so no two sub_batches of a run share a stream.
+                let draws = Stream::new(seed, Purpose::Replay, first_game + number as u64);
                 worker.learn_from_replay(updater, replay, draws, weights, factor);
             }
         });

@@ -18,14 +18,14 @@ use updater::Updater;
 use super::replay::{Replay, Steps};
 use super::rule_state::{Slot, Slots};
 use super::schedule::Rates;
-use super::self_play::{Games, Values};
+use super::self_play::{Games, Ply, Values};
 use super::state::RuleMemory;
 use super::{LearnerConfig, Log, Order, Rule, TrainerState};
 
 /// The games that are learnt from together.
-pub(super) struct Batch<'a, 'w> {
+pub struct Batch<'a, 'w> {
     /// Batches that need not wait for each other.
-    pub parts: &'a mut [&'w mut dyn Games],
+    pub sub_batches: &'a mut [&'w mut dyn Games],
     pub rates: Rates,
     /// The run's seed, and the number of the batch's first game. They decide which steps are replayed.
     pub seed: u64,
@@ -33,11 +33,11 @@ pub(super) struct Batch<'a, 'w> {
 }
 
 /// A [`RuleLearner`] of any rule.
-pub(super) trait Learner: Send {
+pub trait Learner: Send {
     fn values(&self) -> Values;
 
-    /// Into how many batches, which need not wait for each other, to divide a batch of this many games.
-    fn parts(&self, network: &Network, games: usize) -> usize;
+    /// Into how many sub-batches, which need not wait for each other, to divide a batch of this many games.
+    fn sub_batches(&self, network: &Network, games: usize) -> usize;
 
     /// Plays one batch to its end, and learns from it.
     fn learn(&mut self, network: &mut Network, batch: Batch, log: &mut Log);
@@ -66,6 +66,7 @@ struct Worker<R: Rule> {
     /// For each output.
     memory: Vec<R::Memory>,
     log: RefCell<Log>,
+    ply: Ply,
     as_played: as_played::Scratch,
     last_first: last_first::Scratch,
     /// With replay, the steps of this batch's games, and some that have been drawn from earlier ones.
@@ -83,6 +84,7 @@ impl<R: Rule> Worker<R> {
             traces: Vec::new(),
             memory: vec![R::Memory::zeros(&network.weights); network.architecture.shape.outputs],
             log: RefCell::default(),
+            ply: Ply::default(),
             as_played: Default::default(),
             last_first: Default::default(),
             new_steps: Steps::default(),
@@ -155,17 +157,17 @@ impl<R: Rule> Learner for RuleLearner<R> {
     }
 
     /// Games stay together if every ply changes the weights, or if they share a memory.
-    fn parts(&self, network: &Network, games: usize) -> usize {
+    fn sub_batches(&self, network: &Network, games: usize) -> usize {
         let has_memory = R::Memory::VECTORS + R::Memory::NUMBERS > 0;
         if R::ORDER == Order::AsPlayed || has_memory {
             1
         } else {
-            network.pass.parts(games)
+            network.pass.sub_batches(games)
         }
     }
 
     fn learn(&mut self, network: &mut Network, batch: Batch, log: &mut Log) {
-        let (rates, parts) = (batch.rates, batch.parts.len());
+        let (rates, sub_batches) = (batch.rates, batch.sub_batches.len());
         let updater = Updater {
             rule: &*self.rule,
             part: self.part,
@@ -176,16 +178,16 @@ impl<R: Rule> Learner for RuleLearner<R> {
             gamma: self.config.discount as f32,
             keeps_steps: self.replay.is_some(),
         };
-        while self.workers.len() < parts {
+        while self.workers.len() < sub_batches {
             self.workers.push(Worker::new(network));
         }
-        let workers = &mut self.workers[..parts];
+        let workers = &mut self.workers[..sub_batches];
         let (weights, optimiser) = (&mut network.weights, &mut self.optimiser);
         match R::ORDER {
             Order::AsPlayed => as_played::learn(
                 &updater,
                 &mut workers[0],
-                batch.parts[0],
+                batch.sub_batches[0],
                 weights,
                 optimiser,
             ),
@@ -193,7 +195,7 @@ impl<R: Rule> Learner for RuleLearner<R> {
                 last_first::learn_stepwise(
                     &updater,
                     &mut workers[0],
-                    batch.parts[0],
+                    batch.sub_batches[0],
                     weights,
                     optimiser,
                 );

@@ -18,7 +18,7 @@ pub struct Board<G: Game> {
     pub moves: Vec<G::Move>,
     /// The move to make whatever the network says, if it is time to explore.
     pub exploratory_move: Option<usize>,
-    /// Which of the move_values's decisions this is. `None` for a move that needs no move_values.
+    /// Its number among the decisions that the network values. `None` for a move that needs no value.
     pub decision: Option<usize>,
     /// What has happened since the last move.
     pub transition: Transition,

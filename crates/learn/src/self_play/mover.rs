@@ -43,7 +43,7 @@ impl<G: Game> Mover<G> {
         }
     }
 
-    /// Rolls the dice, lists the moves, and adds them to the move_values if they need one.
+    /// Rolls the dice, lists the moves, and adds them to `move_values` if they need values.
     pub fn reach_decision(
         &mut self,
         board: &mut Board<G>,
@@ -106,15 +106,7 @@ impl<G: Game> Mover<G> {
         }
     }
 
-    /// Finds the best move of every decision that has been reached.
-    #[inline]
-    pub fn value_moves(&mut self, net: &mut Evaluator) {
-        if !self.move_values.is_empty() {
-            net.choose(&mut self.move_values);
-        }
-    }
-
-    /// Makes the move that the move_values has found best, unless it is time to explore.
+    /// Makes the move that the network has found best, unless it is time to explore.
     pub fn make_best_move(&mut self, board: &mut Board<G>, ply: &mut Ply) -> bool {
         let (mut chosen, mut value) = (0, None);
         if let Some(decision) = board.decision {

@@ -1,7 +1,7 @@
 //! What self-play tells the learner.
 
 use tdlab_core::game::{InputRows, Side};
-use tdlab_net::{Evaluator, Outputs};
+use tdlab_net::Outputs;
 
 /// How a game got from `S_t` to `S_t+1`. In plain self-play both fields stay at their defaults.
 #[derive(Clone, Copy, Default)]
@@ -61,12 +61,4 @@ impl Ply {
 pub enum Values {
     AfterEveryMove,
     NotNeeded,
-}
-
-/// Games that are played in lock step.
-pub trait Games: Send {
-    fn games(&self) -> usize;
-
-    /// Makes a move in every game that is still going, and describes that in `ply`. False once all have ended.
-    fn next_ply(&mut self, net: &mut Evaluator, ply: &mut Ply) -> bool;
 }

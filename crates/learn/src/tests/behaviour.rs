@@ -4,26 +4,18 @@ use super::*;
 use crate::Recipe;
 
 /// The recipe, and its state after some training.
-fn trained(network: NetworkConfig, learner: LearnerConfig) -> (Recipe<Backgammon>, TrainerState) {
-    let mut trainer = Trainer::new(&Backgammon, &network, &learner, 40, 1, Device::Cpu).unwrap();
-    while !trainer.is_finished() {
-        trainer.play_wave();
+fn trained(network: NetworkConfig, learner: LearnerConfig) -> (Recipe, TrainerState) {
+    let game = Arc::new(Encoded::new(&Backgammon, &network).unwrap());
+    let recipe = Recipe::new(game, &network, &learner, 40, 1).unwrap();
+    let mut training =
+        Training::resume(recipe.clone(), Device::Cpu, &recipe.first_state().unwrap()).unwrap();
+    while !training.is_finished() {
+        training.play_batch(None).unwrap();
     }
-    let encoder = network.encoder(&Backgammon).unwrap();
-    (
-        Recipe {
-            game: Backgammon,
-            encoder,
-            network,
-            learner,
-            total_games: 40,
-            seed: 1,
-        },
-        trainer.state().unwrap(),
-    )
+    (recipe, training.state().unwrap())
 }
 
-fn recipes() -> Vec<(Recipe<Backgammon>, TrainerState)> {
+fn recipes() -> Vec<(Recipe, TrainerState)> {
     let (usual, classic) = (NetworkConfig::default(), LearnerConfig::default());
     let deep = NetworkConfig {
         hidden: vec![32, 16],
@@ -83,7 +75,7 @@ fn another_device_or_a_last_bit_is_no_change_and_a_percent_is_one() {
             let [then, now] = [(&recipe, Device::Cpu), (&edited, device)]
                 .map(|(it, device)| it.behaviour(device).unwrap());
             let early = then.changed_part(&now, "backgammon", &recipe.network, &recipe.learner);
-            let [then, now] = [&recipe, &edited].map(|it| it.lesson(&state).unwrap());
+            let [then, now] = [&recipe, &edited].map(|it| it.lesson(&state));
             [
                 early,
                 then.changed_part(&now, &recipe.network, &recipe.learner),

@@ -99,9 +99,14 @@ fn changes_in_a_batch<G: Playable>(
     [device, Device::Cpu].map(|device| {
         let mut trainer =
             Trainer::new(game, network, learner, learner.batch as u64, 1, device).unwrap();
-        let before = trainer.checkpoint().unwrap().weights;
-        trainer.play_wave();
-        trainer.checkpoint().unwrap().weights.plus(-1.0, &before)
+        let before = trainer.checkpoint().unwrap().saved.weights;
+        trainer.play_wave().unwrap();
+        trainer
+            .checkpoint()
+            .unwrap()
+            .saved
+            .weights
+            .plus(-1.0, &before)
     })
 }
 
@@ -132,7 +137,7 @@ fn trains_like_cpu_by_self_play(device: Device) {
 }
 
 fn searches_like_cpu(device: Device) {
-    let network = Checkpoint::champion(&Ultimate).unwrap().config;
+    let network = Checkpoint::champion(&Ultimate).unwrap().saved.config;
     let learner = LearnerConfig {
         method: "lambda-return".into(),
         targets: Targets::Leaf,
@@ -188,7 +193,7 @@ mod wgpu {
             ..Default::default()
         };
         let recording = Recording::new(&network, 1);
-        for rule in RULES.all() {
+        for rule in RuleKind::all() {
             let mut config = LearnerConfig {
                 alpha: 0.02,
                 ..Default::default()

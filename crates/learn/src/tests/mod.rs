@@ -8,9 +8,11 @@ mod recording;
 mod replay;
 mod rules;
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock};
 
 use tdlab_core::game::Playable;
+use tdlab_core::random::{Purpose, Stream};
 use tdlab_games::backgammon::Backgammon;
 use tdlab_games::ultimate::Ultimate;
 use tdlab_net::reference::{assert_close, autodiff_gradient};
@@ -18,7 +20,8 @@ use tdlab_net::*;
 use tdlab_play::{Match, NetPlayer, load_player};
 
 use super::*;
-use crate::tests::random_walk::{OneHot, RandomWalk, Walker};
+use crate::self_play::{LockStep, Ply, SelfPlay, Settings, Values, Watcher, play_and_learn};
+use crate::tests::random_walk::{RandomWalk, Walker};
 
 pub fn modern(hidden: usize) -> (NetworkConfig, LearnerConfig) {
     let network = NetworkConfig {
@@ -45,7 +48,7 @@ fn train(
 ) -> Checkpoint<Backgammon> {
     let mut trainer = Trainer::new(&Backgammon, network, learner, games, 1, device).unwrap();
     while !trainer.is_finished() {
-        trainer.play_wave();
+        trainer.play_wave().unwrap();
     }
     trainer.checkpoint().unwrap()
 }
@@ -93,10 +96,36 @@ fn the_number_of_threads_changes_nothing() {
                 .num_threads(threads)
                 .build()
                 .unwrap();
-            pool.install(|| train(&recipe, games, Device::Cpu).weights)
+            pool.install(|| train(&recipe, games, Device::Cpu).saved.weights)
         });
         assert!(one == two && one == five, "{model}");
     }
+}
+
+/// Shows `see` each ply of one game, in which the weights stand still.
+fn watch(
+    games: &mut dyn SelfPlay,
+    network: &mut Network,
+    dice: Stream,
+    exploration: f64,
+    mut see: impl FnMut(&Ply),
+) {
+    games.begin(
+        &mut std::iter::once(dice),
+        Settings {
+            exploration,
+            deadline: None,
+        },
+    );
+    let see = |ply: &Ply, _: &mut Evaluator| {
+        see(ply);
+        ControlFlow::Continue(())
+    };
+    let mut watcher = Watcher {
+        network: network.evaluator(),
+        see,
+    };
+    play_and_learn(games, &mut watcher, &mut Ply::default());
 }
 
 /// Each move of a game that the champion plays against itself, with the value after it.
@@ -104,39 +133,25 @@ fn transitions<G: Playable>(
     game: &G,
     config: &LearnerConfig,
 ) -> Vec<(self_play::Transition, Outputs)> {
-    use self_play::{Games, Ply, SelfPlay, Values};
-    let Checkpoint {
-        weights,
-        encoder,
-        config: network,
-        ..
-    } = Checkpoint::champion(game).unwrap();
-    let mut wave = SelfPlay::new(
+    let Checkpoint { saved, encoder } = Checkpoint::champion(game).unwrap();
+    let mut games = LockStep::new(
         game,
         encoder,
-        network.outputs,
+        saved.config.outputs,
         config,
         Values::AfterEveryMove,
     );
-    wave.begin(
-        [tdlab_core::Stream::new(
-            1,
-            tdlab_core::random::Purpose::TrainingDice,
-            0,
-        )]
-        .into_iter(),
-    );
-    let mut network = Network::for_play(&weights);
-    let mut ply = Ply::default();
+    let mut network = Network::for_play(&saved.weights);
+    let dice = Stream::new(1, Purpose::TrainingDice, 0);
     let mut all = Vec::new();
-    while wave.next_ply(&mut network.evaluator(), &mut ply) {
+    watch(&mut games, &mut network, dice, config.exploration, |ply| {
         all.extend(
             ply.transitions
                 .iter()
                 .copied()
                 .zip(ply.values.iter().copied()),
         );
-    }
+    });
     all
 }
 
@@ -235,17 +250,20 @@ fn every_rule_finds_the_values_of_a_random_walk() {
             final_alpha: Some(0.0),
             ..Default::default()
         };
-        let mut trainer = Trainer::with_encoder(
+        let mut trainer = Trainer::new(
             &RandomWalk,
-            Arc::new(OneHot),
-            (&network, &config),
+            &NetworkConfig {
+                inputs: "only".into(),
+                ..network
+            },
+            &config,
             60_000,
             1,
             Device::Cpu,
         )
         .unwrap();
         while !trainer.is_finished() {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
         }
         let mut player = NetPlayer::new(&RandomWalk, &trainer.checkpoint().unwrap());
         for square in 1..=5 {

@@ -1,7 +1,9 @@
 //! Sutton and Barto's five-state random walk (example 6.2), whose true values are known: from square `k`
 //! of 1 to 5, the walk leaves on the right with probability `k / 6`.
 
-use tdlab_core::game::{Chance, Encoder, Game, Input, Side, Turn};
+use std::sync::Arc;
+
+use tdlab_core::game::{Chance, Encoder, Game, Input, Playable, Side, Turn};
 
 #[derive(Clone)]
 pub struct RandomWalk;
@@ -71,5 +73,22 @@ impl Encoder<RandomWalk> for OneHot {
             index: walker.square as u32 - 1,
             value: 1.0,
         });
+    }
+}
+
+impl Playable for RandomWalk {
+    const NAME: &'static str = "walk";
+    const SIDES: [&'static str; 2] = ["First", "Second"];
+
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
+        vec![("only", Arc::new(OneHot))]
+    }
+
+    fn write_move(&self, _: &Self::State, mv: Self::Move) -> String {
+        mv.to_string()
+    }
+
+    fn diagram(&self, _: &Self::State) -> String {
+        String::new()
     }
 }

@@ -28,7 +28,7 @@ impl Recording {
         let mut table = Table::new(&Backgammon, [&*pubeval, &*pubeval]);
         let episode = |number| {
             let mut positions = Vec::new();
-            let points = table.play(3, number as u64, |state, mv| {
+            let points = table.play(3, number as u64, &mut |state, mv| {
                 let next = Backgammon.after(state, mv);
                 if matches!(Backgammon.turn(&next), Turn::Chance(_)) {
                     let mut inputs = Vec::new();
@@ -85,7 +85,7 @@ impl Recording {
             learner.freeze(&network);
         }
         for batch in self.episodes.chunks(config.batch) {
-            let (values, parts) = (learner.values(), learner.parts(&network, batch.len()));
+            let (values, parts) = (learner.values(), learner.sub_batches(&network, batch.len()));
             let playback = |episodes| Playback::new(episodes, self.head(), values);
             let mut waves: Vec<_> = batch
                 .chunks(batch.len().div_ceil(parts))
@@ -96,7 +96,7 @@ impl Recording {
                 .map(|wave| wave as &mut dyn Games)
                 .collect();
             let batch = Batch {
-                parts: &mut waves,
+                sub_batches: &mut waves,
                 rates: config.rates(0, 1),
                 seed: 1,
                 first_game: 0,

@@ -2,6 +2,7 @@
 
 use super::recording::{Changes, Recording};
 use super::*;
+use crate::pruner::Pruning;
 
 /// Two batches of one game are shown to weights that stand still. The window holds only the game's opening step, which
 /// the second batch draws once.
@@ -64,17 +65,15 @@ fn the_number_of_threads_changes_neither_replay_nor_shortlists() {
             .num_threads(threads)
             .build()
             .unwrap();
-        pool.install(|| train(&recipe, 24, Device::Cpu).weights)
+        pool.install(|| train(&recipe, 24, Device::Cpu).saved.weights)
     });
     assert!(one == three);
 }
 
 /// The mean square of the TD errors of the champion's chance of winning, and the mean correction, in each of some batches.
-fn noise_with_a_shortlist(shortlist: usize, waves: u64) -> Vec<(f32, f32)> {
-    use self_play::{Games, Ply, SelfPlay, Values};
-    let Checkpoint {
-        weights, encoder, ..
-    } = Checkpoint::champion(&Backgammon).unwrap();
+fn noise_with_a_shortlist(shortlist: usize, batches: u64) -> Vec<(f32, f32)> {
+    let Checkpoint { saved, encoder } = Checkpoint::champion(&Backgammon).unwrap();
+    let weights = saved.weights;
     let config = averaged(shortlist).1;
     let first_pruner = TrainerState::fresh(weights.clone(), &config)
         .unwrap()
@@ -84,48 +83,56 @@ fn noise_with_a_shortlist(shortlist: usize, waves: u64) -> Vec<(f32, f32)> {
         Network::for_play(&weights),
         Network::for_play(&first_pruner),
     );
-    let mut wave = SelfPlay::new(
+    let mut games = LockStep::new(
         &Backgammon,
         encoder,
         Head::Points,
         &config,
         Values::AfterEveryMove,
     );
-    let mut ply = Ply::default();
+
     let measure = |number: u64| {
         let (mut squares, mut corrections) =
             (tdlab_core::Sample::default(), tdlab_core::Sample::default());
         for game in 100 * number..100 * (number + 1) {
-            wave.use_pruner(&pruner, Arc::new(pruner.weights.clone()));
-            wave.begin([tdlab_core::Stream::from_seed(game)].into_iter());
+            let pruning = games
+                .pruning()
+                .get_or_insert_with(|| Pruning::new(&pruner, shortlist));
+            pruning.weights = Arc::new(pruner.weights.clone());
             let mut previous = None;
-            while wave.next_ply(&mut network.evaluator(), &mut ply) {
-                let (Some(value), Some(step)) = (ply.values.first(), ply.transitions.first())
-                else {
-                    break;
-                };
-                if let Some(before) = previous.replace(value[0]) {
-                    squares.add(f64::from(value[0] + step.correction[0] - before).powi(2));
-                }
-                corrections.add(step.correction[0].into());
-            }
-            wave.teach_pruner(&mut pruner);
+            watch(
+                &mut games,
+                &mut network,
+                Stream::from_seed(game),
+                0.0,
+                |ply| {
+                    let (Some(value), Some(step)) = (ply.values.first(), ply.transitions.first())
+                    else {
+                        return;
+                    };
+                    if let Some(before) = previous.replace(value[0]) {
+                        squares.add(f64::from(value[0] + step.correction[0] - before).powi(2));
+                    }
+                    corrections.add(step.correction[0].into());
+                },
+            );
+            games.pruning().as_mut().unwrap().teach(&mut pruner);
         }
         (squares.mean() as f32, corrections.mean() as f32)
     };
-    (0..waves).map(measure).collect()
+    (0..batches).map(measure).collect()
 }
 
 #[test]
 fn the_pruner_learns_to_take_the_noise_out_and_never_adds_a_bias() {
-    let waves = noise_with_a_shortlist(2, 8);
-    assert!(waves[7].0 < waves[0].0 / 2.0, "{waves:?}");
+    let batches = noise_with_a_shortlist(2, 8);
+    assert!(batches[7].0 < batches[0].0 / 2.0, "{batches:?}");
     // A roll's luck is about 0.07, so its mean over 5,000 plies is good to 0.001.
     assert!(
-        waves
+        batches
             .iter()
             .all(|(_, mean_correction)| mean_correction.abs() < 0.004),
-        "{waves:?}"
+        "{batches:?}"
     );
 }
 
@@ -137,20 +144,28 @@ fn a_shortlist_with_room_for_every_play_changes_nothing() {
             ..Default::default()
         };
         let config = averaged(shortlist).1;
-        let mut trainer = Trainer::with_encoder(
+        let mut trainer = Trainer::new(
             &RandomWalk,
-            Arc::new(OneHot),
-            (&network, &config),
+            &NetworkConfig {
+                inputs: "only".into(),
+                ..network
+            },
+            &config,
             64,
             1,
             Device::Cpu,
         )
         .unwrap();
-        let start = trainer.checkpoint().unwrap().weights;
+        let start = trainer.checkpoint().unwrap().saved.weights;
         while !trainer.is_finished() {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
         }
-        trainer.checkpoint().unwrap().weights.plus(-1.0, &start)
+        trainer
+            .checkpoint()
+            .unwrap()
+            .saved
+            .weights
+            .plus(-1.0, &start)
     });
     assert_close(&with, &without, 1e-2);
 }

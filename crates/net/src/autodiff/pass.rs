@@ -429,7 +429,7 @@ impl<B: Backend> Pass for BurnPass<B> {
         self.shared.batching.preferred_positions
     }
 
-    fn parts(&self, games: usize) -> usize {
+    fn sub_batches(&self, games: usize) -> usize {
         let batching = self.shared.batching;
         (games / batching.games_in_a_part).clamp(1, batching.most_parts)
     }

@@ -18,10 +18,10 @@ use crate::{
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
 const RANKED_TOGETHER: usize = 6 * GROUP;
 /// A part of a batch has at least this many games, to outweigh the cost of summing its gradient.
-const GAMES_IN_A_PART: usize = 4;
-const MOST_PARTS: usize = 64;
+const GAMES_IN_A_SUB_BATCH: usize = 4;
+const MOST_SUB_BATCHES: usize = 64;
 /// Each part has a gradient of its own, and together they may hold this many numbers.
-const MOST_NUMBERS_IN_PARTS: usize = 1 << 26;
+const MOST_NUMBERS_IN_SUB_BATCHES: usize = 1 << 26;
 
 /// For each logit, the output gradient that picks it alone.
 const ONE_LOGIT: [Outputs; MAX_OUTPUTS] = [
@@ -268,16 +268,16 @@ impl Pass for KernelPass {
         1
     }
 
-    fn parts(&self, games: usize) -> usize {
+    fn sub_batches(&self, games: usize) -> usize {
         let parameters: usize = self
             .shape
             .layers()
             .iter()
             .map(|(fan_in, fan_out)| (fan_in + 1) * fan_out)
             .sum();
-        (games / GAMES_IN_A_PART)
-            .min(MOST_NUMBERS_IN_PARTS / parameters)
-            .clamp(1, MOST_PARTS)
+        (games / GAMES_IN_A_SUB_BATCH)
+            .min(MOST_NUMBERS_IN_SUB_BATCHES / parameters)
+            .clamp(1, MOST_SUB_BATCHES)
     }
 
     fn to_vector(&self, weights: &Weights) -> Vector {

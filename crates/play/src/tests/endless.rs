@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use tdlab_core::game::{Encoder, Game, Input, Side, Turn};
+use tdlab_core::game::{Encoder, Game, Input, Playable, Player, Side, Turn};
 use tdlab_learn::{LearnerConfig, Trainer};
 use tdlab_net::{Device, NetworkConfig};
 
-use crate::Player;
 use crate::uct::Uct;
 
 /// `First` makes this many forced moves. After them it may wait, or resign.
@@ -46,6 +45,23 @@ impl Game for Waiting {
     }
 }
 
+impl Playable for Waiting {
+    const NAME: &'static str = "waiting";
+    const SIDES: [&'static str; 2] = ["First", "Second"];
+
+    fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
+        vec![("only", Arc::new(Blank))]
+    }
+
+    fn write_move(&self, _: &Self::State, mv: Self::Move) -> String {
+        mv.to_string()
+    }
+
+    fn diagram(&self, _: &Self::State) -> String {
+        String::new()
+    }
+}
+
 struct Blank;
 
 impl Encoder<Waiting> for Blank {
@@ -62,23 +78,21 @@ impl Encoder<Waiting> for Blank {
 
 #[test]
 fn self_play_ends_a_game_in_which_the_loser_would_wait_for_ever() {
-    let settings = (
-        &NetworkConfig {
-            hidden: vec![],
-            ..Default::default()
-        },
-        &LearnerConfig::default(),
-    );
-    let mut trainer = Trainer::with_encoder(
+    let network = NetworkConfig {
+        hidden: vec![],
+        inputs: "only".into(),
+        ..Default::default()
+    };
+    let mut trainer = Trainer::new(
         &Waiting { forced: 0 },
-        Arc::new(Blank),
-        settings,
+        &network,
+        &LearnerConfig::default(),
         1,
         1,
         Device::Cpu,
     )
     .unwrap();
-    trainer.play_wave();
+    trainer.play_wave().unwrap();
     assert_eq!(trainer.checkpoint().unwrap().games(), 1);
     assert_eq!(trainer.plies(), Waiting::LONGEST_GAME as u64);
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use tdlab_core::game::Player;
 use tdlab_core::{Result, Stream};
 use tdlab_games::pong::Pong;
 use tdlab_games::ultimate::{Position, Ultimate};
 
-use crate::{Match, MatchResult, Player, Table, load_player};
+use crate::{Match, MatchResult, Table, load_player};
 
 /// The moves of each pair of games, and the first player's points in both.
 fn recorded(
@@ -20,7 +21,7 @@ fn recorded(
     };
     let mut play = |number| {
         let mut moves = Vec::new();
-        let points = table.play(1, number, |_, mv| moves.push(mv)).unwrap();
+        let points = table.play(1, number, &mut |_, mv| moves.push(mv)).unwrap();
         table.players.swap(0, 1);
         (moves, points)
     };

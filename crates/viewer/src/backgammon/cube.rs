@@ -1,8 +1,7 @@
 //! The doubling cube: on the left wall while it is nobody's, in its owner's left tray, or on the field while it is offered.
 
 use macroquad::prelude::*;
-use tdlab_core::game::Game;
-use tdlab_games::backgammon::{Backgammon, Position};
+use tdlab_games::backgammon::Position;
 
 use super::layout::*;
 use crate::render::props::{EBONY, HAIR, IVORY, arc, at};
@@ -18,7 +17,7 @@ pub struct Cube {
 fn centre_of(position: &Position) -> Vec3 {
     let x = -(TRAY_X[0] + TRAY_X[1]) / 2.0;
     match position.cube().owner {
-        _ if Backgammon.is_doubled(position) => vec3(
+        _ if position.is_doubled() => vec3(
             -f32::from(position.on_roll().sign()) * FIELD_X / 2.0,
             HALF,
             0.0,
@@ -31,7 +30,7 @@ fn centre_of(position: &Position) -> Vec3 {
 /// A cube that has never been turned shows 64, by custom.
 fn number_on(position: &Position) -> i32 {
     match position.cube().value() {
-        value if Backgammon.is_doubled(position) => 2 * value,
+        value if position.is_doubled() => 2 * value,
         1 => 64,
         value => value,
     }

@@ -10,8 +10,8 @@ mod scene;
 
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::cube::staked;
-use tdlab_core::game::{Game, Playable, Side};
+use tdlab_core::game::{Game, Oracle, Playable, Side};
+use tdlab_games::backgammon::cube::{CubeDecision, Equities};
 use tdlab_games::backgammon::pasted_text::Pasted;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
 
@@ -82,6 +82,29 @@ impl Viewable for Backgammon {
         }
     }
 
+    const HAS_CUBE: bool = true;
+
+    fn double(&self, position: &Position) -> Option<Move> {
+        position.may_double().then_some(Move::Double)
+    }
+
+    fn is_doubled(&self, position: &Position) -> bool {
+        position.is_doubled()
+    }
+
+    fn with_cube(&self, position: Position) -> Position {
+        position.with_cube()
+    }
+
+    fn cube_equities(
+        &self,
+        net: &mut dyn Oracle<Self>,
+        position: &Position,
+        plies: u32,
+    ) -> Option<Equities> {
+        Some(CubeDecision::of(net, position, plies).equities())
+    }
+
     fn standing(&self, position: &Position, side: Side) -> String {
         format!("{} pips", position.pips(side))
     }
@@ -133,7 +156,7 @@ impl Viewable for Backgammon {
         let points = self
             .turn(position)
             .result()
-            .map_or(0, |points| staked(self, position, points));
+            .map_or(0, |points| self.points(position, points));
         let [white, black] = terms.score_after(points);
         let crawford = if terms.is_crawford_game && points == 0 {
             ", Crawford"
@@ -148,7 +171,7 @@ impl Viewable for Backgammon {
 
     fn verdict(&self, position: &Position, points: i8) -> String {
         let how = ["", "", " a gammon", " a backgammon"][usize::from(points.unsigned_abs())];
-        let worth = staked(self, position, points);
+        let worth = self.points(position, points);
         let ends_match = position.terms.is_match() && position.terms.after(worth).is_none();
         format!(
             "{} wins{how}: {} point{}{}",

@@ -6,7 +6,7 @@ use rusqlite::params;
 use serde_json::json;
 use tdlab_core::Result;
 use tdlab_core::game::repeats::{Known, fingerprint, occasion};
-use tdlab_core::game::{Outcome, Playable, Transcript};
+use tdlab_core::game::{Outcome, WrittenGame};
 
 use super::{Card, HUMAN, Library, Saved, Setup, insert, insert_moves, moves_of};
 
@@ -77,7 +77,7 @@ impl Import {
     }
 
     /// Adds the games of one file, which people can then carry on.
-    pub fn add<G: Playable>(&mut self, game: &G, games: &[Transcript<G>]) -> Result<()> {
+    pub fn add(&mut self, game: &str, games: impl Iterator<Item = WrittenGame>) -> Result<()> {
         self.known.begin_source();
         for (seed, record) in (1..).zip(games) {
             if record.is_unreadable() {
@@ -85,18 +85,18 @@ impl Import {
                 continue;
             }
             let card = Card {
-                details: record.details.clone(),
+                details: record.details,
                 setup: Setup {
                     players: [HUMAN; 2].map(String::from),
                     seed,
                     has_cube: true,
                 },
                 seconds: [0.0; 2],
-                result: record.points(game),
-                notes: record.notes(game),
+                result: record.points,
+                notes: record.notes,
             };
-            let moves = record.written_moves(game);
-            let occasion = occasion(G::NAME, &card.details, &card.notes);
+            let moves = record.moves;
+            let occasion = occasion(game, &card.details, &card.notes);
             let fingerprint = fingerprint(&occasion, &moves, card.result);
             if !self.known.admit(&fingerprint, record.place_in_session) {
                 self.imported.repeated += 1;
@@ -114,7 +114,7 @@ impl Import {
                         insert_moves(connection, id, known.len(), &moves[known.len()..])?;
                         id
                     }
-                    None => insert(connection, G::NAME, &card, &moves)?,
+                    None => insert(connection, game, &card, &moves)?,
                 };
                 connection.execute(
                     "INSERT OR IGNORE INTO imports VALUES (?, ?)",
@@ -145,6 +145,7 @@ impl Import {
 
 #[cfg(test)]
 mod tests {
+    use tdlab_core::game::Playable;
     use tdlab_games::backgammon::Backgammon;
     use tdlab_games::chess::Chess;
     use tempfile::TempDir;
@@ -209,7 +210,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         Import::begin(open(&folder))
             .unwrap()
-            .add(&Chess, &Chess.import(GAME))
+            .add(
+                "chess",
+                Chess.import(GAME).iter().map(|game| game.written(&Chess)),
+            )
             .unwrap();
         assert!(open(&folder).list(None).unwrap().is_empty());
     }

@@ -9,7 +9,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior, params};
 use serde_json::json;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Details, Notes, Playable, Transcript};
+use tdlab_core::game::{Details, Notes, Playable, Transcript, WrittenGame};
 use tdlab_core::{Error, Result};
 
 pub use self::import::{Import, Imported};
@@ -226,21 +226,34 @@ impl Library {
         found?.ok_or_else(|| Error::Input(format!("the library has no game {id}")))
     }
 
-    pub fn load<G: Playable>(&self, game: &G, id: i64) -> Result<(Card, Transcript<G>)> {
+    /// Game `id`, which must be one of the game of this name.
+    pub fn load_written(&self, game: &str, id: i64) -> Result<(Card, WrittenGame)> {
         let Saved {
             game: name, card, ..
         } = self.find(id)?;
-        if name != G::NAME {
-            refuse!("game {id} of the library is {name}, not {}", G::NAME);
+        if name != game {
+            refuse!("game {id} of the library is {name}, not {game}");
         }
-        let texts = self.read(|connection| moves_of(connection, id))?;
-        let mut transcript =
-            Transcript::from_written(game, card.notes.clone(), &texts, card.result)
-                .map_err(|cause| Error::in_file(&self.path, format!("game {id} is {cause}")))?;
-        transcript.details = card.details.clone();
-        // An import makes a game's place in its file its seed.
-        transcript.place_in_session = card.setup.seed;
+        let written = WrittenGame {
+            details: card.details.clone(),
+            notes: card.notes.clone(),
+            moves: self.read(|connection| moves_of(connection, id))?,
+            points: card.result,
+            // An import makes a game's place in its file its seed.
+            place_in_session: card.setup.seed,
+        };
+        Ok((card, written))
+    }
+
+    pub fn load<G: Playable>(&self, game: &G, id: i64) -> Result<(Card, Transcript<G>)> {
+        let (card, written) = self.load_written(G::NAME, id)?;
+        let transcript = Transcript::from_written(game, written).map_err(self.blaming(id))?;
         Ok((card, transcript))
+    }
+
+    /// For `map_err` on the reading of a game's moves.
+    pub fn blaming(&self, id: i64) -> impl Fn(Error) -> Error {
+        move |cause| Error::in_file(&self.path, format!("game {id} is {cause}"))
     }
 
     /// Saves a new game, and gives its id.
@@ -251,7 +264,10 @@ impl Library {
     /// Adds the games of one file.
     pub fn import<G: Playable>(self, game: &G, games: &[Transcript<G>]) -> Result<Imported> {
         let mut import = Import::begin(self)?;
-        import.add(game, games)?;
+        import.add(
+            G::NAME,
+            games.iter().map(|transcript| transcript.written(game)),
+        )?;
         import.commit()
     }
 
@@ -404,7 +420,7 @@ mod tests {
         let mut library = Library::open(folder.path()).unwrap();
         let (card, read) = library.load(&Chess, ids[0]).unwrap();
         assert_eq!(
-            (&read.details, &read.moves, read.agreed_result),
+            (&read.details, &read.moves, read.result(&Chess)),
             (&games[0].details, &games[0].moves, Some(-1))
         );
         assert_eq!(
@@ -446,7 +462,7 @@ mod tests {
         assert_eq!(
             (
                 game.moves.len(),
-                game.agreed_result,
+                game.result(&Backgammon),
                 game.points(&Backgammon)
             ),
             (4, Some(-1), Some(-2))

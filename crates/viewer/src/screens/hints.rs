@@ -1,7 +1,7 @@
 //! Advice on the Play screen.
 
 use egui_macroquad::egui::Ui;
-use tdlab_core::game::cube::Equities;
+use tdlab_games::backgammon::cube::Equities;
 
 use super::widgets::Cell;
 use super::{theme, widgets};

@@ -156,7 +156,7 @@ impl LibraryScreen {
                         .trim()
                         .to_owned();
                     let time = card.seconds.map(clock).join(" – ");
-                    let result = verdict(&shared.game, card.result);
+                    let result = verdict(G::SIDES, card.result);
                     let texts = [
                         id.to_string(),
                         first,

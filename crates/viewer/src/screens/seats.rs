@@ -3,7 +3,6 @@
 use egui_macroquad::egui;
 use egui_macroquad::egui::Ui;
 use tdlab_core::game::Side;
-use tdlab_play::load_player;
 use tdlab_play::names::built_in_names;
 
 use super::{Shared, widgets};
@@ -58,7 +57,9 @@ impl Seats {
             return;
         };
         if let Some(name) = widgets::path_field(ui, text, "path or name", "Use")
-            && shared.report(load_player(&shared.game, &name)).is_some()
+            && shared
+                .report(tdlab_games::load_player::<G>(&name))
+                .is_some()
         {
             self.seat(side, name);
         }

@@ -26,11 +26,11 @@ pub struct TrainScreen<G: Viewable> {
 
 impl<G: Viewable> TrainScreen<G> {
     pub fn new(game: &G) -> Result<Self> {
-        let usual = Settings::usual(game)?;
+        let usual = Settings::usual::<G>()?;
         Ok(Self {
             settings: usual.clone(),
             usual,
-            rules: Settings::rules(game),
+            rules: Settings::rules::<G>(),
             training: None,
             exhibition: None,
             speed: if G::CONTROLS.is_some() {

@@ -1,9 +1,11 @@
 //! A second opinion on a decision, for replays and hints.
 
 use tdlab_core::game::Playable;
-use tdlab_core::game::cube::Equities;
 use tdlab_core::{Result, Stream};
+use tdlab_games::backgammon::cube::Equities;
 use tdlab_play::{NetPlayer, Player, judged_moves, names};
+
+use crate::scene::Viewable;
 
 /// One legal move, as an advisor sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -18,16 +20,16 @@ pub struct Choice<M> {
     pub win: Option<f32>,
 }
 
-pub struct Advisor<G: Playable> {
+pub struct Advisor<G: Viewable> {
     game: G,
     player: Box<dyn Player<G>>,
     net: Option<NetPlayer<G>>,
     plies: u32,
 }
 
-impl<G: Playable> Advisor<G> {
+impl<G: Viewable> Advisor<G> {
     pub fn named(game: &G, name: &str) -> Result<Self> {
-        let names::Loaded { player, net } = names::load(game, name)?;
+        let names::Loaded { player, net, .. } = tdlab_games::load::<G>(name)?;
         let plies = names::plies_of::<G>(name)?;
         Ok(Self {
             game: game.clone(),
@@ -48,8 +50,8 @@ impl<G: Playable> Advisor<G> {
 
     /// Only a network that knows about gammons can judge the cube.
     pub fn cube_equities(&mut self, state: &G::State) -> Option<Equities> {
-        let net = self.net.as_mut().filter(|net| net.knows_gammons())?;
-        Equities::of(&self.game, net, state, self.plies)
+        let net = self.net.as_mut().filter(|net| net.is_oracle())?;
+        self.game.cube_equities(net, state, self.plies)
     }
 
     /// Every legal move, best first. `played` is searched as deeply as any.

@@ -31,7 +31,7 @@ impl<G: Viewable> Arcade<G> {
             game: game.clone(),
             controls,
             titles: names.each_ref().map(|name| player_title(name)),
-            programs: seat(game, names)?,
+            programs: seat(names)?,
             stream: Stream::new(seed, Purpose::MatchDice, 0),
             timeline: Timeline::new(game, &[]),
             score: [0; 2],

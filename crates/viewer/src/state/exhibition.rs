@@ -1,7 +1,7 @@
 //! The self-play of a run that is still training. Each move is by a checkpoint no more than a moment old.
 
 use tdlab_experiment::RunFolder;
-use tdlab_play::{Table, load_player};
+use tdlab_play::Table;
 
 use super::replay::PAUSE_SECONDS;
 use super::{Task, Timeline};
@@ -83,7 +83,7 @@ impl<G: Viewable> Exhibition<G> {
         self.continuations += 1;
         let dice = self.continuations;
         self.continuing = Task::spawn(move || {
-            let player = load_player(&game, &name)?;
+            let player = tdlab_games::load_player::<G>(&name)?;
             let moves = Table {
                 start,
                 opening,

@@ -1,10 +1,10 @@
 //! A game under way, between any two of people and programs.
 
 use tdlab_core::Result;
-use tdlab_core::game::cube::Equities;
-use tdlab_core::game::{Details, Notes, Side, Turn, cube};
+use tdlab_core::game::{Details, Notes, Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
-use tdlab_play::{Player, load_player};
+use tdlab_games::backgammon::cube::Equities;
+use tdlab_play::Player;
 
 use super::{Advisor, Choice, Task, Timeline, player_title};
 use crate::library::{Card, HUMAN, Setup};
@@ -24,13 +24,10 @@ pub enum Advice<M> {
 }
 
 /// The players of a setup; `None` for a person.
-pub(super) fn seat<G: Viewable>(
-    game: &G,
-    names: &[String; 2],
-) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
-    let [first, second] = names
-        .each_ref()
-        .map(|name| (!name.eq_ignore_ascii_case(HUMAN)).then(|| load_player(game, name)));
+pub(super) fn seat<G: Viewable>(names: &[String; 2]) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
+    let [first, second] = names.each_ref().map(|name| {
+        (!name.eq_ignore_ascii_case(HUMAN)).then(|| tdlab_games::load_player::<G>(name))
+    });
     Ok([first.transpose()?, second.transpose()?])
 }
 
@@ -115,7 +112,7 @@ impl<G: Viewable> LiveGame<G> {
     pub fn resume(game: &G, card: Card, start: G::State, moves: &[G::Move]) -> Result<Self> {
         let mut live = Self {
             game: game.clone(),
-            programs: seat(game, &card.setup.players)?,
+            programs: seat(&card.setup.players)?,
             dice: Stream::new(card.setup.seed, Purpose::MatchDice, 0),
             card,
             timeline: Timeline::from_state(game, start, &[]),
@@ -127,9 +124,7 @@ impl<G: Viewable> LiveGame<G> {
         };
         for &mv in moves {
             let state = live.timeline.last_state();
-            if matches!(game.turn(state), Turn::Chance(_))
-                && cube::on_offer(game, state, true) != Some(mv)
-            {
+            if matches!(game.turn(state), Turn::Chance(_)) && game.double(state) != Some(mv) {
                 live.next_event();
             }
             live.timeline.push(mv);
@@ -163,11 +158,9 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     fn open_double(&self) -> Option<G::Move> {
-        cube::on_offer(
-            &self.game,
-            self.timeline.last_state(),
-            self.card.setup.has_cube,
-        )
+        self.game
+            .double(self.timeline.last_state())
+            .filter(|_| self.card.setup.has_cube)
     }
 
     /// What a person can do with the cube now: double, or take or drop.
@@ -175,9 +168,7 @@ impl<G: Viewable> LiveGame<G> {
         let (state, mut actions) = (self.timeline.last_state(), Vec::new());
         match self.waiting_for() {
             Some(Turn::Chance(side)) if self.is_human(side) => actions.extend(self.open_double()),
-            Some(Turn::Decide(side))
-                if self.is_human(side) && cube::is_answer(&self.game, state) =>
-            {
+            Some(Turn::Decide(side)) if self.is_human(side) && self.game.is_doubled(state) => {
                 self.game.moves(state, &mut actions)
             }
             _ => {}
@@ -209,7 +200,7 @@ impl<G: Viewable> LiveGame<G> {
             .game
             .turn(state)
             .result()
-            .map(|points| cube::staked(&self.game, state, points));
+            .map(|points| self.game.points(state, points));
         if self.card.result.is_some() {
             for program in self.programs.iter_mut().flatten() {
                 program.review(self.timeline.moves());
@@ -324,12 +315,11 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     fn consider_doubling(&mut self, side: Side) {
-        let (Some(double), Some(program)) = (self.open_double(), &self.programs[side.index()])
-        else {
+        let (Some(_), Some(program)) = (self.open_double(), &self.programs[side.index()]) else {
             return self.roll();
         };
         let (mut program, state) = (program.fork(), self.timeline.last_state().clone());
-        self.thinking = Task::spawn(move || Ok(program.doubles(&state)?.then_some(double)));
+        self.thinking = Task::spawn(move || program.before_chance(&state));
     }
 
     fn decide(&mut self, side: Side) {

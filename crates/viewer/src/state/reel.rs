@@ -5,7 +5,7 @@ use std::path::Path;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Details, Transcript};
-use tdlab_play::{Table, load_net, load_player, record};
+use tdlab_play::{Table, load_net, record};
 
 use super::{Advisor, Choice, Comparison, Contender, Showing, Timeline, player_title};
 use crate::library::Library;
@@ -154,7 +154,7 @@ impl<G: Viewable> Reel<G> {
     }
 
     fn fresh(game: &G, players: [&str; 2], dice: u64) -> Result<Self> {
-        let [first, second] = players.map(|name| load_player(game, name));
+        let [first, second] = players.map(|name| tdlab_games::load_player::<G>(name));
         let moves = Table::new(game, [&*first?, &*second?]).record(dice, 0)?;
         Ok(Self {
             place: "fresh".into(),
@@ -189,7 +189,9 @@ impl<G: Viewable> Reel<G> {
     fn of(game: &G, transcript: Transcript<G>) -> Self {
         Self {
             timeline: Timeline::from_state(game, transcript.start(game), &transcript.moves),
-            early_result: transcript.agreed_result.map(|_| transcript.verdict(game)),
+            early_result: transcript
+                .has_ended_early()
+                .then(|| transcript.verdict(game)),
             details: transcript.details,
             seconds: None,
             advisor: String::new(),

@@ -16,7 +16,7 @@ impl<T> Default for Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn spawn(work: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
-        Self(Some(thread::spawn(|| fault::catch(work)?)))
+        Self(Some(thread::spawn(|| fault::catch(work))))
     }
 
     pub fn is_busy(&self) -> bool {

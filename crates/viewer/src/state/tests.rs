@@ -325,7 +325,7 @@ fn settings(games: u64) -> Settings {
     Settings {
         games,
         hidden: 8,
-        ..Settings::usual(&Backgammon).unwrap()
+        ..Settings::usual::<Backgammon>().unwrap()
     }
 }
 
@@ -598,9 +598,7 @@ fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
         .read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10")
         .unwrap()
         .unwrap();
-    assert!(
-        Backgammon.is_doubled(&doubled) && Backgammon.turn(&doubled) == Turn::Decide(Side::First)
-    );
+    assert!(doubled.is_doubled() && Backgammon.turn(&doubled) == Turn::Decide(Side::First));
     assert!(
         Backgammon.read_id("no position").is_none()
             && Backgammon.read_id("XGID=-").unwrap().is_err()

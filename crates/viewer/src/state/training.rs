@@ -1,12 +1,13 @@
 //! "Train AI": an ordinary run, on a thread of its own, in the user's data folder.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use tdlab_core::{Error, Result};
+use tdlab_core::registry::Kind;
+use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::{Column, Config, Event, Experiment, RunFolder, Runner, State};
-use tdlab_learn::RULES;
+use tdlab_games::GameKind;
+use tdlab_learn::RuleKind;
 use tdlab_net::{Checkpoint, Device};
 
 use super::{DataFolder, RunEntry, Task};
@@ -41,21 +42,21 @@ fn experiment<G: Viewable>(own: &[String]) -> Result<Experiment> {
     Experiment::load(None, &overrides)
 }
 
-fn config<G: Viewable>(game: &G, own: &[String]) -> Result<Config> {
+fn config<G: Viewable>(own: &[String]) -> Result<Config> {
     Ok(experiment::<G>(own)?
-        .plan(game, Path::new(""))?
+        .plan(&GameKind::named(G::NAME)?, Path::new(""))?
         .remove(0)
         .config)
 }
 
 impl Settings {
-    pub fn usual<G: Viewable>(game: &G) -> Result<Self> {
+    pub fn usual<G: Viewable>() -> Result<Self> {
         let Config {
             games,
             network,
             learner,
             ..
-        } = config(game, &[])?;
+        } = config::<G>(&[])?;
         let rule = learner.method;
         Ok(Self {
             games,
@@ -67,22 +68,21 @@ impl Settings {
     }
 
     /// The learning rules that go with the rest of the game's recipe.
-    pub fn rules<G: Viewable>(game: &G) -> Vec<&'static str> {
-        let fits = |name: &&str| config(game, &[format!("learner.method={name}")]).is_ok();
-        RULES
-            .all()
+    pub fn rules<G: Viewable>() -> Vec<&'static str> {
+        let fits = |name: &&str| config::<G>(&[format!("learner.method={name}")]).is_ok();
+        RuleKind::all()
             .iter()
             .map(|rule| rule.name)
             .filter(fits)
             .collect()
     }
 
-    fn overrides<G: Viewable>(&self, game: &G) -> Result<Vec<String>> {
+    fn overrides<G: Viewable>(&self) -> Result<Vec<String>> {
         let Config {
             mut network,
             learner,
             ..
-        } = config(game, &[])?;
+        } = config::<G>(&[])?;
         network.hidden[0] = self.hidden;
         let mut overrides = vec![
             format!("games={}", self.games),
@@ -111,7 +111,7 @@ pub struct Training {
     pub total_games: u64,
     pub metric: Column,
     progress: Arc<Mutex<Progress>>,
-    stop: Arc<AtomicBool>,
+    stop: stop::Flag,
     /// Gives the finished run, or `None` if it was cancelled.
     pub task: Task<Option<RunEntry>>,
 }
@@ -123,19 +123,19 @@ impl Training {
         settings: &Settings,
         seed: u64,
     ) -> Result<Self> {
-        let mut own = settings.overrides(game)?;
+        let mut own = settings.overrides::<G>()?;
         own.extend([
             format!("name={}", data.next_run_name()),
             format!("seeds=[{}]", seed % 1_000_000),
         ]);
         let experiment = experiment::<G>(&own)?;
-        let plan = experiment.plan(game, &data.folder)?;
+        let plan = experiment.plan(&GameKind::named(G::NAME)?, &data.folder)?;
         let metric = Column::choose(
             Some(if G::HAS_DRAWS { "score" } else { "win_rate" }),
             &Column::planned(&[&plan[0].config]),
         )?;
         let progress = Arc::new(Mutex::new(Progress::default()));
-        let stop = Arc::new(AtomicBool::new(false));
+        let stop = stop::Flag::default();
 
         let run_folder = plan[0].folder.clone();
         let game = game.clone();
@@ -144,6 +144,7 @@ impl Training {
         let shared = progress.clone();
         let stopped = stop.clone();
         let task = Task::spawn(move || {
+            stopped.adopt();
             let observe = &|_: &_, event: Event| match (
                 event,
                 &mut *shared.lock().expect("no holder panics"),
@@ -158,10 +159,10 @@ impl Training {
                 device: Device::Cpu,
                 jobs: 1,
                 runs_at_once: 1,
-                stop: &stopped,
+
                 observe,
             }
-            .train(&game, &plan)?
+            .train(&GameKind::named(G::NAME)?, &plan)?
             .remove(0);
             let folder = experiment.checkpoints_folder(&data.folder);
             if let Some(error) = outcome.status.error {
@@ -190,7 +191,7 @@ impl Training {
 
     /// The opponent from any earlier training stays as it was.
     pub fn cancel(&self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.stop.raise();
     }
 }
 

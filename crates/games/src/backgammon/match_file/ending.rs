@@ -142,7 +142,7 @@ fn end_early(game: &mut Transcript<Backgammon>, sheet: &Sheet, gains: Option<[i6
 
     let outcome = if game.problem.is_some() {
         Outcome::Unknown
-    } else if Backgammon.is_doubled(&end) && winner == end.on_roll && points == end.cube.value() {
+    } else if end.is_doubled() && winner == end.on_roll && points == end.cube.value() {
         return game.moves.push(Move::Drop);
     } else if game.moves.is_empty()
         || points > 3 * end.cube.value()
@@ -167,7 +167,7 @@ fn end_early(game: &mut Transcript<Backgammon>, sheet: &Sheet, gains: Option<[i6
             end.cube.value()
         ));
     }
-    game.end_early(&Backgammon, outcome, points * i32::from(winner.sign()));
+    game.end_early(outcome, points * i32::from(winner.sign()));
 }
 
 /// `gain` is the winner's by the next game's score.

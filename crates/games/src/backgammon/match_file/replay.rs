@@ -94,7 +94,7 @@ impl Replay {
     }
 
     fn play_turn(&mut self, cell: &Cell, dice: &str, starter: Side) -> Result<()> {
-        if Backgammon.is_doubled(&self.position) {
+        if self.position.is_doubled() {
             self.push(Move::Take);
         }
         let dice: Dice = dice.parse()?;
@@ -114,7 +114,7 @@ impl Replay {
     }
 
     fn turn_cube(&mut self, cell: &Cell) -> Result<()> {
-        let is_doubled = Backgammon.is_doubled(&self.position);
+        let is_doubled = self.position.is_doubled();
         let follows_beaver = !is_doubled && self.moves.last() == Some(&Move::Double);
         let word = match cell.action {
             // Some writers have the doubler accept a beaver.
@@ -123,7 +123,7 @@ impl Replay {
             Action::Drop if is_doubled => "drop",
             Action::Double | Action::Redouble if is_doubled => "beaver",
             Action::Redouble if follows_beaver => "raccoon",
-            Action::Double if Backgammon.double(&self.position).is_some() => {
+            Action::Double if self.position.may_double() => {
                 self.check_column(cell, self.position.on_roll)?;
                 "double"
             }

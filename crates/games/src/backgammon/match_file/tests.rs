@@ -93,7 +93,7 @@ fn a_bad_game_is_reported_with_its_place_and_spoils_no_other() {
 fn written_games_read_back() {
     let champion = tdlab_play::load_player(&Backgammon, "champion").unwrap();
     let mut table = tdlab_play::Table::new(&Backgammon, [&*champion, &*champion]);
-    table.has_cube = true;
+    table.start = table.start.with_cube();
     let game = |number| {
         Transcript::new(
             ["Zoë B".into(), "x".into()],

@@ -160,7 +160,7 @@ fn rows(game: &Record) -> String {
         let raised = position.raised_cube();
         let cell = match (mv, position.dice()) {
             (Move::Play(play), Some(dice)) => format!("{dice}: {}", spelt_out(play)),
-            (Move::Double, _) if Backgammon.is_doubled(&position) => {
+            (Move::Double, _) if position.is_doubled() => {
                 format!(" Beavers => {raised}")
             }
             (Move::Double, _) if position.cube.owner == Some(position.on_roll.opponent()) => {

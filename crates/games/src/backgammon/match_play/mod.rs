@@ -2,6 +2,6 @@
 
 pub mod account;
 pub mod analysis;
-pub mod contest;
+pub mod stakes;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use tdlab_play::{Match, Table, load_net, load_player};
 
 use super::account::accounts;
 use super::analysis::{Analyst, Kind};
-use super::contest::MatchTo;
+use super::stakes::MatchTo;
 use crate::backgammon::cube::CubeDecision;
 use crate::backgammon::{Backgammon, Move, Position};
 
@@ -123,8 +123,9 @@ fn a_position_is_never_too_good_without_a_gammon_to_play_for() {
             assert!(
                 load_player(&Backgammon, &format!("champion@{plies}"))
                     .unwrap()
-                    .doubles(&position)
+                    .before_chance(&position.with_cube())
                     .unwrap()
+                    .is_some()
             );
         }
     }
@@ -203,7 +204,7 @@ fn nobody_doubles_in_the_crawford_game_and_the_trailer_does_after_it() {
         let start = Backgammon.read_start(terms).unwrap();
         let mut table = Table {
             start,
-            has_cube: true,
+
             ..Table::new(&Backgammon, [&*champion; 2])
         };
         let doubled =

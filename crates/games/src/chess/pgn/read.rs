@@ -270,7 +270,7 @@ impl<'a> Reading<'a> {
                 } else {
                     Outcome::Unknown
                 };
-                game.end_early(&Chess, outcome, points.into());
+                game.end_early(outcome, points.into());
             }
             (None, None) if is_double_forfeit => {
                 game.tags.push(("Forfeit".into(), "both sides".into()));

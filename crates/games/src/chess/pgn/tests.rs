@@ -12,7 +12,7 @@ const ANNOTATED: &str = "% made by hand\r\n[Event \"The \\\"Big\\\" [one]\"] [Si
 fn comments_variations_and_annotations_are_read_past() {
     let games = read(ANNOTATED);
     assert_eq!(
-        (games.len(), &games[0].problem, games[0].agreed_result),
+        (games.len(), &games[0].problem, games[0].result(&Chess)),
         (1, &None, Some(0))
     );
     assert_eq!(
@@ -88,8 +88,13 @@ fn written_games_read_back() {
 /// The one game of a text, which must be the same after an export and an import.
 fn only_game(text: &str) -> Transcript<Chess> {
     let [game] = read(text).try_into().unwrap_or_else(|_| panic!("{text}"));
-    let facts =
-        |game: &Transcript<Chess>| (game.moves.clone(), game.notes(&Chess), game.points(&Chess));
+    let facts = |game: &Transcript<Chess>| {
+        (
+            game.moves.clone(),
+            game.written(&Chess).notes,
+            game.points(&Chess),
+        )
+    };
     assert_eq!(facts(&read(&write(&game))[0]), facts(&game), "{text}");
     game
 }

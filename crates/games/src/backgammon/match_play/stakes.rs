@@ -1,14 +1,42 @@
-//! A match to so many points, with the cube and the Crawford rule.
+//! Playing with the cube: for money, or in matches to so many points with the Crawford rule.
 
+use tdlab_any_game::{AnyPlayer, MatchRules};
 use tdlab_core::Result;
-use tdlab_play::{Contest, Contested, Luck, NetPlayer, Table};
+use tdlab_play::{Contest, Contested, Luck, MatchResult, NetPlayer, Table};
 
 use crate::backgammon::{Backgammon, Move, Position, Terms, luck};
 
 /// More than any match has, so that each game of each match has dice of its own.
 const MOST_GAMES: u64 = 2 * Terms::LONGEST_JUDGED_MATCH as u64;
 
-pub struct MatchTo {
+/// What a game is played for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stakes {
+    NoCube,
+    Money,
+    MatchTo(u8),
+}
+
+impl Stakes {
+    /// [`AnyGame::play`](tdlab_any_game::AnyGame::play) for these stakes. A whole match counts as one of its games.
+    pub fn play(
+        self,
+        players: [&AnyPlayer; 2],
+        rules: MatchRules,
+        go_on: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<MatchResult> {
+        let series = rules.between(&Backgammon, players);
+        match self {
+            Self::NoCube => series.play_while(go_on),
+            Self::Money => series
+                .starting_from(Position::start().with_cube())
+                .play_while(go_on),
+            Self::MatchTo(length) => series.contest(&MatchTo { length }).play_while(go_on),
+        }
+    }
+}
+
+pub(super) struct MatchTo {
     pub length: u8,
 }
 
@@ -24,10 +52,10 @@ impl Contest<Backgammon> for MatchTo {
         let mut terms = Terms::match_to(self.length);
         let mut dice = number * MOST_GAMES;
         let mut luck = 0.0;
-        table.has_cube = true;
+
         loop {
             table.start = Position::start().under(terms);
-            let points = table.play(seed, dice, |position, mv| {
+            let points = table.play(seed, dice, &mut |position, mv| {
                 if let (Some(judge), Move::Roll(..)) = (judge.as_deref_mut(), mv) {
                     luck += f64::from(luck::of_roll(judge, position, mv));
                 }

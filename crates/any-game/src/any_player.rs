@@ -1,0 +1,81 @@
+//! Players and matches of any game.
+
+use std::any::Any;
+
+use tdlab_core::game::Game;
+use tdlab_play::Match;
+use tdlab_play::names::Loaded;
+
+/// Only the game that has made it can play with it.
+pub struct AnyPlayer {
+    /// Whether another program chooses its moves.
+    pub is_program: bool,
+    /// Whether a network of five outputs stands behind it.
+    pub is_oracle: bool,
+    /// A `Loaded<G>`.
+    loaded: Box<dyn Any + Send + Sync>,
+}
+
+impl AnyPlayer {
+    pub(crate) fn new<G: Game>(loaded: Loaded<G>) -> Self {
+        Self {
+            is_program: loaded.is_program,
+            is_oracle: loaded.net.as_ref().is_some_and(|net| net.is_oracle()),
+            loaded: Box::new(loaded),
+        }
+    }
+
+    pub(crate) fn of<G: Game>(&self) -> &Loaded<G> {
+        self.loaded
+            .downcast_ref()
+            .expect("a player stays with its game")
+    }
+
+    pub fn into_typed<G: Game>(self) -> Loaded<G> {
+        *self
+            .loaded
+            .downcast()
+            .expect("a player stays with its game")
+    }
+}
+
+/// How a match is played. The methods of [`Match`] say what each field means.
+#[derive(Clone, Copy)]
+pub struct MatchRules<'a> {
+    pub games: u64,
+    pub seed: u64,
+    /// `None` is the game's own.
+    pub random_opening: Option<u32>,
+    pub luck_judge: Option<&'a AnyPlayer>,
+    pub is_for_means_alone: bool,
+}
+
+impl<'a> MatchRules<'a> {
+    pub fn new(games: u64, seed: u64) -> Self {
+        Self {
+            games,
+            seed,
+            random_opening: None,
+            luck_judge: None,
+            is_for_means_alone: false,
+        }
+    }
+
+    /// The match, on all the threads of the current pool.
+    pub fn between<G: Game>(self, game: &'a G, players: [&'a AnyPlayer; 2]) -> Match<'a, G> {
+        let series = Match::new(game, players.map(|player| &*player.of::<G>().player))
+            .games(self.games)
+            .seed(self.seed)
+            .random_opening(self.random_opening.unwrap_or(G::RANDOM_OPENING))
+            .luck_judge(
+                self.luck_judge
+                    .and_then(|judge| judge.of::<G>().net.as_ref()),
+            )
+            .in_parallel();
+        if self.is_for_means_alone {
+            series.for_means_alone()
+        } else {
+            series
+        }
+    }
+}

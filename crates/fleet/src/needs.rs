@@ -1,0 +1,117 @@
+//! Which runs a fleet can train.
+
+use tdlab_core::game::Playable;
+use tdlab_games::backgammon::Backgammon;
+use tdlab_learn::{LearnerConfig, Loss, Optimiser, Targets};
+use tdlab_net::{Activation, Head, NetworkConfig};
+
+use crate::layout::MAX_WIDTH;
+
+/// What a fleet needs that such a run lacks. A fleet can train it if there is nothing.
+///
+/// Every key and every choice is named here, so that a new one fails to compile until it is either
+/// refused here or taught to the kernel.
+pub fn unmet_needs(
+    game: &str,
+    network: &NetworkConfig,
+    learner: &LearnerConfig,
+) -> Vec<&'static str> {
+    if game != Backgammon::NAME {
+        return vec!["backgammon"];
+    }
+    let NetworkConfig {
+        hidden,
+        inputs,
+        outputs,
+        model,
+        activation: Activation::Sigmoid | Activation::Relu | Activation::Tanh,
+        // `mlp` has none.
+        options: _,
+    } = network;
+    let LearnerConfig {
+        method,
+        batch,
+        optimiser,
+        targets,
+        // The kernel reads these.
+        loss: Loss::Squared | Loss::CrossEntropy,
+        discount: _,
+        random_opening: _,
+        // The host works out each game's rates from these.
+        alpha: _,
+        final_alpha: _,
+        lambda: _,
+        final_lambda: _,
+        exploration: _,
+        final_exploration: _,
+        schedule: _,
+        warmup: _,
+        average: _,
+        // These act only with a rule, a batch, an optimiser or targets that are refused below.
+        options: _,
+        replay: _,
+        replay_window: _,
+        weight_decay: _,
+        revive: _,
+        shortlist: _,
+        look_ahead: _,
+    } = learner;
+    let needs = [
+        (model == "mlp", "the model `mlp`"),
+        (
+            matches!(hidden[..], [..=MAX_WIDTH]),
+            "one hidden layer of up to 1,024 units",
+        ),
+        (
+            matches!(&**inputs, "tesauro" | "mover"),
+            "the inputs `tesauro` or `mover`",
+        ),
+        (
+            matches!(outputs, Head::Win | Head::Points),
+            "the outputs `win` or `points`",
+        ),
+        (
+            matches!(&**method, "traces" | "lambda-return"),
+            "`traces` or `lambda-return`",
+        ),
+        (*batch == 1, "a batch of 1"),
+        (*optimiser == Optimiser::Sgd, "the optimiser `sgd`"),
+        (*targets == Targets::Sampled, "the targets `sampled`"),
+    ];
+    let unmet = needs.into_iter().filter(|&(is_met, _)| !is_met);
+    unmet.map(|(_, need)| need).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_thing_that_the_kernel_lacks_is_refused_by_name() {
+        type Change = fn(&mut NetworkConfig, &mut LearnerConfig);
+        let changes: [(Change, &str); 11] = [
+            (|network, _| network.model = "residual".into(), "`mlp`"),
+            (|network, _| network.hidden = vec![], "one hidden layer"),
+            (|network, _| network.hidden = vec![8, 8], "one hidden layer"),
+            (|network, _| network.hidden = vec![1025], "up to 1,024"),
+            (|network, _| network.inputs = "expert".into(), "the inputs"),
+            (|network, _| network.outputs = Head::Equity, "the outputs"),
+            (|_, learner| learner.method = "tdc".into(), "`traces`"),
+            (|_, learner| learner.batch = 2, "a batch of 1"),
+            (|_, learner| learner.optimiser = Optimiser::Adam, "`sgd`"),
+            (|_, learner| learner.optimiser = Optimiser::Muon, "`sgd`"),
+            (
+                |_, learner| learner.targets = Targets::Averaged,
+                "`sampled`",
+            ),
+        ];
+        for (change, need) in changes {
+            let (mut network, mut learner) = Default::default();
+            assert!(unmet_needs("backgammon", &network, &learner).is_empty());
+            assert_eq!(unmet_needs("chess", &network, &learner), ["backgammon"]);
+            change(&mut network, &mut learner);
+            let unmet = unmet_needs("backgammon", &network, &learner);
+            assert!(unmet.len() == 1 && unmet[0].contains(need), "{unmet:?}");
+        }
+    }
+}
