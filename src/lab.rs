@@ -15,8 +15,6 @@ use tdlab_games::GameKind;
 use tdlab_learn::{Rule, RuleKind};
 use tdlab_net::{Model, ModelKind};
 
-use crate::cli;
-
 const MAX_PROGRAM_MIB: u64 = 4096;
 
 /// tdlab's whole command line, with parts of your own beside the built-in ones.
@@ -97,7 +95,7 @@ impl Lab {
 
     /// Runs the command that the process was started with.
     pub fn main(self) -> ExitCode {
-        cli::exit_code(self.run_command())
+        tdlab_cli::exit_code(self.run_command())
     }
 
     fn run_command(mut self) -> Result<()> {
@@ -108,7 +106,7 @@ impl Lab {
             self.registry.build.lab = Some(files::fingerprint([bytes]));
         }
         self.install()?;
-        cli::execute()
+        tdlab_cli::execute()
     }
 
     /// Makes this lab's parts known to the library, so that a [`Trainer`](crate::learn::Trainer) or a

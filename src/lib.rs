@@ -18,7 +18,6 @@
 
 #![warn(missing_docs)]
 
-mod cli;
 pub mod conformance;
 mod lab;
 

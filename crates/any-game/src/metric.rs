@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use tdlab_core::Result;
-use tdlab_core::game::{Game, Playable};
+use tdlab_core::game::Game;
 use tdlab_net::Checkpoint;
 use tdlab_play::{NetPlayer, Player, looking_ahead};
 

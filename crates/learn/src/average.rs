@@ -105,7 +105,7 @@ mod tests {
         let mut trainer =
             Trainer::new(&Backgammon, &network, &config, games, 1, Device::Cpu).unwrap();
         let wave = |_| {
-            trainer.play_wave();
+            trainer.play_wave().unwrap();
             trainer.checkpoint().unwrap().saved.weights
         };
         (0..games / batch as u64).map(wave).collect()

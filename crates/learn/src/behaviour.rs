@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::fault::Part;
-use tdlab_core::game::{Game, Input, InputRows, RecordedGame, Side, Survey};
+use tdlab_core::game::{Input, InputRows, RecordedGame, Side, Survey};
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::sketch::{Sketch, norm};
 use tdlab_core::{Result, fault, stop};
@@ -19,7 +19,7 @@ use tdlab_net::{Architecture, Device, Evaluator, Network, NetworkConfig, Weights
 use super::learner::Batch;
 use super::playback::{Episode, Playback};
 use super::replay::Replay;
-use super::self_play::{Ply, SelfPlay, Settings, Transition, Values, Watcher, play_and_learn};
+use super::self_play::{Ply, Settings, Transition, Values, Watcher, play_and_learn};
 use super::{LearnerConfig, Log, Optimiser, Recipe, Targets, TrainerState};
 
 /// Of a change to the weights, as a share of its norm.

@@ -5,14 +5,13 @@
 use std::iter::once;
 use std::ops::ControlFlow;
 
-use tdlab_core::game::Game;
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::stats::Sample;
 use tdlab_core::{Result, stop};
 use tdlab_net::{Evaluator, Network, SavedNetwork};
 
 use super::LearnerConfig;
-use super::self_play::{Games, Ply, SelfPlay, Settings, Values, Watcher, play_and_learn};
+use super::self_play::{Ply, Settings, Values, Watcher, play_and_learn};
 use crate::encoded_game::EncodedGame;
 
 pub struct Diagnostics {

@@ -2,10 +2,9 @@
 //!
 //! Two options replace `m̂ / (√v̂ + ε)` for some weights: Muon, and the revival of units that have fallen silent.
 
-use fearless_simd::dispatch;
-
 use super::cpu::matrix::{Matrix, floats, floats_mut};
 use super::{Layout, Place, Vector, muon};
+use crate::cpu::dispatch::dispatch;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.998;

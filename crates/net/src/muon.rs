@@ -2,11 +2,12 @@
 //!
 //! A gradient has a few strong directions and many weak ones. Giving them all one length lets the weak ones learn too.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::cpu::kernels;
 use super::cpu::matrix::{Matrix, floats_mut};
 use super::cpu::products::product;
+use crate::cpu::dispatch::dispatch;
 
 /// `a`, `b` and `c` in `X ← X·(a + b·XᵀX + c·(XᵀX)²)`, which drives every singular value to between 0.7 and 1.2.
 const NEWTON_SCHULZ: [f32; 3] = [3.4445, -4.7750, 2.0315];

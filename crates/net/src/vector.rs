@@ -3,13 +3,14 @@
 //! Two savings are hidden here. A position touches few rows of the first layer, so a vector notes which of those rows
 //! may be non-zero and skips the rest. And a vector has a common factor, so that scaling it is one multiplication.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use tdlab_core::game::Input;
 
 use super::cpu::kernels;
 use super::cpu::kernels::members;
 use super::cpu::matrix::{Block, Matrix, floats, floats_mut};
 use super::{Addend, Term};
+use crate::cpu::dispatch::dispatch;
 
 /// Outside this range the common factor is multiplied in, before the stored numbers can overflow.
 const USUAL_SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;

@@ -191,7 +191,7 @@ impl<G: Viewable> App<G> {
             shared,
             replay,
             play,
-            train: TrainScreen::new(game)?,
+            train: TrainScreen::new()?,
             library: LibraryScreen::default(),
             position_dialog: None,
             board: BoardView::new(if start.top { Orbit::TOP } else { Orbit::HOME }),

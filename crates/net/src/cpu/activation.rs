@@ -95,9 +95,10 @@ fn rough_sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
+    use crate::cpu::dispatch::dispatch;
 
     #[test]
     fn the_rough_sigmoid_is_within_its_bound() {

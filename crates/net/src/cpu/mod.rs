@@ -5,6 +5,7 @@
 
 mod activation;
 mod backward;
+pub(crate) mod dispatch;
 pub(super) mod kernels;
 mod layers;
 pub(super) mod matrix;

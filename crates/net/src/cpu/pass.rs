@@ -1,6 +1,6 @@
 //! One thread's passes through an `mlp`, by the kernels.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use tdlab_core::game::{Candidates, Input, Positions};
 
 use super::activation::{Finish, sigmoid_in_place};
@@ -10,6 +10,7 @@ use super::layers::{Factors, Scratch};
 use super::matrix::{Block, LANES, floats};
 use super::products::GROUP;
 use super::{backward, kernels, layers};
+use crate::cpu::dispatch::dispatch;
 use crate::{
     Activation, Architecture, Head, Layout, LogitAt, MAX_OUTPUTS, MoveValues, Outputs, Pass, Shape,
     Vector, Weights,

@@ -1,11 +1,12 @@
 //! `mlp`: dense layers, as in TD-Gammon. The kernels of the `cpu` device are tested against this module.
 
-use burn::module::{Initializer, Module};
+use burn::module::Module;
 use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, activation};
-use burn_nn::{Linear, LinearConfig};
+use burn_nn::Linear;
 use serde::{Deserialize, Serialize};
 
+use super::layers::linear_of_zeros;
 use crate::{Activation, Model, Shape};
 
 /// It has no options of its own: `network.hidden` and `network.activation` say all.
@@ -28,11 +29,7 @@ impl Model for Mlp {
 
     /// The zeros are never trained from: `Weights::initial` draws an `mlp`'s weights without Burn.
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> DenseLayers<B> {
-        let layer = |(fan_in, fan_out)| {
-            LinearConfig::new(fan_in, fan_out)
-                .with_initializer(Initializer::Zeros)
-                .init(device)
-        };
+        let layer = |(fan_in, fan_out)| linear_of_zeros(fan_in, fan_out, device);
         DenseLayers {
             layers: shape.layers().into_iter().map(layer).collect(),
             activation: shape.activation,

@@ -1,5 +1,6 @@
 //! The built-in models.
 
+mod layers;
 mod mlp;
 mod residual;
 

@@ -3,9 +3,12 @@
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
-use burn_nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig};
+use burn_nn::Linear;
 use serde::{Deserialize, Serialize};
 
+use super::layers::{
+    LayerNorm, {self},
+};
 use crate::{Activation, Model, Shape};
 
 const MAX_BLOCKS: usize = 16;
@@ -45,8 +48,8 @@ impl Model for Residual {
 
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> ResidualNetwork<B> {
         let width = shape.hidden[0];
-        let linear = |fan_in, fan_out| LinearConfig::new(fan_in, fan_out).init(device);
-        let norm = || LayerNormConfig::new(width).init(device);
+        let linear = |fan_in, fan_out| layers::linear(fan_in, fan_out, device);
+        let norm = || LayerNorm::new(width, device);
         let block = |_| Block {
             norm: norm(),
             inner: linear(width, width),

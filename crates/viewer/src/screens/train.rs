@@ -25,7 +25,7 @@ pub struct TrainScreen<G: Viewable> {
 }
 
 impl<G: Viewable> TrainScreen<G> {
-    pub fn new(game: &G) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let usual = Settings::usual::<G>()?;
         Ok(Self {
             settings: usual.clone(),

@@ -1,6 +1,5 @@
 //! A second opinion on a decision, for replays and hints.
 
-use tdlab_core::game::Playable;
 use tdlab_core::{Result, Stream};
 use tdlab_games::backgammon::cube::Equities;
 use tdlab_play::{NetPlayer, Player, judged_moves, names};

@@ -1,6 +1,6 @@
 //! Settles a game's result from its moves, its `Wins` cell and the next game's score, and checks them against each other.
 
-use tdlab_core::game::{Game, Outcome, Side, Transcript};
+use tdlab_core::game::{Outcome, Side, Transcript};
 
 use super::cells::Action;
 use super::sheet::Sheet;

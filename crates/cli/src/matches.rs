@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use tdlab_any_game::MatchRules;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Chance, Game, Playable};
+use tdlab_core::game::{Chance, Playable};
 use tdlab_core::stats::{Bounds, Interval, Sample};
 use tdlab_core::stop::thread_pool;
 use tdlab_games::GameKind;
 use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::match_play::stakes::Stakes;
-use tdlab_play::{CHAMPION, Contest, MatchResult, Score};
+use tdlab_play::{CHAMPION, MatchResult, Score};
 use tdlab_report::{Table, thousands};
 
 use super::match_of_seeds::SeedMatches;
