@@ -1,4 +1,5 @@
-//! `cargo bench`, or `cargo bench --features gpu` to include wgpu. Items are plies unless a benchmark says otherwise.
+//! `cargo bench`, or `cargo bench --features gpu` to include wgpu. Items are plies unless a
+//! benchmark says otherwise.
 
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};

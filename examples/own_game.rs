@@ -2,8 +2,9 @@
 //!
 //!     cargo run --release --example own_game -- run examples/own_game.toml
 //!
-//! The game is Nim. The players take turns to remove any number of stones from one heap, and whoever takes the last
-//! stone wins. Perfect play is known, so we can see how near a network comes.
+//! The game is Nim. The players take turns to remove any number of stones from one heap, and
+//! whoever takes the last stone wins. Perfect play is known, so we can see how near a network
+//! comes.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -110,7 +111,8 @@ impl Playable for Nim {
 }
 
 fn main() -> ExitCode {
-    // This takes a few milliseconds, and names most slips in the rules, the notation or the encoder.
+    // This takes a few milliseconds, and names most slips in the rules, the notation or the
+    // encoder.
     if let Err(fault) = tdlab::conformance::check_game(&Nim) {
         eprintln!("error: {fault}");
         return ExitCode::FAILURE;

@@ -2,8 +2,8 @@
 //!
 //!     cargo run --release --example own_network -- run examples/own_network.toml
 //!
-//! Blots and primes mean much the same wherever they stand, so this network slides a few small filters along
-//! backgammon's 24 points, and passes what they find to one dense layer.
+//! Blots and primes mean much the same wherever they stand, so this network slides a few small
+//! filters along backgammon's 24 points, and passes what they find to one dense layer.
 
 use std::process::ExitCode;
 
@@ -17,7 +17,8 @@ use tdlab::net::{Activation, Model, Shape};
 use tdlab::{Lab, burn};
 
 const POINTS: usize = 24;
-/// Each side has four inputs for each of its points, and then one for the bar and one for the checkers borne off.
+/// Each side has four inputs for each of its points, and then one for the bar and one for the
+/// checkers borne off.
 const PER_POINT: usize = 4;
 const PER_SIDE: usize = POINTS * PER_POINT + 2;
 

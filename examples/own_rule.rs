@@ -2,8 +2,8 @@
 //!
 //!     cargo run --release --example own_rule -- run examples/own_rule.toml
 //!
-//! The rule is ObGD, from Elsayed, Vasan and Mahmood's "Streaming Deep Reinforcement Learning Finally Works" (2024).
-//! It is TD(λ) that shortens any step that might overshoot its target:
+//! The rule is ObGD, from Elsayed, Vasan and Mahmood's "Streaming Deep Reinforcement Learning
+//! Finally Works" (2024). It is TD(λ) that shortens any step that might overshoot its target:
 //!
 //! ```text
 //! e ← γ·λ·e + ∇V(S_t)

@@ -1,9 +1,11 @@
-//! A lab with a game, a model and a metric of its own, which draws figure 12.8 of Sutton and Barto's book:
+//! A lab with a game, a model and a metric of its own, which draws figure 12.8 of Sutton and
+//! Barto's book:
 //!
 //!     cargo run --release --example random_walk -- run examples/random_walk.toml --x learner.alpha --by learner.lambda
 //!
-//! A walker starts in the middle of 19 states, and steps left or right at random. Leaving on the right is worth +1, and
-//! on the left −1. Nobody has a choice, so all that is learnt is each state's value, and the true ones are known.
+//! A walker starts in the middle of 19 states, and steps left or right at random. Leaving on the
+//! right is worth +1, and on the left −1. Nobody has a choice, so all that is learnt is each
+//! state's value, and the true ones are known.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -23,7 +25,8 @@ const EDGE: i8 = 10;
 #[derive(Clone)]
 struct RandomWalk;
 
-/// tdlab learns the positions after moves. So chance picks each step, and the player then has to take it.
+/// tdlab learns the positions after moves. So chance picks each step, and the player then has to
+/// take it.
 #[derive(Clone)]
 struct Walker {
     state: i8,

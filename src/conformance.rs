@@ -1,4 +1,5 @@
-//! What every game and encoder must do, checked on random games. The built-in games pass these same checks.
+//! What every game and encoder must do, checked on random games. The built-in games pass these same
+//! checks.
 //!
 //! ```
 //! tdlab::conformance::check_game(&tdlab::game::pong::Pong::default())?;
@@ -31,7 +32,8 @@ macro_rules! require {
     };
 }
 
-/// Checks a game's rules, notation, encoders, baselines and default settings. The error names the first fault.
+/// Checks a game's rules, notation, encoders, baselines and default settings. The error names the
+/// first fault.
 pub fn check_game<G: Playable>(game: &G) -> Result<()> {
     fault::catch_in_game(G::NAME, || {
         for number in 0..GAMES {
@@ -54,8 +56,8 @@ pub fn check_game<G: Playable>(game: &G) -> Result<()> {
     })
 }
 
-/// Checks that an encoder's inputs are in range, and that ranking a move shows the network the same position as
-/// learning from it does.
+/// Checks that an encoder's inputs are in range, and that ranking a move shows the network the same
+/// position as learning from it does.
 pub fn check_encoder<G: Playable>(game: &G, encoder: impl Encoder<G> + 'static) -> Result<()> {
     let name = std::any::type_name_of_val(&encoder);
     fault::catch_in_game(G::NAME, || {

@@ -56,7 +56,8 @@ impl Lab {
         self
     }
 
-    /// Adds a game under its [`Playable::NAME`]. It needs no 3D scene, and gets every command but `view`.
+    /// Adds a game under its [`Playable::NAME`]. It needs no 3D scene, and gets every command but
+    /// `view`.
     pub fn game<G: Playable>(self, game: G) -> Self {
         self.with(GameKind::of(game))
     }
@@ -86,7 +87,8 @@ impl Lab {
         self.with(MetricKind::of(metric))
     }
 
-    /// Adds a metric, and has reports, tuning and `[until]` judge its game by it unless a user names another.
+    /// Adds a metric, and has reports, tuning and `[until]` judge its game by it unless a user
+    /// names another.
     pub fn default_metric<G: Playable>(self, metric: impl Metric<G>) -> Self {
         let mut kind = MetricKind::of(metric);
         kind.is_default = true;
@@ -109,9 +111,9 @@ impl Lab {
         tdlab_cli::execute()
     }
 
-    /// Makes this lab's parts known to the library, so that a [`Trainer`](crate::learn::Trainer) or a
-    /// [`Checkpoint`](crate::net::Checkpoint) finds them by name. [`Lab::main`] does this itself. A process has one
-    /// lab at a time, so this one replaces any other.
+    /// Makes this lab's parts known to the library, so that a [`Trainer`](crate::learn::Trainer) or
+    /// a [`Checkpoint`](crate::net::Checkpoint) finds them by name. [`Lab::main`] does this itself.
+    /// A process has one lab at a time, so this one replaces any other.
     pub fn install(&self) -> Result<()> {
         self.check_names_of::<GameKind>()?;
         self.check_names_of::<ModelKind>()?;
@@ -167,7 +169,8 @@ impl Lab {
     }
 }
 
-/// Experiment files are read in any letter case, and with `_` for `-`, so other names could never be found.
+/// Experiment files are read in any letter case, and with `_` for `-`, so other names could never
+/// be found.
 fn check_names<'a>(
     kind: &str,
     punctuation: &str,

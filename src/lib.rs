@@ -1,7 +1,7 @@
 //! Learn games by TD(λ) self-play, after Tesauro's TD-Gammon, and compare configurations honestly.
 //!
-//! Most work needs only the `tdlab` command and an experiment file. To try an idea of your own, add it to a [`Lab`],
-//! which is that whole command with your parts in it:
+//! Most work needs only the `tdlab` command and an experiment file. To try an idea of your own, add
+//! it to a [`Lab`], which is that whole command with your parts in it:
 //!
 //! | To add | Implement | See |
 //! |---|---|---|
@@ -11,10 +11,11 @@
 //! | network inputs | [`game::Encoder`] | `examples/own_game.rs` |
 //! | a metric | [`metric::Metric`] | `examples/random_walk.rs` |
 //!
-//! A program can also train with a [`learn::Trainer`], load a [`net::Checkpoint`], and have any [`play::Player`] play
-//! a [`play::Match`].
+//! A program can also train with a [`learn::Trainer`], load a [`net::Checkpoint`], and have any
+//! [`play::Player`] play a [`play::Match`].
 //!
-//! The code is in the crates that `docs/architecture.md` lists. This one names what a lab needs of them.
+//! The code is in the crates that `docs/architecture.md` lists. This one names what a lab needs of
+//! them.
 
 #![warn(missing_docs)]
 
@@ -24,7 +25,8 @@ mod lab;
 pub use lab::Lab;
 pub use tdlab_core::{Error, Interval, Options, Result, Sample, Stream};
 
-/// What a game is to the rest of tdlab: its rules, its network inputs, its notation and its baselines.
+/// What a game is to the rest of tdlab: its rules, its network inputs, its notation and its
+/// baselines.
 ///
 /// Games have two players, zero sum, perfect information and a reward only at the end.
 pub mod game {
@@ -147,7 +149,8 @@ pub mod metric {
     pub use tdlab_any_game::metric::{Better, Metric, Scoring, Subject};
 }
 
-/// The Burn that tdlab is built on. `#[derive(Module)]` needs this name in scope: `use tdlab::burn;`.
+/// The Burn that tdlab is built on. `#[derive(Module)]` needs this name in scope: `use
+/// tdlab::burn;`.
 pub mod burn {
     pub use ::burn::*;
     pub use burn_nn as nn;

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
-/// A step size of 0.2 learns much in these games, and one of 0.003 or 3 nothing. The error has no dice in it.
+/// A step size of 0.2 learns much in these games, and one of 0.003 or 3 nothing. The error has no
+/// dice in it.
 const QUICK: &str = "
     games = 800
     network = { hidden = 8, inputs = 'mover', outputs = 'points' }

@@ -1,4 +1,5 @@
-//! After an edit to the file or to the code, the same command gives the answer that a fresh folder gives.
+//! After an edit to the file or to the code, the same command gives the answer that a fresh folder
+//! gives.
 
 use std::fs;
 use std::path::Path;
@@ -23,7 +24,8 @@ fn lab() -> Sandbox {
     Sandbox::new(RACE).of_lab("odd_lab")
 }
 
-/// The JSON and the messages of a command that succeeds, with one of `odd_lab`'s edits or with none.
+/// The JSON and the messages of a command that succeeds, with one of `odd_lab`'s edits or with
+/// none.
 #[track_caller]
 fn with(sandbox: &Sandbox, edit: &str, line: &str) -> (Value, String) {
     let output = expect(
@@ -64,7 +66,8 @@ fn conclusion(report: &Value) -> Value {
     ])
 }
 
-/// How many of the runs are the very ones of an earlier command. No two trainings take the same time.
+/// How many of the runs are the very ones of an earlier command. No two trainings take the same
+/// time.
 fn kept(before: &Value, after: &Value) -> usize {
     let times = each(&before["runs"], "train_seconds");
     each(&after["runs"], "train_seconds")

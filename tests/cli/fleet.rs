@@ -1,4 +1,5 @@
-//! With `--device wgpu`, small backgammon runs train together, and their folders are like any others.
+//! With `--device wgpu`, small backgammon runs train together, and their folders are like any
+//! others.
 
 use std::fs::File;
 use std::process::{Command, Stdio};

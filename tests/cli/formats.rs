@@ -1,4 +1,5 @@
-//! Files of every stored format, which every release must open whole. Never change those in `tests/data`.
+//! Files of every stored format, which every release must open whole. Never change those in
+//! `tests/data`.
 
 use std::path::Path;
 
@@ -103,7 +104,8 @@ fn a_library_reads() {
     assert_eq!(shown["moves"], serde_json::json!(["e4", "e5", "Nf3"]));
 }
 
-/// Its two runs have a model and a rule with options, a memory, a log, Adam's moments and averaged weights.
+/// Its two runs have a model and a rule with options, a memory, a log, Adam's moments and averaged
+/// weights.
 #[test]
 fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
     let sandbox = Sandbox::new("");
@@ -131,7 +133,8 @@ fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
     );
 }
 
-/// If this fails, a change to a game, an encoder, a rule or the fingerprints themselves has disowned users' runs.
+/// If this fails, a change to a game, an encoder, a rule or the fingerprints themselves has
+/// disowned users' runs.
 #[test]
 fn runs_of_format_3_are_still_known_by_their_fingerprints() {
     let sandbox = Sandbox::new("");

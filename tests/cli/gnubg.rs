@@ -64,7 +64,8 @@ fn gnubg_plays_matches_and_evaluations() {
     );
 }
 
-/// With the cube gnubg trails by about 0.02, and 800 games have a standard error of 0.02. The bounds are four of those.
+/// With the cube gnubg trails by about 0.02, and 800 games have a standard error of 0.02. The
+/// bounds are four of those.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_doubles_takes_and_drops_sensibly() {

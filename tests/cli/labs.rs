@@ -1,4 +1,5 @@
-//! The examples, each a whole lab, and `tests/labs/odd_lab.rs`. A plain `cargo test` builds them all.
+//! The examples, each a whole lab, and `tests/labs/odd_lab.rs`. A plain `cargo test` builds them
+//! all.
 
 use safetensors::SafeTensors;
 use serde_json::Value;
@@ -142,7 +143,8 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
     );
 }
 
-/// The figures are means of 1,000 runs of an independent NumPy program, with standard errors of at most 0.004.
+/// The figures are means of 1,000 runs of an independent NumPy program, with standard errors of at
+/// most 0.004.
 #[test]
 fn random_walk_gives_the_books_errors() {
     let walk = example("random_walk");

@@ -1,6 +1,7 @@
 //! The `tdlab` binary, used as people use it.
 //!
-//! Tests marked `#[ignore]` need programs beyond Rust, which their reasons name. `.ci/run` installs those and runs them.
+//! Tests marked `#[ignore]` need programs beyond Rust, which their reasons name. `.ci/run` installs
+//! those and runs them.
 
 mod adaptive;
 mod damage;

@@ -91,7 +91,8 @@ fn matches_are_counted_and_have_no_points() {
     );
 }
 
-/// gnubg made the table at 2-ply, and at 0-ply it loses 4.7. With the scores swapped it would lose twice that.
+/// gnubg made the table at 2-ply, and at 0-ply it loses 4.7. With the scores swapped it would lose
+/// twice that.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_is_told_the_score() {

@@ -60,7 +60,8 @@ fn runs_that_fit_only_one_at_a_time_take_turns() {
 
 #[test]
 fn games_that_outgrow_the_memory_fail_their_run_alone() {
-    // The untrained network of seed 2 takes over a thousand plies a game, and that of seed 3 about a hundred.
+    // The untrained network of seed 2 takes over a thousand plies a game, and that of seed 3 about
+    // a hundred.
     let wide = "games = 3000\nseeds = 3\nnetwork.hidden = 8\nlearner.batch = 3000\n";
     let sandbox = Sandbox::new(&format!("{wide}{FORWARD_VIEW}{UNMEASURED}"));
     let output = expect(

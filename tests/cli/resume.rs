@@ -32,7 +32,8 @@ fn survives_every_kind_of_cut(learner: &str) {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        // A new row appears in the middle of a save, and the delays spread the cuts from there into the training.
+        // A new row appears in the middle of a save, and the delays spread the cuts from there into
+        // the training.
         wait_until(|| rows() > before);
         std::thread::sleep(Duration::from_millis(number * number / 2));
         Command::new("sh")

@@ -48,7 +48,8 @@ impl Sandbox {
         }
     }
 
-    /// Like [`Sandbox::fail`], with one of `odd_lab`'s faults. A part's panic is printed as any other is.
+    /// Like [`Sandbox::fail`], with one of `odd_lab`'s faults. A part's panic is printed as any
+    /// other is.
     #[track_caller]
     pub fn faulty(&self, fault: &str, line: &str, status: i32, cause: &str) {
         let output = self.command(line).env("FAULT", fault).output().unwrap();

@@ -14,7 +14,8 @@ const HEIGHT: usize = 720;
 // Places in the default window.
 pub type Pixel = (usize, usize);
 pub const MAIN_BUTTON: Pixel = (980, 274);
-/// The top checkers of the near side's 8 and 6 points, the ring that marks the first as movable, and the 5 point.
+/// The top checkers of the near side's 8 and 6 points, the ring that marks the first as movable,
+/// and the 5 point.
 pub const EIGHT: Pixel = (367, 473);
 pub const EIGHT_RING: Pixel = (347, 473);
 pub const SIX: Pixel = (519, 400);

@@ -20,7 +20,8 @@ impl Screen {
         self.wait_for_gold((checker.0, checker.1 - 8));
     }
 
-    /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way. The window is then killed.
+    /// Plays White's opening 31 of seed 3 as 8/5 6/5, with a refused click and an undo on the way.
+    /// The window is then killed.
     fn play_and_kill(&self, number: u32) -> Value {
         let window = self.open("--seed 3");
         self.wait_for_gold(MAIN_BUTTON);
@@ -133,7 +134,8 @@ fn pongs_paddle_follows_the_keyboard() {
 fn every_game_has_a_scene() {
     let screen = Screen::new();
     for game in ["ultimate", "pentagame", "chess", "pong"] {
-        // The board, without the panels beside it and below it. Before the first turn, Ultimate lights every square.
+        // The board, without the panels beside it and below it. Before the first turn, Ultimate
+        // lights every square.
         let [start, later] = [1, 20].map(|turn| {
             let champion = format!(
                 "{}/crates/games/src/{game}/champion.safetensors",

@@ -7,8 +7,8 @@ use safetensors::SafeTensors;
 
 use crate::sandbox::{RUN, Sandbox, expect};
 
-/// All the moves are random, so no near-tie can send the devices down different games. The inputs and a batch's
-/// positions are both over 512, which makes the gradient a wide product.
+/// All the moves are random, so no near-tie can send the devices down different games. The inputs
+/// and a batch's positions are both over 512, which makes the gradient a wide product.
 const RANDOM_GAMES: &str = "
     game = 'ultimate'
     games = 48
@@ -45,7 +45,8 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
         .collect()
 }
 
-/// Compares what each checkpoint adds to the one before, since the weights themselves are mostly the initial ones.
+/// Compares what each checkpoint adds to the one before, since the weights themselves are mostly
+/// the initial ones.
 #[track_caller]
 fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
     let [gpu, cpu] = ["gpu", "cpu"].map(|out| {

@@ -1,5 +1,5 @@
-//! A lab whose parts are unusual or wrong, for `tests/cli/labs.rs`. The variable `FAULT` picks what goes wrong, or
-//! stands for an edit to the code in `tests/cli/edits.rs`.
+//! A lab whose parts are unusual or wrong, for `tests/cli/labs.rs`. The variable `FAULT` picks what
+//! goes wrong, or stands for an edit to the code in `tests/cli/edits.rs`.
 
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
@@ -20,7 +20,8 @@ fn is(fault: &str) -> bool {
     *FAULT == fault
 }
 
-/// A die of two sides gives the most that the mover may take from ten stones. Whoever takes the last wins.
+/// A die of two sides gives the most that the mover may take from ten stones. Whoever takes the
+/// last wins.
 #[derive(Clone)]
 struct Race;
 

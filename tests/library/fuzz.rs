@@ -1,6 +1,8 @@
-//! Damages sound input at random and feeds it to every parser of ours, which may refuse it but must not panic.
+//! Damages sound input at random and feeds it to every parser of ours, which may refuse it but must
+//! not panic.
 //!
-//! It is brief by default. `FUZZ_SECONDS=180 cargo test --release fuzz` gives each parser that long.
+//! It is brief by default. `FUZZ_SECONDS=180 cargo test --release fuzz` gives each parser that
+//! long.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;

@@ -1,5 +1,5 @@
-//! Pig, in which chance can follow chance without end: a turn starts with a roll, and a 1 passes it on. Value iteration
-//! gives the true values.
+//! Pig, in which chance can follow chance without end: a turn starts with a roll, and a 1 passes it
+//! on. Value iteration gives the true values.
 
 use std::sync::Arc;
 

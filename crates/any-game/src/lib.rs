@@ -1,5 +1,5 @@
-//! Where a game's type is erased. The loops that play moves are compiled for each game, and [`AnyGame`]
-//! stands just above them, so experiments, reports and commands are compiled once.
+//! Where a game's type is erased. The loops that play moves are compiled for each game, and
+//! [`AnyGame`] stands just above them, so experiments, reports and commands are compiled once.
 
 mod any_game;
 mod any_player;

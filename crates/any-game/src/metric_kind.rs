@@ -97,8 +97,8 @@ impl MetricKind {
         }
     }
 
-    /// Whether two measurements of one checkpoint differ by no more than another processor could explain. The
-    /// built-in metric counts choices, of which rounding tips a few.
+    /// Whether two measurements of one checkpoint differ by no more than another processor could
+    /// explain. The built-in metric counts choices, of which rounding tips a few.
     pub fn agrees(&self, stored: f64, now: f64) -> bool {
         let tolerance = if self.is_built_in { 1e-2 } else { 1e-4 };
         (stored - now).abs() <= 1e-7 + tolerance * stored.abs()

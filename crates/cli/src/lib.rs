@@ -1,48 +1,18 @@
 //! The command line: each command parses, calls the library and prints.
 
-mod advice;
-mod analyse;
-mod analysis_report;
-mod bench;
-mod completions;
-mod devices;
-mod evaluate;
-mod export;
-
-mod hint;
-mod indices;
-
-#[cfg(feature = "viewer")]
-mod library;
-mod match_of_seeds;
-mod match_warnings;
+mod backgammon;
+mod experiments;
 mod matches;
-mod new;
-mod output;
-mod paths;
-mod placement;
-mod progress;
-mod refusals;
-mod report;
-mod run;
-mod show;
-mod signals;
-mod slurm;
-mod stats;
-mod status;
-mod tournament;
-mod unit;
-#[cfg(feature = "viewer")]
-mod view;
-mod which_game;
+mod records;
+mod terminal;
 
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use clap::{Parser, Subcommand};
-use output::Output;
 use tdlab_core::{Error, Result, fault};
 use tdlab_net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
+use terminal::output::Output;
 
 /// Learn games by TD(λ) self-play, and find out which settings learn best
 #[derive(Parser)]
@@ -57,38 +27,39 @@ struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
-    /// Vouch that a lab's parts have not changed since an earlier tdlab stored these runs or checkpoints, and give them fingerprints
+    /// Vouch that a lab's parts have not changed since an earlier tdlab stored these runs or
+    /// checkpoints, and give them fingerprints
     #[arg(long, global = true, help_heading = "Earlier releases")]
     trust: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    New(new::Args),
-    Run(Box<run::Args>),
-    Status(status::Args),
-    Report(report::Args),
-    Evaluate(evaluate::Args),
+    New(experiments::new::Args),
+    Run(Box<experiments::run::Args>),
+    Status(experiments::status::Args),
+    Report(experiments::report::Args),
+    Evaluate(experiments::evaluate::Args),
     #[cfg(feature = "viewer")]
-    View(view::Args),
+    View(records::view::Args),
     /// Not in this build: it needs the Cargo feature `viewer`
     #[cfg(not(feature = "viewer"))]
     View {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
         _ignored: Vec<String>,
     },
-    Match(matches::Args),
-    Tournament(tournament::Args),
-    Hint(hint::Args),
-    Analyse(analyse::Args),
-    Show(show::Args),
-    Export(export::Args),
+    Match(matches::command::Args),
+    Tournament(matches::tournament::Args),
+    Hint(backgammon::hint::Args),
+    Analyse(backgammon::analyse::Args),
+    Show(records::show::Args),
+    Export(records::export::Args),
     #[cfg(feature = "viewer")]
-    Library(library::Args),
-    Stats(stats::Args),
-    Devices(devices::Args),
-    Bench(bench::Args),
-    Completions(completions::Args),
+    Library(records::library::Args),
+    Stats(matches::stats::Args),
+    Devices(experiments::devices::Args),
+    Bench(experiments::bench::Args),
+    Completions(terminal::completions::Args),
 }
 
 pub fn execute() -> Result<()> {
@@ -126,7 +97,7 @@ pub fn execute() -> Result<()> {
     });
     let files = STAMPED_FILES.load(Ordering::Relaxed);
     if files > 0 || trust && result.is_ok() {
-        output::say(format!(
+        terminal::output::say(format!(
             "Files that --trust has stamped with this program's fingerprints: {files}."
         ));
     }
@@ -141,7 +112,7 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            output::say(format!("error: {error}"));
+            terminal::output::say(format!("error: {error}"));
             ExitCode::from(if matches!(error, Error::Input(_)) {
                 2
             } else {
@@ -149,59 +120,6 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
             })
         }
     }
-}
-
-/// Reads a count as people type it: `10000`, `10_000`, `10,000` or `1e4`.
-fn count(text: &str) -> Result<u64, String> {
-    const MOST: f64 = 1e10;
-    let has_groups = text.split(',').skip(1).all(|group| group.len() == 3);
-    match text.trim().replace(['_', ','], "").parse::<f64>() {
-        Ok(number) if has_groups && number.fract() == 0.0 && (1.0..=MOST).contains(&number) => {
-            Ok(number as u64)
-        }
-        _ => Err(format!("expected a whole number from 1 to {MOST:e}")),
-    }
-}
-
-fn match_length(text: &str) -> Result<u8, String> {
-    const MOST: u8 = tdlab_games::backgammon::Terms::LONGEST_JUDGED_MATCH;
-    let length = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|length| (1..=MOST).contains(length));
-    length.ok_or_else(|| format!("expected from 1 to {MOST} points"))
-}
-
-fn seconds(text: &str) -> Result<f32, String> {
-    let seconds = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|seconds| (0.05..=600.0).contains(seconds));
-    seconds.ok_or_else(|| "expected seconds from 0.05 to 600".into())
-}
-
-fn jobs(text: &str) -> Result<usize, String> {
-    let jobs = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|jobs| (1..=1024).contains(jobs));
-    jobs.ok_or_else(|| "expected from 1 to 1024 threads".into())
-}
-
-/// What the user calls this program, which in a lab is not `tdlab`.
-fn program_name() -> String {
-    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or("tdlab".into()));
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 #[cfg(test)]

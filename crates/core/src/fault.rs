@@ -1,8 +1,8 @@
 //! Naming the part that went wrong: a game, an encoder, a model, a rule or a metric.
 //!
 //! Parts are called from the innermost loops, through functions that return no `Result`. A fault
-//! therefore unwinds the stack. [`Part::call`] puts the part's name on it, and [`catch`] is the one place
-//! where it becomes an [`Error`].
+//! therefore unwinds the stack. [`Part::call`] puts the part's name on it, and [`catch`] is the one
+//! place where it becomes an [`Error`].
 
 use std::any::Any;
 use std::fmt;
@@ -52,7 +52,8 @@ impl Part<'_> {
     }
 }
 
-/// Does `work`, and makes a fault of a panic in it. The fault of a part that it calls passes through.
+/// Does `work`, and makes a fault of a panic in it. The fault of a part that it calls passes
+/// through.
 #[inline]
 fn blaming<T>(sentence: impl FnOnce(String) -> String, work: impl FnOnce() -> T) -> T {
     match catch_unwind(AssertUnwindSafe(work)) {
@@ -62,7 +63,8 @@ fn blaming<T>(sentence: impl FnOnce(String) -> String, work: impl FnOnce() -> T)
     }
 }
 
-/// Does `work`, and returns a part's fault as its error. A panic that nothing is blamed for passes through.
+/// Does `work`, and returns a part's fault as its error. A panic that nothing is blamed for passes
+/// through.
 #[inline]
 pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     match catch_unwind(AssertUnwindSafe(work)) {
@@ -74,8 +76,8 @@ pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     }
 }
 
-/// [`catch`] for work on a game. Games are called from too many places to guard each, so the game is
-/// blamed for any panic that no other part is.
+/// [`catch`] for work on a game. Games are called from too many places to guard each, so the game
+/// is blamed for any panic that no other part is.
 pub fn catch_in_game<T>(game: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let sentence =
         |message| format!("the game `{game}` panicked, or tdlab did while playing it: {message}");

@@ -16,7 +16,8 @@ use crate::{Error, Result};
 
 const MIB: u64 = 1 << 20;
 
-/// On Windows, a virus scanner, an indexer or a reader that has a file open makes others fail until it lets go.
+/// On Windows, a virus scanner, an indexer or a reader that has a file open makes others fail until
+/// it lets go.
 fn patiently<T>(action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
@@ -88,7 +89,8 @@ pub fn as_text(path: &Path, bytes: &[u8]) -> Result<String> {
     }
 }
 
-/// Decodes another program's file, in whichever encoding it seems to have. Western ones win any doubt.
+/// Decodes another program's file, in whichever encoding it seems to have. Western ones win any
+/// doubt.
 pub fn as_foreign_text(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
@@ -131,7 +133,8 @@ pub fn save(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(Error::writing(path))
 }
 
-/// [`AtomicWriteFile`] can try its last step only once, and leaves its temporary file behind if that fails.
+/// [`AtomicWriteFile`] can try its last step only once, and leaves its temporary file behind if
+/// that fails.
 fn replace_patiently(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let writer = fingerprint([format!(
         "{} {:?}",
@@ -178,7 +181,8 @@ pub fn csv_lines(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     writer.into_inner().expect("memory takes any write")
 }
 
-/// Adds to the end of a file that exists. A crash can leave part of the addition, which its reader must expect.
+/// Adds to the end of a file that exists. A crash can leave part of the addition, which its reader
+/// must expect.
 pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = patiently(|| File::options().append(true).open(path))?;
@@ -196,7 +200,8 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
-/// What a folder holds, sorted. One that does not exist holds nothing, but one that cannot be read is an error.
+/// What a folder holds, sorted. One that does not exist holds nothing, but one that cannot be read
+/// is an error.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let listed =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

@@ -1,5 +1,5 @@
-//! What every other crate stands on: errors, files, random streams and statistics, and the traits that
-//! say what a game is.
+//! What every other crate stands on: errors, files, random streams and statistics, and the traits
+//! that say what a game is.
 
 pub mod error;
 pub mod fault;

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use crate::error::Invalid;
 use crate::fault::Part;
 
-/// The table `network.options` or `learner.options`. Its keys are the fields of a `Model` or a `Rule`.
+/// The table `network.options` or `learner.options`. Its keys are the fields of a `Model` or a
+/// `Rule`.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 pub struct Options(BTreeMap<String, Value>);
 
@@ -39,8 +40,8 @@ impl Options {
         )
     }
 
-    /// A `T` with these options and its defaults for the rest, and then all of its options. `table` is where they
-    /// were written.
+    /// A `T` with these options and its defaults for the rest, and then all of its options. `table`
+    /// is where they were written.
     #[doc(hidden)]
     pub fn configure<T>(&self, table: &str, part: Part) -> Result<(T, Self), Invalid>
     where
@@ -114,8 +115,8 @@ fn fields(part: &impl Serialize) -> Map<String, Value> {
     serde_json::from_str(&text).unwrap_or_default()
 }
 
-/// The choice that was meant, from an error such as "unknown variant `Soft`, expected `soft` or `hard`". Serde tells
-/// an enum's variants in no other way.
+/// The choice that was meant, from an error such as "unknown variant `Soft`, expected `soft` or
+/// `hard`". Serde tells an enum's variants in no other way.
 fn choice_in_another_case(reason: &str) -> Option<&str> {
     let mut names = reason
         .strip_prefix("unknown variant")?

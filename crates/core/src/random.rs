@@ -1,6 +1,7 @@
 //! Random streams keyed by seed, purpose and game number.
 //!
-//! Nothing shares a generator, so a result depends neither on thread scheduling nor on where a run was cut.
+//! Nothing shares a generator, so a result depends neither on thread scheduling nor on where a run
+//! was cut.
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

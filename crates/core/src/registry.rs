@@ -1,7 +1,7 @@
 //! The parts that a lab has added to the built-in ones: games, encoders, models, rules and metrics.
 //!
-//! A lab fills one [`Registry`] and installs it for the whole process. Files name their parts, and the
-//! functions that read those files take nothing but a path.
+//! A lab fills one [`Registry`] and installs it for the whole process. Files name their parts, and
+//! the functions that read those files take nothing but a path.
 
 use std::any::Any;
 use std::sync::{Arc, PoisonError, RwLock};

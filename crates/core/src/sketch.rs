@@ -6,8 +6,8 @@ use crate::random::{Purpose, Stream};
 
 const SUMS: usize = 4;
 
-/// A few sums of the numbers, each with random weights of its own. Two lists' sums differ by about the distance
-/// between the lists.
+/// A few sums of the numbers, each with random weights of its own. Two lists' sums differ by about
+/// the distance between the lists.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Sketch {
     count: usize,

@@ -1,8 +1,8 @@
 //! Asking work to save what it has and stop.
 //!
-//! Anything that can take long asks [`is_requested`], however deep it is: a game, a search, a wait for
-//! another program. The answer comes from its thread's [`Flag`]. That is the process's own, which a signal
-//! raises, unless the thread has adopted another, as the viewer's training does.
+//! Anything that can take long asks [`is_requested`], however deep it is: a game, a search, a wait
+//! for another program. The answer comes from its thread's [`Flag`]. That is the process's own,
+//! which a signal raises, unless the thread has adopted another, as the viewer's training does.
 
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -78,7 +78,8 @@ pub fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// Threads that stop when the calling one does. Idle threads spin, so a pool never has many more than there are cores.
+/// Threads that stop when the calling one does. Idle threads spin, so a pool never has many more
+/// than there are cores.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     const MOST_FOR_A_CORE: usize = 4;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,7 +1,7 @@
 //! Finding runs by what they are, and moving them to the folders that the plan gives them.
 //!
-//! A folder's name is only a label. Whatever lies in a planned run's place and is not that run moves to
-//! `set-aside/`, from where a later plan can fetch it back. Nothing is deleted.
+//! A folder's name is only a label. Whatever lies in a planned run's place and is not that run
+//! moves to `set-aside/`, from where a later plan can fetch it back. Nothing is deleted.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -81,7 +81,8 @@ impl Finder<'_> {
         Ok(arrangement)
     }
 
-    /// `runs` are of one configuration. A folder that cannot be read stays, to be refused as damaged.
+    /// `runs` are of one configuration. A folder that cannot be read stays, to be refused as
+    /// damaged.
     fn in_the_way(&self, runs: &[&PlannedRun], others: OtherSeeds) -> Result<Vec<Displaced>> {
         let configuration = runs[0].folder.configuration();
         let mut found: Vec<(StoredRun, Option<String>)> = Vec::new();
@@ -148,7 +149,8 @@ impl Finder<'_> {
         }
     }
 
-    /// The planned runs that are not in their places, and those that are shorter there than planned, with what is there.
+    /// The planned runs that are not in their places, and those that are shorter there than
+    /// planned, with what is there.
     fn wanted<'r>(
         runs: &'r [PlannedRun],
         arrangement: &Arrangement,

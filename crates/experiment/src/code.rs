@@ -76,8 +76,8 @@ impl StoredRun {
     }
 }
 
-/// Judges the seeds of one configuration together: an edit that shows in one has most likely touched the others too.
-/// `device` is the one that is to train them, or else the one that did.
+/// Judges the seeds of one configuration together: an edit that shows in one has most likely
+/// touched the others too. `device` is the one that is to train them, or else the one that did.
 pub fn examine(game: &GameKind, runs: &[&StoredRun], device: Option<Device>) -> Code {
     let Some(config) = runs.first().map(|run| &run.config) else {
         return Code::Same;
@@ -120,7 +120,8 @@ pub fn examine(game: &GameKind, runs: &[&StoredRun], device: Option<Device>) -> 
     }
 }
 
-/// Those of the `wanted` metrics that no longer give a run's stored values, at its oldest checkpoint or its newest.
+/// Those of the `wanted` metrics that no longer give a run's stored values, at its oldest
+/// checkpoint or its newest.
 pub fn changed_metrics(
     game: &GameKind,
     run: &StoredRun,

@@ -154,8 +154,9 @@ impl Column {
 
     /// The score of a run that has trained for so many games.
     ///
-    /// A mean is over that checkpoint and the earlier ones that `evaluation.every` calls for, and needs them all. It
-    /// leaves out any others, such as the end of a run that was later extended, so it depends on the settings alone.
+    /// A mean is over that checkpoint and the earlier ones that `evaluation.every` calls for, and
+    /// needs them all. It leaves out any others, such as the end of a run that was later extended,
+    /// so it depends on the settings alone.
     pub fn score_at(&self, config: &Config, metrics: &Metrics, games: u64) -> Option<f64> {
         let value = metrics.get(games, &self.name)?;
         if !self.is_mean() {

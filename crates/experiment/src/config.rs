@@ -29,8 +29,8 @@ pub(super) const USUAL_DIAGNOSTIC_GAMES: u64 = 100;
 pub struct Config {
     pub game: String,
     pub games: u64,
-    /// A checkpoint or run folder whose weights replace the random initial ones, or a configuration's folder, in
-    /// which each seed has its own.
+    /// A checkpoint or run folder whose weights replace the random initial ones, or a
+    /// configuration's folder, in which each seed has its own.
     pub start_from: Option<PathBuf>,
     pub network: NetworkConfig,
     pub learner: LearnerConfig,
@@ -99,7 +99,8 @@ impl Config {
         Self::with_defaults(default_settings(game)?, &Settings::new())
     }
 
-    /// The defaults of the game that `settings` name, overridden by them. Their keys have been checked.
+    /// The defaults of the game that `settings` name, overridden by them. Their keys have been
+    /// checked.
     pub(super) fn from_settings(settings: &Settings) -> Result<Self, Invalid> {
         let named = settings.get("game").map(|name| tidy("game", name.clone()));
         let usual = Self::default().game;
@@ -108,7 +109,8 @@ impl Config {
     }
 
     fn with_defaults(mut defaults: Settings, settings: &Settings) -> Result<Self, Invalid> {
-        // A game's default options are those of its default model or rule, and would be unknown to another.
+        // A game's default options are those of its default model or rule, and would be unknown to
+        // another.
         for (choice, table) in ["network.model", "learner.method"]
             .into_iter()
             .zip(OPTION_TABLES)
@@ -150,8 +152,8 @@ impl Config {
         flatten(table, &|_| false).into_iter().collect()
     }
 
-    /// The settings that decide a run's results. A default that follows another key is left out when it does, and
-    /// so are the last values of a constant schedule.
+    /// The settings that decide a run's results. A default that follows another key is left out
+    /// when it does, and so are the last values of a constant schedule.
     pub fn reported(&self) -> Settings {
         let (mut config, learner) = (self.clone(), &self.learner);
         let is_constant = learner.schedule == Schedule::Constant;
@@ -178,7 +180,8 @@ impl Config {
             .collect()
     }
 
-    /// Those of them that decide the weights. A constant schedule is the usual one with no last values.
+    /// Those of them that decide the weights. A constant schedule is the usual one with no last
+    /// values.
     pub fn training(&self) -> Settings {
         let mut settings = self.reported();
         settings.retain(|key, _| !key.starts_with("evaluation."));
@@ -188,8 +191,9 @@ impl Config {
         settings
     }
 
-    /// Stands for all that decides a run's weights after any number of games. Folders store it, so it must stay the
-    /// same in later releases: a key that is added counts only when it is set to something new.
+    /// Stands for all that decides a run's weights after any number of games. Folders store it, so
+    /// it must stay the same in later releases: a key that is added counts only when it is set to
+    /// something new.
     pub(super) fn run_key(&self, seed: u64, parent: Option<&Parent>) -> String {
         let mut settings = self.training();
         settings.retain(|key, _| match key {
@@ -215,7 +219,8 @@ impl Config {
         files::fingerprint(lines)
     }
 
-    /// After how many games `evaluation.every` calls for checkpoints, without end. A batch is never split for one.
+    /// After how many games `evaluation.every` calls for checkpoints, without end. A batch is never
+    /// split for one.
     pub fn regular_checkpoints(&self) -> impl Iterator<Item = u64> {
         let every = self.evaluation.every.max(1);
         let batch = self.learner.batch.max(1) as u64;
@@ -233,8 +238,8 @@ impl Config {
             && self.games.is_multiple_of(self.learner.batch as u64)
     }
 
-    /// Checks the values, and fills in the defaults of the model's and the rule's options. Files that the values name
-    /// are not opened here.
+    /// Checks the values, and fills in the defaults of the model's and the rule's options. Files
+    /// that the values name are not opened here.
     pub fn checked(self, game: &GameKind) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
         self.recipe(game, 0)?;

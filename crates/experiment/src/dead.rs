@@ -1,4 +1,5 @@
-//! Whether a run has ended with a dead network: one whose weights are finite, but which tells no positions apart.
+//! Whether a run has ended with a dead network: one whose weights are finite, but which tells no
+//! positions apart.
 
 use tdlab_core::fault;
 use tdlab_games::GameKind;
@@ -24,7 +25,8 @@ pub enum Death {
 }
 
 impl Death {
-    /// `None` if the network is alive, if the run is not over, or if what it has stored cannot tell.
+    /// `None` if the network is alive, if the run is not over, or if what it has stored cannot
+    /// tell.
     pub fn of(game: &GameKind, run: &StoredRun) -> Option<Self> {
         if !matches!(run.status.state, State::Finished | State::Paused) {
             return None;

@@ -10,7 +10,8 @@ use super::folder::{CONFIG, METRICS, PROGRESS, RESUME, SET_ASIDE};
 use super::plan::TUNING_FOLDER;
 use super::{PlanRecord, RunFolder};
 
-/// How far below a folder runs are looked for: `checkpoints/published/NAME/tuning/CONFIGURATION/SEED` and a spare.
+/// How far below a folder runs are looked for:
+/// `checkpoints/published/NAME/tuning/CONFIGURATION/SEED` and a spare.
 const SEARCH_DEPTH: usize = 7;
 
 impl RunFolder {
@@ -56,7 +57,8 @@ impl RunFolder {
             .collect()
     }
 
-    /// The run folders at or below `path`, but for any `set-aside/` below it, and an error for each folder that cannot be looked into.
+    /// The run folders at or below `path`, but for any `set-aside/` below it, and an error for each
+    /// folder that cannot be looked into.
     pub fn find_all(path: &Path) -> Vec<Result<Self>> {
         let mut level = vec![path.to_owned()];
         let mut found = Vec::new();
@@ -66,7 +68,8 @@ impl RunFolder {
                     Ok(inside) if Self::are_a_runs_files(&inside) => {
                         found.push(Ok(Self::new(folder)))
                     }
-                    // A link that leads nowhere, or round in a circle, is no folder, but may have been a run.
+                    // A link that leads nowhere, or round in a circle, is no folder, but may have
+                    // been a run.
                     Ok(inside) => {
                         let is_set_aside =
                             |path: &Path| path.ends_with(SET_ASIDE) && PlanRecord::is_in(&folder);

@@ -17,7 +17,8 @@ pub struct Idle {
 }
 
 impl Config {
-    /// Settings that are refused when they cannot act, such as `weight_decay` without Adam, are not among these.
+    /// Settings that are refused when they cannot act, such as `weight_decay` without Adam, are not
+    /// among these.
     pub(super) fn idle_settings(&self) -> Vec<Idle> {
         let Self {
             network,
@@ -99,8 +100,8 @@ impl Config {
         idle
     }
 
-    /// The settings that decide the final score, as text. It is equal for two configurations that are the same run,
-    /// scored in the same way. The options must have been filled in.
+    /// The settings that decide the final score, as text. It is equal for two configurations that
+    /// are the same run, scored in the same way. The options must have been filled in.
     pub(super) fn effective_settings(&self) -> String {
         let mut settings = self.training();
         for Idle { key, .. } in self.idle_settings() {

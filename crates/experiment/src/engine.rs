@@ -62,7 +62,8 @@ impl Engine {
         Ok(Self { state, source })
     }
 
-    /// Trains for a short while, but not past `until`, which is the next stop. `progress` follows even if that fails.
+    /// Trains for a short while, but not past `until`, which is the next stop. `progress` follows
+    /// even if that fails.
     pub fn train_a_stretch(
         &mut self,
         until: u64,

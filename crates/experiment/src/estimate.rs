@@ -1,6 +1,7 @@
 //! How long some runs would take together on a device, from short measurements.
 //!
-//! Games get shorter as a network learns. So that this favours no device, all are given the lengths that `cpu` sees.
+//! Games get shorter as a network learns. So that this favours no device, all are given the lengths
+//! that `cpu` sees.
 
 use std::time::Instant;
 
@@ -94,7 +95,8 @@ pub struct Estimate<'a> {
     /// The training's plies in all.
     pub plies: f64,
     pub runs_in_fleet: usize,
-    /// One run of each class, and its speed: on its share of the threads, or in a fleet with all the others.
+    /// One run of each class, and its speed: on its share of the threads, or in a fleet with all
+    /// the others.
     pub speeds: Vec<(&'a PlannedRun, Speed)>,
 }
 
@@ -113,7 +115,8 @@ pub struct Effort {
     pub timing: Timing,
     /// The time for `cpu`, which is always measured.
     pub cpu_timing: Timing,
-    /// Of those that a fleet could train, and again of the others. If there are more, some stand for the rest.
+    /// Of those that a fleet could train, and again of the others. If there are more, some stand
+    /// for the rest.
     pub most_classes: usize,
 }
 
@@ -314,7 +317,8 @@ impl<'a> Estimator<'a> {
                     class.scale * class.match_seconds(member, true) / self.threads as f64;
             }
         }
-        // A card runs its tasks side by side, so the slowest decides. The software adapter takes them in turn.
+        // A card runs its tasks side by side, so the slowest decides. The software adapter takes
+        // them in turn.
         let fleet_seconds = if Device::Wgpu.probe()?.is_emulated {
             run_seconds.iter().sum::<f64>() / run_seconds.len() as f64
         } else {

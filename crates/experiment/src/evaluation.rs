@@ -1,4 +1,5 @@
-//! Measuring a checkpoint. The dice depend on the run's seed and the checkpoint's games, and train nothing.
+//! Measuring a checkpoint. The dice depend on the run's seed and the checkpoint's games, and train
+//! nothing.
 
 use tdlab_any_game::{AnyPlayer, MatchRules, MetricKind};
 use tdlab_core::random::{Purpose, Stream};
@@ -179,7 +180,8 @@ impl Measurer<'_> {
         ))
     }
 
-    /// Saves its self-play games. Every checkpoint of a run gets the same dice, so that they can be compared.
+    /// Saves its self-play games. Every checkpoint of a run gets the same dice, so that they can be
+    /// compared.
     pub fn record_games(&self, title: &str) -> Result<()> {
         let (player, games) = (self.player()?, self.checkpoint.games);
         let dice = Stream::derive_seed(self.run.seed, Purpose::Showcase, 0);

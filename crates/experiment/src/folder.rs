@@ -15,7 +15,8 @@ pub(super) const PROGRESS: &str = "progress.csv";
 pub(super) const RESUME: &str = "resume.safetensors";
 /// Holds the measurements that others have replaced.
 const EARLIER: &str = "earlier";
-/// In an experiment's folder: it has a numbered folder for each time that runs had to make way for others.
+/// In an experiment's folder: it has a numbered folder for each time that runs had to make way for
+/// others.
 pub(super) const SET_ASIDE: &str = "set-aside";
 const SEED_PREFIX: &str = "seed-";
 

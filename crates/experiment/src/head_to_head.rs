@@ -1,4 +1,5 @@
-//! Configurations play each other, seed against seed. Each run plays in one match, so the matches are independent.
+//! Configurations play each other, seed against seed. Each run plays in one match, so the matches
+//! are independent.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -55,8 +56,8 @@ pub fn dice(seeds: [u64; 2], family: u64) -> u64 {
     )
 }
 
-/// Plays two runs' last checkpoints, each with the look-ahead of its evaluation, or finds the result of having done
-/// so. `None` if `go_on` said no.
+/// Plays two runs' last checkpoints, each with the look-ahead of its evaluation, or finds the
+/// result of having done so. `None` if `go_on` said no.
 pub fn lead(
     game: &GameKind,
     runs: [&StoredRun; 2],

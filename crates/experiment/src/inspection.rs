@@ -1,5 +1,5 @@
-//! Whether a folder can become the run that is planned for it. What can be repaired exactly is, and the rest is refused
-//! by name. Nothing here writes.
+//! Whether a folder can become the run that is planned for it. What can be repaired exactly is, and
+//! the rest is refused by name. Nothing here writes.
 
 use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
@@ -88,8 +88,8 @@ pub(super) fn inspect(run: &PlannedRun) -> Result<Option<Inspected>> {
     }))
 }
 
-/// The same without the lock. A run that another process is writing may look damaged for an instant, and then counts
-/// as not begun.
+/// The same without the lock. A run that another process is writing may look damaged for an
+/// instant, and then counts as not begun.
 pub(super) fn inspect_unlocked(run: &PlannedRun) -> Result<Option<Inspected>> {
     inspect(run).or_else(|error| {
         if lock::is_held(&run.folder.path) {
@@ -181,8 +181,8 @@ fn check_newest_checkpoint(
     Ok(false)
 }
 
-/// Puts back the counters of rows that the metrics have lost, so that their checkpoints are measured again. Says
-/// whether there were any.
+/// Puts back the counters of rows that the metrics have lost, so that their checkpoints are
+/// measured again. Says whether there were any.
 fn restore_rows(
     stored: &mut StoredRun,
     checkpoints: &[u64],
@@ -197,7 +197,8 @@ fn restore_rows(
         return Ok(false);
     };
     let mut counters = Metrics::read(&stored.folder.progress_path()).unwrap_or_default();
-    // A checkpoint from just before a kill may have no row, but a folder with no other record must trust them.
+    // A checkpoint from just before a kill may have no row, but a folder with no other record must
+    // trust them.
     let unrecorded = if counters.rows.is_empty() {
         checkpoints
     } else {

@@ -112,7 +112,8 @@ pub(super) fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
     Err(Invalid::new(key, problem))
 }
 
-/// The end of a message about a key that was found in a table: where it goes, if it is a top-level one.
+/// The end of a message about a key that was found in a table: where it goes, if it is a top-level
+/// one.
 pub(super) fn hint_if_top_level(key: &str) -> String {
     if TOP_LEVEL.contains(&key) {
         format!(". For all runs, `{key}` {ABOVE_THE_TABLES}")
@@ -128,7 +129,8 @@ fn of_a_run(key: &str) -> &str {
         .fold(key, |key, table| key.strip_prefix(table).unwrap_or(key))
 }
 
-/// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice, one name as a list.
+/// Reads a value as it was meant: `1e5` as a count, `1` as a real number, `Sigmoid` as a choice,
+/// one name as a list.
 pub(super) fn tidy(key: &str, value: Value) -> Value {
     match (EXAMPLES.get(key), value) {
         (Some(Value::Integer(_)), value) => whole_numbers(value),

@@ -1,4 +1,5 @@
-//! Experiments: the file that describes one, the runs that it expands to, and the folders that they fill.
+//! Experiments: the file that describes one, the runs that it expands to, and the folders that they
+//! fill.
 
 mod arrangement;
 pub mod bench;

@@ -1,4 +1,5 @@
-//! Who may write to a folder. A lock lasts until its file is dropped or the process dies, and holds across machines.
+//! Who may write to a folder. A lock lasts until its file is dropped or the process dies, and holds
+//! across machines.
 
 use std::fs;
 use std::fs::{File, TryLockError};
@@ -8,7 +9,8 @@ use std::time::Duration;
 use tdlab_core::{Error, Result};
 
 pub(super) const LOCK: &str = ".lock";
-/// Whoever asks whether a folder is held holds it for an instant, so taking it is tried more than once.
+/// Whoever asks whether a folder is held holds it for an instant, so taking it is tried more than
+/// once.
 const TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(5);
 

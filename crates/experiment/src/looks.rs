@@ -1,5 +1,5 @@
-//! How often an experiment's scores have been looked at. Each look is another chance of a false claim, so the
-//! verdicts are corrected for all of them, whatever the file says now.
+//! How often an experiment's scores have been looked at. Each look is another chance of a false
+//! claim, so the verdicts are corrected for all of them, whatever the file says now.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -35,7 +35,8 @@ struct SeenRun {
     is_superseded: bool,
 }
 
-/// The same under any label and for any length, since runs of one seed share their luck however long they are.
+/// The same under any label and for any length, since runs of one seed share their luck however
+/// long they are.
 fn name_of(config: &Config, parent: Option<&Parent>) -> String {
     let key = Config {
         games: 1,
@@ -168,7 +169,8 @@ impl PlanRecord {
         }
     }
 
-    /// Counts the earlier looks that concern the configurations of these runs, which have one seed and are in place.
+    /// Counts the earlier looks that concern the configurations of these runs, which have one seed
+    /// and are in place.
     pub(super) fn count_earlier_looks(&mut self, runs: &[PlannedRun]) {
         let earlier: Vec<&Looks> = self
             .history
@@ -191,8 +193,9 @@ impl PlanRecord {
         }
     }
 
-    /// Without `[until]`, each file is a question of its own, and only more seeds ask the same one again. Looks that
-    /// came after the present seeds had first been compared cannot have led to them.
+    /// Without `[until]`, each file is a question of its own, and only more seeds ask the same one
+    /// again. Looks that came after the present seeds had first been compared cannot have led to
+    /// them.
     fn looks_with_fewer_seeds(&self, earlier: &[&Looks]) -> BTreeSet<usize> {
         let now = self.design.seeds.len();
         let sizes = earlier.iter().flat_map(|looks| &looks.sizes).copied();
@@ -202,7 +205,8 @@ impl PlanRecord {
             .collect()
     }
 
-    /// The looks that were taken and are not among those now planned. A correction never gets smaller than it was.
+    /// The looks that were taken and are not among those now planned. A correction never gets
+    /// smaller than it was.
     fn unplanned_looks(&self, earlier: &[&Looks], runs: &[PlannedRun]) -> usize {
         let now = table(
             runs.iter().map(|run| (&run.config, &run.measures)),

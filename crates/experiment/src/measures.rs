@@ -1,4 +1,5 @@
-//! What a run's measurements were made with. Every value in its `metrics.csv` agrees with this record.
+//! What a run's measurements were made with. Every value in its `metrics.csv` agrees with this
+//! record.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,8 @@ use super::{Column, Metrics, Quantity};
 pub struct Measures {
     pub look_ahead: u32,
     pub diagnostic_games: u64,
-    /// The experiment's own first, and then any that `tdlab evaluate` or an earlier experiment file added.
+    /// The experiment's own first, and then any that `tdlab evaluate` or an earlier experiment file
+    /// added.
     pub opponents: Vec<Opponent>,
 }
 
@@ -33,7 +35,8 @@ pub struct Opponent {
     pub fingerprint: Option<String>,
     pub games: u64,
     pub final_games: u64,
-    /// The checkpoints that get `final_games`: the last, and those at any rungs of successive halving.
+    /// The checkpoints that get `final_games`: the last, and those at any rungs of successive
+    /// halving.
     pub final_at: Vec<u64>,
 }
 
@@ -92,8 +95,8 @@ impl Measures {
             && self.opponents.starts_with(&wanted.opponents)
     }
 
-    /// Becomes `wanted`, and empties the cells that were made in another way. Other opponents stay, unless the
-    /// look-ahead changes. Returns whether any value was lost.
+    /// Becomes `wanted`, and empties the cells that were made in another way. Other opponents stay,
+    /// unless the look-ahead changes. Returns whether any value was lost.
     pub(super) fn change_to(&mut self, wanted: &Self, metrics: &mut Metrics) -> bool {
         let is_same_player = self.look_ahead == wanted.look_ahead;
         let mut has_lost = false;
@@ -119,7 +122,8 @@ impl Measures {
                 self.diagnostic_games == wanted.diagnostic_games
             });
         }
-        // Any metric may use the look-ahead, even one that this program lacks. Only what the training wrote is sure.
+        // Any metric may use the look-ahead, even one that this program lacks. Only what the
+        // training wrote is sure.
         if !is_same_player {
             let logged: Vec<String> = Column::logged_in(metrics)
                 .map(|column| column.name)

@@ -13,7 +13,8 @@ use super::PlannedRun;
 
 /// A file is written from a copy of the state, by way of its tensors' bytes and then its own.
 const COPIES_TO_SAVE: f64 = 3.0;
-/// Copies of the state come and go on two threads, and leave gaps in both heaps. Measured, those hold up to this many.
+/// Copies of the state come and go on two threads, and leave gaps in both heaps. Measured, those
+/// hold up to this many.
 const GAPS: f64 = 6.0;
 /// The same for copies of the weights alone.
 const GAPS_OF_WEIGHTS: f64 = 16.0;
@@ -35,8 +36,8 @@ impl Need {
     pub fn of(recipe: &Recipe, device: Device) -> Result<Self> {
         let footprint = Footprint::of(recipe, device)?;
         let Footprint { vector, state, .. } = footprint;
-        // Beside its trainer's state, the run has the latest copy and the next. A second, narrow trainer shows what
-        // the run's code does.
+        // Beside its trainer's state, the run has the latest copy and the next. A second, narrow
+        // trainer shows what the run's code does.
         let gaps = GAPS * state + GAPS_OF_WEIGHTS * vector;
         let to_start = (2.0 + COPIES_TO_SAVE) * state + footprint.narrow_trainer + gaps;
         Ok(Self {
@@ -47,7 +48,8 @@ impl Need {
         })
     }
 
-    /// Of each run, by its index. A run whose need cannot be found has a fault, which it will report itself.
+    /// Of each run, by its index. A run whose need cannot be found has a fault, which it will
+    /// report itself.
     pub fn of_each<'a>(
         game: &GameKind,
         runs: impl Iterator<Item = &'a PlannedRun>,
@@ -84,7 +86,8 @@ impl Need {
         room::require(self.to_start, 0.0)
     }
 
-    /// Like [`Need::check`], but only if it has no room even without its trainer. A run that gets further records its own refusal.
+    /// Like [`Need::check`], but only if it has no room even without its trainer. A run that gets
+    /// further records its own refusal.
     pub fn check_start(self, run: &PlannedRun) -> Result<()> {
         let saved = run
             .folder

@@ -8,7 +8,8 @@ pub(super) const COUNTERS: [&str; 4] = ["games", "plies", "train_seconds", "cpu_
 /// The columns of the settings that may move during a run.
 pub(super) const RATES: [&str; 3] = ["alpha", "lambda", "exploration"];
 
-/// The first column is `games`, in rising order. `None` is an empty cell: something not measured at that point.
+/// The first column is `games`, in rising order. `None` is an empty cell: something not measured at
+/// that point.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Metrics {
     pub columns: Vec<String>,
@@ -115,7 +116,8 @@ impl Metrics {
         *self = self.only(columns);
     }
 
-    /// Empties a column, but for the checkpoints that `keep` names. Returns whether any value was lost.
+    /// Empties a column, but for the checkpoints that `keep` names. Returns whether any value was
+    /// lost.
     pub fn empty_unless(&mut self, name: &str, keep: impl Fn(u64) -> bool) -> bool {
         let Some(column) = self.column(name) else {
             return false;

@@ -16,8 +16,8 @@ fn cells(row: &[Option<f64>]) -> Vec<String> {
 }
 
 impl Metrics {
-    /// A file that is missing has no rows. One that ends in the middle of a line, as while a row is being added,
-    /// gives what is whole.
+    /// A file that is missing has no rows. One that ends in the middle of a line, as while a row is
+    /// being added, gives what is whole.
     pub(super) fn read(path: &Path) -> Result<Self> {
         let text = if path.exists() {
             files::read_text(path, MAX_MIB)?

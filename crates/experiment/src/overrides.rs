@@ -11,7 +11,8 @@ use super::sweep::flatten_but_ranges;
 /// Far more than any setting has. Anything deeper is left as text, which its key then refuses.
 const MAX_NESTING: usize = 8;
 
-/// Applies the assignments to a file's entries, and returns their keys. Of two for one key, the later holds.
+/// Applies the assignments to a file's entries, and returns their keys. Of two for one key, the
+/// later holds.
 pub fn apply(assignments: &[String], entries: &mut Settings) -> Result<Vec<String>> {
     let mut overrides = Settings::new();
     for assignment in assignments {
@@ -53,8 +54,8 @@ fn read_key(text: &str) -> String {
     text.trim().replace(['"', '\''], "")
 }
 
-/// Reads TOML as it is typed in a shell, which takes the quotes away. So the key says what a bare word is: `1_1` is
-/// text for `name`, and a number for `games`.
+/// Reads TOML as it is typed in a shell, which takes the quotes away. So the key says what a bare
+/// word is: `1_1` is text for `name`, and a number for `games`.
 fn read_value(key: &str, text: &str, nesting: usize) -> Value {
     let text = text.trim();
     let items_between = |open: char, close: char| {
@@ -101,7 +102,8 @@ fn read_loosely(text: &str) -> Value {
     number.unwrap_or_else(|_| text.into())
 }
 
-/// Splits at the commas that are not within brackets or quotes. The last item may have one after it.
+/// Splits at the commas that are not within brackets or quotes. The last item may have one after
+/// it.
 fn split_at_commas(text: &str) -> Vec<&str> {
     let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
     let (mut quote, mut is_escaped) = (None, false);
@@ -129,7 +131,8 @@ fn split_at_commas(text: &str) -> Vec<&str> {
     items
 }
 
-/// An override must hold in every run, so it takes the place of any sweep over its key. Returns whether there was one.
+/// An override must hold in every run, so it takes the place of any sweep over its key. Returns
+/// whether there was one.
 fn stop_varying(entries: &mut Settings, key: &str) -> bool {
     let was_searched = entries.contains_key(&format!("search.{key}"));
     let mut was_varied = false;

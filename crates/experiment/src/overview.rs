@@ -122,7 +122,8 @@ impl Overview {
                 };
             }
         }
-        // The rest are set aside, unless their experiment has no record or the folder has nothing else.
+        // The rest are set aside, unless their experiment has no record or the folder has nothing
+        // else.
         let has_no_plan = overview.runs.is_empty();
         for (path, stored) in found {
             let run = RunFolder::new(path);
@@ -222,7 +223,8 @@ impl Overview {
         row
     }
 
-    /// The mean of one configuration's newest scores, with diverged runs counted as a report counts them.
+    /// The mean of one configuration's newest scores, with diverged runs counted as a report counts
+    /// them.
     pub fn latest(&self, runs: &[RunOverview]) -> Option<f64> {
         let score = |run: &RunOverview| match run.score {
             _ if run.has_diverged() => RunScore::Diverged,

@@ -14,10 +14,11 @@ use super::{RunFolder, StoredRun};
 pub struct Parent {
     /// The checkpoint's fingerprint.
     pub weights: String,
-    /// What all the seeds of the child's configuration share: those weights or, if each seed continues its own
-    /// parent, the parents' settings.
+    /// What all the seeds of the child's configuration share: those weights or, if each seed
+    /// continues its own parent, the parents' settings.
     pub lineage: String,
-    /// The weights that all those seeds descend from, if there are such. Their luck is then in every seed alike.
+    /// The weights that all those seeds descend from, if there are such. Their luck is then in
+    /// every seed alike.
     pub common_ancestor: Option<String>,
 }
 
@@ -36,7 +37,8 @@ impl Parent {
         }
     }
 
-    /// The checkpoint that `start_from` names, and its fingerprint. `champion` is the game's, unless it is a path.
+    /// The checkpoint that `start_from` names, and its fingerprint. `champion` is the game's,
+    /// unless it is a path.
     pub(super) fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
         if path.as_os_str().eq_ignore_ascii_case(CHAMPION) && !path.exists() {
             let (champion, bytes) = game.champion_network()?;
@@ -61,7 +63,8 @@ impl Parent {
         })
     }
 
-    /// If the run that `child` started from has since been made longer, the games that it had played then.
+    /// If the run that `child` started from has since been made longer, the games that it had
+    /// played then.
     pub(super) fn earlier_end(start_from: &Path, child: &StoredRun) -> Option<u64> {
         let run = RunFolder::new(
             Self::run_of_seed(start_from, child.seed)

@@ -1,7 +1,7 @@
 //! Tune, confirm and repeat: taking an experiment through its steps.
 //!
-//! Every decision is a function of the finished runs' stored scores. So it comes out the same after any interruption,
-//! on any number of jobs, and in whichever of a cluster's tasks gets to make it.
+//! Every decision is a function of the finished runs' stored scores. So it comes out the same after
+//! any interruption, on any number of jobs, and in whichever of a cluster's tasks gets to make it.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -36,7 +36,8 @@ pub struct Pipeline<'a> {
     game: &'a GameKind,
     device: Device,
     access: Access,
-    /// What the current step's runs would need first. It is empty unless the pipeline may only read.
+    /// What the current step's runs would need first. It is empty unless the pipeline may only
+    /// read.
     arrangement: Arrangement,
     experiment: &'a Experiment,
     planner: Planner<'a>,
@@ -106,14 +107,16 @@ impl<'a> Pipeline<'a> {
         Ok(pipeline)
     }
 
-    /// Trains every step that is needed, with `train` for each one's runs. `tell` is given each decision.
+    /// Trains every step that is needed, with `train` for each one's runs. `tell` is given each
+    /// decision.
     pub fn train(
         mut self,
         train: impl Fn(&[PlannedRun]) -> Result<Vec<Outcome>>,
         tell: impl Fn(String),
     ) -> Result<Ending> {
         self.save()?;
-        // These are done, but `[output]` may have changed. One that diverged would only do so again.
+        // These are done, but `[output]` may have changed. One that diverged would only do so
+        // again.
         let earlier = self.earlier_runs.iter().map(Outcome::as_stored);
         let (mut outcomes, sound): (Vec<_>, Vec<_>) =
             earlier.partition(|outcome| outcome.status.state == State::Diverged);
@@ -287,7 +290,8 @@ impl<'a> Pipeline<'a> {
             root,
             device: self.device,
         };
-        // Only one process may decide what moves. A folder that does not exist yet has nothing to move.
+        // Only one process may decide what moves. A folder that does not exist yet has nothing to
+        // move.
         let needs_lock = self.access == Access::Write && root.exists();
         let _lock = needs_lock.then(|| lock::wait_for(root)).transpose()?;
         let arrangement = finder.anywhere(runs, others)?;
@@ -416,7 +420,8 @@ impl<'a> Pipeline<'a> {
         Ok(())
     }
 
-    /// For each configuration, its runs' scores at their goal. A run that diverged before then has none.
+    /// For each configuration, its runs' scores at their goal. A run that diverged before then has
+    /// none.
     fn scores_now(&self, found: &[Inspected], metric: &Column) -> Result<Vec<Vec<Option<f64>>>> {
         let mut scores = vec![Vec::new(); self.configurations.len()];
         for (place, (run, found)) in self.runs.iter().zip(found).enumerate() {
@@ -552,7 +557,8 @@ pub(super) fn unfinished(run: &PlannedRun) -> Error {
     ))
 }
 
-/// A run that passes a rung is in several steps. It keeps its first number, and the outcome of its last step.
+/// A run that passes a rung is in several steps. It keeps its first number, and the outcome of its
+/// last step.
 fn one_for_each_folder(mut outcomes: Vec<Outcome>) -> Vec<Outcome> {
     outcomes.sort_by_key(|outcome| outcome.run.index);
     let (mut kept, mut places) = (Vec::<Outcome>::new(), HashMap::new());

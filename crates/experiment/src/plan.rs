@@ -96,8 +96,9 @@ impl Experiment {
         out.join("plots").join(&self.name)
     }
 
-    /// The runs that are known before any has finished: all of them or, with `[confirm]`, those that tune. This also
-    /// finds the faults that would otherwise show only after hours of training.
+    /// The runs that are known before any has finished: all of them or, with `[confirm]`, those
+    /// that tune. This also finds the faults that would otherwise show only after hours of
+    /// training.
     pub fn plan(&self, game: &GameKind, out: &Path) -> Result<Vec<PlannedRun>> {
         if self.variations.len() * self.seeds.len() + self.confirming_runs() > MAX_RUNS {
             return Err(self.blame(Invalid::new(
@@ -168,7 +169,8 @@ pub(super) struct Planner<'a> {
     opponents: HashMap<String, Option<String>>,
     /// By `start_from` and, where each seed has its own parent, by the seed.
     parents: HashMap<(PathBuf, Option<u64>), (Parent, NetworkConfig)>,
-    /// By `start_from`: the games after which this experiment's runs left it, if it has been made longer since.
+    /// By `start_from`: the games after which this experiment's runs left it, if it has been made
+    /// longer since.
     pub earlier_ends: BTreeMap<PathBuf, Option<u64>>,
 }
 
@@ -336,8 +338,8 @@ impl<'a> Planner<'a> {
         Ok((path, parent, network))
     }
 
-    /// An experiment that is under way when its parent is made longer keeps the weights that it started from, for good.
-    /// One that had finished starts afresh from the new end.
+    /// An experiment that is under way when its parent is made longer keeps the weights that it
+    /// started from, for good. One that had finished starts afresh from the new end.
     fn earlier_end(&mut self, start_from: &Path) -> Option<u64> {
         let Self {
             experiment,
@@ -393,7 +395,8 @@ fn unusable(key: &'static str) -> impl Fn(Error) -> Invalid {
     move |cause| Invalid::new(key, format!("cannot be used: {cause}"))
 }
 
-/// The label without its spaces. Values that are unsafe or too long for a name give way to a checksum.
+/// The label without its spaces. Values that are unsafe or too long for a name give way to a
+/// checksum.
 fn folder_name(variation: &Settings) -> String {
     let exact = label(variation, &variation.keys().cloned().collect::<Vec<_>>()).replace(", ", ",");
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "=,._-".contains(c);

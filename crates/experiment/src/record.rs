@@ -1,5 +1,5 @@
-//! `plan.json`: what an experiment's folder says about the experiment as a whole. Reports, `tdlab status` and a
-//! cluster's tasks read it, and need no experiment file.
+//! `plan.json`: what an experiment's folder says about the experiment as a whole. Reports, `tdlab
+//! status` and a cluster's tasks read it, and need no experiment file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -54,7 +54,8 @@ pub struct PlanRecord {
     pub(super) earlier_looks: usize,
     /// Says why, if any do.
     pub(super) design_warnings: Vec<String>,
-    /// For each `start_from` that was made longer while its children were unfinished, the games that they started from.
+    /// For each `start_from` that was made longer while its children were unfinished, the games
+    /// that they started from.
     #[serde(default)]
     pub(super) earlier_ends: BTreeMap<PathBuf, u64>,
 }
@@ -83,7 +84,8 @@ impl Entry {
         })
     }
 
-    /// Whether `tdlab run` has yet to make a run in its folder longer, or to measure it as the file now says.
+    /// Whether `tdlab run` has yet to make a run in its folder longer, or to measure it as the file
+    /// now says.
     pub fn is_ahead_of(&self, run: &StoredRun) -> bool {
         let scoring = |measures: &Measures| {
             let matches = measures
@@ -100,7 +102,8 @@ impl Entry {
                 .is_some_and(|planned| scoring(planned) != scoring(&own))
     }
 
-    /// Whether `tdlab evaluate` has replaced the final score against an opponent that the file names.
+    /// Whether `tdlab evaluate` has replaced the final score against an opponent that the file
+    /// names.
     pub fn was_scored_again(&self, run: &StoredRun, opponent: &str) -> bool {
         let own = Measures::new(&run.config.evaluation, &[]);
         let planned = self.measures.as_ref().unwrap_or(&own).against(opponent);
@@ -122,7 +125,8 @@ pub struct Design {
 }
 
 impl PlanRecord {
-    /// For an experiment of which nothing is decided yet, in a folder that may have an `earlier` record.
+    /// For an experiment of which nothing is decided yet, in a folder that may have an `earlier`
+    /// record.
     pub(super) fn new(experiment: &Experiment, root: &Path, earlier: Option<Self>) -> Self {
         let confirm = experiment.confirm.as_ref();
         let design = Design {

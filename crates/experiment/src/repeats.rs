@@ -13,8 +13,8 @@ use super::tuning::contests;
 use super::{Config, Experiment, Stage};
 
 impl Experiment {
-    /// Refuses to vary a key that does nothing. Where it matters in only a part of a grid, the rest of the grid
-    /// repeats itself, and one of each set of repeats is kept.
+    /// Refuses to vary a key that does nothing. Where it matters in only a part of a grid, the rest
+    /// of the grid repeats itself, and one of each set of repeats is kept.
     pub(super) fn drop_repeats(&mut self) -> Result<()> {
         if self.variations.len() < 2 {
             return Ok(());
@@ -67,7 +67,8 @@ impl Experiment {
         Ok(())
     }
 
-    /// Refuses a key that acts neither in the tuning nor after it, such as a `final_alpha` under a constant schedule.
+    /// Refuses a key that acts neither in the tuning nor after it, such as a `final_alpha` under a
+    /// constant schedule.
     fn check_effect_of_confirm_set(&self, tuned: &[Config]) -> Result<()> {
         let Some(confirm) = &self.confirm else {
             return Ok(());

@@ -1,6 +1,8 @@
-//! Measuring stored checkpoints after the training: for a changed `[evaluation]`, a repair, or `tdlab evaluate`.
+//! Measuring stored checkpoints after the training: for a changed `[evaluation]`, a repair, or
+//! `tdlab evaluate`.
 //!
-//! Cells that no longer hold are emptied first and filled one by one, so a stop at any moment leaves no stale value.
+//! Cells that no longer hold are emptied first and filled one by one, so a stop at any moment
+//! leaves no stale value.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -92,7 +94,8 @@ pub(super) fn add_row(run: &mut StoredRun, progress: Progress) {
     }
 }
 
-/// For each opponent, a fingerprint of the game's random opening and, if the player is hand-written, of its code.
+/// For each opponent, a fingerprint of the game's random opening and, if the player is
+/// hand-written, of its code.
 fn match_fingerprints(game: &GameKind, measures: &Measures) -> BTreeMap<String, Sketch> {
     let fingerprint = |opponent: &Opponent| {
         let bare = names::split_suffix(opponent.name.trim()).0;
@@ -141,8 +144,8 @@ pub(super) fn forget(run: &mut StoredRun, names: &[String]) -> Result<()> {
     run.save_status()
 }
 
-/// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another way, and then
-/// the status that says so.
+/// Saves the metrics as `wanted` would have them, with the cells emptied that were made in another
+/// way, and then the status that says so.
 pub(super) fn adopt(game: &GameKind, run: &mut StoredRun, wanted: &Measures) -> Result<()> {
     forget(run, &changed_matches(game, run))?;
     if run.status.measures != *wanted {
@@ -173,7 +176,8 @@ pub(super) fn adopt(game: &GameKind, run: &mut StoredRun, wanted: &Measures) -> 
 /// Fills the empty cells of stored checkpoints.
 pub(super) struct Rescorer<'a> {
     pub game: &'a GameKind,
-    /// The run's name in its recorded games, which are made again with the diagnostics. `None` leaves both alone.
+    /// The run's name in its recorded games, which are made again with the diagnostics. `None`
+    /// leaves both alone.
     pub title: Option<String>,
 }
 
@@ -228,7 +232,8 @@ impl Rescorer<'_> {
             cells.extend(tdlab_core::stop::unless_stopped(own)?.into_iter().flatten());
         }
         for (name, value) in cells {
-            // The diagnostics and metrics are measured together, but a stored value is never replaced.
+            // The diagnostics and metrics are measured together, but a stored value is never
+            // replaced.
             if run.metrics.get(missing.games, &name).is_none() {
                 run.metrics.set(missing.games, &name, value);
             }

@@ -1,7 +1,8 @@
 //! One run, from wherever its folder left off.
 //!
-//! At a checkpoint the network, its games and the metrics are saved first and the resume state last. A kill at any
-//! moment therefore leaves a state from which the run writes the same files again.
+//! At a checkpoint the network, its games and the metrics are saved first and the resume state
+//! last. A kill at any moment therefore leaves a state from which the run writes the same files
+//! again.
 
 use std::time::{Duration, Instant};
 
@@ -22,7 +23,8 @@ use super::status::{Provenance, Status};
 use super::tensorboard::EventLog;
 use super::{Column, Metrics, PlannedRun, State, StoredRun, rescoring, resume};
 
-/// The most training that a kill can lose, but for what a fleet has trained while a checkpoint was being measured.
+/// The most training that a kill can lose, but for what a fleet has trained while a checkpoint was
+/// being measured.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 /// What a run tells whoever is watching.
@@ -61,7 +63,8 @@ pub(super) fn first_state(game: &GameKind, run: &PlannedRun) -> Result<(Recipe, 
 fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
     let learner = &run.config.learner;
     match error {
-        // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a step.
+        // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a
+        // step.
         Error::Diverged { .. } if RuleKind::is_added(&learner.method) => {
             format!("{error}, or look for NaN in the rule `{}`", learner.method)
         }
@@ -93,8 +96,8 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Repairs, measures and trains until the run is as planned, fails or is stopped, and records which. The caller
-    /// holds the folder's lock.
+    /// Repairs, measures and trains until the run is as planned, fails or is stopped, and records
+    /// which. The caller holds the folder's lock.
     pub fn carry_on(
         game: &'a GameKind,
         plan: &'a PlannedRun,
@@ -144,7 +147,8 @@ impl<'a> Run<'a> {
                 } else {
                     State::Failed
                 };
-                // If the run never began, or the disk is what failed, the caller's report of the error has to do.
+                // If the run never began, or the disk is what failed, the caller's report of the
+                // error has to do.
                 if plan.folder.has_config() {
                     run.stored.save_status().ok();
                 }
@@ -181,7 +185,8 @@ impl<'a> Run<'a> {
         }
         stored.status.parent.clone_from(&plan.parent);
         stored.status.looks = plan.looks;
-        // A reader must never find a status without its configuration, nor a finished run with a longer one.
+        // A reader must never find a status without its configuration, nor a finished run with a
+        // longer one.
         if is_new {
             stored.save_config()?;
             stored.status.key = Some(plan.key());
@@ -203,7 +208,8 @@ impl<'a> Run<'a> {
             game: game,
             title: Some(plan.title()),
         };
-        // In a fleet the pool is shared, and a run with nothing to measure must not wait for it to start training.
+        // In a fleet the pool is shared, and a run with nothing to measure must not wait for it to
+        // start training.
         if !rescoring::unmeasured(
             stored,
             &plan.measures.opponents,
@@ -306,7 +312,8 @@ impl<'a> Run<'a> {
         Ok(state)
     }
 
-    /// Measures and saves the network. Says whether that was done, or stopped before anything was written.
+    /// Measures and saves the network. Says whether that was done, or stopped before anything was
+    /// written.
     fn checkpoint(&mut self, recipe: &Recipe, engine: &mut Engine) -> Result<bool> {
         let Self {
             game,
@@ -353,7 +360,8 @@ impl<'a> Run<'a> {
         Ok(true)
     }
 
-    /// Comes after the state is saved, so that TensorBoard is never shown a row that a kill could take back.
+    /// Comes after the state is saved, so that TensorBoard is never shown a row that a kill could
+    /// take back.
     fn after_checkpoint(&mut self) -> Result<()> {
         if let Some(events) = &mut self.events {
             events.catch_up(&self.stored.metrics)?;
@@ -406,7 +414,8 @@ impl<'a> Run<'a> {
         } else {
             State::Paused
         };
-        // A longer run that was killed may have left later checkpoints, which would pass for this one's last.
+        // A longer run that was killed may have left later checkpoints, which would pass for this
+        // one's last.
         for games in folder
             .checkpoints()?
             .into_iter()
@@ -427,7 +436,8 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Writes the newest checkpoint again from the resume state, if it is lost and that state is of the same moment.
+/// Writes the newest checkpoint again from the resume state, if it is lost and that state is of the
+/// same moment.
 fn restore_newest_checkpoint(game: &GameKind, plan: &PlannedRun, stored: &StoredRun) -> Result<()> {
     let lost = stored
         .metrics

@@ -1,5 +1,5 @@
-//! Many runs at once: first those that can train in a fleet, and then the others. Threads that would be idle are
-//! shared out among them.
+//! Many runs at once: first those that can train in a fleet, and then the others. Threads that
+//! would be idle are shared out among them.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -20,17 +20,20 @@ use super::{PlannedRun, State, lock};
 
 /// Enough to fill a large card. Further runs join as others end.
 const MOST_RUNS_IN_A_FLEET: u64 = 4096;
-/// Open files: a run holds its lock and its TensorBoard events, and writes one file at a time through its folder.
+/// Open files: a run holds its lock and its TensorBoard events, and writes one file at a time
+/// through its folder.
 const FILES_A_RUN: u64 = 4;
 
-/// How many runs a fleet may have under way. This raises the limit on open files as far as that needs and may go.
+/// How many runs a fleet may have under way. This raises the limit on open files as far as that
+/// needs and may go.
 pub fn fleet_size() -> usize {
     let files = FILES_A_RUN * MOST_RUNS_IN_A_FLEET;
     (rlimit::increase_nofile_limit(files).unwrap_or(files) / FILES_A_RUN)
         .clamp(1, MOST_RUNS_IN_A_FLEET) as usize
 }
 
-/// How many runs may train side by side outside a fleet. Unless `--jobs` says otherwise, a GPU takes one at a time.
+/// How many runs may train side by side outside a fleet. Unless `--jobs` says otherwise, a GPU
+/// takes one at a time.
 pub fn runs_at_once(device: Device, jobs: Option<usize>, threads: usize) -> usize {
     if device == Device::Wgpu && jobs.is_none() {
         1
@@ -56,7 +59,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The run as its folder has it, without training. One whose `games` has been raised is no longer finished.
+    /// The run as its folder has it, without training. One whose `games` has been raised is no
+    /// longer finished.
     pub fn as_stored(run: &PlannedRun) -> Self {
         let mut status = run
             .folder
@@ -91,8 +95,8 @@ struct Entry<'a> {
 }
 
 impl Runner<'_> {
-    /// Skips the runs that are up to date, carries on the others and retries the failed. One run's failure stops no
-    /// other.
+    /// Skips the runs that are up to date, carries on the others and retries the failed. One run's
+    /// failure stops no other.
     pub fn train<'r>(&self, game: &GameKind, runs: &'r [PlannedRun]) -> Result<Vec<Outcome>> {
         let entry = |run: &'r PlannedRun| {
             let found = inspect_unlocked(run).ok().flatten();
@@ -127,8 +131,8 @@ impl Runner<'_> {
         Ok(entries.into_iter().map(outcome).collect())
     }
 
-    /// Each run that is under way has a thread, which mostly waits. Its work on the processor goes to one of the
-    /// pools, which have up to `jobs` threads in all, as memory allows.
+    /// Each run that is under way has a thread, which mostly waits. Its work on the processor goes
+    /// to one of the pools, which have up to `jobs` threads in all, as memory allows.
     fn work_through(
         &self,
         game: &GameKind,

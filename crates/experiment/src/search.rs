@@ -76,8 +76,8 @@ impl Range {
         self.towards(self.max + 1.0, fraction).floor().min(self.max) as i64
     }
 
-    /// Four digits keep folder names short, and the same on every platform. A narrow range, such as 0.999 to 0.9999,
-    /// gets as many more as its ends have in common.
+    /// Four digits keep folder names short, and the same on every platform. A narrow range, such as
+    /// 0.999 to 0.9999, gets as many more as its ends have in common.
     fn real_number(&self, fraction: f64) -> f64 {
         let common_digits = (self.max.abs() / (self.max - self.min)).log10() as usize;
         let text = format!(
@@ -91,7 +91,8 @@ impl Range {
     }
 }
 
-/// Each key of each sample has a stream of its own. So more samples, or another key, leave the rest as they were.
+/// Each key of each sample has a stream of its own. So more samples, or another key, leave the rest
+/// as they were.
 pub fn search_axis(mut entries: Settings) -> Result<Axis, Invalid> {
     let mut count = |key: &str| {
         let given = entries

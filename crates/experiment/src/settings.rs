@@ -1,4 +1,5 @@
-//! Configuration as a flat map from dotted keys, the form in which it is overridden, swept and compared.
+//! Configuration as a flat map from dotted keys, the form in which it is overridden, swept and
+//! compared.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -11,8 +12,8 @@ use super::{CODE, is_option};
 /// Values under keys such as `learner.alpha`, in the order in which they were given.
 pub type Settings = Table;
 
-/// Nested tables, dotted keys and quoted dotted keys all give the same flat keys. `is_leaf` names the tables
-/// that are values in their own right.
+/// Nested tables, dotted keys and quoted dotted keys all give the same flat keys. `is_leaf` names
+/// the tables that are values in their own right.
 pub fn flatten(table: Table, is_leaf: &dyn Fn(&Table) -> bool) -> Vec<(String, Value)> {
     let entries = |(key, value): (String, Value)| match value {
         Value::Table(inner) if !is_leaf(&inner) && !inner.is_empty() => flatten(inner, is_leaf)
@@ -70,7 +71,8 @@ pub fn differing_keys(all: &[&Settings]) -> Vec<String> {
     .collect()
 }
 
-/// An order that does not depend on how a file lists things: by the keys alphabetically, smaller values first.
+/// An order that does not depend on how a file lists things: by the keys alphabetically, smaller
+/// values first.
 pub fn by_values(a: &Settings, b: &Settings) -> Ordering {
     let mut keys: Vec<&String> = a.keys().chain(b.keys()).collect();
     keys.sort();
@@ -121,20 +123,23 @@ pub fn plain(value: Option<&Value>) -> String {
     }
 }
 
-/// A key as labels write it. Those of the evaluation stay whole, since `evaluation.games` would be mistaken for `games`.
+/// A key as labels write it. Those of the evaluation stay whole, since `evaluation.games` would be
+/// mistaken for `games`.
 pub fn short_key(key: &str) -> &str {
     key.strip_prefix("network.")
         .or(key.strip_prefix("learner."))
         .unwrap_or(key)
 }
 
-/// A short name for some of the settings, such as `hidden=80, alpha=0.1`. The network's keys come first and the
-/// rest alphabetically, whatever their order in a file, because folders are named by it.
+/// A short name for some of the settings, such as `hidden=80, alpha=0.1`. The network's keys come
+/// first and the rest alphabetically, whatever their order in a file, because folders are named by
+/// it.
 pub fn label(settings: &Settings, keys: &[String]) -> String {
     let mut keys = keys.to_vec();
     keys.sort_by_key(|key| (!key.starts_with("network."), key.clone()));
     let part = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
-    // An option belongs to one model or rule, and means nothing for the others. Likewise only some runs need a `code`.
+    // An option belongs to one model or rule, and means nothing for the others. Likewise only some
+    // runs need a `code`.
     keys.iter()
         .filter(|key| settings.contains_key(*key) || !(is_option(key) || *key == CODE))
         .map(part)

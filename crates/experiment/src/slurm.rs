@@ -1,4 +1,5 @@
-//! Submitting an experiment to Slurm: job arrays of `tdlab run --only` for each step, then the report.
+//! Submitting an experiment to Slurm: job arrays of `tdlab run --only` for each step, then the
+//! report.
 
 use std::fs;
 use std::ops::Range;
@@ -37,9 +38,11 @@ pub struct Submission<'a> {
     /// The command that trains a run, without its `--only`.
     pub train: Vec<String>,
     pub report: Vec<String>,
-    /// The runs of each step that may still need training, in rising order. A step waits for the one before.
+    /// The runs of each step that may still need training, in rising order. A step waits for the
+    /// one before.
     pub steps: Vec<Vec<usize>>,
-    /// Whether the run with this number can train in a fleet. Each of the others has a task to itself.
+    /// Whether the run with this number can train in a fleet. Each of the others has a task to
+    /// itself.
     pub joins_fleet: &'a dyn Fn(usize) -> bool,
     pub runs_a_fleet: usize,
     /// Whether each task is to use the GPU that Slurm has given it.
@@ -121,7 +124,8 @@ impl Submission<'_> {
         let (together, alone): (Vec<usize>, Vec<usize>) = indices
             .iter()
             .partition(|&&index| (self.joins_fleet)(index));
-        // The fleets are of about one size, so that none is left with too few runs to be worth a GPU.
+        // The fleets are of about one size, so that none is left with too few runs to be worth a
+        // GPU.
         let count = together.len().div_ceil(self.runs_a_fleet).max(1);
         let fleets: Vec<&[usize]> = together
             .chunks(together.len().div_ceil(count).max(1))

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-/// Vulkan ignores the variables in which Slurm names a task's GPUs, so the script passes the first of them on.
-/// Some clusters put other names than numbers in the first two.
+/// Vulkan ignores the variables in which Slurm names a task's GPUs, so the script passes the first
+/// of them on. Some clusters put other names than numbers in the first two.
 const FIND_GPU: &str = r#"for gpus in "$CUDA_VISIBLE_DEVICES" "$ROCR_VISIBLE_DEVICES" "$SLURM_JOB_GPUS" 0; do
     gpu=${gpus%%,*}
     [[ $gpu =~ ^[0-9]+$ ]] && break
@@ -22,7 +22,8 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    /// `MaxArraySize` bounds a task's number, and not how many there are, so the numbers count from an offset.
+    /// `MaxArraySize` bounds a task's number, and not how many there are, so the numbers count from
+    /// an offset.
     pub fn of_single_runs(indices: &[usize], array_size: usize) -> Self {
         let offset = indices[0] / array_size * array_size;
         let (script, log) = match offset {
@@ -51,8 +52,9 @@ impl Tasks {
     }
 }
 
-/// Slurm queues a pre-empted task again by itself, but not one that runs out of time, so the script asks it to. It
-/// names the task in full, because the last task's own job number is that of the whole array.
+/// Slurm queues a pre-empted task again by itself, but not one that runs out of time, so the script
+/// asks it to. It names the task in full, because the last task's own job number is that of the
+/// whole array.
 pub fn task_script(train: &str, tasks: &Tasks, picks_adapter: bool) -> String {
     let Tasks { preamble, only, .. } = tasks;
     let (find_gpu, adapter) = if picks_adapter {

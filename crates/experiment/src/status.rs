@@ -44,9 +44,11 @@ pub enum State {
 pub struct Progress {
     pub games: u64,
     pub plies: u64,
-    /// Elapsed, less evaluation and saving. In a fleet those overlap the training, and nothing is taken off.
+    /// Elapsed, less evaluation and saving. In a fleet those overlap the training, and nothing is
+    /// taken off.
     pub train_seconds: f64,
-    /// The processor's time over the same spans; elapsed time for a GPU, and in a fleet the run's share of that.
+    /// The processor's time over the same spans; elapsed time for a GPU, and in a fleet the run's
+    /// share of that.
     pub cpu_seconds: f64,
 }
 
@@ -73,16 +75,19 @@ pub struct Status {
     pub error: Option<String>,
     /// One entry for each build and device that has trained the run.
     pub provenance: Vec<Provenance>,
-    /// Stands for the seed and all else that decides the weights, so that another run's files are noticed.
+    /// Stands for the seed and all else that decides the weights, so that another run's files are
+    /// noticed.
     pub key: Option<String>,
     pub parent: Option<Parent>,
     pub checkpoint: Option<Newest>,
     #[serde(default)]
     pub measures: Measures,
-    /// The looks that its verdicts were to be corrected for, in case the experiment's record is lost.
+    /// The looks that its verdicts were to be corrected for, in case the experiment's record is
+    /// lost.
     #[serde(default)]
     pub looks: usize,
-    /// The lengths at which it had finished before `games` was raised. Other runs may have started from there.
+    /// The lengths at which it had finished before `games` was raised. Other runs may have started
+    /// from there.
     #[serde(default)]
     pub earlier_ends: Vec<u64>,
     /// What its parts did. Formats 1 and 2 have none.

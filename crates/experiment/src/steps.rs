@@ -1,8 +1,9 @@
-//! An experiment as steps, each of which waits for the one before: the rungs of the tuning, its end, and the rounds
-//! of seeds.
+//! An experiment as steps, each of which waits for the one before: the rungs of the tuning, its
+//! end, and the rounds of seeds.
 //!
-//! Which configurations take part in a step is decided on the way, but how many is known from the start. So every run
-//! of every step has its number for `--only` at once, and a whole experiment can be put in a cluster's queue.
+//! Which configurations take part in a step is decided on the way, but how many is known from the
+//! start. So every run of every step has its number for `--only` at once, and a whole experiment
+//! can be put in a cluster's queue.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,8 +16,8 @@ use super::{Experiment, Stage};
 #[derive(Clone, Debug)]
 pub struct Step {
     pub stage: Stage,
-    /// Its runs' numbers. Seeds come first in their order, so that an unfinished step already compares all its
-    /// configurations, and added seeds leave the earlier numbers as they were.
+    /// Its runs' numbers. Seeds come first in their order, so that an unfinished step already
+    /// compares all its configurations, and added seeds leave the earlier numbers as they were.
     pub indices: Range<usize>,
     pub seeds: Vec<u64>,
     /// The number of the rung that its runs train to, unless they train to their end.
@@ -35,7 +36,8 @@ impl Step {
 pub struct Decisions {
     /// The number of the latest step that may start.
     pub step: usize,
-    /// After each step of the tuning, the numbers of the sweep's configurations that carry on. The last are the winners.
+    /// After each step of the tuning, the numbers of the sweep's configurations that carry on. The
+    /// last are the winners.
     pub survivors: Vec<Vec<usize>>,
     /// Whether `[until]` has found that the later rounds are not needed.
     pub is_settled: bool,

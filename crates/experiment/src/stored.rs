@@ -26,7 +26,8 @@ pub struct StoredRun {
     pub seed: u64,
     pub status: Status,
     pub metrics: Metrics,
-    /// Set by a report, where runs of the same settings come from more than one version of the code.
+    /// Set by a report, where runs of the same settings come from more than one version of the
+    /// code.
     pub code: Option<String>,
 }
 
@@ -77,7 +78,8 @@ pub fn game_of(runs: &[StoredRun]) -> Result<&str> {
 }
 
 impl StoredRun {
-    /// What decides its weights, but for the seed. Runs of one identity are seeds of one configuration.
+    /// What decides its weights, but for the seed. Runs of one identity are seeds of one
+    /// configuration.
     pub fn identity(&self) -> Settings {
         let mut identity = self.config.training();
         if let Some(parent) = &self.status.parent {
@@ -135,7 +137,8 @@ impl StoredRun {
         Ok(())
     }
 
-    /// Writes the configuration with every default filled in, as an experiment file of this one run.
+    /// Writes the configuration with every default filled in, as an experiment file of this one
+    /// run.
     pub(super) fn save_config(&self) -> Result<()> {
         let mut config = self.config.clone();
         config

@@ -81,8 +81,8 @@ impl Column {
     }
 }
 
-/// A lab's default metric comes first. Then come points, or wins if any of the networks ignores gammons, or the score
-/// in a game with draws.
+/// A lab's default metric comes first. Then come points, or wins if any of the networks ignores
+/// gammons, or the score in a game with draws.
 fn strengths<'a>(configs: &[&Config], opponents: impl Iterator<Item = &'a String>) -> Vec<Column> {
     let Some(game) = configs
         .first()

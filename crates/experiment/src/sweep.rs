@@ -1,4 +1,5 @@
-//! Varying settings: grids and listed variants. They multiply with each other, and with a random search.
+//! Varying settings: grids and listed variants. They multiply with each other, and with a random
+//! search.
 
 use std::collections::HashSet;
 

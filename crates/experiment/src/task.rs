@@ -1,8 +1,8 @@
 //! Runs by their numbers, as a cluster's task asks for them.
 //!
-//! A task reads the experiment's record and its own folders. Only the first task to need a decision reads the other
-//! runs, and it leaves the decision in the record for the rest. So does the first that finds other runs in its
-//! folders than the planned ones.
+//! A task reads the experiment's record and its own folders. Only the first task to need a decision
+//! reads the other runs, and it leaves the decision in the record for the rest. So does the first
+//! that finds other runs in its folders than the planned ones.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -29,8 +29,8 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// The runs with these numbers, but for those that the decisions have left out. `tell` is told of any that
-    /// are moved.
+    /// The runs with these numbers, but for those that the decisions have left out. `tell` is told
+    /// of any that are moved.
     pub fn find(
         game: &'a GameKind,
         experiment: &'a Experiment,
@@ -154,7 +154,8 @@ impl<'a> Task<'a> {
         self.decide(step, &root)
     }
 
-    /// Reads every run, puts it in its place, and records what follows. The caller holds the experiment's lock.
+    /// Reads every run, puts it in its place, and records what follows. The caller holds the
+    /// experiment's lock.
     fn decide(&self, step: usize, root: &Path) -> Result<PlanRecord> {
         let mut pipeline = Pipeline::open(
             self.game,
@@ -181,7 +182,8 @@ impl<'a> Task<'a> {
         Ok(PlanRecord::read(root)?.filter(is_ours))
     }
 
-    /// What stopped an earlier task of this step stops this one too, and that shows without reading every run.
+    /// What stopped an earlier task of this step stops this one too, and that shows without reading
+    /// every run.
     fn check_obstacle(&self, record: &PlanRecord) -> Result<()> {
         if let Some(reason) = &record.dead_end {
             return Err(Error::Failed(reason.clone()));

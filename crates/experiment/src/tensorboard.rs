@@ -1,7 +1,7 @@
 //! A run's metrics as a TensorBoard event file: protocol buffers in checksummed frames.
 //!
-//! A live TensorBoard keeps the file open, so it is only ever added to. When earlier values change, a new session is
-//! begun in it with all the rows, and readers drop the old one.
+//! A live TensorBoard keeps the file open, so it is only ever added to. When earlier values change,
+//! a new session is begun in it with all the rows, and readers drop the old one.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -114,7 +114,8 @@ impl EventLog {
         } else if shown.len() <= metrics.rows.len() && shown.iter().enumerate().all(still_holds) {
             log.rows = shown.len();
         } else {
-            // Some readers drop nothing at the first start that they meet, and older files have none.
+            // Some readers drop nothing at the first start that they meet, and older files have
+            // none.
             files::append(&log.path, &new_session().repeat(2))?;
         }
         log.catch_up(metrics)?;
@@ -132,8 +133,8 @@ impl EventLog {
         Ok(())
     }
 
-    /// A step is a number of games. Times are the file's start plus the training time, so that the "relative" axis
-    /// shows training time.
+    /// A step is a number of games. Times are the file's start plus the training time, so that the
+    /// "relative" axis shows training time.
     fn event(&self, metrics: &Metrics, row: usize) -> Event {
         let cells = &metrics.rows[row];
         let games = cells[0].unwrap_or_default() as u64;

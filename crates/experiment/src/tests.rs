@@ -58,7 +58,8 @@ fn every_shipped_experiment_is_valid() {
             .unwrap();
     assert!(files.len() >= 3);
     for path in files {
-        // A later stage starts from a run that only its trainer has, so it is held to that run's experiment instead.
+        // A later stage starts from a run that only its trainer has, so it is held to that run's
+        // experiment instead.
         let text = std::fs::read_to_string(&path).unwrap();
         match text.lines().find(|line| line.starts_with("start_from")) {
             None => drop(plan_any_game(&Experiment::load(Some(&path), &[]).unwrap()).unwrap()),

@@ -16,8 +16,9 @@ impl RunFolder {
             .try_for_each(|path| files::remove(&path))
     }
 
-    /// Deletes checkpoints, with their games, until `keep` are left. The newest and the `spared` stay, and each time
-    /// the one that leaves the smallest gap goes, so the rest stay spread over the run.
+    /// Deletes checkpoints, with their games, until `keep` are left. The newest and the `spared`
+    /// stay, and each time the one that leaves the smallest gap goes, so the rest stay spread over
+    /// the run.
     pub(super) fn thin(&self, keep: u64, spared: &[u64]) -> Result<()> {
         let mut saved = self.checkpoints()?;
         // Far too many are halved first, since choosing each one by its gap would take too long.

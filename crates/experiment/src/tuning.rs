@@ -17,7 +17,8 @@ const MAX_RUNGS: usize = 20;
 /// Means that are closer than this differ only by the rounding of their sums.
 const ROUNDING: f64 = 1e-12;
 const MOST_TIED_NAMED: usize = 6;
-/// Keys that can go no lower than 0 and no higher than 1, so that nothing lies beyond those edges of a grid.
+/// Keys that can go no lower than 0 and no higher than 1, so that nothing lies beyond those edges
+/// of a grid.
 const SHARES: [&str; 7] = [
     "learner.lambda",
     "learner.final_lambda",
@@ -39,10 +40,12 @@ pub(super) struct Confirm {
     pub set: Settings,
     /// Each winner is run with each of these.
     pub variations: Vec<Settings>,
-    /// Successive halving: after these games, only the best share `keep` of each contest carries on.
+    /// Successive halving: after these games, only the best share `keep` of each contest carries
+    /// on.
     pub rungs: Vec<u64>,
     keep: f64,
-    /// The numbers of the sweep's configurations, grouped by the settings that are not tuned. Each has one winner.
+    /// The numbers of the sweep's configurations, grouped by the settings that are not tuned. Each
+    /// has one winner.
     pub contests: Vec<Vec<usize>>,
 }
 
@@ -140,7 +143,8 @@ impl Confirm {
         }))
     }
 
-    /// How many settings of a contest among so many are left after each rung, and then at the end: one.
+    /// How many settings of a contest among so many are left after each rung, and then at the end:
+    /// one.
     pub fn survivors(&self, entrants: usize) -> Vec<usize> {
         // A share such as 0.1 of 30 must not be rounded up for its last bit.
         let after_rung =
@@ -194,7 +198,8 @@ impl Confirm {
             .map(|more| winner.clone().into_iter().chain(more.clone()).collect())
     }
 
-    /// Configurations like those that will be confirmed, for the checks that come before the winners are known.
+    /// Configurations like those that will be confirmed, for the checks that come before the
+    /// winners are known.
     pub fn possible_finalists(&self, variations: &[Settings]) -> Vec<Settings> {
         self.contests
             .iter()
@@ -202,8 +207,9 @@ impl Confirm {
             .collect()
     }
 
-    /// Chooses after the tuning step `step`. `strengths` has the settings that are still in and have not diverged, and
-    /// more is better. It is an error if a contest has none; that gives its first member.
+    /// Chooses after the tuning step `step`. `strengths` has the settings that are still in and
+    /// have not diverged, and more is better. It is an error if a contest has none; that gives its
+    /// first member.
     pub fn choose(
         &self,
         step: usize,
@@ -226,7 +232,8 @@ impl Confirm {
             ranked.sort_by(|a, b| strengths[b].total_cmp(&strengths[a]));
             let places = self.survivors(members.len())[step].min(ranked.len());
 
-            // Those that score the same as the last to get a place share the places that the better ones leave.
+            // Those that score the same as the last to get a place share the places that the better
+            // ones leave.
             let cut = strengths[&ranked[places - 1]];
             let is_tied =
                 |member: &usize| (strengths[member] - cut).abs() <= ROUNDING * (1.0 + cut.abs());
@@ -248,7 +255,8 @@ impl Confirm {
         Ok(choice)
     }
 
-    /// Says which settings tied after the tuning step `step`. `score` is theirs, with the metric's name.
+    /// Says which settings tied after the tuning step `step`. `score` is theirs, with the metric's
+    /// name.
     pub fn tie_warning(
         &self,
         step: usize,

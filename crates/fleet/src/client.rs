@@ -51,7 +51,8 @@ impl Fleet {
             scope.spawn(move || {
                 flag.adopt();
                 dispatcher.serve();
-                // Its jobs are dropped only after this, so their tickets can tell a stop from a panic.
+                // Its jobs are dropped only after this, so their tickets can tell a stop from a
+                // panic.
                 has_stopped.set(()).ok();
             });
             work(&Self {
@@ -61,8 +62,8 @@ impl Fleet {
         })
     }
 
-    /// There is a report at every stop, and between them one for each round that the caller has time for. While a
-    /// report waits to be read, the training goes on as far as the next stop.
+    /// There is a report at every stop, and between them one for each round that the caller has
+    /// time for. While a report waits to be read, the training goes on as far as the next stop.
     pub fn train(&self, training: Training, stops: Stops) -> Ticket<Update> {
         let (reports, answers) = mpsc::sync_channel(1);
         self.submit(

@@ -1,4 +1,5 @@
-//! The thread that feeds the device: it gathers the jobs that are ready into groups, and plays a round of each in turn.
+//! The thread that feeds the device: it gathers the jobs that are ready into groups, and plays a
+//! round of each in turn.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};

@@ -25,7 +25,8 @@ impl Stops {
 /// How far a training has come.
 pub struct Update {
     pub state: TrainerState,
-    /// Its share of the device's time since the last report. A round's time is divided equally among its tasks.
+    /// Its share of the device's time since the last report. A round's time is divided equally
+    /// among its tasks.
     pub share: Duration,
 }
 

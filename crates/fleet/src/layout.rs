@@ -2,9 +2,11 @@
 //!
 //! A task is what one workgroup does: it trains one run, or plays some games of one match.
 
-/// The threads of a workgroup. Sums are taken in an order that depends on this alone, whatever the device.
+/// The threads of a workgroup. Sums are taken in an order that depends on this alone, whatever the
+/// device.
 pub const LANES: u32 = 32;
-/// The most hidden units. One ply of a wider network could overrun what the software adapter allows a launch.
+/// The most hidden units. One ply of a wider network could overrun what the software adapter allows
+/// a launch.
 pub const MAX_WIDTH: usize = 1024;
 /// Four steps from fifteen stacks, from the back forwards, can be taken in no more ways than this.
 pub const MAX_PLAYS: u32 = 3060;
@@ -78,10 +80,12 @@ pub const BETWEEN_GAMES: u32 = 0;
 pub const PLAYING: u32 = 1;
 pub const LEARNING: u32 = 2;
 pub const ENDING: u32 = 3;
-/// The game has outgrown its history. Nothing has been learnt from it yet, so it can be played again with more room.
+/// The game has outgrown its history. Nothing has been learnt from it yet, so it can be played
+/// again with more room.
 pub const OUT_OF_HISTORY: u32 = 4;
 
-// A training game's words in the buffer of games. A match's game has one word, for the network's points.
+// A training game's words in the buffer of games. A match's game has one word, for the network's
+// points.
 pub const ALPHA: u32 = 0;
 pub const LAMBDA: u32 = 1;
 /// The chance of an exploratory move, in parts of 2³¹.
@@ -95,7 +99,8 @@ pub const FRESHNESS_AT: u32 = MAX_PLAYS;
 pub const HISTORY_AT: u32 = FRESHNESS_AT + MAX_ROWS;
 pub const HISTORY_WORDS: u32 = 15;
 
-// The tables that all tasks share. A roll is its larger die, its smaller die and its roller, a byte each.
+// The tables that all tasks share. A roll is its larger die, its smaller die and its roller, a byte
+// each.
 pub const OPENING_ROLLS: u32 = 30;
 pub const LATER_ROLLS: u32 = 36;
 pub const PUBEVAL_AT: u32 = OPENING_ROLLS + LATER_ROLLS;

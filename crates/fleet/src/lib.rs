@@ -1,4 +1,5 @@
-//! Many backgammon runs on one GPU at once: their dice, plays, learning, and matches against pubeval.
+//! Many backgammon runs on one GPU at once: their dice, plays, learning, and matches against
+//! pubeval.
 #![cfg_attr(not(feature = "gpu"), allow(dead_code))]
 
 #[cfg_attr(not(feature = "gpu"), path = "no_buffers.rs")]

@@ -1,6 +1,7 @@
 //! A round: some tasks go to the device together, play whole games there, and come back.
 //!
-//! Nothing stays on the device from one round to the next, so how runs are grouped cannot change their weights.
+//! Nothing stays on the device from one round to the next, so how runs are grouped cannot change
+//! their weights.
 
 use std::time::{Duration, Instant};
 
@@ -10,8 +11,8 @@ use super::buffers::Buffers;
 use super::image::{Image, Record, Work};
 use super::layout::Field;
 
-/// The turns of its loops that a task is given in one launch: about a hundred plies of an 80-unit network. With the longest
-/// possible ply on top, it is within what the software adapter allows.
+/// The turns of its loops that a task is given in one launch: about a hundred plies of an 80-unit
+/// network. With the longest possible ply on top, it is within what the software adapter allows.
 pub const FULL_BUDGET: u32 = 24_000;
 /// Drivers end a launch that takes a few seconds.
 const LONGEST_LAUNCH: Duration = Duration::from_secs(1);
@@ -37,7 +38,8 @@ impl Room {
         }
     }
 
-    /// Takes the work in if it fits. The first always does, so that one that is too large comes to its error.
+    /// Takes the work in if it fits. The first always does, so that one that is too large comes to
+    /// its error.
     pub fn admits(&mut self, work: &dyn Work) -> bool {
         let fits = self.is_empty || (work.bytes() <= self.bytes && work.tasks() <= self.tasks);
         if fits {

@@ -10,7 +10,8 @@ use super::round::{Pace, Round};
 
 /// The speed of each piece of work, in a fleet of them all.
 ///
-/// If they need several groups, which take turns, one group is timed: each of its pieces stands for its neighbours.
+/// If they need several groups, which take turns, one group is timed: each of its pieces stands for
+/// its neighbours.
 pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
     let groups = work
         .iter()

@@ -1,4 +1,5 @@
-//! The fleet runs the same algorithm on the same dice as `cpu`, and no run can tell what else is in it.
+//! The fleet runs the same algorithm on the same dice as `cpu`, and no run can tell what else is in
+//! it.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc;
@@ -147,8 +148,8 @@ fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
 
 const AMPLE: usize = 100 << 20;
 
-/// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games. So each
-/// configuration has two seeds, of which one may stray.
+/// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games.
+/// So each configuration has two seeds, of which one may stray.
 #[test]
 fn each_run_changes_its_weights_as_on_cpu() {
     let mut runs = Vec::new();
@@ -255,7 +256,8 @@ fn each_run_changes_its_weights_as_on_cpu() {
     );
 }
 
-/// The mean is sampled after every 64th game. Random plays with λ = 0 keep so many games the same on both devices.
+/// The mean is sampled after every 64th game. Random plays with λ = 0 keep so many games the same
+/// on both devices.
 #[test]
 fn the_running_mean_is_the_same_as_on_cpu() {
     let (network, learner) = modern(4);
@@ -270,8 +272,9 @@ fn the_running_mean_is_the_same_as_on_cpu() {
     run.assert_like_cpu(&in_a_fleet(std::slice::from_ref(&run), 100, AMPLE)[0]);
 }
 
-/// With weights of zero every play ties. If only the opponent's bar counts, all the plays with the most hits tie, and
-/// the first of them may be anywhere in the list. With λ-returns that lasts for the whole game.
+/// With weights of zero every play ties. If only the opponent's bar counts, all the plays with the
+/// most hits tie, and the first of them may be anywhere in the list. With λ-returns that lasts for
+/// the whole game.
 #[test]
 fn exact_ties_go_as_on_cpu() {
     const WIDTH: usize = 8;

@@ -1,7 +1,7 @@
 //! The order in which the kernel wants a network's weights.
 //!
-//! There is a row for each input, one for the hidden biases and one for each output, all padded with zeros to a
-//! multiple of four units. Each output's bias follows, four times over.
+//! There is a row for each input, one for the hidden biases and one for each output, all padded
+//! with zeros to a multiple of four units. Each output's bias follows, four times over.
 
 use tdlab_net::Weights;
 

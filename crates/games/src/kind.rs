@@ -68,8 +68,8 @@ impl Deref for GameKind {
     }
 }
 
-/// [`tdlab_play::names::load`] for a game of this program. Its searches are then the fully optimised ones of the
-/// crate that added the game, and the caller compiles none.
+/// [`tdlab_play::names::load`] for a game of this program. Its searches are then the fully
+/// optimised ones of the crate that added the game, and the caller compiles none.
 pub fn load<G: Playable>(name: &str) -> Result<Loaded<G>> {
     Ok(GameKind::named(G::NAME)?.player(name)?.into_typed())
 }

@@ -6,7 +6,8 @@ use std::process::Command;
 
 use tdlab_core::{Error, Result};
 
-/// The file that the variable `NAME` gives, or else the program on the path or in Debian's /usr/games.
+/// The file that the variable `NAME` gives, or else the program on the path or in Debian's
+/// /usr/games.
 pub fn find_program(name: &str) -> Result<PathBuf> {
     let (variable, path) = (name.to_uppercase(), env::var_os("PATH").unwrap_or_default());
     let usual = env::split_paths(&path).chain(["/usr/games".into()]);

@@ -4,7 +4,8 @@
 //! mean ← mean + min(1, 1 / (average · n)) · (w − mean)      after batch n
 //! ```
 //!
-//! The share depends on the batches so far alone, so the mean is the same whatever the run's length.
+//! The share depends on the batches so far alone, so the mean is the same whatever the run's
+//! length.
 
 use tdlab_net::Weights;
 
@@ -12,7 +13,8 @@ use super::LearnerConfig;
 
 /// Below this batch, a pass over all the weights after every batch would slow training noticeably.
 const LEAST_BATCH_FOR_SAMPLING_EACH: usize = 8;
-/// Such a batch is sampled about this often instead, and each sample counts for the batches since the last.
+/// Such a batch is sampled about this often instead, and each sample counts for the batches since
+/// the last.
 const GAMES_BETWEEN_SAMPLES: usize = 64;
 
 #[derive(Clone, PartialEq, Debug)]
@@ -55,8 +57,8 @@ impl Average {
             .then(|| self.share(self.batches_between_samples, waves))
     }
 
-    /// The mean after this many games. It takes in the batches since the latest sample, but keeps no trace of having
-    /// been read, so checkpoints cannot change later ones.
+    /// The mean after this many games. It takes in the batches since the latest sample, but keeps
+    /// no trace of having been read, so checkpoints cannot change later ones.
     pub fn read(&self, games: u64, weights: &Weights) -> Weights {
         let waves = games.div_ceil(self.batch);
         let unsampled = waves % self.batches_between_samples;
@@ -120,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_span_of_a_half_weights_each_batch_by_its_number_less_one() {
-        // The shares 1, 1, 2/3 and 2/4 leave the batches with 0, 1/6, 2/6 and 3/6. Self-play must not see the mean.
+        // The shares 1, 1, 2/3 and 2/4 leave the batches with 0, 1/6, 2/6 and 3/6. Self-play must
+        // not see the mean.
         let (raw, averaged) = (checkpoints(8, 0.0, 32), checkpoints(8, 0.5, 32));
         let expected = weighted_sum(&[
             (1.0 / 6.0, &raw[1]),

@@ -1,7 +1,8 @@
 //! What the code of a run's parts does, measured by a few milliseconds of fixed work.
 //!
-//! The rule learns from recorded games. In self-play, rounding could tip a near-tie and change all that follows.
-//! Runs store these measurements, so a change to how they are made would disown them all.
+//! The rule learns from recorded games. In self-play, rounding could tip a near-tie and change all
+//! that follows. Runs store these measurements, so a change to how they are made would disown them
+//! all.
 
 use std::collections::BTreeMap;
 use std::iter::once;
@@ -28,12 +29,14 @@ const TOLERANCE: f32 = 3e-4;
 const LOG_TOLERANCE: f32 = 1e-2;
 /// Besides, each step rounds the weights themselves.
 const ROUNDING_OF_WEIGHTS: f32 = 2e-7;
-/// TD errors, as shares of the largest that the game allows. A short recording has few large ones, and rules clip them.
+/// TD errors, as shares of the largest that the game allows. A short recording has few large ones,
+/// and rules clip them.
 const SURPRISES: [f32; 8] = [0.999, -0.999, 0.6, -0.6, 0.1, -0.1, 0.003, -0.003];
 const SELF_PLAY_PLIES: usize = 64;
 const SEARCHED_PLIES: usize = 8;
 
-/// What all the seeds of a configuration have in common. It is measured from the first weights of seed 0.
+/// What all the seeds of a configuration have in common. It is measured from the first weights of
+/// seed 0.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Behaviour {
     #[serde(flatten)]
@@ -44,7 +47,8 @@ pub struct Behaviour {
     learning: Learning,
 }
 
-/// What the model and the rule do from one state of one run. An edit that acts only late in a run shows here.
+/// What the model and the rule do from one state of one run. An edit that acts only late in a run
+/// shows here.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Lesson {
     /// Empty if the model had a fault, which is behaviour too.
@@ -61,7 +65,8 @@ struct Learning {
 }
 
 impl Learning {
-    /// A new or dropped name in the log spoils nothing that is stored, but a name with a new meaning would.
+    /// A new or dropped name in the log spoils nothing that is stored, but a name with a new
+    /// meaning would.
     fn agrees_with(&self, other: &Self) -> bool {
         let is_same = |(name, own): (&String, &Sketch)| {
             other.log.get(name).is_none_or(|it| it.agrees_with(own))
@@ -189,8 +194,9 @@ impl Recipe {
         }
     }
 
-    /// Learns from a batch of recorded games at the rates of each of these moments of the run, and then from some
-    /// surprises. Sketches each change to the weights, the rule's memory and the running mean.
+    /// Learns from a batch of recorded games at the rates of each of these moments of the run, and
+    /// then from some surprises. Sketches each change to the weights, the rule's memory and the
+    /// running mean.
     fn sketch_learning(
         &self,
         survey: &Survey,
@@ -271,7 +277,8 @@ impl Recipe {
         }
     }
 
-    /// A game of one position, whose TD error is this share of the gap between the worst result and the best.
+    /// A game of one position, whose TD error is this share of the gap between the worst result and
+    /// the best.
     fn surprise(
         &self,
         network: &mut Network,
@@ -317,7 +324,8 @@ impl Recipe {
         }
     }
 
-    /// What the first plies of self-play tell the learner. A linear network plays them, whose moves' values lie far apart.
+    /// What the first plies of self-play tell the learner. A linear network plays them, whose
+    /// moves' values lie far apart.
     fn sketch_self_play(&self) -> Result<Sketch> {
         let head = self.network.outputs;
         let linear = NetworkConfig {
@@ -334,7 +342,8 @@ impl Recipe {
         let exploration = if self.explores() { 0.25 } else { 0.0 };
         let mut self_play = self.game.self_play(head, &config, Values::AfterEveryMove);
 
-        // Beginning a game takes a step, like each of its plies. The step's number picks the game's dice.
+        // Beginning a game takes a step, like each of its plies. The step's number picks the game's
+        // dice.
         let steps = if config.targets == Targets::Leaf {
             SEARCHED_PLIES
         } else {

@@ -46,7 +46,8 @@ pub enum Targets {
     Sampled,
     /// The same, averaged over every roll that could have come: far less noisy, and far slower.
     Averaged,
-    /// TD-Leaf: moves are chosen by alpha-beta search, and the leaves of the best lines stand in for the positions.
+    /// TD-Leaf: moves are chosen by alpha-beta search, and the leaves of the best lines stand in
+    /// for the positions.
     Leaf,
 }
 
@@ -67,7 +68,8 @@ pub enum Schedule {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LearnerConfig {
-    /// The name of a `Rule`: `traces`, `lambda-return`, `true-online`, `tdc`, or one that a lab has added.
+    /// The name of a `Rule`: `traces`, `lambda-return`, `true-online`, `tdc`, or one that a lab has
+    /// added.
     pub method: String,
     /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
     pub lambda: f64,
@@ -80,7 +82,8 @@ pub struct LearnerConfig {
     /// How the step size, λ and exploration move to their last values.
     #[serde(default)]
     pub schedule: Schedule,
-    /// Checkpoints hold a running mean of the weights over about this share of the run so far; 0 takes no mean.
+    /// Checkpoints hold a running mean of the weights over about this share of the run so far; 0
+    /// takes no mean.
     #[serde(default)]
     pub average: f64,
     /// Games over which the step size first rises from zero.
@@ -93,7 +96,8 @@ pub struct LearnerConfig {
     pub optimiser: Optimiser,
     /// With Adam or Muon, each step also shrinks the weights by this times the step size.
     pub weight_decay: f64,
-    /// With Adam or Muon, whether the bias of a ReLU that has stopped firing rises until it fires again.
+    /// With Adam or Muon, whether the bias of a ReLU that has stopped firing rises until it fires
+    /// again.
     #[serde(default)]
     pub revive: bool,
     /// How many earlier steps are learnt from again for each new one.
@@ -104,8 +108,8 @@ pub struct LearnerConfig {
     pub replay_window: usize,
     /// What a position's value is moved towards.
     pub targets: Targets,
-    /// With [`Targets::Averaged`], how many plays of each roll the network values, as a small network picks them;
-    /// 0 values them all.
+    /// With [`Targets::Averaged`], how many plays of each roll the network values, as a small
+    /// network picks them; 0 values them all.
     #[serde(default)]
     pub shortlist: usize,
     /// How many plies the search of [`Targets::Leaf`] looks ahead, before quiescence.
@@ -277,7 +281,8 @@ impl LearnerConfig {
         if rule.order != Order::AsPlayed {
             return Ok(0);
         }
-        // Autodiff writes out the gradients at both ends of a step, where the kernels keep only their factors.
+        // Autodiff writes out the gradients at both ends of a step, where the kernels keep only
+        // their factors.
         let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
         Ok(size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors)
     }

@@ -17,8 +17,8 @@ use crate::encoded_game::EncodedGame;
 pub struct Diagnostics {
     /// The root mean square of the change in expected points from one position to the next.
     pub td_error: f64,
-    /// The share of first-layer units that pass almost no gradient, over the positions played. Only an `mlp` with a
-    /// hidden layer has one.
+    /// The share of first-layer units that pass almost no gradient, over the positions played. Only
+    /// an `mlp` with a hidden layer has one.
     pub saturated_units: Option<f64>,
     /// Plies a game.
     pub game_length: f64,

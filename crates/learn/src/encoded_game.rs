@@ -1,4 +1,5 @@
-//! A game with the encoder that a network sees it through. Above this, learning knows no game's type.
+//! A game with the encoder that a network sees it through. Above this, learning knows no game's
+//! type.
 
 use std::sync::Arc;
 

@@ -12,8 +12,8 @@ use crate::encoded_game::GameSizes;
 /// The kernels pad each row of weights to a multiple of this many numbers.
 const ROW_PADDING: usize = 16;
 const MOST_SUB_BATCHES: f64 = 64.0;
-/// Self-play's games are taken to be this many times as long as random ones. A few untrained networks drag them out far
-/// longer, so the learner also looks for room as it stores them.
+/// Self-play's games are taken to be this many times as long as random ones. A few untrained
+/// networks drag them out far longer, so the learner also looks for room as it stores them.
 const DRAWN_OUT: f64 = 2.0;
 /// The games of a smaller batch take too little memory to be worth measuring.
 const WIDE_BATCH: f64 = 64.0;
@@ -23,8 +23,8 @@ const WIDE_BATCH: f64 = 64.0;
 pub struct Footprint {
     /// One number for each parameter.
     pub vector: f64,
-    /// The vectors of a [`TrainerState`](super::TrainerState): the weights, their mean, Adam's moments and the rule's
-    /// memory.
+    /// The vectors of a [`TrainerState`](super::TrainerState): the weights, their mean, Adam's
+    /// moments and the rule's memory.
     pub state: f64,
     /// The steps of a full replay window, end to end.
     pub replay: f64,
@@ -54,8 +54,8 @@ impl Footprint {
         let means = if config.average > 0.0 { 1.0 } else { 0.0 };
         let state = vector * (1.0 + means + moments + outputs * rule.memory_vectors as f64);
 
-        // A worker has its changes, and a pool with zeros and a gradient. Its pass keeps the weights transposed, or as
-        // Burn's tensors with their gradients.
+        // A worker has its changes, and a pool with zeros and a gradient. Its pass keeps the
+        // weights transposed, or as Burn's tensors with their gradients.
         let worker = vector * if has_kernels { 4.0 } else { 8.0 };
         let traces = vector * outputs * rule.trace_vectors as f64;
         let units = (size_of::<f32>() * architecture.shape.hidden.iter().sum::<usize>()) as f64;

@@ -6,11 +6,13 @@ use tdlab_net::{Addend, Outputs, Term, Vector};
 
 /// The weights `w`. They can be read like a [`Vector`], and changed by the two methods here.
 ///
-/// A change may be held back until the other games of the batch have been seen. With `learner.optimiser = "adam"`, the
-/// summed change divided by α is what Adam takes for the gradient.
+/// A change may be held back until the other games of the batch have been seen. With
+/// `learner.optimiser = "adam"`, the summed change divided by α is what Adam takes for the
+/// gradient.
 pub struct Parameters<'a> {
     destination: Destination<'a>,
-    /// The position whose gradient is added by one backward pass, once every output has had its say.
+    /// The position whose gradient is added by one backward pass, once every output has had its
+    /// say.
     deferred_position: Option<usize>,
     /// What that pass starts from.
     pub(super) output_gradient: Outputs,

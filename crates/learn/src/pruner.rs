@@ -1,7 +1,9 @@
-//! The pruning network: a small network that shortlists plays, so that the run's own network need value only a few.
+//! The pruning network: a small network that shortlists plays, so that the run's own network need
+//! value only a few.
 //!
-//! It serves only to measure the luck of a roll, whose mean is zero whichever plays are listed. A poor pruning network therefore
-//! makes targets noisier, but never biased. It learns to copy the run's network on the plays that it has listed.
+//! It serves only to measure the luck of a roll, whose mean is zero whichever plays are listed. A
+//! poor pruning network therefore makes targets noisier, but never biased. It learns to copy the
+//! run's network on the plays that it has listed.
 
 use std::sync::Arc;
 
@@ -17,7 +19,8 @@ use super::LearnerConfig;
 const UNITS: usize = 80;
 const ALPHA: f32 = 0.04;
 
-/// The weights that a run's pruning network starts with, if it has one. They are the same for every seed.
+/// The weights that a run's pruning network starts with, if it has one. They are the same for every
+/// seed.
 pub(super) fn first_weights(
     shape: &Shape,
     config: &LearnerConfig,
@@ -64,7 +67,8 @@ impl Pruning {
         }
     }
 
-    /// Cuts each decision down to the pruning network's favourite moves, and has `net` find the best of those.
+    /// Cuts each decision down to the pruning network's favourite moves, and has `net` find the
+    /// best of those.
     pub fn choose(&mut self, net: &mut Evaluator, move_values: &mut MoveValues) {
         self.pass.choose(&self.weights, move_values);
         move_values.shortlist(self.length, &mut self.listed);

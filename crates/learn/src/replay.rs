@@ -11,7 +11,8 @@ use super::LearnerConfig;
 const STEPS_IN_A_PAGE: usize = 1024;
 /// With more, a run's state would be too large to read back. Only a dense encoder comes near.
 pub(super) const MOST_INPUTS: usize = 1 << 27;
-/// In a file, a step starts with its viewpoint, whether it is the last, its number of inputs, and two sets of outputs.
+/// In a file, a step starts with its viewpoint, whether it is the last, its number of inputs, and
+/// two sets of outputs.
 const WORDS_BEFORE_INPUTS: usize = 3 + 2 * MAX_OUTPUTS;
 
 /// All of a step but the inputs of its first position. The values are for `First`.
@@ -144,7 +145,8 @@ impl Replay {
         words
     }
 
-    /// Adds the steps of [`Replay::to_words`]. `None` unless they are sound for a network with this many inputs.
+    /// Adds the steps of [`Replay::to_words`]. `None` unless they are sound for a network with this
+    /// many inputs.
     pub fn push_words(&mut self, mut words: &[u32], input_count: usize) -> Option<()> {
         let finite = |bits: u32| Some(f32::from_bits(bits)).filter(|number| number.is_finite());
         while !words.is_empty() {

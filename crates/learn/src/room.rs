@@ -1,4 +1,5 @@
-//! How much memory this process can have. The system's refusal of any would abort it, with all its runs.
+//! How much memory this process can have. The system's refusal of any would abort it, with all its
+//! runs.
 
 use std::sync::LazyLock;
 
@@ -22,7 +23,8 @@ pub struct Room {
     pub address_space: f64,
 }
 
-/// From before any large run. Later the heap still holds what such runs have freed, which would pass for memory in use.
+/// From before any large run. Later the heap still holds what such runs have freed, which would
+/// pass for memory in use.
 pub static AT_FIRST: LazyLock<Room> = LazyLock::new(Room::now);
 
 impl Room {
@@ -62,8 +64,8 @@ fn address_space_limit() -> u64 {
     u64::MAX
 }
 
-/// Refuses a run that could not have this many bytes even alone. The `spare` ones among them are never written to, and
-/// so take only address space.
+/// Refuses a run that could not have this many bytes even alone. The `spare` ones among them are
+/// never written to, and so take only address space.
 pub fn require(bytes: f64, spare: f64) -> Result<()> {
     if bytes < SMALL {
         return Ok(());
@@ -86,7 +88,8 @@ pub fn require(bytes: f64, spare: f64) -> Result<()> {
     )))
 }
 
-/// Whether the process could take this many bytes more at this moment, and still have some for everything else.
+/// Whether the process could take this many bytes more at this moment, and still have some for
+/// everything else.
 pub(super) fn can_grow_by(bytes: usize) -> bool {
     let mut trial = Vec::<u8>::new();
     let is_granted = trial.try_reserve_exact(bytes + SMALL as usize).is_ok();

@@ -12,18 +12,22 @@ use super::{Log, Parameters, RuleState};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Order {
-    /// Each as it is played, so that the next move is chosen with what has been learnt: the backward view.
+    /// Each as it is played, so that the next move is chosen with what has been learnt: the
+    /// backward view.
     AsPlayed,
-    /// After the game, from the last step to the first: the forward view. With `learner.replay`, the rule is also shown
-    /// steps of earlier games, each alone, with its trace at zero and the next value that it had at the time.
+    /// After the game, from the last step to the first: the forward view. With `learner.replay`,
+    /// the rule is also shown steps of earlier games, each alone, with its trace at zero and the
+    /// next value that it had at the time.
     LastFirst,
 }
 
-/// A way to change the weights after one step of a game, in the notation of Sutton and Barto's chapter 12.
+/// A way to change the weights after one step of a game, in the notation of Sutton and Barto's
+/// chapter 12.
 ///
-/// A rule is written for one game and one output. tdlab calls it for every output of every game in a batch, and sums
-/// the changes. The implementing struct holds the rule's own settings. Its fields are the keys of `learner.options`,
-/// and its [`Default`] gives those that a file leaves out. `Lab::rule` gives it a name.
+/// A rule is written for one game and one output. tdlab calls it for every output of every game in
+/// a batch, and sums the changes. The implementing struct holds the rule's own settings. Its fields
+/// are the keys of `learner.options`, and its [`Default`] gives those that a file leaves out.
+/// `Lab::rule` gives it a name.
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
@@ -48,12 +52,13 @@ pub enum Order {
 /// # Ok::<(), tdlab::Error>(())
 /// ```
 pub trait Rule: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// What it carries from step to step. Each game and each output has its own. It starts a game at zero, and is set
-    /// to zero at an exploratory move, so that nothing is passed back across one.
+    /// What it carries from step to step. Each game and each output has its own. It starts a game
+    /// at zero, and is set to zero at an exploratory move, so that nothing is passed back across
+    /// one.
     type Trace: RuleState;
 
-    /// What it carries from game to game. Each output has its own. It starts the run at zero, and is saved so that
-    /// the run resumes exactly.
+    /// What it carries from game to game. Each output has its own. It starts the run at zero, and
+    /// is saved so that the run resumes exactly.
     type Memory: RuleState;
 
     /// When it is shown the steps.
@@ -77,7 +82,8 @@ pub trait Rule: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
     }
 }
 
-/// One step of a game, from the position `S_t` to `S_t+1`, for one output. Values are from the first player's side.
+/// One step of a game, from the position `S_t` to `S_t+1`, for one output. Values are from the
+/// first player's side.
 pub struct Step<'a> {
     /// α: the step size, as the schedule has it now.
     pub alpha: f32,
@@ -89,8 +95,8 @@ pub struct Step<'a> {
     pub value: f32,
     /// `V(S_t+1)`, or the result if the game has ended.
     pub next_value: f32,
-    /// δ: the TD error, `γ·V(S_t+1) − V(S_t)`. Averaged targets and exploratory moves correct it, and a discount
-    /// shrinks values towards a draw, so use this and not your own difference.
+    /// δ: the TD error, `γ·V(S_t+1) − V(S_t)`. Averaged targets and exploratory moves correct it,
+    /// and a discount shrinks values towards a draw, so use this and not your own difference.
     pub delta: f32,
     /// Whether the game ends with this step.
     pub is_last: bool,
@@ -113,7 +119,8 @@ impl<'a> Step<'a> {
             .expect("a rule that calls `next_gradient` must set `USES_NEXT_GRADIENT`")
     }
 
-    /// Notes a measurement. Its mean since the last checkpoint becomes the column `rule/NAME` of the run's metrics.
+    /// Notes a measurement. Its mean since the last checkpoint becomes the column `rule/NAME` of
+    /// the run's metrics.
     #[inline]
     pub fn log(&self, name: &str, value: f32) {
         self.log.borrow_mut().add(name, value);

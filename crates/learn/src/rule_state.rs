@@ -2,7 +2,8 @@
 
 use tdlab_net::Vector;
 
-/// A [`Vector`], an `f32`, `()` for nothing, or a tuple of up to four of these. Tuples may be nested.
+/// A [`Vector`], an `f32`, `()` for nothing, or a tuple of up to four of these. Tuples may be
+/// nested.
 pub trait RuleState: Slots {}
 
 impl<T: Slots> RuleState for T {}

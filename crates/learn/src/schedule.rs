@@ -38,8 +38,8 @@ impl LearnerConfig {
         }
     }
 
-    /// The key of a setting that moves over the run. Such a run's early games depend on its length, so it cannot be
-    /// extended, and its early checkpoints do not stand for shorter runs.
+    /// The key of a setting that moves over the run. Such a run's early games depend on its length,
+    /// so it cannot be extended, and its early checkpoints do not stand for shorter runs.
     #[doc(hidden)]
     pub fn scheduled_key(&self) -> Option<&'static str> {
         self.key_with_another_last_value()
@@ -68,7 +68,8 @@ impl LearnerConfig {
     #[doc(hidden)]
     pub fn check_warmup(&self, games: u64) -> Result<(), Invalid> {
         let Self { warmup, batch, .. } = *self;
-        // The step size is set once for each batch, so a single batch would learn only at the lowest.
+        // The step size is set once for each batch, so a single batch would learn only at the
+        // lowest.
         let reason = if warmup > games {
             format!("`games` is only {games}")
         } else if warmup > 1 && games <= batch as u64 {

@@ -35,11 +35,11 @@ impl<G: Playable> Trainer<G> {
         Ok(Self { encoder, training })
     }
 
-    /// Plays the next `batch` games, or as many as are left, and learns from them. A fault of the model, the
-    /// rule or the encoder is an error, and finishes the run.
+    /// Plays the next `batch` games, or as many as are left, and learns from them. A fault of the
+    /// model, the rule or the encoder is an error, and finishes the run.
     ///
-    /// With λ-returns, the games are spread over the current rayon pool. The result does not depend on how many
-    /// threads that has.
+    /// With λ-returns, the games are spread over the current rayon pool. The result does not depend
+    /// on how many threads that has.
     pub fn play_wave(&mut self) -> Result<()> {
         self.training.play_batch(None)
     }
@@ -59,8 +59,9 @@ impl<G: Playable> Trainer<G> {
         self.training.is_finished()
     }
 
-    /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if the weights have
-    /// stopped being finite, if a part has had a fault, or if the device has failed to do some of the work.
+    /// The network as it is now, averaged if [`LearnerConfig::average`] says so. It is an error if
+    /// the weights have stopped being finite, if a part has had a fault, or if the device has
+    /// failed to do some of the work.
     pub fn checkpoint(&self) -> Result<Checkpoint<G>> {
         let saved = fault::catch(|| Ok(self.training.recipe.checkpoint(self.training.state()?)))?;
         Ok(Checkpoint {

@@ -61,10 +61,11 @@ impl Training {
         })
     }
 
-    /// Plays the next batch, if there is one, and learns from it. A part's fault is an error, and so is a stop that
-    /// cuts the batch short.
+    /// Plays the next batch, if there is one, and learns from it. A part's fault is an error, and
+    /// so is a stop that cuts the batch short.
     ///
-    /// A `deadline` is for timing alone: games that outlast it are called drawn, so what is learnt is of no use.
+    /// A `deadline` is for timing alone: games that outlast it are called drawn, so what is learnt
+    /// is of no use.
     pub fn play_batch(&mut self, deadline: Option<Instant>) -> Result<()> {
         if self.is_finished() {
             return Ok(());

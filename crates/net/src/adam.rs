@@ -1,6 +1,7 @@
 //! Adam with decoupled weight decay: `w ← w + α · (m̂ / (√v̂ + ε) − decay · w)`.
 //!
-//! Two options replace `m̂ / (√v̂ + ε)` for some weights: Muon, and the revival of units that have fallen silent.
+//! Two options replace `m̂ / (√v̂ + ε)` for some weights: Muon, and the revival of units that have
+//! fallen silent.
 
 use super::cpu::matrix::{Matrix, floats, floats_mut};
 use super::{Layout, Place, Vector, muon};
@@ -9,7 +10,8 @@ use crate::cpu::dispatch::dispatch;
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.998;
 const EPSILON: f32 = 1e-8;
-/// After some thirty updates with no gradient, the mean has faded to this share of the root mean square.
+/// After some thirty updates with no gradient, the mean has faded to this share of the root mean
+/// square.
 const FADED: f32 = 0.01;
 
 #[derive(Clone, Copy, PartialEq, Debug, Default)]

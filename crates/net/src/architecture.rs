@@ -108,7 +108,8 @@ impl Architecture {
     }
 }
 
-/// An `mlp`'s tensors are known without building it, which keeps the planning of a large sweep quick.
+/// An `mlp`'s tensors are known without building it, which keeps the planning of a large sweep
+/// quick.
 fn dense_layers(shape: &Shape) -> Vec<TensorInfo> {
     let mut tensors = Vec::new();
     for (depth, (fan_in, fan_out)) in shape.layers().into_iter().enumerate() {

@@ -60,8 +60,9 @@ impl SavedNetwork {
 }
 
 impl<G: Playable> Checkpoint<G> {
-    /// Loads a checkpoint file, or the newest checkpoint of a run folder. It is an error if that run has diverged, or
-    /// if the game, the encoder or the model behaves otherwise than when the file was saved.
+    /// Loads a checkpoint file, or the newest checkpoint of a run folder. It is an error if that
+    /// run has diverged, or if the game, the encoder or the model behaves otherwise than when the
+    /// file was saved.
     pub fn load(game: &G, path: impl AsRef<Path>) -> Result<Self> {
         let path = locate(path.as_ref())?;
         let mut checkpoint = Self::read(game, &TensorFile::open(&path)?)?;

@@ -29,7 +29,8 @@ pub enum Activation {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkConfig {
-    /// The widths of the hidden layers. In a file, one layer is a bare number. With none, an `mlp` is linear.
+    /// The widths of the hidden layers. In a file, one layer is a bare number. With none, an `mlp`
+    /// is linear.
     #[serde(serialize_with = "write_widths", deserialize_with = "read_widths")]
     pub hidden: Vec<usize>,
     /// The hidden units' activation.

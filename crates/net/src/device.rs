@@ -14,7 +14,8 @@ use super::{ModelKind, NetworkConfig, Pass, Weights, cpu, gpu};
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum Device {
-    /// Sparse vector kernels, which are the fastest for an `mlp`. Any other model takes [`Device::Ndarray`].
+    /// Sparse vector kernels, which are the fastest for an `mlp`. Any other model takes
+    /// [`Device::Ndarray`].
     #[default]
     Cpu,
     /// The Burn module on the processor, with gradients from Burn's autodiff.
@@ -79,8 +80,9 @@ impl Device {
         }
     }
 
-    /// Waits for the work that the device has been given, and lists all of it that has failed in this process. Runs
-    /// share a GPU's queue, so a failure puts in doubt every run that was under way.
+    /// Waits for the work that the device has been given, and lists all of it that has failed in
+    /// this process. Runs share a GPU's queue, so a failure puts in doubt every run that was under
+    /// way.
     #[doc(hidden)]
     pub fn failures(self) -> Vec<String> {
         match self {

@@ -1,4 +1,5 @@
-//! What a checkpoint's game, encoder and model did when it was saved. Its weights mean nothing to parts that differ.
+//! What a checkpoint's game, encoder and model did when it was saved. Its weights mean nothing to
+//! parts that differ.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -17,7 +18,8 @@ const POSITIONS: usize = 32;
 const POSITIONS_FOR_THE_GRADIENT: usize = 4;
 const TOLERANCE: f32 = 1e-4;
 
-/// Whether the user has vouched, with `--trust`, that a lab's parts are those that made its files without fingerprints.
+/// Whether the user has vouched, with `--trust`, that a lab's parts are those that made its files
+/// without fingerprints.
 pub static IS_TRUSTED: AtomicBool = AtomicBool::new(false);
 /// How many files have been given fingerprints on that word.
 pub static STAMPED_FILES: AtomicUsize = AtomicUsize::new(0);
@@ -45,7 +47,8 @@ impl Fingerprints {
         }
     }
 
-    /// The first part that differs. Each is measured on what the one before it gave, so the later ones prove nothing.
+    /// The first part that differs. Each is measured on what the one before it gave, so the later
+    /// ones prove nothing.
     pub fn changed_part(&self, other: &Self, game: &str, config: &NetworkConfig) -> Option<String> {
         let (kind, name) = if self.game != other.game {
             ("game", game)

@@ -1,7 +1,8 @@
 //! The gradient of one output at one position.
 //!
-//! Written out, a gradient is as large as the network. Most rules only add it to something, which a device can do
-//! straight from its backward pass. So it is written out only when a rule asks for more, such as its norm.
+//! Written out, a gradient is as large as the network. Most rules only add it to something, which a
+//! device can do straight from its backward pass. So it is written out only when a rule asks for
+//! more, such as its norm.
 
 use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
@@ -43,7 +44,8 @@ impl VectorPool {
 pub struct LogitGradient<'a> {
     #[doc(hidden)]
     pub source: &'a dyn GradientSource,
-    /// The position's number in the source. `None` after the end of the game, where the gradient is zero.
+    /// The position's number in the source. `None` after the end of the game, where the gradient is
+    /// zero.
     #[doc(hidden)]
     pub position: Option<usize>,
     #[doc(hidden)]
@@ -64,7 +66,8 @@ impl LogitGradient<'_> {
     }
 }
 
-/// The gradient of a position's value by the weights. It can be added to a [`Vector`], and read like one.
+/// The gradient of a position's value by the weights. It can be added to a [`Vector`], and read
+/// like one.
 pub struct Gradient<'a> {
     recipe: LogitGradient<'a>,
     written_out: OnceCell<Box<Vector>>,

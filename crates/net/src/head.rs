@@ -14,7 +14,8 @@ pub type Outputs = [f32; MAX_OUTPUTS];
 pub enum Head {
     /// One sigmoid: the probability of a win. It ignores gammons.
     Win,
-    /// Five sigmoids, cumulative: a win, a win of 2 points or more, a win of 3, a loss of 2 or more, a loss of 3.
+    /// Five sigmoids, cumulative: a win, a win of 2 points or more, a win of 3, a loss of 2 or
+    /// more, a loss of 3.
     Points,
     /// One tanh: +1 for a win, 0 for a draw and −1 for a loss.
     Equity,
@@ -52,8 +53,8 @@ impl Head {
         matches!(self, Self::Equity | Self::Linear)
     }
 
-    /// Good first biases for the logits. Gammons are rare, and starting near their true rates spares the hidden units
-    /// from learning that.
+    /// Good first biases for the logits. Gammons are rare, and starting near their true rates
+    /// spares the hidden units from learning that.
     pub fn initial_biases(self) -> &'static [f32] {
         &[0.0, -2.0, -4.0, -2.0, -4.0][..self.outputs()]
     }
@@ -90,7 +91,8 @@ impl Head {
         }
     }
 
-    /// Which of `side`'s outputs [`Head::reorient`] turns into this one of `First`'s, and with what sign.
+    /// Which of `side`'s outputs [`Head::reorient`] turns into this one of `First`'s, and with what
+    /// sign.
     #[inline]
     #[doc(hidden)]
     pub fn counterpart(output: usize, side: Side) -> (usize, f32) {

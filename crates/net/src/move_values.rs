@@ -1,4 +1,5 @@
-//! A network's opinion of the moves of some decisions. Self-play and matches choose moves through it alike.
+//! A network's opinion of the moves of some decisions. Self-play and matches choose moves through
+//! it alike.
 
 use tdlab_core::game::{
     Candidate, Candidates, Encoder, Game, OpenCandidate, Side, Turn, first_best,
@@ -6,7 +7,8 @@ use tdlab_core::game::{
 
 use super::{Estimate, Evaluator, Head, Outputs};
 
-/// More than any estimate that has not blown up, so that a move that wins at once is never passed over.
+/// More than any estimate that has not blown up, so that a move that wins at once is never passed
+/// over.
 const CERTAINTY: f32 = 100.0;
 
 /// One decision. Its moves are counted from its own first.
@@ -28,11 +30,13 @@ pub struct MoveValues {
     pub head: Head,
     pub(super) candidates: Candidates,
     pub(super) decisions: Vec<Decision>,
-    /// For each candidate. After [`Evaluator::choose`], only those of the best and the exploratory moves are sure to be there.
+    /// For each candidate. After [`Evaluator::choose`], only those of the best and the exploratory
+    /// moves are sure to be there.
     pub(super) outputs: Vec<Outputs>,
 }
 
-/// The factor and the offset that turn the points of a candidate's outputs into its worth to `mover`.
+/// The factor and the offset that turn the points of a candidate's outputs into its worth to
+/// `mover`.
 #[inline]
 pub(super) fn terms(kind: Candidate, mover: Side) -> [f32; 2] {
     match kind {
@@ -192,7 +196,8 @@ impl MoveValues {
         }
     }
 
-    /// The moves after which the game goes on, with their outputs. `turn` picks the decision, counting round and round.
+    /// The moves after which the game goes on, with their outputs. `turn` picks the decision,
+    /// counting round and round.
     pub fn open_moves_of_one_decision(
         &self,
         turn: usize,
@@ -238,7 +243,8 @@ impl MoveValues {
         self.estimate_in(0, index, side)
     }
 
-    /// The mover's expected points after each move. An estimate above an outright win is the network's error.
+    /// The mover's expected points after each move. An estimate above an outright win is the
+    /// network's error.
     pub fn scores(&self) -> Vec<f32> {
         let points = |index| self.estimate(index, self.decisions[0].mover).points;
         let top = self.best_score(0);

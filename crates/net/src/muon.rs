@@ -1,6 +1,8 @@
-//! Muon, after Keller Jordan and others (2024): a matrix's step is its momentum, made nearly orthogonal.
+//! Muon, after Keller Jordan and others (2024): a matrix's step is its momentum, made nearly
+//! orthogonal.
 //!
-//! A gradient has a few strong directions and many weak ones. Giving them all one length lets the weak ones learn too.
+//! A gradient has a few strong directions and many weak ones. Giving them all one length lets the
+//! weak ones learn too.
 
 use fearless_simd::Level;
 
@@ -9,7 +11,8 @@ use super::cpu::matrix::{Matrix, floats_mut};
 use super::cpu::products::product;
 use crate::cpu::dispatch::dispatch;
 
-/// `a`, `b` and `c` in `X ← X·(a + b·XᵀX + c·(XᵀX)²)`, which drives every singular value to between 0.7 and 1.2.
+/// `a`, `b` and `c` in `X ← X·(a + b·XᵀX + c·(XᵀX)²)`, which drives every singular value to between
+/// 0.7 and 1.2.
 const NEWTON_SCHULZ: [f32; 3] = [3.4445, -4.7750, 2.0315];
 const ITERATIONS: usize = 5;
 /// The root mean square of a step. Adam's is about the same, so that one step size serves both.

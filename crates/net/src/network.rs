@@ -1,4 +1,5 @@
-//! A network on a device: its weights, and the passes through them. Nothing here knows of games or of TD(λ).
+//! A network on a device: its weights, and the passes through them. Nothing here knows of games or
+//! of TD(λ).
 
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use tdlab_core::game::{Candidates, Input, Positions};
 
 use super::{Architecture, Device, Layout, MoveValues, Outputs, Vector, Weights};
 
-/// One thread's way through a network on one device, with its working memory. The weights are given at every call.
+/// One thread's way through a network on one device, with its working memory. The weights are given
+/// at every call.
 ///
 /// An *output gradient* weights the logits `z`, and stands for `∇(output_gradient · z)`.
 pub trait Pass: Send + Sync {
@@ -38,8 +40,8 @@ pub trait Pass: Send + Sync {
         output_gradient: &Outputs,
     );
 
-    /// Replaces `outputs` with those of every position, and keeps the gradient of each of their logits. Those stay
-    /// right when the weights move.
+    /// Replaces `outputs` with those of every position, and keeps the gradient of each of their
+    /// logits. Those stay right when the weights move.
     fn differentiate(
         &mut self,
         weights: &Vector,
@@ -58,8 +60,8 @@ pub trait Pass: Send + Sync {
     /// How many positions it likes to have in one [`Pass::forward`].
     fn preferred_positions(&self) -> usize;
 
-    /// Among how many threads this many games can be divided. The machine has no say in it, since the order of a sum
-    /// decides its rounding.
+    /// Among how many threads this many games can be divided. The machine has no say in it, since
+    /// the order of a sum decides its rounding.
     fn sub_batches(&self, games: usize) -> usize;
 
     /// The same numbers, laid out for this device.
@@ -101,7 +103,8 @@ impl Network {
         Self::with_pass(weights, Device::processor_pass(weights, Level::new()))
     }
 
-    /// The same with the instructions that every processor of this kind has, so that they all round alike.
+    /// The same with the instructions that every processor of this kind has, so that they all round
+    /// alike.
     pub fn portable(weights: &Weights) -> Self {
         Self::with_pass(weights, Device::processor_pass(weights, Level::baseline()))
     }

@@ -7,7 +7,8 @@ use tdlab_core::game::Input;
 
 use crate::{Activation, Head, Outputs, Weights};
 
-/// In every layer, no difference exceeds `tolerance` times the largest expected number, which must not be zero.
+/// In every layer, no difference exceeds `tolerance` times the largest expected number, which must
+/// not be zero.
 #[track_caller]
 #[inline]
 pub fn assert_close(found: &Weights, expected: &Weights, tolerance: f32) {

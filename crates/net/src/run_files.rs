@@ -1,4 +1,5 @@
-//! The checkpoints in a run's folder, and which of them the folder stands for as a player or a parent.
+//! The checkpoints in a run's folder, and which of them the folder stands for as a player or a
+//! parent.
 
 use std::path::{Path, PathBuf};
 
@@ -66,8 +67,8 @@ fn status_of(run: &Path) -> Result<Option<RunStatus>> {
         .transpose()
 }
 
-/// A file stands for itself, and a run's folder for its newest checkpoint. A run that diverged stands for nothing,
-/// since its checkpoints are from before that.
+/// A file stands for itself, and a run's folder for its newest checkpoint. A run that diverged
+/// stands for nothing, since its checkpoints are from before that.
 pub fn locate(path: &Path) -> Result<PathBuf> {
     if !path.is_dir() {
         return Ok(path.to_owned());

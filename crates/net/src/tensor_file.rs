@@ -1,4 +1,5 @@
-//! Safetensors files that describe themselves: sets of weights, and one JSON header with a format version.
+//! Safetensors files that describe themselves: sets of weights, and one JSON header with a format
+//! version.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -131,7 +132,8 @@ impl TensorFile {
         ))
     }
 
-    /// The set of weights under `prefix`, which must have every tensor of this architecture, in its shape.
+    /// The set of weights under `prefix`, which must have every tensor of this architecture, in its
+    /// shape.
     pub fn weights(&self, prefix: &str, architecture: &Arc<Architecture>) -> Result<Weights> {
         let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;
         let mut values = Vec::new();
@@ -189,7 +191,8 @@ impl TensorFile {
             .len())
     }
 
-    /// [`TensorFile::weights`] for a file that holds one set. A tensor that the module lacks means that it has changed since.
+    /// [`TensorFile::weights`] for a file that holds one set. A tensor that the module lacks means
+    /// that it has changed since.
     pub fn only_weights(&self, architecture: &Arc<Architecture>) -> Result<Weights> {
         let weights = self.weights("", architecture)?;
         let file = SafeTensors::deserialize(&self.bytes).map_err(|cause| self.damaged(cause))?;

@@ -1,7 +1,9 @@
-//! Vectors with a number for each parameter of a network, and the arithmetic that learning rules do on them.
+//! Vectors with a number for each parameter of a network, and the arithmetic that learning rules do
+//! on them.
 //!
-//! Two savings are hidden here. A position touches few rows of the first layer, so a vector notes which of those rows
-//! may be non-zero and skips the rest. And a vector has a common factor, so that scaling it is one multiplication.
+//! Two savings are hidden here. A position touches few rows of the first layer, so a vector notes
+//! which of those rows may be non-zero and skips the rest. And a vector has a common factor, so
+//! that scaling it is one multiplication.
 
 use fearless_simd::Level;
 use tdlab_core::game::Input;
@@ -14,7 +16,8 @@ use crate::cpu::dispatch::dispatch;
 
 /// Outside this range the common factor is multiplied in, before the stored numbers can overflow.
 const USUAL_SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
-/// A trace that has decayed below this cannot move any weight. It is dropped, since subnormal numbers are slow.
+/// A trace that has decayed below this cannot move any weight. It is dropped, since subnormal
+/// numbers are slow.
 const NEGLIGIBLE: f32 = 1e-12;
 
 /// A number for each parameter of a network, such as an eligibility trace.
@@ -97,8 +100,8 @@ impl Vector {
         sum * self.scale.abs()
     }
 
-    /// Sets each number to `function(own, other's)`, as replacing traces or a step size for each weight need. It
-    /// visits every parameter, so it is slower than the other operations.
+    /// Sets each number to `function(own, other's)`, as replacing traces or a step size for each
+    /// weight need. It visits every parameter, so it is slower than the other operations.
     pub fn combine(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32) {
         for (own, others) in self.matrices.iter_mut().zip(&other.matrices) {
             for row in 0..own.rows {
@@ -173,7 +176,8 @@ impl Vector {
         other.clear();
     }
 
-    /// For a pass that has added to the rows of these inputs, to the row of biases and to the later matrices.
+    /// For a pass that has added to the rows of these inputs, to the row of biases and to the later
+    /// matrices.
     #[inline(always)]
     pub(super) fn note_change(&mut self, inputs: &[Input]) {
         let bias_row = self.matrices[0].rows - 1;
@@ -209,7 +213,8 @@ impl Vector {
             *own |= others;
             live_count += others.count_ones() as usize;
         }
-        // With every row live, one straight pass through memory is quicker than going by the bit set.
+        // With every row live, one straight pass through memory is quicker than going by the bit
+        // set.
         let is_sparse = live_count < other.matrices[0].rows;
         dispatch!(self.level, simd => {
             if is_sparse {
@@ -223,7 +228,8 @@ impl Vector {
         self.revision += 1;
     }
 
-    /// Multiplies the stored numbers by the common factor, and drops those that end up below `negligible`.
+    /// Multiplies the stored numbers by the common factor, and drops those that end up below
+    /// `negligible`.
     fn multiply_in(&mut self, negligible: f32) {
         let factor = std::mem::replace(&mut self.scale, 1.0);
         dispatch!(self.level, _simd => {

@@ -8,11 +8,13 @@ use super::{Architecture, Shape, autodiff};
 
 const INITIAL_RANGE: f64 = 0.1;
 
-/// One number for each parameter: the weights themselves, their running mean, or one of Adam's moments.
+/// One number for each parameter: the weights themselves, their running mean, or one of Adam's
+/// moments.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Weights {
     pub architecture: Arc<Architecture>,
-    /// The tensors end to end. In an `mlp`, each layer has a row for each of its inputs and then a row of biases.
+    /// The tensors end to end. In an `mlp`, each layer has a row for each of its inputs and then a
+    /// row of biases.
     pub values: Vec<f32>,
 }
 
@@ -45,12 +47,14 @@ impl Weights {
     }
 }
 
-/// Drawn from our own stream, so that a seed means the same weights whatever becomes of Burn's generator.
+/// Drawn from our own stream, so that a seed means the same weights whatever becomes of Burn's
+/// generator.
 fn initial_dense_layers(shape: &Shape, seed: u64) -> Vec<f32> {
     let mut stream = Stream::new(seed, Purpose::InitialWeights, 0);
     let mut values = Vec::new();
     for (depth, (fan_in, fan_out)) in shape.layers().into_iter().enumerate() {
-        // Between hidden layers the range follows the width, so that signals neither fade nor swell.
+        // Between hidden layers the range follows the width, so that signals neither fade nor
+        // swell.
         let is_inner = depth > 0 && depth < shape.hidden.len();
         let range = if is_inner {
             (3.0 / fan_in as f64).sqrt()

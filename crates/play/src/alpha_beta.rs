@@ -1,7 +1,9 @@
-//! Alpha-beta search with quiescence, for games without dice. Players and the TD-Leaf learner share it.
+//! Alpha-beta search with quiescence, for games without dice. Players and the TD-Leaf learner share
+//! it.
 //!
-//! The judge scores all of a position's moves at once, which is what a network does fastest. The same scores order the
-//! moves, and stand for the positions at the horizon. A side may move several times running.
+//! The judge scores all of a position's moves at once, which is what a network does fastest. The
+//! same scores order the moves, and stand for the positions at the horizon. A side may move several
+//! times running.
 
 use tdlab_core::game::{Game, Player, Side, Turn};
 use tdlab_core::{Result, Stream, stop};
@@ -12,8 +14,9 @@ use super::choosing::without_stalling;
 const HASTE: f32 = 1e-4;
 /// The most forcing moves followed past the horizon.
 const QUIESCENCE: i32 = 8;
-/// How many positions are judged past each one at the horizon, before the line under way is ended and no other tried.
-/// A trained network seldom needs so many. One that finds all moves alike prunes nothing, and would need millions.
+/// How many positions are judged past each one at the horizon, before the line under way is ended
+/// and no other tried. A trained network seldom needs so many. One that finds all moves alike
+/// prunes nothing, and would need millions.
 const QUIESCENCE_BUDGET: u32 = 24;
 
 /// Gives each move's expected points for the side that makes it, with no search.
@@ -73,7 +76,8 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
             .collect()
     }
 
-    /// The best of `moves` for `mover`, if any beats its own bound of the window; both bounds are `side`'s points.
+    /// The best of `moves` for `mover`, if any beats its own bound of the window; both bounds are
+    /// `side`'s points.
     fn search(
         &mut self,
         state: &G::State,
@@ -117,7 +121,8 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         Ok(best)
     }
 
-    /// The line from `state`, which the judge scores as `points`. Outside the window its points are only a bound.
+    /// The line from `state`, which the judge scores as `points`. Outside the window its points are
+    /// only a bound.
     fn line(
         &mut self,
         state: G::State,
@@ -248,7 +253,8 @@ mod tests {
     use super::*;
     use crate::{NetPlayer, Table, load_net, load_player};
 
-    /// The best of `moves` for the mover, by the definition: no pruning, and every forcing move followed.
+    /// The best of `moves` for the mover, by the definition: no pruning, and every forcing move
+    /// followed.
     fn minimax<G: Game>(
         game: &G,
         net: &mut NetPlayer<G>,
@@ -315,7 +321,8 @@ mod tests {
 
     #[test]
     fn no_judge_can_make_a_search_explode() {
-        // Nearly every piece can take another, and the judge thinks that whoever takes last is ahead.
+        // Nearly every piece can take another, and the judge thinks that whoever takes last is
+        // ahead.
         let state = "r2qk2r/1bnppnb1/1pp2pp1/pPPPPPPp/P1N2N1P/1B4B1/3Q4/R3K2R w - - 0 1"
             .parse()
             .unwrap();

@@ -4,7 +4,8 @@ use tdlab_core::game::{Game, Judgement, Player, drop_stalling_moves, first_best}
 use tdlab_core::random::Purpose;
 use tdlab_core::{Result, Stream};
 
-/// The move that `choose` picks from all of them or, if that one [stalls](Game::stalls), from those that do not.
+/// The move that `choose` picks from all of them or, if that one [stalls](Game::stalls), from those
+/// that do not.
 #[inline]
 pub(super) fn without_stalling<G: Game>(
     game: &G,
@@ -34,8 +35,8 @@ pub(super) fn any_best(scores: &[f32], stream: &mut Stream) -> usize {
     tied[stream.below(tied.len())]
 }
 
-/// Every legal move with its judgement: the deepest searched first, and among those the best. Among equals, the move
-/// that the player would make leads. `wanted` is searched as deeply as any.
+/// Every legal move with its judgement: the deepest searched first, and among those the best. Among
+/// equals, the move that the player would make leads. `wanted` is searched as deeply as any.
 pub fn judged_moves<G: Game>(
     game: &G,
     player: &mut dyn Player<G>,

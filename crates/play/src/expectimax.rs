@@ -1,7 +1,7 @@
 //! Expectiminimax over any player's scores, with a move filter.
 //!
-//! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it leaves, and at 1 by
-//! the mean, over the opponent's rolls, of the best reply's score.
+//! Plies are counted as GNU Backgammon counts them: at 0 a move is scored by the position that it
+//! leaves, and at 1 by the mean, over the opponent's rolls, of the best reply's score.
 
 use tdlab_core::game::{
     Best, Decision, Game, Judgement, Player, Side, Turn, first_best, list_moves,
@@ -10,7 +10,8 @@ use tdlab_core::{Result, Stream, stop};
 
 use super::further_rolls;
 
-/// With less of the weight than this, the common events are no ground for dropping a move, so none counts as rare.
+/// With less of the weight than this, the common events are no ground for dropping a move, so none
+/// counts as rare.
 const LEAST_COMMON_SHARE: f32 = 0.8;
 
 /// Which moves are searched: those that look best without any search.
@@ -20,7 +21,8 @@ pub(super) struct Filter {
     pub most: [usize; 2],
     /// How far behind the best a move may be.
     pub margin: f32,
-    /// The same once only the last roll's rare events are left to search, if all that is wanted is the move to play.
+    /// The same once only the last roll's rare events are left to search, if all that is wanted is
+    /// the move to play.
     pub late_margin: f32,
 }
 
@@ -30,7 +32,8 @@ enum Events {
     All,
     /// Those of the greatest weight.
     Common,
-    /// The rest. In backgammon they are the doubles, which have a sixth of the weight but half of the plays.
+    /// The rest. In backgammon they are the doubles, which have a sixth of the weight but half of
+    /// the plays.
     Rare,
 }
 
@@ -212,8 +215,9 @@ impl<G: Game> Expectimax<G> {
         }
     }
 
-    /// What some of a chance state's events add to its [`Expectimax::value`]. Where only the best move of each roll
-    /// counts, the judge is given all the rolls at once, since they have much of their work in common.
+    /// What some of a chance state's events add to its [`Expectimax::value`]. Where only the best
+    /// move of each roll counts, the judge is given all the rolls at once, since they have much of
+    /// their work in common.
     fn part_of_mean(
         &mut self,
         state: &G::State,
@@ -291,8 +295,8 @@ impl<G: Game> Expectimax<G> {
         })
     }
 
-    /// Like [`Expectimax::deepen`], but the last roll's rare events are searched only for the moves that are still in
-    /// the running after its common ones. The others are dropped from `kept`.
+    /// Like [`Expectimax::deepen`], but the last roll's rare events are searched only for the moves
+    /// that are still in the running after its common ones. The others are dropped from `kept`.
     fn deepen_in_stages(
         &mut self,
         state: &G::State,
@@ -317,8 +321,8 @@ impl<G: Game> Expectimax<G> {
             return Ok(());
         }
         for &at in &*kept {
-            // Below the root one line is followed at any depth, so the parts add up:
-            // the whole search = the common events + the rare ones − the search that is one ply shorter.
+            // Below the root one line is followed at any depth, so the parts add up: the whole
+            // search = the common events + the rare ones − the search that is one ply shorter.
             let mut search = |depth| self.searched_score(state, moves[at], unsearched[at], depth);
             scores[at] += search(Depth {
                 plies,
@@ -330,7 +334,8 @@ impl<G: Game> Expectimax<G> {
 }
 
 impl<G: Game> Player<G> for Expectimax<G> {
-    /// A move that was not searched keeps its distance from the best, and ranks below all that were.
+    /// A move that was not searched keeps its distance from the best, and ranks below all that
+    /// were.
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>> {
         let (shallow, kept) = self.filtered(state, moves, self.filter.most[0])?;
         let mut scores = shallow.clone();

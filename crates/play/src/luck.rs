@@ -39,8 +39,9 @@ impl<G: Game> LuckMeter<G> {
         }
     }
 
-    /// `First`'s luck in an event: the outputs after the play that `choose` finds best, less their weighted mean over
-    /// all events. Its mean is zero however poor the network is, since the play really made has no part in it.
+    /// `First`'s luck in an event: the outputs after the play that `choose` finds best, less their
+    /// weighted mean over all events. Its mean is zero however poor the network is, since the play
+    /// really made has no part in it.
     pub fn luck(
         &mut self,
         game: &G,

@@ -1,8 +1,8 @@
 //! Matches on paired dice.
 //!
 //! Each sequence of dice is played twice with the seats swapped, and the pair is one observation. A
-//! deterministic player therefore scores exactly zero against itself. A pair that only [repeats](super::repeats)
-//! an earlier one counts once.
+//! deterministic player therefore scores exactly zero against itself. A pair that only
+//! [repeats](super::repeats) an earlier one counts once.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,8 @@ use super::match_result::{MatchResult, Played, Score};
 use super::repeats::Repeats;
 use super::{NetPlayer, Table};
 
-/// Between two looks at the progress callback, each thread plays one pair at first, and more while that is quick.
+/// Between two looks at the progress callback, each thread plays one pair at first, and more while
+/// that is quick.
 const MOST_PAIRS_IN_A_ROUND: u64 = 32;
 const QUICK_ROUND: Duration = Duration::from_millis(200);
 
@@ -128,13 +129,14 @@ impl<'a, G: Game> Match<'a, G> {
         Self { start, ..self }
     }
 
-    /// Sets how many decisions start each pair of games at random, in place of [`Game::RANDOM_OPENING`].
+    /// Sets how many decisions start each pair of games at random, in place of
+    /// [`Game::RANDOM_OPENING`].
     pub fn random_opening(self, opening: u32) -> Self {
         Self { opening, ..self }
     }
 
-    /// For a match of which only the means are wanted. An opening that was drawn at random then counts as often as it
-    /// came up, which leaves them unbiased.
+    /// For a match of which only the means are wanted. An opening that was drawn at random then
+    /// counts as often as it came up, which leaves them unbiased.
     #[doc(hidden)]
     pub fn for_means_alone(self) -> Self {
         Self {

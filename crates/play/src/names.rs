@@ -36,8 +36,8 @@ pub fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
     names
 }
 
-/// The player called `name`: `random`, `champion`, `uct-N`, one of the game's baselines or programs, or the path of a
-/// checkpoint or run folder. A suffix `@N` adds N plies of look-ahead.
+/// The player called `name`: `random`, `champion`, `uct-N`, one of the game's baselines or
+/// programs, or the path of a checkpoint or run folder. A suffix `@N` adds N plies of look-ahead.
 pub fn load_player<G: Playable>(game: &G, name: &str) -> Result<Box<dyn Player<G>>> {
     Ok(load(game, name)?.player)
 }
@@ -157,7 +157,8 @@ fn searching<G: Game>(
     }
 }
 
-/// The network behind a player's name, without its look-ahead. The champion always uses the game's tables.
+/// The network behind a player's name, without its look-ahead. The champion always uses the game's
+/// tables.
 pub fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
     match split_look_ahead::<G>(name.trim())? {
         (bare, _) if bare.eq_ignore_ascii_case(CHAMPION) => {
@@ -173,8 +174,8 @@ pub fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
     }
 }
 
-/// Names the weights or the program's file behind a player, which can change while its name does not. The look-ahead
-/// is part of it. `None` for a player that has neither.
+/// Names the weights or the program's file behind a player, which can change while its name does
+/// not. The look-ahead is part of it. `None` for a player that has neither.
 pub fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> {
     const MAX_PROGRAM_MIB: u64 = 2048;
     let (bare, plies) = split_look_ahead::<G>(name.trim())?;
@@ -185,7 +186,8 @@ pub fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> 
         .map(|(_, path)| Path::new(path))
         .filter(|path| path.is_file());
     let content = match (game.champion(), program) {
-        // The champion also has the game's tables, so it is not the same player as a copy of its weights.
+        // The champion also has the game's tables, so it is not the same player as a copy of its
+        // weights.
         (Some(bytes), _) if is_champion => {
             format!(
                 "{CHAMPION} {}",
@@ -209,7 +211,8 @@ pub fn note_if_unfinished(name: &str) -> Option<String> {
     ))
 }
 
-/// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no suffix.
+/// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no
+/// suffix.
 pub fn split_suffix(name: &str) -> (&str, Option<&str>) {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let split = name

@@ -12,7 +12,8 @@ use super::luck::Luck;
 
 /// Plays the move whose resulting position a network likes best. Its scores are expected points.
 ///
-/// It always runs on the processor, so that a checkpoint's strength does not depend on where it was trained.
+/// It always runs on the processor, so that a checkpoint's strength does not depend on where it was
+/// trained.
 #[derive(Clone)]
 pub struct NetPlayer<G: Game> {
     game: G,

@@ -57,7 +57,8 @@ pub fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> R
     )
 }
 
-/// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in ours.
+/// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in
+/// ours.
 pub fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Result<()> {
     if path
         .extension()

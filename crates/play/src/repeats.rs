@@ -1,7 +1,8 @@
 //! Finding the games of a match that only repeat earlier ones.
 //!
-//! Players that use no chance play an opening the same way every time, so its second playing is no new evidence. With
-//! dice, or a player that picks at random, a game recurs because it is likely, and leaving it out would bias the mean.
+//! Players that use no chance play an opening the same way every time, so its second playing is no
+//! new evidence. With dice, or a player that picks at random, a game recurs because it is likely,
+//! and leaving it out would bias the mean.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hasher};
@@ -52,7 +53,8 @@ impl Repeats {
         }
     }
 
-    /// Notes a pair, and says whether it is the first of its kind. That means nothing once [`Repeats::are_by_chance`].
+    /// Notes a pair, and says whether it is the first of its kind. That means nothing once
+    /// [`Repeats::are_by_chance`].
     pub fn is_new(&mut self, pair: [&Course; 2]) -> bool {
         self.are_by_chance |= pair.iter().any(|game| game.has_dice);
         if self.are_by_chance {

@@ -36,8 +36,9 @@ impl<G: Game> Table<G> {
         }
     }
 
-    /// Plays game `number` of the series `seed` and returns `First`'s points. `watch` sees each move and event
-    /// with the state before it. The dice and the random opening do not depend on what the players do.
+    /// Plays game `number` of the series `seed` and returns `First`'s points. `watch` sees each
+    /// move and event with the state before it. The dice and the random opening do not depend on
+    /// what the players do.
     pub fn play(
         &mut self,
         seed: u64,

@@ -14,7 +14,8 @@ pub struct Tournament {
 }
 
 impl Tournament {
-    /// Has `play` hold the match of each pair of players, on the dice that it is given. The first player is rated 0.
+    /// Has `play` hold the match of each pair of players, on the dice that it is given. The first
+    /// player is rated 0.
     pub fn play(
         players: usize,
         seed: u64,

@@ -1,10 +1,12 @@
-//! UCT, after Kocsis and Szepesvári: a tree grown by uniformly random playouts. It needs nothing but the rules.
+//! UCT, after Kocsis and Szepesvári: a tree grown by uniformly random playouts. It needs nothing
+//! but the rules.
 
 use tdlab_core::game::{Game, Player, Side, Turn, first_best};
 use tdlab_core::random::Purpose;
 use tdlab_core::{Result, Stream, stop};
 
-/// The nodes lie in one list, so that a line of any length can be followed and freed without recursion.
+/// The nodes lie in one list, so that a line of any length can be followed and freed without
+/// recursion.
 struct Node<M> {
     /// `None` at the root.
     mv: Option<M>,
@@ -91,7 +93,8 @@ impl<G: Game> Uct<G> {
             .collect())
     }
 
-    /// Goes down to an untried node or the end of the game, and gives the state there. `line` gets the nodes on the way.
+    /// Goes down to an untried node or the end of the game, and gives the state there. `line` gets
+    /// the nodes on the way.
     fn descend(
         &mut self,
         tree: &mut Vec<Node<G::Move>>,

@@ -1,4 +1,5 @@
-//! The sentence that a report opens with: which is stronger, at what budget, by how much and how surely.
+//! The sentence that a report opens with: which is stronger, at what budget, by how much and how
+//! surely.
 
 use tdlab_core::stats::{Comparison, Interval};
 use tdlab_experiment::{Column, Quantity, State};
@@ -51,7 +52,8 @@ fn seeds(count: u64) -> String {
     }
 }
 
-/// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds each)`.
+/// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds
+/// each)`.
 fn lead(comparison: &Comparison, metric: &Column) -> String {
     let counts = comparison.seeds;
     let seeds = if counts[0] == counts[1] {

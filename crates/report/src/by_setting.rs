@@ -1,4 +1,5 @@
-//! The final score against one setting, with a line for each value of another, and whether the two interact.
+//! The final score against one setting, with a line for each value of another, and whether the two
+//! interact.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -21,7 +22,8 @@ pub(super) struct BySetting {
     /// The values of `x`, in order.
     pub values: Vec<Option<Value>>,
     pub lines: Vec<Line>,
-    /// Whether some point is the best of several configurations, which differ in yet other settings.
+    /// Whether some point is the best of several configurations, which differ in yet other
+    /// settings.
     pub hides_other_keys: bool,
     pub is_of_tuning: bool,
     pub interaction: Option<Interaction>,
@@ -49,7 +51,8 @@ fn values_of(groups: &[Group], key: Option<&str>) -> Vec<Option<Value>> {
 }
 
 impl BySetting {
-    /// `None` if no key is asked for and the sweep is not a grid of two. Keys that were tuned do not count as swept.
+    /// `None` if no key is asked for and the sweep is not a grid of two. Keys that were tuned do
+    /// not count as swept.
     pub fn new(report: &Report, options: &ReportOptions) -> Result<Option<Self>> {
         let is_tuned = |key: &String| {
             report

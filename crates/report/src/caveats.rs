@@ -1,4 +1,5 @@
-//! What an answer goes on to say after its verdict, and the one list of remarks that every form of a report prints.
+//! What an answer goes on to say after its verdict, and the one list of remarks that every form of
+//! a report prints.
 
 use std::collections::BTreeSet;
 
@@ -78,7 +79,8 @@ impl Report {
             .collect()
     }
 
-    /// All else that the text and the page say in words, for a form that has no tables to say it under.
+    /// All else that the text and the page say in words, for a form that has no tables to say it
+    /// under.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = self.findings();
         notes.extend(

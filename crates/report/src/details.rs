@@ -78,7 +78,8 @@ impl Report {
             let first = curve
                 .into_iter()
                 .find(|(_, score)| metric.sign() * (score - target) >= 0.0);
-            // A seed that never gets there, or diverges, counts as infinitely slow, which a median can bear.
+            // A seed that never gets there, or diverges, counts as infinitely slow, which a median
+            // can bear.
             first
                 .filter(|_| run.status.state != State::Diverged)
                 .map_or(f64::INFINITY, |(cost, _)| cost)

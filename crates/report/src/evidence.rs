@@ -19,7 +19,8 @@ pub(super) struct Evidence {
     pub no_verdict: Option<String>,
     /// How many looks the verdicts are corrected for, if more than one.
     pub looks: usize,
-    /// The opponents that `tdlab evaluate` has played again after `[until]` had decided by their first matches.
+    /// The opponents that `tdlab evaluate` has played again after `[until]` had decided by their
+    /// first matches.
     pub scored_again: BTreeSet<String>,
 }
 
@@ -42,7 +43,8 @@ impl Evidence {
         }
     }
 
-    /// Takes out the values of `metric` that this program would not measure, so that their runs count as unscored.
+    /// Takes out the values of `metric` that this program would not measure, so that their runs
+    /// count as unscored.
     pub fn drop_outdated_scores(&mut self, metric: &Column) -> Result<()> {
         let game = GameKind::named(&self.claims[0].config.game)?;
         let is_outdated =
@@ -61,7 +63,8 @@ impl Evidence {
         Ok(())
     }
 
-    /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab evaluate` can change.
+    /// Makes the runs' settings say how many games `metric` was really measured with, which `tdlab
+    /// evaluate` can change.
     pub fn state_games_of(&mut self, metric: &Column) {
         for run in &mut self.claims {
             if let Some(opponent) = metric
@@ -103,7 +106,8 @@ impl Evidence {
         }
     }
 
-    /// Two files under one path are two opponents. The scores against the one that most runs met are kept.
+    /// Two files under one path are two opponents. The scores against the one that most runs met
+    /// are kept.
     pub fn keep_to_one_opponent(&mut self, metric: &Column) {
         let mut met: BTreeMap<String, BTreeMap<Option<String>, usize>> = BTreeMap::new();
         for opponent in self

@@ -112,7 +112,8 @@ impl Report {
         })
     }
 
-    /// The score that stands for each of its diverged runs in its mean, if it has such runs and a mean.
+    /// The score that stands for each of its diverged runs in its mean, if it has such runs and a
+    /// mean.
     fn diverged_count_as(&self, group: &Group) -> Option<f64> {
         let has_mean = group.final_scores(&self.metric).count() > 0;
         group

@@ -23,7 +23,8 @@ pub struct Group {
     pub settings: Settings,
     /// In order of seed.
     pub runs: Vec<StoredRun>,
-    /// Other folders that hold one of those seeds again. Counting them would narrow the intervals falsely.
+    /// Other folders that hold one of those seeds again. Counting them would narrow the intervals
+    /// falsely.
     pub(super) copies: Vec<(PathBuf, u64)>,
     /// One for each run whose network is dead, once they have been [examined](Group::examined).
     pub(super) deaths: Vec<Death>,
@@ -91,8 +92,8 @@ impl Group {
         Ok(groups)
     }
 
-    /// The keys that differ and can change a score. The evaluation's others count only if they are needed to tell
-    /// the groups apart.
+    /// The keys that differ and can change a score. The evaluation's others count only if they are
+    /// needed to tell the groups apart.
     pub(super) fn differences(groups: &[Self]) -> Vec<String> {
         let mut keys = differing_keys(
             &groups
@@ -118,8 +119,8 @@ impl Group {
         }
     }
 
-    /// The groups' numbers, strongest first. Those with final scores come before those that are under way, and the
-    /// last are those that have diverged and so have no score.
+    /// The groups' numbers, strongest first. Those with final scores come before those that are
+    /// under way, and the last are those that have diverged and so have no score.
     pub(super) fn ranking(groups: &[Self], metric: &Column) -> Vec<usize> {
         let standing = |group: &Self| {
             let rung = group
@@ -205,7 +206,8 @@ impl Group {
         metric.worst(&self.runs[0].config.game)
     }
 
-    /// One score for each run that has finished or diverged; or none at all, as [`Scores::counted`] says.
+    /// One score for each run that has finished or diverged; or none at all, as [`Scores::counted`]
+    /// says.
     pub(super) fn final_scores(&self, metric: &Column) -> Sample {
         self.scores(metric).counted(self.worst(metric))
     }
@@ -228,8 +230,8 @@ impl Group {
     }
 }
 
-/// For each run, a name that it shares with the other seeds of its configuration. An experiment that sweeps how one
-/// training is measured gets a configuration for each way.
+/// For each run, a name that it shares with the other seeds of its configuration. An experiment
+/// that sweeps how one training is measured gets a configuration for each way.
 fn group_names(runs: &[StoredRun]) -> Vec<String> {
     let trained =
         |run: &StoredRun| format!("{} {}", run.identity(), run.status.measures.look_ahead);
@@ -252,7 +254,8 @@ fn group_names(runs: &[StoredRun]) -> Vec<String> {
     names.iter().zip(runs).map(in_full).collect()
 }
 
-/// Gives `start_from` one value for one parent, whatever its paths, and two values for two parents at one path.
+/// Gives `start_from` one value for one parent, whatever its paths, and two values for two parents
+/// at one path.
 fn name_parents_by_content(groups: &mut [Group]) {
     let (mut names, mut taken) = (HashMap::new(), HashSet::new());
     for Group { settings, runs, .. } in groups {

@@ -143,7 +143,8 @@ impl Report {
     }
 }
 
-/// The first run's lead, as a share of the most that is possible, if either has diverged and so cannot play.
+/// The first run's lead, as a share of the most that is possible, if either has diverged and so
+/// cannot play.
 fn by_forfeit(runs: [&StoredRun; 2]) -> Option<f64> {
     match runs.map(|run| run.status.state == State::Diverged) {
         [false, false] => None,

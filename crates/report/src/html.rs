@@ -59,7 +59,8 @@ fn table(table: &Table) -> String {
     )
 }
 
-/// The answer, the warnings and a figure; the scores; the settings and the build; and then all the rest.
+/// The answer, the warnings and a figure; the scores; the settings and the build; and then all the
+/// rest.
 pub fn page(report: &Report, drawings: &[String]) -> String {
     let title = encode_text(&report.title);
     let mut body = format!("<h1>{title}</h1>\n") + &paragraph("answer", &report.answer());

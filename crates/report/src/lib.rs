@@ -69,7 +69,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// Reports on the planned runs below the folders, finished or not; or on all of them, if the options say so.
+    /// Reports on the planned runs below the folders, finished or not; or on all of them, if the
+    /// options say so.
     pub fn new(folders: &[PathBuf], options: &ReportOptions, watcher: Watcher) -> Result<Self> {
         let mut evidence = Evidence::gather(
             folders,
@@ -101,7 +102,8 @@ impl Report {
         Ok(report)
     }
 
-    /// The one that stopped the experiment, unless another is asked for. Also gives its margin, if it has one.
+    /// The one that stopped the experiment, unless another is asked for. Also gives its margin, if
+    /// it has one.
     fn choose_metric(
         evidence: &Evidence,
         options: &ReportOptions,
@@ -216,7 +218,8 @@ impl Report {
         parts.join("\n\n")
     }
 
-    /// Writes the plots, the CSV files and `report.html`, and removes the plots that an earlier report had besides.
+    /// Writes the plots, the CSV files and `report.html`, and removes the plots that an earlier
+    /// report had besides.
     pub fn save(&self, folder: &Path) -> Result<()> {
         remove_litter(&litter_in(folder));
         let figures = plots::figures(self);

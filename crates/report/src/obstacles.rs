@@ -26,8 +26,8 @@ pub(super) struct Obstacles {
 
 /// How one configuration was trained and measured.
 struct Conditions {
-    /// Why some of its runs have not ended. Those that have may be the lucky ones, and to judge before the rest are in
-    /// would be another look.
+    /// Why some of its runs have not ended. Those that have may be the lucky ones, and to judge
+    /// before the rest are in would be another look.
     not_ended: Option<String>,
     not_measured: Option<String>,
     look_ahead: u32,

@@ -37,7 +37,8 @@ impl ReportOptions {
             .collect()
     }
 
-    /// Finds before the training what would otherwise be refused after it. `configs` are those of the first stage.
+    /// Finds before the training what would otherwise be refused after it. `configs` are those of
+    /// the first stage.
     pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
         self.check_target(&Column::choose(
             self.metric.as_deref(),
@@ -110,7 +111,8 @@ impl ReportOptions {
         Ok([x, by])
     }
 
-    /// The place of the one configuration that has the baseline's label, or all the settings that it lists.
+    /// The place of the one configuration that has the baseline's label, or all the settings that
+    /// it lists.
     pub(super) fn find_baseline(
         &self,
         configurations: &[(&str, &Settings)],

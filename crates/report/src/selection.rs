@@ -1,4 +1,5 @@
-//! Which runs a report covers: those of each experiment's plan, and not whatever else lies in its folder.
+//! Which runs a report covers: those of each experiment's plan, and not whatever else lies in its
+//! folder.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -173,7 +174,8 @@ impl Evidence {
         self.add(run);
     }
 
-    /// Folders of format 1 never had a record. Their claims are the runs on seeds that did not tune.
+    /// Folders of format 1 never had a record. Their claims are the runs on seeds that did not
+    /// tune.
     fn add_without_record(&mut self, runs: Vec<StoredRun>) {
         let tuning: Vec<&StoredRun> = runs
             .iter()
@@ -247,7 +249,8 @@ impl Evidence {
     }
 }
 
-/// Leaves a run's `code` set only where that tells it from other runs of its settings, which it must not be pooled with.
+/// Leaves a run's `code` set only where that tells it from other runs of its settings, which it
+/// must not be pooled with.
 fn keep_codes_apart(runs: &mut [StoredRun]) {
     let mut by_settings: HashMap<String, Vec<(Option<String>, &mut StoredRun)>> = HashMap::new();
     for run in runs.iter_mut() {

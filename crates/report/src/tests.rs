@@ -7,7 +7,8 @@ use tdlab_experiment::{Config, Metrics, RunFolder, State};
 
 use super::*;
 
-/// A run that climbs in a straight line from 0 to `score` over 100,000 games, at 0.1 s for each hidden unit.
+/// A run that climbs in a straight line from 0 to `score` over 100,000 games, at 0.1 s for each
+/// hidden unit.
 fn run(hidden: usize, seed: u64, score: f64, state: &str) -> StoredRun {
     let mut config = Config::default();
     config.network.hidden = vec![hidden];
@@ -116,7 +117,8 @@ fn a_clear_gap_is_called_with_its_welch_interval() {
 
 #[test]
 fn a_gap_within_the_noise_is_inconclusive_and_says_how_many_seeds_it_needs() {
-    // A gap of half a standard deviation takes 64 seeds, and a few more since that is known from three.
+    // A gap of half a standard deviation takes 64 seeds, and a few more since that is known from
+    // three.
     let report = report(&[
         finished(80, &[0.5, 0.625, 0.75]),
         finished(81, &[0.5625, 0.6875, 0.8125]),

@@ -21,7 +21,8 @@ use super::state::{Contender, DataFolder, Reel, Showing, Timeline};
 use super::window::AnyApp;
 use crate::library::HUMAN;
 
-/// The turn that a picture shows unless one is asked for: late enough for a game to have taken shape.
+/// The turn that a picture shows unless one is asked for: late enough for a game to have taken
+/// shape.
 const PICTURESQUE_TURN: usize = 12;
 
 /// The Play screen, by the kind of game.

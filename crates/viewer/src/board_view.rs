@@ -123,7 +123,8 @@ impl<G: Viewable> BoardView<G> {
         panel.inner
     }
 
-    /// A drag that starts on a piece that can move carries it. Any other is left to turn the camera.
+    /// A drag that starts on a piece that can move carries it. Any other is left to turn the
+    /// camera.
     fn play(&mut self, response: &Response, viewport: Viewport, live: &mut LiveGame<G>) {
         let Some(pointer) = response.interact_pointer_pos() else {
             return;

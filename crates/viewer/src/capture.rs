@@ -25,7 +25,8 @@ fn unencodable(cause: impl std::fmt::Display) -> Error {
     Error::Failed(format!("cannot encode the picture: {cause}"))
 }
 
-/// A looping GIF with one palette, whose frames hold only what has changed. That keeps it small and free of flicker.
+/// A looping GIF with one palette, whose frames hold only what has changed. That keeps it small and
+/// free of flicker.
 #[derive(Default)]
 pub struct Gif(Option<(gif::Encoder<Vec<u8>>, NeuQuant, RgbaImage)>);
 

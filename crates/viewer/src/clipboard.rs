@@ -3,7 +3,8 @@
 use egui_macroquad::egui::{Context, Event, OutputCommand};
 use macroquad::input::{KeyCode, is_key_down};
 
-/// On X11 the letter of a shortcut also arrives as text, just before it. A paste would begin with a `v`.
+/// On X11 the letter of a shortcut also arrives as text, just before it. A paste would begin with a
+/// `v`.
 pub fn drop_letters_of_shortcuts(context: &Context) {
     let is_letter = |event: &Event| matches!(event, Event::Text(text) if text.chars().count() == 1);
     let is_shortcut = |event: &Event| match event {
@@ -24,7 +25,8 @@ pub fn drop_letters_of_shortcuts(context: &Context) {
     });
 }
 
-/// macroquad empties the clipboard while the keys that copy are down, so the text is put back once they are up.
+/// macroquad empties the clipboard while the keys that copy are down, so the text is put back once
+/// they are up.
 #[derive(Default)]
 pub struct Copied(Option<String>);
 

@@ -1,7 +1,8 @@
 //! The 3D viewer: replays, play against the networks, and training from the window.
 //!
-//! `state` holds what is going on and is tested without a window. `screens` are the panels around the board, and
-//! `render` is what any 3D scene needs. A game joins by implementing the traits in `scene`.
+//! `state` holds what is going on and is tested without a window. `screens` are the panels around
+//! the board, and `render` is what any 3D scene needs. A game joins by implementing the traits in
+//! `scene`.
 
 mod app;
 mod backgammon;

@@ -115,7 +115,8 @@ pub struct Controls<G: Viewable> {
     pub levels: &'static [(&'static str, &'static str)],
 }
 
-/// A move being put together by clicks and drags. It never allows a click that cannot lead to a legal move.
+/// A move being put together by clicks and drags. It never allows a click that cannot lead to a
+/// legal move.
 pub trait Entry<G: Viewable>: Clone + PartialEq {
     /// Something that can be clicked.
     type Place: Copy;
@@ -186,7 +187,8 @@ pub trait Scene<G: Viewable> {
     fn new() -> Self;
     fn draw(&self, shot: &Shot<G>, canvas: &mut Canvas);
     fn pick(&self, shot: &Shot<G>, ray: Ray) -> Option<PlaceOf<G>>;
-    /// From where to where a move would take pieces, if it came after the shot. A placing begins where it ends.
+    /// From where to where a move would take pieces, if it came after the shot. A placing begins
+    /// where it ends.
     fn paths(&self, shot: &Shot<G>, mv: G::Move) -> Vec<[Vec3; 2]>;
 }
 

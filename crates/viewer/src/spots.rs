@@ -1,9 +1,11 @@
-//! Entering a move by clicks on, or a drag between, numbered spots, which serves every board game but backgammon.
+//! Entering a move by clicks on, or a drag between, numbered spots, which serves every board game
+//! but backgammon.
 
 use super::scene::{Entry, Viewable};
 
 pub trait Spotted: Viewable {
-    /// The ways to click a move. Moves that share one are told apart by buttons, and so is a move with an empty one.
+    /// The ways to click a move. Moves that share one are told apart by buttons, and so is a move
+    /// with an empty one.
     fn clicks(&self, state: &Self::State, mv: Self::Move) -> Vec<Vec<u8>>;
     /// What to do once `clicked` spots have been.
     fn prompt(&self, state: &Self::State, clicked: usize) -> &'static str;

@@ -29,7 +29,8 @@ const IDLE_FRAME: Duration = Duration::from_millis(33);
 /// After this many slow frames running, only a still scene has its edges smoothed.
 const SLOW_FRAMES: u8 = 4;
 const SLOW_FRAME_SECONDS: f32 = 0.045;
-/// Frames of stillness before a rough picture is smoothed, so that it is not done between two turns.
+/// Frames of stillness before a rough picture is smoothed, so that it is not done between two
+/// turns.
 const STILL_FRAMES: u8 = 4;
 
 static HAS_OPENED: AtomicBool = AtomicBool::new(false);
@@ -38,7 +39,8 @@ static HAS_OPENED: AtomicBool = AtomicBool::new(false);
 pub trait AnyApp {
     fn game(&self) -> &'static str;
     fn tick(&mut self, seconds: f32);
-    /// Lays out the panels, with a menu of `games` that changes `chosen`. Gives `None` on a screen that has no board.
+    /// Lays out the panels, with a menu of `games` that changes `chosen`. Gives `None` on a screen
+    /// that has no board.
     fn show(
         &mut self,
         context: &egui::Context,

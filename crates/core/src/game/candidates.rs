@@ -41,14 +41,16 @@ impl Candidates {
         self.shared.push(shared);
     }
 
-    /// Adds a candidate to the latest decision. `changes` appends what it adds to the shared inputs.
+    /// Adds a candidate to the latest decision. `changes` appends what it adds to the shared
+    /// inputs.
     #[inline]
     pub fn push(&mut self, kind: Candidate, changes: impl FnOnce(&mut Vec<Input>)) {
         self.kinds.push(kind);
         self.changes.push(changes);
     }
 
-    /// Adds a decision with the same shared inputs as one of `source`'s, and with only these of its candidates.
+    /// Adds a decision with the same shared inputs as one of `source`'s, and with only these of its
+    /// candidates.
     #[doc(hidden)]
     pub fn push_subset(
         &mut self,

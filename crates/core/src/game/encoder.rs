@@ -28,7 +28,8 @@ impl Input {
     }
 }
 
-/// Appends what turns the inputs that are on in `before` into those in `after`. Bit 0 is input `first`.
+/// Appends what turns the inputs that are on in `before` into those in `after`. Bit 0 is input
+/// `first`.
 #[inline]
 pub fn switch<T: Into<u128>>(first: usize, before: T, after: T, out: &mut Vec<Input>) {
     let after = after.into();
@@ -37,7 +38,8 @@ pub fn switch<T: Into<u128>>(first: usize, before: T, after: T, out: &mut Vec<In
     out.extend(members(before.into() ^ after).map(change));
 }
 
-/// Turns states into network inputs. It is separate from the rules so that encodings can be compared.
+/// Turns states into network inputs. It is separate from the rules so that encodings can be
+/// compared.
 pub trait Encoder<G: Game>: Send + Sync {
     /// How many inputs there are.
     fn inputs(&self) -> usize;
@@ -48,14 +50,14 @@ pub trait Encoder<G: Game>: Send + Sync {
 
     /// Adds one decision to `out`, with a candidate for each move.
     ///
-    /// Override this to give what the moves have in common once, and then only each move's changes: ranking
-    /// a move then costs a few row additions.
+    /// Override this to give what the moves have in common once, and then only each move's changes:
+    /// ranking a move then costs a few row additions.
     fn encode_moves(&self, game: &G, state: &G::State, moves: &[G::Move], out: &mut Candidates) {
         encode_each(self, game, state, moves, out);
     }
 
-    /// Whether tdlab may skip its check of every input, which saves a little time. Say so only of an encoder that
-    /// passes `conformance`: an index out of range would then go unnoticed.
+    /// Whether tdlab may skip its check of every input, which saves a little time. Say so only of
+    /// an encoder that passes `conformance`: an index out of range would then go unnoticed.
     fn is_trusted(&self) -> bool {
         false
     }

@@ -38,7 +38,8 @@ impl Facts {
     }
 }
 
-/// The furthest that a player may look ahead. Each ply of a game with dice multiplies the work by hundreds.
+/// The furthest that a player may look ahead. Each ply of a game with dice multiplies the work by
+/// hundreds.
 pub fn max_plies(chance: Chance) -> u32 {
     if chance == Chance::Throughout { 3 } else { 8 }
 }

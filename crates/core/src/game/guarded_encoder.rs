@@ -1,4 +1,5 @@
-//! Checking an encoder's every answer, since the kernels would take a wrong input for another weight's.
+//! Checking an encoder's every answer, since the kernels would take a wrong input for another
+//! weight's.
 
 use std::sync::Arc;
 

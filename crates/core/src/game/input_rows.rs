@@ -34,8 +34,8 @@ impl InputRows {
         self.bounds[self.len()]
     }
 
-    /// Adds `count` rows. `fill` writes each at the start of an array and gives its length, which spares the
-    /// innermost loop a list's bookkeeping.
+    /// Adds `count` rows. `fill` writes each at the start of an array and gives its length, which
+    /// spares the innermost loop a list's bookkeeping.
     #[inline(always)]
     pub fn push_each<const LONGEST: usize>(
         &mut self,
@@ -58,7 +58,8 @@ impl InputRows {
         }
     }
 
-    /// Replaces the rows with one for each of `count` inputs. It lists the positions that have the input, with its value.
+    /// Replaces the rows with one for each of `count` inputs. It lists the positions that have the
+    /// input, with its value.
     pub fn transpose(&mut self, positions: Positions<'_>, count: usize) {
         // A counting sort, in which each row's bound starts at its beginning and moves to its end.
         self.bounds.clear();

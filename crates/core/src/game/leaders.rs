@@ -26,7 +26,8 @@ impl Leaders {
         leaders
     }
 
-    /// The leaders after one more move. Nothing branches, since the processor could not guess which moves lead.
+    /// The leaders after one more move. Nothing branches, since the processor could not guess which
+    /// moves lead.
     #[inline(always)]
     pub fn with(self, place: usize, score: f32) -> Self {
         let is_best = score > self.top;

@@ -1,4 +1,5 @@
-//! What a game is to the rest of tdlab: its rules, its network inputs, its notation and its players.
+//! What a game is to the rest of tdlab: its rules, its network inputs, its notation and its
+//! players.
 //!
 //! Games have two players, zero sum, perfect information and a reward only at the end.
 

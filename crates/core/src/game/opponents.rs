@@ -36,7 +36,8 @@ pub struct Baseline<G: Game> {
 }
 
 impl<G: Game> Baseline<G> {
-    /// A player that users call `name`. It scores each move for the side that makes it, and plays the first best.
+    /// A player that users call `name`. It scores each move for the side that makes it, and plays
+    /// the first best.
     pub fn new(name: &'static str, score: fn(&G, &G::State, G::Move) -> f32) -> Self {
         Self {
             name,
@@ -53,9 +54,9 @@ impl<G: Game> Baseline<G> {
         Self { pick, ..self }
     }
 
-    /// Says that its scores value the positions after the moves, so that it can look ahead: by `plies`, unless its
-    /// name has a suffix `@N`. The scores must lie between a loss and a win, unless the game has dice and no roll
-    /// can end it.
+    /// Says that its scores value the positions after the moves, so that it can look ahead: by
+    /// `plies`, unless its name has a suffix `@N`. The scores must lie between a loss and a win,
+    /// unless the game has dice and no roll can end it.
     pub fn searching(self, plies: u32) -> Self {
         Self {
             plies: Some(plies),
@@ -82,7 +83,8 @@ pub trait Program<G: Game>: Send {
         Ok(None)
     }
 
-    /// Whether it learns from [`Program::review`], so that its games must be played one after another.
+    /// Whether it learns from [`Program::review`], so that its games must be played one after
+    /// another.
     fn remembers(&self) -> bool {
         false
     }

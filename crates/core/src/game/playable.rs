@@ -14,12 +14,14 @@ pub trait Playable: Game {
     const SIDES: [&'static str; 2];
     /// Whether a game can be drawn, in which case players are compared by their score.
     const HAS_DRAWS: bool = true;
-    /// The experiment that trains this game well, as TOML. It stands in for the keys that a user leaves out.
-    /// Unless it says otherwise, the inputs are the first encoder's and the opponent is the first baseline, or `random`.
+    /// The experiment that trains this game well, as TOML. It stands in for the keys that a user
+    /// leaves out. Unless it says otherwise, the inputs are the first encoder's and the opponent is
+    /// the first baseline, or `random`.
     const DEFAULTS: &'static str = "";
     /// How many games a match has unless the user says.
     const MATCH_GAMES: u64 = 1000;
-    /// The extension of the files that [`Playable::export`] writes, if the game has a customary format.
+    /// The extension of the files that [`Playable::export`] writes, if the game has a customary
+    /// format.
     const FILE_EXTENSION: Option<&'static str> = None;
 
     /// Whether it comes with tdlab. Files without fingerprints are trusted only for such a game.
@@ -58,13 +60,14 @@ pub trait Playable: Game {
         &[]
     }
 
-    /// In how many ways the turn that starts with this decision can be played; `None` within a turn.
+    /// In how many ways the turn that starts with this decision can be played; `None` within a
+    /// turn.
     fn branching(&self, _state: &Self::State, moves: &[Self::Move]) -> Option<u64> {
         Some(moves.len() as u64)
     }
 
-    /// Adds to a player what only this game knows. `net` is the network behind the player, if it has one of five
-    /// outputs, and `plies` its look-ahead.
+    /// Adds to a player what only this game knows. `net` is the network behind the player, if it
+    /// has one of five outputs, and `plies` its look-ahead.
     #[doc(hidden)]
     fn complete_player(
         &self,

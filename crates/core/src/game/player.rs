@@ -8,7 +8,8 @@ pub trait Player<G: Game>: Send + Sync {
     /// A score for each of `moves`; higher is better for the side to decide.
     fn scores(&mut self, state: &G::State, moves: &[G::Move]) -> Result<Vec<f32>>;
 
-    /// The index of the move to play: by default the first with the top score. Randomness must come from `stream`.
+    /// The index of the move to play: by default the first with the top score. Randomness must come
+    /// from `stream`.
     fn choose(
         &mut self,
         state: &G::State,
@@ -18,7 +19,8 @@ pub trait Player<G: Game>: Send + Sync {
         Ok(first_best(self.scores(state, moves)?))
     }
 
-    /// Each move's own score, for showing to people. A search that leaves some moves out does search `wanted`.
+    /// Each move's own score, for showing to people. A search that leaves some moves out does
+    /// search `wanted`.
     #[doc(hidden)]
     fn judge(
         &mut self,
@@ -33,7 +35,8 @@ pub trait Player<G: Game>: Send + Sync {
             .collect())
     }
 
-    /// Replaces `bests` with the first best move of each decision, and its score. A network values them all at once.
+    /// Replaces `bests` with the first best move of each decision, and its score. A network values
+    /// them all at once.
     #[doc(hidden)]
     fn best_of_each(&mut self, decisions: &[Decision<G>], bests: &mut Vec<Best>) -> Result<()> {
         bests.clear();
@@ -64,7 +67,8 @@ pub trait Player<G: Game>: Send + Sync {
         None
     }
 
-    /// Whether it learns from [`Player::review`], so that its games must be played one after another.
+    /// Whether it learns from [`Player::review`], so that its games must be played one after
+    /// another.
     fn remembers(&self) -> bool {
         false
     }
@@ -103,8 +107,8 @@ impl From<f32> for Judgement {
     }
 }
 
-/// A network with five outputs. They are `First`'s chances of a win, a win of 2 points or more, a win of 3, a loss of 2
-/// or more and a loss of 3.
+/// A network with five outputs. They are `First`'s chances of a win, a win of 2 points or more, a
+/// win of 3, a loss of 2 or more and a loss of 3.
 pub trait Oracle<G: Game> {
     /// The outputs in a state that a move has led to.
     fn outputs(&mut self, state: &G::State) -> [f32; 5];

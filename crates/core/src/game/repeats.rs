@@ -11,7 +11,8 @@ use crate::files;
 /// An export adds these where a game's start already says as much.
 const IMPLIED_TAGS: [&str; 2] = ["Jacoby", "CubeLimit"];
 
-/// Names who played, where, when and from what start. Libraries store what is made of it, so it must not change.
+/// Names who played, where, when and from what start. Libraries store what is made of it, so it
+/// must not change.
 pub fn occasion(game: &str, details: &Details, notes: &Notes) -> String {
     let Details {
         players,

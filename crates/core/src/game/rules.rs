@@ -90,24 +90,27 @@ pub trait Game: Clone + Send + Sync + 'static {
     const CHANCE: Chance = Chance::Never;
     /// Whether [`Game::forcing_moves`] ever lists any.
     const HAS_FORCING_MOVES: bool = false;
-    /// How many decisions a match makes at random before the players take over, so that its games differ.
+    /// How many decisions a match makes at random before the players take over, so that its games
+    /// differ.
     const RANDOM_OPENING: u32 = 0;
-    /// After this many moves and events, matches and self-play call a game drawn. Rules that random play always ends
-    /// may still let two stubborn players go on for ever, as Pig does if neither ever holds.
+    /// After this many moves and events, matches and self-play call a game drawn. Rules that random
+    /// play always ends may still let two stubborn players go on for ever, as Pig does if neither
+    /// ever holds.
     const LONGEST_GAME: usize = 100_000;
 
     /// The state before anything has happened.
     fn start(&self) -> Self::State;
     /// What happens next.
     fn turn(&self, state: &Self::State) -> Turn;
-    /// Replaces `out` with the legal moves: never none at [`Turn::Decide`], and in a reproducible order.
+    /// Replaces `out` with the legal moves: never none at [`Turn::Decide`], and in a reproducible
+    /// order.
     fn moves(&self, state: &Self::State, out: &mut Vec<Self::Move>);
     /// Replaces `out` with the events of a [`Turn::Chance`] and their positive weights.
     fn chances(&self, _state: &Self::State, out: &mut Vec<(Self::Move, u32)>) {
         out.clear();
     }
-    /// Draws one of [`Game::chances`], with `scratch` as working memory. A game may do that more quickly, but must give
-    /// the same event for the same stream.
+    /// Draws one of [`Game::chances`], with `scratch` as working memory. A game may do that more
+    /// quickly, but must give the same event for the same stream.
     fn draw_chance(
         &self,
         state: &Self::State,
@@ -117,8 +120,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.chances(state, scratch);
         draw(scratch, stream)
     }
-    /// Replaces `out` with the legal moves that upset a position's value, such as captures. A search follows them past
-    /// its horizon, so no endless sequence of them may exist.
+    /// Replaces `out` with the legal moves that upset a position's value, such as captures. A
+    /// search follows them past its horizon, so no endless sequence of them may exist.
     fn forcing_moves(&self, _state: &Self::State, out: &mut Vec<Self::Move>) {
         out.clear();
     }
@@ -132,8 +135,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         next
     }
 
-    /// Whether a legal move only goes round in circles. Two networks would do that until the game was drawn, so a network
-    /// makes another move if it has one.
+    /// Whether a legal move only goes round in circles. Two networks would do that until the game
+    /// was drawn, so a network makes another move if it has one.
     fn stalls(&self, _state: &Self::State, _mv: Self::Move) -> bool {
         false
     }
@@ -143,8 +146,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         None
     }
 
-    /// What a result in this state counts for in a match or a record, if the players can raise that.
-    /// Learning goes by the result itself.
+    /// What a result in this state counts for in a match or a record, if the players can raise
+    /// that. Learning goes by the result itself.
     fn points(&self, _state: &Self::State, result: i8) -> i32 {
         result.into()
     }

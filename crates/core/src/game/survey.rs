@@ -1,4 +1,5 @@
-//! What a game, an encoder and a hand-written player do over some fixed random games: their fingerprints.
+//! What a game, an encoder and a hand-written player do over some fixed random games: their
+//! fingerprints.
 //!
 //! Runs and checkpoints store these, so a change to anything here would disown them all.
 
@@ -34,7 +35,8 @@ pub struct RecordedGame {
 
 #[derive(PartialEq)]
 pub struct Survey {
-    /// A hash of whose turn it was, how many moves there were, and where each led. The notation has no part in it.
+    /// A hash of whose turn it was, how many moves there were, and where each led. The notation has
+    /// no part in it.
     pub game: String,
     pub encoder: Sketch,
     /// For trying a model and a rule on. There is at least one.
@@ -51,7 +53,8 @@ struct Decision<'a, G: Game> {
     is_sampled: bool,
 }
 
-/// Plays random games until `budget` moves have been listed. Gives all that the rules said, and each game's points.
+/// Plays random games until `budget` moves have been listed. Gives all that the rules said, and
+/// each game's points.
 fn play<G: Game>(
     game: &G,
     budget: usize,
@@ -122,7 +125,8 @@ fn play<G: Game>(
 }
 
 impl Survey {
-    /// It is made once for each game and encoder, since every checkpoint that is saved or loaded needs it.
+    /// It is made once for each game and encoder, since every checkpoint that is saved or loaded
+    /// needs it.
     pub fn of<G: Game>(game: &G, encoder_name: &str, encoder: &dyn Encoder<G>) -> Arc<Self> {
         type Key = (TypeId, String, Survey);
         static MADE: Mutex<Vec<(Key, Arc<Survey>)>> = Mutex::new(Vec::new());
@@ -139,7 +143,8 @@ impl Survey {
     }
 
     fn make<G: Game>(game: &G, encoder: &dyn Encoder<G>, budget: usize) -> Self {
-        // Each position gets a random weight. The sum is the same however an encoder orders or splits its inputs.
+        // Each position gets a random weight. The sum is the same however an encoder orders or
+        // splits its inputs.
         let mut sums = vec![0.0; encoder.inputs()];
         let mut weights = Stream::new(2, Purpose::Fingerprint, 0);
         let mut add = |viewpoint: Side, lists: &[&[Input]]| {

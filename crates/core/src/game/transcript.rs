@@ -117,7 +117,8 @@ impl<G: Game> Transcript<G> {
             .fold(self.start(game), |state, &mv| game.after(&state, mv))
     }
 
-    /// `First`'s result as the rules count it, before [`Game::points`], unless the game is unfinished.
+    /// `First`'s result as the rules count it, before [`Game::points`], unless the game is
+    /// unfinished.
     pub fn result(&self, game: &G) -> Option<i8> {
         let end = self.end(game);
         let of_early_ending = |EarlyEnding { points, .. }| {
@@ -176,5 +177,6 @@ pub fn dotted(date: &str) -> String {
     }
 }
 
-/// In an exported game, holds the problem that cut its moves short, so that it does not pass for a resignation.
+/// In an exported game, holds the problem that cut its moves short, so that it does not pass for a
+/// resignation.
 pub const UNREAD_TAG: &str = "Unread";

@@ -3,7 +3,8 @@
 use super::{Game, Turn, list_moves};
 use crate::Stream;
 
-/// The number of sequences of exactly `depth` moves and events from a state, to compare with a published count.
+/// The number of sequences of exactly `depth` moves and events from a state, to compare with a
+/// published count.
 pub fn perft<G: Game>(game: &G, state: &G::State, depth: u32) -> u64 {
     match depth {
         0 => 1,

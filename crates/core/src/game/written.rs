@@ -25,7 +25,8 @@ impl WrittenGame {
     }
 }
 
-/// What records and the library hold of a game besides its details, its moves and its points. Most games have none of it.
+/// What records and the library hold of a game besides its details, its moves and its points. Most
+/// games have none of it.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notes {

@@ -36,8 +36,9 @@ impl Bounds {
         )
     }
 
-    /// For the scores of runs: Student's interval, within the bounds. Runs that all score the same, as when they
-    /// win every game, do not prove that the next would; and without bounds, nothing says how far off it could be.
+    /// For the scores of runs: Student's interval, within the bounds. Runs that all score the same,
+    /// as when they win every game, do not prove that the next would; and without bounds, nothing
+    /// says how far off it could be.
     pub fn interval_over_runs(self, scores: &Sample) -> Option<Interval> {
         if scores.variance()? == 0.0 {
             return self
@@ -48,8 +49,9 @@ impl Bounds {
         Some(self.clip(scores.interval()?))
     }
 
-    /// For the results of games, which pile up at a bound when one player is far stronger. This is Wilson's interval,
-    /// for as many tosses of a coin as would be equally precise. In a long match it equals Student's.
+    /// For the results of games, which pile up at a bound when one player is far stronger. This is
+    /// Wilson's interval, for as many tosses of a coin as would be equally precise. In a long match
+    /// it equals Student's.
     pub fn interval_over_games(self, results: &Sample) -> Option<Interval> {
         let (variance, count) = (results.variance()?, results.count() as f64);
         let unseen = self.allowing_for_the_unseen(results);
@@ -67,8 +69,8 @@ impl Bounds {
         Some(self.clip(Interval(low.min(unseen.0), high.max(unseen.1))))
     }
 
-    /// Where the mean would be if a result at either bound were as common as it could be without having come up.
-    /// For a perfect score this is Clopper and Pearson's exact interval.
+    /// Where the mean would be if a result at either bound were as common as it could be without
+    /// having come up. For a perfect score this is Clopper and Pearson's exact interval.
     fn allowing_for_the_unseen(self, sample: &Sample) -> Interval {
         let unseen_share = 1.0 - (SIGNIFICANCE / 2.0).powf(1.0 / sample.count() as f64);
         let towards = |bound: f64| sample.mean() + unseen_share * (bound - sample.mean());
@@ -110,7 +112,8 @@ mod tests {
                     .map(|won| Binomial::new(chance, games).unwrap().pmf(won))
                     .sum()
             };
-            // Counts are whole, so coverage jumps about from one chance to the next; its mean is what is promised.
+            // Counts are whole, so coverage jumps about from one chance to the next; its mean is
+            // what is promised.
             let coverages: Sample = (80..100)
                 .map(|percent| coverage(f64::from(percent) / 100.0))
                 .collect();

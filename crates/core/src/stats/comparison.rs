@@ -66,7 +66,8 @@ struct Estimate {
 }
 
 impl Estimate {
-    /// Gives up the test if it has an obstacle, or if it could make a winner of a configuration's survivors.
+    /// Gives up the test if it has an obstacle, or if it could make a winner of a configuration's
+    /// survivors.
     fn unless_withheld(self, scores: &[Scores], obstacle: Obstacle) -> Self {
         let [ahead, behind] = self.groups.map(|group| scores[group].diverged_share());
         let withheld =
@@ -80,7 +81,8 @@ impl Estimate {
 }
 
 impl Rules {
-    /// The pairs to compare among `ranked`, the leader's first. With more than `most` groups, only the leader's.
+    /// The pairs to compare among `ranked`, the leader's first. With more than `most` groups, only
+    /// the leader's.
     pub fn pairs(&self, ranked: &[usize], most: usize) -> Vec<[usize; 2]> {
         let count = ranked.len();
         let places: Vec<[usize; 2]> = match self.baseline {
@@ -106,9 +108,9 @@ impl Rules {
             .collect()
     }
 
-    /// How many comparisons the correction counts. Without a baseline that is every pair, even where only the
-    /// leader's are made, because the leader was picked by the same scores. Pairs that have no verdict
-    /// count too, so that no verdict is taken back when they get one.
+    /// How many comparisons the correction counts. Without a baseline that is every pair, even
+    /// where only the leader's are made, because the leader was picked by the same scores. Pairs
+    /// that have no verdict count too, so that no verdict is taken back when they get one.
     fn family(&self, scores: &[Scores]) -> usize {
         let groups = scores.iter().filter(|scores| scores.runs() > 1).count();
         let others = groups.saturating_sub(1);
@@ -155,8 +157,9 @@ impl Comparison {
         Self::corrected(estimates, rules.family(scores), gaps, rules)
     }
 
-    /// Compares pairs of configurations that have played each other. Each pair comes with its first group's lead in
-    /// every match, which lies within the rules' bounds. `scores` only tell how many runs there are, and diverged.
+    /// Compares pairs of configurations that have played each other. Each pair comes with its first
+    /// group's lead in every match, which lies within the rules' bounds. `scores` only tell how
+    /// many runs there are, and diverged.
     pub fn head_to_head(
         leads: &[([usize; 2], Vec<f64>)],
         scores: &[Scores],
@@ -207,7 +210,8 @@ impl Comparison {
                        }| {
             let test = difference.and_then(|difference: Difference| {
                 let corrected = corrections.next()?;
-                // Holm's levels hold for claims of a difference only, so the margin is judged at the strictest.
+                // Holm's levels hold for claims of a difference only, so the margin is judged at
+                // the strictest.
                 let is_within = |margin: f64| {
                     let Interval(low, high) = difference.interval(family * rules.looks);
                     -margin < low && high < margin
@@ -269,8 +273,9 @@ mod tests {
         }
     }
 
-    /// The share of simulated experiments in which any look at any pair makes a claim that `is_false`. Each has
-    /// seven rounds of three seeds, whose scores have these means and a standard deviation of 1.
+    /// The share of simulated experiments in which any look at any pair makes a claim that
+    /// `is_false`. Each has seven rounds of three seeds, whose scores have these means and a
+    /// standard deviation of 1.
     fn false_claims(means: &[f64], rules: Rules, trials: u32, is_false: fn(Test) -> bool) -> f64 {
         let mut noise = Noise::new();
         let mut goes_wrong = || {

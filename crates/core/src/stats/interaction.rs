@@ -5,8 +5,8 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::{SIGNIFICANCE, Sample};
 
-/// A two-way analysis of variance whose cells may differ in noise: Brunner, Dette and Munk's form of it. With equal
-/// seeds the statistic is the usual F, and only the degrees of freedom differ.
+/// A two-way analysis of variance whose cells may differ in noise: Brunner, Dette and Munk's form
+/// of it. With equal seeds the statistic is the usual F, and only the degrees of freedom differ.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Interaction {
     pub f: f64,
@@ -16,7 +16,8 @@ pub struct Interaction {
     pub conclusive: bool,
 }
 
-/// Sums of squares over a grid of numbers: of its cells, of its rows' sums, of its columns' sums, and of its total.
+/// Sums of squares over a grid of numbers: of its cells, of its rows' sums, of its columns' sums,
+/// and of its total.
 struct Margins {
     cells: f64,
     rows: f64,
@@ -43,13 +44,15 @@ impl Margins {
 }
 
 impl Interaction {
-    /// `rows` are of one length. `None` unless there are two rows and two columns, with the noise known in every cell.
+    /// `rows` are of one length. `None` unless there are two rows and two columns, with the noise
+    /// known in every cell.
     pub fn test(rows: &[Vec<Sample>], looks: usize) -> Option<Self> {
         let (height, width) = (rows.len() as f64, rows.first()?.len() as f64);
         let means = Margins::of(rows, |cell| Some(cell.mean()))?;
         let noises = Margins::of(rows, |cell| Some(cell.variance()? / cell.count() as f64))?;
 
-        // What the rows' and the columns' own effects cannot explain, and how much of that noise alone would leave.
+        // What the rows' and the columns' own effects cannot explain, and how much of that noise
+        // alone would leave.
         let unexplained = means.cells - means.rows / width - means.columns / height
             + means.whole / (height * width);
         let expected = (1.0 - 1.0 / height) * (1.0 - 1.0 / width) * noises.whole.sqrt();
@@ -97,8 +100,8 @@ mod tests {
 
     #[test]
     fn with_equal_noise_it_is_the_textbook_analysis_of_variance() {
-        // Every cell has variance 1. The residuals are ±1/2 four times and ±1 twice, so F = 3 · 3 / 2 on (2, 12),
-        // whose tail is (1 + 2F/12)^−6.
+        // Every cell has variance 1. The residuals are ±1/2 four times and ±1 twice, so F = 3 · 3 /
+        // 2 on (2, 12), whose tail is (1 + 2F/12)^−6.
         let cell = |mean: f64| [mean - 1.0, mean, mean + 1.0];
         let test = Interaction::test(
             &grid(&[[0.0, 1.0, 2.0].map(cell), [5.0, 6.0, 10.0].map(cell)]),

@@ -14,8 +14,8 @@ pub struct Pairing {
     pub score: f64,
 }
 
-/// Each player's rating and its interval, with the player `anchor` fixed at zero. The pairings must link
-/// every player to the anchor.
+/// Each player's rating and its interval, with the player `anchor` fixed at zero. The pairings must
+/// link every player to the anchor.
 pub fn bradley_terry(players: usize, anchor: usize, pairings: &[Pairing]) -> Vec<(f64, Interval)> {
     let mut logits = vec![0.0f64; players];
     let mut covariance = Vec::new();

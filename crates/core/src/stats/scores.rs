@@ -1,7 +1,8 @@
 //! How the runs of one configuration count, when some of them diverged.
 //!
-//! To leave a diverged run out would reward a configuration for the runs that it was lucky with. So it counts as the
-//! worst score that is possible. Every mean, ranking and comparison of configurations gets its numbers from here.
+//! To leave a diverged run out would reward a configuration for the runs that it was lucky with. So
+//! it counts as the worst score that is possible. Every mean, ranking and comparison of
+//! configurations gets its numbers from here.
 
 use super::Sample;
 
@@ -35,8 +36,8 @@ impl Scores {
         self.measured.count() + self.diverged + self.unknown
     }
 
-    /// The measured scores, and `worst` for each diverged run. It is empty if nothing was measured, or if a run
-    /// diverged and the metric has no worst value. The configuration then has no score.
+    /// The measured scores, and `worst` for each diverged run. It is empty if nothing was measured,
+    /// or if a run diverged and the metric has no worst value. The configuration then has no score.
     pub fn counted(&self, worst: Option<f64>) -> Sample {
         let mut counted = self.measured;
         for _ in 0..self.diverged {

@@ -49,7 +49,8 @@ impl Tally {
         reached.map_or(0, |(&value, _)| value)
     }
 
-    /// Up to `most` bins of one round width, which cover nearly all values, and one more for any long tail.
+    /// Up to `most` bins of one round width, which cover nearly all values, and one more for any
+    /// long tail.
     pub fn histogram(&self, most: u64) -> Vec<Bin> {
         let [least, bulk, top] = [0.0, 0.99, 1.0].map(|share| self.quantile(share));
         // Some games only end after an even number of turns, which odd widths would show as a saw.

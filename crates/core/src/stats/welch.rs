@@ -22,7 +22,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// `None` if either side has one observation, or if nothing varies, since the noise is then unknown.
+    /// `None` if either side has one observation, or if nothing varies, since the noise is then
+    /// unknown.
     pub fn between(a: &Sample, b: &Sample) -> Option<Self> {
         let (count_a, count_b) = (a.count() as f64, b.count() as f64);
         let (noise_a, noise_b) = (a.variance()? / count_a, b.variance()? / count_b);
@@ -53,8 +54,9 @@ impl Difference {
         })
     }
 
-    /// About how many seeds each side needs to find a gap of the observed size four times in five, as one of a
-    /// `family` of comparisons. It is more than they have, and `None` if there is no gap.
+    /// About how many seeds each side needs to find a gap of the observed size four times in five,
+    /// as one of a `family` of comparisons. It is more than they have, and `None` if there is no
+    /// gap.
     pub fn seeds_needed(&self, family: usize) -> Option<u64> {
         let level = 1.0 - SIGNIFICANCE / family as f64 / 2.0;
         // The noise was judged from few seeds, so this quantile has their degrees of freedom.
@@ -63,7 +65,8 @@ impl Difference {
             self.variance * ((students_quantile(level, freedom) + allowance) / self.gap).powi(2)
         };
         let at_least = Some(needed_with(f64::INFINITY)).filter(|&seeds| seeds < 1e15)?;
-        // Two samples never show quite the same variance, so Welch's test has fewer than 2(n − 1) on average.
+        // Two samples never show quite the same variance, so Welch's test has fewer than 2(n − 1)
+        // on average.
         let freedom_of = |n: f64| {
             if self.is_paired {
                 n - 1.0
@@ -95,7 +98,8 @@ impl Difference {
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Corrected {
     pub p_value: f64,
-    /// For [`Difference::interval`], which then excludes zero exactly when the comparison is significant.
+    /// For [`Difference::interval`], which then excludes zero exactly when the comparison is
+    /// significant.
     pub divisor: usize,
 }
 
@@ -105,8 +109,8 @@ impl Corrected {
     }
 }
 
-/// Holm's step-down correction, which keeps the chance of any false claim at 5%. The p-values are some or all of a
-/// `family` of comparisons.
+/// Holm's step-down correction, which keeps the chance of any false claim at 5%. The p-values are
+/// some or all of a `family` of comparisons.
 pub fn holm(p_values: &[f64], family: usize) -> Vec<Corrected> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
@@ -116,7 +120,8 @@ pub fn holm(p_values: &[f64], family: usize) -> Vec<Corrected> {
     };
     let mut corrected = vec![latest; p_values.len()];
     for (rank, index) in order.into_iter().enumerate() {
-        // The procedure stops at the first comparison that fails, and the rest keep that one's level.
+        // The procedure stops at the first comparison that fails, and the rest keep that one's
+        // level.
         let divisor = if latest.is_significant() {
             family - rank
         } else {
@@ -186,7 +191,8 @@ mod tests {
 
     #[test]
     fn holm_steps_down_and_stays_in_order() {
-        // Sorted, the factors are 4, 3, 2 and 1, and no corrected value may fall below an earlier one.
+        // Sorted, the factors are 4, 3, 2 and 1, and no corrected value may fall below an earlier
+        // one.
         let corrected = |p: &[f64]| {
             holm(p, p.len())
                 .iter()

@@ -1,4 +1,5 @@
-//! The checkers, held in registers. Points are numbered as in `game::backgammon`, and a set of points is a bit mask.
+//! The checkers, held in registers. Points are numbered as in `game::backgammon`, and a set of
+//! points is a bit mask.
 
 use cubecl::prelude::*;
 
@@ -17,7 +18,8 @@ pub fn count_on(checkers: Checkers, point: u32) -> u32 {
     digits[0] + 2 * digits[1] + 4 * digits[2] + 8 * digits[3]
 }
 
-/// The set of the points, the bar and the tray with at least `count` checkers, for a count from 1 to 4.
+/// The set of the points, the bar and the tray with at least `count` checkers, for a count from 1
+/// to 4.
 #[cube]
 pub fn with_at_least(checkers: Checkers, #[comptime] count: u32) -> u32 {
     let four = checkers[2] | checkers[3];
@@ -64,7 +66,8 @@ pub fn moved(checkers: Checkers, from: u32, to: u32) -> Checkers {
     with_count(lifted, to, count_on(lifted, to) + 1)
 }
 
-// A step is a byte: five bits for its source, and three for its die. A play has its first step lowest, and 0 passes.
+// A step is a byte: five bits for its source, and three for its die. A play has its first step
+// lowest, and 0 passes.
 
 #[cube]
 pub fn step_of(play: u32, number: u32) -> u32 {

@@ -1,5 +1,5 @@
-//! The numbers of a [`Stream`](tdlab_core::Stream), each computed from its key and its place: Bernstein's ChaCha, with
-//! eight rounds.
+//! The numbers of a [`Stream`](tdlab_core::Stream), each computed from its key and its place:
+//! Bernstein's ChaCha, with eight rounds.
 
 use cubecl::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Tesauro's inputs, as `game::backgammon::Encoding` has them. The bias counts as one more input, which is always 1.
+//! Tesauro's inputs, as `game::backgammon::Encoding` has them. The bias counts as one more input,
+//! which is always 1.
 
 use cubecl::prelude::*;
 
@@ -29,7 +30,8 @@ pub fn amount_of(point: u32, others: u32) -> f32 {
     )
 }
 
-/// The value of a point's input, if it has that many checkers. The bar and the tray have only their last.
+/// The value of a point's input, if it has that many checkers. The bar and the tray have only their
+/// last.
 #[cube]
 fn value_of(point: u32, level: u32, count: u32) -> f32 {
     let is_last = level == 3 || point == OFF || point == BAR;
@@ -100,7 +102,8 @@ impl View {
     }
 }
 
-/// The inputs of one position that are not zero. Thirty checkers, the turn and the bias make at most one for each lane.
+/// The inputs of one position that are not zero. Thirty checkers, the turn and the bias make at
+/// most one for each lane.
 #[derive(CubeType)]
 pub struct SparseInputs {
     pub numbers: SharedMemory<u32>,

@@ -1,4 +1,5 @@
-//! What the learner remembers of each ply of the game under way. With traces, only the last two are kept.
+//! What the learner remembers of each ply of the game under way. With traces, only the last two are
+//! kept.
 
 use cubecl::prelude::*;
 
@@ -42,8 +43,9 @@ impl History {
         self.words[(self.start(time) + IS_CUT) as usize] != 0
     }
 
-    /// What the position before takes for `V(S_t+1)` in its target, for one of `First`'s outputs. That is this
-    /// position's value or the game's result, corrected for an exploratory play, and with λ-returns for what followed.
+    /// What the position before takes for `V(S_t+1)` in its target, for one of `First`'s outputs.
+    /// That is this position's value or the game's result, corrected for an exploratory play, and
+    /// with λ-returns for what followed.
     pub fn next_value(&self, time: u32, output: u32) -> f32 {
         f32::reinterpret(self.words[(self.start(time) + NEXT_VALUE + output) as usize])
     }

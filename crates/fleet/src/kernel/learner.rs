@@ -1,6 +1,7 @@
 //! Learning from one position, by the equations of `learn::rules`.
 //!
-//! The first lanes each work out one output's error. Then every lane updates its own columns of the weights.
+//! The first lanes each work out one output's error. Then every lane updates its own columns of the
+//! weights.
 
 use cubecl::prelude::*;
 
@@ -29,9 +30,11 @@ pub struct Learner {
     is_loss_squared: bool,
     /// For each of `First`'s outputs, a trace that is laid out like the weights.
     traces: SliceMut<Four>,
-    /// For each row of the first layer, what is left of its newest gradient. A row with nothing left is all zeros.
+    /// For each row of the first layer, what is left of its newest gradient. A row with nothing
+    /// left is all zeros.
     freshness: SliceMut<u32>,
-    /// For each of `First`'s outputs: the step size times its error, and its derivative by its logit.
+    /// For each of `First`'s outputs: the step size times its error, and its derivative by its
+    /// logit.
     scaled_errors: SharedMemory<f32>,
     slopes: SharedMemory<f32>,
     /// The rows whose traces are not spent, in no order, each with its input and its decay.
@@ -94,7 +97,8 @@ impl Learner {
             self.slopes[output as usize] =
                 sign * select(self.is_loss_squared, seen * (1.0 - seen), 1.0f32);
             if !self.has_traces {
-                // G_t−1 = γ·(V(S_t) + λ·(G_t − V(S_t))). So far the history has only the correction.
+                // G_t−1 = γ·(V(S_t) + λ·(G_t − V(S_t))). So far the history has only the
+                // correction.
                 let carried = select(is_cut, 0.0f32, rates.lambda * error);
                 history.set_next_value(
                     time,
@@ -209,7 +213,8 @@ impl Learner {
         }
     }
 
-    /// Only `owner`, the output that their logit stands for at this ply, has a gradient by these weights.
+    /// Only `owner`, the output that their logit stands for at this ply, has a gradient by these
+    /// weights.
     fn step_output_weights(
         &mut self,
         net: &mut Network,

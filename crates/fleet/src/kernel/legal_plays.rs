@@ -51,7 +51,8 @@ pub fn list_plays(board: &Board, high: u32, low: u32, plays: SliceMut<u32>) -> u
 fn sources(own: Checkers, open: u32, die: u32) -> u32 {
     let points = occupied(own);
     let movable = select(points >> BAR == 0, points, 1u32 << BAR);
-    // A die bears off from its own point or, when no checker stands that far back, from the rearmost.
+    // A die bears off from its own point or, when no checker stands that far back, from the
+    // rearmost.
     let bearing_off = select(
         points < 128,
         points & (1 << u32::min(rearmost(points), die)),
@@ -79,7 +80,8 @@ impl List {
         for order in 0..2u32 {
             let first_die = select(order == 0, high, low);
             let second_die = high + low - first_die;
-            // With the smaller die first, a second step that could have come first gives nothing new.
+            // With the smaller die first, a second step that could have come first gives nothing
+            // new.
             let done = select(order == 0, 0u32, sources(board.own, open, high));
             let mut firsts = sources(board.own, open, first_die);
             while firsts != 0 {
@@ -91,7 +93,8 @@ impl List {
                 while seconds != 0 {
                     let next_from = take_lowest(&mut seconds);
                     let second = new_step(next_from, second_die);
-                    // Two pairs of steps reach one position if one checker takes both, or if both bear off.
+                    // Two pairs of steps reach one position if one checker takes both, or if both
+                    // bear off.
                     let are_both_off = landing(first) == OFF && landing(second) == OFF;
                     let journey = u32::cast_from(landing(first) == next_from && !hits) << from
                         | u32::cast_from(landing(second) == from) << next_from;
@@ -109,7 +112,8 @@ impl List {
         }
     }
 
-    /// Plays a double from the back forwards, which reaches every result once. The recursion unrolls into four loops.
+    /// Plays a double from the back forwards, which reaches every result once. The recursion
+    /// unrolls into four loops.
     fn extend_double(
         &mut self,
         own: Checkers,

@@ -53,7 +53,8 @@ pub fn advance(
     }
 }
 
-/// Mesa's software adapter allows a launch 65,535 turns of its loops. After that it silently ends each after one.
+/// Mesa's software adapter allows a launch 65,535 turns of its loops. After that it silently ends
+/// each after one.
 #[cube]
 fn loops_still_turn(budget: u32) -> bool {
     // With a count that the compiler cannot know, it has to keep the loop.

@@ -161,7 +161,8 @@ pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + f32::exp(-f32::clamp(logit, -30.0, 30.0)))
 }
 
-/// `Head::counterpart`: which of `side`'s outputs stands for this one of `First`'s. The gammons change places.
+/// `Head::counterpart`: which of `side`'s outputs stands for this one of `First`'s. The gammons
+/// change places.
 #[cube]
 pub fn counterpart(output: u32, side: u32) -> u32 {
     select(side == 0 || output == 0, output, (output + 1) % 4 + 1)

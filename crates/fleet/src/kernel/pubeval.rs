@@ -1,4 +1,5 @@
-//! pubeval's score. Its terms are added in the same order as on the processor, since exact ties are common.
+//! pubeval's score. Its terms are added in the same order as on the processor, since exact ties are
+//! common.
 
 use cubecl::prelude::*;
 

@@ -56,8 +56,8 @@ impl Leaders {
         self.enter(top, best);
     }
 
-    /// The network's position at hand is the one before the plays. The outputs of each lane's leader, and of the
-    /// exploratory play, stay behind for [`value_of_play`].
+    /// The network's position at hand is the one before the plays. The outputs of each lane's
+    /// leader, and of the exploratory play, stay behind for [`value_of_play`].
     pub fn rank_by_network(
         &mut self,
         net: &mut Network,
@@ -153,7 +153,8 @@ struct Change {
     blot: u32,
 }
 
-/// Adds the network's outputs after a play to `outputs`, which are zero. Gives the points that the play wins at once.
+/// Adds the network's outputs after a play to `outputs`, which are zero. Gives the points that the
+/// play wins at once.
 #[cube]
 fn evaluate(
     net: &Network,

@@ -1,6 +1,7 @@
 //! One task, as a machine that takes a step at a time: a ply, or learning from one position.
 //!
-//! Every lane holds the same game in its registers, so that all take the same branches and meet at the barriers.
+//! Every lane holds the same game in its registers, so that all take the same branches and meet at
+//! the barriers.
 
 use cubecl::prelude::*;
 
@@ -238,7 +239,8 @@ impl Task {
             self.phase = OUT_OF_HISTORY;
         }
         let passes = (decision.count + LANES - 1) / LANES;
-        // The plays are listed, the shared inputs summed, and then each pass takes the columns or pubeval's points.
+        // The plays are listed, the shared inputs summed, and then each pass takes the columns or
+        // pubeval's points.
         self.work += SMALL_LOOPS + 2 * decision.count;
         self.work +=
             MOST_INPUTS * self.net.columns_a_lane() + passes * (self.net.columns + PUBEVAL_TERMS);

@@ -1,7 +1,8 @@
-//! A one-sided bear-off table: for every way to have up to 15 checkers at home, how many rolls they take.
+//! A one-sided bear-off table: for every way to have up to 15 checkers at home, how many rolls they
+//! take.
 //!
-//! Each side is taken to play for the fewest rolls on average, whatever the other has. The 54,264 entries are
-//! worked out on first use.
+//! Each side is taken to play for the fewest rolls on average, whatever the other has. The 54,264
+//! entries are worked out on first use.
 
 use std::sync::LazyLock;
 
@@ -31,7 +32,8 @@ const PASCAL: [[usize; POINTS + 1]; CHECKERS as usize + POINTS] = {
     triangle
 };
 
-/// A home's place in the table, by the combinatorial number system. Every step leads to a lower number.
+/// A home's place in the table, by the combinatorial number system. Every step leads to a lower
+/// number.
 fn number(home: &Home) -> usize {
     let mut further = 0;
     let term = |(passed, &checkers): (usize, &u8)| {
@@ -124,10 +126,12 @@ fn compute() -> Vec<Rolls> {
     table
 }
 
-/// The chance that the side on roll is off first, if all checkers are home and no gammon is left to play for.
+/// The chance that the side on roll is off first, if all checkers are home and no gammon is left to
+/// play for.
 pub(super) fn roller_wins(position: &Position) -> Option<f32> {
     let sides = [position.own(), position.opposing()];
-    // A full home bears off a checker within two rolls, in which the other side takes at most eight.
+    // A full home bears off a checker within two rolls, in which the other side takes at most
+    // eight.
     let is_safe = |side: usize| sides[side][OFF] > 0 || sides[1 - side][OFF] < CHECKERS - 8;
     let is_covered = |side: usize| sides[side].rearmost() <= HOME_POINTS && is_safe(side);
     if !(is_covered(0) && is_covered(1)) || matches!(position.phase, Phase::Over(_)) {
@@ -198,7 +202,8 @@ mod tests {
     #[test]
     fn known_figures_come_out() {
         assert_eq!(TABLE.len(), 54_264);
-        // GNU Backgammon's one-sided database gives 12.266 rolls for fifteen checkers on the 6 point.
+        // GNU Backgammon's one-sided database gives 12.266 rolls for fifteen checkers on the 6
+        // point.
         assert!((mean_rolls([0, 0, 0, 0, 0, 15]) - 12.266).abs() < 1e-3);
         // Two checkers on the 5 and 2 points come off in 19 rolls of 36.
         assert!(

@@ -71,7 +71,8 @@ impl Chances {
             - (self.lose_gammon + self.lose_backgammon)
     }
 
-    /// What a win is worth to the side whose chances these are, on average over single games, gammons and backgammons.
+    /// What a win is worth to the side whose chances these are, on average over single games,
+    /// gammons and backgammons.
     pub(super) fn worth_of_winning(self, side: Side, terms: Terms, cube: Cube) -> f32 {
         let worth = |points: i32| terms.worth(side, points * cube.value());
         if !terms.counts_gammons(cube) {

@@ -1,4 +1,5 @@
-//! The crowds that a play's steps leave and join. Inputs and scores change by what a checker is worth in each.
+//! The crowds that a play's steps leave and join. Inputs and scores change by what a checker is
+//! worth in each.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u64x4};
@@ -9,7 +10,8 @@ use super::position::Checkers;
 /// The most moves that [`crowds_of`] takes.
 pub const MOVES_TOGETHER: usize = 32;
 
-/// A place from `OFF` to `BAR`, and how many other checkers of the mover's are there. It indexes a table of 256.
+/// A place from `OFF` to `BAR`, and how many other checkers of the mover's are there. It indexes a
+/// table of 256.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Crowd(u8);
@@ -34,10 +36,12 @@ pub struct StepCrowds {
     pub joined: Crowd,
 }
 
-/// The crowds of each step of each move, as it is played on these checkers. Steps that a play lacks get nonsense.
+/// The crowds of each step of each move, as it is played on these checkers. Steps that a play lacks
+/// get nonsense.
 ///
-/// A vector holds four plays, with a byte for each point that they touch, in the order in which they do. Earlier steps
-/// are allowed for by comparing those points, so no checker is moved and nothing branches.
+/// A vector holds four plays, with a byte for each point that they touch, in the order in which
+/// they do. Earlier steps are allowed for by comparing those points, so no checker is moved and
+/// nothing branches.
 #[inline(always)]
 pub fn crowds_of<S: Simd>(
     simd: S,

@@ -36,14 +36,16 @@ pub struct Equities {
 
 impl Equities {
     pub fn should_double(self) -> bool {
-        // A double that must be passed is a sure point. Playing on has to be worth more by more than a rounding error.
+        // A double that must be passed is a sure point. Playing on has to be worth more by more
+        // than a rounding error.
         const ROUNDING: f32 = 1e-4;
         let cashes = self.taken > self.passed + ROUNDING && self.no_double < self.passed + ROUNDING;
         cashes || self.taken.min(self.passed) > self.no_double
     }
 }
 
-/// The roller's equities for its choices. They are normalised, so that a double that is passed is worth 1.
+/// The roller's equities for its choices. They are normalised, so that a double that is passed is
+/// worth 1.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct CubeDecision {
     pub no_double: f32,

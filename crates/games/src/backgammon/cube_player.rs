@@ -10,8 +10,8 @@ use super::{Backgammon, Move, Position};
 /// The scores of taking and of dropping, for a player that cannot judge a double.
 const ALWAYS_TAKE: [f32; 2] = [0.0, -1.0];
 
-/// Where the cube is in play, a network that knows about gammons also moves its checkers for the cube and the score. Any
-/// other player never doubles, and always takes.
+/// Where the cube is in play, a network that knows about gammons also moves its checkers for the
+/// cube and the score. Any other player never doubles, and always takes.
 pub(super) struct CubePlayer {
     pub checkers: Box<dyn Player<Backgammon>>,
     pub net: Option<Box<dyn OwnedOracle<Backgammon>>>,

@@ -1,7 +1,7 @@
 //! Tesauro's network inputs.
 //!
-//! Each side has 98. For each of its points from 1 to 24, with `n` checkers: `n ≥ 1`, `n ≥ 2`, `n ≥ 3`, and
-//! `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those borne off ÷ 15.
+//! Each side has 98. For each of its points from 1 to 24, with `n` checkers: `n ≥ 1`, `n ≥ 2`, `n ≥
+//! 3`, and `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those borne off ÷ 15.
 
 use std::iter::repeat_n;
 use std::sync::LazyLock;
@@ -20,7 +20,8 @@ const OFF_INPUT: u32 = 97;
 const MOST_CHANGES: usize = 16;
 /// Fifteen inputs, and the four of one more point.
 const ROOM_FOR_A_SIDE: usize = 15 + 4;
-/// A side seldom stands on more points. Always writing this many spares a branch that is hard to predict.
+/// A side seldom stands on more points. Always writing this many spares a branch that is hard to
+/// predict.
 const USUAL_POINTS: u8 = 8;
 const UNUSED: Input = Input {
     index: 0,
@@ -32,7 +33,8 @@ const UNUSED: Input = Input {
 pub enum Encoding {
     /// 198 inputs: White's, Black's, then whether White or Black is on roll. It predicts for White.
     Tesauro,
-    /// 196 inputs: those of the side that just moved, then its opponent's. It predicts for the former.
+    /// 196 inputs: those of the side that just moved, then its opponent's. It predicts for the
+    /// former.
     Mover,
 }
 
@@ -43,11 +45,13 @@ static HALVES: LazyLock<[Half; 2]> =
 /// One side's inputs, ready to be copied.
 #[repr(align(64))]
 struct Half {
-    /// For each place and each number of checkers on it, its inputs. The first `min(number, 4)` of a point's are set.
+    /// For each place and each number of checkers on it, its inputs. The first `min(number, 4)` of
+    /// a point's are set.
     stacks: [[[Input; 4]; 16]; 32],
     /// For each [`Crowd`], what a checker takes away by leaving it.
     leaving: [Input; 256],
-    /// The changes of a step that ends there: room for the leaving, then the joining, and then the two of a hit.
+    /// The changes of a step that ends there: room for the leaving, then the joining, and then the
+    /// two of a hit.
     steps: [[Input; 4]; 256],
 }
 
@@ -105,8 +109,9 @@ impl Half {
     #[inline(always)]
     fn encode(&self, checkers: &Checkers, out: &mut [Input]) -> usize {
         let out = &mut out[..ROOM_FOR_A_SIDE];
-        // Writing all of a point's inputs and keeping as many as it needs avoids unpredictable branches.
-        // Fifteen checkers need at most fifteen inputs, so the masks change nothing but spare bounds checks.
+        // Writing all of a point's inputs and keeping as many as it needs avoids unpredictable
+        // branches. Fifteen checkers need at most fifteen inputs, so the masks change nothing but
+        // spare bounds checks.
         let (mut points, mut count) = (checkers.with_at_least(1) & !(1 << BAR), 0);
         let mut write_next_point = || {
             // When the points run out, this one is past the bar, and empty.
@@ -254,8 +259,8 @@ impl<'a> PlayEncoder<'a> {
             if !play.has_step(taken) {
                 break;
             }
-            // A hit's changes are always written, and kept only if there is one. Copied as a slice, an input moves in
-            // one piece and not field by field.
+            // A hit's changes are always written, and kept only if there is one. Copied as a slice,
+            // an input moves in one piece and not field by field.
             let four = &mut changes[count..count + 4];
             four.copy_from_slice(&self.own.steps[crowds.joined.index()]);
             four[..1].copy_from_slice(&self.own.leaving[crowds.left.index()..][..1]);

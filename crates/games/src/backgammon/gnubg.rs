@@ -1,4 +1,5 @@
-//! GNU Backgammon as a player: the real program, as a child process that answers on a loopback socket.
+//! GNU Backgammon as a player: the real program, as a child process that answers on a loopback
+//! socket.
 
 use std::io;
 use std::io::{BufRead, BufReader, Write};
@@ -18,8 +19,8 @@ use crate::programs::{detach, find_program};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// gnubg goes on listening after its client has left, so a shell ends it as soon as our end of the shell's input
-/// closes. That happens however this process ends, even if it is killed.
+/// gnubg goes on listening after its client has left, so a shell ends it as soon as our end of the
+/// shell's input closes. That happens however this process ends, even if it is killed.
 const SUPERVISOR: &str = r#"
 printf '%s\n' "$2" | "$1" --tty --quiet --no-rc --commands /dev/stdin &
 exec >&-

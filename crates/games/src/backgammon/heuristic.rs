@@ -1,11 +1,13 @@
-//! The hand-written evaluation that `minimax` searches: the race, the points held and the blots left.
+//! The hand-written evaluation that `minimax` searches: the race, the points held and the blots
+//! left.
 
 use tdlab_core::game::{Game, Side};
 
 use super::position::{CHECKERS, Checkers, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
 
-/// In pips, like everything here: a win, and what holding each point from the 1 point to the 24 is worth.
+/// In pips, like everything here: a win, and what holding each point from the 1 point to the 24 is
+/// worth.
 const WIN: f32 = 1000.0;
 const POINT_WORTH: [f32; 24] = [
     1.0, 3.0, 6.0, 10.0, 12.0, 12.0, 9.0, 6.0, 5.0, 4.0, 3.0, 1.0, 3.0, 1.0, 1.0, 1.0, 2.0, 5.0,

@@ -1,5 +1,6 @@
-//! Rick Janowski's model of the doubling cube. A position's worth is a blend of two: that with a dead cube, which is
-//! never turned, and that with a live one, which is always turned at just the right moment.
+//! Rick Janowski's model of the doubling cube. A position's worth is a blend of two: that with a
+//! dead cube, which is never turned, and that with a live one, which is always turned at just the
+//! right moment.
 
 use tdlab_core::game::Side;
 
@@ -8,7 +9,8 @@ use super::{Chances, Cube, Position, Terms};
 /// With this many doublings left, a limit to the cube moves a take point by less than 0.001.
 const FAR_FROM_LIMIT: u8 = 4;
 
-/// The live cube's share of the blend. These are GNU Backgammon's values: a long race has time for a well-timed double.
+/// The live cube's share of the blend. These are GNU Backgammon's values: a long race has time for
+/// a well-timed double.
 pub fn cube_life(position: &Position) -> f32 {
     let race_pips = position
         .is_race()
@@ -78,7 +80,8 @@ impl Model {
         }
     }
 
-    /// Where the game ends in a side's favour: it doubles its opponent out or, if it cannot, wins on the board.
+    /// Where the game ends in a side's favour: it doubles its opponent out or, if it cannot, wins
+    /// on the board.
     fn highest(&self, side: Side, cube: Cube) -> Corner {
         if !self.terms.is_cube_live_for(side, cube) {
             return self.certain(side, cube);
@@ -106,7 +109,8 @@ impl Model {
                 .map(|winner| self.certain(winner, taken).worth / taken.value() as f32);
             return (lost + 1.0) / (won + lost + 0.5);
         }
-        // The redoubles stop where the cube covers the points that are needed, or reaches its limit.
+        // The redoubles stop where the cube covers the points that are needed, or reaches its
+        // limit.
         let (low, high) = (self.lowest(side, taken), self.certain(side, taken));
         let share = (self.terms.worth(side, cube.value()) - low.worth) / (high.worth - low.worth);
         (low.win + share * (1.0 - low.win)).clamp(0.0, 1.0)
@@ -145,7 +149,8 @@ mod tests {
             |terms| 1.0 - without_gammons(terms, 0.5).cash_point(Side::First, Cube::default());
         // At 2-away each the taker plays for the match, or passes to 32.3%.
         assert!((take_point("match to 5, 3-3") - 0.32264).abs() < 1e-4);
-        // At 4-away against 2-away the taker redoubles at once, and so plays for the match too, or passes to 18.6%.
+        // At 4-away against 2-away the taker redoubles at once, and so plays for the match too, or
+        // passes to 18.6%.
         assert!((take_point("match to 5, 3-1") - 0.18564).abs() < 1e-4);
     }
 

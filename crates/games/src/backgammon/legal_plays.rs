@@ -44,7 +44,8 @@ impl Terrain {
         };
         let mut sources = movable & self.open << die;
         if self.occupied >> (HOME_POINTS + 1) == 0 && self.occupied != 0 {
-            // A die bears off from its own point or, when no checker stands that far back, from the rearmost.
+            // A die bears off from its own point or, when no checker stands that far back, from the
+            // rearmost.
             let rearmost = self.occupied.ilog2();
             sources |= self.occupied & 1 << rearmost.min(die.into());
         }
@@ -204,7 +205,8 @@ impl DoubleSearch<'_> {
         }
     }
 
-    /// Where the next step can start. If nowhere, the beginning is a whole play, unless another has more steps.
+    /// Where the next step can start. If nowhere, the beginning is a whole play, unless another has
+    /// more steps.
     #[inline(always)]
     fn sources(&mut self, so_far: Beginning) -> impl Iterator<Item = u8> + use<> {
         let sources = so_far.terrain.sources(self.die) & ((2 << so_far.latest_source) - 1);

@@ -4,8 +4,9 @@ use tdlab_core::game::{Game, Oracle};
 
 use super::{Backgammon, Move, Position, outlook};
 
-/// White's luck in a roll: its worth after the best play, less the mean of that over all the rolls. The scale is that of
-/// [`super::Terms::worth`]. The luck averages zero however poor the network is.
+/// White's luck in a roll: its worth after the best play, less the mean of that over all the rolls.
+/// The scale is that of [`super::Terms::worth`]. The luck averages zero however poor the network
+/// is.
 pub fn of_roll(net: &mut dyn Oracle<Backgammon>, position: &Position, happened: Move) -> f32 {
     let (mut rolls, mut plays) = (Vec::new(), Vec::new());
     Backgammon.chances(position, &mut rolls);

@@ -20,7 +20,8 @@ static TABLE: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| {
         .collect()
 });
 
-/// A side's chance before a game, if it needs `away` points and its opponent `opponent_away`. Both are at most [`REACH`].
+/// A side's chance before a game, if it needs `away` points and its opponent `opponent_away`. Both
+/// are at most [`REACH`].
 pub fn chance(away: i32, opponent_away: i32, is_post_crawford: bool) -> f32 {
     let trailers = |away: i32| TABLE[usize::from(REACH)][away as usize - 1];
     match (away, opponent_away) {
@@ -46,7 +47,8 @@ mod tests {
                 assert!(chance(own - 1, other, false) > chance(own, other, false));
             }
         }
-        // Two away after the Crawford game, the trailer doubles at once, and the leader has a free drop.
+        // Two away after the Crawford game, the trailer doubles at once, and the leader has a free
+        // drop.
         assert_eq!(
             [chance(2, 1, false), chance(2, 1, true)],
             [0.32264, 0.48803]

@@ -1,8 +1,10 @@
-//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon. The cube multiplies them.
+//! Backgammon for points: 1 for a win, 2 for a gammon and 3 for a backgammon. The cube multiplies
+//! them.
 //!
-//! Each side counts the points from its own side: it moves from 24 towards 1, enters from [`BAR`] and bears
-//! off to [`OFF`]. A move is a whole play, one for each distinct result, and a blocked roll is an explicit
-//! pass. The opening roll is never a double, and its higher die picks who starts.
+//! Each side counts the points from its own side: it moves from 24 towards 1, enters from [`BAR`]
+//! and bears off to [`OFF`]. A move is a whole play, one for each distinct result, and a blocked
+//! roll is an explicit pass. The opening roll is never a double, and its higher die picks who
+//! starts.
 
 mod bear_off;
 mod chances;
@@ -68,12 +70,13 @@ pub struct Backgammon;
 /// A roll, a play or a cube action.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Move {
-    /// This side rolls these dice. Before the opening roll, either side may turn out to be the roller.
+    /// This side rolls these dice. Before the opening roll, either side may turn out to be the
+    /// roller.
     Roll(Side, Dice),
     /// The side on roll plays its dice.
     Play(Play),
-    /// The side that is about to roll offers the cube. In a recorded game, this is also a beaver where it answers a
-    /// double, and a raccoon where it follows a beaver.
+    /// The side that is about to roll offers the cube. In a recorded game, this is also a beaver
+    /// where it answers a double, and a raccoon where it follows a beaver.
     Double,
     /// Its opponent plays on for twice the stake, and owns the cube.
     Take,
@@ -198,8 +201,8 @@ impl Game for Backgammon {
 }
 
 impl Position {
-    /// Whether the side that is about to roll may double instead. [`Move::Double`] is never listed, so that learning,
-    /// search and matches without the cube pass it by.
+    /// Whether the side that is about to roll may double instead. [`Move::Double`] is never listed,
+    /// so that learning, search and matches without the cube pass it by.
     pub fn may_double(&self) -> bool {
         self.phase == Phase::ToRoll && self.terms.lets_double(self.on_roll, self.cube)
     }
@@ -209,7 +212,8 @@ impl Position {
         self.phase == Phase::Doubled
     }
 
-    /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The taker keeps it throughout.
+    /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The
+    /// taker keeps it throughout.
     fn turn_cube(&mut self, action: Move) {
         let taker = self.on_roll.opponent();
         let taken = self.cube.taken_by(taker);

@@ -124,8 +124,9 @@ pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
     }
 }
 
-/// Finds the legal play that leaves the mover's checkers where the text does, so that any order of steps
-/// and any merging of dice reads. Among several, the hits must be those on the points that the text names.
+/// Finds the legal play that leaves the mover's checkers where the text does, so that any order of
+/// steps and any merging of dice reads. Among several, the hits must be those on the points that
+/// the text names.
 fn read_play(position: &Position, dice: Dice, text: &str) -> Result<Move> {
     let Some(journeys) = read_journeys(text) else {
         refuse!("`{text}` is not a play, such as `24/18 13/11` or `bar/22*`");

@@ -1,5 +1,5 @@
-//! What a position is worth with the cube and the score. A network gives the chances some rolls ahead, and the same
-//! chances then serve for every place that the cube could be in.
+//! What a position is worth with the cube and the score. A network gives the chances some rolls
+//! ahead, and the same chances then serve for every place that the cube could be in.
 
 use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::{Result, stop};
@@ -8,7 +8,8 @@ use super::janowski::{Model, cube_life};
 use super::position::Phase;
 use super::{Backgammon, Chances, Cube, Move, Position, Terms};
 
-/// A play is searched if, without any search, it is among this many best and within this much equity of the best.
+/// A play is searched if, without any search, it is among this many best and within this much
+/// equity of the best.
 const MOST_PLAYS_SEARCHED: usize = 6;
 const SEARCH_MARGIN: f32 = 0.16;
 /// As in the search that a network plays by without the cube.
@@ -33,7 +34,8 @@ enum Future {
 }
 
 impl Outlook {
-    /// Each ply averages over the rolls, played as is best at the score if the cube stayed where it is.
+    /// Each ply averages over the rolls, played as is best at the score if the cube stayed where it
+    /// is.
     pub fn of(net: &mut dyn Oracle<Backgammon>, position: &Position, plies: u32) -> Self {
         let position = counting_gammons(position);
         let outputs = net.outputs(&position);
@@ -130,7 +132,8 @@ impl Outlook {
     }
 }
 
-/// The Jacoby rule is left to the valuation, since a gammon counts again in any line where the cube is turned.
+/// The Jacoby rule is left to the valuation, since a gammon counts again in any line where the cube
+/// is turned.
 fn counting_gammons(position: &Position) -> Position {
     let phase = if position.phase == Phase::Doubled {
         Phase::ToRoll
@@ -187,7 +190,8 @@ pub fn worths(net: &mut dyn Oracle<Backgammon>, rolled: &Position, plays: &[Move
         .collect()
 }
 
-/// Every play, best first. The leading ones are searched `plies` ahead, and so is `wanted`; the rest follow them.
+/// Every play, best first. The leading ones are searched `plies` ahead, and so is `wanted`; the
+/// rest follow them.
 pub fn ranking(
     net: &mut dyn Oracle<Backgammon>,
     rolled: &Position,

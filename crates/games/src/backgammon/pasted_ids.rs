@@ -11,7 +11,8 @@ use super::position_id::validate;
 use super::{BAR, Cube, Dice, OFF, Position, Terms};
 
 impl Position {
-    /// The side on roll becomes White. A bare Position ID says nothing of the cube, and is played without it.
+    /// The side on roll becomes White. A bare Position ID says nothing of the cube, and is played
+    /// without it.
     #[doc(hidden)]
     pub fn from_any_id(text: &str) -> Result<Self> {
         let text = text.trim();
@@ -210,7 +211,8 @@ fn read_xgid(text: &str) -> Result<Position, String> {
             "its rules are `{rules}` instead of a number from 0 to 3"
         ));
     };
-    // In a match, the field marks the Crawford game. For money, it adds 1 for the Jacoby rule and 2 for beavers.
+    // In a match, the field marks the Crawford game. For money, it adds 1 for the Jacoby rule and 2
+    // for beavers.
     let mut terms = Terms::stated(number("match length", length)?, score, rules & 1 != 0)?;
     terms.has_jacoby_rule = !terms.is_match() && rules & 1 != 0;
     terms.allows_beavers = !terms.is_match() && rules & 2 != 0;

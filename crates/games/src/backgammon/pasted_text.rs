@@ -1,4 +1,5 @@
-//! Finds a position's ID in what people paste: with its labels, in two parts, or among the lines of a diagram.
+//! Finds a position's ID in what people paste: with its labels, in two parts, or among the lines of
+//! a diagram.
 
 use tdlab_core::Result;
 

@@ -94,8 +94,9 @@ pub struct Step {
 
 /// Up to four steps, in an order in which they can be played.
 ///
-/// They are packed 16 bits each, first step lowest, so that the generator builds plays in a register. A step's low byte
-/// has its source and its die, and its high byte its destination and whether it hits.
+/// They are packed 16 bits each, first step lowest, so that the generator builds plays in a
+/// register. A step's low byte has its source and its die, and its high byte its destination and
+/// whether it hits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Play(u64);
 

@@ -29,7 +29,8 @@ impl Checkers {
         u8x32::load_array(simd, self.0)
     }
 
-    /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for point `p`.
+    /// The points and the bar with at least `count` checkers, as a set in which bit `p` stands for
+    /// point `p`.
     #[inline]
     pub fn with_at_least(&self, count: u8) -> u32 {
         let set =
@@ -106,7 +107,8 @@ impl Cube {
     }
 }
 
-/// A backgammon position: the checkers, the cube, the side on roll, its dice if it has rolled, and any match's score.
+/// A backgammon position: the checkers, the cube, the side on roll, its dice if it has rolled, and
+/// any match's score.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Position {
     pub(super) sides: [Checkers; 2],
@@ -137,7 +139,8 @@ impl Position {
         Self { terms, ..*self }
     }
 
-    /// The same position in a game with the cube. Players that can then double, and move with the cube in mind.
+    /// The same position in a game with the cube. Players that can then double, and move with the
+    /// cube in mind.
     #[must_use]
     pub fn with_cube(&self) -> Self {
         self.under(Terms {

@@ -1,7 +1,7 @@
 //! GNU Backgammon's Position ID: 80 bits in Base64.
 //!
-//! For the side not on roll and then the side on roll, each of its points from 1 to the bar gives a one for
-//! every checker and then a zero.
+//! For the side not on roll and then the side on roll, each of its points from 1 to the bar gives a
+//! one for every checker and then a zero.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;

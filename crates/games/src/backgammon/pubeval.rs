@@ -1,5 +1,5 @@
-//! pubeval, Gerald Tesauro's public benchmark player: a linear score with one set of weights for contact
-//! and another for races.
+//! pubeval, Gerald Tesauro's public benchmark player: a linear score with one set of weights for
+//! contact and another for races.
 
 use std::sync::LazyLock;
 
@@ -73,7 +73,8 @@ impl Weights {
         }
     }
 
-    /// The position before the play picks the weights, so that all its plays are scored on one scale.
+    /// The position before the play picks the weights, so that all its plays are scored on one
+    /// scale.
     fn before(position: &Position) -> &'static Self {
         if position.is_race() { &RACE } else { &CONTACT }
     }
@@ -117,8 +118,9 @@ impl Weights {
     }
 }
 
-/// For a GPU: the contact terms and then the race terms, in a row for each point from `OFF` to `BAR`. A row has the
-/// term for each number of own checkers, but for an opposing blot in place of none. The bar's is for opposing checkers.
+/// For a GPU: the contact terms and then the race terms, in a row for each point from `OFF` to
+/// `BAR`. A row has the term for each number of own checkers, but for an opposing blot in place of
+/// none. The bar's is for opposing checkers.
 pub fn terms() -> Vec<[f32; 16]> {
     let mut rows = Vec::new();
     for weights in [&CONTACT, &RACE] {
@@ -140,8 +142,8 @@ pub(super) fn score_move(game: &Backgammon, position: &Position, mv: Move) -> f3
     Weights::before(position).score(&game.after(position, mv))
 }
 
-/// The first move with the top score. Gains find it, but exact ties are common and their rounding must stay that of
-/// the whole score, so whole scores settle a close call.
+/// The first move with the top score. Gains find it, but exact ties are common and their rounding
+/// must stay that of the whole score, so whole scores settle a close call.
 pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) -> usize {
     let weights = Weights::before(position);
     let mut leaders = Leaders::NONE;

@@ -7,7 +7,8 @@ use tdlab_core::game::{Oracle, Side};
 use super::position::Checkers;
 use super::{Backgammon, Chances, Dice, Move, Position};
 
-/// A network that evaluates the plays of each roll only once, whatever the score that they are wanted for.
+/// A network that evaluates the plays of each roll only once, whatever the score that they are
+/// wanted for.
 pub struct Remembering<'a> {
     net: &'a mut dyn Oracle<Backgammon>,
     known: HashMap<Roll, Vec<[f32; 5]>>,

@@ -22,7 +22,8 @@ pub struct Terms {
     pub score: [u8; 2],
     /// The game after a side first comes within a point of winning, in which nobody may double.
     pub is_crawford_game: bool,
-    /// How often the cube may be doubled, if an ID or a file says. Like `allows_beavers`, it is not written in records.
+    /// How often the cube may be doubled, if an ID or a file says. Like `allows_beavers`, it is not
+    /// written in records.
     pub cube_limit: Option<u8>,
     /// For money: a side that is doubled may turn the cube again, and keep it.
     pub allows_beavers: bool,
@@ -144,8 +145,9 @@ impl Terms {
         Ok(())
     }
 
-    /// What winning `points` is worth to a side, or losing them if they are negative. For money that is the points
-    /// themselves, and in a match it runs from −1 for losing the match to 1 for winning it.
+    /// What winning `points` is worth to a side, or losing them if they are negative. For money
+    /// that is the points themselves, and in a match it runs from −1 for losing the match to 1 for
+    /// winning it.
     pub fn worth(self, side: Side, points: i32) -> f32 {
         if !self.is_judged_by_score() {
             return points as f32;

@@ -1,8 +1,8 @@
 //! 792 inputs from the side to move, with the ranks turned over for Black.
 //!
-//! They are each piece on each square (768), the castling rights (4), the file of a pawn that has just moved two squares
-//! (8), how many of each piece there are beyond those at the start (10), the plies since a capture or a pawn move ÷ 100, and
-//! whether the position has occurred before.
+//! They are each piece on each square (768), the castling rights (4), the file of a pawn that has
+//! just moved two squares (8), how many of each piece there are beyond those at the start (10), the
+//! plies since a capture or a pawn move ÷ 100, and whether the position has occurred before.
 
 use cozy_chess::{Color, Piece};
 use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, switch};

@@ -12,13 +12,15 @@ use tdlab_core::{Error, Result, stop};
 
 use crate::programs::detach;
 
-/// With these two bounds, an engine that floods its output waits for us, and takes no memory of ours.
+/// With these two bounds, an engine that floods its output waits for us, and takes no memory of
+/// ours.
 const LONGEST_LINE: u64 = 4096;
 const MOST_WAITING_LINES: usize = 256;
 const TIME_TO_QUIT: Duration = Duration::from_millis(500);
 
-/// An engine that hangs reads neither `quit` nor the end of its input. So a shell ends it, with any children, as soon as
-/// our end of the shell's input closes. That happens however this process ends, even if it is killed.
+/// An engine that hangs reads neither `quit` nor the end of its input. So a shell ends it, with any
+/// children, as soon as our end of the shell's input closes. That happens however this process
+/// ends, even if it is killed.
 const WATCHDOG: &str = r#"read -r _; kill -s KILL -- "-$1""#;
 
 pub(super) struct EngineProcess {
@@ -125,7 +127,8 @@ impl Drop for EngineProcess {
         while let Some(left) = deadline.checked_duration_since(Instant::now())
             && self.lines.recv_timeout(left).is_ok()
         {}
-        // Waiting closes the shell's input first. The engine is reaped last, so that its number is still its own.
+        // Waiting closes the shell's input first. The engine is reaped last, so that its number is
+        // still its own.
         if let Some(watchdog) = &mut self.watchdog {
             watchdog.wait().ok();
         }

@@ -28,7 +28,8 @@ pub struct Position {
     /// How often this position has occurred before.
     pub(super) repeats: u8,
     pub(super) result: Option<i8>,
-    /// Whether play goes on past a third repetition or fifty moves, as it does between people unless one claims the draw.
+    /// Whether play goes on past a third repetition or fifty moves, as it does between people
+    /// unless one claims the draw.
     draws_need_claims: bool,
 }
 

@@ -2,7 +2,8 @@ use tdlab_play::{Match, load_player, ranked_moves};
 
 use super::*;
 
-/// With their perft counts, as in Stockfish's test suite, and the heuristic player's choices and their score.
+/// With their perft counts, as in Stockfish's test suite, and the heuristic player's choices and
+/// their score.
 const POSITIONS: [(&str, [u64; 4], &str, f32); 6] = [
     (
         "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",

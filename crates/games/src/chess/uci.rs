@@ -117,7 +117,8 @@ impl Engine {
 
 impl Program<Chess> for Engine {
     fn choose(&mut self, position: &Position, _: &[Move]) -> Result<Move> {
-        // Games share their engines, so what one remembered would depend on the threads. Each move is a new game to it.
+        // Games share their engines, so what one remembered would depend on the threads. Each move
+        // is a new game to it.
         self.process.send("ucinewgame")?;
         self.wait_until_ready()?;
 

@@ -1,6 +1,7 @@
 //! The 100 stops, and the ways between them.
 //!
-//! Stops 0 to 4 are the corners and 5 to 9 the goals, by colour. Twenty chains of further stops join these ten junctions.
+//! Stops 0 to 4 are the corners and 5 to 9 the goals, by colour. Twenty chains of further stops
+//! join these ten junctions.
 
 use tdlab_core::game::members;
 
@@ -123,8 +124,8 @@ pub fn reach(from: u8, occupied: Stops) -> Stops {
 /// How many occupied stops lie between anywhere and each goal.
 pub struct Routes {
     occupied: Stops,
-    /// For each junction and then each colour, the fewest on a route to that colour's goal, both ends included.
-    /// Sixteen colours fill a vector.
+    /// For each junction and then each colour, the fewest on a route to that colour's goal, both
+    /// ends included. Sixteen colours fill a vector.
     from_junction: [[u8; 16]; JUNCTIONS],
 }
 
@@ -165,7 +166,8 @@ impl Routes {
         }
     }
 
-    /// The fewest occupied stops that a piece on `stop` meets on its way to the goal of `colour`, the goal included.
+    /// The fewest occupied stops that a piece on `stop` meets on its way to the goal of `colour`,
+    /// the goal included.
     #[inline]
     pub fn obstacles(&self, stop: u8, colour: usize) -> u8 {
         let Some(Chain { ends, stops }) = chain_of(stop) else {

@@ -5,7 +5,8 @@ use tdlab_core::game::{Playable, Side};
 use super::board::{STOPS, place};
 use super::{COLOURS, Pentagame, Position};
 
-/// Rows and columns from the middle to the ring. They must be enough for no two stops to share a cell.
+/// Rows and columns from the middle to the ring. They must be enough for no two stops to share a
+/// cell.
 const RADIUS: [f32; 2] = [14.0, 34.0];
 
 pub fn draw(position: &Position) -> String {

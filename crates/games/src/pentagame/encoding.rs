@@ -16,10 +16,11 @@ const BLOCKS: usize = COST_INPUTS + 10 * PER_PIECE;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
-    /// 59 inputs: the turn, and each side's five costs from the lowest up. Colours play no part, so a lesson about one
-    /// piece serves them all.
+    /// 59 inputs: the turn, and each side's five costs from the lowest up. Colours play no part, so
+    /// a lesson about one piece serves them all.
     Routes,
-    /// 1,269 inputs: the turn, each piece's cost and stop by colour, and the stops of the black and the grey blocks.
+    /// 1,269 inputs: the turn, each piece's cost and stop by colour, and the stops of the black and
+    /// the grey blocks.
     Stops,
 }
 

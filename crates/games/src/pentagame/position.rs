@@ -71,7 +71,8 @@ pub struct Position {
     /// Each side's last move and its two stops, if it was a swap, for the Ko rule.
     pub(super) last_swaps: [Option<(Move, [u8; 2])>; 2],
     pub(super) turns: u16,
-    /// Hashes of the board after each of the latest turns, in a ring. They are no part of the rules.
+    /// Hashes of the board after each of the latest turns, in a ring. They are no part of the
+    /// rules.
     pub(super) recent_boards: [u32; REMEMBERED_TURNS],
     pub(super) result: Option<i8>,
 }
@@ -139,7 +140,8 @@ impl Position {
         self.piece_stops() | self.black | self.grey
     }
 
-    /// For each side and colour: 0 if the piece is out, or else 1 more than the occupied stops on its best route.
+    /// For each side and colour: 0 if the piece is out, or else 1 more than the occupied stops on
+    /// its best route.
     #[inline]
     pub(super) fn costs(&self) -> [[u8; 5]; 2] {
         let routes = Routes::new(self.occupied());

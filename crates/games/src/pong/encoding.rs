@@ -1,4 +1,5 @@
-//! A few real inputs, mirrored so that the side to decide is on the left, with any pending choice already played.
+//! A few real inputs, mirrored so that the side to decide is on the left, with any pending choice
+//! already played.
 
 use tdlab_core::game::{Encoder, Input, Side};
 
@@ -6,9 +7,11 @@ use super::{FIELD, MIDDLE, Pong, Rally, SPEED_LIMITS};
 
 #[derive(Clone, Copy)]
 pub enum Encoding {
-    /// 7 inputs: the ball, its velocity, the paddles, and whether a choice is pending. It is hard to learn from.
+    /// 7 inputs: the ball, its velocity, the paddles, and whether a choice is pending. It is hard
+    /// to learn from.
     Raw,
-    /// Those and 4 more: how far the defender is from where the ball will arrive (by side, then signed), and how soon.
+    /// Those and 4 more: how far the defender is from where the ball will arrive (by side, then
+    /// signed), and how soon.
     Intercept,
 }
 

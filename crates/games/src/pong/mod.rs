@@ -1,7 +1,8 @@
 //! Pong in whole numbers. One rally is one game.
 //!
-//! The field is 400 by 300, with `y` growing downwards. At each step Left picks up, stay or down, then Right does, and both
-//! choices are held for a few ticks. A return speeds the ball up and bends it by where it met the paddle.
+//! The field is 400 by 300, with `y` growing downwards. At each step Left picks up, stay or down,
+//! then Right does, and both choices are held for a few ticks. A return speeds the ball up and
+//! bends it by where it met the paddle.
 
 mod encoding;
 mod players;
@@ -94,7 +95,8 @@ impl Rally {
         moved.clamp(PADDLE_MARGIN, FIELD[1] - PADDLE_MARGIN)
     }
 
-    /// The ball's `y` on the tick that it reaches the defender's plane, and how many ticks off that is.
+    /// The ball's `y` on the tick that it reaches the defender's plane, and how many ticks off that
+    /// is.
     fn intercept(&self) -> (i16, i16) {
         let speed = self.velocity[0].abs().max(1);
         let ticks = ((PLANES[self.defender().index()] - self.ball[0]).abs() + speed - 1) / speed;

@@ -1,8 +1,8 @@
 //! 226 inputs, each on or off, from the side to move.
 //!
-//! Each board has 23: own and opposing marks (18) and whether each side has a threat (2) while it is open, and whether it
-//! is won, lost or full (3). Then come the forced board or a free choice (10), and the playable boards in which the mover
-//! has a threat (9).
+//! Each board has 23: own and opposing marks (18) and whether each side has a threat (2) while it
+//! is open, and whether it is won, lost or full (3). Then come the forced board or a free choice
+//! (10), and the playable boards in which the mover has a threat (9).
 
 use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, members, switch};
 

@@ -1,7 +1,9 @@
-//! Ultimate Tic-Tac-Toe: nine small boards in a square, where each move names the board of the reply.
+//! Ultimate Tic-Tac-Toe: nine small boards in a square, where each move names the board of the
+//! reply.
 //!
-//! A board closes when it is won or full. A player who is sent to a closed board may play in any open one. Boards and
-//! cells are numbered 0 to 8 in reading order, and a move is `9 · board + cell`.
+//! A board closes when it is won or full. A player who is sent to a closed board may play in any
+//! open one. Boards and cells are numbered 0 to 8 in reading order, and a move is `9 · board +
+//! cell`.
 
 mod blacklist;
 mod encoding;
@@ -91,7 +93,8 @@ impl Position {
         ALL & !(self.marks[0][board] | self.marks[1][board])
     }
 
-    /// The empty cells of a board that would give `side` a line, whether or not the board is closed.
+    /// The empty cells of a board that would give `side` a line, whether or not the board is
+    /// closed.
     #[inline]
     fn threats(&self, side: Side, board: usize) -> Set {
         completions(self.marks[side.index()][board]) & self.empty(board)
@@ -123,7 +126,8 @@ impl Game for Ultimate {
         }
     }
 
-    /// In the order in which the hand-written players break ties: boards from 8 down, except at the first move.
+    /// In the order in which the hand-written players break ties: boards from 8 down, except at the
+    /// first move.
     fn moves(&self, position: &Position, out: &mut Vec<u8>) {
         out.clear();
         let mut add = |board: usize| {

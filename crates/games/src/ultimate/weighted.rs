@@ -4,7 +4,8 @@ use tdlab_core::game::{Baseline, Side};
 
 use super::{Position, Set, Ultimate, completions, has};
 
-// Each weight is a power of two, so a player is the sum of those that it heeds. The two lowest bits rate the cell.
+// Each weight is a power of two, so a player is the sum of those that it heeds. The two lowest bits
+// rate the cell.
 const CELL: u16 = 3;
 const SENDS_TO_UNMARKED: u16 = 4;
 const KEEPS_OWN_THREATS: u16 = 8;

@@ -1,7 +1,7 @@
 //! Learning after the games, from each one's last position to its first.
 //!
-//! A batch's changes are summed and applied once. At batch 1 they are applied position by position instead, each with
-//! the newest weights.
+//! A batch's changes are summed and applied once. At batch 1 they are applied position by position
+//! instead, each with the newest weights.
 
 use std::ops::{ControlFlow, Range};
 
@@ -18,8 +18,8 @@ use crate::rule_state::Slots;
 use crate::self_play::{Games, Ply, Transition, Watcher, play_and_learn};
 use crate::{Parameters, Rule, room};
 
-/// Nothing says beforehand how long games will be, so once a batch's take this many bytes, and at each doubling, it makes
-/// sure of the room for more.
+/// Nothing says beforehand how long games will be, so once a batch's take this many bytes, and at
+/// each doubling, it makes sure of the room for more.
 const FIRST_LOOK_FOR_ROOM: usize = 256 << 10;
 
 /// One whole game.
@@ -137,7 +137,8 @@ impl<R: Rule> Worker<R> {
         std::mem::take(episodes)
     }
 
-    /// [`Worker::show_rule`] for a step of a game, across whose exploratory moves nothing is passed back.
+    /// [`Worker::show_rule`] for a step of a game, across whose exploratory moves nothing is passed
+    /// back.
     #[inline(always)]
     fn learn_from_step(
         &mut self,
@@ -155,8 +156,8 @@ impl<R: Rule> Worker<R> {
         self.show_rule(updater, step, weights, factor)
     }
 
-    /// Gives the output gradient of the rule's step along `from`'s own gradient. Any other change is added to
-    /// `self.change`.
+    /// Gives the output gradient of the rule's step along `from`'s own gradient. Any other change
+    /// is added to `self.change`.
     #[inline(always)]
     pub(super) fn show_rule(
         &mut self,
@@ -171,7 +172,8 @@ impl<R: Rule> Worker<R> {
             to,
             target,
         } = step;
-        // With all of this inside the guard, the rule is compiled for the one kind of `Parameters` that it gets here.
+        // With all of this inside the guard, the rule is compiled for the one kind of `Parameters`
+        // that it gets here.
         updater.part.call(|| {
             let source = OnDemand::new(&mut *self.second_pass, weights, positions, &self.pool);
             let evaluated = |TimeStep {
@@ -204,7 +206,8 @@ impl<R: Rule> Worker<R> {
         })
     }
 
-    /// Adds the changes of some whole games to `self.change`, with one pass each way through the network.
+    /// Adds the changes of some whole games to `self.change`, with one pass each way through the
+    /// network.
     fn learn_from_chunk(
         &mut self,
         updater: &Updater<R>,
@@ -334,7 +337,8 @@ pub fn learn_at_once<R: Rule>(
             }
             worker.last_first.episodes = episodes;
             if let Some(replay) = &replay {
-                // A batch has no more sub_batches than games, so no two sub_batches of a run share a stream.
+                // A batch has no more sub_batches than games, so no two sub_batches of a run share
+                // a stream.
                 let draws = Stream::new(seed, Purpose::Replay, first_game + number as u64);
                 worker.learn_from_replay(updater, replay, draws, weights, factor);
             }

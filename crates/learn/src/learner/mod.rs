@@ -1,4 +1,5 @@
-//! The one learner: it shows any rule the steps of self-play, and moves the weights as the rule says.
+//! The one learner: it shows any rule the steps of self-play, and moves the weights as the rule
+//! says.
 
 mod as_played;
 mod gradients;
@@ -27,7 +28,8 @@ pub struct Batch<'a, 'w> {
     /// Batches that need not wait for each other.
     pub sub_batches: &'a mut [&'w mut dyn Games],
     pub rates: Rates,
-    /// The run's seed, and the number of the batch's first game. They decide which steps are replayed.
+    /// The run's seed, and the number of the batch's first game. They decide which steps are
+    /// replayed.
     pub seed: u64,
     pub first_game: u64,
 }
@@ -36,7 +38,8 @@ pub struct Batch<'a, 'w> {
 pub trait Learner: Send {
     fn values(&self) -> Values;
 
-    /// Into how many sub-batches, which need not wait for each other, to divide a batch of this many games.
+    /// Into how many sub-batches, which need not wait for each other, to divide a batch of this
+    /// many games.
     fn sub_batches(&self, network: &Network, games: usize) -> usize;
 
     /// Plays one batch to its end, and learns from it.
@@ -69,7 +72,8 @@ struct Worker<R: Rule> {
     ply: Ply,
     as_played: as_played::Scratch,
     last_first: last_first::Scratch,
-    /// With replay, the steps of this batch's games, and some that have been drawn from earlier ones.
+    /// With replay, the steps of this batch's games, and some that have been drawn from earlier
+    /// ones.
     new_steps: Steps,
     old_steps: Steps,
 }

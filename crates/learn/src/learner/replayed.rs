@@ -1,4 +1,5 @@
-//! Learning again from steps of earlier games. The rule is shown each step alone, with its traces at zero.
+//! Learning again from steps of earlier games. The rule is shown each step alone, with its traces
+//! at zero.
 
 use tdlab_core::Stream;
 use tdlab_net::{Outputs, Vector};
@@ -9,7 +10,8 @@ use super::updater::Updater;
 use crate::Rule;
 use crate::replay::Replay;
 
-/// About as many as a game has, so that their hidden units stay in the cache until the backward pass.
+/// About as many as a game has, so that their hidden units stay in the cache until the backward
+/// pass.
 const LEAST_STEPS_TOGETHER: usize = 36;
 
 impl<R: Rule> Worker<R> {

@@ -110,7 +110,8 @@ impl<R: Rule> Updater<'_, R> {
         }
     }
 
-    /// The gradient of one of `First`'s outputs. Cross-entropy cancels the slope of the output's squashing function.
+    /// The gradient of one of `First`'s outputs. Cross-entropy cancels the slope of the output's
+    /// squashing function.
     #[inline(always)]
     fn gradient<'v>(&self, evaluated: &EvaluatedPosition<'v>, output: usize) -> LogitGradient<'v> {
         let (logit, sign) = Head::counterpart(output, evaluated.viewpoint);

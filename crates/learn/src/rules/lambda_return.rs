@@ -1,7 +1,7 @@
 //! `lambda-return`: the off-line λ-return algorithm, section 12.1.
 //!
-//! The λ-return is `G_t = γ·((1 − λ)·V(S_t+1) + λ·G_t+1)`. Subtracting `V(S_t)` from both sides gives its error as a
-//! sum of TD errors, which can be carried backwards through the game:
+//! The λ-return is `G_t = γ·((1 − λ)·V(S_t+1) + λ·G_t+1)`. Subtracting `V(S_t)` from both sides
+//! gives its error as a sum of TD errors, which can be carried backwards through the game:
 //!
 //! ```text
 //! G_t − V(S_t) = δ_t + γ·λ·(G_t+1 − V(S_t+1))

@@ -1,4 +1,5 @@
-//! The built-in learning rules. Sections are those of Sutton and Barto's *Reinforcement Learning*, second edition.
+//! The built-in learning rules. Sections are those of Sutton and Barto's *Reinforcement Learning*,
+//! second edition.
 
 mod lambda_return;
 mod tdc;

@@ -1,5 +1,5 @@
-//! `tdc`: TD with gradient correction, which is GTD(λ) of section 12.11. The gradients `g = ∇V(S_t)` and
-//! `g′ = ∇V(S_t+1)` stand in for the features.
+//! `tdc`: TD with gradient correction, which is GTD(λ) of section 12.11. The gradients `g =
+//! ∇V(S_t)` and `g′ = ∇V(S_t+1)` stand in for the features.
 //!
 //! ```text
 //! e ← γ·λ·e + g

@@ -1,4 +1,5 @@
-//! `true-online`: true online TD(λ), section 12.5, with the gradient `g = ∇V(S_t)` in place of the features.
+//! `true-online`: true online TD(λ), section 12.5, with the gradient `g = ∇V(S_t)` in place of the
+//! features.
 //!
 //! ```text
 //! e ← γ·λ·e + (1 − α·γ·λ·(e·g))·g

@@ -18,7 +18,8 @@ pub struct Board<G: Game> {
     pub moves: Vec<G::Move>,
     /// The move to make whatever the network says, if it is time to explore.
     pub exploratory_move: Option<usize>,
-    /// Its number among the decisions that the network values. `None` for a move that needs no value.
+    /// Its number among the decisions that the network values. `None` for a move that needs no
+    /// value.
     pub decision: Option<usize>,
     /// What has happened since the last move.
     pub transition: Transition,

@@ -36,7 +36,8 @@ pub trait SelfPlay: Games {
     /// Decisions made since then, forced ones included.
     fn plies(&self) -> u64;
 
-    /// Whether a stop has had the games called drawn. What was learnt from them must be thrown away.
+    /// Whether a stop has had the games called drawn. What was learnt from them must be thrown
+    /// away.
     fn is_abandoned(&self) -> bool;
 
     /// What shortlists the plays by which luck is measured, if anything does.

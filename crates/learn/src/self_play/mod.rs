@@ -1,5 +1,5 @@
-//! Self-play. [`play_and_learn`] is the loop of Tesauro's TD-Gammon, and every game, network and rule
-//! trains through it on the processor.
+//! Self-play. [`play_and_learn`] is the loop of Tesauro's TD-Gammon, and every game, network and
+//! rule trains through it on the processor.
 
 mod board;
 mod lock_step;

@@ -11,7 +11,8 @@ use super::{Ending, Ply, Values};
 use crate::pruner::Pruning;
 use crate::{LearnerConfig, Targets};
 
-/// Plays both sides of every board in a batch. Each method that takes a board returns whether its game goes on.
+/// Plays both sides of every board in a batch. Each method that takes a board returns whether its
+/// game goes on.
 pub struct Mover<G: Game> {
     pub game: G,
     pub config: LearnerConfig,
@@ -153,7 +154,8 @@ impl<G: Game> Mover<G> {
         if chosen == best && game.turn(&line.leaf).result().is_none() {
             return self.report(board, Some(&line.leaf), Some(leaf_value), ply);
         }
-        // A finished game has no gradient and a random move no leaf, so the position after the move stands in.
+        // A finished game has no gradient and a random move no leaf, so the position after the move
+        // stands in.
         let value = move_values.of_state(game, &**encoder, net, &board.state);
         board.transition.shift_target(&leaf_value, &value);
         board.transition.is_cut = true;

@@ -6,7 +6,8 @@ use tdlab_net::Outputs;
 /// How a game got from `S_t` to `S_t+1`. In plain self-play both fields stay at their defaults.
 #[derive(Clone, Copy, Default)]
 pub struct Transition {
-    /// What is added to `V(S_t+1)` in the target of `S_t`. It undoes the luck of a roll or the harm of a random move.
+    /// What is added to `V(S_t+1)` in the target of `S_t`. It undoes the luck of a roll or the harm
+    /// of a random move.
     pub correction: Outputs,
     /// The move was not the best, so what follows says nothing about what went before.
     pub is_cut: bool,

@@ -1,5 +1,5 @@
-//! Every device learns the same. The tests compare changes in the weights, since the weights themselves are mostly the
-//! initial ones.
+//! Every device learns the same. The tests compare changes in the weights, since the weights
+//! themselves are mostly the initial ones.
 
 use super::recording::{Changes, Recording, defined_return};
 use super::*;
@@ -120,7 +120,8 @@ fn trains_like_cpu_by_self_play(device: Device) {
         },
         classic.1.clone(),
     );
-    // On `cpu` the classic recipe takes V(S_t+1) from the rough sigmoid that ranks the moves. A tanh has no rough form.
+    // On `cpu` the classic recipe takes V(S_t+1) from the rough sigmoid that ranks the moves. A
+    // tanh has no rough form.
     for ((network, learner), tolerance) in [(classic, 3e-3), (with_tanh, 1e-3), (modern(16), 1e-3)]
     {
         let [ours, cpu] = changes_in_a_batch(
@@ -264,7 +265,8 @@ mod wgpu {
         }
     }
 
-    /// Every move is random and λ is 0, so that no near-tie among so many games can change what is learnt.
+    /// Every move is random and λ is 0, so that no near-tie among so many games can change what is
+    /// learnt.
     #[test]
     fn trains_a_wide_batch_on_several_threads() {
         let (network, learner) = modern(8);

@@ -1,5 +1,5 @@
-//! Sutton and Barto's five-state random walk (example 6.2), whose true values are known: from square `k`
-//! of 1 to 5, the walk leaves on the right with probability `k / 6`.
+//! Sutton and Barto's five-state random walk (example 6.2), whose true values are known: from
+//! square `k` of 1 to 5, the walk leaves on the right with probability `k / 6`.
 
 use std::sync::Arc;
 

@@ -65,7 +65,8 @@ impl Recording {
         self.weights.architecture.shape.head
     }
 
-    /// Shows the games to the configuration's rule, a batch at a time, and gives its total change to the weights.
+    /// Shows the games to the configuration's rule, a batch at a time, and gives its total change
+    /// to the weights.
     pub fn teach(&self, config: &LearnerConfig, device: Device, changes: Changes) -> Weights {
         self.teach_rule(&config.rule().unwrap(), config, device, changes)
     }
@@ -111,8 +112,8 @@ impl Recording {
         }
     }
 
-    /// `Σ (target_t − V(S_t))·∇V(S_t)` at the starting weights, by Burn's autodiff. `target` is given the values
-    /// for `First` of the positions after t, with the result last.
+    /// `Σ (target_t − V(S_t))·∇V(S_t)` at the starting weights, by Burn's autodiff. `target` is
+    /// given the values for `First` of the positions after t, with the result last.
     pub fn autodiff_update(&self, loss: Loss, target: impl Fn(&[Outputs]) -> Outputs) -> Weights {
         let (head, mut total) = (self.head(), Weights::zeros(&self.weights.architecture));
         for Episode {
@@ -148,7 +149,8 @@ impl Recording {
     }
 }
 
-/// The λ-return by its definition: the n-step returns weighted by `(1 − λ)·λ^(n−1)`, and the rest on the result.
+/// The λ-return by its definition: the n-step returns weighted by `(1 − λ)·λ^(n−1)`, and the rest
+/// on the result.
 pub fn defined_return(lambda: f32) -> impl Fn(&[Outputs]) -> Outputs {
     move |later| {
         let weight = |n: usize| {

@@ -4,8 +4,8 @@ use super::recording::{Changes, Recording};
 use super::*;
 use crate::pruner::Pruning;
 
-/// Two batches of one game are shown to weights that stand still. The window holds only the game's opening step, which
-/// the second batch draws once.
+/// Two batches of one game are shown to weights that stand still. The window holds only the game's
+/// opening step, which the second batch draws once.
 #[test]
 fn a_replayed_step_is_a_one_step_update_towards_its_stored_target() {
     let (network, learner) = modern(12);
@@ -70,7 +70,8 @@ fn the_number_of_threads_changes_neither_replay_nor_shortlists() {
     assert!(one == three);
 }
 
-/// The mean square of the TD errors of the champion's chance of winning, and the mean correction, in each of some batches.
+/// The mean square of the TD errors of the champion's chance of winning, and the mean correction,
+/// in each of some batches.
 fn noise_with_a_shortlist(shortlist: usize, batches: u64) -> Vec<(f32, f32)> {
     let Checkpoint { saved, encoder } = Checkpoint::champion(&Backgammon).unwrap();
     let weights = saved.weights;

@@ -1,4 +1,5 @@
-//! `true-online` and `tdc` against their definitions, and the parts of [`Rule`] that no built-in rule uses.
+//! `true-online` and `tdc` against their definitions, and the parts of [`Rule`] that no built-in
+//! rule uses.
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::game::Side;
@@ -39,8 +40,8 @@ fn value_and_gradient(
     )
 }
 
-/// Sutton and Barto's section 12.4: after each step, the game so far is learnt again from its first weights, towards
-/// λ-returns that are cut off at that step.
+/// Sutton and Barto's section 12.4: after each step, the game so far is learnt again from its first
+/// weights, towards λ-returns that are cut off at that step.
 #[test]
 fn with_a_linear_value_true_online_is_the_online_lambda_return_algorithm() {
     let network = NetworkConfig {

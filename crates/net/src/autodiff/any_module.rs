@@ -1,4 +1,5 @@
-//! Models and modules behind trait objects, so that the rest of tdlab is compiled once for all of them.
+//! Models and modules behind trait objects, so that the rest of tdlab is compiled once for all of
+//! them.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -86,7 +87,8 @@ fn build<M: Model, B: Backend>(
         module: model.init(shape, device),
         model: model.clone(),
     };
-    // Burn draws a parameter when it is first read, and that must happen while the generator is ours.
+    // Burn draws a parameter when it is first read, and that must happen while the generator is
+    // ours.
     built.tensors();
     Box::new(built)
 }

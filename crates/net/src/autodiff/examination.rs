@@ -50,7 +50,8 @@ pub fn examine(model: &Arc<dyn AnyModel>, shape: &Shape, part: Part) -> Vec<Tens
     tensors
 }
 
-/// Fails unless the model computes on another backend what it does on ndarray, where its matches are played.
+/// Fails unless the model computes on another backend what it does on ndarray, where its matches
+/// are played.
 #[cfg(feature = "gpu")]
 pub fn check_agreement<B: Backend>(
     architecture: &Architecture,
@@ -155,7 +156,8 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// NaN agrees with anything here: a model need not be defined on made-up inputs, and real ones are checked later.
+/// NaN agrees with anything here: a model need not be defined on made-up inputs, and real ones are
+/// checked later.
 fn agree(a: &[f32], b: &[f32]) -> bool {
     !a.iter()
         .zip(b)

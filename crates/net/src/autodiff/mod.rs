@@ -1,7 +1,7 @@
 //! The `ndarray` and `wgpu` devices: any Burn module, with gradients from Burn's autodiff.
 //!
-//! The weights themselves stay in main memory, where the rules and the optimiser work on them. A device gets a copy
-//! whenever they have moved, and gives back outputs and gradients.
+//! The weights themselves stay in main memory, where the rules and the optimiser work on them. A
+//! device gets a copy whenever they have moved, and gives back outputs and gradients.
 
 mod any_module;
 mod examination;

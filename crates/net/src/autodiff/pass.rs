@@ -42,7 +42,8 @@ const ON_NDARRAY: Batching = Batching {
     most_parts: 64,
 };
 
-/// A quicker way than the module's to rank moves, for one model on one device. `tensors` are the module's.
+/// A quicker way than the module's to rank moves, for one model on one device. `tensors` are the
+/// module's.
 pub trait Ranker<B: Backend>: Send + Sync {
     fn evaluate(
         &self,
@@ -232,7 +233,8 @@ impl<B: Backend> BurnPass<B> {
         );
     }
 
-    /// A forward pass that autodiff records. Each has parameters of its own, so that threads share no graph.
+    /// A forward pass that autodiff records. Each has parameters of its own, so that threads share
+    /// no graph.
     fn record(&mut self, weights: &Vector, positions: &[&[Input]]) -> Graph<B> {
         let loaded = self.load(weights);
         let tensors = loaded
@@ -394,7 +396,8 @@ impl<B: Backend> Pass for BurnPass<B> {
         add_scaled(weights, 1.0, &self.gradient(graph, &[*output_gradient]));
     }
 
-    /// Autodiff gives one gradient for each backward pass, so every logit of every position takes its own.
+    /// Autodiff gives one gradient for each backward pass, so every logit of every position takes
+    /// its own.
     fn differentiate(
         &mut self,
         weights: &Vector,

@@ -1,4 +1,5 @@
-//! The activation functions on vectors. As with the kernels, everything must be inlined into the caller's `dispatch!`.
+//! The activation functions on vectors. As with the kernels, everything must be inlined into the
+//! caller's `dispatch!`.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;

@@ -1,7 +1,7 @@
 //! The backward pass of many positions at once, as products of matrices.
 //!
-//! Position by position, every weight would be loaded for one multiplication. Here a load serves a group of positions,
-//! and each row of the gradient is written once.
+//! Position by position, every weight would be loaded for one multiplication. Here a load serves a
+//! group of positions, and each row of the gradient is written once.
 
 use fearless_simd::prelude::*;
 use tdlab_core::game::{InputRows, Positions};
@@ -29,7 +29,8 @@ pub struct Forwarded<'a> {
 
 #[derive(Clone, Default)]
 pub struct Backward {
-    /// The inner layers' weights, transposed, and the revision that they are of. A pass only ever sees one network's.
+    /// The inner layers' weights, transposed, and the revision that they are of. A pass only ever
+    /// sees one network's.
     transposed: Vec<Matrix>,
     revision: Option<u64>,
     /// The derivatives by the units' sums, laid out like the units.
@@ -140,7 +141,8 @@ impl Backward {
     }
 }
 
-/// Lists the units, of the first `width` blocks, that are not zero in some of the first `count` rows.
+/// Lists the units, of the first `width` blocks, that are not zero in some of the first `count`
+/// rows.
 #[inline(always)]
 fn live_anywhere<'a, S: Simd>(
     simd: S,

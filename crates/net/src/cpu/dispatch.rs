@@ -1,7 +1,7 @@
 //! Running a kernel with the best vector instructions that the processor has.
 
-/// `fearless_simd`'s macro of this name, without its copy of every kernel for SSE4.2. Processors that
-/// stop there get SSE2's.
+/// `fearless_simd`'s macro of this name, without its copy of every kernel for SSE4.2. Processors
+/// that stop there get SSE2's.
 #[cfg(target_arch = "x86_64")]
 macro_rules! dispatch {
     ($level:expr, $simd:pat => $kernel:expr) => {{

@@ -1,7 +1,7 @@
 //! Vector arithmetic on rows of a matrix, compiled once for each instruction set.
 //!
-//! Everything here must be inlined into the caller's `dispatch!`, or it is compiled for the baseline
-//! processor instead.
+//! Everything here must be inlined into the caller's `dispatch!`, or it is compiled for the
+//! baseline processor instead.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16};
@@ -21,8 +21,9 @@ pub struct SparseRows<'a> {
     pub positions: Positions<'a>,
 }
 
-/// `finish(start + Σ value · row)` for each position, over the rows that its inputs name. The results lie `stride` blocks
-/// apart in `out`. Going tile by tile keeps the rows that the positions share in the cache.
+/// `finish(start + Σ value · row)` for each position, over the rows that its inputs name. The
+/// results lie `stride` blocks apart in `out`. Going tile by tile keeps the rows that the positions
+/// share in the cache.
 #[inline(always)]
 pub fn gather<S: Simd>(
     simd: S,
@@ -32,7 +33,8 @@ pub fn gather<S: Simd>(
     out: &mut [Block],
     stride: usize,
 ) {
-    // The ranking of a small network's moves is the hottest loop of all, so it gets one with no other case in it.
+    // The ranking of a small network's moves is the hottest loop of all, so it gets one with no
+    // other case in it.
     match finish {
         Finish::RoughSigmoid => gather_tiles(simd, matrix, rows, Finish::RoughSigmoid, out, stride),
         _ => gather_tiles(simd, matrix, rows, finish, out, stride),

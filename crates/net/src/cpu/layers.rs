@@ -1,8 +1,8 @@
 //! An `mlp`'s parameters as the kernels want them, and the arithmetic of its passes.
 //!
-//! The matrices are: for each hidden layer, a row for each of its inputs and then a row of biases; a row for each
-//! output, since there are too few outputs to fill a vector; and the outputs' biases. A network with no hidden layer
-//! has just one matrix, laid out like a hidden layer's.
+//! The matrices are: for each hidden layer, a row for each of its inputs and then a row of biases;
+//! a row for each output, since there are too few outputs to fill a vector; and the outputs'
+//! biases. A network with no hidden layer has just one matrix, laid out like a hidden layer's.
 
 use fearless_simd::Simd;
 use tdlab_core::game::Input;
@@ -91,8 +91,8 @@ fn first_outputs(block: &Block) -> Outputs {
     *block.0.first_chunk().expect("a block holds the outputs")
 }
 
-/// Fills in each position's `units` and logits. Going layer by layer keeps one layer's weights in the cache for all
-/// the positions.
+/// Fills in each position's `units` and logits. Going layer by layer keeps one layer's weights in
+/// the cache for all the positions.
 #[inline(always)]
 pub fn forward<S: Simd>(
     simd: S,
@@ -122,7 +122,8 @@ pub fn forward<S: Simd>(
             multiply_all(simd, &inner, units, stride, &mut scratch.live_units);
         }
         layer = layer.end..layer.end + matrix.width;
-        // A padding lane's sum is zero, but its sigmoid is a half, which would train weights that do not exist.
+        // A padding lane's sum is zero, but its sigmoid is a half, which would train weights that
+        // do not exist.
         if matches!(finish, Finish::Sigmoid) && !matrix.columns.is_multiple_of(LANES) {
             for units in units.chunks_exact_mut(stride) {
                 floats_mut(&mut units[layer.clone()])[matrix.columns..].fill(0.0);
@@ -154,8 +155,8 @@ pub fn forward<S: Simd>(
     }
 }
 
-/// Fills in `deltas`, the derivatives of `output_gradient · logits` by every hidden unit's sum. They are laid out like
-/// the position's `units`.
+/// Fills in `deltas`, the derivatives of `output_gradient · logits` by every hidden unit's sum.
+/// They are laid out like the position's `units`.
 #[inline(always)]
 pub fn backpropagate<S: Simd>(
     simd: S,
@@ -182,7 +183,8 @@ pub fn backpropagate<S: Simd>(
         delta.fill(Block::default());
         let units = &units[at..at + layer.width];
         if activation == Activation::Relu {
-            // Most of them are at zero, where they pass no gradient. A tanh at zero passes all of it.
+            // Most of them are at zero, where they pass no gradient. A tanh at zero passes all of
+            // it.
             let live = live_units(simd, [units], &mut scratch.live_units)
                 .iter()
                 .map(|&unit| unit as usize);
@@ -200,7 +202,8 @@ pub fn backpropagate<S: Simd>(
     }
 }
 
-/// One position's gradient, as the two passes leave it. Each layer's is the outer product of its inputs and its deltas.
+/// One position's gradient, as the two passes leave it. Each layer's is the outer product of its
+/// inputs and its deltas.
 #[derive(Clone, Copy)]
 pub struct Factors<'a> {
     pub inputs: &'a [Input],

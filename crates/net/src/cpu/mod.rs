@@ -1,7 +1,7 @@
 //! The `cpu` device: the fast path of `mlp`, in sparse vector kernels that are picked at run time.
 //!
-//! A backgammon position sets about 27 of its inputs and a play changes about six of them, so ranking a play
-//! costs a few row additions and one pass of the activation.
+//! A backgammon position sets about 27 of its inputs and a play changes about six of them, so
+//! ranking a play costs a few row additions and one pass of the activation.
 
 mod activation;
 mod backward;

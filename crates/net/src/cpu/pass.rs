@@ -39,9 +39,11 @@ pub struct KernelPass {
     shape: Shape,
     /// The hidden units of each position of the latest forward pass.
     units: Vec<Block>,
-    /// The derivatives by those units' sums: for one position, or after `differentiate` for each logit of each.
+    /// The derivatives by those units' sums: for one position, or after `differentiate` for each
+    /// logit of each.
     deltas: Vec<Block>,
-    /// The first layer's sums for a decision's shared inputs, then the hidden units of some candidates.
+    /// The first layer's sums for a decision's shared inputs, then the hidden units of some
+    /// candidates.
     ranking: Vec<Block>,
     backward: Backward,
     scratch: Scratch,
@@ -264,7 +266,8 @@ impl Pass for KernelPass {
         Some(saturated as f64 / seen as f64)
     }
 
-    /// Games go in one at a time, so that their hidden units stay in the cache until the backward pass.
+    /// Games go in one at a time, so that their hidden units stay in the cache until the backward
+    /// pass.
     fn preferred_positions(&self) -> usize {
         1
     }

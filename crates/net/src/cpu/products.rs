@@ -1,4 +1,5 @@
-//! Products of several rows of numbers with a matrix: an inner layer's sums, and Muon's matrix products.
+//! Products of several rows of numbers with a matrix: an inner layer's sums, and Muon's matrix
+//! products.
 //!
 //! Most ReLUs are at zero, so a product goes by a list of the *live* units, those that are not.
 
@@ -11,10 +12,12 @@ use super::activation::Finish;
 use super::matrix::{Block, LANES, Matrix, Rows, floats};
 use super::tiles::{for_each_tile, has_wide_registers, load_tile, store_tile};
 
-/// How many sums share each load of the matrix: enough for the second-level cache to keep up with the arithmetic.
+/// How many sums share each load of the matrix: enough for the second-level cache to keep up with
+/// the arithmetic.
 pub const GROUP: usize = 6;
 
-/// The size of the next tile for this many sums, which must all fit in the registers, when `left` blocks of a row are left.
+/// The size of the next tile for this many sums, which must all fit in the registers, when `left`
+/// blocks of a row are left.
 #[inline(always)]
 fn group_tile_size<S: Simd, const SUMS: usize>(left: usize) -> usize {
     let most = if has_wide_registers::<S>() {
@@ -56,7 +59,8 @@ pub fn live_units<'a, S: Simd, const ROWS: usize>(
     &list[..count]
 }
 
-/// One tile of `start + Σ factor · row` for each of several sums. A term is a row's number, and its factor in each sum.
+/// One tile of `start + Σ factor · row` for each of several sums. A term is a row's number, and its
+/// factor in each sum.
 #[inline(always)]
 fn tile_products<S: Simd, const SUMS: usize, const N: usize>(
     simd: S,
@@ -164,7 +168,8 @@ pub fn multiply_all<S: Simd>(
     list: &mut [u32],
 ) {
     while !units.is_empty() {
-        // Five go as three and two, and seven as four and three, since a position that goes alone shares no loads.
+        // Five go as three and two, and seven as four and three, since a position that goes alone
+        // shares no loads.
         let size = match units.len() / stride {
             5 => 3,
             7 => 4,
@@ -182,7 +187,8 @@ pub fn multiply_all<S: Simd>(
     }
 }
 
-/// The way back: fills in the blocks before `layer` with `layer · transposed`, for [`GROUP`] positions.
+/// The way back: fills in the blocks before `layer` with `layer · transposed`, for [`GROUP`]
+/// positions.
 #[inline(always)]
 pub fn multiply_back<S: Simd>(
     simd: S,

@@ -5,14 +5,15 @@ use fearless_simd::prelude::*;
 
 use super::matrix::{Block, LANES};
 
-/// Whether a block fits one register, as with AVX-512. There are then registers for 32 blocks, and otherwise for 8.
+/// Whether a block fits one register, as with AVX-512. There are then registers for 32 blocks, and
+/// otherwise for 8.
 #[inline(always)]
 pub fn has_wide_registers<S: Simd>() -> bool {
     S::f32s::LEN >= LANES
 }
 
-/// The size of the next tile, when this many blocks of a row are left. A kernel that sums *across* a row must use this
-/// one, so that its rounding is the same on every processor.
+/// The size of the next tile, when this many blocks of a row are left. A kernel that sums *across*
+/// a row must use this one, so that its rounding is the same on every processor.
 #[inline(always)]
 pub fn narrow_tile_size(left: usize) -> usize {
     match left {
@@ -33,8 +34,8 @@ pub fn tile_size<S: Simd>(left: usize) -> usize {
     }
 }
 
-/// Covers a row with tiles, whose sizes `$next` picks from `$sizes`. `$body` sees the tile's first block as `$at`, and
-/// its size as the constant `$size`.
+/// Covers a row with tiles, whose sizes `$next` picks from `$sizes`. `$body` sees the tile's first
+/// block as `$at`, and its size as the constant `$size`.
 macro_rules! for_each_tile {
     ($width:expr, |$at:ident, $size:ident| $body:expr) => {
         for_each_tile!($width, tile_size::<S>, [1, 2, 4, 5, 8], |$at, $size| $body)

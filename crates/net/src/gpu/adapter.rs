@@ -16,7 +16,8 @@ pub(super) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     })
 });
 
-/// The fastest kind comes first. Cards of one kind are in the order of the PCI bus, in which Slurm numbers them too.
+/// The fastest kind comes first. Cards of one kind are in the order of the PCI bus, in which Slurm
+/// numbers them too.
 static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     let mut adapters =
         pollster::block_on(INSTANCE.enumerate_adapters(AutoGraphicsApi::backend().into()));

@@ -1,5 +1,5 @@
-//! CubeCL kernels, for the steps at which Burn's dense operations would waste the sparsity. They read
-//! [`PackedRows`](super::packed_rows::PackedRows).
+//! CubeCL kernels, for the steps at which Burn's dense operations would waste the sparsity. They
+//! read [`PackedRows`](super::packed_rows::PackedRows).
 
 use burn::tensor::{Int, TensorPrimitive};
 use burn_wgpu::{CubeTensor, Wgpu, WgpuRuntime};
@@ -145,7 +145,8 @@ fn words(packed: &Words) -> ArrayArg<WgpuRuntime> {
     packed.clone().into_primitive().into_array_arg()
 }
 
-/// For each of the packed `rows`, the activation of its parent's row of `start` plus `Σ value · weights[index]`.
+/// For each of the packed `rows`, the activation of its parent's row of `start` plus `Σ value ·
+/// weights[index]`.
 pub fn gather(
     packed: &Words,
     rows: std::ops::Range<usize>,
@@ -187,7 +188,8 @@ pub fn finish(products: &Matrix, biases: &Matrix, activation: Option<Activation>
     )
 }
 
-/// For each decision: the place of its best candidate, that one's outputs, and those of the wanted one.
+/// For each decision: the place of its best candidate, that one's outputs, and those of the wanted
+/// one.
 pub fn choose(packed: &Words, decisions: usize, outputs: &Matrix, is_signed: bool) -> Matrix {
     fill(
         Matrix::empty([decisions, 1 + 2 * outputs.dims()[1]], &packed.device()),

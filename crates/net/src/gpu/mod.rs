@@ -17,7 +17,8 @@ use super::{Pass, Shape, Weights};
 /// With less workgroup memory than this, Burn's product of two large matrices cannot launch.
 const AMPLE_WORKGROUP_BYTES: u32 = 48 << 10;
 
-/// The most positions in one matrix of an `mlp`. It keeps a layer within the 128 MiB that every GPU can bind.
+/// The most positions in one matrix of an `mlp`. It keeps a layer within the 128 MiB that every GPU
+/// can bind.
 fn most_rows(shape: &Shape) -> usize {
     let widest = shape.hidden.iter().copied().fold(shape.inputs, usize::max);
     ((32 << 20) / (widest + 1).next_power_of_two()).clamp(32, 1 << 16)
@@ -47,7 +48,8 @@ pub(super) fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
         padded: packed_rows::padded,
         // Whole games go in together, so room is left for one to overshoot.
         preferred_positions: rows.max(1 << 12) * 7 / 8,
-        // Enough games to fill the device, and few enough for a wide batch to keep many threads generating moves.
+        // Enough games to fill the device, and few enough for a wide batch to keep many threads
+        // generating moves.
         games_in_a_part: 256,
         most_parts: 16,
     };

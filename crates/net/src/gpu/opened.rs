@@ -12,7 +12,8 @@ use super::adapter::{INSTANCE, chosen_adapter};
 /// A fleet of this size fills a large card.
 const MOST_BUFFER_BYTES: u64 = 1 << 30;
 const LEAST_BUFFER_BYTES: u64 = 1 << 20;
-/// CubeCL takes memory in pages as large as the largest buffer. With those for transfers, it may hold this many.
+/// CubeCL takes memory in pages as large as the largest buffer. With those for transfers, it may
+/// hold this many.
 const PAGES: usize = 6;
 
 static OPENED: OnceLock<Result<Gpu, String>> = OnceLock::new();
@@ -31,7 +32,8 @@ pub fn gpu() -> Result<&'static Gpu> {
         .map_err(|cause| Error::Failed(format!("cannot open {}: {cause}", adapter.get_info().name)))
 }
 
-/// Burn could open it too, but can name a card only by its kind, and would take no heed of its memory.
+/// Burn could open it too, but can name a card only by its kind, and would take no heed of its
+/// memory.
 fn open(adapter: &wgpu::Adapter) -> Result<Gpu, wgpu::RequestDeviceError> {
     let unwanted =
         wgpu::Features::MAPPABLE_PRIMARY_BUFFERS | wgpu::Features::all_experimental_mask();
@@ -61,7 +63,8 @@ fn open(adapter: &wgpu::Adapter) -> Result<Gpu, wgpu::RequestDeviceError> {
     })
 }
 
-/// wgpu cannot say how much memory is free, and CubeCL does not recover from running out. So this tries it out.
+/// wgpu cannot say how much memory is free, and CubeCL does not recover from running out. So this
+/// tries it out.
 fn affordable_buffer_bytes(device: wgpu::Device) -> u64 {
     let can_afford = |size| {
         let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
@@ -85,8 +88,8 @@ fn affordable_buffer_bytes(device: wgpu::Device) -> u64 {
     bytes
 }
 
-/// CubeCL gives each thread a stream and a memory pool of its own. A thread could then read weights before another's
-/// last step had reached them, and every run's threads would leave a pool behind.
+/// CubeCL gives each thread a stream and a memory pool of its own. A thread could then read weights
+/// before another's last step had reached them, and every run's threads would leave a pool behind.
 fn use_one_stream() {
     let mut config = (*CubeClRuntimeConfig::get()).clone();
     config.streaming.max_streams = 1;
@@ -95,8 +98,8 @@ fn use_one_stream() {
 
 /// Waits for the GPU, and lists all that has failed on it.
 ///
-/// A launch that fails is only noted in the queue. Reads ignore the note, and the first wait takes it away, so it is
-/// kept here for every run to see.
+/// A launch that fails is only noted in the queue. Reads ignore the note, and the first wait takes
+/// it away, so it is kept here for every run to see.
 pub fn failures() -> Vec<String> {
     static WAITING: Mutex<()> = Mutex::new(());
     let _only_waiter = locked(&WAITING);
@@ -108,7 +111,8 @@ pub fn failures() -> Vec<String> {
     locked(&FAILURES).clone()
 }
 
-/// Keeps the message up to its first backtrace, on one line. The same cause follows for every launch that failed.
+/// Keeps the message up to its first backtrace, on one line. The same cause follows for every
+/// launch that failed.
 fn note_failure(message: &str) {
     let first_cause = message.split("Backtrace").next().unwrap_or(message);
     locked(&FAILURES).push(first_cause.split_whitespace().collect::<Vec<_>>().join(" "));

@@ -1,7 +1,7 @@
 //! Sparse rows, packed so that one upload carries a whole step.
 //!
-//! There is a header for each row, and then the rows' inputs as pairs of an index and a value's bits. A header of
-//! zeros is an empty row, so padding needs no more.
+//! There is a header for each row, and then the rows' inputs as pairs of an index and a value's
+//! bits. A header of zeros is an empty row, so padding needs no more.
 
 use burn::tensor::TensorData;
 use burn_wgpu::WgpuDevice;
@@ -16,7 +16,8 @@ pub const ENTRIES_START: usize = 0;
 pub const ENTRIES_END: usize = 1;
 /// The row of sums that this one starts from.
 pub const PARENT: usize = 2;
-/// A decision's first candidate, the one after its last, and one whose outputs are wanted in any case.
+/// A decision's first candidate, the one after its last, and one whose outputs are wanted in any
+/// case.
 pub const FIRST: usize = 3;
 pub const LAST: usize = 4;
 pub const WANTED: usize = 5;

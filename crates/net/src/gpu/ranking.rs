@@ -16,7 +16,8 @@ use crate::models::product;
 use crate::move_values::terms;
 use crate::{Activation, Head, MoveValues, Outputs, Shape};
 
-/// Some decisions that go to the device together. Their own rows come first, and then their candidates'.
+/// Some decisions that go to the device together. Their own rows come first, and then their
+/// candidates'.
 struct Chunk {
     decisions: Range<usize>,
     candidates: Range<usize>,

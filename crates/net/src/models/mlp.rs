@@ -1,4 +1,5 @@
-//! `mlp`: dense layers, as in TD-Gammon. The kernels of the `cpu` device are tested against this module.
+//! `mlp`: dense layers, as in TD-Gammon. The kernels of the `cpu` device are tested against this
+//! module.
 
 use burn::module::Module;
 use burn::tensor::backend::Backend;
@@ -56,7 +57,8 @@ impl Activation {
     }
 }
 
-/// Burn's own sigmoid takes twice as long on ndarray. The clamp keeps `exp` and its gradient finite on every GPU.
+/// Burn's own sigmoid takes twice as long on ndarray. The clamp keeps `exp` and its gradient finite
+/// on every GPU.
 fn sigmoid<B: Backend, const D: usize>(x: Tensor<B, D>) -> Tensor<B, D> {
     ((-x).clamp_max(30.0).exp() + 1.0).recip()
 }
@@ -69,8 +71,8 @@ fn weighted_sums<B: Backend>(layer: &Linear<B>, inputs: Tensor<B, 2>) -> Tensor<
     }
 }
 
-/// `left · right`. Once both sides of `left` reach 512, Burn picks a kernel that needs more workgroup memory than
-/// Apple's GPUs have, so the shorter side is cut into blocks below that size.
+/// `left · right`. Once both sides of `left` reach 512, Burn picks a kernel that needs more
+/// workgroup memory than Apple's GPUs have, so the shorter side is cut into blocks below that size.
 pub fn product<B: Backend>(left: Tensor<B, 2>, right: Tensor<B, 2>) -> Tensor<B, 2> {
     const TOO_LONG: usize = 512;
     const BLOCK: usize = 448;

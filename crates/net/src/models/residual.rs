@@ -1,4 +1,5 @@
-//! `residual`: blocks that each add a correction to one stream of units, with layer normalisation before each.
+//! `residual`: blocks that each add a correction to one stream of units, with layer normalisation
+//! before each.
 
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
@@ -12,7 +13,8 @@ use super::layers::{
 use crate::{Activation, Model, Shape};
 
 const MAX_BLOCKS: usize = 16;
-/// Checking a configuration builds its module, so a larger one would take gigabytes even for a dry run.
+/// Checking a configuration builds its module, so a larger one would take gigabytes even for a dry
+/// run.
 const MAX_BLOCK_WEIGHTS: usize = 1 << 25;
 
 #[derive(Serialize, Deserialize)]

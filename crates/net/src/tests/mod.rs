@@ -133,7 +133,8 @@ fn matches_autodiff(new_network: impl Fn(&Weights) -> Network) {
             1e-4,
         );
     }
-    // These counts take every size of group, and the backward pass by matrices in one part and in two.
+    // These counts take every size of group, and the backward pass by matrices in one part and in
+    // two.
     for (architecture, positions) in [
         (
             mlp(INPUTS, &[128, 192, 90], Activation::Relu, Head::Points),

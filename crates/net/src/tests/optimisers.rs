@@ -104,8 +104,8 @@ impl Trial {
     }
 }
 
-/// The gradients share their singular vectors, which are those of the cosine transform. Muon must keep those, and put
-/// each singular value through its polynomial.
+/// The gradients share their singular vectors, which are those of the cosine transform. Muon must
+/// keep those, and put each singular value through its polynomial.
 #[test]
 fn muon_acts_on_the_singular_values_of_the_momentum() {
     let basis = |size: usize, k: usize, at: usize| {

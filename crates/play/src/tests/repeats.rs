@@ -43,7 +43,8 @@ fn assert_rests_on(result: &MatchResult, pairs: impl IntoIterator<Item = ([Vec<u
     );
 }
 
-/// Plays the last legal move. If it tosses a coin, its first move of a game may be the first instead.
+/// Plays the last legal move. If it tosses a coin, its first move of a game may be the first
+/// instead.
 struct Last {
     tosses_a_coin: bool,
 }

@@ -11,7 +11,8 @@ use crate::by_setting::{BySetting, Line};
 
 /// With more values than this, the axis gets ordinary ticks in place of a label for each.
 const MOST_LABELS: usize = 12;
-/// Positive values that span this ratio are placed by their logarithm, if that spreads them more evenly.
+/// Positive values that span this ratio are placed by their logarithm, if that spreads them more
+/// evenly.
 const LOGARITHMIC_FROM: f64 = 8.0;
 
 pub struct ScoreBySetting {
@@ -149,7 +150,8 @@ impl ScoreBySetting {
             );
             chart.draw_series([EmptyElement::at((*x, heights.start)) + text])?;
         }
-        // Lines are moved a little apart, so that their intervals do not hide each other, but never near the next value.
+        // Lines are moved a little apart, so that their intervals do not hide each other, but never
+        // near the next value.
         let xs: Vec<f64> = self.places.iter().map(|&(x, _)| x).collect();
         let apart = (0.5 * narrowest_gap(&xs) / self.lines.len() as f64).min(0.008)
             * (widths.end - widths.start);

@@ -62,10 +62,12 @@ pub struct Figure {
     content: Content,
 }
 
-/// The figures for which there is something to draw. The first is the one that best shows the answer.
+/// The figures for which there is something to draw. The first is the one that best shows the
+/// answer.
 pub fn figures(report: &Report) -> Vec<Figure> {
     let ranked: Vec<usize> = report.ranking.iter().copied().take(COLOURS.len()).collect();
-    // Colours follow the settings and not the ranks, so that they stay put as an experiment goes on.
+    // Colours follow the settings and not the ranks, so that they stay put as an experiment goes
+    // on.
     let mut in_order = ranked.clone();
     in_order.sort_unstable();
     let shown: Vec<&Group> = in_order
@@ -198,7 +200,8 @@ impl Figure {
     }
 
     pub fn svg(&self) -> Result<String> {
-        // plotters rounds to whole units, so the drawing is made large and scaled down by its view box.
+        // plotters rounds to whole units, so the drawing is made large and scaled down by its view
+        // box.
         let (scale, mut svg) = (4, String::new());
         let size = (SIZE.0 * scale, SIZE.1 * scale);
         self.draw(

@@ -10,7 +10,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use tdlab_core::stats::{Bounds, Interval, Sample};
 use tdlab_experiment::Column;
 
-/// Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its faint yellow.
+/// Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its
+/// faint yellow.
 pub const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
@@ -81,7 +82,8 @@ impl Pen {
         self.text(size).pos(Pos::new(across, VPos::Center))
     }
 
-    /// The width of the widest label in the layout's units, with a margin for an SVG reader's own font.
+    /// The width of the widest label in the layout's units, with a margin for an SVG reader's own
+    /// font.
     pub fn width_of<'a>(self, labels: impl Iterator<Item = &'a str>, size: i32) -> i32 {
         let widths = labels.filter_map(|label| self.text(size).font.box_size(label).ok());
         (widths.map(|(width, _)| width).max().unwrap_or(0) * 11 / 10 / self.scale) as i32
@@ -122,7 +124,8 @@ impl Pen {
         Ok(chart)
     }
 
-    /// Names the colours in rows along the bottom of `area`, clear of the data, and returns the rest of it.
+    /// Names the colours in rows along the bottom of `area`, clear of the data, and returns the
+    /// rest of it.
     pub fn legend<B: DrawingBackend>(
         self,
         area: &DrawingArea<B, Shift>,
@@ -170,8 +173,8 @@ pub fn fitted(label: &str) -> String {
     }
 }
 
-/// How far an axis stretches for some scores. Two seeds' interval is huge, so it counts for only a few standard
-/// deviations.
+/// How far an axis stretches for some scores. Two seeds' interval is huge, so it counts for only a
+/// few standard deviations.
 pub fn reach(scores: &Sample, bounds: Bounds) -> [f64; 2] {
     let Interval(low, high) = bounds
         .interval_over_runs(scores)

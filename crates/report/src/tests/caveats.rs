@@ -2,7 +2,8 @@
 
 use super::*;
 
-/// `scores` are those of the survivors, and so many more runs diverge after their checkpoint at half way.
+/// `scores` are those of the survivors, and so many more runs diverge after their checkpoint at
+/// half way.
 fn unstable(hidden: usize, scores: &[f64], diverged: u64) -> Vec<StoredRun> {
     let lost = (0..diverged)
         .map(|number| run(hidden, 100 + number, 0.9, "diverged"))
@@ -28,7 +29,8 @@ fn with_column(
     })
 }
 
-/// No form may hold a verdict on the final scores or at equal time, and the answer must give the reason.
+/// No form may hold a verdict on the final scores or at equal time, and the answer must give the
+/// reason.
 #[track_caller]
 fn assert_no_verdict(report: &Report, reason: &str) {
     assert!(

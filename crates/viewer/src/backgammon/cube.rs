@@ -1,4 +1,5 @@
-//! The doubling cube: on the left wall while it is nobody's, in its owner's left tray, or on the field while it is offered.
+//! The doubling cube: on the left wall while it is nobody's, in its owner's left tray, or on the
+//! field while it is offered.
 
 use macroquad::prelude::*;
 use tdlab_games::backgammon::Position;

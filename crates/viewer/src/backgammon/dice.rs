@@ -40,8 +40,8 @@ pub fn model(body: Color, pips: Color) -> Model {
     die
 }
 
-/// Each die's number and placement, part of the way through being thrown in `rolled`. Where they land looks
-/// random, and is the same whenever the position is shown.
+/// Each die's number and placement, part of the way through being thrown in `rolled`. Where they
+/// land looks random, and is the same whenever the position is shown.
 pub fn thrown(rolled: &Position, progress: f32) -> Vec<(u8, Mat4)> {
     let Some(dice) = rolled.dice() else {
         return Vec::new();

@@ -1,7 +1,7 @@
 //! A play put together by clicks or drags: a checker, then where it goes.
 //!
-//! A step is offered only if the remaining dice can still make the whole into one of the legal plays, so no click
-//! can strand a playable die.
+//! A step is offered only if the remaining dice can still make the whole into one of the legal
+//! plays, so no click can strand a playable die.
 
 use tdlab_core::game::Game;
 use tdlab_games::backgammon::{BAR, Backgammon, Move, OFF, Play, Position, Step};
@@ -95,8 +95,8 @@ impl PlayEntry {
             .collect()
     }
 
-    /// For each place that the selected checker can reach, the way there: the fewest dice, and then the fewest
-    /// hits, since a hit on the way can be had by clicking on it.
+    /// For each place that the selected checker can reach, the way there: the fewest dice, and then
+    /// the fewest hits, since a hit on the way can be had by clicking on it.
     pub fn routes(&self) -> Vec<Vec<Step>> {
         let mut routes: Vec<Vec<Step>> = Vec::new();
         let mut frontier: Vec<_> = self

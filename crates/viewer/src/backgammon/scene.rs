@@ -1,6 +1,7 @@
 //! The board, checkers, dice and highlights, put together.
 //!
-//! The layout has White in front. For a person who plays Black, the sides change places and then colours.
+//! The layout has White in front. For a person who plays Black, the sides change places and then
+//! colours.
 
 use macroquad::prelude::*;
 use tdlab_core::game::{Game, Side};
@@ -260,7 +261,8 @@ impl Scene<Backgammon> for BoardScene {
         canvas.draw(Layer::Decal, &decals, None);
     }
 
-    /// A checker under the pointer counts for its point, even where a tall stack hides the next point.
+    /// A checker under the pointer counts for its point, even where a tall stack hides the next
+    /// point.
     fn pick(&self, shot: &Shot<Backgammon>, ray: Ray) -> Option<Place> {
         let top_of = |checker: &Checker| checker.pose.centre + Vec3::Y * THICKNESS / 2.0;
         let is_under = |checker: &&Checker| {

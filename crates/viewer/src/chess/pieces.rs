@@ -1,4 +1,5 @@
-//! Chessmen after the Staunton pattern, in squares. They stand on the origin, and the knight looks along −X.
+//! Chessmen after the Staunton pattern, in squares. They stand on the origin, and the knight looks
+//! along −X.
 
 use std::f32::consts::TAU;
 
@@ -148,7 +149,8 @@ pub fn model(piece: Piece) -> Model {
     }
 }
 
-/// Each part is a row of sections: a point on one edge, a point on the other, and half the thickness between them.
+/// Each part is a row of sections: a point on one edge, a point on the other, and half the
+/// thickness between them.
 fn knight() -> Model {
     let neck_and_head = [
         ([-0.19, 0.2], [0.21, 0.2], 0.19),

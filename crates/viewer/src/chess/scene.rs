@@ -228,7 +228,8 @@ impl Scene<Chess> for ChessScene {
         );
     }
 
-    /// A piece under the pointer counts for its square, unless it hides a square to which the chosen piece can go.
+    /// A piece under the pointer counts for its square, unless it hides a square to which the
+    /// chosen piece can go.
     fn pick(&self, shot: &Shot<Chess>, ray: Ray) -> Option<u8> {
         let (board, facing) = (shot.next(&Chess).board, facing(shot));
         let square_at = |spot: Vec3| {

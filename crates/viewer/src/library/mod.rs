@@ -1,4 +1,5 @@
-//! The library of games: one SQLite file in the user's data folder, with a row for each game and for each move.
+//! The library of games: one SQLite file in the user's data folder, with a row for each game and
+//! for each move.
 
 mod import;
 
@@ -40,7 +41,8 @@ const FORMAT_1: &str = "
 const FORMAT_2: &str = r#"
     ALTER TABLE games ADD COLUMN particulars TEXT NOT NULL DEFAULT '{}';
     UPDATE games SET particulars = '{"start":"money"}' WHERE game = 'backgammon' AND has_cube;"#;
-/// The fingerprints that games had in their files, since people may then edit their details or play on.
+/// The fingerprints that games had in their files, since people may then edit their details or play
+/// on.
 const FORMAT_3: &str = "
     CREATE TABLE imports (
         game_id INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
@@ -271,7 +273,8 @@ impl Library {
         import.commit()
     }
 
-    /// Adds the moves that follow the first `known`, and brings the clocks and the result up to date.
+    /// Adds the moves that follow the first `known`, and brings the clocks and the result up to
+    /// date.
     pub fn extend(&mut self, id: i64, card: &Card, known: usize, moves: &[String]) -> Result<()> {
         let Card {
             seconds: [first, second],

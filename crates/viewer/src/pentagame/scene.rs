@@ -160,7 +160,8 @@ fn board() -> Model {
     board
 }
 
-/// The numbers by which moves name the stops. A corner or a goal is usually covered, so its number stands beside it.
+/// The numbers by which moves name the stops. A corner or a goal is usually covered, so its number
+/// stands beside it.
 fn numbers(lettering: &Lettering) -> Model {
     let mut numbers = Model::default();
     for stop in 0..STOPS {

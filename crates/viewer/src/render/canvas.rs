@@ -46,7 +46,8 @@ void main() { gl_FragColor = colour * texture2D(Texture, uv); }";
 /// How a model is drawn. A scene draws its layers in this order.
 #[derive(Clone, Copy)]
 pub enum Layer {
-    /// Unlit and see-through, each model over the one before: floors, their markings and the shadows on them.
+    /// Unlit and see-through, each model over the one before: floors, their markings and the
+    /// shadows on them.
     Ground,
     /// Lit and opaque.
     Solid,

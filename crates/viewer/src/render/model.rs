@@ -4,7 +4,8 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 
 use macroquad::prelude::*;
 
-/// Triangles that face the way their normals point. A normal's fourth number is the surface's gloss.
+/// Triangles that face the way their normals point. A normal's fourth number is the surface's
+/// gloss.
 #[derive(Clone, Default)]
 pub struct Model {
     pub vertices: Vec<Vertex>,
@@ -44,7 +45,8 @@ impl Model {
         Self { vertices, indices }
     }
 
-    /// A flat shape that faces up, from its corners: far left, far right, near left, near right. Two may coincide.
+    /// A flat shape that faces up, from its corners: far left, far right, near left, near right.
+    /// Two may coincide.
     pub fn quad(corners: [Vec3; 4]) -> Self {
         let uvs = [
             vec2(0.0, 0.0),
@@ -69,11 +71,13 @@ impl Model {
         )
     }
 
-    /// Spins a profile of (radius, height) points, listed from the bottom around to the top, about the Y axis.
+    /// Spins a profile of (radius, height) points, listed from the bottom around to the top, about
+    /// the Y axis.
     pub fn lathe(profile: &[(f32, f32)], segments: usize) -> Self {
         let points: Vec<Vec2> = profile.iter().map(|&point| point.into()).collect();
         let ring = |(at, point): (usize, &Vec2)| {
-            // Longer neighbours count for more, which keeps flat faces flat right up to their bevels.
+            // Longer neighbours count for more, which keeps flat faces flat right up to their
+            // bevels.
             let along = points[(at + 1).min(points.len() - 1)] - points[at.saturating_sub(1)];
             let (point, normal) = (*point, vec2(along.y, -along.x).normalize());
             (0..=segments).map(move |segment| {
@@ -88,8 +92,8 @@ impl Model {
         )
     }
 
-    /// A skin over elliptical sections that stand across the XY plane. Each is given by two opposite points in that
-    /// plane, and by half its thickness along Z.
+    /// A skin over elliptical sections that stand across the XY plane. Each is given by two
+    /// opposite points in that plane, and by half its thickness along Z.
     pub fn loft(sections: &[([f32; 2], [f32; 2], f32)], segments: usize) -> Self {
         let point = |section: usize, angle: f32| {
             let (a, b, thickness) = sections[section.min(sections.len() - 1)];
@@ -112,7 +116,8 @@ impl Model {
         Self::grid(segments + 1, (0..sections.len()).flat_map(ring).collect())
     }
 
-    /// A level ring whose colour changes from its inner radius to its outer one. With radius 0 it is a disc.
+    /// A level ring whose colour changes from its inner radius to its outer one. With radius 0 it
+    /// is a disc.
     pub fn ring(stops: &[(f32, Color)], segments: usize) -> Self {
         let mut ring = Self::lathe(
             &stops

@@ -65,7 +65,8 @@ pub fn floor([x, z]: [f32; 2]) -> Model {
     floor
 }
 
-/// A piece of wood that stands on the floor, for the wood texture. Each `cut` shows another part of the grain.
+/// A piece of wood that stands on the floor, for the wood texture. Each `cut` shows another part of
+/// the grain.
 pub fn plank([left, right]: [f32; 2], [far, near]: [f32; 2], top: f32, cut: f32) -> Model {
     let (low, high) = (vec3(left, -BASE, far), vec3(right, top, near));
     let half = (high - low).abs() / 2.0;
@@ -112,7 +113,8 @@ pub fn rim([x, z]: [f32; 2], width: f32, top: f32) -> Model {
     rim
 }
 
-/// An unseen surface, for [`Layer::Decal`](super::Layer::Decal). It hides the part of a rim that lies below the field.
+/// An unseen surface, for [`Layer::Decal`](super::Layer::Decal). It hides the part of a rim that
+/// lies below the field.
 pub fn lid(half: [f32; 2]) -> Model {
     Model::rectangle(Vec3::ZERO, half.into()).painted(|_| BLANK, 0.0)
 }

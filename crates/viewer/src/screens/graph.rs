@@ -29,7 +29,8 @@ pub struct Graph<'a> {
     pub height: f32,
 }
 
-/// A range for a learning curve. The untrained start is left below it, or it would flatten the rest.
+/// A range for a learning curve. The untrained start is left below it, or it would flatten the
+/// rest.
 pub fn curve_range(points: &[(f64, f64)]) -> Range<f64> {
     let heights = || {
         points
@@ -59,7 +60,8 @@ impl Graph<'_> {
         let place = |x: f64, y: f64| {
             let across = remap(x, xs.clone(), 0.0..=1.0);
             let up = remap(y, self.y.start..=self.y.end, 0.0..=1.0);
-            // Anything below the range sits on the very edge, where it can still be seen and picked.
+            // Anything below the range sits on the very edge, where it can still be seen and
+            // picked.
             pos2(
                 lerp(inner.x_range(), across as f32),
                 lerp(inner.bottom_up_range(), up as f32).min(outer.bottom()),

@@ -7,7 +7,8 @@ use egui_macroquad::egui::{Align2, Color32, Context, Painter, Pos2, Rect, Shape,
 use super::theme;
 
 const OUTLINE: Color32 = Color32::from_rgb(10, 12, 16);
-/// How far an arrow bows, as a share of its length. Rivals bow opposite ways, so that neither hides the other.
+/// How far an arrow bows, as a share of its length. Rivals bow opposite ways, so that neither hides
+/// the other.
 const BOW: f32 = 0.14;
 
 pub struct Overlay<M> {
@@ -34,7 +35,8 @@ pub fn announce(context: &Context, board: Rect, text: &str) {
         .show(context, |ui| theme::banner(ui, text));
 }
 
-/// An arrow for the first or the second rival or, if it has no length, a ring. `piece` is about a piece's width.
+/// An arrow for the first or the second rival or, if it has no length, a ring. `piece` is about a
+/// piece's width.
 pub fn arrow(painter: &Painter, rival: usize, [from, to]: [Pos2; 2], piece: f32) {
     let (colour, width) = (theme::RIVALS[rival], (0.13 * piece).max(2.5));
     let strokes = [

@@ -89,7 +89,8 @@ impl Picker {
     }
 }
 
-/// A configuration with its mean score, and a button for each seed. Its own name picks its typical seed.
+/// A configuration with its mean score, and a button for each seed. Its own name picks its typical
+/// seed.
 fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry> {
     ui.add_space(6.0);
     let name = egui::Button::new(RichText::new(&seeds[0].group).size(13.0)).wrap();

@@ -108,7 +108,8 @@ impl<G: Viewable> PlayScreen<G> {
         self.new_game(shared, None);
     }
 
-    /// A person takes the first side, which an ID has on roll, against whichever program was playing.
+    /// A person takes the first side, which an ID has on roll, against whichever program was
+    /// playing.
     pub fn set_up(&mut self, shared: &mut Shared<G>, set_up: G::State) {
         let program = self
             .seats
@@ -190,7 +191,8 @@ impl<G: Viewable> PlayScreen<G> {
                 ui.spacing_mut().slider_width = 190.0;
                 widgets::speed_slider(ui, &mut shared.speed);
             });
-            // Before the first move of a game or a match there is nothing to lose, so a choice takes effect at once.
+            // Before the first move of a game or a match there is nothing to lose, so a choice
+            // takes effect at once.
             let is_within_match = self.set_up.is_none() && self.live.is_later_in_match();
             if chosen(self) != before && self.live.timeline.moves().is_empty() && !is_within_match {
                 let stakes = self.stakes;

@@ -64,7 +64,8 @@ impl<G: Viewable> Shared<G> {
         }
     }
 
-    /// What to show for a path, unless the user must pick. A folder's runs join the list, and are followed.
+    /// What to show for a path, unless the user must pick. A folder's runs join the list, and are
+    /// followed.
     pub fn locate(&mut self, path: &Path) -> Result<Option<Showing>> {
         let (showing, runs) = Showing::locate(path, G::NAME, self.seed)?;
         if !runs.is_empty() {

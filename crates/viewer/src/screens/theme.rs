@@ -15,7 +15,8 @@ pub const TEXT: Color32 = Color32::from_rgb(224, 227, 234);
 pub const FAINT: Color32 = Color32::from_rgb(146, 153, 168);
 pub const ACCENT: Color32 = Color32::from_rgb(240, 184, 74);
 pub const TROUBLE: Color32 = Color32::from_rgb(255, 138, 122);
-/// For two moves or networks that are set against each other. Colour-blind eyes can tell them apart too.
+/// For two moves or networks that are set against each other. Colour-blind eyes can tell them apart
+/// too.
 pub const RIVALS: [Color32; 2] = [
     Color32::from_rgb(80, 190, 255),
     Color32::from_rgb(255, 140, 50),
@@ -51,7 +52,8 @@ pub fn install(context: &Context) {
             50.0
         }
     });
-    // On a slow machine a frame can pass between the press and the release, and the click must still count.
+    // On a slow machine a frame can pass between the press and the release, and the click must
+    // still count.
     context.options_mut(|options| options.input_options.max_click_duration = 10.0);
     context.style_mut(|style| {
         for (text, size) in [

@@ -1,4 +1,5 @@
-//! What lies under a replay's board: its buttons, the chances through the game, and a run's learning curve.
+//! What lies under a replay's board: its buttons, the chances through the game, and a run's
+//! learning curve.
 
 use egui_macroquad::egui;
 use egui_macroquad::egui::{Context, Key, Ui};

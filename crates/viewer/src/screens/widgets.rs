@@ -23,7 +23,8 @@ pub fn side_dot(ui: &mut Ui, side: Side) {
     );
 }
 
-/// Any match's score, and both players with their standing and any clocks. The one whose turn is in view is lit.
+/// Any match's score, and both players with their standing and any clocks. The one whose turn is in
+/// view is lit.
 pub fn players<G: Viewable>(
     ui: &mut Ui,
     game: &G,
@@ -174,8 +175,8 @@ pub struct Pointed<M> {
     pub is_clicked: bool,
 }
 
-/// Ranked moves: the best one's score, the others' losses, and the mover's chance to win. Those that have arrows on the
-/// board take their colours.
+/// Ranked moves: the best one's score, the others' losses, and the mover's chance to win. Those
+/// that have arrows on the board take their colours.
 pub fn choices<'a, M: Copy + PartialEq + 'a>(
     ui: &mut Ui,
     ranked: impl Iterator<Item = (usize, &'a Choice<M>)>,
@@ -265,7 +266,8 @@ pub fn move_list<G: Viewable>(
     clicked
 }
 
-/// A field for a path, with a button. Returns the path once it is confirmed, without any quotes that came with it.
+/// A field for a path, with a button. Returns the path once it is confirmed, without any quotes
+/// that came with it.
 pub fn path_field(ui: &mut Ui, text: &mut String, hint: &str, button: &str) -> Option<String> {
     ui.horizontal(|ui| {
         let field = ui.add(

@@ -1,4 +1,5 @@
-//! A match in real time: the keyboard is read at every step, and games follow one another up to a winning score.
+//! A match in real time: the keyboard is read at every step, and games follow one another up to a
+//! winning score.
 
 use tdlab_core::Result;
 use tdlab_core::game::{Side, Turn};

@@ -58,7 +58,8 @@ impl Autosave {
                 &live.timeline.written_from(self.saved.0),
             )
         }) {
-            // If the game was deleted or has gone another way elsewhere, this one goes on as a new game.
+            // If the game was deleted or has gone another way elsewhere, this one goes on as a new
+            // game.
             None | Some(Err(Error::Input(_))) => {
                 if live.card.details.date.is_empty() {
                     live.card.details.date = library.today()?;

@@ -1,4 +1,5 @@
-//! The self-play of a run that is still training. Each move is by a checkpoint no more than a moment old.
+//! The self-play of a run that is still training. Each move is by a checkpoint no more than a
+//! moment old.
 
 use tdlab_experiment::RunFolder;
 use tdlab_play::Table;
@@ -7,8 +8,8 @@ use super::replay::PAUSE_SECONDS;
 use super::{Task, Timeline};
 use crate::scene::Viewable;
 
-/// How far ahead of what is shown a new checkpoint takes over, so that its moves are ready in time. It doubles
-/// whenever they are not.
+/// How far ahead of what is shown a new checkpoint takes over, so that its moves are ready in time.
+/// It doubles whenever they are not.
 const LEAD_SECONDS: f32 = 0.5;
 
 /// A checkpoint's way to go on after the first `kept` moves.
@@ -48,7 +49,8 @@ impl<G: Viewable> Exhibition<G> {
     /// `newest` is the games behind the run's latest checkpoint.
     pub fn tick(&mut self, seconds: f32, speed: f32, newest: u64) {
         self.timeline.tick(seconds * speed);
-        // A checkpoint that cannot be read has been replaced, or its run cancelled. The game goes on as it was.
+        // A checkpoint that cannot be read has been replaced, or its run cancelled. The game goes
+        // on as it was.
         if let Some(Ok(Continuation { games, kept, moves })) = self.continuing.poll() {
             match self.timeline.branch(kept, &moves) {
                 true => self.games = Some(games),

@@ -281,7 +281,8 @@ impl<G: Viewable> LiveGame<G> {
         (self.thinking, self.hinting) = Default::default();
     }
 
-    /// Runs the clock of whoever is being waited for, from the first move on. `speed` hurries only the pieces.
+    /// Runs the clock of whoever is being waited for, from the first move on. `speed` hurries only
+    /// the pieces.
     pub fn tick(&mut self, seconds: f32, speed: f32) -> Result<()> {
         if let Some(side) = self
             .waiting_for()

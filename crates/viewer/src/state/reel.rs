@@ -248,8 +248,8 @@ impl<G: Viewable> Reel<G> {
         }
     }
 
-    /// The two moves to show at the notable turn that it has stopped before: each network's, or else the best and the
-    /// one played.
+    /// The two moves to show at the notable turn that it has stopped before: each network's, or
+    /// else the best and the one played.
     pub fn rival_moves(&self) -> Option<[G::Move; 2]> {
         let turn = self.timeline.poised_turn()?;
         match &self.comparison {

@@ -92,7 +92,8 @@ impl<G: Viewable> Replay<G> {
     pub fn tick(&mut self, seconds: f32) -> Result<()> {
         let was_playing = self.reel.timeline.is_playing();
         self.reel.timeline.tick(seconds);
-        // Only a game that has played to its end leads on to the next: one that was wound there stays.
+        // Only a game that has played to its end leads on to the next: one that was wound there
+        // stays.
         let is_resting =
             self.reel.timeline.is_at_end() && (was_playing || self.seconds_at_end > 0.0);
         self.seconds_at_end = if is_resting {

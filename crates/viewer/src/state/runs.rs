@@ -27,7 +27,8 @@ pub struct RunEntry {
 }
 
 impl RunEntry {
-    /// The runs at or below `folder` that have a checkpoint. Within an experiment the best configuration leads.
+    /// The runs at or below `folder` that have a checkpoint. Within an experiment the best
+    /// configuration leads.
     pub fn find(folder: &Path, game: &str) -> Result<Vec<Self>> {
         let (mut runs, _) = load_runs(&[folder.to_owned()])?;
         runs.retain(|run| run.config.game == game);
@@ -74,7 +75,8 @@ impl RunEntry {
                 } else {
                     ""
                 };
-            // A configuration that is read alone differs from no other, and so has only its folder to name it.
+            // A configuration that is read alone differs from no other, and so has only its folder
+            // to name it.
             let folder = run
                 .folder
                 .path

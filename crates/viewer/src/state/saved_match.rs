@@ -10,7 +10,8 @@ pub fn start_of<G: Viewable>(game: &G, saved: &Saved) -> Option<G::State> {
     game.read_start(saved.card.notes.start.as_deref()?).ok()
 }
 
-/// Whether a game is unfinished, or is so far the last of a match that is. `library` lists all the games.
+/// Whether a game is unfinished, or is so far the last of a match that is. `library` lists all the
+/// games.
 pub fn can_resume<G: Viewable>(game: &G, saved: &Saved, library: &[Saved]) -> bool {
     let Some(points) = saved.card.result else {
         return true;

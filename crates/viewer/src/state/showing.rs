@@ -20,7 +20,8 @@ pub enum Showing {
     Checkpoint { path: PathBuf, game: u64 },
     /// `game` counts from 0 through a checkpoint's recorded games and on into fresh ones.
     Run { cursor: Box<RunCursor>, game: u64 },
-    /// Two networks play each other. An odd `game` has the dice of the one before, with the seats changed.
+    /// Two networks play each other. An odd `game` has the dice of the one before, with the seats
+    /// changed.
     Pair {
         contenders: Box<[Contender; 2]>,
         game: u64,

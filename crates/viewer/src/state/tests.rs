@@ -272,7 +272,8 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
             game.can_roll() || game.entry.is_some() || game.is_over()
         });
     }
-    // With pubeval as the advisor, this is the game that pubeval plays against itself on these dice.
+    // With pubeval as the advisor, this is the game that pubeval plays against itself on these
+    // dice.
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
     assert_eq!(
         game.timeline.moves(),
@@ -571,7 +572,8 @@ fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
 
 #[test]
 fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
-    // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent wins.
+    // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent
+    // wins.
     let pasted = "a diagram\nAQAAiAAAAAAAAA and more";
     let state = Backgammon.read_id(pasted).unwrap().unwrap();
     let setup = Setup {

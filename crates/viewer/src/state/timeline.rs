@@ -12,7 +12,8 @@ pub struct Timeline<G: Viewable> {
     moves: Vec<G::Move>,
     /// The state before each move, and the last.
     states: Vec<G::State>,
-    /// For each decision, its place in `moves` and who made it. A turn is a decision and the chance before it.
+    /// For each decision, its place in `moves` and who made it. A turn is a decision and the chance
+    /// before it.
     turns: Vec<(usize, Side)>,
     /// In moves: 2.5 is halfway through the third.
     playhead: f64,
@@ -50,7 +51,8 @@ impl<G: Viewable> Timeline<G> {
         self.moves.push(mv);
     }
 
-    /// How many moves have been shown, or are being, after `seconds` more of play. Also the state that they lead to.
+    /// How many moves have been shown, or are being, after `seconds` more of play. Also the state
+    /// that they lead to.
     pub fn ahead_by(&self, seconds: f32) -> (usize, &G::State) {
         let (mut count, mut left) = (self.playhead.ceil() as usize, seconds);
         while count < self.moves.len() && left > 0.0 {
@@ -60,7 +62,8 @@ impl<G: Viewable> Timeline<G> {
         (count, &self.states[count])
     }
 
-    /// Puts `rest` in place of all but the first `kept` moves, unless some of those have been shown by now.
+    /// Puts `rest` in place of all but the first `kept` moves, unless some of those have been shown
+    /// by now.
     pub fn branch(&mut self, kept: usize, rest: &[G::Move]) -> bool {
         let is_in_time = self.playhead <= kept as f64;
         if is_in_time {

@@ -1,4 +1,5 @@
-//! The `expert` inputs: the raw board, and hand-made features of the kind that TD-Gammon had from version 1.0 on.
+//! The `expert` inputs: the raw board, and hand-made features of the kind that TD-Gammon had from
+//! version 1.0 on.
 //!
 //! Sets of points are bit masks, with bit `p` for point `p` of the side that the features describe.
 
@@ -62,7 +63,8 @@ impl View {
         points >> die & BOARD & !self.blocked
     }
 
-    /// Every point that a roll can touch down on. It overlooks that a play must use as much of the roll as it can.
+    /// Every point that a roll can touch down on. It overlooks that a play must use as much of the
+    /// roll as it can.
     #[inline(always)]
     fn reach(self, dice: Dice) -> u32 {
         let mut reached = 0;
@@ -112,7 +114,8 @@ impl View {
         shots
     }
 
-    /// With how many of the 36 rolls the rearmost checker could not take two steps, for the opponent's points.
+    /// With how many of the 36 rolls the rearmost checker could not take two steps, for the
+    /// opponent's points.
     fn blocked_rolls(self) -> u32 {
         let rearmost = (self.occupied | 1).ilog2();
         // Bit `d` is for the point that is `d` pips ahead.
@@ -174,7 +177,8 @@ impl View {
     }
 }
 
-/// The lead of the side that has just moved, from −1 to 1. A race's spread grows with the root of its length.
+/// The lead of the side that has just moved, from −1 to 1. A race's spread grows with the root of
+/// its length.
 fn race_lead(own_pips: u32, opposing_pips: u32) -> f32 {
     let lead = opposing_pips as f32 - own_pips as f32 - PIPS_FOR_THE_ROLL;
     lead / (lead.abs() + ((own_pips + opposing_pips) as f32).sqrt())

@@ -1,11 +1,13 @@
-//! Each feature on a drawn board, whose answer is counted by hand, and the shots beside the legal plays.
+//! Each feature on a drawn board, whose answer is counted by hand, and the shots beside the legal
+//! plays.
 
 use super::*;
 use crate::backgammon::OFF;
 use crate::backgammon::position::{CHECKERS, Phase, mirror};
 use crate::backgammon::samples::{plays, random_decisions};
 
-/// X is about to roll, and moves from 24 towards 1. `X2` is two of its checkers, and the rest are off.
+/// X is about to roll, and moves from 24 towards 1. `X2` is two of its checkers, and the rest are
+/// off.
 fn drawn(board: &str) -> Position {
     let mut sides = [Checkers::default(); 2];
     let lines: Vec<&str> = board.trim().lines().collect();
@@ -94,7 +96,8 @@ fn checkers_on_the_bar_must_enter_before_another_hits() {
         X2  .  .  .  .  . | O2 O2 O2  .  .  . X1
          .  .  .  .  . O1 |  .  .  .  .  .  .
         12 11 10  9  8  7 |  6  5  4  3  2  1";
-    // One enters with the 1, 2 or 3 of 61, 62 or 63. So do 22 and 33, with steps to spare for six pips.
+    // One enters with the 1, 2 or 3 of 61, 62 or 63. So do 22 and 33, with steps to spare for six
+    // pips.
     assert_eq!(view_of_x(board).shots().rolls, 8);
     // With two on the bar, only 33 has enough left.
     assert_eq!(view_of_x(&board.replace("X1", "X2")).shots().rolls, 1);
@@ -166,7 +169,8 @@ fn a_race_is_described_by_its_pips_alone() {
         12 11 10  9  8  7 |  6  5  4  3  2  1";
     let mut inputs = Vec::new();
     encode_features(&drawn(board), &mut inputs);
-    // O has just moved, and leads by 24 pips to 40, less 4 for X's roll. Its one made point would keep out 66.
+    // O has just moved, and leads by 24 pips to 40, less 4 for X's roll. Its one made point would
+    // keep out 66.
     let expected = [
         (196, 12.0 / (12.0 + 8.0)),
         (197, 1.0),

@@ -1,7 +1,7 @@
 //! Splits a line of a score sheet into its cells.
 //!
-//! There is no specification, and the columns' offsets differ between writers, so a cell starts at a word that can
-//! only start one.
+//! There is no specification, and the columns' offsets differ between writers, so a cell starts at
+//! a word that can only start one.
 
 use tdlab_core::game::Side;
 

@@ -1,4 +1,5 @@
-//! Settles a game's result from its moves, its `Wins` cell and the next game's score, and checks them against each other.
+//! Settles a game's result from its moves, its `Wins` cell and the next game's score, and checks
+//! them against each other.
 
 use tdlab_core::game::{Outcome, Side, Transcript};
 

@@ -1,6 +1,8 @@
-//! Match files (.mat, .txt), as GNU Backgammon, eXtreme Gammon, Galaxy, Backgammon Studio and OpenGammon write them.
+//! Match files (.mat, .txt), as GNU Backgammon, eXtreme Gammon, Galaxy, Backgammon Studio and
+//! OpenGammon write them.
 //!
-//! A file holds matches or money sessions, each with tags and a score sheet for each game. The left player is White.
+//! A file holds matches or money sessions, each with tags and a score sheet for each game. The left
+//! player is White.
 
 mod cells;
 mod ending;
@@ -30,7 +32,8 @@ pub fn read(text: &str) -> Vec<Transcript<Backgammon>> {
 }
 
 fn read_session(session: &Session) -> Vec<Transcript<Backgammon>> {
-    // Some writers do not state the Jacoby rule, and then it shows only in a gammon that scores one point.
+    // Some writers do not state the Jacoby rule, and then it shows only in a gammon that scores one
+    // point.
     let shows_jacoby_rule = |sheet: &Sheet| {
         if tag(&sheet.tags, "Jacoby").is_some() || sheet.stated_points() != Some(1) {
             return false;
@@ -72,7 +75,8 @@ fn read_session(session: &Session) -> Vec<Transcript<Backgammon>> {
                 sheet.line
             ));
         }
-        // A file may start after the Crawford game, so its first game is given the benefit of the doubt.
+        // A file may start after the Crawford game, so its first game is given the benefit of the
+        // doubt.
         if at > 0 && has_been_match_point && is_due_crawford_game && sheet.has_double() {
             game.report("there is a double in what should be the Crawford game".into());
         }
@@ -86,7 +90,8 @@ fn read_session(session: &Session) -> Vec<Transcript<Backgammon>> {
     games
 }
 
-/// A game's terms, with the house rules that only its tags or its moves show: beavers, and a limit to the cube.
+/// A game's terms, with the house rules that only its tags or its moves show: beavers, and a limit
+/// to the cube.
 pub fn full_terms(game: &Transcript<Backgammon>) -> Terms {
     let terms = game.start(&Backgammon).terms;
     if !terms.has_cube {

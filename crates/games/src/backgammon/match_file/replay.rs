@@ -61,7 +61,8 @@ impl Replay {
             let played = match &cell.action {
                 Action::Roll(dice) => {
                     turn += 1;
-                    // The right player began if the first roll is alone: the left player's would have been answered.
+                    // The right player began if the first roll is alone: the left player's would
+                    // have been answered.
                     let starter = if cell.is_alone && !is_last {
                         Side::Second
                     } else {

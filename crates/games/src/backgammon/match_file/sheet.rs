@@ -7,7 +7,8 @@ use tdlab_core::game::Tag;
 use super::cells;
 use super::cells::{Action, Cell};
 
-// Every game keeps a copy of its session's tags, so these limits bound the memory that a file can take.
+// Every game keeps a copy of its session's tags, so these limits bound the memory that a file can
+// take.
 const MOST_GAMES: usize = 50_000;
 const MOST_TAGS: usize = 64;
 const MOST_TAG_BYTES: usize = 4096;

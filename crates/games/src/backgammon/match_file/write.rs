@@ -130,7 +130,8 @@ fn row(left: &str, right: &str) -> String {
         + "\n"
 }
 
-/// Without what would be taken for the format's own: a score's colon, a line break, a row's number or a rating.
+/// Without what would be taken for the format's own: a score's colon, a line break, a row's number
+/// or a rating.
 fn plain_name(name: &str) -> String {
     let mut name = name.replace(|c: char| c == ':' || c.is_control(), " ");
     if after_row_number(name.trim_start()).is_some() {

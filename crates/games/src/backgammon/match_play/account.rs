@@ -66,7 +66,8 @@ impl Account {
     }
 }
 
-/// In order of appearance, from each game's players and analysis. Two players of one name are told apart by their sides.
+/// In order of appearance, from each game's players and analysis. Two players of one name are told
+/// apart by their sides.
 pub fn accounts<'a>(games: impl Iterator<Item = (&'a [String; 2], &'a Analysis)>) -> Vec<Account> {
     let mut accounts: Vec<Account> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();

@@ -23,7 +23,8 @@ pub enum Kind {
 
 pub struct Grade {
     pub kind: Kind,
-    /// From 1. Every play and every answer to a double is a turn, and a cube action belongs to the turn that follows.
+    /// From 1. Every play and every answer to a double is a turn, and a cube action belongs to the
+    /// turn that follows.
     pub turn: usize,
     pub side: Side,
     pub position: Position,
@@ -53,15 +54,18 @@ pub struct Analysis {
     /// Why the game has no grades, if it cannot be judged.
     pub withheld: Option<String>,
     pub grades: Vec<Grade>,
-    /// The same checker plays, as if there were no cube and no score. Empty unless they were asked for.
+    /// The same checker plays, as if there were no cube and no score. Empty unless they were asked
+    /// for.
     pub cubeless_grades: Vec<Grade>,
-    /// What each side's own rolls were worth to it, in normalised equity. Only a network that knows about gammons can say.
+    /// What each side's own rolls were worth to it, in normalised equity. Only a network that knows
+    /// about gammons can say.
     pub luck: Option<[f32; 2]>,
 }
 
 pub struct Analyst {
     pub player: Box<dyn Player<Backgammon>>,
-    /// The player's network, if it knows about gammons. Without one, only checker plays are graded, and without the cube.
+    /// The player's network, if it knows about gammons. Without one, only checker plays are graded,
+    /// and without the cube.
     pub net: Option<NetPlayer<Backgammon>>,
     pub plies: u32,
     pub adds_cubeless_grades: bool,

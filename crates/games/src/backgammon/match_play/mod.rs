@@ -1,4 +1,5 @@
-//! Backgammon with the cube and the score: whole matches between players, and the analysis of recorded games.
+//! Backgammon with the cube and the score: whole matches between players, and the analysis of
+//! recorded games.
 
 pub mod account;
 pub mod analysis;

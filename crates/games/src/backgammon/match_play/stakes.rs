@@ -18,7 +18,8 @@ pub enum Stakes {
 }
 
 impl Stakes {
-    /// [`AnyGame::play`](tdlab_any_game::AnyGame::play) for these stakes. A whole match counts as one of its games.
+    /// [`AnyGame::play`](tdlab_any_game::AnyGame::play) for these stakes. A whole match counts as
+    /// one of its games.
     pub fn play(
         self,
         players: [&AnyPlayer; 2],

@@ -21,7 +21,8 @@ fn rows(table: &str) -> impl Iterator<Item = (Position, Vec<&str>)> {
     })
 }
 
-/// What the doubler's and the taker's decisions give away together, in thousandths, by GNU Backgammon's 2-ply equities.
+/// What the doubler's and the taker's decisions give away together, in thousandths, by GNU
+/// Backgammon's 2-ply equities.
 fn cube_error(table: &str, plies: u32) -> f32 {
     let mut net = load_net(&Backgammon, "champion").unwrap();
     let loss = |(position, fields): (Position, Vec<&str>)| {
@@ -76,7 +77,8 @@ fn last_roll(terms: &str) -> Position {
 #[test]
 fn a_last_roll_is_doubled_and_taken_by_its_exact_odds() {
     let mut net = load_net(&Backgammon, "champion").unwrap();
-    // At 2-away each, a single game is worth 2 × 0.67736 − 1 of a match, and a doubled one all of it.
+    // At 2-away each, a single game is worth 2 × 0.67736 − 1 of a match, and a doubled one all of
+    // it.
     for (terms, taken) in [
         ("money", 4.0 / 36.0),
         ("match to 5, 3-3", 2.0 / 36.0 / 0.35472),
@@ -134,7 +136,8 @@ fn a_position_is_never_too_good_without_a_gammon_to_play_for() {
 #[test]
 fn a_cube_limit_and_beavers_change_a_last_roll_by_its_exact_odds() {
     let mut net = load_net(&Backgammon, "champion").unwrap();
-    // On the 6 and 1 points two checkers come off in 15 rolls of 36, and otherwise the opponent wins.
+    // On the 6 and 1 points two checkers come off in 15 rolls of 36, and otherwise the opponent
+    // wins.
     let mut decide = |fields: &str| {
         let id = format!("XGID=-A----A-----------------a-:{fields}");
         CubeDecision::of(&mut net, &Position::from_any_id(&id).unwrap(), 2)

@@ -5,8 +5,8 @@ use tdlab_core::Result;
 
 use crate::chess::Position;
 
-/// Files leave out the later fields, give counters that no position could have, and keep castling rights or an en passant
-/// square that the board no longer allows. Such rights are dropped.
+/// Files leave out the later fields, give counters that no position could have, and keep castling
+/// rights or an en passant square that the board no longer allows. Such rights are dropped.
 pub fn read(fen: &str) -> Result<Position> {
     let fields: Vec<&str> = fen.split_whitespace().collect();
     let field = |at: usize, usual| fields.get(at).copied().unwrap_or(usual);

@@ -168,7 +168,8 @@ impl<'a> Reading<'a> {
         Chess.read_move(&self.position, word).is_ok()
     }
 
-    /// Plays any move in a word, and gives any result that ends the game there. `ahead` is the rest of the file.
+    /// Plays any move in a word, and gives any result that ends the game there. `ahead` is the rest
+    /// of the file.
     fn word(&mut self, word: &str, ahead: &Tokens) -> Option<Stated> {
         let is_last = || ahead.next_word().is_none();
         if word == NOVELTY
@@ -193,7 +194,8 @@ impl<'a> Reading<'a> {
         result.filter(|result| result.points.is_some() || written_move.is_empty() || is_last())
     }
 
-    /// A comment with a second `{` has been left open over some moves if the next move stands before that.
+    /// A comment with a second `{` has been left open over some moves if the next move stands
+    /// before that.
     fn check_comment(&mut self, line: usize, text: &str) {
         if Tokens::new(text)
             .any(|(_, token)| matches!(token, Token::Word(word) if self.is_legal(word)))

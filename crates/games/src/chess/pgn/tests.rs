@@ -146,7 +146,8 @@ fn every_ending_has_its_outcome_and_its_points() {
 
 #[test]
 fn seventy_five_moves_draw_without_a_claim() {
-    // The rook goes round seven squares and the king round four, so that no position comes five times.
+    // The rook goes round seven squares and the king round four, so that no position comes five
+    // times.
     let rook = ["Rb2", "Rb3", "Rb4", "Rb5", "Rc5", "Rc1", "Rb1"]
         .into_iter()
         .cycle();

@@ -1,6 +1,8 @@
-//! Splits PGN into its tags and the words of its main lines. Comments, variations and annotations are read past.
+//! Splits PGN into its tags and the words of its main lines. Comments, variations and annotations
+//! are read past.
 //!
-//! Whatever is not surely a move number or an annotation is a word, so that no move is skipped in silence.
+//! Whatever is not surely a move number or an annotation is a word, so that no move is skipped in
+//! silence.
 
 use crate::chess::notation::{is_dash, is_figurine, is_null_move};
 
@@ -10,7 +12,8 @@ pub enum Token<'a> {
     Word(&'a str),
     /// A comment or a variation that is still open when its game ends.
     Unclosed(&'static str),
-    /// The text of a comment up to another `{`. That is allowed, but more often the first was meant to have been closed.
+    /// The text of a comment up to another `{`. That is allowed, but more often the first was meant
+    /// to have been closed.
     CommentInComment(&'a str),
 }
 
@@ -47,7 +50,8 @@ impl<'a> Tokens<'a> {
         self.take(self.rest.find(is_end).unwrap_or(self.rest.len()))
     }
 
-    /// `[Name "value"]`, which must end within its line. Not every writer escapes a quote or a backslash.
+    /// `[Name "value"]`, which must end within its line. Not every writer escapes a quote or a
+    /// backslash.
     fn tag(&mut self) -> Token<'a> {
         self.take(1);
         let name = self.take_until(|c| "\"]\n".contains(c)).trim();
@@ -74,7 +78,8 @@ impl<'a> Tokens<'a> {
         Token::Tag(name, value.trim().replace(char::is_control, ""))
     }
 
-    /// Reads past a comment, and says if anything is wrong with it. A line of tags is the next game's.
+    /// Reads past a comment, and says if anything is wrong with it. A line of tags is the next
+    /// game's.
     fn comment(&mut self) -> Option<Token<'a>> {
         self.take(1);
         let from_start = self.rest;
@@ -129,7 +134,8 @@ impl<'a> Tokens<'a> {
         if self.rest.starts_with(".p") {
             word = word.trim_end_matches('e');
         }
-        // Castling may be written with zeros, and four digits with no dot are a move in numeric notation.
+        // Castling may be written with zeros, and four digits with no dot are a move in numeric
+        // notation.
         let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_numbered = !word.starts_with('0') && word.len() - after_number.len() < 4;
         let has_dot = self.rest.starts_with(['.', '…']);

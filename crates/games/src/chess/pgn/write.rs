@@ -85,8 +85,8 @@ fn head(game: &Transcript<Chess>, result: &str) -> String {
     tags.into_iter().map(line).collect()
 }
 
-/// PGN has no way to escape a name, which holds only letters, digits and underscores. Nor may a game's other tags pass
-/// for those that give its players, its start or its result.
+/// PGN has no way to escape a name, which holds only letters, digits and underscores. Nor may a
+/// game's other tags pass for those that give its players, its start or its result.
 fn tag_name(name: &str) -> String {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let is_taken = KNOWN_TAGS

@@ -1,0 +1,13 @@
+//! The commands that train an experiment and report on it.
+
+pub mod bench;
+pub mod devices;
+pub mod evaluate;
+pub mod indices;
+pub mod new;
+pub mod placement;
+pub mod report;
+pub mod run;
+pub mod signals;
+pub mod slurm;
+pub mod status;

@@ -1,0 +1,9 @@
+//! The commands that show and convert recorded games.
+
+pub mod export;
+#[cfg(feature = "viewer")]
+pub mod library;
+pub mod refusals;
+pub mod show;
+#[cfg(feature = "viewer")]
+pub mod view;

@@ -1,0 +1,228 @@
+//! `tdlab view`.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
+use tdlab_games::backgammon::pasted_text::Pasted;
+use tdlab_viewer::library::{Library, data_folder};
+use tdlab_viewer::{Opener, Screen, Session, Start, show};
+
+use crate::terminal::output::Output;
+use crate::terminal::paths::runs_meant;
+use crate::terminal::which_game::{WhichGame, game_named};
+
+const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
+
+/// Watch checkpoints play in 3D, compare two, play against them, or train one
+#[derive(clap::Args)]
+#[command(after_help = "Example: tdlab view checkpoints/published/80-against-160")]
+pub struct Args {
+    /// A checkpoint, a run's folder, an experiment's folder or file, a game or match file, or an
+    /// XGID or GNU ID; without one, the viewer starts a game
+    #[arg(value_name = "PATH")]
+    path: Option<PathBuf>,
+    /// A second checkpoint, run or configuration, to play against the first and be compared with it
+    #[arg(value_name = "RIVAL")]
+    rival: Option<PathBuf>,
+    /// The rest of an ID that was pasted without quotes.
+    #[arg(hide = true)]
+    more: Vec<PathBuf>,
+    /// The screen to open
+    #[arg(long, ignore_case = true, value_parser = screen_parser())]
+    screen: Option<Screen>,
+    /// Who plays the first side: human, or a player as for `match` [default: human]
+    #[arg(long, visible_alias = "first", value_name = "P")]
+    white: Option<String>,
+    /// Who plays the second side [default: champion]
+    #[arg(long, visible_alias = "second", value_name = "P")]
+    black: Option<String>,
+    /// Play a backgammon match to this many points
+    #[arg(long, value_name = "N", value_parser = crate::terminal::arguments::match_length)]
+    length: Option<u8>,
+    /// Who gives hints and judges replays [default: champion, or the checkpoint that is being
+    /// replayed]
+    #[arg(long, value_name = "P")]
+    player: Option<String>,
+    /// Open the replay paused after this turn, or before it if two networks disagree there
+    #[arg(long, value_name = "N")]
+    turn: Option<usize>,
+    /// Picks the dice of new games [default: different every time]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Look straight down
+    #[arg(long)]
+    top: bool,
+    /// Carry on this game of the library
+    #[arg(long, value_name = "ID", conflicts_with_all = ["path", "white", "black", "length"])]
+    resume: Option<i64>,
+    #[command(flatten)]
+    game: WhichGame,
+    /// The window's size [default: 1280x720; 960x540 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u16; 2]>,
+    /// Save a picture of the window, and exit
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Record the window, and exit
+    #[arg(long, value_name = "FILE.gif")]
+    gif: Option<PathBuf>,
+    /// How long the GIF is
+    #[arg(long, default_value = "12", requires = "gif", value_parser = crate::terminal::arguments::seconds)]
+    seconds: f32,
+    /// Measure frames a second with the board in motion, and exit
+    #[arg(long, conflicts_with_all = ["screenshot", "gif"])]
+    benchmark: bool,
+}
+
+fn screen_parser() -> impl TypedValueParser<Value = Screen> {
+    PossibleValuesParser::new(["replay", "play", "train", "library"]).map(|name| {
+        match &*name.to_lowercase() {
+            "play" => Screen::Play,
+            "train" => Screen::Train,
+            "library" => Screen::Library,
+            _ => Screen::Replay,
+        }
+    })
+}
+
+fn size(text: &str) -> Result<[u16; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| {
+        format!(
+            "expected a size such as 1280x720, with sides from {} to {}",
+            SIDES.start(),
+            SIDES.end()
+        )
+    })
+}
+
+impl Args {
+    /// The shell parts a pasted ID at its spaces, and a path may stand for a folder of runs.
+    fn settle_paths(&mut self) -> Result<()> {
+        let words: Vec<&PathBuf> = self
+            .path
+            .iter()
+            .chain(&self.rival)
+            .chain(&self.more)
+            .collect();
+        let text = words
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ");
+        if !words.iter().any(|word| word.exists()) && Pasted::find(&text).is_some() {
+            (self.path, self.rival) = (Some(text.into()), None);
+        } else if let Some(third) = self.more.first() {
+            refuse!(
+                "`view` takes one path, or two to compare, and {} is a third",
+                third.display()
+            );
+        }
+        for path in self.path.iter_mut().chain(&mut self.rival) {
+            *path = runs_meant(path)?;
+        }
+        Ok(())
+    }
+
+    pub fn execute(mut self, output: Output) -> Result<()> {
+        self.settle_paths()?;
+        let players = || {
+            [&self.white, &self.black, &self.player]
+                .into_iter()
+                .flatten()
+                .map(Path::new)
+        };
+        let name = match self.resume {
+            Some(id) => Library::open(&data_folder())?.find(id)?.game,
+            None => self.game.given(
+                self.path
+                    .iter()
+                    .chain(&self.rival)
+                    .map(PathBuf::as_path)
+                    .chain(players()),
+            ),
+        };
+        let name = game_named(&name)?.facts.name;
+        let all = tdlab_viewer::openers();
+        let Some(view) = all.iter().find(|opener| opener.name == name).cloned() else {
+            refuse!(
+                "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
+            );
+        };
+
+        self.open(&view, all, output)
+    }
+
+    fn open(self, game: &Opener, all: Vec<Opener>, output: Output) -> Result<()> {
+        let size = self.size.unwrap_or(if self.gif.is_some() {
+            [960, 540]
+        } else {
+            [1280, 720]
+        });
+        let pictures: Vec<String> = self
+            .screenshot
+            .iter()
+            .chain(&self.gif)
+            .map(|path| path.display().to_string())
+            .collect();
+        let session = match (pictures.is_empty(), self.benchmark) {
+            (false, _) => Session::Capture {
+                screenshot: self.screenshot,
+                gif: self.gif,
+                gif_seconds: self.seconds,
+            },
+            (_, true) => Session::Benchmark,
+            _ => Session::Interactive,
+        };
+        let is_for_picture = !matches!(session, Session::Interactive);
+        let Self {
+            path,
+            rival,
+            screen,
+            white,
+            black,
+            length,
+            player,
+            turn,
+            seed,
+            top,
+            resume,
+            ..
+        } = self;
+        let start = Start {
+            path,
+            rival,
+            screen,
+            white,
+            black,
+            length,
+            player,
+            turn,
+            seed,
+            top,
+            resume,
+            is_for_picture,
+        };
+
+        let spinner = crate::terminal::progress::spinner("opening");
+        let app = (game.open)(start)?;
+        spinner.finish_and_clear();
+        match show(app, all, size, session)? {
+            Some(rate) => output.print(
+                || json!({ "frames_per_second": rate }),
+                || format!("{rate:.1} frames a second at {}×{}", size[0], size[1]),
+            ),
+            None if pictures.is_empty() => Ok(()),
+            None => output.print(
+                || json!({ "saved": pictures }),
+                || format!("Saved {}", pictures.join(" and ")),
+            ),
+        }
+    }
+}

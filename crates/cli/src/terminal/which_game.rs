@@ -1,0 +1,79 @@
+//! The option `--game`, which files make needless.
+
+use std::path::Path;
+
+use tdlab_core::error::refuse;
+use tdlab_core::registry::Kind;
+use tdlab_core::{Result, fault};
+use tdlab_experiment::{GameKind, load_runs};
+use tdlab_net::checkpoint;
+use tdlab_play::names::split_suffix;
+use tdlab_play::record;
+
+#[derive(clap::Args)]
+pub struct WhichGame {
+    /// backgammon, ultimate, pentagame, chess, pong or a lab's own [default: that of any file
+    /// named, or else backgammon]
+    #[arg(long, value_name = "G")]
+    game: Option<String>,
+}
+
+impl WhichGame {
+    /// `named` are the paths and the players' names on the command line.
+    pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
+        // A file of an unknown game is left to its reader, whose refusal names it.
+        let is_known = |game: &String| GameKind::named(game).is_ok();
+        let found = || {
+            named
+                .into_iter()
+                .find_map(|name| game_of(name.as_ref()).filter(is_known))
+        };
+        self.game
+            .clone()
+            .or_else(found)
+            .unwrap_or_else(|| GameKind::usual().facts.name.into())
+    }
+}
+
+pub fn game_of(name: &Path) -> Option<String> {
+    let first_game = |is_meant: &dyn Fn(&GameKind) -> bool| {
+        Some(
+            GameKind::all()
+                .into_iter()
+                .find(is_meant)?
+                .facts
+                .name
+                .into(),
+        )
+    };
+    let path = name
+        .to_str()
+        .map_or(name, |name| Path::new(split_suffix(name).0));
+    if path.is_dir() {
+        let (runs, _) = load_runs(&[path.to_owned()]).ok()?;
+        return first_game(&|game| runs.iter().any(|run| run.config.game == game.facts.name));
+    }
+    match path.extension()?.to_str()?.to_lowercase().as_str() {
+        "safetensors" => checkpoint::game_in(path),
+        "json" => record::game_in(path),
+        extension => first_game(&|game| game.facts.file_extension == Some(extension)),
+    }
+}
+
+/// The game that a user means by this name.
+pub fn game_named(name: &str) -> Result<GameKind> {
+    let name = name.trim().to_lowercase().replace('_', "-");
+    match GameKind::named(&name) {
+        Ok(game) => Ok(game),
+        Err(_) => refuse!(
+            "unknown game `{name}`; the games are: {}",
+            GameKind::names()
+        ),
+    }
+}
+
+/// Does a command's work on that game.
+pub fn with_game(name: &str, work: impl FnOnce(&GameKind) -> Result<()>) -> Result<()> {
+    let game = game_named(name)?;
+    fault::catch_in_game(game.name(), || work(&game))
+}
