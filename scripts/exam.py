@@ -11,11 +11,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+DATA = Path(__file__).resolve().parent.parent / "crates/games/src/backgammon/data"
 
 
 def table(path: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((ROOT / path).read_text().splitlines(), delimiter="\t"))
+    return list(csv.DictReader((DATA / path).read_text().splitlines(), delimiter="\t"))
 
 
 def ask(tdlab: str, player: str, questions: list[str]) -> list[Any]:
@@ -46,10 +46,10 @@ def question(row: dict[str, str]) -> str:
 
 def main(tdlab: str, *players: str) -> None:
     exams = [
-        ("cubeless plays", "src/game/backgammon/data/plays.tsv", play_loss),
-        ("money cubes", "tests/data/cube.tsv", cube_loss),
-        ("match plays", "tests/data/match-plays.tsv", play_loss),
-        ("match cubes", "tests/data/match-cube.tsv", cube_loss),
+        ("cubeless plays", "plays.tsv", play_loss),
+        ("money cubes", "cube.tsv", cube_loss),
+        ("match plays", "match-plays.tsv", play_loss),
+        ("match cubes", "match-cube.tsv", cube_loss),
     ]
     for player in players:
         for name, path, loss in exams:

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. It needs a quiet Linux machine, gnubg and open_spiel.
+"""Prints the figures of docs/performance.md. It needs a quiet Linux machine, gnubg and open_spiel.
 
 Usage: python3 scripts/performance.py path/to/tdlab
 """
@@ -162,10 +162,8 @@ def others() -> None:
         "GNU Backgammon: evaluations a second, by its `calibrate`",
         rounded(float(re.findall(r"(\d+) static evaluations/second", said.stdout)[-1])),
     )
-    plays = [
-        line.split("\t")
-        for line in (ROOT / "src/game/backgammon/data/plays.tsv").read_text().splitlines()[1:]
-    ]
+    reference = ROOT / "crates/games/src/backgammon/data/plays.tsv"
+    plays = [line.split("\t") for line in reference.read_text().splitlines()[1:]]
     for player in ("gnubg", "champion"):
         questions, started = "".join(f"{play[0]} {play[1]}\n" for play in plays) * 3, time.perf_counter()
         subprocess.run(
