@@ -32,12 +32,9 @@ pub fn capacity() -> Result<usize> {
 }
 
 pub(super) fn upload(numbers: Vec<f32>) -> Result<Buffer> {
-    let length = numbers.len();
-    Ok(typed(upload_tensor::<Wgpu>(
-        numbers,
-        &[length],
-        &gpu()?.device,
-    )))
+    let shape = [numbers.len()];
+    let tensor = upload_tensor::<Wgpu>(numbers, &shape, &gpu()?.device);
+    Ok(typed(tensor))
 }
 
 pub(super) fn argument(buffer: &Buffer) -> ArrayArg<WgpuRuntime> {
@@ -51,16 +48,10 @@ pub(super) fn client(buffer: &Buffer) -> ComputeClient<WgpuRuntime> {
 impl Buffers {
     pub fn upload(image: Image) -> Result<Self> {
         let device = &gpu()?.device;
-        if 4 * image
-            .weights
-            .len()
-            .max(image.trace_numbers)
-            .max(image.scratch_words)
-            > capacity()?
-        {
-            return Err(Error::Failed(
-                "the GPU has too little free memory for this run".into(),
-            ));
+        let longest = image.trace_numbers.max(image.scratch_words);
+        if 4 * longest.max(image.weights.len()) > capacity()? {
+            let reason = "the GPU has too little free memory for this run";
+            return Err(Error::Failed(reason.into()));
         }
         Ok(Self {
             tasks: image.records.len() as u32,

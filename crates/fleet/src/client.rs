@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock, mpsc};
 
 use tdlab_core::{Error, Result, stop};
 
+use super::buffers;
 use super::dispatcher::Dispatcher;
+use super::fleet_run::FleetRun;
 use super::job::{Job, Order, Stops, TrainingOrder, Update};
-use super::{Evaluation, Training, buffers};
+use super::pubeval_match::PubevalMatch;
 
 pub struct Fleet {
     jobs: Sender<Job>,
@@ -62,31 +64,28 @@ impl Fleet {
         })
     }
 
-    /// There is a report at every stop, and between them one for each round that the caller has
-    /// time for. While a report waits to be read, the training goes on as far as the next stop.
-    pub fn train(&self, training: Training, stops: Stops) -> Ticket<Update> {
-        let (reports, answers) = mpsc::sync_channel(1);
-        self.submit(
-            Order::Training(Box::new(TrainingOrder::new(training, stops, reports))),
-            answers,
-        )
+    /// There is an update at every stop, and between them one for each round that the caller has
+    /// time for. While an update waits to be read, the training goes on as far as the next stop.
+    pub fn train(&self, run: FleetRun, stops: Stops) -> Ticket<Update> {
+        let (updates, answers) = mpsc::sync_channel(1);
+        let order = TrainingOrder::new(run, stops, updates);
+        self.submit(Order::Train(Box::new(order)), answers)
     }
 
     /// The answer is the network's points in each game.
-    pub fn evaluate(&self, evaluation: Evaluation) -> Ticket<Vec<i8>> {
+    pub fn evaluate(&self, games: PubevalMatch) -> Ticket<Vec<i8>> {
         let (result, answers) = mpsc::channel();
-        self.submit(Order::Evaluation { evaluation, result }, answers)
+        self.submit(Order::Play(games, result), answers)
     }
 
     fn submit<T>(&self, order: Order, answers: Receiver<T>) -> Ticket<T> {
         let failure = Arc::<OnceLock<String>>::default();
+        let job = Job {
+            order,
+            failure: failure.clone(),
+        };
         // After a stop nobody takes the job, and the ticket says so.
-        self.jobs
-            .send(Job {
-                order,
-                failure: failure.clone(),
-            })
-            .ok();
+        self.jobs.send(job).ok();
         Ticket {
             answers,
             failure,

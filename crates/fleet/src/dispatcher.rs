@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use tdlab_core::{Result, fault, stop};
 
 use super::image::Image;
-use super::job::{Job, Standing};
+use super::job::{Job, JobState};
 use super::round::{Pace, Room, Round};
 
 /// Long enough for the transfers to cost little, and short enough for progress to show.
 const LONGEST_ROUND: Duration = Duration::from_secs(4);
-/// How often an idle dispatcher sees whether a run that has fallen behind can take its report.
+/// How often an idle dispatcher sees whether a run that has fallen behind can take its update.
 const IDLE_WAIT: Duration = Duration::from_millis(5);
 
 pub struct Dispatcher {
@@ -56,9 +56,9 @@ impl Dispatcher {
 
     fn file(&mut self, mut job: Job) {
         match job.answer() {
-            Standing::Ready => self.ready.push_back(job),
-            Standing::Waiting => self.waiting.push(job),
-            Standing::Over => {}
+            JobState::Ready => self.ready.push_back(job),
+            JobState::Waiting => self.waiting.push(job),
+            JobState::Over => {}
         }
     }
 
@@ -73,11 +73,8 @@ impl Dispatcher {
 
     pub(super) fn serve_a_group(&mut self) {
         let mut room = Room::new(self.capacity);
-        let count = self
-            .ready
-            .iter()
-            .take_while(|job| room.admits(job.work()))
-            .count();
+        let admitted = self.ready.iter().take_while(|job| room.admits(job.work()));
+        let count = admitted.count();
         let group: Vec<Job> = self.ready.drain(..count).collect();
         let clock = Instant::now();
         let image = match fault::catch_on_gpu(|| self.play_round(&group)) {
@@ -92,8 +89,8 @@ impl Dispatcher {
         let share = clock.elapsed() / image.records.len() as u32;
         let mut records = &image.records[..];
         for mut job in group {
-            let own;
-            (own, records) = records.split_at(job.work().tasks());
+            let (own, rest) = records.split_at(job.work().tasks());
+            records = rest;
             job.unload(own, &image, share);
             self.file(job);
         }

@@ -43,10 +43,9 @@ impl Record {
         record[Field::Width] = size.width as u32;
         record[Field::Outputs] = size.outputs as u32;
         record[Field::Activation] = activation;
-        record[Field::RankingActivation] = if activation == SIGMOID {
-            ROUGH_SIGMOID
-        } else {
-            activation
+        record[Field::RankingActivation] = match activation {
+            SIGMOID => ROUGH_SIGMOID,
+            exact => exact,
         };
         record
     }
@@ -69,12 +68,11 @@ impl Record {
 
     /// The plies so far, with those of the game under way. With λ-returns each takes two steps.
     pub fn plies_done(&self) -> f64 {
-        f64::from(self[Field::Steps])
-            / if self[Field::Kind] == LAMBDA_RETURN {
-                2.0
-            } else {
-                1.0
-            }
+        let steps = f64::from(self[Field::Steps]);
+        match self[Field::Kind] {
+            LAMBDA_RETURN => steps / 2.0,
+            _ => steps,
+        }
     }
 }
 
@@ -142,15 +140,12 @@ pub fn tables() -> Vec<u32> {
         let Move::Roll(roller, dice) = roll else {
             unreachable!("chance only rolls")
         };
-        let word =
-            u32::from_le_bytes([dice.high(), dice.low(), u8::from(roller == Side::Second), 0]);
+        let roller = u8::from(roller == Side::Second);
+        let word = u32::from_le_bytes([dice.high(), dice.low(), roller, 0]);
         words.extend(std::iter::repeat_n(word, ways as usize));
     }
-    words.extend(
-        pubeval_terms()
-            .as_flattened()
-            .iter()
-            .map(|term| term.to_bits()),
-    );
+    for term in pubeval_terms().as_flattened() {
+        words.push(term.to_bits());
+    }
     words
 }

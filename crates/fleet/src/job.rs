@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use tdlab_learn::TrainerState;
 
+use super::fleet_run::FleetRun;
 use super::image::{Image, Record, Work};
-use super::{Evaluation, Training};
+use super::pubeval_match::PubevalMatch;
 
 /// Where a training must be seen: at each multiple of `every` games, and at its `goal`.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ impl Stops {
 /// How far a training has come.
 pub struct Update {
     pub state: TrainerState,
-    /// Its share of the device's time since the last report. A round's time is divided equally
+    /// Its share of the device's time since the last update. A round's time is divided equally
     /// among its tasks.
     pub share: Duration,
 }
@@ -36,17 +37,15 @@ pub struct Job {
 }
 
 pub enum Order {
-    Training(Box<TrainingOrder>),
-    Evaluation {
-        evaluation: Evaluation,
-        result: Sender<Vec<i8>>,
-    },
+    Train(Box<TrainingOrder>),
+    /// The match, and where its points go.
+    Play(PubevalMatch, Sender<Vec<i8>>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum JobState {
     Ready,
-    /// It has reached a stop, and its run has yet to read the report before.
+    /// It has reached a stop, and its run has yet to read the update before.
     Waiting,
     /// It is done, or nobody wants it any more.
     Over,
@@ -55,78 +54,74 @@ pub enum Standing {
 impl Job {
     pub fn work(&self) -> &dyn Work {
         match &self.order {
-            Order::Training(order) => &order.training,
-            Order::Evaluation { evaluation, .. } => evaluation,
+            Order::Train(order) => &order.run,
+            Order::Play(games, _) => games,
         }
     }
 
     /// Takes over what its tasks have done in a round.
     pub fn unload(&mut self, records: &[Record], image: &Image, share: Duration) {
         match &mut self.order {
-            Order::Training(order) => order.unload(&records[0], image, share),
-            Order::Evaluation { evaluation, .. } => evaluation.unload(records, image),
+            Order::Train(order) => order.unload(&records[0], image, share),
+            Order::Play(games, _) => games.unload(records, image),
         }
     }
 
     /// Sends any answer that is due.
-    pub fn answer(&mut self) -> Standing {
+    pub fn answer(&mut self) -> JobState {
         match &mut self.order {
-            Order::Training(order) => order.answer(),
-            Order::Evaluation { evaluation, .. } if evaluation.tasks() > 0 => Standing::Ready,
-            Order::Evaluation { evaluation, result } => {
-                result.send(std::mem::take(&mut evaluation.points)).ok();
-                Standing::Over
+            Order::Train(order) => order.answer(),
+            Order::Play(games, _) if games.tasks() > 0 => JobState::Ready,
+            Order::Play(games, result) => {
+                result.send(std::mem::take(&mut games.points)).ok();
+                JobState::Over
             }
         }
     }
 }
 
 pub struct TrainingOrder {
-    training: Training,
+    run: FleetRun,
     stops: Stops,
     unsent: Option<Update>,
-    reports: SyncSender<Update>,
+    updates: SyncSender<Update>,
 }
 
 impl TrainingOrder {
-    pub fn new(mut training: Training, stops: Stops, reports: SyncSender<Update>) -> Self {
-        training.until = stops.after(training.state.games);
+    pub fn new(mut run: FleetRun, stops: Stops, updates: SyncSender<Update>) -> Self {
+        run.until = stops.after(run.state.games);
         Self {
-            training,
+            run,
             stops,
             unsent: None,
-            reports,
+            updates,
         }
     }
 
     fn unload(&mut self, record: &Record, image: &Image, share: Duration) {
-        self.training.unload(record, image);
-        let share = share
-            + self
-                .unsent
-                .as_ref()
-                .map_or(Duration::ZERO, |outdated| outdated.share);
+        self.run.unload(record, image);
+        let unreported = self.unsent.as_ref().map(|outdated| outdated.share);
         self.unsent = Some(Update {
-            state: self.training.state.clone(),
-            share,
+            state: self.run.state.clone(),
+            share: share + unreported.unwrap_or_default(),
         });
     }
 
-    fn answer(&mut self) -> Standing {
-        let games = self.training.state.games;
-        if let Some(report) = self.unsent.take() {
-            match self.reports.try_send(report) {
-                Ok(()) => self.training.until = self.stops.after(games),
-                Err(TrySendError::Full(report)) => self.unsent = Some(report),
-                Err(TrySendError::Disconnected(_)) => return Standing::Over,
+    fn answer(&mut self) -> JobState {
+        let games = self.run.state.games;
+        if let Some(update) = self.unsent.take() {
+            match self.updates.try_send(update) {
+                Ok(()) => self.run.until = self.stops.after(games),
+                Err(TrySendError::Full(update)) => self.unsent = Some(update),
+                Err(TrySendError::Disconnected(_)) => return JobState::Over,
             }
         }
-        if games < self.training.until {
-            Standing::Ready
+        if games < self.run.until {
+            JobState::Ready
         } else if self.unsent.is_some() {
-            Standing::Waiting
+            JobState::Waiting
         } else {
-            Standing::Over
+            JobState::Over
         }
     }
 }

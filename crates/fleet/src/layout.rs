@@ -37,7 +37,7 @@ pub enum Field {
     Games,
     /// How many plies its history can hold.
     HistoryLength,
-    /// Where its parts start in the buffers.
+    /// Where its data start in the buffers.
     WeightsAt,
     TracesAt,
     ScratchAt,

@@ -1,31 +1,32 @@
 //! Many backgammon runs on one GPU at once: their dice, plays, learning, and matches against
 //! pubeval.
+//!
+//! A [`FleetRun`] or a [`PubevalMatch`] is handed to the `client`, and waits as a `job` until the
+//! `dispatcher` plays a `round` of it. Its tasks go into an `image` of the device's `buffers`, in
+//! the `layout` that the `kernel` reads.
 #![cfg_attr(not(feature = "gpu"), allow(dead_code))]
 
 #[cfg_attr(not(feature = "gpu"), path = "no_buffers.rs")]
 mod buffers;
 mod client;
 mod dispatcher;
-mod evaluation;
+mod fleet_run;
 mod image;
 mod job;
 #[cfg(feature = "gpu")]
 mod kernel;
 mod layout;
 mod needs;
+mod pubeval_match;
 mod round;
 mod speed;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
-mod training;
 mod weights;
 
 pub use client::{Fleet, Ticket};
-pub use evaluation::Evaluation;
+pub use fleet_run::{FleetRun, FleetRun as Training};
 pub use job::{Stops, Update};
 pub use needs::unmet_needs;
+pub use pubeval_match::{OPPONENT, PubevalMatch, PubevalMatch as Evaluation};
 pub use speed::plies_a_second;
-pub use training::Training;
-
-/// The one opponent that the device can play.
-pub const OPPONENT: &str = "pubeval";

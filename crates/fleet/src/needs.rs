@@ -56,24 +56,16 @@ pub fn unmet_needs(
         shortlist: _,
         look_ahead: _,
     } = learner;
+    let is_shallow = matches!(hidden[..], [..=MAX_WIDTH]);
+    let knows_inputs = matches!(inputs.as_str(), "tesauro" | "mover");
+    let knows_outputs = matches!(outputs, Head::Win | Head::Points);
+    let knows_rule = matches!(method.as_str(), "traces" | "lambda-return");
     let needs = [
         (model == "mlp", "the model `mlp`"),
-        (
-            matches!(hidden[..], [..=MAX_WIDTH]),
-            "one hidden layer of up to 1,024 units",
-        ),
-        (
-            matches!(&**inputs, "tesauro" | "mover"),
-            "the inputs `tesauro` or `mover`",
-        ),
-        (
-            matches!(outputs, Head::Win | Head::Points),
-            "the outputs `win` or `points`",
-        ),
-        (
-            matches!(&**method, "traces" | "lambda-return"),
-            "`traces` or `lambda-return`",
-        ),
+        (is_shallow, "one hidden layer of up to 1,024 units"),
+        (knows_inputs, "the inputs `tesauro` or `mover`"),
+        (knows_outputs, "the outputs `win` or `points`"),
+        (knows_rule, "`traces` or `lambda-return`"),
         (*batch == 1, "a batch of 1"),
         (*optimiser == Optimiser::Sgd, "the optimiser `sgd`"),
         (*targets == Targets::Sampled, "the targets `sampled`"),

@@ -43,12 +43,9 @@ impl Room {
     pub fn admits(&mut self, work: &dyn Work) -> bool {
         let fits = self.is_empty || (work.bytes() <= self.bytes && work.tasks() <= self.tasks);
         if fits {
-            let bytes = self.bytes.saturating_sub(work.bytes());
-            *self = Self {
-                bytes,
-                tasks: self.tasks - work.tasks(),
-                is_empty: false,
-            };
+            self.bytes = self.bytes.saturating_sub(work.bytes());
+            self.tasks -= work.tasks();
+            self.is_empty = false;
         }
         fits
     }
@@ -104,14 +101,10 @@ impl Round {
             self.buffers.launch(self.pace.budget, may_start_games);
         }
         self.records = self.buffers.read_records()?;
-        if self
-            .records
-            .iter()
-            .any(|record| record[Field::WasCutShort] != 0)
-        {
-            return Err(Error::Failed(
-                "the GPU's driver cut a launch short, so its results are void".into(),
-            ));
+        let was_cut_short = |record: &Record| record[Field::WasCutShort] != 0;
+        if self.records.iter().any(was_cut_short) {
+            let reason = "the GPU's driver cut a launch short, so its results are void";
+            return Err(Error::Failed(reason.into()));
         }
         if self.pace.adapts {
             self.pace.adapt(clock.elapsed());
@@ -120,10 +113,8 @@ impl Round {
     }
 
     pub fn busy_tasks(&self) -> usize {
-        self.records
-            .iter()
-            .filter(|record| record.has_work())
-            .count()
+        let busy = self.records.iter().filter(|record| record.has_work());
+        busy.count()
     }
 
     /// Lets every task finish the game that it is in.

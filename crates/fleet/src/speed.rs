@@ -13,11 +13,8 @@ use super::round::{Pace, Round};
 /// If they need several groups, which take turns, one group is timed: each of its pieces stands for
 /// its neighbours.
 pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
-    let groups = work
-        .iter()
-        .map(Work::bytes)
-        .sum::<usize>()
-        .div_ceil(capacity()?);
+    let bytes: usize = work.iter().map(Work::bytes).sum();
+    let groups = bytes.div_ceil(capacity()?);
     let mut image = Image::default();
     for piece in work.iter().step_by(groups) {
         piece.load(&mut image);

@@ -1,23 +1,28 @@
 //! The fleet runs the same algorithm on the same dice as `cpu`, and no run can tell what else is in
 //! it.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
+use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::samples::{briefly_trained, modern};
-use tdlab_learn::{Loss, Recipe, Schedule, Trainer, TrainerState};
+use tdlab_learn::{Encoded, LearnerConfig, Loss, Recipe, Schedule, TrainerState, Training};
 use tdlab_net::reference::assert_close;
 use tdlab_net::transfer::TRANSFERS;
-use tdlab_net::{Activation, Architecture, Checkpoint, Device, Weights};
+use tdlab_net::{Activation, Architecture, Checkpoint, Device, NetworkConfig, Weights};
 use tdlab_play::{NetPlayer, Table, load_player};
 
 use super::dispatcher::Dispatcher;
 use super::image::{Image, Work};
 use super::job::{Job, Order, TrainingOrder};
-use super::round::{FULL_BUDGET, Pace, Round};
-use super::*;
+use super::layout::MAX_WIDTH;
+use super::round::{FULL_BUDGET, Pace, Room, Round};
+use super::{Fleet, FleetRun, OPPONENT, PubevalMatch, Stops, unmet_needs};
 
-#[derive(Clone)]
+type Settings = (NetworkConfig, LearnerConfig);
+
+/// Bytes enough for every fleet here.
+const AMPLE: usize = 100 << 20;
+
 struct Run {
     network: NetworkConfig,
     learner: LearnerConfig,
@@ -27,8 +32,8 @@ struct Run {
 }
 
 impl Run {
-    fn new((network, learner): (NetworkConfig, LearnerConfig), games: u64, seed: u64) -> Self {
-        assert!(unmet_needs::<Backgammon>(&network, &learner).is_empty());
+    fn new((network, learner): Settings, games: u64, seed: u64) -> Self {
+        assert!(unmet_needs("backgammon", &network, &learner).is_empty());
         let inputs = network.encoder(&Backgammon).unwrap().inputs();
         let start = Weights::initial(&Architecture::new(&network, inputs).unwrap(), seed);
         Self {
@@ -44,39 +49,29 @@ impl Run {
         TrainerState::fresh(self.start.clone(), &self.learner).unwrap()
     }
 
-    fn training_from(&self, state: TrainerState) -> Training {
-        Training::new(state, &self.learner, self.games, self.seed)
+    fn training(&self) -> FleetRun {
+        FleetRun::new(self.first_state(), &self.learner, self.games, self.seed)
     }
 
-    fn training(&self) -> Training {
-        self.training_from(self.first_state())
+    fn recipe(&self) -> Recipe {
+        let game = Arc::new(Encoded::new(&Backgammon, &self.network).unwrap());
+        Recipe::new(game, &self.network, &self.learner, self.games, self.seed).unwrap()
     }
 
     fn on_cpu(&self) -> TrainerState {
-        let recipe = Recipe {
-            game: Backgammon,
-            encoder: self.network.encoder(&Backgammon).unwrap(),
-            network: self.network.clone(),
-            learner: self.learner.clone(),
-            total_games: self.games,
-            seed: self.seed,
-        };
-        let mut trainer = Trainer::resume(recipe, Device::Cpu, &self.first_state()).unwrap();
-        while !trainer.is_finished() {
-            trainer.play_wave().unwrap();
+        let mut training =
+            Training::resume(self.recipe(), Device::Cpu, &self.first_state()).unwrap();
+        while !training.is_finished() {
+            training.play_batch(None).unwrap();
         }
-        trainer.state().unwrap()
+        training.state().unwrap()
     }
 
     #[track_caller]
     fn assert_like_cpu(&self, found: &TrainerState) {
         let expected = self.on_cpu();
-        assert_eq!(
-            (found.games, found.plies),
-            (expected.games, expected.plies),
-            "{:?}",
-            self.learner
-        );
+        let length = |state: &TrainerState| (state.games, state.plies);
+        assert_eq!(length(found), length(&expected), "{:?}", self.learner);
         let change = |weights: &Weights| weights.plus(-1.0, &self.start);
         assert_close(&change(&found.weights), &change(&expected.weights), 1e-3);
         if let Some((found, expected)) = found.average.as_ref().zip(expected.average) {
@@ -85,31 +80,24 @@ impl Run {
     }
 }
 
-fn classic(hidden: usize) -> (NetworkConfig, LearnerConfig) {
-    (
-        NetworkConfig {
-            hidden: vec![hidden],
-            ..Default::default()
-        },
-        LearnerConfig::default(),
-    )
+fn classic(hidden: usize) -> Settings {
+    let (mut network, learner) = Settings::default();
+    network.hidden = vec![hidden];
+    (network, learner)
 }
 
 /// Plays one round to its end.
-fn play(trainings: &mut [Training], budget: u32) {
+fn play(trainings: &mut [FleetRun], budget: u32) {
     let mut image = Image::default();
     for training in &*trainings {
         training.load(&mut image);
     }
-    let mut round = Round::begin(
-        image,
-        Pace {
-            budget,
-            launches: 1,
-            adapts: false,
-        },
-    )
-    .unwrap();
+    let pace = Pace {
+        budget,
+        launches: 1,
+        adapts: false,
+    };
+    let mut round = Round::begin(image, pace).unwrap();
     while round.busy_tasks() > 0 {
         round.advance(true).unwrap();
     }
@@ -121,125 +109,74 @@ fn play(trainings: &mut [Training], budget: u32) {
 
 /// The last states, with a stop after every so many games.
 fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
-    Fleet::with_capacity(capacity, &AtomicBool::new(false), |fleet| {
-        let start = |run: &Run| {
-            fleet.train(
-                run.training(),
-                Stops {
-                    every,
-                    goal: run.games,
-                },
-            )
-        };
-        let tickets: Vec<_> = runs.iter().map(start).collect();
-        let last = |(run, ticket): (&Run, Ticket<Update>)| {
-            let mut states =
-                std::iter::from_fn(|| ticket.wait().unwrap()).map(|report| report.state);
-            let last = states.find(|state| state.games == run.games).unwrap();
-            assert!(
-                ticket.wait().is_err(),
-                "waiting for more must not pass for a stop"
-            );
-            last
-        };
-        runs.iter().zip(tickets).map(last).collect()
+    Fleet::with_capacity(capacity, |fleet| {
+        let mut tickets = Vec::new();
+        for run in runs {
+            let goal = run.games;
+            tickets.push(fleet.train(run.training(), Stops { every, goal }));
+        }
+        let mut states = Vec::new();
+        for (run, ticket) in runs.iter().zip(tickets) {
+            let mut updates = std::iter::from_fn(|| ticket.wait().unwrap());
+            let last = updates.find(|update| update.state.games == run.games);
+            states.push(last.unwrap().state);
+            assert!(ticket.wait().is_err(), "the end must not pass for a stop");
+        }
+        states
     })
 }
-
-const AMPLE: usize = 100 << 20;
 
 /// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games.
 /// So each configuration has two seeds, of which one may stray.
 #[test]
 fn each_run_changes_its_weights_as_on_cpu() {
+    type Change = fn(&mut NetworkConfig, &mut LearnerConfig);
     let mut runs = Vec::new();
-    for method in ["traces", "lambda-return"] {
-        let mut add = |(network, learner): (NetworkConfig, LearnerConfig), games| {
-            let recipe = (network, LearnerConfig { method, ..learner });
-            runs.extend([1, 2].map(|seed| Run::new(recipe.clone(), games, seed)));
-        };
-        let (network, learner) = modern(18);
-        add(classic(80), 2);
-        add(modern(80), 2);
-        add(classic(1), 1);
-        add(
-            (
-                NetworkConfig {
-                    inputs: "mover".into(),
-                    ..classic(7).0
-                },
-                learner.clone(),
-            ),
-            3,
-        );
-        add(
-            (
-                NetworkConfig {
-                    inputs: "tesauro".into(),
-                    ..network.clone()
-                },
-                classic(1).1,
-            ),
-            3,
-        );
-        add(
-            (
-                network.clone(),
-                LearnerConfig {
-                    lambda: 1.0,
-                    discount: 0.97,
-                    loss: Loss::Squared,
-                    ..learner.clone()
-                },
-            ),
-            2,
-        );
-        add(
-            (
-                network.clone(),
-                LearnerConfig {
-                    lambda: 0.0,
-                    random_opening: 6,
-                    ..learner.clone()
-                },
-            ),
-            2,
-        );
-        for activation in [Activation::Relu, Activation::Tanh] {
-            add(
-                (
-                    NetworkConfig {
-                        activation,
-                        ..network.clone()
-                    },
-                    learner.clone(),
-                ),
-                2,
+    let mut add = |(mut network, mut learner): Settings, games, change: Change| {
+        change(&mut network, &mut learner);
+        for method in ["traces", "lambda-return"] {
+            learner.method = method.into();
+            runs.extend(
+                [1, 2].map(|seed| Run::new((network.clone(), learner.clone()), games, seed)),
             );
         }
-        let scheduled = LearnerConfig {
-            schedule: Schedule::Cosine,
-            warmup: 2,
-            final_lambda: Some(0.9),
-            exploration: 0.5,
-            final_exploration: Some(0.1),
-            ..learner.clone()
-        };
-        add((network, scheduled), 4);
-        for width in [512, layout::MAX_WIDTH] {
-            add(
-                (
-                    classic(width).0,
-                    LearnerConfig {
-                        alpha: 0.005,
-                        exploration: 1.0,
-                        ..classic(1).1
-                    },
-                ),
-                1,
-            );
-        }
+    };
+    add(classic(80), 2, |_, _| ());
+    add(modern(80), 2, |_, _| ());
+    add(classic(1), 1, |_, _| ());
+    add(classic(7), 3, |network, learner| {
+        network.inputs = "mover".into();
+        *learner = modern(7).1;
+    });
+    add(modern(18), 3, |network, learner| {
+        network.inputs = "tesauro".into();
+        *learner = LearnerConfig::default();
+    });
+    add(modern(18), 2, |_, learner| {
+        learner.lambda = 1.0;
+        learner.discount = 0.97;
+        learner.loss = Loss::Squared;
+    });
+    add(modern(18), 2, |_, learner| {
+        learner.lambda = 0.0;
+        learner.random_opening = 6;
+    });
+    add(modern(18), 2, |net, _| net.activation = Activation::Relu);
+    add(modern(18), 2, |net, _| net.activation = Activation::Tanh);
+    add(modern(18), 4, |_, learner| {
+        learner.schedule = Schedule::Cosine;
+        learner.warmup = 2;
+        learner.final_lambda = Some(0.9);
+        learner.exploration = 0.5;
+        learner.final_exploration = Some(0.1);
+    });
+    for width in [512, MAX_WIDTH] {
+        add(classic(width), 1, |_, learner| {
+            learner.alpha = 0.005;
+            learner.exploration = 1.0;
+        });
     }
+
     let states = in_a_fleet(&runs, 100, AMPLE);
     let mut strays = 0;
     for (seeds, states) in runs.chunks(2).zip(states.chunks(2)) {
@@ -249,25 +186,19 @@ fn each_run_changes_its_weights_as_on_cpu() {
             seeds[at].assert_like_cpu(&states[at]);
         }
     }
-    assert!(
-        strays <= 3,
-        "{strays} of {} runs played other games",
-        runs.len()
-    );
+    let all = runs.len();
+    assert!(strays <= 3, "{strays} of {all} runs played other games");
 }
 
 /// The mean is sampled after every 64th game. Random plays with λ = 0 keep so many games the same
 /// on both devices.
 #[test]
 fn the_running_mean_is_the_same_as_on_cpu() {
-    let (network, learner) = modern(4);
-    let learner = LearnerConfig {
-        average: 0.8,
-        lambda: 0.0,
-        exploration: 1.0,
-        alpha: 0.01,
-        ..learner
-    };
+    let (network, mut learner) = modern(4);
+    learner.average = 0.8;
+    learner.lambda = 0.0;
+    learner.exploration = 1.0;
+    learner.alpha = 0.01;
     let run = Run::new((network, learner), 130, 1);
     run.assert_like_cpu(&in_a_fleet(std::slice::from_ref(&run), 100, AMPLE)[0]);
 }
@@ -282,7 +213,8 @@ fn exact_ties_go_as_on_cpu() {
         let run = Run::new(modern(WIDTH), 1, seed);
         let mut start = Weights::zeros(&run.start.architecture);
         if seed % 2 == 1 {
-            let [opposing_bar, first_output] = [194 * WIDTH, 197 * WIDTH];
+            let opposing_bar = 194 * WIDTH;
+            let first_output = 197 * WIDTH;
             start.values[opposing_bar] = 0.3;
             start.values[first_output] = 1.0;
         }
@@ -295,12 +227,9 @@ fn exact_ties_go_as_on_cpu() {
 }
 
 fn varied_runs() -> Vec<Run> {
-    let (network, learner) = modern(12);
-    let traces = LearnerConfig {
-        method: "traces".into(),
-        exploration: 0.1,
-        ..learner
-    };
+    let (network, mut traces) = modern(12);
+    traces.method = "traces".into();
+    traces.exploration = 0.1;
     vec![
         Run::new(modern(20), 3, 1),
         Run::new(classic(9), 4, 2),
@@ -326,7 +255,7 @@ fn a_runs_weights_depend_on_neither_its_company_nor_the_launches_nor_its_stops()
 fn a_fleet_too_large_for_the_device_goes_in_groups() {
     let runs = varied_runs();
     let largest = runs.iter().map(|run| run.training().bytes()).max().unwrap();
-    let mut room = round::Room::new(largest);
+    let mut room = Room::new(largest);
     assert!(!runs.iter().all(|run| room.admits(&run.training())));
     assert!(in_a_fleet(&runs, 2, largest) == in_a_fleet(&runs, 2, AMPLE));
 }
@@ -347,18 +276,10 @@ fn a_game_that_outgrows_its_history_is_played_again_with_more() {
 fn a_run_that_diverges_harms_no_other() {
     let mut runs = varied_runs();
     let sound = in_a_fleet(&runs, 100, AMPLE);
-    let (network, learner) = modern(8);
-    let wild = (
-        NetworkConfig {
-            activation: Activation::Relu,
-            ..network
-        },
-        LearnerConfig {
-            alpha: 1e30,
-            ..learner
-        },
-    );
-    runs.insert(1, Run::new(wild, 2, 1));
+    let (mut network, mut wild) = modern(8);
+    network.activation = Activation::Relu;
+    wild.alpha = 1e30;
+    runs.insert(1, Run::new((network, wild), 2, 1));
     let mut states = in_a_fleet(&runs, 100, AMPLE);
     assert!(!states.remove(1).is_finite());
     assert!(states == sound);
@@ -368,7 +289,7 @@ fn a_run_that_diverges_harms_no_other() {
 fn round_trips_do_not_grow_with_the_runs_and_a_launch_covers_many_plies() {
     let run = Run::new(modern(80), 2, 1);
     let transfers = |count| {
-        let mut trainings: Vec<Training> = (0..count).map(|_| run.training()).collect();
+        let mut trainings: Vec<FleetRun> = (0..count).map(|_| run.training()).collect();
         TRANSFERS.set([0; 2]);
         play(&mut trainings, FULL_BUDGET);
         (TRANSFERS.take(), trainings[0].state.plies)
@@ -387,28 +308,20 @@ fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
     let run = Run::new(modern(8), 1, 1);
     let uploads = |count| {
         let (jobs, arrivals) = mpsc::channel();
-        let (reports, answers) = mpsc::sync_channel(count);
+        let (updates, answers) = mpsc::sync_channel(count);
         for _ in 0..count {
-            let order =
-                TrainingOrder::new(run.training(), Stops { every: 1, goal: 1 }, reports.clone());
-            jobs.send(Job {
-                order: Order::Training(Box::new(order)),
-                failure: Default::default(),
-            })
-            .unwrap();
+            let stops = Stops { every: 1, goal: 1 };
+            let order = TrainingOrder::new(run.training(), stops, updates.clone());
+            let order = Order::Train(Box::new(order));
+            let failure = Arc::default();
+            jobs.send(Job { order, failure }).unwrap();
         }
-        let stop = AtomicBool::new(false);
-        let mut dispatcher = Dispatcher::new(arrivals, AMPLE, &stop);
+        let mut dispatcher = Dispatcher::new(arrivals, AMPLE);
         TRANSFERS.set([0; 2]);
         dispatcher.take_in();
         dispatcher.serve_a_group();
-        assert_eq!(
-            answers
-                .try_iter()
-                .filter(|report| report.state.games == 1)
-                .count(),
-            count
-        );
+        let finished = answers.try_iter().filter(|update| update.state.games == 1);
+        assert_eq!(finished.count(), count);
         TRANSFERS.take()[0]
     };
     assert_eq!(uploads(12), uploads(1));
@@ -416,29 +329,24 @@ fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
 
 fn assert_evaluates_like_cpu(checkpoint: &Checkpoint<Backgammon>, games: usize) {
     let seed = 0xfeed_0000_0001;
-    let evaluation = Evaluation::new(checkpoint.weights.clone(), seed, games as u64);
-    let found = Fleet::with(&AtomicBool::new(false), |fleet| {
-        fleet.evaluate(evaluation).wait()
-    });
+    let on_gpu = PubevalMatch::new(checkpoint.saved.weights.clone(), seed, games as u64);
+    let found = Fleet::with(|fleet| fleet.evaluate(on_gpu).wait());
     let found = found.unwrap().unwrap().unwrap();
 
-    let (net, pubeval) = (
-        NetPlayer::new(&Backgammon, checkpoint),
-        load_player(&Backgammon, OPPONENT).unwrap(),
-    );
+    let net = NetPlayer::new(&Backgammon, checkpoint);
+    let pubeval = load_player(&Backgammon, OPPONENT).unwrap();
     let mut tables = [
         Table::new(&Backgammon, [&net, &*pubeval]),
         Table::new(&Backgammon, [&*pubeval, &net]),
     ];
-    let mut on_cpu = |game: usize| {
-        [1, -1][game % 2]
-            * tables[game % 2]
-                .play(seed, game as u64 / 2, |_, _| ())
-                .unwrap()
-    };
-    let same = (0..games)
-        .filter(|&game| on_cpu(game) == i32::from(found[game]))
-        .count();
+    let mut same = 0;
+    for (game, &points) in found.iter().enumerate() {
+        let seat = game % 2;
+        let of_first = tables[seat]
+            .play(seed, game as u64 / 2, &mut |_, _| ())
+            .unwrap();
+        same += usize::from([1, -1][seat] * of_first == i32::from(points));
+    }
     assert!(
         found.len() == games && 100 * same >= 99 * games,
         "{same} of {games} games end the same"
@@ -451,11 +359,7 @@ fn matches_against_pubeval_end_as_on_cpu() {
     let run = Run::new(classic(20), 3000, 1);
     let classic = Checkpoint {
         encoder: run.network.encoder(&Backgammon).unwrap(),
-        weights: run.on_cpu().weights,
-        config: run.network,
-        games: run.games,
-        run_key: None,
-        fingerprints: None,
+        saved: run.recipe().checkpoint(run.on_cpu()),
     };
     assert_evaluates_like_cpu(&classic, 200);
 }

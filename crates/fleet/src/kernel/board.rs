@@ -1,5 +1,5 @@
-//! The checkers, held in registers. Points are numbered as in `game::backgammon`, and a set of
-//! points is a bit mask.
+//! The checkers, held in registers. Points are numbered as in `tdlab_games::backgammon`, and a set
+//! of points is a bit mask.
 
 use cubecl::prelude::*;
 

@@ -1,5 +1,5 @@
-//! Tesauro's inputs, as `game::backgammon::Encoding` has them. The bias counts as one more input,
-//! which is always 1.
+//! Tesauro's inputs, as `tdlab_games::backgammon::Encoding` has them. The bias counts as one more
+//! input, which is always 1.
 
 use cubecl::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Learning from one position, by the equations of `learn::rules`.
+//! Learning from one position, by the equations of the rules in `tdlab_learn`.
 //!
 //! The first lanes each work out one output's error. Then every lane updates its own columns of the
 //! weights.
@@ -247,7 +247,7 @@ impl Learner {
     }
 }
 
-/// Finds the hidden units of the position at hand, and each lane's part of the logits.
+/// Finds the hidden units of the position at hand, and each lane's share of the logits.
 #[cube]
 fn forward(net: &mut Network) {
     let mut logits = zero_outputs();

@@ -1,4 +1,5 @@
-//! The legal plays of a roll: the same ones as `game::backgammon` lists, and in the same order.
+//! The legal plays of a roll: the same ones as `tdlab_games::backgammon` lists, and in the same
+//! order.
 //!
 //! The order decides ties and exploratory moves, so one lane lists them all.
 

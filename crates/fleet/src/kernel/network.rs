@@ -1,4 +1,4 @@
-//! A network of one hidden layer, in the order of `fleet::weights`. Its units go four to a column.
+//! A network of one hidden layer, in the order of `crate::weights`. Its units go four to a column.
 
 use cubecl::prelude::*;
 
@@ -96,7 +96,7 @@ impl Network {
         mask
     }
 
-    /// Adds a column's part to each logit.
+    /// Adds a column's share to each logit.
     pub fn add_to_logits(&self, logits: &mut Array<f32>, units: Four, column: u32) {
         logits[0] += Four::dot(units, self.weights[self.output_place(0, column)]);
         if self.outputs > 1 {

@@ -1,4 +1,4 @@
-//! The parts of the kernel that have an exact answer.
+//! The pieces of the kernel that have an exact answer.
 
 use std::collections::BTreeSet;
 
@@ -60,31 +60,24 @@ fn list_results(questions: &mut Array<u32>, plays: &mut Array<u32>, results: &mu
 
 #[test]
 fn the_legal_plays_are_gnubgs_in_the_processors_order() {
-    let (mut questions, mut expected, mut counts, mut moves) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut questions, mut expected) = (Vec::new(), Vec::new());
+    let (mut counts, mut moves) = (Vec::new(), Vec::new());
     for (position, ids) in legal_table() {
         let (mover, dice) = (position.on_roll(), position.dice().unwrap());
         questions.extend(board_words(&position, mover));
-        questions.extend([
-            dice.high().into(),
-            dice.low().into(),
-            expected.len() as u32,
-            0,
-        ]);
+        let place = expected.len() as u32;
+        questions.extend([dice.high().into(), dice.low().into(), place, 0]);
         Backgammon.moves(&position, &mut moves);
         counts.push(moves.len() as u32);
-        expected.extend(
-            moves
-                .iter()
-                .flat_map(|&play| board_words(&Backgammon.after(&position, play), mover)),
-        );
-        let moving = moves.iter().filter(|&&play| play != Move::Play(Play::PASS));
-        assert_eq!(
-            moving
-                .map(|&play| Backgammon.after(&position, play).id())
-                .collect::<BTreeSet<_>>(),
-            ids
-        );
+        let mut reached = BTreeSet::new();
+        for &play in &moves {
+            let after = Backgammon.after(&position, play);
+            expected.extend(board_words(&after, mover));
+            if play != Move::Play(Play::PASS) {
+                reached.insert(after.id());
+            }
+        }
+        assert_eq!(reached, ids);
     }
     assert_eq!(counts.len(), 2000);
     let questions = words(questions);
@@ -99,13 +92,9 @@ fn the_legal_plays_are_gnubgs_in_the_processors_order() {
         argument(&plays),
         argument(&results),
     );
-    assert_eq!(
-        read(questions)
-            .chunks(QUESTION)
-            .map(|question| question[11])
-            .collect::<Vec<_>>(),
-        counts
-    );
+    let answered = read(questions);
+    let found = answered.chunks(QUESTION).map(|question| question[11]);
+    assert_eq!(found.collect::<Vec<_>>(), counts);
     assert!(read(results) == expected);
 }
 
@@ -122,13 +111,8 @@ fn draw_below(key: &Array<u32>, bounds: &mut Array<u32>) {
 #[test]
 fn the_dice_are_those_of_the_stream() {
     let mut stream = Stream::new(0x1234_5678_9abc_def0, Purpose::TrainingDice, 7 << 32 | 5);
-    let key = words(vec![
-        0x9abc_def0,
-        0x1234_5678,
-        Purpose::TrainingDice as u32,
-        5,
-        7,
-    ]);
+    let purpose = Purpose::TrainingDice as u32;
+    let key = words(vec![0x9abc_def0, 0x1234_5678, purpose, 5, 7]);
     let bounds: Vec<u32> = (1..=MAX_PLAYS).collect();
     let drawn = words(bounds.clone());
     draw_below::launch(
@@ -138,11 +122,8 @@ fn the_dice_are_those_of_the_stream() {
         argument(&key),
         argument(&drawn),
     );
-    let expected: Vec<u32> = bounds
-        .iter()
-        .map(|&bound| stream.below(bound as usize) as u32)
-        .collect();
-    assert_eq!(read(drawn), expected);
+    let draw = |&bound: &u32| stream.below(bound as usize) as u32;
+    assert_eq!(read(drawn), bounds.iter().map(draw).collect::<Vec<_>>());
 }
 
 #[cube(launch)]
@@ -170,11 +151,7 @@ fn a_loop_that_the_driver_cuts_short_is_noticed() {
             state.wrapping_mul(1_664_525).wrapping_add(1)
         });
         let out = read(out);
-        assert_eq!(
-            out[1] == 1,
-            out[0] == right,
-            "{turns} turns on {}",
-            adapter::probe().unwrap().description
-        );
+        let device = &adapter::probe().unwrap().description;
+        assert_eq!(out[1] == 1, out[0] == right, "{turns} turns on {device}");
     }
 }

@@ -12,9 +12,11 @@ const MOST_GAMES_IN_A_ROUND: u64 = 2048;
 /// The plies that a λ-return's history holds at first. It doubles whenever a game outgrows it.
 const FIRST_HISTORY_LENGTH: u32 = 512;
 
-pub struct Training {
+pub struct FleetRun {
     pub state: TrainerState,
     learner: LearnerConfig,
+    /// [`TRACES`] or [`LAMBDA_RETURN`].
+    kind: u32,
     total_games: u64,
     seed: u64,
     /// It trains no further than this for now.
@@ -22,16 +24,16 @@ pub struct Training {
     pub(super) history_length: u32,
 }
 
-impl Training {
+impl FleetRun {
     pub fn new(state: TrainerState, learner: &LearnerConfig, total_games: u64, seed: u64) -> Self {
-        let history_length = if learner.method == "traces" {
-            2
-        } else {
-            FIRST_HISTORY_LENGTH
+        let (kind, history_length) = match learner.method.as_str() {
+            "traces" => (TRACES, 2),
+            _ => (LAMBDA_RETURN, FIRST_HISTORY_LENGTH),
         };
         Self {
             state,
             learner: learner.clone(),
+            kind,
             total_games,
             seed,
             until: total_games,
@@ -41,21 +43,17 @@ impl Training {
 
     fn trace_numbers(&self) -> usize {
         let size = Size::of(&self.state.weights);
-        if self.learner.method == "traces" {
-            size.outputs * size.numbers()
-        } else {
-            0
+        match self.kind {
+            TRACES => size.outputs * size.numbers(),
+            _ => 0,
         }
     }
 
     /// The host works the schedules out, in the same precision as for every other device.
     fn settings_of_game(&self, played: u64) -> [u32; GAME_WORDS as usize] {
         let rates = self.learner.rates(played, self.total_games);
-        let mean_share = self
-            .state
-            .average
-            .as_ref()
-            .and_then(|average| average.share_after(played + 1));
+        let average = self.state.average.as_ref();
+        let mean_share = average.and_then(|average| average.share_after(played + 1));
         let mut words = [0; GAME_WORDS as usize];
         words[ALPHA as usize] = (rates.alpha as f32).to_bits();
         words[LAMBDA as usize] = (rates.lambda as f32).to_bits();
@@ -70,10 +68,8 @@ impl Training {
         let packed = &image.weights[4 * record[Field::WeightsAt] as usize..];
         unpack(packed, &mut state.weights);
         if let Some(average) = &mut state.average {
-            unpack(
-                &packed[Size::of(&state.weights).numbers()..],
-                &mut average.mean,
-            );
+            let start = Size::of(&state.weights).numbers();
+            unpack(&packed[start..], &mut average.mean);
         }
         state.games += u64::from(record[Field::Played]);
         state.plies += u64::from(record[Field::Plies]);
@@ -83,7 +79,7 @@ impl Training {
     }
 }
 
-impl Work for Training {
+impl Work for FleetRun {
     fn tasks(&self) -> usize {
         1
     }
@@ -97,13 +93,8 @@ impl Work for Training {
 
     fn load(&self, image: &mut Image) {
         let Self { state, learner, .. } = self;
-        let kind = if learner.method == "traces" {
-            TRACES
-        } else {
-            LAMBDA_RETURN
-        };
         let games = state.games..self.until.min(state.games + MOST_GAMES_IN_A_ROUND);
-        let mut record = Record::new(kind, &state.weights);
+        let mut record = Record::new(self.kind, &state.weights);
         record.set_dice(self.seed, Purpose::TrainingDice, games.start);
         record[Field::Games] = (games.end - games.start) as u32;
         record[Field::IsLossSquared] = u32::from(learner.loss == Loss::Squared);
@@ -114,10 +105,7 @@ impl Work for Training {
         if let Some(average) = &state.average {
             image.add_weights(&average.mean);
         }
-        image.add_task(
-            record,
-            games.flat_map(|played| self.settings_of_game(played)),
-            self.trace_numbers(),
-        );
+        let settings = games.flat_map(|played| self.settings_of_game(played));
+        image.add_task(record, settings, self.trace_numbers());
     }
 }

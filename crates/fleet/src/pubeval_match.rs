@@ -10,12 +10,15 @@ use super::image::{Image, Record, Work, scratch_words};
 use super::layout::{Field, MATCH};
 use super::weights::Size;
 
+/// The one opponent that the device can play.
+pub const OPPONENT: &str = "pubeval";
+
 const MOST_TASKS: usize = 16;
 const LEAST_GAMES_IN_A_TASK: usize = 64;
 const MOST_GAMES_IN_A_ROUND: usize = 2048;
 
-/// It has the seats and the dice of a [`Match`](tdlab_play::Match) with the same seed.
-pub struct Evaluation {
+/// It has the seats and the dice of a `tdlab_play::Match` with the same seed.
+pub struct PubevalMatch {
     weights: Weights,
     seed: u64,
     /// Each task's games that are still to be played.
@@ -24,29 +27,26 @@ pub struct Evaluation {
     pub points: Vec<i8>,
 }
 
-impl Evaluation {
+impl PubevalMatch {
     /// The games are rounded up to whole pairs.
     pub fn new(weights: Weights, seed: u64, games: u64) -> Self {
         let games = games.next_multiple_of(2) as usize;
-        let share = games
-            .div_ceil((games / LEAST_GAMES_IN_A_TASK).clamp(1, MOST_TASKS))
-            .max(1);
-        let unplayed = (0..games)
-            .step_by(share)
-            .map(|first| first..games.min(first + share))
-            .collect();
+        let tasks = (games / LEAST_GAMES_IN_A_TASK).clamp(1, MOST_TASKS);
+        let share = games.div_ceil(tasks).max(1);
+        let firsts = (0..games).step_by(share);
+        let unplayed = firsts.map(|first| first..games.min(first + share));
         Self {
             weights,
             seed,
-            unplayed,
+            unplayed: unplayed.collect(),
             points: vec![0; games],
         }
     }
 
     pub(super) fn unload(&mut self, records: &[Record], image: &Image) {
         for (games, record) in self.unplayed.iter_mut().zip(records) {
-            let results =
-                &image.games[record[Field::GamesAt] as usize..][..record[Field::Played] as usize];
+            let start = record[Field::GamesAt] as usize;
+            let results = &image.games[start..][..record[Field::Played] as usize];
             for (points, &result) in self.points[games.start..].iter_mut().zip(results) {
                 *points = result as i8;
             }
@@ -56,14 +56,14 @@ impl Evaluation {
     }
 }
 
-impl Work for Evaluation {
+impl Work for PubevalMatch {
     fn tasks(&self) -> usize {
         self.unplayed.len()
     }
 
     fn bytes(&self) -> usize {
-        4 * (Size::of(&self.weights).numbers()
-            + self.tasks() * (scratch_words(0) + MOST_GAMES_IN_A_ROUND))
+        let of_a_task = scratch_words(0) + MOST_GAMES_IN_A_ROUND;
+        4 * (Size::of(&self.weights).numbers() + self.tasks() * of_a_task)
     }
 
     fn load(&self, image: &mut Image) {
