@@ -31,19 +31,16 @@ impl ReportOptions {
             ("by", &self.by),
             ("baseline", &self.baseline),
         ];
-        given
-            .iter()
-            .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)))
-            .collect()
+        let argument =
+            |(name, value): (&str, &Option<String>)| Some(format!("--{name}={}", value.as_ref()?));
+        given.into_iter().filter_map(argument).collect()
     }
 
     /// Finds before the training what would otherwise be refused after it. `configs` are those of
     /// the first stage.
     pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
-        self.check_target(&Column::choose(
-            self.metric.as_deref(),
-            &Column::planned(configs),
-        )?)?;
+        let metric = Column::choose(self.metric.as_deref(), &Column::planned(configs))?;
+        self.check_target(&metric)?;
         let varied = experiment.varied_keys();
         self.axes(&varied)?;
         // Before the tuning nobody knows which configurations there will be.
@@ -57,18 +54,13 @@ impl ReportOptions {
                 }
             };
             let labels: Vec<String> = settings.iter().map(name).collect();
-            self.find_baseline(
-                &labels
-                    .iter()
-                    .map(String::as_str)
-                    .zip(&settings)
-                    .collect::<Vec<_>>(),
-            )?;
+            let labelled = labels.iter().map(String::as_str).zip(&settings);
+            self.find_baseline(&Vec::from_iter(labelled))?;
         }
         Ok(())
     }
 
-    pub(super) fn check_target(&self, metric: &Column) -> Result<()> {
+    pub(crate) fn check_target(&self, metric: &Column) -> Result<()> {
         let possible = if metric.is_share() {
             0.0..=1.0
         } else {
@@ -84,15 +76,12 @@ impl ReportOptions {
     }
 
     /// The full names of `--x` and `--by`, which must be among the keys that are `varied`.
-    pub(super) fn axes(&self, varied: &[String]) -> Result<[Option<String>; 2]> {
+    pub(crate) fn axes(&self, varied: &[String]) -> Result<[Option<String>; 2]> {
         let find = |option: &str, typed: &Option<String>| {
             let Some(typed) = typed.as_deref().map(str::trim) else {
                 return Ok(None);
             };
-            let Some(key) = varied
-                .iter()
-                .find(|key| *key == typed || short_key(key) == typed)
-            else {
+            let Some(key) = varied.iter().find(|key| is_named(key, typed)) else {
                 let others = if varied.is_empty() {
                     "none does".into()
                 } else {
@@ -113,7 +102,7 @@ impl ReportOptions {
 
     /// The place of the one configuration that has the baseline's label, or all the settings that
     /// it lists.
-    pub(super) fn find_baseline(
+    pub(crate) fn find_baseline(
         &self,
         configurations: &[(&str, &Settings)],
     ) -> Result<Option<usize>> {
@@ -121,46 +110,41 @@ impl ReportOptions {
         let Some(wanted) = self.baseline.as_deref().map(str::trim) else {
             return Ok(None);
         };
-        if let Some(place) = configurations
-            .iter()
-            .position(|(label, _)| *label == wanted)
-        {
+        let labels: Vec<&str> = configurations.iter().map(|&(label, _)| label).collect();
+        if let Some(place) = labels.iter().position(|&label| label == wanted) {
             return Ok(Some(place));
         }
-        let has = |settings: &Settings, part: &str| {
-            let Some((name, value)) = part
-                .split_once('=')
-                .map(|(name, value)| (name.trim(), value.trim()))
-            else {
-                return false;
-            };
-            let own = settings
-                .iter()
-                .find(|(key, _)| *key == name || short_key(key) == name);
-            own.map(|(_, own)| plain(Some(own))).is_some_and(|own| {
-                own == value || own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own))
-            })
-        };
         let fits = |&place: &usize| {
-            wanted
-                .split(',')
-                .all(|part| has(configurations[place].1, part))
+            let (_, settings) = configurations[place];
+            wanted.split(',').all(|setting| has(settings, setting))
         };
-        let fitting: Vec<usize> = (0..configurations.len()).filter(fits).collect();
+        let fitting: Vec<usize> = (0..labels.len()).filter(fits).collect();
         if let [place] = fitting[..] {
             return Ok(Some(place));
         }
-        let listed = configurations
-            .iter()
-            .enumerate()
-            .filter(|(place, _)| fitting.is_empty() || fitting.contains(place));
-        let labels: String = listed
-            .take(MOST_LISTED)
-            .map(|(_, (label, _))| format!("\n  {label}"))
-            .collect();
+        let listed =
+            (0..labels.len()).filter(|place| fitting.is_empty() || fitting.contains(place));
+        let line = |place: usize| format!("\n  {}", labels[place]);
+        let lines: String = listed.take(MOST_LISTED).map(line).collect();
         refuse!(
-            "--baseline `{wanted}` fits {} configurations, and must fit one, such as:{labels}",
+            "--baseline `{wanted}` fits {} configurations, and must fit one, such as:{lines}",
             fitting.len()
         )
     }
+}
+
+fn is_named(key: &str, typed: &str) -> bool {
+    key == typed || short_key(key) == typed
+}
+
+/// Whether a setting that is written like `hidden=80` is among them.
+fn has(settings: &Settings, setting: &str) -> bool {
+    let Some((name, value)) = setting.split_once('=') else {
+        return false;
+    };
+    let Some((_, own)) = settings.iter().find(|(key, _)| is_named(key, name.trim())) else {
+        return false;
+    };
+    let (own, value) = (plain(Some(own)), value.trim());
+    own == value || own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own))
 }

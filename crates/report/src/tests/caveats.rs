@@ -5,26 +5,17 @@ use super::*;
 /// `scores` are those of the survivors, and so many more runs diverge after their checkpoint at
 /// half way.
 fn unstable(hidden: usize, scores: &[f64], diverged: u64) -> Vec<StoredRun> {
-    let lost = (0..diverged)
-        .map(|number| run(hidden, 100 + number, 0.9, "diverged"))
-        .collect();
-    [
-        finished(hidden, scores),
-        changed(lost, |run| drop(run.metrics.rows.pop())),
-    ]
-    .concat()
+    let lost = (0..diverged).map(|number| run(hidden, 100 + number, 0.9, "diverged"));
+    let lost = changed(lost.collect(), |run| drop(run.metrics.rows.pop()));
+    [finished(hidden, scores), lost].concat()
 }
 
-fn with_column(
-    runs: Vec<StoredRun>,
-    name: &str,
-    value: impl Fn(&StoredRun) -> f64,
-) -> Vec<StoredRun> {
+/// With one more column, whose value follows from the seed.
+fn with_column(runs: Vec<StoredRun>, name: &str, value: impl Fn(u64) -> f64) -> Vec<StoredRun> {
     changed(runs, |run| {
-        let value = value(run);
         run.metrics.columns.push(name.into());
         for row in &mut run.metrics.rows {
-            row.push(Some(value));
+            row.push(Some(value(run.seed)));
         }
     })
 }
@@ -33,140 +24,84 @@ fn with_column(
 /// reason.
 #[track_caller]
 fn assert_no_verdict(report: &Report, reason: &str) {
-    assert!(
-        report.answer().starts_with("There is no verdict, since "),
-        "{}",
-        report.answer()
-    );
+    assert_answers(report, "There is no verdict, since ");
     assert_warns(report, reason);
     let json = report.json();
-    assert!(
-        json["comparisons"][0]["withheld"]
-            .as_str()
-            .unwrap()
-            .contains(reason),
-        "{json}"
-    );
-    assert!(
-        !json.to_string().contains("p_value") && json["configurations"][0]["mean"].is_number(),
-        "{json}"
-    );
+    let withheld = json["comparisons"][0]["withheld"].as_str().unwrap();
+    assert_has(withheld, &[reason]);
+    assert_lacks(&json.to_string(), &["p_value"]);
+    assert!(json["configurations"][0]["mean"].is_number(), "{json}");
     for form in [report.text(), html::page(report, &[])] {
-        assert!(
-            !form.contains("stronger") && !form.contains("conclusive") && form.contains("withheld"),
-            "{form}"
-        );
+        assert_lacks(&form, &["stronger", "conclusive"]);
+        assert_has(&form, &["withheld"]);
     }
     let folder = tempfile::tempdir().unwrap();
     report.save_csv(folder.path()).unwrap();
-    let pairs = std::fs::read_to_string(folder.path().join("comparisons.csv")).unwrap();
-    assert!(
-        pairs
-            .lines()
-            .skip(1)
-            .all(|row| row.contains(",,,,,,,false,,false,"))
-            && pairs.contains(reason)
-    );
+    let pairs = read(&folder, "comparisons.csv");
+    assert_has(&pairs, &[reason]);
+    for row in pairs.lines().skip(1) {
+        assert_has(row, &[",,,,,,,false,,false,"]);
+    }
 }
 
 #[test]
 fn a_diverged_run_counts_as_the_worst_score_in_the_ranking_the_test_and_the_curve() {
-    let report = report(&[
-        finished(80, &[0.50, 0.51, 0.52]),
-        unstable(160, &[0.8, 0.8], 6),
-    ]);
+    let narrow = finished(80, &[0.50, 0.51, 0.52]);
+    let report = report(&[narrow.clone(), unstable(160, &[0.8, 0.8], 6)]);
     let json = report.json();
     let wide = &json["configurations"][1];
-    assert!(
-        (wide["mean"].as_f64().unwrap() - 0.2).abs() < 1e-12,
-        "{wide}"
-    );
-    assert!(
-        wide["rank"] == 2 && wide["diverged"] == 6 && wide["diverged_count_as"] == 0.0,
-        "{wide}"
-    );
-    assert_warns(
-        &report,
-        "diverged in 6 of the 8 runs of hidden=160. A diverged run counts as 0.00%",
-    );
+    let mean = wide["mean"].as_f64().unwrap();
+    assert!((mean - 0.2).abs() < 1e-12, "{wide}");
+    assert!(wide["rank"] == 2 && wide["diverged"] == 6, "{wide}");
+    assert_eq!(wide["diverged_count_as"], 0.0);
+    let words = "diverged in 6 of the 8 runs of hidden=160. A diverged run counts as 0.00%";
+    assert_warns(&report, words);
 
-    let written_out = self::report(&[
-        finished(80, &[0.50, 0.51, 0.52]),
-        finished(160, &[0.8, 0.8, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]),
-    ]);
+    let with_zeros = finished(160, &[0.8, 0.8, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    let written_out = self::report(&[narrow, with_zeros]).json();
     for table in ["/comparisons", "/equal_time/comparisons"] {
         assert_eq!(
             json.pointer(table).unwrap(),
-            written_out.json().pointer(table).unwrap()
+            written_out.pointer(table).unwrap()
         );
     }
 
     // Half way there, all eight were still measured: two at 0.4, and six at 0.45.
     let curve = report.groups[1].curve(&report.metric);
-    let means: Vec<String> = curve
-        .iter()
-        .map(|point| format!("{:.4}", point.scores.mean()))
-        .collect();
-    assert_eq!(means, ["0.0000", "0.4375", "0.2000"]);
-    assert!(
-        plots::figures(&report)[0]
-            .svg()
-            .unwrap()
-            .contains("A diverged run counts as 0.00%")
-    );
+    let means = curve.iter().map(|at| format!("{:.4}", at.scores.mean()));
+    assert_eq!(Vec::from_iter(means), ["0.0000", "0.4375", "0.2000"]);
+    let svg = report.figures()[0].svg().unwrap();
+    assert_has(&svg, &["A diverged run counts as 0.00%"]);
 }
 
 #[test]
 fn survivors_cannot_win_even_against_a_hopeless_rival() {
-    let report = report(&[
-        finished(80, &[0.01, 0.02, 0.03]),
-        unstable(160, &[0.9; 10], 8),
-    ]);
+    let hopeless = finished(80, &[0.01, 0.02, 0.03]);
+    let report = report(&[hopeless, unstable(160, &[0.9; 10], 8)]);
     assert_no_verdict(&report, "diverged more often");
 }
 
 #[test]
 fn by_a_metric_with_no_worst_value_a_diverged_run_puts_its_configuration_last() {
+    const ERROR: &str = "reference_error";
     let groups = [
-        with_column(unstable(40, &[0.5, 0.5], 1), "reference_error", |run| {
-            run.seed as f64
-        }),
-        with_column(finished(80, &[0.5, 0.5]), "reference_error", |run| {
-            50.0 + run.seed as f64
-        }),
+        with_column(unstable(40, &[0.5, 0.5], 1), ERROR, |seed| seed as f64),
+        with_column(finished(80, &[0.5, 0.5]), ERROR, |seed| 50.0 + seed as f64),
     ];
-    let report = report_with(
-        &groups,
-        ReportOptions {
-            metric: Some("reference_error".into()),
-            ..Default::default()
-        },
-    );
+    let report = report_with(&groups, |options| options.metric = Some(ERROR.into()));
     assert_warns(&report, "reference_error has no worst value");
-    assert!(
-        report.answer().starts_with("hidden=80 loses 51.50"),
-        "{}",
-        report.answer()
-    );
+    assert_answers(&report, "hidden=80 loses 51.50");
     let narrow = &report.json()["configurations"][0];
-    assert!(
-        narrow["mean"].is_null() && narrow["rank"] == 2 && report.comparisons.is_empty(),
-        "{narrow}"
-    );
+    assert!(narrow["mean"].is_null() && narrow["rank"] == 2, "{narrow}");
+    assert!(report.comparisons.is_empty());
 }
 
 #[test]
 fn a_strength_is_not_reached_by_a_diverged_run_nor_priced_while_a_run_may_yet_reach_it() {
-    let under_way = [
-        finished(80, &[0.9, 0.9]),
-        vec![run(80, 3, 0.1, "unfinished")],
-    ]
-    .concat();
-    let options = ReportOptions {
-        target: Some(0.4),
-        ..Default::default()
-    };
-    let report = report_with(&[under_way, unstable(160, &[0.9], 2)], options);
+    let mut under_way = finished(80, &[0.9, 0.9]);
+    under_way.push(run(80, 3, 0.1, "unfinished"));
+    let groups = [under_way, unstable(160, &[0.9], 2)];
+    let report = report_with(&groups, |options| options.target = Some(0.4));
     assert_eq!(
         report.cost_of_strength().unwrap().rows,
         [
@@ -188,22 +123,13 @@ fn a_run_that_is_unfinished_failed_or_unmeasured_withholds_the_verdicts_of_its_c
         (unmeasured, "has no final win_rate/pubeval"),
     ] {
         let [narrow, wide] = clear_gap();
-        assert_no_verdict(
-            &report(&[narrow.clone(), wide.clone(), extra.clone()]),
-            reason,
-        );
+        let mut groups = vec![narrow, wide, extra];
+        assert_no_verdict(&report(&groups), reason);
 
-        let three = report(&[narrow, wide, extra, finished(320, &[0.80, 0.81, 0.82])]);
-        let settled: Vec<_> = three
-            .comparisons
-            .iter()
-            .filter(|pair| pair.is_conclusive())
-            .collect();
-        assert!(
-            settled.len() == 1 && settled[0].groups == [2, 0],
-            "{}",
-            three.text()
-        );
+        groups.push(finished(320, &[0.80, 0.81, 0.82]));
+        let three = report(&groups);
+        let settled = three.comparisons.iter().filter(|pair| pair.is_conclusive());
+        assert_eq!(Vec::from_iter(settled.map(|pair| pair.groups)), [[2, 0]]);
         assert_warns(&three, "no verdict for 2 of the 3 pairs");
         assert!(!three.answer().contains("surely the best"));
     }
@@ -214,39 +140,22 @@ fn a_difference_in_both_training_and_look_ahead_gets_no_verdict() {
     let [narrow, wide] = clear_gap();
     let deeper = |runs| {
         changed(runs, |run| {
-            (
-                run.config.evaluation.look_ahead,
-                run.status.measures.look_ahead,
-            ) = (1, 1)
+            run.config.evaluation.look_ahead = 1;
+            run.status.measures.look_ahead = 1;
         })
     };
     let confounded = report(&[narrow.clone(), deeper(wide.clone())]);
-    assert_eq!(
-        confounded.groups[1].label,
-        "hidden=160, evaluation.look_ahead=1"
-    );
+    let label = &confounded.groups[1].label;
+    assert_eq!(label, "hidden=160, evaluation.look_ahead=1");
     assert_no_verdict(&confounded, "`evaluation.look_ahead`");
-    assert!(
-        report(&[deeper(narrow.clone()), deeper(wide.clone()), narrow, wide])
-            .caveats()
-            .is_empty()
-    );
+    let crossed = report(&[deeper(narrow.clone()), deeper(wide.clone()), narrow, wide]);
+    assert!(crossed.caveats().is_empty());
 }
 
 fn grid() -> Vec<StoredRun> {
-    let cell = |(hidden, lambda, mean): (usize, f64, f64)| {
-        changed(finished(hidden, &[mean - 0.01, mean, mean + 0.01]), |run| {
-            run.config.learner.lambda = lambda
-        })
-    };
-    [
-        (80, 0.0, 0.3),
-        (80, 0.5, 0.6),
-        (160, 0.0, 0.7),
-        (160, 0.5, 0.2),
-    ]
-    .map(cell)
-    .concat()
+    let narrow = [around(0.3, 80, 0.0), around(0.6, 80, 0.5)];
+    let wide = [around(0.7, 160, 0.0), around(0.2, 160, 0.5)];
+    [narrow.concat(), wide.concat()].concat()
 }
 
 #[test]
@@ -257,40 +166,26 @@ fn a_reason_in_the_evidence_or_tuning_alone_withholds_every_verdict_and_the_inte
         no_verdict: Some("the moon is full".into()),
         ..Evidence::default()
     };
-    assert_no_verdict(
-        &Report::from_evidence(evidence, &ReportOptions::default()).unwrap(),
-        "the moon is full",
-    );
-    assert_no_verdict(
-        &report(&[changed(grid(), |run| run.status.stage = Stage::Tuning)]),
-        "only tune",
-    );
+    let withheld = judged(evidence, &ReportOptions::default());
+    assert_no_verdict(&withheld, "the moon is full");
+    let tuning = changed(grid(), |run| run.status.stage = Stage::Tuning);
+    assert_no_verdict(&report(&[tuning]), "only tune");
 }
 
 #[test]
 fn the_json_has_every_note_of_the_text_and_the_page() {
     let mut runs = [grid(), unstable(160, &[0.5], 1)].concat();
     runs[0].config.learner.alpha = 0.2;
-    let report = report_with(
-        &[runs],
-        ReportOptions {
-            x: Some("lambda".into()),
-            ..Default::default()
-        },
-    );
+    let report = report_with(&[runs], |options| options.x = Some("lambda".into()));
     let (text, page) = (report.text().replace('\n', " "), html::page(&report, &[]));
     let notes = report.json()["notes"].to_string();
-    for words in [
+    let wanted = [
         "at the best of the other settings",
         "seed 100: it diverged",
         "A verdict needs two or more seeds",
-    ] {
-        assert!(
-            [&text, &page, &notes]
-                .iter()
-                .all(|form| form.contains(words)),
-            "{words}: {text}"
-        );
+    ];
+    for form in [text, page, notes] {
+        assert_has(&form, &wanted);
     }
 }
 
@@ -298,9 +193,8 @@ fn the_json_has_every_note_of_the_text_and_the_page() {
 fn stored_diagnostics_tell_a_dead_network_from_a_strong_one() {
     let diagnosed = |td_error: f64, saturated: f64| {
         let runs = with_column(finished(80, &[0.5, 0.6]), "td_error", |_| td_error);
-        report(&[with_column(runs, "saturated_units", |run| {
-            if run.seed == 1 { saturated } else { 0.1 }
-        })])
+        let of_seed = |seed| if seed == 1 { saturated } else { 0.1 };
+        report(&[with_column(runs, "saturated_units", of_seed)])
     };
     assert_warns(
         &diagnosed(0.2, 0.999),

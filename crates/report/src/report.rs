@@ -1,0 +1,104 @@
+//! What a report holds, and the questions that all its forms ask of it.
+
+use tdlab_core::stats::{Comparison, Rules};
+use tdlab_experiment::{Column, PlanRecord, StoredRun};
+
+use crate::runs::group::{Group, runs_of};
+use crate::sorting::grouped;
+use crate::verdicts::by_setting::BySetting;
+use crate::verdicts::equal_time::EqualTime;
+use crate::verdicts::head_to_head::HeadToHead;
+
+pub struct Report {
+    pub title: String,
+    pub(crate) metric: Column,
+    pub(crate) target: Option<f64>,
+    /// The configurations that claims are made about, in the order of their settings.
+    pub(crate) groups: Vec<Group>,
+    /// Their numbers, strongest first.
+    pub(crate) ranking: Vec<usize>,
+    /// Those that only picked the settings of `groups`.
+    pub(crate) tuning: Vec<Group>,
+    /// Those whose seeds were not fresh, or that tuning no longer picks.
+    pub(crate) set_aside: Vec<Group>,
+    /// Of the experiments that the runs belong to.
+    pub(crate) records: Vec<PlanRecord>,
+    pub(crate) rules: Rules,
+    /// Why no pair has a verdict, if one reason holds for them all.
+    pub(crate) no_verdict: Option<String>,
+    pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) equal_time: EqualTime,
+    pub(crate) head_to_head: Option<HeadToHead>,
+    pub(crate) by_setting: Option<BySetting>,
+    /// Folders that could not be read.
+    pub(crate) unreadable: Vec<String>,
+    /// What was left out or is amiss, and what to do about it.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &StoredRun> {
+        runs_of(&self.groups)
+    }
+
+    pub(crate) fn ranked(&self) -> impl Iterator<Item = &Group> {
+        self.ranking.iter().map(|&group| &self.groups[group])
+    }
+
+    /// For each group, its place from 1.
+    pub(crate) fn ranks(&self) -> Vec<usize> {
+        let mut ranks = vec![0; self.groups.len()];
+        for (rank, &group) in (1..).zip(&self.ranking) {
+            ranks[group] = rank;
+        }
+        ranks
+    }
+
+    pub(crate) fn labels(&self, comparison: &Comparison) -> [&str; 2] {
+        comparison.groups.map(|group| &*self.groups[group].label)
+    }
+
+    pub(crate) fn has_scores(&self) -> bool {
+        self.groups
+            .iter()
+            .any(|group| group.has_score(&self.metric))
+    }
+
+    /// Whether any run has a final score of its own, even if its configuration has none.
+    pub(crate) fn has_measured_runs(&self) -> bool {
+        let measured = |group: &Group| group.scores(&self.metric).measured.count();
+        self.groups.iter().any(|group| measured(group) > 0)
+    }
+
+    /// Whether the runs met opponents, but none that they all met.
+    pub(crate) fn has_no_common_opponent(&self) -> bool {
+        let mut opponents = self.runs().flat_map(|run| &run.status.measures.opponents);
+        let strengths = self.strengths();
+        opponents.any(|opponent| opponent.final_games > 0)
+            && strengths.iter().all(|metric| metric.opponent().is_none())
+    }
+
+    pub(crate) fn has_schedules(&self) -> bool {
+        self.groups.iter().any(|group| group.schedule().is_some())
+    }
+
+    pub(crate) fn strengths(&self) -> Vec<Column> {
+        Column::shared(&Vec::from_iter(self.runs()))
+    }
+
+    /// What the runs' rules have logged.
+    pub(crate) fn logged(&self) -> Vec<Column> {
+        let all = self.runs().flat_map(|run| Column::logged_in(&run.metrics));
+        let by_name = grouped(all.map(|column| (column.name.clone(), column)).collect());
+        by_name.iter().map(|(_, same)| same[0].clone()).collect()
+    }
+
+    pub(crate) fn measures(&self) -> Vec<Column> {
+        [
+            self.strengths(),
+            Column::diagnostics().into(),
+            self.logged(),
+        ]
+        .concat()
+    }
+}

@@ -1,0 +1,225 @@
+//! Runs that differ only in their seed.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use tdlab_core::stats::{Bounds, Sample, Scores};
+use tdlab_experiment::{
+    Column, Death, Settings, Stage, State, StoredRun, differing_keys, is_option, label,
+};
+use toml::Value;
+
+use crate::sorting::{order, sorted};
+
+/// The one setting of the evaluation that changes what a score means, and not just its noise.
+pub const LOOK_AHEAD: &str = "evaluation.look_ahead";
+
+#[derive(Default)]
+pub struct Group {
+    pub label: String,
+    pub(crate) labelled_keys: Vec<String>,
+    pub settings: Settings,
+    /// In order of seed.
+    pub runs: Vec<StoredRun>,
+    /// Other folders that hold one of those seeds again. Counting them would narrow the intervals
+    /// falsely.
+    pub(crate) copies: Vec<(PathBuf, u64)>,
+    /// One for each run whose network is dead, once they have been [examined](Group::examined).
+    pub(crate) deaths: Vec<Death>,
+}
+
+impl Group {
+    /// The keys that differ and can change a score. The evaluation's others count only if they are
+    /// needed to tell the groups apart.
+    pub(crate) fn differences(groups: &[Self]) -> Vec<String> {
+        let precedence = |key: &str| {
+            let is_of_training = key.starts_with("network.") || key.starts_with("learner.");
+            (!is_of_training, is_option(key))
+        };
+        let keys = sorted(varied_keys(groups), |a, b| {
+            precedence(a).cmp(&precedence(b))
+        });
+        let mut telling = keys.clone();
+        telling.retain(|key| !key.starts_with("evaluation.") || key == LOOK_AHEAD);
+        let is_enough = distinct(groups, &|group| label(&group.settings, &telling)) == groups.len();
+        if is_enough { telling } else { keys }
+    }
+
+    /// The groups' numbers, strongest first. Those with final scores come before those that are
+    /// under way, and the last are those that have diverged and so have no score.
+    pub(crate) fn ranking(groups: &[Self], metric: &Column) -> Vec<usize> {
+        let standing = |group: &Self| {
+            let paused = group.in_state(State::Paused);
+            let rung = paused.map(|run| run.status.progress.games).max();
+            let reached = if group.has_score(metric) {
+                u64::MAX
+            } else {
+                rung.unwrap_or(0)
+            };
+            (
+                reached,
+                group
+                    .latest(metric)
+                    .map_or(f64::MIN, |score| metric.sign() * score),
+            )
+        };
+        let (reached, scores): (Vec<u64>, Vec<f64>) = groups.iter().map(standing).unzip();
+        let diverged = |group: usize| groups[group].scores(metric).diverged_share();
+        order(groups.len(), &|a, b| {
+            let by_score = scores[b].total_cmp(&scores[a]);
+            let by_standing = reached[b].cmp(&reached[a]).then(by_score);
+            by_standing.then_with(|| diverged(a).total_cmp(&diverged(b)))
+        })
+    }
+
+    /// The length of its runs.
+    pub(crate) fn games(&self) -> u64 {
+        self.runs[0].config.games
+    }
+
+    pub(crate) fn is_tuning(&self) -> bool {
+        self.runs[0].status.stage == Stage::Tuning
+    }
+
+    /// The key that makes its rates change over a run, if one does.
+    pub(crate) fn schedule(&self) -> Option<&str> {
+        self.runs[0].config.learner.scheduled_key()
+    }
+
+    /// The finished runs' mean cost.
+    pub(crate) fn cpu_seconds(&self) -> Option<f64> {
+        let costs = self.finished().map(|run| run.status.progress.cpu_seconds);
+        mean(costs.collect())
+    }
+
+    pub fn was_in_a_fleet(&self) -> bool {
+        self.runs.iter().any(|run| run.status.was_in_a_fleet())
+    }
+
+    /// Its cost, if that is its own. In a fleet it depends on the other runs.
+    pub(crate) fn own_seconds(&self) -> Option<f64> {
+        self.cpu_seconds().filter(|_| !self.was_in_a_fleet())
+    }
+
+    fn in_state(&self, state: State) -> impl Iterator<Item = &StoredRun> {
+        self.runs
+            .iter()
+            .filter(move |run| run.status.state == state)
+    }
+
+    pub fn count(&self, state: State) -> usize {
+        self.in_state(state).count()
+    }
+
+    pub(crate) fn failures(&self) -> usize {
+        self.count(State::Diverged) + self.count(State::Failed)
+    }
+
+    pub(crate) fn has_survivors(&self) -> bool {
+        self.count(State::Diverged) < self.runs.len()
+    }
+
+    pub(crate) fn finished(&self) -> impl Iterator<Item = &StoredRun> {
+        self.in_state(State::Finished)
+    }
+
+    pub(crate) fn scores(&self, metric: &Column) -> Scores {
+        Scores::from_iter(self.runs.iter().map(|run| metric.final_score(run)))
+    }
+
+    pub(crate) fn bounds(&self, metric: &Column) -> Bounds {
+        metric.bounds(&self.runs[0].config.game)
+    }
+
+    /// What a diverged run of it counts as.
+    pub(crate) fn worst(&self, metric: &Column) -> Option<f64> {
+        metric.worst(&self.runs[0].config.game)
+    }
+
+    /// The score that stands for each of its diverged runs in its mean, if it has such runs and a
+    /// mean.
+    pub(crate) fn diverged_count_as(&self, metric: &Column) -> Option<f64> {
+        let applies = self.has_score(metric) && self.count(State::Diverged) > 0;
+        self.worst(metric).filter(|_| applies)
+    }
+
+    /// One score for each run that has finished or diverged; or none at all, as [`Scores::counted`]
+    /// says.
+    pub(crate) fn final_scores(&self, metric: &Column) -> Sample {
+        self.scores(metric).counted(self.worst(metric))
+    }
+
+    /// The mean final score.
+    pub(crate) fn mean(&self, metric: &Column) -> Option<f64> {
+        mean(self.final_scores(metric))
+    }
+
+    pub(crate) fn has_score(&self, metric: &Column) -> bool {
+        self.mean(metric).is_some()
+    }
+
+    /// The mean final score or, before any run has finished, the mean of the newest scores.
+    pub fn latest(&self, metric: &Column) -> Option<f64> {
+        let so_far = Scores::from_iter(self.runs.iter().map(|run| metric.score_so_far(run)));
+        self.mean(metric)
+            .or(mean(so_far.counted(self.worst(metric))))
+    }
+}
+
+fn mean(sample: Sample) -> Option<f64> {
+    (sample.count() > 0).then(|| sample.mean())
+}
+
+/// A run's score so far, unless it went on to diverge.
+pub fn newest_score(run: &StoredRun, metric: &Column) -> Option<f64> {
+    let has_diverged = run.status.state == State::Diverged;
+    metric.score(run).filter(|_| !has_diverged)
+}
+
+pub fn runs_of(groups: &[Group]) -> impl Iterator<Item = &StoredRun> {
+    groups.iter().flat_map(|group| &group.runs)
+}
+
+/// How many different names the groups have.
+pub fn distinct(groups: &[Group], name: &dyn Fn(&Group) -> String) -> usize {
+    groups.iter().map(name).collect::<HashSet<_>>().len()
+}
+
+/// The keys that differ between the groups, whether or not their labels name them.
+pub fn varied_keys<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Vec<String> {
+    let settings = groups.into_iter().map(|group| &group.settings);
+    differing_keys(&Vec::from_iter(settings))
+}
+
+/// The values that a key takes, in order.
+pub fn values_of(groups: &[Group], key: Option<&str>) -> Vec<Option<Value>> {
+    let values = groups.iter().map(|group| group.settings.get(key?).cloned());
+    let mut values = sorted(values.collect(), |a, b| compare(a.as_ref(), b.as_ref()));
+    values.dedup_by(|a, b| compare(a.as_ref(), b.as_ref()).is_eq());
+    values
+}
+
+/// Numbers by size, and before everything else.
+pub fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
+    let number = |value: Option<&Value>| match value {
+        Some(&Value::Float(number)) => number,
+        Some(&Value::Integer(number)) => number as f64,
+        _ => f64::MAX,
+    };
+    let by_size = number(a).total_cmp(&number(b));
+    by_size.then_with(|| a.map(Value::to_string).cmp(&b.map(Value::to_string)))
+}
+
+/// How the groups' diverged runs are counted, if they have any.
+pub fn how_diverged_runs_count(groups: &[Group], metric: &Column) -> Option<String> {
+    let has_diverged = |group: &&Group| group.count(State::Diverged) > 0;
+    let game = &groups.iter().find(has_diverged)?.runs[0].config.game;
+    Some(
+        if groups.iter().filter(has_diverged).any(Group::has_survivors) {
+            metric.how_diverged_runs_count(game)
+        } else {
+            "A configuration whose runs all diverged has no score, and ranks last.".into()
+        },
+    )
+}

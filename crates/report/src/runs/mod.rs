@@ -1,0 +1,8 @@
+//! Which runs count, and how they fall into configurations.
+
+mod code;
+pub mod curve;
+pub mod evidence;
+pub mod group;
+mod grouping;
+pub mod selection;
