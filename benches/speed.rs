@@ -3,7 +3,7 @@
 
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
-use tdlab::game::backgammon::{Backgammon, Move, Position};
+use tdlab::game::backgammon::{Backgammon, Position};
 use tdlab::game::{Game, Playable};
 use tdlab::learn::{LearnerConfig, Loss, Trainer};
 use tdlab::net::{Device, Head, NetworkConfig};
@@ -20,76 +20,69 @@ fn main() {
 
 /// Positions from strong play, with their dice.
 fn decisions() -> Vec<Position> {
-    Backgammon
-        .reference_decisions()
-        .iter()
-        .map(|decision| decision.state)
-        .collect()
-}
-
-fn recipe(method: &str, hidden: usize, batch: usize) -> (NetworkConfig, LearnerConfig) {
-    let (mut network, mut learner) = (NetworkConfig::default(), LearnerConfig::default());
-    (network.hidden, learner.method, learner.batch) = (vec![hidden], method.into(), batch);
-    if method == "lambda-return" {
-        (network.inputs, network.outputs) = ("mover".into(), Head::Points);
-        (learner.lambda, learner.loss) = (0.3, Loss::CrossEntropy);
-    }
-    learner.alpha = 0.08 / batch as f64;
-    (network, learner)
+    let decisions = Backgammon.reference_decisions();
+    decisions.iter().map(|decision| decision.state).collect()
 }
 
 fn trainer(
-    (network, learner): &(NetworkConfig, LearnerConfig),
+    method: &str,
+    hidden: usize,
+    batch: usize,
     games: u64,
     device: Device,
 ) -> Trainer<Backgammon> {
-    Trainer::new(&Backgammon, network, learner, games, 1, device).expect("the device is there")
+    let mut network = NetworkConfig {
+        hidden: vec![hidden],
+        ..Default::default()
+    };
+    let mut learner = LearnerConfig {
+        method: method.into(),
+        batch,
+        alpha: 0.08 / batch as f64,
+        ..Default::default()
+    };
+    if method == "lambda-return" {
+        network.inputs = "mover".into();
+        network.outputs = Head::Points;
+        learner.lambda = 0.3;
+        learner.loss = Loss::CrossEntropy;
+    }
+    Trainer::new(&Backgammon, &network, &learner, games, 1, device).expect("the device is there")
 }
 
 fn untrained(hidden: usize) -> NetPlayer<Backgammon> {
-    let trainer = trainer(&recipe("lambda-return", hidden, 1), 1, Device::Cpu);
-    NetPlayer::new(
-        &Backgammon,
-        &trainer.checkpoint().expect("initial weights are finite"),
-    )
+    let trainer = trainer("lambda-return", hidden, 1, 1, Device::Cpu);
+    let checkpoint = trainer.checkpoint().expect("initial weights are finite");
+    NetPlayer::new(&Backgammon, &checkpoint)
 }
 
 #[divan::bench]
 fn move_generation(bencher: Bencher) {
     let (decisions, mut moves) = (decisions(), Vec::new());
-    bencher
-        .counter(ItemsCount::new(decisions.len()))
-        .bench_local(|| {
-            for position in decisions.iter() {
-                Backgammon.moves(position, black_box(&mut moves));
-            }
-        });
+    let positions = ItemsCount::new(decisions.len());
+    bencher.counter(positions).bench_local(|| {
+        for position in decisions.iter() {
+            Backgammon.moves(position, black_box(&mut moves));
+        }
+    });
 }
 
 /// Items are candidate plays.
 #[divan::bench(args = [40, 80, 160, 320])]
 fn evaluation(bencher: Bencher, hidden: usize) {
-    let with_moves = |position| {
+    let (mut with_moves, mut plays) = (Vec::new(), 0);
+    for position in decisions() {
         let mut moves = Vec::new();
         Backgammon.moves(&position, &mut moves);
-        (position, moves)
-    };
-    let (decisions, mut net): (Vec<(Position, Vec<Move>)>, _) = (
-        decisions().into_iter().map(with_moves).collect(),
-        untrained(hidden),
-    );
-    bencher
-        .counter(ItemsCount::new(
-            decisions
-                .iter()
-                .map(|(_, moves)| moves.len())
-                .sum::<usize>(),
-        ))
-        .bench_local(|| {
-            for (position, moves) in decisions.iter() {
-                black_box(net.scores(position, moves).expect("an mlp has no faults"));
-            }
-        });
+        plays += moves.len();
+        with_moves.push((position, moves));
+    }
+    let mut net = untrained(hidden);
+    bencher.counter(ItemsCount::new(plays)).bench_local(|| {
+        for (position, moves) in &with_moves {
+            black_box(net.scores(position, moves).expect("an mlp has no faults"));
+        }
+    });
 }
 
 /// Items are games.
@@ -103,12 +96,8 @@ fn match_against_pubeval(bencher: Bencher) {
 }
 
 fn training(bencher: Bencher, method: &str, batch: usize, device: Device) {
-    let recipe = recipe(method, 80, batch);
-    let games = if device == Device::Cpu {
-        1024
-    } else {
-        batch as u64
-    };
+    let games = if device == Device::Cpu { 1024 } else { batch };
+    let fresh = || trainer(method, 80, batch, games as u64, device);
     let finish = |trainer: &mut Trainer<Backgammon>| {
         while !trainer.is_finished() {
             trainer.play_wave().unwrap();
@@ -116,10 +105,10 @@ fn training(bencher: Bencher, method: &str, batch: usize, device: Device) {
         trainer.plies()
     };
     // The same seed plays the same games every time, so one rehearsal counts the plies.
-    let plies = finish(&mut trainer(&recipe, games, device));
+    let plies = finish(&mut fresh());
     bencher
         .counter(ItemsCount::new(plies))
-        .with_inputs(|| trainer(&recipe, games, device))
+        .with_inputs(fresh)
         .bench_local_refs(finish);
 }
 

@@ -94,10 +94,8 @@ impl Playable for Nim {
     }
 
     fn diagram(&self, table: &Table) -> String {
-        table
-            .heaps
-            .map(|stones| format!("| {}", "o".repeat(stones)))
-            .join("\n")
+        let row = |stones| format!("| {}", "o".repeat(stones));
+        table.heaps.map(row).join("\n")
     }
 
     /// Bouton's rule: leave heaps whose sizes cancel in binary.
@@ -110,6 +108,7 @@ impl Playable for Nim {
     }
 }
 
+#[expect(clippy::print_stderr, reason = "this is a command line")]
 fn main() -> ExitCode {
     // This takes a few milliseconds, and names most slips in the rules, the notation or the
     // encoder.

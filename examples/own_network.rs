@@ -65,28 +65,20 @@ impl Model for Convolutional {
     fn forward<B: Backend>(&self, layers: &Layers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
         let [positions, _] = inputs.dims();
         let sides = inputs.reshape([positions, 2, PER_SIDE]);
-        let off_the_board = sides
-            .clone()
-            .narrow(2, POINTS * PER_POINT, 2)
-            .reshape([positions, 4]);
+        let off_the_board = sides.clone().narrow(2, POINTS * PER_POINT, 2);
+        let off_the_board = off_the_board.reshape([positions, 4]);
         let points = |side| {
-            let own = sides
-                .clone()
-                .narrow(1, side, 1)
-                .narrow(2, 0, POINTS * PER_POINT);
+            let own = sides.clone().narrow(1, side, 1);
+            let own = own.narrow(2, 0, POINTS * PER_POINT);
             own.reshape([positions, POINTS, PER_POINT])
         };
         // The two sides number the points in opposite directions. This is [positions, 8, 24].
         let board = Tensor::cat(vec![points(0), points(1).flip([1])], 2).swap_dims(1, 2);
 
-        let patterns = layers
-            .activation
-            .apply(layers.convolution.forward(board))
-            .flatten(1, 2);
-        let hidden = layers
-            .dense
-            .forward(Tensor::cat(vec![patterns, off_the_board], 1));
-        layers.output.forward(layers.activation.apply(hidden))
+        let patterns = layers.activation.apply(layers.convolution.forward(board));
+        let features = Tensor::cat(vec![patterns.flatten(1, 2), off_the_board], 1);
+        let hidden = layers.activation.apply(layers.dense.forward(features));
+        layers.output.forward(hidden)
     }
 
     fn check(&self, shape: &Shape) -> Result<(), String> {

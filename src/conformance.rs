@@ -6,17 +6,18 @@
 //! # Ok::<(), tdlab::Error>(())
 //! ```
 
+use std::iter::zip;
 use std::sync::Arc;
 
 pub use tdlab_core::game::perft;
 use tdlab_core::game::{
-    Candidate, Candidates, Chance, Encoder, Game, Input, Playable, Transcript, Turn, draw,
+    Candidate, Candidates, Chance, Encoder, Game, Input, Playable, Side, Transcript, Turn, draw,
     encode_each, guarded, listed,
 };
 use tdlab_core::{Error, Result, Stream, fault};
 use tdlab_experiment::Config;
 use tdlab_games::GameKind;
-use tdlab_learn::{LearnerConfig, Trainer};
+use tdlab_learn::Trainer;
 use tdlab_net::Device;
 use tdlab_play::names::built_in_names;
 use tdlab_play::{Table, load_player};
@@ -38,17 +39,13 @@ pub fn check_game<G: Playable>(game: &G) -> Result<()> {
     fault::catch_in_game(G::NAME, || {
         for number in 0..GAMES {
             let moves = random_game(game, number)?;
-            require!(
-                random_game(game, number)? == moves,
-                "the same dice gave two different games"
-            );
+            let again = random_game(game, number)?;
+            require!(again == moves, "the same dice gave two different games");
             check_notation(game, &Transcript::new(Default::default(), moves))?;
         }
-        require!(
-            !game.encoders().is_empty(),
-            "`Playable::encoders` lists none"
-        );
-        for (name, encoder) in game.encoders() {
+        let encoders = game.encoders();
+        require!(!encoders.is_empty(), "`Playable::encoders` lists none");
+        for (name, encoder) in encoders {
             check_named_encoder(game, name, encoder)?;
         }
         check_players(game)?;
@@ -70,31 +67,28 @@ fn random_game<G: Playable>(game: &G, number: u64) -> Result<Vec<G::Move>> {
     let mut stream = Stream::from_seed(number);
     let (mut state, mut played) = (game.start(), Vec::new());
     loop {
-        let in_this_state = |error: Error| {
-            Error::Failed(format!("{error}, in this state:\n{}", game.diagram(&state)))
-        };
         let mv = match game.turn(&state) {
             Turn::Over(points) => {
                 require!(
                     points.unsigned_abs() <= G::MAX_POINTS,
                     "a game ended with {points} points, past `MAX_POINTS`"
                 );
-                require!(
-                    points != 0 || G::HAS_DRAWS,
-                    "a game was drawn, but `HAS_DRAWS` is false"
-                );
+                let is_declared = points != 0 || G::HAS_DRAWS;
+                require!(is_declared, "a game was drawn, but `HAS_DRAWS` is false");
                 return Ok(played);
             }
-            Turn::Chance(_) => checked_event(game, &state, played.is_empty(), &mut stream)
-                .map_err(in_this_state)?,
-            Turn::Decide(_) => checked_move(game, &state, &mut stream).map_err(in_this_state)?,
+            Turn::Chance(_) => checked_event(game, &state, played.is_empty(), &mut stream),
+            Turn::Decide(_) => checked_move(game, &state, &mut stream),
         };
+        let mv = mv.map_err(|error| {
+            Error::Failed(format!("{error}, in this state:\n{}", game.diagram(&state)))
+        })?;
         game.apply(&mut state, mv);
         played.push(mv);
+        let most = G::LONGEST_GAME;
         require!(
-            played.len() <= G::LONGEST_GAME,
-            "a random game had not ended after {} moves",
-            G::LONGEST_GAME
+            played.len() <= most,
+            "a random game had not ended after {most} moves"
         );
     }
 }
@@ -105,12 +99,10 @@ fn checked_event<G: Game>(
     is_first: bool,
     stream: &mut Stream,
 ) -> Result<G::Move> {
-    let is_declared =
-        G::CHANCE == Chance::Throughout || G::CHANCE == Chance::AtTheStart && is_first;
+    let chance = G::CHANCE;
     require!(
-        is_declared,
-        "chance has a turn, but `Game::CHANCE` is {:?}",
-        G::CHANCE
+        chance == Chance::Throughout || chance == Chance::AtTheStart && is_first,
+        "chance has a turn, but `Game::CHANCE` is {chance:?}"
     );
 
     let mut chances = Vec::new();
@@ -121,10 +113,8 @@ fn checked_event<G: Game>(
         "`chances` must list events with weights above 0"
     );
     game.chances(state, &mut chances);
-    require!(
-        chances.len() == count,
-        "`chances` must clear its list first"
-    );
+    let is_cleared = chances.len() == count;
+    require!(is_cleared, "`chances` must clear its list first");
     let expected = draw(&chances, &mut stream.clone());
     require!(
         game.draw_chance(state, stream, &mut chances) == expected,
@@ -145,20 +135,16 @@ fn checked_move<G: Game>(game: &G, state: &G::State, stream: &mut Stream) -> Res
         moves == first_listing,
         "`moves` must clear its list first, and always list the same order"
     );
-    require!(
-        (1..moves.len()).all(|at| !moves[..at].contains(&moves[at])),
-        "`moves` listed one move twice"
-    );
+    let has_repeat = (1..moves.len()).any(|at| moves[..at].contains(&moves[at]));
+    require!(!has_repeat, "`moves` listed one move twice");
     let mut forcing = Vec::new();
     game.forcing_moves(state, &mut forcing);
     require!(
         forcing.is_empty() || G::HAS_FORCING_MOVES,
         "there are forcing moves, but `HAS_FORCING_MOVES` is false"
     );
-    require!(
-        forcing.iter().all(|mv| moves.contains(mv)),
-        "`forcing_moves` listed a move that is not legal"
-    );
+    let are_legal = forcing.iter().all(|mv| moves.contains(mv));
+    require!(are_legal, "`forcing_moves` listed a move that is not legal");
     Ok(moves[stream.below(moves.len())])
 }
 
@@ -171,17 +157,13 @@ fn check_notation<G: Playable>(game: &G, transcript: &Transcript<G>) -> Result<(
             let next = game.after(&state, mv);
             (game.turn(&next), game.diagram(&next))
         };
-        let reads_back = game
-            .read_move(&state, &text)
-            .is_ok_and(|read| read == mv || outcome(read) == outcome(mv));
+        let read = game.read_move(&state, &text);
         require!(
-            reads_back,
+            read.is_ok_and(|read| read == mv || outcome(read) == outcome(mv)),
             "`{text}` does not read back as the move that it was written for, in:\n{diagram}"
         );
-        require!(
-            game.read_move(&state, "no such move").is_err(),
-            "`read_move` accepted nonsense"
-        );
+        let nonsense = game.read_move(&state, "no such move");
+        require!(nonsense.is_err(), "`read_move` accepted nonsense");
     }
     Ok(())
 }
@@ -194,7 +176,7 @@ impl<G: Game> Encoder<G> for Untrusted<G> {
         self.0.inputs()
     }
 
-    fn viewpoint(&self, game: &G, state: &G::State) -> tdlab_core::game::Side {
+    fn viewpoint(&self, game: &G, state: &G::State) -> Side {
         self.0.viewpoint(game, state)
     }
 
@@ -215,37 +197,32 @@ fn check_named_encoder<G: Playable>(
     let encoder = guarded(name, Arc::new(Untrusted(encoder)))?;
     let dense = |candidates: &Candidates, at: usize| {
         let mut values = vec![0.0; encoder.inputs()];
-        for input in candidates
-            .shared
-            .row(0)
-            .iter()
-            .chain(candidates.changes.row(at))
-        {
+        let (shared, changes) = (candidates.shared.row(0), candidates.changes.row(at));
+        for input in shared.iter().chain(changes) {
             values[input.index as usize] += input.value;
         }
         values
     };
     for number in 0..GAMES {
         let transcript = Transcript::<G>::new(Default::default(), random_game(game, number)?);
-        for (state, _) in transcript
-            .steps(game)
-            .filter(|(state, _)| matches!(game.turn(state), Turn::Decide(_)))
-        {
+        for (state, _) in transcript.steps(game) {
+            let Turn::Decide(_) = game.turn(&state) else {
+                continue;
+            };
             let moves = listed(game, &state);
             let (mut ranked, mut whole) = (Candidates::default(), Candidates::default());
             encoder.encode_moves(game, &state, &moves, &mut ranked);
             encode_each(&*encoder, game, &state, &moves, &mut whole);
             for (at, &mv) in moves.iter().enumerate() {
                 let has_same_inputs = || {
-                    dense(&ranked, at)
-                        .iter()
-                        .zip(dense(&whole, at))
-                        .all(|(a, b)| (a - b).abs() < 1e-5)
+                    let mut pairs = zip(dense(&ranked, at), dense(&whole, at));
+                    pairs.all(|(a, b)| (a - b).abs() < 1e-5)
                 };
                 require!(
                     ranked.kinds[at] == whole.kinds[at]
                         && (matches!(whole.kinds[at], Candidate::Over(_)) || has_same_inputs()),
-                    "the encoder `{name}` shows `{}` otherwise in `encode_moves` than in `encode`, from:\n{}",
+                    "the encoder `{name}` shows `{}` otherwise in `encode_moves` than in \
+                     `encode`, from:\n{}",
                     game.write_move(&state, mv),
                     game.diagram(&state)
                 );
@@ -258,10 +235,10 @@ fn check_named_encoder<G: Playable>(
 /// Each player that needs no other program plays a game that can be written and read back.
 fn check_players<G: Playable>(game: &G) -> Result<()> {
     let (random, programs) = (load_player(game, "random")?, game.programs());
-    for name in built_in_names(game)
-        .into_iter()
-        .filter(|name| programs.iter().all(|(program, _)| program != name))
-    {
+    for name in built_in_names(game) {
+        if programs.iter().any(|(program, _)| *program == name) {
+            continue;
+        }
         let player = load_player(game, &name.replace("uct-1000", "uct-5"))?;
         let moves = Table::new(game, [&*player, &*random]).record(1, 0)?;
         check_notation(game, &Transcript::new(Default::default(), moves))?;
@@ -274,10 +251,8 @@ fn check_training<G: Playable>(game: &G) -> Result<()> {
     let kind = GameKind::of(game.clone());
     let config = Config::defaults_of(&kind)?;
     config.clone().checked(&kind)?;
-    let learner = LearnerConfig {
-        batch: 8,
-        ..config.learner
-    };
+    let mut learner = config.learner;
+    learner.batch = 8;
     let mut results = Vec::new();
     for threads in [1, 2] {
         let mut trainer = Trainer::new(game, &config.network, &learner, 8, 1, Device::Cpu)?;

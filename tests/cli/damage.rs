@@ -2,44 +2,33 @@
 
 use std::fs;
 
-use crate::sandbox::{RUN, Sandbox, TINY, copy};
+use crate::json::Json;
+use crate::process::{assert_has, kill, wait_until};
+use crate::sandbox::{RUN, Sandbox};
 
 const OTHER: &str = "checkpoints/trial/default/seed-2";
 const LAST: &str = "checkpoints/0000000060.safetensors";
 
-fn trained(learner: &str) -> Sandbox {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2\n{learner}"));
-    sandbox.succeed("run trial.toml");
-    sandbox
-}
-
 fn delete(sandbox: &Sandbox, file: &str) {
     fs::remove_file(sandbox.path(RUN).join(file)).unwrap();
+}
+
+/// Puts the other seed's file in the place of the first one's.
+fn mix_up(sandbox: &Sandbox, file: &str) {
+    sandbox.copy(format!("{OTHER}/{file}"), format!("{RUN}/{file}"));
 }
 
 /// The report must name the file, and count the other seed alone.
 #[track_caller]
 fn assert_left_out(sandbox: &Sandbox, file: &str) {
     let report = sandbox.json("report checkpoints/trial");
-    assert!(
-        report["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains(&format!("seed-1/{file}")),
-        "{report}"
-    );
-    assert_eq!(
-        report["configurations"][0]["runs"]
-            .as_array()
-            .unwrap()
-            .len(),
-        1
-    );
+    assert_has(report["warnings"][0].text(), &format!("seed-1/{file}"));
+    assert_eq!(report["configurations"][0]["runs"].list().len(), 1);
 }
 
 #[test]
 fn lost_rows_of_the_metrics_are_made_again_to_the_byte() {
-    let sandbox = trained("");
+    let sandbox = Sandbox::trained("seeds = 2");
     let path = sandbox.path(RUN).join("metrics.csv");
     let whole = sandbox.read(&format!("{RUN}/metrics.csv"));
     let line_ends: Vec<usize> = whole.match_indices('\n').map(|(at, _)| at + 1).collect();
@@ -56,7 +45,7 @@ fn lost_rows_of_the_metrics_are_made_again_to_the_byte() {
 
     delete(&sandbox, "metrics.csv");
     delete(&sandbox, "checkpoints/0000000030.safetensors");
-    sandbox.fail("run trial.toml", 2, "row for 30 games is missing");
+    sandbox.refuse("run trial.toml", "row for 30 games is missing");
 }
 
 #[test]
@@ -68,197 +57,121 @@ fn another_runs_files_are_refused() {
         ("config.toml", "it holds seed 2"),
         (LAST, "0000000060.safetensors: damaged"),
     ] {
-        let sandbox = trained("");
-        copy(
-            &sandbox.path(OTHER).join(file),
-            &sandbox.path(RUN).join(file),
-        );
-        sandbox.fail("run trial.toml", 2, cause);
+        let sandbox = Sandbox::trained("seeds = 2");
+        mix_up(&sandbox, file);
+        sandbox.refuse("run trial.toml", cause);
     }
 }
 
 #[test]
 fn another_runs_checkpoint_is_neither_played_nor_scored() {
-    let sandbox = trained("");
+    let sandbox = Sandbox::trained("seeds = 2");
     let middle = "checkpoints/0000000030.safetensors";
-    copy(
-        &sandbox.path(OTHER).join(middle),
-        &sandbox.path(RUN).join(middle),
-    );
-    sandbox.fail(
-        &format!("evaluate {RUN} --opponent random"),
-        1,
-        "0000000030.safetensors: damaged",
-    );
-    copy(
-        &sandbox.path(OTHER).join(LAST),
-        &sandbox.path(RUN).join(LAST),
-    );
-    sandbox.fail(
-        &format!("match {RUN} random"),
-        2,
-        "0000000060.safetensors: damaged",
-    );
+    mix_up(&sandbox, middle);
+    let line = format!("evaluate {RUN} --opponent random");
+    sandbox.fail(&line, 1, "0000000030.safetensors: damaged");
+    mix_up(&sandbox, LAST);
+    let line = format!("match {RUN} random");
+    sandbox.refuse(&line, "0000000060.safetensors: damaged");
 }
 
 #[test]
 fn a_lost_last_checkpoint_is_never_replaced_by_an_earlier_one() {
-    let sandbox = trained("learner.average = 0.5");
+    let sandbox = Sandbox::trained("seeds = 2\nlearner.average = 0.5");
     let before = sandbox.final_weights(RUN);
     delete(&sandbox, LAST);
-    sandbox.fail(&format!("match {RUN} random"), 2, "0000000060.safetensors");
-    sandbox.fail(
-        &format!("run trial.toml --set name=more --set start_from={RUN}"),
-        2,
-        "is missing",
-    );
+    sandbox.refuse(&format!("match {RUN} random"), "0000000060.safetensors");
+    let line = format!("run trial.toml --set name=more --set start_from={RUN}");
+    sandbox.refuse(&line, "is missing");
     sandbox.succeed("run trial.toml --only 0");
     assert!(sandbox.final_weights(RUN) == before);
 
     delete(&sandbox, "resume.safetensors");
     delete(&sandbox, LAST);
-    sandbox.fail(
-        "run trial.toml",
-        2,
-        "0000000060.safetensors: the run's last checkpoint is missing",
-    );
+    let cause = "0000000060.safetensors: the run's last checkpoint is missing";
+    sandbox.refuse("run trial.toml", cause);
 }
 
 #[test]
 fn a_folder_without_its_configuration_takes_no_other() {
-    let sandbox = trained("");
+    let sandbox = Sandbox::trained("seeds = 2");
     let before = sandbox.files(RUN);
     fs::remove_dir_all(sandbox.path(OTHER)).unwrap();
     delete(&sandbox, "config.toml");
-    sandbox.fail(
-        "run trial.toml --set learner.lambda=0.1",
-        2,
-        "config.toml is missing",
-    );
+    let line = "run trial.toml --set learner.lambda=0.1";
+    sandbox.refuse(line, "config.toml is missing");
     sandbox.succeed("run trial.toml --only 0");
     assert!(sandbox.files(RUN) == before);
     delete(&sandbox, "status.json");
-    sandbox.fail("run trial.toml", 2, "status.json");
+    sandbox.refuse("run trial.toml", "status.json");
 }
 
 #[test]
 fn a_copied_folder_is_not_another_seed() {
-    let sandbox = trained("");
-    copy(
-        &sandbox.path(OTHER),
-        &sandbox.path("checkpoints/trial/default/seed-3"),
-    );
-    sandbox.fail(
-        "run trial.toml --set seeds=3",
-        2,
-        "holds seed 2, and not seed 3",
-    );
+    let sandbox = Sandbox::trained("seeds = 2");
+    sandbox.copy(OTHER, "checkpoints/trial/default/seed-3");
+    let line = "run trial.toml --set seeds=3";
+    sandbox.refuse(line, "holds seed 2, and not seed 3");
     let report = sandbox.json("report checkpoints/trial");
-    assert!(
-        report["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("seed-3: it holds seed 2"),
-        "{report}"
-    );
+    assert_has(report["warnings"][0].text(), "seed-3: it holds seed 2");
 
-    sandbox.fail(
-        "run trial.toml --set seeds=3 --set name=more --set start_from=checkpoints/trial/default",
-        2,
-        "holds seed 2",
-    );
+    let line =
+        "run trial.toml --set seeds=3 --set name=more --set start_from=checkpoints/trial/default";
+    sandbox.refuse(line, "holds seed 2");
     assert_eq!(sandbox.json("status checkpoints/trial")["finished"], 2);
-    copy(
-        &sandbox.path(OTHER),
-        &sandbox.path("checkpoints/trial/default/backup"),
-    );
+    sandbox.copy(OTHER, "checkpoints/trial/default/backup");
     let all = sandbox.json("report checkpoints/trial --all");
-    assert!(
-        all["warnings"]
-            .to_string()
-            .contains("backup repeats seed 2"),
-        "{all}"
-    );
+    assert_has(all["warnings"].to_string(), "backup repeats seed 2");
 
-    let config = sandbox.path("checkpoints/trial/default/seed-3/config.toml");
-    fs::write(
-        &config,
-        fs::read_to_string(&config)
-            .unwrap()
-            .replace("seeds = [2]", "seeds = [3]"),
-    )
-    .unwrap();
-    sandbox.fail("run trial.toml --set seeds=3", 2, "another seed");
-    assert_eq!(
-        sandbox.json("report checkpoints/trial")["configurations"][0]["runs"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    let config = "checkpoints/trial/default/seed-3/config.toml";
+    sandbox.edit(config, "seeds = [2]", "seeds = [3]");
+    sandbox.refuse("run trial.toml --set seeds=3", "another seed");
+    let report = sandbox.json("report checkpoints/trial");
+    assert_eq!(report["configurations"][0]["runs"].list().len(), 2);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_folder_that_cannot_be_read_is_not_an_empty_one() {
     // A link to itself stops even root.
-    let sandbox = trained("");
+    let sandbox = Sandbox::trained("seeds = 2");
     fs::remove_dir_all(sandbox.path(RUN)).unwrap();
     std::os::unix::fs::symlink("seed-1", sandbox.path(RUN)).unwrap();
-    sandbox.fail("run trial.toml", 2, "seed-1: cannot be read");
-    assert!(
-        sandbox.json("report checkpoints/trial")["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("seed-1: cannot be read")
-    );
+    sandbox.refuse("run trial.toml", "seed-1: cannot be read");
+    let report = sandbox.json("report checkpoints/trial");
+    assert_has(report["warnings"][0].text(), "seed-1: cannot be read");
 }
 
 #[test]
 fn a_deleted_seed_is_missed() {
-    let sandbox = trained("");
-    fs::remove_dir_all(sandbox.path(RUN))
-        .and_then(|()| fs::create_dir(sandbox.path(RUN)))
-        .unwrap();
-    assert!(
-        sandbox.json("report checkpoints/trial")["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("1 of the planned runs")
-    );
+    let sandbox = Sandbox::trained("seeds = 2");
+    fs::remove_dir_all(sandbox.path(RUN)).unwrap();
+    fs::create_dir(sandbox.path(RUN)).unwrap();
+    let report = sandbox.json("report checkpoints/trial");
+    assert_has(report["warnings"][0].text(), "1 of the planned runs");
 }
 
 #[cfg(unix)]
 #[test]
 fn rows_are_added_to_the_metrics_and_the_events_without_replacing_the_files() {
     use std::os::unix::fs::MetadataExt;
-    let sandbox = Sandbox::new(&format!("{TINY}output.tensorboard = true"));
-    let mut child = sandbox
-        .command("run trial.toml --only 0 --set games=1e7")
-        .spawn()
-        .unwrap();
-    let rows = || {
-        fs::read_to_string(sandbox.path(RUN).join("metrics.csv"))
-            .map_or(0, |text| text.lines().count())
-    };
-    let growing = || {
-        let paths = fs::read_dir(sandbox.path(RUN))
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
-        let is_log = |name: &str| name == "metrics.csv" || name.starts_with("events.");
-        paths.filter(move |path| is_log(path.file_name().unwrap().to_str().unwrap()))
-    };
-    crate::sandbox::wait_until(|| rows() > 2);
-    let open: Vec<_> = growing()
-        .map(|path| (fs::File::open(&path).unwrap(), path))
-        .collect();
-    let seen = rows();
-    crate::sandbox::wait_until(|| rows() > seen + 2);
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert!(
-        open.len() == 2
-            && open.iter().all(
-                |(file, path)| file.metadata().unwrap().ino() == path.metadata().unwrap().ino()
-            )
-    );
+    let sandbox = Sandbox::tiny("output.tensorboard = true");
+    let line = "run trial.toml --only 0 --set games=1e7";
+    let child = sandbox.command(line).spawn().unwrap();
+    wait_until(|| sandbox.rows(RUN) > 1);
+    let mut open = Vec::new();
+    for entry in fs::read_dir(sandbox.path(RUN)).unwrap().flatten() {
+        let name = entry.file_name().into_string().unwrap();
+        if name == "metrics.csv" || name.starts_with("events.") {
+            open.push((fs::File::open(entry.path()).unwrap(), entry.path()));
+        }
+    }
+    let seen = sandbox.rows(RUN);
+    wait_until(|| sandbox.rows(RUN) > seen + 2);
+    kill(child);
+    assert_eq!(open.len(), 2);
+    for (file, path) in open {
+        let (then, now) = (file.metadata().unwrap(), path.metadata().unwrap());
+        assert_eq!(then.ino(), now.ino());
+    }
 }

@@ -2,11 +2,12 @@
 //! others.
 
 use std::fs::File;
-use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::sandbox::{RUN, Sandbox, expect, wait_until};
+use crate::json::{Json, parse};
+use crate::process::{Run, assert_has, kill, send, wait_until};
+use crate::sandbox::{RUN, Sandbox};
 use crate::wgpu::{APPLE, posing};
 
 const SMALL: &str = "
@@ -18,22 +19,13 @@ const SMALL: &str = "
 ";
 const TRAIN: &str = "run trial.toml --device wgpu";
 
-fn status(sandbox: &Sandbox, run: &str) -> Value {
-    serde_json::from_str(&sandbox.read(&format!("{run}/status.json"))).unwrap()
-}
-
 fn column(sandbox: &Sandbox, run: &str, name: &str) -> Vec<String> {
     let text = sandbox.read(&format!("{run}/metrics.csv"));
-    let place = text
-        .lines()
-        .next()
-        .unwrap()
-        .split(',')
-        .position(|column| column == name);
-    let cell = |line: &str| {
-        place
-            .map_or("", |place| line.split(',').nth(place).unwrap())
-            .to_owned()
+    let mut header = text.lines().next().unwrap().split(',');
+    let place = header.position(|column| column == name);
+    let cell = |line: &str| match place {
+        Some(place) => line.split(',').nth(place).unwrap().to_owned(),
+        None => String::new(),
     };
     text.lines().skip(1).map(cell).collect()
 }
@@ -42,24 +34,15 @@ fn column(sandbox: &Sandbox, run: &str, name: &str) -> Vec<String> {
 fn runs_go_where_they_can_and_say_so() {
     let sandbox = Sandbox::new(&format!("seeds = 2\nsweep.'learner.batch' = [1, 3]{SMALL}"));
     let line = format!("{TRAIN} --set evaluation.opponents=['pubeval','random'] --json");
-    let output = expect(
-        sandbox.command(&line).output().unwrap(),
-        0,
-        "2 runs train in a fleet",
-    );
-    let said = String::from_utf8(output.stderr).unwrap().replace('\n', " ");
-    assert!(
-        said.contains("since a fleet needs a batch of 1 (batch=3)"),
-        "{said}"
-    );
+    let printed = sandbox.command(&line).ends(0, "2 runs train in a fleet");
+    let said = printed.stderr.replace('\n', " ");
+    assert_has(&said, "since a fleet needs a batch of 1 (batch=3)");
 
     let [in_fleet, through_burn] =
         [1, 3].map(|batch| format!("checkpoints/trial/batch={batch}/seed-2"));
-    assert_eq!(status(&sandbox, &in_fleet)["provenance"][0]["fleet"], true);
-    assert_eq!(
-        status(&sandbox, &through_burn)["provenance"][0]["fleet"],
-        Value::Null
-    );
+    let mark = |run: &str| parse(&sandbox.status(run))["provenance"][0]["fleet"].take();
+    assert_eq!(mark(&in_fleet), true);
+    assert_eq!(mark(&through_burn), Value::Null);
     assert_eq!(column(&sandbox, &in_fleet, "on_gpu/pubeval"), ["1"; 3]);
     assert_eq!(column(&sandbox, &in_fleet, "on_gpu/random"), [""; 3]);
     assert_eq!(column(&sandbox, &through_burn, "on_gpu/pubeval"), [""; 3]);
@@ -68,10 +51,7 @@ fn runs_go_where_they_can_and_say_so() {
     let report = sandbox
         .succeed("report checkpoints/trial")
         .replace('\n', " ");
-    assert!(
-        report.contains("no verdict at equal CPU time: runs in a fleet"),
-        "{report}"
-    );
+    assert_has(&report, "no verdict at equal CPU time: runs in a fleet");
 
     // The processor measures stored checkpoints again, and on the same dice.
     let on_gpu = column(&sandbox, &in_fleet, "points/pubeval");
@@ -86,37 +66,19 @@ fn a_run_that_is_cut_among_others_ends_as_an_unbroken_one_alone() {
     let sandbox = Sandbox::new(SMALL);
     let line = format!("{TRAIN} --set games=36");
     sandbox.succeed(&format!("{line} --out alone"));
-    let rows = || {
-        if sandbox.path(RUN).join("metrics.csv").exists() {
-            sandbox.metrics(RUN).len()
-        } else {
-            0
-        }
-    };
+
     for signal in ["INT", "KILL"] {
-        let before = rows();
-        let mut command = sandbox.command(&format!("{line} --set seeds=2"));
-        let child = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        wait_until(|| rows() > before + 1);
-        Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", child.id())])
-            .status()
-            .unwrap();
+        let before = sandbox.rows(RUN);
+        let child = sandbox.command(&format!("{line} --set seeds=2")).start();
+        wait_until(|| sandbox.rows(RUN) > before + 1);
+        send(signal, child.id());
         assert!(!child.wait_with_output().unwrap().status.success());
     }
     sandbox.succeed(&format!("{line} --set seeds=2"));
-    assert_eq!(
-        sandbox.metrics(RUN),
-        sandbox.metrics(&format!("alone/{RUN}"))
-    );
-    assert!(
-        sandbox.files(&format!("{RUN}/checkpoints"))
-            == sandbox.files(&format!("alone/{RUN}/checkpoints"))
-    );
+    let alone = format!("alone/{RUN}");
+    assert_eq!(sandbox.metrics(RUN), sandbox.metrics(&alone));
+    let checkpoints = |run: &str| sandbox.files(&format!("{run}/checkpoints"));
+    assert!(checkpoints(RUN) == checkpoints(&alone));
 }
 
 #[test]
@@ -124,11 +86,8 @@ fn a_run_that_diverges_fails_alone() {
     let sandbox = Sandbox::new(
         &format!("sweep.'learner.alpha' = [0.01, 1e30]{SMALL}").replace("alpha = 0.08, ", ""),
     );
-    sandbox.fail(
-        &format!("{TRAIN} --set network.activation=relu"),
-        1,
-        "1 of 2 runs failed",
-    );
+    let line = format!("{TRAIN} --set network.activation=relu");
+    sandbox.fail(&line, 1, "1 of 2 runs failed");
     let counts = sandbox.json("status checkpoints/trial");
     assert_eq!([&counts["finished"], &counts["failed"]], [1, 1]);
 }
@@ -140,35 +99,27 @@ fn tuning_rungs_and_rounds_work_in_a_fleet() {
         confirm = { tune = ['learner.lambda'], seeds = [11, 12, 13, 14], rungs = [3], keep = 0.5 }
         until.round = 2";
     let sandbox = Sandbox::new(&format!("{steps}{}", SMALL.replace("hidden = 8, ", "")));
-    let runs = sandbox.json(TRAIN)["runs"].as_array().unwrap().clone();
+    let json = sandbox.json(TRAIN);
     let count = |stage, state| {
-        runs.iter()
-            .filter(|run| run["stage"] == stage && run["status"] == state)
-            .count()
+        let is_counted = |run: &&Value| run["stage"] == stage && run["status"] == state;
+        json["runs"].list().iter().filter(is_counted).count()
     };
-    assert_eq!(
-        [count("tuning", "paused"), count("tuning", "finished")],
-        [2, 2]
-    );
+    assert_eq!(count("tuning", "paused"), 2);
+    assert_eq!(count("tuning", "finished"), 2);
     assert!(count("final", "finished") >= 4);
 }
 
 #[test]
 fn the_chosen_adapter_is_used_and_recorded() {
     let sandbox = Sandbox::new(SMALL);
-    let adapters = sandbox.json("devices")["adapters"]
-        .as_array()
-        .unwrap()
-        .clone();
+    let devices = sandbox.json("devices");
+    let adapters = devices["adapters"].list();
     let last = adapters.len() - 1;
-    sandbox.fail(
-        &format!("{TRAIN} --adapter {}", last + 1),
-        2,
-        "fits none of this machine's adapters",
-    );
-    sandbox.fail("run trial.toml --adapter 0", 2, "needs --device wgpu");
+    let line = format!("{TRAIN} --adapter {}", last + 1);
+    sandbox.refuse(&line, "fits none of this machine's adapters");
+    sandbox.refuse("run trial.toml --adapter 0", "needs --device wgpu");
     sandbox.succeed(&format!("{TRAIN} --adapter {last}"));
-    let made = &status(&sandbox, RUN)["provenance"][0];
+    let made = &parse(&sandbox.status(RUN))["provenance"][0];
     assert_eq!(
         [&made["adapter"], &made["hardware"]],
         [&adapters[last]["number"], &adapters[last]["name"]]
@@ -179,34 +130,22 @@ fn the_chosen_adapter_is_used_and_recorded() {
 #[test]
 fn a_far_slower_device_gives_both_estimates_before_it_trains() {
     let sandbox = Sandbox::new(SMALL);
-    let mut command = sandbox.command(&format!(
-        "{TRAIN} --set games=1000000 --set evaluation.every=100000"
-    ));
-    let mut child = command
-        .stderr(File::create(sandbox.path("log")).unwrap())
-        .spawn()
-        .unwrap();
-    wait_until(|| sandbox.path(RUN).exists());
-    child.kill().and_then(|()| child.wait()).unwrap();
+    let line = format!("{TRAIN} --set games=1000000 --set evaluation.every=100000");
+    let log = File::create(sandbox.path("log")).unwrap();
+    let child = sandbox.command(&line).stderr(log).spawn().unwrap();
+    wait_until(|| sandbox.has(RUN));
+    kill(child);
     let said = sandbox.read("log").replace('\n', " ");
-    assert!(
-        said.contains("on wgpu, and about") && said.contains("on cpu. To change"),
-        "{said}"
-    );
+    assert_has(&said, "on wgpu, and about");
+    assert_has(&said, "on cpu. To change");
 }
 
 #[test]
 fn slurm_gives_a_fleet_one_task_and_warns_of_a_missing_gpu() {
     let sandbox = Sandbox::new(&format!("seeds = 3\nsweep.'learner.batch' = [1, 3]{SMALL}"));
-    let output = sandbox
-        .command(&format!("{TRAIN} --slurm --dry-run"))
-        .output()
-        .unwrap();
-    let scripts = String::from_utf8(expect(output, 0, "add --gpus 1").stdout).unwrap();
-    assert!(
-        scripts.contains("fleets=(0,2,4)") && scripts.contains("--array=1,3,5"),
-        "{scripts}"
-    );
+    let scripts = sandbox.fail(&format!("{TRAIN} --slurm --dry-run"), 0, "add --gpus 1");
+    assert_has(&scripts, "fleets=(0,2,4)");
+    assert_has(&scripts, "--array=1,3,5");
 }
 
 #[test]
@@ -231,12 +170,8 @@ fn a_fleet_gives_the_same_weights_on_a_small_card() {
         ("narrow", ("BINDING_BYTES", "4194304")),
         ("short", ("LARGEST_ALLOCATION", "16777216")),
     ] {
-        let mut command = posing(
-            &sandbox,
-            &[APPLE[0], APPLE[1], limit],
-            &format!("{wide} --out {out}"),
-        );
-        expect(command.output().unwrap(), 0, "");
+        let options = format!("{wide} --out {out}");
+        posing(&sandbox, &[APPLE[0], APPLE[1], limit], &options).ends(0, "");
         let last =
             |out| sandbox.final_checkpoint(&format!("{out}/checkpoints/trial/default/seed-24"));
         assert!(last(out) == last("ample"), "{out}");

@@ -1,10 +1,8 @@
 //! Pasted IDs, repeated games, users' text, and paths of another kind than a command reads.
 
-use std::fs;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use crate::sandbox::{RUN, Sandbox, TINY, expect};
+use crate::sandbox::{RUN, Sandbox, TINY};
 
 const OPENING: &str = "XGID=-b----E-C---eE---c-e----B-";
 
@@ -24,29 +22,16 @@ fn an_id_reads_with_its_labels_and_spaces() {
     ] {
         assert_eq!(sandbox.json(&format!("hint {pasted}")), plain);
     }
-    fs::write(
-        sandbox.path("lines"),
-        "Position ID: 4HPwAVDQ5+ADIA\nMatch ID   : QYkqASAAIAAA\n",
-    )
-    .unwrap();
-    let answers = sandbox
-        .command("hint - --json")
-        .stdin(fs::File::open(sandbox.path("lines")).unwrap())
-        .output();
-    let answers = String::from_utf8(expect(answers.unwrap(), 0, "").stdout).unwrap();
-    assert_eq!(
-        serde_json::from_str::<Value>(answers.lines().last().unwrap()).unwrap(),
-        plain
-    );
 
-    sandbox.fail("hint 4HPwAVDQ5+ADI 31", 2, "this has 13");
-    sandbox.fail(
-        &format!("hint {OPENING}:0:0:1:D:0:0:0:0:10 31"),
-        2,
-        "waiting for its answer",
-    );
+    let lines = "Position ID: 4HPwAVDQ5+ADIA\nMatch ID   : QYkqASAAIAAA\n";
+    let answers = sandbox.hints("", lines, 0, "");
+    assert_eq!(answers.last(), Some(&plain));
+
+    sandbox.refuse("hint 4HPwAVDQ5+ADI 31", "this has 13");
+    let line = format!("hint {OPENING}:0:0:1:D:0:0:0:0:10 31");
+    sandbox.refuse(&line, "waiting for its answer");
     #[cfg(feature = "viewer")]
-    sandbox.fail("view Position ID: 4HPwAVDQ5+ADI", 2, "this has 13");
+    sandbox.refuse("view Position ID: 4HPwAVDQ5+ADI", "this has 13");
 }
 
 #[test]
@@ -54,35 +39,23 @@ fn a_score_beyond_the_table_gets_no_advice() {
     let sandbox = Sandbox::new("");
     for dice in ["00", "31"] {
         let hint = format!("hint {OPENING}:0:0:1:{dice}:2:30:0:31:10");
-        sandbox.fail(&hint, 2, "ends at 25 away");
+        sandbox.refuse(&hint, "ends at 25 away");
         sandbox.succeed(&format!("{hint} --money"));
     }
-    assert_eq!(
-        sandbox.json(&format!("hint {OPENING}:0:0:1:00:20:30:0:31:10"))["action"],
-        "double, take"
-    );
+    let hint = sandbox.json(&format!("hint {OPENING}:0:0:1:00:20:30:0:31:10"));
+    assert_eq!(hint["action"], "double, take");
 
-    fs::write(
-        sandbox.path("a.mat"),
-        one_game(31, "Ann") + &one_game(3, "Cy"),
-    )
-    .unwrap();
+    sandbox.write("a.mat", one_game(31, "Ann") + &one_game(3, "Cy"));
     let json = sandbox.json("analyse a.mat --player champion");
-    assert!(
-        json["games"][0]["withheld"].is_string() && json["players"][0]["name"] == "Cy",
-        "{json}"
-    );
+    assert!(json["games"][0]["withheld"].is_string(), "{json}");
+    assert_eq!(json["players"][0]["name"], "Cy", "{json}");
 }
 
 #[test]
 fn a_game_counts_once_however_often_it_is_named() {
     let sandbox = Sandbox::new("");
-    fs::write(sandbox.path("a.mat"), one_game(3, "Ann")).unwrap();
-    fs::write(
-        sandbox.path("b.mat"),
-        one_game(3, "Ann") + &one_game(3, "Cy"),
-    )
-    .unwrap();
+    sandbox.write("a.mat", one_game(3, "Ann"));
+    sandbox.write("b.mat", one_game(3, "Ann") + &one_game(3, "Cy"));
     let players =
         |line: &str| sandbox.json(&format!("analyse --player champion {line}"))["players"].take();
     let once = players("b.mat");
@@ -92,10 +65,8 @@ fn a_game_counts_once_however_often_it_is_named() {
     );
     assert_eq!(players("a.mat b.mat ./a.mat"), once);
     if cfg!(feature = "viewer") {
-        assert_eq!(
-            sandbox.json("library import a.mat b.mat")["ids"],
-            json!([1, 2])
-        );
+        let listed = sandbox.json("library import a.mat b.mat");
+        assert_eq!(listed["ids"], json!([1, 2]));
         assert_eq!(sandbox.json("library import b.mat")["repeated"], 2);
         assert_eq!(
             [players("--library"), players("b.mat --library 1 1")],
@@ -111,12 +82,12 @@ fn no_escape_code_in_a_record_reaches_the_terminal() {
     let record = |last_move: &str| {
         let moves = ["White 31", "24/20", last_move];
         json!({
-            "format": 2, "game": "backgammon", "players": [name, "Bo"], "event": name, "tags": [[name, name]],
-            "problem": name, "result": null, "moves": moves,
+            "format": 2, "game": "backgammon", "players": [name, "Bo"], "event": name,
+            "tags": [[name, name]], "problem": name, "result": null, "moves": moves,
         })
     };
-    fs::write(sandbox.path("a.json"), record("61").to_string()).unwrap();
-    fs::write(sandbox.path("bad.json"), record(name).to_string()).unwrap();
+    sandbox.write("a.json", record("61").to_string());
+    sandbox.write("bad.json", record(name).to_string());
     for line in [
         "show a.json",
         "show a.json --json",
@@ -142,7 +113,7 @@ fn no_escape_code_in_a_record_reaches_the_terminal() {
 #[test]
 fn a_run_or_its_experiment_stands_for_its_latest_games() {
     let sandbox = Sandbox::new(TINY);
-    sandbox.fail("show trial.toml", 2, "no runs in checkpoints");
+    sandbox.refuse("show trial.toml", "no runs in checkpoints");
     sandbox.succeed("run trial.toml");
     let first_moves =
         |path: &str| sandbox.json(&format!("show {path}"))["games"][0]["moves"].take();
@@ -162,12 +133,13 @@ fn a_run_or_its_experiment_stands_for_its_latest_games() {
     }
     sandbox.succeed(&format!("export {RUN} --out latest.mat"));
     assert_eq!(first_moves("latest.mat"), latest);
+    let shown = sandbox.json("show .");
     assert_eq!(
-        sandbox.json("show .")["games"][0]["tags"][1],
+        shown["games"][0]["tags"][1],
         json!(["File", "./latest.mat"])
     );
     sandbox.succeed("analyse trial.toml --player champion");
-    sandbox.fail("hint latest.mat", 2, "`analyse`");
+    sandbox.refuse("hint latest.mat", "`analyse`");
     #[cfg(feature = "viewer")]
-    sandbox.fail("view trial.toml --turn 100000", 2, "is past the game's");
+    sandbox.refuse("view trial.toml --turn 100000", "is past the game's");
 }

@@ -1,15 +1,15 @@
 //! The commands, on the games other than backgammon.
 
-use crate::sandbox::{Sandbox, expect};
+use crate::json::Json;
+use crate::process::{Run, assert_has};
+use crate::sandbox::Sandbox;
 
 const GAMES: [&str; 4] = ["ultimate", "pentagame", "chess", "pong"];
 const BRIEF: &str = "--set games=4 --set network.hidden=4 --set evaluation.games=2 --set evaluation.final_games=2 \
                      --set evaluation.opponents=random --set output.recorded_games=1";
 
 fn score(sandbox: &Sandbox, line: &str) -> f64 {
-    sandbox.json(&format!("match {line}"))["score"]
-        .as_f64()
-        .unwrap()
+    sandbox.json(&format!("match {line}"))["score"].number()
 }
 
 #[test]
@@ -17,29 +17,16 @@ fn every_game_trains_reports_plays_and_prints() {
     for game in GAMES {
         let sandbox = Sandbox::new("");
         sandbox.succeed(&format!("new mine --game {game}"));
-        assert_eq!(
-            sandbox.json(&format!("run mine.toml {BRIEF}"))["report"]["metric"],
-            "score/random"
-        );
+        let json = sandbox.json(&format!("run mine.toml {BRIEF}"));
+        assert_eq!(json["report"]["metric"], "score/random");
         let run = "checkpoints/mine/default/seed-1";
         // The file tells which game is meant.
-        assert_eq!(
-            sandbox.json(&format!("tournament {run} random {run}@1 --games 2"))["matches"]
-                .as_array()
-                .unwrap()
-                .len(),
-            3
-        );
-        assert!(
-            sandbox
-                .succeed(&format!("show {run}/games/0000000004-1.json --brief"))
-                .contains("Result: ")
-        );
-        sandbox.fail(
-            &format!("match {run} random --game backgammon"),
-            2,
-            &format!("plays {game}"),
-        );
+        let played = sandbox.json(&format!("tournament {run} random {run}@1 --games 2"));
+        assert_eq!(played["matches"].list().len(), 3);
+        let text = sandbox.succeed(&format!("show {run}/games/0000000004-1.json --brief"));
+        assert_has(&text, "Result: ");
+        let line = format!("match {run} random --game backgammon");
+        sandbox.refuse(&line, &format!("plays {game}"));
     }
 }
 
@@ -52,7 +39,7 @@ fn a_new_file_holds_the_defaults_and_replaces_nothing() {
     sandbox.succeed(&format!(
         "run --set game=chess --set name=experiment {BRIEF} --dry-run"
     ));
-    sandbox.fail("new", 2, "already exists");
+    sandbox.refuse("new", "already exists");
 }
 
 fn trains_every_game_on(device: &str) {
@@ -103,20 +90,11 @@ fn the_champions_reach_their_marks() {
 #[test]
 fn stats_gives_lengths_branching_and_histograms() {
     let json = Sandbox::new("").json("stats --game ultimate --games 300");
-    assert!(
-        json["branching"]["most"] == 81
-            && json["branching"]["least"] == 1
-            && json["length"]["median"].as_u64() > Some(50)
-    );
-    assert_eq!(
-        json["length"]["histogram"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|bin| bin["count"].as_u64().unwrap())
-            .sum::<u64>(),
-        300
-    );
+    assert_eq!(json["branching"]["most"], 81);
+    assert_eq!(json["branching"]["least"], 1);
+    assert!(json["length"]["median"].as_u64() > Some(50));
+    let counts = json["length"]["histogram"].each("count");
+    assert_eq!(counts.into_iter().map(Json::number).sum::<f64>(), 300.0);
 }
 
 #[test]
@@ -124,61 +102,41 @@ fn a_file_of_an_unknown_game_is_refused_by_name() {
     let sandbox = Sandbox::new("");
     let record =
         r#"{"format": 1, "game": "nim", "players": ["", ""], "result": null, "moves": []}"#;
-    std::fs::write(sandbox.path("nim.json"), record).unwrap();
-    sandbox.fail("show nim.json", 2, "nim.json: this is a game of nim");
+    sandbox.write("nim.json", record);
+    sandbox.refuse("show nim.json", "nim.json: this is a game of nim");
 }
 
 #[test]
 fn what_does_not_suit_a_game_is_refused() {
     let sandbox = Sandbox::new("");
-    sandbox.fail(
-        "match random random --game chess --cube",
-        2,
-        "for backgammon",
-    );
-    sandbox.fail(
-        "match local@2 random --game ultimate",
-        2,
-        "cannot look ahead",
-    );
-    sandbox.fail("match uct-0 random --game ultimate", 2, "playouts");
-    sandbox.fail("match pubeval random --game pong", 2, "tracker");
-    sandbox.fail("run --set learner.targets=leaf", 2, "dice");
+    sandbox.refuse("match random random --game chess --cube", "for backgammon");
+    sandbox.refuse("match local@2 random --game ultimate", "cannot look ahead");
+    sandbox.refuse("match uct-0 random --game ultimate", "playouts");
+    sandbox.refuse("match pubeval random --game pong", "tracker");
+    sandbox.refuse("run --set learner.targets=leaf", "dice");
     for game in ["pong", "ultimate"] {
         sandbox.succeed(&format!("run --set game={game} {BRIEF} --only 0"));
     }
-    sandbox.fail("report checkpoints", 2, "both pong and ultimate");
-    sandbox.fail("stats --game go", 2, "the games are");
+    sandbox.refuse("report checkpoints", "both pong and ultimate");
+    sandbox.refuse("stats --game go", "the games are");
 }
 
 #[cfg(feature = "viewer")]
 #[test]
 fn pgn_goes_into_the_library_and_out_again() {
     let sandbox = Sandbox::new("");
-    std::fs::write(
-        sandbox.path("in.pgn"),
+    sandbox.write(
+        "in.pgn",
         "\u{feff}[White \"Zoë\"]\r\n1. e4 {best} e5 (1... c5) 2. Nf3 1-0\r\n\r\n1. d4 Qh4 *",
-    )
-    .unwrap();
-    expect(
-        sandbox.command("library import in.pgn").output().unwrap(),
-        0,
-        "game 2: line 4, move 1…: `Qh4`",
     );
+    sandbox.fail("library import in.pgn", 0, "game 2: line 4, move 1…: `Qh4`");
     assert_eq!(sandbox.json("library")["games"][1]["players"][0], "Zoë");
     sandbox.succeed("library export 1 --out out.pgn");
-    assert!(
-        sandbox
-            .read("out.pgn")
-            .ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n")
-    );
-    sandbox.fail("library export 1 --out out.pgn", 2, "already exists");
-    sandbox.fail(
-        "library export 1 --out out.mat",
-        2,
-        "chess is written as .pgn",
-    );
-    sandbox.fail("library show 9", 2, "no game 9");
+    let exported = sandbox.read("out.pgn");
+    assert!(exported.ends_with("[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 1-0\n\n"));
+    sandbox.refuse("library export 1 --out out.pgn", "already exists");
+    sandbox.refuse("library export 1 --out out.mat", "chess is written as .pgn");
+    sandbox.refuse("library show 9", "no game 9");
 }
 
 #[test]
@@ -190,37 +148,23 @@ fn stockfish_plays_under_both_its_names() {
         "stockfish:2000@2",
         "uci:/usr/games/stockfish@3",
     ] {
-        assert!(
-            score(&sandbox, &format!("{engine} random --game chess --games 4")) > 0.7,
-            "{engine}"
-        );
+        let line = format!("{engine} random --game chess --games 4");
+        assert!(score(&sandbox, &line) > 0.7, "{engine}");
     }
     for jobs in [1, 3] {
         let engine = "uci:/usr/games/stockfish@3";
-        assert_eq!(
-            score(
-                &sandbox,
-                &format!("{engine} {engine} --game chess --games 6 --jobs {jobs}")
-            ),
-            0.5
-        );
+        let line = format!("{engine} {engine} --game chess --games 6 --jobs {jobs}");
+        assert_eq!(score(&sandbox, &line), 0.5);
     }
-    sandbox.fail("match stockfish:5 random --game chess", 2, "must be from");
+    sandbox.refuse("match stockfish:5 random --game chess", "must be from");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_missing_or_broken_engine_is_explained() {
     let sandbox = Sandbox::new("");
-    expect(
-        sandbox
-            .command("match stockfish random --game chess")
-            .env("STOCKFISH", "absent")
-            .output()
-            .unwrap(),
-        1,
-        "cannot find",
-    );
+    let mut command = sandbox.command("match stockfish random --game chess");
+    command.env("STOCKFISH", "absent").ends(1, "cannot find");
     sandbox.fail("match uci:/bin/false random --game chess", 1, "has failed");
 }
 
@@ -232,14 +176,8 @@ fn pgn_extract_reads_our_pgn_and_we_read_its() {
     sandbox
         .succeed("export checkpoints/chess/default/seed-1/games/0000000004-1.json --out ours.pgn");
     let mut extract = std::process::Command::new("/usr/games/pgn-extract");
-    assert!(
-        extract
-            .args(["-s", "-F", "-otheirs.pgn", "ours.pgn"])
-            .current_dir(sandbox.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
+    extract.args(["-s", "-F", "-otheirs.pgn", "ours.pgn"]);
+    extract.current_dir(sandbox.path("")).ends(0, "");
     assert_eq!(
         sandbox.json("show theirs.pgn"),
         sandbox.json("show ours.pgn")

@@ -4,6 +4,8 @@
 use safetensors::SafeTensors;
 use serde_json::Value;
 
+use crate::json::{Json, parse};
+use crate::process::assert_has;
 use crate::sandbox::{RUN, Sandbox};
 
 fn example(name: &str) -> Sandbox {
@@ -17,12 +19,9 @@ fn odd(experiment: &str) -> Sandbox {
 }
 
 fn mean_of(report: &Value, label: &str) -> f64 {
-    let all = report["configurations"].as_array().unwrap();
-    all.iter()
-        .find(|group| group["label"] == label)
-        .unwrap_or_else(|| panic!("{report}"))["mean"]
-        .as_f64()
-        .unwrap()
+    let mut all = report["configurations"].list().iter();
+    let group = all.find(|group| group["label"] == label);
+    group.unwrap_or_else(|| panic!("{report}"))["mean"].number()
 }
 
 #[test]
@@ -30,32 +29,24 @@ fn own_game_learns_nim_and_gets_the_other_commands() {
     let nim = example("own_game");
     let report =
         &nim.json("run trial.toml --set seeds=2 --set evaluation.head_to_head=20")["report"];
-    assert!(
-        mean_of(report, "hidden=80") == 0.0 && mean_of(report, "hidden=4") < -0.1,
-        "{report}"
-    );
-    assert_eq!(report["head_to_head"].as_array().unwrap().len(), 3);
+    assert_eq!(mean_of(report, "hidden=80"), 0.0, "{report}");
+    assert!(mean_of(report, "hidden=4") < -0.1, "{report}");
+    assert_eq!(report["head_to_head"].list().len(), 3);
 
     let run = "checkpoints/trial/hidden=80/seed-1";
     assert_eq!(nim.json(&format!("match {run}@2 perfect"))["win_rate"], 0.5);
-    assert!(
-        nim.json(&format!("evaluate {run} --opponent uct-5 --last"))["runs"][0]["score"].as_f64()
-            > Some(0.4)
-    );
-    assert!(
-        nim.succeed(&format!("show {run}/games/0000100000-1.json"))
-            .contains("from heap")
-    );
-    assert!(
-        nim.succeed("run trial.toml --slurm --dry-run")
-            .contains("examples/own_game run")
-    );
+    let scored = nim.json(&format!("evaluate {run} --opponent uct-5 --last"));
+    assert!(scored["runs"][0]["score"].as_f64() > Some(0.4));
+    let text = nim.succeed(&format!("show {run}/games/0000100000-1.json"));
+    assert_has(&text, "from heap");
+    let text = nim.succeed("run trial.toml --slurm --dry-run");
+    assert_has(&text, "examples/own_game run");
     nim.succeed("new nim.toml --game nim");
     nim.succeed("run nim.toml --dry-run");
     #[cfg(feature = "viewer")]
-    nim.fail(&format!("view {run}"), 2, "nim has no 3D scene");
+    nim.refuse(&format!("view {run}"), "nim has no 3D scene");
     nim.of_tdlab()
-        .fail("status checkpoints/trial", 2, "`nim`, an unknown game");
+        .refuse("status checkpoints/trial", "`nim`, an unknown game");
 }
 
 #[test]
@@ -74,23 +65,14 @@ fn own_rule_learns_and_logs_its_step_size() {
     );
     let metrics =
         obgd.read("checkpoints/trial/alpha=1,method=obgd,options.kappa=2/seed-1/metrics.csv");
-    let step_size: f64 = metrics
-        .trim_end()
-        .rsplit(',')
-        .next()
-        .unwrap()
-        .parse()
-        .unwrap();
-    assert!(
-        metrics.contains(",rule/step_size\n") && step_size > 0.0 && step_size < 1.0,
-        "{metrics}"
-    );
-    assert!(obgd.path("plots/trial/rule-log.png").exists());
-    obgd.fail(
-        "run trial.toml --set learner.options.kapa=1",
-        2,
-        "`learner.options.kapa` is not an option",
-    );
+    let (_, last_cell) = metrics.trim_end().rsplit_once(',').unwrap();
+    let step_size: f64 = last_cell.parse().unwrap();
+    assert_has(&metrics, ",rule/step_size\n");
+    assert!(step_size > 0.0, "{metrics}");
+    assert!(step_size < 1.0, "{metrics}");
+    assert!(obgd.has("plots/trial/rule-log.png"));
+    let line = "run trial.toml --set learner.options.kapa=1";
+    obgd.refuse(line, "`learner.options.kapa` is not an option");
 }
 
 #[test]
@@ -103,42 +85,24 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
         mean_of(report, "model=conv") < 240.0,
         "an untrained network's error is about 300: {report}"
     );
-    conv.fail(
-        &format!("run trial.toml {short}"),
-        0,
-        "1 run trains on ndarray",
-    );
+    let line = format!("run trial.toml {short}");
+    conv.fail(&line, 0, "1 run trains on ndarray");
 
     let run = "checkpoints/trial/model=conv/seed-1";
     let checkpoint = conv.final_checkpoint(run);
-    assert_eq!(
-        SafeTensors::deserialize(&checkpoint)
-            .unwrap()
-            .tensor("convolution.weight")
-            .unwrap()
-            .shape(),
-        [4, 8, 3]
-    );
-    assert_eq!(
-        conv.json(&format!("hint 4HPwATDgc/ABMA 31 --player {run}@1"))["plays"][0]["depth"],
-        1
-    );
+    let tensors = SafeTensors::deserialize(&checkpoint).unwrap();
+    let filters = tensors.tensor("convolution.weight").unwrap();
+    assert_eq!(filters.shape(), [4, 8, 3]);
+    let hint = conv.json(&format!("hint 4HPwATDgc/ABMA 31 --player {run}@1"));
+    assert_eq!(hint["plays"][0]["depth"], 1);
     let plain = conv.of_tdlab();
-    plain.fail(
-        &format!("match {run} pubeval"),
-        2,
-        "`conv`, an unknown model",
-    );
+    let unknown = "`conv`, an unknown model";
+    plain.refuse(&format!("match {run} pubeval"), unknown);
+    let evaluate = format!("evaluate {run} --opponent random");
+    assert_eq!(plain.fail(&evaluate, 1, unknown), "");
+    let reported = plain.json("report checkpoints/trial");
     assert_eq!(
-        plain.fail(
-            &format!("evaluate {run} --opponent random"),
-            1,
-            "`conv`, an unknown model"
-        ),
-        ""
-    );
-    assert_eq!(
-        mean_of(&plain.json("report checkpoints/trial"), "model=conv"),
+        mean_of(&reported, "model=conv"),
         mean_of(report, "model=conv")
     );
 }
@@ -160,11 +124,8 @@ fn random_walk_gives_the_books_errors() {
         format!("[[variants]]\nlearner.lambda = {lambda}\nlearner.alpha = {alpha}\n")
     });
     let file = walk.read("trial.toml");
-    std::fs::write(
-        walk.path("table.toml"),
-        file.split("[sweep]").next().unwrap().to_owned() + &variants.concat(),
-    )
-    .unwrap();
+    let common = file.split("[sweep]").next().unwrap();
+    walk.write("table.toml", common.to_owned() + &variants.concat());
     for (method, errors) in [
         ("traces", [0.345, 0.298, 0.273, 0.327, 0.381, 0.565]),
         ("true-online", [0.345, 0.312, 0.254, 0.277, 0.315, 0.497]),
@@ -183,10 +144,8 @@ fn random_walk_gives_the_books_errors() {
         }
     }
     walk.succeed("run trial.toml --set seeds=1 --x learner.alpha --by learner.lambda");
-    assert!(
-        walk.read("plots/trial/score-by-setting.svg")
-            .contains("RMS error, mean over the run")
-    );
+    let text = walk.read("plots/trial/score-by-setting.svg");
+    assert_has(&text, "RMS error, mean over the run");
 }
 
 #[test]
@@ -205,10 +164,8 @@ fn every_rule_trains_any_model_and_resumes_bit_for_bit() {
             let half_way = race.final_weights(RUN);
             race.succeed("run trial.toml --only 0");
             let whole = format!("whole/{RUN}");
-            assert!(
-                race.final_weights(RUN) == race.final_weights(&whole)
-                    && race.final_weights(RUN) != half_way
-            );
+            let resumed = race.final_weights(RUN);
+            assert!(resumed == race.final_weights(&whole) && resumed != half_way);
             assert_eq!(
                 race.metrics(RUN),
                 race.metrics(&whole),
@@ -228,17 +185,11 @@ fn frozen_layers_stay_and_tied_ones_are_one() {
     let [first, last] =
         [&saved[0].1, &saved[4].1].map(|bytes| SafeTensors::deserialize(bytes).unwrap());
     let has_moved = |name| first.tensor(name).unwrap() != last.tensor(name).unwrap();
-    assert!(
-        !has_moved("frozen.weight")
-            && has_moved("tied.0.weight")
-            && last.tensor("tied.1.weight").is_err()
-    );
-    race.faulty(
-        "model-changed",
-        &format!("match {RUN} random"),
-        2,
-        "saved before the model `odd` was changed",
-    );
+    assert!(!has_moved("frozen.weight"));
+    assert!(has_moved("tied.0.weight"));
+    assert!(last.tensor("tied.1.weight").is_err());
+    let cause = "saved before the model `odd` was changed";
+    race.faulty("model-changed", &format!("match {RUN} random"), 2, cause);
 }
 
 #[test]
@@ -250,18 +201,10 @@ fn a_metric_is_measured_afterwards_scored_by_its_mean_and_decides() {
         [mean_of(report, "games=20"), mean_of(report, "games=40")],
         [15.0, 25.0]
     );
-    assert!(
-        report["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("different numbers of games")
-    );
+    assert_has(report["warnings"][0].text(), "different numbers of games");
     let tuning = "--set confirm.tune=games --set confirm.seeds=[7] --set confirm.metric=age --set name=tuned";
-    race.fail(
-        &format!("run trial.toml {tuning}"),
-        0,
-        "games=40 (age 25.000)",
-    );
+    let line = format!("run trial.toml {tuning}");
+    race.fail(&line, 0, "games=40 (age 25.000)");
 }
 
 #[test]
@@ -278,11 +221,9 @@ fn a_mean_depends_on_the_settings_alone_or_says_why_it_is_missing() {
     race.faulty("metric-absent", "run trial.toml", 0, "");
     let thinned = &race.json("run trial.toml --metric age")["report"];
     assert!(thinned["configurations"][0]["mean"].is_null(), "{thinned}");
-    assert!(
-        thinned["warnings"]
-            .to_string()
-            .contains("`output.keep_checkpoints` has deleted"),
-        "{thinned}"
+    assert_has(
+        thinned["warnings"].to_string(),
+        "`output.keep_checkpoints` has deleted",
     );
 }
 
@@ -292,87 +233,65 @@ fn values_that_blow_up_but_stay_finite_are_named_in_the_answer() {
         "seeds = 1\nnetwork = { hidden = [], outputs = 'linear' }\nsweep.learner.alpha = [0.01, 1.3]",
     );
     let answer = linear.json("run trial.toml")["report"]["answer"].to_string();
-    assert!(
-        answer.contains("dead in the one run of alpha=1.3: its values have blown up"),
-        "{answer}"
+    assert_has(
+        &answer,
+        "dead in the one run of alpha=1.3: its values have blown up",
     );
 }
 
 #[test]
 fn a_part_that_goes_wrong_is_named() {
-    for (fault, status, cause) in [
+    let settings = "network.model = 'odd'\nlearner.method = 'momentum'";
+    for (fault, cause) in [
         (
             "model-shape",
-            2,
             "the model `odd` gave logits of the shape [3, 2]",
         ),
         (
             "model-dropout",
-            2,
             "the model `odd` gives other logits in training",
         ),
-        ("model-nan", 1, "the model `odd` gave a logit that is NaN"),
-        ("model-panic", 1, "the model `odd` panicked: too sparse"),
-        (
-            "rule-panic",
-            1,
-            "the rule `momentum` panicked: lost its way",
-        ),
-        ("rule-nan", 1, "NaN in the rule `momentum`"),
-        ("rule-log", 1, "the rule `momentum` logged NaN as `steps`"),
-        (
-            "encoder-index",
-            1,
-            "the encoder `stones` gave the index 9, but it has only 9 inputs",
-        ),
-        (
-            "encoder-count",
-            2,
-            "the encoder `stones` panicked: countless",
-        ),
-        ("options-panic", 2, "the model `odd` panicked: no defaults"),
-        (
-            "encoder-clear",
-            1,
-            "the encoder `stones` cleared or reordered its list",
-        ),
-        ("encoder-nan", 1, "the encoder `stones` gave the value NaN"),
-        (
-            "encoder-panic",
-            1,
-            "the encoder `stones` panicked: lost count",
-        ),
-        ("metric-nan", 1, "the metric `age` gave NaN"),
-        ("metric-panic", 1, "the metric `age` panicked: no birthday"),
-        ("game-panic", 1, "the game `race` panicked"),
-        ("game-stuck", 1, "listed no move"),
-        ("name-taken", 2, "model `mlp` needs another name"),
+        ("encoder-count", "the encoder `stones` panicked: countless"),
+        ("options-panic", "the model `odd` panicked: no defaults"),
+        ("name-taken", "model `mlp` needs another name"),
         (
             "name-odd",
-            2,
             "model `Odd_One` needs a name of lower-case letters",
         ),
     ] {
-        let race = odd("network.model = 'odd'\nlearner.method = 'momentum'");
-        race.faulty(fault, "run trial.toml --only 0", status, cause);
-        assert!(
-            status == 2 || race.read(&format!("{RUN}/status.json")).contains(cause),
-            "{fault}"
-        );
+        odd(settings).faulty(fault, "run trial.toml --only 0", 2, cause);
+    }
+    for (fault, cause) in [
+        ("model-nan", "the model `odd` gave a logit that is NaN"),
+        ("model-panic", "the model `odd` panicked: too sparse"),
+        ("rule-panic", "the rule `momentum` panicked: lost its way"),
+        ("rule-nan", "NaN in the rule `momentum`"),
+        ("rule-log", "the rule `momentum` logged NaN as `steps`"),
+        (
+            "encoder-index",
+            "the encoder `stones` gave the index 9, but it has only 9 inputs",
+        ),
+        (
+            "encoder-clear",
+            "the encoder `stones` cleared or reordered its list",
+        ),
+        ("encoder-nan", "the encoder `stones` gave the value NaN"),
+        ("encoder-panic", "the encoder `stones` panicked: lost count"),
+        ("metric-nan", "the metric `age` gave NaN"),
+        ("metric-panic", "the metric `age` panicked: no birthday"),
+        ("game-panic", "the game `race` panicked"),
+        ("game-stuck", "listed no move"),
+    ] {
+        let race = odd(settings);
+        race.faulty(fault, "run trial.toml --only 0", 1, cause);
+        assert_has(race.status(RUN), cause);
     }
     let race = odd("sweep.network.inputs = ['hasty', 'stones']");
-    let json: Value = serde_json::from_str(&race.fail(
-        "run trial.toml --json",
-        1,
-        "the encoder `hasty` must add",
-    ))
-    .unwrap();
+    let cause = "the encoder `hasty` must add";
+    let json = parse(&race.fail("run trial.toml --json", 1, cause));
     assert!(json["runs"][0]["status"] == "failed" && json["runs"][1]["status"] == "finished");
-    race.fail(
-        "match random random --game race --cube",
-        2,
-        "race has no doubling cube",
-    );
+    let line = "match random random --game race --cube";
+    race.refuse(line, "race has no doubling cube");
 }
 
 #[test]

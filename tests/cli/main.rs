@@ -14,12 +14,14 @@ mod game_files;
 mod games;
 #[cfg(target_os = "linux")]
 mod gnubg;
+mod json;
 mod labs;
 mod match_play;
 mod match_warnings;
 #[cfg(target_os = "linux")]
 mod memory;
 mod play;
+mod process;
 mod records;
 #[cfg(unix)]
 mod resume;

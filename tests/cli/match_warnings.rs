@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, TINY};
+use crate::process::assert_has;
+use crate::sandbox::Sandbox;
 
 /// The JSON of a command, whose warnings its text must have too.
 #[track_caller]
@@ -20,10 +21,8 @@ fn in_both_forms(sandbox: &Sandbox, line: &str) -> (Value, Vec<String>) {
 #[test]
 fn repeated_games_narrow_no_interval() {
     let sandbox = Sandbox::new("");
-    let (one_pair, warnings) = in_both_forms(
-        &sandbox,
-        "match champion champion@1 --game pentagame --opening 0 --games 6",
-    );
+    let line = "match champion champion@1 --game pentagame --opening 0 --games 6";
+    let (one_pair, warnings) = in_both_forms(&sandbox, line);
     assert!(one_pair["games"] == 2 && one_pair["repeats"] == 4 && one_pair["score_ci95"].is_null());
     assert!(warnings[0].starts_with("4 of the 6 games"), "{warnings:?}");
 
@@ -35,51 +34,32 @@ fn repeated_games_narrow_no_interval() {
         none.is_empty() && warnings[0].starts_with("204 of the 300 games"),
         "{warnings:?}"
     );
-    assert!(
-        sandbox
-            .succeed(&format!("{line} 100"))
-            .contains("over 32 games")
-    );
+    assert_has(sandbox.succeed(&format!("{line} 100")), "over 32 games");
     assert!(sandbox.json(&format!("{line} 100 --opening 8"))["matches"][0]["games"] == 100);
 }
 
 #[test]
 fn the_seeds_of_a_configuration_count_their_repeated_games_once() {
-    let sandbox = Sandbox::new(&format!("game = 'pong'\nseeds = 2\n{TINY}"));
-    sandbox.succeed("run trial.toml");
-    let (json, warnings) = in_both_forms(
-        &sandbox,
-        "match checkpoints/trial/default tracker --games 50",
-    );
-    assert!(
-        json["games"] == 64 && json["pairs"][1]["games"] == 32 && warnings.len() == 1,
-        "{json}"
-    );
+    let sandbox = Sandbox::trained("game = 'pong'\nseeds = 2");
+    let line = "match checkpoints/trial/default tracker --games 50";
+    let (json, warnings) = in_both_forms(&sandbox, line);
+    assert_eq!(json["games"], 64, "{json}");
+    assert_eq!(json["pairs"][1]["games"], 32, "{json}");
+    assert_eq!(warnings.len(), 1, "{json}");
 }
 
 #[test]
 fn the_runs_that_did_not_diverge_do_not_play_for_their_configuration() {
-    let sandbox = Sandbox::new(&format!("seeds = 2\n{TINY}"));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2");
     let status = "checkpoints/trial/default/seed-2/status.json";
-    std::fs::write(
-        sandbox.path(status),
-        sandbox.read(status).replace("\"finished\"", "\"diverged\""),
-    )
-    .unwrap();
-    sandbox.fail(
-        "match checkpoints/trial/default random --games 2",
-        2,
-        "1 of its 2 runs diverged",
-    );
+    sandbox.edit(status, "\"finished\"", "\"diverged\"");
+    let line = "match checkpoints/trial/default random --games 2";
+    sandbox.refuse(line, "1 of its 2 runs diverged");
 }
 
 #[test]
 fn every_form_names_the_player_that_cannot_double() {
-    let sandbox = Sandbox::new(&format!(
-        "seeds = 2\n{TINY}[sweep]\n'network.outputs' = ['win', 'points']"
-    ));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2\n[sweep]\n'network.outputs' = ['win', 'points']");
     let [plain, aware] =
         ["win", "points"].map(|outputs| format!("checkpoints/trial/outputs={outputs}"));
     for option in ["--cube", "--length 3"] {
@@ -95,9 +75,6 @@ fn every_form_names_the_player_that_cannot_double() {
         }
         assert!(warnings(format!("Champion {aware}")).is_empty());
     }
-    assert!(
-        in_both_forms(&sandbox, "match champion pubeval --games 2")
-            .1
-            .is_empty()
-    );
+    let (_, without_cube) = in_both_forms(&sandbox, "match champion pubeval --games 2");
+    assert!(without_cube.is_empty());
 }

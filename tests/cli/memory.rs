@@ -1,23 +1,21 @@
 //! Runs under `ulimit -v`.
 
-use std::process::{Command, Output};
+use std::process::Command;
 
-use crate::sandbox::{Sandbox, expect};
+use crate::json::parse;
+use crate::process::Run;
+use crate::sandbox::Sandbox;
 
 const UNMEASURED: &str =
     "evaluation.games = 0\nevaluation.diagnostic_games = 0\noutput.recorded_games = 0\n";
 const FORWARD_VIEW: &str = "learner.method = 'lambda-return'\nlearner.alpha = 1e-7\n";
 
-fn run_within(sandbox: &Sandbox, megabytes: u32, options: &str) -> Output {
-    let line = format!(
-        "ulimit -v {megabytes}000; exec '{}' run trial.toml {options}",
-        env!("CARGO_BIN_EXE_tdlab")
-    );
-    Command::new("sh")
-        .args(["-c", &line])
-        .current_dir(sandbox.path(""))
-        .output()
-        .unwrap()
+fn run_within(sandbox: &Sandbox, megabytes: u32, options: &str) -> Command {
+    let tdlab = env!("CARGO_BIN_EXE_tdlab");
+    let line = format!("ulimit -v {megabytes}000; exec '{tdlab}' run trial.toml {options}");
+    let mut command = Command::new("sh");
+    command.args(["-c", &line]).current_dir(sandbox.path(""));
+    command
 }
 
 #[test]
@@ -33,16 +31,10 @@ fn a_run_that_cannot_fit_fails_before_it_trains() {
         "network.hidden = [4096, 4096, 4096, 4096, 4096, 4096]\nlearner.optimiser = 'adam'".into(),
     ] {
         let sandbox = Sandbox::new(&format!("games = 60_000\n{UNMEASURED}{settings}"));
-        let output = expect(
-            run_within(&sandbox, 900, "--only 0 --json"),
-            1,
-            "needs about",
-        );
-        let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert!(
-            json["runs"][0]["status"] == "failed" && json["runs"][0]["games"] == 0,
-            "{json}"
-        );
+        let output = run_within(&sandbox, 900, "--only 0 --json").ends(1, "needs about");
+        let json = parse(&output.stdout);
+        assert_eq!(json["runs"][0]["status"], "failed", "{json}");
+        assert_eq!(json["runs"][0]["games"], 0, "{json}");
     }
 }
 
@@ -51,11 +43,7 @@ fn runs_that_fit_only_one_at_a_time_take_turns() {
     // Each has 500 MB of traces.
     let wide = "games = 5000\nseeds = 3\nnetwork.hidden = 128\nlearner.batch = 5000\nlearner.alpha = 1e-6\n";
     let sandbox = Sandbox::new(&format!("{wide}{UNMEASURED}"));
-    expect(
-        run_within(&sandbox, 950, "--only 0-2 --jobs 2"),
-        0,
-        "memory for only 1 of the runs",
-    );
+    run_within(&sandbox, 950, "--only 0-2 --jobs 2").ends(0, "memory for only 1 of the runs");
 }
 
 #[test]
@@ -64,11 +52,7 @@ fn games_that_outgrow_the_memory_fail_their_run_alone() {
     // a hundred.
     let wide = "games = 3000\nseeds = 3\nnetwork.hidden = 8\nlearner.batch = 3000\n";
     let sandbox = Sandbox::new(&format!("{wide}{FORWARD_VIEW}{UNMEASURED}"));
-    let output = expect(
-        run_within(&sandbox, 700, "--only 1-2 --jobs 2 --json"),
-        1,
-        "grown too long",
-    );
-    let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let output = run_within(&sandbox, 700, "--only 1-2 --jobs 2 --json").ends(1, "grown too long");
+    let json = parse(&output.stdout);
     assert_eq!(json["runs"][1]["status"], "finished");
 }

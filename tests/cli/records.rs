@@ -1,10 +1,9 @@
 //! Games from other programs: read, kept and written again.
 
-use std::fs;
-use std::process::{Command, Stdio};
-
 use serde_json::{Value, json};
 
+use crate::json::{Json, parse};
+use crate::process::assert_has;
 use crate::sandbox::Sandbox;
 
 /// A resigned gammon, a dropped redouble and a resigned game.
@@ -30,49 +29,29 @@ const CHESS: &str = "[White \"Inès\"]\n[Black \"Björn\"]\n[Result \"0-1\"]\n[W
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new("");
     for (name, text) in [("match.mat", MATCH), ("chess.pgn", CHESS)] {
-        fs::write(
-            sandbox.path(name),
-            text.chars().map(|c| c as u8).collect::<Vec<_>>(),
-        )
-        .unwrap();
+        let latin_1: Vec<u8> = text.chars().map(|c| c as u8).collect();
+        sandbox.write(name, latin_1);
     }
     sandbox
 }
 
 fn games(sandbox: &Sandbox, line: &str) -> Vec<Value> {
-    sandbox.json(line)["games"].as_array().unwrap().clone()
+    sandbox.json(line)["games"].list().to_vec()
 }
 
 #[test]
 fn outcomes_points_and_tags_survive_json_and_the_customary_formats() {
     let sandbox = sandbox();
     let played = games(&sandbox, "show match.mat");
-    let endings: Value = played
-        .iter()
-        .map(|game| json!([game["outcome"], game["points"], game["result"]]))
-        .collect();
-    assert_eq!(
-        endings,
-        json!([
-            ["resigned", -4, -2],
-            ["dropped", -2, -1],
-            ["resigned", 1, 1]
-        ])
-    );
-    assert_eq!(
-        json!([
-            played[2]["players"],
-            played[2]["place"],
-            played[2]["tags"],
-            played[2]["start"]
-        ]),
-        json!([
-            ["Inès", "Björn"],
-            "Café Noir",
-            [["Round", "2"]],
-            "match to 9, 0-6"
-        ])
-    );
+    let ending = |at: usize| ["outcome", "points", "result"].map(|name| &played[at][name]);
+    assert_eq!(played.len(), 3);
+    assert_eq!(json!(ending(0)), json!(["resigned", -4, -2]));
+    assert_eq!(json!(ending(1)), json!(["dropped", -2, -1]));
+    assert_eq!(json!(ending(2)), json!(["resigned", 1, 1]));
+    assert_eq!(played[2]["players"], json!(["Inès", "Björn"]));
+    assert_eq!(played[2]["place"], "Café Noir");
+    assert_eq!(played[2]["tags"], json!([["Round", "2"]]));
+    assert_eq!(played[2]["start"], "match to 9, 0-6");
     sandbox.succeed("export match.mat --out again.mat");
     assert_eq!(games(&sandbox, "show again.mat"), played);
 
@@ -80,46 +59,25 @@ fn outcomes_points_and_tags_survive_json_and_the_customary_formats() {
     sandbox.succeed("export chess.json --out again.pgn");
     let chess = games(&sandbox, "show chess.pgn");
     assert!(chess[0]["moves"] == json!(["Kd7", "O-O", "Kc7"]) && chess[0]["outcome"] == "resigned");
-    assert_eq!(
-        [
-            games(&sandbox, "show chess.json"),
-            games(&sandbox, "show again.pgn")
-        ],
-        [chess.clone(), chess]
-    );
+    assert_eq!(games(&sandbox, "show chess.json"), chess);
+    assert_eq!(games(&sandbox, "show again.pgn"), chess);
 }
 
 #[cfg(feature = "viewer")]
 #[test]
 fn an_import_goes_on_past_a_bad_file_and_keeps_everything() {
     let sandbox = sandbox();
-    fs::write(
-        sandbox.path("atomic.pgn"),
-        "[Variant \"Atomic\"]\n1. e4 1-0",
-    )
-    .unwrap();
-    let printed = sandbox.fail(
-        "library import absent.mat match.mat atomic.pgn chess.pgn --json",
-        2,
-        "Atomic",
-    );
-    let added: Value = serde_json::from_str(&printed).unwrap();
-    assert!(
-        added["ids"] == json!([1, 2, 3, 4]) && added["refused"][1]["file"] == "atomic.pgn",
-        "{added}"
-    );
+    sandbox.write("atomic.pgn", "[Variant \"Atomic\"]\n1. e4 1-0");
+    let import = "library import absent.mat match.mat atomic.pgn chess.pgn --json";
+    let printed = sandbox.refuse(import, "Atomic");
+    let added = parse(&printed);
+    assert_eq!(added["ids"], json!([1, 2, 3, 4]), "{added}");
+    assert_eq!(added["refused"][1]["file"], "atomic.pgn", "{added}");
 
-    let kept = [1, 2, 3, 4]
-        .map(|id| games(&sandbox, &format!("library show {id}")))
-        .concat();
-    assert_eq!(
-        kept,
-        [
-            games(&sandbox, "show match.mat"),
-            games(&sandbox, "show chess.pgn")
-        ]
-        .concat()
-    );
+    let kept = [1, 2, 3, 4].map(|id| games(&sandbox, &format!("library show {id}")));
+    let kept = kept.concat();
+    assert_eq!(kept[..3], games(&sandbox, "show match.mat"));
+    assert_eq!(kept[3..], games(&sandbox, "show chess.pgn"));
     sandbox.succeed("library export 1 --out first.json");
     assert_eq!(games(&sandbox, "show first.json"), kept[..1]);
 
@@ -133,38 +91,13 @@ fn an_import_goes_on_past_a_bad_file_and_keeps_everything() {
 #[ignore = "needs gnubg and pgn-extract"]
 fn other_programs_read_our_exports_with_the_originals_score() {
     let sandbox = sandbox();
-    let output_of = |program: &str, arguments: &str| {
-        let mut command = Command::new(program);
-        command
-            .args(arguments.split(' '))
-            .current_dir(sandbox.path(""))
-            .env("HOME", sandbox.path(""));
-        String::from_utf8_lossy(
-            &command
-                .env("LC_ALL", "C.UTF-8")
-                .stdin(Stdio::null())
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .into_owned()
-    };
+
     sandbox.succeed("export match.mat --out ours.mat");
-    fs::write(
-        sandbox.path("commands"),
-        "import mat ours.mat\nshow score\n",
-    )
-    .unwrap();
-    let said = output_of("/usr/games/gnubg", "-t -q -r -c commands");
-    assert!(
-        said.contains("Inès 1, Björn 6 (match to 9 points"),
-        "{said}"
-    );
+    let said = sandbox.gnubg("import mat ours.mat\nshow score\n");
+    assert_has(&said, "Inès 1, Björn 6 (match to 9 points");
 
     sandbox.succeed("export chess.pgn --out ours.pgn");
-    let said = output_of("/usr/games/pgn-extract", "-s ours.pgn");
-    assert!(
-        said.contains("40... Kd7 41. O-O Kc7 0-1") && said.contains("[WhiteElo \"1850\"]"),
-        "{said}"
-    );
+    let said = sandbox.other_program("/usr/games/pgn-extract", "-s ours.pgn");
+    assert_has(&said, "40... Kd7 41. O-O Kc7 0-1");
+    assert_has(&said, "[WhiteElo \"1850\"]");
 }

@@ -1,9 +1,9 @@
 //! However a run is cut, it ends as an unbroken one does.
 
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::sandbox::{RUN, Sandbox, expect, wait_until};
+use crate::process::{Run, assert_has, expect, send, wait_until};
+use crate::sandbox::{RUN, Sandbox};
 
 const TRAIN: &str = "run trial.toml --only 0";
 
@@ -13,33 +13,18 @@ fn survives_every_kind_of_cut(learner: &str) {
     ));
     sandbox.succeed(&format!("{TRAIN} --out unbroken"));
 
-    let rows = || {
-        if sandbox.path(RUN).join("metrics.csv").exists() {
-            sandbox.metrics(RUN).len()
-        } else {
-            0
-        }
-    };
     let mut cuts = 0;
     for (number, signal) in (0..).zip(["INT", "KILL", "TERM", "KILL", "KILL"].repeat(2)) {
-        let before = rows();
+        let before = sandbox.rows(RUN);
         if before > 28 {
             break;
         }
-        let child = sandbox
-            .command(TRAIN)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let child = sandbox.command(TRAIN).start();
         // A new row appears in the middle of a save, and the delays spread the cuts from there into
         // the training.
-        wait_until(|| rows() > before);
+        wait_until(|| sandbox.rows(RUN) > before);
         std::thread::sleep(Duration::from_millis(number * number / 2));
-        Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", child.id())])
-            .status()
-            .unwrap();
+        send(signal, child.id());
         let output = child.wait_with_output().unwrap();
         if signal != "KILL" {
             expect(output, 1, "the same command carries on");
@@ -47,23 +32,11 @@ fn survives_every_kind_of_cut(learner: &str) {
         sandbox.succeed(&format!("hint 4HPwATDgc/ABMA 31 --player {RUN}"));
         cuts += 1;
     }
-    assert!(
-        cuts >= 3
-            && sandbox
-                .succeed("report checkpoints/trial")
-                .contains("1 unfinished")
-    );
+    assert!(cuts >= 3);
+    assert_has(sandbox.succeed("report checkpoints/trial"), "1 unfinished");
 
     sandbox.succeed(TRAIN);
-    let unbroken = format!("unbroken/{RUN}");
-    assert_eq!(sandbox.metrics(RUN), sandbox.metrics(&unbroken));
-    for folder in ["checkpoints", "games"] {
-        assert!(
-            sandbox.files(&format!("{RUN}/{folder}"))
-                == sandbox.files(&format!("{unbroken}/{folder}")),
-            "{folder} differ"
-        );
-    }
+    sandbox.assert_same_run(RUN, &format!("unbroken/{RUN}"));
 }
 
 #[test]

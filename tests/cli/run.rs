@@ -1,36 +1,23 @@
-use serde_json::Value;
+//! `tdlab run`, from an experiment's file to its report.
 
+use crate::json::{Json, parse};
+use crate::process::{Run, assert_has};
 use crate::sandbox::{RUN, Sandbox, TINY};
-
-fn field<'a>(json: &'a Value, name: &str) -> Vec<&'a Value> {
-    json["runs"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|run| &run[name])
-        .collect()
-}
 
 #[test]
 fn one_command_trains_compares_and_draws() {
-    let sandbox = Sandbox::new(&format!(
-        "{TINY}seeds = [1, 2]\nsweep.network.hidden = [4, 8]"
-    ));
+    let sandbox = Sandbox::tiny("seeds = [1, 2]\nsweep.network.hidden = [4, 8]");
     let json = sandbox.json("run trial.toml --out results");
-    assert_eq!(field(&json, "status"), ["finished"; 4]);
-    for run in json["runs"].as_array().unwrap() {
-        assert!(
-            run["games"] == 60
-                && run["plies"].as_u64() > Some(60 * 30)
-                && run["train_seconds"].as_f64() > Some(0.0)
-        );
-        assert!(sandbox.path(run["checkpoint"].as_str().unwrap()).is_file());
-        assert_eq!(sandbox.metrics(run["dir"].as_str().unwrap()).len(), 3);
+    assert_eq!(json["runs"].each("status"), ["finished"; 4]);
+    for run in json["runs"].list() {
+        assert_eq!(run["games"], 60);
+        assert!(run["plies"].as_u64() > Some(60 * 30));
+        assert!(run["train_seconds"].as_f64() > Some(0.0));
+        assert!(sandbox.path(run["checkpoint"].text()).is_file());
+        assert_eq!(sandbox.metrics(run["dir"].text()).len(), 3);
     }
-    assert_eq!(
-        sandbox.json("report results/checkpoints/trial"),
-        json["report"]
-    );
+    let report = sandbox.json("report results/checkpoints/trial");
+    assert_eq!(report, json["report"]);
     let plots = sandbox.files("results/plots/trial");
     for name in [
         "strength-by-games.png",
@@ -39,12 +26,8 @@ fn one_command_trains_compares_and_draws() {
         "report.html",
         "summary.csv",
     ] {
-        assert!(
-            plots
-                .iter()
-                .any(|(found, bytes)| found == name && !bytes.is_empty()),
-            "{name}"
-        );
+        let plot = plots.iter().find(|(found, _)| found == name);
+        assert!(plot.is_some_and(|(_, bytes)| !bytes.is_empty()), "{name}");
     }
 }
 
@@ -61,16 +44,14 @@ fn a_runs_stored_configuration_trains_it_again() {
 
 #[test]
 fn a_dry_run_lists_the_runs_and_writes_nothing() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = [1, 2, 3]"));
-    assert_eq!(
-        field(&sandbox.json("run trial.toml --dry-run"), "status"),
-        ["new"; 3]
-    );
-    sandbox.fail("run trial.toml --only 3", 2, "past the last run");
-    sandbox.fail("run trial.toml --metric elo", 2, "win_rate/pubeval");
-    sandbox.fail("run trial.toml --set game=go", 2, "unknown game");
-    sandbox.fail("run absent.toml", 2, "absent.toml");
-    assert!(!sandbox.path("checkpoints").exists());
+    let sandbox = Sandbox::tiny("seeds = [1, 2, 3]");
+    let json = sandbox.json("run trial.toml --dry-run");
+    assert_eq!(json["runs"].each("status"), ["new"; 3]);
+    sandbox.refuse("run trial.toml --only 3", "past the last run");
+    sandbox.refuse("run trial.toml --metric elo", "win_rate/pubeval");
+    sandbox.refuse("run trial.toml --set game=go", "unknown game");
+    sandbox.refuse("run absent.toml", "absent.toml");
+    assert!(!sandbox.has("checkpoints"));
 }
 
 #[test]
@@ -80,13 +61,7 @@ fn added_seeds_leave_finished_runs_alone() {
     let before = sandbox.files(RUN);
     let json = sandbox.json("run trial.toml --set seeds=[1,2]");
     assert!(sandbox.files(RUN) == before);
-    assert_eq!(
-        json["report"]["configurations"][0]["runs"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    assert_eq!(json["report"]["configurations"][0]["runs"].list().len(), 2);
 }
 
 #[test]
@@ -94,19 +69,13 @@ fn a_changed_configuration_makes_way_and_names_the_keys_that_differ() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let before = sandbox.files(RUN);
-    sandbox.fail(
-        "run trial.toml --set learner.lambda=0.5",
-        0,
-        "`learner.lambda` was",
-    );
+    let line = "run trial.toml --set learner.lambda=0.5";
+    sandbox.fail(line, 0, "`learner.lambda` was");
     assert!(sandbox.files("checkpoints/trial/set-aside/1/default/seed-1") == before);
-    sandbox.fail(
-        "run trial.toml --set learner.lambda=0.5 --set learner.batch=2 --set seeds=[2]",
-        0,
-        "`learner.batch` was",
-    );
+    let line = "run trial.toml --set learner.lambda=0.5 --set learner.batch=2 --set seeds=[2]";
+    sandbox.fail(line, 0, "`learner.batch` was");
     assert!(
-        !sandbox.path(RUN).exists(),
+        !sandbox.has(RUN),
         "a configuration's folder holds one training"
     );
     sandbox.succeed(
@@ -120,11 +89,8 @@ fn a_new_run_starts_from_a_checkpoint() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let continued = format!("run trial.toml --only 0 --set name=more --set start_from={RUN}");
-    sandbox.fail(
-        &format!("{continued} --set network.hidden=9"),
-        2,
-        "has hidden=8",
-    );
+    let line = format!("{continued} --set network.hidden=9");
+    sandbox.refuse(&line, "has hidden=8");
     sandbox.succeed(&continued);
     let ask = |player: &str| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     assert_eq!(
@@ -159,16 +125,14 @@ fn tuning_confirms_each_winner_on_fresh_seeds() {
          [confirm]\ntune = ['learner.alpha']\nseeds = [11, 12]\nset.games = 50",
     );
     sandbox.fail("run trial.toml --only 6", 1, "until run 0");
-    let json: Value =
-        serde_json::from_str(&sandbox.fail("run trial.toml --json", 1, "2 of 10 runs failed"))
-            .unwrap();
+    let json = parse(&sandbox.fail("run trial.toml --json", 1, "2 of 10 runs failed"));
     assert_eq!(
-        field(&json, "label")[6..],
+        json["runs"].each("label")[6..],
         ["hidden=8, alpha=0.05", "hidden=16, alpha=0.05"].repeat(2)
     );
-    assert_eq!(field(&json, "seed")[6..], [11, 11, 12, 12]);
-    assert_eq!(field(&json, "games")[6..], [50; 4]);
-    let count = |name: &str| json["report"][name].as_array().unwrap().len();
+    assert_eq!(json["runs"].each("seed")[6..], [11, 11, 12, 12]);
+    assert_eq!(json["runs"].each("games")[6..], [50; 4]);
+    let count = |name: &str| json["report"][name].list().len();
     assert_eq!((count("configurations"), count("tuning")), (2, 6));
 }
 
@@ -177,36 +141,27 @@ fn a_report_spans_experiments_and_names_what_it_cannot_read() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     sandbox.succeed("run trial.toml --set name=other --set learner.lambda=0.2 --set seeds=[1,2]");
-    std::fs::write(
-        sandbox.path("checkpoints/other/default/seed-2/metrics.csv"),
+    sandbox.write(
+        "checkpoints/other/default/seed-2/metrics.csv",
         "games\nmany",
-    )
-    .unwrap();
-    let text = sandbox.succeed("report checkpoints/trial checkpoints/other");
-    assert!(
-        ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"]
-            .iter()
-            .all(|part| text.contains(part)),
-        "{text}"
     );
+    let text = sandbox.succeed("report checkpoints/trial checkpoints/other");
+    for words in ["lambda=0.2", "lambda=0.7", "Left out", "metrics.csv"] {
+        assert_has(&text, words);
+    }
     assert!(sandbox.path("plots/other+trial/report.html").is_file());
-    sandbox.fail("report plots", 2, "no runs here");
+    sandbox.refuse("report plots", "no runs here");
 }
 
 #[test]
 fn a_report_leaves_no_figure_of_an_earlier_one() {
-    let sandbox = Sandbox::new(&format!("{TINY}sweep.learner.lambda = [0.1, 0.5]"));
-    sandbox.fail("run trial.toml --x hidden", 2, "these do: learner.lambda");
-    sandbox.fail("run trial.toml --baseline lambda=0.2", 2, "lambda=0.5");
-    assert!(!sandbox.path("checkpoints").exists());
+    let sandbox = Sandbox::tiny("sweep.learner.lambda = [0.1, 0.5]");
+    sandbox.refuse("run trial.toml --x hidden", "these do: learner.lambda");
+    sandbox.refuse("run trial.toml --baseline lambda=0.2", "lambda=0.5");
+    assert!(!sandbox.has("checkpoints"));
     sandbox.succeed("run trial.toml --x lambda --baseline lambda=0.5");
-    let figures = || {
-        ["svg", "png"].map(|kind| {
-            sandbox
-                .path(format!("plots/trial/score-by-setting.{kind}"))
-                .exists()
-        })
-    };
+    let has_figure = |kind| sandbox.has(format!("plots/trial/score-by-setting.{kind}"));
+    let figures = || ["svg", "png"].map(has_figure);
     assert_eq!(figures(), [true; 2]);
     sandbox.succeed("report checkpoints/trial");
     assert_eq!(figures(), [false; 2]);
@@ -214,23 +169,19 @@ fn a_report_leaves_no_figure_of_an_earlier_one() {
 
 #[test]
 fn seeds_of_two_single_parents_are_one_run_against_one_run() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2");
     let json = sandbox.json(&format!(
         "run trial.toml --set name=more --set sweep.start_from=[{RUN},checkpoints/trial/default/seed-2]"
     ));
-    assert!(
-        json["report"]["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("one run against one run"),
-        "{json}"
+    assert_has(
+        json["report"]["warnings"][0].text(),
+        "one run against one run",
     );
 }
 
 #[test]
 fn a_dry_run_for_slurm_prints_what_a_shell_reads_back() {
-    let sandbox = Sandbox::new(&format!("{TINY}name = \"it's $HOME\""));
+    let sandbox = Sandbox::tiny("name = \"it's $HOME\"");
     let text = sandbox.succeed("run trial.toml --slurm --dry-run --jobs 3 --throttle 5");
     let words = shlex::split(text.lines().next().unwrap()).unwrap();
     for word in [
@@ -238,41 +189,29 @@ fn a_dry_run_for_slurm_prints_what_a_shell_reads_back() {
         "--cpus-per-task=3",
         "--array=0%5",
     ] {
-        assert!(
-            words.iter().any(|own| own == word),
-            "{word} is not in {words:?}"
-        );
+        assert!(words.iter().any(|own| own == word), "{word}: {words:?}");
     }
-    assert!(text.contains("--jobs=3") && !sandbox.path("checkpoints").exists());
-    assert!(
-        sandbox
-            .succeed("run trial.toml --slurm --dry-run --gpus 1")
-            .contains("--cpus-per-task=4")
-    );
+    assert!(text.contains("--jobs=3") && !sandbox.has("checkpoints"));
+    let text = sandbox.succeed("run trial.toml --slurm --dry-run --gpus 1");
+    assert_has(&text, "--cpus-per-task=4");
 }
 
 #[test]
 fn ndarray_trains_a_checkpoint_that_any_device_can_use() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --device ndarray --set games=2 --only 0");
-    assert!(
-        sandbox
-            .read(&format!("{RUN}/status.json"))
-            .contains("ndarray")
-    );
-    assert_eq!(
-        sandbox.json(&format!("match {RUN} random --games 10"))["games"],
-        10
-    );
+    assert_has(sandbox.status(RUN), "ndarray");
+    let played = sandbox.json(&format!("match {RUN} random --games 10"));
+    assert_eq!(played["games"], 10);
 }
 
 #[cfg(not(feature = "gpu"))]
 #[test]
 fn a_build_without_the_gpu_feature_says_how_to_get_it() {
     let sandbox = Sandbox::new(TINY);
-    sandbox.fail("run trial.toml --device wgpu", 2, "--features gpu");
+    sandbox.refuse("run trial.toml --device wgpu", "--features gpu");
     assert_eq!(sandbox.json("devices")["devices"][2]["available"], false);
-    assert!(!sandbox.path("checkpoints").exists());
+    assert!(!sandbox.has("checkpoints"));
 }
 
 #[cfg(all(feature = "gpu", target_os = "linux"))]
@@ -280,13 +219,10 @@ fn a_build_without_the_gpu_feature_says_how_to_get_it() {
 fn wgpu_trains_or_says_what_is_missing() {
     let sandbox = Sandbox::new(TINY);
     let line = "run trial.toml --device wgpu --set games=2 --set learner.batch=2 --only 0";
-    let without_drivers = sandbox
-        .command(line)
-        .env("VK_ICD_FILENAMES", "absent.json")
-        .output()
-        .unwrap();
-    crate::sandbox::expect(without_drivers, 1, "Vulkan driver");
-    assert_eq!(field(&sandbox.json(line), "status"), ["finished"]);
+    let mut without_drivers = sandbox.command(line);
+    without_drivers.env("VK_ICD_FILENAMES", "absent.json");
+    without_drivers.ends(1, "Vulkan driver");
+    assert_eq!(sandbox.json(line)["runs"].each("status"), ["finished"]);
     let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy --set network.activation=relu";
     sandbox.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
 }

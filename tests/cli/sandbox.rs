@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use serde_json::Value;
+
+use crate::json::parse;
+use crate::process::{Run, assert_has};
 
 /// A run that takes a fraction of a second.
 pub const TINY: &str =
@@ -27,7 +29,28 @@ impl Sandbox {
             folder: tempfile::tempdir().unwrap(),
             program: TDLAB.into(),
         };
-        fs::write(sandbox.path("trial.toml"), experiment).unwrap();
+        sandbox.write("trial.toml", experiment);
+        sandbox
+    }
+
+    /// A folder whose `trial.toml` is [`TINY`] and these settings.
+    pub fn tiny(settings: &str) -> Self {
+        Self::new(&format!("{TINY}{settings}"))
+    }
+
+    /// The same, once it has been run.
+    #[track_caller]
+    pub fn trained(settings: &str) -> Self {
+        let sandbox = Self::tiny(settings);
+        sandbox.succeed("run trial.toml");
+        sandbox
+    }
+
+    /// A copy of one of the folders in `tests/data`.
+    pub fn of_data(name: &str) -> Self {
+        let sandbox = Self::new("");
+        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
+        sandbox.copy(data.join(name), "");
         sandbox
     }
 
@@ -54,11 +77,8 @@ impl Sandbox {
     pub fn faulty(&self, fault: &str, line: &str, status: i32, cause: &str) {
         let output = self.command(line).env("FAULT", fault).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status) && message.contains(cause),
-            "{fault}: {}: {message}",
-            output.status
-        );
+        assert_eq!(output.status.code(), Some(status), "{fault}: {message}");
+        assert_has(message, cause);
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -67,6 +87,22 @@ impl Sandbox {
 
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn has(&self, path: impl AsRef<Path>) -> bool {
+        self.path(path).exists()
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(path), contents).unwrap();
+    }
+
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        self.write(path, self.read(path).replace(old, new));
+    }
+
+    pub fn copy(&self, from: impl AsRef<Path>, to: impl AsRef<Path>) {
+        copy(&self.path(from), &self.path(to));
     }
 
     pub fn command(&self, line: &str) -> Command {
@@ -80,19 +116,61 @@ impl Sandbox {
 
     #[track_caller]
     pub fn succeed(&self, line: &str) -> String {
-        String::from_utf8(expect(self.command(line).output().unwrap(), 0, "").stdout).unwrap()
+        self.fail(line, 0, "")
     }
 
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.succeed(&format!("{line} --json"))).unwrap()
+        parse(&self.succeed(&format!("{line} --json")))
     }
 
     /// Expects this exit status, and `cause` on standard error.
     #[track_caller]
     pub fn fail(&self, line: &str, status: i32, cause: &str) -> String {
-        String::from_utf8(expect(self.command(line).output().unwrap(), status, cause).stdout)
-            .unwrap()
+        self.command(line).ends(status, cause).stdout
+    }
+
+    /// Expects the exit status of bad input.
+    #[track_caller]
+    pub fn refuse(&self, line: &str, cause: &str) -> String {
+        self.fail(line, 2, cause)
+    }
+
+    /// The answers of `hint` to these lines on standard input.
+    #[track_caller]
+    pub fn hints(&self, options: &str, lines: &str, status: i32, cause: &str) -> Vec<Value> {
+        self.write("lines", lines);
+        let mut hint = self.command(&format!("hint - --json {options}"));
+        hint.stdin(fs::File::open(self.path("lines")).unwrap());
+        hint.ends(status, cause).stdout.lines().map(parse).collect()
+    }
+
+    /// What the real gnubg says to these commands.
+    pub fn gnubg(&self, commands: &str) -> String {
+        self.write("commands", commands);
+        self.other_program("/usr/games/gnubg", "-t -q -r -c commands")
+    }
+
+    /// Runs it in this folder, and gives its standard output.
+    pub fn other_program(&self, program: &str, arguments: &str) -> String {
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.path(""));
+        command.env("HOME", self.path("")).env("LC_ALL", "C.UTF-8");
+        String::from_utf8_lossy(&command.output().unwrap().stdout).into_owned()
+    }
+
+    /// A run's `status.json`.
+    pub fn status(&self, run: &str) -> String {
+        self.read(&format!("{run}/status.json"))
+    }
+
+    /// How many rows a run's metrics have so far.
+    #[cfg(unix)]
+    pub fn rows(&self, run: &str) -> usize {
+        let text = fs::read_to_string(self.path(run).join("metrics.csv"));
+        text.map_or(0, |text| text.lines().skip(1).count())
     }
 
     /// The rows of a run's metrics, without the timings.
@@ -100,27 +178,23 @@ impl Sandbox {
         let text = self.read(&format!("{run}/metrics.csv"));
         let header: Vec<&str> = text.lines().next().unwrap().split(',').collect();
         let untimed = |line: &str| {
-            let cells = line
-                .split(',')
-                .zip(&header)
-                .filter(|(_, name)| !name.ends_with("_seconds"));
-            cells.map(|(cell, _)| cell).collect::<Vec<_>>().join(",")
+            let cells = line.split(',').zip(&header);
+            let kept = cells.filter(|(_, name)| !name.ends_with("_seconds"));
+            kept.map(|(cell, _)| cell).collect::<Vec<_>>().join(",")
         };
         text.lines().skip(1).map(untimed).collect()
     }
 
     /// The names and contents of the files in a folder.
     pub fn files(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
-        let paths = fs::read_dir(self.path(folder))
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
-        let read = |path: PathBuf| {
-            (
-                path.file_name().unwrap().to_str().unwrap().to_owned(),
-                fs::read(&path).unwrap(),
-            )
-        };
-        let mut files: Vec<_> = paths.filter(|path| path.is_file()).map(read).collect();
+        let mut files = Vec::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap() {
+            let entry = entry.unwrap();
+            if entry.path().is_file() {
+                let name = entry.file_name().into_string().unwrap();
+                files.push((name, fs::read(entry.path()).unwrap()));
+            }
+        }
         files.sort();
         files
     }
@@ -135,10 +209,19 @@ impl Sandbox {
     pub fn final_checkpoint(&self, run: &str) -> Vec<u8> {
         self.files(&format!("{run}/checkpoints")).pop().unwrap().1
     }
+
+    #[track_caller]
+    pub fn assert_same_run(&self, run: &str, other: &str) {
+        assert_eq!(self.metrics(run), self.metrics(other));
+        for folder in ["checkpoints", "games"] {
+            let files = |run| self.files(&format!("{run}/{folder}"));
+            assert!(files(run) == files(other), "{folder} differ");
+        }
+    }
 }
 
 /// Copies a file, or a folder with all that is in it.
-pub fn copy(from: &Path, to: &Path) {
+fn copy(from: &Path, to: &Path) {
     if from.is_dir() {
         fs::create_dir_all(to).unwrap();
         for entry in fs::read_dir(from).unwrap().flatten() {
@@ -146,26 +229,5 @@ pub fn copy(from: &Path, to: &Path) {
         }
     } else {
         fs::copy(from, to).unwrap();
-    }
-}
-
-#[track_caller]
-pub fn expect(output: Output, status: i32, cause: &str) -> Output {
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(status) && message.contains(cause),
-        "{}: {message}",
-        output.status
-    );
-    assert!(!message.contains("panicked"), "{message}");
-    output
-}
-
-#[track_caller]
-pub fn wait_until(mut is_so: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "gave up waiting");
-        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, TINY, wait_until};
+use crate::process::{send, wait_until};
+use crate::sandbox::{Sandbox, TINY};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 720;
@@ -26,12 +27,16 @@ pub struct Process(Child);
 impl Drop for Process {
     fn drop(&mut self) {
         // X needs the gentler signal to remove its socket.
-        Command::new("sh")
-            .args(["-c", &format!("kill {}", self.0.id())])
-            .status()
-            .unwrap();
+        send("TERM", self.0.id());
         self.0.wait().unwrap();
     }
+}
+
+/// `tdlab view` where no window can open.
+pub fn without_display(sandbox: &Sandbox, options: &str) -> Command {
+    let mut command = sandbox.command(&format!("view {options}"));
+    command.env_remove("DISPLAY");
+    command
 }
 
 pub struct Screen {
@@ -44,28 +49,13 @@ impl Screen {
     pub fn new() -> Self {
         let sandbox = Sandbox::new(TINY);
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args([
-            "-displayfd",
-            "1",
-            "-noreset",
-            "-nolisten",
-            "tcp",
-            "-screen",
-            "0",
-            &format!("{WIDTH}x{HEIGHT}x24"),
-            "-fbdir",
-        ]);
-        let mut server = Process(
-            xvfb.arg(sandbox.path(""))
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("Xvfb is installed"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        xvfb.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp"]);
+        xvfb.args(["-screen", "0", &format!("{WIDTH}x{HEIGHT}x24")]);
+        xvfb.arg("-fbdir").arg(sandbox.path(""));
+        let server = xvfb.stdout(Stdio::piped()).spawn();
+        let mut server = Process(server.expect("Xvfb is installed"));
+        let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
+        let number = lines.next().unwrap().unwrap();
         Self {
             _server: server,
             display: format!(":{number}"),
@@ -86,14 +76,9 @@ impl Screen {
     }
 
     pub fn xdotool(&self, line: &str) {
-        assert!(
-            Command::new("xdotool")
-                .args(line.split(' '))
-                .env("DISPLAY", &self.display)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let mut xdotool = Command::new("xdotool");
+        xdotool.args(line.split(' ')).env("DISPLAY", &self.display);
+        assert!(xdotool.status().unwrap().success());
     }
 
     pub fn click(&self, (x, y): Pixel) {
@@ -101,13 +86,10 @@ impl Screen {
     }
 
     pub fn drag(&self, (x, y): Pixel, (to_x, to_y): Pixel) {
-        let halfway = format!(
-            "mousemove {} {} sleep 0.4",
-            x.midpoint(to_x),
-            y.midpoint(to_y)
-        );
+        let (half_x, half_y) = (x.midpoint(to_x), y.midpoint(to_y));
         self.xdotool(&format!(
-            "mousemove {x} {y} sleep 0.4 mousedown 1 sleep 0.4 {halfway} mousemove {to_x} {to_y} sleep 0.4 mouseup 1 sleep 0.4"
+            "mousemove {x} {y} sleep 0.4 mousedown 1 sleep 0.4 mousemove {half_x} {half_y} \
+             sleep 0.4 mousemove {to_x} {to_y} sleep 0.4 mouseup 1 sleep 0.4"
         ));
     }
 
@@ -124,15 +106,11 @@ impl Screen {
         self.picture()[y * WIDTH + x]
     }
 
-    /// The pixels of the board's part of the window, above any panel.
+    /// The pixels of the board, above any panel.
     pub fn board(&self) -> Vec<[u8; 3]> {
-        self.picture()
-            .chunks(WIDTH)
-            .take(500)
-            .skip(100)
-            .flat_map(|row| &row[..930])
-            .copied()
-            .collect()
+        let picture = self.picture();
+        let rows = picture.chunks(WIDTH).take(500).skip(100);
+        rows.flat_map(|row| &row[..930]).copied().collect()
     }
 
     /// Whether the board has a blue arrow, and whether an orange one.

@@ -1,26 +1,15 @@
 //! Work of any length stops at a signal with nothing lost, and takes other programs with it.
 #![cfg(target_os = "linux")]
 
-use std::fs;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 
-use crate::sandbox::{RUN, Sandbox, expect, wait_until};
-
-fn start(sandbox: &Sandbox, line: &str) -> Child {
-    sandbox
-        .command(line)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
-}
+use crate::json::parse;
+use crate::process::{Run, expect, kill, send, wait_for_end, wait_until};
+use crate::sandbox::{RUN, Sandbox};
 
 /// The work would take far longer than `wait_until` waits.
 fn terminate(mut tdlab: Child) {
-    Command::new("sh")
-        .args(["-c", &format!("kill -TERM {}", tdlab.id())])
-        .status()
-        .unwrap();
+    send("TERM", tdlab.id());
     wait_until(|| tdlab.try_wait().unwrap().is_some());
     expect(tdlab.wait_with_output().unwrap(), 1, "stopped and saved");
 }
@@ -34,22 +23,12 @@ fn endless_measurements_stop_and_leave_no_half_result() {
         "game = 'ultimate'\nevaluation = { games = 200, opponents = ['uct-1000000'] }",
     ] {
         let sandbox = Sandbox::new(settings);
-        let tdlab = start(&sandbox, "run trial.toml --only 0");
+        let tdlab = sandbox.command("run trial.toml --only 0").start();
         wait_until(|| sandbox.path(RUN).join("status.json").exists());
         terminate(tdlab);
-        assert!(
-            sandbox
-                .read(&format!("{RUN}/status.json"))
-                .contains("\"unfinished\""),
-            "{settings}"
-        );
-        assert!(
-            !sandbox
-                .path(RUN)
-                .join("checkpoints/0000000000.safetensors")
-                .exists(),
-            "{settings}"
-        );
+        assert!(sandbox.status(RUN).contains("\"unfinished\""), "{settings}");
+        let first = format!("{RUN}/checkpoints/0000000000.safetensors");
+        assert!(!sandbox.has(first), "{settings}");
     }
 }
 
@@ -61,15 +40,12 @@ fn an_endless_batch_is_abandoned_and_not_learnt_from() {
         evaluation = { games = 0, diagnostic_games = 0 }
         output.recorded_games = 0",
     );
-    let tdlab = start(&sandbox, "run trial.toml --only 0 --jobs 1");
+    let tdlab = sandbox.command("run trial.toml --only 0 --jobs 1").start();
     wait_until(|| sandbox.path(RUN).join("resume.safetensors").exists());
     terminate(tdlab);
-    let status: serde_json::Value =
-        serde_json::from_str(&sandbox.read(&format!("{RUN}/status.json"))).unwrap();
-    assert!(
-        status["state"] == "unfinished" && status["games"] == 0,
-        "{status}"
-    );
+    let status = parse(&sandbox.status(RUN));
+    assert_eq!(status["state"], "unfinished", "{status}");
+    assert_eq!(status["games"], 0, "{status}");
 }
 
 /// It notes what it is told, and does `on_go` when it is asked for a move.
@@ -86,13 +62,8 @@ fn with_engine(on_go: &str) -> Sandbox {
             esac
         done"
     );
-    fs::write(sandbox.path("engine"), script).unwrap();
+    sandbox.write("engine", script);
     sandbox
-}
-
-fn wait_for_the_engines_end(sandbox: &Sandbox) {
-    let stat = format!("/proc/{}/stat", sandbox.read("id").trim());
-    wait_until(|| fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z ")));
 }
 
 #[test]
@@ -100,14 +71,14 @@ fn an_engine_that_hangs_or_floods_ends_with_tdlab() {
     for on_go in ["exec sleep 1000", "exec yes info string"] {
         for is_killed in [false, true] {
             let sandbox = with_engine(on_go);
-            let mut tdlab = start(&sandbox, "run trial.toml --only 0 --jobs 1");
-            wait_until(|| sandbox.path("id").exists());
+            let tdlab = sandbox.command("run trial.toml --only 0 --jobs 1").start();
+            wait_until(|| sandbox.has("id"));
             if is_killed {
-                tdlab.kill().and_then(|()| tdlab.wait()).unwrap();
+                kill(tdlab);
             } else {
                 terminate(tdlab);
             }
-            wait_for_the_engines_end(&sandbox);
+            wait_for_end(sandbox.read("id").trim());
         }
     }
 }
@@ -116,13 +87,11 @@ fn an_engine_that_hangs_or_floods_ends_with_tdlab() {
 fn an_engine_is_addressed_as_the_protocol_says() {
     let sandbox = with_engine("echo bestmove a1a1");
     let mut command = sandbox.command("match --game chess --games 2 --jobs 1 random");
-    expect(
-        command.arg("uci:sh engine").output().unwrap(),
-        1,
-        "`a1a1` is not a legal",
-    );
+    command.arg("uci:sh engine");
+    command.ends(1, "`a1a1` is not a legal");
+    let text = sandbox.read("heard");
     assert_eq!(
-        sandbox.read("heard"),
+        text,
         "uci\nisready\nucinewgame\nisready\nposition\ngo\nquit\n"
     );
 }

@@ -1,9 +1,9 @@
 //! Comparing, dragging and pasting in the real window.
 
-use std::fs;
-
-use crate::sandbox::{Sandbox, expect, wait_until};
-use crate::screen::{EIGHT_RING, MAIN_BUTTON, Pixel, SIX, Screen};
+use crate::json::Json;
+use crate::process::{Run, wait_until};
+use crate::sandbox::Sandbox;
+use crate::screen::{EIGHT_RING, MAIN_BUTTON, Pixel, SIX, Screen, without_display};
 
 const REPLAY_TAB: Pixel = (85, 21);
 const NEW_GAME: Pixel = (1000, 131);
@@ -39,7 +39,7 @@ fn two_configurations_are_picked_and_their_disagreements_drawn() {
 fn a_blunder_is_shown_before_its_move() {
     let screen = Screen::new();
     let game = "Game 1\n a : 0  b : 0\n 1) 31: 24/21 6/5  61: 13/7 8/7\n";
-    fs::write(screen.sandbox.path("a.mat"), game).unwrap();
+    screen.sandbox.write("a.mat", game);
     let _window = screen.open("a.mat --turn 2");
     wait_for_the_replay_screen(&screen);
     screen.click((1110, 162));
@@ -60,10 +60,7 @@ fn a_person_who_plays_black_sits_in_front_and_drags_checkers() {
     screen.wait_for_gold(MAIN_BUTTON);
     screen.click(MAIN_BUTTON);
     screen.wait_for_moves(1, 2);
-    assert_eq!(
-        screen.saved(1)["moves"].as_array().unwrap()[..2],
-        ["Black 54", "13/4"]
-    );
+    assert_eq!(screen.saved(1)["moves"].list()[..2], ["Black 54", "13/4"]);
 }
 
 #[test]
@@ -105,14 +102,9 @@ fn the_game_is_changed_in_the_window() {
 #[test]
 fn what_cannot_be_compared_or_set_up_is_explained() {
     let sandbox = Sandbox::new("");
-    let view = |options: &str| {
-        sandbox
-            .command(&format!("view {options}"))
-            .env_remove("DISPLAY")
-            .output()
-            .unwrap()
-    };
-    expect(view("champion pubeval"), 2, "`pubeval` is not a network");
-    expect(view(&OPENING_31.replace(":31:", ":71:")), 2, "its dice");
-    expect(view("AAAA/38AAAAAAA"), 2, "not a possible position");
+    let view = |options: &str| without_display(&sandbox, options);
+
+    view("champion pubeval").ends(2, "`pubeval` is not a network");
+    view(&OPENING_31.replace(":31:", ":71:")).ends(2, "its dice");
+    view("AAAA/38AAAAAAA").ends(2, "not a possible position");
 }

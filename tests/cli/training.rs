@@ -1,22 +1,12 @@
 //! A run is its training: how it is measured can change afterwards, and it can be made longer.
 
-use std::fs;
+use serde_json::json;
 
+use crate::json::Json;
+use crate::process::assert_has;
 use crate::sandbox::{RUN, Sandbox, TINY};
 
 const TRAIN: &str = "run trial.toml --only 0";
-
-#[track_caller]
-fn assert_same_run(sandbox: &Sandbox, run: &str, other: &str) {
-    assert_eq!(sandbox.metrics(run), sandbox.metrics(other));
-    for folder in ["checkpoints", "games"] {
-        assert!(
-            sandbox.files(&format!("{run}/{folder}"))
-                == sandbox.files(&format!("{other}/{folder}")),
-            "{folder} differ"
-        );
-    }
-}
 
 #[test]
 fn a_changed_evaluation_gives_what_a_fresh_run_gives_and_trains_nothing() {
@@ -28,49 +18,35 @@ fn a_changed_evaluation_gives_what_a_fresh_run_gives_and_trains_nothing() {
         "--set evaluation.games=2 --set evaluation.look_ahead=1",
     ];
     for (number, change) in changes.iter().enumerate() {
-        assert_eq!(
-            sandbox.json(&format!("{TRAIN} {change}"))["runs"][0]["cpu_seconds"],
-            trained
-        );
+        let json = sandbox.json(&format!("{TRAIN} {change}"));
+        assert_eq!(json["runs"][0]["cpu_seconds"], trained);
         sandbox.succeed(&format!("{TRAIN} {change} --out {number}"));
-        assert_same_run(&sandbox, RUN, &format!("{number}/{RUN}"));
+        sandbox.assert_same_run(RUN, &format!("{number}/{RUN}"));
     }
-    assert!(
-        sandbox
-            .read(&format!("{RUN}/earlier/1/measures.json"))
-            .contains("\"final_games\": 20")
-    );
+    let text = sandbox.read(&format!("{RUN}/earlier/1/measures.json"));
+    assert_has(&text, "\"final_games\": 20");
 }
 
 #[test]
 fn evaluate_scores_stored_checkpoints_as_the_run_would_have() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
-    sandbox.succeed("run trial.toml");
-    sandbox.fail(
-        "evaluate checkpoints/trial --opponent nobody",
-        2,
-        "unknown player",
-    );
-    sandbox.fail(
-        "report checkpoints/trial --metric points/random",
-        2,
-        "not a metric",
-    );
+    let sandbox = Sandbox::trained("seeds = 2");
+    let line = "evaluate checkpoints/trial --opponent nobody";
+    sandbox.refuse(line, "unknown player");
+    let line = "report checkpoints/trial --metric points/random";
+    sandbox.refuse(line, "not a metric");
     let json = sandbox.json("evaluate checkpoints/trial --opponent random");
-    assert_eq!(json["runs"][1]["checkpoints"].as_array().unwrap().len(), 3);
+    assert_eq!(json["runs"][1]["checkpoints"].list().len(), 3);
 
     sandbox.succeed("run trial.toml");
     sandbox.succeed("run trial.toml --out both --set evaluation.opponents=[pubeval,random]");
-    assert_same_run(&sandbox, RUN, &format!("both/{RUN}"));
-    assert_eq!(
-        sandbox.json("report checkpoints/trial --metric points/random")["warnings"],
-        serde_json::json!([])
-    );
+    sandbox.assert_same_run(RUN, &format!("both/{RUN}"));
+    let report = sandbox.json("report checkpoints/trial --metric points/random");
+    assert_eq!(report["warnings"], json!([]));
 
     let last = sandbox.json(&format!(
         "evaluate {RUN} --opponent champion --games 4 --last"
     ));
-    assert_eq!(last["runs"][0]["checkpoints"].as_array().unwrap().len(), 1);
+    assert_eq!(last["runs"][0]["checkpoints"].list().len(), 1);
 }
 
 #[test]
@@ -84,15 +60,12 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
         ));
         sandbox.succeed(&format!("{TRAIN} --set games=150 --out unbroken"));
         for games in [60, 90, 150] {
-            assert_eq!(
-                sandbox.json(&format!("{TRAIN} --set games={games}"))["runs"][0]["status"],
-                "finished"
-            );
+            let json = sandbox.json(&format!("{TRAIN} --set games={games}"));
+            assert_eq!(json["runs"][0]["status"], "finished");
         }
-        assert_same_run(&sandbox, RUN, &format!("unbroken/{RUN}"));
+        sandbox.assert_same_run(RUN, &format!("unbroken/{RUN}"));
         assert_eq!(sandbox.json(TRAIN)["runs"][0]["games"], 60);
-        assert_same_run(
-            &sandbox,
+        sandbox.assert_same_run(
             "checkpoints/trial/set-aside/1/default/seed-1",
             &format!("unbroken/{RUN}"),
         );
@@ -101,18 +74,14 @@ fn a_run_that_is_made_longer_equals_an_unbroken_one() {
 
 #[test]
 fn a_run_that_has_yet_to_be_made_longer_is_unfinished() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2");
     sandbox.succeed(&format!("{TRAIN} --set games=90"));
     let report = sandbox.json("report checkpoints/trial");
-    assert!(
-        report["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("1 of the 2 runs has not finished"),
-        "{report}"
+    assert_has(
+        report["warnings"][0].text(),
+        "1 of the 2 runs has not finished",
     );
-    assert_eq!(report["configurations"].as_array().unwrap().len(), 1);
+    assert_eq!(report["configurations"].list().len(), 1);
 }
 
 #[test]
@@ -127,16 +96,16 @@ fn a_run_that_cannot_be_made_longer_exactly_says_why_and_trains_afresh() {
         let before = sandbox.files(RUN);
         sandbox.fail("run trial.toml --set games=140", 0, reason);
         sandbox.succeed(&format!("{TRAIN} --set games=140 --out fresh"));
-        assert_same_run(&sandbox, RUN, &format!("fresh/{RUN}"));
+        sandbox.assert_same_run(RUN, &format!("fresh/{RUN}"));
         assert!(sandbox.files("checkpoints/trial/set-aside/1/default/seed-1") == before);
     }
 }
 
 #[test]
 fn schedules_move_lambda_and_exploration() {
-    let sandbox = Sandbox::new(&format!(
-        "{TINY}learner = {{ schedule = 'Cosine', final_lambda = 0.1, final_exploration = 0.5 }}"
-    ));
+    let sandbox = Sandbox::tiny(
+        "learner = { schedule = 'Cosine', final_lambda = 0.1, final_exploration = 0.5 }",
+    );
     sandbox.succeed(&format!("{TRAIN} --set evaluation.every=20"));
     let rates = |row: &String| row.split(',').skip(3).take(2).collect::<Vec<_>>().join(" ");
     assert_eq!(
@@ -157,19 +126,12 @@ fn schedules_move_lambda_and_exploration() {
 
 #[test]
 fn each_seed_can_continue_its_own_parent() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2");
     let more = "run trial.toml --set name=more --set start_from=checkpoints/trial/default";
-    sandbox.fail(
-        &format!("{more} --set seeds=3"),
-        2,
-        "no run here has seed 3",
-    );
+    sandbox.refuse(&format!("{more} --set seeds=3"), "no run here has seed 3");
     let report = &sandbox.json(more)["report"];
-    assert!(
-        report["configurations"].as_array().unwrap().len() == 1
-            && report["warnings"] == serde_json::json!([])
-    );
+    assert_eq!(report["configurations"].list().len(), 1);
+    assert_eq!(report["warnings"], json!([]));
     let ask = |player: String| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     for seed in 1..=2 {
         let first =
@@ -183,14 +145,10 @@ fn each_seed_can_continue_its_own_parent() {
 
 #[test]
 fn files_are_known_by_their_content_and_not_their_path() {
-    let sandbox = Sandbox::new(&format!("{TINY}seeds = 2"));
-    sandbox.succeed("run trial.toml");
+    let sandbox = Sandbox::trained("seeds = 2");
     let put = |name: &str, seed: u32| {
-        fs::write(
-            sandbox.path(name),
-            sandbox.final_checkpoint(&format!("checkpoints/trial/default/seed-{seed}")),
-        )
-        .unwrap();
+        let run = format!("checkpoints/trial/default/seed-{seed}");
+        sandbox.write(name, sandbox.final_checkpoint(&run));
     };
     let child = "run trial.toml --set name=child --set start_from=";
     put("parent.safetensors", 1);
@@ -198,16 +156,9 @@ fn files_are_known_by_their_content_and_not_their_path() {
     sandbox.succeed(&format!("{child}parent.safetensors"));
     sandbox.succeed(&format!("{child}moved.safetensors"));
     put("parent.safetensors", 2);
-    sandbox.fail(
-        &format!("{child}parent.safetensors --set seeds=[3]"),
-        0,
-        "`start_from`",
-    );
-    assert!(
-        sandbox
-            .path("checkpoints/child/set-aside/1/default/seed-2")
-            .exists()
-    );
+    let line = format!("{child}parent.safetensors --set seeds=[3]");
+    sandbox.fail(&line, 0, "`start_from`");
+    assert!(sandbox.has("checkpoints/child/set-aside/1/default/seed-2"));
 
     let rival = "run trial.toml --set evaluation.opponents=rival.safetensors --set name=";
     put("rival.safetensors", 1);
@@ -215,29 +166,17 @@ fn files_are_known_by_their_content_and_not_their_path() {
     put("rival.safetensors", 2);
     sandbox.succeed(&format!("{rival}late --set learner.lambda=0.2"));
     let mixed = sandbox.json("report checkpoints/early checkpoints/late");
-    assert!(
-        mixed["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("not the same file"),
-        "{mixed}"
-    );
-    assert_eq!(mixed["comparisons"], serde_json::json!([]));
+    assert_has(mixed["warnings"][0].text(), "not the same file");
+    assert_eq!(mixed["comparisons"], json!([]));
 
     sandbox.succeed(&format!("{rival}early"));
     sandbox.succeed(&format!("{rival}early --out fresh"));
-    assert_same_run(
-        &sandbox,
-        "checkpoints/early/default/seed-1",
-        "fresh/checkpoints/early/default/seed-1",
-    );
+    let early = "checkpoints/early/default/seed-1";
+    sandbox.assert_same_run(early, &format!("fresh/{early}"));
     sandbox.succeed("evaluate checkpoints/trial --opponent parent.safetensors");
     let renamed = sandbox.json("report checkpoints/trial checkpoints/late");
-    assert!(
-        renamed["comparisons"].as_array().unwrap().len() == 1
-            && renamed["warnings"] == serde_json::json!([]),
-        "{renamed}"
-    );
+    assert_eq!(renamed["comparisons"].list().len(), 1, "{renamed}");
+    assert_eq!(renamed["warnings"], json!([]), "{renamed}");
 }
 
 #[test]

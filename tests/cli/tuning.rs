@@ -1,5 +1,6 @@
 //! Ties in tuning, and rungs in a game whose own recipe has a falling step size.
 
+use crate::process::assert_has;
 use crate::sandbox::Sandbox;
 
 /// Such step sizes move no weight, so all the settings score alike.
@@ -17,19 +18,11 @@ fn a_tie_is_told_and_broken_alike_in_any_order() {
         let line = format!("run trial.toml --set sweep.learner.alpha={alphas}");
         let news = String::from_utf8(sandbox.command(&line).output().unwrap().stderr).unwrap();
         let report = sandbox.json("report checkpoints/trial");
-        assert_eq!(
-            report["configurations"][0]["settings"]["learner.alpha"],
-            1e-30
-        );
+        let winner = &report["configurations"][0];
+        assert_eq!(winner["settings"]["learner.alpha"], 1e-30);
         for told in [news.replace('\n', " "), report["warnings"].to_string()] {
-            assert!(
-                told.contains("After 2 games, tuning found 3 settings tied"),
-                "{told}"
-            );
-            assert!(
-                told.contains("(alpha=1e-30) over the others (alpha=2e-30)"),
-                "{told}"
-            );
+            assert_has(&told, "After 2 games, tuning found 3 settings tied");
+            assert_has(&told, "(alpha=1e-30) over the others (alpha=2e-30)");
         }
     }
 }
@@ -42,7 +35,7 @@ fn a_constant_schedule_allows_rungs_over_the_step_size() {
     );
     let tune = "run trial.toml --set sweep.learner.alpha=[.01,.02] \
                 --set confirm={tune=learner.alpha,seeds=[9],rungs=[16]}";
-    sandbox.fail(tune, 2, "constant");
+    sandbox.refuse(tune, "constant");
     sandbox.succeed(&format!("{tune} --set learner.schedule=constant"));
 
     sandbox.succeed("run trial.toml --set name=flat --set learner.final_alpha=0.002");

@@ -1,7 +1,7 @@
 //! What an answer says of runs that diverged or died.
 
-use serde_json::Value;
-
+use crate::json::{Json, parse};
+use crate::process::assert_has;
 use crate::sandbox::Sandbox;
 
 const SHORT: &str =
@@ -11,20 +11,13 @@ const SHORT: &str =
 fn the_answer_names_dead_networks_and_no_live_one_with_or_without_diagnostics() {
     let saturating =
         "learner.method = 'lambda-return'\nlearner.loss = 'cross-entropy'\nlearner.batch = 8\n";
+    let tanh = format!("{saturating}network.activation = 'tanh'\n");
     for (settings, too_large, sign) in [
-        (saturating.to_owned(), 1.0, "saturated"),
-        (
-            format!("{saturating}network.activation = 'tanh'\n"),
-            1.0,
-            "saturated",
-        ),
-        (
-            "network.activation = 'relu'\n".into(),
-            10.0,
-            "the same value",
-        ),
+        (saturating, 1.0, "saturated"),
+        (tanh.as_str(), 1.0, "saturated"),
+        ("network.activation = 'relu'\n", 10.0, "the same value"),
         // Here the output saturates, and no hidden unit does.
-        (String::new(), 10.0, "the same value"),
+        ("", 10.0, "the same value"),
     ] {
         let sandbox = Sandbox::new(&format!(
             "{SHORT}{settings}sweep.learner.alpha = [0.0001, {too_large:?}]"
@@ -33,14 +26,11 @@ fn the_answer_names_dead_networks_and_no_live_one_with_or_without_diagnostics() 
             let line =
                 format!("run trial.toml --set evaluation.diagnostic_games={games} --out {games}");
             let report = &sandbox.json(&line)["report"];
-            let answer = report["answer"].as_str().unwrap();
+            let answer = report["answer"].text();
             let dead = format!("dead in 2 of the 2 runs of alpha={too_large}:");
-            assert!(
-                [&dead, sign, "step size"]
-                    .iter()
-                    .all(|words| answer.contains(words)),
-                "{settings}{answer}"
-            );
+            for words in [&dead, sign, "step size"] {
+                assert!(answer.contains(words), "{settings}{answer}");
+            }
             assert_eq!(report["configurations"][0]["dead"], 0);
         }
     }
@@ -49,9 +39,9 @@ fn the_answer_names_dead_networks_and_no_live_one_with_or_without_diagnostics() 
 /// Marks a finished run as one that diverged.
 fn diverge(sandbox: &Sandbox, run: &str) {
     let path = format!("checkpoints/trial/{run}/status.json");
-    let mut status: Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
+    let mut status = parse(&sandbox.read(&path));
     status["state"] = "diverged".into();
-    std::fs::write(sandbox.path(path), status.to_string()).unwrap();
+    sandbox.write(&path, status.to_string());
 }
 
 #[test]
@@ -69,15 +59,13 @@ fn a_diverged_run_forfeits_its_match_and_counts_in_status_as_in_the_report() {
     );
 
     let narrow = &report["configurations"][0];
-    let mean = narrow["runs"][1]["score"].as_f64().unwrap() / 2.0;
+    let mean = narrow["runs"][1]["score"].number() / 2.0;
     assert!(mean > 0.0 && narrow["mean"] == mean, "{narrow}");
     let status = sandbox.succeed("status checkpoints/trial");
     let row = status
         .lines()
         .find(|line| line.contains(" hidden=4 "))
         .unwrap();
-    assert!(
-        row.contains(&format!(" {:.2}%", 100.0 * mean)) && status.contains("counts as 0.00%"),
-        "{status}"
-    );
+    assert!(row.contains(&format!(" {:.2}%", 100.0 * mean)), "{status}");
+    assert_has(&status, "counts as 0.00%");
 }

@@ -2,10 +2,12 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::sandbox::{RUN, Sandbox, expect, wait_until};
-use crate::screen::{EIGHT, EIGHT_RING, FIVE, MAIN_BUTTON, Pixel, SIX, Screen};
+use crate::json::Json;
+use crate::process::{Run, assert_has, wait_until};
+use crate::sandbox::{RUN, Sandbox};
+use crate::screen::{EIGHT, EIGHT_RING, FIVE, MAIN_BUTTON, Pixel, SIX, Screen, without_display};
 
 const TRAIN_TAB: Pixel = (236, 21);
 const UNDO: Pixel = (980, 311);
@@ -49,21 +51,11 @@ impl Screen {
 fn clicks_play_a_move_and_train_an_opponent_that_must_be_asked_for() {
     let screen = Screen::new();
     let game = screen.play_and_kill(1);
-    assert_eq!(game["players"], serde_json::json!(["human", "champion"]));
-    assert_eq!(
-        game["moves"].as_array().unwrap()[..2],
-        ["White 31", "8/5 6/5"]
-    );
-    assert_eq!(game["moves"].as_array().unwrap().len(), 4);
+    assert_eq!(game["players"], json!(["human", "champion"]));
+    assert_eq!(game["moves"].list()[..2], ["White 31", "8/5 6/5"]);
+    assert_eq!(game["moves"].list().len(), 4);
     screen.sandbox.succeed("library export 1 --out game.mat");
-    expect(
-        screen
-            .view("game.mat --screenshot game.png")
-            .output()
-            .unwrap(),
-        0,
-        "",
-    );
+    screen.view("game.mat --screenshot game.png").ends(0, "");
 
     let window = screen.open("--seed 1");
     screen.wait_for_gold(MAIN_BUTTON);
@@ -71,18 +63,10 @@ fn clicks_play_a_move_and_train_an_opponent_that_must_be_asked_for() {
     screen.click(GAMES_FIELD);
     screen.xdotool("key --delay 150 ctrl+a 2 0 0 Return");
     screen.click(TRAIN_BUTTON);
-    wait_until(|| {
-        screen
-            .sandbox
-            .path("data/tdlab/backgammon/your-ai.safetensors")
-            .exists()
-    });
-    assert!(
-        screen
-            .sandbox
-            .read("data/tdlab/backgammon/checkpoints/your-ai-1/default/seed-2/config.toml")
-            .contains("games = 200\n")
-    );
+    let (sandbox, folder) = (&screen.sandbox, "data/tdlab/backgammon");
+    wait_until(|| sandbox.has(format!("{folder}/your-ai.safetensors")));
+    let config = format!("{folder}/checkpoints/your-ai-1/default/seed-2/config.toml");
+    assert_has(sandbox.read(&config), "games = 200\n");
     let earlier = screen.board();
     wait_until(|| screen.board() != earlier);
     screen.wait_for_gold(TRAIN_BUTTON);
@@ -99,11 +83,9 @@ fn clicks_play_a_move_and_train_an_opponent_that_must_be_asked_for() {
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn a_resumed_chess_game_promotes_a_pawn_by_clicks() {
     let screen = Screen::new();
-    fs::write(
-        screen.sandbox.path("a.pgn"),
-        "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *",
-    )
-    .unwrap();
+    screen
+        .sandbox
+        .write("a.pgn", "1. e4 d5 2. exd5 c6 3. dxc6 Nf6 4. cxb7 Nc6 *");
     screen.sandbox.succeed("library import a.pgn");
     let _window = screen.open("--resume 1");
     let [pawn, rook, queen_button] = [(297, 205), (226, 150), (642, 680)];
@@ -137,33 +119,24 @@ fn every_game_has_a_scene() {
         // The board, without the panels beside it and below it. Before the first turn, Ultimate
         // lights every square.
         let [start, later] = [1, 20].map(|turn| {
-            let champion = format!(
-                "{}/crates/games/src/{game}/champion.safetensors",
-                env!("CARGO_MANIFEST_DIR")
-            );
+            let root = env!("CARGO_MANIFEST_DIR");
+            let champion = format!("{root}/crates/games/src/{game}/champion.safetensors");
             let options = format!("{champion} --turn {turn} --size 400x300 --screenshot a.png");
-            expect(screen.view(&options).output().unwrap(), 0, "");
-            image::open(screen.sandbox.path("a.png"))
-                .unwrap()
-                .crop_imm(0, 40, 260, 190)
-                .into_rgba8()
+            screen.view(&options).ends(0, "");
+            let picture = image::open(screen.sandbox.path("a.png")).unwrap();
+            picture.crop_imm(0, 40, 260, 190).into_rgba8()
         });
-        let rim = start
-            .pixels()
-            .filter(|pixel| matches!(pixel.0, [90..=170, 40..=100, 10..=70, _]))
-            .count();
-        let moved = start
-            .pixels()
-            .zip(later.pixels())
-            .filter(|(before, after)| before != after)
-            .count();
+        let is_rim = |pixel: [u8; 4]| matches!(pixel, [90..=170, 40..=100, 10..=70, _]);
+        let rim = start.pixels().filter(|pixel| is_rim(pixel.0)).count();
+        let pairs = start.pixels().zip(later.pixels());
+        let moved = pairs.filter(|(before, after)| before != after).count();
         assert!(
             rim > 300 && (20..20_000).contains(&moved),
             "{game}: {rim} pixels of rim, and {moved} moved"
         );
         let options =
             format!("--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2");
-        expect(screen.view(&options).output().unwrap(), 0, "");
+        screen.view(&options).ends(0, "");
     }
 }
 
@@ -174,17 +147,9 @@ fn another_models_checkpoint_is_replayed_and_judged() {
     screen.sandbox.succeed(
         "run trial.toml --only 0 --set network.model=residual --set learner.method=lambda-return",
     );
-    expect(
-        screen
-            .view(&format!(
-                "{RUN} --player {RUN}@1 --size 400x300 --screenshot a.png"
-            ))
-            .output()
-            .unwrap(),
-        0,
-        "",
-    );
-    assert!(screen.sandbox.path("a.png").exists());
+    let options = format!("{RUN} --player {RUN}@1 --size 400x300 --screenshot a.png");
+    screen.view(&options).ends(0, "");
+    assert!(screen.sandbox.has("a.png"));
 }
 
 #[test]
@@ -194,15 +159,12 @@ fn pictures_are_rendered_at_the_size_asked_for() {
     screen.sandbox.succeed("run trial.toml --only 0");
     let options =
         format!("{RUN} --size 640x480 --screenshot shots/a.png --gif shots/a.gif --seconds 0.5");
-    expect(screen.view(&options).output().unwrap(), 0, "");
+    screen.view(&options).ends(0, "");
 
-    let picture = image::open(screen.sandbox.path("shots/a.png"))
-        .unwrap()
-        .into_rgba8();
-    let felt = picture
-        .pixels()
-        .filter(|pixel| matches!(pixel.0, [0..=50, 70..=110, 50..=100, 255]))
-        .count();
+    let picture = image::open(screen.sandbox.path("shots/a.png")).unwrap();
+    let picture = picture.into_rgba8();
+    let is_felt = |pixel: [u8; 4]| matches!(pixel, [0..=50, 70..=110, 50..=100, 255]);
+    let felt = picture.pixels().filter(|pixel| is_felt(pixel.0)).count();
     assert!(
         picture.dimensions() == (640, 480) && felt > 10_000,
         "{felt} pixels of felt"
@@ -212,13 +174,8 @@ fn pictures_are_rendered_at_the_size_asked_for() {
         gif::Decoder::new(fs::File::open(screen.sandbox.path("shots/a.gif")).unwrap()).unwrap();
     let mut changed = Vec::new();
     while let Some(frame) = gif.read_next_frame().unwrap() {
-        changed.push(
-            frame
-                .buffer
-                .iter()
-                .filter(|&&index| Some(index) != frame.transparent)
-                .count(),
-        );
+        let is_drawn = |&&index: &&u8| Some(index) != frame.transparent;
+        changed.push(frame.buffer.iter().filter(is_drawn).count());
     }
     assert!(
         changed.len() == 10 && changed[0] == 640 * 480 && changed[5] > 100,
@@ -231,51 +188,25 @@ fn pictures_are_rendered_at_the_size_asked_for() {
 fn a_missing_library_or_an_unusable_display_is_explained() {
     let screen = Screen::new();
     for library in ["libX11.so", "libX11.so.6"] {
-        fs::write(screen.sandbox.path(library), "not a library").unwrap();
+        screen.sandbox.write(library, "not a library");
     }
-    expect(
-        screen
-            .view("")
-            .env("LD_LIBRARY_PATH", screen.sandbox.path(""))
-            .output()
-            .unwrap(),
-        1,
-        "libX11",
-    );
-    let absent_screen = format!("{}.9", screen.display);
-    expect(
-        screen
-            .view("")
-            .env("DISPLAY", absent_screen)
-            .output()
-            .unwrap(),
-        1,
-        "cannot open a window",
-    );
+    let mut view = screen.view("");
+    view.env("LD_LIBRARY_PATH", screen.sandbox.path(""));
+    view.ends(1, "libX11");
+    let mut view = screen.view("");
+    view.env("DISPLAY", format!("{}.9", screen.display));
+    view.ends(1, "cannot open a window");
 }
 
 #[test]
 fn no_display_and_damaged_files_are_explained() {
     let sandbox = Sandbox::new("");
-    let view = |options: &str| {
-        sandbox
-            .command(&format!("view {options}"))
-            .env_remove("DISPLAY")
-            .output()
-            .unwrap()
-    };
-    expect(view(""), 1, "there is no display");
-    fs::write(
-        sandbox.path("game.json"),
-        r#"{"format":1,"game":"backgammon","players":["a","b"],"result":null,"moves":["White 31","8/1"]}"#,
-    )
-    .unwrap();
-    expect(view("game.json"), 2, "`8/1` is not a legal play of 31");
-    expect(
-        view("trial.toml"),
-        2,
-        "trial.toml: this experiment has no runs",
-    );
-    expect(view("absent"), 2, "absent");
-    expect(view("--black nobody"), 2, "unknown player");
+    let view = |options: &str| without_display(&sandbox, options);
+
+    view("").ends(1, "there is no display");
+    sandbox.write("game.json", r#"{"format":1,"game":"backgammon","players":["a","b"],"result":null,"moves":["White 31","8/1"]}"#);
+    view("game.json").ends(2, "`8/1` is not a legal play of 31");
+    view("trial.toml").ends(2, "trial.toml: this experiment has no runs");
+    view("absent").ends(2, "absent");
+    view("--black nobody").ends(2, "unknown player");
 }

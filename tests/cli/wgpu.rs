@@ -5,7 +5,8 @@ use std::process::Command;
 
 use safetensors::SafeTensors;
 
-use crate::sandbox::{RUN, Sandbox, expect};
+use crate::process::{Run, assert_has};
+use crate::sandbox::{RUN, Sandbox};
 
 /// All the moves are random, so no near-tie can send the devices down different games. The inputs
 /// and a batch's positions are both over 512, which makes the gradient a wide product.
@@ -31,18 +32,8 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
     let file = SafeTensors::deserialize(bytes).unwrap();
     let mut tensors = file.tensors();
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
-    tensors
-        .iter()
-        .flat_map(|(_, tensor)| {
-            tensor
-                .data()
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(f32::from_le_bytes)
-        })
-        .collect()
+    let numbers = tensors.iter().flat_map(|(_, own)| own.data().as_chunks().0);
+    numbers.copied().map(f32::from_le_bytes).collect()
 }
 
 /// Compares what each checkpoint adds to the one before, since the weights themselves are mostly
@@ -51,24 +42,16 @@ fn weights(bytes: &[u8]) -> Vec<f32> {
 fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
     let [gpu, cpu] = ["gpu", "cpu"].map(|out| {
         let saved = sandbox.files(&format!("{out}/{RUN}/checkpoints"));
-        saved
-            .iter()
-            .map(|(_, bytes)| weights(bytes))
-            .collect::<Vec<_>>()
+        Vec::from_iter(saved.iter().map(|(_, bytes)| weights(bytes)))
     });
     assert_eq!((gpu.len(), cpu.len()), (count, count));
     let distance = |a: &[f32], b: &[f32]| {
-        a.iter()
-            .zip(b)
-            .map(|(a, b)| (a - b).powi(2))
-            .sum::<f32>()
-            .sqrt()
+        let squares = a.iter().zip(b).map(|(a, b)| (a - b).powi(2));
+        squares.sum::<f32>().sqrt()
     };
     for at in 1..count {
-        let (error, step) = (
-            distance(&gpu[at], &cpu[at]),
-            distance(&cpu[at], &cpu[at - 1]),
-        );
+        let error = distance(&gpu[at], &cpu[at]);
+        let step = distance(&cpu[at], &cpu[at - 1]);
         assert!(
             error < 0.01 * step,
             "checkpoint {at} is {error} from the right one, after a step of {step}"
@@ -80,24 +63,13 @@ fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
 pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
     let library = sandbox.path("libvulkan.so.1");
     if !library.exists() {
-        let loader = Command::new("cc")
-            .arg("-print-file-name=libvulkan.so.1")
-            .output()
-            .unwrap()
-            .stdout;
-        let define = format!("-DLOADER=\"{}\"", String::from_utf8(loader).unwrap().trim());
+        let cc = || Command::new("cc");
+        let loader = cc().arg("-print-file-name=libvulkan.so.1").ends(0, "");
+        let define = format!("-DLOADER=\"{}\"", loader.stdout.trim());
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vulkan_limits.c");
         // Were it ever unloaded, the next search for its name would find the real loader.
         let options = ["-shared", "-fPIC", "-Wl,-z,nodelete", &define, source, "-o"];
-        expect(
-            Command::new("cc")
-                .args(options)
-                .arg(library)
-                .output()
-                .unwrap(),
-            0,
-            "",
-        );
+        cc().args(options).arg(library).ends(0, "");
     }
     let mut command = sandbox.command(&format!("run trial.toml --device wgpu {line}"));
     command
@@ -124,13 +96,7 @@ fn wide_products_are_right_under_apples_and_nvidias_limits() {
     for (limits, network, checkpoints) in [(APPLE, "", 4), (APPLE, deep, 2), (NVIDIA, "", 4)] {
         let sandbox = Sandbox::new(RANDOM_GAMES);
         sandbox.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
-        expect(
-            posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}"))
-                .output()
-                .unwrap(),
-            0,
-            "",
-        );
+        posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}")).ends(0, "");
         assert_steps_match_cpu(&sandbox, checkpoints);
     }
 }
@@ -140,16 +106,8 @@ fn wide_products_are_right_under_apples_and_nvidias_limits() {
 fn a_launch_that_fails_ends_the_run_with_its_cause() {
     let sandbox = Sandbox::new(RANDOM_GAMES);
     let too_small = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "4096")];
-    expect(
-        posing(&sandbox, &too_small, "--only 0").output().unwrap(),
-        1,
-        "shared memory",
-    );
-    assert!(
-        sandbox
-            .read(&format!("{RUN}/status.json"))
-            .contains("\"failed\"")
-    );
+    posing(&sandbox, &too_small, "--only 0").ends(1, "shared memory");
+    assert_has(sandbox.status(RUN), "\"failed\"");
     assert_eq!(
         sandbox.files(&format!("{RUN}/checkpoints")).len(),
         1,
@@ -164,24 +122,14 @@ fn device_memory_does_not_grow_from_run_to_run() {
     let held_at_the_end = |seeds: u32| {
         let log = format!("memory-{seeds}.log");
         let line = format!("--set games=2 --set learner.batch=2 --set seeds={seeds} --out {seeds}");
-        expect(
-            posing(&sandbox, &[("MEMORY_LOG", &log)], &line)
-                .output()
-                .unwrap(),
-            0,
-            "",
-        );
+        posing(&sandbox, &[("MEMORY_LOG", &log)], &line).ends(0, "");
         let (log, mut held) = (sandbox.read(&log), HashMap::new());
         let total = |(handle, bytes): (&str, &str)| {
             held.insert(handle.to_owned(), bytes.parse::<u64>().unwrap());
             held.values().sum::<u64>()
         };
-        log.lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(total)
-            .collect::<Vec<_>>()
-            .pop()
-            .unwrap()
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        Vec::from_iter(entries.map(total)).pop().unwrap()
     };
     assert_eq!(held_at_the_end(6), held_at_the_end(2));
 }

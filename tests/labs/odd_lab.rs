@@ -70,11 +70,8 @@ impl Game for Race {
         match pile.roll.take() {
             None => pile.roll = Some(count),
             Some(_) => {
-                *pile = Pile {
-                    stones: pile.stones - count,
-                    roll: None,
-                    mover: pile.mover.opponent(),
-                }
+                pile.stones -= count;
+                pile.mover = pile.mover.opponent();
             }
         }
     }
@@ -130,10 +127,8 @@ impl Encoder<Race> for Stones {
         } else {
             pile.stones
         };
-        out.push(Input::new(
-            index,
-            if is("encoder-nan") { f32::NAN } else { 1.0 },
-        ));
+        let value = if is("encoder-nan") { f32::NAN } else { 1.0 };
+        out.push(Input::new(index, value));
     }
 }
 
@@ -180,20 +175,15 @@ impl Model for Odd {
 
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> OddLayers<B> {
         let layer = |fan_in, fan_out| LinearConfig::new(fan_in, fan_out).init(device);
-        let usual = LinearConfig::new(1, 1).initializer;
-        let start = if is("model-start") {
-            Initializer::Normal {
+        let mut frozen = LinearConfig::new(shape.inputs, 4);
+        if is("model-start") {
+            frozen.initializer = Initializer::Normal {
                 mean: 0.0,
                 std: 1.0,
-            }
-        } else {
-            usual
-        };
+            };
+        }
         OddLayers {
-            frozen: LinearConfig::new(shape.inputs, 4)
-                .with_initializer(start)
-                .init(device)
-                .no_grad(),
+            frozen: frozen.init(device).no_grad(),
             tied: vec![layer(4, 4); 2],
             unused: layer(1, if is("model-changed") { 2 } else { 1 }),
             output: layer(4, shape.outputs + usize::from(is("model-shape"))),
@@ -201,26 +191,19 @@ impl Model for Odd {
     }
 
     fn forward<B: Backend>(&self, layers: &OddLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
-        let is_real = inputs
-            .clone()
-            .equal_elem(0.0)
-            .any()
-            .into_data()
-            .iter::<bool>()
-            .all(|is_so| is_so);
+        let has_zero = inputs.clone().equal_elem(0.0).any().into_data();
+        let is_real = has_zero.iter::<bool>().all(|is_so| is_so);
         assert!(!(is("model-panic") && is_real), "too sparse");
-        let units = layers
-            .tied
-            .iter()
-            .fold(layers.frozen.forward(inputs), |units, layer| {
-                layer.forward(units).tanh()
-            });
-        let units = if is("model-dropout") {
-            DropoutConfig::new(0.5).init().forward(units)
-        } else {
-            units
-        };
-        let units = if is("model-edit") { units * 1.1 } else { units };
+        let mut units = layers.frozen.forward(inputs);
+        for layer in &layers.tied {
+            units = layer.forward(units).tanh();
+        }
+        if is("model-dropout") {
+            units = DropoutConfig::new(0.5).init().forward(units);
+        }
+        if is("model-edit") {
+            units = units * 1.1;
+        }
         layers.output.forward(units) * if is("model-nan") { f32::NAN } else { 1.0 }
     }
 }
@@ -259,15 +242,10 @@ impl Rule for Momentum {
         };
         weights.add_scaled(if is("rule-nan") { f32::NAN } else { size }, velocity);
         step.log("steps", if is("rule-log") { f32::NAN } else { *steps });
-        if !is("rule-quiet") {
-            step.log(
-                "speed",
-                if is("rule-other-log") {
-                    velocity.l1_norm()
-                } else {
-                    velocity.norm()
-                },
-            );
+        if is("rule-other-log") {
+            step.log("speed", velocity.l1_norm());
+        } else if !is("rule-quiet") {
+            step.log("speed", velocity.norm());
         }
     }
 }
@@ -287,12 +265,14 @@ impl Metric<Race> for Age {
     }
 }
 
+#[expect(clippy::print_stderr, reason = "this is a command line")]
 fn main() -> ExitCode {
     if std::env::args().nth(1).as_deref() == Some("conform") {
-        return tdlab::conformance::check_game(&Race)
-            .map_err(|fault| eprintln!("{fault}"))
-            .map_or(1, |()| 0)
-            .into();
+        let Err(fault) = tdlab::conformance::check_game(&Race) else {
+            return ExitCode::SUCCESS;
+        };
+        eprintln!("{fault}");
+        return ExitCode::FAILURE;
     }
     let model_name = if is("name-taken") {
         "mlp"

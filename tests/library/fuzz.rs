@@ -8,56 +8,25 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Instant;
 
-use tdlab_core::Stream;
 use tdlab_core::game::{Game, Playable, Transcript};
 use tdlab_core::random::Purpose;
+use tdlab_core::{Result, Stream};
 use tdlab_experiment::Experiment;
-use tdlab_games::backgammon;
 use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::chess::{Chess, Position};
 use tdlab_games::pentagame::Pentagame;
+use tdlab_games::{GameKind, backgammon};
 use tdlab_net::Checkpoint;
 use tdlab_play::{Table, load_net, load_player, ranked_moves, record};
 
 const BRIEF: u64 = 1500;
-/// What trips parsers, and what means something to ours.
-const SNIPPETS: [&str; 32] = [
-    "é",
-    "½",
-    "\u{feff}",
-    "\0",
-    "\r",
-    "\n",
-    " ",
-    "-",
-    "0",
-    "1",
-    "9",
-    "255",
-    "4294967296",
-    "1e308",
-    "-1",
-    "nan",
-    "\"",
-    "\\",
-    "(",
-    ")",
-    "{",
-    "}",
-    "[",
-    "]",
-    ":",
-    "/",
-    "*",
-    "=",
-    ".",
-    "(4)",
-    "bar",
-    "Doubles Takes",
-];
+/// What trips parsers, and what means something to ours, with `|` between them.
+const SNIPPETS: &str = "é|½|\u{feff}|\0|\r|\n| |-|0|1|9|255|4294967296|1e308|-1|nan|\
+                        \"|\\|(|)|{|}|[|]|:|/|*|=|.|(4)|bar|Doubles Takes";
 
 fn damaged(samples: &[Vec<u8>], stream: &mut Stream) -> Vec<u8> {
+    let snippets: Vec<&str> = SNIPPETS.split('|').collect();
     let mut bytes = samples[stream.below(samples.len())].clone();
     for _ in 0..1 + stream.below(4) {
         let span = |bytes: &[u8], stream: &mut Stream| {
@@ -69,7 +38,7 @@ fn damaged(samples: &[Vec<u8>], stream: &mut Stream) -> Vec<u8> {
         let filling = match stream.below(4) {
             0 => Vec::new(),
             1 => vec![b' ' + stream.below(95) as u8],
-            2 => SNIPPETS[stream.below(SNIPPETS.len())].into(),
+            2 => snippets[stream.below(snippets.len())].into(),
             _ => donor[span(donor, stream)].into(),
         };
         bytes.splice(span(&bytes, stream), filling);
@@ -77,60 +46,62 @@ fn damaged(samples: &[Vec<u8>], stream: &mut Stream) -> Vec<u8> {
     bytes
 }
 
-fn fuzz(samples: impl IntoIterator<Item = impl Into<Vec<u8>>>, read: impl Fn(&[u8])) {
-    let (samples, started): (Vec<Vec<u8>>, _) = (
-        samples.into_iter().map(Into::into).collect(),
-        Instant::now(),
-    );
+/// `read` says whether it accepted its input, which it must for every undamaged sample.
+fn fuzz(samples: &[impl AsRef<[u8]>], read: impl Fn(&[u8]) -> bool) {
+    let samples: Vec<Vec<u8>> = samples.iter().map(|own| own.as_ref().into()).collect();
+    for sample in &samples {
+        assert!(read(sample), "refused: {}", String::from_utf8_lossy(sample));
+    }
     let seconds: u64 = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    for number in
-        (0..).take_while(|&number| number < BRIEF || started.elapsed().as_secs() < seconds)
-    {
+    let started = Instant::now();
+    let mut number = 0;
+    while number < BRIEF || started.elapsed().as_secs() < seconds {
         let input = damaged(&samples, &mut Stream::new(1, Purpose::Search, number));
-        assert!(
-            catch_unwind(AssertUnwindSafe(|| read(&input))).is_ok(),
-            "{:?}",
-            String::from_utf8_lossy(&input)
-        );
+        let outcome = catch_unwind(AssertUnwindSafe(|| read(&input)));
+        assert!(outcome.is_ok(), "{:?}", String::from_utf8_lossy(&input));
+        number += 1;
     }
 }
 
-fn fuzz_text(samples: impl IntoIterator<Item = impl Into<Vec<u8>>>, read: impl Fn(&str)) {
+fn fuzz_text(samples: &[impl AsRef<[u8]>], read: impl Fn(&str) -> bool) {
     fuzz(samples, |bytes| read(&String::from_utf8_lossy(bytes)));
 }
 
-fn fuzz_file(samples: impl IntoIterator<Item = impl Into<Vec<u8>>>, read: impl Fn(&Path)) {
+fn fuzz_file(samples: &[impl AsRef<[u8]>], read: impl Fn(&Path) -> bool) {
     let file = tempfile::Builder::new().prefix("file").tempfile().unwrap();
     fuzz(samples, |bytes| {
-        std::fs::write(&file, bytes)
-            .map(|()| read(file.path()))
-            .unwrap()
+        std::fs::write(&file, bytes).unwrap();
+        read(file.path())
     });
 }
 
 fn games<G: Playable>(game: &G, player: &str) -> Vec<Transcript<G>> {
     let player = load_player(game, player).unwrap();
-    let mut table = Table {
-        start: game.read_start("money").unwrap_or_else(|_| game.start()),
-        ..Table::new(game, [&*player; 2])
+    let mut table = Table::new(game, [&*player; 2]);
+    table.start = game.read_start("money").unwrap_or_else(|_| game.start());
+    let play = |number| {
+        let moves = table.record(1, number).unwrap();
+        Transcript::new(["Ann".into(), "Bo".into()], moves)
     };
-    (0..4)
-        .map(|number| {
-            Transcript::new(
-                ["Ann".into(), "Bo".into()],
-                table.record(1, number).unwrap(),
-            )
-        })
-        .collect()
+    (0..4).map(play).collect()
+}
+
+fn first_is_sound<G: Playable>(games: &[Transcript<G>]) -> bool {
+    let is_sound = |game: &Transcript<G>| game.problem.is_none() && !game.moves.is_empty();
+    games.first().is_some_and(is_sound)
 }
 
 /// Whatever is read must also be fit to write.
 fn fuzz_import<G: Playable>(game: &G, extra: &str) {
-    let samples = games(game, "champion")
-        .into_iter()
-        .map(|one| game.export(&[one]).unwrap());
-    fuzz_text(samples.chain([extra.into()]), |text| {
-        drop(game.export(&game.import(text)))
+    let mut samples = Vec::new();
+    for one in games(game, "champion") {
+        samples.push(game.export(&[one]).unwrap());
+    }
+    samples.push(extra.into());
+    fuzz_text(&samples, |text| {
+        let games = game.import(text);
+        game.export(&games);
+        first_is_sound(&games)
     });
 }
 
@@ -162,30 +133,26 @@ fn position_strings() {
     ];
     let pubeval = load_player(&Backgammon, "pubeval").unwrap();
     let champion = load_net(&Backgammon, "champion").unwrap();
-    fuzz_text(samples, |text| {
-        if let Ok(position) = backgammon::Position::from_any_id(text) {
-            let mut rolls = Vec::new();
-            Backgammon.chances(&position, &mut rolls);
-            Backgammon.diagram(&position);
-            if Backgammon.turn(&position).side().is_some() {
-                assert!(
-                    CubeDecision::of(&mut champion.clone(), &position, 0)
-                        .no_double
-                        .is_finite()
-                );
-            }
-            for (roll, _) in rolls.into_iter().step_by(7) {
-                ranked_moves(
-                    &Backgammon,
-                    &mut *pubeval.fork(),
-                    &Backgammon.after(&position, roll),
-                )
-                .unwrap();
-            }
-        }
+    fuzz_text(&samples, |text| {
         if let Ok(position) = text.parse::<Position>() {
             Chess.diagram(&position);
+            return true;
         }
+        let Ok(position) = backgammon::Position::from_any_id(text) else {
+            return false;
+        };
+        let mut rolls = Vec::new();
+        Backgammon.chances(&position, &mut rolls);
+        Backgammon.diagram(&position);
+        if Backgammon.turn(&position).side().is_some() {
+            let decision = CubeDecision::of(&mut champion.clone(), &position, 0);
+            assert!(decision.no_double.is_finite());
+        }
+        for (roll, _) in rolls.into_iter().step_by(7) {
+            let rolled = Backgammon.after(&position, roll);
+            ranked_moves(&Backgammon, &mut *pubeval.fork(), &rolled).unwrap();
+        }
+        true
     });
 }
 
@@ -193,56 +160,46 @@ fn position_strings() {
 fn experiment_files_and_overrides() {
     let samples = [
         include_str!("../../experiments/width-study.toml"),
-        include_str!("../../crates/games/src/chess/defaults.toml"),
+        concat!(
+            "game = 'chess'\n",
+            include_str!("../../crates/games/src/chess/defaults.toml")
+        ),
         "[[variants]]\ngames = 1e3\nsweep.\"learner.alpha\" = [1, 2]\n[search]\nsamples = 2\n\"learner.lambda\" = { min = 0.1, max = 1, scale = \"log\" }",
         "learner.method=tdc\nlearner.options.beta=0.1\nnetwork.model=residual\nnetwork.options.blocks=1\nnetwork.hidden=2",
-        "evaluation.opponents=[random,minimax@1]\nseeds=[1,2]\nnetwork.hidden=4,5\nname=x\ngame=pong",
+        "evaluation.opponents=[random,champion@1]\nseeds=[1,2]\nnetwork.hidden=[4,5]\nname=x\ngame=pong",
     ];
-    fuzz_file(samples, |path| {
-        let lines: Vec<String> = String::from_utf8_lossy(&std::fs::read(path).unwrap())
-            .lines()
-            .map(String::from)
-            .collect();
-        for experiment in [
-            Experiment::load(Some(path), &[]),
-            Experiment::load(None, &lines),
-        ]
-        .into_iter()
-        .flatten()
-        {
-            if let Ok(game) = tdlab_games::GameKind::named(&experiment.game) {
-                experiment.plan(&game, Path::new("")).ok();
-            }
-        }
+    let plans = |experiment: Result<Experiment>| {
+        let experiment = experiment?;
+        experiment.plan(&GameKind::named(&experiment.game)?, Path::new(""))
+    };
+    fuzz_file(&samples, |path| {
+        let bytes = std::fs::read(path).unwrap();
+        let lines = Vec::from_iter(String::from_utf8_lossy(&bytes).lines().map(String::from));
+        let as_file = plans(Experiment::load(Some(path), &[]));
+        let as_overrides = plans(Experiment::load(None, &lines));
+        as_file.is_ok() || as_overrides.is_ok()
     });
+}
+
+fn saved_record<G: Playable>(game: &G, player: &str) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    record::save(game, &games(game, player)[0], file.path()).unwrap();
+    std::fs::read(file.path()).unwrap()
 }
 
 #[test]
 fn records_and_checkpoints() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let saved = |result: tdlab_core::Result<()>| {
-        result
-            .map(|()| std::fs::read(file.path()).unwrap())
-            .unwrap()
-    };
     let samples = [
-        saved(record::save(
-            &Backgammon,
-            &games(&Backgammon, "champion")[0],
-            file.path(),
-        )),
-        saved(record::save(
-            &Pentagame,
-            &games(&Pentagame, "random")[0],
-            file.path(),
-        )),
-        include_bytes!("../../tests/data/format-1/net.safetensors").into(),
+        saved_record(&Backgammon, "champion"),
+        saved_record(&Pentagame, "random"),
+        include_bytes!("../data/format-1/net.safetensors").into(),
     ];
-    fuzz_file(samples, |path| {
-        drop((
-            record::load(&Backgammon, path),
-            record::load(&Pentagame, path),
-            Checkpoint::load(&Backgammon, path),
-        ))
+    fuzz_file(&samples, |path| {
+        let readings = [
+            record::load(&Backgammon, path).is_ok_and(|games| first_is_sound(&games)),
+            record::load(&Pentagame, path).is_ok_and(|games| first_is_sound(&games)),
+            Checkpoint::load(&Backgammon, path).is_ok(),
+        ];
+        readings.contains(&true)
     });
 }

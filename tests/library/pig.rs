@@ -39,9 +39,8 @@ impl Position {
     }
 
     fn passed_on(&self, banked: usize) -> Self {
-        let scores = [self.scores[1], self.scores[0] + banked];
         Self {
-            scores,
+            scores: [self.scores[1], self.scores[0] + banked],
             pot: 0,
             mover: self.mover.opponent(),
             is_rolling: true,
@@ -162,10 +161,8 @@ fn true_values() -> Vec<f32> {
     let mut table = vec![0.0; GOAL.pow(3)];
     for _ in 0..100 {
         for position in positions() {
-            let sum: f32 = (1..=6)
-                .map(|face| value(&table, &PIG.after(&position, face)))
-                .sum();
-            table[position.index()] = sum / 6.0;
+            let after = (1..=6).map(|face| value(&table, &PIG.after(&position, face)));
+            table[position.index()] = after.sum::<f32>() / 6.0;
         }
     }
     table
@@ -187,14 +184,13 @@ fn tabular(game: &Pig, values: &[f32]) -> Checkpoint<Pig> {
 }
 
 /// The weights after one game of self-play.
-fn after_one_game(
-    game: &Pig,
-    start: &Checkpoint<Pig>,
-    learner: LearnerConfig,
-    seed: u64,
-) -> Weights {
+fn after_one_game(start: &Checkpoint<Pig>, targets: Targets, seed: u64) -> Weights {
+    let learner = LearnerConfig {
+        targets,
+        ..Default::default()
+    };
     let state = TrainerState::fresh(start.saved.weights.clone(), &learner).unwrap();
-    let game = Arc::new(Encoded::new(game, start.config()).unwrap());
+    let game = Arc::new(Encoded::new(&PIG, start.config()).unwrap());
     let recipe = Recipe::new(game, start.config(), &learner, 1, seed).unwrap();
     let mut training = Training::resume(recipe, Device::Cpu, &state).unwrap();
     training.play_batch(None).unwrap();
@@ -207,17 +203,12 @@ fn looking_ahead_from_the_true_values_finds_them_again() {
     let net = NetPlayer::new(&PIG, &tabular(&PIG, &table));
     for plies in 1..=3 {
         let mut player = looking_ahead(&PIG, net.clone(), plies);
-        for position in positions().filter(|position| position.pot > 0).step_by(37) {
-            let position = Position {
-                is_rolling: false,
-                ..position
-            };
+        for mut position in positions().filter(|position| position.pot > 0).step_by(37) {
+            position.is_rolling = false;
             let scores = player.scores(&position, &[ROLL, HOLD]).unwrap();
             let (found, expected) = (scores[0].max(scores[1]), value(&table, &position));
-            assert!(
-                (found - expected).abs() < 2e-3,
-                "{found} for {expected} at {plies}"
-            );
+            let error = (found - expected).abs();
+            assert!(error < 2e-3, "{found} for {expected} at {plies}");
         }
     }
 }
@@ -229,15 +220,10 @@ fn the_luck_of_perfect_play_explains_its_whole_result() {
     let mut seated = Table::new(&PIG, [&net; 2]);
     for number in 0..200 {
         let mut luck = 0.0;
-        let points = seated
-            .play(1, number, &mut |state, mv| {
-                luck += net.luck(state, mv).points
-            })
-            .unwrap();
-        assert!(
-            (f64::from(points) - luck - f64::from(table[0])).abs() < 5e-3,
-            "{points} with {luck}"
-        );
+        let mut watch = |state: &Position, mv| luck += net.luck(state, mv).points;
+        let points = seated.play(1, number, &mut watch).unwrap();
+        let unexplained = f64::from(points) - luck - f64::from(table[0]);
+        assert!(unexplained.abs() < 5e-3, "{points} with {luck}");
     }
 }
 
@@ -256,15 +242,7 @@ fn averaged_targets_leave_the_true_values_where_they_are() {
     let start = tabular(&PIG, &true_values());
     let furthest_moved = |targets| {
         let moved = |seed| {
-            let weights = after_one_game(
-                &PIG,
-                &start,
-                LearnerConfig {
-                    targets,
-                    ..Default::default()
-                },
-                seed,
-            );
+            let weights = after_one_game(&start, targets, seed);
             weights.plus(-1.0, &start.saved.weights).values
         };
         (0..30).flat_map(moved).map(f32::abs).fold(0.0, f32::max)
@@ -278,20 +256,16 @@ fn pig_conforms_and_tree_search_plays_it_well() {
     conformance::check_game(&Pig { must_hold: true }).unwrap();
     assert_eq!(Census::take(&PIG, 100, 1, &|| ()).unwrap().results[2], 0);
     let [uct, random] = ["uct-300", "random"].map(|name| load_player(&PIG, name).unwrap());
-    let result = Match::new(&PIG, [&*uct, &*random])
-        .games(600)
-        .play()
-        .unwrap();
+    let series = Match::new(&PIG, [&*uct, &*random]).games(600);
+    let result = series.play().unwrap();
     assert!(result.raw.points.interval().unwrap().0 > 0.0, "{result:?}");
 }
 
 #[test]
 fn short_games_that_the_dice_bring_back_all_count() {
     let net = NetPlayer::new(&PIG, &tabular(&PIG, &true_values()));
-    let result = Match::new(&PIG, [&net, &NeverHolds])
-        .games(2000)
-        .play()
-        .unwrap();
+    let series = Match::new(&PIG, [&net, &NeverHolds]).games(2000);
+    let result = series.play().unwrap();
     assert_eq!((result.games, result.repeats), (2000, 0));
 }
 

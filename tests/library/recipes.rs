@@ -15,33 +15,19 @@ fn score_against_untrained<G: Playable>(game: &G, games: u64, change: impl Fn(&m
     let mut config = Config::defaults_of(&GameKind::named(G::NAME).unwrap()).unwrap();
     config.learner.warmup = config.learner.warmup.min(games / 10);
     change(&mut config);
-    let mut trainer = Trainer::new(
-        game,
-        &config.network,
-        &config.learner,
-        games,
-        1,
-        Device::Cpu,
-    )
-    .unwrap();
+    let (network, learner) = (&config.network, &config.learner);
+    let mut trainer = Trainer::new(game, network, learner, games, 1, Device::Cpu).unwrap();
     let player = |trainer: &Trainer<G>| {
-        looking_ahead(
-            game,
-            NetPlayer::new(game, &trainer.checkpoint().unwrap()),
-            0,
-        )
+        let net = NetPlayer::new(game, &trainer.checkpoint().unwrap());
+        looking_ahead(game, net, 0)
     };
     let untrained = player(&trainer);
     while !trainer.is_finished() {
         trainer.play_wave().unwrap();
     }
-    Match::new(game, [&*player(&trainer), &*untrained])
-        .games(100)
-        .play()
-        .unwrap()
-        .raw
-        .score
-        .mean()
+    let trained = player(&trainer);
+    let result = Match::new(game, [&*trained, &*untrained]).games(100).play();
+    result.unwrap().raw.score.mean()
 }
 
 /// An untrained network scores exactly a half against itself.

@@ -9,10 +9,10 @@ mod terminal;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tdlab_core::{Error, Result, fault};
 use tdlab_net::fingerprints::{IS_TRUSTED, STAMPED_FILES};
-use terminal::output::Output;
+use terminal::output::{Output, say};
 
 /// Learn games by TD(λ) self-play, and find out which settings learn best
 #[derive(Parser)]
@@ -48,7 +48,7 @@ enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
         _ignored: Vec<String>,
     },
-    Match(matches::command::Args),
+    Match(matches::two_players::Args),
     Tournament(matches::tournament::Args),
     Hint(backgammon::hint::Args),
     Analyse(backgammon::analyse::Args),
@@ -62,17 +62,14 @@ enum Command {
     Completions(terminal::completions::Args),
 }
 
+/// Runs the command that the process was started with.
 pub fn execute() -> Result<()> {
-    let Cli {
-        command,
-        json,
-        trust,
-    } = Cli::parse();
-    IS_TRUSTED.store(trust, Ordering::Relaxed);
-    let output = Output { json };
-    let result = fault::catch(|| match command {
+    let cli = Cli::parse();
+    IS_TRUSTED.store(cli.trust, Ordering::Relaxed);
+    let output = Output { json: cli.json };
+    let result = fault::catch(|| match cli.command {
         Command::New(args) => args.execute(output),
-        Command::Completions(args) => args.execute(output),
+        Command::Completions(args) => args.execute(Cli::command(), output),
         Command::Run(args) => args.execute(output),
         Command::Status(args) => args.execute(output),
         Command::Report(args) => args.execute(output),
@@ -96,14 +93,15 @@ pub fn execute() -> Result<()> {
         Command::Devices(args) => args.execute(output),
     });
     let files = STAMPED_FILES.load(Ordering::Relaxed);
-    if files > 0 || trust && result.is_ok() {
-        terminal::output::say(format!(
+    if files > 0 || cli.trust && result.is_ok() {
+        say(format!(
             "Files that --trust has stamped with this program's fingerprints: {files}."
         ));
     }
     result
 }
 
+/// Prints the error, if there is one. Bad input gives 2, and any other failure 1.
 pub fn exit_code(result: Result<()>) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -112,34 +110,25 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            terminal::output::say(format!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Input(_)) {
-                2
-            } else {
-                1
-            })
+            say(format!("error: {error}"));
+            let is_bad_input = matches!(error, Error::Input(_));
+            ExitCode::from(if is_bad_input { 2 } else { 1 })
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
+    use super::*;
 
     #[test]
     fn every_commands_help_has_an_example() {
-        let cli = super::Cli::command();
-        let commands = cli
-            .get_subcommands()
-            .filter(|command| cfg!(feature = "viewer") || command.get_name() != "view");
-        for command in commands {
-            assert!(
-                command
-                    .get_after_help()
-                    .unwrap()
-                    .to_string()
-                    .contains(&format!("tdlab {}", command.get_name()))
-            );
+        for command in Cli::command().get_subcommands() {
+            let name = command.get_name();
+            if cfg!(feature = "viewer") || name != "view" {
+                let help = command.get_after_help().unwrap().to_string();
+                assert!(help.contains(&format!("tdlab {name}")));
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use tdlab_report::Table;
 
 /// One play of a roll.
 pub struct RatedPlay {
+    pub play: Move,
     pub text: String,
     /// The Position ID after it.
     pub result: String,
@@ -23,19 +24,36 @@ pub struct RatedPlay {
 
 impl RatedPlay {
     pub fn new(rolled: &Position, play: Move, depth: u32, score: f32) -> Self {
-        let (text, result) = (
-            Backgammon.write_move(rolled, play),
-            Backgammon.after(rolled, play).id(),
-        );
         Self {
-            text,
-            result,
+            play,
+            text: Backgammon.write_move(rolled, play),
+            result: Backgammon.after(rolled, play).id(),
             depth,
             score,
             equity: None,
             chances: None,
             rollout: None,
         }
+    }
+
+    fn json(&self) -> Value {
+        let json = json!({
+            "play": self.text, "result": self.result, "score": self.score, "depth": self.depth,
+            "equity": self.equity, "chances": self.chances,
+        });
+        with_rollout(json, self.rollout)
+    }
+
+    fn row(&self, best: &Self) -> Vec<String> {
+        let figure = self.equity.unwrap_or(self.score);
+        let loss = best.equity.unwrap_or(best.score) - figure;
+        let loss = (self.depth == best.depth).then(|| format!("{loss:.3}"));
+        let chances = self.chances.map(|chances| chances.to_array().map(percent));
+        let mut row = vec![self.text.clone(), self.depth.to_string()];
+        row.extend([format!("{figure:+.3}"), loss.unwrap_or_default()]);
+        row.extend(chances.unwrap_or_default());
+        row.push(self.rollout.as_ref().map(rolled_out).unwrap_or_default());
+        row
     }
 }
 
@@ -59,24 +77,23 @@ pub struct CubeAdvice<'a> {
 
 /// The points for the side on roll, and their interval.
 fn rolled_out(sample: &Sample) -> String {
-    format!(
-        "{:+.3} ± {:.3}",
-        sample.mean(),
-        sample.interval().map_or(0.0, Interval::half_width)
-    )
+    let half_width = sample.interval().map_or(0.0, Interval::half_width);
+    format!("{:+.3} ± {half_width:.3}", sample.mean())
 }
 
 fn rollout_note(sample: &Sample) -> String {
     format!(
-        "The rollout is the points of {} games without the cube or a score, less the luck of the dice, with their 95% \
-         interval.",
+        "The rollout is the points of {} games without the cube or a score, less the luck of the \
+         dice, with their 95% interval.",
         sample.count()
     )
 }
 
 fn with_rollout(mut json: Value, rollout: Option<Sample>) -> Value {
     if let Some(sample) = rollout {
-        json["rollout"] = json!({ "games": sample.count(), "points": sample.mean(), "points_ci95": sample.interval() });
+        json["rollout"] = json!({
+            "games": sample.count(), "points": sample.mean(), "points_ci95": sample.interval(),
+        });
     }
     json
 }
@@ -88,131 +105,73 @@ fn percent(chance: f32) -> String {
 /// The score and the cube, with the side on roll as X.
 fn stakes(position: &Position) -> String {
     let (terms, cube) = (position.terms, position.cube());
-    let mut parts = vec![match terms.length {
+    let [own, other] = terms.score;
+    let mut text = match terms.length {
         0 => "for money".to_owned(),
-        length => format!(
-            "at {}–{} in a match to {length}",
-            terms.score[0], terms.score[1]
-        ),
-    }];
-    parts.extend(
-        terms
-            .is_crawford_game
-            .then(|| "in the Crawford game".into()),
-    );
-    parts.extend(terms.has_jacoby_rule.then(|| "with the Jacoby rule".into()));
-    let owning = |owner| {
-        format!(
-            "{} owning the cube at {}",
-            if owner == Side::First { 'X' } else { 'O' },
-            cube.value()
-        )
+        length => format!("at {own}–{other} in a match to {length}"),
     };
-    parts.extend(cube.owner.map(owning));
-    parts.join(", ")
+    if terms.is_crawford_game {
+        text += ", in the Crawford game";
+    }
+    if terms.has_jacoby_rule {
+        text += ", with the Jacoby rule";
+    }
+    if let Some(owner) = cube.owner {
+        let owner = if owner == Side::First { 'X' } else { 'O' };
+        text += &format!(", {owner} owning the cube at {}", cube.value());
+    }
+    text
+}
+
+/// The roll, or nothing before it.
+pub fn dice(position: &Position) -> String {
+    let dice = position.dice();
+    dice.map(|dice| dice.to_string()).unwrap_or_default()
 }
 
 impl PlayAdvice<'_> {
-    fn dice(&self) -> String {
-        self.rolled
-            .dice()
-            .map(|dice| dice.to_string())
-            .unwrap_or_default()
-    }
-
     pub fn json(&self) -> Value {
-        let play = |play: &RatedPlay| {
-            let json = json!({
-                "play": play.text, "result": play.result, "score": play.score, "depth": play.depth,
-                "equity": play.equity, "chances": play.chances,
-            });
-            with_rollout(json, play.rollout)
-        };
+        let plays: Value = self.plays.iter().map(RatedPlay::json).collect();
         json!({
-            "position": self.rolled.id(),
-            "dice": self.dice(),
-            "terms": self.rolled.terms.to_string(),
-            "plays": self.plays.iter().map(play).collect::<Value>(),
+            "position": self.rolled.id(), "dice": dice(&self.rolled),
+            "terms": self.rolled.terms.to_string(), "plays": plays,
         })
     }
 
     pub fn text(&self) -> String {
-        let Self {
-            adviser,
-            rolled,
-            names_one_play,
-            plays,
-        } = self;
-        let Some(best) = plays.first() else {
-            return format!("{rolled}\n\nX cannot play {}", self.dice());
+        let (adviser, rolled) = (self.adviser, &self.rolled);
+        let dice = dice(rolled);
+        let Some(best) = self.plays.first() else {
+            return format!("{rolled}\n\nX cannot play {dice}");
         };
-        if *names_one_play && best.rollout.is_none() {
-            let terms = if rolled.is_cubeful() {
-                stakes(rolled)
-            } else {
-                "without the cube".into()
-            };
-            return format!(
-                "{rolled}\n\nX to play {} {terms}.\n{adviser} plays {}, and rates no other play.",
-                self.dice(),
-                best.text
-            );
-        }
-        let figure = |play: &RatedPlay| play.equity.unwrap_or(play.score);
-        let row = |play: &RatedPlay| {
-            let loss =
-                (play.depth == best.depth).then(|| format!("{:.3}", figure(best) - figure(play)));
-            let figures = [
-                play.text.clone(),
-                play.depth.to_string(),
-                format!("{:+.3}", figure(play)),
-                loss.unwrap_or_default(),
-            ];
-            let chances = play
-                .chances
-                .map(|chances| chances.to_array().map(percent))
-                .unwrap_or_default();
-            let rollout = play.rollout.as_ref().map(rolled_out).unwrap_or_default();
-            [&figures[..], &chances, &[rollout]].concat()
-        };
-        let title = match rolled.is_cubeful() {
-            true => format!(
-                "X to play {} {}, as {adviser} judges it",
-                self.dice(),
-                stakes(rolled)
-            ),
-            false => format!(
-                "X to play {}, as {adviser} scores it without the cube",
-                self.dice()
-            ),
-        };
-        let figures_name = if best.equity.is_some() {
-            "Equity"
+        let terms = if rolled.is_cubeful() {
+            stakes(rolled)
         } else {
-            "Score"
+            "without the cube".into()
         };
-        let header = [
-            "Play",
-            "Plies",
-            figures_name,
-            "Loss",
-            "Win",
-            "G",
-            "BG",
-            "O's G",
-            "O's BG",
-            "Rollout",
-        ];
-        let mut table = Table::new(title, &header, plays.iter().map(row)).without_empty_columns();
+        if self.names_one_play && best.rollout.is_none() {
+            let advice = format!("{adviser} plays {}, and rates no other play.", best.text);
+            return format!("{rolled}\n\nX to play {dice} {terms}.\n{advice}");
+        }
+        let title = if rolled.is_cubeful() {
+            format!("X to play {dice} {terms}, as {adviser} judges it")
+        } else {
+            format!("X to play {dice}, as {adviser} scores it {terms}")
+        };
+        let figure = best.equity.map_or("Score", |_| "Equity");
+        let mut header = vec!["Play", "Plies", figure, "Loss"];
+        header.extend(["Win", "G", "BG", "O's G", "O's BG", "Rollout"]);
+        let rows = self.plays.iter().map(|play| play.row(best));
+        let mut table = Table::new(title, &header, rows).without_empty_columns();
         if best.chances.is_some() {
-            table.notes.push(
-                "The chances are in per cent: G of a gammon or better, and BG of a backgammon."
-                    .into(),
+            table = table.note(
+                "The chances are in per cent: G of a gammon or better, and BG of a backgammon.",
             );
         }
-        if plays.iter().any(|play| play.depth < best.depth) {
-            table.notes.push(
-                "Figures at different depths cannot be compared, so plays that were not searched have no loss.".into(),
+        if self.plays.iter().any(|play| play.depth < best.depth) {
+            table = table.note(
+                "Figures at different depths cannot be compared, so plays that were not searched \
+                 have no loss.",
             );
         }
         table.notes.extend(best.rollout.as_ref().map(rollout_note));
@@ -222,64 +181,41 @@ impl PlayAdvice<'_> {
 
 impl CubeAdvice<'_> {
     pub fn json(&self) -> Value {
-        let Self {
-            position,
-            decision,
-            depth,
-            ..
-        } = self;
         let json = json!({
-            "position": position.id(), "terms": position.with_cube().terms.to_string(),
-            "cube": decision, "action": decision.action(), "chances": decision.chances, "depth": depth,
+            "position": self.position.id(), "terms": self.position.with_cube().terms.to_string(),
+            "cube": self.decision, "action": self.decision.action(),
+            "chances": self.decision.chances, "depth": self.depth,
         });
         with_rollout(json, self.rollout)
     }
 
     pub fn text(&self) -> String {
-        let Self {
-            adviser,
-            position,
-            decision,
-            depth,
-            rollout,
-        } = self;
-        let mut choices = vec![("no double", decision.no_double)];
+        let decision = &self.decision;
+        let row = |choice: &str, equity: f32| {
+            let depth = self.depth.to_string();
+            vec![choice.into(), depth, format!("{equity:+.3}")]
+        };
+        let mut rows = vec![row("no double", decision.no_double)];
         if decision.is_open() {
-            choices.extend([
-                ("double, take", decision.double_take),
-                ("double, pass", decision.double_pass),
-            ]);
-            choices.extend(
-                decision
-                    .double_beaver
-                    .map(|equity| ("double, beaver", equity)),
-            );
+            rows.push(row("double, take", decision.double_take));
+            rows.push(row("double, pass", decision.double_pass));
+            if let Some(equity) = decision.double_beaver {
+                rows.push(row("double, beaver", equity));
+            }
         }
-        let rows = choices.iter().map(|(choice, equity)| {
-            vec![
-                choice.to_string(),
-                depth.to_string(),
-                format!("{equity:+.3}"),
-            ]
-        });
-        let title = format!(
-            "X on roll {}. {adviser} says: {}",
-            stakes(position),
-            decision.action()
-        );
+        if let Some(sample) = &self.rollout {
+            rows.push(vec!["rollout".into(), String::new(), rolled_out(sample)]);
+        }
+        let (stakes, action) = (stakes(&self.position), decision.action());
+        let title = format!("X on roll {stakes}. {} says: {action}", self.adviser);
         let mut table = Table::new(title, &["Choice", "Plies", "X's equity"], rows);
-        table.rows.extend(
-            rollout
-                .iter()
-                .map(|sample| vec!["rollout".into(), String::new(), rolled_out(sample)]),
-        );
         for (name, side) in [('X', Side::First), ('O', Side::Second)] {
             let [win, gammon, backgammon, ..] = decision.chances.of(side).to_array().map(percent);
             table.notes.push(format!(
                 "{name} wins {win}%, with {gammon}% gammons and {backgammon}% backgammons."
             ));
         }
-        table.notes.extend(rollout.as_ref().map(rollout_note));
-        format!("{position}\n\n{table}")
+        table.notes.extend(self.rollout.as_ref().map(rollout_note));
+        format!("{}\n\n{table}", self.position)
     }
 }

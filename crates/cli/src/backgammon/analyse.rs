@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
+use tdlab_core::game::Playable;
 use tdlab_core::game::repeats::Known;
-use tdlab_core::game::{Playable, Transcript};
 use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::match_play::analysis::Analyst;
 use tdlab_play::{names, record};
 
-use super::analysis_report::{Analysed, Report};
+use super::review::{Analysed, Found, Review};
 use crate::records::refusals::Refusals;
 use crate::terminal::output::{Output, say};
 use crate::terminal::paths::game_files;
@@ -33,35 +33,20 @@ pub struct Args {
     player: String,
 }
 
-/// A game, and where it comes from.
-pub struct Found {
-    /// A file's path, or "library".
-    pub source: String,
-    /// Its place in the file, or its number in the library.
-    pub number: i64,
-    pub game: Transcript<Backgammon>,
-}
-
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        names::note_if_unfinished(&self.player)
-            .into_iter()
-            .for_each(say);
-        let names::Loaded {
-            player,
-            net: Some(net),
-            ..
-        } = tdlab_games::load::<Backgammon>(&self.player)?
-        else {
-            refuse!(
-                "`{}` is not a network, and only a network's scores are points",
-                self.player
-            );
+        let judge = self.player;
+        if let Some(note) = names::note_if_unfinished(&judge) {
+            say(note);
+        }
+        let names::Loaded { player, net, .. } = tdlab_games::load::<Backgammon>(&judge)?;
+        let Some(net) = net else {
+            refuse!("`{judge}` is not a network, and only a network's scores are points");
         };
         let analyst = Analyst {
             player,
             net: net.is_oracle().then_some(net),
-            plies: names::plies_of::<Backgammon>(&self.player)?,
+            plies: names::plies_of::<Backgammon>(&judge)?,
             adds_cubeless_grades: output.json,
         };
 
@@ -69,13 +54,7 @@ impl Args {
         let mut sources: Vec<Vec<Found>> = Vec::new();
         let mut refused = Refusals::among(files.len() + usize::from(self.library.is_some()));
         for path in &files {
-            let loaded = refused.note(path, load(path))?.unwrap_or_default();
-            let found = |(number, game)| Found {
-                source: path.display().to_string(),
-                number,
-                game,
-            };
-            sources.push((1..).zip(loaded).map(found).collect());
+            sources.push(refused.note(path, in_file(path))?.unwrap_or_default());
         }
         if let Some(ids) = &self.library {
             sources.push(in_library(ids)?);
@@ -90,20 +69,16 @@ impl Args {
             bar.inc(1);
             Ok(Analysed { found, analysis })
         };
-        let games = games
-            .into_par_iter()
-            .with_max_len(1)
-            .map(analyse)
-            .collect::<Result<_>>()?;
-        bar.finish_and_clear();
-        let report = Report {
-            judge: self.player,
+        let games = games.into_par_iter().with_max_len(1);
+        let review = Review {
+            judge,
             is_cubeful: analyst.net.is_some(),
-            games,
+            games: games.map(analyse).collect::<Result<_>>()?,
             repeated,
         };
-        if !report.games.is_empty() {
-            output.print(|| refused.added_to(report.json()), || report.text())?;
+        bar.finish_and_clear();
+        if !review.games.is_empty() {
+            output.print(|| refused.added_to(review.json()), || review.text())?;
         }
         refused.verdict()
     }
@@ -111,25 +86,26 @@ impl Args {
 
 fn each_once(sources: Vec<Vec<Found>>) -> Vec<Found> {
     let (mut known, mut games) = (Known::default(), Vec::new());
-    for source in sources {
+    for mut source in sources {
         known.begin_source();
-        games.extend(
-            source.into_iter().filter(|found| {
-                known.admit_game(Backgammon::NAME, &found.game.written(&Backgammon))
-            }),
-        );
+        source.retain(|found| known.admit_game(Backgammon::NAME, &found.game.written(&Backgammon)));
+        games.extend(source);
     }
     games
 }
 
-fn load(path: &Path) -> Result<Vec<Transcript<Backgammon>>> {
+fn in_file(path: &Path) -> Result<Vec<Found>> {
+    let source = path.display().to_string();
     if let Some(other) = game_of(path).filter(|game| game != Backgammon::NAME) {
-        refuse!(
-            "{}: this is {other}, and only backgammon can be analysed",
-            path.display()
-        );
+        refuse!("{source}: this is {other}, and only backgammon can be analysed");
     }
-    record::load(&Backgammon, path)
+    let games = (1..).zip(record::load(&Backgammon, path)?);
+    let found = |(number, game)| Found {
+        source: source.clone(),
+        number,
+        game,
+    };
+    Ok(games.map(found).collect())
 }
 
 #[cfg(feature = "viewer")]
@@ -137,15 +113,11 @@ fn in_library(ids: &[i64]) -> Result<Vec<Found>> {
     use tdlab_viewer::library::{Library, data_folder};
 
     let library = Library::open(&data_folder())?;
-    let ids = match ids {
-        [] => library
-            .list(Some(Backgammon::NAME))?
-            .iter()
-            .rev()
-            .map(|saved| saved.id)
-            .collect(),
-        named => named.to_vec(),
-    };
+    let mut ids = ids.to_vec();
+    if ids.is_empty() {
+        let newest_first = library.list(Some(Backgammon::NAME))?;
+        ids.extend(newest_first.iter().rev().map(|saved| saved.id));
+    }
     if ids.is_empty() {
         refuse!("the library has no backgammon games");
     }

@@ -9,7 +9,7 @@ use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::stats::Sample;
 use tdlab_core::{Error, Result};
 use tdlab_games::backgammon::cube::CubeDecision;
-use tdlab_games::backgammon::outlook::{Outlook, Rated};
+use tdlab_games::backgammon::outlook::Outlook;
 use tdlab_games::backgammon::pasted_text::{Pasted, is_match_id_alone};
 use tdlab_games::backgammon::remembering::Remembering;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, outlook};
@@ -18,6 +18,7 @@ use tdlab_play::rollout::Rollout;
 use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
 
 use super::advice::{CubeAdvice, PlayAdvice, RatedPlay};
+use crate::terminal::arguments::count;
 use crate::terminal::output::{Output, say};
 use crate::terminal::progress::counting_bar;
 
@@ -49,10 +50,10 @@ pub struct Args {
 
 fn games(text: &str) -> Result<u64, String> {
     const MOST: u64 = 1_000_000;
-    crate::terminal::arguments::count(text)
-        .ok()
-        .filter(|games| (2..=MOST).contains(games))
-        .ok_or(format!("expected 2 to {MOST} games"))
+    match count(text) {
+        Ok(games @ 2..=MOST) => Ok(games),
+        _ => Err(format!("expected 2 to {MOST} games")),
+    }
 }
 
 struct Adviser<'a> {
@@ -66,9 +67,9 @@ struct Adviser<'a> {
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
         let Loaded { player, net, .. } = tdlab_games::load::<Backgammon>(&self.player)?;
-        names::note_if_unfinished(&self.player)
-            .into_iter()
-            .for_each(say);
+        if let Some(note) = names::note_if_unfinished(&self.player) {
+            say(note);
+        }
         let plies = names::plies_of::<Backgammon>(&self.player)?;
         let mut adviser = Adviser {
             args: &self,
@@ -78,41 +79,15 @@ impl Args {
             output,
         };
         let dice = self.dice.join(" ");
-        if self.position != "-" {
-            // The shell parts a paste that is not in quotes. Dice after a whole diagram are not on
-            // its ID's line.
-            return match self.position.contains('\n') {
-                true => adviser.answer(&self.position, &dice),
-                false => adviser.answer(format!("{} {dice}", self.position).trim(), ""),
-            };
+        if self.position == "-" {
+            adviser.answer_lines(&dice)
+        } else if self.position.contains('\n') {
+            // Dice after a whole diagram are not on its ID's line.
+            adviser.answer(&self.position, &dice)
+        } else {
+            // The shell splits a paste that is not in quotes.
+            adviser.answer(format!("{} {dice}", self.position).trim(), "")
         }
-        // A bad line gets an answer too, so that a program can pair the lines that it sent and
-        // received.
-        let mut bad_lines = 0;
-        let mut text = String::new();
-        for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
-            let line = line
-                .map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))?;
-            let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
-            let line = line.trim();
-            text = if is_match_id_alone(line) {
-                format!("{text}\n{line}")
-            } else {
-                line.into()
-            };
-            match (!line.is_empty()).then(|| adviser.answer(&text, &dice)) {
-                Some(Err(Error::Input(problem))) => {
-                    bad_lines += 1;
-                    say(format!("line {number}: {problem}"));
-                    output.print(|| json!({ "error": problem, "line": number }), String::new)?;
-                }
-                other => other.unwrap_or(Ok(()))?,
-            }
-        }
-        if bad_lines > 0 {
-            refuse!("{bad_lines} of the lines could not be answered");
-        }
-        Ok(())
     }
 }
 
@@ -132,58 +107,81 @@ fn read_position(text: &str, usual_dice: &str) -> Result<Position> {
             "the game is over in `{text}`: the side not on roll has borne off all its checkers"
         );
     }
-    match [pasted.rest, usual_dice]
-        .into_iter()
-        .find(|dice| !dice.is_empty())
-    {
-        Some(dice) => position.with_dice(dice.parse()?),
-        None => Ok(position),
+    match (pasted.rest, usual_dice) {
+        ("", "") => Ok(position),
+        ("", dice) | (dice, _) => position.with_dice(dice.parse()?),
     }
 }
 
 fn check_score(position: &Position) -> Result<()> {
-    position
-        .terms
-        .check_can_be_judged()
-        .or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
+    let checked = position.terms.check_can_be_judged();
+    checked.or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
 }
 
 impl Adviser<'_> {
-    fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
-        let position = read_position(text, usual_dice)?;
-        let position = if self.args.money {
-            position.cubeless()
-        } else {
-            position
-        };
-        if position.dice().is_some() {
-            self.plays(position)
-        } else {
-            self.cube(position)
+    /// Answers each line of standard input. A bad line gets an answer too, so that a program can
+    /// pair the lines that it sent and received.
+    fn answer_lines(&mut self, usual_dice: &str) -> Result<()> {
+        let unreadable = |cause| Error::Failed(format!("cannot read standard input: {cause}"));
+        let mut bad_lines = 0;
+        let mut text = String::new();
+        for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
+            let line = line.map_err(unreadable)?;
+            let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
+            let line = line.trim();
+            text = if is_match_id_alone(line) {
+                format!("{text}\n{line}")
+            } else {
+                line.into()
+            };
+            if line.is_empty() {
+                continue;
+            }
+            match self.answer(&text, usual_dice) {
+                Err(Error::Input(problem)) => {
+                    bad_lines += 1;
+                    say(format!("line {number}: {problem}"));
+                    let json = || json!({ "error": problem, "line": number });
+                    self.output.print(json, String::new)?;
+                }
+                other => other?,
+            }
         }
+        if bad_lines > 0 {
+            refuse!("{bad_lines} of the lines could not be answered");
+        }
+        Ok(())
     }
 
-    fn net_with_gammons(&mut self) -> Option<&mut NetPlayer<Backgammon>> {
-        self.net.as_mut().filter(|net| net.is_oracle())
+    fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
+        let mut position = read_position(text, usual_dice)?;
+        if self.args.money {
+            position = position.cubeless();
+        }
+        match position.dice() {
+            Some(_) => self.plays(position),
+            None => self.cube(position),
+        }
     }
 
     /// `side`'s points from `position`, if a rollout was asked for.
     fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
-        let play = |games| {
-            let judge = self
-                .net
-                .clone()
-                .map_or_else(|| load_net(&Backgammon, CHAMPION), Ok)?;
-            let bar = counting_bar(games, "games");
-            let rollout = Rollout {
-                game: &Backgammon,
-                player: &*self.player,
-                judge: &judge,
-                games,
-            };
-            rollout.play(&position.bare(), side, || bar.inc(1))
+        let Some(games) = self.args.rollout else {
+            return Ok(None);
         };
-        self.args.rollout.map(play).transpose()
+        let judge = match &self.net {
+            Some(net) => net.clone(),
+            None => load_net(&Backgammon, CHAMPION)?,
+        };
+        let bar = counting_bar(games, "games");
+        let rollout = Rollout {
+            game: &Backgammon,
+            player: &*self.player,
+            judge: &judge,
+            games,
+        };
+        let points = rollout.play(&position.bare(), side, || bar.inc(1))?;
+        Ok(Some(points))
     }
 
     /// The plays by a network that knows about gammons. One search gives their equities and their
@@ -192,7 +190,7 @@ impl Adviser<'_> {
         &self,
         net: &mut dyn Oracle<Backgammon>,
         rolled: &Position,
-    ) -> Result<Vec<(Move, RatedPlay)>> {
+    ) -> Result<Vec<RatedPlay>> {
         check_score(rolled)?;
         let mut legal = Vec::new();
         Backgammon.moves(rolled, &mut legal);
@@ -206,91 +204,67 @@ impl Adviser<'_> {
         } else {
             net
         };
-        let mut ranked = outlook::ranking(net, rolled, &legal, self.plies, None)?;
-        ranked.truncate(self.most_plays());
-        let describe = |Rated {
-                            play,
-                            plies,
-                            equity,
-                            chances,
-                            ..
-                        }| {
-            let score = match (rolled.is_cubeful(), needs_money_search && plies > 0) {
-                (false, _) => equity,
-                (true, false) => chances.points(),
-                (true, true) => {
-                    let outlooks = Outlook::after_each(net, &rolled.cubeless(), &[play], plies);
-                    outlooks[0].chances(rolled.on_roll()).points()
-                }
+        let ranked = outlook::ranking(net, rolled, &legal, self.plies, None)?;
+        let mut plays = Vec::new();
+        for own in ranked.into_iter().take(self.most_plays()) {
+            let score = if !rolled.is_cubeful() {
+                own.equity
+            } else if needs_money_search && own.plies > 0 {
+                let outlooks = Outlook::after_each(net, &rolled.cubeless(), &[own.play], own.plies);
+                outlooks[0].chances(rolled.on_roll()).points()
+            } else {
+                own.chances.points()
             };
-            let equity = rolled.is_cubeful().then_some(equity);
-            (
-                play,
-                RatedPlay {
-                    equity,
-                    chances: Some(chances),
-                    ..RatedPlay::new(rolled, play, plies, score)
-                },
-            )
-        };
-        Ok(ranked.into_iter().map(describe).collect())
+            plays.push(RatedPlay {
+                equity: rolled.is_cubeful().then_some(own.equity),
+                chances: Some(own.chances),
+                ..RatedPlay::new(rolled, own.play, own.plies, score)
+            });
+        }
+        Ok(plays)
     }
 
     /// The plays by any other player, which has only a score for each.
-    fn scored_plays(&mut self, rolled: &Position) -> Result<Vec<(Move, RatedPlay)>> {
+    fn scored_plays(&mut self, rolled: &Position) -> Result<Vec<RatedPlay>> {
         let ranked = judged_moves(&Backgammon, &mut *self.player, rolled, None)?;
-        let shown = ranked.into_iter().take(self.most_plays());
-        let plies = self.plies;
-        Ok(shown
-            .map(|(play, own)| {
-                (
-                    play,
-                    RatedPlay::new(rolled, play, own.plies.unwrap_or(plies), own.score),
-                )
-            })
-            .collect())
+        let mut plays = Vec::new();
+        for (play, own) in ranked.into_iter().take(self.most_plays()) {
+            let depth = own.plies.unwrap_or(self.plies);
+            plays.push(RatedPlay::new(rolled, play, depth, own.score));
+        }
+        Ok(plays)
     }
 
     fn most_plays(&self) -> usize {
-        self.args
-            .top
-            .filter(|_| self.args.rollout.is_none())
-            .map_or(usize::MAX, |top| top.max(1))
+        match self.args.top {
+            Some(top) if self.args.rollout.is_none() => top.max(1),
+            _ => usize::MAX,
+        }
     }
 
     fn plays(&mut self, mut rolled: Position) -> Result<()> {
-        let Args {
-            player: name, top, ..
-        } = self.args;
-        let is_gnubg = names::split_suffix(name.trim())
-            .0
-            .eq_ignore_ascii_case("gnubg");
-        let ranked = if let Some(mut net) = self.net.take_if(|net| net.is_oracle()) {
-            let ranked = self.searched_plays(&mut net, &rolled);
+        let name = &self.args.player;
+        let (bare_name, _) = names::split_suffix(name.trim());
+        let is_gnubg = bare_name.eq_ignore_ascii_case("gnubg");
+        let mut plays = if let Some(mut net) = self.net.take_if(|net| net.is_oracle()) {
+            let plays = self.searched_plays(&mut net, &rolled);
             self.net = Some(net);
-            ranked?
+            plays?
         } else {
             if rolled.is_cubeful() && !is_gnubg {
                 say(format!(
-                    "note: `{name}` does not know about gammons, so it ignores the cube and the score"
+                    "note: `{name}` does not know about gammons, so it ignores the cube and the \
+                     score"
                 ));
                 rolled = rolled.cubeless();
             }
             self.scored_plays(&rolled)?
         };
-
-        let mut plays = Vec::new();
-        for (play, mut rated) in ranked
-            .into_iter()
-            .filter(|(play, _)| *play != Move::Play(Play::PASS))
-        {
-            if plays.len() < top.unwrap_or(USUAL_PLAYS_ROLLED_OUT) {
-                rated.rollout = self.roll_out(
-                    &Backgammon.after(&rolled.cubeless(), play),
-                    rolled.on_roll(),
-                )?;
-            }
-            plays.push(rated);
+        plays.retain(|rated| rated.play != Move::Play(Play::PASS));
+        let leading = self.args.top.unwrap_or(USUAL_PLAYS_ROLLED_OUT);
+        for rated in plays.iter_mut().take(leading) {
+            let after = Backgammon.after(&rolled.cubeless(), rated.play);
+            rated.rollout = self.roll_out(&after, rolled.on_roll())?;
         }
         let advice = PlayAdvice {
             adviser: name,
@@ -302,22 +276,20 @@ impl Adviser<'_> {
     }
 
     fn cube(&mut self, position: Position) -> Result<()> {
-        let (name, depth) = (&self.args.player, self.plies);
-        let Some(net) = self.net_with_gammons() else {
+        let name = &self.args.player;
+        let Some(net) = self.net.as_mut().filter(|net| net.is_oracle()) else {
             refuse!(
-                "without dice this is a cube decision, and `{name}` is not a network that knows about gammons \
-                 (`network.outputs = \"points\"`)"
+                "without dice this is a cube decision, and `{name}` is not a network that knows \
+                 about gammons (`network.outputs = \"points\"`)"
             );
         };
         check_score(&position)?;
-        let decision = CubeDecision::of(net, &position, depth);
-        let rollout = self.roll_out(&position, position.on_roll())?;
         let advice = CubeAdvice {
             adviser: name,
             position,
-            decision,
-            depth,
-            rollout,
+            decision: CubeDecision::of(net, &position, self.plies),
+            depth: self.plies,
+            rollout: self.roll_out(&position, position.on_roll())?,
         };
         self.output.print(|| advice.json(), || advice.text())
     }

@@ -1,6 +1,7 @@
-//! The commands that are backgammon's alone.
+//! The commands and options that are backgammon's alone.
 
-pub mod advice;
+mod advice;
 pub mod analyse;
-pub mod analysis_report;
 pub mod hint;
+mod review;
+pub mod stakes;

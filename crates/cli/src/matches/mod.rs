@@ -1,8 +1,10 @@
-//! The commands that have players play each other.
+//! The commands that have players play each other: `match`, `tournament` and `stats`.
 
-pub mod command;
-pub mod match_of_seeds;
-pub mod match_warnings;
+mod intervals;
+mod result;
+mod seeds;
+mod series;
 pub mod stats;
 pub mod tournament;
-pub mod unit;
+pub mod two_players;
+mod warnings;

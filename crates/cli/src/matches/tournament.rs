@@ -8,12 +8,12 @@ use tdlab_games::GameKind;
 use tdlab_play::tournament::Tournament;
 use tdlab_report::Table;
 
-use super::command::{Ranges, Series, describe, play_with_bar};
-use super::match_warnings::Warnings;
-use super::unit::Unit;
+use super::intervals::Ranges;
+use super::result::{self, counted};
+use super::series::{Series, play_with_bar};
+use super::warnings::Warnings;
 use crate::terminal::output::Output;
 use crate::terminal::progress::counting_bar;
-use crate::terminal::which_game::with_game;
 
 /// Play every player against every other, and rate them
 #[derive(clap::Args)]
@@ -28,142 +28,95 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        with_game(&self.series.game.given(&self.players), |game| {
-            self.execute_for(game, output)
-        })
-    }
-
-    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
-        self.series.on_threads(|| self.play(game, output))
+        let play = |game: &GameKind| self.play(game, output);
+        self.series.hold(&self.players, &play)
     }
 
     fn play(&self, game: &GameKind, output: Output) -> Result<()> {
-        let players: Vec<_> = self
-            .players
-            .iter()
-            .map(|name| game.player(name))
-            .collect::<Result<_>>()?;
+        let players = self.players.iter().map(|name| game.player(name));
+        let players = players.collect::<Result<Vec<_>>>()?;
         let games = self.series.games.unwrap_or(game.facts.match_games);
-        let bar = counting_bar(
-            games * (players.len() * (players.len() - 1) / 2) as u64,
-            "games",
-        );
-        let tournament = Tournament::play(players.len(), self.series.seed, |pair, dice| {
-            let rules = MatchRules {
-                random_opening: self.series.opening,
-                ..MatchRules::new(games, dice)
-            };
-            play_with_bar(&bar, |go_on| {
-                game.play(pair.map(|player| &players[player]), rules, go_on)
-            })
+        let pairs = players.len() * (players.len() - 1) / 2;
+        let bar = counting_bar(games * pairs as u64, "games");
+        let tournament = Tournament::play(players.len(), self.series.seed, |[a, b], dice| {
+            let mut rules = MatchRules::new(games, dice);
+            rules.random_opening = self.series.opening;
+            let pair = [&players[a], &players[b]];
+            play_with_bar(&bar, |go_on| game.play(pair, rules, go_on))
         })?;
         bar.finish_and_clear();
-        let results: Vec<_> = tournament
-            .matches
-            .iter()
-            .map(|&(_, result)| result)
-            .collect();
+
+        let results = Vec::from_iter(tournament.matches.iter().map(|&(_, result)| result));
         let mut warnings = Warnings::about_players(&self.players);
         warnings.add_for_games(game, &results);
-        warnings.print(
-            output,
-            || self.json(&tournament, Ranges::of(game, false)),
-            || {
-                self.text(
-                    &tournament,
-                    &Unit::Games.count(&results),
-                    game.facts.has_draws,
-                )
-            },
-        )
+        let json = self.json(&tournament, Ranges::new(game, 1.0));
+        let text = self.text(&tournament, &counted(&results), game.facts.has_draws);
+        warnings.print(output, json, text)
     }
 
     fn json(&self, tournament: &Tournament, ranges: Ranges) -> Value {
-        let players = self.players.iter().zip(&tournament.ratings);
-        let players = players.map(
-            |(name, (rating, interval))| json!({ "name": name, "rating": rating, "rating_ci95": interval }),
-        );
-        let matches = tournament.matches.iter().map(|(pair, result)| {
-            describe(
-                pair.map(|player| self.players[player].as_str()),
-                result,
-                ranges,
-            )
-        });
-        json!({ "players": players.collect::<Vec<_>>(), "matches": matches.collect::<Vec<_>>() })
+        let (mut players, mut matches) = (Vec::new(), Vec::new());
+        for (name, (rating, interval)) in self.players.iter().zip(&tournament.ratings) {
+            players.push(json!({ "name": name, "rating": rating, "rating_ci95": interval }));
+        }
+        for (pair, result) in &tournament.matches {
+            let names = pair.map(|player| self.players[player].as_str());
+            matches.push(result::json(names, result, ranges));
+        }
+        json!({ "players": players, "matches": matches })
     }
 
-    fn text(
-        &self,
-        Tournament { matches, ratings }: &Tournament,
-        games: &str,
-        has_draws: bool,
-    ) -> String {
+    fn text(&self, tournament: &Tournament, games: &str, has_draws: bool) -> String {
+        let ratings = &tournament.ratings;
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));
-        let rating = |(place, &player): (usize, &usize)| {
-            let (rating, Interval(low, high)) = ratings[player];
-            let interval = if player == 0 {
-                "the anchor".into()
-            } else {
-                format!("{low:+.0} to {high:+.0}")
-            };
-            vec![
-                (place + 1).to_string(),
-                self.players[player].clone(),
-                format!("{rating:+.0}"),
-                interval,
-            ]
-        };
-        let ranking = Table::new(
-            "Ratings",
-            &["", "Player", "Elo", "95% interval"],
-            order.iter().enumerate().map(rating),
-        )
-        .note(
+
+        let mut ranking = Table::new("Ratings", &["", "Player", "Elo", "95% interval"], []).note(
             "A Bradley–Terry fit to all the results at once; intervals are relative to the anchor.",
         );
-
-        let cell = |own: usize, other: usize| {
-            let Some((_, result)) = matches
-                .iter()
-                .find(|(pair, _)| *pair == [own.min(other), own.max(other)])
-            else {
-                return String::new();
+        let figures = if has_draws {
+            "score"
+        } else {
+            "wins and points a game"
+        };
+        let title = format!("Each row's {figures} against each column, over {games} games");
+        let mut cross = Table::new(title, &[""], []);
+        for (place, &player) in (1u32..).zip(&order) {
+            let (rating, Interval(low, high)) = ratings[player];
+            let interval = match player {
+                0 => "the anchor".into(),
+                _ => format!("{low:+.0} to {high:+.0}"),
             };
-            let mut score = result.raw.score.mean();
-            let mut points = result.raw.points.mean();
-            if own > other {
-                (score, points) = (1.0 - score, 0.0 - points);
+            let name = self.players[player].clone();
+            let row = vec![place.to_string(), name, format!("{rating:+.0}"), interval];
+            ranking.rows.push(row);
+
+            let mut row = vec![place.to_string()];
+            for &other in &order {
+                row.push(cross_cell(tournament, player, other, has_draws));
             }
-            format!(
-                "{:.1}%{}",
-                100.0 * score,
-                if has_draws {
-                    String::new()
-                } else {
-                    format!(" {points:+.3}")
-                }
-            )
-        };
-        let row = |(place, &own): (usize, &usize)| {
-            [(place + 1).to_string()]
-                .into_iter()
-                .chain(order.iter().map(|&other| cell(own, other)))
-                .collect()
-        };
-        let title = format!(
-            "Each row's {} against each column, over {games}",
-            if has_draws {
-                "score"
-            } else {
-                "wins and points a game"
-            }
-        );
-        let mut cross = Table::new(title, &[""], order.iter().enumerate().map(row));
-        cross
-            .header
-            .extend((1..=order.len()).map(|place| place.to_string()));
+            cross.rows.push(row);
+            cross.header.push(place.to_string());
+        }
         format!("{ranking}\n\n{cross}")
     }
+}
+
+/// How the player `own` did against `other`.
+fn cross_cell(tournament: &Tournament, own: usize, other: usize, has_draws: bool) -> String {
+    let wanted = [own.min(other), own.max(other)];
+    let Some((_, result)) = tournament.matches.iter().find(|(pair, _)| *pair == wanted) else {
+        return String::new();
+    };
+    let mut score = result.raw.score.mean();
+    let mut points = result.raw.points.mean();
+    if own > other {
+        score = 1.0 - score;
+        // Negating 0 would print its sign.
+        points = 0.0 - points;
+    }
+    if has_draws {
+        return format!("{:.1}%", 100.0 * score);
+    }
+    format!("{:.1}% {points:+.3}", 100.0 * score)
 }

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tdlab_any_game::AnyTranscript;
 use tdlab_core::error::refuse;
-use tdlab_core::registry::Kind;
 use tdlab_core::{Error, Result};
 use tdlab_games::GameKind;
 
 use crate::terminal::output::{Output, say};
-use crate::terminal::paths::game_files;
+use crate::terminal::paths::{customary_extensions, game_files};
 use crate::terminal::which_game::{WhichGame, with_game};
 
 /// Write games for other programs: backgammon as a .mat file, and chess as PGN
@@ -30,19 +29,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(mut self, output: Output) -> Result<()> {
-        self.files = game_files(&self.files)?;
-        with_game(&self.game.given(&self.files), |game| {
-            self.execute_for(game, output)
+    pub fn execute(self, output: Output) -> Result<()> {
+        let files = game_files(&self.files)?;
+        with_game(&self.game.given(&files), |game| {
+            let mut games = Vec::new();
+            for path in &files {
+                games.extend(load(game, path)?);
+            }
+            save(game, &games, &self.out, output)
         })
-    }
-
-    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
-        let mut games = Vec::new();
-        for path in &self.files {
-            games.extend(load(game, path)?);
-        }
-        save(game, &games, &self.out, output)
     }
 }
 
@@ -51,15 +46,11 @@ pub fn load(game: &GameKind, path: &Path) -> Result<Vec<Box<dyn AnyTranscript>>>
     let games = game.load_games(path)?;
     for (number, transcript) in (1..).zip(&games) {
         if let Some(problem) = transcript.problem() {
-            let fate = if transcript.is_unreadable() {
-                " is left out"
-            } else {
-                ""
-            };
-            say(format!(
-                "warning: {}, game {number}{fate}: {problem}",
-                path.display()
-            ));
+            let mut which = format!("{}, game {number}", path.display());
+            if transcript.is_unreadable() {
+                which += " is left out";
+            }
+            say(format!("warning: {which}: {problem}"));
         }
     }
     Ok(games)
@@ -76,29 +67,22 @@ pub fn save(
         refuse!("{} already exists; choose another --out", out.display());
     }
     check_extension(game, out)?;
-    let all = games.iter().map(|transcript| &**transcript);
-    let readable: Vec<_> = all
-        .filter(|transcript| !transcript.is_unreadable())
-        .collect();
+    let mut readable: Vec<_> = games.iter().map(|transcript| &**transcript).collect();
+    readable.retain(|transcript| !transcript.is_unreadable());
     game.export_games(&readable, out)?;
     let (count, left_out) = (readable.len(), games.len() - readable.len());
     let out = out.display().to_string();
+    let note = note_unless_none("left out as unreadable", left_out);
     output.print(
         || json!({ "games": count, "left_out": left_out, "saved": out }),
-        || {
-            format!(
-                "Games saved in {out}: {count}{}",
-                note_on_left_out(left_out)
-            )
-        },
+        || format!("Games saved in {out}: {count}{note}"),
     )
 }
 
-pub fn note_on_left_out(count: usize) -> String {
-    if count == 0 {
-        String::new()
-    } else {
-        format!("; left out as unreadable: {count}")
+pub fn note_unless_none(what: &str, count: usize) -> String {
+    match count {
+        0 => String::new(),
+        _ => format!("; {what}: {count}"),
     }
 }
 
@@ -107,14 +91,10 @@ fn check_extension(game: &GameKind, out: &Path) -> Result<()> {
     let (Some(own), Some(given)) = (game.facts.file_extension, out.extension()) else {
         return Ok(());
     };
-    let mut customary = GameKind::all()
-        .into_iter()
-        .filter_map(|game| game.facts.file_extension);
+    let mut customary = customary_extensions().into_iter();
     if customary.any(|other| other != own && given.eq_ignore_ascii_case(other)) {
-        let problem = format!(
-            "{} is written as .{own}: end the name in .{own} or .json",
-            game.name()
-        );
+        let name = game.facts.name;
+        let problem = format!("{name} is written as .{own}: end the name in .{own} or .json");
         return Err(Error::in_file(out, problem));
     }
     Ok(())

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tdlab_any_game::AnyTranscript;
 use tdlab_core::Result;
-use tdlab_core::game::{Details, verdict};
+use tdlab_core::game::verdict;
 use tdlab_games::GameKind;
 use tdlab_report::Table;
-use tdlab_viewer::library::{Import, Imported, Library, Saved, clock, data_folder};
+use tdlab_viewer::library::{Import, Library, Saved, clock, data_folder};
 
 use super::refusals::Refusals;
 use super::{export, show};
@@ -88,26 +88,13 @@ fn import(library: Library, files: &[PathBuf], game: &WhichGame, output: Output)
         });
         refused.note(path, added)?;
     }
-    let Imported {
-        ids,
-        repeated,
-        left_out,
-    } = import.commit()?;
-    let repeats = if repeated == 0 {
-        String::new()
-    } else {
-        format!("; already there: {repeated}")
-    };
-    output.print(
-        || refused.added_to(json!({ "ids": ids, "repeated": repeated, "left_out": left_out })),
-        || {
-            format!(
-                "Games added to the library: {}{repeats}{}",
-                ids.len(),
-                export::note_on_left_out(left_out)
-            )
-        },
-    )?;
+    let imported = import.commit()?;
+    let (ids, repeated, left_out) = (imported.ids, imported.repeated, imported.left_out);
+    let mut text = format!("Games added to the library: {}", ids.len());
+    text += &export::note_unless_none("already there", repeated);
+    text += &export::note_unless_none("left out as unreadable", left_out);
+    let json = json!({ "ids": ids, "repeated": repeated, "left_out": left_out });
+    output.print(|| refused.added_to(json), || text)?;
     refused.verdict()
 }
 
@@ -117,54 +104,39 @@ fn load(library: &Library, game: &GameKind, id: i64) -> Result<Box<dyn AnyTransc
 }
 
 fn list(games: &[Saved], output: Output) -> Result<()> {
-    let describe = |Saved {
-                        id,
-                        game,
-                        card,
-                        length,
-                    }: &Saved| {
-        let Details {
-            players,
-            event,
-            place,
-            date,
-        } = &card.details;
-        json!({
-            "id": id, "game": game, "players": players, "event": event, "place": place, "date": date,
-            "seconds": card.seconds, "moves": length, "result": card.result, "start": card.notes.start,
-        })
-    };
-    let row = |Saved { id, game, card, .. }: &Saved| {
-        let Details {
-            players,
-            event,
-            place,
-            date,
-        } = card.details.clone();
-        let result = game_named(game)
-            .map(|game| verdict(game.facts.sides, card.result))
-            .unwrap_or_default();
-        vec![
-            id.to_string(),
-            game.clone(),
-            players.join(" – "),
-            event,
-            place,
-            date,
-            card.seconds.map(clock).join(" – "),
-            result,
-        ]
-    };
-    let header = [
-        "Id", "Game", "Players", "Event", "Place", "Date", "Time", "Result",
-    ];
-    output.print(
-        || json!({ "games": games.iter().map(describe).collect::<Vec<_>>() }),
-        || match games {
-            [] => "The library is empty. It keeps every game that you play in `tdlab view`.".into(),
-            _ => Table::new("The library", &header, games.iter().map(row))
-                .without_empty_columns()
-                .to_string(),
-        },
-    )
+    let json = || json!({ "games": games.iter().map(describe).collect::<Value>() });
+    output.print(json, || {
+        if games.is_empty() {
+            return "The library is empty. It keeps every game that you play in `tdlab view`."
+                .into();
+        }
+        let header = [
+            "Id", "Game", "Players", "Event", "Place", "Date", "Time", "Result",
+        ];
+        let table = Table::new("The library", &header, games.iter().map(row));
+        table.without_empty_columns().to_string()
+    })
+}
+
+fn describe(saved: &Saved) -> Value {
+    let (card, details) = (&saved.card, &saved.card.details);
+    json!({
+        "id": saved.id, "game": saved.game, "players": details.players, "event": details.event,
+        "place": details.place, "date": details.date, "seconds": card.seconds,
+        "moves": saved.length, "result": card.result, "start": card.notes.start,
+    })
+}
+
+fn row(Saved { id, game, card, .. }: &Saved) -> Vec<String> {
+    let result = game_named(game).map(|game| verdict(game.facts.sides, card.result));
+    vec![
+        id.to_string(),
+        game.clone(),
+        card.details.players.join(" – "),
+        card.details.event.clone(),
+        card.details.place.clone(),
+        card.details.date.clone(),
+        card.seconds.map(clock).join(" – "),
+        result.unwrap_or_default(),
+    ]
 }

@@ -29,27 +29,17 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        with_game(&self.game.given(self.files()?), |game| {
-            self.execute_for(game, output)
-        })
-    }
-
-    fn files(&self) -> Result<Vec<PathBuf>> {
-        game_files(std::slice::from_ref(&self.file))
-    }
-
-    fn execute_for(&self, game: &GameKind, output: Output) -> Result<()> {
-        let mut games = Vec::new();
-        for file in self.files()? {
-            let source = (file != self.file).then(|| file.display().to_string());
-            for transcript in game.load_games(&file)? {
-                games.push(Shown {
-                    transcript,
-                    source: source.clone(),
-                });
+        let files = game_files(std::slice::from_ref(&self.file))?;
+        with_game(&self.game.given(&files), |game| {
+            let mut games = Vec::new();
+            for file in &files {
+                for transcript in game.load_games(file)? {
+                    let source = (*file != self.file).then(|| file.display().to_string());
+                    games.push(Shown { transcript, source });
+                }
             }
-        }
-        print(game, &games, self.brief, output)
+            print(game, &games, self.brief, output)
+        })
     }
 }
 
@@ -62,17 +52,14 @@ pub struct Shown {
 pub fn print(game: &GameKind, games: &[Shown], is_brief: bool, output: Output) -> Result<()> {
     if output.json {
         let games: Value = games.iter().map(Shown::json).collect();
-        return output.print(
-            || Value::from_iter([("game", game.facts.name.into()), ("games", games)]),
-            String::new,
-        );
+        let json = Value::from_iter([("game", game.facts.name.into()), ("games", games)]);
+        return output.print(|| json, String::new);
     }
     // One at a time, since a large file's boards would fill the memory.
     for (at, shown) in games.iter().enumerate() {
         let gap = if at > 0 { "\n" } else { "" };
-        output.print(Value::default, || {
-            format!("{gap}{}", shown.text(game.facts.sides, is_brief))
-        })?;
+        let text = shown.text(game.facts.sides, is_brief);
+        output.print(Value::default, || format!("{gap}{text}"))?;
     }
     Ok(())
 }
@@ -80,34 +67,20 @@ pub fn print(game: &GameKind, games: &[Shown], is_brief: bool, output: Output) -
 impl Shown {
     fn written(&self) -> WrittenGame {
         let mut written = self.transcript.written();
-        written
-            .notes
-            .tags
-            .extend(self.source.clone().map(|file| ("File".into(), file)));
+        if let Some(file) = &self.source {
+            written.notes.tags.push(("File".into(), file.clone()));
+        }
         written
     }
 
     fn json(&self) -> Value {
-        let WrittenGame {
-            details,
-            notes,
-            moves,
-            points,
-            ..
-        } = self.written();
+        let game = self.written();
         json!({
-            "players": details.players,
-            "event": details.event,
-            "place": details.place,
-            "date": details.date,
-            "moves": moves,
-            "result": self.transcript.result(),
-            "problem": notes.problem,
-            "board": self.transcript.last_board(),
-            "points": points,
-            "outcome": self.transcript.outcome(),
-            "start": notes.start,
-            "tags": notes.tags,
+            "players": game.details.players, "event": game.details.event,
+            "place": game.details.place, "date": game.details.date, "tags": game.notes.tags,
+            "start": game.notes.start, "moves": game.moves, "problem": game.notes.problem,
+            "board": self.transcript.last_board(), "outcome": self.transcript.outcome(),
+            "result": self.transcript.result(), "points": game.points,
         })
     }
 
@@ -120,12 +93,9 @@ impl Shown {
             ("Date", &details.date),
         ];
         fields.extend(occasion.into_iter().filter(|(_, text)| !text.is_empty()));
-        fields.extend(
-            notes
-                .tags
-                .iter()
-                .map(|(name, value)| (name.as_str(), value)),
-        );
+        for (name, value) in &notes.tags {
+            fields.push((name, value));
+        }
         fields.extend(notes.start.iter().map(|start| ("Start", start)));
         // No name may pass for another line.
         let line = |(name, value)| format!("{name}: {value}").replace('\n', " ");
@@ -149,11 +119,9 @@ impl Shown {
         if is_brief {
             lines.push(format!("\n{}\n", self.transcript.last_board()));
         }
-        lines.extend(
-            self.transcript
-                .problem()
-                .map(|problem| format!("Problem: {problem}")),
-        );
+        if let Some(problem) = self.transcript.problem() {
+            lines.push(format!("Problem: {problem}"));
+        }
         lines.push(format!("Result: {}", self.transcript.verdict()));
         lines.join("\n")
     }

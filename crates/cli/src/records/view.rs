@@ -8,10 +8,13 @@ use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_games::backgammon::pasted_text::Pasted;
 use tdlab_viewer::library::{Library, data_folder};
-use tdlab_viewer::{Opener, Screen, Session, Start, show};
+use tdlab_viewer::{Screen, Session, Start, openers, show};
 
+use crate::backgammon::stakes::match_length;
+use crate::terminal::arguments::{number_in, seconds};
 use crate::terminal::output::Output;
 use crate::terminal::paths::runs_meant;
+use crate::terminal::progress::spinner;
 use crate::terminal::which_game::{WhichGame, game_named};
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=8192;
@@ -40,7 +43,7 @@ pub struct Args {
     #[arg(long, visible_alias = "second", value_name = "P")]
     black: Option<String>,
     /// Play a backgammon match to this many points
-    #[arg(long, value_name = "N", value_parser = crate::terminal::arguments::match_length)]
+    #[arg(long, value_name = "N", value_parser = match_length)]
     length: Option<u8>,
     /// Who gives hints and judges replays [default: champion, or the checkpoint that is being
     /// replayed]
@@ -70,7 +73,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.gif")]
     gif: Option<PathBuf>,
     /// How long the GIF is
-    #[arg(long, default_value = "12", requires = "gif", value_parser = crate::terminal::arguments::seconds)]
+    #[arg(long, default_value = "12", requires = "gif", value_parser = seconds)]
     seconds: f32,
     /// Measure frames a second with the board in motion, and exit
     #[arg(long, conflicts_with_all = ["screenshot", "gif"])]
@@ -89,129 +92,62 @@ fn screen_parser() -> impl TypedValueParser<Value = Screen> {
 }
 
 fn size(text: &str) -> Result<[u16; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let size = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| {
-        format!(
-            "expected a size such as 1280x720, with sides from {} to {}",
-            SIDES.start(),
-            SIDES.end()
-        )
-    })
+    if let Some((width, height)) = text.split_once(['x', 'X', '×'])
+        && let (Some(width), Some(height)) = (number_in(SIDES, width), number_in(SIDES, height))
+    {
+        return Ok([width, height]);
+    }
+    let (least, most) = SIDES.into_inner();
+    Err(format!(
+        "expected a size such as 1280x720, with sides from {least} to {most}"
+    ))
 }
 
 impl Args {
-    /// The shell parts a pasted ID at its spaces, and a path may stand for a folder of runs.
-    fn settle_paths(&mut self) -> Result<()> {
-        let words: Vec<&PathBuf> = self
-            .path
-            .iter()
-            .chain(&self.rival)
-            .chain(&self.more)
-            .collect();
-        let text = words
-            .iter()
-            .map(|word| word.to_string_lossy())
-            .collect::<Vec<_>>()
-            .join(" ");
-        if !words.iter().any(|word| word.exists()) && Pasted::find(&text).is_some() {
-            (self.path, self.rival) = (Some(text.into()), None);
-        } else if let Some(third) = self.more.first() {
-            refuse!(
-                "`view` takes one path, or two to compare, and {} is a third",
-                third.display()
-            );
-        }
-        for path in self.path.iter_mut().chain(&mut self.rival) {
-            *path = runs_meant(path)?;
-        }
-        Ok(())
-    }
-
     pub fn execute(mut self, output: Output) -> Result<()> {
         self.settle_paths()?;
-        let players = || {
-            [&self.white, &self.black, &self.player]
-                .into_iter()
-                .flatten()
-                .map(Path::new)
-        };
-        let name = match self.resume {
-            Some(id) => Library::open(&data_folder())?.find(id)?.game,
-            None => self.game.given(
-                self.path
-                    .iter()
-                    .chain(&self.rival)
-                    .map(PathBuf::as_path)
-                    .chain(players()),
-            ),
-        };
-        let name = game_named(&name)?.facts.name;
-        let all = tdlab_viewer::openers();
-        let Some(view) = all.iter().find(|opener| opener.name == name).cloned() else {
+        let name = game_named(&self.game_name()?)?.facts.name;
+        let all = openers();
+        let Some(opener) = all.iter().find(|opener| opener.name == name) else {
             refuse!(
-                "{name} has no 3D scene; the command `show` prints the files in a run's games/ folder as text"
+                "{name} has no 3D scene; the command `show` prints the files in a run's games/ \
+                 folder as text"
             );
         };
-
-        self.open(&view, all, output)
-    }
-
-    fn open(self, game: &Opener, all: Vec<Opener>, output: Output) -> Result<()> {
-        let size = self.size.unwrap_or(if self.gif.is_some() {
-            [960, 540]
-        } else {
-            [1280, 720]
-        });
-        let pictures: Vec<String> = self
-            .screenshot
-            .iter()
-            .chain(&self.gif)
-            .map(|path| path.display().to_string())
-            .collect();
-        let session = match (pictures.is_empty(), self.benchmark) {
-            (false, _) => Session::Capture {
+        let size = match (self.size, &self.gif) {
+            (Some(size), _) => size,
+            (None, Some(_)) => [960, 540],
+            (None, None) => [1280, 720],
+        };
+        let pictures = self.screenshot.iter().chain(&self.gif);
+        let pictures: Vec<String> = pictures.map(|path| path.display().to_string()).collect();
+        let session = if !pictures.is_empty() {
+            Session::Capture {
                 screenshot: self.screenshot,
                 gif: self.gif,
                 gif_seconds: self.seconds,
-            },
-            (_, true) => Session::Benchmark,
-            _ => Session::Interactive,
-        };
-        let is_for_picture = !matches!(session, Session::Interactive);
-        let Self {
-            path,
-            rival,
-            screen,
-            white,
-            black,
-            length,
-            player,
-            turn,
-            seed,
-            top,
-            resume,
-            ..
-        } = self;
-        let start = Start {
-            path,
-            rival,
-            screen,
-            white,
-            black,
-            length,
-            player,
-            turn,
-            seed,
-            top,
-            resume,
-            is_for_picture,
+            }
+        } else if self.benchmark {
+            Session::Benchmark
+        } else {
+            Session::Interactive
         };
 
-        let spinner = crate::terminal::progress::spinner("opening");
-        let app = (game.open)(start)?;
+        let spinner = spinner("opening");
+        let app = (opener.open)(Start {
+            path: self.path,
+            rival: self.rival,
+            screen: self.screen,
+            white: self.white,
+            black: self.black,
+            length: self.length,
+            player: self.player,
+            turn: self.turn,
+            seed: self.seed,
+            top: self.top,
+            resume: self.resume,
+            is_for_picture: !matches!(session, Session::Interactive),
+        })?;
         spinner.finish_and_clear();
         match show(app, all, size, session)? {
             Some(rate) => output.print(
@@ -224,5 +160,31 @@ impl Args {
                 || format!("Saved {}", pictures.join(" and ")),
             ),
         }
+    }
+
+    /// The shell splits a pasted ID at its spaces, and a path may stand for a folder of runs.
+    fn settle_paths(&mut self) -> Result<()> {
+        let mut words = self.path.iter().chain(&self.rival).chain(&self.more);
+        let text = Vec::from_iter(words.clone().map(|word| word.to_string_lossy())).join(" ");
+        if !words.any(|word| word.exists()) && Pasted::find(&text).is_some() {
+            self.path = Some(text.into());
+            self.rival = None;
+        } else if let Some(third) = self.more.first() {
+            let third = third.display();
+            refuse!("`view` takes one path, or two to compare, and {third} is a third");
+        }
+        for path in self.path.iter_mut().chain(&mut self.rival) {
+            *path = runs_meant(path)?;
+        }
+        Ok(())
+    }
+
+    fn game_name(&self) -> Result<String> {
+        if let Some(id) = self.resume {
+            return Ok(Library::open(&data_folder())?.find(id)?.game);
+        }
+        let paths = self.path.iter().chain(&self.rival).map(PathBuf::as_path);
+        let players = self.white.iter().chain(&self.black).chain(&self.player);
+        Ok(self.game.given(paths.chain(players.map(Path::new))))
     }
 }

@@ -1,5 +1,9 @@
 //! Reading the values that several commands take.
 
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
 /// Reads a count as people type it: `10000`, `10_000`, `10,000` or `1e4`.
 pub fn count(text: &str) -> Result<u64, String> {
     const MOST: f64 = 1e10;
@@ -12,41 +16,24 @@ pub fn count(text: &str) -> Result<u64, String> {
     }
 }
 
-pub fn match_length(text: &str) -> Result<u8, String> {
-    const MOST: u8 = tdlab_games::backgammon::Terms::LONGEST_JUDGED_MATCH;
-    let length = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|length| (1..=MOST).contains(length));
-    length.ok_or_else(|| format!("expected from 1 to {MOST} points"))
+pub fn number_in<T: FromStr + PartialOrd>(range: RangeInclusive<T>, text: &str) -> Option<T> {
+    let number = text.trim().parse().ok()?;
+    range.contains(&number).then_some(number)
 }
 
 pub fn seconds(text: &str) -> Result<f32, String> {
-    let seconds = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|seconds| (0.05..=600.0).contains(seconds));
-    seconds.ok_or_else(|| "expected seconds from 0.05 to 600".into())
+    number_in(0.05..=600.0, text).ok_or_else(|| "expected seconds from 0.05 to 600".into())
 }
 
 pub fn jobs(text: &str) -> Result<usize, String> {
-    let jobs = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|jobs| (1..=1024).contains(jobs));
-    jobs.ok_or_else(|| "expected from 1 to 1024 threads".into())
+    number_in(1..=1024, text).ok_or_else(|| "expected from 1 to 1024 threads".into())
 }
 
 /// What the user calls this program, which in a lab is not `tdlab`.
 pub fn program_name() -> String {
-    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or("tdlab".into()));
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    let path = PathBuf::from(std::env::args_os().next().unwrap_or("tdlab".into()));
+    let name = path.file_stem().unwrap_or_default();
+    name.to_string_lossy().into_owned()
 }
 
 pub fn cores() -> usize {

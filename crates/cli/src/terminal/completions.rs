@@ -1,8 +1,8 @@
 //! `tdlab completions`.
 
-use clap::CommandFactory;
 use tdlab_core::Result;
 
+use super::arguments::program_name;
 use super::output::Output;
 
 /// Print a script that completes tdlab's commands and options in a shell
@@ -14,19 +14,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
+    pub fn execute(self, mut cli: clap::Command, output: Output) -> Result<()> {
         // The generator panics if it cannot write, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut crate::Cli::command(),
-            super::arguments::program_name(),
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut cli, program_name(), &mut script);
         let script = String::from_utf8_lossy(&script);
-        output.print(
-            || serde_json::json!({ "script": script }),
-            || script.trim_end(),
-        )
+        let json = || serde_json::json!({ "script": script });
+        output.print(json, || script.trim_end())
     }
 }

@@ -22,17 +22,12 @@ impl Output {
         json: impl FnOnce() -> Value,
         text: impl FnOnce() -> T,
     ) -> Result<()> {
-        let written = match self.json {
-            true => {
-                writeln!(
-                    stdout(),
-                    "{}",
-                    inert(&json().to_string(), |c| format!("\\u{:04x}", u32::from(c)))
-                )
-            }
-            false => writeln!(stdout(), "{}", inert_text(text())),
+        let printed = if self.json {
+            inert(&json().to_string(), |c| format!("\\u{:04x}", u32::from(c)))
+        } else {
+            inert_text(&text())
         };
-        written.map_err(Error::writing(Path::new("standard output")))
+        writeln!(stdout(), "{printed}").map_err(Error::writing(Path::new("standard output")))
     }
 
     /// For text that is shown again and again on a terminal.
@@ -44,17 +39,16 @@ impl Output {
 }
 
 pub fn say(message: impl Display) {
-    writeln!(stderr(), "{}", inert_text(message)).ok();
+    writeln!(stderr(), "{}", inert_text(&message)).ok();
 }
 
-fn inert_text(text: impl Display) -> String {
-    inert(&text.to_string().replace("\r\n", "\n"), |_| {
-        char::REPLACEMENT_CHARACTER.into()
-    })
+fn inert_text(text: &dyn Display) -> String {
+    let text = text.to_string().replace("\r\n", "\n");
+    inert(&text, |_| char::REPLACEMENT_CHARACTER.into())
 }
 
 /// Replaces control codes, and the marks that turn a line's direction round.
-fn inert(text: &str, replacement: impl Fn(char) -> String) -> String {
+fn inert(text: &str, replacement: fn(char) -> String) -> String {
     let mut inert = String::with_capacity(text.len());
     for c in text.chars() {
         match c {

@@ -7,11 +7,11 @@ use tdlab_core::{Error, Result, files};
 use tdlab_experiment::{Experiment, GameKind, RunFolder};
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| {
-        extensions
-            .iter()
-            .any(|extension| own.eq_ignore_ascii_case(extension))
-    })
+    let is_own = |extension| {
+        path.extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    };
+    extensions.iter().any(is_own)
 }
 
 /// The run's folder that a path lies directly in.
@@ -33,10 +33,8 @@ pub fn runs_meant(path: &Path) -> Result<PathBuf> {
     }
     let folder = Experiment::load(Some(path), &[])?.checkpoints_folder(Path::new(""));
     if !folder.is_dir() {
-        let problem = format!(
-            "this experiment has no runs in {} yet; `run` trains them",
-            folder.display()
-        );
+        let folder = folder.display();
+        let problem = format!("this experiment has no runs in {folder} yet; `run` trains them");
         return Err(Error::in_file(path, problem));
     }
     Ok(folder)
@@ -58,16 +56,20 @@ pub fn game_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(all)
 }
 
+fn games_of_checkpoint(path: &Path) -> Option<Vec<PathBuf>> {
+    let games = path.file_stem()?.to_str()?.parse().ok()?;
+    Some(run_around(path.parent()?)?.records(games))
+}
+
+/// The extensions of the games' customary formats.
+pub fn customary_extensions() -> Vec<&'static str> {
+    let games = GameKind::all().into_iter();
+    games.filter_map(|game| game.facts.file_extension).collect()
+}
+
 fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_file() && has_extension(path, &["safetensors"]) {
-        let games = path
-            .file_stem()
-            .and_then(|stem| stem.to_str()?.parse().ok());
-        let run = path.parent().and_then(run_around);
-        return Ok(run
-            .zip(games)
-            .map(|(run, games)| run.records(games))
-            .unwrap_or_default());
+        return Ok(games_of_checkpoint(path).unwrap_or_default());
     }
     let meant = if path.ends_with("games") {
         path.to_owned()
@@ -77,35 +79,22 @@ fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !meant.is_dir() {
         return Ok(vec![meant]);
     }
-    let customary: Vec<&str> = GameKind::all()
-        .iter()
-        .filter_map(|game| game.facts.file_extension)
-        .collect();
+    let customary = customary_extensions();
     let mut inside = files::list(&meant)?;
-    let runs = RunFolder::find_all(&meant)
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?;
+    let runs: Vec<RunFolder> = Result::from_iter(RunFolder::find_all(&meant))?;
     // A folder of one's own games may well have an experiment somewhere below it.
     let has_own_games = meant == path && inside.iter().any(|file| has_extension(file, &customary));
     let is_run = runs.first().is_some_and(|run| run.path == meant);
     if runs.is_empty() || has_own_games && !is_run {
-        inside.retain(|file| {
-            has_extension(file, &customary) || has_extension(file, &["json", "txt"])
-        });
+        let extensions = [&customary[..], &["json", "txt"]].concat();
+        inside.retain(|file| has_extension(file, &extensions));
         return Ok(inside);
     }
     let mut found = Vec::new();
     for run in runs {
-        let mut newest_first = run
-            .checkpoints()?
-            .into_iter()
-            .rev()
-            .map(|games| run.records(games));
-        found.extend(
-            newest_first
-                .find(|records| !records.is_empty())
-                .unwrap_or_default(),
-        );
+        let newest_first = run.checkpoints()?.into_iter().rev();
+        let mut records = newest_first.map(|games| run.records(games));
+        found.extend(records.find(|files| !files.is_empty()).unwrap_or_default());
     }
     Ok(found)
 }

@@ -5,13 +5,19 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{
+    HumanDuration, MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
+};
 use tdlab_core::stop;
 use tdlab_experiment::{Column, Event, PlannedRun};
 use tdlab_report::thousands;
 
 use super::output::say;
-use crate::experiments::devices::duration;
+
+/// A length of time in words.
+pub fn duration(seconds: f64) -> String {
+    HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)).to_string()
+}
 
 fn styled(length: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template)
@@ -24,10 +30,9 @@ fn styled(length: u64, template: &str) -> ProgressBar {
 
 /// A bar for so many `things`, such as the games of a match.
 pub fn counting_bar(count: u64, things: &str) -> ProgressBar {
-    let bar = styled(
-        count,
-        &format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"),
-    );
+    let template =
+        format!("{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {things}, {{eta}} left");
+    let bar = styled(count, &template);
     // The first of them may take long.
     bar.enable_steady_tick(Duration::from_secs(1));
     bar
@@ -41,8 +46,8 @@ pub fn spinner(work: &str) -> ProgressBar {
     spinner
 }
 
-/// For a report: shows its head-to-head matches, if it has any to play, and goes on until `stop` is
-/// set.
+/// For a report: shows its head-to-head matches, if it has any to play, and goes on until a stop is
+/// requested.
 pub fn watch_matches() -> impl Fn(usize, usize) -> bool {
     let bar = OnceCell::new();
     move |played, all| {
@@ -89,16 +94,17 @@ impl Running {
     }
 }
 
+fn score_column(run: &PlannedRun) -> Column {
+    Column::first_of(&Column::planned(&[&run.config]))
+}
+
 impl RunBars {
     pub fn new(runs: &[PlannedRun]) -> Self {
         let bars = MultiProgress::new();
         let template = "{bar:12.green/dim} {pos}/{len} runs, {elapsed}{prefix}{wide_msg}";
         let total = bars.add(styled(runs.len() as u64, template));
         if let Some(run) = runs.first() {
-            total.set_prefix(format!(
-                "; scores are {}",
-                Column::first_of(&Column::planned(&[&run.config])).name
-            ));
+            total.set_prefix(format!("; scores are {}", score_column(run).name));
         }
         // A fleet reports only every few seconds.
         total.enable_steady_tick(Duration::from_secs(1));
@@ -130,58 +136,51 @@ impl RunBars {
             .set_message(running.summary(self.total.elapsed()));
     }
 
+    fn show_end(&self, running: &mut Running, run: &PlannedRun) {
+        self.total.inc(1);
+        let Some(bar) = running.bars.remove(&run.index) else {
+            return;
+        };
+        let unplayed = run.goal().saturating_sub(bar.position());
+        running.games_left = running.games_left.saturating_sub(unplayed);
+        self.total
+            .set_message(running.summary(self.total.elapsed()));
+        if self.bars.is_hidden() {
+            let (done, all) = (self.total.position(), self.total.length().unwrap_or(0));
+            let games = thousands(bar.position());
+            let score = running.scores.remove(&run.index).unwrap_or_default();
+            let line = format!("[{done}/{all}] {}: {games} games, {score}", run.title());
+            say(line.trim_end_matches(", "));
+        }
+        bar.finish_and_clear();
+        if running.shown.remove(&run.index) {
+            self.bars.remove(&bar);
+        }
+    }
+
     pub fn observe(&self, run: &PlannedRun, event: Event) {
         let mut running = self.running.lock().expect("no bar panics");
         match event {
             Event::Played(games) => self.show_progress(&mut running, run, games),
             Event::Measured(metrics) => {
-                let metric = &Column::first_of(&Column::planned(&[&run.config]));
-                let trained = metrics.games().next_back().filter(|&games| games > 0);
-                let score = trained.and_then(|games| metric.score_at(&run.config, metrics, games));
-                if let (Some(bar), Some(games), Some(score)) =
-                    (running.bars.get(&run.index), trained, score)
+                let column = score_column(run);
+                if let Some(games @ 1..) = metrics.games().next_back()
+                    && let Some(score) = column.score_at(&run.config, metrics, games)
+                    && let Some(bar) = running.bars.get(&run.index)
                 {
-                    bar.set_prefix(metric.show(score));
-                    let when = if games < run.goal() {
-                        format!(" at {}", thousands(games))
-                    } else {
-                        String::new()
-                    };
-                    running.scores.insert(
-                        run.index,
-                        format!("{} {}{when}", metric.name, metric.show(score)),
-                    );
+                    bar.set_prefix(column.show(score));
+                    let mut logged = format!("{} {}", column.name, column.show(score));
+                    if games < run.goal() {
+                        logged += &format!(" at {}", thousands(games));
+                    }
+                    running.scores.insert(run.index, logged);
                 }
             }
-            Event::Note(note) => self
-                .bars
-                .suspend(|| say(format!("{}: {note}", run.title()))),
-            Event::Ended => {
-                self.total.inc(1);
-                let Some(bar) = running.bars.remove(&run.index) else {
-                    return;
-                };
-                running.games_left = running
-                    .games_left
-                    .saturating_sub(run.goal().saturating_sub(bar.position()));
-                self.total
-                    .set_message(running.summary(self.total.elapsed()));
-                if self.bars.is_hidden() {
-                    let done = self.total.position();
-                    let all = self.total.length().unwrap_or(0);
-                    let line = format!(
-                        "[{done}/{all}] {}: {} games, {}",
-                        run.title(),
-                        thousands(bar.position()),
-                        running.scores.remove(&run.index).unwrap_or_default()
-                    );
-                    say(line.trim_end_matches(", "));
-                }
-                bar.finish_and_clear();
-                if running.shown.remove(&run.index) {
-                    self.bars.remove(&bar);
-                }
+            Event::Note(note) => {
+                let line = format!("{}: {note}", run.title());
+                self.bars.suspend(|| say(line));
             }
+            Event::Ended => self.show_end(&mut running, run),
         }
     }
 }

@@ -21,30 +21,21 @@ pub struct WhichGame {
 impl WhichGame {
     /// `named` are the paths and the players' names on the command line.
     pub fn given<T: AsRef<Path>>(&self, named: impl IntoIterator<Item = T>) -> String {
+        if let Some(game) = &self.game {
+            return game.clone();
+        }
+        let mut games = named.into_iter().filter_map(|name| game_of(name.as_ref()));
         // A file of an unknown game is left to its reader, whose refusal names it.
-        let is_known = |game: &String| GameKind::named(game).is_ok();
-        let found = || {
-            named
-                .into_iter()
-                .find_map(|name| game_of(name.as_ref()).filter(is_known))
-        };
-        self.game
-            .clone()
-            .or_else(found)
-            .unwrap_or_else(|| GameKind::usual().facts.name.into())
+        let known = games.find(|game| GameKind::named(game).is_ok());
+        known.unwrap_or_else(|| GameKind::usual().facts.name.into())
     }
 }
 
+/// The game of a file or of a folder of runs, whose name may end in a look-ahead.
 pub fn game_of(name: &Path) -> Option<String> {
     let first_game = |is_meant: &dyn Fn(&GameKind) -> bool| {
-        Some(
-            GameKind::all()
-                .into_iter()
-                .find(is_meant)?
-                .facts
-                .name
-                .into(),
-        )
+        let game = GameKind::all().into_iter().find(is_meant)?;
+        Some(game.facts.name.into())
     };
     let path = name
         .to_str()
@@ -63,13 +54,10 @@ pub fn game_of(name: &Path) -> Option<String> {
 /// The game that a user means by this name.
 pub fn game_named(name: &str) -> Result<GameKind> {
     let name = name.trim().to_lowercase().replace('_', "-");
-    match GameKind::named(&name) {
-        Ok(game) => Ok(game),
-        Err(_) => refuse!(
-            "unknown game `{name}`; the games are: {}",
-            GameKind::names()
-        ),
-    }
+    GameKind::named(&name).or_else(|_| {
+        let names = GameKind::names();
+        refuse!("unknown game `{name}`; the games are: {names}")
+    })
 }
 
 /// Does a command's work on that game.
