@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::json::{Json, parse};
+use crate::json::Json;
 use crate::process::assert_has;
 use crate::sandbox::Sandbox;
 
@@ -70,7 +70,7 @@ fn an_import_goes_on_past_a_bad_file_and_keeps_everything() {
     sandbox.write("atomic.pgn", "[Variant \"Atomic\"]\n1. e4 1-0");
     let import = "library import absent.mat match.mat atomic.pgn chess.pgn --json";
     let printed = sandbox.refuse(import, "Atomic");
-    let added = parse(&printed);
+    let added = crate::json::parse(&printed);
     assert_eq!(added["ids"], json!([1, 2, 3, 4]), "{added}");
     assert_eq!(added["refused"][1]["file"], "atomic.pgn", "{added}");
 

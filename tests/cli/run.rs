@@ -1,7 +1,7 @@
 //! `tdlab run`, from an experiment's file to its report.
 
 use crate::json::{Json, parse};
-use crate::process::{Run, assert_has};
+use crate::process::assert_has;
 use crate::sandbox::{RUN, Sandbox, TINY};
 
 #[test]
@@ -217,6 +217,8 @@ fn a_build_without_the_gpu_feature_says_how_to_get_it() {
 #[cfg(all(feature = "gpu", target_os = "linux"))]
 #[test]
 fn wgpu_trains_or_says_what_is_missing() {
+    use crate::process::Run;
+
     let sandbox = Sandbox::new(TINY);
     let line = "run trial.toml --device wgpu --set games=2 --set learner.batch=2 --only 0";
     let mut without_drivers = sandbox.command(line);

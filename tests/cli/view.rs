@@ -204,7 +204,11 @@ fn no_display_and_damaged_files_are_explained() {
     let view = |options: &str| without_display(&sandbox, options);
 
     view("").ends(1, "there is no display");
-    sandbox.write("game.json", r#"{"format":1,"game":"backgammon","players":["a","b"],"result":null,"moves":["White 31","8/1"]}"#);
+    let record = json!({
+        "format": 1, "game": "backgammon", "players": ["a", "b"], "result": null,
+        "moves": ["White 31", "8/1"],
+    });
+    sandbox.write("game.json", record.to_string());
     view("game.json").ends(2, "`8/1` is not a legal play of 31");
     view("trial.toml").ends(2, "trial.toml: this experiment has no runs");
     view("absent").ends(2, "absent");

@@ -7,11 +7,8 @@ use tdlab_core::{Error, Result, files};
 use tdlab_experiment::{Experiment, GameKind, RunFolder};
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    let is_own = |extension| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-    };
-    extensions.iter().any(is_own)
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().any(|name| own.eq_ignore_ascii_case(name))
 }
 
 /// The run's folder that a path lies directly in.
