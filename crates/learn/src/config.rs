@@ -1,20 +1,7 @@
-//! The `[learner]` table of an experiment.
+//! The `[learner]` table of an experiment. `checks.rs` says which settings go together.
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::Options;
-use tdlab_core::error::{Invalid, within};
-use tdlab_core::game::Chance;
-use tdlab_core::registry::Kind;
-use tdlab_net::{Activation, Architecture};
-
-use super::{Order, RuleKind};
-
-const MAX_BATCH: usize = 65_536;
-const MAX_LOOK_AHEAD: u32 = 4;
-const MAX_TRACE_GIB: usize = 8;
-const MAX_REPLAY: usize = 64;
-const MAX_REPLAY_WINDOW: usize = 2_000_000;
-const MAX_SHORTLIST: usize = 64;
 
 /// What a step reduces.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -68,8 +55,8 @@ pub enum Schedule {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LearnerConfig {
-    /// The name of a `Rule`: `traces`, `lambda-return`, `true-online`, `tdc`, or one that a lab has
-    /// added.
+    /// The name of a [`Rule`](crate::Rule): `traces`, `lambda-return`, `true-online`, `tdc`, or one
+    /// that a lab has added.
     pub method: String,
     /// From 0, which learns from the next position alone, to 1, which learns from the result alone.
     pub lambda: f64,
@@ -109,7 +96,7 @@ pub struct LearnerConfig {
     /// What a position's value is moved towards.
     pub targets: Targets,
     /// With [`Targets::Averaged`], how many plays of each roll the network values, as a small
-    /// network picks them; 0 values them all.
+    /// pruning network picks them; 0 values them all.
     #[serde(default)]
     pub shortlist: usize,
     /// How many plies the search of [`Targets::Leaf`] looks ahead, before quiescence.
@@ -158,143 +145,5 @@ impl Default for LearnerConfig {
             random_opening: 0,
             options: Options::default(),
         }
-    }
-}
-
-impl LearnerConfig {
-    #[doc(hidden)]
-    pub fn rule(&self) -> Result<RuleKind, Invalid> {
-        RuleKind::find("learner.method", &self.method)
-    }
-
-    #[doc(hidden)]
-    pub fn check(&self, chance: Chance, architecture: &Architecture) -> Result<(), Invalid> {
-        within("learner.lambda", self.lambda, 0.0..=1.0)?;
-        if !(self.alpha as f32 > 0.0 && (self.alpha as f32).is_finite()) {
-            return Err(Invalid::new(
-                "learner.alpha",
-                format!("must be finite and above 0, not {:?}", self.alpha),
-            ));
-        }
-        if let Some(last) = self
-            .final_alpha
-            .filter(|&last| !(last >= 0.0 && (last as f32).is_finite()))
-        {
-            return Err(Invalid::new(
-                "learner.final_alpha",
-                format!("must be finite and at least 0, not {last:?}"),
-            ));
-        }
-        within(
-            "learner.final_lambda",
-            self.final_lambda.unwrap_or(0.0),
-            0.0..=1.0,
-        )?;
-        within(
-            "learner.final_exploration",
-            self.final_exploration.unwrap_or(0.0),
-            0.0..=1.0,
-        )?;
-        within("learner.average", self.average, 0.0..=1.0)?;
-        within("learner.batch", self.batch, 1..=MAX_BATCH)?;
-        self.check_optimiser(architecture)?;
-        self.check_replay()?;
-        within("learner.shortlist", self.shortlist, 0..=MAX_SHORTLIST)?;
-        if self.shortlist > 0 && self.targets != Targets::Averaged {
-            return Err(Invalid::new(
-                "learner.shortlist",
-                "needs `learner.targets = \"averaged\"`",
-            ));
-        }
-        if self.targets == Targets::Leaf && chance == Chance::Throughout {
-            return Err(Invalid::new(
-                "learner.targets",
-                "cannot be `leaf` in a game with dice; try `averaged`",
-            ));
-        }
-        within("learner.look_ahead", self.look_ahead, 0..=MAX_LOOK_AHEAD)?;
-        if self.look_ahead > 0 && self.targets != Targets::Leaf {
-            return Err(Invalid::new(
-                "learner.look_ahead",
-                "needs `learner.targets = \"leaf\"`",
-            ));
-        }
-        within("learner.discount", self.discount, 0.0..=1.0)?;
-        within("learner.exploration", self.exploration, 0.0..=1.0)?;
-        self.check_room_for_traces(architecture)
-    }
-
-    fn check_optimiser(&self, architecture: &Architecture) -> Result<(), Invalid> {
-        within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
-        for (key, is_set) in [
-            ("learner.weight_decay", self.weight_decay > 0.0),
-            ("learner.revive", self.revive),
-        ] {
-            if is_set && self.optimiser == Optimiser::Sgd {
-                return Err(Invalid::new(
-                    key,
-                    "needs `learner.optimiser = \"adam\"` or `\"muon\"`",
-                ));
-            }
-        }
-        if self.revive
-            && !(architecture.kind.has_kernels && architecture.shape.activation == Activation::Relu)
-        {
-            return Err(Invalid::new(
-                "learner.revive",
-                "needs the model `mlp`, with `network.activation = \"relu\"`",
-            ));
-        }
-        if self.optimiser == Optimiser::Muon && !architecture.has_inner_weights() {
-            let problem = "cannot be `muon` without a layer between the first and the last; \
-                           use `adam`, or give an `mlp` two widths or more in `network.hidden`";
-            return Err(Invalid::new("learner.optimiser", problem));
-        }
-        Ok(())
-    }
-
-    fn check_replay(&self) -> Result<(), Invalid> {
-        within("learner.replay", self.replay, 0..=MAX_REPLAY)?;
-        within(
-            "learner.replay_window",
-            self.replay_window,
-            1..=MAX_REPLAY_WINDOW,
-        )?;
-        let rule = self.rule()?;
-        if self.replay > 0 && (rule.order != Order::LastFirst || rule.uses_next_gradient) {
-            let problem = "needs a rule that learns after the game and without the next position's gradient, \
-                           such as `learner.method = \"lambda-return\"`";
-            return Err(Invalid::new("learner.replay", problem));
-        }
-        if self.replay > 0 && self.batch == 1 {
-            return Err(Invalid::new(
-                "learner.replay",
-                "needs a `learner.batch` of 2 or more",
-            ));
-        }
-        Ok(())
-    }
-
-    /// Only traces grow with the batch: positions go to a device a bounded number at a time.
-    fn trace_bytes_a_game(&self, architecture: &Architecture) -> Result<usize, Invalid> {
-        let rule = self.rule()?;
-        if rule.order != Order::AsPlayed {
-            return Ok(0);
-        }
-        // Autodiff writes out the gradients at both ends of a step, where the kernels keep only
-        // their factors.
-        let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
-        Ok(size_of::<f32>() * architecture.parameters() * architecture.shape.outputs * vectors)
-    }
-
-    fn check_room_for_traces(&self, architecture: &Architecture) -> Result<(), Invalid> {
-        let most = (MAX_TRACE_GIB << 30) / self.trace_bytes_a_game(architecture)?.max(1);
-        if self.batch > most {
-            let problem = format!(
-                "needs over {MAX_TRACE_GIB} GiB of traces; with this network the most is {most}"
-            );
-            return Err(Invalid::new("learner.batch", problem));
-        }
-        Ok(())
     }
 }

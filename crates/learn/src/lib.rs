@@ -1,43 +1,33 @@
 //! TD(λ): the learning rules, the learner that applies one, and the self-play that feeds it.
 //!
-//! `docs/algorithm.md` sets the equations beside the names used here.
+//! To follow a ply, read `self_play/main_loop.rs`, `learner/as_played.rs`, `learner/updater.rs` and
+//! `rules/traces.rs`. `docs/algorithm.md` sets the equations beside the names used here.
 
-mod average;
-mod behaviour;
+mod checks;
 mod config;
-pub mod diagnostics;
-mod encoded_game;
-pub mod footprint;
 mod learner;
-mod log;
-mod parameters;
-mod playback;
-mod pruner;
-mod recipe;
-mod replay;
+mod measure;
 pub mod room;
-mod rule;
-mod rule_kind;
-mod rule_state;
+mod rule_api;
 mod rules;
+mod run;
 mod schedule;
 mod self_play;
 mod state;
 #[cfg(test)]
-pub mod tests;
-mod trainer;
-mod training;
+mod tests;
 
-pub use behaviour::{Behaviour, Lesson};
 pub use config::{LearnerConfig, Loss, Optimiser, Schedule, Targets};
-pub use encoded_game::{Encoded, EncodedGame};
-pub use log::Log;
-pub use parameters::Parameters;
-pub use recipe::Recipe;
-pub use rule::{Order, Rule, Step};
-pub use rule_kind::RuleKind;
-pub use rule_state::RuleState;
-pub use state::TrainerState;
+pub use learner::RuleKind;
+pub use measure::behaviour::{Behaviour, Lesson};
+pub use measure::{diagnostics, footprint};
+pub use rule_api::log::Log;
+pub use rule_api::parameters::Parameters;
+pub use rule_api::rule::{Order, Rule, Step};
+pub use rule_api::rule_state::RuleState;
+pub use run::recipe::Recipe;
+pub use run::trainer::Trainer;
+pub use run::training::Training;
+pub use self_play::encoded_game::{Encoded, EncodedGame};
+pub use state::trainer_state::TrainerState;
 pub use tdlab_net::{Addend, Gradient, Vector};
-pub use trainer::Trainer;
-pub use training::Training;

@@ -81,8 +81,8 @@ pub fn require(bytes: f64, spare: f64) -> Result<()> {
         return Ok(());
     }
     Err(Error::Failed(format!(
-        "it needs about {} of memory, and this process can have {}; a smaller `learner.batch`, `network.hidden` or \
-         `learner.replay_window` needs less",
+        "it needs about {} of memory, and this process can have {}; a smaller `learner.batch`, \
+         `network.hidden` or `learner.replay_window` needs less",
         HumanBytes(needed as u64),
         HumanBytes(available as u64)
     )))
@@ -90,7 +90,7 @@ pub fn require(bytes: f64, spare: f64) -> Result<()> {
 
 /// Whether the process could take this many bytes more at this moment, and still have some for
 /// everything else.
-pub(super) fn can_grow_by(bytes: usize) -> bool {
+pub(crate) fn can_grow_by(bytes: usize) -> bool {
     let mut trial = Vec::<u8>::new();
     let is_granted = trial.try_reserve_exact(bytes + SMALL as usize).is_ok();
     // Otherwise the compiler may leave out an allocation that nothing uses.

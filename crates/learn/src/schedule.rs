@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use tdlab_core::error::Invalid;
 
-use super::{LearnerConfig, Schedule};
+use crate::{LearnerConfig, Schedule};
 
 /// What one batch of games learns with.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -42,26 +42,25 @@ impl LearnerConfig {
     /// so it cannot be extended, and its early checkpoints do not stand for shorter runs.
     #[doc(hidden)]
     pub fn scheduled_key(&self) -> Option<&'static str> {
-        self.key_with_another_last_value()
-            .filter(|_| self.schedule != Schedule::Constant)
+        match self.schedule {
+            Schedule::Linear | Schedule::Cosine => self.key_with_another_last_value(),
+            Schedule::Constant => None,
+        }
     }
 
     /// The key of a last value that differs from its first.
     #[doc(hidden)]
     pub fn key_with_another_last_value(&self) -> Option<&'static str> {
-        let schedules = [
-            ("learner.final_alpha", self.alpha, self.final_alpha),
-            ("learner.final_lambda", self.lambda, self.final_lambda),
-            (
-                "learner.final_exploration",
-                self.exploration,
-                self.final_exploration,
-            ),
-        ];
-        schedules
-            .into_iter()
-            .find(|&(_, first, last)| last.is_some_and(|last| last != first))
-            .map(|(key, ..)| key)
+        let moves = |first: f64, last: Option<f64>| last.is_some_and(|last| last != first);
+        if moves(self.alpha, self.final_alpha) {
+            Some("learner.final_alpha")
+        } else if moves(self.lambda, self.final_lambda) {
+            Some("learner.final_lambda")
+        } else if moves(self.exploration, self.final_exploration) {
+            Some("learner.final_exploration")
+        } else {
+            None
+        }
     }
 
     /// Refuses a warm-up that a run of so many games would not see the end of.
@@ -96,23 +95,17 @@ mod tests {
             final_alpha: Some(0.5),
             ..Default::default()
         };
-        assert_eq!(
-            [0, 50, 100].map(|played| falling.rates(played, 100).alpha),
-            [1.0, 0.75, 0.5]
-        );
+        let alphas = [0, 50, 100].map(|played| falling.rates(played, 100).alpha);
+        assert_eq!(alphas, [1.0, 0.75, 0.5]);
         let warming = LearnerConfig {
             alpha: 1.0,
             warmup: 4,
             ..Default::default()
         };
-        assert_eq!(
-            [0, 1, 3, 99].map(|played| warming.rates(played, 100).alpha),
-            [0.25, 0.5, 1.0, 1.0]
-        );
-        assert_eq!(
-            (falling.scheduled_key(), warming.scheduled_key()),
-            (Some("learner.final_alpha"), None)
-        );
+        let alphas = [0, 1, 3, 99].map(|played| warming.rates(played, 100).alpha);
+        assert_eq!(alphas, [0.25, 0.5, 1.0, 1.0]);
+        assert_eq!(falling.scheduled_key(), Some("learner.final_alpha"));
+        assert_eq!(warming.scheduled_key(), None);
     }
 
     #[test]
@@ -127,19 +120,10 @@ mod tests {
             ..Default::default()
         };
         // A third of the way, the cosine is a half, so a quarter of each change is made.
-        let Rates {
-            alpha,
-            lambda,
-            exploration,
-        } = config.rates(100, 300);
-        assert!((alpha - 0.75).abs() + (lambda - 0.7).abs() + (exploration - 0.05).abs() < 1e-12);
-        assert_eq!(
-            config.rates(300, 300),
-            Rates {
-                alpha: 0.0,
-                lambda: 0.4,
-                exploration: 0.2
-            }
-        );
+        let early = config.rates(100, 300);
+        let error = (early.alpha - 0.75).abs() + (early.lambda - 0.7).abs();
+        assert!(error + (early.exploration - 0.05).abs() < 1e-12);
+        let last = config.rates(300, 300);
+        assert_eq!([last.alpha, last.lambda, last.exploration], [0.0, 0.4, 0.2]);
     }
 }

@@ -6,10 +6,10 @@ use fearless_simd::Level;
 use tdlab_core::Result;
 use tdlab_core::registry::Kind;
 
-use super::autodiff::BurnPass;
-use super::cpu::KernelPass;
-use super::gpu::adapter;
-use super::{ModelKind, NetworkConfig, Pass, Weights, cpu, gpu};
+use crate::autodiff::BurnPass;
+use crate::cpu::KernelPass;
+use crate::gpu::adapter;
+use crate::{Hardware, ModelKind, NetworkConfig, Pass, Weights, cpu, gpu};
 
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -24,15 +24,6 @@ pub enum Device {
     Wgpu,
 }
 
-/// What a device turned out to be on this machine.
-pub struct Hardware {
-    pub description: String,
-    /// A GPU imitated by the processor: right, but very slow.
-    pub is_emulated: bool,
-    /// A GPU's number for `--adapter`.
-    pub adapter: Option<usize>,
-}
-
 impl Device {
     #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Cpu, Self::Ndarray, Self::Wgpu];
@@ -40,44 +31,34 @@ impl Device {
     /// The inverse of its `Display`, in any letter case.
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|device| name.eq_ignore_ascii_case(&device.to_string()))
+        let is_named = |device: &Self| name.eq_ignore_ascii_case(&device.to_string());
+        Self::ALL.into_iter().find(is_named)
     }
 
     /// The device that does the work when this one is asked to train such a network.
     #[doc(hidden)]
     pub fn for_network(self, config: &NetworkConfig) -> Self {
-        let has_kernels = || {
-            ModelKind::all()
-                .iter()
-                .any(|kind| kind.name == config.model && kind.has_kernels)
-        };
-        if self == Self::Cpu && !has_kernels() {
-            Self::Ndarray
-        } else {
-            self
+        let has_kernels = |kind: &ModelKind| kind.name == config.model && kind.has_kernels;
+        match self {
+            Self::Cpu if !ModelKind::all().iter().any(has_kernels) => Self::Ndarray,
+            _ => self,
         }
     }
 
     /// Finds the hardware, or says what to do about its absence.
     #[doc(hidden)]
     pub fn probe(self) -> Result<Hardware> {
-        let real = |description| {
-            Ok(Hardware {
-                description,
-                is_emulated: false,
-                adapter: None,
-            })
+        let instructions = cpu::instruction_set(Level::new());
+        let description = match self {
+            Self::Cpu => format!("sparse vector kernels ({instructions})"),
+            Self::Ndarray => "Burn tensors on the processor".into(),
+            Self::Wgpu => return adapter::probe(),
         };
-        match self {
-            Self::Cpu => real(format!(
-                "sparse vector kernels ({})",
-                cpu::instruction_set(Level::new())
-            )),
-            Self::Ndarray => real("Burn tensors on the processor".into()),
-            Self::Wgpu => adapter::probe(),
-        }
+        Ok(Hardware {
+            description,
+            is_emulated: false,
+            adapter: None,
+        })
     }
 
     /// Waits for the work that the device has been given, and lists all of it that has failed in
@@ -91,7 +72,7 @@ impl Device {
         }
     }
 
-    pub(super) fn pass(self, weights: &Weights) -> Result<Box<dyn Pass>> {
+    pub(crate) fn pass(self, weights: &Weights) -> Result<Box<dyn Pass>> {
         match self {
             Self::Cpu => Ok(Self::processor_pass(weights, Level::new())),
             Self::Ndarray => Ok(Box::new(BurnPass::on_ndarray(weights))),
@@ -100,7 +81,7 @@ impl Device {
     }
 
     /// The kernels if the model has them, and otherwise Burn.
-    pub(super) fn processor_pass(weights: &Weights, level: Level) -> Box<dyn Pass> {
+    pub(crate) fn processor_pass(weights: &Weights, level: Level) -> Box<dyn Pass> {
         let architecture = &weights.architecture;
         if architecture.kind.has_kernels {
             Box::new(KernelPass::new(&architecture.shape, level))

@@ -1,44 +1,44 @@
 //! The network: its model and weights, checkpoints, and the devices that do its arithmetic.
+//!
+//! A [`Network`] is some [`Weights`] on a [`Device`]. Each device implements [`Pass`]: `cpu` with
+//! kernels of its own, and `autodiff` and `gpu` with Burn.
 
-mod adam;
-mod architecture;
 mod autodiff;
-pub mod checkpoint;
-mod config;
 mod cpu;
 mod device;
-pub mod fingerprints;
+mod evaluation;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub mod gpu;
-mod gradient;
-mod head;
-mod layout;
-mod model;
+mod hardware;
 mod models;
-mod move_values;
-mod muon;
 mod network;
+mod optimisers;
 pub mod reference;
-pub mod run_files;
-mod tensor_file;
+mod storage;
+mod structure;
 #[cfg(test)]
 mod tests;
-mod vector;
-mod weights;
+mod vectors;
 
-pub use adam::{Adam, AdamSettings};
-pub use architecture::Architecture;
 #[cfg(feature = "gpu")]
 pub use autodiff::transfer;
-pub use checkpoint::{Checkpoint, SavedNetwork};
-pub use config::{Activation, NetworkConfig};
-pub use device::{Device, Hardware};
-pub use gradient::{Addend, Gradient, GradientSource, LogitGradient, Term, VectorPool};
-pub use head::{Estimate, Head, MAX_OUTPUTS, Outputs};
-pub use layout::{Layout, Place};
-pub use model::{Model, ModelKind, Shape};
-pub use move_values::MoveValues;
-pub use network::{Evaluator, LogitAt, Network, Pass};
-pub use tensor_file::TensorFile;
-pub use vector::Vector;
-pub use weights::Weights;
+pub use device::Device;
+pub use evaluation::evaluator::Evaluator;
+pub use evaluation::move_values::MoveValues;
+pub use evaluation::pass::{LogitAt, Pass};
+pub use hardware::Hardware;
+pub use network::Network;
+pub use optimisers::adam::{Adam, AdamSettings};
+pub use storage::checkpoint::{Checkpoint, SavedNetwork};
+pub use storage::tensor_file::TensorFile;
+pub use storage::{checkpoint, fingerprints, run_files};
+pub use structure::architecture::Architecture;
+pub use structure::config::NetworkConfig;
+pub use structure::head::{Estimate, Head, MAX_OUTPUTS, Outputs};
+pub use structure::model::Model;
+pub use structure::model_kind::ModelKind;
+pub use structure::shape::{Activation, Shape};
+pub use structure::weights::Weights;
+pub use vectors::gradient::{Addend, Gradient, GradientSource, LogitGradient, Term, VectorPool};
+pub use vectors::layout::{Layout, Place};
+pub use vectors::vector::Vector;

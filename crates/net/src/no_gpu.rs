@@ -2,9 +2,9 @@
 
 use tdlab_core::Result;
 
-use super::{Pass, Weights};
+use crate::{Pass, Weights};
 
-pub(super) fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
+pub(crate) fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
     Err(adapter::absent())
 }
 
@@ -15,13 +15,11 @@ pub fn failures() -> Vec<String> {
 pub mod adapter {
     use tdlab_core::{Error, Result};
 
-    use crate::device::Hardware;
+    use crate::Hardware;
 
     pub fn absent() -> Error {
-        Error::Input(
-            "this build has no GPU support: build with `--features gpu`, or use `--device cpu`"
-                .into(),
-        )
+        let advice = "build with `--features gpu`, or use `--device cpu`";
+        Error::Input(format!("this build has no GPU support: {advice}"))
     }
 
     pub fn adapters() -> Vec<Hardware> {

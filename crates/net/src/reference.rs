@@ -18,18 +18,14 @@ pub fn assert_close(found: &Weights, expected: &Weights, tolerance: f32) {
     for tensors in places.chunk_by(|a, b| layer(&a.0.name) == layer(&b.0.name)) {
         let place = tensors[0].1.start..tensors[tensors.len() - 1].1.end;
         let largest = |weights: &Weights| {
-            weights.values[place.clone()]
-                .iter()
-                .map(|x| x.abs())
-                .max_by(f32::total_cmp)
-                .unwrap()
+            let sizes = weights.values[place.clone()].iter().map(|x| x.abs());
+            sizes.max_by(f32::total_cmp).unwrap()
         };
         let (error, size) = (largest(&errors), largest(expected));
+        let (name, network) = (&tensors[0].0.name, &expected.architecture);
         assert!(
             error < tolerance * size,
-            "off by {error} of {size} in {} of {:?}",
-            tensors[0].0.name,
-            expected.architecture
+            "off by {error} of {size} in {name} of {network:?}"
         );
     }
 }
@@ -43,17 +39,15 @@ pub fn autodiff_gradient(
 ) -> (Outputs, Weights) {
     let shape = &weights.architecture.shape;
     let matrix = |values: &[f32], columns: usize| {
-        Tensor::<Autodiff<NdArray>, 2>::from(TensorData::new(
-            values.to_vec(),
-            [values.len() / columns, columns],
-        ))
+        let data = TensorData::new(values.to_vec(), [values.len() / columns, columns]);
+        Tensor::<Autodiff<NdArray>, 2>::from(data)
     };
     let numbers = |data: TensorData| data.into_vec::<f32>().unwrap();
-    let tensors: Vec<_> = (weights.architecture.places())
-        .map(|(tensor, place)| {
-            matrix(&weights.values[place], *tensor.dims.last().unwrap()).require_grad()
-        })
-        .collect();
+    let mut tensors = Vec::new();
+    for (tensor, place) in weights.architecture.places() {
+        let columns = *tensor.dims.last().unwrap();
+        tensors.push(matrix(&weights.values[place], columns).require_grad());
+    }
     let mut dense = vec![0.0; shape.inputs];
     for input in inputs {
         dense[input.index as usize] += input.value;
@@ -68,9 +62,8 @@ pub fn autodiff_gradient(
         };
         x = x.matmul(layer[0].clone()) + layer[1].clone();
     }
-    let gradients = (x.clone() * matrix(&output_gradient[..shape.outputs], shape.outputs))
-        .sum()
-        .backward();
+    let factors = matrix(&output_gradient[..shape.outputs], shape.outputs);
+    let gradients = (x.clone() * factors).sum().backward();
     let squashed = match shape.head {
         Head::Win | Head::Points => activation::sigmoid(x),
         Head::Equity => x.tanh(),
@@ -78,30 +71,9 @@ pub fn autodiff_gradient(
     };
     let mut outputs = Outputs::default();
     outputs[..shape.outputs].copy_from_slice(&numbers(squashed.into_data()));
-    let values = tensors
-        .iter()
-        .flat_map(|tensor| numbers(tensor.grad(&gradients).unwrap().into_data()))
-        .collect();
-    (
-        outputs,
-        Weights {
-            architecture: weights.architecture.clone(),
-            values,
-        },
-    )
-}
-
-impl Weights {
-    pub fn plus(&self, factor: f32, other: &Self) -> Self {
-        let values = self
-            .values
-            .iter()
-            .zip(&other.values)
-            .map(|(a, b)| a + factor * b)
-            .collect();
-        Self {
-            architecture: self.architecture.clone(),
-            values,
-        }
+    let mut values = Vec::new();
+    for tensor in &tensors {
+        values.extend(numbers(tensor.grad(&gradients).unwrap().into_data()));
     }
+    (outputs, Weights::new(&weights.architecture, values))
 }

@@ -38,9 +38,8 @@ impl GradientSource for Prepared<'_> {
             inputs: self.positions.row(position),
             logit,
         };
-        self.pass
-            .borrow_mut()
-            .add_logit_gradient(at, factor, target);
+        let mut pass = self.pass.borrow_mut();
+        pass.add_logit_gradient(at, factor, target);
     }
 
     fn pool(&self) -> &VectorPool {
@@ -82,15 +81,12 @@ impl GradientSource for OnDemand<'_> {
         if self.differentiated.replace(Some(position)) != Some(position) {
             pass.differentiate(self.weights, self.positions.one(position), &mut Vec::new());
         }
-        pass.add_logit_gradient(
-            LogitAt {
-                position: 0,
-                inputs: self.positions.row(position),
-                logit,
-            },
-            factor,
-            target,
-        );
+        let at = LogitAt {
+            position: 0,
+            inputs: self.positions.row(position),
+            logit,
+        };
+        pass.add_logit_gradient(at, factor, target);
     }
 
     fn pool(&self) -> &VectorPool {

@@ -4,11 +4,11 @@
 use tdlab_core::Stream;
 use tdlab_net::{Outputs, Vector};
 
-use super::Worker;
-use super::last_first::{LastFirstStep, TimeStep};
+use super::episode::{LastFirstStep, TimeStep};
 use super::updater::Updater;
+use super::worker::Worker;
 use crate::Rule;
-use crate::replay::Replay;
+use crate::state::replay::Replay;
 
 /// About as many as a game has, so that their hidden units stay in the cache until the backward
 /// pass.
@@ -25,8 +25,9 @@ impl<R: Rule> Worker<R> {
         factor: f32,
     ) {
         // A window that is nearly empty would otherwise give its few steps over and over.
-        let mut left = (replay.old_steps_per_new * self.new_steps.targets.len()).min(replay.len());
-        let mut steps = std::mem::take(&mut self.old_steps);
+        let wanted = replay.old_steps_per_new * self.lists.new_steps.targets.len();
+        let mut left = wanted.min(replay.len());
+        let mut steps = std::mem::take(&mut self.lists.old_steps);
         let (mut outputs, mut output_gradients) = (Vec::new(), Vec::<Outputs>::new());
         while left > 0 {
             let count = left.min(self.pass.preferred_positions().max(LEAST_STEPS_TOGETHER));
@@ -57,6 +58,6 @@ impl<R: Rule> Worker<R> {
             self.pass
                 .backward(weights, positions, &output_gradients, &mut self.change);
         }
-        self.old_steps = steps;
+        self.lists.old_steps = steps;
     }
 }

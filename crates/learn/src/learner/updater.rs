@@ -1,4 +1,5 @@
 //! From the network's outputs at two positions to a rule's [`Step`] for each output.
+//! This is where δ is worked out, and the one place where a rule is called.
 
 use std::cell::RefCell;
 
@@ -71,21 +72,15 @@ impl<R: Rule> Updater<'_, R> {
         weights: &mut Parameters,
     ) {
         let (traces, memory) = (&mut traces[..COUNT], &mut memory[..COUNT]);
-        let Self {
-            alpha,
-            lambda,
-            gamma,
-            ..
-        } = *self;
-        let value = self
-            .head
-            .reorient(experience.from.outputs, experience.from.viewpoint);
+        let (alpha, lambda, gamma) = (self.alpha, self.lambda, self.gamma);
+        let Experience { from, .. } = experience;
+        let value = self.head.reorient(from.outputs, from.viewpoint);
         let draw = self.head.targets(0);
         for output in 0..COUNT {
             // A discount shrinks a value towards a draw, which is not zero for a probability.
             let target = gamma * (experience.next_value[output] + experience.correction[output])
                 + (1.0 - gamma) * draw[output];
-            let gradient = self.gradient(&experience.from, output);
+            let gradient = self.gradient(from, output);
             let next_gradient = R::USES_NEXT_GRADIENT.then(|| match &experience.to {
                 Some(to) => self.gradient(to, output),
                 None => LogitGradient {
@@ -105,6 +100,7 @@ impl<R: Rule> Updater<'_, R> {
                 next_gradient: next_gradient.map(Gradient::new),
                 log: experience.log,
             };
+            // The rule itself, such as `rules/traces.rs`.
             self.rule
                 .update(&step, &mut traces[output], &mut memory[output], weights);
         }

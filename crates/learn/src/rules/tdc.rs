@@ -1,5 +1,5 @@
-//! `tdc`: TD with gradient correction, which is GTD(λ) of section 12.11. The gradients `g =
-//! ∇V(S_t)` and `g′ = ∇V(S_t+1)` stand in for the features.
+//! `tdc`: TD with gradient correction, which is GTD(λ) of section 12.11. The gradients
+//! `g = ∇V(S_t)` and `g′ = ∇V(S_t+1)` stand in for the features.
 //!
 //! ```text
 //! e ← γ·λ·e + g
@@ -24,21 +24,13 @@ impl Rule for Tdc {
     const USES_NEXT_GRADIENT: bool = true;
 
     fn update(&self, step: &Step, trace: &mut Vector, v: &mut Vector, weights: &mut Parameters) {
-        let Step {
-            alpha,
-            gamma,
-            lambda,
-            delta,
-            ..
-        } = *step;
+        let (alpha, gamma, lambda, delta) = (step.alpha, step.gamma, step.lambda, step.delta);
         let beta = self.beta.unwrap_or(alpha / 10.0);
         trace.scale(gamma * lambda);
         trace.add(&step.gradient);
         weights.add_scaled(alpha * delta, trace);
-        weights.add_scaled(
-            -alpha * gamma * (1.0 - lambda) * trace.dot(v),
-            step.next_gradient(),
-        );
+        let correction = -alpha * gamma * (1.0 - lambda) * trace.dot(v);
+        weights.add_scaled(correction, step.next_gradient());
         let predicted_error = v.dot(&step.gradient);
         v.add_scaled(beta * delta, trace);
         v.add_scaled(-beta * predicted_error, &step.gradient);

@@ -19,26 +19,14 @@ impl Rule for TrueOnline {
     type Trace = (Vector, f32);
     type Memory = ();
 
-    fn update(
-        &self,
-        step: &Step,
-        (trace, old_value): &mut (Vector, f32),
-        _: &mut (),
-        weights: &mut Parameters,
-    ) {
-        let Step {
-            alpha,
-            gamma,
-            lambda,
-            delta,
-            value,
-            ..
-        } = *step;
+    fn update(&self, step: &Step, kept: &mut (Vector, f32), _: &mut (), weights: &mut Parameters) {
+        let (trace, old_value) = kept;
+        let (alpha, gamma, lambda) = (step.alpha, step.gamma, step.lambda);
         let overlap = trace.dot(&step.gradient);
         trace.scale(gamma * lambda);
         trace.add_scaled(1.0 - alpha * gamma * lambda * overlap, &step.gradient);
-        weights.add_scaled(alpha * (delta + value - *old_value), trace);
-        weights.add_scaled(-alpha * (value - *old_value), &step.gradient);
+        weights.add_scaled(alpha * (step.delta + step.value - *old_value), trace);
+        weights.add_scaled(-alpha * (step.value - *old_value), &step.gradient);
         *old_value = step.next_value;
     }
 }

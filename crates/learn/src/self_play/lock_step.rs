@@ -1,37 +1,30 @@
 //! The games of self-play: what the loop asks of them, for a game of any type.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tdlab_core::game::{Encoder, Game};
+use tdlab_core::game::Game;
 use tdlab_core::{Stream, stop};
-use tdlab_net::{Evaluator, Head, MoveValues};
+use tdlab_net::{Evaluator, MoveValues};
 
 use super::board::Board;
 use super::main_loop::Games;
 use super::mover::Mover;
-use super::ply::{Ending, Ply, Values};
-use crate::config::{LearnerConfig, Targets};
-use crate::pruner::Pruning;
+use super::ply::Ply;
+use super::pruning::Pruning;
+use crate::config::Targets;
 
 /// Most batches end well within this, and are then not lost to a stop.
 const TIME_TO_END_AFTER_A_STOP: Duration = Duration::from_millis(500);
 /// The clock is slow beside a ply of a single game, so it is read once in so many.
 const PLIES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 64;
 
-/// What may change from one batch to the next.
-#[derive(Clone, Copy)]
-pub struct Settings {
-    /// The share of moves that are made at random.
-    pub exploration: f64,
-    /// For timing alone: when the games still going are called drawn.
-    pub deadline: Option<Instant>,
-}
+type Dice<'a> = &'a mut dyn Iterator<Item = Stream>;
 
 /// A [`LockStep`] with its game's type erased.
 pub trait SelfPlay: Games {
-    /// Starts one game for each stream of dice.
-    fn begin(&mut self, dice: &mut dyn Iterator<Item = Stream>, settings: Settings);
+    /// Starts one game for each stream of dice. The `deadline` is for timing alone: games that
+    /// outlast it are called drawn.
+    fn begin(&mut self, dice: Dice, exploration: f64, deadline: Option<Instant>);
 
     /// Decisions made since then, forced ones included.
     fn plies(&self) -> u64;
@@ -55,15 +48,9 @@ pub struct LockStep<G: Game> {
 }
 
 impl<G: Game> LockStep<G> {
-    pub fn new(
-        game: &G,
-        encoder: Arc<dyn Encoder<G>>,
-        head: Head,
-        config: &LearnerConfig,
-        values: Values,
-    ) -> Self {
+    pub fn new(mover: Mover<G>) -> Self {
         Self {
-            mover: Mover::new(game, encoder, head, config, values),
+            mover,
             boards: Vec::new(),
             count: 0,
             plies: 0,
@@ -84,11 +71,7 @@ impl<G: Game> LockStep<G> {
     fn call_all_drawn(&mut self, ply: &mut Ply) {
         let result = self.mover.move_values.head.targets(0);
         for board in self.boards.drain(..) {
-            ply.endings.push(Ending {
-                game: board.number,
-                transition: board.transition,
-                result,
-            });
+            ply.add_ending(board.number, board.transition, result);
         }
     }
 }
@@ -125,15 +108,15 @@ impl<G: Game> Games for LockStep<G> {
 }
 
 impl<G: Game> SelfPlay for LockStep<G> {
-    fn begin(&mut self, dice: &mut dyn Iterator<Item = Stream>, settings: Settings) {
+    fn begin(&mut self, dice: Dice, exploration: f64, deadline: Option<Instant>) {
         self.boards.clear();
         for (number, dice) in dice.enumerate() {
             self.boards.push(Board::new(&self.mover.game, number, dice));
         }
         self.count = self.boards.len();
         self.plies = 0;
-        self.deadline = settings.deadline;
-        self.mover.config.exploration = settings.exploration;
+        self.deadline = deadline;
+        self.mover.config.exploration = exploration;
     }
 
     fn plies(&self) -> u64 {

@@ -52,31 +52,10 @@ pub trait Games: Send {
     fn make_moves(&mut self, network: &mut Evaluator, ply: &mut Ply);
 }
 
-/// Whoever owns the network that plays.
+/// Whoever owns the network that plays. For `traces` it is `AsPlayed`, in `learner/as_played.rs`.
 pub trait Student {
     fn network(&mut self) -> Evaluator<'_>;
 
     /// It may keep the ply's contents. `Break` ends the games.
     fn learn_from(&mut self, ply: &mut Ply) -> ControlFlow<()>;
-}
-
-/// A student whose weights stand still, and who only shows each ply to a function.
-pub struct Watcher<'a, F: FnMut(&Ply, &mut Evaluator) -> ControlFlow<()>> {
-    pub network: Evaluator<'a>,
-    pub see: F,
-}
-
-impl<F: FnMut(&Ply, &mut Evaluator) -> ControlFlow<()>> Student for Watcher<'_, F> {
-    #[inline]
-    fn network(&mut self) -> Evaluator<'_> {
-        Evaluator {
-            weights: self.network.weights,
-            pass: self.network.pass,
-        }
-    }
-
-    #[inline]
-    fn learn_from(&mut self, ply: &mut Ply) -> ControlFlow<()> {
-        (self.see)(ply, &mut self.network)
-    }
 }

@@ -2,12 +2,18 @@
 //! rule trains through it on the processor.
 
 mod board;
+pub mod encoded_game;
 mod lock_step;
 mod main_loop;
 mod mover;
+mod playback;
 mod ply;
+mod pruning;
+mod watcher;
 
-pub use board::Board;
-pub use lock_step::{LockStep, SelfPlay, Settings};
-pub use main_loop::{Games, Student, Watcher, play_and_learn};
-pub use ply::{Ending, Ply, Transition, Values};
+pub use lock_step::SelfPlay;
+pub use main_loop::{Games, Student, play_and_learn};
+pub use playback::{Episode, Playback};
+pub use ply::{Ply, Transition, Values};
+pub use pruning::Pruning;
+pub use watcher::{Watcher, watch_one_game};

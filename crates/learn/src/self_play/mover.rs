@@ -7,8 +7,8 @@ use tdlab_net::{Evaluator, Head, MoveValues, Outputs};
 use tdlab_play::{AlphaBeta, LuckMeter};
 
 use super::board::Board;
-use super::{Ending, Ply, Values};
-use crate::pruner::Pruning;
+use super::pruning::Pruning;
+use super::{Ply, Values};
 use crate::{LearnerConfig, Targets};
 
 /// Plays both sides of every board in a batch. Each method that takes a board returns whether its
@@ -51,24 +51,14 @@ impl<G: Game> Mover<G> {
         net: &mut Evaluator,
         ply: &mut Ply,
     ) -> bool {
-        let Self {
-            game,
-            encoder,
-            config,
-            move_values,
-            ..
-        } = self;
+        let (game, encoder, config) = (&self.game, &*self.encoder, &self.config);
         loop {
             board.length += 1;
             match game.turn(&board.state) {
                 Turn::Over(_) => return self.report(board, None, None, ply),
                 _ if board.length > G::LONGEST_GAME => {
-                    let result = move_values.head.targets(0);
-                    ply.endings.push(Ending {
-                        game: board.number,
-                        transition: board.transition,
-                        result,
-                    });
+                    let draw = self.move_values.head.targets(0);
+                    ply.add_ending(board.number, board.transition, draw);
                     return false;
                 }
                 Turn::Chance(_) => {
@@ -78,9 +68,7 @@ impl<G: Game> Mover<G> {
                             Some(pruning) => pruning.choose(net, rolls),
                             None => net.choose(rolls),
                         };
-                        let luck = self
-                            .meter
-                            .luck(game, &**encoder, choose, &board.state, event);
+                        let luck = self.meter.luck(game, encoder, choose, &board.state, event);
                         board.transition.shift_target(&Outputs::default(), &luck);
                     }
                     game.apply(&mut board.state, event);
@@ -93,13 +81,9 @@ impl<G: Game> Mover<G> {
                     let is_needed = config.targets != Targets::Leaf
                         && (self.values == Values::AfterEveryMove || board.moves.len() > 1);
                     board.decision = is_needed.then(|| {
-                        move_values.add(
-                            game,
-                            &**encoder,
-                            &board.state,
-                            &board.moves,
-                            board.exploratory_move,
-                        )
+                        let (state, exploratory) = (&board.state, board.exploratory_move);
+                        self.move_values
+                            .add(game, encoder, state, &board.moves, exploratory)
                     });
                     return true;
                 }
@@ -115,10 +99,9 @@ impl<G: Game> Mover<G> {
             let best = self.move_values.best(decision);
             chosen = board.exploratory_move.unwrap_or(best);
             if chosen != best {
-                board
-                    .transition
-                    .shift_target(&value_of(best), &value_of(chosen));
-                board.transition.is_cut = true;
+                let transition = &mut board.transition;
+                transition.shift_target(&value_of(best), &value_of(chosen));
+                transition.is_cut = true;
             }
             value = (self.values == Values::AfterEveryMove).then(|| value_of(chosen));
         }
@@ -133,19 +116,13 @@ impl<G: Game> Mover<G> {
         net: &mut Evaluator,
         ply: &mut Ply,
     ) -> bool {
-        let Self {
-            game,
-            encoder,
-            move_values,
-            config,
-            ..
-        } = self;
+        let (game, encoder, move_values) = (&self.game, &self.encoder, &mut self.move_values);
         let judge = &mut |state: &G::State, moves: &[G::Move]| {
             move_values.of_moves(game, &**encoder, net, state, moves);
             Ok(move_values.scores())
         };
-        let (best, line) = AlphaBeta::new(&*game, judge, board.mover)
-            .best(&board.state, &board.moves, config.look_ahead)
+        let (best, line) = AlphaBeta::new(game, judge, board.mover)
+            .best(&board.state, &board.moves, self.config.look_ahead)
             .expect("a network always has an opinion");
         let chosen = board.exploratory_move.unwrap_or(best);
         game.apply(&mut board.state, board.moves[chosen]);
@@ -174,11 +151,8 @@ impl<G: Game> Mover<G> {
         let Self { game, encoder, .. } = self;
         let transition = std::mem::take(&mut board.transition);
         if let Turn::Over(points) = game.turn(&board.state) {
-            ply.endings.push(Ending {
-                game: board.number,
-                transition,
-                result: self.move_values.head.targets(points),
-            });
+            let result = self.move_values.head.targets(points);
+            ply.add_ending(board.number, transition, result);
             return false;
         }
         let position = stand_in.unwrap_or(&board.state);

@@ -55,6 +55,15 @@ impl Ply {
         self.values.clear();
         self.endings.clear();
     }
+
+    #[inline]
+    pub fn add_ending(&mut self, game: usize, transition: Transition, result: Outputs) {
+        self.endings.push(Ending {
+            game,
+            transition,
+            result,
+        });
+    }
 }
 
 /// Whether [`Ply::values`] is filled in, which costs an evaluation of forced moves too.

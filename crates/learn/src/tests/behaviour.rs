@@ -1,12 +1,11 @@
 //! Fingerprints must pass over rounding, and notice a small change.
 
 use super::*;
-use crate::Recipe;
 
 /// The recipe, and its state after some training.
-fn trained(network: NetworkConfig, learner: LearnerConfig) -> (Recipe, TrainerState) {
-    let game = Arc::new(Encoded::new(&Backgammon, &network).unwrap());
-    let recipe = Recipe::new(game, &network, &learner, 40, 1).unwrap();
+fn trained(network: &NetworkConfig, learner: &LearnerConfig) -> (Recipe, TrainerState) {
+    let game = Arc::new(Encoded::new(&Backgammon, network).unwrap());
+    let recipe = Recipe::new(game, network, learner, 40, 1).unwrap();
     let mut training =
         Training::resume(recipe.clone(), Device::Cpu, &recipe.first_state().unwrap()).unwrap();
     while !training.is_finished() {
@@ -16,84 +15,49 @@ fn trained(network: NetworkConfig, learner: LearnerConfig) -> (Recipe, TrainerSt
 }
 
 fn recipes() -> Vec<(Recipe, TrainerState)> {
-    let (usual, classic) = (NetworkConfig::default(), LearnerConfig::default());
-    let deep = NetworkConfig {
-        hidden: vec![32, 16],
-        activation: Activation::Relu,
-        outputs: Head::Points,
-        ..usual.clone()
+    let usual = NetworkConfig::default();
+    let mut deep = mlp(&[32, 16], "tesauro", Head::Points);
+    deep.activation = Activation::Relu;
+    let forward = by("lambda-return").loss(Loss::CrossEntropy);
+    let adam = |config: LearnerConfig| config.optimiser(Optimiser::Adam);
+    let batched = adam(forward.clone()).batch(8).alpha(0.003);
+    let exploring = LearnerConfig {
+        final_alpha: Some(0.0),
+        average: 0.5,
+        exploration: 0.1,
+        ..forward
     };
-    let modern = LearnerConfig {
-        method: "lambda-return".into(),
-        loss: Loss::CrossEntropy,
-        ..classic.clone()
-    };
-    let batched = LearnerConfig {
-        batch: 8,
-        alpha: 0.003,
-        optimiser: Optimiser::Adam,
-        ..modern.clone()
-    };
+    let mut replaying = batched.clone().optimiser(Optimiser::Muon);
+    replaying.replay = 2;
     vec![
-        trained(usual.clone(), classic.clone()),
-        trained(
-            usual.clone(),
-            LearnerConfig {
-                final_alpha: Some(0.0),
-                average: 0.5,
-                exploration: 0.1,
-                ..modern
-            },
-        ),
-        trained(
-            usual,
-            LearnerConfig {
-                optimiser: Optimiser::Adam,
-                alpha: 0.001,
-                ..classic
-            },
-        ),
-        trained(deep.clone(), batched.clone()),
-        trained(
-            deep,
-            LearnerConfig {
-                optimiser: Optimiser::Muon,
-                replay: 2,
-                targets: Targets::Averaged,
-                ..batched
-            },
-        ),
+        trained(&usual, &classic()),
+        trained(&usual, &exploring),
+        trained(&usual, &adam(classic()).alpha(0.001)),
+        trained(&deep, &batched),
+        trained(&deep, &replaying.targets(Targets::Averaged)),
     ]
 }
 
 #[test]
 fn another_device_or_a_last_bit_is_no_change_and_a_percent_is_one() {
     for (recipe, state) in recipes() {
-        let changed_part = |alpha: f64, device| {
+        let (network, learner) = (&recipe.network, &recipe.learner);
+        let (behaviour, lesson) = (
+            recipe.behaviour(Device::Cpu).unwrap(),
+            recipe.lesson(&state),
+        );
+        let changed_parts = |factor: f64, device| {
             let mut edited = recipe.clone();
-            edited.learner.alpha *= alpha;
-            let [then, now] = [(&recipe, Device::Cpu), (&edited, device)]
-                .map(|(it, device)| it.behaviour(device).unwrap());
-            let early = then.changed_part(&now, "backgammon", &recipe.network, &recipe.learner);
-            let [then, now] = [&recipe, &edited].map(|it| it.lesson(&state));
-            [
-                early,
-                then.changed_part(&now, &recipe.network, &recipe.learner),
-            ]
+            edited.learner.alpha *= factor;
+            let now = edited.behaviour(device).unwrap();
+            let early = behaviour.changed_part(&now, "backgammon", network, learner);
+            let late = lesson.changed_part(&edited.lesson(&state), network, learner);
+            [early, late]
         };
-        assert_eq!(
-            changed_part(1.0 + 2e-7, Device::Ndarray),
-            [None, None],
-            "{:?}",
-            recipe.learner
-        );
-        let blamed = changed_part(1.01, Device::Cpu);
-        assert!(
-            blamed
-                .iter()
-                .all(|part| part.as_ref().is_some_and(|part| part.contains("the rule"))),
-            "{:?}",
-            recipe.learner
-        );
+        let blamed = changed_parts(1.0 + 2e-7, Device::Ndarray);
+        assert_eq!(blamed, [None, None], "{learner:?}");
+        for part in changed_parts(1.01, Device::Cpu) {
+            assert!(part.unwrap_or_default().contains("the rule"), "{learner:?}");
+        }
     }
 }

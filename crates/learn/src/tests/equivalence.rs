@@ -1,20 +1,12 @@
 //! With the weights frozen, the backward and forward views are one algorithm.
 
-use super::recording::{Changes, Recording, defined_return};
 use super::*;
 
 /// The summed updates of traces and of λ-returns.
 fn both_views(recording: &Recording, config: &LearnerConfig) -> [Weights; 2] {
     ["traces", "lambda-return"].map(|method| {
-        recording.teach(
-            &LearnerConfig {
-                method: method.into(),
-                alpha: 1.0,
-                ..config.clone()
-            },
-            Device::Cpu,
-            Changes::Summed,
-        )
+        let config = config.clone().method(method).alpha(1.0);
+        recording.sum_changes(&config.rule().unwrap(), &config, Device::Cpu)
     })
 }
 
@@ -27,19 +19,8 @@ fn check(lambda: f64, target: impl Fn(&[Outputs]) -> Outputs) {
         ("mover", Head::Equity, Loss::Squared, 2),
         ("mover", Head::Linear, Loss::Squared, 1),
     ] {
-        let network = NetworkConfig {
-            hidden: vec![20],
-            inputs: inputs.into(),
-            outputs,
-            ..Default::default()
-        };
-        let recording = Recording::new(&network, batch);
-        let config = LearnerConfig {
-            lambda,
-            loss,
-            batch,
-            ..Default::default()
-        };
+        let recording = Recording::new(&mlp(&[20], inputs, outputs), batch);
+        let config = classic().lambda(lambda).loss(loss).batch(batch);
         let [backward, forward] = both_views(&recording, &config);
         assert_close(&backward, &forward, 1e-3);
         assert_close(&backward, &recording.autodiff_update(loss, &target), 1e-3);
@@ -63,22 +44,12 @@ fn lambda_1_is_monte_carlo() {
 
 #[test]
 fn a_discount_shrinks_each_later_value_by_its_distance() {
-    let network = NetworkConfig {
-        hidden: vec![20],
-        outputs: Head::Equity,
-        ..Default::default()
-    };
-    let recording = Recording::new(&network, 2);
-    let config = LearnerConfig {
-        discount: 0.9,
-        batch: 2,
-        ..Default::default()
-    };
+    let recording = Recording::new(&mlp(&[20], "tesauro", Head::Equity), 2);
+    let mut config = classic().batch(2);
+    config.discount = 0.9;
     let expected = recording.autodiff_update(config.loss, |later| {
-        let shrunk: Vec<_> = (1..)
-            .zip(later)
-            .map(|(n, value)| value.map(|v| v * 0.9f32.powi(n)))
-            .collect();
+        let shrink = |(n, value): (i32, &Outputs)| value.map(|v| v * 0.9f32.powi(n));
+        let shrunk: Vec<_> = (1..).zip(later).map(shrink).collect();
         defined_return(0.7)(&shrunk)
     });
     for update in both_views(&recording, &config).iter() {
@@ -88,12 +59,9 @@ fn a_discount_shrinks_each_later_value_by_its_distance() {
 
 #[test]
 fn the_views_agree_on_cuts_and_corrections() {
-    let network = modern(20).0;
-    let config = LearnerConfig {
-        discount: 0.98,
-        batch: 3,
-        ..Default::default()
-    };
+    let network = modern_mlp(20);
+    let mut config = classic().batch(3);
+    config.discount = 0.98;
     let [backward, forward] = both_views(&Recording::new(&network, 3).with_exploration(), &config);
     assert_close(&backward, &forward, 1e-3);
 }
@@ -114,14 +82,7 @@ fn cutting_at_every_move_is_one_step_td() {
 fn traces_do_not_outlive_their_game() {
     let recording = Recording::new(&NetworkConfig::default(), 3);
     let expected = recording.autodiff_update(Loss::Squared, |later| later[later.len() - 1]);
-    for update in both_views(
-        &recording,
-        &LearnerConfig {
-            lambda: 1.0,
-            batch: 1,
-            ..Default::default()
-        },
-    ) {
+    for update in both_views(&recording, &classic().lambda(1.0)) {
         assert_close(&update, &expected, 1e-3);
     }
 }

@@ -61,18 +61,14 @@ impl Encoder<RandomWalk> for OneHot {
     }
 
     fn viewpoint(&self, _: &RandomWalk, walker: &Walker) -> Side {
-        if walker.square % 2 == 0 {
-            Side::Second
-        } else {
-            Side::First
+        match walker.square % 2 {
+            0 => Side::Second,
+            _ => Side::First,
         }
     }
 
     fn encode(&self, _: &RandomWalk, walker: &Walker, out: &mut Vec<Input>) {
-        out.push(Input {
-            index: walker.square as u32 - 1,
-            value: 1.0,
-        });
+        out.push(Input::new(walker.square as usize - 1, 1.0));
     }
 }
 

@@ -1,20 +1,11 @@
 //! Whole games played beforehand, so that every rule and device sees the same moves.
 
 use tdlab_core::game::{Game, Turn};
-use tdlab_play::Table;
+use tdlab_play::{Table, load_player};
 
-pub use super::super::playback::Episode;
-use super::super::playback::Playback;
-use super::super::self_play::{Games, Transition};
 use super::*;
-use crate::learner::Batch;
-
-/// Whether the weights move as the rule says, or stay put while its changes are added up.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Changes {
-    Applied,
-    Summed,
-}
+use crate::learner::{Batch, Learner};
+use crate::self_play::{Games, Playback};
 
 pub struct Recording {
     pub weights: Weights,
@@ -61,54 +52,47 @@ impl Recording {
         self
     }
 
-    pub fn head(&self) -> Head {
+    fn head(&self) -> Head {
         self.weights.architecture.shape.head
     }
 
-    /// Shows the games to the configuration's rule, a batch at a time, and gives its total change
-    /// to the weights.
-    pub fn teach(&self, config: &LearnerConfig, device: Device, changes: Changes) -> Weights {
-        self.teach_rule(&config.rule().unwrap(), config, device, changes)
+    /// Shows the games to the configuration's rule, and gives its total change to the weights.
+    pub fn teach(&self, config: &LearnerConfig, device: Device) -> Weights {
+        let mut network = Network::new(&self.weights, device).unwrap();
+        let mut learner = self.learner(&config.rule().unwrap(), config, &network);
+        self.show(&mut *learner, config, &mut network);
+        network.own_weights().plus(-1.0, &self.weights)
     }
 
-    pub fn teach_rule(
-        &self,
-        rule: &RuleKind,
-        config: &LearnerConfig,
-        device: Device,
-        changes: Changes,
-    ) -> Weights {
-        let state = TrainerState::fresh(self.weights.clone(), config).unwrap();
+    /// The same with weights that stay put, while the rule's changes are added up.
+    pub fn sum_changes(&self, rule: &RuleKind, config: &LearnerConfig, device: Device) -> Weights {
         let mut network = Network::new(&self.weights, device).unwrap();
-        let mut learner =
-            (rule.configure(&config.options).unwrap().new_learner)(config, &network, &state);
-        if changes == Changes::Summed {
-            learner.freeze(&network);
-        }
+        let mut learner = self.learner(rule, config, &network);
+        learner.freeze(&network);
+        self.show(&mut *learner, config, &mut network);
+        network.to_weights(learner.freeze(&network))
+    }
+
+    fn learner(&self, rule: &RuleKind, config: &LearnerConfig, net: &Network) -> Box<dyn Learner> {
+        let state = TrainerState::fresh(self.weights.clone(), config).unwrap();
+        (rule.configure(&config.options).unwrap().new_learner)(config, net, &state)
+    }
+
+    fn show(&self, learner: &mut dyn Learner, config: &LearnerConfig, network: &mut Network) {
         for batch in self.episodes.chunks(config.batch) {
-            let (values, parts) = (learner.values(), learner.sub_batches(&network, batch.len()));
-            let playback = |episodes| Playback::new(episodes, self.head(), values);
-            let mut waves: Vec<_> = batch
-                .chunks(batch.len().div_ceil(parts))
-                .map(playback)
-                .collect();
-            let mut waves: Vec<_> = waves
-                .iter_mut()
-                .map(|wave| wave as &mut dyn Games)
-                .collect();
+            let size = batch
+                .len()
+                .div_ceil(learner.sub_batches(network, batch.len()));
+            let playback = |episodes| Playback::new(episodes, self.head(), learner.values());
+            let mut playbacks: Vec<_> = batch.chunks(size).map(playback).collect();
+            let sub_batches = playbacks.iter_mut().map(|games| games as &mut dyn Games);
             let batch = Batch {
-                sub_batches: &mut waves,
+                sub_batches: &mut sub_batches.collect::<Vec<_>>(),
                 rates: config.rates(0, 1),
                 seed: 1,
                 first_game: 0,
             };
-            learner.learn(&mut network, batch, &mut Log::default());
-        }
-        match changes {
-            Changes::Applied => network
-                .to_weights(&network.weights)
-                .plus(-1.0, &self.weights),
-            Changes::Summed => network.to_weights(learner.freeze(&network)),
+            learner.learn(network, batch, &mut Log::default());
         }
     }
 
@@ -116,33 +100,23 @@ impl Recording {
     /// given the values for `First` of the positions after t, with the result last.
     pub fn autodiff_update(&self, loss: Loss, target: impl Fn(&[Outputs]) -> Outputs) -> Weights {
         let (head, mut total) = (self.head(), Weights::zeros(&self.weights.architecture));
-        for Episode {
-            positions, result, ..
-        } in &self.episodes
-        {
-            let own: Vec<_> = positions
-                .iter()
-                .map(|(x, _)| autodiff_gradient(&self.weights, x, &[0.0; 5]).0)
-                .collect();
-            let values = own
-                .iter()
-                .zip(positions)
-                .map(|(y, (_, side))| head.reorient(*y, *side));
-            let values: Vec<_> = values.chain([*result]).collect();
-            for (t, (inputs, side)) in positions.iter().enumerate() {
+        for episode in &self.episodes {
+            let (mut own, mut values) = (Vec::new(), Vec::new());
+            for (inputs, side) in &episode.positions {
+                let (outputs, _) = autodiff_gradient(&self.weights, inputs, &[0.0; 5]);
+                own.push(outputs);
+                values.push(head.reorient(outputs, *side));
+            }
+            values.push(episode.result);
+            for (t, (inputs, side)) in episode.positions.iter().enumerate() {
                 let (y, goal) = (own[t], head.reorient(target(&values[t + 1..]), *side));
-                let slope = |k: usize| {
-                    if loss == Loss::Squared {
-                        head.slope(y[k])
-                    } else {
-                        1.0
-                    }
+                let slope = |k: usize| match loss {
+                    Loss::Squared => head.slope(y[k]),
+                    Loss::CrossEntropy => 1.0,
                 };
                 let output_gradient = std::array::from_fn(|k| (goal[k] - y[k]) * slope(k));
-                total = total.plus(
-                    1.0,
-                    &autodiff_gradient(&self.weights, inputs, &output_gradient).1,
-                );
+                let (_, gradient) = autodiff_gradient(&self.weights, inputs, &output_gradient);
+                total = total.plus(1.0, &gradient);
             }
         }
         total
@@ -153,20 +127,12 @@ impl Recording {
 /// on the result.
 pub fn defined_return(lambda: f32) -> impl Fn(&[Outputs]) -> Outputs {
     move |later| {
-        let weight = |n: usize| {
-            lambda.powi(n as i32)
-                * if n + 1 < later.len() {
-                    1.0 - lambda
-                } else {
-                    1.0
-                }
-        };
-        std::array::from_fn(|k| {
-            later
-                .iter()
-                .enumerate()
-                .map(|(n, value)| weight(n) * value[k])
-                .sum()
-        })
+        let mut sum = Outputs::default();
+        for (n, value) in later.iter().enumerate() {
+            let is_result = n + 1 == later.len();
+            let weight = lambda.powi(n as i32) * if is_result { 1.0 } else { 1.0 - lambda };
+            sum = std::array::from_fn(|k| sum[k] + weight * value[k]);
+        }
+        sum
     }
 }

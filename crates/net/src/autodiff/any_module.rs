@@ -10,9 +10,14 @@ use burn::tensor::backend::Backend;
 use burn::tensor::ops::FloatTensor;
 use burn_autodiff::Autodiff;
 use burn_ndarray::NdArray;
+#[cfg(feature = "gpu")]
+use burn_wgpu::Wgpu;
+#[cfg(feature = "gpu")]
+use burn_wgpu::WgpuDevice;
+use tdlab_core::fault::Part;
 
 use super::transfer::typed;
-use crate::architecture::TensorInfo;
+use crate::structure::shape::TensorInfo;
 use crate::{Model, Shape};
 
 /// Burn has one random generator for the whole process, so modules are built one at a time.
@@ -29,6 +34,21 @@ pub trait AnyModule<B: Backend>: Send + Sync {
     fn forward(&self, inputs: Tensor<B, 2>) -> Tensor<B, 2>;
 }
 
+impl<B: Backend> dyn AnyModule<B> + '_ {
+    /// Runs it, and checks the shape of its answer.
+    pub fn logits(&self, inputs: Tensor<B, 2>, shape: &Shape, part: Part) -> Tensor<B, 2> {
+        let expected = [inputs.dims()[0], shape.outputs];
+        let logits = part.call(|| self.forward(inputs));
+        let found = logits.dims();
+        if found != expected {
+            part.fail(format!(
+                "gave logits of the shape {found:?}, and not [positions, outputs] = {expected:?}"
+            ));
+        }
+        logits
+    }
+}
+
 /// One module twice: with no record of its operations, and with the record that gradients need.
 pub struct Modules<B: Backend> {
     pub for_play: Box<dyn AnyModule<B>>,
@@ -42,11 +62,7 @@ pub trait AnyModel: Send + Sync {
     fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray>;
 
     #[cfg(feature = "gpu")]
-    fn on_wgpu(
-        self: Arc<Self>,
-        shape: &Shape,
-        device: &burn_wgpu::WgpuDevice,
-    ) -> Modules<burn_wgpu::Wgpu>;
+    fn on_wgpu(self: Arc<Self>, shape: &Shape, device: &WgpuDevice) -> Modules<Wgpu>;
 }
 
 impl<M: Model> AnyModel for M {
@@ -63,11 +79,7 @@ impl<M: Model> AnyModel for M {
     }
 
     #[cfg(feature = "gpu")]
-    fn on_wgpu(
-        self: Arc<Self>,
-        shape: &Shape,
-        device: &burn_wgpu::WgpuDevice,
-    ) -> Modules<burn_wgpu::Wgpu> {
+    fn on_wgpu(self: Arc<Self>, shape: &Shape, device: &WgpuDevice) -> Modules<Wgpu> {
         Modules {
             for_play: build(&self, shape, 0, device),
             for_training: build(&self, shape, 0, device),
@@ -100,11 +112,7 @@ struct Built<M: Model, B: Backend> {
 
 impl<M: Model, B: Backend> AnyModule<B> for Built<M, B> {
     fn tensors(&self) -> Vec<(TensorInfo, FloatTensor<B>)> {
-        let mut lister = Lister {
-            path: Vec::new(),
-            seen: HashSet::new(),
-            tensors: Vec::new(),
-        };
+        let mut lister = Lister::default();
         self.module.visit(&mut lister);
         lister.tensors
     }
@@ -125,6 +133,7 @@ impl<M: Model, B: Backend> AnyModule<B> for Built<M, B> {
     }
 }
 
+#[derive(Default)]
 struct Lister<B: Backend> {
     path: Vec<String>,
     seen: HashSet<ParamId>,
@@ -165,11 +174,7 @@ struct Replacer<B: Backend> {
 
 impl<B: Backend> ModuleMapper<B> for Replacer<B> {
     fn map_float<const D: usize>(&mut self, param: Param<Tensor<B, D>>) -> Param<Tensor<B, D>> {
-        let next = || {
-            self.waiting
-                .next()
-                .expect("there is a tensor for each parameter")
-        };
+        let next = || self.waiting.next().expect("each parameter has a tensor");
         let tensor = self.placed.entry(param.id).or_insert_with(next).clone();
         param.map(|_| typed(tensor))
     }

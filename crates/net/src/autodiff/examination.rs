@@ -7,12 +7,10 @@ use burn_ndarray::NdArray;
 use tdlab_core::fault::Part;
 use tdlab_core::random::{Purpose, Stream};
 
-use super::AnyModel;
-use super::any_module::{AnyModule, Modules};
-use super::pass::logits_of;
-use super::transfer::{download, flattened, upload, upload_tensor};
-use crate::architecture::TensorInfo;
-use crate::{Architecture, Shape};
+use super::any_module::{AnyModel, AnyModule};
+use super::transfer::{download, numbers_of, upload, upload_tensor};
+use crate::Shape;
+use crate::structure::shape::TensorInfo;
 
 /// Made-up positions that a model is tried on.
 const POSITIONS: usize = 3;
@@ -20,29 +18,22 @@ const POSITIONS: usize = 3;
 /// Lists the model's tensors, or fails with what is wrong with it.
 pub fn examine(model: &Arc<dyn AnyModel>, shape: &Shape, part: Part) -> Vec<TensorInfo> {
     let modules = part.call(|| model.clone().on_ndarray(shape, 0));
-    let tensors: Vec<TensorInfo> = modules
-        .for_training
-        .tensors()
-        .into_iter()
-        .map(|(info, _)| info)
-        .collect();
-    if !tensors
-        .iter()
-        .any(|tensor| tensor.is_trained && tensor.len() > 0)
-    {
+    let listed = modules.for_training.tensors();
+    let tensors: Vec<TensorInfo> = listed.into_iter().map(|(info, _)| info).collect();
+    if !tensors.iter().any(|it| it.is_trained && it.len() > 0) {
         part.fail("has no parameters to train");
     }
+    let device = &Default::default();
     let trial = Trial::new(&*modules.for_play, shape, part);
-    let in_play = trial.logits(&*modules.for_play, POSITIONS);
-    if !agree(&in_play, &trial.logits(&*modules.for_training, POSITIONS)) {
+    let in_play = trial.logits(device, &*modules.for_play, POSITIONS);
+    let in_training = trial.logits(device, &*modules.for_training, POSITIONS);
+    if !agree(&in_play, &in_training) {
         part.fail(
             "gives other logits in training than in play, as dropout and batch normalisation do",
         );
     }
-    if !agree(
-        &in_play[..shape.outputs],
-        &trial.logits(&*modules.for_play, 1),
-    ) {
+    let alone = trial.logits(device, &*modules.for_play, 1);
+    if !agree(&in_play[..shape.outputs], &alone) {
         part.fail(
             "lets one position's logits depend on the other positions in its batch, or on chance",
         );
@@ -54,46 +45,20 @@ pub fn examine(model: &Arc<dyn AnyModel>, shape: &Shape, part: Part) -> Vec<Tens
 /// are played.
 #[cfg(feature = "gpu")]
 pub fn check_agreement<B: Backend>(
-    architecture: &Architecture,
-    other: &Modules<B>,
+    reference: &dyn AnyModule<NdArray>,
+    other: &dyn AnyModule<B>,
     device: &B::Device,
+    shape: &Shape,
+    part: Part,
 ) {
-    let part = architecture.kind.part();
-    let reference = on_ndarray(architecture, 0).for_play;
-    let trial = Trial::new(&*reference, &architecture.shape, part);
-    if !agree(
-        &trial.logits(&*reference, POSITIONS),
-        &trial.logits_on(device, &*other.for_play, POSITIONS),
-    ) {
+    let trial = Trial::new(reference, shape, part);
+    let expected = trial.logits(&Default::default(), reference, POSITIONS);
+    if !agree(&expected, &trial.logits(device, other, POSITIONS)) {
         part.fail(
-            "gives other logits on the GPU than on the processor; a random tensor in it must be a `Param`",
+            "gives other logits on the GPU than on the processor; \
+             a random tensor in it must be a `Param`",
         );
     }
-}
-
-pub fn on_ndarray(architecture: &Architecture, seed: u64) -> Modules<NdArray> {
-    architecture.kind.part().call(|| {
-        architecture
-            .model
-            .clone()
-            .on_ndarray(&architecture.shape, seed)
-    })
-}
-
-/// The module's own initial weights, drawn from this seed.
-pub fn initial_values(architecture: &Architecture, seed: u64) -> Vec<f32> {
-    let tensors = on_ndarray(architecture, seed).for_play.tensors();
-    let values: Vec<f32> = tensors
-        .into_iter()
-        .flat_map(|(_, tensor)| download(flattened::<NdArray>(tensor)))
-        .collect();
-    if values.len() != architecture.parameters() || !values.iter().all(|value| value.is_finite()) {
-        architecture
-            .kind
-            .part()
-            .fail("starts with weights that are NaN or infinite, or whose number varies");
-    }
-    values
 }
 
 /// Made-up weights and positions.
@@ -110,15 +75,14 @@ impl<'a> Trial<'a> {
         let mut stream = Stream::new(0, Purpose::InitialWeights, 0);
         let mut tensors = Vec::new();
         for (info, tensor) in module.tensors() {
-            let mut values = download(flattened::<NdArray>(tensor));
+            let mut values = numbers_of::<NdArray>(tensor);
             for value in &mut values {
                 *value += 0.02 * (stream.fraction() as f32 - 0.5);
             }
             tensors.push((info, values));
         }
-        let inputs = (0..POSITIONS * shape.inputs)
-            .map(|_| stream.fraction() as f32)
-            .collect();
+        let draw = |_| stream.fraction() as f32;
+        let inputs = (0..POSITIONS * shape.inputs).map(draw).collect();
         Self {
             shape,
             part,
@@ -128,38 +92,26 @@ impl<'a> Trial<'a> {
     }
 
     /// Of the first so many positions.
-    fn logits<B: Backend>(&self, module: &dyn AnyModule<B>, positions: usize) -> Vec<f32> {
-        self.logits_on(&B::Device::default(), module, positions)
-    }
-
-    fn logits_on<B: Backend>(
+    fn logits<B: Backend>(
         &self,
         device: &B::Device,
         module: &dyn AnyModule<B>,
         positions: usize,
     ) -> Vec<f32> {
-        let tensors = self
-            .tensors
-            .iter()
-            .map(|(info, values)| upload_tensor::<B>(values.clone(), &info.dims, device));
-        let inputs = upload(
-            self.inputs[..positions * self.shape.inputs].to_vec(),
-            self.shape.inputs,
-            device,
-        );
-        download(logits_of(
-            &*module.with_tensors(tensors.collect()),
-            inputs,
-            self.shape,
-            self.part,
-        ))
+        let width = self.shape.inputs;
+        let inputs = upload(self.inputs[..positions * width].to_vec(), width, device);
+        let mut tensors = Vec::new();
+        for (info, values) in &self.tensors {
+            tensors.push(upload_tensor::<B>(values.clone(), &info.dims, device));
+        }
+        let module = module.with_tensors(tensors);
+        download(module.logits(inputs, self.shape, self.part))
     }
 }
 
 /// NaN agrees with anything here: a model need not be defined on made-up inputs, and real ones are
 /// checked later.
 fn agree(a: &[f32], b: &[f32]) -> bool {
-    !a.iter()
-        .zip(b)
-        .any(|(a, b)| (a - b).abs() > 1e-4 + 1e-3 * a.abs().max(b.abs()))
+    let differ = |(a, b): (&f32, &f32)| (a - b).abs() > 1e-4 + 1e-3 * a.abs().max(b.abs());
+    !a.iter().zip(b).any(differ)
 }

@@ -8,12 +8,12 @@ mod examination;
 mod pass;
 pub mod transfer;
 
-pub(super) use any_module::AnyModel;
+pub(crate) use any_module::{AnyModel, Modules};
 #[cfg(feature = "gpu")]
-pub(super) use examination::check_agreement;
-pub(super) use examination::{examine, initial_values};
+pub(crate) use examination::check_agreement;
+pub(crate) use examination::examine;
 #[cfg(feature = "gpu")]
-pub(super) use pass::Batching;
-pub(super) use pass::BurnPass;
+pub(crate) use pass::Batching;
+pub(crate) use pass::BurnPass;
 #[cfg(feature = "gpu")]
-pub(super) use pass::Ranker;
+pub(crate) use pass::Ranker;

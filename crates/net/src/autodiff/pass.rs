@@ -12,10 +12,9 @@ use tdlab_core::fault::Part;
 use tdlab_core::game::{Candidates, Input, Positions};
 
 use super::any_module::{AnyModule, Modules};
-use super::examination::on_ndarray;
-use super::transfer::{download, flattened, upload, upload_tensor};
-use crate::architecture::TensorInfo;
+use super::transfer::{download, numbers_of, upload, upload_tensor};
 use crate::cpu::matrix::{Matrix, floats, floats_mut};
+use crate::structure::shape::TensorInfo;
 use crate::{Architecture, Layout, LogitAt, MoveValues, Outputs, Pass, Shape, Vector, Weights};
 
 /// With weights beyond this, NaN is put down to a run that has diverged and not to its model.
@@ -29,8 +28,8 @@ pub struct Batching {
     /// How many rows a matrix of so many positions has. The rest repeat its first.
     pub padded: fn(usize) -> usize,
     pub preferred_positions: usize,
-    pub games_in_a_part: usize,
-    pub most_parts: usize,
+    pub games_in_a_sub_batch: usize,
+    pub most_sub_batches: usize,
 }
 
 /// Matrices of this size stay in the processor's cache.
@@ -38,8 +37,8 @@ const ON_NDARRAY: Batching = Batching {
     most_rows: 256,
     padded: |rows| rows,
     preferred_positions: 200,
-    games_in_a_part: 16,
-    most_parts: 64,
+    games_in_a_sub_batch: 16,
+    most_sub_batches: 64,
 };
 
 /// A quicker way than the module's to rank moves, for one model on one device. `tensors` are the
@@ -88,33 +87,10 @@ pub struct BurnPass<B: Backend> {
     logit_gradients: Vec<Vec<f32>>,
 }
 
-/// Runs a module, and checks the shape of its answer.
-pub fn logits_of<B: Backend>(
-    module: &dyn AnyModule<B>,
-    inputs: Tensor<B, 2>,
-    shape: &Shape,
-    part: Part,
-) -> Tensor<B, 2> {
-    let expected = [inputs.dims()[0], shape.outputs];
-    let logits = part.call(|| module.forward(inputs));
-    if logits.dims() != expected {
-        part.fail(format!(
-            "gave logits of the shape {:?}, and not [positions, outputs] = {expected:?}",
-            logits.dims()
-        ));
-    }
-    logits
-}
-
 impl BurnPass<NdArray> {
     pub fn on_ndarray(weights: &Weights) -> Self {
-        Self::new(
-            weights,
-            on_ndarray(&weights.architecture, 0),
-            ON_NDARRAY,
-            None,
-            Default::default(),
-        )
+        let modules = weights.architecture.on_ndarray(0);
+        Self::new(weights, modules, ON_NDARRAY, None, Default::default())
     }
 }
 
@@ -133,9 +109,13 @@ impl<B: Backend> BurnPass<B> {
             ranker,
             device,
         };
+        Self::sharing(Arc::new(shared), None)
+    }
+
+    fn sharing(shared: Arc<Shared<B>>, loaded: Option<Arc<Loaded<B>>>) -> Self {
         Self {
-            shared: Arc::new(shared),
-            loaded: None,
+            shared,
+            loaded,
             graph: None,
             logit_gradients: Vec::new(),
         }
@@ -151,27 +131,18 @@ impl<B: Backend> BurnPass<B> {
 
     /// Sends the weights to the device, unless they are there.
     fn load(&mut self, weights: &Vector) -> Arc<Loaded<B>> {
-        if let Some(loaded) = self
-            .loaded
-            .as_ref()
-            .filter(|loaded| loaded.revision == weights.revision)
+        if let Some(loaded) = &self.loaded
+            && loaded.revision == weights.revision
         {
             return loaded.clone();
         }
-        let Shared {
-            given,
-            modules,
-            device,
-            ..
-        } = &*self.shared;
-        let tensors: Vec<FloatTensor<B>> = tensors_in(weights, given)
-            .map(|(tensor, values)| upload_tensor::<B>(values.to_vec(), &tensor.dims, device))
+        let shared = &*self.shared;
+        let tensors: Vec<FloatTensor<B>> = tensors_in(weights, &shared.given)
+            .map(|(info, values)| upload_tensor::<B>(values.to_vec(), &info.dims, &shared.device))
             .collect();
         let trained = floats(&weights.matrices[0].blocks);
-        let is_sound = trained.iter().fold(true, |is_sound, value| {
-            is_sound & (value.abs() < LARGEST_SOUND_WEIGHT)
-        });
-        let module = modules.for_play.with_tensors(tensors.clone());
+        let is_sound = are_all_below(trained, LARGEST_SOUND_WEIGHT);
+        let module = shared.modules.for_play.with_tensors(tensors.clone());
         let loaded = Loaded {
             revision: weights.revision,
             tensors,
@@ -193,10 +164,8 @@ impl<B: Backend> BurnPass<B> {
             let mut dense = vec![0.0; (batching.padded)(rows) * width];
             for (at, row) in dense.chunks_exact_mut(width).enumerate() {
                 // Padding repeats a real position, since a model need not be defined on zeros.
-                for input in position(first + if at < rows { at } else { 0 })
-                    .into_iter()
-                    .flatten()
-                {
+                let lists = position(first + if at < rows { at } else { 0 });
+                for input in lists.into_iter().flatten() {
                     row[input.index as usize] += input.value;
                 }
             }
@@ -205,17 +174,10 @@ impl<B: Backend> BurnPass<B> {
     }
 
     fn check_finite(&self, numbers: &[f32], what: &str) {
-        let has_diverged = self
-            .loaded
-            .as_ref()
-            .is_some_and(|loaded| loaded.has_diverged);
-        if !numbers
-            .iter()
-            .fold(true, |is_finite, number| is_finite & number.is_finite())
-            && !has_diverged
-        {
-            self.part()
-                .fail(format!("gave {what} that is NaN or infinite"));
+        let has_diverged = self.loaded.as_ref().is_some_and(|it| it.has_diverged);
+        if !are_all_below(numbers, f32::INFINITY) && !has_diverged {
+            let problem = format!("gave {what} that is NaN or infinite");
+            self.part().fail(problem);
         }
     }
 
@@ -223,61 +185,35 @@ impl<B: Backend> BurnPass<B> {
     fn read_outputs(&self, logits: Tensor<B, 2>, count: usize, outputs: &mut Vec<Outputs>) {
         let (shape, logits) = (self.shape(), download(logits));
         self.check_finite(&logits, "a logit");
-        let rows = logits
-            .chunks_exact(shape.outputs)
-            .take(count - outputs.len());
-        outputs.extend(
-            rows.map(|row| {
-                std::array::from_fn(|k| row.get(k).map_or(0.0, |&z| shape.head.squash(z)))
-            }),
-        );
+        let rows = logits.chunks_exact(shape.outputs);
+        for row in rows.take(count - outputs.len()) {
+            let output = |k| row.get(k).map_or(0.0, |&logit| shape.head.squash(logit));
+            outputs.push(std::array::from_fn(output));
+        }
     }
 
     /// A forward pass that autodiff records. Each has parameters of its own, so that threads share
     /// no graph.
     fn record(&mut self, weights: &Vector, positions: &[&[Input]]) -> Graph<B> {
         let loaded = self.load(weights);
-        let tensors = loaded
-            .tensors
-            .iter()
-            .zip(&self.shared.given.architecture.tensors);
-        let parameters: Vec<_> = tensors
-            .map(|(tensor, info)| {
-                Autodiff::<B>::float_set_require_grad(
-                    Autodiff::<B>::from_inner(tensor.clone()),
-                    info.is_trained,
-                )
-            })
-            .collect();
-        let module = self
-            .shared
-            .modules
-            .for_training
-            .with_tensors(parameters.clone());
-        let logits = self
-            .matrices(positions.len(), |at| [positions[at], &[]])
-            .map(|inputs| {
-                logits_of(
-                    &*module,
-                    Tensor::from_inner(inputs),
-                    self.shape(),
-                    self.part(),
-                )
-            });
-        Graph {
-            logits: logits.collect(),
-            parameters,
+        let Shared { given, modules, .. } = &*self.shared;
+        let mut parameters = Vec::new();
+        for (tensor, info) in loaded.tensors.iter().zip(&given.architecture.tensors) {
+            let tensor = Autodiff::<B>::from_inner(tensor.clone());
+            let parameter = Autodiff::<B>::float_set_require_grad(tensor, info.is_trained);
+            parameters.push(parameter);
         }
+        let module = modules.for_training.with_tensors(parameters.clone());
+        let mut logits = Vec::new();
+        for inputs in self.matrices(positions.len(), |at| [positions[at], &[]]) {
+            logits.push(module.logits(Tensor::from_inner(inputs), self.shape(), self.part()));
+        }
+        Graph { parameters, logits }
     }
 
     /// The gradient of `Σ output_gradient · logits`, laid out like a vector.
     fn gradient(&self, graph: Graph<B>, output_gradients: &[Outputs]) -> Vec<f32> {
-        let Shared {
-            given,
-            batching,
-            device,
-            ..
-        } = &*self.shared;
+        let Shared { given, device, .. } = &*self.shared;
         let count = self.shape().outputs;
         let weighted = |(logits, rows): (Tensor<Autodiff<B>, 2>, &[Outputs])| {
             let mut factors: Vec<f32> =
@@ -285,18 +221,15 @@ impl<B: Backend> BurnPass<B> {
             factors.resize(logits.dims()[0] * count, 0.0);
             (logits * Tensor::from_inner(upload(factors, count, device))).sum()
         };
-        let sums = graph
-            .logits
-            .into_iter()
-            .zip(output_gradients.chunks(batching.most_rows))
-            .map(weighted);
+        let chunks = output_gradients.chunks(self.shared.batching.most_rows);
+        let sums = graph.logits.into_iter().zip(chunks).map(weighted);
         let total = sums.reduce(Tensor::add).expect("there is a position");
         let mut gradients = self.part().call(|| total.backward());
 
         let mut values = Vec::with_capacity(given.values.len());
         for (parameter, info) in graph.parameters.iter().zip(&given.architecture.tensors) {
             match Autodiff::<B>::grad_remove(parameter, &mut gradients) {
-                Some(gradient) => values.extend(download(flattened::<B>(gradient))),
+                Some(gradient) => values.extend(numbers_of::<B>(gradient)),
                 // The module did not use this parameter.
                 None if info.is_trained => values.resize(values.len() + info.len(), 0.0),
                 None => {}
@@ -317,18 +250,21 @@ fn tensors_in<'a>(
         if !tensor.is_trained {
             return (tensor, &given.values[place]);
         }
-        let values;
-        (values, trained) = trained.split_at(place.len());
+        let (values, rest) = trained.split_at(place.len());
+        trained = rest;
         (tensor, values)
     })
 }
 
+/// In size. NaN is below nothing. With no early exit, the compiler can use vector instructions.
+fn are_all_below(numbers: &[f32], bound: f32) -> bool {
+    numbers.iter().fold(true, |all, x| all & (x.abs() < bound))
+}
+
 fn add_scaled(target: &mut Vector, factor: f32, gradient: &[f32]) {
     let factor = factor / target.scale;
-    for (number, gradient) in floats_mut(&mut target.matrices[0].blocks)
-        .iter_mut()
-        .zip(gradient)
-    {
+    let numbers = floats_mut(&mut target.matrices[0].blocks);
+    for (number, gradient) in numbers.iter_mut().zip(gradient) {
         *number += factor * gradient;
     }
     target.note_change_everywhere();
@@ -344,11 +280,8 @@ impl<B: Backend> Pass for BurnPass<B> {
         let open = candidates.open();
         let mut found = Vec::with_capacity(open.len());
         for inputs in self.matrices(open.len(), |at| [open[at].shared, open[at].changes]) {
-            self.read_outputs(
-                logits_of(&*loaded.module, inputs, self.shape(), self.part()),
-                open.len(),
-                &mut found,
-            );
+            let logits = loaded.module.logits(inputs, self.shape(), self.part());
+            self.read_outputs(logits, open.len(), &mut found);
         }
         outputs.clear();
         outputs.resize(candidates.kinds.len(), Outputs::default());
@@ -375,25 +308,14 @@ impl<B: Backend> Pass for BurnPass<B> {
         self.graph = Some(graph);
     }
 
-    fn backward(
-        &mut self,
-        _: &Vector,
-        _: Positions<'_>,
-        output_gradients: &[Outputs],
-        sum: &mut Vector,
-    ) {
+    fn backward(&mut self, _: &Vector, _: Positions, gradients: &[Outputs], sum: &mut Vector) {
         let graph = self.graph.take().expect("a forward pass comes first");
-        add_scaled(sum, 1.0, &self.gradient(graph, output_gradients));
+        add_scaled(sum, 1.0, &self.gradient(graph, gradients));
     }
 
-    fn backward_into_weights(
-        &mut self,
-        weights: &mut Vector,
-        _: &[Input],
-        output_gradient: &Outputs,
-    ) {
+    fn backward_into_weights(&mut self, weights: &mut Vector, _: &[Input], step: &Outputs) {
         let graph = self.graph.take().expect("a forward pass comes first");
-        add_scaled(weights, 1.0, &self.gradient(graph, &[*output_gradient]));
+        add_scaled(weights, 1.0, &self.gradient(graph, &[*step]));
     }
 
     /// Autodiff gives one gradient for each backward pass, so every logit of every position takes
@@ -421,11 +343,8 @@ impl<B: Backend> Pass for BurnPass<B> {
     }
 
     fn add_logit_gradient(&mut self, at: LogitAt<'_>, factor: f32, target: &mut Vector) {
-        add_scaled(
-            target,
-            factor,
-            &self.logit_gradients[at.position * self.shape().outputs + at.logit],
-        );
+        let number = at.position * self.shape().outputs + at.logit;
+        add_scaled(target, factor, &self.logit_gradients[number]);
     }
 
     fn preferred_positions(&self) -> usize {
@@ -434,29 +353,26 @@ impl<B: Backend> Pass for BurnPass<B> {
 
     fn sub_batches(&self, games: usize) -> usize {
         let batching = self.shared.batching;
-        (games / batching.games_in_a_part).clamp(1, batching.most_parts)
+        (games / batching.games_in_a_sub_batch).clamp(1, batching.most_sub_batches)
     }
 
     /// The trained tensors, end to end in one row.
     fn to_vector(&self, weights: &Weights) -> Vector {
-        let trained = weights
-            .architecture
-            .places()
-            .filter(|(tensor, _)| tensor.is_trained);
-        let values: Vec<f32> = trained
-            .flat_map(|(_, place)| &weights.values[place])
-            .copied()
-            .collect();
+        let mut values = Vec::new();
+        for (tensor, place) in weights.architecture.places() {
+            if tensor.is_trained {
+                values.extend_from_slice(&weights.values[place]);
+            }
+        }
         let mut matrix = Matrix::zeros(1, values.len());
         floats_mut(&mut matrix.blocks)[..values.len()].copy_from_slice(&values);
         Vector::from_matrices(vec![matrix], Level::new())
     }
 
     fn to_values(&self, vector: &Vector) -> Vec<f32> {
-        tensors_in(vector, &self.shared.given)
-            .map(|(_, values)| values)
-            .collect::<Vec<_>>()
-            .concat()
+        let tensors = tensors_in(vector, &self.shared.given);
+        let slices: Vec<&[f32]> = tensors.map(|(_, values)| values).collect();
+        slices.concat()
     }
 
     fn layout(&self, architecture: &Architecture) -> Layout {
@@ -464,12 +380,6 @@ impl<B: Backend> Pass for BurnPass<B> {
     }
 
     fn fork(&self) -> Box<dyn Pass> {
-        let (shared, loaded) = (self.shared.clone(), self.loaded.clone());
-        Box::new(Self {
-            shared,
-            loaded,
-            graph: None,
-            logit_gradients: Vec::new(),
-        })
+        Box::new(Self::sharing(self.shared.clone(), self.loaded.clone()))
     }
 }

@@ -1,13 +1,14 @@
 //! Numbers on their way to a Burn backend, and back.
 
+use std::cell::RefCell;
+
 use burn::tensor::backend::Backend;
 use burn::tensor::ops::FloatTensor;
 use burn::tensor::{Tensor, TensorData, TensorMetadata, TensorPrimitive};
 
 thread_local! {
     /// This thread's uploads and downloads.
-    #[doc(hidden)]
-    pub static TRANSFERS: std::cell::RefCell<[usize; 2]> = const { std::cell::RefCell::new([0; 2]) };
+    pub static TRANSFERS: RefCell<[usize; 2]> = const { RefCell::new([0; 2]) };
 }
 
 pub enum Transfer {
@@ -39,11 +40,8 @@ pub fn upload_tensor<B: Backend>(
 
 pub fn download<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
     Transfer::Download.note();
-    tensor
-        .into_data()
-        .convert::<f32>()
-        .into_vec()
-        .expect("they have just become f32")
+    let data = tensor.into_data().convert::<f32>();
+    data.into_vec().expect("they have just become f32")
 }
 
 /// Gives a tensor its number of dimensions as a type.
@@ -51,8 +49,8 @@ pub fn typed<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D>
     Tensor::from_primitive(TensorPrimitive::Float(tensor))
 }
 
-/// The numbers of a tensor of any number of dimensions, in a row.
-pub fn flattened<B: Backend>(tensor: FloatTensor<B>) -> Tensor<B, 1> {
+/// Downloads a tensor of any number of dimensions.
+pub fn numbers_of<B: Backend>(tensor: FloatTensor<B>) -> Vec<f32> {
     let count = tensor.shape().num_elements();
-    typed(B::float_reshape(tensor, [count].into()))
+    download(typed::<B, 1>(B::float_reshape(tensor, [count].into())))
 }

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use crate::Activation;
 
 /// Adding this rounds to a whole number, and leaves that number in the lowest bits.
-pub const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
 /// What becomes of a layer's sums.
 #[derive(Clone, Copy)]
@@ -111,18 +111,14 @@ mod tests {
 
     #[test]
     fn the_sigmoid_is_within_a_millionth() {
-        let xs: Vec<f32> = (-3999..3999)
-            .map(|i| i as f32 / 97.0)
-            .chain([f32::MAX, f32::MIN])
-            .collect();
+        let usual = (-3999..3999).map(|i| i as f32 / 97.0);
+        let xs: Vec<f32> = usual.chain([f32::MAX, f32::MIN]).collect();
         for level in [Level::new(), Level::baseline()] {
             let mut ys = xs.clone();
             dispatch!(level, simd => sigmoid_in_place(simd, ys.as_chunks_mut().0));
             for (&x, y) in xs.iter().zip(ys) {
-                assert!(
-                    (f64::from(y) - 1.0 / (1.0 + f64::from(-x).exp())).abs() < 1e-6,
-                    "{x}: {y}"
-                );
+                let expected = 1.0 / (1.0 + f64::from(-x).exp());
+                assert!((f64::from(y) - expected).abs() < 1e-6, "{x}: {y}");
             }
         }
     }

@@ -50,32 +50,23 @@ impl Backward {
         target: &mut [Matrix],
         scratch: &mut Scratch,
     ) {
-        let Forwarded {
-            weights,
-            activation,
-            ..
-        } = all;
+        let (weights, activation) = (all.weights, all.activation);
         let [hidden @ .., output, _] = &weights.matrices[..] else {
             unreachable!("there are hidden layers")
         };
         if self.revision.replace(weights.revision) != Some(weights.revision) {
-            self.transposed = hidden[1..]
-                .iter()
-                .map(|matrix| matrix.transposed_rows(matrix.rows - 1))
-                .collect();
+            let without_biases = |matrix: &Matrix| matrix.transposed_rows(matrix.rows - 1);
+            self.transposed = hidden[1..].iter().map(without_biases).collect();
         }
         let (stride, count) = (scratch.stride, all.positions.len());
-        let together = count
-            .div_ceil(count.div_ceil(POSITIONS_TOGETHER))
-            .next_multiple_of(GROUP);
+        let rounds = count.div_ceil(POSITIONS_TOGETHER);
+        let together = count.div_ceil(rounds).next_multiple_of(GROUP);
         for first in (0..count).step_by(together) {
             let some = first..count.min(first + together);
             let units = &all.units[some.start * stride..some.end * stride];
             // Zeros fill the last group.
-            self.deltas.resize(
-                some.len().next_multiple_of(GROUP) * stride,
-                Block::default(),
-            );
+            let padded = some.len().next_multiple_of(GROUP);
+            self.deltas.resize(padded * stride, Block::default());
             self.deltas[units.len()..].fill(Block::default());
 
             let [hidden_target @ .., output_target, bias_target] = target else {
@@ -94,18 +85,13 @@ impl Backward {
                 }
             }
             for (depth, gradient) in hidden_target.iter_mut().enumerate().rev() {
-                for (units, deltas) in units
-                    .chunks_exact(stride)
-                    .zip(self.deltas.chunks_exact_mut(stride))
-                {
+                let all_deltas = self.deltas.chunks_exact_mut(stride);
+                for (units, deltas) in units.chunks_exact(stride).zip(all_deltas) {
                     let delta = &mut deltas[layer.clone()];
                     kernels::apply_slope(simd, activation, &units[layer.clone()], delta);
                     kernels::add_scaled(simd, gradient.row_mut(gradient.rows - 1), 1.0, delta);
                 }
-                let deltas = Rows {
-                    blocks: &self.deltas[layer.start..],
-                    stride,
-                };
+                let deltas = Rows::new(&self.deltas[layer.start..], stride);
                 if depth == 0 {
                     self.positions_by_input
                         .transpose(all.positions.slice(some.clone()), gradient.rows - 1);
@@ -113,27 +99,13 @@ impl Backward {
                     break;
                 }
                 let below = layer.start - hidden[depth - 1].width..layer.start;
-                let inputs = Rows {
-                    blocks: &units[below.start..],
-                    stride,
-                };
-                let live = live_anywhere(
-                    simd,
-                    inputs,
-                    below.len(),
-                    some.len(),
-                    &mut scratch.live_units,
-                );
+                let inputs = Rows::new(&units[below.start..], stride);
+                let list = &mut scratch.live_units;
+                let live = live_anywhere(simd, inputs, below.len(), some.len(), list);
                 add_transposed_product(simd, gradient, inputs, live, deltas, some.len());
                 for group in self.deltas.chunks_exact_mut(GROUP * stride) {
                     let transposed = &self.transposed[depth - 1];
-                    multiply_back(
-                        simd,
-                        transposed,
-                        group,
-                        layer.clone(),
-                        &mut scratch.live_units,
-                    );
+                    multiply_back(simd, transposed, group, layer.clone(), list);
                 }
                 layer = below;
             }

@@ -68,20 +68,13 @@ fn gather_tiles<S: Simd>(
 #[inline(always)]
 pub fn add_gathered<S: Simd>(simd: S, matrix: &mut Matrix, lists: Positions<'_>, rows: Rows<'_>) {
     for_each_tile!(matrix.width, |at, N| {
-        for (row, list) in lists
-            .iter()
-            .enumerate()
-            .filter(|(_, list)| !list.is_empty())
-        {
+        let numbered = lists.iter().enumerate();
+        for (row, list) in numbered.filter(|(_, list)| !list.is_empty()) {
             let blocks = &mut matrix.row_mut(row)[at..];
             let mut sums = load_tile::<S, N>(simd, blocks);
             for entry in list {
-                add_to_tile(
-                    simd,
-                    &mut sums,
-                    entry.value,
-                    rows.from(at).tile::<N>(entry.index),
-                );
+                let tile = rows.from(at).tile::<N>(entry.index);
+                add_to_tile(simd, &mut sums, entry.value, tile);
             }
             store_tile(sums, blocks);
         }
@@ -118,12 +111,8 @@ pub fn combine_rows<S: Simd>(simd: S, matrix: &Matrix, factors: &[f32], out: &mu
     for_each_tile!(matrix.width, |at, N| {
         let mut sums = [f32x16::splat(simd, 0.0); N];
         for (row, &factor) in factors[..matrix.rows].iter().enumerate() {
-            add_to_tile(
-                simd,
-                &mut sums,
-                factor,
-                &matrix.blocks[row * matrix.width + at..],
-            );
+            let tile = &matrix.blocks[row * matrix.width + at..];
+            add_to_tile(simd, &mut sums, factor, tile);
         }
         store_tile(sums, &mut out[at..]);
     });

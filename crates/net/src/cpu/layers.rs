@@ -24,12 +24,8 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(shape: &Shape) -> Self {
-        let stride = shape
-            .hidden
-            .iter()
-            .map(|width| width.div_ceil(LANES))
-            .sum::<usize>()
-            .max(1);
+        let blocks = shape.hidden.iter().map(|width| width.div_ceil(LANES));
+        let stride = blocks.sum::<usize>().max(1);
         Self {
             stride,
             live_units: vec![0; stride * LANES],
@@ -41,8 +37,8 @@ impl Scratch {
 pub fn to_matrices(shape: &Shape, mut values: &[f32]) -> Vec<Matrix> {
     let mut matrices = Vec::new();
     for (depth, (fan_in, fan_out)) in shape.layers().into_iter().enumerate() {
-        let layer;
-        (layer, values) = values.split_at((fan_in + 1) * fan_out);
+        let (layer, rest) = values.split_at((fan_in + 1) * fan_out);
+        values = rest;
         if depth > 0 && depth == shape.hidden.len() {
             let (weights, biases) = layer.split_at(fan_in * fan_out);
             matrices.push(padded(&transposed(weights, fan_out), fan_in));
@@ -80,10 +76,8 @@ fn padded(values: &[f32], columns: usize) -> Matrix {
 }
 
 fn transposed(values: &[f32], columns: usize) -> Vec<f32> {
-    (0..columns)
-        .flat_map(|column| values.iter().skip(column).step_by(columns))
-        .copied()
-        .collect()
+    let column = |column| values.iter().skip(column).step_by(columns);
+    (0..columns).flat_map(column).copied().collect()
 }
 
 #[inline(always)]
@@ -139,19 +133,13 @@ pub fn forward<S: Simd>(
     };
     let biases = first_outputs(&biases.blocks[0]);
     if output.rows == MAX_OUTPUTS {
-        let units = Rows {
-            blocks: &units[layer.start..],
-            stride,
-        };
+        let units = Rows::new(&units[layer.start..], stride);
         return kernels::five_dots(simd, output, biases, units, logits);
     }
     logits.fill(biases);
     for (number, logits) in logits.iter_mut().enumerate() {
-        logits[0] += kernels::dot(
-            simd,
-            &output.blocks,
-            &units[number * stride..][layer.clone()],
-        );
+        let top = &units[number * stride..][layer.clone()];
+        logits[0] += kernels::dot(simd, &output.blocks, top);
     }
 }
 
@@ -185,18 +173,12 @@ pub fn backpropagate<S: Simd>(
         if activation == Activation::Relu {
             // Most of them are at zero, where they pass no gradient. A tanh at zero passes all of
             // it.
-            let live = live_units(simd, [units], &mut scratch.live_units)
-                .iter()
-                .map(|&unit| unit as usize);
+            let live = live_units(simd, [units], &mut scratch.live_units);
+            let live = live.iter().map(|&unit| unit as usize);
             kernels::add_dots(simd, layer_above, live, delta_above, floats_mut(delta));
         } else {
-            kernels::add_dots(
-                simd,
-                layer_above,
-                0..layer.columns,
-                delta_above,
-                floats_mut(delta),
-            );
+            let all = 0..layer.columns;
+            kernels::add_dots(simd, layer_above, all, delta_above, floats_mut(delta));
         }
         kernels::apply_slope(simd, activation, units, delta);
     }
@@ -221,12 +203,7 @@ pub fn add_gradient<S: Simd>(
     gradient: Factors<'_>,
     scratch: &mut Scratch,
 ) {
-    let Factors {
-        inputs,
-        units,
-        deltas,
-        output_gradient,
-    } = gradient;
+    let Factors { units, deltas, .. } = gradient;
     let depth = target.len().saturating_sub(2).max(1);
     let (hidden, output_layer) = target.split_at_mut(depth);
     let mut below = 0..0;
@@ -234,7 +211,7 @@ pub fn add_gradient<S: Simd>(
         let layer = below.end..below.end + matrix.width;
         let delta = &deltas[layer.clone()];
         if below.is_empty() {
-            kernels::scatter(simd, matrix, inputs.iter().copied(), factor, delta);
+            kernels::scatter(simd, matrix, gradient.inputs.iter().copied(), factor, delta);
         } else {
             let (blocks, values) = (&units[below.clone()], floats(&units[below]));
             let live = live_units(simd, [blocks], &mut scratch.live_units);
@@ -248,13 +225,9 @@ pub fn add_gradient<S: Simd>(
         below = layer;
     }
     if let [output, biases] = output_layer {
-        for (k, derivative) in output_gradient[..output.rows].iter().enumerate() {
-            kernels::add_scaled(
-                simd,
-                output.row_mut(k),
-                factor * derivative,
-                &units[below.clone()],
-            );
+        for (k, derivative) in gradient.output_gradient[..output.rows].iter().enumerate() {
+            let row = output.row_mut(k);
+            kernels::add_scaled(simd, row, factor * derivative, &units[below.clone()]);
             biases.blocks[0].0[k] += factor * derivative;
         }
     }

@@ -41,13 +41,15 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn new(blocks: &'a [Block], stride: usize) -> Self {
+        Self { blocks, stride }
+    }
+
     /// The same rows without their first blocks.
     #[inline(always)]
     pub fn from(self, block: usize) -> Self {
-        Self {
-            blocks: &self.blocks[block..],
-            ..self
-        }
+        Self::new(&self.blocks[block..], self.stride)
     }
 
     /// A row's first `N` blocks.
@@ -87,11 +89,9 @@ impl Matrix {
     /// The transpose of the first rows.
     pub fn transposed_rows(&self, count: usize) -> Self {
         let mut transposed = Self::zeros(self.columns, count);
+        let blocks = &self.blocks[..count * self.width];
         // Going square by square keeps both matrices' cache lines in use.
-        for (at, rows) in self.blocks[..count * self.width]
-            .chunks(LANES * self.width)
-            .enumerate()
-        {
+        for (at, rows) in blocks.chunks(LANES * self.width).enumerate() {
             for column in 0..self.columns {
                 let block = &mut transposed.blocks[column * transposed.width + at];
                 for (number, row) in block.0.iter_mut().zip(rows.chunks_exact(self.width)) {
@@ -105,10 +105,7 @@ impl Matrix {
     /// The rows without their first blocks.
     #[inline(always)]
     pub fn rows_from(&self, block: usize) -> Rows<'_> {
-        Rows {
-            blocks: &self.blocks[block..],
-            stride: self.width,
-        }
+        Rows::new(&self.blocks[block..], self.width)
     }
 
     #[inline(always)]

@@ -5,12 +5,12 @@ use tdlab_core::game::{Candidates, Input, Positions};
 
 use super::activation::{Finish, sigmoid_in_place};
 use super::backward::{Backward, Forwarded};
+use super::dispatch::dispatch;
 use super::kernels::SparseRows;
-use super::layers::{Factors, Scratch};
+use super::layers::{Factors, Scratch, add_gradient, backpropagate};
 use super::matrix::{Block, LANES, floats};
 use super::products::GROUP;
 use super::{backward, kernels, layers};
-use crate::cpu::dispatch::dispatch;
 use crate::{
     Activation, Architecture, Head, Layout, LogitAt, MAX_OUTPUTS, MoveValues, Outputs, Pass, Shape,
     Vector, Weights,
@@ -18,10 +18,10 @@ use crate::{
 
 /// Few enough candidates for their hidden units to share the first-level cache with the weights.
 const RANKED_TOGETHER: usize = 6 * GROUP;
-/// A part of a batch has at least this many games, to outweigh the cost of summing its gradient.
+/// A sub-batch has at least this many games, to outweigh the cost of summing its gradient.
 const GAMES_IN_A_SUB_BATCH: usize = 4;
 const MOST_SUB_BATCHES: usize = 64;
-/// Each part has a gradient of its own, and together they may hold this many numbers.
+/// Each has a gradient of its own, and together they may hold this many numbers.
 const MOST_NUMBERS_IN_SUB_BATCHES: usize = 1 << 26;
 
 /// For each logit, the output gradient that picks it alone.
@@ -86,31 +86,28 @@ impl KernelPass {
         candidates: &Candidates,
         outputs: &mut Vec<Outputs>,
     ) {
-        let Self {
-            shape,
-            ranking,
-            scratch,
-            ..
-        } = self;
+        let (matrices, scratch) = (&weights.matrices, &mut self.scratch);
         outputs.resize(candidates.kinds.len(), Outputs::default());
         dispatch!(self.level, simd => {
-            let first = &weights.matrices[0];
-            let (shared_sums, units) = ranking.split_at_mut(first.width);
-            for decision in 0..candidates.shared.len() {
+            let (first, shared) = (&matrices[0], &candidates.shared);
+            let (shared_sums, units) = self.ranking.split_at_mut(first.width);
+            for decision in 0..shared.len() {
                 // The rolls of one position all start from the same sums.
-                if decision == 0 || candidates.shared.row(decision) != candidates.shared.row(decision - 1) {
-                    let positions = candidates.shared.slice(decision..decision + 1);
-                    let shared = SparseRows { start: first.last_row(), positions };
-                    kernels::gather(simd, first, shared, Finish::Nothing, shared_sums, 0);
+                if decision == 0 || shared.row(decision) != shared.row(decision - 1) {
+                    let positions = shared.slice(decision..decision + 1);
+                    let inputs = SparseRows { start: first.last_row(), positions };
+                    kernels::gather(simd, first, inputs, Finish::Nothing, shared_sums, 0);
                 }
                 let all = candidates.of(decision);
                 for start in all.clone().step_by(RANKED_TOGETHER) {
                     let some = start..all.end.min(start + RANKED_TOGETHER);
-                    let inputs = SparseRows { start: shared_sums, positions: candidates.changes.slice(some.clone()) };
-                    layers::forward(simd, &weights.matrices, finish, inputs, units, &mut outputs[some], scratch);
+                    let positions = candidates.changes.slice(some.clone());
+                    let inputs = SparseRows { start: shared_sums, positions };
+                    let logits = &mut outputs[some];
+                    layers::forward(simd, matrices, finish, inputs, units, logits, scratch);
                 }
             }
-            squash(simd, shape.head, outputs);
+            squash(simd, self.shape.head, outputs);
         });
     }
 }
@@ -131,18 +128,14 @@ impl Pass for KernelPass {
     }
 
     fn forward(&mut self, weights: &Vector, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {
-        let Self {
-            shape,
-            units,
-            scratch,
-            ..
-        } = self;
+        let (units, scratch) = (&mut self.units, &mut self.scratch);
         outputs.resize(positions.len(), Outputs::default());
         units.resize(positions.len() * scratch.stride, Block::default());
         dispatch!(self.level, simd => {
             let inputs = SparseRows { start: weights.matrices[0].last_row(), positions };
-            layers::forward(simd, &weights.matrices, shape.activation.into(), inputs, units, outputs, scratch);
-            squash(simd, shape.head, outputs);
+            let finish = self.shape.activation.into();
+            layers::forward(simd, &weights.matrices, finish, inputs, units, outputs, scratch);
+            squash(simd, self.shape.head, outputs);
         });
     }
 
@@ -153,56 +146,39 @@ impl Pass for KernelPass {
         output_gradients: &[Outputs],
         sum: &mut Vector,
     ) {
-        let Self {
-            shape,
-            units,
-            deltas,
-            backward,
-            scratch,
-            ..
-        } = self;
+        let (activation, units, scratch) = (self.shape.activation, &self.units, &mut self.scratch);
         sum.note_change_everywhere();
-        if shape.hidden.len() > 1 && positions.len() >= backward::LEAST_POSITIONS {
+        let factor = sum.scale.recip();
+        if self.shape.hidden.len() > 1 && positions.len() >= backward::LEAST_POSITIONS {
             let all = Forwarded {
                 weights,
-                activation: shape.activation,
+                activation,
                 positions,
                 units,
                 output_gradients,
             };
             return dispatch!(self.level, simd => {
-                backward.add_gradients(simd, all, sum.scale.recip(), &mut sum.matrices, scratch)
+                self.backward.add_gradients(simd, all, factor, &mut sum.matrices, scratch)
             });
         }
-        let deltas = &mut deltas[..scratch.stride];
+        let (matrices, deltas) = (&weights.matrices, &mut self.deltas[..scratch.stride]);
         dispatch!(self.level, simd => {
             let each_position = positions.iter().zip(units.chunks_exact(scratch.stride));
             for ((inputs, units), output_gradient) in each_position.zip(output_gradients) {
-                layers::backpropagate(simd, &weights.matrices, shape.activation, units, output_gradient, deltas, scratch);
+                backpropagate(simd, matrices, activation, units, output_gradient, deltas, scratch);
                 let gradient = Factors { inputs, units, deltas, output_gradient };
-                layers::add_gradient(simd, &mut sum.matrices, sum.scale.recip(), gradient, scratch);
+                add_gradient(simd, &mut sum.matrices, factor, gradient, scratch);
             }
         });
     }
 
-    fn backward_into_weights(
-        &mut self,
-        weights: &mut Vector,
-        inputs: &[Input],
-        output_gradient: &Outputs,
-    ) {
-        let Self {
-            shape,
-            units,
-            deltas,
-            scratch,
-            ..
-        } = self;
-        let deltas = &mut deltas[..scratch.stride];
+    fn backward_into_weights(&mut self, weights: &mut Vector, inputs: &[Input], step: &Outputs) {
+        let (activation, units, scratch) = (self.shape.activation, &self.units, &mut self.scratch);
+        let deltas = &mut self.deltas[..scratch.stride];
         dispatch!(self.level, simd => {
-            layers::backpropagate(simd, &weights.matrices, shape.activation, units, output_gradient, deltas, scratch);
-            let gradient = Factors { inputs, units, deltas, output_gradient };
-            layers::add_gradient(simd, &mut weights.matrices, 1.0, gradient, scratch);
+            backpropagate(simd, &weights.matrices, activation, units, step, deltas, scratch);
+            let gradient = Factors { inputs, units, deltas, output_gradient: step };
+            add_gradient(simd, &mut weights.matrices, 1.0, gradient, scratch);
         });
         weights.note_change_everywhere();
     }
@@ -214,21 +190,16 @@ impl Pass for KernelPass {
         outputs: &mut Vec<Outputs>,
     ) {
         self.forward(weights, positions, outputs);
-        let Self {
-            shape,
-            units,
-            deltas,
-            scratch,
-            ..
-        } = self;
-        let stride = scratch.stride;
-        deltas.resize((units.len() * shape.outputs).max(stride), Block::default());
+        let (activation, logits) = (self.shape.activation, self.shape.outputs);
+        let (matrices, stride) = (&weights.matrices, self.scratch.stride);
+        let (deltas, scratch) = (&mut self.deltas, &mut self.scratch);
+        deltas.resize((self.units.len() * logits).max(stride), Block::default());
         dispatch!(self.level, simd => {
             for position in 0..positions.len() {
-                let units = &units[position * stride..][..stride];
-                for (logit, output_gradient) in ONE_LOGIT[..shape.outputs].iter().enumerate() {
-                    let deltas = &mut deltas[(position * shape.outputs + logit) * stride..][..stride];
-                    layers::backpropagate(simd, &weights.matrices, shape.activation, units, output_gradient, deltas, scratch);
+                let units = &self.units[position * stride..][..stride];
+                for (logit, only_it) in ONE_LOGIT[..logits].iter().enumerate() {
+                    let deltas = &mut deltas[(position * logits + logit) * stride..][..stride];
+                    backpropagate(simd, matrices, activation, units, only_it, deltas, scratch);
                 }
             }
         });
@@ -244,13 +215,17 @@ impl Pass for KernelPass {
             output_gradient: &ONE_LOGIT[at.logit],
         };
         dispatch!(self.level, simd => {
-            layers::add_gradient(simd, &mut target.matrices, factor / target.scale, gradient, &mut self.scratch);
+            let factor = factor / target.scale;
+            add_gradient(simd, &mut target.matrices, factor, gradient, &mut self.scratch);
             target.note_change(at.inputs);
         });
     }
 
     fn saturated_share(&mut self, weights: &Vector, positions: Positions<'_>) -> Option<f64> {
-        let width = *self.shape.hidden.first().filter(|_| positions.len() > 0)?;
+        let width = *self.shape.hidden.first()?;
+        if positions.len() == 0 {
+            return None;
+        }
         self.forward(weights, positions, &mut Vec::new());
         let is_saturated = |&&h: &&f32| match self.shape.activation {
             Activation::Sigmoid => !(0.01..=0.99).contains(&h),
@@ -259,11 +234,8 @@ impl Pass for KernelPass {
         };
         let positions = self.units.chunks_exact(self.scratch.stride);
         let seen = positions.len() * width;
-        let saturated = positions
-            .flat_map(|blocks| &floats(blocks)[..width])
-            .filter(is_saturated)
-            .count();
-        Some(saturated as f64 / seen as f64)
+        let units = positions.flat_map(|blocks| &floats(blocks)[..width]);
+        Some(units.filter(is_saturated).count() as f64 / seen as f64)
     }
 
     /// Games go in one at a time, so that their hidden units stay in the cache until the backward
@@ -273,22 +245,16 @@ impl Pass for KernelPass {
     }
 
     fn sub_batches(&self, games: usize) -> usize {
-        let parameters: usize = self
-            .shape
-            .layers()
-            .iter()
-            .map(|(fan_in, fan_out)| (fan_in + 1) * fan_out)
-            .sum();
+        let layers = self.shape.layers().into_iter();
+        let parameters: usize = layers.map(|(fan_in, fan_out)| (fan_in + 1) * fan_out).sum();
         (games / GAMES_IN_A_SUB_BATCH)
             .min(MOST_NUMBERS_IN_SUB_BATCHES / parameters)
             .clamp(1, MOST_SUB_BATCHES)
     }
 
     fn to_vector(&self, weights: &Weights) -> Vector {
-        Vector::from_matrices(
-            layers::to_matrices(&self.shape, &weights.values),
-            self.level,
-        )
+        let matrices = layers::to_matrices(&self.shape, &weights.values);
+        Vector::from_matrices(matrices, self.level)
     }
 
     fn to_values(&self, vector: &Vector) -> Vec<f32> {

@@ -20,11 +20,8 @@ pub const GROUP: usize = 6;
 /// blocks of a row are left.
 #[inline(always)]
 fn group_tile_size<S: Simd, const SUMS: usize>(left: usize) -> usize {
-    let most = if has_wide_registers::<S>() {
-        24 / SUMS
-    } else {
-        6 / SUMS
-    };
+    let registers = if has_wide_registers::<S>() { 24 } else { 6 };
+    let most = registers / SUMS;
     match left {
         8.. if most >= 8 && left != 12 => 8,
         6.. if most >= 6 => 6,
@@ -120,7 +117,6 @@ fn layer_products<S: Simd, const SIZE: usize, const N: usize>(
 }
 
 /// Where an inner layer finds its inputs among a position's blocks. Its own units follow them.
-#[derive(Clone)]
 pub struct InnerLayer<'a> {
     pub matrix: &'a Matrix,
     pub inputs: Range<usize>,
@@ -135,11 +131,7 @@ fn multiply<S: Simd, const SIZE: usize>(
     group: &mut [Block],
     list: &mut [u32],
 ) {
-    let InnerLayer {
-        matrix,
-        inputs,
-        finish,
-    } = layer.clone();
+    let (matrix, inputs, finish) = (layer.matrix, layer.inputs.clone(), layer.finish);
     let stride = group.len() / SIZE;
     let live = live_units(simd, layer_of_each::<SIZE>(group, inputs.clone()), list);
     for_each_tile!(
@@ -159,8 +151,24 @@ fn multiply<S: Simd, const SIZE: usize>(
 }
 
 /// [`multiply`] for any number of positions, whose units lie `stride` blocks apart.
-#[inline(always)]
+///
+/// It is the largest kernel, and a call is nothing beside its work, so its callers share one copy.
+#[inline(never)]
 pub fn multiply_all<S: Simd>(
+    simd: S,
+    layer: &InnerLayer,
+    units: &mut [Block],
+    stride: usize,
+    list: &mut [u32],
+) {
+    simd.vectorize(
+        #[inline(always)]
+        move || multiply_groups(simd, layer, units, stride, list),
+    );
+}
+
+#[inline(always)]
+fn multiply_groups<S: Simd>(
     simd: S,
     layer: &InnerLayer,
     mut units: &mut [Block],
@@ -175,8 +183,8 @@ pub fn multiply_all<S: Simd>(
             7 => 4,
             left => left.min(GROUP),
         };
-        let group;
-        (group, units) = units.split_at_mut(size * stride);
+        let (group, rest) = units.split_at_mut(size * stride);
+        units = rest;
         match size {
             1 => multiply::<S, 1>(simd, layer, group, list),
             2 => multiply::<S, 2>(simd, layer, group, list),
@@ -205,13 +213,8 @@ pub fn multiply_back<S: Simd>(
         [1, 2, 3, 4],
         |at, N| {
             let layers = layer_of_each::<GROUP>(group, layer.clone());
-            let sums = layer_products(
-                simd,
-                layers,
-                live,
-                transposed.rows_from(at),
-                [f32x16::splat(simd, 0.0); N],
-            );
+            let zeros = [f32x16::splat(simd, 0.0); N];
+            let sums = layer_products(simd, layers, live, transposed.rows_from(at), zeros);
             for (position, &sums) in sums.iter().enumerate() {
                 store_tile(sums, &mut group[position * stride + below + at..]);
             }
@@ -238,8 +241,8 @@ pub fn add_transposed_product<S: Simd>(
             for group in listed.chunks(GROUP) {
                 // A short group repeats its last row.
                 let row = |member: usize| group[member.min(group.len() - 1)] as usize;
-                let (mut lists, mut sums) =
-                    ([&[0.0][..]; GROUP], [[f32x16::splat(simd, 0.0); N]; GROUP]);
+                let mut lists = [&[0.0][..]; GROUP];
+                let mut sums = [[f32x16::splat(simd, 0.0); N]; GROUP];
                 for member in 0..GROUP {
                     lists[member] = &floats(left.blocks)[row(member)..][..(count - 1) * step + 1];
                     sums[member] = load_tile(simd, &out.row(row(member))[at..]);
@@ -248,10 +251,8 @@ pub fn add_transposed_product<S: Simd>(
                     #[inline(always)]
                     |term| (term as u32, column(lists, term * step)),
                 );
-                for (member, &sums) in tile_products(simd, terms, right.from(at), sums)
-                    .iter()
-                    .enumerate()
-                {
+                let sums = tile_products(simd, terms, right.from(at), sums);
+                for (member, &sums) in sums.iter().enumerate() {
                     store_tile(sums, &mut out.row_mut(row(member))[at..]);
                 }
             }
@@ -278,12 +279,8 @@ pub fn product<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix
                     #[inline(always)]
                     |term| (term as u32, column(lists, term)),
                 );
-                let sums = tile_products(
-                    simd,
-                    terms,
-                    right.rows_from(at),
-                    [[f32x16::splat(simd, 0.0); N]; GROUP],
-                );
+                let zeros = [[f32x16::splat(simd, 0.0); N]; GROUP];
+                let sums = tile_products(simd, terms, right.rows_from(at), zeros);
                 for (member, &sums) in sums.iter().enumerate() {
                     store_tile(sums, &mut out.row_mut(row(member))[at..]);
                 }

@@ -7,7 +7,7 @@ use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
 use wgpu::DeviceType;
 
-use crate::device::Hardware;
+use crate::Hardware;
 
 pub(super) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -49,32 +49,27 @@ fn describe(number: usize) -> Hardware {
     }
 }
 
-/// Takes an adapter's number or a part of its name. It must come before any other use of the GPU.
+/// Takes an adapter's number or some of its name. It must come before any other use of the GPU.
 pub fn choose(wanted: &str) -> Result<()> {
     check_presence()?;
-    let adapters = adapters();
     let wanted = wanted.trim();
-    let fits = |number: &usize| match wanted.parse::<usize>() {
-        // A longer number, such as 4090, is a part of a name.
-        Ok(wanted) if wanted < 100 => *number == wanted,
-        _ if wanted.is_empty() => false,
-        _ => adapters[*number]
-            .description
-            .to_lowercase()
-            .contains(&wanted.to_lowercase()),
-    };
-    let found: Vec<usize> = (0..adapters.len()).filter(fits).collect();
-    let [number] = found[..] else {
-        let line = |(number, adapter): (usize, &Hardware)| {
-            format!("\n  {number}: {}", adapter.description)
+    let lowercase = wanted.to_lowercase();
+    let (mut found, mut list) = (Vec::new(), String::new());
+    for (number, Hardware { description, .. }) in adapters().iter().enumerate() {
+        let fits = match wanted.parse::<usize>() {
+            // A longer number, such as 4090, belongs to a name.
+            Ok(wanted) if wanted < 100 => number == wanted,
+            _ => !wanted.is_empty() && description.to_lowercase().contains(&lowercase),
         };
-        let list: String = adapters.iter().enumerate().map(line).collect();
-        let count = if found.is_empty() {
-            "none"
-        } else {
-            "more than one"
-        };
-        refuse!("--adapter `{wanted}` fits {count} of this machine's adapters:{list}");
+        if fits {
+            found.push(number);
+        }
+        list += &format!("\n  {number}: {description}");
+    }
+    let number = match found[..] {
+        [number] => number,
+        [] => refuse!("--adapter `{wanted}` fits none of this machine's adapters:{list}"),
+        _ => refuse!("--adapter `{wanted}` fits more than one of this machine's adapters:{list}"),
     };
     CHOSEN.get_or_init(|| number);
     Ok(())

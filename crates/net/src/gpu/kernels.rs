@@ -1,18 +1,17 @@
 //! CubeCL kernels, for the steps at which Burn's dense operations would waste the sparsity. They
 //! read [`PackedRows`](super::packed_rows::PackedRows).
 
-use burn::tensor::{Int, TensorPrimitive};
-use burn_wgpu::{CubeTensor, Wgpu, WgpuRuntime};
+use burn::tensor::TensorPrimitive;
+use burn_wgpu::{Wgpu, WgpuRuntime};
 use cubecl::calculate_cube_count_elemwise;
 use cubecl::prelude::*;
 
 use super::packed_rows::{
-    ENTRIES_END, ENTRIES_START, FACTOR, FIRST, HEADER, LAST, OFFSET, PARENT, WANTED,
+    ENTRIES_END, ENTRIES_START, FACTOR, FIRST, HEADER, LAST, OFFSET, PARENT, WANTED, Words,
 };
 use crate::Activation;
 
 type Matrix = burn::tensor::Tensor<Wgpu, 2>;
-pub type Words = burn::tensor::Tensor<Wgpu, 1, Int>;
 
 #[cube]
 fn field(packed: &Array<i32>, row: usize, #[comptime] field: usize) -> usize {
@@ -48,10 +47,8 @@ fn finish_kernel(
     let (row, column) = (ABSOLUTE_POS / out.shape(1), ABSOLUTE_POS % out.shape(1));
     if row < out.shape(0) {
         let place = row * out.stride(0) + column * out.stride(1);
-        out[place] = activate(
-            products[at(products, row, column)] + biases[at(biases, 0, column)],
-            activation,
-        );
+        let sum = products[at(products, row, column)] + biases[at(biases, 0, column)];
+        out[place] = activate(sum, activation);
     }
 }
 
@@ -120,8 +117,12 @@ fn choose_kernel(
     }
 }
 
-fn raw(matrix: &Matrix) -> CubeTensor<WgpuRuntime> {
-    matrix.clone().into_primitive().tensor()
+fn argument(matrix: &Matrix) -> TensorArg<WgpuRuntime> {
+    matrix.clone().into_primitive().tensor().into_tensor_arg()
+}
+
+fn words(packed: &Words) -> ArrayArg<WgpuRuntime> {
+    packed.clone().into_primitive().into_array_arg()
 }
 
 /// Has `launch` fill in `out` with this many units.
@@ -132,21 +133,13 @@ fn fill(
 ) -> Matrix {
     let out = out.into_primitive().tensor();
     let dim = CubeDim::new(&out.client, units);
-    launch(
-        &out.client,
-        calculate_cube_count_elemwise(&out.client, units, dim),
-        dim,
-        out.clone().into_tensor_arg(),
-    );
+    let count = calculate_cube_count_elemwise(&out.client, units, dim);
+    launch(&out.client, count, dim, out.clone().into_tensor_arg());
     Matrix::from_primitive(TensorPrimitive::Float(out))
 }
 
-fn words(packed: &Words) -> ArrayArg<WgpuRuntime> {
-    packed.clone().into_primitive().into_array_arg()
-}
-
-/// For each of the packed `rows`, the activation of its parent's row of `start` plus `Σ value ·
-/// weights[index]`.
+/// For each of the packed `rows`, the activation of its parent's row of `start` plus
+/// `Σ value · weights[index]`.
 pub fn gather(
     packed: &Words,
     rows: std::ops::Range<usize>,
@@ -155,55 +148,31 @@ pub fn gather(
     activation: Option<Activation>,
 ) -> Matrix {
     let shape = [rows.len(), weights.dims()[1]];
-    fill(
-        Matrix::empty(shape, &packed.device()),
-        shape[0] * shape[1],
-        |client, count, dim, out| {
-            let [weights, start] = [weights, start].map(|matrix| raw(matrix).into_tensor_arg());
-            gather_kernel::launch(
-                client,
-                count,
-                dim,
-                words(packed),
-                weights,
-                start,
-                out,
-                rows.start,
-                activation,
-            );
-        },
-    )
+    let out = Matrix::empty(shape, &packed.device());
+    let (packed, weights, start) = (words(packed), argument(weights), argument(start));
+    fill(out, shape[0] * shape[1], |client, count, dim, out| {
+        gather_kernel::launch(
+            client, count, dim, packed, weights, start, out, rows.start, activation,
+        );
+    })
 }
 
 /// Adds a layer's biases and applies its activation, which would take Burn up to ten launches.
 pub fn finish(products: &Matrix, biases: &Matrix, activation: Option<Activation>) -> Matrix {
     let shape = products.dims();
-    fill(
-        Matrix::empty(shape, &products.device()),
-        shape[0] * shape[1],
-        |client, count, dim, out| {
-            let [products, biases] = [products, biases].map(|matrix| raw(matrix).into_tensor_arg());
-            finish_kernel::launch(client, count, dim, products, biases, out, activation);
-        },
-    )
+    let out = Matrix::empty(shape, &products.device());
+    let (products, biases) = (argument(products), argument(biases));
+    fill(out, shape[0] * shape[1], |client, count, dim, out| {
+        finish_kernel::launch(client, count, dim, products, biases, out, activation);
+    })
 }
 
 /// For each decision: the place of its best candidate, that one's outputs, and those of the wanted
 /// one.
 pub fn choose(packed: &Words, decisions: usize, outputs: &Matrix, is_signed: bool) -> Matrix {
-    fill(
-        Matrix::empty([decisions, 1 + 2 * outputs.dims()[1]], &packed.device()),
-        decisions,
-        |client, count, dim, out| {
-            choose_kernel::launch(
-                client,
-                count,
-                dim,
-                words(packed),
-                raw(outputs).into_tensor_arg(),
-                out,
-                is_signed,
-            );
-        },
-    )
+    let out = Matrix::empty([decisions, 1 + 2 * outputs.dims()[1]], &packed.device());
+    let (packed, outputs) = (words(packed), argument(outputs));
+    fill(out, decisions, |client, count, dim, out| {
+        choose_kernel::launch(client, count, dim, packed, outputs, out, is_signed);
+    })
 }

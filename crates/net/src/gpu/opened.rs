@@ -78,10 +78,8 @@ fn affordable_buffer_bytes(device: wgpu::Device) -> u64 {
         pollster::block_on(scope.pop()).is_none()
     };
     let limits = device.limits();
-    let mut bytes = limits
-        .max_storage_buffer_binding_size
-        .min(limits.max_buffer_size)
-        .min(MOST_BUFFER_BYTES);
+    let largest = limits.max_buffer_size.min(MOST_BUFFER_BYTES);
+    let mut bytes = limits.max_storage_buffer_binding_size.min(largest);
     while bytes > LEAST_BUFFER_BYTES && !can_afford(bytes) {
         bytes /= 2;
     }

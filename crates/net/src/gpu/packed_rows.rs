@@ -3,12 +3,14 @@
 //! There is a header for each row, and then the rows' inputs as pairs of an index and a value's
 //! bits. A header of zeros is an empty row, so padding needs no more.
 
-use burn::tensor::TensorData;
-use burn_wgpu::WgpuDevice;
+use burn::tensor::{Int, Tensor, TensorData};
+use burn_wgpu::{Wgpu, WgpuDevice};
 use tdlab_core::game::Input;
 
-use super::kernels::Words;
 use crate::autodiff::transfer::Transfer;
+
+/// Packed rows on the device.
+pub type Words = Tensor<Wgpu, 1, Int>;
 
 /// Words in a header, whose fields follow.
 pub const HEADER: usize = 6;
@@ -47,11 +49,8 @@ impl PackedRows {
 
     pub fn fill(&mut self, row: usize, inputs: &[Input]) {
         self.set(row, ENTRIES_START, self.0.len());
-        self.0.extend(
-            inputs
-                .iter()
-                .flat_map(|input| [input.index as i32, input.value.to_bits() as i32]),
-        );
+        let pair = |input: &Input| [input.index as i32, input.value.to_bits() as i32];
+        self.0.extend(inputs.iter().flat_map(pair));
         self.set(row, ENTRIES_END, self.0.len());
     }
 

@@ -7,14 +7,20 @@ use burn::tensor::ops::FloatTensor;
 use burn_wgpu::Wgpu;
 use tdlab_core::game::Candidates;
 
-use super::kernels::Words;
-use super::packed_rows::{FACTOR, FIRST, LAST, OFFSET, PARENT, PackedRows, WANTED, padded};
-use super::{kernels, most_rows};
+use super::kernels;
+use super::packed_rows::{FACTOR, FIRST, LAST, OFFSET, PARENT, PackedRows, WANTED, Words, padded};
 use crate::autodiff::Ranker;
 use crate::autodiff::transfer::{download, typed};
+use crate::evaluation::move_values::terms;
 use crate::models::product;
-use crate::move_values::terms;
 use crate::{Activation, Head, MoveValues, Outputs, Shape};
+
+/// The most positions in one matrix of an `mlp`. It keeps a layer within the 128 MiB that every GPU
+/// can bind.
+pub fn most_rows(shape: &Shape) -> usize {
+    let widest = shape.hidden.iter().copied().fold(shape.inputs, usize::max);
+    ((32 << 20) / (widest + 1).next_power_of_two()).clamp(32, 1 << 16)
+}
 
 /// Some decisions that go to the device together. Their own rows come first, and then their
 /// candidates'.
@@ -33,11 +39,8 @@ impl Chunk {
                 .take_while(|&at| candidates.of(at).end - start <= most);
             let decisions = next..next + fitting.count().max(1);
             next = decisions.end;
-            Some(Self::new(
-                candidates,
-                decisions,
-                start..candidates.of(next - 1).end,
-            ))
+            let end = candidates.of(next - 1).end;
+            Some(Self::new(candidates, decisions, start..end))
         })
     }
 
@@ -51,10 +54,9 @@ impl Chunk {
         for (row, decision) in chunk.decisions.clone().enumerate() {
             chunk.packed.fill(row, all.shared.row(decision));
             for candidate in all.of(decision) {
-                chunk
-                    .packed
-                    .fill(chunk.row_of(candidate), all.changes.row(candidate));
-                chunk.packed.set(chunk.row_of(candidate), PARENT, row);
+                let own_row = chunk.row_of(candidate);
+                chunk.packed.fill(own_row, all.changes.row(candidate));
+                chunk.packed.set(own_row, PARENT, row);
             }
         }
         chunk
@@ -82,22 +84,14 @@ impl SparseRanker {
             Head::Linear => None,
         };
 
-        let [decisions, candidates] = [chunk.decisions.len(), chunk.candidates.len()].map(padded);
+        let decisions = padded(chunk.decisions.len());
+        let candidates = decisions..decisions + padded(chunk.candidates.len());
         let packed = chunk.packed.send(&weights(0).device());
         let shared = kernels::gather(&packed, 0..decisions, &weights(0), &biases(0), None);
-        let mut units = kernels::gather(
-            &packed,
-            decisions..decisions + candidates,
-            &weights(0),
-            &shared,
-            activation(0),
-        );
+        let mut units = kernels::gather(&packed, candidates, &weights(0), &shared, activation(0));
         for layer in 1..layers.len() {
-            units = kernels::finish(
-                &product(units, weights(layer)),
-                &biases(layer),
-                activation(layer),
-            );
+            let products = product(units, weights(layer));
+            units = kernels::finish(&products, &biases(layer), activation(layer));
         }
         (packed, units)
     }
@@ -118,50 +112,33 @@ impl Ranker<Wgpu> for SparseRanker {
         for chunk in Chunk::all(candidates, most_rows(&self.shape)) {
             let count = chunk.candidates.len();
             let values = download(self.run(tensors, chunk).1);
-            outputs.extend(
-                values
-                    .chunks_exact(self.shape.outputs)
-                    .take(count)
-                    .map(to_outputs),
-            );
+            let rows = values.chunks_exact(self.shape.outputs);
+            outputs.extend(rows.take(count).map(to_outputs));
         }
     }
 
     fn choose(&self, tensors: &[FloatTensor<Wgpu>], move_values: &mut MoveValues) {
-        let MoveValues {
-            head,
-            candidates,
-            decisions,
-            outputs,
-        } = move_values;
+        let (head, candidates) = (move_values.head, &move_values.candidates);
+        let (decisions, outputs) = (&mut move_values.decisions, &mut move_values.outputs);
         outputs.resize(candidates.kinds.len(), Outputs::default());
         for mut chunk in Chunk::all(candidates, most_rows(&self.shape)) {
             let (numbers, start) = (chunk.decisions.clone(), chunk.candidates.start);
             for (row, number) in numbers.clone().enumerate() {
                 let (own, decision) = (candidates.of(number), decisions[number]);
-                for (field, candidate) in [
-                    (FIRST, own.start),
-                    (LAST, own.end),
-                    (WANTED, own.start + decision.exploratory_move.unwrap_or(0)),
-                ] {
-                    chunk.packed.set(row, field, candidate - start);
-                }
+                let wanted = own.start + decision.exploratory_move.unwrap_or(0);
+                chunk.packed.set(row, FIRST, own.start - start);
+                chunk.packed.set(row, LAST, own.end - start);
+                chunk.packed.set(row, WANTED, wanted - start);
                 for candidate in own {
-                    for (field, term) in [FACTOR, OFFSET]
-                        .into_iter()
-                        .zip(terms(candidates.kinds[candidate], decision.mover))
-                    {
-                        chunk.packed.set_real(chunk.row_of(candidate), field, term);
-                    }
+                    let own_row = chunk.row_of(candidate);
+                    let [factor, offset] = terms(candidates.kinds[candidate], decision.mover);
+                    chunk.packed.set_real(own_row, FACTOR, factor);
+                    chunk.packed.set_real(own_row, OFFSET, offset);
                 }
             }
-            let (packed, all_outputs) = self.run(tensors, chunk);
-            let answers = download(kernels::choose(
-                &packed,
-                padded(numbers.len()),
-                &all_outputs,
-                head.is_signed(),
-            ));
+            let (packed, all) = self.run(tensors, chunk);
+            let answers = kernels::choose(&packed, padded(numbers.len()), &all, head.is_signed());
+            let answers = download(answers);
             for (number, answer) in numbers.zip(answers.chunks_exact(1 + 2 * head.outputs())) {
                 let first = candidates.of(number).start;
                 let decision = &mut decisions[number];

@@ -5,20 +5,20 @@
 
 use burn::module::{Module, Param};
 use burn::tensor::backend::Backend;
-use burn::tensor::{Distribution, Tensor, TensorPrimitive};
+use burn::tensor::{Distribution, Tensor};
 use burn_nn::Linear;
+
+use crate::autodiff::transfer::typed;
 
 /// With Burn's usual first weights and biases: uniform within ±1/√`fan_in`.
 pub fn linear<B: Backend>(fan_in: usize, fan_out: usize, device: &B::Device) -> Linear<B> {
     let bound = 1.0 / (fan_in as f64).sqrt();
     let uniform = Distribution::Uniform(-bound, bound);
+    let weight = Tensor::random([fan_in, fan_out], uniform, device);
+    let bias = Tensor::random([fan_out], uniform, device);
     Linear {
-        weight: Param::from_tensor(Tensor::random([fan_in, fan_out], uniform, device)),
-        bias: Some(Param::from_tensor(Tensor::random(
-            [fan_out],
-            uniform,
-            device,
-        ))),
+        weight: Param::from_tensor(weight),
+        bias: Some(Param::from_tensor(bias)),
     }
 }
 
@@ -46,14 +46,9 @@ impl<B: Backend> LayerNorm<B> {
     }
 
     pub fn forward(&self, units: Tensor<B, 2>) -> Tensor<B, 2> {
-        let [gamma, beta] =
-            [&self.gamma, &self.beta].map(|param| param.val().into_primitive().tensor());
-        let normalised = B::layer_norm(
-            units.into_primitive().tensor(),
-            gamma,
-            Some(beta),
-            Self::EPSILON,
-        );
-        Tensor::from_primitive(TensorPrimitive::Float(normalised))
+        let units = units.into_primitive().tensor();
+        let gamma = self.gamma.val().into_primitive().tensor();
+        let beta = self.beta.val().into_primitive().tensor();
+        typed(B::layer_norm(units, gamma, Some(beta), Self::EPSILON))
     }
 }

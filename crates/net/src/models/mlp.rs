@@ -80,19 +80,12 @@ pub fn product<B: Backend>(left: Tensor<B, 2>, right: Tensor<B, 2>) -> Tensor<B,
     if rows.min(inner) < TOO_LONG {
         left.matmul(right)
     } else if rows < inner {
-        Tensor::cat(
-            left.split(BLOCK, 0)
-                .into_iter()
-                .map(|block| block.matmul(right.clone()))
-                .collect(),
-            0,
-        )
+        let blocks = left.split(BLOCK, 0).into_iter();
+        Tensor::cat(blocks.map(|block| block.matmul(right.clone())).collect(), 0)
     } else {
         let blocks = left.split(BLOCK, 1).into_iter().zip(right.split(BLOCK, 0));
-        blocks
-            .map(|(left, right)| left.matmul(right))
-            .reduce(Tensor::add)
-            .expect("there are two blocks or more")
+        let products = blocks.map(|(left, right)| left.matmul(right));
+        products.reduce(Tensor::add).expect("there are two or more")
     }
 }
 
@@ -112,10 +105,8 @@ mod tests {
         for (rows, inner) in [(513, 1000), (1000, 513), (512, 512)] {
             let left = small_whole_numbers(rows, inner);
             let right = small_whole_numbers(inner, 3);
-            assert_eq!(
-                download(product(left.clone(), right.clone())),
-                download(left.matmul(right))
-            );
+            let in_blocks = download(product(left.clone(), right.clone()));
+            assert_eq!(in_blocks, download(left.matmul(right)));
         }
     }
 }

@@ -70,30 +70,21 @@ impl Model for Residual {
         }
     }
 
-    fn forward<B: Backend>(
-        &self,
-        network: &ResidualNetwork<B>,
-        inputs: Tensor<B, 2>,
-    ) -> Tensor<B, 2> {
+    fn forward<B: Backend>(&self, net: &ResidualNetwork<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
         // [positions, width] throughout.
-        let mut stream = network.input.forward(inputs);
-        for block in &network.blocks {
-            let units = network
-                .activation
-                .apply(block.inner.forward(block.norm.forward(stream.clone())));
-            stream = stream + block.outer.forward(units);
+        let mut stream = net.input.forward(inputs);
+        for block in &net.blocks {
+            let sums = block.inner.forward(block.norm.forward(stream.clone()));
+            stream = stream + block.outer.forward(net.activation.apply(sums));
         }
-        network
-            .output
-            .forward(network.activation.apply(network.norm.forward(stream)))
+        let units = net.activation.apply(net.norm.forward(stream));
+        net.output.forward(units)
     }
 
     fn check(&self, shape: &Shape) -> Result<(), String> {
         if shape.hidden.len() != 1 {
-            return Err(
-                "`network.hidden` must be one width; `network.options.blocks` sets the depth"
-                    .into(),
-            );
+            let advice = "`network.options.blocks` sets the depth";
+            return Err(format!("`network.hidden` must be one width; {advice}"));
         }
         if self.blocks > MAX_BLOCKS {
             return Err(format!(

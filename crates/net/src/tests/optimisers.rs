@@ -1,34 +1,25 @@
 //! Adam, Muon and the revival of units, held to their equations.
 
+use std::f64::consts::PI;
+
 use super::*;
 
 /// The equations are those of Loshchilov and Hutter's AdamW, in `f64`.
 #[test]
 fn adam_follows_its_equations_for_many_steps() {
-    let start = Weights::initial(&mlp(3, &[4], Activation::Sigmoid, Head::Win), 1);
+    let start = first_weights(&config(&[4], Activation::Sigmoid, Head::Win), 3, 1);
     let mut network = Network::for_play(&start);
-    let zeros = network.weights.zeros_like();
     let settings = AdamSettings {
         weight_decay: 0.5,
         ..Default::default()
     };
-    let mut adam = Adam {
-        settings,
-        steps: 0,
-        mean: zeros.clone(),
-        square: zeros,
-    };
-    let mut expected: Vec<[f64; 3]> = start
-        .values
-        .iter()
-        .map(|&weight| [weight.into(), 0.0, 0.0])
-        .collect();
+    let mut adam = Adam::new(settings, network.weights.zeros_like());
+    let without_moments = |&weight: &f32| [f64::from(weight), 0.0, 0.0];
+    let mut expected: Vec<[f64; 3]> = start.values.iter().map(without_moments).collect();
     let mut stream = Stream::from_seed(1);
     for step in 1..=300 {
-        let values: Vec<f32> = expected
-            .iter()
-            .map(|_| (stream.fraction() - 0.4) as f32 * step as f32)
-            .collect();
+        let draw = |_| (stream.fraction() - 0.4) as f32 * step as f32;
+        let values: Vec<f32> = (0..expected.len()).map(draw).collect();
         for ([w, m, v], &g) in expected.iter_mut().zip(&values) {
             *m = 0.9 * *m + 0.1 * f64::from(g);
             *v = 0.998 * *v + 0.002 * f64::from(g).powi(2);
@@ -36,22 +27,14 @@ fn adam_follows_its_equations_for_many_steps() {
             let v_hat = *v / (1.0 - 0.998_f64.powi(step));
             *w += 0.01 * (m_hat / (v_hat.sqrt() + 1e-8) - 0.5 * *w);
         }
-        let mut gradient = network.pass.to_vector(&Weights {
-            values,
-            ..start.clone()
-        });
+        let gradient = Weights::new(&start.architecture, values);
+        let mut gradient = network.pass.to_vector(&gradient);
         adam.adapt(&mut gradient, &network.weights, &Layout::default());
         network.weights.absorb(0.01, &mut gradient);
     }
-    let expected = Weights {
-        values: expected.iter().map(|&[w, ..]| w as f32).collect(),
-        ..start.clone()
-    };
-    assert_close(
-        &network.to_weights(&network.weights).plus(-1.0, &start),
-        &expected.plus(-1.0, &start),
-        1e-4,
-    );
+    let expected = expected.iter().map(|&[w, ..]| w as f32).collect();
+    let expected = Weights::new(&start.architecture, expected).plus(-1.0, &start);
+    assert_close(&network.own_weights().plus(-1.0, &start), &expected, 1e-4);
 }
 
 /// An optimiser with no weight decay, and a network on which to try it.
@@ -62,44 +45,24 @@ struct Trial {
 
 impl Trial {
     fn new(hidden: &[usize], settings: AdamSettings, device: Device) -> Self {
-        let network = Network::new(
-            &Weights::initial(&mlp(3, hidden, Activation::Relu, Head::Win), 1),
-            device,
-        )
-        .unwrap();
-        let zeros = network.weights.zeros_like();
-        Self {
-            network,
-            adam: Adam {
-                settings,
-                steps: 0,
-                mean: zeros.clone(),
-                square: zeros,
-            },
-        }
+        let weights = first_weights(&config(hidden, Activation::Relu, Head::Win), 3, 1);
+        let network = Network::new(&weights, device).unwrap();
+        let adam = Adam::new(settings, network.weights.zeros_like());
+        Self { network, adam }
     }
 
     /// The direction of the next step, whose gradient is 1 but for the named tensor.
     fn step(&mut self, name: &str, gradient: &[f64]) -> (Vec<f32>, Weights) {
-        let Network {
-            architecture,
-            weights,
-            pass,
-        } = &self.network;
-        let place = architecture
-            .places()
-            .find(|(tensor, _)| tensor.name == name)
-            .unwrap()
-            .1;
+        let Self { network, adam } = self;
+        let architecture = &network.architecture;
+        let mut places = architecture.places();
+        let (_, place) = places.find(|(tensor, _)| tensor.name == name).unwrap();
         let mut values = vec![1.0; architecture.parameters()];
         values.splice(place.clone(), gradient.iter().map(|&number| number as f32));
-        let mut sum = pass.to_vector(&Weights {
-            architecture: architecture.clone(),
-            values,
-        });
-        self.adam
-            .adapt(&mut sum, weights, &pass.layout(architecture));
-        let mut all = self.network.to_weights(&sum);
+        let mut sum = network.pass.to_vector(&Weights::new(architecture, values));
+        let layout = network.pass.layout(architecture);
+        adam.adapt(&mut sum, &network.weights, &layout);
+        let mut all = network.to_weights(&sum);
         (all.values.drain(place).collect(), all)
     }
 }
@@ -109,34 +72,25 @@ impl Trial {
 #[test]
 fn muon_acts_on_the_singular_values_of_the_momentum() {
     let basis = |size: usize, k: usize, at: usize| {
-        (2.0 / size as f64).sqrt()
-            * (std::f64::consts::PI * (k + 1) as f64 * (at as f64 + 0.5) / size as f64).cos()
+        (2.0 / size as f64).sqrt() * (PI * (k + 1) as f64 * (at as f64 + 0.5) / size as f64).cos()
+    };
+    let settings = AdamSettings {
+        has_muon: true,
+        ..Default::default()
     };
     for (device, rows, columns) in [
         (Device::Cpu, 130, 37),
         (Device::Cpu, 9, 100),
         (Device::Ndarray, 20, 7),
     ] {
-        let matrix = |singular_values: [f64; 4]| -> Vec<f64> {
-            let entry = |at: usize| {
-                (0..4)
-                    .map(|k| {
-                        singular_values[k]
-                            * basis(rows, k, at / columns)
-                            * basis(columns, k, at % columns)
-                    })
-                    .sum()
+        let matrix = |singular: [f64; 4]| -> Vec<f64> {
+            let term = |k: usize, row, column| {
+                singular[k] * basis(rows, k, row) * basis(columns, k, column)
             };
+            let entry = |at: usize| (0..4).map(|k| term(k, at / columns, at % columns)).sum();
             (0..rows * columns).map(entry).collect()
         };
-        let mut trial = Trial::new(
-            &[rows, columns],
-            AdamSettings {
-                has_muon: true,
-                ..Default::default()
-            },
-            device,
-        );
+        let mut trial = Trial::new(&[rows, columns], settings, device);
         let mut mean = [0.0; 4];
         for gradient in [
             [9.0, 3.0, 1.0, 0.2],
@@ -151,12 +105,9 @@ fn muon_acts_on_the_singular_values_of_the_momentum() {
             let expected = matrix(momentum.map(|x| scale * (0..5).fold(x / length, iterate)));
 
             let (found, others) = trial.step("layers.1.weight", &matrix(gradient));
-            assert!(
-                found
-                    .iter()
-                    .zip(expected)
-                    .all(|(&found, expected)| (f64::from(found) - expected).abs() < 1e-3)
-            );
+            for (&found, expected) in found.iter().zip(expected) {
+                assert!((f64::from(found) - expected).abs() < 1e-3);
+            }
             // Adam's step for a steady gradient is 1.
             assert!(others.values.iter().all(|step| (step - 1.0).abs() < 1e-4));
         }
@@ -165,22 +116,17 @@ fn muon_acts_on_the_singular_values_of_the_momentum() {
 
 #[test]
 fn only_a_unit_that_has_long_been_silent_is_revived() {
+    let settings = AdamSettings {
+        revives: true,
+        ..Default::default()
+    };
     for device in [Device::Cpu, Device::Ndarray] {
         for name in ["layers.0.bias", "layers.1.bias"] {
-            let mut trial = Trial::new(
-                &[2, 2],
-                AdamSettings {
-                    revives: true,
-                    ..Default::default()
-                },
-                device,
-            );
+            let mut trial = Trial::new(&[2, 2], settings, device);
             trial.step(name, &[-1.0, -1.0]);
             let steps: Vec<_> = (0..60).map(|_| trial.step(name, &[0.0, -1.0]).0).collect();
-            assert!(
-                steps[..20].iter().all(|step| step[0] < 0.0) && steps[59][0] == 1.0,
-                "{steps:?}"
-            );
+            assert!(steps[..20].iter().all(|step| step[0] < 0.0), "{steps:?}");
+            assert_eq!(steps[59][0], 1.0, "{steps:?}");
             assert!(steps.iter().all(|step| step[1] < 0.0));
         }
     }

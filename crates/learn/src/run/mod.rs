@@ -1,0 +1,5 @@
+//! One run in memory, from its settings to its checkpoints.
+
+pub mod recipe;
+pub mod trainer;
+pub mod training;

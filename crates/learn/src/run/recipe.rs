@@ -1,0 +1,100 @@
+//! What a run is to learn, whatever the device, and the state that it starts from.
+
+use std::sync::Arc;
+
+use tdlab_core::error::Invalid;
+use tdlab_net::fingerprints::Fingerprints;
+use tdlab_net::{Adam, AdamSettings, Architecture, NetworkConfig, SavedNetwork, Weights};
+
+use crate::self_play::Pruning;
+use crate::state::average::Average;
+use crate::state::replay::Replay;
+use crate::state::trainer_state::RuleMemory;
+use crate::{EncodedGame, LearnerConfig, Log, Optimiser, TrainerState};
+
+#[derive(Clone)]
+pub struct Recipe {
+    pub game: Arc<dyn EncodedGame>,
+    /// With the defaults of its options filled in.
+    pub network: NetworkConfig,
+    pub architecture: Arc<Architecture>,
+    pub learner: LearnerConfig,
+    pub total_games: u64,
+    pub seed: u64,
+}
+
+impl Recipe {
+    /// Checks the settings, and that the model behaves.
+    pub fn new(
+        game: Arc<dyn EncodedGame>,
+        network: &NetworkConfig,
+        learner: &LearnerConfig,
+        total_games: u64,
+        seed: u64,
+    ) -> Result<Self, Invalid> {
+        let architecture = Architecture::new(network, game.inputs())?;
+        learner.check(game.facts().chance, &architecture)?;
+        let mut network = network.clone();
+        network.options = architecture.options.clone();
+        Ok(Self {
+            game,
+            network,
+            architecture,
+            learner: learner.clone(),
+            total_games,
+            seed,
+        })
+    }
+
+    /// Before any game, with the random weights of its seed.
+    pub fn first_state(&self) -> Result<TrainerState, Invalid> {
+        let weights = Weights::initial(&self.architecture, self.seed);
+        TrainerState::fresh(weights, &self.learner)
+    }
+
+    pub fn checkpoint(&self, state: TrainerState) -> SavedNetwork {
+        let games = state.games;
+        let weights = state.checkpoint_weights();
+        SavedNetwork {
+            game: self.game.facts().name,
+            config: self.network.clone(),
+            games,
+            fingerprints: Some(Fingerprints::of(&self.game.survey(), &weights)),
+            weights,
+            run_key: None,
+        }
+    }
+}
+impl TrainerState {
+    /// Before any game, with these weights.
+    pub fn fresh(weights: Weights, config: &LearnerConfig) -> Result<Self, Invalid> {
+        let zeros = || Weights::zeros(&weights.architecture);
+        let settings = |has_muon| AdamSettings {
+            weight_decay: config.weight_decay as f32,
+            has_muon,
+            revives: config.revive,
+        };
+        let adam = match config.optimiser {
+            Optimiser::Sgd => None,
+            Optimiser::Adam => Some(Adam::new(settings(false), zeros())),
+            Optimiser::Muon => Some(Adam::new(settings(true), zeros())),
+        };
+        let (rule, shape) = (config.rule()?, &weights.architecture.shape);
+        let vectors = shape.outputs * rule.memory_vectors;
+        let memory = RuleMemory {
+            vectors: (0..vectors).map(|_| zeros()).collect(),
+            numbers: vec![0.0; shape.outputs * rule.memory_numbers],
+        };
+        Ok(Self {
+            adam,
+            average: Average::new(&weights, config),
+            replay: Replay::new(config),
+            pruner: Pruning::first_weights(shape, config)?,
+            weights,
+            memory,
+            log: Log::default(),
+            games: 0,
+            plies: 0,
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! A game with the encoder that a network sees it through. Above this, learning knows no game's
+//! type.
+
+use std::sync::Arc;
+
+use tdlab_core::Stream;
+use tdlab_core::error::Invalid;
+use tdlab_core::game::{
+    Candidates, Encoder, Facts, Playable, Survey, Turn, list_moves, random_game,
+};
+use tdlab_net::{Head, NetworkConfig, Outputs};
+
+use super::board::Board;
+use super::lock_step::{LockStep, SelfPlay};
+use super::mover::Mover;
+use super::ply::Values;
+use crate::config::LearnerConfig;
+
+pub trait EncodedGame: Send + Sync {
+    fn facts(&self) -> Facts;
+
+    /// How many inputs a position has.
+    fn inputs(&self) -> usize;
+
+    fn survey(&self) -> Arc<Survey>;
+
+    fn self_play(&self, head: Head, config: &LearnerConfig, values: Values) -> Box<dyn SelfPlay>;
+
+    /// The bytes of one game in play, without its lists.
+    fn board_bytes(&self) -> usize;
+
+    fn sizes(&self) -> GameSizes;
+}
+
+/// Means over a few random games.
+#[derive(Default)]
+pub struct GameSizes {
+    /// Decisions in a game.
+    pub length: f64,
+    /// The bytes of one encoded position.
+    pub position: f64,
+    /// The bytes of one decision's moves, encoded and valued.
+    pub decision: f64,
+}
+
+pub struct Encoded<G> {
+    game: G,
+    encoder_name: String,
+    pub encoder: Arc<dyn Encoder<G>>,
+}
+
+impl<G: Playable> Encoded<G> {
+    /// With the encoder that `network.inputs` names.
+    pub fn new(game: &G, network: &NetworkConfig) -> Result<Self, Invalid> {
+        Ok(Self {
+            game: game.clone(),
+            encoder_name: network.inputs.clone(),
+            encoder: network.encoder(game)?,
+        })
+    }
+}
+
+impl<G: Playable> EncodedGame for Encoded<G> {
+    fn facts(&self) -> Facts {
+        Facts::of::<G>()
+    }
+
+    fn inputs(&self) -> usize {
+        self.encoder.inputs()
+    }
+
+    fn survey(&self) -> Arc<Survey> {
+        Survey::of(&self.game, &self.encoder_name, &*self.encoder)
+    }
+
+    fn self_play(&self, head: Head, config: &LearnerConfig, values: Values) -> Box<dyn SelfPlay> {
+        let mover = Mover::new(&self.game, self.encoder.clone(), head, config, values);
+        Box::new(LockStep::new(mover))
+    }
+
+    fn board_bytes(&self) -> usize {
+        size_of::<Board<G>>()
+    }
+
+    fn sizes(&self) -> GameSizes {
+        const GAMES: usize = 4;
+        let Self { game, encoder, .. } = self;
+        let mut stream = Stream::from_seed(0);
+        let (mut moves, mut inputs) = (Vec::new(), Vec::new());
+        let mut candidates = Candidates::default();
+        let (mut decisions, mut position_bytes, mut decision_bytes) = (0, 0, 0);
+        for _ in 0..GAMES {
+            for (state, mv) in random_game(game, &mut stream) {
+                let Turn::Decide(_) = game.turn(&state) else {
+                    continue;
+                };
+                list_moves(game, &state, &mut moves);
+                candidates.clear();
+                encoder.encode_moves(game, &state, &moves, &mut candidates);
+                decision_bytes += size_of_val(candidates.shared.all().end_to_end());
+                decision_bytes += size_of_val(candidates.changes.all().end_to_end());
+                decision_bytes += moves.len() * size_of::<(G::Move, usize, Outputs)>();
+
+                let next = game.after(&state, mv);
+                inputs.clear();
+                if game.turn(&next).result().is_none() {
+                    encoder.encode(game, &next, &mut inputs);
+                }
+                position_bytes += size_of_val(&inputs[..]) + size_of::<usize>();
+                decisions += 1;
+            }
+        }
+        let mean = |bytes: usize| bytes as f64 / decisions.max(1) as f64;
+        GameSizes {
+            length: decisions as f64 / GAMES as f64,
+            position: mean(position_bytes),
+            decision: mean(decision_bytes),
+        }
+    }
+}
