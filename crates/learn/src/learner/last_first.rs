@@ -19,8 +19,8 @@ use crate::self_play::{Games, Ply, Watcher, play_and_learn};
 use crate::state::replay::Replay;
 use crate::{Rule, room};
 
-/// Nothing says beforehand how long games will be, so once a batch's take this many bytes, and at
-/// each doubling, it makes sure of the room for more.
+/// Nothing says beforehand how long games will be. So once they take this many bytes, and at each
+/// doubling, the worker makes sure of the room for more.
 const FIRST_LOOK_FOR_ROOM: usize = 256 << 10;
 
 impl<R: Rule> Worker<R> {
@@ -145,6 +145,7 @@ fn next_chunk(episodes: &[Episode], first: usize, positions: usize) -> Range<usi
     first..end
 }
 
+/// For a batch of one game.
 pub fn learn_stepwise<R: Rule>(
     updater: &Updater<R>,
     worker: &mut Worker<R>,

@@ -129,12 +129,10 @@ impl<R: Rule> Learner for RuleLearner<R> {
     }
 
     fn adam(&self, network: &Network) -> Option<Adam<Weights>> {
-        match &self.optimiser {
-            OptimiserState::Adam(adam, _) => {
-                Some(adam.convert(|moment| network.to_weights(moment)))
-            }
-            _ => None,
-        }
+        let OptimiserState::Adam(adam, _) = &self.optimiser else {
+            return None;
+        };
+        Some(adam.convert(|moment| network.to_weights(moment)))
     }
 
     fn memory(&self, network: &Network) -> RuleMemory {

@@ -1,4 +1,4 @@
-//! One thread's working memory.
+//! The working memory of a sub-batch.
 
 use std::cell::RefCell;
 
@@ -11,6 +11,7 @@ use crate::self_play::Ply;
 use crate::state::replay::Steps;
 use crate::{Log, Rule};
 
+/// What one thread learns with.
 pub struct Worker<R: Rule> {
     pub pass: Box<dyn Pass>,
     /// For the gradients that the first pass does not have.

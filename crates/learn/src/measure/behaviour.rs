@@ -141,7 +141,7 @@ impl Recipe {
         drop(network);
         let (first, last) = (self.learner.warmup, self.total_games - 1);
         let middle = first.midpoint(last).max(first);
-        let moments = [first / 2, first, middle, last.max(first)];
+        let times = [first / 2, first, middle, last.max(first)];
         let network = Fingerprints::of(&survey, &weights);
         let self_play = self.sketch_self_play()?;
         let state = TrainerState::fresh(weights, &self.learner)?;
@@ -149,7 +149,7 @@ impl Recipe {
             network,
             model,
             self_play,
-            learning: self.sketch_learning(&survey, state, &moments),
+            learning: self.sketch_learning(&survey, state, &times),
         };
         // A signal cuts self-play short.
         stop::check().map(|()| behaviour)
@@ -170,10 +170,10 @@ impl Recipe {
         let network = || Network::portable(&state.weights);
         let outputs = fault::catch(|| Ok(fingerprints::outputs(&survey, &mut network())));
         // By now the step size may be too small to show anything, so the full one is tried too.
-        let moments = [state.games.saturating_sub(1), self.learner.warmup];
+        let times = [state.games.saturating_sub(1), self.learner.warmup];
         Lesson {
             outputs: outputs.into_iter().collect(),
-            learning: self.sketch_learning(&survey, copy, &moments),
+            learning: self.sketch_learning(&survey, copy, &times),
         }
     }
 
@@ -187,14 +187,14 @@ impl Recipe {
             let mut network = Network::portable(&state.weights);
             let rule = config.rule()?.configure(&config.options)?;
             let mut learner = (rule.new_learner)(config, &network, &state);
-            let mut teach = |network: &mut Network, episodes: &[Episode], moment: u64| {
+            let mut teach = |network: &mut Network, episodes: &[Episode], time: u64| {
                 let mut games = Playback::new(episodes, self.network.outputs, learner.values());
-                let rates = config.rates(moment, self.total_games);
+                let rates = config.rates(time, self.total_games);
                 let batch = Batch {
                     sub_batches: &mut [&mut games],
                     rates,
                     seed: 0,
-                    first_game: moment,
+                    first_game: time,
                 };
                 learner.learn(network, batch, &mut state.log);
             };

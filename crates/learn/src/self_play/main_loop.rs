@@ -47,8 +47,7 @@ pub trait Games: Send {
     /// Takes every game to its next decision, and gives the moves that need a value.
     fn roll_and_list_moves(&mut self, network: &mut Evaluator, ply: &mut Ply) -> &mut MoveValues;
 
-    /// Makes each game's best move, unless it is time to explore, and adds what came of it to
-    /// `ply`.
+    /// Makes each game's best move, unless it is time to explore, and adds the outcome to `ply`.
     fn make_moves(&mut self, network: &mut Evaluator, ply: &mut Ply);
 }
 

@@ -79,7 +79,8 @@ fn check_presence() -> Result<()> {
     if ADAPTERS.is_empty() {
         return Err(Error::Failed(
             "no GPU adapter was found: install your GPU's Vulkan driver and the Vulkan loader \
-             (on Debian, libvulkan1, and mesa-vulkan-drivers or NVIDIA's own), or use `--device cpu`"
+             (on Debian, libvulkan1, and mesa-vulkan-drivers or NVIDIA's own), \
+             or use `--device cpu`"
                 .into(),
         ));
     }

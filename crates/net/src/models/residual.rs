@@ -7,9 +7,7 @@ use burn::tensor::backend::Backend;
 use burn_nn::Linear;
 use serde::{Deserialize, Serialize};
 
-use super::layers::{
-    LayerNorm, {self},
-};
+use super::layers::{LayerNorm, linear};
 use crate::{Activation, Model, Shape};
 
 const MAX_BLOCKS: usize = 16;
@@ -50,21 +48,20 @@ impl Model for Residual {
 
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> ResidualNetwork<B> {
         let width = shape.hidden[0];
-        let linear = |fan_in, fan_out| layers::linear(fan_in, fan_out, device);
         let norm = || LayerNorm::new(width, device);
         let block = |_| Block {
             norm: norm(),
-            inner: linear(width, width),
-            outer: linear(width, width),
+            inner: linear(width, width, device),
+            outer: linear(width, width, device),
         };
         let biases = Param::from_tensor(Tensor::from_floats(shape.head.initial_biases(), device));
         ResidualNetwork {
-            input: linear(shape.inputs, width),
+            input: linear(shape.inputs, width, device),
             blocks: (0..self.blocks).map(block).collect(),
             norm: norm(),
             output: Linear {
                 bias: Some(biases),
-                ..linear(width, shape.outputs)
+                ..linear(width, shape.outputs, device)
             },
             activation: shape.activation,
         }

@@ -104,7 +104,8 @@ impl<G: Playable> Checkpoint<G> {
             let now = checkpoint.measure_fingerprints(game)?;
             if let Some(part) = then.changed_part(&now, G::NAME, checkpoint.config()) {
                 let problem = format!(
-                    "it was saved before {part} was changed, and its weights do not fit the new code"
+                    "it was saved before {part} was changed, \
+                     and its weights do not fit the new code"
                 );
                 return Err(Error::in_file(path, problem));
             }
