@@ -7,9 +7,7 @@ use burn::tensor::backend::Backend;
 use burn_nn::Linear;
 use serde::{Deserialize, Serialize};
 
-use super::layers::{
-    LayerNorm, {self},
-};
+use super::layers::{LayerNorm, linear};
 use crate::{Activation, Model, Shape};
 
 const MAX_BLOCKS: usize = 16;
@@ -50,50 +48,40 @@ impl Model for Residual {
 
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> ResidualNetwork<B> {
         let width = shape.hidden[0];
-        let linear = |fan_in, fan_out| layers::linear(fan_in, fan_out, device);
         let norm = || LayerNorm::new(width, device);
         let block = |_| Block {
             norm: norm(),
-            inner: linear(width, width),
-            outer: linear(width, width),
+            inner: linear(width, width, device),
+            outer: linear(width, width, device),
         };
         let biases = Param::from_tensor(Tensor::from_floats(shape.head.initial_biases(), device));
         ResidualNetwork {
-            input: linear(shape.inputs, width),
+            input: linear(shape.inputs, width, device),
             blocks: (0..self.blocks).map(block).collect(),
             norm: norm(),
             output: Linear {
                 bias: Some(biases),
-                ..linear(width, shape.outputs)
+                ..linear(width, shape.outputs, device)
             },
             activation: shape.activation,
         }
     }
 
-    fn forward<B: Backend>(
-        &self,
-        network: &ResidualNetwork<B>,
-        inputs: Tensor<B, 2>,
-    ) -> Tensor<B, 2> {
+    fn forward<B: Backend>(&self, net: &ResidualNetwork<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
         // [positions, width] throughout.
-        let mut stream = network.input.forward(inputs);
-        for block in &network.blocks {
-            let units = network
-                .activation
-                .apply(block.inner.forward(block.norm.forward(stream.clone())));
-            stream = stream + block.outer.forward(units);
+        let mut stream = net.input.forward(inputs);
+        for block in &net.blocks {
+            let sums = block.inner.forward(block.norm.forward(stream.clone()));
+            stream = stream + block.outer.forward(net.activation.apply(sums));
         }
-        network
-            .output
-            .forward(network.activation.apply(network.norm.forward(stream)))
+        let units = net.activation.apply(net.norm.forward(stream));
+        net.output.forward(units)
     }
 
     fn check(&self, shape: &Shape) -> Result<(), String> {
         if shape.hidden.len() != 1 {
-            return Err(
-                "`network.hidden` must be one width; `network.options.blocks` sets the depth"
-                    .into(),
-            );
+            let advice = "`network.options.blocks` sets the depth";
+            return Err(format!("`network.hidden` must be one width; {advice}"));
         }
         if self.blocks > MAX_BLOCKS {
             return Err(format!(
