@@ -1,6 +1,5 @@
 //! All that the crates above ask of a game.
 
-use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,7 +7,6 @@ use std::time::{Duration, Instant};
 use tdlab_core::Result;
 use tdlab_core::error::Invalid;
 use tdlab_core::game::{Playable, Transcript, Turn, WrittenGame, encoders_of};
-use tdlab_core::registry::Kind;
 use tdlab_learn::{Encoded, EncodedGame};
 use tdlab_net::{Checkpoint, NetworkConfig, SavedNetwork};
 use tdlab_play::census::Census;
@@ -16,7 +14,7 @@ use tdlab_play::names::{self, Loaded};
 use tdlab_play::{MatchResult, NetPlayer, Table, looking_ahead, record};
 
 use crate::any_player::{AnyPlayer, MatchRules};
-use crate::any_transcript::{AnyTranscript, Recorded};
+use crate::any_transcript::{AnyTranscript, erased, typed};
 use crate::metric::Subject;
 use crate::metric_kind::MetricKind;
 use crate::stuck::is_stuck;
@@ -112,13 +110,6 @@ fn checkpoint<G: Playable>(game: &G, network: &SavedNetwork) -> Result<Checkpoin
     })
 }
 
-fn erased<G: Playable>(game: &G, transcript: Transcript<G>) -> Box<dyn AnyTranscript> {
-    Box::new(Recorded {
-        game: game.clone(),
-        transcript,
-    })
-}
-
 impl<G: Playable> AnyGame for G {
     fn own_encoder_names(&self) -> Vec<&'static str> {
         self.encoders().iter().map(|&(name, _)| name).collect()
@@ -137,10 +128,8 @@ impl<G: Playable> AnyGame for G {
     }
 
     fn champion_network(&self) -> Result<(SavedNetwork, &'static [u8])> {
-        Ok((
-            Checkpoint::champion(self)?.saved,
-            self.champion().unwrap_or_default(),
-        ))
+        let network = Checkpoint::champion(self)?.saved;
+        Ok((network, self.champion().unwrap_or_default()))
     }
 
     fn is_stuck(&self, network: &SavedNetwork) -> Result<bool> {
@@ -149,11 +138,7 @@ impl<G: Playable> AnyGame for G {
 
     fn metrics(&self) -> Vec<MetricKind> {
         let has_exam = !self.reference_decisions().is_empty();
-        let own = has_exam.then(MetricKind::reference_error::<G>);
-        let added = MetricKind::added()
-            .into_iter()
-            .filter(|metric| metric.game == G::NAME);
-        own.into_iter().chain(added).collect()
+        MetricKind::all_for(G::NAME, has_exam.then(MetricKind::reference_error::<G>))
     }
 
     fn measure(
@@ -185,21 +170,14 @@ impl<G: Playable> AnyGame for G {
 
     fn judge(&self, name: &str) -> Result<AnyPlayer> {
         let net = names::load_net(self, name)?;
-        Ok(AnyPlayer::new(Loaded {
-            player: Box::new(net.clone()),
-            net: Some(net),
-            is_program: false,
-        }))
+        let player = Box::new(net.clone());
+        Ok(AnyPlayer::new(Loaded::new(player, Some(net))))
     }
 
     fn network_player(&self, network: &SavedNetwork, look_ahead: u32) -> Result<AnyPlayer> {
         let net = NetPlayer::new(self, &checkpoint(self, network)?);
         let player = looking_ahead(self, net, look_ahead);
-        Ok(AnyPlayer::new(Loaded {
-            player,
-            net: None,
-            is_program: false,
-        }))
+        Ok(AnyPlayer::new(Loaded::new(player, None)))
     }
 
     fn player_fingerprint(&self, name: &str) -> Result<Option<String>> {
@@ -207,10 +185,8 @@ impl<G: Playable> AnyGame for G {
     }
 
     fn habits_of(&self, baseline: &str) -> Vec<f32> {
-        let found = self
-            .baselines()
-            .into_iter()
-            .find(|known| known.name.eq_ignore_ascii_case(baseline));
+        let mut baselines = self.baselines().into_iter();
+        let found = baselines.find(|known| known.name.eq_ignore_ascii_case(baseline));
         found.map_or(Vec::new(), |baseline| baseline.habits(self))
     }
 
@@ -231,10 +207,8 @@ impl<G: Playable> AnyGame for G {
         number: u64,
     ) -> Result<Box<dyn AnyTranscript>> {
         let moves = Table::new(self, [&*player.of::<G>().player; 2]).record(seed, number)?;
-        Ok(erased(
-            self,
-            Transcript::new([name.into(), name.into()], moves),
-        ))
+        let transcript = Transcript::new([name.into(), name.into()], moves);
+        Ok(erased(self, transcript))
     }
 
     fn time_games(&self, players: [&AnyPlayer; 2], seed: u64, time: Duration) -> Result<Pace> {
@@ -247,11 +221,8 @@ impl<G: Playable> AnyGame for G {
             })?;
             games += 1;
         }
-        Ok(Pace {
-            games,
-            plies,
-            time: clock.elapsed(),
-        })
+        let time = clock.elapsed();
+        Ok(Pace { games, plies, time })
     }
 
     fn census(&self, games: u64, seed: u64, after_each_game: &(dyn Fn() + Sync)) -> Result<Census> {
@@ -268,13 +239,7 @@ impl<G: Playable> AnyGame for G {
     }
 
     fn export_games(&self, games: &[&dyn AnyTranscript], path: &Path) -> Result<()> {
-        let typed = |&any: &&dyn AnyTranscript| {
-            let recorded = (any as &dyn Any).downcast_ref::<Recorded<G>>();
-            recorded
-                .expect("a record stays with its game")
-                .transcript
-                .clone()
-        };
-        record::export(self, &games.iter().map(typed).collect::<Vec<_>>(), path)
+        let games: Vec<_> = games.iter().map(|&any| typed::<G>(any).clone()).collect();
+        record::export(self, &games, path)
     }
 }

@@ -6,6 +6,8 @@ use tdlab_core::game::Game;
 use tdlab_play::Match;
 use tdlab_play::names::Loaded;
 
+const SAME_GAME: &str = "a player stays with its game";
+
 /// Only the game that has made it can play with it.
 pub struct AnyPlayer {
     /// Whether another program chooses its moves.
@@ -26,16 +28,11 @@ impl AnyPlayer {
     }
 
     pub(crate) fn of<G: Game>(&self) -> &Loaded<G> {
-        self.loaded
-            .downcast_ref()
-            .expect("a player stays with its game")
+        self.loaded.downcast_ref().expect(SAME_GAME)
     }
 
     pub fn into_typed<G: Game>(self) -> Loaded<G> {
-        *self
-            .loaded
-            .downcast()
-            .expect("a player stays with its game")
+        *self.loaded.downcast().expect(SAME_GAME)
     }
 }
 
@@ -63,19 +60,16 @@ impl<'a> MatchRules<'a> {
 
     /// The match, on all the threads of the current pool.
     pub fn between<G: Game>(self, game: &'a G, players: [&'a AnyPlayer; 2]) -> Match<'a, G> {
-        let series = Match::new(game, players.map(|player| &*player.of::<G>().player))
+        let judge = self.luck_judge.map(AnyPlayer::of::<G>);
+        let mut series = Match::new(game, players.map(|player| &*player.of::<G>().player))
             .games(self.games)
             .seed(self.seed)
             .random_opening(self.random_opening.unwrap_or(G::RANDOM_OPENING))
-            .luck_judge(
-                self.luck_judge
-                    .and_then(|judge| judge.of::<G>().net.as_ref()),
-            )
+            .luck_judge(judge.and_then(|judge| judge.net.as_ref()))
             .in_parallel();
         if self.is_for_means_alone {
-            series.for_means_alone()
-        } else {
-            series
+            series = series.for_means_alone();
         }
+        series
     }
 }

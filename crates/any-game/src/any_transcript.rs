@@ -10,22 +10,14 @@ use tdlab_play::record;
 /// A [`Transcript`] with its game. The methods are those of the same names there.
 pub trait AnyTranscript: Any {
     fn written(&self) -> WrittenGame;
-
     fn problem(&self) -> Option<&str>;
-
     fn is_unreadable(&self) -> bool;
-
     fn result(&self) -> Option<i8>;
-
     fn outcome(&self) -> Outcome;
-
     fn verdict(&self) -> String;
-
     /// Boards take time to draw, so they are left out unless they are wanted.
     fn steps(&self, with_boards: bool) -> Vec<WrittenStep>;
-
     fn last_board(&self) -> String;
-
     /// As one of tdlab's own records.
     fn save(&self, path: &Path) -> Result<()>;
 }
@@ -39,9 +31,19 @@ pub struct WrittenStep {
     pub board: Option<String>,
 }
 
-pub(crate) struct Recorded<G: Playable> {
-    pub game: G,
-    pub transcript: Transcript<G>,
+struct Recorded<G: Playable> {
+    game: G,
+    transcript: Transcript<G>,
+}
+
+pub(crate) fn erased<G: Playable>(game: &G, transcript: Transcript<G>) -> Box<dyn AnyTranscript> {
+    let game = game.clone();
+    Box::new(Recorded { game, transcript })
+}
+
+pub(crate) fn typed<G: Playable>(any: &dyn AnyTranscript) -> &Transcript<G> {
+    let recorded = (any as &dyn Any).downcast_ref::<Recorded<G>>();
+    &recorded.expect("a record stays with its game").transcript
 }
 
 impl<G: Playable> AnyTranscript for Recorded<G> {
@@ -76,13 +78,10 @@ impl<G: Playable> AnyTranscript for Recorded<G> {
                 Turn::Decide(side) => Some(side),
                 Turn::Chance(_) | Turn::Over(_) => None,
             };
-            let board =
-                (with_boards && mover.is_some()).then(|| game.diagram(&game.after(&state, mv)));
-            WrittenStep {
-                mover,
-                text: game.write_move(&state, mv),
-                board,
-            }
+            let has_board = with_boards && mover.is_some();
+            let board = has_board.then(|| game.diagram(&game.after(&state, mv)));
+            let text = game.write_move(&state, mv);
+            WrittenStep { mover, text, board }
         };
         self.transcript.steps(game).map(write).collect()
     }

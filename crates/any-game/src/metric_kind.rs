@@ -38,10 +38,7 @@ impl Description {
             unit: "thousandths of a point on each reference decision",
             better: Better::Lower,
             scoring: Scoring::Last,
-            bounds: Bounds {
-                least: 0.0,
-                most: f64::INFINITY,
-            },
+            bounds: Bounds::new(0.0, f64::INFINITY),
             decimals: 2,
             is_share: false,
         }
@@ -68,33 +65,34 @@ impl MetricKind {
             unit: M::UNIT,
             better: M::BETTER,
             scoring: M::SCORING,
-            bounds: Bounds {
-                least: *M::RANGE.start(),
-                most: *M::RANGE.end(),
-            },
+            bounds: Bounds::new(*M::RANGE.start(), *M::RANGE.end()),
             decimals: M::DECIMALS,
             is_share: false,
         };
         let measure: Measure<G> = Box::new(move |subject| metric.measure(subject));
-        Self {
-            game: G::NAME,
-            description,
-            is_default: false,
-            is_built_in: false,
-            measure: Arc::new(measure),
-        }
+        Self::new(description, measure, false)
     }
 
     pub(crate) fn reference_error<G: Playable>() -> Self {
         let measure: Measure<G> =
             Box::new(|subject| reference_error(subject.game, &mut *subject.player()));
+        Self::new(Description::of_reference_error(), measure, true)
+    }
+
+    fn new<G: Playable>(description: Description, measure: Measure<G>, is_built_in: bool) -> Self {
         Self {
             game: G::NAME,
-            description: Description::of_reference_error(),
+            description,
             is_default: false,
-            is_built_in: true,
+            is_built_in,
             measure: Arc::new(measure),
         }
+    }
+
+    /// A game's own metric, if it has one, and then those that the lab has added for it.
+    pub(crate) fn all_for(game: &str, own: Option<Self>) -> Vec<Self> {
+        let added = Self::added().into_iter().filter(|added| added.game == game);
+        own.into_iter().chain(added).collect()
     }
 
     /// Whether two measurements of one checkpoint differ by no more than another processor could
@@ -104,28 +102,28 @@ impl MetricKind {
         (stored - now).abs() <= 1e-7 + tolerance * stored.abs()
     }
 
-    /// Anything but a finite value in the metric's range is an error that names it.
     pub(crate) fn measure<G: Playable>(&self, subject: &Subject<G>) -> Result<f64> {
-        let part = Part {
-            kind: "metric",
-            name: self.name(),
-        };
-        let failed = |problem: String| Error::Failed(format!("{part} {problem}"));
-        let measure = self.measure.downcast_ref::<Measure<G>>();
-        let measure =
-            measure.ok_or_else(|| failed(format!("is for another game called `{}`", self.game)))?;
-        let value = fault::catch(|| Ok(part.call(|| measure(subject))))?
-            .map_err(|cause| failed(format!("failed: {cause}")))?;
+        match self.measure.downcast_ref::<Measure<G>>() {
+            Some(measure) => self.checked(&|| measure(subject)),
+            None => Err(self.failure(&format!("is for another game called `{}`", self.game))),
+        }
+    }
+
+    /// Anything but a finite value in the metric's range is an error that names it.
+    fn checked(&self, measure: &dyn Fn() -> Result<f64>) -> Result<f64> {
+        let measured = fault::catch(|| Ok(Part::new("metric", self.name()).call(measure)))?;
         let Bounds { least, most } = self.description.bounds;
-        if !value.is_finite() {
-            return Err(failed(format!("gave {value}")));
-        }
-        if !(least..=most).contains(&value) {
-            return Err(failed(format!(
-                "gave {value}, which is outside its range of {least} to {most}"
-            )));
-        }
-        Ok(value)
+        let problem = match measured {
+            Err(cause) => format!("failed: {cause}"),
+            Ok(value) if !value.is_finite() => format!("gave {value}"),
+            Ok(value) if (least..=most).contains(&value) => return Ok(value),
+            Ok(value) => format!("gave {value}, which is outside its range of {least} to {most}"),
+        };
+        Err(self.failure(&problem))
+    }
+
+    fn failure(&self, problem: &str) -> Error {
+        Error::Failed(format!("{} {problem}", Part::new("metric", self.name())))
     }
 }
 

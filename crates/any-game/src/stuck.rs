@@ -1,7 +1,5 @@
 //! Whether a network gives every position the same value.
 
-use std::collections::HashMap;
-
 use tdlab_core::game::{Game, Turn, random_game};
 use tdlab_core::{Result, Stream};
 use tdlab_play::NetPlayer;
@@ -21,28 +19,25 @@ pub fn is_stuck<G: Game>(game: &G, network: &mut NetPlayer<G>) -> Result<bool> {
     let mut stream = Stream::from_seed(1);
     // A stuck output may be for the side that has moved or for the one to move, so each case has
     // its own value.
-    let mut first_values = HashMap::new();
+    let mut first_values = [[None; 2]; 2];
     let mut positions = 0;
     for _ in 0..RANDOM_GAMES {
         for (state, mv) in random_game(game, &mut stream).take(MOST_STEPS) {
             let next = game.after(&state, mv);
-            let (Turn::Decide(mover), Some(next_side)) =
-                (game.turn(&state), game.turn(&next).side())
-            else {
+            let next_side = game.turn(&next).side();
+            let (Turn::Decide(mover), Some(next_side)) = (game.turn(&state), next_side) else {
                 continue;
             };
             let value = network.expected_points(&next)?;
-            let first: f32 = *first_values.entry((mover, next_side)).or_insert(value);
-            let spread = if first.abs() > SURE_VALUE {
-                STUCK_SPREAD
-            } else {
-                ROUNDING
-            };
+            let first: f32 = *first_values[mover.index()][next_side.index()].get_or_insert(value);
+            let is_sure = first.abs() > SURE_VALUE;
+            let spread = if is_sure { STUCK_SPREAD } else { ROUNDING };
             if (value - first).abs() > spread {
                 return Ok(false);
             }
             positions += 1;
         }
     }
-    Ok(positions > RANDOM_GAMES * first_values.len())
+    let cases = first_values.as_flattened().iter().flatten().count();
+    Ok(positions > RANDOM_GAMES * cases)
 }

@@ -56,7 +56,6 @@ impl Error {
 
 /// Returns early with an [`Error::Input`], formatted like `format!`.
 #[macro_export]
-#[doc(hidden)]
 macro_rules! refuse {
     ($($message:tt)*) => {
         return Err($crate::Error::Input(format!($($message)*)))
@@ -95,12 +94,7 @@ where
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Invalid::new(
-        key,
-        format!(
-            "must be from {:?} to {:?}, not {value:?}",
-            range.start(),
-            range.end()
-        ),
-    ))
+    let (least, most) = range.into_inner();
+    let problem = format!("must be from {least:?} to {most:?}, not {value:?}");
+    Err(Invalid::new(key, problem))
 }

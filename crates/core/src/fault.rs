@@ -32,7 +32,11 @@ fn raise(sentence: String) -> ! {
     resume_unwind(Box::new(Fault(sentence)))
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
+    pub fn new(kind: &'static str, name: &'a str) -> Self {
+        Self { kind, name }
+    }
+
     /// Gives up the work. `problem` completes a sentence that starts with the part.
     #[cold]
     pub fn fail(self, problem: impl fmt::Display) -> ! {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
+use std::{fs, io, process, thread};
 
 use atomic_write_file::AtomicWriteFile;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -19,29 +19,25 @@ const MIB: u64 = 1 << 20;
 /// On Windows, a virus scanner, an indexer or a reader that has a file open makes others fail until
 /// it lets go.
 fn patiently<T>(action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    retry_while(is_held_by_another, action)
+}
+
+fn is_held_by_another(cause: &io::Error) -> bool {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
     const LOCK_VIOLATION: i32 = 33;
-    let is_held = |cause: &io::Error| {
-        cfg!(windows)
-            && matches!(
-                cause.raw_os_error(),
-                Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION)
-            )
-    };
-    retry_while(is_held, action)
+    let code = cause.raw_os_error().unwrap_or(0);
+    cfg!(windows) && [ACCESS_DENIED, SHARING_VIOLATION, LOCK_VIOLATION].contains(&code)
 }
 
 /// For about four seconds, with ever longer pauses.
 fn retry_while<T>(
-    may_pass: impl Fn(&io::Error) -> bool,
+    may_pass: fn(&io::Error) -> bool,
     mut action: impl FnMut() -> io::Result<T>,
 ) -> io::Result<T> {
     for attempt in 0..12 {
         match action() {
-            Err(cause) if may_pass(&cause) => {
-                std::thread::sleep(Duration::from_millis(1 << attempt))
-            }
+            Err(cause) if may_pass(&cause) => thread::sleep(Duration::from_millis(1 << attempt)),
             outcome => return outcome,
         }
     }
@@ -52,10 +48,8 @@ pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
     let too_large = || Error::in_file(path, format!("the file is over the limit of {max_mib} MiB"));
     let unreadable = |cause| Error::in_file(path, cause);
     if path.is_dir() {
-        return Err(Error::in_file(
-            path,
-            "this is a folder, and a file is needed here",
-        ));
+        let problem = "this is a folder, and a file is needed here";
+        return Err(Error::in_file(path, problem));
     }
     let file = patiently(|| File::open(path)).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > max_mib * MIB {
@@ -63,30 +57,23 @@ pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
     }
     // Pipes and devices report no length, so the read itself is bounded too.
     let mut bytes = Vec::new();
-    file.take(max_mib * MIB + 1)
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)?;
+    let mut bounded = file.take(max_mib * MIB + 1);
+    bounded.read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > max_mib * MIB {
-        Err(too_large())
-    } else {
-        Ok(bytes)
+        return Err(too_large());
     }
+    Ok(bytes)
 }
 
 /// Reads UTF-8, or the UTF-16 that Windows tools write behind a byte-order mark.
 pub fn read_text(path: &Path, max_mib: u64) -> Result<String> {
-    as_text(path, &read(path, max_mib)?)
-}
-
-/// The same, for bytes that have been read from `path`.
-pub fn as_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::in_file(
-            path,
-            "this is not UTF-8 text; save it as UTF-8",
-        )),
+    let bytes = read(path, max_mib)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let problem = "this is not UTF-8 text; save it as UTF-8";
+        return Err(Error::in_file(path, problem));
     }
+    Ok(text.into_owned())
 }
 
 /// Decodes another program's file, in whichever encoding it seems to have. Western ones win any
@@ -94,11 +81,8 @@ pub fn as_text(path: &Path, bytes: &[u8]) -> Result<String> {
 pub fn as_foreign_text(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector
-        .guess(Some(b"de"), Utf8Detection::Allow)
-        .decode(bytes)
-        .0
-        .into_owned()
+    let encoding = detector.guess(Some(b"de"), Utf8Detection::Allow);
+    encoding.decode(bytes).0.into_owned()
 }
 
 /// Parses JSON from `path` that has a `format` field, which may not be past `newest`.
@@ -136,11 +120,7 @@ pub fn save(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 /// [`AtomicWriteFile`] can try its last step only once, and leaves its temporary file behind if
 /// that fails.
 fn replace_patiently(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let writer = fingerprint([format!(
-        "{} {:?}",
-        std::process::id(),
-        std::thread::current().id()
-    )]);
+    let writer = fingerprint([format!("{} {:?}", process::id(), thread::current().id())]);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let temporary = path.with_file_name(format!(".{name}.{}", &writer[..6]));
     let replace = || {
@@ -154,10 +134,8 @@ fn replace_patiently(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn save_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    save(
-        path,
-        serde_json::to_string_pretty(value).expect("our types serialise") + "\n",
-    )
+    let json = serde_json::to_string_pretty(value).expect("our types serialise");
+    save(path, json + "\n")
 }
 
 pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
@@ -165,20 +143,20 @@ pub fn save_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Res
 }
 
 pub fn csv_lines(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
-    // Spreadsheets run a cell that starts like a formula, unless an apostrophe marks it as text.
-    let inert = |cell: String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && cell.parse::<f64>().is_err()
-    {
-        true => format!("'{cell}"),
-        false => cell,
-    };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in rows {
-        writer
-            .write_record(row.into_iter().map(inert))
-            .expect("rows are of one length");
+        let cells = row.into_iter().map(inert);
+        writer.write_record(cells).expect("rows are of one length");
     }
     writer.into_inner().expect("memory takes any write")
+}
+
+/// Spreadsheets run a cell that starts like a formula, unless an apostrophe marks it as text.
+fn inert(mut cell: String) -> String {
+    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err() {
+        cell.insert(0, '\'');
+    }
+    cell
 }
 
 /// Adds to the end of a file that exists. A crash can leave part of the addition, which its reader
@@ -203,13 +181,12 @@ pub fn remove(path: &Path) -> Result<()> {
 /// What a folder holds, sorted. One that does not exist holds nothing, but one that cannot be read
 /// is an error.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listed =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries = fs::read_dir(folder);
+    let listed = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
     let mut paths: Vec<PathBuf> = match listed {
         Ok(paths) => paths,
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Vec::new()
-        }
+        Err(cause) if absent.contains(&cause.kind()) => Vec::new(),
         Err(cause) => return Err(Error::in_file(folder, format!("cannot be read: {cause}"))),
     };
     paths.sort();
@@ -217,15 +194,14 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// A short name for some content: the first 64 bits of its SHA-256, in hexadecimal.
-pub fn fingerprint<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+pub fn fingerprint<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> String {
     let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update(part);
+    for piece in pieces {
+        hasher.update(piece);
     }
-    hasher.finalize()[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    let digest = hasher.finalize();
+    let first_bytes = *digest.first_chunk().expect("a digest has 32 bytes");
+    format!("{:016x}", u64::from_be_bytes(first_bytes))
 }
 
 #[cfg(test)]
@@ -234,22 +210,13 @@ mod tests {
 
     #[test]
     fn a_failure_that_may_pass_is_tried_again_and_no_other() {
-        let is_busy = |cause: &io::Error| cause.kind() == ErrorKind::ResourceBusy;
-        for (kind, outcome) in [
-            (ErrorKind::ResourceBusy, Some(4)),
-            (ErrorKind::NotFound, None),
-        ] {
-            let mut attempts = 0;
-            let action = || {
-                attempts += 1;
-                if attempts < 4 {
-                    Err(kind.into())
-                } else {
-                    Ok(attempts)
-                }
-            };
-            assert_eq!(retry_while(is_busy, action).ok(), outcome);
-        }
+        let fail_thrice = |kind: ErrorKind| {
+            let mut outcomes = vec![Ok(4), Err(kind), Err(kind), Err(kind)];
+            let is_busy = |cause: &io::Error| cause.kind() == ErrorKind::ResourceBusy;
+            retry_while(is_busy, || Ok(outcomes.pop().unwrap()?)).ok()
+        };
+        assert_eq!(fail_thrice(ErrorKind::ResourceBusy), Some(4));
+        assert_eq!(fail_thrice(ErrorKind::NotFound), None);
     }
 
     #[test]

@@ -28,11 +28,8 @@ pub struct Build {
 
 impl Registry {
     pub fn installed() -> Self {
-        INSTALLED
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-            .unwrap_or_default()
+        let installed = INSTALLED.read().unwrap_or_else(PoisonError::into_inner);
+        installed.clone().unwrap_or_default()
     }
 
     /// Takes the place of any other.
@@ -49,10 +46,8 @@ impl Registry {
     }
 
     pub fn added<K: Kind>(&self) -> Vec<K> {
-        self.parts
-            .iter()
-            .filter_map(|part| part.downcast_ref().cloned())
-            .collect()
+        let of_this_kind = self.parts.iter().filter_map(|part| part.downcast_ref());
+        of_this_kind.cloned().collect()
     }
 
     /// The built-in parts of a kind, and then the added ones.
@@ -87,22 +82,17 @@ pub trait Kind: Clone + Send + Sync + 'static {
 
     /// The part that the setting `key` names.
     fn find(key: &str, name: &str) -> Result<Self, Invalid> {
-        let found = Self::all().into_iter().find(|part| part.name() == name);
-        found.ok_or_else(|| {
-            let (noun, names) = (Self::NOUN, Self::names());
-            Invalid::new(
-                key,
-                format!("is `{name}`, an unknown {noun}; this program has: {names}"),
-            )
-        })
+        if let Some(part) = Self::all().into_iter().find(|part| part.name() == name) {
+            return Ok(part);
+        }
+        let (noun, names) = (Self::NOUN, Self::names());
+        let problem = format!("is `{name}`, an unknown {noun}; this program has: {names}");
+        Err(Invalid::new(key, problem))
     }
 
     /// As a list in a sentence.
     fn names() -> String {
-        Self::all()
-            .iter()
-            .map(Self::name)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let all = Self::all();
+        all.iter().map(Self::name).collect::<Vec<_>>().join(", ")
     }
 }

@@ -34,18 +34,11 @@ impl Sketch {
             }
         }
         let sums = sums.map(|sum| sum as f32);
-        if sums.iter().all(|sum| sum.is_finite()) && slack.is_finite() {
-            Self {
-                count: numbers.len(),
-                sums: Some(sums),
-                slack,
-            }
-        } else {
-            Self {
-                count: numbers.len(),
-                sums: None,
-                slack: 0.0,
-            }
+        let is_finite = sums.iter().all(|sum| sum.is_finite()) && slack.is_finite();
+        Self {
+            count: numbers.len(),
+            sums: is_finite.then_some(sums),
+            slack: if is_finite { slack } else { 0.0 },
         }
     }
 
@@ -62,20 +55,13 @@ impl Sketch {
 
     /// Whether two lists of sketches agree, place by place.
     pub fn all_agree(own: &[Self], theirs: &[Self]) -> bool {
-        own.len() == theirs.len()
-            && own
-                .iter()
-                .zip(theirs)
-                .all(|(own, theirs)| own.agrees_with(theirs))
+        own.len() == theirs.len() && own.iter().zip(theirs).all(|(a, b)| a.agrees_with(b))
     }
 }
 
 pub fn norm(numbers: &[f32]) -> f32 {
-    numbers
-        .iter()
-        .map(|&number| f64::from(number).powi(2))
-        .sum::<f64>()
-        .sqrt() as f32
+    let squares = numbers.iter().map(|&number| f64::from(number).powi(2));
+    squares.sum::<f64>().sqrt() as f32
 }
 
 #[cfg(test)]
@@ -88,12 +74,8 @@ mod tests {
         let numbers: Vec<f32> = (0..10_000).map(|_| stream.fraction() as f32).collect();
         let agrees =
             |other: &[f32]| Sketch::of(&numbers, 1e-6).agrees_with(&Sketch::of(other, 1e-6));
-        assert!(agrees(
-            &numbers
-                .iter()
-                .map(|number| number / 3.0 * 3.0)
-                .collect::<Vec<_>>()
-        ));
+        let rounded: Vec<f32> = numbers.iter().map(|number| number / 3.0 * 3.0).collect();
+        assert!(agrees(&rounded));
         for at in (0..9_999).step_by(101) {
             let (mut changed, mut swapped) = (numbers.clone(), numbers.clone());
             changed[at] += 0.01;

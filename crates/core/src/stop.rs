@@ -64,10 +64,9 @@ pub fn has_waited(time: Duration) -> bool {
 #[inline]
 pub fn check() -> Result<()> {
     if is_requested() {
-        Err(Error::stopped())
-    } else {
-        Ok(())
+        return Err(Error::stopped());
     }
+    Ok(())
 }
 
 /// `None` in place of the error of work that a stop may have cut short.
@@ -102,10 +101,8 @@ mod tests {
         flag.raise();
         let adopter = std::thread::spawn(move || {
             flag.adopt();
-            (
-                is_requested(),
-                thread_pool(2).unwrap().broadcast(|_| is_requested()),
-            )
+            let in_its_pool = thread_pool(2).unwrap().broadcast(|_| is_requested());
+            (is_requested(), in_its_pool)
         });
         assert_eq!(adopter.join().unwrap(), (true, vec![true; 2]));
         assert!(!is_requested() && !thread_pool(1).unwrap().install(is_requested));

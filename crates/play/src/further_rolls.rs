@@ -5,7 +5,7 @@
 //! may roll a 1.
 
 use tdlab_core::Stream;
-use tdlab_core::game::{Game, Turn, draw};
+use tdlab_core::game::{Game, Turn, draw, total_weight};
 
 /// A line of rolls that is rarer than this goes on by one event drawn at random, and not by all of
 /// them.
@@ -17,7 +17,7 @@ const RAREST_BRANCHING: f32 = 1e-3;
 /// `state` follows the event numbered `event` of a roll, which had this `probability`. The draws
 /// depend on nothing else, so a search gives the same value every time, and luck keeps its mean of
 /// zero.
-pub(super) fn outcomes<G: Game>(
+pub fn outcomes<G: Game>(
     game: &G,
     state: G::State,
     event: usize,
@@ -37,12 +37,9 @@ pub(super) fn outcomes<G: Game>(
             open.push((game.after(&state, draw(&chances, &mut stream)), share));
             continue;
         }
-        let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
+        let total = total_weight(&chances) as f32;
         for &(event, weight) in &chances {
-            open.push((
-                game.after(&state, event),
-                share * weight as f32 / total as f32,
-            ));
+            open.push((game.after(&state, event), share * weight as f32 / total));
         }
     }
     outcomes

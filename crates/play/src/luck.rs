@@ -1,9 +1,9 @@
 //! How much a roll helped, so that matches and learners can subtract it.
 
-use tdlab_core::game::{Encoder, Game, Turn};
+use tdlab_core::game::{Encoder, Game, Turn, total_weight};
 use tdlab_net::{Head, MoveValues, Outputs};
 
-use super::further_rolls;
+use crate::further_rolls;
 
 /// How much chance has added to one side's prospects.
 #[derive(Clone, Copy, Default, Debug)]
@@ -41,7 +41,7 @@ impl<G: Game> LuckMeter<G> {
 
     /// `First`'s luck in an event: the outputs after the play that `choose` finds best, less their
     /// weighted mean over all events. Its mean is zero however poor the network is, since the play
-    /// really made has no part in it.
+    /// really made does not enter into it.
     pub fn luck(
         &mut self,
         game: &G,
@@ -50,33 +50,26 @@ impl<G: Game> LuckMeter<G> {
         state: &G::State,
         happened: G::Move,
     ) -> Outputs {
-        let Self {
-            move_values,
-            chances,
-            moves,
-            surprises,
-        } = self;
-        game.chances(state, chances);
-        if chances.iter().all(|&(event, _)| event != happened) {
+        game.chances(state, &mut self.chances);
+        if self.chances.iter().all(|&(event, _)| event != happened) {
             return Outputs::default();
         }
+        let move_values = &mut self.move_values;
         move_values.clear();
-        surprises.clear();
+        self.surprises.clear();
         let mut add = |next: &G::State, surprise: f32| {
-            let outcome = game
-                .turn(next)
-                .result()
-                .map(Outcome::Over)
-                .unwrap_or_else(|| {
-                    game.moves(next, moves);
-                    Outcome::Decision(move_values.add(game, encoder, next, moves, None))
-                });
-            surprises.push((outcome, surprise));
+            let outcome = if let Turn::Over(points) = game.turn(next) {
+                Outcome::Over(points)
+            } else {
+                game.moves(next, &mut self.moves);
+                Outcome::Decision(move_values.add(game, encoder, next, &self.moves, None))
+            };
+            self.surprises.push((outcome, surprise));
         };
-        let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
-        for (number, &(event, weight)) in chances.iter().enumerate() {
-            let probability = weight as f32 / total as f32;
-            let surprise = f32::from(u8::from(event == happened)) - probability;
+        let total = total_weight(&self.chances) as f32;
+        for (number, &(event, weight)) in self.chances.iter().enumerate() {
+            let probability = weight as f32 / total;
+            let surprise = f32::from(event == happened) - probability;
             let next = game.after(state, event);
             if let Turn::Chance(_) = game.turn(&next) {
                 for (outcome, share) in further_rolls::outcomes(game, next, number, probability) {
@@ -89,7 +82,7 @@ impl<G: Game> LuckMeter<G> {
         choose(move_values);
 
         let mut luck = Outputs::default();
-        for &(outcome, surprise) in &*surprises {
+        for &(outcome, surprise) in &self.surprises {
             let value = match outcome {
                 Outcome::Decision(number) => move_values.value(number, move_values.best(number)),
                 Outcome::Over(points) => move_values.head.targets(points),

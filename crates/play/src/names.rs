@@ -3,18 +3,17 @@
 use std::path::Path;
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::{
-    Baseline, Chance, Game, Launch, OwnedOracle, Pick, Playable, Player, max_plies,
-};
+use tdlab_core::game::{Chance, Game, Launch, OwnedOracle, Pick, Playable, Player, max_plies};
 use tdlab_core::{Result, files};
 use tdlab_net::{Checkpoint, TensorFile, checkpoint, run_files};
 
-use super::NetPlayer;
-use super::alpha_beta::SearchPlayer;
-use super::baselines::{BaselinePlayer, RandomPlayer};
-use super::expectimax::{Expectimax, Filter};
-use super::program::ProgramPlayer;
-use super::uct::Uct;
+use crate::NetPlayer;
+use crate::players::baselines::{BaselinePlayer, RandomPlayer};
+use crate::players::program::ProgramPlayer;
+use crate::search::alpha_beta::SearchPlayer;
+use crate::search::expectimax::Expectimax;
+use crate::search::move_filter::Filter;
+use crate::search::uct::Uct;
 
 pub const CHAMPION: &str = "champion";
 const RANDOM: &str = "random";
@@ -23,13 +22,9 @@ const MAX_PLAYOUTS: u32 = 1_000_000;
 
 /// The players that need no file.
 pub fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
-    let mut names = vec![RANDOM];
-    names.extend(
-        game.baselines()
-            .iter()
-            .map(|baseline| baseline.name)
-            .filter(|&name| name != RANDOM),
-    );
+    let mut names: Vec<_> = game.baselines().iter().map(|each| each.name).collect();
+    names.retain(|&name| name != RANDOM);
+    names.insert(0, RANDOM);
     names.extend(game.champion().map(|_| CHAMPION));
     names.extend(game.programs().iter().map(|&(name, _)| name));
     names.push("uct-1000");
@@ -50,91 +45,82 @@ pub struct Loaded<G: Game> {
     pub is_program: bool,
 }
 
-pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
-    let (bare, plies) = split_look_ahead::<G>(name.trim())?;
-    let lower = bare.to_lowercase();
-    let (stem, argument) = bare
-        .split_once(':')
-        .map_or((bare, None), |(stem, rest)| (stem, Some(rest)));
-    if let Some((_, launcher)) = game
-        .programs()
-        .into_iter()
-        .find(|(known, _)| stem.eq_ignore_ascii_case(known))
-    {
-        let launch = Launch {
-            argument: argument.map(String::from),
-            plies,
-        };
-        return Ok(Loaded {
-            player: Box::new(ProgramPlayer::new(launcher, launch)?),
-            net: None,
-            is_program: true,
-        });
+impl<G: Game> Loaded<G> {
+    /// A player that is no other program.
+    pub fn new(player: Box<dyn Player<G>>, net: Option<NetPlayer<G>>) -> Self {
+        Self {
+            player,
+            net,
+            is_program: false,
+        }
     }
-    let plain = |player: Box<dyn Player<G>>| match plies {
-        Some(1..) => refuse!("`{bare}` does not value positions, so it cannot look ahead"),
-        _ => Ok(player),
+}
+
+/// [`load_player`], with what stands behind the player.
+pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
+    let (bare, plies) = split_look_ahead(name, G::CHANCE)?;
+    for (program, launcher) in game.programs() {
+        if let Some(launch) = launch_of(program, bare, plies) {
+            let mut loaded = Loaded::new(Box::new(ProgramPlayer::new(launcher, launch)?), None);
+            loaded.is_program = true;
+            return Ok(loaded);
+        }
+    }
+    let without_search = |player: Box<dyn Player<G>>| match plies {
+        None | Some(0) => Ok(player),
+        _ => refuse!("`{bare}` does not value positions, so it cannot look ahead"),
     };
+    let lower = bare.to_lowercase();
+    let mut baselines = game.baselines().into_iter();
+    let baseline = baselines.find(|baseline| baseline.name.to_lowercase() == lower);
     let mut net = None;
-    let player = if let Some(baseline) = game
-        .baselines()
-        .into_iter()
-        .find(|baseline| baseline.name.to_lowercase() == lower)
-    {
-        let Baseline {
-            plies: usual, pick, ..
-        } = baseline;
+    let player = if let Some(baseline) = baseline {
+        let (usual_plies, pick) = (baseline.plies, baseline.pick);
         let player = Box::new(BaselinePlayer {
             game: game.clone(),
             baseline,
         });
-        match usual {
+        match usual_plies {
             Some(usual) => searching(game, player, plies.unwrap_or(usual), Filter::UNSCALED, pick),
-            None => plain(player)?,
+            None => without_search(player)?,
         }
     } else if lower == RANDOM {
-        plain(Box::new(RandomPlayer))?
+        without_search(Box::new(RandomPlayer))?
     } else if lower == CHAMPION || Path::new(bare).exists() {
-        looking_ahead(
-            game,
-            net.insert(load_net(game, name)?).clone(),
-            plies.unwrap_or(0),
-        )
+        let net = net.insert(load_net(game, name)?);
+        looking_ahead(game, net.clone(), plies.unwrap_or(0))
     } else if let Some(playouts) = lower.strip_prefix(UCT) {
-        match playouts.parse() {
-            Ok(playouts @ 1..=MAX_PLAYOUTS) => plain(Box::new(Uct::new(game, playouts)))?,
-            _ => refuse!("`{name}` needs from 1 to {MAX_PLAYOUTS} playouts, as in uct-1000"),
-        }
+        let Ok(playouts @ 1..=MAX_PLAYOUTS) = playouts.parse() else {
+            refuse!("`{name}` needs from 1 to {MAX_PLAYOUTS} playouts, as in uct-1000");
+        };
+        without_search(Box::new(Uct::new(game, playouts)))?
     } else {
         let names = built_in_names(game).join(", ");
-        refuse!(
-            "unknown player `{name}` for {}: give {names}, or the path of a checkpoint or run folder",
-            G::NAME
-        )
+        let advice = format!("give {names}, or the path of a checkpoint or run folder");
+        refuse!("unknown player `{name}` for {}: {advice}", G::NAME)
     };
     let oracle = net.clone().filter(NetPlayer::is_oracle);
     let oracle = oracle.map(|net| Box::new(net) as Box<dyn OwnedOracle<G>>);
     let player = game.complete_player(player, oracle, plies.unwrap_or(0));
-    Ok(Loaded {
-        player,
-        net,
-        is_program: false,
-    })
+    Ok(Loaded::new(player, net))
+}
+
+/// How to start `program`, if `bare` is its name, with or without an argument.
+fn launch_of(program: &str, bare: &str, plies: Option<u32>) -> Option<Launch> {
+    let mut pieces = bare.splitn(2, ':');
+    let is_meant = pieces.next()?.eq_ignore_ascii_case(program);
+    let argument = pieces.next().map(String::from);
+    is_meant.then_some(Launch { argument, plies })
 }
 
 /// A network that looks `plies` ahead, and in any case follows forcing moves.
 pub fn looking_ahead<G: Game>(game: &G, net: NetPlayer<G>, plies: u32) -> Box<dyn Player<G>> {
-    searching(
-        game,
-        Box::new(equipped(net, plies)),
-        plies,
-        Filter::POINTS,
-        Pick::FirstBest,
-    )
+    let judge = Box::new(with_tables_for(net, plies));
+    searching(game, judge, plies, Filter::POINTS, Pick::FirstBest)
 }
 
 /// A network that looks ahead also uses the game's tables.
-fn equipped<G: Game>(net: NetPlayer<G>, plies: u32) -> NetPlayer<G> {
+fn with_tables_for<G: Game>(net: NetPlayer<G>, plies: u32) -> NetPlayer<G> {
     if plies > 0 { net.with_tables() } else { net }
 }
 
@@ -145,94 +131,93 @@ fn searching<G: Game>(
     filter: Filter,
     pick: Pick,
 ) -> Box<dyn Player<G>> {
-    match G::CHANCE {
-        _ if plies == 0 && !G::HAS_FORCING_MOVES => judge,
-        Chance::Throughout => Box::new(Expectimax::new(game, judge, plies, filter)),
-        Chance::Never | Chance::AtTheStart => Box::new(SearchPlayer {
-            game: game.clone(),
-            judge,
-            plies,
-            varies: pick != Pick::FirstBest,
-        }),
+    if plies == 0 && !G::HAS_FORCING_MOVES {
+        return judge;
+    }
+    // As a constant, this spares each game the compiling of the search that it never uses.
+    if const { matches!(G::CHANCE, Chance::Throughout) } {
+        Box::new(Expectimax::new(game, judge, plies, filter))
+    } else {
+        Box::new(SearchPlayer::new(game, judge, plies, pick))
     }
 }
 
 /// The network behind a player's name, without its look-ahead. The champion always uses the game's
 /// tables.
 pub fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
-    match split_look_ahead::<G>(name.trim())? {
-        (bare, _) if bare.eq_ignore_ascii_case(CHAMPION) => {
-            Ok(NetPlayer::new(game, &Checkpoint::champion(game)?).with_tables())
-        }
-        (bare, plies) if Path::new(bare).exists() => Ok(equipped(
-            NetPlayer::new(game, &Checkpoint::load(game, bare)?),
-            plies.unwrap_or(0),
-        )),
-        _ => refuse!(
-            "`{name}` is not a network: give {CHAMPION}, or the path of a checkpoint or run folder"
-        ),
+    let (bare, plies) = split_look_ahead(name, G::CHANCE)?;
+    if bare.eq_ignore_ascii_case(CHAMPION) {
+        return Ok(NetPlayer::new(game, &Checkpoint::champion(game)?).with_tables());
     }
+    if !Path::new(bare).exists() {
+        let advice = format!("give {CHAMPION}, or the path of a checkpoint or run folder");
+        refuse!("`{name}` is not a network: {advice}");
+    }
+    let net = NetPlayer::new(game, &Checkpoint::load(game, bare)?);
+    Ok(with_tables_for(net, plies.unwrap_or(0)))
 }
 
 /// Names the weights or the program's file behind a player, which can change while its name does
-/// not. The look-ahead is part of it. `None` for a player that has neither.
+/// not. The look-ahead goes into it too. `None` for a player that has neither.
 pub fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> {
+    let (bare, plies) = split_look_ahead(name, G::CHANCE)?;
+    let content = fingerprint_of_file(bare, game.champion(), &built_in_names(game))?;
+    Ok(content.map(|content| format!("{content}@{}", plies.unwrap_or(0))))
+}
+
+fn fingerprint_of_file(
+    bare: &str,
+    champion: Option<&'static [u8]>,
+    built_in: &[&str],
+) -> Result<Option<String>> {
     const MAX_PROGRAM_MIB: u64 = 2048;
-    let (bare, plies) = split_look_ahead::<G>(name.trim())?;
-    let is_champion = bare.eq_ignore_ascii_case(CHAMPION);
-    let is_built_in = built_in_names(game).contains(&bare.to_lowercase().as_str());
-    let program = bare
-        .split_once(':')
-        .map(|(_, path)| Path::new(path))
-        .filter(|path| path.is_file());
-    let content = match (game.champion(), program) {
+    if let Some(bytes) = champion.filter(|_| bare.eq_ignore_ascii_case(CHAMPION)) {
         // The champion also has the game's tables, so it is not the same player as a copy of its
         // weights.
-        (Some(bytes), _) if is_champion => {
-            format!(
-                "{CHAMPION} {}",
-                checkpoint::fingerprint_of(&TensorFile::in_memory(CHAMPION, bytes))?
-            )
+        let weights = checkpoint::fingerprint_of(&TensorFile::in_memory(CHAMPION, bytes))?;
+        return Ok(Some(format!("{CHAMPION} {weights}")));
+    }
+    if !built_in.contains(&bare.to_lowercase().as_str()) && Path::new(bare).exists() {
+        return checkpoint::fingerprint(Path::new(bare)).map(Some);
+    }
+    match bare.split_once(':') {
+        Some((_, path)) if Path::new(path).is_file() => {
+            let program = files::read(Path::new(path), MAX_PROGRAM_MIB)?;
+            Ok(Some(files::fingerprint([program])))
         }
-        _ if !is_built_in && Path::new(bare).exists() => checkpoint::fingerprint(Path::new(bare))?,
-        (_, Some(path)) => files::fingerprint([files::read(path, MAX_PROGRAM_MIB)?]),
-        _ => return Ok(None),
-    };
-    Ok(Some(format!("{content}@{}", plies.unwrap_or(0))))
+        _ => Ok(None),
+    }
 }
 
 /// What a user must be told if a player's name is the folder of a run that has yet to finish.
 pub fn note_if_unfinished(name: &str) -> Option<String> {
     let bare = split_suffix(name.trim()).0;
     let newest = run_files::newest_if_unfinished(Path::new(bare))?;
-    Some(format!(
-        "The run {bare} is unfinished, so its newest checkpoint plays: {}.",
-        newest.display()
-    ))
+    let newest = newest.display();
+    let note = format!("The run {bare} is unfinished, so its newest checkpoint plays: {newest}.");
+    Some(note)
 }
 
 /// A name without its suffix `@N`, and the N as written. A file whose own name ends that way has no
 /// suffix.
 pub fn split_suffix(name: &str) -> (&str, Option<&str>) {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let split = name
-        .rsplit_once('@')
-        .filter(|(_, plies)| is_number(plies) && !Path::new(name).exists());
-    split.map_or((name, None), |(bare, plies)| (bare, Some(plies)))
+    match name.rsplit_once('@') {
+        Some((bare, plies)) if is_number(plies) && !Path::new(name).exists() => (bare, Some(plies)),
+        _ => (name, None),
+    }
 }
 
 /// The look-ahead that a player's name asks for.
 pub fn plies_of<G: Game>(name: &str) -> Result<u32> {
-    Ok(split_look_ahead::<G>(name.trim())?.1.unwrap_or(0))
+    Ok(split_look_ahead(name, G::CHANCE)?.1.unwrap_or(0))
 }
 
-pub fn split_look_ahead<G: Game>(name: &str) -> Result<(&str, Option<u32>)> {
+fn split_look_ahead(name: &str, chance: Chance) -> Result<(&str, Option<u32>)> {
+    let (name, limit) = (name.trim(), max_plies(chance));
     let (bare, plies) = split_suffix(name);
     match plies.map(str::parse).transpose() {
-        Ok(plies) if plies <= Some(max_plies(G::CHANCE)) => Ok((bare, plies)),
-        _ => refuse!(
-            "`{name}` looks too far ahead: the limit is @{}",
-            max_plies(G::CHANCE)
-        ),
+        Ok(plies) if plies <= Some(limit) => Ok((bare, plies)),
+        _ => refuse!("`{name}` looks too far ahead: the limit is @{limit}"),
     }
 }

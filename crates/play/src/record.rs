@@ -31,39 +31,60 @@ struct Stored {
     moves: Vec<String>,
 }
 
+impl Stored {
+    fn new(game: &str, written: WrittenGame, result: Option<i8>) -> Self {
+        let has_ended_early = written.notes.outcome.is_some();
+        Self {
+            format: FORMAT,
+            game: game.into(),
+            players: written.details.players,
+            event: written.details.event,
+            place: written.details.place,
+            date: written.details.date,
+            notes: written.notes,
+            points: written.points.filter(|_| has_ended_early),
+            result,
+            moves: written.moves,
+        }
+    }
+
+    fn save(self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string(&self).expect("records serialise");
+        files::save(path, json + "\n")
+    }
+
+    /// The game in a file of ours, and the result that its moves must lead to.
+    fn parse(game: &str, path: &Path, text: &str) -> Result<(WrittenGame, Option<i8>)> {
+        let stored: Self = files::parse_versioned(path, text, FORMAT)?;
+        if stored.game != game {
+            let problem = format!("this is a game of {}, not {game}", stored.game);
+            return Err(Error::in_file(path, problem));
+        }
+        let written = WrittenGame {
+            details: Details {
+                players: stored.players,
+                event: stored.event,
+                place: stored.place,
+                date: stored.date,
+            },
+            notes: stored.notes,
+            moves: stored.moves,
+            points: stored.points,
+            place_in_session: 0,
+        };
+        Ok((written, stored.result))
+    }
+}
+
 pub fn save<G: Playable>(game: &G, transcript: &Transcript<G>, path: &Path) -> Result<()> {
-    let WrittenGame {
-        details,
-        notes,
-        moves,
-        points,
-        ..
-    } = transcript.written(game);
-    let stored = Stored {
-        format: FORMAT,
-        game: G::NAME.into(),
-        players: details.players,
-        event: details.event,
-        place: details.place,
-        date: details.date,
-        notes,
-        points: points.filter(|_| transcript.has_ended_early()),
-        result: transcript.result(game),
-        moves,
-    };
-    files::save(
-        path,
-        serde_json::to_string(&stored).expect("records serialise") + "\n",
-    )
+    Stored::new(G::NAME, transcript.written(game), transcript.result(game)).save(path)
 }
 
 /// Saves games in their game's customary format or, if the file's name ends in `.json`, one game in
 /// ours.
 pub fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Result<()> {
-    if path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-    {
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("json") {
         return match games {
             [only] => save(game, only, path),
             _ => Err(Error::in_file(path, "a .json file holds one game")),
@@ -78,65 +99,35 @@ pub fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Re
 
 /// The name of the game that a file of ours records.
 pub fn game_in(path: &Path) -> Option<String> {
-    Some(
-        serde_json::from_str::<Stored>(&files::read_text(path, MAX_MIB).ok()?)
-            .ok()?
-            .game,
-    )
+    let text = files::read_text(path, MAX_MIB).ok()?;
+    Some(serde_json::from_str::<Stored>(&text).ok()?.game)
 }
 
 /// The games of a file of ours, which holds one, or of a file in the game's customary format.
 pub fn load<G: Playable>(game: &G, path: &Path) -> Result<Vec<Transcript<G>>> {
     let text = files::as_foreign_text(&files::read(path, MAX_MIB)?);
-    // PGN may open with a comment in braces, but not with a quoted key.
-    if text
-        .trim_start()
-        .strip_prefix('{')
-        .is_some_and(|rest| rest.trim_start().starts_with('"'))
-    {
-        return Ok(vec![parse(game, path, &text)?]);
+    if is_ours(&text) {
+        let (written, result) = Stored::parse(G::NAME, path, &text)?;
+        let transcript = Transcript::from_written(game, written);
+        let transcript = transcript.map_err(|cause| Error::in_file(path, cause))?;
+        if transcript.result(game) != result {
+            let problem = "damaged: its moves do not lead to its `result`";
+            return Err(Error::in_file(path, problem));
+        }
+        return Ok(vec![transcript]);
     }
     let games = game.import(&text);
     if games.iter().any(|game| !game.is_unreadable()) {
         return Ok(games);
     }
-    let problem = games
-        .into_iter()
-        .find_map(|game| game.problem)
-        .unwrap_or("no game begins in it".into());
-    Err(Error::in_file(
-        path,
-        format!("no game of {} can be read from it: {problem}", G::NAME),
-    ))
+    let cause = games.iter().find_map(|game| game.problem.as_deref());
+    let cause = cause.unwrap_or("no game begins in it");
+    let problem = format!("no game of {} can be read from it: {cause}", G::NAME);
+    Err(Error::in_file(path, problem))
 }
 
-fn parse<G: Playable>(game: &G, path: &Path, text: &str) -> Result<Transcript<G>> {
-    let stored: Stored = files::parse_versioned(path, text, FORMAT)?;
-    if stored.game != G::NAME {
-        return Err(Error::in_file(
-            path,
-            format!("this is a game of {}, not {}", stored.game, G::NAME),
-        ));
-    }
-    let written = WrittenGame {
-        details: Details {
-            players: stored.players,
-            event: stored.event,
-            place: stored.place,
-            date: stored.date,
-        },
-        notes: stored.notes,
-        moves: stored.moves,
-        points: stored.points,
-        place_in_session: 0,
-    };
-    let transcript =
-        Transcript::from_written(game, written).map_err(|cause| Error::in_file(path, cause))?;
-    if stored.result != transcript.result(game) {
-        return Err(Error::in_file(
-            path,
-            "damaged: its moves do not lead to its `result`",
-        ));
-    }
-    Ok(transcript)
+/// PGN may open with a comment in braces, but not with a quoted key.
+fn is_ours(text: &str) -> bool {
+    let inside = text.trim_start().strip_prefix('{');
+    inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
 }

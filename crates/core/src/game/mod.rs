@@ -4,34 +4,31 @@
 //! Games have two players, zero sum, perfect information and a reward only at the end.
 
 mod added_encoders;
-mod candidates;
-mod encoder;
+mod encoding;
 mod facts;
-mod guarded_encoder;
-mod input_rows;
-mod leaders;
-mod opponents;
 mod playable;
-mod player;
-pub mod repeats;
+mod players;
+mod records;
 mod rules;
 mod survey;
-mod transcript;
 mod walks;
-mod written;
 
 pub use added_encoders::{AddedEncoder, encoders_of};
-pub use candidates::{Candidate, Candidates, OpenCandidate};
-pub use encoder::{Encoder, Input, encode_each, switch};
+pub use encoding::candidates::{Candidate, Candidates, OpenCandidate};
+pub use encoding::encoder::{Encoder, encode_each};
+pub use encoding::guarded::guarded;
+pub use encoding::input::{Input, switch};
+pub use encoding::input_rows::{InputRows, Positions};
 pub use facts::{Facts, max_plies};
-pub use guarded_encoder::guarded;
-pub use input_rows::{InputRows, Positions};
-pub use leaders::{Leaders, first_best};
-pub use opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use playable::{Playable, ReferenceDecision, read_listed};
-pub use player::{Best, Decision, Judgement, Oracle, OwnedOracle, Player};
-pub use rules::{Chance, Game, Side, Turn, draw, drop_stalling_moves, list_moves, members};
+pub use players::leaders::{Leaders, first_best};
+pub use players::opponents::{Baseline, Launch, Launcher, Pick, Program};
+pub use players::player::{Best, Decision, Judgement, Oracle, OwnedOracle, Player};
+pub use records::repeats;
+pub use records::transcript::{Details, Outcome, Tag, Transcript, UNREAD_TAG, dotted};
+pub use records::written::{Notes, WrittenGame, verdict};
+pub use rules::{
+    Chance, Game, Side, Turn, draw, drop_stalling_moves, list_moves, members, total_weight,
+};
 pub use survey::{RecordedGame, Survey};
-pub use transcript::{Details, Outcome, Tag, Transcript, UNREAD_TAG, dotted};
 pub use walks::{listed, perft, random_game};
-pub use written::{Notes, WrittenGame, verdict};

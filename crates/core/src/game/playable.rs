@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Baseline, Encoder, Game, Launcher, Outcome, OwnedOracle, Player, Transcript, Turn};
+use super::{Baseline, Encoder, Game, Launcher, Outcome, OwnedOracle, Player, Transcript, listed};
 use crate::Result;
 use crate::error::refuse;
 
@@ -109,19 +109,15 @@ pub trait Playable: Game {
 
 /// Finds the listed move or event that is written as `text`, in any letter case.
 pub fn read_listed<G: Playable>(game: &G, state: &G::State, text: &str) -> Result<G::Move> {
-    let (mut moves, mut chances) = (Vec::new(), Vec::new());
-    match game.turn(state) {
-        Turn::Decide(_) => game.moves(state, &mut moves),
-        Turn::Chance(_) => game.chances(state, &mut chances),
-        Turn::Over(_) => refuse!("`{text}` comes after the end of the game"),
+    if game.turn(state).result().is_some() {
+        refuse!("`{text}` comes after the end of the game");
     }
-    let mut listed = moves
-        .into_iter()
-        .chain(chances.into_iter().map(|(event, _)| event));
-    match listed.find(|&mv| game.write_move(state, mv).eq_ignore_ascii_case(text.trim())) {
-        Some(mv) => Ok(mv),
-        None => refuse!("`{text}` is not a legal move here"),
+    for mv in listed(game, state) {
+        if game.write_move(state, mv).eq_ignore_ascii_case(text.trim()) {
+            return Ok(mv);
+        }
     }
+    refuse!("`{text}` is not a legal move here")
 }
 
 /// A decision whose moves a strong player has graded.

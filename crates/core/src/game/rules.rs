@@ -5,7 +5,7 @@ use crate::Stream;
 /// One of the two seats.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
 pub enum Side {
-    /// The side whose points [`Turn::Over`] counts: White in backgammon.
+    /// The side whose points [`Turn::Over`] counts: White in chess.
     First,
     /// Its opponent.
     Second,
@@ -172,10 +172,15 @@ pub fn drop_stalling_moves<G: Game>(game: &G, state: &G::State, moves: &mut Vec<
     }
 }
 
+/// Of the events that [`Game::chances`] listed.
+#[inline]
+pub fn total_weight<M>(chances: &[(M, u32)]) -> u32 {
+    chances.iter().map(|&(_, weight)| weight).sum()
+}
+
 /// Draws one of the weighted events that [`Game::chances`] listed.
 pub fn draw<M: Copy>(chances: &[(M, u32)], stream: &mut Stream) -> M {
-    let total: u32 = chances.iter().map(|&(_, weight)| weight).sum();
-    let ticket = stream.below(total as usize) as u32;
+    let ticket = stream.below(total_weight(chances) as usize) as u32;
     // Counting instead of searching leaves the processor no branch to mispredict.
     let mut reach = 0;
     let passed = chances.iter().filter(|(_, weight)| {
@@ -195,6 +200,7 @@ pub fn members(set: impl Into<u128>) -> impl Iterator<Item = usize> {
         member
     })
 }
+
 #[cfg(test)]
 mod tests {
     use super::*;

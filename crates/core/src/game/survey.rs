@@ -36,7 +36,7 @@ pub struct RecordedGame {
 #[derive(PartialEq)]
 pub struct Survey {
     /// A hash of whose turn it was, how many moves there were, and where each led. The notation has
-    /// no part in it.
+    /// no bearing on it.
     pub game: String,
     pub encoder: Sketch,
     /// For trying a model and a rule on. There is at least one.
@@ -53,41 +53,48 @@ struct Decision<'a, G: Game> {
     is_sampled: bool,
 }
 
-/// Plays random games until `budget` moves have been listed. Gives all that the rules said, and
-/// each game's points.
-fn play<G: Game>(
-    game: &G,
-    budget: usize,
-    mut visit: impl FnMut(Decision<G>),
-) -> (Vec<u8>, Vec<i8>) {
-    let (mut said, mut results) = (Vec::new(), Vec::new());
+/// All that the rules have said in some games.
+#[derive(Default)]
+struct Log {
+    answers: Vec<u8>,
+    /// `First`'s points in each game.
+    results: Vec<i8>,
+}
+
+impl Log {
+    fn note(&mut self, number: i32) {
+        self.answers.extend(number.to_le_bytes());
+    }
+
+    /// `stalls` is whether the move that has led to this turn does.
+    fn note_turn(&mut self, turn: Turn, stalls: bool) {
+        let number = match turn {
+            Turn::Decide(side) => 1000 + side.index() as i32,
+            Turn::Chance(side) => 2000 + side.index() as i32,
+            Turn::Over(points) => points.into(),
+        };
+        self.note(if stalls { number + 10_000 } else { number });
+    }
+}
+
+/// Plays random games until `budget` moves have been listed.
+fn play<G: Game>(game: &G, budget: usize, visit: &mut dyn FnMut(Decision<G>)) -> Log {
+    let mut log = Log::default();
     let (mut moves, mut forcing, mut chances) = (Vec::new(), Vec::new(), Vec::new());
     let (mut listed, mut decisions) = (0, 0);
-    let mut say = |numbers: &[i64]| {
-        said.extend(
-            numbers
-                .iter()
-                .flat_map(|&number| (number as i32).to_le_bytes()),
-        )
-    };
-    let turn_as_number = |turn: Turn| match turn {
-        Turn::Decide(side) => 1000 + side.index() as i64,
-        Turn::Chance(side) => 2000 + side.index() as i64,
-        Turn::Over(points) => points.into(),
-    };
     while listed < budget {
-        let mut stream = Stream::new(1, Purpose::Fingerprint, results.len() as u64);
+        let mut stream = Stream::new(1, Purpose::Fingerprint, log.results.len() as u64);
         let mut state = game.start();
         for _ in 0..MOST_TURNS {
             let turn = game.turn(&state);
-            say(&[turn_as_number(turn)]);
+            log.note_turn(turn, false);
             listed += 1;
             match turn {
                 Turn::Over(_) => break,
                 Turn::Chance(_) => {
                     game.chances(&state, &mut chances);
                     for &(_, weight) in &chances {
-                        say(&[weight.into()]);
+                        log.note(weight as i32);
                     }
                     listed += chances.len();
                     game.apply(&mut state, draw(&chances, &mut stream));
@@ -95,106 +102,126 @@ fn play<G: Game>(
                 Turn::Decide(_) => {
                     list_moves(game, &state, &mut moves);
                     game.forcing_moves(&state, &mut forcing);
-                    say(&[moves.len() as i64, forcing.len() as i64]);
+                    log.note(moves.len() as i32);
+                    log.note(forcing.len() as i32);
                     for &mv in &moves {
-                        let outcome = turn_as_number(game.turn(&game.after(&state, mv)));
-                        say(&[if game.stalls(&state, mv) {
-                            outcome + 10_000
-                        } else {
-                            outcome
-                        }]);
+                        log.note_turn(game.turn(&game.after(&state, mv)), game.stalls(&state, mv));
                     }
                     listed += moves.len();
                     let next = game.after(&state, moves[stream.below(moves.len())]);
-                    let is_sampled = decisions % SAMPLED_DECISIONS == 0;
                     visit(Decision {
                         state: &state,
                         moves: &moves,
                         next: &next,
-                        game_number: results.len(),
-                        is_sampled,
+                        game_number: log.results.len(),
+                        is_sampled: decisions % SAMPLED_DECISIONS == 0,
                     });
                     decisions += 1;
                     state = next;
                 }
             }
         }
-        results.push(game.turn(&state).result().unwrap_or(0));
+        log.results.push(game.turn(&state).result().unwrap_or(0));
     }
-    (said, results)
+    log
+}
+
+/// All that an encoder has said in some games.
+struct Encodings {
+    /// For each input. Each position gets a random weight, so the sums are the same however an
+    /// encoder orders or splits its inputs.
+    sums: Vec<f64>,
+    weights: Stream,
+    /// The positions of the first games.
+    games: [Vec<(Vec<Input>, Side)>; RECORDED_GAMES],
+}
+
+impl Encodings {
+    fn new(inputs: usize) -> Self {
+        Self {
+            sums: vec![0.0; inputs],
+            weights: Stream::new(2, Purpose::Fingerprint, 0),
+            games: Default::default(),
+        }
+    }
+
+    fn add(&mut self, viewpoint: Side, lists: &[&[Input]]) {
+        let weight = [self.weights.fraction(), self.weights.fraction()][viewpoint.index()] - 0.5;
+        for input in lists.iter().copied().flatten() {
+            self.sums[input.index as usize] += weight * f64::from(input.value);
+        }
+    }
+
+    fn add_decision(&mut self, candidates: &Candidates) {
+        for open in candidates.open_of(0) {
+            if let Candidate::Open(viewpoint) = candidates.kinds[open.number] {
+                self.add(viewpoint, &[open.shared, open.changes]);
+            }
+        }
+    }
+
+    fn add_position(&mut self, game_number: usize, inputs: &[Input], viewpoint: Side) {
+        self.add(viewpoint, &[inputs]);
+        if let Some(positions) = self.games.get_mut(game_number) {
+            positions.push((inputs.to_vec(), viewpoint));
+        }
+    }
+
+    fn into_survey(self, log: Log) -> Survey {
+        let mut recorded = Vec::new();
+        for (number, (all, points)) in self.games.into_iter().zip(log.results).enumerate() {
+            let stride = all.len().div_ceil(RECORDED_POSITIONS[number]).max(1);
+            let positions = all.into_iter().step_by(stride).collect();
+            recorded.push(RecordedGame { positions, points });
+        }
+        let sums: Vec<f32> = self.sums.iter().map(|&sum| sum as f32).collect();
+        Survey {
+            game: files::fingerprint([log.answers]),
+            encoder: Sketch::of(&sums, TOLERANCE),
+            recorded,
+        }
+    }
 }
 
 impl Survey {
     /// It is made once for each game and encoder, since every checkpoint that is saved or loaded
     /// needs it.
     pub fn of<G: Game>(game: &G, encoder_name: &str, encoder: &dyn Encoder<G>) -> Arc<Self> {
+        let make = |budget| Self::make(game, encoder, budget);
+        Self::cached(TypeId::of::<G>(), encoder_name, &make)
+    }
+
+    fn cached(game: TypeId, encoder_name: &str, make: &dyn Fn(usize) -> Self) -> Arc<Self> {
         type Key = (TypeId, String, Survey);
         static MADE: Mutex<Vec<(Key, Arc<Survey>)>> = Mutex::new(Vec::new());
 
-        let glance = Self::make(game, encoder, MOVES_AT_A_GLANCE);
-        let key = (TypeId::of::<G>(), encoder_name.to_owned(), glance);
+        let key = (game, encoder_name.to_owned(), make(MOVES_AT_A_GLANCE));
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, survey)) = made.iter().find(|(known, _)| *known == key) {
             return survey.clone();
         }
-        let survey = Arc::new(Self::make(game, encoder, MOVES));
+        let survey = Arc::new(make(MOVES));
         made.push((key, survey.clone()));
         survey
     }
 
     fn make<G: Game>(game: &G, encoder: &dyn Encoder<G>, budget: usize) -> Self {
-        // Each position gets a random weight. The sum is the same however an encoder orders or
-        // splits its inputs.
-        let mut sums = vec![0.0; encoder.inputs()];
-        let mut weights = Stream::new(2, Purpose::Fingerprint, 0);
-        let mut add = |viewpoint: Side, lists: &[&[Input]]| {
-            let weight = [weights.fraction(), weights.fraction()][viewpoint.index()] - 0.5;
-            for input in lists.iter().copied().flatten() {
-                sums[input.index as usize] += weight * f64::from(input.value);
-            }
-        };
-        let mut positions = vec![Vec::new(); RECORDED_GAMES];
+        let mut encodings = Encodings::new(encoder.inputs());
         let (mut inputs, mut candidates) = (Vec::new(), Candidates::default());
-        let (said, results) = play(game, budget, |decision| {
+        let log = play(game, budget, &mut |decision| {
             if decision.is_sampled {
                 candidates.clear();
                 encoder.encode_moves(game, decision.state, decision.moves, &mut candidates);
-                for open in candidates.open_of(0) {
-                    if let Candidate::Open(viewpoint) = candidates.kinds[open.number] {
-                        add(viewpoint, &[open.shared, open.changes]);
-                    }
-                }
+                encodings.add_decision(&candidates);
             }
             if game.turn(decision.next).result().is_none() {
                 inputs.clear();
                 encoder.encode(game, decision.next, &mut inputs);
                 let viewpoint = encoder.viewpoint(game, decision.next);
-                add(viewpoint, &[&inputs]);
-                if let Some(recorded) = positions.get_mut(decision.game_number) {
-                    recorded.push((inputs.clone(), viewpoint));
-                }
+                encodings.add_position(decision.game_number, &inputs, viewpoint);
             }
         });
-        let record = |((all, points), most): ((Vec<_>, i8), usize)| {
-            let stride = all.len().div_ceil(most).max(1);
-            RecordedGame {
-                positions: all.into_iter().step_by(stride).collect(),
-                points,
-            }
-        };
-        Self {
-            game: files::fingerprint([said]),
-            encoder: Sketch::of(
-                &sums.iter().map(|&sum| sum as f32).collect::<Vec<_>>(),
-                TOLERANCE,
-            ),
-            recorded: positions
-                .into_iter()
-                .zip(results)
-                .zip(RECORDED_POSITIONS)
-                .map(record)
-                .collect(),
-        }
+        encodings.into_survey(log)
     }
 }
 
@@ -202,27 +229,17 @@ impl<G: Game> Baseline<G> {
     /// How it plays by its scores, and the scores that it gives.
     #[doc(hidden)]
     pub fn habits(&self, game: &G) -> Vec<f32> {
-        let mut numbers = vec![
-            self.pick as u8 as f32,
-            self.plies.map_or(-1.0, |plies| plies as f32),
-        ];
-        play(
-            game,
-            MOVES_FOR_A_PLAYER,
-            |Decision {
-                 state,
-                 moves,
-                 is_sampled,
-                 ..
-             }| {
-                // A huge score for a win must not drown the others.
-                let squeezed =
-                    |&mv: &G::Move| (self.score)(game, state, mv).clamp(-1e9, 1e9).asinh();
-                if is_sampled {
-                    numbers.extend(moves.iter().map(squeezed));
+        let plies = self.plies.map_or(-1.0, |plies| plies as f32);
+        let mut numbers = vec![self.pick as u8 as f32, plies];
+        play(game, MOVES_FOR_A_PLAYER, &mut |decision| {
+            if decision.is_sampled {
+                for &mv in decision.moves {
+                    let score = (self.score)(game, decision.state, mv);
+                    // A huge score for a win must not drown the others.
+                    numbers.push(score.clamp(-1e9, 1e9).asinh());
                 }
-            },
-        );
+            }
+        });
         numbers
     }
 }

@@ -6,13 +6,11 @@ use crate::Stream;
 /// The number of sequences of exactly `depth` moves and events from a state, to compare with a
 /// published count.
 pub fn perft<G: Game>(game: &G, state: &G::State, depth: u32) -> u64 {
+    let deeper = |mv| perft(game, &game.after(state, mv), depth - 1);
     match depth {
         0 => 1,
         1 => listed(game, state).len() as u64,
-        _ => listed(game, state)
-            .into_iter()
-            .map(|mv| perft(game, &game.after(state, mv), depth - 1))
-            .sum(),
+        _ => listed(game, state).into_iter().map(deeper).sum(),
     }
 }
 

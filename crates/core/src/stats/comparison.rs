@@ -19,7 +19,7 @@ pub struct Rules {
     pub sign: f64,
     /// What a score can be.
     pub bounds: Bounds,
-    /// How often the table is consulted as seeds are added. Each look gets an equal part of the 5%.
+    /// How often the table is consulted as seeds are added. The looks share the 5% equally.
     pub looks: usize,
     /// A difference that is too small to matter.
     pub margin: Option<f64>,
@@ -40,7 +40,7 @@ pub struct Test {
     pub within_margin: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Comparison {
     /// The group that did better, and the other.
     pub groups: [usize; 2],
@@ -54,58 +54,27 @@ pub struct Comparison {
     pub withheld: Option<String>,
     /// For each configuration, when the test settles nothing.
     pub seeds_needed: Option<u64>,
-}
-
-/// A comparison before its correction.
-struct Estimate {
-    groups: [usize; 2],
-    gap: f64,
-    seeds: [u64; 2],
+    /// What the test is made from.
     difference: Option<Difference>,
-    withheld: Option<String>,
-}
-
-impl Estimate {
-    /// Gives up the test if it has an obstacle, or if it could make a winner of a configuration's
-    /// survivors.
-    fn unless_withheld(self, scores: &[Scores], obstacle: Obstacle) -> Self {
-        let [ahead, behind] = self.groups.map(|group| scores[group].diverged_share());
-        let withheld =
-            obstacle(self.groups).or_else(|| (ahead > behind).then(|| ONLY_SURVIVORS_LEAD.into()));
-        Self {
-            difference: self.difference.filter(|_| withheld.is_none()),
-            withheld,
-            ..self
-        }
-    }
 }
 
 impl Rules {
     /// The pairs to compare among `ranked`, the leader's first. With more than `most` groups, only
     /// the leader's.
     pub fn pairs(&self, ranked: &[usize], most: usize) -> Vec<[usize; 2]> {
-        let count = ranked.len();
-        let places: Vec<[usize; 2]> = match self.baseline {
-            Some(baseline) => {
-                let Some(own) = ranked.iter().position(|&group| group == baseline) else {
-                    return Vec::new();
+        let mut pairs = Vec::new();
+        for (place, &ahead) in ranked.iter().enumerate() {
+            for &behind in &ranked[place + 1..] {
+                let is_wanted = match self.baseline {
+                    Some(baseline) => ahead == baseline || behind == baseline,
+                    None => place == 0 || ranked.len() <= most,
                 };
-                (0..count)
-                    .filter(|&other| other != own)
-                    .map(|other| [other.min(own), other.max(own)])
-                    .collect()
+                if is_wanted {
+                    pairs.push([ahead, behind]);
+                }
             }
-            None => {
-                let leaders = if count > most { 1 } else { count };
-                (0..leaders)
-                    .flat_map(|a| (a + 1..count).map(move |b| [a, b]))
-                    .collect()
-            }
-        };
-        places
-            .into_iter()
-            .map(|pair| pair.map(|place| ranked[place]))
-            .collect()
+        }
+        pairs
     }
 
     /// How many comparisons the correction counts. Without a baseline that is every pair, even
@@ -114,10 +83,47 @@ impl Rules {
     fn family(&self, scores: &[Scores]) -> usize {
         let groups = scores.iter().filter(|scores| scores.runs() > 1).count();
         let others = groups.saturating_sub(1);
-        if self.baseline.is_some() {
-            others
-        } else {
-            groups * others / 2
+        match self.baseline {
+            Some(_) => others,
+            None => groups * others / 2,
+        }
+    }
+
+    /// Tests the comparisons, with Holm's correction. `gaps` is what a difference can be. A test is
+    /// given up if it has an obstacle, or if it could make a winner of a configuration's survivors.
+    fn test(&self, all: &mut [Comparison], scores: &[Scores], gaps: Bounds, obstacle: Obstacle) {
+        let (mut tested, mut p_values) = (Vec::new(), Vec::new());
+        for comparison in all {
+            let [ahead, behind] = comparison.groups;
+            if let Some(reason) = obstacle(comparison.groups) {
+                comparison.withheld = Some(reason);
+            } else if scores[ahead].diverged_share() > scores[behind].diverged_share() {
+                comparison.withheld = Some(ONLY_SURVIVORS_LEAD.into());
+            } else if let Some(difference) = comparison.difference {
+                p_values.push(difference.p_value() * self.looks as f64);
+                tested.push((comparison, difference));
+            }
+        }
+        let family = self.family(scores);
+        let corrections = holm(&p_values, family);
+        for ((comparison, difference), corrected) in tested.into_iter().zip(corrections) {
+            // Holm's levels hold for claims of a difference only, so the margin is judged at the
+            // strictest.
+            let is_within = |margin: f64| {
+                let Interval(low, high) = difference.interval(family * self.looks);
+                -margin < low && high < margin
+            };
+            comparison.test = Some(Test {
+                ci95: gaps.clip(difference.interval(1)),
+                p_value: difference.p_value(),
+                holm_ci95: gaps.clip(difference.interval(corrected.divisor * self.looks)),
+                holm_p_value: corrected.p_value,
+                conclusive: corrected.is_significant(),
+                within_margin: self.margin.is_some_and(is_within),
+            });
+            if !comparison.is_settled() {
+                comparison.seeds_needed = difference.seeds_needed(family);
+            }
         }
     }
 }
@@ -133,28 +139,23 @@ impl Comparison {
         let worst = rules.bounds.worst(rules.sign);
         let samples: Vec<Sample> = scores.iter().map(|scores| scores.counted(worst)).collect();
         let strength = |group: usize| rules.sign * samples[group].mean();
-        let mut ranked: Vec<usize> = (0..samples.len())
-            .filter(|&group| samples[group].count() > 0)
-            .collect();
+        let mut ranked: Vec<usize> = (0..samples.len()).collect();
+        ranked.retain(|&group| samples[group].count() > 0);
         ranked.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-        let estimate = |groups: [usize; 2]| {
-            let [a, b] = groups.map(|group| &samples[group]);
-            let estimate = Estimate {
+        let mut all = Vec::new();
+        for groups in rules.pairs(&ranked, ALL_PAIRS_UP_TO) {
+            let (a, b) = (&samples[groups[0]], &samples[groups[1]]);
+            all.push(Self {
                 groups,
                 gap: a.mean() - b.mean(),
                 seeds: [a.count(), b.count()],
                 difference: Difference::between(a, b),
-                withheld: None,
-            };
-            estimate.unless_withheld(scores, obstacle)
-        };
-        let estimates = rules
-            .pairs(&ranked, ALL_PAIRS_UP_TO)
-            .into_iter()
-            .map(estimate)
-            .collect();
+                ..Self::default()
+            });
+        }
         let gaps = Bounds::either_side_of_zero(rules.bounds.width());
-        Self::corrected(estimates, rules.family(scores), gaps, rules)
+        rules.test(&mut all, scores, gaps, obstacle);
+        all
     }
 
     /// Compares pairs of configurations that have played each other. Each pair comes with its first
@@ -166,80 +167,21 @@ impl Comparison {
         rules: &Rules,
         obstacle: Obstacle,
     ) -> Vec<Self> {
-        let estimate = |&([a, b], ref leads): &([usize; 2], Vec<f64>)| {
-            let (groups, sign) = if leads.iter().sum::<f64>() < 0.0 {
-                ([b, a], -1.0)
-            } else {
-                ([a, b], 1.0)
-            };
+        let mut all = Vec::new();
+        for ([a, b], leads) in leads {
+            let is_behind = leads.iter().sum::<f64>() < 0.0;
+            let sign = if is_behind { -1.0 } else { 1.0 };
             let leads: Sample = leads.iter().map(|lead| sign * lead).collect();
-            let estimate = Estimate {
-                groups,
+            all.push(Self {
+                groups: if is_behind { [*b, *a] } else { [*a, *b] },
                 gap: leads.mean(),
                 seeds: [leads.count(); 2],
                 difference: Difference::paired(&leads),
-                withheld: None,
-            };
-            estimate.unless_withheld(scores, obstacle)
-        };
-        Self::corrected(
-            leads.iter().map(estimate).collect(),
-            rules.family(scores),
-            rules.bounds,
-            rules,
-        )
-    }
-
-    fn corrected(
-        estimates: Vec<Estimate>,
-        family: usize,
-        gaps: Bounds,
-        rules: &Rules,
-    ) -> Vec<Self> {
-        let differences = estimates.iter().filter_map(|estimate| estimate.difference);
-        let p_values: Vec<f64> = differences
-            .map(|gap| gap.p_value() * rules.looks as f64)
-            .collect();
-        let mut corrections = holm(&p_values, family).into_iter();
-        let compare = |Estimate {
-                           groups,
-                           gap,
-                           seeds,
-                           difference,
-                           withheld,
-                       }| {
-            let test = difference.and_then(|difference: Difference| {
-                let corrected = corrections.next()?;
-                // Holm's levels hold for claims of a difference only, so the margin is judged at
-                // the strictest.
-                let is_within = |margin: f64| {
-                    let Interval(low, high) = difference.interval(family * rules.looks);
-                    -margin < low && high < margin
-                };
-                Some(Test {
-                    ci95: gaps.clip(difference.interval(1)),
-                    p_value: difference.p_value(),
-                    holm_ci95: gaps.clip(difference.interval(corrected.divisor * rules.looks)),
-                    holm_p_value: corrected.p_value,
-                    conclusive: corrected.is_significant(),
-                    within_margin: rules.margin.is_some_and(is_within),
-                })
+                ..Self::default()
             });
-            let mut comparison = Self {
-                groups,
-                gap,
-                seeds,
-                test,
-                withheld,
-                seeds_needed: None,
-            };
-            if !comparison.is_settled() {
-                comparison.seeds_needed =
-                    difference.and_then(|difference| difference.seeds_needed(family));
-            }
-            comparison
-        };
-        estimates.into_iter().map(compare).collect()
+        }
+        rules.test(&mut all, scores, rules.bounds, obstacle);
+        all
     }
 
     pub fn is_conclusive(&self) -> bool {
@@ -248,8 +190,7 @@ impl Comparison {
 
     /// Whether more seeds would be wasted on it.
     pub fn is_settled(&self) -> bool {
-        self.test
-            .is_some_and(|test| test.conclusive || test.within_margin)
+        self.is_conclusive() || self.test.is_some_and(|test| test.within_margin)
     }
 }
 
@@ -257,10 +198,15 @@ impl Comparison {
 mod tests {
     use super::*;
     use crate::stats::RunScore;
-    use crate::stats::sample::tests::Noise;
+    use crate::stats::sample::tests::{Noise, assert_near};
 
     fn measured(scores: impl IntoIterator<Item = f64>) -> Scores {
         scores.into_iter().map(RunScore::Measured).collect()
+    }
+
+    /// Three seeds with exactly this mean, and a standard deviation of 1.
+    fn around(mean: f64) -> Scores {
+        measured([mean - 1.0, mean, mean + 1.0])
     }
 
     fn rules(looks: usize, margin: Option<f64>) -> Rules {
@@ -276,6 +222,7 @@ mod tests {
     /// The share of simulated experiments in which any look at any pair makes a claim that
     /// `is_false`. Each has seven rounds of three seeds, whose scores have these means and a
     /// standard deviation of 1.
+    #[expect(clippy::print_stdout, reason = "the shares are worth reading")]
     fn false_claims(means: &[f64], rules: Rules, trials: u32, is_false: fn(Test) -> bool) -> f64 {
         let mut noise = Noise::new();
         let mut goes_wrong = || {
@@ -286,17 +233,13 @@ mod tests {
                         sample.add(RunScore::Measured(mean + noise.next()));
                     }
                 }
-                Comparison::all(&scores, &rules)
-                    .iter()
-                    .filter_map(|pair| pair.test)
-                    .any(is_false)
+                let all = Comparison::all(&scores, &rules);
+                all.iter().filter_map(|pair| pair.test).any(is_false)
             })
         };
         let share = (0..trials).filter(|_| goes_wrong()).count() as f64 / f64::from(trials);
-        println!(
-            "{means:?}, corrected for {} looks: {share} of {trials}",
-            rules.looks
-        );
+        let looks = rules.looks;
+        println!("{means:?}, corrected for {looks} looks: {share} of {trials}");
         share
     }
 
@@ -307,90 +250,66 @@ mod tests {
     }
 
     #[test]
-    fn over_all_looks_any_of_six_identical_configurations_are_separated_one_time_in_twenty_at_most()
-    {
+    fn over_all_looks_six_identical_configurations_are_separated_one_time_in_twenty_at_most() {
         assert!(false_claims(&[0.0; 6], rules(7, None), 2000, |test| test.conclusive) <= 0.05);
     }
 
     #[test]
     fn a_difference_as_large_as_the_margin_is_seldom_called_smaller() {
-        assert!(
-            false_claims(&[0.0, 1.5], rules(7, Some(1.5)), 4000, |test| test
-                .within_margin)
-                <= 0.05
-        );
+        let is_called_smaller = |test: Test| test.within_margin;
+        assert!(false_claims(&[0.0, 1.5], rules(7, Some(1.5)), 4000, is_called_smaller) <= 0.05);
     }
 
     #[test]
     fn the_seeds_that_are_said_to_be_needed_find_the_gap_four_times_in_five() {
         let mut noise = Noise::new();
         for (configurations, gap) in [(2, 2.0), (6, 1.0), (6, 2.5)] {
-            // Three seeds with exactly this gap, and a standard deviation of 1.
-            let mean = |group: usize| if group == 0 { gap } else { 0.0 };
-            let pilot = |group| measured([-1.0, 0.0, 1.0].map(|luck| mean(group) + luck));
-            let pilots: Vec<Scores> = (0..configurations).map(pilot).collect();
-            let seeds = Comparison::all(&pilots, &rules(1, None))[0]
-                .seeds_needed
-                .unwrap();
+            let mut means = vec![0.0; configurations];
+            means[0] = gap;
+            let compare = |scores: Vec<Scores>| Comparison::all(&scores, &rules(1, None));
+            let pilot = compare(means.iter().copied().map(around).collect());
+            let seeds = pilot[0].seeds_needed.unwrap();
             let mut finds_it = || {
-                let scores: Vec<Scores> = (0..configurations)
-                    .map(|group| measured((0..seeds).map(|_| mean(group) + noise.next())))
-                    .collect();
-                Comparison::all(&scores, &rules(1, None))
-                    .iter()
-                    .any(|pair| pair.groups == [0, 1] && pair.is_conclusive())
+                let train = |mean: &f64| measured((0..seeds).map(|_| mean + noise.next()));
+                let is_found = |pair: &Comparison| pair.groups == [0, 1] && pair.is_conclusive();
+                let all = compare(means.iter().map(train).collect());
+                all.iter().any(is_found)
             };
             let found = (0..500).filter(|_| finds_it()).count();
-            assert!(
-                (400..=475).contains(&found),
-                "{configurations} configurations, {seeds} seeds: {found} of 500"
-            );
+            assert!((400..=475).contains(&found), "{means:?}: {found} of 500");
         }
     }
 
     #[test]
     fn a_baseline_is_corrected_over_its_own_pairs_only() {
-        let scores = [0.0, 3.0, 1.0, -1.0].map(|mean| measured([mean - 1.0, mean, mean + 1.0]));
-        let comparisons = Comparison::all(
-            &scores,
-            &Rules {
-                baseline: Some(0),
-                ..rules(1, None)
-            },
-        );
-        assert_eq!(
-            comparisons
-                .iter()
-                .map(|pair| pair.groups)
-                .collect::<Vec<_>>(),
-            [[1, 0], [2, 0], [0, 3]]
-        );
+        let mut rules = rules(1, None);
+        rules.baseline = Some(0);
+        let comparisons = Comparison::all(&[0.0, 3.0, 1.0, -1.0].map(around), &rules);
+        let pairs: Vec<_> = comparisons.iter().map(|pair| pair.groups).collect();
+        assert_eq!(pairs, [[1, 0], [2, 0], [0, 3]]);
         let test = comparisons[0].test.unwrap();
-        assert!((test.holm_p_value - 3.0 * test.p_value).abs() < 1e-12);
+        assert_near(test.holm_p_value, 3.0 * test.p_value, 1e-12);
     }
 
     #[test]
     fn a_withheld_pair_does_not_loosen_the_correction_of_the_others() {
-        let scores = [90.0, 3.0, 0.0].map(|mean| measured([mean - 1.0, mean, mean + 1.0]));
+        let scores = [90.0, 3.0, 0.0].map(around);
         let obstacle = |pair: [usize; 2]| pair.contains(&0).then(|| "of the first".into());
         let comparisons = Comparison::all_unless(&scores, &rules(1, None), &obstacle);
-        assert!(
-            comparisons[..2]
-                .iter()
-                .all(|pair| pair.test.is_none() && pair.seeds_needed.is_none())
-        );
+        for pair in &comparisons[..2] {
+            assert!(pair.test.is_none() && pair.seeds_needed.is_none());
+        }
         let test = comparisons[2].test.unwrap();
-        assert!((test.holm_p_value - 3.0 * test.p_value).abs() < 1e-12);
+        assert_near(test.holm_p_value, 3.0 * test.p_value, 1e-12);
     }
 
     #[test]
     fn head_to_head_is_students_test_on_the_pairs_of_seeds() {
         // scipy.stats.ttest_1samp([0.31, 0.36, 0.38, 0.33, 0.41], 0).confidence_interval()
         let leads = [([0, 1], vec![-0.31, -0.36, -0.38, -0.33, -0.41])];
-        let comparison =
-            &Comparison::head_to_head(&leads, &[measured([0.0; 5]); 2], &rules(1, None), &|_| None)
-                [0];
-        assert_eq!(comparison.groups, [1, 0]);
-        assert!((comparison.test.unwrap().holm_ci95.0 - 0.308_801_267).abs() < 1e-7);
+        let scores = [measured([0.0; 5]); 2];
+        let all = Comparison::head_to_head(&leads, &scores, &rules(1, None), &|_| None);
+        assert_eq!(all[0].groups, [1, 0]);
+        assert_near(all[0].test.unwrap().holm_ci95.0, 0.308_801_267, 1e-7);
     }
 }

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
-use super::{SIGNIFICANCE, Sample};
+use super::Sample;
+use super::sample::SIGNIFICANCE;
 
 /// A two-way analysis of variance whose cells may differ in noise: Brunner, Dette and Munk's form
 /// of it. With equal seeds the statistic is the usual F, and only the degrees of freedom differ.
@@ -27,17 +28,13 @@ struct Margins {
 
 impl Margins {
     fn of(grid: &[Vec<Sample>], number: impl Fn(&Sample) -> Option<f64>) -> Option<Self> {
-        let grid: Vec<Vec<f64>> = grid
-            .iter()
-            .map(|row| row.iter().map(&number).collect())
-            .collect::<Option<_>>()?;
+        let rows = grid.iter().map(|row| row.iter().map(&number).collect());
+        let grid: Vec<Vec<f64>> = rows.collect::<Option<_>>()?;
         let column_sum = |column: usize| grid.iter().map(|row| row[column]).sum::<f64>();
         Some(Self {
             cells: grid.iter().flatten().map(|cell| cell.powi(2)).sum(),
             rows: grid.iter().map(|row| row.iter().sum::<f64>().powi(2)).sum(),
-            columns: (0..grid[0].len())
-                .map(|column| column_sum(column).powi(2))
-                .sum(),
+            columns: (0..grid[0].len()).map(|at| column_sum(at).powi(2)).sum(),
             whole: grid.iter().flatten().sum::<f64>().powi(2),
         })
     }
@@ -70,17 +67,14 @@ impl Interaction {
         if expected == 0.0 {
             return None;
         }
-        let degrees_of_freedom = [
-            expected.powi(2) / unexplained_variance,
-            noises.whole / noise_variance,
-        ];
-        let distribution =
-            FisherSnedecor::new(degrees_of_freedom[0], degrees_of_freedom[1]).ok()?;
+        let between = expected.powi(2) / unexplained_variance;
+        let within = noises.whole / noise_variance;
+        let distribution = FisherSnedecor::new(between, within).ok()?;
         let f = (unexplained / expected).max(0.0);
         let p_value = (distribution.sf(f) * looks as f64).min(1.0);
         Some(Self {
             f,
-            degrees_of_freedom,
+            degrees_of_freedom: [between, within],
             p_value,
             conclusive: p_value < SIGNIFICANCE,
         })
@@ -90,28 +84,21 @@ impl Interaction {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::sample::tests::Noise;
+    use crate::stats::sample::tests::{Noise, assert_near};
 
-    fn grid<const WIDTH: usize>(rows: &[[[f64; 3]; WIDTH]]) -> Vec<Vec<Sample>> {
-        rows.iter()
-            .map(|row| row.map(Sample::from_iter).into())
-            .collect()
+    /// Three seeds with this mean and a variance of 1.
+    fn cell(mean: f64) -> Sample {
+        Sample::from_iter([mean - 1.0, mean, mean + 1.0])
     }
 
     #[test]
     fn with_equal_noise_it_is_the_textbook_analysis_of_variance() {
-        // Every cell has variance 1. The residuals are ±1/2 four times and ±1 twice, so F = 3 · 3 /
-        // 2 on (2, 12), whose tail is (1 + 2F/12)^−6.
-        let cell = |mean: f64| [mean - 1.0, mean, mean + 1.0];
-        let test = Interaction::test(
-            &grid(&[[0.0, 1.0, 2.0].map(cell), [5.0, 6.0, 10.0].map(cell)]),
-            1,
-        )
-        .unwrap();
-        assert!(
-            (test.f - 4.5).abs() < 1e-9 && (test.p_value - 1.75_f64.powi(-6)).abs() < 1e-9,
-            "{test:?}"
-        );
+        // The residuals are ±1/2 four times and ±1 twice, so F = 3 · 3 / 2 on (2, 12), whose tail
+        // is (1 + 2F/12)^−6.
+        let rows = [[0.0, 1.0, 2.0], [5.0, 6.0, 10.0]].map(|row| row.map(cell).into());
+        let test = Interaction::test(&rows, 1).unwrap();
+        assert_near(test.f, 4.5, 1e-9);
+        assert_near(test.p_value, 1.75_f64.powi(-6), 1e-9);
     }
 
     #[test]
@@ -120,13 +107,10 @@ mod tests {
         let mut is_called = || {
             let mut cell = |row: usize, column: usize| {
                 let spread = if column == 3 { 4.0 } else { 1.0 };
-                (0..5)
-                    .map(|_| (3 * row + column) as f64 + spread * noise.next())
-                    .collect()
+                let mean = (3 * row + column) as f64;
+                (0..5).map(|_| mean + spread * noise.next()).collect()
             };
-            let rows: Vec<Vec<Sample>> = (0..2)
-                .map(|row| (0..4).map(|column| cell(row, column)).collect())
-                .collect();
+            let rows = [0, 1].map(|row| (0..4).map(|column| cell(row, column)).collect());
             Interaction::test(&rows, 1).unwrap().conclusive
         };
         // The bound is three standard errors above 5%.
@@ -136,7 +120,8 @@ mod tests {
 
     #[test]
     fn one_row_or_no_noise_gives_no_test() {
-        assert!(Interaction::test(&grid(&[[[1.0, 2.0, 3.0]; 2]]), 1).is_none());
-        assert!(Interaction::test(&grid(&[[[1.0; 3]; 2]; 2]), 1).is_none());
+        assert!(Interaction::test(&[vec![cell(2.0); 2]], 1).is_none());
+        let noiseless = vec![Sample::from_iter([1.0; 3]); 2];
+        assert!(Interaction::test(&[noiseless.clone(), noiseless], 1).is_none());
     }
 }

@@ -17,5 +17,3 @@ pub use sample::{Interval, Sample};
 pub use scores::{RunScore, Scores};
 pub use tally::Tally;
 pub use welch::Difference;
-
-const SIGNIFICANCE: f64 = 0.05;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::SIGNIFICANCE;
+pub(super) const SIGNIFICANCE: f64 = 0.05;
 
 /// A 95% confidence interval: its low end, then its high end.
 #[derive(Clone, Copy, PartialEq, Debug, Serialize)]
@@ -13,20 +13,9 @@ impl Interval {
     /// Student's interval around an estimate.
     #[doc(hidden)]
     pub fn around(estimate: f64, standard_error: f64, degrees_of_freedom: f64) -> Self {
-        Self::at_significance(SIGNIFICANCE, estimate, standard_error, degrees_of_freedom)
-    }
-
-    pub(super) fn at_significance(
-        significance: f64,
-        estimate: f64,
-        standard_error: f64,
-        degrees_of_freedom: f64,
-    ) -> Self {
-        let quantile = students_quantile(1.0 - significance / 2.0, degrees_of_freedom);
-        Self(
-            estimate - quantile * standard_error,
-            estimate + quantile * standard_error,
-        )
+        let quantile = students_quantile(1.0 - SIGNIFICANCE / 2.0, degrees_of_freedom);
+        let half_width = quantile * standard_error;
+        Self(estimate - half_width, estimate + half_width)
     }
 
     #[doc(hidden)]
@@ -83,11 +72,8 @@ impl Sample {
     /// Student's interval for the mean; `None` with fewer than two observations.
     pub fn interval(&self) -> Option<Interval> {
         let count = self.count as f64;
-        Some(Interval::around(
-            self.mean,
-            (self.variance()? / count).sqrt(),
-            count - 1.0,
-        ))
+        let standard_error = (self.variance()? / count).sqrt();
+        Some(Interval::around(self.mean, standard_error, count - 1.0))
     }
 }
 
@@ -106,6 +92,11 @@ pub(super) mod tests {
     use super::*;
     use crate::random::{Purpose, Stream};
 
+    #[track_caller]
+    pub fn assert_near(found: f64, expected: f64, bound: f64) {
+        assert!((found - expected).abs() < bound, "{found} for {expected}");
+    }
+
     /// Standard normal numbers, the same in every test run.
     pub struct Noise(Stream);
 
@@ -122,13 +113,10 @@ pub(super) mod tests {
     #[test]
     fn the_interval_matches_scipy() {
         // scipy.stats.ttest_1samp([0.31, 0.36, 0.38, 0.33, 0.41], 0).confidence_interval()
-        let Interval(low, high) = Sample::from_iter([0.31, 0.36, 0.38, 0.33, 0.41])
-            .interval()
-            .unwrap();
-        assert!(
-            (low - 0.308_801_267).abs() < 1e-7 && (high - 0.407_198_733).abs() < 1e-7,
-            "{low} {high}"
-        );
+        let sample = Sample::from_iter([0.31, 0.36, 0.38, 0.33, 0.41]);
+        let Interval(low, high) = sample.interval().unwrap();
+        assert_near(low, 0.308_801_267, 1e-7);
+        assert_near(high, 0.407_198_733, 1e-7);
     }
 
     #[test]

@@ -32,21 +32,21 @@ impl Tally {
     }
 
     pub fn mean(&self) -> f64 {
-        self.0
-            .iter()
-            .map(|(&value, &count)| value as f64 * count as f64)
-            .sum::<f64>()
-            / self.count() as f64
+        let total = |(&value, &count): (&u64, &u64)| value as f64 * count as f64;
+        self.0.iter().map(total).sum::<f64>() / self.count() as f64
     }
 
     /// The least value that this share of them does not exceed: 0 gives the least, and 1 the most.
     pub fn quantile(&self, share: f64) -> u64 {
-        let (wanted, mut seen) = (share * self.count() as f64, 0);
-        let reached = self.0.iter().find(|&(_, count)| {
+        let wanted = share * self.count() as f64;
+        let mut seen = 0;
+        for (&value, count) in &self.0 {
             seen += count;
-            seen as f64 >= wanted
-        });
-        reached.map_or(0, |(&value, _)| value)
+            if seen as f64 >= wanted {
+                return value;
+            }
+        }
+        0
     }
 
     /// Up to `most` bins of one round width, which cover nearly all values, and one more for any
@@ -58,10 +58,9 @@ impl Tally {
         let width = widths
             .find(|width| bulk / width - least / width < most)
             .expect("widths grow without end");
-        let bin = |from, to| Bin {
-            from,
-            to,
-            count: self.0.range(from..=to).map(|(_, count)| count).sum(),
+        let bin = |from, to| {
+            let count = self.0.range(from..=to).map(|(_, count)| count).sum();
+            Bin { from, to, count }
         };
         let even = (least / width..=bulk / width).map(|at| bin(at * width, (at + 1) * width - 1));
         let tail = (bulk / width + 1) * width;
@@ -79,17 +78,12 @@ mod tests {
         for value in (1..=200).chain([5000]) {
             tally.add(value);
         }
-        assert_eq!(
-            [0.0, 0.5, 1.0].map(|share| tally.quantile(share)),
-            [1, 101, 5000]
-        );
+        let quantiles = [0.0, 0.5, 1.0].map(|share| tally.quantile(share));
+        assert_eq!(quantiles, [1, 101, 5000]);
         assert_eq!(tally.mean(), 25_100.0 / 201.0);
         let bins = tally.histogram(5);
-        assert_eq!(
-            bins.iter()
-                .map(|bin| (bin.from, bin.count))
-                .collect::<Vec<_>>(),
-            [(0, 39), (40, 40), (80, 40), (120, 40), (160, 40), (200, 2)]
-        );
+        let (starts, counts): (Vec<_>, Vec<_>) = bins.iter().map(|b| (b.from, b.count)).unzip();
+        assert_eq!(starts, [0, 40, 80, 120, 160, 200]);
+        assert_eq!(counts, [39, 40, 40, 40, 40, 2]);
     }
 }

@@ -2,8 +2,8 @@
 
 use statrs::distribution::ContinuousCDF;
 
-use super::sample::{students_quantile, students_t};
-use super::{Interval, SIGNIFICANCE, Sample};
+use super::sample::{SIGNIFICANCE, students_quantile, students_t};
+use super::{Interval, Sample};
 
 /// The chance with which the seeds that are said to be needed find a gap.
 const POWER: f64 = 0.8;
@@ -67,14 +67,11 @@ impl Difference {
         let at_least = Some(needed_with(f64::INFINITY)).filter(|&seeds| seeds < 1e15)?;
         // Two samples never show quite the same variance, so Welch's test has fewer than 2(n − 1)
         // on average.
-        let freedom_of = |n: f64| {
-            if self.is_paired {
-                n - 1.0
-            } else {
-                2.0 * (n - 1.0) * n / (n + 1.0)
-            }
+        let is_enough = |&seeds: &u64| {
+            let n = seeds as f64;
+            let unpaired = 2.0 * (n - 1.0) * n / (n + 1.0);
+            n >= needed_with(if self.is_paired { n - 1.0 } else { unpaired })
         };
-        let is_enough = |&seeds: &u64| seeds as f64 >= needed_with(freedom_of(seeds as f64));
         ((at_least as u64).max(self.seeds + 1)..).find(is_enough)
     }
 
@@ -85,12 +82,9 @@ impl Difference {
 
     /// The interval at 1/`divisor` of the usual significance: 1 gives the plain 95% one.
     pub fn interval(&self, divisor: usize) -> Interval {
-        Interval::at_significance(
-            SIGNIFICANCE / divisor as f64,
-            self.gap,
-            self.standard_error,
-            self.degrees_of_freedom,
-        )
+        let level = 1.0 - SIGNIFICANCE / divisor as f64 / 2.0;
+        let half_width = students_quantile(level, self.degrees_of_freedom) * self.standard_error;
+        Interval(self.gap - half_width, self.gap + half_width)
     }
 }
 
@@ -120,17 +114,11 @@ pub fn holm(p_values: &[f64], family: usize) -> Vec<Corrected> {
     };
     let mut corrected = vec![latest; p_values.len()];
     for (rank, index) in order.into_iter().enumerate() {
-        // The procedure stops at the first comparison that fails, and the rest keep that one's
-        // level.
-        let divisor = if latest.is_significant() {
-            family - rank
-        } else {
-            latest.divisor
-        };
-        latest = Corrected {
-            p_value: (p_values[index] * (family - rank) as f64).clamp(latest.p_value, 1.0),
-            divisor,
-        };
+        // The procedure stops at the first comparison that fails, and the rest keep its level.
+        if latest.is_significant() {
+            latest.divisor = family - rank;
+        }
+        latest.p_value = (p_values[index] * (family - rank) as f64).clamp(latest.p_value, 1.0);
         corrected[index] = latest;
     }
     corrected
@@ -140,6 +128,7 @@ pub fn holm(p_values: &[f64], family: usize) -> Vec<Corrected> {
 mod tests {
     use super::*;
     use crate::random::{Purpose, Stream};
+    use crate::stats::sample::tests::assert_near;
 
     #[test]
     fn welch_matches_scipy() {
@@ -147,62 +136,37 @@ mod tests {
         let a = Sample::from_iter([0.31, 0.36, 0.38, 0.33, 0.41]);
         let b = Sample::from_iter([0.40, 0.42, 0.39]);
         let difference = Difference::between(&a, &b).unwrap();
-        let (Interval(low, high), p_value) = (difference.interval(1), difference.p_value());
-        for (ours, scipy) in [
-            (low, -0.094_742_488),
-            (high, 0.004_075_822),
-            (p_value, 0.065_461_663),
-        ] {
-            assert!((ours - scipy).abs() < 1e-7, "{ours} for {scipy}");
-        }
+        let Interval(low, high) = difference.interval(1);
+        assert_near(low, -0.094_742_488, 1e-7);
+        assert_near(high, 0.004_075_822, 1e-7);
+        assert_near(difference.p_value(), 0.065_461_663, 1e-7);
     }
 
     #[test]
     fn identical_configurations_are_separated_one_time_in_twenty() {
         let mut stream = Stream::new(1, Purpose::Search, 0);
-        let mut five_seeds = || {
-            (0..5)
-                .map(|_| (0..12).map(|_| stream.fraction()).sum())
-                .collect::<Sample>()
-        };
-        let p_values = (0..2000).map(|_| {
-            Difference::between(&five_seeds(), &five_seeds())
-                .unwrap()
-                .p_value()
-        });
+        let mut score = || (0..12).map(|_| stream.fraction()).sum::<f64>();
+        let mut five_seeds = || (0..5).map(|_| score()).collect::<Sample>();
+        let differences = (0..2000).map(|_| Difference::between(&five_seeds(), &five_seeds()));
+        let p_values = differences.map(|difference| difference.unwrap().p_value());
         let false_claims = p_values.filter(|&p| p < SIGNIFICANCE).count();
         assert!((60..=125).contains(&false_claims), "{false_claims} of 2000");
     }
 
     #[test]
     fn unknown_noise_gives_no_difference() {
-        assert!(
-            Difference::between(&Sample::from_iter([1.0]), &Sample::from_iter([2.0, 3.0]))
-                .is_none()
-        );
-        assert!(
-            Difference::between(
-                &Sample::from_iter([1.0, 1.0]),
-                &Sample::from_iter([2.0, 2.0])
-            )
-            .is_none()
-        );
+        for (a, b) in [(vec![1.0], [2.0, 3.0]), (vec![1.0, 1.0], [2.0, 2.0])] {
+            assert!(Difference::between(&Sample::from_iter(a), &Sample::from_iter(b)).is_none());
+        }
     }
 
     #[test]
     fn holm_steps_down_and_stays_in_order() {
-        // Sorted, the factors are 4, 3, 2 and 1, and no corrected value may fall below an earlier
-        // one.
-        let corrected = |p: &[f64]| {
-            holm(p, p.len())
-                .iter()
-                .map(|c| (c.p_value, c.divisor))
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(
-            corrected(&[0.25, 0.0078125, 0.375, 0.125]),
-            [(0.5, 3), (0.03125, 4), (0.5, 3), (0.375, 3)]
-        );
+        // Sorted, the factors are 4, 3, 2 and 1, and no value may fall below an earlier one.
+        let plain = |corrected: Corrected| (corrected.p_value, corrected.divisor);
+        let corrected = |p: &[f64]| holm(p, p.len()).into_iter().map(plain).collect::<Vec<_>>();
+        let expected = [(0.5, 3), (0.03125, 4), (0.5, 3), (0.375, 3)];
+        assert_eq!(corrected(&[0.25, 0.0078125, 0.375, 0.125]), expected);
         assert_eq!(corrected(&[0.75, 0.625]), [(1.0, 2), (1.0, 2)]);
     }
 }

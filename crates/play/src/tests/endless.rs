@@ -6,7 +6,7 @@ use tdlab_core::game::{Encoder, Game, Input, Playable, Player, Side, Turn};
 use tdlab_learn::{LearnerConfig, Trainer};
 use tdlab_net::{Device, NetworkConfig};
 
-use crate::uct::Uct;
+use crate::search::uct::Uct;
 
 /// `First` makes this many forced moves. After them it may wait, or resign.
 #[derive(Clone)]
@@ -25,19 +25,14 @@ impl Game for Waiting {
     }
 
     fn turn(&self, moves: &Option<u32>) -> Turn {
-        if moves.is_some() {
-            Turn::Decide(Side::First)
-        } else {
-            Turn::Over(-1)
-        }
+        moves.map_or(Turn::Over(-1), |_| Turn::Decide(Side::First))
     }
 
     fn moves(&self, moves: &Option<u32>, out: &mut Vec<bool>) {
-        *out = if *moves < Some(self.forced) {
-            vec![true]
-        } else {
-            vec![true, false]
-        };
+        *out = vec![true];
+        if *moves >= Some(self.forced) {
+            out.push(false);
+        }
     }
 
     fn apply(&self, moves: &mut Option<u32>, waits: bool) {
@@ -50,7 +45,7 @@ impl Playable for Waiting {
     const SIDES: [&'static str; 2] = ["First", "Second"];
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
-        vec![("only", Arc::new(Blank))]
+        vec![("only", Arc::new(self.clone()))]
     }
 
     fn write_move(&self, _: &Self::State, mv: Self::Move) -> String {
@@ -62,9 +57,7 @@ impl Playable for Waiting {
     }
 }
 
-struct Blank;
-
-impl Encoder<Waiting> for Blank {
+impl Encoder<Waiting> for Waiting {
     fn inputs(&self) -> usize {
         1
     }
@@ -83,15 +76,8 @@ fn self_play_ends_a_game_in_which_the_loser_would_wait_for_ever() {
         inputs: "only".into(),
         ..Default::default()
     };
-    let mut trainer = Trainer::new(
-        &Waiting { forced: 0 },
-        &network,
-        &LearnerConfig::default(),
-        1,
-        1,
-        Device::Cpu,
-    )
-    .unwrap();
+    let (game, learner) = (Waiting { forced: 0 }, LearnerConfig::default());
+    let mut trainer = Trainer::new(&game, &network, &learner, 1, 1, Device::Cpu).unwrap();
     trainer.play_wave().unwrap();
     assert_eq!(trainer.checkpoint().unwrap().games(), 1);
     assert_eq!(trainer.plies(), Waiting::LONGEST_GAME as u64);
@@ -99,14 +85,8 @@ fn self_play_ends_a_game_in_which_the_loser_would_wait_for_ever() {
 
 #[test]
 fn tree_search_follows_a_long_line_on_a_small_stack() {
-    let search = || {
-        Uct::new(&Waiting { forced: 3000 }, 3000)
-            .scores(&Some(0), &[true])
-            .unwrap()
-    };
-    let thread = std::thread::Builder::new()
-        .stack_size(64 << 10)
-        .spawn(search)
-        .unwrap();
-    assert_eq!(thread.join().unwrap(), [1.0]);
+    let search = || Uct::new(&Waiting { forced: 3000 }, 3000).scores(&Some(0), &[true]);
+    let thread = std::thread::Builder::new().stack_size(64 << 10);
+    let scores = thread.spawn(search).unwrap().join().unwrap();
+    assert_eq!(scores.unwrap(), [1.0]);
 }

@@ -1,0 +1,6 @@
+//! Looking ahead: alpha-beta without dice, expectimax with them, and UCT for any game.
+
+pub mod alpha_beta;
+pub mod expectimax;
+pub mod move_filter;
+pub mod uct;

@@ -1,0 +1,92 @@
+//! Which moves expectimax searches: those that look best without any search.
+
+use tdlab_core::game::{Judgement, first_best};
+
+#[derive(Clone, Copy)]
+pub struct Filter {
+    /// How many moves are kept at the root, and how many below it.
+    pub most_at_root: usize,
+    pub most_below: usize,
+    /// How far behind the best a move may be.
+    pub margin: f32,
+    /// The same once only the last roll's rare events are left to search, if all that is wanted is
+    /// the move to play.
+    pub late_margin: f32,
+}
+
+impl Filter {
+    /// For scores that are expected points.
+    pub const POINTS: Self = Self {
+        most_at_root: 6,
+        most_below: 1,
+        margin: 0.15,
+        late_margin: 0.03,
+    };
+    /// For scores with no unit.
+    pub const UNSCALED: Self = Self {
+        most_at_root: 8,
+        most_below: 2,
+        margin: f32::INFINITY,
+        late_margin: f32::INFINITY,
+    };
+}
+
+/// The scores of a decision's moves, and the moves that pass the filter.
+pub struct Shortlist {
+    pub scores: Vec<f32>,
+    /// In the judge's order, best first.
+    pub kept: Vec<usize>,
+}
+
+impl Shortlist {
+    /// `goes_on` says whether the game does, after the move with that index.
+    pub fn of(scores: Vec<f32>, most: usize, margin: f32, goes_on: &dyn Fn(usize) -> bool) -> Self {
+        let mut kept: Vec<usize> = (0..scores.len()).collect();
+        // The judge's scores tie with an outright win at best, and then the win must come first.
+        kept.sort_by(|&a, &b| {
+            let by_score = scores[b].total_cmp(&scores[a]);
+            by_score.then_with(|| goes_on(a).cmp(&goes_on(b)))
+        });
+        let least = scores[kept[0]] - margin;
+        kept.truncate(if goes_on(kept[0]) { most } else { 1 });
+        kept.retain(|&at| scores[at] >= least);
+        Self { scores, kept }
+    }
+
+    pub fn kept_scores(&self) -> impl Iterator<Item = f32> {
+        self.kept.iter().map(|&at| self.scores[at])
+    }
+
+    pub fn best(&self) -> usize {
+        self.kept[first_best(self.kept_scores())]
+    }
+
+    /// Drops the moves that have fallen further than this behind the best.
+    pub fn narrow(&mut self, margin: f32) {
+        let (best, scores) = (self.best(), &self.scores);
+        let is_close = |&at: &usize| at == best || scores[best] - scores[at] <= margin;
+        self.kept.retain(is_close);
+    }
+
+    /// A move that was not searched keeps its distance from the best, and ranks below all that
+    /// were. `old_top` is the best score before the search.
+    pub fn into_scores(mut self, old_top: f32) -> Vec<f32> {
+        let shift = self.kept_scores().fold(f32::MIN, f32::max) - old_top;
+        let ceiling = self.kept_scores().fold(f32::MAX, f32::min).next_down();
+        for (at, score) in self.scores.iter_mut().enumerate() {
+            if !self.kept.contains(&at) {
+                *score = (*score + shift).min(ceiling);
+            }
+        }
+        self.scores
+    }
+
+    /// The kept moves have been searched to `plies`.
+    pub fn judgements(&self, plies: u32) -> Vec<Judgement> {
+        let judgement = |(at, &score)| {
+            let plies = Some(if self.kept.contains(&at) { plies } else { 0 });
+            Judgement { score, plies }
+        };
+        self.scores.iter().enumerate().map(judgement).collect()
+    }
+}
