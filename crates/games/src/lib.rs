@@ -2,12 +2,13 @@
 
 pub mod backgammon;
 pub mod chess;
+mod kind;
 pub mod pentagame;
 pub mod pong;
-pub mod ultimate;
-
 mod programs;
-
-mod kind;
+mod sides;
+#[cfg(test)]
+mod testing;
+pub mod ultimate;
 
 pub use kind::{GameKind, load, load_player};

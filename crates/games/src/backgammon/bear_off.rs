@@ -61,10 +61,8 @@ fn all_homes() -> Vec<Home> {
 
 /// The homes that one die can lead to.
 fn steps(home: Home, die: usize) -> impl Iterator<Item = Home> {
-    let highest = home
-        .iter()
-        .rposition(|&checkers| checkers > 0)
-        .map_or(0, |at| at + 1);
+    let last = home.iter().rposition(|&checkers| checkers > 0);
+    let highest = last.map_or(0, |at| at + 1);
     (die.min(highest).max(1)..=highest)
         .filter(move |point| home[point - 1] > 0)
         .map(move |point| {
@@ -92,26 +90,24 @@ fn compute() -> Vec<Rolls> {
             ends.min_by(|&a, &b| means[usize::from(a)].total_cmp(&means[usize::from(b)]))
                 .expect("a die always plays")
         };
-        let alike: [[u16; 4]; POINTS] = std::array::from_fn(|die| {
-            std::array::from_fn(|n| {
-                least(die, &|home| {
-                    if n == 0 {
-                        home as u16
-                    } else {
-                        best[home][die][n - 1]
-                    }
-                })
-            })
-        });
+        let mut alike = [[0; 4]; POINTS];
+        for (die, [first, later @ ..]) in alike.iter_mut().enumerate() {
+            *first = least(die, &|home| home as u16);
+            for (n, end) in later.iter_mut().enumerate() {
+                *end = least(die, &|home| best[home][die][n]);
+            }
+        }
         let (mut rolls, mut mean) = (Rolls::default(), 1.0);
         for dice in Dice::ALL {
-            let [high, low] = [dice.high(), dice.low()].map(|die| usize::from(die - 1));
-            let [a, b] = [(high, low), (low, high)]
-                .map(|(first, second)| usize::from(least(first, &|home| best[home][second][0])));
-            let end = match dice.is_double() {
-                true => usize::from(alike[high][3]),
-                false if means[a] <= means[b] => a,
-                false => b,
+            let (high, low) = (usize::from(dice.high() - 1), usize::from(dice.low() - 1));
+            let high_first = usize::from(least(high, &|home| best[home][low][0]));
+            let low_first = usize::from(least(low, &|home| best[home][high][0]));
+            let end = if dice.is_double() {
+                usize::from(alike[high][3])
+            } else if means[high_first] <= means[low_first] {
+                high_first
+            } else {
+                low_first
             };
             let chance = dice.ways() as f32 / 36.0;
             mean += chance * means[end];
@@ -158,10 +154,8 @@ mod tests {
     use crate::backgammon::{Backgammon, Move};
 
     fn mean_rolls(home: Home) -> f32 {
-        (0..)
-            .zip(TABLE[number(&home)])
-            .map(|(rolls, chance)| rolls as f32 * chance)
-            .sum()
+        let chances = (0..).zip(TABLE[number(&home)]);
+        chances.map(|(rolls, chance)| rolls as f32 * chance).sum()
     }
 
     /// The fewest rolls on average, by trying every play that the rules list.
@@ -178,12 +172,15 @@ mod tests {
         for dice in Dice::ALL {
             let rolled = Backgammon.after(&position, Move::Roll(Side::First, dice));
             Backgammon.moves(&rolled, &mut plays);
-            let ends = plays
-                .iter()
-                .map(|&play| Backgammon.after(&rolled, play).sides[0]);
-            let means =
-                ends.map(|end| by_the_rules(std::array::from_fn(|at| end[at as u8 + 1]), known));
-            mean += dice.ways() as f32 / 36.0 * means.fold(f32::MAX, f32::min);
+            let mut least = f32::MAX;
+            for &play in &plays {
+                let end = Backgammon.after(&rolled, play).sides[0];
+                least = least.min(by_the_rules(
+                    std::array::from_fn(|at| end[at as u8 + 1]),
+                    known,
+                ));
+            }
+            mean += dice.ways() as f32 / 36.0 * least;
         }
         known.insert(home, mean);
         mean
@@ -206,11 +203,8 @@ mod tests {
         // point.
         assert!((mean_rolls([0, 0, 0, 0, 0, 15]) - 12.266).abs() < 1e-3);
         // Two checkers on the 5 and 2 points come off in 19 rolls of 36.
-        assert!(
-            (roller_wins(&Position::from_id("AQAAiAAAAAAAAA").unwrap()).unwrap() - 19.0 / 36.0)
-                .abs()
-                < 1e-6
-        );
+        let wins = roller_wins(&Position::from_id("AQAAiAAAAAAAAA").unwrap());
+        assert!((wins.unwrap() - 19.0 / 36.0).abs() < 1e-6);
         assert_eq!(roller_wins(&Position::start()), None);
     }
 }

@@ -29,15 +29,9 @@ impl From<[f32; 5]> for Chances {
 
 impl Chances {
     pub fn of_result(points: i8) -> Self {
-        [
-            points >= 1,
-            points >= 2,
-            points >= 3,
-            points <= -2,
-            points <= -3,
-        ]
-        .map(f32::from)
-        .into()
+        let wins = |least: i8| f32::from(points >= least);
+        let loses = |least: i8| f32::from(points <= -least);
+        [wins(1), wins(2), wins(3), loses(2), loses(3)].into()
     }
 
     pub fn to_array(self) -> [f32; 5] {
@@ -54,14 +48,13 @@ impl Chances {
     pub fn of(self, side: Side) -> Self {
         match side {
             Side::First => self,
-            Side::Second => [
-                1.0 - self.win,
-                self.lose_gammon,
-                self.lose_backgammon,
-                self.gammon,
-                self.backgammon,
-            ]
-            .into(),
+            Side::Second => Self {
+                win: 1.0 - self.win,
+                gammon: self.lose_gammon,
+                backgammon: self.lose_backgammon,
+                lose_gammon: self.gammon,
+                lose_backgammon: self.backgammon,
+            },
         }
     }
 

@@ -55,20 +55,15 @@ pub fn crowds_of<S: Simd>(
 
     let checkers = own.to_vector(simd);
     let mut crowds = [[StepCrowds::default(); 4]; MOVES_TOGETHER];
-    for (first, four) in (0..moves.len())
-        .step_by(4)
-        .zip(crowds.as_chunks_mut::<4>().0)
-    {
+    let fours = crowds.as_chunks_mut::<4>().0;
+    for (first, four) in (0..moves.len()).step_by(4).zip(fours) {
         // A short four repeats its last move.
         let points_of = |member: usize| {
-            moves[(first + member).min(moves.len() - 1)]
-                .as_play()
-                .points()
+            let mv = moves[(first + member).min(moves.len() - 1)];
+            mv.as_play().points()
         };
-        let points = u64x4::load_array(
-            simd,
-            [points_of(0), points_of(1), points_of(2), points_of(3)],
-        );
+        let points = [points_of(0), points_of(1), points_of(2), points_of(3)];
+        let points = u64x4::load_array(simd, points);
         let mut others = checkers.swizzle_dyn(bytes(points)) - bytes(u64x4::splat(simd, ITSELF));
         for shift in (8..64).step_by(8) {
             let is_same_point = bytes(points).simd_eq(bytes(points << shift));
@@ -99,20 +94,16 @@ mod tests {
         for position in random_decisions(40) {
             let plays = plays(&position);
             most_plays = most_plays.max(plays.len());
-            for (moves, level) in plays
-                .chunks(MOVES_TOGETHER)
-                .flat_map(|m| [(m, Level::new()), (m, Level::baseline())])
-            {
+            let at_both_levels = |moves| [(moves, Level::new()), (moves, Level::baseline())];
+            for (moves, level) in plays.chunks(MOVES_TOGETHER).flat_map(at_both_levels) {
                 let crowds = dispatch!(level, simd => crowds_of(simd, position.own(), moves));
                 for (mv, crowds) in moves.iter().zip(crowds) {
                     let mut own = *position.own();
                     for (step, crowds) in mv.as_play().steps().zip(crowds) {
                         own[step.from] -= 1;
                         for (point, crowd) in [(step.from, crowds.left), (step.to, crowds.joined)] {
-                            assert_eq!(
-                                crowd.index(),
-                                Crowd::new(point, own[point].min(Crowd::MOST_OTHERS)).index()
-                            );
+                            let others = own[point].min(Crowd::MOST_OTHERS);
+                            assert_eq!(crowd.index(), Crowd::new(point, others).index());
                             most_others = most_others.max(own[point]);
                         }
                         own[step.to] += 1;

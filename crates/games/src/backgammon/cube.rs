@@ -66,12 +66,7 @@ pub struct CubeDecision {
 impl CubeDecision {
     /// For a position before the roll, or one with a double waiting for its answer.
     pub fn of(net: &mut dyn Oracle<Backgammon>, position: &Position, plies: u32) -> Self {
-        let Position {
-            terms,
-            cube,
-            on_roll: roller,
-            ..
-        } = position.with_cube();
+        let (terms, cube, roller) = (position.with_cube().terms, position.cube, position.on_roll);
         let outlook = Outlook::of(net, position, plies);
         let equity = |place| terms.normalise(roller, cube, outlook.without_doubling(terms, place));
         let owner = Owner::of(position);
@@ -80,19 +75,20 @@ impl CubeDecision {
             _ if terms.is_crawford_game => Some("no double: this is the Crawford game"),
             Owner::Opponent => Some("no double: the opponent owns the cube"),
             _ if terms.doublings_left(cube) == 0 => Some("no double: the cube is at its limit"),
-            _ => (!terms.is_cube_live_for(roller, cube)).then_some("no double: the cube is dead"),
+            _ if !terms.is_cube_live_for(roller, cube) => Some("no double: the cube is dead"),
+            _ => None,
         };
         // Only a gammon can bring more than a double that is passed, whatever a network estimates.
         let can_score_gammon =
             terms.counts_gammons(cube) && position.checkers(roller.opponent(), OFF) == 0;
         let taken = cube.taken_by(roller.opponent());
         let may_beaver = terms.allows_beavers && terms.doublings_left(taken) > 0;
+        let mut no_double = equity(cube);
+        if !can_score_gammon {
+            no_double = no_double.min(1.0);
+        }
         Self {
-            no_double: if can_score_gammon {
-                equity(cube)
-            } else {
-                equity(cube).min(1.0)
-            },
+            no_double,
             double_take: equity(taken),
             double_pass: 1.0,
             double_beaver: may_beaver.then(|| equity(taken.taken_by(roller.opponent()))),
@@ -117,8 +113,8 @@ impl CubeDecision {
 
     /// The equity of a double that is taken, with a beaver if that is better for the taker.
     fn accepted(&self) -> f32 {
-        self.double_beaver
-            .map_or(self.double_take, |beaver| beaver.min(self.double_take))
+        let taken = self.double_take;
+        self.double_beaver.map_or(taken, |beaver| beaver.min(taken))
     }
 
     /// The equity of a double that is answered rightly.
@@ -127,11 +123,8 @@ impl CubeDecision {
     }
 
     pub fn doubles(&self) -> bool {
-        let equities = Equities {
-            no_double: self.no_double,
-            taken: self.accepted(),
-            passed: self.double_pass,
-        };
+        let mut equities = self.equities();
+        equities.taken = self.accepted();
         self.is_open() && equities.should_double()
     }
 

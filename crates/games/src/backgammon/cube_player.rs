@@ -30,21 +30,16 @@ impl CubePlayer {
         plays: &[Move],
         wanted: Option<Move>,
     ) -> Result<Option<Vec<Rated>>> {
-        match self.net.as_deref_mut() {
-            Some(net) if position.is_cubeful() => {
-                fault::catch(|| outlook::ranking(net, position, plays, self.plies, wanted))
-                    .map(Some)
-            }
-            _ => Ok(None),
-        }
+        let Some(net) = self.net.as_deref_mut().filter(|_| position.is_cubeful()) else {
+            return Ok(None);
+        };
+        fault::catch(|| outlook::ranking(net, position, plays, self.plies, wanted)).map(Some)
     }
 }
 
 fn find(ranking: &[Rated], play: Move) -> &Rated {
-    ranking
-        .iter()
-        .find(|rated| rated.play == play)
-        .expect("every play is ranked")
+    let found = ranking.iter().find(|rated| rated.play == play);
+    found.expect("every play is ranked")
 }
 
 impl Player<Backgammon> for CubePlayer {
@@ -58,9 +53,8 @@ impl Player<Backgammon> for CubePlayer {
         };
         // A play that was not searched must not outscore one that was.
         for rank in 1..ranking.len() {
-            ranking[rank].equity = ranking[rank]
-                .equity
-                .min(ranking[rank - 1].equity.next_down());
+            let ceiling = ranking[rank - 1].equity.next_down();
+            ranking[rank].equity = ranking[rank].equity.min(ceiling);
         }
         Ok(moves.iter().map(|&mv| find(&ranking, mv).equity).collect())
     }
@@ -72,22 +66,18 @@ impl Player<Backgammon> for CubePlayer {
         wanted: Option<Move>,
     ) -> Result<Vec<Judgement>> {
         if position.is_doubled() {
-            return Ok(self
-                .scores(position, moves)?
-                .into_iter()
-                .map(Judgement::from)
-                .collect());
+            let scores = self.scores(position, moves)?;
+            return Ok(scores.into_iter().map(Judgement::from).collect());
         }
         let Some(ranking) = self.ranking(position, moves, wanted)? else {
             return self.checkers.judge(position, moves, wanted);
         };
         let rated = moves.iter().map(|&mv| find(&ranking, mv));
-        Ok(rated
-            .map(|rated| Judgement {
-                score: rated.equity,
-                plies: Some(rated.plies),
-            })
-            .collect())
+        let judgement = |rated: &Rated| Judgement {
+            score: rated.equity,
+            plies: Some(rated.plies),
+        };
+        Ok(rated.map(judgement).collect())
     }
 
     fn choose(
@@ -102,10 +92,8 @@ impl Player<Backgammon> for CubePlayer {
         let Some(ranking) = self.ranking(position, moves, None)? else {
             return self.checkers.choose(position, moves, stream);
         };
-        Ok(moves
-            .iter()
-            .position(|&mv| mv == ranking[0].play)
-            .expect("it is one of the moves"))
+        let best = moves.iter().position(|&mv| mv == ranking[0].play);
+        Ok(best.expect("it is one of the moves"))
     }
 
     fn before_chance(&mut self, position: &Position) -> Result<Option<Move>> {
@@ -153,17 +141,10 @@ mod tests {
         ] {
             let mut player = load_player(&Backgammon, "champion@1").unwrap();
             let position = Position::from_id(id).unwrap().with_cube();
-            assert_eq!(
-                player.before_chance(&position).unwrap().is_some(),
-                doubles,
-                "{id}"
-            );
-            let scores = player
-                .scores(
-                    &Backgammon.after(&position, Move::Double),
-                    &[Move::Take, Move::Drop],
-                )
-                .unwrap();
+            let action = player.before_chance(&position).unwrap();
+            assert_eq!(action.is_some(), doubles, "{id}");
+            let doubled = Backgammon.after(&position, Move::Double);
+            let scores = player.scores(&doubled, &[Move::Take, Move::Drop]).unwrap();
             assert_eq!(usize::from(scores[1] > scores[0]), answer, "{id}");
         }
     }

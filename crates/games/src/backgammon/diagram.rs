@@ -8,63 +8,61 @@ use super::position::mirror;
 use super::{BAR, OFF, Position};
 
 const ROWS: u8 = 5;
+const TOP: [u8; 12] = [13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24];
+const BOTTOM: [u8; 12] = [12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1];
+
+fn line(points: [u8; 12], edge: char, cell: &dyn Fn(u8) -> String) -> String {
+    let cells = points.map(|point| format!("{:>3}", cell(point)));
+    let (left, right) = (cells[..6].concat(), cells[6..].concat());
+    format!("{edge}{left} {edge}{right} {edge}")
+}
 
 /// From the side on roll.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let halves = [
-            [13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24],
-            [12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1],
-        ];
-        let line = |points: [u8; 12], edge: char, cell: &dyn Fn(u8) -> String| {
-            let [left, right] = [&points[..6], &points[6..]]
-                .map(|six| six.iter().map(|&point| cell(point)).collect::<String>());
-            format!("{edge}{left} {edge}{right} {edge}")
-        };
-        let stack = |row: u8| {
-            move |point: u8| {
-                let (own, opposing) = (self.own()[point], self.opposing()[mirror(point)]);
-                match own + opposing {
-                    count if row == ROWS && count > ROWS => format!("{count:>3}"),
-                    count if count >= row => format!("{:>3}", if own > 0 { 'X' } else { 'O' }),
-                    _ => format!("{:>3}", if row == 1 { '.' } else { ' ' }),
-                }
-            }
-        };
-        let numbers = |points, mark: char, side| {
-            let pips = self.pips(side);
-            let bar = self.checkers(side, BAR);
-            let off = self.checkers(side, OFF);
-            format!(
-                "{}  {mark}: {pips} pips, {bar} on the bar, {off} off",
-                line(points, '+', &|point| format!("{point:>3}"))
-            )
-        };
-        writeln!(f, "{}", numbers(halves[0], 'O', self.on_roll.opponent()))?;
-        (1..=ROWS).try_for_each(|row| writeln!(f, "{}", line(halves[0], '|', &stack(row))))?;
-        writeln!(f, "{}", line(halves[0], '|', &|_| "   ".into()))?;
-        (1..=ROWS)
-            .rev()
-            .try_for_each(|row| writeln!(f, "{}", line(halves[1], '|', &stack(row))))?;
-        write!(f, "{}", numbers(halves[1], 'X', self.on_roll))
+        let top = self.border(TOP, 'O', self.on_roll.opponent());
+        writeln!(f, "{top}")?;
+        for row in 1..=ROWS {
+            writeln!(f, "{}", self.row(TOP, row))?;
+        }
+        writeln!(f, "{}", line(TOP, '|', &|_| String::new()))?;
+        for row in (1..=ROWS).rev() {
+            writeln!(f, "{}", self.row(BOTTOM, row))?;
+        }
+        write!(f, "{}", self.border(BOTTOM, 'X', self.on_roll))
     }
 }
 
 impl Position {
-    pub(super) fn diagram(&self, reader: Side) -> String {
-        let board = Self {
-            on_roll: reader,
-            ..*self
-        }
-        .to_string();
-        match self.cube.owner {
-            Some(owner) => format!(
-                "{board}\n{} owns the cube at {}",
-                if owner == reader { 'X' } else { 'O' },
-                self.cube.value()
-            ),
-            None => board,
-        }
+    /// The points' numbers, and how one side stands.
+    fn border(&self, points: [u8; 12], mark: char, side: Side) -> String {
+        let (numbers, pips) = (
+            line(points, '+', &|point| point.to_string()),
+            self.pips(side),
+        );
+        let (bar, off) = (self.checkers(side, BAR), self.checkers(side, OFF));
+        format!("{numbers}  {mark}: {pips} pips, {bar} on the bar, {off} off")
+    }
+
+    fn row(&self, points: [u8; 12], row: u8) -> String {
+        line(points, '|', &|point| {
+            let (own, opposing) = (self.own()[point], self.opposing()[mirror(point)]);
+            match own + opposing {
+                count if row == ROWS && count > ROWS => count.to_string(),
+                count if count >= row => if own > 0 { "X" } else { "O" }.into(),
+                _ => if row == 1 { "." } else { " " }.into(),
+            }
+        })
+    }
+
+    /// With White as X, and the cube.
+    pub(super) fn diagram(mut self) -> String {
+        self.on_roll = Side::First;
+        let Some(owner) = self.cube.owner else {
+            return self.to_string();
+        };
+        let mark = if owner == Side::First { 'X' } else { 'O' };
+        format!("{self}\n{mark} owns the cube at {}", self.cube.value())
     }
 }
 
@@ -76,14 +74,10 @@ mod tests {
     fn the_diagram_shows_every_checker_where_it_stands() {
         let diagram = Position::from_id("4HPwAVDQ5+ADIA").unwrap().to_string();
         let lines: Vec<&str> = diagram.lines().collect();
-        assert_eq!(
-            lines[0],
-            "+ 13 14 15 16 17 18 + 19 20 21 22 23 24 +  O: 168 pips, 1 on the bar, 0 off"
-        );
+        let top = "+ 13 14 15 16 17 18 + 19 20 21 22 23 24 +  O: 168 pips, 1 on the bar, 0 off";
+        assert_eq!(lines[0], top);
         assert_eq!(lines[1], "|  X  .  .  .  O  . |  O  .  .  .  .  X |");
-        assert_eq!(
-            [diagram.matches('X').count(), diagram.matches('O').count()],
-            [15 + 1, 14 + 1]
-        );
+        assert_eq!(diagram.matches('X').count(), 15 + 1);
+        assert_eq!(diagram.matches('O').count(), 14 + 1);
     }
 }

@@ -1,7 +1,7 @@
 //! Tesauro's network inputs.
 //!
-//! Each side has 98. For each of its points from 1 to 24, with `n` checkers: `n ≥ 1`, `n ≥ 2`, `n ≥
-//! 3`, and `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those borne off ÷ 15.
+//! Each side has 98. For each of its points from 1 to 24, with `n` checkers: `n ≥ 1`, `n ≥ 2`,
+//! `n ≥ 3`, and `(n − 3) / 2` when `n > 3`. Then its checkers on the bar ÷ 2, and those off ÷ 15.
 
 use std::iter::repeat_n;
 use std::sync::LazyLock;
@@ -63,17 +63,11 @@ fn next_checker(offset: u32, place: u8, others: u8) -> Input {
         (_, 0..3) => (4 * u32::from(place - 1) + u32::from(others), 1.0),
         _ => (4 * u32::from(place - 1) + 3, 0.5),
     };
-    Input {
-        index: offset + index,
-        value,
-    }
+    Input::new((offset + index) as usize, value)
 }
 
 fn times(factor: f32, input: Input) -> Input {
-    Input {
-        value: factor * input.value,
-        ..input
-    }
+    Input::new(input.index as usize, factor * input.value)
 }
 
 impl Half {
@@ -94,10 +88,8 @@ impl Half {
             let blot_leaves = times(-1.0, next_checker(opposing_offset, mirror(place), 0));
             let blot_lands = next_checker(opposing_offset, BAR, 0);
             for others in 0..=Crowd::MOST_OTHERS {
-                let (crowd, joining) = (
-                    Crowd::new(place, others).index(),
-                    next_checker(offset, place, others),
-                );
+                let crowd = Crowd::new(place, others).index();
+                let joining = next_checker(offset, place, others);
                 half.leaving[crowd] = times(-1.0, joining);
                 half.steps[crowd] = [UNUSED, joining, blot_leaves, blot_lands];
             }
@@ -155,10 +147,7 @@ impl Encoding {
         });
         out.truncate(end);
         if self == Self::Tesauro {
-            out.push(Input {
-                index: 2 * PER_SIDE + mover.opponent().index() as u32,
-                value: 1.0,
-            });
+            out.push(Input::on(2 * PER_SIDE as usize + mover.opponent().index()));
         }
     }
 }
@@ -193,12 +182,9 @@ impl Encoder<Backgammon> for Encoding {
         let encoder = PlayEncoder::begin(*self, position, out);
         let open = Candidate::Open(self.viewpoint_after(position.on_roll));
         if position.may_finish() {
-            let result = |&mv| game.turn(&game.after(position, mv)).result();
-            out.kinds.extend(
-                moves
-                    .iter()
-                    .map(|mv| result(mv).map_or(open, Candidate::Over)),
-            );
+            let result = |mv| game.turn(&game.after(position, mv)).result();
+            let kind = |&mv| result(mv).map_or(open, Candidate::Over);
+            out.kinds.extend(moves.iter().map(kind));
         } else {
             out.kinds.extend(repeat_n(open, moves.len()));
         }

@@ -2,6 +2,7 @@
 //! socket.
 
 use std::io;
+use std::io::ErrorKind::{TimedOut, WouldBlock};
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
@@ -10,12 +11,12 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Launch, Playable, Program};
+use tdlab_core::game::{Launch, Playable, Program, Side};
 use tdlab_core::{Error, Result, stop};
 
 use super::position::mirror;
-use super::{BAR, Backgammon, Move, OFF, Position, Terms};
-use crate::programs::{detach, find_program};
+use super::{BAR, Backgammon, Move, OFF, Position};
+use crate::programs::{find_program, spawn_detached};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -55,11 +56,12 @@ pub(super) fn launch(Launch { argument, plies }: &Launch) -> Result<Box<dyn Prog
     if let Some(argument) = argument {
         refuse!("gnubg takes no `:{argument}`; set GNUBG to name another build of it");
     }
-    Ok(Box::new(start(Settings {
+    let settings = Settings {
         plies: plies.unwrap_or(0),
         has_cube: false,
         has_jacoby_rule: false,
-    })?))
+    };
+    Ok(Box::new(start(settings)?))
 }
 
 fn start(settings: Settings) -> Result<Gnubg> {
@@ -72,8 +74,8 @@ fn connect(program: &Path, settings: Settings) -> io::Result<Gnubg> {
     // The host is always named, or gnubg would listen on every interface.
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
     let plies = settings.plies;
-    let [cubeful, jacoby] =
-        [settings.has_cube, settings.has_jacoby_rule].map(|is_on| if is_on { "on" } else { "off" });
+    let switch = |is_on| if is_on { "on" } else { "off" };
+    let (cubeful, jacoby) = (switch(settings.has_cube), switch(settings.has_jacoby_rule));
     let commands = format!(
         "set threads 1\nset jacoby {jacoby}\nset evaluation sameasanalysis off\n\
          set evaluation chequerplay evaluation plies {plies}\nset evaluation chequerplay evaluation cubeful {cubeful}\n\
@@ -81,32 +83,21 @@ fn connect(program: &Path, settings: Settings) -> io::Result<Gnubg> {
          external {address}"
     );
     let mut shell = Command::new("sh");
-    detach(&mut shell)
-        .args(["-c", SUPERVISOR, "sh"])
-        .arg(program)
-        .arg(commands)
-        .env("LC_ALL", "C");
-    let mut supervisor = Supervisor(
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?,
-    );
+    shell.args(["-c", SUPERVISOR, "sh"]).arg(program);
+    shell.arg(commands).env("LC_ALL", "C");
+    let mut supervisor = Supervisor(spawn_detached(&mut shell, Stdio::piped())?);
 
     let output = supervisor.0.stdout.take().expect("it was piped");
     let (ready, is_ready) = mpsc::channel();
     std::thread::spawn(move || {
-        let lines = BufReader::new(output)
-            .split(b'\n')
-            .map_while(io::Result::ok);
-        for _ in lines.filter(|line| line.starts_with(b"Waiting for")) {
-            ready.send(()).unwrap_or_default();
+        for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+            if line.starts_with(b"Waiting for") {
+                ready.send(()).ok();
+            }
         }
     });
-    is_ready
-        .recv_timeout(PATIENCE)
-        .map_err(|_| io::Error::other("it never began to listen"))?;
+    let never_listened = |_| io::Error::other("it never began to listen");
+    is_ready.recv_timeout(PATIENCE).map_err(never_listened)?;
     let connection = TcpStream::connect(address)?;
     connection.set_nodelay(true)?;
     connection.set_read_timeout(Some(stop::POLL))?;
@@ -119,12 +110,7 @@ fn connect(program: &Path, settings: Settings) -> io::Result<Gnubg> {
 
 /// The position as a FIBS board, with the checkers of the side that is asked positive.
 fn fibs_board(position: &Position) -> String {
-    let is_doubled = position.is_doubled();
-    let asked = if is_doubled {
-        position.on_roll.opponent()
-    } else {
-        position.on_roll
-    };
+    let (is_doubled, asked) = (position.is_doubled(), position.decider());
     let [own, opposing] = [asked, asked.opponent()].map(|side| &position.sides[side.index()]);
     let count = |point: u8| match point {
         OFF => -i32::from(opposing[BAR]),
@@ -136,28 +122,15 @@ fn fibs_board(position: &Position) -> String {
         format!("{}:{}", dice.high(), dice.low())
     });
     // The fields say who may double, and then whether a double is waiting.
-    let [may, opponent_may] = [asked, asked.opponent()]
-        .map(|side| u8::from(position.cube.owner != Some(side.opponent())));
-    let cube = format!(
-        "{}:{may}:{opponent_may}:{}",
-        position.cube.value(),
-        u8::from(is_doubled)
-    );
+    let may_double = |side: Side| u8::from(position.cube.owner != Some(side.opponent()));
+    let (may, opponent_may) = (may_double(asked), may_double(asked.opponent()));
+    let (value, is_waiting) = (position.cube.value(), u8::from(is_doubled));
+    let cube = format!("{value}:{may}:{opponent_may}:{is_waiting}");
     let turn = if is_doubled { -1 } else { 1 };
-    let Terms {
-        length,
-        score,
-        is_crawford_game,
-        ..
-    } = position.terms;
     // Whoever is asked, gnubg takes the second score for that of the side on roll.
-    let score = format!(
-        "{length}:{}:{}",
-        score[position.on_roll.opponent().index()],
-        score[position.on_roll.index()]
-    );
-    let is_post_crawford =
-        u8::from(position.terms.is_match_point_for_one_side() && !is_crawford_game);
+    let terms = position.seen_by(position.on_roll).terms;
+    let score = format!("{}:{}:{}", terms.length, terms.score[1], terms.score[0]);
+    let is_post_crawford = u8::from(terms.is_match_point_for_one_side() && !terms.is_crawford_game);
     let board = board.join(":");
     format!(
         "board:me:you:{score}:{board}:{turn}:{dice}:{dice}:{cube}:1:-1:0:25:0:0:0:0:0:0:{is_post_crawford}:0\n"
@@ -166,31 +139,17 @@ fn fibs_board(position: &Position) -> String {
 
 impl Gnubg {
     fn ask(&mut self, position: &Position) -> Result<String> {
-        let Terms {
-            has_cube,
-            has_jacoby_rule,
-            ..
-        } = position.terms;
-        let settings = Settings {
-            has_cube,
-            has_jacoby_rule,
-            ..self.settings
-        };
+        let mut settings = self.settings;
+        settings.has_cube = position.terms.has_cube;
+        settings.has_jacoby_rule = position.terms.has_jacoby_rule;
         if settings != self.settings {
             *self = start(settings)?;
         }
         let has_stopped = |cause: io::Error| Error::Failed(format!("gnubg has stopped: {cause}"));
-        self.connection
-            .get_mut()
-            .write_all(fibs_board(position).as_bytes())
-            .map_err(has_stopped)?;
+        let (board, socket) = (fibs_board(position), self.connection.get_mut());
+        socket.write_all(board.as_bytes()).map_err(has_stopped)?;
         let (mut reply, deadline) = (Vec::new(), Instant::now() + PATIENCE);
-        let is_still_thinking = |cause: &io::Error| {
-            matches!(
-                cause.kind(),
-                io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
-            )
-        };
+        let is_still_thinking = |cause: &io::Error| matches!(cause.kind(), WouldBlock | TimedOut);
         loop {
             match self.connection.read_until(b'\n', &mut reply) {
                 Ok(0) => return Err(has_stopped(io::Error::other("it closed the connection"))),
@@ -207,9 +166,8 @@ impl Gnubg {
 impl Program<Backgammon> for Gnubg {
     fn choose(&mut self, position: &Position, _: &[Move]) -> Result<Move> {
         let reply = self.ask(position)?.replace("beaver", "take");
-        Backgammon
-            .read_move(position, &reply)
-            .map_err(|cause| Error::Failed(format!("gnubg's reply {cause}")))
+        let read = Backgammon.read_move(position, &reply);
+        read.map_err(|cause| Error::Failed(format!("gnubg's reply {cause}")))
     }
 
     fn before_chance(&mut self, position: &Position) -> Result<Option<Move>> {
@@ -235,10 +193,8 @@ mod tests {
         let xgid = |dice| format!("XGID=-b----E-C---eE---c-e----B-:0:0:1:{dice}:2:6:0:7:10");
         for dice in ["00", "31", "D"] {
             let board = fibs_board(&Position::from_any_id(&xgid(dice)).unwrap());
-            assert!(
-                board.starts_with("board:me:you:7:6:2:") && board.ends_with(":1:0\n"),
-                "{board}"
-            );
+            assert!(board.starts_with("board:me:you:7:6:2:"), "{board}");
+            assert!(board.ends_with(":1:0\n"), "{board}");
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use tdlab_core::game::{Game, Side};
 
-use super::position::{CHECKERS, Checkers, mirror, points_in};
+use super::position::{CHECKERS, mirror, points_in};
 use super::{BAR, Backgammon, Move, OFF, Position};
 
 /// In pips, like everything here: a win, and what holding each point from the 1 point to the 24 is
@@ -20,10 +20,8 @@ const CHECKER_COST: f32 = 3.0;
 const OUTSIDE_COST: f32 = 1.5;
 
 fn worth(position: &Position, side: Side) -> f32 {
-    let (own, opposing): (&Checkers, _) = (
-        &position.sides[side.index()],
-        &position.sides[side.opponent().index()],
-    );
+    let own = &position.sides[side.index()];
+    let opposing = &position.sides[side.opponent().index()];
     let outside: u8 = (7..=BAR).map(|point| own[point]).sum();
     let race = position.pips(side) as f32
         + CHECKER_COST * f32::from(CHECKERS - own[OFF])
@@ -31,12 +29,9 @@ fn worth(position: &Position, side: Side) -> f32 {
     // A point matters only while an opposing checker still has to pass it.
     let contested = points_in(own.with_at_least(1) & !(1 << BAR))
         .filter(|&point| mirror(point) < opposing.rearmost());
-    let structure = contested.map(|point| {
-        if own[point] > 1 {
-            POINT_WORTH[usize::from(point - 1)]
-        } else {
-            -BLOT_COST
-        }
+    let structure = contested.map(|point| match own[point] {
+        1 => -BLOT_COST,
+        _ => POINT_WORTH[usize::from(point - 1)],
     });
     structure.sum::<f32>() - race - BAR_COST * f32::from(own[BAR])
 }

@@ -12,10 +12,10 @@ const FAR_FROM_LIMIT: u8 = 4;
 /// The live cube's share of the blend. These are GNU Backgammon's values: a long race has time for
 /// a well-timed double.
 pub fn cube_life(position: &Position) -> f32 {
-    let race_pips = position
-        .is_race()
-        .then(|| position.pips(position.on_roll()) as f32);
-    race_pips.map_or(0.68, |pips| (0.55 + 0.00125 * pips).clamp(0.6, 0.7))
+    if !position.is_race() {
+        return 0.68;
+    }
+    (0.55 + 0.00125 * position.pips(position.on_roll) as f32).clamp(0.6, 0.7)
 }
 
 /// A corner of the line that gives a side's worth for each chance of winning.
@@ -23,6 +23,13 @@ pub fn cube_life(position: &Position) -> f32 {
 struct Corner {
     win: f32,
     worth: f32,
+}
+
+impl Corner {
+    fn for_opponent(self) -> Self {
+        let (win, worth) = (1.0 - self.win, -self.worth);
+        Self { win, worth }
+    }
 }
 
 fn between(left: Corner, right: Corner, win: f32) -> f32 {
@@ -38,11 +45,8 @@ pub struct Model {
 
 impl Model {
     pub fn with_dead_cube(&self, side: Side, cube: Cube) -> f32 {
-        between(
-            self.hopeless(side, cube),
-            self.certain(side, cube),
-            self.chances.of(side).win,
-        )
+        let win = self.chances.of(side).win;
+        between(self.hopeless(side, cube), self.certain(side, cube), win)
     }
 
     /// A side's worth, if nobody doubles at once.
@@ -64,20 +68,13 @@ impl Model {
     }
 
     fn certain(&self, side: Side, cube: Cube) -> Corner {
-        Corner {
-            win: 1.0,
-            worth: self
-                .chances
-                .of(side)
-                .worth_of_winning(side, self.terms, cube),
-        }
+        let chances = self.chances.of(side);
+        let worth = chances.worth_of_winning(side, self.terms, cube);
+        Corner { win: 1.0, worth }
     }
 
     fn hopeless(&self, side: Side, cube: Cube) -> Corner {
-        Corner {
-            win: 0.0,
-            worth: -self.certain(side.opponent(), cube).worth,
-        }
+        self.certain(side.opponent(), cube).for_opponent()
     }
 
     /// Where the game ends in a side's favour: it doubles its opponent out or, if it cannot, wins
@@ -86,18 +83,13 @@ impl Model {
         if !self.terms.is_cube_live_for(side, cube) {
             return self.certain(side, cube);
         }
-        Corner {
-            win: self.cash_point(side, cube),
-            worth: self.terms.worth(side, cube.value()),
-        }
+        let win = self.cash_point(side, cube);
+        let worth = self.terms.worth(side, cube.value());
+        Corner { win, worth }
     }
 
     fn lowest(&self, side: Side, cube: Cube) -> Corner {
-        let opponents = self.highest(side.opponent(), cube);
-        Corner {
-            win: 1.0 - opponents.win,
-            worth: -opponents.worth,
-        }
+        self.highest(side.opponent(), cube).for_opponent()
     }
 
     /// The chance of winning at which a side's double is as well passed as taken.
@@ -122,10 +114,8 @@ mod tests {
     use super::*;
 
     fn without_gammons(terms: &str, win: f32) -> Model {
-        Model {
-            terms: terms.parse().unwrap(),
-            chances: [win, 0.0, 0.0, 0.0, 0.0].into(),
-        }
+        let (terms, chances) = (terms.parse().unwrap(), [win, 0.0, 0.0, 0.0, 0.0].into());
+        Model { terms, chances }
     }
 
     #[test]
@@ -157,25 +147,15 @@ mod tests {
     #[test]
     fn one_sides_gain_is_the_others_loss() {
         let cubes = [Cube::default(), Cube::default().taken_by(Side::First)];
-        for terms in [
-            "money",
-            "money, Jacoby rule",
-            "match to 7, 2-5",
-            "match to 7, 6-3",
-        ] {
-            for (win, cube) in
-                (0..=10).flat_map(|tenths| cubes.map(|cube| (tenths as f32 / 10.0, cube)))
-            {
-                let chances = [win, 0.3 * win, 0.02 * win, 0.2 * (1.0 - win), 0.0].into();
-                let model = Model {
-                    terms: terms.parse().unwrap(),
-                    chances,
-                };
-                let sum: f32 = Side::BOTH
-                    .iter()
-                    .map(|&side| model.worth(side, cube, 0.68))
-                    .sum();
-                assert!(sum.abs() < 1e-4, "{terms} at {win}");
+        let for_money = ["money", "money, Jacoby rule"];
+        for terms in [for_money, ["match to 7, 2-5", "match to 7, 6-3"]].concat() {
+            for win in (0..=10).map(|tenths| tenths as f32 / 10.0) {
+                let mut model = without_gammons(terms, win);
+                model.chances = [win, 0.3 * win, 0.02 * win, 0.2 * (1.0 - win), 0.0].into();
+                for cube in cubes {
+                    let [white, black] = Side::BOTH.map(|side| model.worth(side, cube, 0.68));
+                    assert!((white + black).abs() < 1e-4, "{terms} at {win}");
+                }
             }
         }
     }

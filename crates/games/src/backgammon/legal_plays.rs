@@ -196,9 +196,8 @@ impl DoubleSearch<'_> {
                 for from in self.sources(two) {
                     let three = self.extended(two, from);
                     for from in self.sources(three) {
-                        self.plays.push(Move::Play(
-                            three.play.then(3, three.terrain.step(from, self.die)),
-                        ));
+                        let last = three.terrain.step(from, self.die);
+                        self.plays.push(Move::Play(three.play.then(3, last)));
                     }
                 }
             }

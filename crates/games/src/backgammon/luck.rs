@@ -5,7 +5,7 @@ use tdlab_core::game::{Game, Oracle};
 use super::{Backgammon, Move, Position, outlook};
 
 /// White's luck in a roll: its worth after the best play, less the mean of that over all the rolls.
-/// The scale is that of [`super::Terms::worth`]. The luck averages zero however poor the network
+/// The scale is that of `Terms::worth`. The luck averages zero however poor the network
 /// is.
 pub fn of_roll(net: &mut dyn Oracle<Backgammon>, position: &Position, happened: Move) -> f32 {
     let (mut rolls, mut plays) = (Vec::new(), Vec::new());
@@ -15,9 +15,8 @@ pub fn of_roll(net: &mut dyn Oracle<Backgammon>, position: &Position, happened: 
     for (roll, ways) in rolls {
         let rolled = Backgammon.after(position, roll);
         Backgammon.moves(&rolled, &mut plays);
-        let best = outlook::worths(net, &rolled, &plays)
-            .into_iter()
-            .fold(f32::NEG_INFINITY, f32::max);
+        let worths = outlook::worths(net, &rolled, &plays);
+        let best = worths.into_iter().fold(f32::NEG_INFINITY, f32::max);
         let surprise = f32::from(roll == happened) - ways as f32 / total as f32;
         luck += surprise * best * f32::from(rolled.on_roll.sign());
     }

@@ -7,17 +7,10 @@ pub const REACH: u8 = 25;
 
 /// A row for each number of points needed, and then one for the trailer after the Crawford game.
 static TABLE: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| {
-    let cells = |row: &str| {
-        row.split('\t')
-            .skip(1)
-            .map(|cell| cell.parse().expect("it is a number"))
-            .collect()
-    };
-    include_str!("data/match-equity.tsv")
-        .lines()
-        .skip(1)
-        .map(cells)
-        .collect()
+    let number = |cell: &str| cell.parse().expect("it is a number");
+    let cells = |row: &str| row.split('\t').skip(1).map(number).collect();
+    let rows = include_str!("data/match-equity.tsv").lines().skip(1);
+    rows.map(cells).collect()
 });
 
 /// A side's chance before a game, if it needs `away` points and its opponent `opponent_away`. Both
@@ -49,9 +42,7 @@ mod tests {
         }
         // Two away after the Crawford game, the trailer doubles at once, and the leader has a free
         // drop.
-        assert_eq!(
-            [chance(2, 1, false), chance(2, 1, true)],
-            [0.32264, 0.48803]
-        );
+        assert_eq!(chance(2, 1, false), 0.32264);
+        assert_eq!(chance(2, 1, true), 0.48803);
     }
 }

@@ -88,10 +88,9 @@ impl Move {
     /// Anything but a play moves no checker, like a pass.
     #[inline(always)]
     fn as_play(self) -> Play {
-        if let Self::Play(play) = self {
-            play
-        } else {
-            Play::PASS
+        match self {
+            Self::Play(play) => play,
+            _ => Play::PASS,
         }
     }
 }
@@ -103,10 +102,8 @@ static ROLLS: LazyLock<[[(Move, u32); 21]; 2]> = LazyLock::new(|| {
 
 /// The same rolls, each as often as it comes up in 36.
 static THROWS: LazyLock<Vec<Dice>> = LazyLock::new(|| {
-    Dice::ALL
-        .into_iter()
-        .flat_map(|dice| repeat_n(dice, dice.ways() as usize))
-        .collect()
+    let throws = |dice: Dice| repeat_n(dice, dice.ways() as usize);
+    Dice::ALL.into_iter().flat_map(throws).collect()
 });
 
 impl Game for Backgammon {
@@ -148,9 +145,7 @@ impl Game for Backgammon {
                     out.extend(Side::BOTH.map(|starter| (Move::Roll(starter, dice), 1)));
                 }
             }
-            Phase::ToRoll => {
-                out.extend_from_slice(&ROLLS[position.on_roll.index()]);
-            }
+            Phase::ToRoll => out.extend_from_slice(&ROLLS[position.on_roll.index()]),
             Phase::ToPlay(_) | Phase::Doubled | Phase::Over(_) => {}
         }
     }
@@ -173,7 +168,8 @@ impl Game for Backgammon {
     fn apply(&self, position: &mut Position, mv: Move) {
         match mv {
             Move::Roll(roller, dice) => {
-                (position.on_roll, position.phase) = (roller, Phase::ToPlay(dice))
+                position.on_roll = roller;
+                position.phase = Phase::ToPlay(dice);
             }
             Move::Play(play) => {
                 for step in play.steps() {
@@ -188,11 +184,10 @@ impl Game for Backgammon {
 
     fn known_chance(&self, position: &Position) -> Option<f32> {
         let roller = bear_off::roller_wins(position)?;
-        Some(if position.on_roll == Side::First {
-            roller
-        } else {
-            1.0 - roller
-        })
+        match position.on_roll {
+            Side::First => Some(roller),
+            Side::Second => Some(1.0 - roller),
+        }
     }
 
     fn points(&self, position: &Position, result: i8) -> i32 {
@@ -201,17 +196,6 @@ impl Game for Backgammon {
 }
 
 impl Position {
-    /// Whether the side that is about to roll may double instead. [`Move::Double`] is never listed,
-    /// so that learning, search and matches without the cube pass it by.
-    pub fn may_double(&self) -> bool {
-        self.phase == Phase::ToRoll && self.terms.lets_double(self.on_roll, self.cube)
-    }
-
-    /// Whether a double is waiting for its answer: the moves are then to take, and to drop.
-    pub fn is_doubled(&self) -> bool {
-        self.phase == Phase::Doubled
-    }
-
     /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The
     /// taker keeps it throughout.
     fn turn_cube(&mut self, action: Move) {
@@ -243,14 +227,10 @@ impl Playable for Backgammon {
     }
 
     fn baselines(&self) -> Vec<Baseline<Self>> {
-        vec![
-            Baseline {
-                shortcut: Some(pubeval::best_move),
-                ..Baseline::new("pubeval", pubeval::score_move)
-            }
-            .searching(0),
-            Baseline::new("minimax", heuristic::score_move).searching(1),
-        ]
+        let mut pubeval = Baseline::new("pubeval", pubeval::score_move);
+        pubeval.shortcut = Some(pubeval::best_move);
+        let minimax = Baseline::new("minimax", heuristic::score_move);
+        vec![pubeval.searching(0), minimax.searching(1)]
     }
 
     fn write_move(&self, position: &Position, mv: Move) -> String {
@@ -258,7 +238,7 @@ impl Playable for Backgammon {
     }
 
     fn diagram(&self, position: &Position) -> String {
-        position.diagram(Side::First)
+        position.diagram()
     }
 
     fn read_move(&self, position: &Position, text: &str) -> Result<Move> {
@@ -291,10 +271,9 @@ impl Playable for Backgammon {
     }
 
     fn outcome_of(&self, last_move: Move) -> Outcome {
-        if last_move == Move::Drop {
-            Outcome::Dropped
-        } else {
-            Outcome::PlayedOut
+        match last_move {
+            Move::Drop => Outcome::Dropped,
+            _ => Outcome::PlayedOut,
         }
     }
 

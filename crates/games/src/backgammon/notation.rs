@@ -31,17 +31,11 @@ impl fmt::Display for Play {
             return f.write_str(PASS);
         }
         steps.sort_by_key(|step| Reverse((step.from, step.to)));
-        let mut hits: Vec<u8> = steps
-            .iter()
-            .filter(|step| step.hits)
-            .map(|step| step.to)
-            .collect();
+        let hitting = steps.iter().filter(|step| step.hits);
+        let mut hits: Vec<u8> = hitting.map(|step| step.to).collect();
         let mut journeys: Vec<Journey> = Vec::new();
         for step in steps {
-            match journeys
-                .iter_mut()
-                .find(|journey| journey.end() == step.from)
-            {
+            match journeys.iter_mut().find(|known| known.end() == step.from) {
                 Some(journey) => {
                     journey.0.pop_if(|via| !hits.contains(via));
                     journey.0.push(step.to);
@@ -50,20 +44,12 @@ impl fmt::Display for Play {
             }
         }
         journeys.sort_by(|a, b| b.cmp(a));
-        for (i, alike) in journeys.chunk_by(|a, b| a == b).enumerate() {
-            write!(
-                f,
-                "{}{}",
-                if i > 0 { " " } else { "" },
-                point_name(alike[0].0[0])
-            )?;
+        for (at, alike) in journeys.chunk_by(|a, b| a == b).enumerate() {
+            let gap = if at > 0 { " " } else { "" };
+            write!(f, "{gap}{}", point_name(alike[0].0[0]))?;
             for point in &alike[0].0[1..] {
-                write!(
-                    f,
-                    "/{}{}",
-                    point_name(*point),
-                    if hits.contains(point) { "*" } else { "" }
-                )?;
+                let star = if hits.contains(point) { "*" } else { "" };
+                write!(f, "/{}{star}", point_name(*point))?;
                 hits.retain(|hit| hit != point);
             }
             if alike.len() > 1 {
@@ -100,22 +86,15 @@ pub(super) fn write_move(position: &Position, mv: Move) -> String {
 
 pub(super) fn read_move(position: &Position, text: &str) -> Result<Move> {
     let is = |word: &str| text.trim().eq_ignore_ascii_case(word);
-    let Position {
-        cube,
-        on_roll,
-        terms,
-        ..
-    } = *position;
-    let doublings_left = terms.doublings_left(cube);
+    let doublings_left = position.terms.doublings_left(position.cube);
+    let is_opponents_cube = position.cube.owner == Some(position.on_roll.opponent());
     match position.phase {
         Phase::Opening => read_listed(&Backgammon, position, text)
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
         Phase::ToRoll if is("double") && position.may_double() => Ok(Move::Double),
         Phase::ToRoll if is("double") => refuse!("the side on roll may not double here"),
         Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Double),
-        Phase::ToRoll
-            if is(RACCOON) && cube.owner == Some(on_roll.opponent()) && doublings_left >= 1 =>
-        {
+        Phase::ToRoll if is(RACCOON) && is_opponents_cube && doublings_left >= 1 => {
             Ok(Move::Double)
         }
         Phase::ToRoll => Ok(Move::Roll(position.on_roll, text.parse()?)),
@@ -140,53 +119,40 @@ fn read_play(position: &Position, dice: Dice, text: &str) -> Result<Move> {
     let gain = |after: &Position, side, point| {
         i32::from(after.checkers(side, point)) - i32::from(position.checkers(side, point))
     };
-    let is_named = |point| {
-        journeys
-            .iter()
-            .any(|journey| journey.0[1..].contains(&point))
-    };
-    let wrong_hits = |after: &Position| {
+    let is_named = |point| journeys.iter().any(|way| way.0[1..].contains(&point));
+    let wrong_hits = |&play: &Move| {
+        let after = Backgammon.after(position, play);
         let blots = (1..BAR).filter(|&point| position.opposing()[mirror(point)] == 1);
-        blots
-            .filter(|&point| is_named(point) != (gain(after, mover.opponent(), mirror(point)) < 0))
-            .count()
+        let is_hit = |point| gain(&after, mover.opponent(), mirror(point)) < 0;
+        let wrong = blots.filter(|&point| is_named(point) != is_hit(point));
+        wrong.count()
     };
 
     let mut plays = Vec::new();
     Backgammon.moves(position, &mut plays);
-    let found = (plays
-        .into_iter()
-        .map(|play| (play, Backgammon.after(position, play))))
-    .filter(|(_, after)| {
-        (OFF..=BAR).all(|point| gain(after, mover, point) == change[usize::from(point)])
-    })
-    .min_by_key(|(_, after)| wrong_hits(after));
-    match found {
-        Some((play, _)) => Ok(play),
-        None => refuse!(
-            "`{text}` is not a legal play of {dice} in {}",
-            position.id()
-        ),
-    }
+    plays.retain(|&play| {
+        let after = Backgammon.after(position, play);
+        (OFF..=BAR).all(|point| gain(&after, mover, point) == change[usize::from(point)])
+    });
+    let Some(play) = plays.into_iter().min_by_key(wrong_hits) else {
+        let id = position.id();
+        refuse!("`{text}` is not a legal play of {dice} in {id}");
+    };
+    Ok(play)
 }
 
 fn read_journeys(text: &str) -> Option<Vec<Journey>> {
     let text = text.to_lowercase();
     let mut journeys = Vec::new();
-    for word in text
-        .split([' ', '\t', ','])
-        .filter(|word| !word.is_empty() && *word != PASS)
-    {
+    let words = text.split([' ', '\t', ',']);
+    for word in words.filter(|word| !word.is_empty() && *word != PASS) {
         let (path, repeats) = match word.trim_end_matches('*').strip_suffix(')') {
             Some(rest) => rest.split_once('(')?,
             None => (word, "1"),
         };
         let points: Vec<u8> = path.split('/').map(read_point).collect::<Option<_>>()?;
-        let repeats = repeats
-            .parse()
-            .ok()
-            .filter(|repeats| (1..=4).contains(repeats))?;
-        if points.len() < 2 || !points.is_sorted_by(|a, b| a > b) {
+        let repeats = repeats.parse().ok()?;
+        if !(1..=4).contains(&repeats) || points.len() < 2 || !points.is_sorted_by(|a, b| a > b) {
             return None;
         }
         journeys.extend(std::iter::repeat_n(Journey(points), repeats));

@@ -5,7 +5,6 @@ use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::{Result, stop};
 
 use super::janowski::{Model, cube_life};
-use super::position::Phase;
 use super::{Backgammon, Chances, Cube, Move, Position, Terms};
 
 /// A play is searched if, without any search, it is among this many best and within this much
@@ -14,6 +13,8 @@ const MOST_PLAYS_SEARCHED: usize = 6;
 const SEARCH_MARGIN: f32 = 0.16;
 /// As in the search that a network plays by without the cube.
 const CUBELESS_SEARCH_MARGIN: f32 = 0.15;
+
+type Net<'a> = dyn Oracle<Backgammon> + 'a;
 
 /// How the game may go on from a position before a roll.
 pub struct Outlook {
@@ -36,19 +37,14 @@ enum Future {
 impl Outlook {
     /// Each ply averages over the rolls, played as is best at the score if the cube stayed where it
     /// is.
-    pub fn of(net: &mut dyn Oracle<Backgammon>, position: &Position, plies: u32) -> Self {
+    pub fn of(net: &mut Net, position: &Position, plies: u32) -> Self {
         let position = counting_gammons(position);
         let outputs = net.outputs(&position);
         Self::from_outputs(net, &position, outputs, plies)
     }
 
     /// What follows each play.
-    pub fn after_each(
-        net: &mut dyn Oracle<Backgammon>,
-        rolled: &Position,
-        plays: &[Move],
-        plies: u32,
-    ) -> Vec<Self> {
+    pub fn after_each(net: &mut Net, rolled: &Position, plays: &[Move], plies: u32) -> Vec<Self> {
         let rolled = counting_gammons(rolled);
         let outputs = net.outputs_after(&rolled, plays);
         let after = |(&play, outputs)| {
@@ -57,48 +53,37 @@ impl Outlook {
         plays.iter().zip(outputs).map(after).collect()
     }
 
-    fn from_outputs(
-        net: &mut dyn Oracle<Backgammon>,
-        position: &Position,
-        outputs: [f32; 5],
-        plies: u32,
-    ) -> Self {
-        let roller = position.on_roll;
-        if let Turn::Over(points) = Backgammon.turn(position) {
-            return Self {
-                roller,
-                chances: Chances::of_result(points),
-                future: Future::Over,
-            };
+    fn from_outputs(net: &mut Net, position: &Position, outputs: [f32; 5], plies: u32) -> Self {
+        let (chances, future) = match Backgammon.turn(position) {
+            Turn::Over(points) => (Chances::of_result(points), Future::Over),
+            _ if plies == 0 => {
+                let cube_life = cube_life(position);
+                (outputs.into(), Future::Estimated { cube_life })
+            }
+            _ => Self::over_all_rolls(net, position, plies),
+        };
+        Self {
+            roller: position.on_roll,
+            chances,
+            future,
         }
-        if plies == 0 {
-            let future = Future::Estimated {
-                cube_life: cube_life(position),
-            };
-            return Self {
-                roller,
-                chances: outputs.into(),
-                future,
-            };
-        }
+    }
+
+    fn over_all_rolls(net: &mut Net, position: &Position, plies: u32) -> (Chances, Future) {
         let (mut rolls, mut branches, mut mean) = (Vec::new(), Vec::new(), [0.0; 5]);
         Backgammon.chances(position, &mut rolls);
         for (roll, ways) in rolls {
             let rolled = Backgammon.after(position, roll);
             let (play, outputs) = best_with_dead_cube(net, &rolled);
-            let next =
-                Self::from_outputs(net, &Backgammon.after(&rolled, play), outputs, plies - 1);
+            let played = Backgammon.after(&rolled, play);
+            let next = Self::from_outputs(net, &played, outputs, plies - 1);
             let probability = ways as f32 / 36.0;
             for (sum, chance) in mean.iter_mut().zip(next.chances.to_array()) {
                 *sum += probability * chance;
             }
             branches.push((probability, next));
         }
-        Self {
-            roller,
-            chances: mean.into(),
-            future: Future::Rolls(branches),
-        }
+        (mean.into(), Future::Rolls(branches))
     }
 
     pub fn chances(&self, side: Side) -> Chances {
@@ -107,10 +92,8 @@ impl Outlook {
 
     /// The roller's worth if it does not double now.
     pub fn without_doubling(&self, terms: Terms, cube: Cube) -> f32 {
-        let model = Model {
-            terms,
-            chances: self.chances,
-        };
+        let chances = self.chances;
+        let model = Model { terms, chances };
         match &self.future {
             Future::Over => model.with_dead_cube(self.roller, cube),
             Future::Estimated { cube_life } => model.worth(self.roller, cube, *cube_life),
@@ -135,29 +118,14 @@ impl Outlook {
 /// The Jacoby rule is left to the valuation, since a gammon counts again in any line where the cube
 /// is turned.
 fn counting_gammons(position: &Position) -> Position {
-    let phase = if position.phase == Phase::Doubled {
-        Phase::ToRoll
-    } else {
-        position.phase
-    };
-    Position {
-        phase,
-        terms: Terms {
-            has_jacoby_rule: false,
-            ..position.terms
-        },
-        ..*position
-    }
+    let mut position = position.without_waiting_double();
+    position.terms.has_jacoby_rule = false;
+    position
 }
 
 /// The play, and White's outputs after it.
-fn best_with_dead_cube(net: &mut dyn Oracle<Backgammon>, rolled: &Position) -> (Move, [f32; 5]) {
-    let Position {
-        terms,
-        cube,
-        on_roll,
-        ..
-    } = *rolled;
+fn best_with_dead_cube(net: &mut Net, rolled: &Position) -> (Move, [f32; 5]) {
+    let (terms, cube, on_roll) = (rolled.terms, rolled.cube, rolled.on_roll);
     let mut plays = Vec::new();
     Backgammon.moves(rolled, &mut plays);
     if !terms.is_judged_by_score() {
@@ -165,35 +133,26 @@ fn best_with_dead_cube(net: &mut dyn Oracle<Backgammon>, rolled: &Position) -> (
     }
     let outputs = net.outputs_after(rolled, &plays);
     let worth = |outputs: [f32; 5]| {
-        Model {
-            terms,
-            chances: outputs.into(),
-        }
-        .with_dead_cube(on_roll, cube)
+        let chances = outputs.into();
+        Model { terms, chances }.with_dead_cube(on_roll, cube)
     };
-    let rated = plays
-        .into_iter()
-        .zip(outputs)
-        .map(|(play, outputs)| (worth(outputs), (play, outputs)));
-    rated
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("a roll always has a play")
-        .1
+    let worths = outputs.iter().map(|&outputs| worth(outputs)).enumerate();
+    let best = worths.max_by(|(_, a), (_, b)| a.total_cmp(b));
+    let (at, _) = best.expect("a roll always has a play");
+    (plays[at], outputs[at])
 }
 
 /// What each play is worth to its mover, on the scale of [`Terms::worth`].
-pub fn worths(net: &mut dyn Oracle<Backgammon>, rolled: &Position, plays: &[Move]) -> Vec<f32> {
+pub fn worths(net: &mut Net, rolled: &Position, plays: &[Move]) -> Vec<f32> {
     let outlooks = Outlook::after_each(net, rolled, plays, 0);
-    outlooks
-        .iter()
-        .map(|next| -next.worth(rolled.terms, rolled.cube))
-        .collect()
+    let worth = |next: &Outlook| -next.worth(rolled.terms, rolled.cube);
+    outlooks.iter().map(worth).collect()
 }
 
 /// Every play, best first. The leading ones are searched `plies` ahead, and so is `wanted`; the
 /// rest follow them.
 pub fn ranking(
-    net: &mut dyn Oracle<Backgammon>,
+    net: &mut Net,
     rolled: &Position,
     plays: &[Move],
     plies: u32,
@@ -219,9 +178,9 @@ pub fn ranking(
     sort(&mut ranked);
     // An estimate above an outright win is the network's error.
     if best.ends_game {
-        ranked
-            .iter_mut()
-            .for_each(|rated| rated.equity = rated.equity.min(best.equity));
+        for rated in &mut ranked {
+            rated.equity = rated.equity.min(best.equity);
+        }
     }
     Ok(ranked)
 }
@@ -237,23 +196,14 @@ pub struct Rated {
     pub chances: Chances,
 }
 
-fn rate(
-    net: &mut dyn Oracle<Backgammon>,
-    rolled: &Position,
-    plays: &[Move],
-    plies: u32,
-) -> Vec<Rated> {
-    let Position {
-        terms,
-        cube,
-        on_roll,
-        ..
-    } = *rolled;
+fn rate(net: &mut Net, rolled: &Position, plays: &[Move], plies: u32) -> Vec<Rated> {
+    let (terms, cube, on_roll) = (rolled.terms, rolled.cube, rolled.on_roll);
     let rated = |(&play, next): (&Move, Outlook)| {
         let chances = next.chances(on_roll);
-        let equity = match rolled.is_cubeful() {
-            true => terms.normalise(on_roll, cube, -next.worth(terms, cube)),
-            false => chances.points(),
+        let equity = if rolled.is_cubeful() {
+            terms.normalise(on_roll, cube, -next.worth(terms, cube))
+        } else {
+            chances.points()
         };
         Rated {
             play,
@@ -263,11 +213,8 @@ fn rate(
             chances,
         }
     };
-    plays
-        .iter()
-        .zip(Outlook::after_each(net, rolled, plays, plies))
-        .map(rated)
-        .collect()
+    let outlooks = Outlook::after_each(net, rolled, plays, plies);
+    plays.iter().zip(outlooks).map(rated).collect()
 }
 
 fn sort(plays: &mut [Rated]) {
@@ -275,8 +222,7 @@ fn sort(plays: &mut [Rated]) {
         let by_certainty = (b.ends_game, b.plies).cmp(&(a.ends_game, a.plies));
         // The points break ties, as when every play would be doubled out.
         let by_points = b.chances.points().total_cmp(&a.chances.points());
-        by_certainty
-            .then(b.equity.total_cmp(&a.equity))
-            .then(by_points)
+        let by_equity = b.equity.total_cmp(&a.equity);
+        by_certainty.then(by_equity).then(by_points)
     });
 }

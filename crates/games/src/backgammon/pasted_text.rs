@@ -22,11 +22,8 @@ impl<'a> Pasted<'a> {
     /// `None` if the text holds nothing like an ID.
     pub fn find(text: &'a str) -> Option<Self> {
         let (id, rest) = xgid_in(text).or_else(|| gnu_id_in(text))?;
-        let rest = rest
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_matches(|c| is_gap(c) || c == '.');
+        let line = rest.lines().next().unwrap_or_default();
+        let rest = line.trim_matches(|c| is_gap(c) || c == '.');
         Some(Self { id, rest })
     }
 
@@ -47,9 +44,8 @@ fn is_gap(c: char) -> bool {
 
 fn after_label<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
     let lower_case = text.to_ascii_lowercase();
-    labels
-        .iter()
-        .find_map(|label| Some(&text[lower_case.find(label)? + label.len()..]))
+    let after = |label: &&str| Some(&text[lower_case.find(label)? + label.len()..]);
+    labels.iter().find_map(after)
 }
 
 /// The first word, and all that follows it.
@@ -67,9 +63,8 @@ fn words(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn xgid_in(text: &str) -> Option<(String, &str)> {
     let unlabelled = || {
-        let word = text
-            .split_whitespace()
-            .find(|word| word.matches(':').count() > 3)?;
+        let mut words = text.split_whitespace();
+        let word = words.find(|word| word.matches(':').count() > 3)?;
         Some(&text[text.find(word)?..])
     };
     let labelled = after_label(text, &["xgid"]).filter(|rest| rest.starts_with(is_gap));
@@ -86,44 +81,33 @@ fn xgid_in(text: &str) -> Option<(String, &str)> {
 
 /// Near enough to be a mistyped one. Capitals set it apart from a word or a path.
 fn looks_like_id(word: &str) -> bool {
-    (8..=28).contains(&word.len())
-        && word.matches(char::is_uppercase).count() >= 3
-        && !word.contains('.')
+    let capitals = word.matches(char::is_uppercase).count();
+    (8..=28).contains(&word.len()) && capitals >= 3 && !word.contains('.')
 }
 
 fn gnu_id_in(text: &str) -> Option<(String, &str)> {
     let labelled_match = after_label(text, &MATCH_LABELS).map(first_word);
+    let is_id = |word: &str| word.len() == POSITION_ID_LENGTH && Position::from_id(word).is_ok();
+    let mistyped =
+        || words(text).find(|&found| looks_like_id(found.0) && Some(found) != labelled_match);
     let (position, rest) = match after_label(text, &POSITION_LABELS) {
         Some(labelled) => first_word(labelled),
         None => words(text)
-            .find(|(word, _)| word.len() == POSITION_ID_LENGTH && Position::from_id(word).is_ok())
-            .or_else(|| {
-                words(text).find(|found| looks_like_id(found.0) && Some(*found) != labelled_match)
-            })?,
+            .find(|(word, _)| is_id(word))
+            .or_else(mistyped)?,
     };
     let (next, after_next) = first_word(rest);
-    let before = text[..text.len() - rest.len()]
-        .rsplit(is_gap)
-        .filter(|word| !word.is_empty())
-        .nth(1);
-    let match_id = match (labelled_match, before) {
-        (Some((id, after)), _) => Some((
-            id,
-            if after.len() < rest.len() {
-                after
-            } else {
-                rest
-            },
-        )),
-        _ if looks_like_id(next) || rest.starts_with(':') && next.len() > 2 => {
-            Some((next, after_next))
-        }
-        (None, Some(id)) if id.len() == MATCH_ID_LENGTH && looks_like_id(id) => Some((id, rest)),
-        _ => None,
+    let earlier_words = text[..text.len() - rest.len()].rsplit(is_gap);
+    let before = earlier_words.filter(|word| !word.is_empty()).nth(1);
+    let is_match_id_next = looks_like_id(next) || rest.starts_with(':') && next.len() > 2;
+    let (match_id, rest) = match (labelled_match, before) {
+        (Some((id, after)), _) if after.len() < rest.len() => (id, after),
+        (Some((id, _)), _) => (id, rest),
+        _ if is_match_id_next => (next, after_next),
+        (None, Some(id)) if id.len() == MATCH_ID_LENGTH && looks_like_id(id) => (id, rest),
+        _ => return Some((position.into(), rest)),
     };
-    Some(match_id.map_or((position.into(), rest), |(id, rest)| {
-        (format!("{position}:{id}"), rest)
-    }))
+    Some((format!("{position}:{match_id}"), rest))
 }
 
 #[cfg(test)]
@@ -136,35 +120,24 @@ mod tests {
 
     #[test]
     fn an_id_is_found_however_it_is_pasted() {
+        let labelled = "position id:4HPwAVDQ5+ADIA  Match ID: QYkqASAAIAAA 31";
+        let diagram = " GNU Backgammon  Position ID: 4HPwAVDQ5+ADIA\r\n   \
+                       Match ID   : QYkqASAAIAAA\r\n +13-14-+";
+        let reversed = "Match ID: QYkqASAAIAAA Position ID: 4HPwAVDQ5+ADIA";
+        let spaced = XGID.replace(':', " : ").replace("XGID=", "xgid: ");
         for (text, id, rest) in [
             ("4HPwAVDQ5+ADIA 3-1", BARE, "3-1"),
             ("Position ID: 4HPwAVDQ5+ADIA", BARE, ""),
             ("see \"4HPwAVDQ5+ADIA\".\nthanks", BARE, ""),
-            (
-                "position id:4HPwAVDQ5+ADIA  Match ID: QYkqASAAIAAA 31",
-                BOTH,
-                "31",
-            ),
-            (
-                " GNU Backgammon  Position ID: 4HPwAVDQ5+ADIA\r\n   Match ID   : QYkqASAAIAAA\r\n +13-14-+",
-                BOTH,
-                "",
-            ),
-            (
-                "Match ID: QYkqASAAIAAA Position ID: 4HPwAVDQ5+ADIA",
-                BOTH,
-                "",
-            ),
+            (labelled, BOTH, "31"),
+            (diagram, BOTH, ""),
+            (reversed, BOTH, ""),
             ("4HPwAVDQ5+ADIA QYkqASAAIAAA 6 5", BOTH, "6 5"),
             ("GNUbg ID: 4HPwAVDQ5+ADIA : QYkqASAAIAAA", BOTH, ""),
             ("QYkqASAAIAAA:4HPwAVDQ5+ADIA", BOTH, ""),
             (&format!("{XGID}\n\nX:Player 1   O:Player 2"), XGID, ""),
             (&format!("{} 31", &XGID[5..]), XGID, "31"),
-            (
-                &XGID.replace(':', " : ").replace("XGID=", "xgid: "),
-                XGID,
-                "",
-            ),
+            (&spaced, XGID, ""),
         ] {
             let pasted = Pasted::find(text).unwrap();
             assert_eq!((pasted.id.as_str(), pasted.rest), (id, rest), "{text}");
@@ -173,26 +146,18 @@ mod tests {
 
     #[test]
     fn a_mistyped_id_is_named_and_a_path_is_no_id() {
+        let short_board = "XGID=----abF-B--BbB-Bacbd---A-:0:0:1:00:0:0:0:0:10";
         for (text, mistake) in [
             ("4HPwAVDQ5+ADI", "has 13"),
             ("4HPwAVDQ5_ADIA", "letters, digits"),
             ("4HPwAVDQ5+ADIA QYkqASAAIAA", "a Match ID is 12"),
-            (
-                "XGID=----abF-B--BbB-Bacbd---A-:0:0:1:00:0:0:0:0:10",
-                "25 characters",
-            ),
+            (short_board, "25 characters"),
         ] {
-            let message = Pasted::find(text)
-                .unwrap()
-                .position()
-                .unwrap_err()
-                .to_string();
-            assert!(message.contains(mistake), "{message}");
+            let error = Pasted::find(text).unwrap().position().unwrap_err();
+            assert!(error.to_string().contains(mistake), "{error}");
         }
-        assert!(
-            ["checkpoints/ab", "MONDAY.MAT", "no position", ""]
-                .iter()
-                .all(|text| Pasted::find(text).is_none())
-        );
+        for text in ["checkpoints/ab", "MONDAY.MAT", "no position", ""] {
+            assert!(Pasted::find(text).is_none(), "{text}");
+        }
     }
 }

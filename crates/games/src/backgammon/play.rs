@@ -19,15 +19,12 @@ impl Dice {
         let mut all = [Self { high: 1, low: 1 }; 21];
         let mut i = 1;
         while i < all.len() {
-            let Self { high, low } = all[i - 1];
-            all[i] = if low < high {
-                Self { high, low: low + 1 }
-            } else {
-                Self {
-                    high: high + 1,
-                    low: 1,
-                }
-            };
+            all[i] = all[i - 1];
+            if all[i].low == all[i].high {
+                all[i].high += 1;
+                all[i].low = 0;
+            }
+            all[i].low += 1;
             i += 1;
         }
         all
@@ -64,18 +61,12 @@ impl FromStr for Dice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let digits: Vec<u8> = text
-            .trim()
-            .bytes()
-            .filter(|byte| !b"-, ".contains(byte))
-            .collect();
-        let [a @ b'1'..=b'6', b @ b'1'..=b'6'] = digits[..] else {
+        let digits = text.trim().replace(['-', ',', ' '], "");
+        let [a @ b'1'..=b'6', b @ b'1'..=b'6'] = *digits.as_bytes() else {
             refuse!("`{text}` is not a roll: write two dice from 1 to 6, such as 31");
         };
-        Ok(Self {
-            high: a.max(b) - b'0',
-            low: a.min(b) - b'0',
-        })
+        let (high, low) = (a.max(b) - b'0', a.min(b) - b'0');
+        Ok(Self { high, low })
     }
 }
 
@@ -107,14 +98,10 @@ impl Play {
     /// This play of `taken` steps, and one more.
     #[inline]
     pub(super) fn then(self, taken: usize, step: Step) -> Self {
-        let Step {
-            from,
-            to,
-            die,
-            hits,
-        } = step;
-        let bits =
-            u64::from(from) | u64::from(die) << 5 | u64::from(to) << 8 | u64::from(hits) << 13;
+        let bits = u64::from(step.from)
+            | u64::from(step.die) << 5
+            | u64::from(step.to) << 8
+            | u64::from(step.hits) << 13;
         Self(self.0 | bits << (16 * taken))
     }
 

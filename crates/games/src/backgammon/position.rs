@@ -24,6 +24,12 @@ pub(super) fn mirror(point: u8) -> u8 {
 pub(super) struct Checkers([u8; 32]);
 
 impl Checkers {
+    pub fn all_off() -> Self {
+        let mut checkers = Self::default();
+        checkers[OFF] = CHECKERS;
+        checkers
+    }
+
     #[inline(always)]
     pub fn to_vector<S: Simd>(self, simd: S) -> u8x32<S> {
         u8x32::load_array(simd, self.0)
@@ -41,9 +47,8 @@ impl Checkers {
     /// The point of the checker with the furthest to go.
     #[inline]
     pub fn rearmost(&self) -> u8 {
-        self.with_at_least(1)
-            .checked_ilog2()
-            .map_or(OFF, |point| point as u8)
+        let highest = self.with_at_least(1).checked_ilog2();
+        highest.map_or(OFF, |point| point as u8)
     }
 }
 
@@ -124,13 +129,12 @@ impl Position {
     pub fn start() -> Self {
         let mut checkers = Checkers::default();
         (checkers[24], checkers[13], checkers[8], checkers[6]) = (2, 5, 3, 5);
-        let (cube, terms) = Default::default();
         Self {
             sides: [checkers; 2],
             on_roll: Side::First,
             phase: Phase::Opening,
-            cube,
-            terms,
+            cube: Cube::default(),
+            terms: Terms::default(),
         }
     }
 
@@ -143,10 +147,9 @@ impl Position {
     /// cube in mind.
     #[must_use]
     pub fn with_cube(&self) -> Self {
-        self.under(Terms {
-            has_cube: true,
-            ..self.terms
-        })
+        let mut position = *self;
+        position.terms.has_cube = true;
+        position
     }
 
     /// As self-play would see it: for points, with no thought for the cube or the score.
@@ -158,16 +161,16 @@ impl Position {
     /// With the cube put away, along with any double that is waiting for its answer.
     #[doc(hidden)]
     pub fn bare(&self) -> Self {
-        let phase = if self.phase == Phase::Doubled {
-            Phase::ToRoll
-        } else {
-            self.phase
-        };
-        Self {
-            phase,
-            cube: Cube::default(),
-            ..self.cubeless()
+        let mut position = self.without_waiting_double().cubeless();
+        position.cube = Cube::default();
+        position
+    }
+
+    pub(super) fn without_waiting_double(mut self) -> Self {
+        if self.is_doubled() {
+            self.phase = Phase::ToRoll;
         }
+        self
     }
 
     /// Whether the cube or the score has a say in how the checkers are played.
@@ -179,6 +182,25 @@ impl Position {
     /// The side to roll or to play.
     pub fn on_roll(&self) -> Side {
         self.on_roll
+    }
+
+    /// The side on roll, unless its opponent has a double to answer.
+    pub(super) fn decider(&self) -> Side {
+        match self.phase {
+            Phase::Doubled => self.on_roll.opponent(),
+            _ => self.on_roll,
+        }
+    }
+
+    /// Whether the side that is about to roll may double instead. The game never lists the double
+    /// among its moves, so that learning, search and matches without the cube pass it by.
+    pub fn may_double(&self) -> bool {
+        self.phase == Phase::ToRoll && self.terms.lets_double(self.on_roll, self.cube)
+    }
+
+    /// Whether a double is waiting for its answer: the moves are then to take, and to drop.
+    pub fn is_doubled(&self) -> bool {
+        self.phase == Phase::Doubled
     }
 
     /// Where the cube is.
@@ -225,26 +247,17 @@ impl Position {
     /// The same position with `side` as White.
     #[doc(hidden)]
     pub fn seen_by(&self, side: Side) -> Self {
-        if side == Side::First {
-            return *self;
+        let mut seen = *self;
+        if side == Side::Second {
+            seen.sides.reverse();
+            seen.terms.score.reverse();
+            seen.on_roll = self.on_roll.opponent();
+            seen.cube.owner = self.cube.owner.map(Side::opponent);
+            if let Phase::Over(points) = self.phase {
+                seen.phase = Phase::Over(-points);
+            }
         }
-        Self {
-            sides: [self.sides[1], self.sides[0]],
-            on_roll: self.on_roll.opponent(),
-            phase: if let Phase::Over(points) = self.phase {
-                Phase::Over(-points)
-            } else {
-                self.phase
-            },
-            cube: Cube {
-                owner: self.cube.owner.map(Side::opponent),
-                ..self.cube
-            },
-            terms: Terms {
-                score: [self.terms.score[1], self.terms.score[0]],
-                ..self.terms
-            },
-        }
+        seen
     }
 
     /// Whether one roll could be enough to bear off the rest of the checkers on roll.

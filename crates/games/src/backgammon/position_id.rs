@@ -5,8 +5,9 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use tdlab_core::Result;
+use tdlab_core::error::refuse;
 use tdlab_core::game::Side;
-use tdlab_core::{Error, Result};
 
 use super::position::{CHECKERS, Checkers, HOME_POINTS, Phase, mirror};
 use super::{BAR, OFF, Position};
@@ -37,9 +38,7 @@ impl Position {
     /// ```
     pub fn from_id(id: &str) -> Result<Self> {
         let id = id.trim();
-        decode(id).map_err(|problem| {
-            Error::Input(format!("`{id}` is not a possible position: {problem}"))
-        })
+        decode(id).or_else(|problem| refuse!("`{id}` is not a possible position: {problem}"))
     }
 }
 
@@ -90,8 +89,7 @@ pub(super) fn validate(own: Checkers, opposing: Checkers) -> Result<Position, St
 }
 
 fn take_side(bits: &mut u128) -> Option<Checkers> {
-    let mut checkers = Checkers::default();
-    checkers[OFF] = CHECKERS;
+    let mut checkers = Checkers::all_off();
     for point in 1..=BAR {
         checkers[point] = bits.trailing_ones() as u8;
         checkers[OFF] = checkers[OFF].checked_sub(checkers[point])?;

@@ -37,9 +37,8 @@ pub(super) static RACE: LazyLock<Weights> = LazyLock::new(|| Weights::from_colum
 impl Weights {
     fn from_column(column: usize) -> Self {
         let rows = include_str!("data/pubeval.tsv").lines().skip(1);
-        let weights: Vec<f32> = rows
-            .filter_map(|row| row.split('\t').nth(column)?.parse().ok())
-            .collect();
+        let weight = |row: &str| row.split('\t').nth(column)?.parse().ok();
+        let weights: Vec<f32> = rows.filter_map(weight).collect();
         assert_eq!(weights.len(), INPUTS, "the built-in table is whole");
         let (mut stacks, mut blots) = ([[0.0; 16]; BAR as usize], [0.0; BAR as usize]);
         for (point, &[blot, one, made, three, spare]) in (1..=24).rev().zip(weights.as_chunks().0) {
@@ -109,10 +108,9 @@ impl Weights {
         let stacks =
             (1..BAR).map(|point| self.stacks[usize::from(point)][usize::from(own[point] & 15)]);
         let blots = points_in(opposing.with_at_least(1) & !opposing.with_at_least(2) & !(1 << BAR));
+        let blots = blots.map(|point| self.blots[usize::from(mirror(point))]);
         stacks.sum::<f32>()
-            + blots
-                .map(|point| self.blots[usize::from(mirror(point))])
-                .sum::<f32>()
+            + blots.sum::<f32>()
             + self.opposing_bar * f32::from(opposing[BAR]) / 2.0
             + self.own_off * f32::from(own[OFF]) / f32::from(CHECKERS)
     }
@@ -124,16 +122,14 @@ impl Weights {
 pub fn terms() -> Vec<[f32; 16]> {
     let mut rows = Vec::new();
     for weights in [&CONTACT, &RACE] {
-        rows.push(std::array::from_fn(|count| {
-            weights.own_off * count as f32 / f32::from(CHECKERS)
-        }));
+        let off = |count| weights.own_off * count as f32 / f32::from(CHECKERS);
+        rows.push(std::array::from_fn(off));
         for (mut row, blot) in weights.stacks.into_iter().zip(weights.blots).skip(1) {
             row[0] = blot;
             rows.push(row);
         }
-        rows.push(std::array::from_fn(|count| {
-            weights.opposing_bar * count as f32 / 2.0
-        }));
+        let on_bar = |count| weights.opposing_bar * count as f32 / 2.0;
+        rows.push(std::array::from_fn(on_bar));
     }
     rows
 }
@@ -148,13 +144,9 @@ pub(super) fn best_move(game: &Backgammon, position: &Position, moves: &[Move]) 
     let weights = Weights::before(position);
     let mut leaders = Leaders::NONE;
     weights.for_each_gain(position, moves, |at, gain| leaders = leaders.with(at, gain));
-    let Leaders {
-        mut best,
-        top,
-        second,
-    } = leaders;
+    let (mut best, top) = (leaders.best, leaders.top);
     let may_finish = position.may_finish();
-    if top - second > NEAR_TIE && !may_finish {
+    if top - leaders.second > NEAR_TIE && !may_finish {
         return best;
     }
     let mut top_score = f32::MIN;

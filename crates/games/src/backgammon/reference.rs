@@ -19,20 +19,14 @@ fn read_row(row: &str) -> Option<ReferenceDecision<Backgammon>> {
     };
     let position = Position::from_id(id).ok()?;
     let state = Backgammon.after(&position, Move::Roll(position.on_roll, dice.parse().ok()?));
-    let loss_of: HashMap<&str, &str> = graded
-        .split(' ')
-        .filter_map(|entry| entry.split_once(':'))
-        .collect();
+    let entries = graded.split(' ').filter_map(|entry| entry.split_once(':'));
+    let loss_of: HashMap<&str, &str> = entries.collect();
     let mut plays = Vec::new();
     Backgammon.moves(&state, &mut plays);
     let loss = |&play| {
-        loss_of
-            .get(Backgammon.after(&state, play).id().as_str())?
-            .parse()
-            .ok()
+        let id = Backgammon.after(&state, play).id();
+        loss_of.get(id.as_str())?.parse().ok()
     };
-    Some(ReferenceDecision {
-        state,
-        losses: plays.iter().map(loss).collect::<Option<_>>()?,
-    })
+    let losses = plays.iter().map(loss).collect::<Option<_>>()?;
+    Some(ReferenceDecision { state, losses })
 }

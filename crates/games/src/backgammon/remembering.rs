@@ -23,10 +23,8 @@ struct Roll {
 
 impl<'a> Remembering<'a> {
     pub fn new(net: &'a mut dyn Oracle<Backgammon>) -> Self {
-        Self {
-            net,
-            known: HashMap::new(),
-        }
+        let known = HashMap::new();
+        Self { net, known }
     }
 }
 
@@ -38,9 +36,8 @@ impl Oracle<Backgammon> for Remembering<'_> {
     fn best(&mut self, rolled: &Position, plays: &[Move]) -> (Move, [f32; 5]) {
         let points = |outputs: [f32; 5]| Chances::from(outputs).of(rolled.on_roll).points();
         let rated = plays.iter().copied().zip(self.outputs_after(rolled, plays));
-        rated
-            .min_by(|a, b| points(b.1).total_cmp(&points(a.1)))
-            .expect("a roll always has a play")
+        let best = rated.min_by(|(_, a), (_, b)| points(*b).total_cmp(&points(*a)));
+        best.expect("a roll always has a play")
     }
 
     /// A search asks about all the plays of a roll, or about one of them.
@@ -53,9 +50,7 @@ impl Oracle<Backgammon> for Remembering<'_> {
             roller: rolled.on_roll,
             dice: rolled.dice(),
         };
-        self.known
-            .entry(roll)
-            .or_insert_with(|| self.net.outputs_after(rolled, plays))
-            .clone()
+        let evaluate = || self.net.outputs_after(rolled, plays);
+        self.known.entry(roll).or_insert_with(evaluate).clone()
     }
 }

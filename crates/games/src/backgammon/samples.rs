@@ -11,10 +11,8 @@ use tdlab_net::{Checkpoint, Device, Head, NetworkConfig};
 use super::{Backgammon, Move, Position};
 
 pub fn rolled(id: &str, dice: &str) -> Position {
-    Backgammon.after(
-        &Position::from_id(id).unwrap(),
-        Move::Roll(Side::First, dice.parse().unwrap()),
-    )
+    let roll = Move::Roll(Side::First, dice.parse().unwrap());
+    Backgammon.after(&Position::from_id(id).unwrap(), roll)
 }
 
 pub fn plays(position: &Position) -> Vec<Move> {
@@ -27,10 +25,8 @@ pub fn plays(position: &Position) -> Vec<Move> {
 pub fn legal_table() -> impl Iterator<Item = (Position, BTreeSet<String>)> {
     include_str!("data/legal.tsv").lines().skip(1).map(|row| {
         let fields: Vec<_> = row.split('\t').collect();
-        (
-            rolled(fields[0], fields[1]),
-            fields[2].split_whitespace().map(String::from).collect(),
-        )
+        let results = fields[2].split_whitespace().map(String::from);
+        (rolled(fields[0], fields[1]), results.collect())
     })
 }
 

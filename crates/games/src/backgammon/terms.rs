@@ -56,28 +56,20 @@ impl Terms {
 
     /// From a file or an ID.
     pub fn stated(length: u32, score: [u32; 2], is_crawford_game: bool) -> Result<Self, String> {
-        let is_far_from_end = score
-            .iter()
-            .all(|&points| length.saturating_sub(points) > u8::MAX.into());
+        let is_far_from_end = length.saturating_sub(score[0].max(score[1])) > u8::MAX.into();
         if length == 0 || length >= ENDLESS && is_far_from_end {
             return Ok(Self::MONEY);
         }
         let short_length = u8::try_from(length)
             .map_err(|_| format!("a match to {length} is over the limit of 255 points"))?;
-        if score.iter().any(|&points| points >= length) {
-            return Err(format!(
-                "a match to {length} is over at {}–{}",
-                score[0], score[1]
-            ));
+        let [white, black] = score;
+        if white.max(black) >= length {
+            return Err(format!("a match to {length} is over at {white}–{black}"));
         }
-        let terms = Self {
-            score: score.map(|points| points as u8),
-            ..Self::match_to(short_length)
-        };
-        Ok(Self {
-            is_crawford_game: is_crawford_game && terms.is_match_point_for_one_side(),
-            ..terms
-        })
+        let mut terms = Self::match_to(short_length);
+        terms.score = [white as u8, black as u8];
+        terms.is_crawford_game = is_crawford_game && terms.is_match_point_for_one_side();
+        Ok(terms)
     }
 
     pub fn is_match(self) -> bool {
@@ -87,6 +79,10 @@ impl Terms {
     /// The points that a side still needs.
     pub fn away(self, side: Side) -> i32 {
         i32::from(self.length) - i32::from(self.score[side.index()])
+    }
+
+    fn most_away(self) -> i32 {
+        self.away(Side::First).max(self.away(Side::Second))
     }
 
     fn is_match_point(self) -> bool {
@@ -99,45 +95,33 @@ impl Terms {
 
     /// The score once White has won `points`, or Black has if they are negative.
     pub fn score_after(self, points: i32) -> [u32; 2] {
-        let won = |side: Side| {
-            points
-                .saturating_mul(side.sign().into())
-                .max(0)
-                .unsigned_abs()
-        };
-        Side::BOTH.map(|side| u32::from(self.score[side.index()]) + won(side))
+        let [white, black] = self.score.map(u32::from);
+        let won = points.unsigned_abs();
+        if points > 0 {
+            [white + won, black]
+        } else {
+            [white, black + won]
+        }
     }
 
     /// The terms of the match's next game, if it has one.
     pub fn after(self, points: i32) -> Option<Self> {
-        let next = Self::stated(
-            self.length.into(),
-            self.score_after(points),
-            !self.is_match_point(),
-        )
-        .ok()?;
-        self.is_match().then_some(Self {
-            has_cube: self.has_cube,
-            cube_limit: self.cube_limit,
-            ..next
-        })
+        let (length, score) = (self.length.into(), self.score_after(points));
+        let mut next = Self::stated(length, score, !self.is_match_point()).ok()?;
+        next.has_cube = self.has_cube;
+        next.cube_limit = self.cube_limit;
+        self.is_match().then_some(next)
     }
 
     /// Whether the match equity table reaches this score.
     pub fn is_judged_by_score(self) -> bool {
-        self.is_match()
-            && Side::BOTH
-                .iter()
-                .all(|&side| self.away(side) <= match_equity::REACH.into())
+        self.is_match() && self.most_away() <= match_equity::REACH.into()
     }
 
     /// No advice may be given at a score that the match equity table does not reach.
     pub fn check_can_be_judged(self) -> Result<()> {
         if self.is_match() && !self.is_judged_by_score() {
-            let (away, reach) = (
-                self.away(Side::First).max(self.away(Side::Second)),
-                match_equity::REACH,
-            );
+            let (away, reach) = (self.most_away(), match_equity::REACH);
             refuse!(
                 "a side needs {away} more points, and the match equity table ends at {reach} away"
             );
@@ -152,19 +136,15 @@ impl Terms {
         if !self.is_judged_by_score() {
             return points as f32;
         }
-        let (away, opponent_away) = (
-            self.away(side) - points.max(0),
-            self.away(side.opponent()) + points.min(0),
-        );
+        let away = self.away(side) - points.max(0);
+        let opponent_away = self.away(side.opponent()) + points.min(0);
         2.0 * match_equity::chance(away, opponent_away, self.is_match_point()) - 1.0
     }
 
     /// A side's worth as an equity, on which winning the cube's value is 1 and losing it −1.
     pub fn normalise(self, side: Side, cube: Cube, worth: f32) -> f32 {
-        let (won, lost) = (
-            self.worth(side, cube.value()),
-            self.worth(side, -cube.value()),
-        );
+        let won = self.worth(side, cube.value());
+        let lost = self.worth(side, -cube.value());
         (2.0 * worth - (won + lost)) / (won - lost)
     }
 
@@ -175,9 +155,8 @@ impl Terms {
 
     /// How many more times the cube may be turned.
     pub fn doublings_left(self, cube: Cube) -> u8 {
-        self.cube_limit
-            .unwrap_or(USUAL_CUBE_LIMIT)
-            .saturating_sub(cube.doublings)
+        let limit = self.cube_limit.unwrap_or(USUAL_CUBE_LIMIT);
+        limit.saturating_sub(cube.doublings)
     }
 
     pub fn lets_double(self, side: Side, cube: Cube) -> bool {
@@ -200,15 +179,10 @@ impl fmt::Display for Terms {
             0 => write!(f, "money")?,
             length => write!(f, "match to {length}, {}-{}", self.score[0], self.score[1])?,
         }
-        let rules = [
-            (self.is_crawford_game, "Crawford game"),
-            (self.has_jacoby_rule, "Jacoby rule"),
-            (!self.has_cube, "no cube"),
-        ];
-        rules
-            .iter()
-            .filter(|(holds, _)| *holds)
-            .try_for_each(|(_, rule)| write!(f, ", {rule}"))
+        let rule = |holds, words| if holds { words } else { "" };
+        f.write_str(rule(self.is_crawford_game, ", Crawford game"))?;
+        f.write_str(rule(self.has_jacoby_rule, ", Jacoby rule"))?;
+        f.write_str(rule(!self.has_cube, ", no cube"))
     }
 }
 
@@ -216,24 +190,16 @@ impl FromStr for Terms {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let numbers: Vec<u32> = text
-            .split([' ', ',', '-'])
-            .filter_map(|word| word.parse().ok())
-            .collect();
-        let terms = match numbers[..] {
-            [length, white, black] => {
-                Self::stated(length, [white, black], text.contains("Crawford"))
-                    .map_err(Error::Input)?
-            }
-            _ => Self {
-                has_jacoby_rule: text.contains("Jacoby"),
-                ..Self::MONEY
-            },
-        };
-        let terms = Self {
-            has_cube: !text.contains("no cube"),
-            ..terms
-        };
+        let words = text.split([' ', ',', '-']);
+        let numbers: Vec<u32> = words.filter_map(|word| word.parse().ok()).collect();
+        let mut terms = Self::MONEY;
+        if let [length, white, black] = numbers[..] {
+            let is_crawford_game = text.contains("Crawford");
+            terms = Self::stated(length, [white, black], is_crawford_game).map_err(Error::Input)?;
+        } else {
+            terms.has_jacoby_rule = text.contains("Jacoby");
+        }
+        terms.has_cube = !text.contains("no cube");
         if terms.to_string() != text {
             refuse!(
                 "`{text}` is not like `money, Jacoby rule` or `match to 7, 6-2, Crawford game`"
@@ -257,16 +223,12 @@ mod tests {
             (-1, "match to 5, 4-4"),
         ] {
             terms = terms.after(points).unwrap();
-            assert_eq!(
-                (terms.to_string().as_str(), expected.parse().ok()),
-                (expected, Some(terms))
-            );
+            assert_eq!(terms.to_string(), expected);
+            assert_eq!(expected.parse().ok(), Some(terms));
         }
         assert!(Terms::match_to(2).after(-1).unwrap().is_crawford_game);
-        assert_eq!(
-            [terms.after(1), terms.after(-6), Terms::MONEY.after(1)],
-            [None; 3]
-        );
+        assert_eq!([terms.after(1), terms.after(-6)], [None; 2]);
+        assert_eq!(Terms::MONEY.after(1), None);
     }
 
     #[test]
@@ -277,24 +239,16 @@ mod tests {
         // Black reaches the Crawford game, or else has just survived it.
         assert!((chance("match to 5, 3-3", 1) - 0.67736).abs() < 1e-6);
         assert!((chance("match to 5, 4-2, Crawford game", 1) - 0.48803).abs() < 1e-6);
-        assert_eq!(
-            [chance("match to 5, 3-3", 2), chance("match to 5, 3-3", -4)],
-            [1.0, 0.0]
-        );
-        assert_eq!(
-            [25, 26].map(|length| Terms::match_to(length).check_can_be_judged().is_ok()),
-            [true, false]
-        );
+        assert_eq!(chance("match to 5, 3-3", 2), 1.0);
+        assert_eq!(chance("match to 5, 3-3", -4), 0.0);
+        assert!(Terms::match_to(25).check_can_be_judged().is_ok());
+        assert!(Terms::match_to(26).check_can_be_judged().is_err());
     }
 
     #[test]
     fn impossible_terms_are_refused() {
-        for text in [
-            "match to 5, 5-0",
-            "match to 5, 0-0, Crawford game",
-            "money, Jacobi rule",
-            "",
-        ] {
+        let matches = ["match to 5, 5-0", "match to 5, 0-0, Crawford game"];
+        for text in matches.into_iter().chain(["money, Jacobi rule", ""]) {
             assert!(text.parse::<Terms>().is_err(), "{text}");
         }
     }

@@ -1,19 +1,18 @@
 use std::collections::BTreeSet;
 
-use tdlab_core::game::{Candidate, Candidates, Input};
+use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
 
-use super::samples::*;
-use super::*;
+use super::samples::{legal_table, plays, random_decisions, rolled};
+use super::{BAR, Backgammon, Dice, Encoding, Move, OFF, Play, Position, pubeval};
+use crate::testing::rows;
 
 const START: &str = "4HPwATDgc/ABMA";
 
 fn written_plays(id: &str, dice: &str) -> Vec<String> {
     let position = rolled(id, dice);
-    let mut written: Vec<_> = plays(&position)
-        .iter()
-        .map(|&p| Backgammon.write_move(&position, p))
-        .collect();
+    let write = |play| Backgammon.write_move(&position, play);
+    let mut written: Vec<_> = plays(&position).into_iter().map(write).collect();
     written.sort();
     written
 }
@@ -24,103 +23,45 @@ fn after(id: &str, dice: &str, play: &str) -> Position {
 }
 
 fn result_ids(position: &Position) -> Vec<String> {
-    let moving = plays(position)
-        .into_iter()
-        .filter(|&play| play != Move::Play(Play::PASS));
-    let mut ids: Vec<_> = moving
-        .map(|play| Backgammon.after(position, play).id())
-        .collect();
+    let mut moving = plays(position);
+    moving.retain(|&play| play != Move::Play(Play::PASS));
+    let id = |&play: &Move| Backgammon.after(position, play).id();
+    let mut ids: Vec<_> = moving.iter().map(id).collect();
     ids.sort();
     ids
 }
 
 #[test]
 fn legal_plays_match_gnubg_on_all_2000_rows() {
-    let mut rows = 0;
     for (position, expected) in legal_table() {
-        assert_eq!(
-            result_ids(&position),
-            Vec::from_iter(expected),
-            "{} {:?}",
-            position.id(),
-            position.dice()
-        );
-        rows += 1;
+        let expected = Vec::from_iter(expected);
+        assert_eq!(result_ids(&position), expected, "{}", position.gnu_id());
     }
-    assert_eq!(rows, 2000);
+    assert_eq!(legal_table().count(), 2000);
 }
 
 #[test]
 fn rules_that_programs_get_wrong() {
-    let table: [(&str, &str, &[&str], &str); 10] = [
-        (
-            "8N4ZAAbg/xMAIA",
-            "62",
-            &["24/22 8/2"],
-            "both dice must be played if any order allows it",
-        ),
-        (
-            "8P8BAwD/PwAAIA",
-            "65",
-            &["24/18"],
-            "if only one die can be played, the larger",
-        ),
-        (
-            "8P8ZAAD/PwAAIA",
-            "65",
-            &["24/13"],
-            "the smaller die first, so that both play",
-        ),
-        ("37YNAADg/wcAQA", "31", &["pass"], "closed board"),
-        (
-            "4P8PAADg/wMAYA",
-            "61",
-            &["bar/24"],
-            "nothing else moves while a checker is on the bar",
-        ),
-        (
-            "/x+AAQD/PwAAQA",
-            "65",
-            &["bar/19"],
-            "the larger-die rule holds on the bar",
-        ),
-        (
-            "AwAAEAEAAAAAAA",
-            "42",
-            &["5/1 2/off", "5/off"],
-            "a larger die waits for the higher checker",
-        ),
-        (
-            "AwAgAAIAAAAAAA",
-            "61",
-            &["6/5*/off"],
-            "the last checker still plays both dice",
-        ),
-        (
-            "AwAAhjEAAAAAAA",
-            "55",
-            &["pass"],
-            "blocked while bearing off",
-        ),
-        (
-            "4P8DYAD/PwAAIA",
-            "44",
-            &["24/12"],
-            "three of a double's four moves",
-        ),
-    ];
-    for (id, dice, expected, rule) in table {
-        assert_eq!(written_plays(id, dice), expected, "{rule}");
+    let table = "
+        8N4ZAAbg/xMAIA | 62 | 24/22 8/2        | both dice must be played if any order allows it
+        8P8BAwD/PwAAIA | 65 | 24/18            | if only one die can be played, the larger
+        8P8ZAAD/PwAAIA | 65 | 24/13            | the smaller die first, so that both play
+        37YNAADg/wcAQA | 31 | pass             | closed board
+        4P8PAADg/wMAYA | 61 | bar/24           | nothing else moves while a checker is on the bar
+        /x+AAQD/PwAAQA | 65 | bar/19           | the larger-die rule holds on the bar
+        AwAAEAEAAAAAAA | 42 | 5/1 2/off, 5/off | a larger die waits for the higher checker
+        AwAgAAIAAAAAAA | 61 | 6/5*/off         | the last checker still plays both dice
+        AwAAhjEAAAAAAA | 55 | pass             | blocked while bearing off
+        4P8DYAD/PwAAIA | 44 | 24/12            | three of a double's four moves";
+    for [id, dice, expected, rule] in rows(table) {
+        assert_eq!(written_plays(id, dice).join(", "), expected, "{rule}");
     }
 }
 
 #[test]
 fn an_id_keeps_the_opponents_checker_on_the_bar() {
     let position = rolled("4HPwAVDQ5+ADIA", "65");
-    assert_eq!(
-        [Side::First, Side::Second].map(|side| position.checkers(side, BAR)),
-        [0, 1]
-    );
+    assert_eq!(Side::BOTH.map(|side| position.checkers(side, BAR)), [0, 1]);
     assert_eq!(plays(&position).len(), 10);
     assert_eq!(position.id(), "4HPwAVDQ5+ADIA");
 }
@@ -128,21 +69,10 @@ fn an_id_keeps_the_opponents_checker_on_the_bar() {
 #[test]
 fn the_start_has_167_pips_and_447_results() {
     let start = Backgammon.start();
-    assert_eq!(
-        (
-            start.id().as_str(),
-            start.pips(Side::First),
-            start.pips(Side::Second)
-        ),
-        (START, 167, 167)
-    );
-    assert_eq!(
-        Dice::ALL
-            .iter()
-            .map(|dice| plays(&rolled(START, &dice.to_string())).len())
-            .sum::<usize>(),
-        447
-    );
+    assert_eq!(start.id(), START);
+    assert_eq!(Side::BOTH.map(|side| start.pips(side)), [167; 2]);
+    let results = Dice::ALL.map(|dice| plays(&rolled(START, &dice.to_string())).len());
+    assert_eq!(results.iter().sum::<usize>(), 447);
 }
 
 #[test]
@@ -150,21 +80,13 @@ fn the_opening_roll_is_no_double_and_picks_the_starter() {
     let mut chances = Vec::new();
     Backgammon.chances(&Backgammon.start(), &mut chances);
     let rolls_of = |side| {
-        let is_theirs = |roll: &&(Move, u32)| matches!(roll, (Move::Roll(s, d), 1) if *s == side && !d.is_double());
-        chances.iter().filter(is_theirs).count()
+        let is_theirs = |roll| matches!(roll, (Move::Roll(s, d), 1) if s == side && !d.is_double());
+        chances.iter().filter(|&&roll| is_theirs(roll)).count()
     };
-    assert_eq!(
-        (chances.len(), rolls_of(Side::First), rolls_of(Side::Second)),
-        (30, 15, 15)
-    );
+    assert_eq!((chances.len(), Side::BOTH.map(rolls_of)), (30, [15, 15]));
     Backgammon.chances(&Position::from_id(START).unwrap(), &mut chances);
-    assert_eq!(
-        (
-            chances.len(),
-            chances.iter().map(|chance| chance.1).sum::<u32>()
-        ),
-        (21, 36)
-    );
+    let ways: u32 = chances.iter().map(|&(_, ways)| ways).sum();
+    assert_eq!((chances.len(), ways), (21, 36));
 }
 
 #[test]
@@ -201,54 +123,41 @@ fn impossible_positions_are_refused_by_cause() {
 
 /// The rules with no shortcuts: try the dice in every order, and keep the plays that use the most.
 fn results_by_brute_force(position: &Position) -> Vec<String> {
-    fn explore(
-        position: Position,
-        dice: &[u8],
-        used: (usize, u8),
-        found: &mut Vec<((usize, u8), String)>,
-    ) {
+    /// How many dice a play uses, and their sum.
+    type Used = (usize, u8);
+    fn explore(position: Position, dice: &[u8], used: Used, found: &mut Vec<(Used, String)>) {
         let mut ended = position;
         ended.end_turn();
         found.push((used, ended.id()));
-        for step in dice
-            .first()
-            .into_iter()
-            .flat_map(|&die| position.steps(die))
-        {
+        let [die, rest @ ..] = dice else { return };
+        for step in position.steps(*die) {
             let mut next = position;
             next.take_step(step);
-            explore(next, &dice[1..], (used.0 + 1, used.1 + step.die), found);
+            explore(next, rest, (used.0 + 1, used.1 + step.die), found);
         }
     }
     let dice = position.dice().unwrap();
     let (high, low, mut found) = (dice.high(), dice.low(), Vec::new());
-    let orders = if dice.is_double() {
-        vec![vec![high; 4]]
+    if dice.is_double() {
+        explore(*position, &[high; 4], (0, 0), &mut found);
     } else {
-        vec![vec![high, low], vec![low, high]]
-    };
-    for order in orders.iter() {
-        explore(*position, order, (0, 0), &mut found);
+        explore(*position, &[high, low], (0, 0), &mut found);
+        explore(*position, &[low, high], (0, 0), &mut found);
     }
     let most = found.iter().map(|(used, _)| *used).max().unwrap();
-    let kept = found
-        .into_iter()
-        .filter(|(used, _)| *used == most && most.0 > 0);
-    kept.map(|(_, id)| id)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect()
+    found.retain(|(used, _)| *used == most && most.0 > 0);
+    let ids: BTreeSet<_> = found.into_iter().map(|(_, id)| id).collect();
+    Vec::from_iter(ids)
+}
+
+fn check_by_brute_force(position: &Position) {
+    let expected = results_by_brute_force(position);
+    assert_eq!(result_ids(position), expected, "{position:?}");
 }
 
 #[test]
 fn the_generator_agrees_with_brute_force_in_random_games() {
-    for position in random_decisions(150) {
-        assert_eq!(
-            result_ids(&position),
-            results_by_brute_force(&position),
-            "{position:?}"
-        );
-    }
+    random_decisions(150).iter().for_each(check_by_brute_force);
 }
 
 #[test]
@@ -266,12 +175,7 @@ fn the_generator_agrees_with_brute_force_on_every_small_bear_off() {
         }
         (position.sides[1][OFF], position.sides[1][BAR - blot]) = (14, 1);
         for dice in Dice::ALL {
-            let position = Backgammon.after(&position, Move::Roll(Side::First, dice));
-            assert_eq!(
-                result_ids(&position),
-                results_by_brute_force(&position),
-                "{position:?}"
-            );
+            check_by_brute_force(&Backgammon.after(&position, Move::Roll(Side::First, dice)));
         }
     }
 }
@@ -280,18 +184,12 @@ fn the_generator_agrees_with_brute_force_on_every_small_bear_off() {
 fn plays_keep_15_checkers_a_side_and_ids_read_back() {
     for position in random_decisions(40) {
         for side in Side::BOTH {
-            assert_eq!(
-                (OFF..=BAR)
-                    .map(|point| position.checkers(side, point))
-                    .sum::<u8>(),
-                15
-            );
+            let checkers = (OFF..=BAR).map(|point| position.checkers(side, point));
+            assert_eq!(checkers.sum::<u8>(), 15);
         }
         let read = Position::from_id(&position.id()).unwrap();
-        assert_eq!(
-            (read.own(), read.opposing()),
-            (position.own(), position.opposing())
-        );
+        assert_eq!(read.own(), position.own());
+        assert_eq!(read.opposing(), position.opposing());
     }
 }
 
@@ -300,12 +198,8 @@ fn every_play_reads_back_from_its_notation() {
     for (position, _) in legal_table().step_by(4) {
         for play in plays(&position) {
             let text = Backgammon.write_move(&position, play);
-            assert_eq!(
-                Backgammon.read_move(&position, &text).unwrap(),
-                play,
-                "{} {text}",
-                position.id()
-            );
+            let read = Backgammon.read_move(&position, &text).unwrap();
+            assert_eq!(read, play, "{} {text}", position.id());
         }
     }
 }
@@ -313,41 +207,29 @@ fn every_play_reads_back_from_its_notation() {
 #[test]
 fn notation_reads_as_people_write_it() {
     assert!(written_plays(START, "66").contains(&"24/18(2) 13/7(2)".to_string()));
-    assert_eq!(
-        after(START, "65", "24/18, 18/13"),
-        after(START, "65", "24/13")
-    );
-    assert_eq!(
-        after(START, "31", "6/5  8/5"),
-        after(START, "31", "8/5 6/5")
-    );
-    assert_eq!(
-        after("4P8PAADg/wMAYA", "61", "Bar/24"),
-        after("4P8PAADg/wMAYA", "61", "25/24")
-    );
+    for (id, dice, one, other) in [
+        (START, "65", "24/18, 18/13", "24/13"),
+        (START, "31", "6/5  8/5", "8/5 6/5"),
+        ("4P8PAADg/wMAYA", "61", "Bar/24", "25/24"),
+    ] {
+        assert_eq!(after(id, dice, one), after(id, dice, other));
+    }
     for wrong in ["24/19", "8/5", "5/8", "8/5 6/5(9)", "pass", "hello"] {
-        assert!(
-            Backgammon.read_move(&rolled(START, "31"), wrong).is_err(),
-            "{wrong}"
-        );
+        let read = Backgammon.read_move(&rolled(START, "31"), wrong);
+        assert!(read.is_err(), "{wrong}");
     }
 }
 
 #[test]
 fn pubeval_gives_its_reference_scores() {
     let start = Backgammon.start();
-    for (score, expected) in [
-        (pubeval::CONTACT.score(&start), 6.84055),
-        (pubeval::RACE.score(&start), 9.93903),
-        (
-            pubeval::CONTACT.score(&after(START, "31", "8/5 6/5")),
-            10.34312,
-        ),
-        (
-            pubeval::CONTACT.score(&after(START, "65", "24/13")),
-            8.01652,
-        ),
+    for (weights, position, expected) in [
+        (&pubeval::CONTACT, start, 6.84055),
+        (&pubeval::RACE, start, 9.93903),
+        (&pubeval::CONTACT, after(START, "31", "8/5 6/5"), 10.34312),
+        (&pubeval::CONTACT, after(START, "65", "24/13"), 8.01652),
     ] {
+        let score = weights.score(&position);
         assert!((score - expected).abs() < 1e-4, "{score} for {expected}");
     }
 }
@@ -360,47 +242,41 @@ fn dense(lists: &[&[Input]]) -> Vec<f32> {
     values
 }
 
+/// With none of them left out.
+fn all_inputs(encoding: Encoding, position: &Position) -> Vec<f32> {
+    let mut inputs = Vec::new();
+    encoding.encode(&Backgammon, position, &mut inputs);
+    dense(&[&inputs])
+}
+
+fn assert_close(found: &[f32], expected: &[f32]) {
+    for (a, b) in found.iter().zip(expected) {
+        assert!((a - b).abs() < 1e-6);
+    }
+}
+
+fn inputs_by_definition(position: &Position, side: Side) -> Vec<f32> {
+    let count = |point| f32::from(position.checkers(side, point));
+    let mut inputs = Vec::new();
+    for n in (1..=24).map(count) {
+        inputs.extend([n, n - 1.0, n - 2.0].map(|more| more.clamp(0.0, 1.0)));
+        inputs.push((n - 3.0).max(0.0) / 2.0);
+    }
+    inputs.extend([count(BAR) / 2.0, count(OFF) / 15.0]);
+    inputs
+}
+
 #[test]
 fn inputs_follow_tesauros_definition() {
     for position in random_decisions(10) {
-        let side_inputs = |side| {
-            let count = |point| f32::from(position.checkers(side, point));
-            let units = |n: f32| {
-                [
-                    n.min(1.0),
-                    (n - 1.0).clamp(0.0, 1.0),
-                    (n - 2.0).clamp(0.0, 1.0),
-                    (n - 3.0).max(0.0) / 2.0,
-                ]
-            };
-            (1..=24)
-                .flat_map(|p| units(count(p)))
-                .chain([count(BAR) / 2.0, count(OFF) / 15.0])
-                .collect::<Vec<_>>()
-        };
+        let of = |side| inputs_by_definition(&position, side);
         let on_roll = position.on_roll();
-        let turn = Side::BOTH
-            .map(|side| f32::from(u8::from(side == on_roll)))
-            .to_vec();
-        for (encoding, expected) in [
-            (
-                Encoding::Tesauro,
-                [side_inputs(Side::First), side_inputs(Side::Second), turn].concat(),
-            ),
-            (
-                Encoding::Mover,
-                [side_inputs(on_roll.opponent()), side_inputs(on_roll)].concat(),
-            ),
-        ] {
-            let mut inputs = Vec::new();
-            encoding.encode(&Backgammon, &position, &mut inputs);
+        let turn = Side::BOTH.map(|side| f32::from(side == on_roll)).to_vec();
+        let tesauro = [of(Side::First), of(Side::Second), turn].concat();
+        let mover = [of(on_roll.opponent()), of(on_roll)].concat();
+        for (encoding, expected) in [(Encoding::Tesauro, tesauro), (Encoding::Mover, mover)] {
             assert_eq!(encoding.inputs(), expected.len());
-            assert!(
-                dense(&[&inputs])
-                    .iter()
-                    .zip(expected)
-                    .all(|(a, b)| (a - b).abs() < 1e-6)
-            );
+            assert_close(&all_inputs(encoding, &position), &expected);
         }
     }
 }
@@ -409,28 +285,20 @@ fn inputs_follow_tesauros_definition() {
 fn pubevals_gains_find_the_first_play_with_the_top_score() {
     for position in random_decisions(40) {
         let plays = plays(&position);
-        let scores: Vec<f32> = plays
-            .iter()
-            .map(|&play| pubeval::score_move(&Backgammon, &position, play))
-            .collect();
-        let first_best = scores
-            .iter()
-            .position(|score| scores.iter().all(|other| other <= score));
-        assert_eq!(
-            Some(pubeval::best_move(&Backgammon, &position, &plays)),
-            first_best,
-            "{}",
-            position.id()
-        );
+        let score = |&play: &Move| pubeval::score_move(&Backgammon, &position, play);
+        let scores: Vec<f32> = plays.iter().map(score).collect();
+        let is_top = |score| scores.iter().all(|other| other <= score);
+        let found = pubeval::best_move(&Backgammon, &position, &plays);
+        let id = position.id();
+        assert_eq!(Some(found), scores.iter().position(is_top), "{id}");
     }
 }
 
 #[test]
 fn a_plays_changed_inputs_add_up_to_the_inputs_after_it() {
-    for (position, encoding) in random_decisions(20)
-        .iter()
-        .flat_map(|p| [(p, Encoding::Tesauro), (p, Encoding::Mover)])
-    {
+    let in_both = |position| [(position, Encoding::Tesauro), (position, Encoding::Mover)];
+    let positions = random_decisions(20);
+    for (position, encoding) in positions.iter().flat_map(in_both) {
         let (plays, mut candidates) = (plays(position), Candidates::default());
         encoding.encode_moves(&Backgammon, position, &plays, &mut candidates);
         for (i, &play) in plays.iter().enumerate() {
@@ -439,19 +307,10 @@ fn a_plays_changed_inputs_add_up_to_the_inputs_after_it() {
                 assert_eq!(candidates.kinds[i], Candidate::Over(points));
                 continue;
             }
-            assert_eq!(
-                candidates.kinds[i],
-                Candidate::Open(encoding.viewpoint(&Backgammon, &next))
-            );
-            let mut whole = Vec::new();
-            encoding.encode(&Backgammon, &next, &mut whole);
+            let viewpoint = encoding.viewpoint(&Backgammon, &next);
+            assert_eq!(candidates.kinds[i], Candidate::Open(viewpoint));
             let summed = dense(&[candidates.shared.row(0), candidates.changes.row(i)]);
-            assert!(
-                summed
-                    .iter()
-                    .zip(dense(&[&whole]))
-                    .all(|(a, b)| (a - b).abs() < 1e-6)
-            );
+            assert_close(&summed, &all_inputs(encoding, &next));
         }
     }
 }
@@ -462,19 +321,15 @@ fn the_dice_of_a_seed_never_change() {
     let rolls = |purpose| {
         let mut stream = Stream::new(1, purpose, 0);
         let mut state = Backgammon.start();
-        let mut moves = Vec::new();
         let mut written = Vec::new();
         for _ in 0..6 {
             let roll = Backgammon.draw_chance(&state, &mut stream, &mut Vec::new());
             written.push(Backgammon.write_move(&state, roll));
             Backgammon.apply(&mut state, roll);
-            Backgammon.moves(&state, &mut moves);
-            Backgammon.apply(&mut state, moves[0]);
+            state = Backgammon.after(&state, plays(&state)[0]);
         }
         written.join(" ")
     };
-    assert_eq!(
-        [Purpose::TrainingDice, Purpose::MatchDice].map(rolls),
-        ["Black 42 41 51 33 11 21", "Black 52 21 55 66 63 62"]
-    );
+    assert_eq!(rolls(Purpose::TrainingDice), "Black 42 41 51 33 11 21");
+    assert_eq!(rolls(Purpose::MatchDice), "Black 52 21 55 66 63 62");
 }

@@ -49,18 +49,14 @@ impl Features {
     /// Appends what turns `before` into these.
     #[inline]
     fn switch_from(&self, before: &Self, out: &mut Vec<Input>) {
-        for (at, (&old, &new)) in before
-            .squares
-            .iter()
-            .zip(&self.squares)
-            .enumerate()
-            .filter(|(_, (old, new))| old != new)
-        {
-            switch(64 * at, old, new, out);
-            let gained = new.count_ones() as f32 - old.count_ones() as f32;
-            out.extend(
-                (at % 6 < 5 && gained != 0.0).then(|| Input::new(COUNTS + at - at / 6, gained)),
-            );
+        for (at, (&old, &new)) in before.squares.iter().zip(&self.squares).enumerate() {
+            if old != new {
+                switch(64 * at, old, new, out);
+                let gained = new.count_ones() as f32 - old.count_ones() as f32;
+                if at % 6 < 5 && gained != 0.0 {
+                    out.push(Input::new(COUNTS + at - at / 6, gained));
+                }
+            }
         }
         switch(RIGHTS, before.rights, self.rights, out);
     }
@@ -68,9 +64,8 @@ impl Features {
     fn encode(&self, out: &mut Vec<Input>) {
         for (at, &squares) in self.squares.iter().enumerate() {
             switch(64 * at, 0, squares, out);
-            let surplus = AT_THE_START
-                .get(at % 6)
-                .map_or(0.0, |usual| squares.count_ones() as f32 - usual);
+            let usual = AT_THE_START.get(at % 6);
+            let surplus = usual.map_or(0.0, |usual| squares.count_ones() as f32 - usual);
             out.extend((surplus != 0.0).then(|| Input::new(COUNTS + at - at / 6, surplus)));
         }
         switch(RIGHTS, 0, self.rights, out);

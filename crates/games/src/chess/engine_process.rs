@@ -1,16 +1,15 @@
 //! A chess engine's process: lines to it and from it, and its end.
 
-use std::io;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use tdlab_core::{Error, Result, stop};
 
-use crate::programs::detach;
+use crate::programs::spawn_detached;
 
 /// With these two bounds, an engine that floods its output waits for us, and takes no memory of
 /// ours.
@@ -33,56 +32,36 @@ pub(super) struct EngineProcess {
 impl EngineProcess {
     pub fn start(program: &Path, arguments: &[String]) -> Result<Self> {
         let name = program.display().to_string();
-        let cannot_start =
-            |cause| Error::Failed(format!("cannot start {}: {cause}", program.display()));
-        let mut child =
-            spawn(Command::new(program).args(arguments), Stdio::piped()).map_err(cannot_start)?;
+        let cannot_start = |cause| Error::Failed(format!("cannot start {name}: {cause}"));
+        let spawned = spawn_detached(Command::new(program).args(arguments), Stdio::piped());
+        let mut child = spawned.map_err(cannot_start)?;
         let output = child.stdout.take().expect("it was piped");
         let (sender, lines) = mpsc::sync_channel(MOST_WAITING_LINES);
-        std::thread::spawn(move || {
-            let (mut output, mut line) = (BufReader::new(output), Vec::new());
-            while matches!(
-                output
-                    .by_ref()
-                    .take(LONGEST_LINE)
-                    .read_until(b'\n', &mut line),
-                Ok(1..)
-            ) && sender
-                .send(String::from_utf8_lossy(&line).trim().to_owned())
-                .is_ok()
-            {
-                line.clear();
-            }
-        });
+        std::thread::spawn(move || forward_lines(output, &sender));
         let id = child.id().to_string();
         let mut process = Self {
-            name,
+            name: name.clone(),
             child,
             watchdog: None,
             lines,
         };
         if cfg!(unix) {
-            let watchdog = spawn(
-                Command::new("sh").args(["-c", WATCHDOG, "sh", &id]),
-                Stdio::null(),
-            );
+            let mut shell = Command::new("sh");
+            let watchdog = spawn_detached(shell.args(["-c", WATCHDOG, "sh", &id]), Stdio::null());
             process.watchdog = Some(watchdog.map_err(cannot_start)?);
         }
         Ok(process)
     }
 
     pub fn failure(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Failed(format!(
-            "the chess engine {} has failed: {cause}",
-            self.name
-        ))
+        let name = &self.name;
+        Error::Failed(format!("the chess engine {name} has failed: {cause}"))
     }
 
     pub fn send(&mut self, command: &str) -> Result<()> {
         let input = self.child.stdin.as_mut().expect("it was piped");
-        input
-            .write_all(format!("{command}\n").as_bytes())
-            .map_err(|_| self.failure("it has stopped"))
+        let sent = input.write_all(format!("{command}\n").as_bytes());
+        sent.map_err(|_| self.failure("it has stopped"))
     }
 
     /// Gives the next line that starts with the word `last`, and shows `overhear` those before it.
@@ -104,19 +83,23 @@ impl EngineProcess {
                 }
             }
         }
-        Err(self.failure(format!(
-            "it did not say `{last}` within {} seconds",
-            patience.as_secs()
-        )))
+        let seconds = patience.as_secs();
+        Err(self.failure(format!("it did not say `{last}` within {seconds} seconds")))
     }
 }
 
-fn spawn(command: &mut Command, output: Stdio) -> io::Result<Child> {
-    detach(command)
-        .stdin(Stdio::piped())
-        .stdout(output)
-        .stderr(Stdio::null())
-        .spawn()
+fn forward_lines(output: ChildStdout, sender: &SyncSender<String>) {
+    let (mut output, mut line) = (BufReader::new(output), Vec::new());
+    while let Ok(1..) = (&mut output)
+        .take(LONGEST_LINE)
+        .read_until(b'\n', &mut line)
+    {
+        let text = String::from_utf8_lossy(&line).trim().to_owned();
+        if sender.send(text).is_err() {
+            return;
+        }
+        line.clear();
+    }
 }
 
 impl Drop for EngineProcess {

@@ -21,6 +21,8 @@ pub use position::Position;
 use tdlab_core::Result;
 use tdlab_core::game::{Baseline, Encoder, Game, Launcher, Playable, Side, Transcript, Turn};
 
+use crate::sides::first_if;
+
 /// The rules of chess.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Chess;
@@ -30,11 +32,7 @@ pub struct Chess;
 pub struct Move(#[doc(hidden)] pub cozy_chess::Move);
 
 pub fn side_of(colour: Color) -> Side {
-    if colour == Color::White {
-        Side::First
-    } else {
-        Side::Second
-    }
+    first_if(colour == Color::White)
 }
 
 impl Game for Chess {
@@ -49,10 +47,8 @@ impl Game for Chess {
 
     #[inline]
     fn turn(&self, position: &Position) -> Turn {
-        position.result.map_or(
-            Turn::Decide(side_of(position.board.side_to_move())),
-            Turn::Over,
-        )
+        let mover = side_of(position.board.side_to_move());
+        position.result.map_or(Turn::Decide(mover), Turn::Over)
     }
 
     fn moves(&self, position: &Position, out: &mut Vec<Move>) {
@@ -67,22 +63,15 @@ impl Game for Chess {
     fn forcing_moves(&self, Position { board, .. }: &Position, out: &mut Vec<Move>) {
         out.clear();
         let mover = board.side_to_move();
-        let passant = board
-            .en_passant()
-            .map(|file| Square::new(file, Rank::Sixth.relative_to(mover)).bitboard());
-        let for_pawns = Rank::Eighth.relative_to(mover).bitboard() | passant.unwrap_or_default();
+        let passed = |file| Square::new(file, Rank::Sixth.relative_to(mover)).bitboard();
+        let passant = board.en_passant().map(passed).unwrap_or_default();
+        let opposing = board.colors(!mover);
+        let for_pawns = opposing | Rank::Eighth.relative_to(mover).bitboard() | passant;
         board.generate_moves(|mut moves| {
-            moves.to &= if moves.piece == Piece::Pawn {
-                board.colors(!mover) | for_pawns
-            } else {
-                board.colors(!mover)
-            };
-            out.extend(
-                moves
-                    .into_iter()
-                    .filter(|mv| mv.promotion.is_none_or(|piece| piece == Piece::Queen))
-                    .map(Move),
-            );
+            let is_pawn = moves.piece == Piece::Pawn;
+            moves.to &= if is_pawn { for_pawns } else { opposing };
+            let is_kept = |mv: &Move| mv.0.promotion.is_none_or(|piece| piece == Piece::Queen);
+            out.extend(moves.into_iter().map(Move).filter(is_kept));
             false
         });
     }
@@ -139,19 +128,13 @@ impl Playable for Chess {
     /// White's pieces are capitals.
     fn diagram(&self, Position { board, .. }: &Position) -> String {
         let letter = |square| match (board.piece_on(square), board.color_on(square)) {
-            (Some(piece), Some(Color::White)) => {
-                format!(" {}", char::from(piece).to_ascii_uppercase())
-            }
+            (Some(piece), Some(Color::White)) => format!(" {piece}").to_uppercase(),
             (Some(piece), _) => format!(" {piece}"),
             _ => " .".into(),
         };
         let row = |&rank: &Rank| {
-            format!(
-                "{rank} {}\n",
-                File::ALL
-                    .map(|file| letter(Square::new(file, rank)))
-                    .concat()
-            )
+            let letters = File::ALL.map(|file| letter(Square::new(file, rank)));
+            format!("{rank} {}\n", letters.concat())
         };
         Rank::ALL.iter().rev().map(row).collect::<String>() + "   a b c d e f g h"
     }

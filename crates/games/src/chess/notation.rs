@@ -8,10 +8,7 @@ use super::{Move, Position};
 
 /// The hyphen, and what word processors and typesetters put in its place.
 pub fn is_dash(c: char) -> bool {
-    matches!(
-        c,
-        '-' | '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe63}' | '\u{ff0d}'
-    )
+    ('\u{2010}'..='\u{2015}').contains(&c) || "-\u{2212}\u{fe63}\u{ff0d}".contains(c)
 }
 
 pub fn is_figurine(c: char) -> bool {
@@ -88,17 +85,12 @@ mod tests {
             ("exd6", "exd6e.p. exd6ep e5xd6 ed6"),
         ] {
             for text in spellings.split(' ') {
-                assert_eq!(
-                    Chess.write_move(&position, read_move(&position, text).unwrap()),
-                    standard,
-                    "{text}"
-                );
+                let mv = read_move(&position, text).unwrap();
+                assert_eq!(Chess.write_move(&position, mv), standard, "{text}");
             }
         }
-        assert!(
-            ["a8", "Bg1-f3", "O-O", ""]
-                .iter()
-                .all(|text| read_move(&position, text).is_err())
-        );
+        for text in ["a8", "Bg1-f3", "O-O", ""] {
+            assert!(read_move(&position, text).is_err(), "{text}");
+        }
     }
 }

@@ -34,10 +34,8 @@ impl Position {
     #[doc(hidden)]
     pub fn lead(&self, colour: Color) -> i32 {
         let count = |colour, piece| self.board.colored_pieces(colour, piece).len() as i32;
-        Piece::ALL
-            .into_iter()
-            .map(|piece| worth(piece) * (count(colour, piece) - count(!colour, piece)))
-            .sum()
+        let lead = |piece| worth(piece) * (count(colour, piece) - count(!colour, piece));
+        Piece::ALL.into_iter().map(lead).sum()
     }
 }
 
@@ -53,25 +51,18 @@ fn attacks(piece: Piece, colour: Color, from: Square, occupied: BitBoard) -> Bit
 }
 
 fn attacked_by(board: &Board, colour: Color) -> BitBoard {
-    let of_kind = |piece| {
-        board
-            .colored_pieces(colour, piece)
-            .into_iter()
-            .map(move |from| (piece, from))
-    };
-    let pieces = Piece::ALL.into_iter().flat_map(of_kind);
-    pieces.fold(BitBoard::EMPTY, |all, (piece, from)| {
-        all | attacks(piece, colour, from, board.occupied())
-    })
+    let mut attacked = BitBoard::EMPTY;
+    for piece in Piece::ALL {
+        for from in board.colored_pieces(colour, piece) {
+            attacked |= attacks(piece, colour, from, board.occupied());
+        }
+    }
+    attacked
 }
 
 fn dearest(board: &Board, squares: BitBoard) -> i32 {
-    squares
-        .into_iter()
-        .filter_map(|square| board.piece_on(square))
-        .map(worth)
-        .max()
-        .unwrap_or(0)
+    let pieces = squares.into_iter().filter_map(|at| board.piece_on(at));
+    pieces.map(worth).max().unwrap_or(0)
 }
 
 impl Move {
@@ -82,14 +73,8 @@ impl Move {
         if !board.colors(board.side_to_move()).has(to) {
             return to;
         }
-        Square::new(
-            if to.file() > from.file() {
-                File::G
-            } else {
-                File::C
-            },
-            from.rank(),
-        )
+        let is_short = to.file() > from.file();
+        Square::new(if is_short { File::G } else { File::C }, from.rank())
     }
 }
 
@@ -117,12 +102,10 @@ fn heuristic(game: &Chess, position: &Position, mv: Move) -> f32 {
 
 /// The same, but it mates in one, and avoids stalemate and repetition.
 fn finishing(game: &Chess, position: &Position, mv: Move) -> f32 {
-    let outcome = match game.after(position, mv) {
-        Position {
-            result: Some(1 | -1),
-            ..
-        } => MATE,
-        next if next.repeats > 0 || next.is_stalemate() => DRAWISH,
+    let next = game.after(position, mv);
+    let outcome = match next.result {
+        Some(1 | -1) => MATE,
+        _ if next.repeats > 0 || next.is_stalemate() => DRAWISH,
         _ => 0.0,
     };
     outcome + heuristic(game, position, mv)
@@ -130,8 +113,8 @@ fn finishing(game: &Chess, position: &Position, mv: Move) -> f32 {
 
 fn material(game: &Chess, position: &Position, mv: Move) -> f32 {
     let (next, mover) = (game.after(position, mv), position.board.side_to_move());
-    next.result
-        .map_or(next.lead(mover) as f32 / OVERWHELMING, |points| {
-            (points * side_of(mover).sign()).into()
-        })
+    match next.result {
+        Some(points) => (points * side_of(mover).sign()).into(),
+        None => next.lead(mover) as f32 / OVERWHELMING,
+    }
 }

@@ -46,11 +46,10 @@ impl FromStr for Position {
         if fen.matches('/').count() != 7 {
             refuse!("`{fen}` is not a FEN: its board must have eight ranks");
         }
-        let board = fen
-            .trim()
-            .parse()
-            .map_err(|cause| Error::Input(format!("`{fen}` is not a FEN: {cause}")))?;
-        Ok(Self::new(board))
+        match fen.trim().parse() {
+            Ok(board) => Ok(Self::new(board)),
+            Err(cause) => refuse!("`{fen}` is not a FEN: {cause}"),
+        }
     }
 }
 
@@ -72,6 +71,12 @@ impl Position {
         std::iter::successors(self.past.as_deref(), |past| past.earlier.as_deref())
     }
 
+    /// The board that the history starts from.
+    pub(super) fn earliest_board(&self) -> &Board {
+        let earliest = self.history().last();
+        earliest.map_or(&self.board, |past| &past.board)
+    }
+
     #[inline]
     pub(super) fn play(&mut self, mv: Move) {
         let (board, earlier) = (self.board.clone(), self.past.take());
@@ -84,18 +89,13 @@ impl Position {
     #[inline]
     fn settle(&mut self) {
         let board = &self.board;
-        self.repeats = self
-            .history()
-            .skip(3)
-            .step_by(2)
-            .filter(|past| past.board.same_position(board))
-            .count() as u8;
+        let same_mover = self.history().skip(3).step_by(2);
+        let repeats = same_mover.filter(|past| past.board.same_position(board));
+        self.repeats = repeats.count() as u8;
         self.result = if !board.generate_moves(|_| true) {
-            Some(if board.checkers().is_empty() {
-                0
-            } else {
-                -side_of(board.side_to_move()).sign()
-            })
+            let winner = side_of(!board.side_to_move());
+            let is_mate = !board.checkers().is_empty();
+            Some(if is_mate { winner.sign() } else { 0 })
         } else {
             let is_drawn =
                 self.may_claim_draw() && (!self.draws_need_claims || self.is_drawn_unclaimed());
@@ -110,11 +110,7 @@ impl Position {
 
     /// By a fifth repetition, or 75 moves. The board's own count of plies stops at 100.
     fn is_drawn_unclaimed(&self) -> bool {
-        let before_history = self
-            .history()
-            .last()
-            .map_or(&self.board, |past| &past.board)
-            .halfmove_clock();
+        let before_history = self.earliest_board().halfmove_clock();
         self.repeats >= 4 || usize::from(before_history) + self.history().count() >= 150
     }
 
@@ -126,15 +122,11 @@ impl Position {
 
     /// As a game's start: its FEN, and the rule for draws if that is not the usual one.
     pub(super) fn written(&self) -> String {
-        format!(
-            "{}{}",
-            self.board,
-            if self.draws_need_claims {
-                DRAWS_NEED_CLAIMS
-            } else {
-                ""
-            }
-        )
+        if self.draws_need_claims {
+            format!("{}{DRAWS_NEED_CLAIMS}", self.board)
+        } else {
+            self.board.to_string()
+        }
     }
 
     pub(super) fn from_written(text: &str) -> Result<Self> {
@@ -167,7 +159,6 @@ fn lacks_material(board: &Board) -> bool {
     let bishops = board.pieces(Piece::Bishop);
     let is_lone_knight = others == board.pieces(Piece::Knight) && others.len() == 1;
     is_lone_knight
-        || [BitBoard::DARK_SQUARES, BitBoard::LIGHT_SQUARES]
-            .iter()
-            .any(|&shade| others == bishops & shade)
+        || others == bishops & BitBoard::DARK_SQUARES
+        || others == bishops & BitBoard::LIGHT_SQUARES
 }

@@ -6,9 +6,10 @@ use std::time::Duration;
 use cozy_chess::util::display_uci_move;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Launch, Playable, Program};
+use tdlab_core::game::{Launch, Program};
 
 use super::engine_process::EngineProcess;
+use super::notation::read_move;
 use super::{Chess, Move, Position};
 use crate::programs::find_program;
 
@@ -28,28 +29,19 @@ pub fn launch_stockfish(Launch { argument, plies }: &Launch) -> Result<Box<dyn P
     let mut engine = Engine::start(&find_program("stockfish")?, &[], *plies)?;
     let bound = |name| {
         let words = engine.elo_option.as_ref()?.split_whitespace();
-        words
-            .skip_while(|&word| word != name)
-            .nth(1)?
-            .parse::<u32>()
-            .ok()
+        let value = words.skip_while(|&word| word != name).nth(1)?;
+        value.parse::<u32>().ok()
     };
     let (Some(least), Some(most)) = (bound("min"), bound("max")) else {
         return Err(engine.process.failure("it has no option UCI_Elo"));
     };
-    let Some(elo) = argument
-        .as_ref()
-        .map_or(Some(least), |text| text.parse().ok())
-        .filter(|elo| (least..=most).contains(elo))
-    else {
+    let elo = argument.as_deref().map_or(Ok(least), str::parse);
+    let Some(elo) = elo.ok().filter(|elo| (least..=most).contains(elo)) else {
         refuse!("stockfish's strength must be from {least} to {most}, as in stockfish:{least}");
     };
-    engine
-        .process
-        .send("setoption name UCI_LimitStrength value true")?;
-    engine
-        .process
-        .send(&format!("setoption name UCI_Elo value {elo}"))?;
+    let process = &mut engine.process;
+    process.send("setoption name UCI_LimitStrength value true")?;
+    process.send(&format!("setoption name UCI_Elo value {elo}"))?;
     engine.wait_until_ready()?;
     Ok(Box::new(engine))
 }
@@ -67,11 +59,8 @@ pub fn launch_any(Launch { argument, plies }: &Launch) -> Result<Box<dyn Program
     let [program, arguments @ ..] = &words[..] else {
         refuse!("`uci` needs the command that starts an engine, as in uci:/usr/games/stockfish");
     };
-    Ok(Box::new(Engine::start(
-        Path::new(program),
-        arguments,
-        *plies,
-    )?))
+    let engine = Engine::start(Path::new(program), arguments, *plies)?;
+    Ok(Box::new(engine))
 }
 
 /// There a backslash parts folders, and only double quotes join words.
@@ -81,10 +70,8 @@ fn split_for_windows(command: &str) -> Vec<String> {
         is_quoted ^= c == '"';
         c.is_whitespace() && !is_quoted
     });
-    words
-        .filter(|word| !word.is_empty())
-        .map(|word| word.replace('"', ""))
-        .collect()
+    let words = words.filter(|word| !word.is_empty());
+    words.map(|word| word.replace('"', "")).collect()
 }
 
 impl Engine {
@@ -97,9 +84,10 @@ impl Engine {
                 elo_option = Some(line);
             }
         })?;
-        let go = plies.map_or(format!("go movetime {MILLISECONDS_A_MOVE}"), |plies| {
-            format!("go depth {}", plies + 1)
-        });
+        let go = match plies {
+            Some(plies) => format!("go depth {}", plies + 1),
+            None => format!("go movetime {MILLISECONDS_A_MOVE}"),
+        };
         let mut engine = Self {
             process,
             go,
@@ -123,26 +111,17 @@ impl Program<Chess> for Engine {
         self.wait_until_ready()?;
 
         // It is given the recent moves, so that it can see repetitions.
-        let root = position
-            .history()
-            .last()
-            .map_or(&position.board, |past| &past.board);
-        let mut moves: Vec<_> = position
-            .history()
-            .map(|past| format!(" {}", display_uci_move(&past.board, past.mv)))
-            .collect();
-        moves.reverse();
+        let mut moves = String::new();
+        for past in position.history() {
+            moves = format!(" {}{moves}", display_uci_move(&past.board, past.mv));
+        }
         let heading = if moves.is_empty() { "" } else { " moves" };
-        self.process
-            .send(&format!("position fen {root}{heading}{}", moves.concat()))?;
+        let command = format!("position fen {}{heading}{moves}", position.earliest_board());
+        self.process.send(&command)?;
         self.process.send(&self.go)?;
         let answer = self.process.wait_for("bestmove", PATIENCE, drop)?;
-        Chess
-            .read_move(
-                position,
-                answer.split_whitespace().nth(1).unwrap_or_default(),
-            )
-            .map_err(|cause| self.process.failure(cause))
+        let best = answer.split_whitespace().nth(1).unwrap_or_default();
+        read_move(position, best).map_err(|cause| self.process.failure(cause))
     }
 }
 
@@ -150,15 +129,9 @@ impl Program<Chess> for Engine {
 mod tests {
     #[test]
     fn a_windows_command_keeps_its_backslashes() {
-        let words = super::split_for_windows(
-            r#""C:\Program Files\lc0.exe"  --weights=\\host\O'Neil\net.pb"#,
-        );
-        assert_eq!(
-            words,
-            [
-                r"C:\Program Files\lc0.exe",
-                r"--weights=\\host\O'Neil\net.pb"
-            ]
-        );
+        let program = r"C:\Program Files\lc0.exe";
+        let option = r"--weights=\\host\O'Neil\net.pb";
+        let words = super::split_for_windows(&format!("\"{program}\"  {option}"));
+        assert_eq!(words, [program, option]);
     }
 }

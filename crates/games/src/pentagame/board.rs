@@ -23,29 +23,19 @@ pub struct Chain {
     pub stops: Stops,
 }
 
+const fn chain(from: usize, to: usize, stops: Stops) -> Chain {
+    let ends = [from, to];
+    Chain { ends, stops }
+}
+
 pub static CHAINS: [Chain; 20] = {
-    let mut chains = [Chain {
-        ends: [0; 2],
-        stops: 0,
-    }; 20];
+    let mut chains = [chain(0, 0, 0); 20];
     let mut c = 0;
     while c < 5 {
-        chains[c] = Chain {
-            ends: [c, (c + 1) % 5],
-            stops: 0b111 << (10 + 3 * c),
-        };
-        chains[5 + c] = Chain {
-            ends: [5 + c, 5 + (c + 1) % 5],
-            stops: 0b111 << (25 + 3 * c),
-        };
-        chains[10 + 2 * c] = Chain {
-            ends: [c, 5 + (c + 2) % 5],
-            stops: 0b11_1111 << (40 + 12 * c),
-        };
-        chains[11 + 2 * c] = Chain {
-            ends: [c, 5 + (c + 3) % 5],
-            stops: 0b11_1111 << (46 + 12 * c),
-        };
+        chains[c] = chain(c, (c + 1) % 5, 0b111 << (10 + 3 * c));
+        chains[5 + c] = chain(5 + c, 5 + (c + 1) % 5, 0b111 << (25 + 3 * c));
+        chains[10 + 2 * c] = chain(c, 5 + (c + 2) % 5, 0b11_1111 << (40 + 12 * c));
+        chains[11 + 2 * c] = chain(c, 5 + (c + 3) % 5, 0b11_1111 << (46 + 12 * c));
         c += 1;
     }
     chains
@@ -96,14 +86,12 @@ static NEIGHBOURS: [Stops; STOPS as usize] = {
         let Chain { ends, stops } = CHAINS[at];
         let (mut previous, mut stop) = (ends[0], stops.trailing_zeros() as usize);
         while previous != ends[1] {
-            let next = if stops >> stop & 1 == 1 {
-                stop
-            } else {
-                ends[1]
-            };
+            let is_in_chain = stops >> stop & 1 == 1;
+            let next = if is_in_chain { stop } else { ends[1] };
             neighbours[previous] |= 1 << next;
             neighbours[next] |= 1 << previous;
-            (previous, stop) = (next, stop + 1);
+            previous = next;
+            stop += 1;
         }
         at += 1;
     }
@@ -187,10 +175,8 @@ mod tests {
 
     #[test]
     fn the_board_has_its_110_edges() {
-        assert_eq!(
-            NEIGHBOURS.iter().map(|set| set.count_ones()).sum::<u32>(),
-            220
-        );
+        let ends: u32 = NEIGHBOURS.iter().map(|set| set.count_ones()).sum();
+        assert_eq!(ends, 220);
         assert_eq!(members(NEIGHBOURS[0]).collect::<Vec<_>>(), [10, 24, 40, 46]);
     }
 

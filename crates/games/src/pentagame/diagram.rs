@@ -1,56 +1,54 @@
 //! The board as text. Stars are capitals and Moons small letters, by the initials of their colours.
 
-use tdlab_core::game::{Playable, Side};
+use tdlab_core::game::Side;
 
 use super::board::{STOPS, place};
-use super::{COLOURS, Pentagame, Position};
+use super::{COLOURS, Position};
 
 /// Rows and columns from the middle to the ring. They must be enough for no two stops to share a
 /// cell.
 const RADIUS: [f32; 2] = [14.0, 34.0];
 
+fn text_of(position: &Position, stop: u8) -> String {
+    let mut initials = String::new();
+    for side in Side::BOTH {
+        for colour in (0..5).filter(|&colour| position.piece(side, colour) == Some(stop)) {
+            let initial = &COLOURS[colour][..1];
+            match side {
+                Side::First => initials += &initial.to_uppercase(),
+                Side::Second => initials += initial,
+            }
+        }
+    }
+    match stop {
+        _ if !initials.is_empty() => initials,
+        _ if position.black >> stop & 1 == 1 => "#".into(),
+        _ if position.grey >> stop & 1 == 1 => "+".into(),
+        ..10 => "o".into(),
+        _ => ".".into(),
+    }
+}
+
 pub fn draw(position: &Position) -> String {
-    let initial = |side: Side, colour: usize| match side {
-        Side::First => COLOURS[colour][..1].to_uppercase(),
-        Side::Second => COLOURS[colour][..1].to_owned(),
-    };
     let mut rows = vec![vec![' '; 2 * RADIUS[1] as usize + 2]; 2 * RADIUS[0] as usize + 1];
     for stop in 0..STOPS {
-        let pieces = Side::BOTH
-            .into_iter()
-            .flat_map(|side| (0..5).map(move |colour| (side, colour)));
-        let here = pieces.filter(|&(side, colour)| position.piece(side, colour) == Some(stop));
-        let text = match here
-            .map(|(side, colour)| initial(side, colour))
-            .collect::<String>()
-        {
-            text if !text.is_empty() => text,
-            _ if position.black >> stop & 1 == 1 => "#".into(),
-            _ if position.grey >> stop & 1 == 1 => "+".into(),
-            _ => if stop < 10 { "o" } else { "." }.into(),
-        };
+        let text = text_of(position, stop);
         let [x, y] = place(stop);
-        let [row, column] =
-            [(1.0 + y) * RADIUS[0], (1.0 + x) * RADIUS[1]].map(|at| at.round() as usize);
+        let row = ((1.0 + y) * RADIUS[0]).round() as usize;
+        let column = ((1.0 + x) * RADIUS[1]).round() as usize;
         for (cell, letter) in rows[row][column..].iter_mut().zip(text.chars()) {
             *cell = letter;
         }
     }
-    let lines: Vec<String> = rows
-        .iter()
-        .map(|row| row.iter().collect::<String>().trim_end().into())
-        .collect();
-    let [stars, moons] = Side::BOTH.map(|side| {
-        format!(
-            "{}: {} out",
-            Pentagame::SIDES[side.index()],
-            position.exits(side)
-        )
-    });
-    format!(
-        "{}\n{stars} (capitals). {moons}. # is a black block and + a grey one.",
-        lines.join("\n").trim_end()
-    )
+    let mut board = String::new();
+    for row in rows {
+        board += String::from_iter(row).trim_end();
+        board.push('\n');
+    }
+    let [stars, moons] = Side::BOTH.map(|side| position.exits(side));
+    let exits = format!("Stars: {stars} out (capitals). Moons: {moons} out.");
+    let board = board.trim_end();
+    format!("{board}\n{exits} # is a black block and + a grey one.")
 }
 
 #[cfg(test)]
@@ -61,9 +59,7 @@ mod tests {
     fn every_stop_has_a_cell_of_its_own() {
         let text = draw(&Position::start());
         let board = text.rsplit_once('\n').unwrap().0;
-        assert_eq!(
-            [".", "#", "Ww", "Gg"].map(|mark| board.matches(mark).count()),
-            [90, 5, 1, 1]
-        );
+        let counts = [".", "#", "Ww", "Gg"].map(|mark| board.matches(mark).count());
+        assert_eq!(counts, [90, 5, 1, 1]);
     }
 }

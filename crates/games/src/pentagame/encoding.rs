@@ -37,11 +37,8 @@ impl Encoding {
             Phase::Grey(_) => 3,
         };
         let mut choices = Choices::default();
-        choices[..3].copy_from_slice(&[
-            phase,
-            4 + u16::from(position.owed),
-            7 + viewpoint.index() as u16,
-        ]);
+        let (owed, seat) = (u16::from(position.owed), viewpoint.index() as u16);
+        choices[..3].copy_from_slice(&[phase, 4 + owed, 7 + seat]);
         let mut costs = position.costs();
         if self == Self::Routes {
             for costs in costs.iter_mut() {
@@ -50,9 +47,8 @@ impl Encoding {
         }
         for piece in 0..10 {
             let (side, colour) = (viewpoint.index() ^ (piece / 5), piece % 5);
-            choices[3 + piece] =
-                (TURN_INPUTS + piece * COSTS + usize::from(costs[side][colour]).min(COSTS - 1))
-                    as u16;
+            let cost = usize::from(costs[side][colour]).min(COSTS - 1);
+            choices[3 + piece] = (TURN_INPUTS + piece * COSTS + cost) as u16;
             choices[13 + piece] =
                 (COST_INPUTS + piece * PER_PIECE) as u16 + u16::from(position.pieces[side][colour]);
         }
@@ -73,11 +69,8 @@ impl Encoding {
 
     fn encode_for(self, position: &Position, viewpoint: Side, out: &mut Vec<Input>) -> Choices {
         let choices = self.choices(position, viewpoint);
-        out.extend(
-            choices[..self.groups()]
-                .iter()
-                .map(|&index| Input::on(index.into())),
-        );
+        let chosen = &choices[..self.groups()];
+        out.extend(chosen.iter().map(|&index| Input::on(index.into())));
         self.switch_blocks([0; 2], position, out);
         choices
     }
@@ -89,10 +82,9 @@ impl Encoder<Pentagame> for Encoding {
     }
 
     fn inputs(&self) -> usize {
-        if *self == Self::Routes {
-            COST_INPUTS
-        } else {
-            BLOCKS + 2 * usize::from(STOPS)
+        match self {
+            Self::Routes => COST_INPUTS,
+            Self::Stops => BLOCKS + 2 * usize::from(STOPS),
         }
     }
 
@@ -118,10 +110,8 @@ impl Encoder<Pentagame> for Encoding {
             match game.turn(&next) {
                 Turn::Over(points) => out.push(Candidate::Over(points), |_| ()),
                 _ => out.push(Candidate::Open(position.mover), |changes| {
-                    let pairs = before
-                        .into_iter()
-                        .zip(self.choices(&next, position.mover))
-                        .take(self.groups());
+                    let after = self.choices(&next, position.mover);
+                    let pairs = before.into_iter().zip(after).take(self.groups());
                     for (old, new) in pairs.filter(|(old, new)| old != new) {
                         changes.extend([Input::new(old.into(), -1.0), Input::on(new.into())]);
                     }

@@ -17,11 +17,8 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use position::{Move, Phase, Position};
-use tdlab_core::game::{Baseline, Encoder, Game, Playable, Turn};
-
-/// The pieces' colours, clockwise.
-pub const COLOURS: [&str; 5] = ["white", "blue", "red", "yellow", "green"];
+pub use position::{COLOURS, Move, Phase, Position};
+use tdlab_core::game::{Baseline, Encoder, Game, Playable, Side, Turn};
 
 /// The rules of Pentagame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,9 +35,8 @@ impl Game for Pentagame {
 
     #[inline]
     fn turn(&self, position: &Position) -> Turn {
-        position
-            .result
-            .map_or(Turn::Decide(position.mover), Turn::Over)
+        let mover = position.mover;
+        position.result.map_or(Turn::Decide(mover), Turn::Over)
     }
 
     fn moves(&self, position: &Position, out: &mut Vec<Move>) {
@@ -83,13 +79,10 @@ impl Playable for Pentagame {
     }
 
     fn write_move(&self, position: &Position, mv: Move) -> String {
-        let piece = |colour: u8, to| {
-            format!(
-                "{} {}-{to}",
-                COLOURS[usize::from(colour)],
-                position.pieces[position.mover.index()][usize::from(colour)]
-            )
-        };
+        let name = |colour: u8| COLOURS[usize::from(colour)];
+        let stop_of = |side: Side, colour: u8| position.pieces[side.index()][usize::from(colour)];
+        let piece =
+            |colour, to| format!("{} {}-{to}", name(colour), stop_of(position.mover, colour));
         match mv {
             Move::Go { colour, to } => piece(colour, to),
             Move::Swap {
@@ -97,29 +90,14 @@ impl Playable for Pentagame {
                 side,
                 other,
             } => {
-                let whose = if side == position.mover {
-                    "own"
-                } else {
-                    "opposing"
-                };
-                let to = position.pieces[side.index()][usize::from(other)];
-                format!(
-                    "{} for {whose} {}",
-                    piece(colour, to),
-                    COLOURS[usize::from(other)]
-                )
+                let is_own = side == position.mover;
+                let whose = if is_own { "own" } else { "opposing" };
+                let moved = piece(colour, stop_of(side, other));
+                format!("{moved} for {whose} {}", name(other))
             }
-            Move::Exit { colour } => format!("{} out", COLOURS[usize::from(colour)]),
-            Move::Place(stop) => {
-                format!(
-                    "{} on {stop}",
-                    if position.phase == Phase::Black {
-                        "black"
-                    } else {
-                        "grey"
-                    }
-                )
-            }
+            Move::Exit { colour } => format!("{} out", name(colour)),
+            Move::Place(stop) if position.phase == Phase::Black => format!("black on {stop}"),
+            Move::Place(stop) => format!("grey on {stop}"),
             Move::Lift(stop) => format!("grey from {stop}"),
             Move::Leave => "greys stay".into(),
         }
@@ -130,11 +108,7 @@ impl Playable for Pentagame {
     }
 
     fn branching(&self, position: &Position, moves: &[Move]) -> Option<u64> {
-        (position.phase == Phase::Piece).then(|| {
-            moves
-                .iter()
-                .map(|&mv| self.after(position, mv).completions())
-                .sum()
-        })
+        let completions = |&mv: &Move| self.after(position, mv).completions();
+        (position.phase == Phase::Piece).then(|| moves.iter().map(completions).sum())
     }
 }

@@ -27,16 +27,13 @@ fn race(game: &Pentagame, position: &Position, mv: Move) -> f32 {
     let next = game.after(position, mv);
     if next.phase == Phase::Piece {
         let [first, second] = next.costs().map(distance);
-        return if position.mover == Side::First {
-            second - first
-        } else {
-            first - second
+        return match position.mover {
+            Side::First => second - first,
+            Side::Second => first - second,
         };
     }
     let mut moves = Vec::new();
     game.moves(&next, &mut moves);
-    moves
-        .into_iter()
-        .map(|mv| race(game, &next, mv))
-        .fold(f32::NEG_INFINITY, f32::max)
+    let leads = moves.into_iter().map(|mv| race(game, &next, mv));
+    leads.fold(f32::NEG_INFINITY, f32::max)
 }

@@ -24,30 +24,18 @@ pub enum Phase {
     Grey(Option<u8>),
 }
 
-/// One phase's decision. Colours are numbered as in [`COLOURS`](super::COLOURS).
+/// The pieces' colours, clockwise.
+pub const COLOURS: [&str; 5] = ["white", "blue", "red", "yellow", "green"];
+
+/// One phase's decision. Colours are numbered as in [`COLOURS`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Move {
-    /// A piece goes to a stop that is empty or holds a block.
-    Go {
-        /// The piece.
-        colour: u8,
-        /// The stop.
-        to: u8,
-    },
-    /// A piece changes places with another.
-    Swap {
-        /// The mover's piece.
-        colour: u8,
-        /// The other's owner.
-        side: Side,
-        /// The other's colour.
-        other: u8,
-    },
+    /// The mover's piece of this colour goes to a stop that is empty or holds a block.
+    Go { colour: u8, to: u8 },
+    /// The mover's piece of this colour changes places with `side`'s piece of the `other` colour.
+    Swap { colour: u8, side: Side, other: u8 },
     /// A piece that the opponent has swapped onto its goal leaves the board.
-    Exit {
-        /// The piece.
-        colour: u8,
-    },
+    Exit { colour: u8 },
     /// The block in hand goes on this stop.
     Place(u8),
     /// The grey block on this stop is to move.
@@ -110,29 +98,23 @@ impl Position {
 
     /// How many of a side's pieces are out.
     pub fn exits(&self, side: Side) -> usize {
-        self.pieces[side.index()]
-            .iter()
-            .filter(|&&stop| stop == OUT)
-            .count()
+        let own = &self.pieces[side.index()];
+        own.iter().filter(|&&stop| stop == OUT).count()
     }
 
     /// The side that made the latest decision.
     #[inline]
     pub(super) fn last_mover(&self) -> Side {
-        if self.phase == Phase::Piece {
-            self.mover.opponent()
-        } else {
-            self.mover
+        match self.phase {
+            Phase::Piece => self.mover.opponent(),
+            _ => self.mover,
         }
     }
 
     #[inline]
     fn piece_stops(&self) -> Stops {
-        self.pieces
-            .as_flattened()
-            .iter()
-            .fold(0, |stops, &stop| stops | 1 << stop)
-            & board::ALL
+        let pieces = self.pieces.as_flattened();
+        pieces.iter().fold(0, |stops, &stop| stops | 1 << stop) & board::ALL
     }
 
     #[inline]
@@ -145,12 +127,9 @@ impl Position {
     #[inline]
     pub(super) fn costs(&self) -> [[u8; 5]; 2] {
         let routes = Routes::new(self.occupied());
-        let cost = |stop: u8, colour| {
-            if stop == OUT {
-                0
-            } else {
-                1 + routes.obstacles(stop, colour)
-            }
+        let cost = |stop: u8, colour| match stop {
+            OUT => 0,
+            _ => 1 + routes.obstacles(stop, colour),
         };
         let mut costs = self.pieces;
         for side in &mut costs {
@@ -164,15 +143,13 @@ impl Position {
     pub(super) fn list_moves(&self, out: &mut Vec<Move>) {
         match self.phase {
             Phase::Piece => self.list_piece_moves(out),
-            Phase::Lift => out.extend(
-                members(self.grey)
-                    .map(|stop| Move::Lift(stop as u8))
-                    .chain([Move::Leave]),
-            ),
+            Phase::Lift => {
+                out.extend(members(self.grey).map(|stop| Move::Lift(stop as u8)));
+                out.push(Move::Leave);
+            }
             Phase::Black | Phase::Grey(_) => {
-                out.extend(
-                    members(board::ALL & !self.occupied()).map(|stop| Move::Place(stop as u8)),
-                );
+                let empty = board::ALL & !self.occupied();
+                out.extend(members(empty).map(|stop| Move::Place(stop as u8)));
             }
         }
     }
@@ -180,22 +157,17 @@ impl Position {
     fn list_piece_moves(&self, out: &mut Vec<Move>) {
         let own = self.pieces[self.mover.index()];
         if let Some(colour) = (0..5).find(|&colour| own[colour] == goal(colour)) {
-            return out.push(Move::Exit {
-                colour: colour as u8,
-            });
+            let colour = colour as u8;
+            return out.push(Move::Exit { colour });
         }
         let (occupied, piece_stops) = (self.occupied(), self.piece_stops());
         for (colour, from) in (0..).zip(own).filter(|&(_, from)| from != OUT) {
             let reach = board::reach(from, occupied);
-            out.extend(members(reach & !piece_stops).map(|to| Move::Go {
-                colour,
-                to: to as u8,
-            }));
+            let free = members(reach & !piece_stops).map(|to| to as u8);
+            out.extend(free.map(|to| Move::Go { colour, to }));
             for side in Side::BOTH {
-                for (other, to) in (0..)
-                    .zip(self.pieces[side.index()])
-                    .filter(|&(_, to)| reach >> to & 1 == 1)
-                {
+                let others = (0..).zip(self.pieces[side.index()]);
+                for (other, to) in others.filter(|&(_, to)| reach >> to & 1 == 1) {
                     let swap = Move::Swap {
                         colour,
                         side,
@@ -213,43 +185,43 @@ impl Position {
     #[inline]
     pub(super) fn play(&mut self, mv: Move) {
         let own = self.mover.index();
-        match (mv, self.phase) {
-            (Move::Go { colour, to }, _) => {
+        match mv {
+            Move::Go { colour, to } => {
                 let takes_black = self.black >> to & 1 == 1;
                 self.pieces[own][usize::from(colour)] = to;
-                (self.black, self.grey) = (self.black & !(1 << to), self.grey & !(1 << to));
+                self.black &= !(1 << to);
+                self.grey &= !(1 << to);
                 self.take_out(None);
                 if takes_black {
                     self.phase = Phase::Black;
                     return;
                 }
             }
-            (
-                Move::Swap {
-                    colour,
-                    side,
-                    other,
-                },
-                _,
-            ) => {
-                let [ours, theirs] = [(own, colour), (side.index(), other)]
-                    .map(|(side, colour)| 5 * side + usize::from(colour));
+            Move::Swap {
+                colour,
+                side,
+                other,
+            } => {
+                let ours = 5 * own + usize::from(colour);
+                let theirs = 5 * side.index() + usize::from(other);
                 let pieces = self.pieces.as_flattened_mut();
                 let stops = [pieces[ours], pieces[theirs]];
                 pieces.swap(ours, theirs);
                 self.take_out(Some((mv, stops)));
             }
-            (Move::Exit { .. }, _) => self.take_out(None),
-            (Move::Lift(stop), _) => {
+            Move::Exit { .. } => self.take_out(None),
+            Move::Lift(stop) => {
                 self.phase = Phase::Grey(Some(stop));
                 return;
             }
-            (Move::Place(stop), Phase::Grey(lifted)) => {
-                self.grey ^= 1 << stop | lifted.map_or(0, |from| 1 << from);
-                self.owed -= 1;
-            }
-            (Move::Place(stop), _) => self.black |= 1 << stop,
-            (Move::Leave, _) => self.owed -= 1,
+            Move::Place(stop) => match self.phase {
+                Phase::Grey(lifted) => {
+                    self.grey ^= 1 << stop | lifted.map_or(0, |from| 1 << from);
+                    self.owed -= 1;
+                }
+                _ => self.black |= 1 << stop,
+            },
+            Move::Leave => self.owed -= 1,
         }
         match self.owed {
             0 => self.end_turn(),
@@ -264,15 +236,17 @@ impl Position {
         self.last_swaps[self.mover.index()] = swap;
         for (colour, stop) in self.pieces[self.mover.index()].iter_mut().enumerate() {
             if *stop == goal(colour) {
-                (*stop, self.owed) = (OUT, self.owed + 1);
+                *stop = OUT;
+                self.owed += 1;
             }
         }
     }
 
     #[inline]
     fn end_turn(&mut self) {
-        (self.phase, self.mover, self.turns) =
-            (Phase::Piece, self.mover.opponent(), self.turns + 1);
+        self.phase = Phase::Piece;
+        self.mover = self.mover.opponent();
+        self.turns += 1;
         self.recent_boards[usize::from(self.turns) % REMEMBERED_TURNS] = self.board_hash();
         if self.mover == Side::First {
             let [first, second] = Side::BOTH.map(|side| self.exits(side) >= WINNING_EXITS);
@@ -285,22 +259,17 @@ impl Position {
     fn board_hash(&self) -> u32 {
         let mut pieces = [self.mover as u8; 16];
         pieces[..10].copy_from_slice(self.pieces.as_flattened());
-        let mix = |hash: u128, part: u128| {
-            (hash.rotate_left(64) ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835)
+        let mix = |hash: u128, word: u128| {
+            (hash.rotate_left(64) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835)
         };
-        ([u128::from_le_bytes(pieces), self.black, self.grey]
-            .into_iter()
-            .fold(0, mix)
-            >> 96) as u32
+        let words = [u128::from_le_bytes(pieces), self.black, self.grey];
+        (words.into_iter().fold(0, mix) >> 96) as u32
     }
 
     /// How often the latest turns have left the board as it is now, with the same side to move.
     pub(super) fn occurrences(&self) -> usize {
-        let now = self.board_hash();
-        self.recent_boards
-            .iter()
-            .filter(|&&board| board == now)
-            .count()
+        let (now, recent) = (self.board_hash(), &self.recent_boards);
+        recent.iter().filter(|&&board| board == now).count()
     }
 
     /// In how many ways the turn under way can be finished; 1 between turns.

@@ -53,15 +53,10 @@ impl Encoder<Pong> for Encoding {
             (miss, 100),
             (ticks, 50),
         ];
-        let inputs = ratios
-            .into_iter()
-            .take(self.inputs())
-            .enumerate()
-            .filter(|(_, (value, _))| *value != 0);
-        out.extend(
-            inputs.map(|(index, (value, scale))| {
-                Input::new(index, f32::from(value) / f32::from(scale))
-            }),
-        );
+        for (index, &(value, scale)) in ratios[..self.inputs()].iter().enumerate() {
+            if value != 0 {
+                out.push(Input::new(index, f32::from(value) / f32::from(scale)));
+            }
+        }
     }
 }

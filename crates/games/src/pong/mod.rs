@@ -14,6 +14,8 @@ use std::sync::Arc;
 use tdlab_core::Result;
 use tdlab_core::game::{Baseline, Chance, Encoder, Game, Playable, Side, Turn, read_listed};
 
+use crate::sides::first_if;
+
 /// The field's width and height.
 pub const FIELD: [i16; 2] = [400, 300];
 /// The ball's radius.
@@ -75,19 +77,11 @@ pub struct Rally {
 impl Rally {
     /// The side that the ball is heading for.
     fn defender(&self) -> Side {
-        if self.velocity[0] < 0 {
-            Side::First
-        } else {
-            Side::Second
-        }
+        first_if(self.velocity[0] < 0)
     }
 
     fn mover(&self) -> Side {
-        if self.pending.is_none() {
-            Side::First
-        } else {
-            Side::Second
-        }
+        first_if(self.pending.is_none())
     }
 
     fn paddle_after(&self, side: Side, choice: i16, ticks: i16) -> i16 {
@@ -165,11 +159,9 @@ impl Game for Pong {
 
     fn chances(&self, _: &Rally, out: &mut Vec<(Move, u32)>) {
         out.clear();
-        out.extend(
-            [1, -2, 3, -4, -1, 2, -3, 4]
-                .into_iter()
-                .flat_map(|vy| [-3, 3].map(|vx| (Move::Serve([vx, vy]), 1))),
-        );
+        for vy in [1, -2, 3, -4, -1, 2, -3, 4] {
+            out.extend([-3, 3].map(|vx| (Move::Serve([vx, vy]), 1)));
+        }
     }
 
     fn apply(&self, rally: &mut Rally, mv: Move) {
@@ -220,28 +212,22 @@ impl Playable for Pong {
     }
 
     fn read_move(&self, rally: &Rally, text: &str) -> Result<Move> {
-        let mut handicaps =
-            (1..FULL_SPEED).flat_map(|speed| Side::BOTH.map(|side| Move::Slow(side, speed)));
-        let is_meant = |&mv: &Move| {
-            rally.velocity == [0; 2] && self.write_move(rally, mv).eq_ignore_ascii_case(text.trim())
-        };
-        handicaps
-            .find(is_meant)
-            .map_or_else(|| read_listed(self, rally, text), Ok)
+        if rally.velocity == [0; 2] {
+            for side in Side::BOTH {
+                for mv in (1..FULL_SPEED).map(|speed| Move::Slow(side, speed)) {
+                    if self.write_move(rally, mv).eq_ignore_ascii_case(text.trim()) {
+                        return Ok(mv);
+                    }
+                }
+            }
+        }
+        read_listed(self, rally, text)
     }
 
-    fn diagram(
-        &self,
-        Rally {
-            ball: [x, y],
-            velocity: [vx, vy],
-            paddles: [left, right],
-            ticks,
-            ..
-        }: &Rally,
-    ) -> String {
-        format!(
-            "tick {ticks}: ball at ({x}, {y}) going ({vx}, {vy}); paddles at {left} and {right}"
-        )
+    fn diagram(&self, rally: &Rally) -> String {
+        let ([x, y], [vx, vy], [left, right]) = (rally.ball, rally.velocity, rally.paddles);
+        let ball = format!("ball at ({x}, {y}) going ({vx}, {vy})");
+        let ticks = rally.ticks;
+        format!("tick {ticks}: {ball}; paddles at {left} and {right}")
     }
 }

@@ -22,11 +22,8 @@ fn is(mv: Move, choice: i16) -> f32 {
 /// Heads for `target`, and rests within `slack` of it.
 fn towards(rally: &Rally, target: i16, slack: i16) -> i16 {
     let distance = target - rally.paddles[rally.mover().index()];
-    if distance.abs() <= slack {
-        0
-    } else {
-        distance.signum()
-    }
+    let is_near = distance.abs() <= slack;
+    if is_near { 0 } else { distance.signum() }
 }
 
 /// Follows the ball as it comes, and returns to the middle as it leaves.
@@ -41,11 +38,8 @@ fn track(rally: &Rally) -> i16 {
 /// Goes to where the ball will arrive.
 fn predict(game: &Pong, rally: &Rally) -> i16 {
     if rally.defender() == rally.mover() {
-        towards(
-            rally,
-            rally.intercept().0,
-            rally.speeds[rally.mover().index()] * game.repeat / 2,
-        )
+        let slack = rally.speeds[rally.mover().index()] * game.repeat / 2;
+        towards(rally, rally.intercept().0, slack)
     } else {
         track(rally)
     }

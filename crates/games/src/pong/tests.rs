@@ -1,7 +1,7 @@
-use tdlab_core::game::Transcript;
-use tdlab_play::{Table, load_player};
+use tdlab_core::game::Game;
 
-use super::*;
+use super::{FIELD, Pong, Rally};
+use crate::testing::{recorded, table_of};
 
 /// The figures on which two separately written programs agree, totalled over the 16 serves.
 #[test]
@@ -18,12 +18,10 @@ fn the_table_of_rallies() {
         ("predictor", "predictor", 4, [8, 7_316, 140]),
     ] {
         let game = Pong { repeat };
-        let players = [left, right].map(|name| load_player(&game, name).unwrap());
-        let mut table = Table::new(&game, [&*players[0], &*players[1]]);
+        let mut table = table_of(&game, [left, right]);
         let mut totals = [0; 3];
         for serve in 0..16 {
-            let end =
-                Transcript::new(Default::default(), table.record(1, serve).unwrap()).end(&game);
+            let end = recorded(&mut table, [left, right], serve).end(&game);
             let figures = [u16::from(end.result == Some(1)), end.ticks, end.returns];
             totals = std::array::from_fn(|at| totals[at] + figures[at]);
         }
@@ -42,20 +40,15 @@ fn a_mirrored_rally_has_the_mirrored_result() {
         let [mut plain, mut across, mut down] = [[3, serve], [-3, serve], [3, -serve]].map(start);
         while plain.result.is_none() {
             // Chasing the ball most of the time makes for long rallies.
-            let [left, right] = plain
-                .paddles
-                .map(|at| (plain.ball[1] - at).signum() * i16::from(stream.below(9) > 0));
+            let chase = |at: i16| (plain.ball[1] - at).signum() * i16::from(stream.below(9) > 0);
+            let [left, right] = plain.paddles.map(chase);
             plain.tick([left, right]);
             across.tick([right, left]);
             down.tick([-left, -right]);
-            assert_eq!(
-                [FIELD[0] - across.ball[0], FIELD[1] - down.ball[1]],
-                plain.ball
-            );
+            assert_eq!(FIELD[0] - across.ball[0], plain.ball[0]);
+            assert_eq!(FIELD[1] - down.ball[1], plain.ball[1]);
         }
-        assert_eq!(
-            [across.result.map(|points| -points), down.result],
-            [plain.result; 2]
-        );
+        assert_eq!(across.result.map(|points| -points), plain.result);
+        assert_eq!(down.result, plain.result);
     }
 }

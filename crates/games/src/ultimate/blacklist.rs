@@ -30,10 +30,8 @@ fn normalised(mut position: Position) -> Position {
 
 impl Program<Ultimate> for Blacklist {
     fn choose(&mut self, position: &Position, moves: &[u8]) -> Result<u8> {
-        Ok(*moves
-            .iter()
-            .find(|&&mv| !self.0.contains(&(normalised(*position), mv)))
-            .unwrap_or(&moves[0]))
+        let has_lost = |mv: u8| self.0.contains(&(normalised(*position), mv));
+        Ok(*moves.iter().find(|&&mv| !has_lost(mv)).unwrap_or(&moves[0]))
     }
 
     fn remembers(&self) -> bool {
@@ -44,12 +42,12 @@ impl Program<Ultimate> for Blacklist {
         let [earlier @ .., losing, winning] = moves else {
             return;
         };
-        let position = earlier.iter().fold(Ultimate.start(), |position, &mv| {
-            Ultimate.after(&position, mv)
-        });
-        if let Turn::Over(1 | -1) =
-            Ultimate.turn(&Ultimate.after(&Ultimate.after(&position, *losing), *winning))
-        {
+        let mut position = Ultimate.start();
+        for &mv in earlier {
+            Ultimate.apply(&mut position, mv);
+        }
+        let end = Ultimate.after(&Ultimate.after(&position, *losing), *winning);
+        if let Turn::Over(1 | -1) = Ultimate.turn(&end) {
             self.0.insert((normalised(position), *losing));
         }
     }

@@ -18,9 +18,8 @@ pub struct Threats;
 fn board_inputs(position: &Position, viewpoint: Side, board: usize) -> u32 {
     let sides = [viewpoint, viewpoint.opponent()];
     if has(position.closed, board) {
-        let owner = sides
-            .iter()
-            .position(|side| has(position.owned[side.index()], board));
+        let owns = |side: &Side| has(position.owned[side.index()], board);
+        let owner = sides.iter().position(owns);
         return 1 << (20 + owner.unwrap_or(2));
     }
     let [own, opposing] = sides.map(|side| u32::from(position.marks[side.index()][board]));
@@ -32,20 +31,15 @@ fn board_inputs(position: &Position, viewpoint: Side, board: usize) -> u32 {
 #[inline]
 fn encode_boards(position: &Position, viewpoint: Side, out: &mut Vec<Input>) {
     for board in 0..9 {
-        switch(
-            PER_BOARD * board,
-            0,
-            board_inputs(position, viewpoint, board),
-            out,
-        );
+        let inputs = board_inputs(position, viewpoint, board);
+        switch(PER_BOARD * board, 0, inputs, out);
     }
 }
 
 #[inline]
 fn encode_turn(position: &Position, out: &mut Vec<Input>) {
-    out.push(Input::on(
-        FORCED + usize::from(position.forced.unwrap_or(9)),
-    ));
+    let forced = usize::from(position.forced.unwrap_or(9));
+    out.push(Input::on(FORCED + forced));
     let winnable =
         members(position.playable()).filter(|&board| position.threats(position.mover, board) != 0);
     out.extend(winnable.map(|board| Input::on(CAN_WIN + board)));
@@ -83,8 +77,8 @@ impl Encoder<Ultimate> for Threats {
             match game.turn(&next) {
                 Turn::Over(points) => out.push(Candidate::Over(points), |_| ()),
                 _ => out.push(Candidate::Open(viewpoint), |changes| {
-                    let [before, after] =
-                        [position, &next].map(|position| board_inputs(position, viewpoint, board));
+                    let before = board_inputs(position, viewpoint, board);
+                    let after = board_inputs(&next, viewpoint, board);
                     switch(PER_BOARD * board, before, after, changes);
                     encode_turn(&next, changes);
                 }),

@@ -66,16 +66,14 @@ impl Position {
     /// Whose mark is at `9 · board + cell`.
     pub fn mark(&self, place: u8) -> Option<Side> {
         let (board, cell) = (usize::from(place / 9), usize::from(place % 9));
-        Side::BOTH
-            .into_iter()
-            .find(|side| has(self.marks[side.index()][board], cell))
+        let has_marked = |side: &Side| has(self.marks[side.index()][board], cell);
+        Side::BOTH.into_iter().find(has_marked)
     }
 
     /// Who has won a board.
     pub fn owner(&self, board: usize) -> Option<Side> {
-        Side::BOTH
-            .into_iter()
-            .find(|side| has(self.owned[side.index()], board))
+        let has_won = |side: &Side| has(self.owned[side.index()], board);
+        Side::BOTH.into_iter().find(has_won)
     }
 
     /// Whether the next mark may go in a board.
@@ -133,13 +131,11 @@ impl Game for Ultimate {
         let mut add = |board: usize| {
             out.extend(members(position.empty(board)).map(|cell| (9 * board + cell) as u8))
         };
+        let is_open = |&board: &usize| !has(position.closed, board);
         match position.forced {
             Some(board) => add(board.into()),
             None if position.closed == 0 => (0..9).for_each(add),
-            None => (0..9)
-                .rev()
-                .filter(|&board| !has(position.closed, board))
-                .for_each(add),
+            None => (0..9).rev().filter(is_open).for_each(add),
         }
     }
 
@@ -186,33 +182,20 @@ impl Playable for Ultimate {
         let name = |side: Option<Side>, otherwise| {
             side.map_or(otherwise, |side| Self::SIDES[side.index()])
         };
-        let row = |row: usize| {
-            let third = |board: usize| {
-                let cells = (0..3).map(|column| (9 * board + 3 * (row % 3) + column) as u8);
-                let empty = if position.is_playable(board) {
-                    "*"
-                } else {
-                    "."
-                };
-                cells
-                    .map(|place| name(position.mark(place), empty))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            let boards = || row / 3 * 3..row / 3 * 3 + 3;
-            let line = boards().map(third).collect::<Vec<_>>().join(" | ");
-            match row % 3 {
-                0 if row > 0 => format!("------+-------+------\n{line}"),
-                1 => format!(
-                    "{line}    {}",
-                    boards()
-                        .map(|board| name(position.owner(board), "."))
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                ),
-                _ => line,
-            }
+        let third = |board: usize, row: usize| {
+            let is_playable = position.is_playable(board);
+            let empty = if is_playable { "*" } else { "." };
+            let first = (9 * board + 3 * row) as u8;
+            let marks = [first, first + 1, first + 2].map(|place| position.mark(place));
+            marks.map(|mark| name(mark, empty)).join(" ")
         };
-        (0..9).map(row).collect::<Vec<_>>().join("\n")
+        let band = |boards: [usize; 3]| {
+            let line = |row| boards.map(|board| third(board, row)).join(" | ");
+            let owners = boards.map(|board| name(position.owner(board), "."));
+            let (top, middle, bottom) = (line(0), line(1), line(2));
+            format!("{top}\n{middle}    {}\n{bottom}", owners.join(" "))
+        };
+        let bands = [[0, 1, 2], [3, 4, 5], [6, 7, 8]].map(band);
+        bands.join("\n------+-------+------\n")
     }
 }

@@ -1,10 +1,11 @@
 //! The perft counts agree with OpenSpiel's, and the choices with the UltiMATE program's.
 
-use tdlab_core::game::perft;
+use tdlab_core::game::{Game, perft};
 use tdlab_play::census::Census;
-use tdlab_play::{Match, Table, load_player};
+use tdlab_play::{Match, load_player, ranked_moves};
 
 use super::*;
+use crate::testing::{play_written, table_of};
 
 const A: &str = "17 73 13 37 12 34 70 69 57 28 14 45 6 61 67 36 8 77 49 42";
 const B: &str = "7 64 10 15 56 22 40 39 27 2 25 70 71 80 77 53 75 32 45 8 72 3 31 38 21 33 57 35 74 19 11 18 1 13 37 12 30 34 \
@@ -14,22 +15,13 @@ const C: &str = "79 67 41 53 72 7 66 27 2 19 14 52 71 74 25 69 55 12 28 16 64 13
 const WEIGHTED: [&str; 4] = ["local", "aggressive", "defensive", "hybrid"];
 
 fn after(moves: &str) -> Position {
-    let play =
-        |position, text| Ultimate.after(&position, Ultimate.read_move(&position, text).unwrap());
-    moves.split_whitespace().fold(Ultimate.start(), play)
+    play_written(&Ultimate, Ultimate.start(), moves.split_whitespace())
 }
 
 fn score(a: &str, b: &str, games: u64) -> f64 {
     let [a, b] = [a, b].map(|name| load_player(&Ultimate, name).unwrap());
-    100.0
-        * Match::new(&Ultimate, [&*a, &*b])
-            .games(games)
-            .in_parallel()
-            .play()
-            .unwrap()
-            .raw
-            .score
-            .mean()
+    let series = Match::new(&Ultimate, [&*a, &*b]).games(games);
+    100.0 * series.in_parallel().play().unwrap().raw.score.mean()
 }
 
 #[test]
@@ -40,10 +32,8 @@ fn perft_counts() {
         (B, [33, 171, 1_078, 5_944, 40_421, 253_246]),
         (C, [2, 10, 69, 337, 1_882, 11_469]),
     ] {
-        assert_eq!(
-            [1, 2, 3, 4, 5, 6].map(|depth| perft(&Ultimate, &after(moves), depth)),
-            counts
-        );
+        let found = [1, 2, 3, 4, 5, 6].map(|depth| perft(&Ultimate, &after(moves), depth));
+        assert_eq!(found, counts);
     }
 }
 
@@ -55,12 +45,8 @@ fn the_weighted_players_choose_as_the_originals() {
         (C, [(76, 49.0), (76, 17.0), (76, 608.0), (76, 625.0)]),
     ] {
         let best = |name| {
-            tdlab_play::ranked_moves(
-                &Ultimate,
-                &mut *load_player(&Ultimate, name).unwrap(),
-                &after(moves),
-            )
-            .unwrap()[0]
+            let mut player = load_player(&Ultimate, name).unwrap();
+            ranked_moves(&Ultimate, &mut *player, &after(moves)).unwrap()[0]
         };
         assert_eq!(WEIGHTED.map(best), expected);
     }
@@ -69,18 +55,13 @@ fn the_weighted_players_choose_as_the_originals() {
 #[test]
 fn each_weighted_player_plays_the_known_game_against_itself() {
     let against_itself = |name| {
-        let (player, mut plies) = (load_player(&Ultimate, name).unwrap(), 0);
-        let points = Table {
-            opening: 0,
-            ..Table::new(&Ultimate, [&*player; 2])
-        }
-        .play(1, 0, &mut |_, _| plies += 1);
+        let (mut table, mut plies) = (table_of(&Ultimate, [name; 2]), 0);
+        table.opening = 0;
+        let points = table.play(1, 0, &mut |_, _| plies += 1);
         (points.unwrap(), plies)
     };
-    assert_eq!(
-        WEIGHTED.map(against_itself),
-        [(0, 53), (0, 45), (0, 68), (-1, 76)]
-    );
+    let known = [(0, 53), (0, 45), (0, 68), (-1, 76)];
+    assert_eq!(WEIGHTED.map(against_itself), known);
 }
 
 #[test]
@@ -94,11 +75,8 @@ fn the_cross_table_is_reproduced() {
     for (at, row) in table.into_iter().enumerate() {
         for (opponent, expected) in WEIGHTED[at + 1..].iter().chain(&["random"]).zip(row) {
             let found = score(WEIGHTED[at], opponent, 20_000);
-            assert!(
-                (found - expected).abs() < 1.2,
-                "{} against {opponent}: {found}",
-                WEIGHTED[at]
-            );
+            let pair = [WEIGHTED[at], opponent];
+            assert!((found - expected).abs() < 1.2, "{pair:?}: {found}");
         }
     }
 }
@@ -107,13 +85,9 @@ fn the_cross_table_is_reproduced() {
 fn random_games_have_the_known_length_and_results() {
     let census = Census::take(&Ultimate, 40_000, 1, &|| ()).unwrap();
     assert!((census.turns.mean() - 58.9).abs() < 0.2);
-    assert!(
-        census
-            .results
-            .iter()
-            .zip([41.2, 36.5, 22.2])
-            .all(|(&games, share)| (games as f64 / 400.0 - share).abs() < 0.8)
-    );
+    for (&games, share) in census.results.iter().zip([41.2, 36.5, 22.2]) {
+        assert!((games as f64 / 400.0 - share).abs() < 0.8);
+    }
 }
 
 #[test]
@@ -124,11 +98,8 @@ fn uct_beats_hybrid_as_often_as_it_should() {
 
 #[test]
 fn the_learning_player_never_loses_the_same_way_twice() {
-    let players = ["learning", "local"].map(|name| load_player(&Ultimate, name).unwrap());
-    let mut table = Table {
-        opening: 0,
-        ..Table::new(&Ultimate, [&*players[0], &*players[1]])
-    };
+    let mut table = table_of(&Ultimate, ["learning", "local"]);
+    table.opening = 0;
     let [first, second] = [0, 1].map(|number| table.record(1, number).unwrap());
     let losing = first.len() - 2;
     assert_eq!(first.len() % 2, 0, "it loses the first game");

@@ -48,26 +48,20 @@ fn total<const HEEDED: u16>(_: &Ultimate, position: &Position, mv: u8) -> f32 {
     let wins_board = has(position.threats(mover, board), cell);
     let is_closed = has(position.closed, cell);
     let is_harmless = !has(completions(position.owned[opponent.index()]), cell);
+    let is_unmarked = position.marks[opponent.index()][cell] == 0;
+    let is_safe = is_harmless || is_closed && keys(position, opponent) == 0;
     let tests = [
-        (
-            SENDS_TO_UNMARKED,
-            position.marks[opponent.index()][cell] == 0,
-        ),
+        (SENDS_TO_UNMARKED, is_unmarked),
         (KEEPS_OWN_THREATS, position.threats(mover, cell) == 0),
         (WINS_BOARD, wins_board),
         (BLOCKS, has(position.threats(opponent, board), cell)),
         (SENDS_TO_OPEN, !is_closed),
         (SENDS_TO_NO_THREAT, position.threats(opponent, cell) == 0),
         (SENDS_TO_OWN_KEY, has(keys(position, mover), cell)),
-        (
-            SENDS_TO_SAFETY,
-            is_harmless || is_closed && keys(position, opponent) == 0,
-        ),
+        (SENDS_TO_SAFETY, is_safe),
         (WINS_GAME, wins_board && has(keys(position, mover), board)),
     ];
-    let awarded: u16 = tests
-        .iter()
-        .map(|&(weight, holds)| weight * u16::from(holds))
-        .sum();
+    let award = |&(weight, holds): &(u16, bool)| weight * u16::from(holds);
+    let awarded: u16 = tests.iter().map(award).sum();
     ((awarded + [3, 2, 3, 2, 1, 2, 3, 2, 3][cell]) & HEEDED).into()
 }

@@ -72,26 +72,18 @@ impl View {
             let (die, mut steps) = (dice.high(), 4);
             if self.on_bar > 0 {
                 reached = self.landings(1 << BAR, die);
-                steps = if reached == 0 {
-                    0
-                } else {
-                    4u8.saturating_sub(self.on_bar)
-                };
+                let left = 4u8.saturating_sub(self.on_bar);
+                steps = if reached == 0 { 0 } else { left };
             }
             for _ in 0..steps {
                 reached |= self.landings(self.occupied | reached, die);
             }
             return reached;
         }
+        let is_entering = self.on_bar > 0;
+        let movable = if is_entering { 1 << BAR } else { self.occupied };
         for (first, second) in [(dice.high(), dice.low()), (dice.low(), dice.high())] {
-            let landed = self.landings(
-                if self.on_bar > 0 {
-                    1 << BAR
-                } else {
-                    self.occupied
-                },
-                first,
-            );
+            let landed = self.landings(movable, first);
             reached |= landed;
             if self.on_bar < 2 && landed != 0 {
                 reached |= self.landings(self.occupied | landed, second);
@@ -145,9 +137,8 @@ impl View {
 
     /// What the opponent calls the most advanced anchor's point; 0 with no anchor.
     fn best_anchor(self) -> u8 {
-        points_in(self.made & ANCHOR_POINTS)
-            .next()
-            .map_or(0, |point| BAR - point)
+        let best = points_in(self.made & ANCHOR_POINTS).next();
+        best.map_or(0, |point| BAR - point)
     }
 
     /// The chance that a roll enters no checker from the bar.
@@ -157,7 +148,7 @@ impl View {
 
     /// Each is divided by a large but ordinary value of it, so that most lie between 0 and 1.
     fn features(self, pips: u32) -> [f32; FOR_EACH_SIDE] {
-        let shots = self.shots();
+        let (shots, dancing) = (self.shots(), self.dancing_chance());
         [
             pips as f32 / PIPS_AT_THE_START,
             shots.rolls as f32 / 36.0,
@@ -166,12 +157,8 @@ impl View {
             self.opposing_prime() as f32 / 6.0,
             self.anchors() as f32 / 2.0,
             f32::from(self.best_anchor()) / 7.0,
-            self.dancing_chance(),
-            if self.on_bar > 0 {
-                self.dancing_chance()
-            } else {
-                0.0
-            },
+            dancing,
+            if self.on_bar > 0 { dancing } else { 0.0 },
             self.opposing_blots.count_ones() as f32 / 4.0,
         ]
     }

@@ -12,19 +12,12 @@ fn drawn(board: &str) -> Position {
     let mut sides = [Checkers::default(); 2];
     let lines: Vec<&str> = board.trim().lines().collect();
     let cells = |line: usize| lines[line].split_whitespace().filter(|&cell| cell != "|");
-    for (point, cell) in cells(0)
-        .zip(cells(1))
-        .chain(cells(3).zip(cells(2)))
-        .filter(|pair| pair.1 != ".")
-    {
-        let (side, count) = (
-            usize::from(cell.starts_with('O')),
-            cell[1..].parse().unwrap(),
-        );
-        let point = point
-            .parse()
-            .map_or(BAR, |point| if side == 0 { point } else { mirror(point) });
-        sides[side][point] = count;
+    let (top, bottom) = (cells(0).zip(cells(1)), cells(3).zip(cells(2)));
+    for (point, cell) in top.chain(bottom).filter(|&(_, cell)| cell != ".") {
+        let side = usize::from(cell.starts_with('O'));
+        let own = |point| if side == 0 { point } else { mirror(point) };
+        let point = point.parse().map_or(BAR, own);
+        sides[side][point] = cell[1..].parse().unwrap();
     }
     for side in &mut sides {
         side[OFF] = CHECKERS - (1..=BAR).map(|point| side[point]).sum::<u8>();
@@ -61,14 +54,8 @@ fn a_lone_blot_is_hit_as_often_as_the_textbooks_say() {
             blocked: 0,
             opposing_blots: 1 << blot,
         };
-        assert_eq!(
-            view.shots(),
-            Shots {
-                rolls,
-                pips: rolls * blot
-            },
-            "at {distance}"
-        );
+        let pips = rolls * blot;
+        assert_eq!(view.shots(), Shots { rolls, pips }, "at {distance}");
     }
 }
 
@@ -80,13 +67,8 @@ fn made_points_block_shots() {
          .  .  . O1  . O2 | O2 O2  .  .  . X1
          .  .  .  .  .  . |  .  .  .  .  .  .
         12 11 10  9  8  7 |  6  5  4  3  2  1";
-    assert_eq!(
-        view_of_x(board).shots(),
-        Shots {
-            rolls: 4,
-            pips: 4 * 16
-        }
-    );
+    let Shots { rolls, pips } = view_of_x(board).shots();
+    assert_eq!((rolls, pips), (4, 4 * 16));
 }
 
 #[test]
@@ -110,24 +92,12 @@ fn a_prime_holds_the_rearmost_checker() {
          .  .  .  . O2 O2 | O2 O2 O2 X1  .  .
          .  .  .  .  .  . | X5  .  .  .  .  .
         12 11 10  9  8  7 |  6  5  4  3  2  1";
+    let blockade = |view: View| (view.opposing_prime(), view.blocked_rolls());
     // Only the eleven rolls with a 6 leap five points.
-    assert_eq!(
-        (
-            view_of_x(board).opposing_prime(),
-            view_of_x(board).blocked_rolls()
-        ),
-        (5, 25)
-    );
-    let past_it = view_of_x(&board.replace("X1", " ."));
-    assert_eq!((past_it.opposing_prime(), past_it.blocked_rolls()), (0, 0));
+    assert_eq!(blockade(view_of_x(board)), (5, 25));
+    assert_eq!(blockade(view_of_x(&board.replace("X1", " ."))), (0, 0));
     // From the 24 point, 55 and 66 cannot be played, and 41, 32, 61, 52 and 43 end on a made point.
-    assert_eq!(
-        (
-            view_of_x(START).opposing_prime(),
-            view_of_x(START).blocked_rolls()
-        ),
-        (1, 12)
-    );
+    assert_eq!(blockade(view_of_x(START)), (1, 12));
 }
 
 #[test]
@@ -137,14 +107,9 @@ fn anchors_are_made_points_in_the_opposing_home_or_on_its_bar_point() {
         X2  .  .  . X2  . | O2 X2 X1  .  . X3
          .  .  .  .  .  . | X5  .  .  .  .  .
         12 11 10  9  8  7 |  6  5  4  3  2  1";
-    assert_eq!(
-        (view_of_x(board).anchors(), view_of_x(board).best_anchor()),
-        (2, 5)
-    );
-    assert_eq!(
-        (view_of_x(START).anchors(), view_of_x(START).best_anchor()),
-        (1, 1)
-    );
+    let anchors = |view: View| (view.anchors(), view.best_anchor());
+    assert_eq!(anchors(view_of_x(board)), (2, 5));
+    assert_eq!(anchors(view_of_x(START)), (1, 1));
 }
 
 #[test]
@@ -171,23 +136,11 @@ fn a_race_is_described_by_its_pips_alone() {
     encode_features(&drawn(board), &mut inputs);
     // O has just moved, and leads by 24 pips to 40, less 4 for X's roll. Its one made point would
     // keep out 66.
-    let expected = [
-        (196, 12.0 / (12.0 + 8.0)),
-        (197, 1.0),
-        (198, 24.0 / 167.0),
-        (208, 40.0 / 167.0),
-    ];
-    assert_eq!(
-        inputs[..4],
-        expected.map(|(index, value)| Input::new(index, value))
-    );
-    assert_eq!(
-        inputs[4..]
-            .iter()
-            .map(|input| input.index)
-            .collect::<Vec<_>>(),
-        [215]
-    );
+    let indices: Vec<_> = inputs.iter().map(|input| input.index).collect();
+    let values: Vec<_> = inputs.iter().map(|input| input.value).collect();
+    assert_eq!(indices, [196, 197, 198, 208, 215]);
+    let lead = 12.0 / (12.0 + 8.0);
+    assert_eq!(values[..4], [lead, 1.0, 24.0 / 167.0, 40.0 / 167.0]);
 }
 
 #[test]
@@ -196,18 +149,15 @@ fn shots_agree_with_the_legal_plays() {
     for position in random_decisions(60) {
         let view = View::new(position.own(), position.opposing());
         let reached = view.reach(position.dice().unwrap()) & view.opposing_blots;
-        let steps = plays(&position).into_iter().flat_map(|mv| match mv {
-            Move::Play(play) => play.steps(),
-            _ => unreachable!(),
-        });
+        let steps = plays(&position)
+            .into_iter()
+            .flat_map(|mv| mv.as_play().steps());
         let hit = steps.fold(0, |hit, step| hit | u32::from(step.hits) << step.to);
         assert_eq!(hit & !reached, 0, "{position}");
         rolls += 1;
         overlooked += u32::from(hit != reached);
     }
     // The rest are hits that would leave a die unplayed.
-    assert!(
-        rolls > 4000 && 200 * overlooked < rolls,
-        "{overlooked} of {rolls}"
-    );
+    assert!(rolls > 4000, "{rolls}");
+    assert!(200 * overlooked < rolls, "{overlooked} of {rolls}");
 }

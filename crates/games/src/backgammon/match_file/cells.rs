@@ -5,6 +5,8 @@
 
 use tdlab_core::game::Side;
 
+use crate::sides::first_if;
+
 /// How far in a cell must stand to be the right player's, if it is alone in its row.
 const RIGHT_COLUMN: usize = 13;
 const ROW_NUMBER_WIDTH: usize = 4;
@@ -41,11 +43,8 @@ pub struct Cell {
 impl Cell {
     /// The cube's new value, or the points.
     pub fn number(&self) -> Option<i32> {
-        let digits = self
-            .rest
-            .split(|c: char| !c.is_ascii_digit())
-            .find(|digits| !digits.is_empty())?;
-        digits.parse().ok()
+        let mut runs = self.rest.split(|c: char| !c.is_ascii_digit());
+        runs.find(|digits| !digits.is_empty())?.parse().ok()
     }
 
     fn has_play(&self) -> bool {
@@ -64,14 +63,10 @@ fn action_of(word: &str) -> Option<(Action, &str)> {
         && dice.len() == 2
         && dice.parse::<u8>().is_ok()
     {
-        return Some((
-            if dice == "00" {
-                Action::Nothing
-            } else {
-                Action::Roll(dice.into())
-            },
-            play,
-        ));
+        return match dice {
+            "00" => Some((Action::Nothing, play)),
+            _ => Some((Action::Roll(dice.into()), play)),
+        };
     }
     let action = match word.to_ascii_lowercase().as_str() {
         "doubles" | "doubled" | "redoubles" => Action::Double,
@@ -79,9 +74,8 @@ fn action_of(word: &str) -> Option<(Action, &str)> {
         "beavers" | "raccoons" => Action::Redouble,
         "drops" | "dropped" | "passes" | "passed" | "rejects" | "rejected" => Action::Drop,
         "wins" => Action::Win,
-        "losses" | "loses" | "resigns" | "resigned" | "resign" | "forfeits" | "forfeited" => {
-            Action::Lose
-        }
+        "losses" | "loses" | "forfeits" | "forfeited" => Action::Lose,
+        "resigns" | "resigned" | "resign" => Action::Lose,
         _ => return None,
     };
     Some((action, ""))
@@ -89,9 +83,8 @@ fn action_of(word: &str) -> Option<(Action, &str)> {
 
 /// The word without the `12)` that starts it, if one does.
 pub fn after_row_number(word: &str) -> Option<&str> {
-    word.split_once(')')
-        .filter(|(number, _)| number.parse::<u32>().is_ok())
-        .map(|(_, rest)| rest)
+    let (number, rest) = word.split_once(')')?;
+    number.parse::<u32>().is_ok().then_some(rest)
 }
 
 /// A line may hold two rows: Galaxy puts the ending, with its row number, after the last play.
@@ -103,29 +96,26 @@ pub fn of_line(line: usize, text: &str) -> Vec<Cell> {
     for piece in text.split_inclusive(char::is_whitespace) {
         let mut word = piece.trim_end();
         if let Some(rest) = after_row_number(word) {
-            (first_of_row, indentation, word) = (cells.len(), ROW_NUMBER_WIDTH, rest);
+            first_of_row = cells.len();
+            indentation = ROW_NUMBER_WIDTH;
+            word = rest;
             is_numbered = true;
         }
         indentation += if piece.ends_with('\t') { TAB_WIDTH } else { 1 };
-        let is_stray = match cells[first_of_row..].last() {
+        let row = &mut cells[first_of_row..];
+        let is_prose = word.starts_with(char::is_alphabetic) && !word.contains('/');
+        let is_stray = match row.last() {
             None => is_numbered && !word.is_empty(),
-            Some(cell) => {
-                cell.has_play() && word.starts_with(char::is_alphabetic) && !word.contains('/')
-            }
+            Some(cell) => cell.has_play() && is_prose,
         };
-        match (
-            action_of(word).or(is_stray.then_some((Action::Unreadable, word))),
-            &mut cells[first_of_row..],
-        ) {
+        let start = action_of(word).or(is_stray.then_some((Action::Unreadable, word)));
+        match (start, row) {
             (Some((action, play)), row) => {
                 let is_alone = row.is_empty();
-                let column = if is_alone && indentation <= RIGHT_COLUMN {
-                    Side::First
-                } else {
-                    Side::Second
-                };
+                let column = first_if(is_alone && indentation <= RIGHT_COLUMN);
                 if let [left] = row {
-                    (left.column, left.is_alone) = (Side::First, false);
+                    left.column = Side::First;
+                    left.is_alone = false;
                 }
                 cells.push(Cell {
                     line,
@@ -136,8 +126,8 @@ pub fn of_line(line: usize, text: &str) -> Vec<Cell> {
                 });
             }
             (None, [.., last]) if !word.is_empty() => {
-                last.rest
-                    .extend([if last.rest.is_empty() { "" } else { " " }, word]);
+                let gap = if last.rest.is_empty() { "" } else { " " };
+                last.rest.extend([gap, word]);
             }
             (None, _) => {}
         }

@@ -1,16 +1,16 @@
 //! Turns a score sheet's cells into moves.
 
+use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Game, Playable, Side, Transcript, UNREAD_TAG};
-use tdlab_core::{Error, Result};
+use tdlab_core::game::{Game, Playable, Side, UNREAD_TAG};
 
 use super::cells::{Action, Cell};
 use super::sheet::Sheet;
-use super::tag;
+use super::tags::{Record, tag};
 use crate::backgammon::{Backgammon, Dice, Move, Position, Terms};
 
 /// The game as far as it is legal, with no ending but any that the moves make.
-pub fn replay(sheet: &Sheet, terms: Terms) -> Transcript<Backgammon> {
+pub fn replay(sheet: &Sheet, terms: Terms) -> Record {
     let start = Position::start().under(terms);
     let mut replay = Replay {
         position: start,
@@ -18,27 +18,21 @@ pub fn replay(sheet: &Sheet, terms: Terms) -> Transcript<Backgammon> {
         has_beaver: false,
     };
     let problem = obstacle(sheet).or_else(|| replay.play_all(sheet).err());
-    let mut game = Transcript::new(
-        sheet
-            .names
-            .clone()
-            .unwrap_or(Backgammon::SIDES.map(String::from)),
-        replay.moves,
-    );
+    let sides = Backgammon::SIDES.map(String::from);
+    let mut game = Record::new(sheet.names.clone().unwrap_or(sides), replay.moves);
     game.start = Some(start);
     game.problem = problem.or(tag(&sheet.tags, UNREAD_TAG).map(String::from));
     game
 }
 
 fn obstacle(sheet: &Sheet) -> Option<String> {
-    let is_standard =
-        |name: &&str| ["", "backgammon", "standard"].contains(&name.to_lowercase().as_str());
-    match tag(&sheet.tags, "Variation").filter(|name| !is_standard(name)) {
-        Some(variant) => Some(format!(
-            "it is a game of {variant}, a variant that tdlab does not play"
-        )),
-        None => sheet.obstacle.clone(),
+    let variant = tag(&sheet.tags, "Variation").unwrap_or_default();
+    if ["", "backgammon", "standard"].contains(&variant.to_lowercase().as_str()) {
+        return sheet.obstacle.clone();
     }
+    Some(format!(
+        "it is a game of {variant}, a variant that tdlab does not play"
+    ))
 }
 
 struct Replay {
@@ -50,10 +44,8 @@ struct Replay {
 
 impl Replay {
     fn play_all(&mut self, sheet: &Sheet) -> Result<(), String> {
-        let up_to_result = sheet
-            .cells
-            .iter()
-            .take_while(|cell| cell.action != Action::Win);
+        let cells = sheet.cells.iter();
+        let up_to_result = cells.take_while(|cell| cell.action != Action::Win);
         let cells: Vec<&Cell> = up_to_result.filter(|cell| cell.is_move()).collect();
         let mut turn = 0;
         for (at, cell) in cells.iter().enumerate() {
@@ -63,25 +55,14 @@ impl Replay {
                     turn += 1;
                     // The right player began if the first roll is alone: the left player's would
                     // have been answered.
-                    let starter = if cell.is_alone && !is_last {
-                        Side::Second
-                    } else {
-                        cell.column
-                    };
+                    let is_right = cell.is_alone && !is_last;
+                    let starter = if is_right { Side::Second } else { cell.column };
                     // A player who resigns after rolling leaves no play, or a hidden one.
-                    let may_be_unplayed = is_last
-                        && sheet.result_cell().is_some()
-                        && cell.rest.chars().all(|c| c == '?');
-                    self.play_turn(cell, dice, starter)
-                        .or_else(|cause| match may_be_unplayed {
-                            true => Ok(()),
-                            false => Err(cause),
-                        })
+                    let is_hidden = cell.rest.chars().all(|c| c == '?');
+                    let may_be_unplayed = is_last && sheet.result_cell().is_some() && is_hidden;
+                    let played = self.play_turn(cell, dice, starter);
+                    if may_be_unplayed { Ok(()) } else { played }
                 }
-                Action::Unreadable => Err(Error::Input(format!(
-                    "`{}` is not a roll or a cube action",
-                    cell.rest
-                ))),
                 _ => self.turn_cube(cell),
             };
             played.map_err(|cause| format!("line {}, turn {turn}: {cause}", cell.line))?;
@@ -99,9 +80,10 @@ impl Replay {
             self.push(Move::Take);
         }
         let dice: Dice = dice.parse()?;
-        let event = match self.moves.is_empty() {
-            true => format!("{} {dice}", Backgammon::SIDES[starter.index()]),
-            false => dice.to_string(),
+        let event = if self.moves.is_empty() {
+            format!("{} {dice}", Backgammon::SIDES[starter.index()])
+        } else {
+            dice.to_string()
         };
         let roll = Backgammon.read_move(&self.position, &event)?;
         let rolled = Backgammon.after(&self.position, roll);
@@ -129,15 +111,14 @@ impl Replay {
                 "double"
             }
             Action::Double => refuse!("the side on roll may not double here"),
+            Action::Unreadable => refuse!("`{}` is not a roll or a cube action", cell.rest),
             _ => refuse!("there is no double to answer"),
         };
         let mv = Backgammon.read_move(&self.position, word)?;
         self.has_beaver |= word == "beaver";
         let raised = self.position.raised_cube();
-        if let Some(stated) = cell
-            .number()
-            .filter(|&stated| mv == Move::Double && stated != raised)
-        {
+        let stated = cell.number().unwrap_or(raised);
+        if mv == Move::Double && stated != raised {
             refuse!("the file turns the cube to {stated}, but it would go to {raised}");
         }
         self.push(mv);
@@ -146,10 +127,8 @@ impl Replay {
 
     fn check_column(&self, cell: &Cell, side: Side) -> Result<()> {
         if cell.column != side && !cell.is_alone && !self.has_beaver {
-            refuse!(
-                "it is {}'s turn, but this is the other player's column",
-                Backgammon::SIDES[side.index()]
-            );
+            let name = Backgammon::SIDES[side.index()];
+            refuse!("it is {name}'s turn, but this is the other player's column");
         }
         Ok(())
     }

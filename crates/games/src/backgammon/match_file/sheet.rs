@@ -46,10 +46,8 @@ impl Sheet {
     }
 
     fn add(&mut self, cell: Cell) {
-        let answers_resignation = self
-            .cells
-            .last()
-            .is_some_and(|last| last.action == Action::Lose);
+        let last = self.cells.last();
+        let answers_resignation = last.is_some_and(|last| last.action == Action::Lose);
         match cell.action {
             Action::Take if answers_resignation => {}
             Action::Drop if answers_resignation => drop(self.cells.pop()),
@@ -79,9 +77,8 @@ pub fn sessions(text: &str) -> Result<Vec<Session>, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (line, row) in (1..).zip(text.lines()) {
         // Files that have been joined keep each one's byte-order mark.
-        reader
-            .read(line, row.trim_start_matches('\u{feff}'))
-            .map_err(|cause| format!("line {line}: {cause}"))?;
+        let read = reader.read(line, row.trim_start_matches('\u{feff}'));
+        read.map_err(|cause| format!("line {line}: {cause}"))?;
     }
     reader.finished.push(reader.session);
     Ok(reader.finished)
@@ -90,16 +87,14 @@ pub fn sessions(text: &str) -> Result<Vec<Session>, String> {
 impl Reader {
     fn read(&mut self, line: usize, row: &str) -> Result<(), String> {
         // A name may start like a comment, but a comment starts in the first column.
-        if let Some(sheet) = self
-            .session
-            .sheets
-            .last_mut()
-            .filter(|sheet| sheet.cells.is_empty())
+        if let Some(sheet) = self.session.sheets.last_mut()
+            && sheet.cells.is_empty()
             && sheet.names.is_none()
             && !row.starts_with([';', '#'])
             && let Some((names, score)) = read_names(row)
         {
-            (sheet.names, sheet.score) = (Some(names), score);
+            sheet.names = Some(names);
+            sheet.score = score;
             return Ok(());
         }
         if let Some(comment) = row.trim_start().strip_prefix([';', '#']) {
@@ -107,22 +102,16 @@ impl Reader {
             return Ok(());
         }
         let lower_case = row.to_ascii_lowercase();
-        let words: Vec<&str> = lower_case
-            .split(|c: char| c.is_whitespace() || ":.-".contains(c))
-            .filter(|word| !word.is_empty())
-            .collect();
+        let words = lower_case.split(|c: char| c.is_whitespace() || ":.-".contains(c));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         let is_number = |word: &str| word.parse::<u32>().is_ok();
         match words[..] {
             ["game", number, ..] if is_number(number) => self.begin_game(line),
             [length, "point" | "points", "match", ..] | ["match", "to", length, ..]
                 if is_number(length) =>
             {
-                let session = Session {
-                    length: length.parse().unwrap_or_default(),
-                    sheets: Vec::new(),
-                };
-                self.finished
-                    .push(std::mem::replace(&mut self.session, session));
+                self.finished.push(std::mem::take(&mut self.session));
+                self.session.length = length.parse().unwrap_or_default();
                 self.tags = Rc::default();
                 Ok(())
             }
@@ -167,22 +156,16 @@ impl Reader {
         }
         let mut tags = self.tags.to_vec();
         for (name, value) in std::mem::take(&mut self.new_tags) {
-            match tags
-                .iter()
-                .position(|(own, _)| own.eq_ignore_ascii_case(&name))
-            {
+            let is_same = |(own, _): &Tag| own.eq_ignore_ascii_case(&name);
+            match tags.iter().position(is_same) {
                 Some(at) if value.is_empty() => drop(tags.remove(at)),
                 Some(at) => tags[at].1 = value,
                 None => tags.push((name, value)),
             }
-            let bytes: usize = tags
-                .iter()
-                .map(|(name, value)| name.len() + value.len())
-                .sum();
-            if tags.len() > MOST_TAGS || bytes > MOST_TAG_BYTES {
-                return Err(format!(
-                    "a match's tags are over the limit of {MOST_TAGS} tags or {MOST_TAG_BYTES} bytes"
-                ));
+            let lengths = tags.iter().map(|(name, value)| name.len() + value.len());
+            if tags.len() > MOST_TAGS || lengths.sum::<usize>() > MOST_TAG_BYTES {
+                let limit = format!("{MOST_TAGS} tags or {MOST_TAG_BYTES} bytes");
+                return Err(format!("a match's tags are over the limit of {limit}"));
             }
         }
         self.tags = tags.into();
@@ -198,9 +181,8 @@ impl Reader {
                 Some(sheet) if !has_ended(sheet) => &mut sheet.obstacle,
                 _ => &mut self.next_obstacle,
             };
-            *obstacle = Some(format!(
-                "line {line}: `Set Pos` sets up a position, and such a game is not read"
-            ));
+            let problem = "`Set Pos` sets up a position, and such a game is not read";
+            *obstacle = Some(format!("line {line}: {problem}"));
         }
     }
 }
@@ -224,46 +206,32 @@ fn read_names(row: &str) -> Option<([String; 2], Option<[u32; 2]>)> {
     let (rest, right_score) = row.rsplit_once(':')?;
     rest.match_indices(':').find_map(|(at, _)| {
         let after_colon = rest[at + 1..].trim_start();
-        let (left_score, right_name) =
-            after_colon.split_at(after_colon.find(|c: char| !c.is_ascii_digit())?);
-        let left_score = left_score
-            .parse()
-            .ok()
-            .filter(|_| right_name.starts_with(char::is_whitespace))?;
-        let score = right_score
-            .trim()
-            .parse()
-            .ok()
-            .map(|right_score| [left_score, right_score]);
-        Some((
-            [&rest[..at], right_name].map(|name| plain(without_rating(name))),
-            score,
-        ))
+        let digits = after_colon.find(|c: char| !c.is_ascii_digit())?;
+        let (left_score, right_name) = after_colon.split_at(digits);
+        let left_score = left_score.parse().ok()?;
+        let right_name = right_name.strip_prefix(char::is_whitespace)?;
+        let names = [&rest[..at], right_name].map(|name| plain(without_rating(name)));
+        let right_score = right_score.trim().parse().ok();
+        Some((names, right_score.map(|right| [left_score, right])))
     })
 }
 
 /// Servers write `ann,1712.40` or `ann (1712)`, with a rating that changes from match to match.
 pub fn without_rating(name: &str) -> &str {
     let name = name.trim();
+    before_rating(name).unwrap_or(name)
+}
+
+fn before_rating(name: &str) -> Option<&str> {
     let is_figure = |c: char| c.is_ascii_digit() || ".,/ ".contains(c);
-    let (before, figure) = match name.strip_suffix(')') {
+    let (before, figure) = if let Some(open) = name.strip_suffix(')') {
         // A small number in brackets tells two players of one name apart.
-        Some(open) => open
-            .rsplit_once('(')
-            .filter(|(_, figure)| figure.len() > 2)
-            .unwrap_or_default(),
-        None => {
-            let figure_from = name.trim_end_matches(is_figure).len();
-            name[figure_from..]
-                .find(',')
-                .map(|comma| name.split_at(figure_from + comma))
-                .unwrap_or_default()
-        }
+        open.rsplit_once('(')
+            .filter(|(_, figure)| figure.len() > 2)?
+    } else {
+        let figure_from = name.trim_end_matches(is_figure).len();
+        name.split_at(figure_from + name[figure_from..].find(',')?)
     };
     let is_rating = figure.chars().all(is_figure) && figure.contains(|c: char| c.is_ascii_digit());
-    if is_rating && !before.is_empty() {
-        before
-    } else {
-        name
-    }
+    (is_rating && !before.is_empty()).then_some(before)
 }

@@ -1,23 +1,18 @@
 //! Writes match files in GNU Backgammon's dialect, with a step for each die.
 
-use tdlab_core::game::{Game, Outcome, Side, Tag, Transcript, UNREAD_TAG, dotted};
+use tdlab_core::game::{Game, Outcome, Side, Tag, UNREAD_TAG, dotted};
 
 use super::cells::after_row_number;
 use super::sheet::without_rating;
-use super::{DETAIL_TAGS, POST_CRAWFORD_TAG, UNFINISHED_TAG, tag};
+use super::tags::{DETAIL_TAGS, POST_CRAWFORD_TAG, Record, UNFINISHED_TAG, has_tag, tag, terms_of};
 use crate::backgammon::{Backgammon, Move, Play, Terms};
+use crate::sides::first_if;
 
 const COLUMN_WIDTH: usize = 34;
-
-type Record = Transcript<Backgammon>;
 
 /// Games that follow on from each other become one match, or one session for money.
 pub fn write(games: &[Record]) -> String {
     games.chunk_by(follows).map(session).collect()
-}
-
-fn terms_of(game: &Record) -> Terms {
-    game.start(&Backgammon).terms
 }
 
 fn has_swapped_sides(game: &Record, next: &Record) -> bool {
@@ -34,12 +29,10 @@ fn follows(game: &Record, next: &Record) -> bool {
     if is_swapped {
         next_terms.score.reverse();
     }
-    let expected = game
-        .points(&Backgammon)
-        .and_then(|points| terms.after(points));
-    (is_swapped || game.details.players == next.details.players)
-        && expected
-            .is_some_and(|own| (own.length, own.score) == (next_terms.length, next_terms.score))
+    let points = game.points(&Backgammon);
+    let expected = points.and_then(|points| terms.after(points));
+    let is_next = |own: Terms| own.length == next_terms.length && own.score == next_terms.score;
+    (is_swapped || game.details.players == next.details.players) && expected.is_some_and(is_next)
 }
 
 fn session(games: &[Record]) -> String {
@@ -64,16 +57,10 @@ fn session(games: &[Record]) -> String {
 
 /// The game's own tags, and any that are needed for it to read back the same.
 fn tags_of(game: &Record, previous: Option<&Record>) -> Vec<Tag> {
-    let details = [
-        game.details.place.clone(),
-        game.details.event.clone(),
-        dotted(&game.details.date),
-    ];
-    let mut tags: Vec<Tag> = DETAIL_TAGS
-        .into_iter()
-        .map(String::from)
-        .zip(details)
-        .collect();
+    let date = dotted(&game.details.date);
+    let details = [game.details.place.clone(), game.details.event.clone(), date];
+    let names = DETAIL_TAGS.into_iter().map(String::from);
+    let mut tags: Vec<Tag> = names.zip(details).collect();
     tags.retain(|(_, value)| !value.is_empty());
     tags.extend(game.tags.iter().cloned());
 
@@ -81,22 +68,16 @@ fn tags_of(game: &Record, previous: Option<&Record>) -> Vec<Tag> {
     let has_double = game.moves.contains(&Move::Double);
     let looks_like_crawford_game = terms.is_match_point_for_one_side()
         && !previous.is_some_and(|previous| terms_of(previous).is_match_point_for_one_side())
-        && !tag(&tags, "Crawford").is_some_and(|rule| rule.eq_ignore_ascii_case("Off"));
+        && !has_tag(&tags, "Crawford", "Off");
+    let is_post_crawford = looks_like_crawford_game && !terms.is_crawford_game;
     let unread = game.reason_for_stopping(&Backgammon);
+    let is_unfinished = unread.is_none() && game.result(&Backgammon).is_none();
     let needed = [
         (terms.has_jacoby_rule, "Jacoby", "On"),
         (!terms.has_cube && !has_double, "CubeLimit", "1"),
-        (
-            looks_like_crawford_game && !terms.is_crawford_game,
-            POST_CRAWFORD_TAG,
-            "On",
-        ),
+        (is_post_crawford, POST_CRAWFORD_TAG, "On"),
         (unread.is_some(), UNREAD_TAG, unread.unwrap_or_default()),
-        (
-            unread.is_none() && game.result(&Backgammon).is_none(),
-            UNFINISHED_TAG,
-            "On",
-        ),
+        (is_unfinished, UNFINISHED_TAG, "On"),
     ];
     for (is_needed, name, value) in needed {
         if is_needed && tag(&tags, name).is_none() {
@@ -110,10 +91,8 @@ fn tags_of(game: &Record, previous: Option<&Record>) -> Vec<Tag> {
 fn changes(earlier: &[Tag], tags: &[Tag]) -> Vec<Tag> {
     let removed = earlier.iter().filter(|(name, _)| tag(tags, name).is_none());
     let added = tags.iter().filter(|own| !earlier.contains(own));
-    removed
-        .map(|(name, _)| (name.clone(), String::new()))
-        .chain(added.cloned())
-        .collect()
+    let emptied = removed.map(|(name, _)| (name.clone(), String::new()));
+    emptied.chain(added.cloned()).collect()
 }
 
 fn comments(tags: &[Tag]) -> String {
@@ -124,10 +103,8 @@ fn comments(tags: &[Tag]) -> String {
 }
 
 fn row(left: &str, right: &str) -> String {
-    format!("{left:COLUMN_WIDTH$} {right}")
-        .trim_end()
-        .to_owned()
-        + "\n"
+    let padded = format!("{left:COLUMN_WIDTH$} {right}");
+    format!("{}\n", padded.trim_end())
 }
 
 /// Without what would be taken for the format's own: a score's colon, a line break, a row's number
@@ -144,14 +121,9 @@ fn plain_name(name: &str) -> String {
 }
 
 fn names(game: &Record, score: [u64; 2]) -> String {
-    let [left, right] = [0, 1].map(|side| {
-        format!(
-            "{} : {}",
-            plain_name(&game.details.players[side]),
-            score[side]
-        )
-    });
-    row(&format!(" {left}"), &right)
+    let [left, right] = &game.details.players;
+    let left = format!(" {} : {}", plain_name(left), score[0]);
+    row(&left, &format!("{} : {}", plain_name(right), score[1]))
 }
 
 fn rows(game: &Record) -> String {
@@ -197,12 +169,8 @@ fn rows(game: &Record) -> String {
 
 fn spelt_out(play: Play) -> String {
     let steps = play.steps().map(|step| {
-        format!(
-            "{}/{}{}",
-            step.from,
-            step.to,
-            if step.hits { "*" } else { "" }
-        )
+        let star = if step.hits { "*" } else { "" };
+        format!("{}/{}{star}", step.from, step.to)
     });
     steps.collect::<Vec<_>>().join(" ")
 }
@@ -214,18 +182,9 @@ fn result(game: &Record) -> Option<(Side, String)> {
     let is_forfeited_in_play =
         game.outcome(&Backgammon) == Outcome::Forfeited && !game.moves.is_empty();
     let ends_match = terms.is_match() && (terms.after(points).is_none() || is_forfeited_in_play);
-    let wins = format!(
-        "Wins {} point{}{}",
-        points.unsigned_abs(),
-        if points.unsigned_abs() > 1 { "s" } else { "" },
-        if ends_match { " and the match" } else { "" }
-    );
-    Some((
-        if points > 0 {
-            Side::First
-        } else {
-            Side::Second
-        },
-        wins,
-    ))
+    let count = points.unsigned_abs();
+    let plural = if count > 1 { "s" } else { "" };
+    let and_match = if ends_match { " and the match" } else { "" };
+    let wins = format!("Wins {count} point{plural}{and_match}");
+    Some((first_if(points > 0), wins))
 }

@@ -47,22 +47,18 @@ impl Account {
     }
 
     fn add(&mut self, analysis: &Analysis, side: Side) {
-        for grade in analysis.grades.iter().filter(|grade| grade.side == side) {
+        let is_own = |grade: &&Grade| grade.side == side;
+        for grade in analysis.grades.iter().filter(is_own) {
             match grade.kind {
                 Kind::Checker => self.checker.add(grade, grade.is_counted),
                 Kind::Cube => self.cube.add(grade, grade.is_counted),
             }
         }
-        for grade in analysis
-            .cubeless_grades
-            .iter()
-            .filter(|grade| grade.side == side)
-        {
+        for grade in analysis.cubeless_grades.iter().filter(is_own) {
             self.cubeless.add(grade, true);
         }
-        self.luck = analysis
-            .luck
-            .map(|luck| self.luck.unwrap_or(0.0) + luck[side.index()]);
+        let earlier = self.luck.unwrap_or(0.0);
+        self.luck = analysis.luck.map(|luck| earlier + luck[side.index()]);
     }
 }
 
@@ -77,13 +73,11 @@ pub fn accounts<'a>(games: impl Iterator<Item = (&'a [String; 2], &'a Analysis)>
             if players[0] == players[1] {
                 name += &format!(" ({})", Backgammon::SIDES[side.index()]);
             }
-            let place = *places.entry(name.clone()).or_insert_with(|| {
-                accounts.push(Account {
-                    name,
-                    ..Account::default()
-                });
-                accounts.len() - 1
-            });
+            let place = *places.entry(name.clone()).or_insert(accounts.len());
+            if place == accounts.len() {
+                accounts.push(Account::default());
+                accounts[place].name = name;
+            }
             accounts[place].add(analysis, side);
         }
     }

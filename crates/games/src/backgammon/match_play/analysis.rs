@@ -81,39 +81,28 @@ impl Analyst {
     }
 
     pub fn analyse(&mut self, game: &Transcript<Backgammon>) -> Result<Analysis> {
-        let terms = full_terms(game);
-        if let (Some(_), Err(reason)) = (&self.net, terms.check_can_be_judged()) {
-            return Ok(Analysis {
-                withheld: Some(reason.to_string()),
-                ..Analysis::default()
-            });
+        let mut terms = full_terms(game);
+        let mut analysis = Analysis::default();
+        if self.net.is_some() {
+            if let Err(reason) = terms.check_can_be_judged() {
+                analysis.withheld = Some(reason.to_string());
+                return Ok(analysis);
+            }
+            analysis.luck = Some([0.0; 2]);
         }
         // The oldest records do not say whether there was a cube.
-        let has_double = game.moves.contains(&Move::Double);
-        let mut analysis = Analysis {
-            luck: self.net.as_ref().map(|_| [0.0; 2]),
-            ..Analysis::default()
-        };
+        terms.has_cube |= game.moves.contains(&Move::Double);
         let mut turn = 1;
         for (position, mv) in game.steps(&Backgammon) {
             let position = position.under(terms);
-            let position = if has_double {
-                position.with_cube()
-            } else {
-                position
-            };
-            match mv {
-                Move::Play(_) => {
-                    analysis.grades.extend(self.grade_play(turn, position, mv)?);
-                    if self.adds_cubeless_grades {
-                        analysis.cubeless_grades.extend(self.grade_play(
-                            turn,
-                            position.cubeless(),
-                            mv,
-                        )?);
-                    }
+            if let Move::Play(_) = mv {
+                analysis.grades.extend(self.grade_play(turn, position, mv)?);
+                if self.adds_cubeless_grades {
+                    let grade = self.grade_play(turn, position.cubeless(), mv)?;
+                    analysis.cubeless_grades.extend(grade);
                 }
-                _ => analysis.grades.extend(self.grade_cube(turn, position, mv)),
+            } else {
+                analysis.grades.extend(self.grade_cube(turn, position, mv));
             }
             if let (Move::Roll(roller, _), Some(net), Some(sums)) =
                 (mv, &mut self.net, &mut analysis.luck)
@@ -127,23 +116,16 @@ impl Analyst {
         Ok(analysis)
     }
 
-    fn grade_play(
-        &mut self,
-        turn: usize,
-        position: Position,
-        played: Move,
-    ) -> Result<Option<Grade>> {
+    fn grade_play(&mut self, turn: usize, position: Position, mv: Move) -> Result<Option<Grade>> {
         let mut plays = Vec::new();
         Backgammon.moves(&position, &mut plays);
         if plays.len() < 2 {
             return Ok(None);
         }
-        let ranked = judged_moves(&Backgammon, &mut *self.player, &position, Some(played))?;
+        let ranked = judged_moves(&Backgammon, &mut *self.player, &position, Some(mv))?;
         let (best, top) = ranked[0];
-        let own = ranked
-            .iter()
-            .find(|(play, _)| *play == played)
-            .map_or(top, |&(_, own)| own);
+        let played = ranked.iter().find(|(play, _)| *play == mv);
+        let own = played.map_or(top, |&(_, own)| own);
         let scores = || ranked.iter().map(|(_, judged)| judged.score);
         let spread = scores().fold(f32::MIN, f32::max) - scores().fold(f32::MAX, f32::min);
         Ok(Some(Grade {
@@ -151,7 +133,7 @@ impl Analyst {
             turn,
             side: position.on_roll(),
             position,
-            played: Backgammon.write_move(&position, played),
+            played: Backgammon.write_move(&position, mv),
             best: Backgammon.write_move(&position, best),
             loss: top.score - own.score,
             is_counted: spread >= TRIVIAL,
@@ -165,31 +147,18 @@ impl Analyst {
         // Keeping a dead cube is no decision, but turning it is one.
         let is_live = position
             .terms
-            .is_cube_live_for(position.on_roll(), position.cube());
+            .is_cube_live_for(position.on_roll, position.cube);
         let is_decision = is_answer || may_double && (is_live || mv == Move::Double);
         let net = self.net.as_mut().filter(|_| is_decision)?;
         let decision = CubeDecision::of(net, &position, self.plies);
-        let take = Choice {
-            name: "take",
-            equity: -decision.double_take,
-        };
-        let pass = Choice {
-            name: "pass",
-            equity: -decision.double_pass,
-        };
-        let double = Choice {
-            name: "double",
-            equity: decision.doubled(),
-        };
-        let no_double = Choice {
-            name: "no double",
-            equity: decision.no_double,
-        };
+        let choice = |name, equity| Choice { name, equity };
+        let take = choice("take", -decision.double_take);
+        let pass = choice("pass", -decision.double_pass);
+        let double = choice("double", decision.doubled());
+        let no_double = choice("no double", decision.no_double);
         // A beaver that the rules do not allow counts as a take.
-        let beaver = decision.double_beaver.map_or(take, |equity| Choice {
-            name: "beaver",
-            equity: -equity,
-        });
+        let beaver = decision.double_beaver;
+        let beaver = beaver.map_or(take, |equity| choice("beaver", -equity));
         let better = |a: Choice, b: Choice| if b.equity > a.equity { b } else { a };
         let (played, other) = match (is_answer, mv) {
             (true, Move::Drop) => (pass, better(take, beaver)),

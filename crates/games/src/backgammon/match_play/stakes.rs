@@ -27,11 +27,10 @@ impl Stakes {
         go_on: &mut dyn FnMut(u64) -> bool,
     ) -> Result<MatchResult> {
         let series = rules.between(&Backgammon, players);
+        let with_cube = Position::start().with_cube();
         match self {
             Self::NoCube => series.play_while(go_on),
-            Self::Money => series
-                .starting_from(Position::start().with_cube())
-                .play_while(go_on),
+            Self::Money => series.starting_from(with_cube).play_while(go_on),
             Self::MatchTo(length) => series.contest(&MatchTo { length }).play_while(go_on),
         }
     }
@@ -70,7 +69,8 @@ impl Contest<Backgammon> for MatchTo {
                     },
                 });
             };
-            (terms, dice) = (next, dice + 1);
+            terms = next;
+            dice += 1;
         }
     }
 }

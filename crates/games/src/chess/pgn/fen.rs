@@ -18,10 +18,9 @@ pub fn read(fen: &str) -> Result<Position> {
         format!("{board} {side} {castling} {passant} {plies} {moves}").parse::<Position>()
     };
 
-    let is_well_formed = castling
-        .chars()
-        .all(|right| "kqabcdefgh-".contains(right.to_ascii_lowercase()))
-        && (passant == "-" || passant.parse::<Square>().is_ok());
+    let is_right = |right: char| "kqabcdefgh-".contains(right.to_ascii_lowercase());
+    let is_square = passant == "-" || passant.parse::<Square>().is_ok();
+    let is_well_formed = castling.chars().all(is_right) && is_square;
     let (Ok(bare), true) = (with("-", "-"), is_well_formed) else {
         // The error should quote the file.
         return fen.parse();

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use cozy_chess::Color;
-use tdlab_core::game::{Details, Game, Outcome, Playable, Transcript, UNREAD_TAG};
+use tdlab_core::game::{Game, Outcome, Playable, Transcript, UNREAD_TAG};
 
 use super::result::Stated;
+use super::tags::{UNKNOWN_DATE, known_tag};
 use super::tokens::{Token, Tokens};
-use super::{KNOWN_TAGS, UNKNOWN_DATE, fen, result, written_result};
+use super::{fen, result};
 use crate::chess::{Chess, Position};
 
 /// What the tag `Variant` may say of a game by the usual rules.
@@ -31,10 +32,7 @@ pub fn read(text: &str) -> Vec<Transcript<Chess>> {
     while let Some((line, token)) = tokens.next() {
         match token {
             Token::Tag(name, value) => {
-                let name = KNOWN_TAGS
-                    .into_iter()
-                    .find(|known| known.eq_ignore_ascii_case(name))
-                    .unwrap_or(name);
+                let name = known_tag(name).unwrap_or(name);
                 if reading.is_followed_by(name, line) {
                     games.push(reading.finish(None));
                 }
@@ -45,13 +43,10 @@ pub fn read(text: &str) -> Vec<Transcript<Chess>> {
             Token::Word(word) => match (result::read(word), games.last_mut()) {
                 // A result with nothing before it is no game.
                 (Some(again), Some(last)) if reading.line == 0 => {
-                    if again.points.is_some()
-                        && last.problem.is_none()
-                        && again.points != last.result(&Chess)
-                    {
-                        last.report(format!(
-                            "line {line}: it is followed by another result, {word}"
-                        ));
+                    let is_checked = again.points.is_some() && last.problem.is_none();
+                    if is_checked && again.points != last.result(&Chess) {
+                        let problem = format!("it is followed by another result, {word}");
+                        last.report(format!("line {line}: {problem}"));
                     }
                 }
                 _ => {
@@ -62,18 +57,16 @@ pub fn read(text: &str) -> Vec<Transcript<Chess>> {
                 }
             },
             Token::Unclosed(what) => {
-                reading.stop(format!(
-                    "line {line}: a {what} is left open, and hides the rest of the game"
-                ));
+                let problem = format!("a {what} is left open, and hides the rest of the game");
+                reading.stop(format!("line {line}: {problem}"));
                 games.push(reading.finish(None));
             }
             Token::CommentInComment(text) => reading.check_comment(line, text),
         }
         if games.len() + usize::from(reading.line > 0) > MOST_GAMES || tags > MOST_TAGS {
             let limits = format!("{MOST_GAMES} games or {MOST_TAGS} tags");
-            return vec![Transcript::unreadable(format!(
-                "line {line}: the file is over the limit of {limits}"
-            ))];
+            let problem = format!("line {line}: the file is over the limit of {limits}");
+            return vec![Transcript::unreadable(problem)];
         }
     }
     games.extend((reading.line > 0).then(|| reading.finish(None)));
@@ -122,30 +115,22 @@ impl<'a> Reading<'a> {
         self.game.problem.get_or_insert(problem);
     }
 
-    fn tag(&mut self, name: &'a str, value: String) {
+    fn tag(&mut self, name: &'a str, mut value: String) {
         self.tag_names.insert(name);
-        let value = if value == "?" || value == UNKNOWN_DATE {
-            String::new()
-        } else {
-            value
-        };
-        if name == "Variant" && !STANDARD_VARIANTS.contains(&value.to_lowercase().as_str()) {
-            self.game.problem = Some(format!(
-                "it is a game of {value}, a variant that tdlab does not play"
-            ));
+        if value == "?" || value == UNKNOWN_DATE {
+            value.clear();
         }
-        let Details {
-            players: [white, black],
-            event,
-            place,
-            date,
-        } = &mut self.game.details;
+        if name == "Variant" && !STANDARD_VARIANTS.contains(&value.to_lowercase().as_str()) {
+            let problem = format!("it is a game of {value}, a variant that tdlab does not play");
+            self.game.problem = Some(problem);
+        }
+        let details = &mut self.game.details;
         match name {
-            "White" => *white = value,
-            "Black" => *black = value,
-            "Event" => *event = value,
-            "Site" => *place = value,
-            "Date" => *date = value,
+            "White" => details.players[0] = value,
+            "Black" => details.players[1] = value,
+            "Event" => details.event = value,
+            "Site" => details.place = value,
+            "Date" => details.date = value,
             "Result" => {
                 self.result_tag = result::read(&value).and_then(|stated| stated.points);
                 self.is_double_forfeit = result::may_be_double_forfeit(&value);
@@ -172,11 +157,8 @@ impl<'a> Reading<'a> {
     /// of the file.
     fn word(&mut self, word: &str, ahead: &Tokens) -> Option<Stated> {
         let is_last = || ahead.next_word().is_none();
-        if word == NOVELTY
-            && !ahead
-                .next_word()
-                .is_some_and(|next| self.is_legal(&format!("N{next}")))
-        {
+        let is_knights_square = |next| self.is_legal(&format!("N{next}"));
+        if word == NOVELTY && !ahead.next_word().is_some_and(is_knights_square) {
             return None;
         }
         if result::may_be_double_forfeit(word)
@@ -197,12 +179,10 @@ impl<'a> Reading<'a> {
     /// A comment with a second `{` has been left open over some moves if the next move stands
     /// before that.
     fn check_comment(&mut self, line: usize, text: &str) {
-        if Tokens::new(text)
-            .any(|(_, token)| matches!(token, Token::Word(word) if self.is_legal(word)))
-        {
-            self.stop(format!(
-                "line {line}: a comment holds moves and then another `{{`, so it was left open"
-            ));
+        let is_move = |(_, token)| matches!(token, Token::Word(word) if self.is_legal(word));
+        if Tokens::new(text).any(is_move) {
+            let problem = "a comment holds moves and then another `{`, so it was left open";
+            self.stop(format!("line {line}: {problem}"));
         }
     }
 
@@ -218,63 +198,40 @@ impl<'a> Reading<'a> {
                 self.game.moves.push(mv);
             }
             Err(cause) => {
-                let board = &self.position.board;
-                let dots = if board.side_to_move() == Color::Black {
-                    "…"
-                } else {
-                    ""
-                };
-                let draw = self
-                    .position
-                    .draw()
-                    .map(|rule| format!(", a draw by {rule}"))
-                    .unwrap_or_default();
-                self.stop(format!(
-                    "line {}, move {}{dots}: {cause}{draw}",
-                    self.line,
-                    board.fullmove_number()
-                ));
+                let (line, number) = (self.line, self.position.board.fullmove_number());
+                let is_black = self.position.board.side_to_move() == Color::Black;
+                let dots = if is_black { "…" } else { "" };
+                let rule = self.position.draw();
+                let draw = rule.map_or(String::new(), |rule| format!(", a draw by {rule}"));
+                self.stop(format!("line {line}, move {number}{dots}: {cause}{draw}"));
             }
         }
     }
 
     /// The game so far, given any result that ends it in the file. The next begins.
     fn finish(&mut self, marker: Option<Stated>) -> Transcript<Chess> {
-        let Self {
-            mut game,
-            position,
-            result_tag,
-            unread,
-            is_double_forfeit,
-            has_unclaimed_draw,
-            line,
-            ..
-        } = std::mem::replace(self, Self::new());
+        std::mem::replace(self, Self::new()).into_game(marker)
+    }
+
+    fn into_game(self, marker: Option<Stated>) -> Transcript<Chess> {
+        let (mut game, result_tag, line) = (self.game, self.result_tag, self.line);
         let stated = marker.and_then(|marker| marker.points).or(result_tag);
-        game.problem = game.problem.or(unread);
+        game.problem = game.problem.or(self.unread);
         let is_whole = game.problem.is_none();
         let ends_by_claim = is_whole && stated == Some(0);
-        if has_unclaimed_draw
-            || position.may_claim_draw() && position.result.is_none() && !ends_by_claim
-        {
+        let may_claim = self.position.may_claim_draw() && self.position.result.is_none();
+        if self.has_unclaimed_draw || may_claim && !ends_by_claim {
             game.start = Some(game.start(&Chess).with_draws_needing_claims());
         }
 
         match (game.result(&Chess), stated) {
             (Some(played), Some(stated)) if played != stated => game.report(format!(
                 "the file's result is {}, but its moves end in {}",
-                written_result(Some(stated)),
-                written_result(Some(played))
+                result::write(Some(stated)),
+                result::write(Some(played))
             )),
-            (None, Some(points)) => {
-                let outcome = if is_whole {
-                    early_outcome(&game, points)
-                } else {
-                    Outcome::Unknown
-                };
-                game.end_early(outcome, points.into());
-            }
-            (None, None) if is_double_forfeit => {
+            (None, Some(points)) => game.end_early(early_outcome(&game, points), points.into()),
+            (None, None) if self.is_double_forfeit => {
                 game.tags.push(("Forfeit".into(), "both sides".into()));
             }
             (None, None) if marker.is_none() && is_whole => {
@@ -285,26 +242,21 @@ impl<'a> Reading<'a> {
         if let Some(marker) =
             marker.filter(|&marker| result_tag.is_some() && marker.points != result_tag)
         {
-            let [tag, marker] = [result_tag, marker.points].map(written_result);
-            game.report(format!(
-                "line {line}: it ends with {marker}, but its Result tag is {tag}"
-            ));
+            let [tag, marker] = [result_tag, marker.points].map(result::write);
+            let problem = format!("it ends with {marker}, but its Result tag is {tag}");
+            game.report(format!("line {line}: {problem}"));
         }
         game
     }
 }
 
 fn early_outcome(game: &Transcript<Chess>, points: i8) -> Outcome {
-    let is_forfeit = |text: &str| {
-        FORFEIT_WORDS
-            .iter()
-            .any(|word| text.to_lowercase().contains(word))
-    };
-    let says_forfeit = game
-        .tags
-        .iter()
-        .any(|(name, value)| name == "Termination" && is_forfeit(value));
+    let says_forfeit = game.tags.iter().any(|(name, value)| {
+        let value = value.to_lowercase();
+        name == "Termination" && FORFEIT_WORDS.iter().any(|word| value.contains(word))
+    });
     match points {
+        _ if game.problem.is_some() => Outcome::Unknown,
         0 => Outcome::Agreed,
         _ if says_forfeit || game.moves.is_empty() && game.start.is_none() => Outcome::Forfeited,
         _ => Outcome::Resigned,

@@ -1,7 +1,10 @@
 //! The ways in which files state a result.
 
-use super::RESULTS;
 use crate::chess::notation::is_dash;
+
+/// Each result with White's points.
+const RESULTS: [(&str, i8); 3] = [("1-0", 1), ("0-1", -1), ("1/2-1/2", 0)];
+const NO_RESULT: &str = "*";
 
 /// What tournament programs give a game that both sides have forfeited. It has no result.
 const DOUBLE_FORFEIT: &str = "0-0";
@@ -25,10 +28,15 @@ pub fn read(word: &str) -> Option<Stated> {
     }
     let word = standardised(word);
     let word = if word == "1/2" { "1/2-1/2" } else { &word };
-    RESULTS
-        .iter()
-        .find(|(text, _)| *text == word)
-        .map(|&(_, points)| Stated { points })
+    let found = RESULTS.iter().find(|(text, _)| *text == word);
+    let points = found.map(|&(_, points)| points);
+    (points.is_some() || word == NO_RESULT).then_some(Stated { points })
+}
+
+pub fn write(points: Option<i8>) -> &'static str {
+    let sign = points.map(i8::signum);
+    let found = RESULTS.iter().find(|&&(_, own)| Some(own) == sign);
+    found.map_or(NO_RESULT, |(text, _)| text)
 }
 
 /// Castling is written the same way, so only the word's place can tell.

@@ -60,13 +60,10 @@ impl<'a> Tokens<'a> {
             self.take(1);
             loop {
                 value += self.take_until(|c| "\"\\\n".contains(c));
+                let ends_tag = |rest: &str| rest.trim_start_matches(' ').starts_with([']', '\n']);
                 match self.rest.as_bytes() {
                     [b'\\', b'"' | b'\\', ..] => value += &self.take(2)[1..],
-                    [b'"', ..]
-                        if self.rest[1..]
-                            .trim_start_matches(' ')
-                            .starts_with([']', '\n']) =>
-                    {
+                    [b'"', ..] if ends_tag(&self.rest[1..]) => {
                         self.take(1);
                         break;
                     }
@@ -94,9 +91,8 @@ impl<'a> Tokens<'a> {
                 self.take(1);
             }
             let line = self.rest.lines().next().unwrap_or_default().trim();
-            let starts_like_tag = line
-                .strip_prefix('[')
-                .is_some_and(|name| name.starts_with(char::is_uppercase));
+            let name = line.strip_prefix('[').unwrap_or_default();
+            let starts_like_tag = name.starts_with(char::is_uppercase);
             if self.rest.is_empty() || starts_like_tag && line.ends_with("\"]") {
                 self.depth = 0;
                 return Some(Token::Unclosed("comment"));
@@ -113,14 +109,11 @@ impl<'a> Tokens<'a> {
     /// The length of a result with spaces in it, such as `1 - 0`, if one comes next.
     fn spaced_result(&self) -> Option<usize> {
         let after_score = |text: &'a str| {
-            ["1/2", "½", "1", "0"]
-                .iter()
-                .find_map(|score| text.strip_prefix(score))
+            let scores = ["1/2", "½", "1", "0"];
+            scores.iter().find_map(|score| text.strip_prefix(score))
         };
-        let second = after_score(self.rest)?
-            .strip_prefix(' ')?
-            .strip_prefix(is_dash)?
-            .strip_prefix(' ')?;
+        let dash = after_score(self.rest)?.strip_prefix(' ')?;
+        let second = dash.strip_prefix(is_dash)?.strip_prefix(' ')?;
         Some(self.rest.len() - after_score(second)?.len())
     }
 
@@ -152,11 +145,9 @@ impl<'a> Tokens<'a> {
 
     /// The next word of this game, if it has another.
     pub fn next_word(&self) -> Option<&'a str> {
-        match self
-            .clone()
-            .find(|(_, token)| !matches!(token, Token::CommentInComment(_)))?
-        {
-            (_, Token::Word(word)) => Some(word),
+        let mut tokens = self.clone().map(|(_, token)| token);
+        match tokens.find(|token| !matches!(token, Token::CommentInComment(_)))? {
+            Token::Word(word) => Some(word),
             _ => None,
         }
     }

@@ -1,20 +1,19 @@
 //! Writes a game in PGN's export format.
 
 use cozy_chess::Color;
-use tdlab_core::game::{Details, Game, Playable, Transcript, UNREAD_TAG, dotted};
+use tdlab_core::game::{Game, Playable, Transcript, UNREAD_TAG, dotted};
 
-use super::{KNOWN_TAGS, UNKNOWN_DATE, written_result};
+use super::result;
+use super::tags::{ROSTER, UNKNOWN_DATE, known_tag};
 use crate::chess::Chess;
 
 const LINE_WIDTH: usize = 79;
 
 pub fn write(game: &Transcript<Chess>) -> String {
-    let result = written_result(game.result(&Chess));
+    let result = result::write(game.result(&Chess));
     let numbered = game.steps(&Chess).enumerate().map(|(ply, (position, mv))| {
-        let (number, text) = (
-            position.board.fullmove_number(),
-            Chess.write_move(&position, mv),
-        );
+        let number = position.board.fullmove_number();
+        let text = Chess.write_move(&position, mv);
         match position.board.side_to_move() {
             Color::White => format!("{number}. {text}"),
             Color::Black if ply == 0 => format!("{number}... {text}"),
@@ -23,12 +22,9 @@ pub fn write(game: &Transcript<Chess>) -> String {
     });
     let mut lines: Vec<String> = Vec::new();
     for word in numbered.chain([result.into()]) {
-        match lines
-            .last_mut()
-            .filter(|line| line.len() + word.len() < LINE_WIDTH)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word),
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < LINE_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word),
         }
     }
     format!("{}\n{}\n\n", head(game, result), lines.join("\n"))
@@ -36,64 +32,44 @@ pub fn write(game: &Transcript<Chess>) -> String {
 
 /// The seven tags that every game has, and then the rest.
 fn head(game: &Transcript<Chess>, result: &str) -> String {
-    let Details {
-        players: [white, black],
-        event,
-        place,
-        date,
-    } = &game.details;
-    let date = if date.is_empty() {
-        UNKNOWN_DATE.into()
-    } else {
-        dotted(date)
+    let details = &game.details;
+    let ([white, black], event, place) = (&details.players, &details.event, &details.place);
+    let date = match details.date.as_str() {
+        "" => UNKNOWN_DATE.into(),
+        date => dotted(date),
     };
-    let round = game
-        .tags
-        .iter()
-        .find(|(name, _)| name == "Round")
-        .map_or("", |(_, value)| value);
-    let values = [event, place, &date, round, white, black, result].map(|value| match value {
-        "" => "?",
-        value => value,
-    });
-    let mut tags: Vec<(&str, &str)> =
-        ["Event", "Site", "Date", "Round", "White", "Black", "Result"]
-            .into_iter()
-            .zip(values)
-            .collect();
+    let round = game.tags.iter().find(|(name, _)| name == "Round");
+    let round = round.map_or("", |(_, value)| value);
+    let values: [&str; 7] = [event, place, &date, round, white, black, result];
+    let mut head = String::new();
+    for (name, value) in ROSTER.into_iter().zip(values) {
+        head += &tag_line(name, if value.is_empty() { "?" } else { value });
+    }
     let fen = game.start(&Chess).board.to_string();
     if fen != Chess.start().board.to_string() {
-        tags.extend([("SetUp", "1"), ("FEN", &fen)]);
+        head += &tag_line("SetUp", "1");
+        head += &tag_line("FEN", &fen);
     }
-    let others = game.tags.iter().filter(|(name, _)| name != "Round");
-    let others: Vec<_> = others
-        .map(|(name, value)| (tag_name(name), value))
-        .collect();
-    tags.extend(
-        others
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str())),
-    );
-    tags.extend(
-        game.reason_for_stopping(&Chess)
-            .map(|problem| (UNREAD_TAG, problem)),
-    );
-    let line = |(name, value): (&str, &str)| {
-        let value = value.replace('\\', "\\\\").replace('"', "\\\"");
-        format!("[{name} \"{value}\"]").replace(char::is_control, " ") + "\n"
-    };
-    tags.into_iter().map(line).collect()
+    for (name, value) in game.tags.iter().filter(|(name, _)| name != "Round") {
+        head += &tag_line(&tag_name(name), value);
+    }
+    if let Some(problem) = game.reason_for_stopping(&Chess) {
+        head += &tag_line(UNREAD_TAG, problem);
+    }
+    head
+}
+
+fn tag_line(name: &str, value: &str) -> String {
+    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("[{name} \"{value}\"]").replace(char::is_control, " ") + "\n"
 }
 
 /// PGN has no way to escape a name, which holds only letters, digits and underscores. Nor may a
 /// game's other tags pass for those that give its players, its start or its result.
 fn tag_name(name: &str) -> String {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let is_taken = KNOWN_TAGS
-        .iter()
-        .chain(&[UNREAD_TAG])
-        .any(|known| known.eq_ignore_ascii_case(&name))
-        && !["Variant", "Termination"].contains(&name.as_str());
+    let is_known = known_tag(&name).is_some() || UNREAD_TAG.eq_ignore_ascii_case(&name);
+    let is_taken = is_known && !["Variant", "Termination"].contains(&name.as_str());
     let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
     if starts_well && !is_taken {
         name
