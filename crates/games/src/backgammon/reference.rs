@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tdlab_core::game::{Game, ReferenceDecision};
 
-use super::{Backgammon, Move, Position};
+use super::rules::{Backgammon, Move, Position};
 
 pub(super) static DECISIONS: LazyLock<Vec<ReferenceDecision<Backgammon>>> = LazyLock::new(|| {
     let rows = include_str!("data/plays.tsv").lines().skip(1);

@@ -8,7 +8,7 @@ use tdlab_core::random::{Purpose, Stream};
 use tdlab_learn::{LearnerConfig, Loss, Trainer};
 use tdlab_net::{Checkpoint, Device, Head, NetworkConfig};
 
-use super::{Backgammon, Move, Position};
+use super::rules::{Backgammon, Move, Position};
 
 pub fn rolled(id: &str, dice: &str) -> Position {
     let roll = Move::Roll(Side::First, dice.parse().unwrap());

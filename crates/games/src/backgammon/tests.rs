@@ -1,10 +1,14 @@
+//! The rules, and the notation, the inputs and pubeval on top of them.
+
 use std::collections::BTreeSet;
 
 use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
 
+use super::inputs::encoding::Encoding;
+use super::players::pubeval;
+use super::rules::{BAR, Backgammon, Dice, Move, OFF, Play, Position};
 use super::samples::{legal_table, plays, random_decisions, rolled};
-use super::{BAR, Backgammon, Dice, Encoding, Move, OFF, Play, Position, pubeval};
 use crate::testing::rows;
 
 const START: &str = "4HPwATDgc/ABMA";

@@ -1,8 +1,8 @@
 //! The hand-written players. Attacks here ignore pins and captures in passing.
 
 use cozy_chess::{
-    BitBoard, Board, Color, File, Piece, Square, get_bishop_moves, get_king_moves,
-    get_knight_moves, get_pawn_attacks, get_rook_moves,
+    BitBoard, Board, Color, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves,
+    get_pawn_attacks, get_rook_moves,
 };
 use tdlab_core::game::{Baseline, Game, Pick};
 
@@ -63,19 +63,6 @@ fn attacked_by(board: &Board, colour: Color) -> BitBoard {
 fn dearest(board: &Board, squares: BitBoard) -> i32 {
     let pieces = squares.into_iter().filter_map(|at| board.piece_on(at));
     pieces.map(worth).max().unwrap_or(0)
-}
-
-impl Move {
-    /// Where the moved piece lands: the king's square, when castling.
-    #[doc(hidden)]
-    pub fn destination(self, board: &Board) -> Square {
-        let cozy_chess::Move { from, to, .. } = self.0;
-        if !board.colors(board.side_to_move()).has(to) {
-            return to;
-        }
-        let is_short = to.file() > from.file();
-        Square::new(if is_short { File::G } else { File::C }, from.rank())
-    }
 }
 
 /// No search: it shuns attacked squares, and likes captures, checks, threats and room.

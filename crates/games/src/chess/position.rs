@@ -3,13 +3,19 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use cozy_chess::{BitBoard, Board, Move, Piece};
+use cozy_chess::{BitBoard, Board, Color, Move, Piece};
 use tdlab_core::error::refuse;
+use tdlab_core::game::Side;
 use tdlab_core::{Error, Result};
 
-use super::side_of;
+use crate::sides::first_if;
 
 const DRAWS_NEED_CLAIMS: &str = ", draws need claims";
+
+/// White is the first side.
+pub fn side_of(colour: Color) -> Side {
+    first_if(colour == Color::White)
+}
 
 /// An earlier board and the move made on it. The list goes back to the last capture or pawn move.
 #[derive(Debug)]

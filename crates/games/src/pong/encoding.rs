@@ -3,7 +3,7 @@
 
 use tdlab_core::game::{Encoder, Input, Side};
 
-use super::{FIELD, MIDDLE, Pong, Rally, SPEED_LIMITS};
+use super::rules::{FIELD, MIDDLE, Pong, Rally, SPEED_LIMITS};
 
 #[derive(Clone, Copy)]
 pub enum Encoding {

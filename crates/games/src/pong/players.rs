@@ -2,7 +2,7 @@
 
 use tdlab_core::game::Baseline;
 
-use super::{MIDDLE, Move, Pong, Rally};
+use super::rules::{MIDDLE, Move, Pong, Rally};
 
 pub fn all() -> Vec<Baseline<Pong>> {
     let tracker = |name| Baseline::new(name, |_, rally, mv| is(mv, track(rally)));

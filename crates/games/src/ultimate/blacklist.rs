@@ -6,7 +6,7 @@ use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Game, Launch, Program, Side, Turn};
 
-use super::{Position, Ultimate};
+use super::rules::{Position, Ultimate};
 
 #[derive(Default)]
 struct Blacklist(HashSet<(Position, u8)>);

@@ -6,7 +6,7 @@
 
 use tdlab_core::game::{Candidate, Candidates, Encoder, Game, Input, Side, Turn, members, switch};
 
-use super::{Position, Ultimate, has};
+use super::rules::{Position, Ultimate, has};
 
 const PER_BOARD: usize = 23;
 const FORCED: usize = 9 * PER_BOARD;

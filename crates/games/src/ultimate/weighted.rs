@@ -2,7 +2,7 @@
 
 use tdlab_core::game::{Baseline, Side};
 
-use super::{Position, Set, Ultimate, completions, has};
+use super::rules::{Position, Set, Ultimate, completions, has};
 
 // Each weight is a power of two, so a player is the sum of those that it heeds. The two lowest bits
 // rate the cell.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tdlab_core::game::{Playable, Side};
 
 use super::analysis::{Analysis, Grade, Kind};
-use crate::backgammon::Backgammon;
+use crate::backgammon::rules::Backgammon;
 
 /// Some decisions, summed.
 #[derive(Clone, Copy, Default)]

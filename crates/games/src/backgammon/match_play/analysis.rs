@@ -5,8 +5,9 @@ use tdlab_core::game::{Game, Playable, Side, Transcript, Turn};
 use tdlab_play::grading::BLUNDER;
 use tdlab_play::{NetPlayer, Player, judged_moves};
 
-use crate::backgammon::cube::CubeDecision;
-use crate::backgammon::{Backgammon, Move, Position, full_terms, luck};
+use crate::backgammon::cube::{CubeDecision, luck};
+use crate::backgammon::formats::match_file::full_terms;
+use crate::backgammon::rules::{Backgammon, Move, Position};
 
 /// A decision with less than this at stake is no test of a player.
 const TRIVIAL: f32 = 0.001;

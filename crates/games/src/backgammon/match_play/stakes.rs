@@ -4,7 +4,8 @@ use tdlab_any_game::{AnyPlayer, MatchRules};
 use tdlab_core::Result;
 use tdlab_play::{Contest, Contested, Luck, MatchResult, NetPlayer, Table};
 
-use crate::backgammon::{Backgammon, Move, Position, Terms, luck};
+use crate::backgammon::cube::luck;
+use crate::backgammon::rules::{Backgammon, Move, Position, Terms};
 
 /// More than any match has, so that each game of each match has dice of its own.
 const MOST_GAMES: u64 = 2 * Terms::LONGEST_JUDGED_MATCH as u64;

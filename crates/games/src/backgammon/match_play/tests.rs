@@ -6,8 +6,8 @@ use super::account::accounts;
 use super::analysis::{Analyst, Kind};
 use super::stakes::MatchTo;
 use crate::backgammon::cube::CubeDecision;
+use crate::backgammon::rules::{Backgammon, Move, Position};
 use crate::backgammon::samples::plays;
-use crate::backgammon::{Backgammon, Move, Position};
 use crate::testing::table_of;
 
 fn champion() -> NetPlayer<Backgammon> {

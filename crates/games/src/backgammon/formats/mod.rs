@@ -1,0 +1,9 @@
+//! Positions, moves and whole matches as text.
+
+mod diagram;
+pub(super) mod match_file;
+pub(super) mod notation;
+mod pasted_ids;
+pub mod pasted_text;
+mod position_id;
+mod written_ids;

@@ -1,0 +1,7 @@
+//! The hand-written players, GNU Backgammon, and what builds on any player: the cube and rollouts.
+
+pub mod cube_player;
+pub mod gnubg;
+pub mod heuristic;
+pub mod pubeval;
+pub mod rollout;
