@@ -111,6 +111,24 @@ fn gammons_and_backgammons_are_scored() {
 }
 
 #[test]
+fn a_beaver_and_a_raccoon_leave_the_cube_with_the_taker() {
+    let mut position = Position::from_id(START).unwrap().with_cube();
+    for (text, mv, value) in [
+        ("double", Move::Double, 1),
+        ("beaver", Move::Beaver, 4),
+        ("raccoon", Move::Raccoon, 8),
+    ] {
+        assert_eq!(Backgammon.read_move(&position, text).unwrap(), mv);
+        assert_eq!(Backgammon.write_move(&position, mv), text);
+        Backgammon.apply(&mut position, mv);
+        assert_eq!(position.cube().value(), value);
+    }
+    assert_eq!(position.cube().owner, Some(Side::Second));
+    assert_eq!(Backgammon.turn(&position), Turn::Chance(Side::First));
+    assert_eq!(size_of::<Move>(), 16);
+}
+
+#[test]
 fn impossible_positions_are_refused_by_cause() {
     for (id, cause) in [
         ("4HPwATDgc/AB", "14 characters"),

@@ -75,8 +75,8 @@ pub fn write_move(position: &Position, mv: Move) -> String {
         }
         Move::Roll(_, dice) => dice.to_string(),
         Move::Play(play) => play.to_string(),
-        Move::Double if position.phase == Phase::Doubled => BEAVER.into(),
-        Move::Double if position.cube.owner == Some(position.on_roll.opponent()) => RACCOON.into(),
+        Move::Beaver => BEAVER.into(),
+        Move::Raccoon => RACCOON.into(),
         Move::Double => "double".into(),
         Move::Take => "take".into(),
         Move::Drop => "drop".into(),
@@ -92,9 +92,9 @@ pub fn read_move(position: &Position, text: &str) -> Result<Move> {
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
         Phase::ToRoll if is("double") && position.may_double() => Ok(Move::Double),
         Phase::ToRoll if is("double") => refuse!("the side on roll may not double here"),
-        Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Double),
+        Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Beaver),
         Phase::ToRoll if is(RACCOON) && is_opponents_cube && doublings_left >= 1 => {
-            Ok(Move::Double)
+            Ok(Move::Raccoon)
         }
         Phase::ToRoll => Ok(Move::Roll(position.on_roll, text.parse()?)),
         Phase::ToPlay(dice) => read_play(position, dice, text),

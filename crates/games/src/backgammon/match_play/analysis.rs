@@ -161,12 +161,12 @@ impl Analyst {
         let beaver = decision.double_beaver;
         let beaver = beaver.map_or(take, |equity| choice("beaver", -equity));
         let better = |a: Choice, b: Choice| if b.equity > a.equity { b } else { a };
-        let (played, other) = match (is_answer, mv) {
-            (true, Move::Drop) => (pass, better(take, beaver)),
-            (true, Move::Double) => (beaver, better(take, pass)),
-            (true, _) => (take, better(pass, beaver)),
-            (false, Move::Double) => (double, no_double),
-            (false, _) => (no_double, double),
+        let (played, other) = match mv {
+            Move::Drop => (pass, better(take, beaver)),
+            Move::Beaver => (beaver, better(take, pass)),
+            Move::Take => (take, better(pass, beaver)),
+            Move::Double => (double, no_double),
+            _ => (no_double, double),
         };
         let lead = played.equity - other.equity;
         Some(Grade {

@@ -94,7 +94,9 @@ impl Game for Backgammon {
                 }
                 position.end_turn();
             }
-            Move::Double | Move::Take => position.turn_cube(mv),
+            Move::Double => position.phase = Phase::Doubled,
+            Move::Take | Move::Raccoon => position.give_cube(1),
+            Move::Beaver => position.give_cube(2),
             Move::Drop => position.phase = Phase::Over(position.on_roll.sign()),
         }
     }
@@ -113,16 +115,10 @@ impl Game for Backgammon {
 }
 
 impl Position {
-    /// A beaver takes a double and turns the cube again, and a raccoon turns it once more. The
-    /// taker keeps it throughout.
-    fn turn_cube(&mut self, action: Move) {
-        let taker = self.on_roll.opponent();
-        let taken = self.cube.taken_by(taker);
-        (self.cube, self.phase) = match (action, self.phase) {
-            (Move::Take, _) => (taken, Phase::ToRoll),
-            (_, Phase::Doubled) => (taken.taken_by(taker), Phase::ToRoll),
-            _ if self.cube.owner == Some(taker) => (taken, Phase::ToRoll),
-            _ => (self.cube, Phase::Doubled),
-        };
+    /// Turns the cube for the side that was doubled, which then owns it.
+    fn give_cube(&mut self, doublings: u8) {
+        self.cube.doublings += doublings;
+        self.cube.owner = Some(self.on_roll.opponent());
+        self.phase = Phase::ToRoll;
     }
 }

@@ -15,13 +15,17 @@ pub enum Move {
     Roll(Side, Dice),
     /// The side on roll plays its dice.
     Play(Play),
-    /// The side that is about to roll offers the cube. In a recorded game, this is also a beaver
-    /// where it answers a double, and a raccoon where it follows a beaver.
+    /// The side that is about to roll offers the cube.
     Double,
     /// Its opponent plays on for twice the stake, and owns the cube.
     Take,
     /// Its opponent gives up the stake as it stands.
     Drop,
+    /// Only in recorded games: its opponent takes, turns the cube again and keeps it.
+    Beaver,
+    /// Only in recorded games: the doubler answers a beaver by turning the cube once more. The
+    /// taker still keeps it.
+    Raccoon,
 }
 
 impl Move {

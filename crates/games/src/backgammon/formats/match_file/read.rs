@@ -54,7 +54,7 @@ fn read_session(session: &Session) -> Vec<Record> {
         if at > 0 && has_been_match_point && is_due_crawford_game && sheet.has_double() {
             game.report("there is a double in what should be the Crawford game".into());
         }
-        if terms.is_match() && has_beaver(&game) {
+        if terms.is_match() && game.moves.contains(&Move::Beaver) {
             game.report("there is a beaver, which a match does not allow".into());
         }
         add_tags(&mut game, &sheet.tags);
@@ -74,7 +74,8 @@ pub fn full_terms(game: &Record) -> Terms {
         // A limit that the game itself has passed was not in force.
         terms.cube_limit = doublings.filter(|&limit| limit >= highest_offer(game));
         let is_tagged = has_tag(&game.tags, "Beaver", "On");
-        terms.allows_beavers = !terms.is_match() && (is_tagged || has_beaver(game));
+        terms.allows_beavers =
+            !terms.is_match() && (is_tagged || game.moves.contains(&Move::Beaver));
     }
     terms
 }
@@ -82,10 +83,6 @@ pub fn full_terms(game: &Record) -> Terms {
 /// In doublings.
 fn highest_offer(game: &Record) -> u8 {
     game.end(&Backgammon).cube.doublings + u8::from(game.moves.last() == Some(&Move::Drop))
-}
-
-fn has_beaver(game: &Record) -> bool {
-    game.moves.windows(2).any(|pair| pair == [Move::Double; 2])
 }
 
 fn add_tags(game: &mut Record, tags: &[Tag]) {

@@ -98,7 +98,7 @@ impl Replay {
 
     fn turn_cube(&mut self, cell: &Cell) -> Result<()> {
         let is_doubled = self.position.is_doubled();
-        let follows_beaver = !is_doubled && self.moves.last() == Some(&Move::Double);
+        let follows_beaver = matches!(self.moves.last(), Some(Move::Beaver | Move::Raccoon));
         let word = match cell.action {
             // Some writers have the doubler accept a beaver.
             Action::Take if follows_beaver => return Ok(()),
@@ -115,10 +115,10 @@ impl Replay {
             _ => refuse!("there is no double to answer"),
         };
         let mv = Backgammon.read_move(&self.position, word)?;
-        self.has_beaver |= word == "beaver";
+        self.has_beaver |= mv == Move::Beaver;
         let raised = self.position.raised_cube();
         let stated = cell.number().unwrap_or(raised);
-        if mv == Move::Double && stated != raised {
+        if matches!(mv, Move::Double | Move::Beaver | Move::Raccoon) && stated != raised {
             refuse!("the file turns the cube to {stated}, but it would go to {raised}");
         }
         self.push(mv);

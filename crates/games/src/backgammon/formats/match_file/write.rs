@@ -133,13 +133,9 @@ fn rows(game: &Record) -> String {
         let raised = position.raised_cube();
         let cell = match (mv, position.dice()) {
             (Move::Play(play), Some(dice)) => format!("{dice}: {}", spelt_out(play)),
-            (Move::Double, _) if position.is_doubled() => {
-                format!(" Beavers => {raised}")
-            }
-            (Move::Double, _) if position.cube.owner == Some(position.on_roll.opponent()) => {
-                format!(" Raccoons => {raised}")
-            }
             (Move::Double, _) => format!(" Doubles => {raised}"),
+            (Move::Beaver, _) => format!(" Beavers => {raised}"),
+            (Move::Raccoon, _) => format!(" Raccoons => {raised}"),
             (Move::Take, _) => " Takes".into(),
             (Move::Drop, _) => " Drops".into(),
             _ => continue,
