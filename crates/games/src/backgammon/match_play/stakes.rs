@@ -4,7 +4,8 @@ use tdlab_any_game::{AnyPlayer, MatchRules};
 use tdlab_core::Result;
 use tdlab_play::{Contest, Contested, Luck, MatchResult, NetPlayer, Table};
 
-use crate::backgammon::{Backgammon, Move, Position, Terms, luck};
+use crate::backgammon::cube::luck;
+use crate::backgammon::rules::{Backgammon, Move, Position, Terms};
 
 /// More than any match has, so that each game of each match has dice of its own.
 const MOST_GAMES: u64 = 2 * Terms::LONGEST_JUDGED_MATCH as u64;
@@ -27,11 +28,10 @@ impl Stakes {
         go_on: &mut dyn FnMut(u64) -> bool,
     ) -> Result<MatchResult> {
         let series = rules.between(&Backgammon, players);
+        let with_cube = Position::start().with_cube();
         match self {
             Self::NoCube => series.play_while(go_on),
-            Self::Money => series
-                .starting_from(Position::start().with_cube())
-                .play_while(go_on),
+            Self::Money => series.starting_from(with_cube).play_while(go_on),
             Self::MatchTo(length) => series.contest(&MatchTo { length }).play_while(go_on),
         }
     }
@@ -70,7 +70,8 @@ impl Contest<Backgammon> for MatchTo {
                     },
                 });
             };
-            (terms, dice) = (next, dice + 1);
+            terms = next;
+            dice += 1;
         }
     }
 }
