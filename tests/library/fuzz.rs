@@ -18,7 +18,7 @@ use tdlab_games::chess::{Chess, Position};
 use tdlab_games::pentagame::Pentagame;
 use tdlab_games::{GameKind, backgammon};
 use tdlab_net::Checkpoint;
-use tdlab_play::{Table, load_net, load_player, ranked_moves, record};
+use tdlab_play::{Table, load_net, load_player, judged_moves, record};
 
 const BRIEF: u64 = 1500;
 /// What trips parsers, and what means something to ours, with `|` between them.
@@ -150,7 +150,7 @@ fn position_strings() {
         }
         for (roll, _) in rolls.into_iter().step_by(7) {
             let rolled = Backgammon.after(&position, roll);
-            ranked_moves(&Backgammon, &mut *pubeval.fork(), &rolled).unwrap();
+            judged_moves(&Backgammon, &mut *pubeval.fork(), &rolled, None).unwrap();
         }
         true
     });

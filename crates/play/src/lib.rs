@@ -18,7 +18,7 @@ pub use matches::series::Match;
 pub use matches::table::Table;
 pub use matches::{census, rollout, tournament};
 pub use names::{CHAMPION, load_net, load_player, looking_ahead};
-pub use players::choosing::{judged_moves, ranked_moves};
+pub use players::choosing::judged_moves;
 pub use players::net_player::NetPlayer;
 pub use search::alpha_beta::AlphaBeta;
 pub use tdlab_core::game::Player;

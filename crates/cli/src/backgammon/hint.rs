@@ -1,5 +1,6 @@
 //! `tdlab hint`.
 
+use tdlab_games::backgammon::{as_oracle, roll_out};
 use std::io::{BufRead, stdin};
 use std::path::Path;
 
@@ -174,13 +175,7 @@ impl Adviser<'_> {
             None => load_net(&Backgammon, CHAMPION)?,
         };
         let bar = counting_bar(games, "games");
-        let rollout = Rollout {
-            game: &Backgammon,
-            player: &*self.player,
-            judge: &judge,
-            games,
-        };
-        let points = rollout.play(&position.bare(), side, || bar.inc(1))?;
+        let points = roll_out(&*self.player, &judge, position, side, games, &|| bar.inc(1))?;
         Ok(Some(points))
     }
 
@@ -247,7 +242,7 @@ impl Adviser<'_> {
         let (bare_name, _) = names::split_suffix(name.trim());
         let is_gnubg = bare_name.eq_ignore_ascii_case("gnubg");
         let mut plays = if let Some(mut net) = self.net.take_if(|net| net.is_oracle()) {
-            let plays = self.searched_plays(&mut net, &rolled);
+            let plays = self.searched_plays(as_oracle(&mut net), &rolled);
             self.net = Some(net);
             plays?
         } else {
@@ -287,7 +282,7 @@ impl Adviser<'_> {
         let advice = CubeAdvice {
             adviser: name,
             position,
-            decision: CubeDecision::of(net, &position, self.plies),
+            decision: CubeDecision::of(as_oracle(net), &position, self.plies),
             depth: self.plies,
             rollout: self.roll_out(&position, position.on_roll())?,
         };

@@ -11,24 +11,25 @@ pub mod cube;
 #[doc(hidden)]
 pub mod formats;
 mod inputs;
+#[doc(hidden)]
 pub mod match_play;
 mod playable;
 mod players;
 mod reference;
 mod rules;
+#[doc(hidden)]
 pub mod samples;
 #[cfg(test)]
 mod tests;
 
 #[doc(hidden)]
-pub use cube::{Chances, outlook, remembering};
-#[doc(hidden)]
-pub use formats::pasted_text;
+pub use cube::Chances;
+
 pub use inputs::encoding::Encoding;
 #[doc(hidden)]
 pub use players::pubeval::terms as pubeval_terms;
 #[doc(hidden)]
-pub use players::rollout::roll_out;
+pub use players::optimised::{as_oracle, roll_out};
 #[doc(hidden)]
 pub use rules::Terms;
 pub use rules::{BAR, Backgammon, Cube, Dice, Move, OFF, Play, Position, Step};

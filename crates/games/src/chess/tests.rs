@@ -1,5 +1,5 @@
 use tdlab_core::game::{Game, Playable, Turn, perft};
-use tdlab_play::{Match, load_player, ranked_moves};
+use tdlab_play::{Match, load_player, judged_moves};
 
 use super::{Chess, Position};
 use crate::testing::{play_written, rows};
@@ -29,8 +29,8 @@ fn after(fen: &str, moves: &str) -> Position {
 /// The moves with the top score, and that score.
 fn choices(player: &str, position: &Position) -> (String, f32) {
     let mut player = load_player(&Chess, player).unwrap();
-    let ranked = ranked_moves(&Chess, &mut *player, position).unwrap();
-    let best = ranked.iter().filter(|(_, score)| *score == ranked[0].1);
+    let ranked = judged_moves(&Chess, &mut *player, position, None).unwrap();
+    let best = ranked.iter().filter(|(_, judged)| judged.score == ranked[0].1.score);
     let names = best.map(|&(mv, _)| Chess.write_move(position, mv));
     let mut names: Vec<_> = names.collect();
     names.sort();

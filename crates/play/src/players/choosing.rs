@@ -73,12 +73,3 @@ fn ranking(judged: &[Judgement], chosen: Option<usize>) -> Vec<usize> {
     order
 }
 
-/// [`judged_moves`] with the scores alone, for tests.
-pub fn ranked_moves<G: Game>(
-    game: &G,
-    player: &mut dyn Player<G>,
-    state: &G::State,
-) -> Result<Vec<(G::Move, f32)>> {
-    let judged = judged_moves(game, player, state, None)?.into_iter();
-    Ok(judged.map(|(mv, judged)| (mv, judged.score)).collect())
-}

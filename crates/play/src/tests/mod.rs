@@ -14,7 +14,7 @@ use crate::rollout::Rollout;
 use crate::search::alpha_beta::SearchPlayer;
 use crate::search::expectimax::Expectimax;
 use crate::search::move_filter::Filter;
-use crate::{Match, MatchResult, NetPlayer, Player, grading, load_net, load_player, ranked_moves};
+use crate::{Match, MatchResult, NetPlayer, Player, grading, load_net, load_player, judged_moves};
 
 pub fn player(name: &str) -> Box<dyn Player<Backgammon>> {
     load_player(&Backgammon, name).unwrap()
@@ -112,10 +112,10 @@ fn a_net_takes_an_outright_win() {
     // 6/off 5/off wins, and 6/1 5/off does not.
     let mut position = rolled("AwAAgAIAAAAAAA", "65");
     let (mut net, mut stream) = (net(), Stream::from_seed(1));
-    let ranked = ranked_moves(&Backgammon, &mut net, &position).unwrap();
+    let ranked = judged_moves(&Backgammon, &mut net, &position, None).unwrap();
     let moves: Vec<_> = ranked.iter().rev().map(|(mv, _)| *mv).collect();
     let chosen = moves[net.choose(&position, &moves, &mut stream).unwrap()];
-    assert_eq!((ranked.len(), ranked[0]), (2, (chosen, 1.0)));
+    assert_eq!((ranked.len(), ranked[0]), (2, (chosen, 1.0.into())));
     Backgammon.apply(&mut position, chosen);
     assert_eq!(Backgammon.turn(&position), Turn::Over(1));
 }

@@ -22,6 +22,7 @@ pub enum Kind {
     Cube,
 }
 
+#[derive(Clone)]
 pub struct Grade {
     pub kind: Kind,
     /// From 1. Every play and every answer to a double is a turn, and a cube action belongs to the
@@ -97,11 +98,12 @@ impl Analyst {
         for (position, mv) in game.steps(&Backgammon) {
             let position = position.under(terms);
             if let Move::Play(_) = mv {
-                analysis.grades.extend(self.grade_play(turn, position, mv)?);
-                if self.adds_cubeless_grades {
-                    let grade = self.grade_play(turn, position.cubeless(), mv)?;
-                    analysis.cubeless_grades.extend(grade);
-                }
+                let grade = self.grade_play(turn, position, mv)?;
+if self.adds_cubeless_grades {
+    let cubeless = if position.is_cubeful() { self.grade_play(turn, position.cubeless(), mv)? } else { grade.clone() };
+    analysis.cubeless_grades.extend(cubeless);
+}
+analysis.grades.extend(grade);
             } else {
                 analysis.grades.extend(self.grade_cube(turn, position, mv));
             }

@@ -4,4 +4,4 @@ pub mod cube_player;
 pub mod gnubg;
 pub mod heuristic;
 pub mod pubeval;
-pub mod rollout;
+pub mod optimised;

@@ -1,7 +1,8 @@
-//! Rollouts, compiled here so that they are fully optimised whoever asks for them.
+//! Generic code is compiled by the crate that calls it. These have the searches of backgammon
+//! compiled here, and so fully optimised, whoever asks for them.
 
 use tdlab_core::Result;
-use tdlab_core::game::{Player, Side};
+use tdlab_core::game::{Oracle, Player, Side};
 use tdlab_core::stats::Sample;
 use tdlab_play::NetPlayer;
 use tdlab_play::rollout::Rollout;
@@ -25,4 +26,9 @@ pub fn roll_out(
         games,
     };
     rollout.play(&position.bare(), side, after_each_game)
+}
+
+#[inline(never)]
+pub fn as_oracle(net: &mut NetPlayer<Backgammon>) -> &mut dyn Oracle<Backgammon> {
+    net
 }
