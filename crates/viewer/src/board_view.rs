@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use egui_macroquad::egui;
-use egui_macroquad::egui::{Context, Event, Pos2, Rect, Response, Sense};
+use egui_macroquad::egui::{Context, Event, Painter, Pos2, Rect, Response, Sense};
 use macroquad::math::{Vec3, vec2, vec3};
 
 use super::render::{Lens, Orbit, Ray};
@@ -39,11 +39,58 @@ impl Viewport {
     }
 }
 
+pub struct Camera {
+    orbit: Orbit,
+    pub goal: Orbit,
+}
+
+impl Camera {
+    pub fn tick(&mut self, seconds: f32) {
+        self.orbit.approach(self.goal, seconds);
+    }
+
+    pub fn turn(&mut self, yaw: f32, pitch: f32) {
+        self.orbit.turn(yaw, pitch);
+        self.goal = self.orbit;
+    }
+
+    fn follow_pointer(&mut self, response: &Response, may_turn: bool) {
+        if response.dragged() && may_turn {
+            let drag = response.drag_delta();
+            self.turn(-0.006 * drag.x, 0.006 * drag.y);
+        }
+        if response.hovered() {
+            let scrolled = response.ctx.input(|input| input.raw_scroll_delta.y);
+            self.goal
+                .zoom((0.002 * scrolled.clamp(-200.0, 200.0)).exp());
+        }
+    }
+}
+
+/// Takes what room the panels have left. The painter is clipped to it.
+fn take_room(context: &Context) -> (Response, Painter) {
+    let panel = egui::CentralPanel::default().frame(egui::Frame::NONE);
+    let shown = panel.show(context, |ui| {
+        let size = ui.available_size().max(egui::Vec2::splat(1.0));
+        let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
+        (response.with_new_rect(rect), ui.painter_at(rect))
+    });
+    shown.inner
+}
+
+/// In a slow frame the pointer may have moved on since it let go.
+fn released_at(context: &Context) -> Option<Pos2> {
+    let place = |event: &Event| match *event {
+        Event::PointerButton { pos, pressed, .. } if !pressed => Some(pos),
+        _ => None,
+    };
+    context.input(|input| input.events.iter().find_map(place))
+}
+
 pub struct BoardView<G: Viewable> {
     /// Its textures cannot be made before the window is open.
     scene: OnceCell<G::Scene>,
-    orbit: Orbit,
-    pub orbit_goal: Orbit,
+    pub camera: Camera,
     /// Where a piece has been dragged to.
     pub held: Option<Vec3>,
 }
@@ -52,8 +99,7 @@ impl<G: Viewable> BoardView<G> {
     pub fn new(orbit: Orbit) -> Self {
         Self {
             scene: OnceCell::new(),
-            orbit,
-            orbit_goal: orbit,
+            camera: Camera { orbit, goal: orbit },
             held: None,
         }
     }
@@ -62,16 +108,7 @@ impl<G: Viewable> BoardView<G> {
         self.scene.get_or_init(G::Scene::new)
     }
 
-    pub fn tick(&mut self, seconds: f32) {
-        self.orbit.approach(self.orbit_goal, seconds);
-    }
-
-    pub fn turn_camera(&mut self, yaw: f32, pitch: f32) {
-        self.orbit.turn(yaw, pitch);
-        self.orbit_goal = self.orbit;
-    }
-
-    /// Takes what room the panels have left. The pointer plays in `live`, if there is such a game.
+    /// The pointer plays in `live`, if there is such a game.
     pub fn show(
         &mut self,
         context: &Context,
@@ -79,48 +116,25 @@ impl<G: Viewable> BoardView<G> {
         overlay: Overlay<G::Move>,
         live: Option<&mut LiveGame<G>>,
     ) -> Viewport {
-        let panel = egui::CentralPanel::default()
-            .frame(egui::Frame::NONE)
-            .show(context, |ui| {
-                let size = ui.available_size().max(egui::Vec2::splat(1.0));
-                let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
-                let viewport = Viewport {
-                    rect,
-                    lens: self.orbit.lens(G::Scene::EXTENT, rect.aspect_ratio()),
-                };
-                match live {
-                    Some(live) => self.play(&response, viewport, live),
-                    None => self.held = None,
-                }
-                if response.dragged() && self.held.is_none() {
-                    self.turn_camera(
-                        -0.006 * response.drag_delta().x,
-                        0.006 * response.drag_delta().y,
-                    );
-                }
-                if response.hovered() {
-                    let scrolled = ui
-                        .input(|input| input.raw_scroll_delta.y)
-                        .clamp(-200.0, 200.0);
-                    self.orbit_goal.zoom((0.002 * scrolled).exp());
-                }
-                for (rival, &mv) in overlay.arrows.iter().enumerate() {
-                    for path in self.scene().paths(shot, mv) {
-                        let ends = path.map(|end| viewport.project(end));
-                        overlay::arrow(
-                            &ui.painter_at(rect),
-                            rival,
-                            ends,
-                            viewport.unit_at(path[1]),
-                        );
-                    }
-                }
-                viewport
-            });
-        if let Some(text) = overlay.announcement {
-            overlay::announce(context, panel.inner.rect, &text);
+        let (response, painter) = take_room(context);
+        let (rect, orbit) = (response.rect, self.camera.orbit);
+        let lens = orbit.lens(G::Scene::EXTENT, rect.aspect_ratio());
+        let viewport = Viewport { rect, lens };
+        match live {
+            Some(live) => self.play(&response, viewport, live),
+            None => self.held = None,
         }
-        panel.inner
+        self.camera.follow_pointer(&response, self.held.is_none());
+        for (rival, &mv) in overlay.arrows.iter().enumerate() {
+            for [from, to] in self.scene().paths(shot, mv) {
+                let ends = [viewport.project(from), viewport.project(to)];
+                overlay::arrow(&painter, rival, ends, viewport.unit_at(to));
+            }
+        }
+        if let Some(text) = overlay.announcement {
+            overlay::announce(context, rect, &text);
+        }
+        viewport
     }
 
     /// A drag that starts on a piece that can move carries it. Any other is left to turn the
@@ -136,32 +150,17 @@ impl<G: Viewable> BoardView<G> {
             live.click(pick(live, pointer));
         } else if response.drag_started_by(egui::PointerButton::Primary) {
             let place = pick(live, origin.unwrap_or(pointer));
-            self.held = place
-                .is_some_and(|place| live.lift(place))
-                .then_some(Vec3::ZERO);
+            let is_lifted = place.is_some_and(|place| live.lift(place));
+            self.held = is_lifted.then_some(Vec3::ZERO);
         }
-        if let (Some(held), Some(under)) = (
-            &mut self.held,
-            viewport.ray(pointer).at_height(CARRIED_HEIGHT),
-        ) {
+        let under = viewport.ray(pointer).at_height(CARRIED_HEIGHT);
+        if let (Some(held), Some(under)) = (&mut self.held, under) {
             let [x, z] = G::Scene::EXTENT;
             let reach = vec3(x, CARRIED_HEIGHT, z) * 1.2;
             *held = under.clamp(-reach, reach);
         }
         if response.drag_stopped() && self.held.take().is_some() {
-            // In a slow frame the pointer may have moved on since it let go.
-            let released_at = |event: &Event| match *event {
-                Event::PointerButton {
-                    pos,
-                    pressed: false,
-                    ..
-                } => Some(pos),
-                _ => None,
-            };
-            let released = response
-                .ctx
-                .input(|input| input.events.iter().find_map(released_at));
-            live.put_down(pick(live, released.unwrap_or(pointer)));
+            live.put_down(pick(live, released_at(&response.ctx).unwrap_or(pointer)));
         }
     }
 }

@@ -1,16 +1,18 @@
 //! What a game gives the viewer.
 
+use egui_macroquad::egui::Key;
 use macroquad::math::Vec3;
 use tdlab_core::Result;
-use tdlab_core::game::{Oracle, Playable, Side, verdict};
-use tdlab_games::backgammon::cube::Equities;
-use tdlab_play::CHAMPION;
+use tdlab_core::game::{Playable, Side, verdict};
+use tdlab_play::{CHAMPION, NetPlayer};
 
-use super::render::{Canvas, Ray};
+use crate::render::{Canvas, Ray};
+use crate::terms::Terms;
 
 pub trait Viewable: Playable<State: PartialEq> {
     type Scene: Scene<Self>;
     type Entry: Entry<Self>;
+    type Terms: Terms<Self>;
     /// Overrides of the default experiment that "Train AI" uses.
     const TRAINING: &'static [&'static str] = &[];
     /// Who plays against a person, and advises, unless they say.
@@ -20,28 +22,8 @@ pub trait Viewable: Playable<State: PartialEq> {
     /// Given for a game that is played in real time.
     const CONTROLS: Option<Controls<Self>> = None;
 
-    const HAS_CUBE: bool = false;
-
-    fn double(&self, _state: &Self::State) -> Option<Self::Move> {
-        None
-    }
-
-    fn is_doubled(&self, _state: &Self::State) -> bool {
-        false
-    }
-
-    fn with_cube(&self, state: Self::State) -> Self::State {
-        state
-    }
-
-    fn cube_equities(
-        &self,
-        _net: &mut dyn Oracle<Self>,
-        _state: &Self::State,
-        _plies: u32,
-    ) -> Option<Equities> {
-        None
-    }
+    /// The name and key of the button that makes an [offer](Self::offer).
+    const OFFER_BUTTON: Option<(&'static str, Key)> = None;
 
     /// What is shown beside a player's name.
     fn standing(&self, state: &Self::State, side: Side) -> String;
@@ -76,22 +58,38 @@ pub trait Viewable: Playable<State: PartialEq> {
         Ok(())
     }
 
-    /// The start of a match to so many points, if the game has such matches.
-    fn start_of_match(&self, _length: u8) -> Option<Self::State> {
+    /// An unlisted move that a side may make before chance acts, if the game's terms allow offers.
+    fn offer(&self, _state: &Self::State) -> Option<Self::Move> {
         None
     }
 
-    /// The points that win the match that a state belongs to.
-    fn match_length(&self, _state: &Self::State) -> Option<u8> {
+    /// What a person is asked where the legal moves are buttons, and not clicks on the board.
+    fn question(&self, _state: &Self::State) -> Option<&'static str> {
         None
     }
 
-    /// The start of the match's next game, after one that gave `First` these points.
+    /// Advice on whether to make an offer. The last two are the advisor's.
+    fn prospects(
+        &self,
+        _state: &Self::State,
+        _advisor: &str,
+        _net: Option<&mut NetPlayer<Self>>,
+        _plies: u32,
+    ) -> Prospects {
+        Prospects::default()
+    }
+
+    /// For a game's start, whether its series has had earlier games.
+    fn is_later_in_series(&self, _state: &Self::State) -> bool {
+        false
+    }
+
+    /// The start of the series' next game, after one that gave `First` these points.
     fn next_game(&self, _state: &Self::State, _points: i32) -> Option<Self::State> {
         None
     }
 
-    /// A line about the match's score, or about any unusual rule.
+    /// A line about the series' score, or about any unusual rule.
     fn score(&self, _state: &Self::State) -> Option<String> {
         None
     }
@@ -104,6 +102,20 @@ pub trait Viewable: Playable<State: PartialEq> {
             verdict(Self::SIDES, Some(points.into()))
         }
     }
+}
+
+/// What may come of an offer. Without rows, the title says why there are none.
+#[derive(Default)]
+pub struct Prospects {
+    pub title: String,
+    pub rows: Vec<Prospect>,
+}
+
+pub struct Prospect {
+    pub name: &'static str,
+    pub points: f32,
+    /// Whether it comes about if both sides choose well.
+    pub is_right: bool,
 }
 
 /// How a game is played from the keyboard.
@@ -172,6 +184,11 @@ impl<G: Viewable> Shot<G> {
         }
     }
 
+    /// How far the action has come. Without one, all is at rest.
+    pub fn progress(&self) -> f32 {
+        self.action.map_or(1.0, |(_, progress)| progress)
+    }
+
     /// The state once the action is over.
     pub fn next(&self, game: &G) -> G::State {
         self.action
@@ -194,18 +211,10 @@ pub trait Scene<G: Viewable> {
 
 impl<G: Viewable> PartialEq for Shot<G> {
     fn eq(&self, other: &Self) -> bool {
-        (
-            &self.state,
-            self.action,
-            &self.entry,
-            self.held,
-            self.reader,
-        ) == (
-            &other.state,
-            other.action,
-            &other.entry,
-            other.held,
-            other.reader,
-        )
+        self.state == other.state
+            && self.action == other.action
+            && self.entry == other.entry
+            && self.held == other.held
+            && self.reader == other.reader
     }
 }

@@ -1,11 +1,6 @@
-//! What the viewer starts with, and how it starts on another game.
+//! What the viewer starts with.
 
 use std::path::PathBuf;
-use std::rc::Rc;
-
-use tdlab_core::Result;
-
-use super::window::AnyApp;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -41,11 +36,22 @@ pub struct Start {
     pub is_for_picture: bool,
 }
 
-/// A game that has a scene.
-#[derive(Clone)]
-pub struct Opener {
-    pub name: &'static str,
-    pub open: Rc<Open>,
-}
+impl Start {
+    pub(crate) fn seed(&self) -> u64 {
+        let clock = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        match self.seed {
+            Some(seed) => seed,
+            None if self.is_for_picture => 1,
+            None => clock.as_nanos() as u64,
+        }
+    }
 
-type Open = dyn Fn(Start) -> Result<Box<dyn AnyApp>>;
+    pub(crate) fn screen(&self) -> Screen {
+        let has_seats = self.white.is_some() || self.black.is_some();
+        match self.screen {
+            Some(screen) => screen,
+            None if self.path.is_none() || has_seats || self.length.is_some() => Screen::Play,
+            None => Screen::Replay,
+        }
+    }
+}

@@ -8,7 +8,9 @@ use tdlab_core::Result;
 use tdlab_core::game::repeats::{Known, fingerprint, occasion};
 use tdlab_core::game::{Outcome, WrittenGame};
 
-use super::{Card, HUMAN, Library, Saved, Setup, insert, insert_moves, moves_of};
+use super::card::{Card, HUMAN, Saved, Setup};
+use super::schema::{insert, insert_moves, moves_of};
+use super::store::Library;
 
 /// What has come of the games.
 #[derive(Default)]
@@ -58,20 +60,17 @@ impl Import {
         let query = "SELECT fingerprint FROM imports WHERE game_id = ?1 UNION SELECT ?2";
         let present = fingerprint(&occasion, &moves, card.result);
         let fingerprints: Vec<String> = self.library.read(|connection| {
-            connection
-                .prepare(query)?
-                .query_map(params![id, present], |row| row.get(0))?
-                .collect()
+            let mut query = connection.prepare(query)?;
+            let rows = query.query_map(params![id, present], |row| row.get(0))?;
+            rows.collect()
         })?;
         for fingerprint in fingerprints {
             self.known.add(fingerprint);
         }
         let stops_short = card.result.is_none() || card.notes.outcome == Some(Outcome::Unknown);
         if stops_short && card.notes.problem.is_some() {
-            self.fragments
-                .entry(occasion)
-                .or_default()
-                .push(Fragment { id, moves });
+            let fragments = self.fragments.entry(occasion).or_default();
+            fragments.push(Fragment { id, moves });
         }
         Ok(())
     }
@@ -89,7 +88,7 @@ impl Import {
                 setup: Setup {
                     players: [HUMAN; 2].map(String::from),
                     seed,
-                    has_cube: true,
+                    allows_offers: true,
                 },
                 seconds: [0.0; 2],
                 result: record.points,
@@ -107,19 +106,15 @@ impl Import {
                 let id = match fragment {
                     Some(Fragment { id, moves: known }) => {
                         let query = "UPDATE games SET result = ?2, particulars = ?3 WHERE id = ?1";
-                        connection.execute(
-                            query,
-                            params![id, card.result, json!(card.notes).to_string()],
-                        )?;
+                        let notes = json!(card.notes).to_string();
+                        connection.execute(query, params![id, card.result, notes])?;
                         insert_moves(connection, id, known.len(), &moves[known.len()..])?;
                         id
                     }
                     None => insert(connection, game, &card, &moves)?,
                 };
-                connection.execute(
-                    "INSERT OR IGNORE INTO imports VALUES (?, ?)",
-                    params![id, fingerprint],
-                )?;
+                let query = "INSERT OR IGNORE INTO imports VALUES (?, ?)";
+                connection.execute(query, params![id, fingerprint])?;
                 Ok(id)
             })?;
             self.imported.ids.push(id);
@@ -130,9 +125,8 @@ impl Import {
     /// The fragment that these moves complete, if there is one.
     fn take_fragment(&mut self, occasion: &str, moves: &[String]) -> Option<Fragment> {
         let fragments = self.fragments.get_mut(occasion)?;
-        let at = fragments
-            .iter()
-            .position(|fragment| moves.starts_with(&fragment.moves))?;
+        let is_start = |fragment: &Fragment| moves.starts_with(&fragment.moves);
+        let at = fragments.iter().position(is_start)?;
         Some(fragments.swap_remove(at))
     }
 
@@ -140,6 +134,16 @@ impl Import {
         self.library
             .read(|connection| connection.execute_batch("COMMIT"))?;
         Ok(self.imported)
+    }
+}
+
+#[cfg(test)]
+impl Library {
+    pub fn import_text<G: tdlab_core::game::Playable>(self, game: &G, text: &str) -> Vec<i64> {
+        let games = game.import(text).into_iter().map(|each| each.written(game));
+        let mut import = Import::begin(self).unwrap();
+        import.add(G::NAME, games).unwrap();
+        import.commit().unwrap().ids
     }
 }
 
@@ -157,7 +161,7 @@ mod tests {
     }
 
     fn import<G: Playable>(folder: &TempDir, game: &G, text: &str) -> Vec<i64> {
-        open(folder).import(game, &game.import(text)).unwrap().ids
+        open(folder).import_text(game, text)
     }
 
     const GAME: &str =
@@ -198,23 +202,18 @@ mod tests {
             let ids = [&damaged, GAME, &damaged].map(|text| import(&folder, &Chess, text));
             assert_eq!(ids, [vec![1], vec![1], vec![]]);
             let (_, game) = open(&folder).load(&Chess, 1).unwrap();
-            assert_eq!(
-                (game.moves.len(), game.outcome(&Chess), game.problem),
-                (4, Outcome::Resigned, None)
-            );
+            assert_eq!(game.outcome(&Chess), Outcome::Resigned);
+            assert_eq!((game.moves.len(), game.problem), (4, None));
         }
     }
 
     #[test]
     fn an_import_that_does_not_finish_adds_nothing() {
         let folder = tempfile::tempdir().unwrap();
-        Import::begin(open(&folder))
-            .unwrap()
-            .add(
-                "chess",
-                Chess.import(GAME).iter().map(|game| game.written(&Chess)),
-            )
-            .unwrap();
+        let mut import = Import::begin(open(&folder)).unwrap();
+        let game = Chess.import(GAME)[0].written(&Chess);
+        import.add("chess", [game].into_iter()).unwrap();
+        drop(import);
         assert!(open(&folder).list(None).unwrap().is_empty());
     }
 }

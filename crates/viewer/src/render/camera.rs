@@ -78,17 +78,17 @@ impl Orbit {
         let whole_turns = ((self.yaw - goal.yaw) / std::f32::consts::TAU).round();
         self.yaw -= whole_turns * std::f32::consts::TAU;
         let share = (-14.0 * seconds).exp();
-        for (value, goal) in [
-            (&mut self.yaw, goal.yaw),
-            (&mut self.pitch, goal.pitch),
-            (&mut self.zoom, goal.zoom),
-        ] {
-            *value = if (*value - goal).abs() < 1e-3 {
+        let ease = |value: f32, goal: f32| {
+            let gap = value - goal;
+            if gap.abs() < 1e-3 {
                 goal
             } else {
-                goal + (*value - goal) * share
-            };
-        }
+                goal + gap * share
+            }
+        };
+        self.yaw = ease(self.yaw, goal.yaw);
+        self.pitch = ease(self.pitch, goal.pitch);
+        self.zoom = ease(self.zoom, goal.zoom);
     }
 
     pub fn lens(self, [half_width, half_depth]: [f32; 2], aspect: f32) -> Lens {
@@ -103,23 +103,19 @@ impl Orbit {
         let needed = |corner: Vec3| {
             corner.dot(back) + (corner.dot(right).abs() / aspect).max(corner.dot(up).abs()) / slope
         };
-        let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)]
-            .map(|(x, z)| vec3(x * half_width, 0.3, z * half_depth));
-        let distance = corners
-            .map(|corner| needed(corner - target))
-            .into_iter()
-            .fold(0.0, f32::max)
-            / self.zoom;
+        let mut distance = 0.0f32;
+        for (x, z) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
+            distance = distance.max(needed(vec3(x * half_width, 0.3, z * half_depth) - target));
+        }
+        distance /= self.zoom;
         // A 16-bit depth buffer needs tight clip planes.
         let reach = half_width.hypot(half_depth);
         let near = (distance - 2.0 * reach).max(0.2 * distance);
         let far = distance + 4.0 * reach;
         let eye = target + back * distance;
-        Lens {
-            eye,
-            matrix: Mat4::perspective_rh_gl(FIELD_OF_VIEW, aspect, near, far)
-                * Mat4::look_at_rh(eye, target, up),
-        }
+        let projection = Mat4::perspective_rh_gl(FIELD_OF_VIEW, aspect, near, far);
+        let matrix = projection * Mat4::look_at_rh(eye, target, up);
+        Lens { eye, matrix }
     }
 }
 
@@ -129,36 +125,17 @@ mod tests {
 
     #[test]
     fn the_board_fits_any_window_and_rays_find_its_corners() {
-        for (orbit, aspect) in [
-            Orbit::HOME,
-            Orbit::TOP,
-            Orbit {
-                yaw: 2.0,
-                pitch: 0.4,
-                zoom: 1.0,
-            },
-        ]
-        .into_iter()
-        .flat_map(|o| [0.3, 1.0, 4.0].map(|a| (o, a)))
-        {
-            let lens = orbit.lens([9.0, 7.0], aspect);
-            for corner in [
-                vec3(9.0, 0.3, 7.0),
-                vec3(-9.0, 0.3, -7.0),
-                vec3(-9.0, 0.3, 7.0),
-            ] {
-                let seen = lens.matrix.project_point3(corner);
-                assert!(
-                    seen.abs().max_element() < 1.0,
-                    "{orbit:?} at {aspect}: {seen}"
-                );
-                assert!(
-                    lens.ray(seen.truncate())
-                        .at_height(0.3)
-                        .unwrap()
-                        .distance(corner)
-                        < 0.05
-                );
+        let (yaw, pitch, zoom) = (2.0, 0.4, 1.0);
+        for orbit in [Orbit::HOME, Orbit::TOP, Orbit { yaw, pitch, zoom }] {
+            for aspect in [0.3, 1.0, 4.0] {
+                let lens = orbit.lens([9.0, 7.0], aspect);
+                for (x, z) in [(9.0, 7.0), (-9.0, -7.0), (-9.0, 7.0)] {
+                    let corner = vec3(x, 0.3, z);
+                    let seen = lens.matrix.project_point3(corner);
+                    assert!(seen.abs().max_element() < 1.0, "{orbit:?} at {aspect}");
+                    let found = lens.ray(seen.truncate()).at_height(0.3).unwrap();
+                    assert!(found.distance(corner) < 0.05);
+                }
             }
         }
     }

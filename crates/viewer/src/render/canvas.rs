@@ -60,48 +60,36 @@ pub struct Canvas {
     mesh: Mesh,
 }
 
+fn material(layer: Layer) -> Result<Material> {
+    let is_solid = matches!(layer, Layer::Solid);
+    let own = BlendFactor::Value(BlendValue::SourceAlpha);
+    let rest = BlendFactor::OneMinusValue(BlendValue::SourceAlpha);
+    let blend = |new, old| (!is_solid).then(|| BlendState::new(Equation::Add, new, old));
+    let uniform = |name| UniformDesc::new(name, UniformType::Float3);
+    let params = MaterialParams {
+        pipeline_params: PipelineParams {
+            cull_face: CullFace::Back,
+            depth_test: Comparison::LessOrEqual,
+            depth_write: !matches!(layer, Layer::Ground),
+            color_blend: blend(own, rest),
+            // The picture itself must stay opaque.
+            alpha_blend: blend(BlendFactor::Zero, BlendFactor::One),
+            ..Default::default()
+        },
+        uniforms: vec![uniform("eye"), uniform("light")],
+        textures: Vec::new(),
+    };
+    let vertex = VERTEX_SHADER;
+    let fragment = if is_solid { LIT_SHADER } else { PAINT_SHADER };
+    load_material(ShaderSource::Glsl { vertex, fragment }, params)
+        .map_err(|cause| Error::Failed(format!("the graphics driver refused a shader: {cause}")))
+}
+
 impl Canvas {
     fn new() -> Result<Self> {
-        let material = |fragment, blends: bool, has_depth: bool| {
-            let over = BlendState::new(
-                Equation::Add,
-                BlendFactor::Value(BlendValue::SourceAlpha),
-                BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
-            );
-            let pipeline_params = PipelineParams {
-                cull_face: CullFace::Back,
-                depth_test: Comparison::LessOrEqual,
-                depth_write: has_depth,
-                color_blend: blends.then_some(over),
-                // The picture itself must stay opaque.
-                alpha_blend: blends
-                    .then(|| BlendState::new(Equation::Add, BlendFactor::Zero, BlendFactor::One)),
-                ..Default::default()
-            };
-            let uniforms = ["eye", "light"]
-                .map(|name| UniformDesc::new(name, UniformType::Float3))
-                .into();
-            load_material(
-                ShaderSource::Glsl {
-                    vertex: VERTEX_SHADER,
-                    fragment,
-                },
-                MaterialParams {
-                    pipeline_params,
-                    uniforms,
-                    textures: Vec::new(),
-                },
-            )
-            .map_err(|cause| {
-                Error::Failed(format!("the graphics driver refused a shader: {cause}"))
-            })
-        };
+        let [ground, solid, decal] = [Layer::Ground, Layer::Solid, Layer::Decal].map(material);
         Ok(Self {
-            materials: [
-                material(PAINT_SHADER, true, false)?,
-                material(LIT_SHADER, false, true)?,
-                material(PAINT_SHADER, true, true)?,
-            ],
+            materials: [ground?, solid?, decal?],
             mesh: Mesh {
                 vertices: Vec::new(),
                 indices: Vec::new(),

@@ -24,16 +24,14 @@ impl Lettering {
         for (cell, character) in alphabet.chars().enumerate() {
             let mut glyph = font.scaled_glyph(character);
             let advance = font.h_advance(glyph.id);
-            glyph.position = ab_glyph::point(
-                (cell * CELL) as f32 + (CELL as f32 - advance) / 2.0,
-                0.73 * CELL as f32,
-            );
+            let left = (cell * CELL) as f32 + (CELL as f32 - advance) / 2.0;
+            glyph.position = ab_glyph::point(left, 0.73 * CELL as f32);
             if let Some(outline) = font.outline_glyph(glyph) {
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, coverage| {
-                    texels[(corner.y as usize + y as usize) * width
-                        + corner.x as usize
-                        + x as usize][3] = (255.0 * coverage) as u8;
+                    let row = corner.y as usize + y as usize;
+                    let column = corner.x as usize + x as usize;
+                    texels[row * width + column][3] = (255.0 * coverage) as u8;
                 });
             }
             glyphs.push((character, advance / CELL as f32));
@@ -46,25 +44,16 @@ impl Lettering {
 
     /// The text, centred on the origin and one unit high.
     pub fn label(&self, text: &str) -> Model {
-        let cells: Vec<usize> = text
-            .chars()
-            .filter_map(|c| self.glyphs.iter().position(|(known, _)| *known == c))
-            .collect();
+        let cell_of = |character| self.glyphs.iter().position(|glyph| glyph.0 == character);
+        let cells: Vec<usize> = text.chars().filter_map(cell_of).collect();
+        let count = self.glyphs.len() as f32;
         let mut left = -cells.iter().map(|&cell| self.glyphs[cell].1).sum::<f32>() / 2.0;
         let mut label = Model::default();
         for cell in cells {
             let half = self.glyphs[cell].1 / 2.0;
-            let uv = |at: Vec3| {
-                vec2(
-                    (cell as f32 + 0.5 + at.x) / self.glyphs.len() as f32,
-                    0.5 + at.z,
-                )
-            };
-            label.add(
-                &Model::rectangle(Vec3::ZERO, vec2(half, 0.5)).mapped(uv),
-                Mat4::from_translation(Vec3::X * (left + half)),
-                WHITE,
-            );
+            let uv = |at: Vec3| vec2((cell as f32 + 0.5 + at.x) / count, 0.5 + at.z);
+            let glyph = Model::rectangle(Vec3::ZERO, vec2(half, 0.5)).mapped(uv);
+            label.put(&glyph, Vec3::X * (left + half), 1.0, WHITE);
             left += 2.0 * half;
         }
         label

@@ -10,4 +10,4 @@ pub mod textures;
 pub use camera::{Lens, Orbit, Ray};
 pub use canvas::{Canvas, Edges, LIGHT, Layer, Stage};
 pub use lettering::Lettering;
-pub use model::Model;
+pub use model::{Model, at};

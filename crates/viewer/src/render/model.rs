@@ -21,24 +21,24 @@ fn vertex(position: Vec3, normal: Vec3, uv: Vec2) -> Vertex {
     }
 }
 
+/// Moves a model to `place` and enlarges it.
+pub fn at(place: Vec3, size: f32) -> Mat4 {
+    Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(size))
+}
+
 impl Model {
     /// Joins up a grid of vertices, given row by row.
     fn grid(columns: usize, vertices: Vec<Vertex>) -> Self {
         let mut indices = Vec::new();
         for at in (0..vertices.len() - columns).filter(|at| at % columns != columns - 1) {
-            for [a, b, c] in [
-                [at, at + 1, at + columns],
-                [at + 1, at + columns + 1, at + columns],
-            ] {
-                let [p, q, r] = [a, b, c].map(|corner| vertices[corner]);
-                let facing = (q.position - p.position)
-                    .cross(r.position - p.position)
-                    .dot((p.normal + q.normal + r.normal).truncate());
+            let below = at + columns;
+            for [a, b, c] in [[at, at + 1, below], [at + 1, below + 1, below]] {
+                let [p, q, r] = [vertices[a], vertices[b], vertices[c]];
+                let across = (q.position - p.position).cross(r.position - p.position);
+                let facing = across.dot((p.normal + q.normal + r.normal).truncate());
                 if facing.abs() > 1e-9 {
-                    indices.extend(
-                        if facing > 0.0 { [a, b, c] } else { [a, c, b] }
-                            .map(|corner| corner as u16),
-                    );
+                    let corners = if facing > 0.0 { [a, b, c] } else { [a, c, b] };
+                    indices.extend(corners.map(|corner| corner as u16));
                 }
             }
         }
@@ -48,48 +48,33 @@ impl Model {
     /// A flat shape that faces up, from its corners: far left, far right, near left, near right.
     /// Two may coincide.
     pub fn quad(corners: [Vec3; 4]) -> Self {
-        let uvs = [
-            vec2(0.0, 0.0),
-            vec2(1.0, 0.0),
-            vec2(0.0, 1.0),
-            vec2(1.0, 1.0),
-        ];
-        Self::grid(
-            2,
-            corners
-                .into_iter()
-                .zip(uvs)
-                .map(|(corner, uv)| vertex(corner, Vec3::Y, uv))
-                .collect(),
-        )
+        let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
+        let vertices = (0..4).map(|at| vertex(corners[at], Vec3::Y, uvs[at]));
+        Self::grid(2, vertices.collect())
     }
 
     pub fn rectangle(centre: Vec3, half: Vec2) -> Self {
-        Self::quad(
-            [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)]
-                .map(|(x, z)| centre + vec3(x * half.x, 0.0, z * half.y)),
-        )
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)];
+        Self::quad(corners.map(|(x, z)| centre + vec3(x * half.x, 0.0, z * half.y)))
     }
 
     /// Spins a profile of (radius, height) points, listed from the bottom around to the top, about
     /// the Y axis.
     pub fn lathe(profile: &[(f32, f32)], segments: usize) -> Self {
         let points: Vec<Vec2> = profile.iter().map(|&point| point.into()).collect();
-        let ring = |(at, point): (usize, &Vec2)| {
+        let mut vertices = Vec::new();
+        for (at, &point) in points.iter().enumerate() {
             // Longer neighbours count for more, which keeps flat faces flat right up to their
             // bevels.
             let along = points[(at + 1).min(points.len() - 1)] - points[at.saturating_sub(1)];
-            let (point, normal) = (*point, vec2(along.y, -along.x).normalize());
-            (0..=segments).map(move |segment| {
+            let normal = vec2(along.y, -along.x).normalize();
+            for segment in 0..=segments {
                 let (sin, cos) = (TAU * segment as f32 / segments as f32).sin_cos();
                 let spin = |flat: Vec2| vec3(flat.x * cos, flat.y, flat.x * sin);
-                vertex(spin(point), spin(normal), Vec2::ZERO)
-            })
-        };
-        Self::grid(
-            segments + 1,
-            points.iter().enumerate().flat_map(ring).collect(),
-        )
+                vertices.push(vertex(spin(point), spin(normal), Vec2::ZERO));
+            }
+        }
+        Self::grid(segments + 1, vertices)
     }
 
     /// A skin over elliptical sections that stand across the XY plane. Each is given by two
@@ -97,42 +82,30 @@ impl Model {
     pub fn loft(sections: &[([f32; 2], [f32; 2], f32)], segments: usize) -> Self {
         let point = |section: usize, angle: f32| {
             let (a, b, thickness) = sections[section.min(sections.len() - 1)];
-            Vec2::from(a)
-                .lerp(b.into(), 0.5 + 0.5 * angle.cos())
-                .extend(thickness * angle.sin())
+            let in_plane = Vec2::from(a).lerp(b.into(), 0.5 + 0.5 * angle.cos());
+            in_plane.extend(thickness * angle.sin())
         };
-        let ring = |section: usize| {
-            (0..=segments).map(move |segment| {
+        let mut vertices = Vec::new();
+        for section in 0..sections.len() {
+            for segment in 0..=segments {
                 let angle = TAU * segment as f32 / segments as f32;
                 let along = point(section + 1, angle) - point(section.saturating_sub(1), angle);
                 let around = point(section, angle + 0.1) - point(section, angle - 0.1);
-                vertex(
-                    point(section, angle),
-                    along.cross(around).normalize_or(Vec3::Y),
-                    Vec2::ZERO,
-                )
-            })
-        };
-        Self::grid(segments + 1, (0..sections.len()).flat_map(ring).collect())
+                let normal = along.cross(around).normalize_or(Vec3::Y);
+                vertices.push(vertex(point(section, angle), normal, Vec2::ZERO));
+            }
+        }
+        Self::grid(segments + 1, vertices)
     }
 
     /// A level ring whose colour changes from its inner radius to its outer one. With radius 0 it
     /// is a disc.
     pub fn ring(stops: &[(f32, Color)], segments: usize) -> Self {
-        let mut ring = Self::lathe(
-            &stops
-                .iter()
-                .rev()
-                .map(|&(radius, _)| (radius, 0.0))
-                .collect::<Vec<_>>(),
-            segments,
-        );
-        for (vertices, &(_, colour)) in ring
-            .vertices
-            .chunks_mut(segments + 1)
-            .zip(stops.iter().rev())
-        {
-            for vertex in vertices.iter_mut() {
+        let inwards = || stops.iter().rev();
+        let profile: Vec<_> = inwards().map(|&(radius, _)| (radius, 0.0)).collect();
+        let mut ring = Self::lathe(&profile, segments);
+        for (circle, &(_, colour)) in ring.vertices.chunks_mut(segments + 1).zip(inwards()) {
+            for vertex in circle {
                 vertex.color = colour.into();
             }
         }
@@ -146,12 +119,8 @@ impl Model {
             let outward = (0..=steps).map(move |step| {
                 core[axis] + radius * (FRAC_PI_4 * step as f32 / steps as f32).tan()
             });
-            outward
-                .clone()
-                .rev()
-                .map(|at| -at)
-                .chain(outward)
-                .collect::<Vec<f32>>()
+            let inward = outward.clone().rev().map(|at| -at);
+            inward.chain(outward).collect::<Vec<f32>>()
         };
         let mut model = Self::default();
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
@@ -164,23 +133,20 @@ impl Model {
                 let normal = (on_cube - anchor).normalize();
                 vertex(anchor + normal * radius, normal, Vec2::ZERO)
             };
-            let face = stops(along)
-                .into_iter()
-                .flat_map(|v| stops(across).into_iter().map(move |u| at(u, v)));
-            model.add(
-                &Self::grid(2 * steps + 2, face.collect()),
-                Mat4::IDENTITY,
-                WHITE,
-            );
+            let mut face = Vec::new();
+            for v in stops(along) {
+                face.extend(stops(across).into_iter().map(|u| at(u, v)));
+            }
+            model.join(&Self::grid(2 * steps + 2, face), WHITE);
         }
         model
     }
 
     pub fn painted(mut self, paint: impl Fn(Vec3) -> Color, gloss: f32) -> Self {
         for vertex in &mut self.vertices {
-            (vertex.color, vertex.normal.w) = (paint(vertex.position).into(), gloss);
+            vertex.color = paint(vertex.position).into();
         }
-        self
+        self.glossed(gloss)
     }
 
     pub fn glossed(mut self, gloss: f32) -> Self {
@@ -206,20 +172,22 @@ impl Model {
     /// Adds a moved and tinted copy of `other`.
     pub fn add(&mut self, other: &Self, transform: Mat4, tint: Color) {
         let (first, tint) = (self.vertices.len() as u16, tint.to_vec());
-        self.indices
-            .extend(other.indices.iter().map(|index| first + index));
+        let indices = other.indices.iter().map(|index| first + index);
+        self.indices.extend(indices);
         self.vertices.extend(other.vertices.iter().map(|vertex| {
+            let normal = transform.transform_vector3(vertex.normal.truncate());
             Vertex {
                 position: transform.transform_point3(vertex.position),
-                normal: transform
-                    .transform_vector3(vertex.normal.truncate())
-                    .extend(vertex.normal.w),
-                color: std::array::from_fn(|channel| {
-                    (f32::from(vertex.color[channel]) * tint[channel]) as u8
-                }),
+                normal: normal.extend(vertex.normal.w),
+                color: std::array::from_fn(|at| (f32::from(vertex.color[at]) * tint[at]) as u8),
                 uv: vertex.uv,
             }
         }));
+    }
+
+    /// Adds an enlarged and tinted copy of `other` at a place.
+    pub fn put(&mut self, other: &Self, place: Vec3, size: f32, tint: Color) {
+        self.add(other, at(place, size), tint);
     }
 
     /// Adds `other` where it is.

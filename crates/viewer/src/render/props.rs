@@ -23,28 +23,20 @@ pub fn fade(a: Vec3, b: Vec3, spread: [Vec3; 2], darkness: f32) -> Model {
 }
 
 pub fn corners([left, right]: [f32; 2], [far, near]: [f32; 2], y: f32) -> [Vec3; 4] {
-    [
-        vec3(left, y, far),
-        vec3(right, y, far),
-        vec3(right, y, near),
-        vec3(left, y, near),
-    ]
+    [(left, far), (right, far), (right, near), (left, near)].map(|(x, z)| vec3(x, y, z))
+}
+
+/// A ring of one colour, from the opacity at each radius.
+pub fn fading_ring(colour: Color, radii: &[f32], alphas: &[f32], segments: usize) -> Model {
+    let colours = alphas.iter().map(|&alpha| colour.with_alpha(alpha));
+    let stops: Vec<_> = radii.iter().copied().zip(colours).collect();
+    Model::ring(&stops, segments)
 }
 
 /// A pool of light on a dark table, for a board of this half width and half depth.
 pub fn pool_of_light([x, z]: [f32; 2]) -> Model {
-    let glow = |(radius, alpha)| (radius, Color::new(0.27, 0.29, 0.34, alpha));
-    let pool = Model::ring(
-        &[
-            (0.65, 0.7),
-            (1.2, 0.62),
-            (1.6, 0.36),
-            (2.0, 0.12),
-            (2.5, 0.0),
-        ]
-        .map(glow),
-        48,
-    );
+    let (radii, alphas) = ([0.65, 1.2, 1.6, 2.0, 2.5], [0.7, 0.62, 0.36, 0.12, 0.0]);
+    let pool = fading_ring(Color::new(0.27, 0.29, 0.34, 1.0), &radii, &alphas, 48);
     pool.moved(Mat4::from_translation(-Vec3::Y * BASE) * Mat4::from_scale(vec3(x, 1.0, z)))
 }
 
@@ -53,11 +45,8 @@ pub fn floor([x, z]: [f32; 2]) -> Model {
     let mut floor = pool_of_light([x, z]);
     let edge = corners([0.1 - x, x - 0.1], [0.1 - z, z - 0.1], -BASE);
     let outwards = |corner: Vec3| {
-        vec3(
-            0.8f32.copysign(corner.x) + 0.25,
-            0.0,
-            0.8f32.copysign(corner.z) - 0.1,
-        )
+        let out = |along: f32| 0.8f32.copysign(along);
+        vec3(out(corner.x) + 0.25, 0.0, out(corner.z) - 0.1)
     };
     for (a, b) in (0..4).map(|side| (edge[side], edge[(side + 1) % 4])) {
         floor.join(&fade(a, b, [outwards(a), outwards(b)], 0.7), WHITE);
@@ -71,19 +60,12 @@ pub fn plank([left, right]: [f32; 2], [far, near]: [f32; 2], top: f32, cut: f32)
     let (low, high) = (vec3(left, -BASE, far), vec3(right, top, near));
     let half = (high - low).abs() / 2.0;
     let grain = move |at: Vec3| {
-        let (along, across) = if half.x > half.z {
-            (at.x, at.z)
-        } else {
-            (at.z, at.x)
-        };
-        vec2(
-            0.5 + along / 19.0,
-            0.25 + (cut * 0.37) % 0.5 + (across + at.y) / 4.4,
-        )
+        let [along, across] = if half.x > half.z { at.xz() } else { at.zx() }.to_array();
+        let offset = 0.25 + (cut * 0.37) % 0.5;
+        vec2(0.5 + along / 19.0, offset + (across + at.y) / 4.4)
     };
-    let plank = Model::rounded_box(half, 0.09, 1)
-        .painted(|_| WALNUT, 0.3)
-        .mapped(grain);
+    let plank = Model::rounded_box(half, 0.09, 1).painted(|_| WALNUT, 0.3);
+    let plank = plank.mapped(grain);
     plank.moved(Mat4::from_translation((low + high) / 2.0))
 }
 
@@ -91,24 +73,10 @@ pub fn plank([left, right]: [f32; 2], [far, near]: [f32; 2], top: f32, cut: f32)
 pub fn rim([x, z]: [f32; 2], width: f32, top: f32) -> Model {
     let mut rim = Model::default();
     for sign in [-1.0, 1.0] {
-        rim.join(
-            &plank(
-                [-x - width, x + width],
-                [sign * z, sign * (z + width)],
-                top + HAIR,
-                2.0 + sign,
-            ),
-            WHITE,
-        );
-        rim.join(
-            &plank(
-                [sign * x, sign * (x + width - HAIR)],
-                [-z - 0.1, z + 0.1],
-                top,
-                3.0 + sign,
-            ),
-            WHITE,
-        );
+        let (long, wide) = ([-x - width, x + width], [sign * z, sign * (z + width)]);
+        rim.join(&plank(long, wide, top + HAIR, 2.0 + sign), WHITE);
+        let (wide, long) = ([sign * x, sign * (x + width - HAIR)], [-z - 0.1, z + 0.1]);
+        rim.join(&plank(wide, long, top, 3.0 + sign), WHITE);
     }
     rim
 }
@@ -120,49 +88,27 @@ pub fn lid(half: [f32; 2]) -> Model {
 }
 
 pub fn disc(radius: f32) -> Model {
-    Model::ring(
-        &[
-            (0.0, WHITE),
-            (radius, WHITE),
-            (radius + 0.03, WHITE.with_alpha(0.0)),
-        ],
-        20,
-    )
+    fading_ring(WHITE, &[0.0, radius, radius + 0.03], &[1.0, 1.0, 0.0], 20)
 }
 
 /// A thin ring, one unit across.
 pub fn halo() -> Model {
-    Model::ring(
-        &[(0.37, 0.0), (0.41, 1.0), (0.49, 1.0), (0.54, 0.0)]
-            .map(|(radius, alpha)| (radius, WHITE.with_alpha(alpha))),
-        28,
-    )
+    fading_ring(WHITE, &[0.37, 0.41, 0.49, 0.54], &[0.0, 1.0, 1.0, 0.0], 28)
 }
 
 pub fn sphere(radius: f32) -> Model {
-    let point = |step: u8| (f32::from(step) * std::f32::consts::PI / 10.0).sin_cos();
-    Model::lathe(
-        &(0..=10)
-            .map(point)
-            .map(|(sin, cos)| (radius * sin.max(0.0), -radius * cos))
-            .collect::<Vec<_>>(),
-        16,
-    )
-}
-
-/// Moves a model to `place` and enlarges it.
-pub fn at(place: Vec3, size: f32) -> Mat4 {
-    Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(size))
+    let point = |step: u8| {
+        let (sin, cos) = (f32::from(step) * std::f32::consts::PI / 10.0).sin_cos();
+        (radius * sin.max(0.0), -radius * cos)
+    };
+    Model::lathe(&(0..=10).map(point).collect::<Vec<_>>(), 16)
 }
 
 /// Part of the way along an arc, `height` high in the middle.
 pub fn arc(from: Vec3, to: Vec3, progress: f32, height: f32) -> Vec3 {
     let progress = progress.clamp(0.0, 1.0);
-    let lift = if from == to {
-        0.0
-    } else {
-        height * (std::f32::consts::PI * progress).sin().max(0.0)
-    };
+    let height = if from == to { 0.0 } else { height };
+    let lift = height * (std::f32::consts::PI * progress).sin().max(0.0);
     from.lerp(to, progress * progress * (3.0 - 2.0 * progress)) + Vec3::Y * lift
 }
 
@@ -171,21 +117,15 @@ pub struct Shadow(Model);
 
 impl Shadow {
     pub fn new() -> Self {
-        let stops = [(0.0, 0.62), (0.42, 0.58), (0.55, 0.2), (0.68, 0.0)];
-        Self(Model::ring(
-            &stops.map(|(radius, alpha)| (radius, BLACK.with_alpha(alpha))),
-            16,
-        ))
+        let (radii, alphas) = ([0.0, 0.42, 0.55, 0.68], [0.62, 0.58, 0.2, 0.0]);
+        Self(fading_ring(BLACK, &radii, &alphas, 16))
     }
 
     /// It falls on the plane at height `floor`, and spreads and fades as its owner rises.
     pub fn cast(&self, shadows: &mut Model, centre: Vec3, floor: f32, size: f32) {
         let height = centre.y - floor;
         let place = centre - LIGHT * (height + 0.08) / LIGHT.y + Vec3::Y * (0.08 + HAIR);
-        shadows.add(
-            &self.0,
-            at(place, size * (1.0 + 0.08 * height)),
-            WHITE.with_alpha(1.0 / (1.0 + 0.45 * height)),
-        );
+        let tint = WHITE.with_alpha(1.0 / (1.0 + 0.45 * height));
+        shadows.put(&self.0, place, size * (1.0 + 0.08 * height), tint);
     }
 }

@@ -17,17 +17,13 @@ fn noise(at: Vec2) -> f32 {
 }
 
 fn paint(width: u16, height: u16, colour: impl Fn(Vec2) -> Vec3) -> Texture2D {
-    let texel = |x: u16, y: u16| {
-        let colour = colour(vec2(
-            f32::from(x) / f32::from(width),
-            f32::from(y) / f32::from(height),
-        ));
-        <[u8; 4]>::from(Color::from_vec(colour.extend(1.0)))
-    };
-    let bytes: Vec<u8> = (0..height)
-        .flat_map(|y| (0..width).flat_map(move |x| [(x, y)]))
-        .flat_map(|(x, y)| texel(x, y))
-        .collect();
+    let mut bytes = Vec::new();
+    for y in 0..height {
+        for x in 0..width {
+            let uv = vec2(x.into(), y.into()) / vec2(width.into(), height.into());
+            bytes.extend(<[u8; 4]>::from(Color::from_vec(colour(uv).extend(1.0))));
+        }
+    }
     Texture2D::from_rgba8(width, height, &bytes)
 }
 
@@ -46,8 +42,7 @@ pub fn wood() -> Texture2D {
 
 pub fn felt() -> Texture2D {
     paint(512, 512, |uv| {
-        Vec3::splat(
-            0.88 + 0.07 * noise(uv * 300.0) + 0.03 * noise(uv * 60.0) + 0.02 * noise(uv * 9.0),
-        )
+        let fine = 0.88 + 0.07 * noise(uv * 300.0);
+        Vec3::splat(fine + 0.03 * noise(uv * 60.0) + 0.02 * noise(uv * 9.0))
     })
 }

@@ -4,80 +4,65 @@ use egui_macroquad::egui::{Context, Key, RichText, Ui};
 use tdlab_core::Result;
 use tdlab_core::game::Side;
 
-use super::{Shared, theme, widgets};
+use super::{Overlay, Playing, Shared, theme, widgets};
 use crate::library::HUMAN;
-use crate::scene::{Controls, Viewable};
-use crate::state::{Arcade, WINNING_SCORE};
+use crate::scene::Viewable;
+use crate::state::{Arcade, Timeline, WINNING_SCORE};
 
 /// Up and down, for each side when two people play.
 const KEYS: [[Key; 2]; 2] = [[Key::W, Key::S], [Key::ArrowUp, Key::ArrowDown]];
 
 pub struct ArcadeScreen<G: Viewable> {
-    pub arcade: Arcade<G>,
-    controls: Controls<G>,
+    arcade: Arcade<G>,
     names: [String; 2],
     held: [i8; 2],
 }
 
 impl<G: Viewable> ArcadeScreen<G> {
-    pub fn new(shared: &mut Shared<G>, controls: Controls<G>, names: [String; 2]) -> Result<Self> {
-        let arcade = Arcade::new(
-            &shared.game.clone(),
-            controls.clone(),
-            &names,
-            shared.next_seed(),
-        )?;
+    pub fn new(game: &G, shared: &mut Shared, names: [String; 2]) -> Result<Self> {
+        let controls = G::CONTROLS.expect("the game is played in real time");
+        let arcade = Arcade::new(game, controls, &names, shared.next_seed())?;
         Ok(Self {
             arcade,
-            controls,
             names,
             held: [0; 2],
         })
     }
 
-    fn restart(&mut self, shared: &mut Shared<G>, names: [String; 2]) {
-        let started = Self::new(shared, self.controls.clone(), names);
+    fn restart(&mut self, shared: &mut Shared, names: [String; 2]) {
+        let started = Self::new(&self.arcade.timeline.game, shared, names);
         if let Some(screen) = shared.report(started) {
             *self = screen;
         }
     }
+}
 
-    pub fn challenge(&mut self, shared: &mut Shared<G>, opponent: String) {
+impl<G: Viewable> Playing<G> for ArcadeScreen<G> {
+    fn timeline(&self) -> &Timeline<G> {
+        &self.arcade.timeline
+    }
+
+    fn challenge(&mut self, shared: &mut Shared, opponent: String) {
         self.restart(shared, [HUMAN.into(), opponent]);
     }
 
-    pub fn tick(&mut self, seconds: f32) -> Result<()> {
+    fn set_going(&mut self) {
+        self.arcade.is_running = true;
+    }
+
+    fn tick(&mut self, seconds: f32, _: &mut Shared) -> Result<()> {
         self.arcade.tick(seconds, self.held)
     }
 
-    /// Returns what to announce over the board.
-    pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Option<String> {
-        let is_duel = Side::BOTH
-            .into_iter()
-            .all(|side| self.arcade.is_human(side));
-        let held = KEYS.map(|[up, down]| {
-            context.input(|input| i8::from(input.key_down(down)) - i8::from(input.key_down(up)))
-        });
-        self.held = if is_duel {
-            held
-        } else {
-            [(held[0] + held[1]).signum(); 2]
-        };
+    fn show(&mut self, context: &Context, shared: &mut Shared) -> Overlay<G::Move> {
+        let is_duel = self.arcade.is_human(Side::First) && self.arcade.is_human(Side::Second);
+        self.held = held_keys(context, is_duel);
         theme::side_panel(context, |ui| {
-            self.opponents(ui, shared);
-            ui.separator();
-            for side in Side::BOTH {
-                ui.horizontal(|ui| {
-                    widgets::side_dot(ui, side);
-                    ui.label(
-                        RichText::new(self.arcade.score[side.index()].to_string())
-                            .size(30.0)
-                            .color(theme::ACCENT),
-                    );
-                    ui.label(G::SIDES[side.index()]);
-                    ui.label(theme::faint(&self.arcade.titles[side.index()]));
-                });
+            if let Some(name) = opponents(ui, shared, self.arcade.controls.levels, &self.names[1]) {
+                self.challenge(shared, name);
             }
+            ui.separator();
+            scores(ui, G::SIDES, self.arcade.score, &self.arcade.titles);
             let is_over = self.arcade.winner().is_some();
             let name = if is_over {
                 "New Match"
@@ -87,8 +72,10 @@ impl<G: Viewable> ArcadeScreen<G> {
                 "Start"
             };
             if theme::main_action(ui, name, true, Some(Key::Space)) {
-                is_over.then(|| self.restart(shared, self.names.clone()));
-                self.arcade.is_running ^= true;
+                if is_over {
+                    self.restart(shared, self.names.clone());
+                }
+                self.arcade.is_running = !self.arcade.is_running;
             }
             let keys = if is_duel {
                 "Left moves with W and S, and Right with ↑ and ↓."
@@ -100,39 +87,53 @@ impl<G: Viewable> ArcadeScreen<G> {
             ));
         });
         let [left, right] = self.arcade.score;
-        Some(match self.arcade.winner() {
-            Some(side) => {
-                format!(
-                    "{} wins {} – {}",
-                    G::SIDES[side.index()],
-                    left.max(right),
-                    left.min(right)
-                )
-            }
+        let (high, low) = (left.max(right), left.min(right));
+        let announcement = match self.arcade.winner() {
+            Some(side) => format!("{} wins {high} – {low}", G::SIDES[side.index()]),
             None if self.arcade.is_running => format!("{left} – {right}"),
             None => format!("{left} – {right}.  Press Space"),
-        })
+        };
+        Some(announcement).into()
     }
+}
 
-    fn opponents(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
-        theme::section(ui, "Your opponent");
-        let levels = self
-            .controls
-            .levels
-            .iter()
-            .map(|&(title, name)| (title.to_owned(), name.to_owned()));
-        let others = shared
-            .data
-            .opponent()
-            .map(|name| (shared.own_ais_title(), name))
-            .into_iter()
-            .chain([("A friend".into(), HUMAN.into())]);
-        ui.horizontal_wrapped(|ui| {
-            for (title, name) in levels.chain(others) {
-                if ui.selectable_label(self.names[1] == name, title).clicked() {
-                    self.challenge(shared, name);
-                }
-            }
+/// Each side's direction. A person who plays alone may use either pair of keys.
+fn held_keys(context: &Context, is_duel: bool) -> [i8; 2] {
+    let is_down = |key| context.input(|input| input.key_down(key));
+    let held = KEYS.map(|[up, down]| i8::from(is_down(down)) - i8::from(is_down(up)));
+    let either = (held[0] + held[1]).signum();
+    if is_duel { held } else { [either; 2] }
+}
+
+fn scores(ui: &mut Ui, sides: [&str; 2], score: [u32; 2], titles: &[String; 2]) {
+    for (at, side) in Side::BOTH.into_iter().enumerate() {
+        ui.horizontal(|ui| {
+            widgets::side_dot(ui, side);
+            let points = RichText::new(score[at].to_string());
+            ui.label(points.size(30.0).color(theme::ACCENT));
+            ui.label(sides[at]);
+            theme::note(ui, &titles[at]);
         });
     }
+}
+
+/// Returns the name of the one clicked.
+fn opponents(ui: &mut Ui, shared: &Shared, levels: &[(&str, &str)], now: &str) -> Option<String> {
+    theme::section(ui, "Your opponent");
+    let mut clicked = None;
+    ui.horizontal_wrapped(|ui| {
+        let mut offer = |title: &str, name: &str| {
+            if ui.selectable_label(now == name, title).clicked() {
+                clicked = Some(name.to_owned());
+            }
+        };
+        for (title, name) in levels {
+            offer(title, name);
+        }
+        if let Some(name) = shared.data.opponent() {
+            offer(&shared.own_ais_title(), &name);
+        }
+        offer("A friend", HUMAN);
+    });
+    clicked
 }

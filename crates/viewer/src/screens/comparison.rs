@@ -1,153 +1,74 @@
-//! The panel for two networks that play each other.
+//! What the Replay screen shows of two networks that play each other.
 
-use egui_macroquad::egui;
-use egui_macroquad::egui::{Key, Ui};
+use egui_macroquad::egui::{Slider, Ui};
 use tdlab_report::thousands;
 
-use super::widgets::Cell;
-use super::{Shared, theme, widgets};
-use crate::scene::Viewable;
-use crate::state::{Comparison, Contender, Reel, Replay, RunCursor, Showing};
+use super::{theme, widgets};
+use crate::state::{Comparison, Contender, RunCursor};
 
-pub fn panel<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &Shared<G>) {
-    let (Showing::Pair { contenders, .. }, Some(comparison)) =
-        (&mut replay.showing, &replay.reel.comparison)
-    else {
-        return;
-    };
+/// Returns whether either has gone to another checkpoint.
+pub fn contenders(ui: &mut Ui, contenders: &mut [Contender; 2], titles: &[String; 2]) -> bool {
     let mut has_changed = false;
     for (at, contender) in contenders.iter_mut().enumerate() {
         ui.horizontal(|ui| {
             widgets::swatch(ui, theme::RIVALS[at]);
-            ui.add(egui::Label::new(&comparison.titles[at]).truncate());
+            theme::line(ui, &titles[at]);
         });
-        has_changed |=
-            Contender::cursor(contender).is_some_and(|cursor| checkpoint_slider(ui, cursor));
-    }
-    if has_changed {
-        replay.reload();
-    }
-    ui.separator();
-    buttons(ui, replay);
-    let reel = &mut replay.reel;
-    super::replay::players(ui, &shared.game, reel);
-    ui.separator();
-    if let Some(comparison) = &reel.comparison {
-        verdict(ui, reel, comparison);
-    }
-    ui.separator();
-    let colour_of = |turn| {
-        if reel.is_notable(turn) {
-            theme::ACCENT
-        } else {
-            theme::TEXT
+        if let Some(cursor) = contender.cursor() {
+            has_changed |= ui.horizontal(|ui| checkpoint_slider(ui, cursor)).inner;
         }
-    };
-    if let Some(turn) = widgets::move_list(ui, &reel.timeline, colour_of) {
-        reel.go_to(turn);
     }
+    has_changed
 }
 
-/// Returns whether it has gone to another checkpoint.
 fn checkpoint_slider(ui: &mut Ui, cursor: &mut RunCursor) -> bool {
     let (mut place, last) = (cursor.place(), cursor.entry.checkpoints.len() - 1);
-    ui.horizontal(|ui| {
-        ui.spacing_mut().slider_width = 70.0;
-        let is_moved = last > 0
-            && ui
-                .add(egui::Slider::new(&mut place, 0..=last).show_value(false))
-                .changed();
-        let score = cursor
-            .score()
-            .map_or("not measured".into(), |score| cursor.entry.describe(score));
-        ui.add(
-            egui::Label::new(theme::faint(format!(
-                "{} games, {score}",
-                thousands(cursor.games)
-            )))
-            .truncate(),
-        );
-        is_moved && cursor.go_to(place)
-    })
-    .inner
+    ui.spacing_mut().slider_width = 70.0;
+    let mut is_moved = false;
+    if last > 0 {
+        let slider = Slider::new(&mut place, 0..=last).show_value(false);
+        is_moved = ui.add(slider).changed();
+    }
+    let score = cursor.score().map(|score| cursor.entry.describe(score));
+    let score = score.unwrap_or("not measured".into());
+    let games = thousands(cursor.games);
+    theme::line(ui, theme::faint(format!("{games} games, {score}")));
+    is_moved && cursor.go_to(place)
 }
 
-fn buttons<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
-    ui.horizontal(|ui| {
-        ui.spacing_mut().button_padding.x = 7.0;
-        let do_disagree = !replay.reel.notable_turns().is_empty();
-        if theme::action(ui, "◀", do_disagree, Some(Key::S)) {
-            replay.reel.previous_notable();
-        }
-        if theme::action(ui, "Next disagreement", do_disagree, Some(Key::D)) {
-            replay.reel.next_notable();
-        }
-        if theme::action(ui, "Next game", true, Some(Key::N)) {
-            replay.next_game();
-        }
-    });
-}
-
-/// Both moves of the turn in view with what the judge makes of them, and the sums for the game.
-fn verdict<G: Viewable>(ui: &mut Ui, reel: &Reel<G>, comparison: &Comparison<G::Move>) {
-    let (turn, count) = (reel.timeline.current_turn(), comparison.disagreements.len());
-    let number = comparison
-        .disagreements
-        .iter()
-        .position(|each| each.turn == turn);
-    let title = match number {
-        Some(at) => format!(
-            "Disagreement {} of {count}, as {} judges it",
-            at + 1,
-            reel.advisor
-        ),
+/// Both moves of a turn with what the judge makes of them, and the sums for the game.
+pub fn verdict(ui: &mut Ui, comparison: &Comparison, turn: usize, judge: &String) {
+    let (all, count) = (&comparison.disagreements, comparison.disagreements.len());
+    let title = match all.iter().position(|each| each.turn == turn) {
+        Some(at) => format!("Disagreement {} of {count}, as {judge} judges it", at + 1),
         None if turn > 0 => "They agree on this turn".into(),
         None => String::new(),
     };
-    ui.add(egui::Label::new(theme::faint(title)).truncate());
-    ui.allocate_ui(
-        egui::vec2(ui.available_width(), 3.0 * widgets::ROW_HEIGHT),
-        |ui| {
-            ui.set_min_height(3.0 * widgets::ROW_HEIGHT);
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let Some(disagreement) = comparison.at(turn) else {
-                return;
+    theme::line(ui, theme::faint(title));
+    widgets::room_for_rows(ui, 3.0, &mut |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let Some(disagreement) = comparison.at(turn) else {
+            return;
+        };
+        for (mv, colour) in disagreement.moves.iter().zip(theme::RIVALS) {
+            let grade = if mv.loss > 0.0 {
+                format!("loses {:.3}", mv.loss)
+            } else {
+                "best".into()
             };
-            let graded = disagreement
-                .moves
-                .iter()
-                .zip(theme::RIVALS)
-                .map(|(mv, colour)| (&mv.text, mv.loss, colour));
-            for (text, loss, colour) in graded.chain(
-                disagreement
-                    .better
-                    .iter()
-                    .map(|text| (text, 0.0, theme::FAINT)),
-            ) {
-                let grade = if loss > 0.0 {
-                    format!("loses {loss:.3}")
-                } else {
-                    "best".into()
-                };
-                let cells = [
-                    Cell::left(text.clone(), colour, [0.015, 0.7]),
-                    Cell::right(grade, colour, [0.7, 0.99]),
-                ];
-                widgets::row(ui, false, &cells);
-            }
-        },
-    );
+            widgets::name_and_value(ui, &mv.text, grade, colour, false);
+        }
+        if let Some(text) = &disagreement.better {
+            widgets::name_and_value(ui, text, "best".into(), theme::FAINT, false);
+        }
+    });
     ui.horizontal(|ui| {
-        ui.label(theme::faint(format!(
-            "Lost in this game's {count} disagreements:"
-        )));
+        theme::note(ui, &format!("Lost in this game's {count} disagreements:"));
         for (loss, colour) in comparison.losses().into_iter().zip(theme::RIVALS) {
             ui.label(theme::faint(format!("{loss:.3}")).color(colour));
         }
     });
-    if comparison.titles.contains(&reel.advisor) {
-        ui.label(theme::faint(
-            "The judge is one of the two, and never faults itself.",
-        ));
+    if comparison.titles.contains(judge) {
+        theme::note(ui, "The judge is one of the two, and never faults itself.");
     }
 }

@@ -16,6 +16,13 @@ pub struct Line<'a> {
     pub colour: Color32,
 }
 
+impl<'a> Line<'a> {
+    pub fn plain(points: &'a [(f64, f64)]) -> Self {
+        let colour = theme::ACCENT;
+        Self { points, colour }
+    }
+}
+
 pub struct Graph<'a> {
     pub lines: &'a [Line<'a>],
     pub x: Range<f64>,
@@ -32,12 +39,8 @@ pub struct Graph<'a> {
 /// A range for a learning curve. The untrained start is left below it, or it would flatten the
 /// rest.
 pub fn curve_range(points: &[(f64, f64)]) -> Range<f64> {
-    let heights = || {
-        points
-            .iter()
-            .skip(usize::from(points.len() > 3))
-            .map(|point| point.1)
-    };
+    let trained = &points[usize::from(points.len() > 3)..];
+    let heights = || trained.iter().map(|point| point.1);
     let low = heights().reduce(f64::min).unwrap_or(0.0);
     let high = heights().reduce(f64::max).unwrap_or(1.0);
     low..high.max(low + 0.01)
@@ -46,10 +49,8 @@ pub fn curve_range(points: &[(f64, f64)]) -> Range<f64> {
 impl Graph<'_> {
     /// Returns the x under the pointer while it is pressed.
     pub fn show(&self, ui: &mut Ui) -> Option<f64> {
-        let (outer, response) = ui.allocate_exact_size(
-            vec2(ui.available_width(), self.height),
-            Sense::CLICK | Sense::DRAG,
-        );
+        let size = vec2(ui.available_width(), self.height);
+        let (outer, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
         let (painter, font) = (ui.painter_at(outer), FontId::proportional(10.5));
         painter.rect_filled(outer, 5, theme::WELL);
         let inner = Rect::from_min_max(
@@ -70,44 +71,23 @@ impl Graph<'_> {
         for level in [self.y.start, self.y.start.midpoint(self.y.end), self.y.end] {
             let left = place(self.x.start, level);
             painter.hline(inner.x_range(), left.y, Stroke::new(1.0, theme::RAISED));
-            painter.text(
-                left - vec2(7.0, 0.0),
-                Align2::RIGHT_CENTER,
-                (self.y_label)(level),
-                font.clone(),
-                theme::FAINT,
-            );
+            let (end, text) = (left - vec2(7.0, 0.0), (self.y_label)(level));
+            painter.text(end, Align2::RIGHT_CENTER, text, font.clone(), theme::FAINT);
         }
+        let across = |x: f64| place(x, self.y.start).x;
         for &x in self.ticks {
             let bottom = outer.bottom() - 6.0..=outer.bottom();
-            painter.vline(
-                place(x, self.y.start).x,
-                bottom,
-                Stroke::new(1.5, theme::FAINT),
-            );
+            painter.vline(across(x), bottom, Stroke::new(1.5, theme::FAINT));
         }
         if let Some(x) = self.cursor {
-            painter.vline(
-                place(x, self.y.start).x,
-                outer.y_range(),
-                Stroke::new(1.0, theme::TEXT),
-            );
+            painter.vline(across(x), outer.y_range(), Stroke::new(1.0, theme::TEXT));
         }
         for (number, &Line { points, colour }) in self.lines.iter().enumerate() {
             let line: Vec<Pos2> = points.iter().map(|&(x, y)| place(x, y)).collect();
             painter.add(Shape::line(line, Stroke::new(1.8, colour)));
-            let on_line = |x: f64| {
-                points
-                    .iter()
-                    .find(|point| point.0 >= x)
-                    .map(|point| place(x, point.1))
-            };
-            for at in self
-                .stops
-                .iter()
-                .filter(|_| number == 0)
-                .filter_map(|&x| on_line(x))
-            {
+            let on_line = |x: f64| Some(place(x, points.iter().find(|point| point.0 >= x)?.1));
+            let stops = if number == 0 { self.stops } else { &[] };
+            for at in stops.iter().filter_map(|&x| on_line(x)) {
                 painter.circle_filled(at, 3.0, colour);
             }
             if let Some(at) = self.cursor.and_then(on_line) {
@@ -115,9 +95,7 @@ impl Graph<'_> {
             }
         }
         let pointer = response.interact_pointer_pos()?;
-        Some(lerp(
-            xs,
-            f64::from(remap_clamp(pointer.x, inner.x_range(), 0.0..=1.0)),
-        ))
+        let share = remap_clamp(pointer.x, inner.x_range(), 0.0..=1.0);
+        Some(lerp(xs, f64::from(share)))
     }
 }

@@ -1,6 +1,7 @@
 //! The panels around the board. They show the state and pass on clicks, and know no game's rules.
 
 mod arcade;
+mod choices;
 mod comparison;
 mod details;
 mod graph;
@@ -9,21 +10,24 @@ mod library;
 pub mod overlay;
 mod picker;
 mod play;
+mod playing;
 pub mod position;
 mod replay;
 mod seats;
 mod shared;
-mod stakes;
 pub mod theme;
+mod top_bar;
 mod train;
 mod transport;
+mod turns;
 mod widgets;
 
 pub use arcade::ArcadeScreen;
 pub use library::LibraryScreen;
 pub use overlay::Overlay;
 pub use play::PlayScreen;
+pub use playing::Playing;
 pub use replay::ReplayScreen;
 pub use shared::Shared;
-pub use stakes::Stakes;
+pub use top_bar::{GameMenu, TopBar};
 pub use train::TrainScreen;

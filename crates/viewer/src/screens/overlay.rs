@@ -35,14 +35,33 @@ pub fn announce(context: &Context, board: Rect, text: &str) {
         .show(context, |ui| theme::banner(ui, text));
 }
 
+/// Buttons over the board, for a choice that clicks on it cannot make. Returns the one clicked.
+pub fn ask(context: &Context, answers: Vec<String>) -> Option<usize> {
+    let mut clicked = None;
+    let buttons = |ui: &mut egui::Ui| {
+        for (at, mut name) in answers.into_iter().enumerate() {
+            if let Some(initial) = name.get_mut(..1) {
+                initial.make_ascii_uppercase();
+            }
+            if ui.button(egui::RichText::new(name).size(19.0)).clicked() {
+                clicked = Some(at);
+            }
+        }
+    };
+    let foot = context.available_rect().center_bottom() - egui::vec2(0.0, 12.0);
+    let area = egui::Area::new("question".into()).pivot(Align2::CENTER_BOTTOM);
+    area.fade_in(false).fixed_pos(foot).show(context, |ui| {
+        theme::dialog().show(ui, |ui| ui.horizontal(buttons))
+    });
+    clicked
+}
+
 /// An arrow for the first or the second rival or, if it has no length, a ring. `piece` is about a
 /// piece's width.
 pub fn arrow(painter: &Painter, rival: usize, [from, to]: [Pos2; 2], piece: f32) {
     let (colour, width) = (theme::RIVALS[rival], (0.13 * piece).max(2.5));
-    let strokes = [
-        Stroke::new(width + 3.0, OUTLINE),
-        Stroke::new(width, colour),
-    ];
+    let outline = Stroke::new(width + 3.0, OUTLINE);
+    let strokes = [outline, Stroke::new(width, colour)];
     if from.distance(to) < 1.0 {
         for stroke in strokes {
             painter.circle_stroke(to, 0.45 * piece - stroke.width / 2.0, stroke);
@@ -56,17 +75,11 @@ pub fn arrow(painter: &Painter, rival: usize, [from, to]: [Pos2; 2], piece: f32)
     for stroke in strokes {
         painter.circle_filled(from, stroke.width / 2.0 + 0.35 * width, stroke.color);
         let points = [from, control, neck + 0.2 * head];
-        painter.add(QuadraticBezierShape::from_points_stroke(
-            points,
-            false,
-            Color32::TRANSPARENT,
-            stroke,
-        ));
+        let shaft =
+            QuadraticBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke);
+        painter.add(shaft);
         let corners = vec![to, neck - 0.5 * head.rot90(), neck + 0.5 * head.rot90()];
-        painter.add(Shape::convex_polygon(
-            corners,
-            stroke.color,
-            Stroke::new(stroke.width - width, OUTLINE),
-        ));
+        let edge = Stroke::new(stroke.width - width, OUTLINE);
+        painter.add(Shape::convex_polygon(corners, stroke.color, edge));
     }
 }

@@ -6,7 +6,6 @@ use egui_macroquad::egui;
 use egui_macroquad::egui::{RichText, Ui};
 
 use super::{Shared, theme, widgets};
-use crate::scene::Viewable;
 use crate::state::{Contender, RunEntry, Showing};
 
 #[derive(Default)]
@@ -25,7 +24,7 @@ impl Picker {
         }
     }
 
-    pub fn show<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>) {
+    pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.is_comparing, false, "Watch one");
             ui.selectable_value(&mut self.is_comparing, true, "Compare two");
@@ -44,18 +43,17 @@ impl Picker {
             }
             None => RichText::new("The best configuration leads.").color(theme::FAINT),
         };
-        ui.add(egui::Label::new(prompt).truncate());
+        theme::line(ui, prompt);
         if shared.runs.is_empty() {
             ui.label("There are no runs here yet. Train an AI, or look in the Library for the games that you have played.");
         }
         let mut picked = None;
-        egui::ScrollArea::vertical()
-            .auto_shrink(false)
-            .show(ui, |ui| {
-                for seeds in shared.runs.chunk_by(|a, b| a.group == b.group) {
-                    picked = configuration(ui, seeds).cloned().or(picked.take());
-                }
-            });
+        let area = egui::ScrollArea::vertical().auto_shrink(false);
+        area.show(ui, |ui| {
+            for seeds in shared.runs.chunk_by(|a, b| a.group == b.group) {
+                picked = configuration(ui, seeds).cloned().or(picked.take());
+            }
+        });
         match picked {
             Some(entry) if self.is_comparing => {
                 self.add(shared, Contender::of(&entry), entry.title())
@@ -66,7 +64,7 @@ impl Picker {
     }
 
     /// A folder's runs join the list. One network is watched, or becomes one of the two.
-    fn open<G: Viewable>(&mut self, shared: &mut Shared<G>, path: &Path) {
+    fn open(&mut self, shared: &mut Shared, path: &Path) {
         if self.is_comparing && !path.is_dir() {
             let located = Contender::locate(&shared.game, path);
             if let Some(contender) = shared.report(located) {
@@ -75,13 +73,11 @@ impl Picker {
             return;
         }
         let located = shared.locate(path);
-        shared.to_replay = shared
-            .report(located)
-            .flatten()
-            .filter(|_| !self.is_comparing);
+        let showing = shared.report(located).flatten();
+        shared.to_replay = showing.filter(|_| !self.is_comparing);
     }
 
-    fn add<G: Viewable>(&mut self, shared: &mut Shared<G>, contender: Contender, title: String) {
+    fn add(&mut self, shared: &mut Shared, contender: Contender, title: String) {
         match self.first.take() {
             Some((first, _)) => shared.compare([first, contender]),
             None => self.first = Some((contender, title)),
@@ -94,29 +90,19 @@ impl Picker {
 fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry> {
     ui.add_space(6.0);
     let name = egui::Button::new(RichText::new(&seeds[0].group).size(13.0)).wrap();
-    let mut picked = ui
-        .add(name.min_size(egui::vec2(ui.available_width(), 0.0)))
-        .clicked()
-        .then(|| RunEntry::typical(seeds));
+    let name = ui.add(name.min_size(egui::vec2(ui.available_width(), 0.0)));
+    let mut picked = name.clicked().then(|| RunEntry::typical(seeds));
     let metric = &seeds[0].metric;
     if let Some(mean) = seeds[0].groups_score {
-        let over = if seeds[0].seeds > 1 {
-            format!(", over {} seeds", seeds[0].seeds)
-        } else {
-            String::new()
-        };
-        ui.label(theme::faint(format!(
-            "{}{over}: {}",
-            metric.score_title(),
-            metric.show(mean)
-        )));
+        let mut title = metric.score_title();
+        if seeds[0].seeds > 1 {
+            title += &format!(", over {} seeds", seeds[0].seeds);
+        }
+        theme::note(ui, &format!("{title}: {}", metric.show(mean)));
     }
     ui.horizontal_wrapped(|ui| {
         for entry in seeds {
-            let score = entry
-                .score()
-                .map(|score| metric.show(score))
-                .unwrap_or_default();
+            let score = entry.score().map_or(String::new(), |own| metric.show(own));
             let text = RichText::new(format!("seed {}  {score}", entry.run.seed)).small();
             if ui.add(egui::Button::new(text).fill(theme::WELL)).clicked() {
                 picked = Some(entry);

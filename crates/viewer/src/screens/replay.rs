@@ -1,18 +1,18 @@
 //! The Replay screen.
 
-use egui_macroquad::egui;
-use egui_macroquad::egui::{Context, Key, Ui};
+use egui_macroquad::egui::{Color32, Context, Key, Ui};
 use tdlab_core::Result;
 use tdlab_core::game::Details;
 
+use super::choices::{self, Row};
 use super::picker::Picker;
-use super::{Overlay, Shared, comparison, theme, transport, widgets};
+use super::{Overlay, Shared, comparison, theme, transport, turns, widgets};
 use crate::scene::Viewable;
-use crate::state::{Contender, Reel, Replay, Showing, Task, Timeline};
+use crate::state::{Background, Contender, Reel, Replay, Showing, Timeline};
 
 pub struct ReplayScreen<G: Viewable> {
     replay: Option<Replay<G>>,
-    opening: Task<Replay<G>>,
+    opening: Background<Replay<G>>,
     /// Open while the user is choosing.
     picker: Option<Picker>,
 }
@@ -21,7 +21,7 @@ impl<G: Viewable> Default for ReplayScreen<G> {
     fn default() -> Self {
         Self {
             replay: None,
-            opening: Task::default(),
+            opening: Background::default(),
             picker: Some(Picker::default()),
         }
     }
@@ -29,21 +29,20 @@ impl<G: Viewable> Default for ReplayScreen<G> {
 
 impl<G: Viewable> ReplayScreen<G> {
     /// Starts loading in the background.
-    pub fn open(&mut self, shared: &Shared<G>, showing: Showing) {
-        let (game, judges) = (shared.game.clone(), shared.judges());
-        self.opening = Task::spawn(move || Replay::open(&game, showing, judges));
+    pub fn open(&mut self, game: &G, shared: &Shared, showing: Showing) {
+        let (game, judge) = (game.clone(), shared.advisor.clone());
+        self.opening = Background::spawn(move || Replay::open(&game, showing, judge));
     }
 
     pub fn wait_until_open(&mut self) -> Result<()> {
-        let opened = self.opening.wait();
-        self.adopt(opened)
+        self.opening.wait().map(|opened| self.adopt(opened))
     }
 
-    fn adopt(&mut self, opened: Option<Result<Replay<G>>>) -> Result<()> {
-        if let Some(replay) = opened {
-            (self.replay, self.picker) = (Some(replay?), None);
+    fn adopt(&mut self, opened: Option<Replay<G>>) {
+        if opened.is_some() {
+            self.replay = opened;
+            self.picker = None;
         }
-        Ok(())
     }
 
     pub fn reel(&mut self) -> Option<&mut Reel<G>> {
@@ -54,9 +53,9 @@ impl<G: Viewable> ReplayScreen<G> {
         self.replay.as_ref().map(|replay| &replay.reel.timeline)
     }
 
-    pub fn tick(&mut self, seconds: f32, shared: &mut Shared<G>) -> Result<()> {
-        let opened = self.opening.poll();
-        self.adopt(opened)?;
+    pub fn tick(&mut self, seconds: f32, shared: &mut Shared) -> Result<()> {
+        let opened = self.opening.poll()?;
+        self.adopt(opened);
         let has_news = shared.look_for_new_checkpoints(seconds);
         let Some(replay) = &mut self.replay else {
             return Ok(());
@@ -67,29 +66,22 @@ impl<G: Viewable> ReplayScreen<G> {
         replay.tick(seconds * shared.speed)
     }
 
-    pub fn show(&mut self, context: &Context, shared: &mut Shared<G>) -> Overlay<G::Move> {
+    pub fn show(&mut self, context: &Context, shared: &mut Shared) -> Overlay<G::Move> {
         theme::side_panel(context, |ui| match (&mut self.picker, &mut self.replay) {
             (Some(picker), replay) => {
-                let is_closed = widgets::heading(
-                    ui,
-                    "Pick something to watch",
-                    replay.is_some().then_some("Back"),
-                );
+                let back = replay.is_some().then_some("Back");
+                let is_closed = widgets::heading(ui, "Pick something to watch", back);
                 picker.show(ui, shared);
                 self.picker.take_if(|_| is_closed);
             }
             (None, Some(replay)) if replay.reel.comparison.is_some() => {
                 self.picker =
                     widgets::heading(ui, "Two networks", Some("Open…")).then(Picker::comparing);
-                comparison::panel(ui, replay, shared);
+                two_networks(ui, replay);
             }
             (None, Some(replay)) => {
                 self.picker = widgets::heading(ui, "Replay", Some("Open…")).then(Picker::default);
-                about_the_game(ui, replay);
-                buttons(ui, replay, shared);
-                ui.separator();
-                players(ui, &shared.game, &replay.reel);
-                opinions(ui, &mut replay.reel);
+                one_game(ui, replay, shared);
             }
             (None, None) => {}
         });
@@ -110,125 +102,111 @@ impl<G: Viewable> ReplayScreen<G> {
     }
 }
 
-fn about_the_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
-    ui.label(match &replay.showing {
-        Showing::Run { cursor, .. } => cursor.entry.title(),
-        Showing::Saved { id, .. } => format!("Game {id} of the library"),
-        Showing::File { path, .. } | Showing::Checkpoint { path, .. } => path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
-        Showing::Pair { .. } => String::new(),
-    });
+fn one_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared) {
+    ui.label(replay.showing.title());
     let is_behind = replay.is_behind();
-    let Reel {
-        details: Details {
-            event, place, date, ..
-        },
-        early_result,
-        problem,
-        ..
-    } = &replay.reel;
-    let news = if is_behind {
-        "a newer checkpoint plays the next game"
-    } else {
-        ""
-    };
-    let mut facts = vec![
-        replay.reel.place.as_str(),
-        event,
-        place,
-        date,
-        early_result.as_deref().unwrap_or_default(),
-        news,
-    ];
-    facts.retain(|fact| !fact.is_empty());
-    if !facts.is_empty() {
-        ui.label(theme::faint(facts.join(" · ")));
-    }
-    if let Some(problem) = problem {
+    let reel = &replay.reel;
+    let ending = reel.early_result.as_deref().unwrap_or_default();
+    facts(ui, &reel.place, &reel.details, ending, is_behind);
+    if let Some(problem) = &reel.problem {
         ui.label(theme::faint(format!("Problem: {problem}")).color(theme::TROUBLE));
     }
-}
-
-fn buttons<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared<G>) {
     ui.horizontal_wrapped(|ui| {
-        if theme::action(
-            ui,
-            "Next game",
-            replay.showing.game_mut().is_some(),
-            Some(Key::N),
-        ) {
+        let has_next = replay.showing.number_mut().is_some();
+        if theme::action(ui, "Next game", has_next, Some(Key::N)) {
             replay.next_game();
         }
-        if !replay.reel.notable_turns().is_empty()
-            && theme::action(ui, "Next blunder", true, Some(Key::B))
-        {
+        let has_blunders = !replay.reel.notable_turns().is_empty();
+        if has_blunders && theme::action(ui, "Next blunder", true, Some(Key::B)) {
             replay.reel.next_notable();
         }
-        if replay.showing.player().is_some() && theme::action(ui, "Play against it", true, None) {
-            shared.to_challenge = replay.showing.player();
+        checkpoint_buttons(ui, &replay.showing, shared);
+    });
+    ui.separator();
+    let reel = &mut replay.reel;
+    turns::players(ui, reel.standings(), &reel.details.players, reel.seconds);
+    theme::section(ui, &format!("Best moves, says {}", reel.advisor));
+    widgets::room_for_rows(ui, 5.0, &mut |ui| best_moves(ui, reel));
+    turn_list(ui, reel, theme::TROUBLE);
+}
+
+fn facts(ui: &mut Ui, place: &str, details: &Details, ending: &str, is_behind: bool) {
+    let mut facts = vec![place, &details.event, &details.place, &details.date, ending];
+    if is_behind {
+        facts.push("a newer checkpoint plays the next game");
+    }
+    facts.retain(|fact| !fact.is_empty());
+    if !facts.is_empty() {
+        theme::note(ui, &facts.join(" · "));
+    }
+}
+
+fn checkpoint_buttons(ui: &mut Ui, showing: &Showing, shared: &mut Shared) {
+    if showing.player().is_some() && theme::button(ui, "Play against it") {
+        shared.to_challenge = showing.player();
+    }
+    if let Showing::Run { cursor, .. } = showing {
+        let has_two = cursor.entry.checkpoints.len() > 1;
+        if theme::action(ui, "Compare early and late", has_two, None) {
+            shared.compare([Contender::of(&cursor.entry), Contender::of(&cursor.entry)]);
         }
-        if let Showing::Run { cursor, .. } = &replay.showing
-            && theme::action(
-                ui,
-                "Compare early and late",
-                cursor.entry.checkpoints.len() > 1,
-                None,
-            )
-        {
-            shared.compare([(); 2].map(|()| Contender::of(&cursor.entry)));
+    }
+}
+
+/// Of the turn in view.
+fn best_moves<G: Viewable>(ui: &mut Ui, reel: &Reel<G>) {
+    let turn = reel.timeline.head.current_turn();
+    if let Some(reason) = &reel.withheld {
+        ui.label(format!("No move is judged: {reason}."));
+    } else if turn > 0 {
+        let (_, mover) = reel.timeline.head.decision(turn);
+        let (_, played) = reel.timeline.turn(turn);
+        let arrows = reel.rival_moves().map(Vec::from).unwrap_or_default();
+        let mut rows = Vec::new();
+        for (rank, choice) in &reel.opinions[turn - 1].choices {
+            rows.push(Row::new(*rank, choice, Some(played), &arrows));
+        }
+        choices::show(ui, &rows, mover);
+    }
+}
+
+fn two_networks<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
+    let (Showing::Pair { contenders, .. }, Some(both)) =
+        (&mut replay.showing, &replay.reel.comparison)
+    else {
+        return;
+    };
+    let do_disagree = !both.disagreements.is_empty();
+    if comparison::contenders(ui, contenders, &both.titles) {
+        replay.reload();
+    }
+    ui.separator();
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        if theme::action(ui, "◀", do_disagree, Some(Key::S)) {
+            replay.reel.previous_notable();
+        }
+        if theme::action(ui, "Next disagreement", do_disagree, Some(Key::D)) {
+            replay.reel.next_notable();
+        }
+        if theme::action(ui, "Next game", true, Some(Key::N)) {
+            replay.next_game();
         }
     });
-}
-
-pub(super) fn players<G: Viewable>(ui: &mut Ui, game: &G, reel: &Reel<G>) {
-    let (turn, in_view) = (reel.timeline.current_turn(), reel.timeline.shot());
-    let state = if turn > 0 {
-        reel.timeline.turn(turn).1
-    } else {
-        &in_view.state
-    };
-    widgets::players(
-        ui,
-        game,
-        &reel.timeline,
-        (&reel.details.players, reel.seconds),
-        state,
-    );
-}
-
-/// The best moves of the turn in view, and the list of turns.
-fn opinions<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>) {
-    let turn = reel.timeline.current_turn();
-    theme::section(ui, &format!("Best moves, says {}", reel.advisor));
-    ui.allocate_ui(
-        egui::vec2(ui.available_width(), 5.0 * widgets::ROW_HEIGHT),
-        |ui| {
-            ui.set_min_height(5.0 * widgets::ROW_HEIGHT);
-            if let Some(reason) = &reel.withheld {
-                ui.label(format!("No move is judged: {reason}."));
-            } else if turn > 0 {
-                let (mover, _, played) = reel.timeline.turn(turn);
-                let ranked = reel.opinions[turn - 1]
-                    .choices
-                    .iter()
-                    .map(|(rank, choice)| (*rank, choice));
-                let arrows = reel.rival_moves().map(Vec::from).unwrap_or_default();
-                widgets::choices(ui, ranked, mover, Some(played), &arrows);
-            }
-        },
-    );
+    let reel = &mut replay.reel;
+    turns::players(ui, reel.standings(), &reel.details.players, reel.seconds);
     ui.separator();
-    let colour_of = |turn| {
-        if reel.is_notable(turn) {
-            theme::TROUBLE
-        } else {
-            theme::TEXT
-        }
-    };
-    if let Some(turn) = widgets::move_list(ui, &reel.timeline, colour_of) {
+    if let Some(both) = &reel.comparison {
+        comparison::verdict(ui, both, reel.timeline.head.current_turn(), &reel.advisor);
+    }
+    turn_list(ui, reel, theme::ACCENT);
+}
+
+/// `colour` is for the notable turns.
+fn turn_list<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>, colour: Color32) {
+    ui.separator();
+    let (head, caption) = (&reel.timeline.head, |turn| reel.timeline.caption(turn));
+    if let Some(turn) = turns::list(ui, head, &caption, &reel.notable_turns(), colour) {
         reel.go_to(turn);
     }
 }

@@ -3,11 +3,9 @@
 use egui_macroquad::egui;
 use egui_macroquad::egui::Ui;
 use tdlab_core::game::Side;
-use tdlab_play::names::built_in_names;
 
 use super::{Shared, widgets};
 use crate::library::HUMAN;
-use crate::scene::Viewable;
 use crate::state::player_title;
 
 pub struct Seats {
@@ -27,86 +25,56 @@ impl Seats {
     }
 
     fn seat(&mut self, side: Side, name: String) {
-        (self.titles[side.index()], self.typing) = (player_title(&name), None);
+        self.typing = None;
+        self.titles[side.index()] = player_title(&name);
         self.names[side.index()] = name;
     }
 
-    pub fn show<G: Viewable>(&mut self, ui: &mut Ui, shared: &mut Shared<G>, side: Side) {
+    pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, side: Side) {
+        let at = side.index();
         ui.horizontal(|ui| {
             widgets::side_dot(ui, side);
-            ui.add_sized([44.0, 24.0], egui::Label::new(G::SIDES[side.index()]));
-            let menu = egui::ComboBox::from_id_salt(side)
-                .width(ui.available_width())
-                .height(420.0)
-                .truncate();
-            let is_own_ai =
-                shared.data.opponent_path().as_os_str() == self.names[side.index()].as_str();
-            let title = if is_own_ai {
+            ui.add_sized([44.0, 24.0], egui::Label::new(shared.game.facts.sides[at]));
+            let title = if shared.data.opponent_path().as_os_str() == self.names[at].as_str() {
                 shared.own_ais_title()
             } else {
-                self.titles[side.index()].clone()
+                self.titles[at].clone()
             };
-            menu.selected_text(title)
-                .show_ui(ui, |ui| self.menu(ui, shared, side));
+            widgets::wide_menu(ui, side, title).show_ui(ui, |ui| self.menu(ui, shared, side));
         });
-        let Some((_, text)) = self
-            .typing
-            .as_mut()
-            .filter(|(typed_for, _)| *typed_for == side)
-        else {
-            return;
-        };
-        if let Some(name) = widgets::path_field(ui, text, "path or name", "Use")
-            && shared
-                .report(tdlab_games::load_player::<G>(&name))
-                .is_some()
+        if let Some((typed_for, text)) = &mut self.typing
+            && *typed_for == side
+            && let Some(name) = widgets::path_field(ui, text, "path or name", "Use")
+            && shared.report(shared.game.player(&name)).is_some()
         {
             self.seat(side, name);
         }
     }
 
     /// Every trained network has its score beside it.
-    fn menu<G: Viewable>(&mut self, ui: &mut Ui, shared: &Shared<G>, side: Side) {
-        let built_in = [HUMAN]
-            .into_iter()
-            .chain(built_in_names(&shared.game))
-            .filter(|&name| name != "uci");
-        let own_ai = shared
-            .data
-            .opponent()
-            .map(|name| (name, shared.own_ais_title()));
-        for (name, title) in built_in
-            .map(|name| (name.to_owned(), name.to_owned()))
-            .chain(own_ai)
-        {
-            self.offer(ui, side, name, title);
+    fn menu(&mut self, ui: &mut Ui, shared: &Shared, side: Side) {
+        for name in [HUMAN].into_iter().chain(shared.game.player_names()) {
+            if name != "uci" {
+                self.offer(ui, side, name.into(), name.into());
+            }
         }
-        if ui
-            .selectable_label(false, "a path, or a name such as champion@2…")
-            .clicked()
-        {
+        if let Some(name) = shared.data.opponent() {
+            self.offer(ui, side, name, shared.own_ais_title());
+        }
+        let other = ui.selectable_label(false, "a path, or a name such as champion@2…");
+        if other.clicked() {
             self.typing = Some((side, String::new()));
         }
         for entry in &shared.runs {
-            let title = format!(
-                "{}\n{}",
-                entry.title(),
-                entry.standing().unwrap_or("not measured".into())
-            );
-            self.offer(
-                ui,
-                side,
-                entry.run.folder.path.to_string_lossy().into_owned(),
-                title,
-            );
+            let name = entry.run.folder.path.to_string_lossy().into_owned();
+            let standing = entry.standing().unwrap_or("not measured".into());
+            self.offer(ui, side, name, format!("{}\n{standing}", entry.title()));
         }
     }
 
     fn offer(&mut self, ui: &mut Ui, side: Side, name: String, title: String) {
-        if ui
-            .selectable_label(self.names[side.index()] == name, title)
-            .clicked()
-        {
+        let is_seated = self.names[side.index()] == name;
+        if ui.selectable_label(is_seated, title).clicked() {
             self.seat(side, name);
         }
     }

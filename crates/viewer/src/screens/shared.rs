@@ -3,22 +3,21 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use egui_macroquad::egui;
-use egui_macroquad::egui::{Context, RichText};
+use egui_macroquad::egui::{Context, Key, RichText};
 use tdlab_core::Result;
 use tdlab_core::game::Details;
-use tdlab_play::CHAMPION;
+use tdlab_games::GameKind;
 
 use super::theme;
-use crate::Screen;
 use crate::library::{Library, data_folder};
-use crate::scene::Viewable;
-use crate::state::{Contender, DataFolder, Judges, RunEntry, Showing, Watcher};
+use crate::start::{Screen, Start};
+use crate::state::{Contender, DataFolder, RunEntry, Showing, Watcher};
 
-pub struct Shared<G: Viewable> {
-    pub game: G,
+pub struct Shared {
+    pub game: GameKind,
     pub data: DataFolder,
-    advisor: Option<String>,
+    /// The user's choice of who gives hints and judges replays.
+    pub advisor: Option<String>,
     pub runs: Vec<RunEntry>,
     watcher: Watcher,
     /// The score of the opponent that the user has trained.
@@ -32,8 +31,7 @@ pub struct Shared<G: Viewable> {
     pub to_replay: Option<Showing>,
     /// A player for the Play screen to start a game against.
     pub to_challenge: Option<String>,
-    /// A position for the Play screen to start a game from.
-    pub to_set_up: Option<G::State>,
+
     /// A game of the library for the Play screen to carry on.
     pub to_resume: Option<i64>,
     /// A game of the library that has new details, in case it is being played.
@@ -42,32 +40,57 @@ pub struct Shared<G: Viewable> {
     pub keeps_games: bool,
 }
 
-impl<G: Viewable> Shared<G> {
-    pub fn new(game: &G, data: DataFolder, advisor: Option<String>, seed: u64) -> Self {
-        Self {
-            game: game.clone(),
-            own_ais_standing: data.opponent_standing(G::NAME),
+impl Shared {
+    pub fn new(game: GameKind, start: &Start) -> Result<Self> {
+        if let Some(name) = &start.player {
+            game.player(name)?;
+        }
+        let data = DataFolder::for_game(game.facts.name);
+        Ok(Self {
+            own_ais_standing: data.opponent_standing(game.facts.name),
+            game,
             data,
-            advisor,
+            advisor: start.player.clone(),
             runs: Vec::new(),
             watcher: Watcher::default(),
-            seed,
+            seed: start.seed(),
             screen: Screen::Play,
             speed: 1.0,
             message: None,
             to_replay: None,
             to_challenge: None,
-            to_set_up: None,
+
             to_resume: None,
             described: None,
-            keeps_games: true,
+            keeps_games: !start.is_for_picture,
+        })
+    }
+
+    /// What the command line asks to see replayed.
+    pub fn named_showing(&mut self, start: &Start) -> Result<Option<Showing>> {
+        match (&start.path, &start.rival) {
+            (Some(first), Some(second)) => {
+                let locate = |path| Contender::locate(&self.game, path);
+                let contenders = [locate(first)?, locate(second)?];
+                for folder in [second, first].into_iter().filter(|path| path.is_dir()) {
+                    self.locate(folder)?;
+                }
+                Showing::pair(contenders, self.seed).map(Some)
+            }
+            (Some(path), None) => self.locate(path),
+            (None, _) => {
+                // Neither folder need hold any runs.
+                self.locate(&self.data.folder.clone()).ok();
+                self.locate(Path::new("checkpoints")).ok();
+                Ok(None)
+            }
         }
     }
 
     /// What to show for a path, unless the user must pick. A folder's runs join the list, and are
     /// followed.
     pub fn locate(&mut self, path: &Path) -> Result<Option<Showing>> {
-        let (showing, runs) = Showing::locate(path, G::NAME, self.seed)?;
+        let (showing, runs) = Showing::locate(path, self.game.facts.name, self.seed)?;
         if !runs.is_empty() {
             self.add_runs(runs);
             self.watcher.watch(path);
@@ -90,7 +113,7 @@ impl<G: Viewable> Shared<G> {
 
     /// Returns whether the runs have just been read again.
     pub fn look_for_new_checkpoints(&mut self, seconds: f32) -> bool {
-        let Some(runs) = self.watcher.tick(seconds, G::NAME) else {
+        let Some(runs) = self.watcher.tick(seconds, self.game.facts.name) else {
             return false;
         };
         self.add_runs(runs);
@@ -106,22 +129,13 @@ impl<G: Viewable> Shared<G> {
         Library::open(&data_folder())
     }
 
-    pub fn saved(&self, id: i64) -> Showing {
-        Showing::Saved {
-            folder: data_folder(),
-            id,
-        }
+    pub fn describe(&self, id: i64, details: &Details) -> Result<()> {
+        self.library()?.describe(id, details)
     }
 
-    pub fn judges(&self) -> Judges {
-        Judges {
-            named: self.advisor.clone(),
-            usual: CHAMPION.into(),
-        }
-    }
-
-    pub fn advisor(&self) -> String {
-        self.advisor.clone().unwrap_or(G::OPPONENT.into())
+    pub fn replay_saved(&mut self, id: i64) {
+        let folder = data_folder();
+        self.to_replay = Some(Showing::Saved { folder, id });
     }
 
     pub fn next_seed(&mut self) -> u64 {
@@ -132,31 +146,28 @@ impl<G: Viewable> Shared<G> {
 
     /// What the user's own AI is offered as.
     pub fn own_ais_title(&self) -> String {
-        format!(
-            "your AI: {}",
-            self.own_ais_standing.as_deref().unwrap_or("not measured")
-        )
+        let standing = self.own_ais_standing.as_deref();
+        format!("your AI: {}", standing.unwrap_or("not measured"))
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result
-            .inspect_err(|error| self.message = Some(error.to_string()))
-            .ok()
+        if let Err(error) = &result {
+            self.message = Some(error.to_string());
+        }
+        result.ok()
     }
 
     pub fn show_message(&mut self, context: &Context) {
         let Some(message) = self.message.clone() else {
             return;
         };
-        egui::TopBottomPanel::top("message")
-            .frame(theme::panel(8))
-            .show(context, |ui| {
-                ui.horizontal_wrapped(|ui| {
-                    if theme::action(ui, "Dismiss", true, Some(egui::Key::Escape)) {
-                        self.message = None;
-                    }
-                    ui.label(RichText::new(message).color(theme::TROUBLE));
-                });
+        theme::top_panel(context, "message", |ui| {
+            ui.horizontal_wrapped(|ui| {
+                if theme::action(ui, "Dismiss", true, Some(Key::Escape)) {
+                    self.message = None;
+                }
+                ui.label(RichText::new(message).color(theme::TROUBLE));
             });
+        });
     }
 }

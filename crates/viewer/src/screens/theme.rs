@@ -33,25 +33,15 @@ const LARGEST_LAYOUT: [f32; 2] = [1700.0, 1000.0];
 pub fn install(context: &Context) {
     // egui's own font has no λ.
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.insert(
-        "DejaVu".into(),
-        Arc::new(FontData::from_static(dejavu::sans::regular())),
-    );
-    fonts
-        .families
-        .entry(FontFamily::Proportional)
-        .or_default()
-        .insert(0, "DejaVu".into());
+    let dejavu = FontData::from_static(dejavu::sans::regular());
+    fonts.font_data.insert("DejaVu".into(), Arc::new(dejavu));
+    let family = fonts.families.entry(FontFamily::Proportional).or_default();
+    family.insert(0, "DejaVu".into());
     context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     // egui-macroquad divides the wheel by 90 as Windows needs, but X11 reports single lines.
-    context.options_mut(|options| {
-        options.line_scroll_speed = if cfg!(target_os = "linux") {
-            90.0 * 50.0
-        } else {
-            50.0
-        }
-    });
+    let lines = if cfg!(target_os = "linux") { 90.0 } else { 1.0 };
+    context.options_mut(|options| options.line_scroll_speed = lines * 50.0);
     // On a slow machine a frame can pass between the press and the release, and the click must
     // still count.
     context.options_mut(|options| options.input_options.max_click_duration = 10.0);
@@ -64,22 +54,22 @@ pub fn install(context: &Context) {
         ] {
             style.text_styles.insert(text, FontId::proportional(size));
         }
-        (style.spacing.item_spacing, style.spacing.button_padding) =
-            (vec2(8.0, 6.0), vec2(10.0, 5.0));
+        style.spacing.item_spacing = vec2(8.0, 6.0);
+        style.spacing.button_padding = vec2(10.0, 5.0);
         style.spacing.interact_size.y = 24.0;
-        (style.interaction.selectable_labels, style.animation_time) = (false, 0.0);
+        style.interaction.selectable_labels = false;
+        style.animation_time = 0.0;
         let visuals = &mut style.visuals;
-        (
-            visuals.panel_fill,
-            visuals.window_fill,
-            visuals.extreme_bg_color,
-        ) = (PANEL, PANEL, WELL);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = WELL;
         visuals.selection.bg_fill = Color32::from_rgb(96, 76, 36);
         visuals.selection.stroke = Stroke::new(1.0, Color32::from_rgb(255, 226, 166));
         visuals.slider_trailing_fill = true;
         visuals.widgets.noninteractive.bg_stroke.color = RAISED;
         let widgets = &mut visuals.widgets;
-        (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (RAISED, RAISED);
+        widgets.inactive.weak_bg_fill = RAISED;
+        widgets.inactive.bg_fill = RAISED;
         for widget in [
             &mut widgets.noninteractive,
             &mut widgets.inactive,
@@ -87,7 +77,8 @@ pub fn install(context: &Context) {
             &mut widgets.active,
             &mut widgets.open,
         ] {
-            (widget.corner_radius, widget.fg_stroke.color) = (5.into(), TEXT);
+            widget.corner_radius = 5.into();
+            widget.fg_stroke.color = TEXT;
         }
     });
 }
@@ -116,10 +107,27 @@ pub fn side_panel(context: &Context, contents: impl FnOnce(&mut Ui)) {
         .show(context, contents);
 }
 
+pub fn top_panel(context: &Context, name: &'static str, contents: impl FnOnce(&mut Ui)) {
+    let top = egui::TopBottomPanel::top(name).frame(panel(8));
+    top.show(context, contents);
+}
+
 pub fn bottom_panel(context: &Context, name: &'static str, contents: impl FnOnce(&mut Ui)) {
-    egui::TopBottomPanel::bottom(name)
-        .frame(panel(10))
-        .show(context, contents);
+    let bottom = egui::TopBottomPanel::bottom(name).frame(panel(10));
+    bottom.show(context, contents);
+}
+
+pub fn modal(name: &'static str) -> egui::Modal {
+    egui::Modal::new(name.into()).frame(dialog())
+}
+
+/// A label that is cut short, and never wrapped.
+pub fn line(ui: &mut Ui, text: impl Into<egui::WidgetText>) {
+    ui.add(egui::Label::new(text).truncate());
+}
+
+pub fn note(ui: &mut Ui, text: &str) {
+    ui.label(faint(text));
 }
 
 pub fn faint(text: impl Into<String>) -> RichText {
@@ -128,7 +136,7 @@ pub fn faint(text: impl Into<String>) -> RichText {
 
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
-    ui.add(egui::Label::new(faint(title)).truncate());
+    line(ui, faint(title));
 }
 
 pub fn banner(ui: &mut Ui, text: &str) {
@@ -152,10 +160,8 @@ fn activated(ui: &mut Ui, button: Button, is_enabled: bool, key: Option<Key>) ->
     let Some(key) = key else {
         return response.clicked();
     };
-    response
-        .on_hover_text(format!("Key: {}", key.name()))
-        .clicked()
-        || is_enabled && pressed(ui.ctx(), key)
+    let response = response.on_hover_text(format!("Key: {}", key.name()));
+    response.clicked() || is_enabled && pressed(ui.ctx(), key)
 }
 
 /// A button with an optional shortcut. Returns whether either was used.
@@ -163,13 +169,15 @@ pub fn action(ui: &mut Ui, name: &str, is_enabled: bool, key: Option<Key>) -> bo
     activated(ui, Button::new(name), is_enabled, key)
 }
 
+/// One that is always enabled, and has no shortcut.
+pub fn button(ui: &mut Ui, name: &str) -> bool {
+    action(ui, name, true, None)
+}
+
 /// The wide button for the thing to do next.
 pub fn main_action(ui: &mut Ui, name: &str, is_enabled: bool, key: Option<Key>) -> bool {
-    let (ink, fill) = if is_enabled {
-        (WELL, ACCENT)
-    } else {
-        (TEXT, RAISED)
-    };
+    let ink = if is_enabled { WELL } else { TEXT };
+    let fill = if is_enabled { ACCENT } else { RAISED };
     let button = Button::new(RichText::new(name).size(16.0).color(ink))
         .fill(fill)
         .min_size(vec2(ui.available_width(), 36.0));

@@ -1,20 +1,19 @@
 //! What lies under a replay's board: its buttons, the chances through the game, and a run's
 //! learning curve.
 
-use egui_macroquad::egui;
-use egui_macroquad::egui::{Context, Key, Ui};
+use egui_macroquad::egui::{Context, Key, Slider, Ui};
 use tdlab_report::thousands;
 
 use super::graph::{Graph, Line, curve_range};
 use super::{theme, widgets};
 use crate::scene::Viewable;
-use crate::state::{Reel, Replay, RunCursor, Showing};
+use crate::state::{Playhead, Reel, Replay, RunCursor, Showing};
 
 const GRAPH_HEIGHT: f32 = 78.0;
 
 pub fn show<G: Viewable>(context: &Context, replay: &mut Replay<G>, speed: &mut f32) {
     theme::bottom_panel(context, "transport", |ui| {
-        buttons(ui, replay, speed);
+        ui.horizontal(|ui| buttons(ui, &mut replay.reel.timeline.head, speed));
         let Showing::Run { cursor, .. } = &mut replay.showing else {
             return win_graph(ui, &mut replay.reel);
         };
@@ -28,122 +27,103 @@ pub fn show<G: Viewable>(context: &Context, replay: &mut Replay<G>, speed: &mut 
     });
 }
 
-fn buttons<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, speed: &mut f32) {
-    ui.horizontal(|ui| {
-        let toggle = if replay.reel.timeline.is_playing() {
-            "Pause"
-        } else {
-            " Play  "
-        };
-        type Act<G> = fn(&mut Replay<G>);
-        let buttons: [(&str, Key, Act<G>); 5] = [
-            ("⏮", Key::Home, |replay| replay.reel.timeline.seek(0)),
-            ("◀", Key::ArrowLeft, |replay| {
-                replay.reel.timeline.step_back()
-            }),
-            (toggle, Key::Space, Replay::toggle),
-            ("▶", Key::ArrowRight, |replay| {
-                replay.reel.timeline.step_forward()
-            }),
-            ("⏭", Key::End, |replay| {
-                replay.reel.timeline.seek(usize::MAX)
-            }),
-        ];
-        for (name, key, act) in buttons {
-            if theme::action(ui, name, true, Some(key)) {
-                act(replay);
-            }
-        }
-        ui.spacing_mut().slider_width = 90.0;
-        widgets::speed_slider(ui, speed);
-        let timeline = &mut replay.reel.timeline;
-        let (mut turn, turns) = (timeline.current_turn(), timeline.turns());
-        ui.spacing_mut().slider_width = (ui.available_width() - 100.0).max(30.0);
-        if ui
-            .add(egui::Slider::new(&mut turn, 0..=turns).show_value(false))
-            .changed()
-        {
-            timeline.seek(turn);
-        }
-        ui.label(theme::faint(format!("Turn {turn} of {turns}")));
-    });
+fn buttons(ui: &mut Ui, head: &mut Playhead, speed: &mut f32) {
+    let is_playing = head.is_playing();
+    let mut button = |name, key| theme::action(ui, name, true, Some(key));
+    if button("⏮", Key::Home) {
+        head.seek(0);
+    }
+    if button("◀", Key::ArrowLeft) {
+        head.step_back();
+    }
+    if button(if is_playing { "Pause" } else { " Play  " }, Key::Space) {
+        head.toggle();
+    }
+    if button("▶", Key::ArrowRight) {
+        head.step_forward();
+    }
+    if button("⏭", Key::End) {
+        head.seek(usize::MAX);
+    }
+    widgets::speed_slider(ui, speed, 90.0);
+    let (mut turn, turns) = (head.current_turn(), head.turns());
+    ui.spacing_mut().slider_width = (ui.available_width() - 100.0).max(30.0);
+    let slider = Slider::new(&mut turn, 0..=turns).show_value(false);
+    if ui.add(slider).changed() {
+        head.seek(turn);
+    }
+    theme::note(ui, &format!("Turn {turn} of {turns}"));
 }
 
 fn win_graph<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>) {
-    let turn = reel.timeline.current_turn() as f64;
-    let judges = (1..)
-        .zip(&reel.opinions)
-        .filter_map(|(turn, opinion)| Some((f64::from(turn), f64::from(opinion.win?))));
-    let judges: Vec<_> = judges.collect();
-    let lines: Vec<Line> = match &reel.comparison {
-        Some(both) => both
-            .wins
-            .iter()
-            .zip(theme::RIVALS)
-            .map(|(points, colour)| Line { points, colour })
-            .collect(),
-        None => vec![Line {
-            points: &judges,
-            colour: theme::ACCENT,
-        }],
+    let mut judged = Vec::new();
+    for (turn, opinion) in (1..).zip(&reel.opinions) {
+        judged.extend(opinion.win.map(|win| (f64::from(turn), f64::from(win))));
+    }
+    let lines = match &reel.comparison {
+        Some(both) => rival_lines(&both.wins),
+        None => vec![Line::plain(&judged)],
     };
-    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+    let title = match lines[0].points {
+        [] if reel.withheld.is_some() => String::new(),
+        [] => "Only a network can give the chance to win".into(),
+        _ if G::HAS_DRAWS => format!("Expected score of {}", G::SIDES[0]),
+        _ => format!("{}'s chance to win", G::SIDES[0]),
+    };
+    let notable = reel.notable_turns();
+    if let Some(turn) = win_lines(ui, &title, &lines, &reel.timeline.head, &notable) {
+        reel.go_to(turn.round() as usize);
+    }
+}
+
+fn rival_lines(wins: &[Vec<(f64, f64)>; 2]) -> Vec<Line<'_>> {
+    let both = wins.iter().zip(theme::RIVALS);
+    both.map(|(points, colour)| Line { points, colour })
+        .collect()
+}
+
+/// Returns the turn under the pointer while it is pressed.
+fn win_lines(
+    ui: &mut Ui,
+    title: &str,
+    lines: &[Line],
+    head: &Playhead,
+    notable: &[usize],
+) -> Option<f64> {
+    let turn = head.current_turn() as f64;
     ui.horizontal(|ui| {
-        ui.label(theme::faint(match lines[0].points {
-            [] if reel.withheld.is_some() => String::new(),
-            [] => "Only a network can give the chance to win".into(),
-            _ if G::HAS_DRAWS => format!("Expected score of {}", G::SIDES[0]),
-            _ => format!("{}'s chance to win", G::SIDES[0]),
-        }));
-        for line in &lines {
+        theme::note(ui, title);
+        for line in lines {
             if let Some(&(_, win)) = line.points.iter().find(|point| point.0 == turn) {
-                ui.label(theme::faint(percent(win)).color(line.colour));
+                ui.label(theme::faint(widgets::percent(win)).color(line.colour));
             }
         }
     });
-    let ticks: Vec<f64> = reel
-        .notable_turns()
-        .into_iter()
-        .map(|turn| turn as f64)
-        .collect();
     let graph = Graph {
-        lines: &lines,
-        x: 0.0..reel.timeline.turns() as f64,
+        lines,
+        x: 0.0..head.turns() as f64,
         y: 0.0..1.0,
-        y_label: &percent,
+        y_label: &widgets::percent,
         stops: &[],
-        ticks: &ticks,
+        ticks: &notable.iter().map(|&turn| turn as f64).collect::<Vec<_>>(),
         cursor: Some(turn),
         height: GRAPH_HEIGHT,
     };
-    if let Some(turn) = graph.show(ui) {
-        reel.go_to(turn.round() as usize);
-    }
+    graph.show(ui)
 }
 
 /// The curve has a handle that moves from checkpoint to checkpoint. Returns whether it has moved.
 fn learning_curve(ui: &mut Ui, cursor: &mut RunCursor) -> bool {
     let (metric, points) = (&cursor.entry.metric, cursor.curve());
-    let stops: Vec<f64> = cursor
-        .entry
-        .checkpoints
-        .iter()
-        .map(|&games| games as f64)
-        .collect();
-    let score = cursor
-        .score()
-        .map_or("not measured".into(), |score| metric.show(score));
-    let title = format!(
-        "After {} games. {}: {score}",
-        thousands(cursor.games),
-        metric.title()
-    );
-    ui.horizontal(|ui| ui.add(egui::Label::new(theme::faint(title)).truncate()));
+    let checkpoints = cursor.entry.checkpoints.iter();
+    let stops: Vec<f64> = checkpoints.map(|&games| games as f64).collect();
+    let score = cursor.score().map(|score| metric.show(score));
+    let score = score.unwrap_or("not measured".into());
+    let games = thousands(cursor.games);
+    let title = format!("After {games} games. {}: {score}", metric.title());
+    ui.horizontal(|ui| theme::line(ui, theme::faint(title)));
     let graph = Graph {
-        lines: &[Line {
-            points: &points,
-            colour: theme::ACCENT,
-        }],
+        lines: &[Line::plain(&points)],
         x: 0.0..stops[stops.len() - 1],
         y: curve_range(&points),
         y_label: &|y| metric.show(y),

@@ -1,10 +1,9 @@
 //! A second opinion on a decision, for replays and hints.
 
 use tdlab_core::{Result, Stream};
-use tdlab_games::backgammon::cube::Equities;
 use tdlab_play::{NetPlayer, Player, judged_moves, names};
 
-use crate::scene::Viewable;
+use crate::scene::{Prospects, Viewable};
 
 /// One legal move, as an advisor sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -38,19 +37,17 @@ impl<G: Viewable> Advisor<G> {
         })
     }
 
-    /// The move that it would make in a game.
-    pub fn choose(&mut self, state: &G::State) -> Result<G::Move> {
+    /// The place among the legal moves of the one that it would make in a game.
+    pub fn choose(&mut self, state: &G::State) -> Result<usize> {
         let mut moves = Vec::new();
         self.game.moves(state, &mut moves);
-        Ok(moves[self
-            .player
-            .choose(state, &moves, &mut Stream::from_seed(0))?])
+        self.player.choose(state, &moves, &mut Stream::from_seed(0))
     }
 
-    /// Only a network that knows about gammons can judge the cube.
-    pub fn cube_equities(&mut self, state: &G::State) -> Option<Equities> {
-        let net = self.net.as_mut().filter(|net| net.is_oracle())?;
-        self.game.cube_equities(net, state, self.plies)
+    /// `title` is what it is called.
+    pub fn prospects(&mut self, state: &G::State, title: &str) -> Prospects {
+        let net = self.net.as_mut();
+        self.game.prospects(state, title, net, self.plies)
     }
 
     /// Every legal move, best first. `played` is searched as deeply as any.
@@ -59,34 +56,33 @@ impl<G: Viewable> Advisor<G> {
         state: &G::State,
         played: Option<G::Move>,
     ) -> Result<Vec<Choice<G::Move>>> {
-        let (moves, judged): (Vec<_>, Vec<_>) =
-            judged_moves(&self.game, &mut *self.player, state, played)?
-                .into_iter()
-                .unzip();
-        // With one point at stake a score says as much, and includes the search.
-        let sign = self
-            .game
-            .turn(state)
-            .side()
-            .map_or(0.0, |mover| f32::from(mover.sign()));
-        let wins: Option<Vec<f32>> = self.net.as_mut().map(|net| match G::MAX_POINTS {
-            1 => judged
-                .iter()
-                .map(|own| (0.5 + sign * own.score / 2.0).clamp(0.0, 1.0))
-                .collect(),
-            _ => net
-                .estimates(state, &moves)
-                .iter()
-                .map(|estimate| estimate.win.clamp(0.0, 1.0))
-                .collect(),
-        });
-        let choice = |(at, &mv): (usize, _)| Choice {
-            mv,
-            text: self.game.write_move(state, mv),
-            score: judged[at].score,
-            is_shallow: judged[at].plies < judged[0].plies,
-            win: wins.as_ref().map(|wins| wins[at]),
+        let judged = judged_moves(&self.game, &mut *self.player, state, played)?;
+        let (mut moves, mut choices) = (Vec::new(), Vec::new());
+        for (mv, judgement) in &judged {
+            moves.push(*mv);
+            choices.push(Choice {
+                mv: *mv,
+                text: self.game.write_move(state, *mv),
+                score: judgement.score,
+                is_shallow: judgement.plies < judged[0].1.plies,
+                win: None,
+            });
+        }
+        let Some(net) = &mut self.net else {
+            return Ok(choices);
         };
-        Ok(moves.iter().enumerate().map(choice).collect())
+        if const { G::MAX_POINTS == 1 } {
+            // With one point at stake a score says as much, and includes the search.
+            let mover = self.game.turn(state).side();
+            let sign = mover.map_or(0.0, |mover| f32::from(mover.sign()));
+            for choice in &mut choices {
+                choice.win = Some((0.5 + sign * choice.score / 2.0).clamp(0.0, 1.0));
+            }
+        } else {
+            for (choice, estimate) in choices.iter_mut().zip(net.estimates(state, &moves)) {
+                choice.win = Some(estimate.win.clamp(0.0, 1.0));
+            }
+        }
+        Ok(choices)
     }
 }

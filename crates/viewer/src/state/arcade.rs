@@ -15,8 +15,7 @@ pub const WINNING_SCORE: u32 = 5;
 const PAUSE_SECONDS: f32 = 0.9;
 
 pub struct Arcade<G: Viewable> {
-    game: G,
-    controls: Controls<G>,
+    pub controls: Controls<G>,
     pub titles: [String; 2],
     programs: [Option<Box<dyn Player<G>>>; 2],
     stream: Stream,
@@ -29,12 +28,11 @@ pub struct Arcade<G: Viewable> {
 impl<G: Viewable> Arcade<G> {
     pub fn new(game: &G, controls: Controls<G>, names: &[String; 2], seed: u64) -> Result<Self> {
         let mut arcade = Self {
-            game: game.clone(),
             controls,
             titles: names.each_ref().map(|name| player_title(name)),
             programs: seat(names)?,
             stream: Stream::new(seed, Purpose::MatchDice, 0),
-            timeline: Timeline::new(game, &[]),
+            timeline: Timeline::new(game, game.start(), &[]),
             score: [0; 2],
             is_running: false,
             seconds_at_end: 0.0,
@@ -44,14 +42,12 @@ impl<G: Viewable> Arcade<G> {
     }
 
     fn begin_game(&mut self) {
-        let handicap = |side: Side| self.programs[side.index()].as_ref()?.handicap(side);
-        self.timeline = Timeline::new(
-            &self.game,
-            &Side::BOTH
-                .into_iter()
-                .filter_map(handicap)
-                .collect::<Vec<_>>(),
-        );
+        self.timeline.restart();
+        for (side, program) in Side::BOTH.into_iter().zip(&self.programs) {
+            if let Some(mv) = program.as_ref().and_then(|program| program.handicap(side)) {
+                self.timeline.push(mv);
+            }
+        }
         self.seconds_at_end = 0.0;
     }
 
@@ -69,23 +65,22 @@ impl<G: Viewable> Arcade<G> {
     pub fn tick(&mut self, mut seconds: f32, held: [i8; 2]) -> Result<()> {
         let (mut moves, mut chances) = (Vec::new(), Vec::new());
         while self.is_running {
-            self.timeline.play();
-            seconds = self.timeline.tick(seconds);
-            let state = self.timeline.last_state();
-            let mv = match self.game.turn(state) {
+            self.timeline.head.play();
+            seconds = self.timeline.head.tick(seconds);
+            let (game, state) = (&self.timeline.game, self.timeline.last_state());
+            let mv = match game.turn(state) {
                 _ if seconds <= 0.0 => break,
                 Turn::Over(points) => {
                     self.rest(seconds, points);
                     break;
                 }
-                Turn::Chance(_) => self.game.draw_chance(state, &mut self.stream, &mut chances),
+                Turn::Chance(_) => game.draw_chance(state, &mut self.stream, &mut chances),
                 Turn::Decide(side) => match &mut self.programs[side.index()] {
                     None => (self.controls.steer)(held[side.index()]),
                     Some(program) => {
-                        self.game.moves(state, &mut moves);
-                        moves[program
-                            .choose(state, &moves, &mut self.stream)
-                            .inspect_err(|_| self.is_running = false)?]
+                        game.moves(state, &mut moves);
+                        let chosen = program.choose(state, &moves, &mut self.stream);
+                        moves[chosen.inspect_err(|_| self.is_running = false)?]
                     }
                 },
             };

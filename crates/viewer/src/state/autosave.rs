@@ -50,14 +50,12 @@ impl Autosave {
             return Ok(());
         }
         let mut library = Library::open(&self.folder)?;
-        match self.id.map(|id| {
-            library.extend(
-                id,
-                &live.card,
-                self.saved.0,
-                &live.timeline.written_from(self.saved.0),
-            )
-        }) {
+        let (known, _) = self.saved;
+        let added = live.timeline.written_from(known);
+        match self
+            .id
+            .map(|id| library.extend(id, &live.card, known, &added))
+        {
             // If the game was deleted or has gone another way elsewhere, this one goes on as a new
             // game.
             None | Some(Err(Error::Input(_))) => {

@@ -6,30 +6,31 @@ use super::{Advisor, Timeline};
 use crate::scene::Viewable;
 
 /// Whatever has two entries here lists the contenders in the order in which the user named them.
-pub struct Comparison<M> {
+pub struct Comparison {
     pub titles: [String; 2],
     /// For each turn, the probability that `First` wins after the move played.
     pub wins: [Vec<(f64, f64)>; 2],
-    pub disagreements: Vec<Disagreement<M>>,
+    pub disagreements: Vec<Disagreement>,
 }
 
 /// A turn in which the two would move differently.
-pub struct Disagreement<M> {
+pub struct Disagreement {
     pub turn: usize,
-    pub moves: [GradedMove<M>; 2],
+    pub moves: [GradedMove; 2],
     /// The judge's own move, if it is neither.
     pub better: Option<String>,
 }
 
-pub struct GradedMove<M> {
-    pub mv: M,
+pub struct GradedMove {
+    /// Its place among the legal moves.
+    pub index: usize,
     pub text: String,
     /// What it gives away, by the judge's scores.
     pub loss: f32,
 }
 
-impl<M: Copy + PartialEq> Comparison<M> {
-    pub fn new<G: Viewable<Move = M>>(
+impl Comparison {
+    pub fn new<G: Viewable>(
         timeline: &Timeline<G>,
         mut contenders: [Advisor<G>; 2],
         judge: &mut Advisor<G>,
@@ -40,59 +41,51 @@ impl<M: Copy + PartialEq> Comparison<M> {
             wins: Default::default(),
             disagreements: Vec::new(),
         };
-        for turn in 1..=timeline.turns() {
-            let (_, state, played) = timeline.turn(turn);
-            let mut moves = [played; 2];
+        for turn in 1..=timeline.head.turns() {
+            let (state, played) = timeline.turn(turn);
+            let mut chosen = [0; 2];
             for (at, contender) in contenders.iter_mut().enumerate() {
                 let ranked = contender.rank(state, Some(played))?;
-                let win = ranked
-                    .iter()
-                    .find(|choice| choice.mv == played)
-                    .and_then(|choice| choice.win);
+                let own = ranked.iter().find(|choice| choice.mv == played);
+                let win = own.and_then(|choice| choice.win);
                 comparison.wins[at].extend(win.map(|win| (turn as f64, f64::from(win))));
-                moves[at] = contender.choose(state)?;
+                chosen[at] = contender.choose(state)?;
             }
-            if moves[0] != moves[1] {
-                comparison
-                    .disagreements
-                    .push(Disagreement::new(turn, state, moves, judge)?);
+            if chosen[0] != chosen[1] {
+                let disagreement = Disagreement::new(timeline, turn, chosen, judge)?;
+                comparison.disagreements.push(disagreement);
             }
         }
         Ok(comparison)
     }
 
-    pub fn at(&self, turn: usize) -> Option<&Disagreement<M>> {
-        self.disagreements
-            .iter()
-            .find(|disagreement| disagreement.turn == turn)
+    pub fn at(&self, turn: usize) -> Option<&Disagreement> {
+        self.disagreements.iter().find(|each| each.turn == turn)
     }
 
     /// What each gives away in all the disagreements together.
     pub fn losses(&self) -> [f32; 2] {
-        [0, 1].map(|at| {
-            self.disagreements
-                .iter()
-                .fold(0.0, |sum, each| sum + each.moves[at].loss)
-        })
+        let all = || self.disagreements.iter();
+        [0, 1].map(|at| all().fold(0.0, |sum, each| sum + each.moves[at].loss))
     }
 
     /// The turn in which the judge finds the two furthest apart.
     pub fn widest(&self) -> Option<usize> {
-        let gap = |each: &Disagreement<M>| (each.moves[0].loss - each.moves[1].loss).abs();
-        self.disagreements
-            .iter()
-            .max_by(|a, b| gap(a).total_cmp(&gap(b)))
-            .map(|each| each.turn)
+        let gap = |each: &Disagreement| (each.moves[0].loss - each.moves[1].loss).abs();
+        let all = self.disagreements.iter();
+        Some(all.max_by(|a, b| gap(a).total_cmp(&gap(b)))?.turn)
     }
 }
 
-impl<M: Copy + PartialEq> Disagreement<M> {
-    fn new<G: Viewable<Move = M>>(
+impl Disagreement {
+    fn new<G: Viewable>(
+        timeline: &Timeline<G>,
         turn: usize,
-        state: &G::State,
-        moves: [M; 2],
+        chosen: [usize; 2],
         judge: &mut Advisor<G>,
     ) -> Result<Self> {
+        let (state, _) = timeline.turn(turn);
+        let moves = chosen.map(|index| timeline.legal_move(turn, index));
         // A ranking is sure to search only the one move that it is asked about.
         let rankings = [
             judge.rank(state, Some(moves[0]))?,
@@ -100,25 +93,20 @@ impl<M: Copy + PartialEq> Disagreement<M> {
         ];
         let best = &rankings[usize::from(rankings[1][0].score > rankings[0][0].score)][0];
         let grade = |at: usize| {
-            let own = rankings[at]
-                .iter()
-                .find(|choice| choice.mv == moves[at])
-                .expect("every move is ranked");
+            let own = rankings[at].iter().find(|choice| choice.mv == moves[at]);
+            let own = own.expect("every move is ranked");
             GradedMove {
-                mv: own.mv,
+                index: chosen[at],
                 text: own.text.clone(),
                 loss: best.score - own.score,
             }
         };
         let moves = [grade(0), grade(1)];
-        let better = moves
-            .iter()
-            .all(|graded| graded.loss > 0.0)
-            .then(|| best.text.clone());
+        let is_neither = moves[0].loss > 0.0 && moves[1].loss > 0.0;
         Ok(Self {
             turn,
             moves,
-            better,
+            better: is_neither.then(|| best.text.clone()),
         })
     }
 }

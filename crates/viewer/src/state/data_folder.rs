@@ -18,9 +18,8 @@ pub struct DataFolder {
 
 impl DataFolder {
     pub fn for_game(game: &str) -> Self {
-        Self {
-            folder: crate::library::data_folder().join(game),
-        }
+        let folder = crate::library::data_folder().join(game);
+        Self { folder }
     }
 
     pub fn opponent_path(&self) -> PathBuf {
@@ -29,9 +28,8 @@ impl DataFolder {
 
     /// The trained opponent as a player's name, if there is one.
     pub fn opponent(&self) -> Option<String> {
-        Some(self.opponent_path())
-            .filter(|path| path.exists())
-            .map(|path| path.to_string_lossy().into_owned())
+        let path = self.opponent_path();
+        path.exists().then(|| path.to_string_lossy().into_owned())
     }
 
     /// The trained opponent's score, from the run that has its weights.
@@ -39,11 +37,8 @@ impl DataFolder {
         let weights = fingerprint(&self.opponent_path()).ok()?;
         let has_them =
             |entry: &&RunEntry| fingerprint(&entry.run.folder.path).is_ok_and(|own| own == weights);
-        RunEntry::find(&self.folder, game)
-            .ok()?
-            .iter()
-            .find(has_them)?
-            .standing()
+        let runs = RunEntry::find(&self.folder, game).ok()?;
+        runs.iter().find(has_them)?.standing()
     }
 
     pub fn next_run_name(&self) -> String {
@@ -62,21 +57,14 @@ pub fn player_title(name: &str) -> String {
         return format!("{}@{plies}", player_title(bare));
     }
     let path = Path::new(name);
-    let run = path
-        .ancestors()
-        .take(3)
-        .find_map(|folder| RunFolder::new(folder.to_owned()).read().ok());
+    let mut folders = path.ancestors().take(3);
+    let run = folders.find_map(|folder| RunFolder::new(folder.to_owned()).read().ok());
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     match run {
         _ if path.ends_with(OPPONENT) => "your AI".into(),
         Some(run) => {
-            let games = stem.parse().unwrap_or(run.status.progress.games);
-            format!(
-                "{}, seed {}, {} games",
-                run.experiment,
-                run.seed,
-                tdlab_report::thousands(games)
-            )
+            let games = tdlab_report::thousands(stem.parse().unwrap_or(run.status.progress.games));
+            format!("{}, seed {}, {games} games", run.experiment, run.seed)
         }
         None if path.is_file() => stem.into_owned(),
         None => name.into(),

@@ -5,7 +5,7 @@ use tdlab_experiment::RunFolder;
 use tdlab_play::Table;
 
 use super::replay::PAUSE_SECONDS;
-use super::{Task, Timeline};
+use super::{Background, Timeline};
 use crate::scene::Viewable;
 
 /// How far ahead of what is shown a new checkpoint takes over, so that its moves are ready in time.
@@ -20,12 +20,11 @@ struct Continuation<M> {
 }
 
 pub struct Exhibition<G: Viewable> {
-    game: G,
     folder: RunFolder,
     pub timeline: Timeline<G>,
     /// The games behind the checkpoint that is playing.
     pub games: Option<u64>,
-    continuing: Task<Continuation<G::Move>>,
+    continuing: Background<Continuation<G::Move>>,
     /// Picks the dice. Each continuation has its own.
     continuations: u64,
     lead_seconds: f32,
@@ -35,11 +34,10 @@ pub struct Exhibition<G: Viewable> {
 impl<G: Viewable> Exhibition<G> {
     pub fn new(game: &G, folder: RunFolder) -> Self {
         Self {
-            game: game.clone(),
             folder,
-            timeline: Timeline::new(game, &[]),
+            timeline: Timeline::new(game, game.start(), &[]),
             games: None,
-            continuing: Task::default(),
+            continuing: Background::default(),
             continuations: 0,
             lead_seconds: LEAD_SECONDS,
             seconds_at_end: 0.0,
@@ -48,25 +46,27 @@ impl<G: Viewable> Exhibition<G> {
 
     /// `newest` is the games behind the run's latest checkpoint.
     pub fn tick(&mut self, seconds: f32, speed: f32, newest: u64) {
-        self.timeline.tick(seconds * speed);
+        self.timeline.head.tick(seconds * speed);
         // A checkpoint that cannot be read has been replaced, or its run cancelled. The game goes
         // on as it was.
-        if let Some(Ok(Continuation { games, kept, moves })) = self.continuing.poll() {
-            match self.timeline.branch(kept, &moves) {
-                true => self.games = Some(games),
-                false => self.lead_seconds *= 2.0,
+        if let Ok(Some(Continuation { games, kept, moves })) = self.continuing.poll() {
+            if self.timeline.branch(kept, &moves) {
+                self.games = Some(games);
+            } else {
+                self.lead_seconds *= 2.0;
             }
         }
         if self.continuing.is_busy() {
             return;
         }
-        self.seconds_at_end = if self.timeline.is_at_end() {
+        self.seconds_at_end = if self.timeline.head.is_at_end() {
             self.seconds_at_end + seconds
         } else {
             0.0
         };
         if self.seconds_at_end > PAUSE_SECONDS {
-            (self.timeline, self.seconds_at_end) = (Timeline::new(&self.game, &[]), 0.0);
+            self.timeline.restart();
+            self.seconds_at_end = 0.0;
         }
         if self.games != Some(newest) || self.timeline.moves().is_empty() {
             self.hand_over(newest, self.lead_seconds * speed);
@@ -74,24 +74,18 @@ impl<G: Viewable> Exhibition<G> {
     }
 
     fn hand_over(&mut self, games: u64, lead_seconds: f32) {
-        let (kept, start) = self.timeline.ahead_by(lead_seconds);
-        let (game, start) = (self.game.clone(), start.clone());
-        let name = self
-            .folder
-            .checkpoint_path(games)
-            .to_string_lossy()
-            .into_owned();
-        let opening = if kept == 0 { G::RANDOM_OPENING } else { 0 };
+        let kept = self.timeline.head.ahead_by(lead_seconds);
+        let game = self.timeline.game.clone();
+        let start = self.timeline.state_after(kept).clone();
+        let path = self.folder.checkpoint_path(games);
         self.continuations += 1;
         let dice = self.continuations;
-        self.continuing = Task::spawn(move || {
-            let player = tdlab_games::load_player::<G>(&name)?;
-            let moves = Table {
-                start,
-                opening,
-                ..Table::new(&game, [&*player; 2])
-            }
-            .record(dice, 0)?;
+        self.continuing = Background::spawn(move || {
+            let player = tdlab_games::load_player::<G>(&path.to_string_lossy())?;
+            let mut table = Table::new(&game, [&*player; 2]);
+            table.start = start;
+            table.opening = if kept == 0 { G::RANDOM_OPENING } else { 0 };
+            let moves = table.record(dice, 0)?;
             Ok(Continuation { games, kept, moves })
         });
     }

@@ -1,14 +1,14 @@
 //! A game under way, between any two of people and programs.
 
 use tdlab_core::Result;
-use tdlab_core::game::{Details, Notes, Side, Turn};
+use tdlab_core::game::{Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
-use tdlab_games::backgammon::cube::Equities;
 use tdlab_play::Player;
 
-use super::{Advisor, Choice, Task, Timeline, player_title};
+use super::{Advisor, Background, Choice, Timeline, player_title};
 use crate::library::{Card, HUMAN, Setup};
-use crate::scene::{Entry, PlaceOf, Shot, Viewable};
+use crate::scene::{Entry, PlaceOf, Prospects, Shot, Viewable};
+use crate::terms::Terms;
 
 /// Advice on the decision at hand.
 pub struct Hint<G: Viewable> {
@@ -19,90 +19,59 @@ pub struct Hint<G: Viewable> {
 pub enum Advice<M> {
     /// Best first.
     Moves(Vec<Choice<M>>),
-    /// Before a roll. `None` from an advisor that cannot judge the cube.
-    Cube(Option<Equities>),
+    /// Before chance acts.
+    Offer(Prospects),
 }
 
 /// The players of a setup; `None` for a person.
 pub(super) fn seat<G: Viewable>(names: &[String; 2]) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
-    let [first, second] = names.each_ref().map(|name| {
-        (!name.eq_ignore_ascii_case(HUMAN)).then(|| tdlab_games::load_player::<G>(name))
-    });
-    Ok([first.transpose()?, second.transpose()?])
+    let mut programs = [None, None];
+    for (program, name) in programs.iter_mut().zip(names) {
+        if !name.eq_ignore_ascii_case(HUMAN) {
+            *program = Some(tdlab_games::load_player::<G>(name)?);
+        }
+    }
+    Ok(programs)
 }
 
 pub struct LiveGame<G: Viewable> {
-    game: G,
+    pub game: G,
     pub card: Card,
     programs: [Option<Box<dyn Player<G>>>; 2],
     dice: Stream,
     pub timeline: Timeline<G>,
     pub entry: Option<G::Entry>,
     /// A program's move, or `None` if it has decided to roll.
-    thinking: Task<Option<G::Move>>,
-    hinting: Task<Hint<G>>,
+    thinking: Background<Option<G::Move>>,
+    hinting: Background<Hint<G>>,
     pub hint: Option<Hint<G>>,
-    pub is_aborted: bool,
+    is_aborted: bool,
 }
 
 impl<G: Viewable> LiveGame<G> {
     pub fn new(game: &G, setup: Setup, start: G::State) -> Result<Self> {
-        let details = Details {
-            players: setup.players.each_ref().map(|name| player_title(name)),
-            ..Details::default()
-        };
-        let start = if setup.has_cube {
-            game.with_cube(start)
-        } else {
-            start
-        };
-        let notes = Notes {
-            start: game.write_start(&start),
-            ..Notes::default()
-        };
-        Self::resume(
-            game,
-            Card {
-                details,
-                setup,
-                seconds: [0.0; 2],
-                result: None,
-                notes,
-            },
-            start,
-            &[],
-        )
+        let mut card = Card::default();
+        card.details.players = setup.players.each_ref().map(|name| player_title(name));
+        card.setup = setup;
+        card.notes.start = game.write_start(&start);
+        Self::resume(game, card, start, &[])
     }
 
-    /// Where the match goes on from, if this game is over and the match is not.
+    /// Where the series goes on from, if this game is over and the series is not.
     pub fn next_start(&self) -> Option<G::State> {
-        self.game
-            .next_game(self.timeline.last_state(), self.card.result?)
+        self.game.next_game(self.state(), self.card.result?)
     }
 
-    /// Before any move, whether the match has had earlier games.
-    pub fn is_later_in_match(&self) -> bool {
-        let state = self.timeline.last_state();
-        let first = self
-            .game
-            .match_length(state)
-            .and_then(|length| self.game.start_of_match(length));
-        first.is_some_and(|first| first != *state)
-    }
-
-    /// The match's next game, between the same players.
-    pub fn next_in_match(&self, seed: u64) -> Result<Option<Self>> {
+    /// The series' next game, between the same players.
+    pub fn next_in_series(&self, seed: u64) -> Result<Option<Self>> {
         let Some(start) = self.next_start() else {
             return Ok(None);
         };
-        let mut next = Self::new(
-            &self.game,
-            Setup {
-                seed,
-                ..self.card.setup.clone()
-            },
-            start,
-        )?;
+        let mut setup = self.card.setup.clone();
+        setup.seed = seed;
+        let terms = G::Terms::of(&start, setup.allows_offers);
+        let (start, _) = terms.begin(&self.game, Some(start));
+        let mut next = Self::new(&self.game, setup, start)?;
         next.card.details = self.card.details.clone();
         next.card.notes.tags = self.card.notes.tags.clone();
         Ok(Some(next))
@@ -115,22 +84,27 @@ impl<G: Viewable> LiveGame<G> {
             programs: seat(&card.setup.players)?,
             dice: Stream::new(card.setup.seed, Purpose::MatchDice, 0),
             card,
-            timeline: Timeline::from_state(game, start, &[]),
+            timeline: Timeline::new(game, start, &[]),
             entry: None,
-            thinking: Task::default(),
-            hinting: Task::default(),
+            thinking: Background::default(),
+            hinting: Background::default(),
             hint: None,
             is_aborted: false,
         };
         for &mv in moves {
             let state = live.timeline.last_state();
-            if matches!(game.turn(state), Turn::Chance(_)) && game.double(state) != Some(mv) {
+            if matches!(game.turn(state), Turn::Chance(_)) && game.offer(state) != Some(mv) {
                 live.next_event();
             }
             live.timeline.push(mv);
         }
-        live.timeline.seek(usize::MAX);
+        live.timeline.head.seek(usize::MAX);
         Ok(live)
+    }
+
+    /// After all the moves, whether or not they have been shown.
+    pub fn state(&self) -> &G::State {
+        self.timeline.last_state()
     }
 
     fn is_human(&self, side: Side) -> bool {
@@ -139,8 +113,7 @@ impl<G: Viewable> LiveGame<G> {
 
     /// What the game is waiting for, once the board has caught up.
     fn waiting_for(&self) -> Option<Turn> {
-        (self.timeline.is_at_end() && !self.is_aborted)
-            .then(|| self.game.turn(self.timeline.last_state()))
+        (self.timeline.head.is_at_end() && !self.is_aborted).then(|| self.game.turn(self.state()))
     }
 
     pub fn is_over(&self) -> bool {
@@ -153,32 +126,48 @@ impl<G: Viewable> LiveGame<G> {
 
     /// The opening roll belongs to both sides, so a person makes it whichever seat they have.
     pub fn can_roll(&self) -> bool {
-        let is_opening = self.timeline.moves().is_empty() && self.open_double().is_none();
-        matches!(self.waiting_for(), Some(Turn::Chance(side)) if self.is_human(side) || is_opening && self.is_human(side.opponent()))
+        let Some(Turn::Chance(side)) = self.waiting_for() else {
+            return false;
+        };
+        let is_opening = self.timeline.moves().is_empty() && self.open_offer().is_none();
+        self.is_human(side) || is_opening && self.is_human(side.opponent())
     }
 
-    fn open_double(&self) -> Option<G::Move> {
-        self.game
-            .double(self.timeline.last_state())
-            .filter(|_| self.card.setup.has_cube)
+    fn open_offer(&self) -> Option<G::Move> {
+        let offer = self.game.offer(self.state());
+        offer.filter(|_| self.card.setup.allows_offers)
     }
 
-    /// What a person can do with the cube now: double, or take or drop.
-    pub fn cube_actions(&self) -> Vec<G::Move> {
-        let (state, mut actions) = (self.timeline.last_state(), Vec::new());
-        match self.waiting_for() {
-            Some(Turn::Chance(side)) if self.is_human(side) => actions.extend(self.open_double()),
-            Some(Turn::Decide(side)) if self.is_human(side) && self.game.is_doubled(state) => {
-                self.game.moves(state, &mut actions)
-            }
-            _ => {}
+    /// What a person can do now instead of rolling.
+    pub fn offer(&self) -> Option<G::Move> {
+        self.open_offer().filter(|_| self.can_roll())
+    }
+
+    /// What a person has to answer now, with one of the legal moves.
+    pub fn question(&self) -> Option<&'static str> {
+        match self.waiting_for()? {
+            Turn::Decide(side) if self.is_human(side) => self.game.question(self.state()),
+            _ => None,
         }
-        actions
+    }
+
+    /// The moves that a person can make now but cannot click on the board, by name.
+    pub fn buttons(&self) -> Vec<(String, G::Move)> {
+        let mut answers = Vec::new();
+        if self.question().is_some() {
+            self.game.moves(self.state(), &mut answers);
+        }
+        let mut buttons = self.entry.as_ref().map_or(Vec::new(), Entry::buttons);
+        for mv in answers {
+            buttons.push((self.game.write_move(self.state(), mv), mv));
+        }
+        buttons
     }
 
     fn next_event(&mut self) -> G::Move {
+        let state = self.timeline.last_state();
         self.game
-            .draw_chance(self.timeline.last_state(), &mut self.dice, &mut Vec::new())
+            .draw_chance(state, &mut self.dice, &mut Vec::new())
     }
 
     pub fn roll(&mut self) {
@@ -191,21 +180,24 @@ impl<G: Viewable> LiveGame<G> {
     /// Makes a legal move, in place of anything entered so far.
     pub fn play(&mut self, mv: G::Move) {
         self.timeline.push(mv);
-        self.timeline.play();
-        (self.entry, self.hint, self.hinting) = (None, None, Task::default());
+        self.timeline.head.play();
+        self.forget_decision();
         // Wherever its file stopped, the game has now gone on.
         self.card.notes.problem = None;
         let state = self.timeline.last_state();
-        self.card.result = self
-            .game
-            .turn(state)
-            .result()
-            .map(|points| self.game.points(state, points));
+        let result = self.game.turn(state).result();
+        self.card.result = result.map(|result| self.game.points(state, result));
         if self.card.result.is_some() {
             for program in self.programs.iter_mut().flatten() {
                 program.review(self.timeline.moves());
             }
         }
+    }
+
+    fn forget_decision(&mut self) {
+        self.entry = None;
+        self.hint = None;
+        self.hinting = Background::default();
     }
 
     /// Any click rolls the dice, and a click on nothing ends a turn whose move is whole.
@@ -240,101 +232,89 @@ impl<G: Viewable> LiveGame<G> {
         if let Some(mv) = self.entry.as_ref().and_then(Entry::finished) {
             // The pieces are already where the clicks put them.
             self.play(mv);
-            self.timeline.seek(self.timeline.turns());
+            self.timeline.head.seek(self.timeline.head.turns());
         } else if self.can_roll() {
             self.roll();
         }
     }
 
     pub fn can_ask_hint(&self) -> bool {
-        self.entry.is_some() || !self.cube_actions().is_empty()
+        self.entry.is_some() || self.offer().is_some() || self.question().is_some()
     }
 
     pub fn ask_hint(&mut self, name: String) {
         if self.can_ask_hint() {
-            let game = self.game.clone();
-            let state = self.timeline.last_state().clone();
+            let (game, state) = (self.game.clone(), self.state().clone());
             let is_before_roll = self.can_roll();
-            self.hinting = Task::spawn(move || {
+            self.hinting = Background::spawn(move || {
                 game.check_can_be_judged(&state)?;
-                let mut advisor = Advisor::named(&game, &name)?;
-                let advice = match is_before_roll {
-                    true => Advice::Cube(advisor.cube_equities(&state)),
-                    false => Advice::Moves(advisor.rank(&state, None)?),
+                let (mut player, advisor) = (Advisor::named(&game, &name)?, player_title(&name));
+                let advice = if is_before_roll {
+                    Advice::Offer(player.prospects(&state, &advisor))
+                } else {
+                    Advice::Moves(player.rank(&state, None)?)
                 };
-                Ok(Hint {
-                    advisor: player_title(&name),
-                    advice,
-                })
+                Ok(Hint { advisor, advice })
             });
         }
     }
 
     /// For a picture, which cannot wait for a later frame.
     pub fn wait_for_hint(&mut self) -> Result<()> {
-        self.hint = self.hinting.wait().transpose()?;
+        self.hint = self.hinting.wait()?;
         Ok(())
     }
 
     pub fn abort(&mut self) {
-        (self.is_aborted, self.entry, self.hint) = (true, None, None);
-        (self.thinking, self.hinting) = Default::default();
+        self.is_aborted = true;
+        self.thinking = Background::default();
+        self.forget_decision();
     }
 
     /// Runs the clock of whoever is being waited for, from the first move on. `speed` hurries only
     /// the pieces.
     pub fn tick(&mut self, seconds: f32, speed: f32) -> Result<()> {
-        if let Some(side) = self
-            .waiting_for()
-            .and_then(Turn::side)
-            .filter(|_| !self.timeline.moves().is_empty())
-        {
+        let has_begun = !self.timeline.moves().is_empty();
+        if has_begun && let Some(side) = self.waiting_for().and_then(Turn::side) {
             self.card.seconds[side.index()] += f64::from(seconds);
         }
-        self.timeline.tick(seconds * speed);
+        self.timeline.head.tick(seconds * speed);
         if let Some(entry) = &mut self.entry {
             entry.animate(seconds * speed);
         }
-        if let Some(hint) = self.hinting.poll() {
-            self.hint = Some(hint?);
+        if let Some(hint) = self.hinting.poll()? {
+            self.hint = Some(hint);
         }
-        match (
-            self.thinking
-                .poll()
-                .transpose()
-                .inspect_err(|_| self.abort())?,
-            self.waiting_for(),
-        ) {
+        let thought = self.thinking.poll().inspect_err(|_| self.abort())?;
+        match (thought, self.waiting_for()) {
             (Some(Some(mv)), _) => self.play(mv),
             (Some(None), _) => self.roll(),
             _ if self.thinking.is_busy() => {}
-            (None, Some(Turn::Chance(side))) if !self.can_roll() => self.consider_doubling(side),
+            (None, Some(Turn::Chance(side))) if !self.can_roll() => self.consider_offer(side),
             (None, Some(Turn::Decide(side))) if !self.can_ask_hint() => self.decide(side),
             _ => {}
         }
         Ok(())
     }
 
-    fn consider_doubling(&mut self, side: Side) {
-        let (Some(_), Some(program)) = (self.open_double(), &self.programs[side.index()]) else {
+    fn consider_offer(&mut self, side: Side) {
+        let (Some(_), Some(program)) = (self.open_offer(), &self.programs[side.index()]) else {
             return self.roll();
         };
-        let (mut program, state) = (program.fork(), self.timeline.last_state().clone());
-        self.thinking = Task::spawn(move || program.before_chance(&state));
+        let (mut program, state) = (program.fork(), self.state().clone());
+        self.thinking = Background::spawn(move || program.before_chance(&state));
     }
 
     fn decide(&mut self, side: Side) {
-        let (state, mut moves) = (self.timeline.last_state().clone(), Vec::new());
+        let (state, mut moves) = (self.state().clone(), Vec::new());
         self.game.moves(&state, &mut moves);
         if let Some(program) = &self.programs[side.index()] {
             let mut program = program.fork();
-            let mut stream = Stream::new(
-                self.card.setup.seed,
-                Purpose::Choices,
-                self.timeline.turns() as u64,
-            );
-            self.thinking =
-                Task::spawn(move || Ok(Some(moves[program.choose(&state, &moves, &mut stream)?])));
+            let turns = self.timeline.head.turns() as u64;
+            let mut stream = Stream::new(self.card.setup.seed, Purpose::Choices, turns);
+            self.thinking = Background::spawn(move || {
+                Ok(Some(moves[program.choose(&state, &moves, &mut stream)?]))
+            });
         } else if let Some(entry) = G::Entry::begin(&self.game, &state) {
             self.entry = Some(entry);
         } else {
@@ -343,16 +323,14 @@ impl<G: Viewable> LiveGame<G> {
     }
 
     pub fn shot(&self) -> Shot<G> {
-        let humans: Vec<Side> = Side::BOTH
-            .into_iter()
-            .filter(|&side| self.is_human(side))
-            .collect();
-        let (reader, shot) = ((humans.len() == 1).then(|| humans[0]), self.timeline.shot());
-        Shot {
-            reader,
-            entry: self.entry.clone(),
-            ..shot
-        }
+        let mut shot = self.timeline.shot();
+        shot.entry = self.entry.clone();
+        shot.reader = match &self.programs {
+            [None, Some(_)] => Some(Side::First),
+            [Some(_), None] => Some(Side::Second),
+            _ => None,
+        };
+        shot
     }
 
     pub fn announcement(&self) -> Option<String> {

@@ -5,9 +5,10 @@ use std::path::Path;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Details, Transcript};
-use tdlab_play::{Table, load_net, record};
+use tdlab_games::{GameKind, load_player};
+use tdlab_play::{CHAMPION, Table, record};
 
-use super::{Advisor, Choice, Comparison, Contender, Showing, Timeline, player_title};
+use super::{Advisor, Choice, Comparison, Contender, Showing, Standings, Timeline, player_title};
 use crate::library::Library;
 use crate::scene::Viewable;
 
@@ -25,16 +26,11 @@ pub struct Opinion<M> {
 
 impl<M: PartialEq> Opinion<M> {
     fn new(ranked: Vec<Choice<M>>, played: M, blunder: f32) -> Self {
-        let (win, loss) = ranked
-            .iter()
-            .find(|choice| choice.mv == played)
-            .map_or((None, 0.0), |choice| {
-                (choice.win, ranked[0].score - choice.score)
-            });
-        let choices = (1..)
-            .zip(ranked)
-            .filter(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played)
-            .collect();
+        let own = ranked.iter().find(|choice| choice.mv == played);
+        let win = own.and_then(|own| own.win);
+        let loss = own.map_or(0.0, |own| ranked[0].score - own.score);
+        let mut choices: Vec<_> = (1..).zip(ranked).collect();
+        choices.retain(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played);
         // Only a network, which also knows the chance to win, scores in points.
         Self {
             choices,
@@ -44,7 +40,6 @@ impl<M: PartialEq> Opinion<M> {
     }
 }
 
-/// One game, ready to watch.
 pub struct Reel<G: Viewable> {
     pub timeline: Timeline<G>,
     pub details: Details,
@@ -58,7 +53,7 @@ pub struct Reel<G: Viewable> {
     /// Why the game cannot be judged.
     pub withheld: Option<String>,
     /// If two networks play each other.
-    pub comparison: Option<Comparison<G::Move>>,
+    pub comparison: Option<Comparison>,
     /// Which game of its source it is.
     pub place: String,
     /// Why it stops early, or where its file contradicts itself.
@@ -66,71 +61,42 @@ pub struct Reel<G: Viewable> {
     pub is_fresh: bool,
 }
 
-/// Who judges the games.
-#[derive(Clone)]
-pub struct Judges {
-    /// The user's choice, for every game.
-    pub named: Option<String>,
-    /// For games that no checkpoint played.
-    pub usual: String,
-}
-
 impl<G: Viewable> Reel<G> {
-    pub fn load(game: &G, showing: &Showing, judges: &Judges) -> Result<Self> {
+    /// Unless a `judge` is named, a checkpoint judges its own games and the champion any others.
+    pub fn load(game: &G, showing: &Showing, judge: Option<&str>) -> Result<Self> {
         let checkpoint = showing.player();
-        let judge = judges
-            .named
-            .as_ref()
-            .or(checkpoint.as_ref())
-            .unwrap_or(&judges.usual);
+        let judge = judge.or(checkpoint.as_deref()).unwrap_or(CHAMPION);
         let self_play =
             |number| Self::fresh(game, [checkpoint.as_deref().unwrap_or_default(); 2], number);
         let mut reel = match showing {
-            Showing::File { path, game: number } => Self::recorded(game, path, *number)?,
+            Showing::File { path, number } => Self::recorded(game, path, *number)?,
             Showing::Saved { folder, id } => {
                 let (card, transcript) = Library::open(folder)?.load(game, *id)?;
-                let seconds = Some(card.seconds).filter(|seconds| *seconds != [0.0; 2]);
-                Self {
-                    seconds,
-                    ..Self::of(game, transcript)
-                }
+                let mut reel = Self::of(game, transcript);
+                reel.seconds = (card.seconds != [0.0; 2]).then_some(card.seconds);
+                reel
             }
-            Showing::Checkpoint { game: number, .. } => self_play(*number)?,
-            Showing::Run {
-                cursor,
-                game: number,
-            } => {
-                match cursor
-                    .entry
-                    .run
-                    .folder
-                    .records(cursor.games)
-                    .get(*number as usize)
-                {
+            Showing::Checkpoint { number, .. } => self_play(*number)?,
+            Showing::Run { cursor, number } => {
+                let records = cursor.entry.run.folder.records(cursor.games);
+                match records.get(*number as usize) {
                     Some(path) => Self::recorded(game, path, 0)?,
                     None => self_play(*number)?,
                 }
             }
-            Showing::Pair {
-                contenders,
-                game: number,
-            } => Self::compared(game, contenders, *number, judge)?,
+            Showing::Pair { contenders, number } => {
+                Self::compared(game, contenders, *number, judge)?
+            }
         };
         reel.advisor = player_title(judge);
-        reel.withheld = game
-            .check_can_be_judged(reel.timeline.last_state())
-            .err()
-            .map(|reason| reason.to_string());
-        if reel.comparison.is_none() && reel.withheld.is_none() {
+        if let Err(reason) = game.check_can_be_judged(reel.timeline.last_state()) {
+            reel.withheld = Some(reason.to_string());
+        } else if reel.comparison.is_none() {
             let mut advisor = Advisor::named(game, judge)?;
-            for (_, state, played) in
-                (1..=reel.timeline.turns()).map(|turn| reel.timeline.turn(turn))
-            {
-                reel.opinions.push(Opinion::new(
-                    advisor.rank(state, Some(played))?,
-                    played,
-                    G::BLUNDER,
-                ));
+            for turn in 1..=reel.timeline.head.turns() {
+                let (state, played) = reel.timeline.turn(turn);
+                let ranked = advisor.rank(state, Some(played))?;
+                reel.opinions.push(Opinion::new(ranked, played, G::BLUNDER));
             }
         }
         if checkpoint.is_some() {
@@ -142,20 +108,17 @@ impl<G: Viewable> Reel<G> {
     fn recorded(game: &G, path: &Path, number: u64) -> Result<Self> {
         let mut games = record::load(game, path)?;
         let (at, count) = (number as usize % games.len(), games.len());
-        let place = if count > 1 {
-            format!("game {} of {count}", at + 1)
-        } else {
-            "recorded".into()
+        let mut reel = Self::of(game, games.swap_remove(at));
+        reel.place = match count {
+            1 => "recorded".into(),
+            _ => format!("game {} of {count}", at + 1),
         };
-        Ok(Self {
-            place,
-            ..Self::of(game, games.swap_remove(at))
-        })
+        Ok(reel)
     }
 
     fn fresh(game: &G, players: [&str; 2], dice: u64) -> Result<Self> {
-        let [first, second] = players.map(|name| tdlab_games::load_player::<G>(name));
-        let moves = Table::new(game, [&*first?, &*second?]).record(dice, 0)?;
+        let (first, second) = (load_player::<G>(players[0])?, load_player(players[1])?);
+        let moves = Table::new(game, [&*first, &*second]).record(dice, 0)?;
         Ok(Self {
             place: "fresh".into(),
             is_fresh: true,
@@ -164,7 +127,7 @@ impl<G: Viewable> Reel<G> {
     }
 
     fn compared(game: &G, contenders: &[Contender; 2], number: u64, judge: &str) -> Result<Self> {
-        if load_net(game, judge).is_err() {
+        if GameKind::named(G::NAME)?.judge(judge).is_err() {
             refuse!(
                 "`{judge}` cannot judge two networks: only a network says what a move loses in points"
             );
@@ -187,11 +150,10 @@ impl<G: Viewable> Reel<G> {
     }
 
     fn of(game: &G, transcript: Transcript<G>) -> Self {
+        let is_cut_short = transcript.has_ended_early();
         Self {
-            timeline: Timeline::from_state(game, transcript.start(game), &transcript.moves),
-            early_result: transcript
-                .has_ended_early()
-                .then(|| transcript.verdict(game)),
+            timeline: Timeline::new(game, transcript.start(game), &transcript.moves),
+            early_result: is_cut_short.then(|| transcript.verdict(game)),
             details: transcript.details,
             seconds: None,
             advisor: String::new(),
@@ -205,21 +167,15 @@ impl<G: Viewable> Reel<G> {
     }
 
     /// Whether a turn is worth stopping at: a disagreement between two networks, or else a blunder.
-    pub fn is_notable(&self, turn: usize) -> bool {
+    fn is_notable(&self, turn: usize) -> bool {
         match &self.comparison {
             Some(comparison) => comparison.at(turn).is_some(),
-            None => {
-                turn > 0
-                    && self
-                        .opinions
-                        .get(turn - 1)
-                        .is_some_and(|opinion| opinion.is_blunder)
-            }
+            None => (1..=self.opinions.len()).contains(&turn) && self.opinions[turn - 1].is_blunder,
         }
     }
 
     pub fn notable_turns(&self) -> Vec<usize> {
-        (1..=self.timeline.turns())
+        (1..=self.timeline.head.turns())
             .filter(|&turn| self.is_notable(turn))
             .collect()
     }
@@ -227,22 +183,22 @@ impl<G: Viewable> Reel<G> {
     /// A notable turn is shown before its move, and any other after it.
     pub fn go_to(&mut self, turn: usize) {
         if self.is_notable(turn) {
-            self.timeline.seek_before(turn)
+            self.timeline.head.seek_before(turn)
         } else {
-            self.timeline.seek(turn)
+            self.timeline.head.seek(turn)
         }
     }
 
     /// From the last it goes round to the first.
     pub fn next_notable(&mut self) {
-        let (turns, current) = (self.notable_turns(), self.timeline.current_turn());
+        let (turns, current) = (self.notable_turns(), self.timeline.head.current_turn());
         if let Some(&turn) = turns.iter().find(|&&turn| turn > current).or(turns.first()) {
             self.go_to(turn);
         }
     }
 
     pub fn previous_notable(&mut self) {
-        let (turns, current) = (self.notable_turns(), self.timeline.current_turn());
+        let (turns, current) = (self.notable_turns(), self.timeline.head.current_turn());
         if let Some(&turn) = turns.iter().rfind(|&&turn| turn < current).or(turns.last()) {
             self.go_to(turn);
         }
@@ -251,19 +207,21 @@ impl<G: Viewable> Reel<G> {
     /// The two moves to show at the notable turn that it has stopped before: each network's, or
     /// else the best and the one played.
     pub fn rival_moves(&self) -> Option<[G::Move; 2]> {
-        let turn = self.timeline.poised_turn()?;
-        match &self.comparison {
-            Some(comparison) => Some(
-                comparison
-                    .at(turn)?
-                    .moves
-                    .each_ref()
-                    .map(|graded| graded.mv),
-            ),
-            None => Some([
-                self.opinions.get(turn - 1)?.choices[0].1.mv,
-                self.timeline.turn(turn).2,
-            ]),
+        let turn = self.timeline.head.poised_turn()?;
+        if let Some(comparison) = &self.comparison {
+            let moves = comparison.at(turn)?.moves.each_ref();
+            return Some(moves.map(|mv| self.timeline.legal_move(turn, mv.index)));
+        }
+        let (_, best) = &self.opinions.get(turn - 1)?.choices[0];
+        let (_, played) = self.timeline.turn(turn);
+        Some([best.mv, played])
+    }
+
+    /// The active side is the one whose turn is in view.
+    pub fn standings(&self) -> Standings {
+        match self.timeline.head.current_turn() {
+            0 => self.timeline.standings(&self.timeline.shot().state),
+            turn => self.timeline.standings(self.timeline.turn(turn).0),
         }
     }
 }

@@ -2,18 +2,17 @@
 
 use tdlab_core::Result;
 
-use super::{Judges, Reel, RunEntry, Showing, Task};
+use super::{Background, Reel, RunEntry, Showing};
 use crate::scene::Viewable;
 
 /// How long a game's result stays up before the next game starts by itself.
 pub(super) const PAUSE_SECONDS: f32 = 3.0;
 
 pub struct Replay<G: Viewable> {
-    game: G,
-    judges: Judges,
+    judge: Option<String>,
     pub showing: Showing,
     pub reel: Reel<G>,
-    loading: Task<Reel<G>>,
+    loading: Background<Reel<G>>,
     /// Whether `showing` has changed again since the loading began.
     is_outdated: bool,
     seconds_at_end: f32,
@@ -21,15 +20,14 @@ pub struct Replay<G: Viewable> {
 
 impl<G: Viewable> Replay<G> {
     /// Loads the first game on the calling thread, and starts it.
-    pub fn open(game: &G, showing: Showing, judges: Judges) -> Result<Self> {
-        let mut reel = Reel::load(game, &showing, &judges)?;
-        reel.timeline.play();
+    pub fn open(game: &G, showing: Showing, judge: Option<String>) -> Result<Self> {
+        let mut reel = Reel::load(game, &showing, judge.as_deref())?;
+        reel.timeline.head.play();
         Ok(Self {
-            game: game.clone(),
-            judges,
+            judge,
             showing,
             reel,
-            loading: Task::default(),
+            loading: Background::default(),
             is_outdated: false,
             seconds_at_end: 0.0,
         })
@@ -44,10 +42,9 @@ impl<G: Viewable> Replay<G> {
         for cursor in self.showing.cursors() {
             cursor.catch_up();
         }
-        let game = self.game.clone();
-        let showing = self.showing.clone();
-        let judges = self.judges.clone();
-        self.loading = Task::spawn(move || Reel::load(&game, &showing, &judges));
+        let game = self.reel.timeline.game.clone();
+        let (showing, judge) = (self.showing.clone(), self.judge.clone());
+        self.loading = Background::spawn(move || Reel::load(&game, &showing, judge.as_deref()));
     }
 
     pub fn is_loading(&self) -> bool {
@@ -55,8 +52,8 @@ impl<G: Viewable> Replay<G> {
     }
 
     pub fn next_game(&mut self) {
-        if let Some(game) = self.showing.game_mut() {
-            *game = game.wrapping_add(1);
+        if let Some(number) = self.showing.number_mut() {
+            *number = number.wrapping_add(1);
             self.reload();
         }
     }
@@ -70,49 +67,31 @@ impl<G: Viewable> Replay<G> {
 
     /// Whether a run that is being followed has a newer checkpoint.
     pub fn is_behind(&mut self) -> bool {
-        self.showing
-            .cursors()
-            .iter()
-            .any(|cursor| cursor.is_behind())
-    }
-
-    /// Play or pause; at the end, start again.
-    pub fn toggle(&mut self) {
-        let timeline = &mut self.reel.timeline;
-        if timeline.is_at_end() {
-            timeline.seek(0);
-        }
-        if timeline.is_playing() {
-            timeline.pause()
-        } else {
-            timeline.play()
-        }
+        let cursors = self.showing.cursors();
+        cursors.iter().any(|cursor| cursor.is_behind())
     }
 
     pub fn tick(&mut self, seconds: f32) -> Result<()> {
-        let was_playing = self.reel.timeline.is_playing();
-        self.reel.timeline.tick(seconds);
+        let head = &mut self.reel.timeline.head;
+        let was_playing = head.is_playing();
+        head.tick(seconds);
         // Only a game that has played to its end leads on to the next: one that was wound there
         // stays.
-        let is_resting =
-            self.reel.timeline.is_at_end() && (was_playing || self.seconds_at_end > 0.0);
-        self.seconds_at_end = if is_resting {
-            self.seconds_at_end + seconds
+        if head.is_at_end() && (was_playing || self.seconds_at_end > 0.0) {
+            self.seconds_at_end += seconds;
         } else {
-            0.0
-        };
-        if self.seconds_at_end > PAUSE_SECONDS
-            && (self.reel.is_fresh || self.is_behind())
-            && !self.loading.is_busy()
-        {
+            self.seconds_at_end = 0.0;
+        }
+        let has_rested = self.seconds_at_end > PAUSE_SECONDS;
+        if has_rested && (self.reel.is_fresh || self.is_behind()) && !self.is_loading() {
             self.seconds_at_end = 0.0;
             self.next_game();
         }
-        match self.loading.poll() {
+        match self.loading.poll().transpose() {
             Some(_) if self.is_outdated => self.reload(),
             Some(reel) => {
                 self.reel = reel?;
-                self.reel.timeline.play();
+                self.reel.timeline.head.play();
             }
             None => {}
         }

@@ -7,7 +7,7 @@ use tdlab_core::{Error, Result};
 use tdlab_experiment::{Column, RunFolder, Stage, StoredRun, load_runs};
 use tdlab_report::Group;
 
-use super::Task;
+use super::Background;
 
 const LEAST_SECONDS_BETWEEN_LOOKS: f32 = 2.0;
 /// A large experiment is looked at less often, so that it takes this share of a core at most.
@@ -39,58 +39,27 @@ impl RunEntry {
             let metric = Column::first_of(&Column::shared(&runs.iter().collect::<Vec<_>>()));
             let mut groups = Group::all(runs.to_vec());
             let merit = |group: &Group| {
-                group
-                    .latest(&metric)
-                    .map_or(f64::MIN, |score| metric.sign() * score)
+                let score = group.latest(&metric);
+                score.map_or(f64::MIN, |score| metric.sign() * score)
             };
             groups.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-            entries.extend(
-                groups
-                    .into_iter()
-                    .flat_map(|group| Self::of_group(group, &metric)),
-            );
+            for group in groups {
+                entries.extend(Self::of_group(group, &metric));
+            }
         }
         if entries.is_empty() {
-            Err(Error::in_file(
-                folder,
-                format!("no run here has a {game} checkpoint"),
-            ))
-        } else {
-            Ok(entries)
+            let problem = format!("no run here has a {game} checkpoint");
+            return Err(Error::in_file(folder, problem));
         }
+        Ok(entries)
     }
 
     fn of_group(group: Group, metric: &Column) -> impl Iterator<Item = Self> {
         let (seeds, groups_score) = (group.runs.len(), group.latest(metric));
-        let Group { label, runs, .. } = group;
-        runs.into_iter().filter_map(move |run| {
-            let checkpoints = run
-                .folder
-                .checkpoints()
-                .ok()
-                .filter(|saved| !saved.is_empty())?;
-            let mut group = run.experiment.clone()
-                + if run.status.stage == Stage::Tuning {
-                    " (tuning)"
-                } else {
-                    ""
-                };
-            // A configuration that is read alone differs from no other, and so has only its folder
-            // to name it.
-            let folder = run
-                .folder
-                .path
-                .parent()
-                .and_then(Path::file_name)
-                .unwrap_or_default()
-                .to_string_lossy();
-            if label != run.experiment {
-                group = format!("{group}: {label}");
-            } else if folder.contains('=') {
-                group = format!("{group}: {}", folder.replace(',', ", "));
-            }
-            Some(Self {
-                group,
+        group.runs.into_iter().filter_map(move |run| {
+            let checkpoints = run.folder.checkpoints().ok()?;
+            (!checkpoints.is_empty()).then(|| Self {
+                group: group_title(&run, &group.label),
                 seeds,
                 groups_score,
                 run,
@@ -103,11 +72,8 @@ impl RunEntry {
     /// The run that stands for some seeds of one configuration: the one with the middle score.
     pub fn typical(seeds: &[Self]) -> &Self {
         let mut ranked: Vec<&Self> = seeds.iter().collect();
-        ranked.sort_by(|a, b| {
-            a.score()
-                .unwrap_or(f64::MIN)
-                .total_cmp(&b.score().unwrap_or(f64::MIN))
-        });
+        let score = |entry: &Self| entry.score().unwrap_or(f64::MIN);
+        ranked.sort_by(|a, b| score(a).total_cmp(&score(b)));
         ranked[ranked.len() / 2]
     }
 
@@ -117,18 +83,8 @@ impl RunEntry {
 
     /// The swept settings, as its folder names them.
     pub fn settings(&self) -> Vec<String> {
-        let folder = self
-            .run
-            .folder
-            .path
-            .parent()
-            .and_then(Path::file_name)
-            .unwrap_or_default();
-        folder
-            .to_string_lossy()
-            .split(',')
-            .map(String::from)
-            .collect()
+        let folder = configuration_folder(&self.run);
+        folder.split(',').map(String::from).collect()
     }
 
     pub fn score(&self) -> Option<f64> {
@@ -146,6 +102,27 @@ impl RunEntry {
             None => format!("{} {}", self.metric.name, self.metric.show(score)),
         }
     }
+}
+
+fn configuration_folder(run: &StoredRun) -> String {
+    let name = run.folder.path.parent().and_then(Path::file_name);
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn group_title(run: &StoredRun, label: &str) -> String {
+    let mut title = run.experiment.clone();
+    if run.status.stage == Stage::Tuning {
+        title += " (tuning)";
+    }
+    // A configuration that is read alone differs from no other, and so has only its folder to name
+    // it.
+    let folder = configuration_folder(run);
+    if label != run.experiment {
+        title += &format!(": {label}");
+    } else if folder.contains('=') {
+        title += &format!(": {}", folder.replace(',', ", "));
+    }
+    title
 }
 
 /// One of a run's checkpoints. From the newest it goes on to those that the run adds.
@@ -176,14 +153,11 @@ impl RunCursor {
 
     /// The checkpoint with this file, if it lies in a run's folder.
     pub fn at_file(path: &Path, game: &str) -> Option<Self> {
-        let run = RunFolder::new(path.parent()?.parent()?.to_owned())
-            .read()
-            .ok()?;
+        let folder = RunFolder::new(path.parent()?.parent()?.to_owned());
+        let run = folder.read().ok()?;
         let entry = RunEntry::find(&run.folder.path, game).ok()?.pop()?;
-        let games = *entry
-            .checkpoints
-            .iter()
-            .find(|&&games| run.folder.checkpoint_path(games) == path)?;
+        let mut all = entry.checkpoints.iter().copied();
+        let games = all.find(|&games| run.folder.checkpoint_path(games) == path)?;
         Some(Self {
             entry,
             games,
@@ -196,25 +170,20 @@ impl RunCursor {
     }
 
     pub fn curve(&self) -> Vec<(f64, f64)> {
-        self.entry
-            .run
-            .metrics
-            .curve("games", &self.entry.metric.name)
+        let RunEntry { run, metric, .. } = &self.entry;
+        run.metrics.curve("games", &metric.name)
     }
 
     pub fn score(&self) -> Option<f64> {
-        self.curve()
-            .into_iter()
-            .find(|point| point.0 == self.games as f64)
-            .map(|point| point.1)
+        let mut points = self.curve().into_iter();
+        Some(points.find(|point| point.0 == self.games as f64)?.1)
     }
 
     /// The place among the checkpoints of the one nearest to so many games.
     pub fn nearest(&self, games: u64) -> usize {
         let all = &self.entry.checkpoints;
-        (0..all.len())
-            .min_by_key(|&at| all[at].abs_diff(games))
-            .unwrap_or(0)
+        let nearest = (0..all.len()).min_by_key(|&at| all[at].abs_diff(games));
+        nearest.unwrap_or(0)
     }
 
     pub fn place(&self) -> usize {
@@ -224,16 +193,15 @@ impl RunCursor {
     /// Says whether that is another checkpoint.
     pub fn go_to(&mut self, place: usize) -> bool {
         let (before, last) = (self.games, self.entry.checkpoints.len() - 1);
-        (self.games, self.is_following) = (self.entry.checkpoints[place.min(last)], place >= last);
+        self.games = self.entry.checkpoints[place.min(last)];
+        self.is_following = place >= last;
         self.games != before
     }
 
     /// Takes note of how its run stands now, but stays where it is.
     pub fn refresh(&mut self, runs: &[RunEntry]) {
-        if let Some(entry) = runs
-            .iter()
-            .find(|entry| entry.run.folder == self.entry.run.folder)
-        {
+        let folder = &self.entry.run.folder;
+        if let Some(entry) = runs.iter().find(|entry| entry.run.folder == *folder) {
             self.entry = entry.clone();
         }
     }
@@ -257,7 +225,7 @@ impl RunCursor {
 pub struct Watcher {
     folders: Vec<PathBuf>,
     /// Gives the runs, and the seconds that finding them took.
-    looking: Task<(Vec<RunEntry>, f32)>,
+    looking: Background<(Vec<RunEntry>, f32)>,
     seconds_to_wait: f32,
 }
 
@@ -273,17 +241,16 @@ impl Watcher {
         self.seconds_to_wait -= seconds;
         if self.seconds_to_wait < 0.0 && !self.looking.is_busy() {
             let folders = self.folders.clone();
-            self.looking = Task::spawn(move || {
+            self.looking = Background::spawn(move || {
                 let started = Instant::now();
-                let runs = folders
-                    .iter()
-                    .flat_map(|folder| RunEntry::find(folder, game))
-                    .flatten()
-                    .collect();
+                let mut runs = Vec::new();
+                for folder in &folders {
+                    runs.extend(RunEntry::find(folder, game).unwrap_or_default());
+                }
                 Ok((runs, started.elapsed().as_secs_f32()))
             });
         }
-        let (runs, spent) = self.looking.poll()?.ok()?;
+        let (runs, spent) = self.looking.poll().ok().flatten()?;
         self.seconds_to_wait = LEAST_SECONDS_BETWEEN_LOOKS.max(spent / SHARE_SPENT_LOOKING);
         Some(runs)
     }

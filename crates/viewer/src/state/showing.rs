@@ -3,67 +3,57 @@
 use std::path::{Path, PathBuf};
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::Playable;
 use tdlab_core::{Error, Result};
-use tdlab_play::load_net;
+use tdlab_games::GameKind;
+use tdlab_net::run_files::path_in_run;
 use tdlab_report::thousands;
 
 use super::{RunCursor, RunEntry, player_title};
 
 #[derive(Clone)]
 pub enum Showing {
-    /// `game` counts from 0 through the file's games.
-    File { path: PathBuf, game: u64 },
+    /// `number` counts from 0 through the file's games.
+    File { path: PathBuf, number: u64 },
     /// A game of the library in this folder.
     Saved { folder: PathBuf, id: i64 },
-    /// A checkpoint plays itself. `game` picks the dice.
-    Checkpoint { path: PathBuf, game: u64 },
-    /// `game` counts from 0 through a checkpoint's recorded games and on into fresh ones.
-    Run { cursor: Box<RunCursor>, game: u64 },
-    /// Two networks play each other. An odd `game` has the dice of the one before, with the seats
+    /// A checkpoint plays itself. `number` picks the dice.
+    Checkpoint { path: PathBuf, number: u64 },
+    /// `number` counts from 0 through a checkpoint's recorded games and on into fresh ones.
+    Run { cursor: Box<RunCursor>, number: u64 },
+    /// Two networks play each other. An odd `number` has the dice of the one before, with the seats
     /// changed.
     Pair {
         contenders: Box<[Contender; 2]>,
-        game: u64,
+        number: u64,
     },
 }
 
 impl Showing {
     /// What to show for a path, and the runs that it holds. Among several runs, the user must pick.
     pub fn locate(path: &Path, game: &str, seed: u64) -> Result<(Option<Self>, Vec<RunEntry>)> {
-        if path
-            .metadata()
-            .map_err(|cause| Error::in_file(path, cause))?
-            .is_dir()
-        {
+        let metadata = path.metadata();
+        if metadata.map_err(|why| Error::in_file(path, why))?.is_dir() {
             let runs = RunEntry::find(path, game)?;
-            Ok(((runs.len() == 1).then(|| Self::run(runs[0].clone())), runs))
-        } else if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("safetensors"))
-        {
-            Ok((
-                Some(Self::Checkpoint {
-                    path: path.to_owned(),
-                    game: seed,
-                }),
-                Vec::new(),
-            ))
-        } else {
-            Ok((Some(Self::file(path.to_owned())), Vec::new()))
+            return Ok(((runs.len() == 1).then(|| Self::run(runs[0].clone())), runs));
         }
+        let extension = path.extension().unwrap_or_default();
+        let path = path.to_owned();
+        let showing = if extension.eq_ignore_ascii_case("safetensors") {
+            Self::Checkpoint { path, number: seed }
+        } else {
+            Self::file(path)
+        };
+        Ok((Some(showing), Vec::new()))
     }
 
     pub fn file(path: PathBuf) -> Self {
-        Self::File { path, game: 0 }
+        Self::File { path, number: 0 }
     }
 
     /// A run's newest checkpoint.
     pub fn run(entry: RunEntry) -> Self {
-        Self::Run {
-            cursor: RunCursor::newest(entry).into(),
-            game: 0,
-        }
+        let cursor = RunCursor::newest(entry).into();
+        Self::Run { cursor, number: 0 }
     }
 
     /// A checkpoint that is named twice meets an early one of its own run.
@@ -81,8 +71,19 @@ impl Showing {
         }
         Ok(Self::Pair {
             contenders: contenders.into(),
-            game: seed.wrapping_mul(2),
+            number: seed.wrapping_mul(2),
         })
+    }
+
+    pub fn title(&self) -> String {
+        match self {
+            Self::Run { cursor, .. } => cursor.entry.title(),
+            Self::Saved { id, .. } => format!("Game {id} of the library"),
+            Self::File { path, .. } | Self::Checkpoint { path, .. } => {
+                path.file_name().unwrap_or_default().display().to_string()
+            }
+            Self::Pair { .. } => String::new(),
+        }
     }
 
     /// The checkpoint that is playing itself, as a player's name.
@@ -96,23 +97,22 @@ impl Showing {
         Some(path.to_string_lossy().into_owned())
     }
 
-    pub fn game_mut(&mut self) -> Option<&mut u64> {
+    pub fn number_mut(&mut self) -> Option<&mut u64> {
         match self {
             Self::Saved { .. } => None,
-            Self::File { game, .. }
-            | Self::Checkpoint { game, .. }
-            | Self::Run { game, .. }
-            | Self::Pair { game, .. } => Some(game),
+            Self::File { number, .. }
+            | Self::Checkpoint { number, .. }
+            | Self::Run { number, .. }
+            | Self::Pair { number, .. } => Some(number),
         }
     }
 
     pub fn cursors(&mut self) -> Vec<&mut RunCursor> {
         match self {
             Self::Run { cursor, .. } => vec![cursor],
-            Self::Pair { contenders, .. } => contenders
-                .iter_mut()
-                .filter_map(Contender::cursor)
-                .collect(),
+            Self::Pair { contenders, .. } => {
+                contenders.iter_mut().flat_map(Contender::cursor).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -120,18 +120,9 @@ impl Showing {
 
 /// The checkpoint that played a game in a run folder, whose file is named `GAMES-NUMBER.json`.
 fn checkpoint_beside(game: &Path) -> Option<PathBuf> {
-    let games = game
-        .file_stem()?
-        .to_str()?
-        .split_once('-')?
-        .0
-        .parse()
-        .ok()?;
-    Some(tdlab_net::run_files::path_in_run(
-        game.parent()?.parent()?,
-        games,
-    ))
-    .filter(|path| path.exists())
+    let (games, _) = game.file_stem()?.to_str()?.split_once('-')?;
+    let path = path_in_run(game.parent()?.parent()?, games.parse().ok()?);
+    path.exists().then_some(path)
 }
 
 /// One of two networks that are compared.
@@ -144,14 +135,14 @@ pub enum Contender {
 
 impl Contender {
     /// A configuration's folder stands for its typical run.
-    pub fn locate<G: Playable>(game: &G, path: &Path) -> Result<Self> {
+    pub fn locate(game: &GameKind, path: &Path) -> Result<Self> {
         if !path.is_dir() {
             let name = path.to_string_lossy();
-            load_net(game, &name)?;
-            return Ok(RunCursor::at_file(path, G::NAME)
+            game.judge(&name)?;
+            return Ok(RunCursor::at_file(path, game.facts.name)
                 .map_or(Self::Named(name.into()), |at| Self::Run(at.into())));
         }
-        let runs = RunEntry::find(path, G::NAME)?;
+        let runs = RunEntry::find(path, game.facts.name)?;
         if runs.iter().any(|entry| entry.group != runs[0].group) {
             let example = runs[0].run.folder.path.parent().unwrap_or(path).display();
             refuse!(
@@ -192,14 +183,10 @@ impl Contender {
             }
             Self::Run(other) if other.entry.run.experiment == run.experiment => {
                 let others = other.entry.settings();
-                let own = cursor
-                    .entry
-                    .settings()
-                    .into_iter()
-                    .filter(|setting| !others.contains(setting));
-                own.chain([format!("seed {}", run.seed)])
-                    .collect::<Vec<_>>()
-                    .join(", ")
+                let mut own = cursor.entry.settings();
+                own.retain(|setting| !others.contains(setting));
+                own.push(format!("seed {}", run.seed));
+                own.join(", ")
             }
             _ => cursor.entry.title(),
         }

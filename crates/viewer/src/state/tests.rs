@@ -1,204 +1,184 @@
+use std::path::Path;
 use std::time::Duration;
 
-use tdlab_core::Stream;
-use tdlab_core::game::{Game, Playable, Side, Turn};
+use tdlab_core::game::{Game, Playable, Side, Transcript, Turn};
+use tdlab_core::{Result, Stream};
+use tdlab_experiment::{Experiment, Runner};
 use tdlab_games::backgammon::samples::briefly_trained;
-use tdlab_games::backgammon::{Backgammon, Move};
+use tdlab_games::backgammon::{Backgammon, Move, Position, Terms};
+use tdlab_games::pentagame::Pentagame;
 use tdlab_games::pong::Pong;
-use tdlab_play::{Table, load_player};
+use tdlab_games::{GameKind, load_player};
+use tdlab_play::Table;
+use tempfile::{TempDir, tempdir};
 
 use super::*;
-use crate::library::{HUMAN, Library, Setup};
+use crate::library::{Card, HUMAN, Library, Setup};
 use crate::scene::{Entry, Viewable};
 
+type Live = LiveGame<Backgammon>;
+
+fn pubevals_game(seed: u64) -> Vec<Move> {
+    let pubeval = load_player::<Backgammon>("pubeval").unwrap();
+    let mut table = Table::new(&Backgammon, [&*pubeval; 2]);
+    table.record(seed, 0).unwrap()
+}
+
 fn timeline() -> Timeline<Backgammon> {
-    let pubeval = load_player(&Backgammon, "pubeval").unwrap();
-    Timeline::new(
-        &Backgammon,
-        &Table::new(&Backgammon, [&*pubeval, &*pubeval])
-            .record(1, 0)
-            .unwrap(),
-    )
+    Timeline::new(&Backgammon, Backgammon.start(), &pubevals_game(1))
 }
 
-fn judges() -> Judges {
-    Judges {
-        named: None,
-        usual: "champion".into(),
-    }
+fn live_from(start: Position, players: [&str; 2], seed: u64) -> Live {
+    let setup = Setup {
+        players: players.map(String::from),
+        seed,
+        allows_offers: true,
+    };
+    Live::new(&Backgammon, setup, start.with_cube()).unwrap()
 }
 
-fn live(first: &str, second: &str, seed: u64) -> LiveGame<Backgammon> {
-    LiveGame::new(
-        &Backgammon,
-        Setup {
-            players: [first.into(), second.into()],
-            seed,
-            has_cube: true,
-        },
-        Backgammon.start(),
-    )
-    .unwrap()
+fn live(first: &str, second: &str, seed: u64) -> Live {
+    live_from(Backgammon.start(), [first, second], seed)
 }
 
-fn tick(game: &mut LiveGame<Backgammon>, seconds: f32) -> tdlab_core::Result<()> {
-    game.tick(seconds, 1.0)
+fn open(showing: Showing) -> Replay<Backgammon> {
+    Replay::open(&Backgammon, showing, None).unwrap()
 }
 
-fn tick_until<T>(
-    subject: &mut T,
-    tick: fn(&mut T, f32) -> tdlab_core::Result<()>,
-    is_so: impl Fn(&T) -> bool,
-) {
+fn contender(path: &Path) -> Result<Contender> {
+    Contender::locate(&GameKind::usual(), path)
+}
+
+fn load_saved(folder: &TempDir, autosave: &Autosave) -> (Card, Transcript<Backgammon>) {
+    let library = Library::open(folder.path()).unwrap();
+    library.load(&Backgammon, autosave.id.unwrap()).unwrap()
+}
+
+fn wait_until<T>(subject: &mut T, tick: fn(&mut T), is_so: impl Fn(&T) -> bool) {
     for _ in 0..200_000 {
         if is_so(subject) {
             return;
         }
-        tick(subject, 0.5).unwrap();
+        tick(subject);
         std::thread::sleep(Duration::from_micros(100));
     }
     panic!("it never happened");
 }
 
+fn play_until(game: &mut Live, is_so: impl Fn(&Live) -> bool) {
+    wait_until(game, |game| game.tick(0.5, 1.0).unwrap(), is_so);
+}
+
+fn watch_until(replay: &mut Replay<Backgammon>, is_so: impl Fn(&Reel<Backgammon>) -> bool) {
+    let tick = |replay: &mut Replay<_>| replay.tick(0.5).unwrap();
+    wait_until(replay, tick, |replay| is_so(&replay.reel));
+}
+
 #[test]
 fn a_replay_plays_pauses_and_ends_with_the_result() {
     let mut timeline = timeline();
-    timeline.tick(5.0);
-    assert_eq!(
-        (timeline.current_turn(), timeline.shown_state()),
-        (0, &Backgammon.start())
-    );
-    timeline.play();
-    timeline.tick(0.3);
-    assert!(
-        matches!(timeline.shot().action, Some((_, progress)) if 0.0 < progress && progress < 1.0)
-    );
-    timeline.pause();
-    timeline.tick(100.0);
-    assert!(
-        timeline.current_turn() == 1
-            && !timeline.is_playing()
-            && timeline.shown_state().dice().is_some()
-    );
-    timeline.play();
-    timeline.tick(1e4);
-    assert!(timeline.is_at_end() && timeline.announcement().unwrap().contains("wins"));
+    timeline.head.tick(5.0);
+    assert_eq!(timeline.head.current_turn(), 0);
+    assert_eq!(timeline.shown_state(), &Backgammon.start());
+    timeline.head.play();
+    timeline.head.tick(0.3);
+    let (_, progress) = timeline.shot().action.unwrap();
+    assert!(0.0 < progress && progress < 1.0);
+    timeline.head.pause();
+    timeline.head.tick(100.0);
+    assert!(timeline.head.current_turn() == 1 && !timeline.head.is_playing());
+    assert!(timeline.shown_state().dice().is_some());
+    timeline.head.play();
+    timeline.head.tick(1e4);
+    assert!(timeline.head.is_at_end() && timeline.announcement().unwrap().contains("wins"));
 }
 
 #[test]
 fn stepping_either_way_agrees_with_seeking() {
     let (mut stepped, mut sought) = (timeline(), timeline());
-    let turns = stepped.turns();
-    for (turn, forwards) in (1..=turns)
-        .chain([turns])
-        .map(|turn| (turn, true))
-        .chain((0..turns).rev().chain([0]).map(|turn| (turn, false)))
-    {
-        if forwards {
-            stepped.step_forward()
-        } else {
-            stepped.step_back()
-        }
-        stepped.tick(60.0);
-        sought.seek(turn);
-        assert_eq!(
-            (stepped.current_turn(), stepped.shown_state()),
-            (turn, sought.shown_state())
-        );
+    let turns = stepped.head.turns();
+    let mut check = |step: fn(&mut Playhead), turn| {
+        step(&mut stepped.head);
+        stepped.head.tick(60.0);
+        sought.head.seek(turn);
+        assert_eq!(stepped.head.current_turn(), turn);
+        assert_eq!(stepped.shown_state(), sought.shown_state());
+    };
+    for turn in (1..=turns).chain([turns]) {
+        check(Playhead::step_forward, turn);
+    }
+    for turn in (0..turns).rev().chain([0]) {
+        check(Playhead::step_back, turn);
     }
 }
 
 #[test]
 fn quick_steps_are_not_lost() {
-    let mut timeline = timeline();
-    for step in [Timeline::step_forward as fn(&mut _); 5]
-        .into_iter()
-        .chain([Timeline::step_back as fn(&mut _); 2])
-    {
-        step(&mut timeline);
-        timeline.tick(0.01);
+    let mut head = timeline().head;
+    for _ in 0..5 {
+        head.step_forward();
+        head.tick(0.01);
     }
-    timeline.tick(60.0);
-    assert_eq!(timeline.current_turn(), 3);
+    for _ in 0..2 {
+        head.step_back();
+        head.tick(0.01);
+    }
+    head.tick(60.0);
+    assert_eq!(head.current_turn(), 3);
 }
 
 #[test]
 fn two_programs_play_to_the_end_and_the_saved_game_replays() {
     let mut game = live("random", "pubeval", 1);
-    let blocked = |game: &LiveGame<_>| {
-        game.announcement()
-            .is_some_and(|text| text.contains("cannot move"))
-    };
-    tick_until(&mut game, tick, blocked);
-    tick_until(&mut game, tick, LiveGame::is_over);
-    assert!(game.announcement().unwrap().starts_with("Black wins"));
+    let said = |game: &Live| game.announcement().unwrap_or_default();
+    play_until(&mut game, |game| said(game).contains("cannot move"));
+    play_until(&mut game, Live::is_over);
+    assert!(said(&game).starts_with("Black wins"));
 
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempdir().unwrap();
     let mut autosave = Autosave::new(folder.path().into(), None, &live("random", "pubeval", 1));
     autosave.follow(&mut game).unwrap();
-    let showing = Showing::Saved {
-        folder: folder.path().into(),
-        id: autosave.id.unwrap(),
-    };
-    let reel = Replay::open(&Backgammon, showing, judges()).unwrap().reel;
-    assert_eq!(
-        (reel.timeline.moves(), &reel.details.players),
-        (
-            game.timeline.moves(),
-            &["random", "pubeval"].map(String::from)
-        )
-    );
+    let (folder, id) = (folder.path().into(), autosave.id.unwrap());
+    let reel = open(Showing::Saved { folder, id }).reel;
+    assert_eq!(reel.timeline.moves(), game.timeline.moves());
+    assert_eq!(reel.details.players, ["random", "pubeval"]);
 }
 
 #[test]
 fn a_game_that_is_cut_off_resumes_with_its_clocks_and_its_dice() {
-    let (folder, mut game) = (
-        tempfile::tempdir().unwrap(),
-        live("champion", "champion", 4),
-    );
+    let (folder, mut game) = (tempdir().unwrap(), live("champion", "champion", 4));
     let mut autosave = Autosave::new(folder.path().into(), None, &game);
     while game.timeline.moves().len() < 31 {
         let moves = game.timeline.moves().len();
-        tick_until(&mut game, tick, |game| game.timeline.moves().len() > moves);
+        play_until(&mut game, |game| game.timeline.moves().len() > moves);
         autosave.follow(&mut game).unwrap();
     }
-    let (card, saved) = Library::open(folder.path())
-        .unwrap()
-        .load(&Backgammon, autosave.id.unwrap())
-        .unwrap();
-    assert!(
-        card == game.card
-            && card.seconds.iter().all(|&seconds| seconds > 0.0)
-            && card.details.date.len() == 10
-    );
-    let mut resumed =
-        LiveGame::resume(&Backgammon, card, saved.start(&Backgammon), &saved.moves).unwrap();
-    for game in [&mut game, &mut resumed] {
-        tick_until(game, tick, LiveGame::is_over);
-    }
+    let (card, saved) = load_saved(&folder, &autosave);
+    assert!(card == game.card && card.details.date.len() == 10);
+    assert!(card.seconds.iter().all(|&seconds| seconds > 0.0));
+    let start = saved.start(&Backgammon);
+    let mut resumed = Live::resume(&Backgammon, card, start, &saved.moves).unwrap();
+    play_until(&mut game, Live::is_over);
+    play_until(&mut resumed, Live::is_over);
     assert_eq!(resumed.timeline.moves(), game.timeline.moves());
     assert!(game.timeline.moves().contains(&Move::Double));
 }
 
 #[test]
 fn a_person_can_double_and_the_other_must_answer() {
-    let mut game = live(HUMAN, HUMAN, 3);
-    let opening = Backgammon
-        .import("Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 13/7 8/7\n")
-        .remove(0)
-        .moves;
-    game = LiveGame::resume(&Backgammon, game.card, Backgammon.start(), &opening).unwrap();
-    assert_eq!(game.cube_actions(), [Move::Double]);
+    let text = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 13/7 8/7\n";
+    let opening = Backgammon.import(text).remove(0).moves;
+    let card = live(HUMAN, HUMAN, 3).card;
+    let mut game = Live::resume(&Backgammon, card, Backgammon.start(), &opening).unwrap();
+    assert_eq!(game.offer(), Some(Move::Double));
     game.play(Move::Double);
-    tick_until(&mut game, tick, |game| {
-        game.cube_actions() == [Move::Take, Move::Drop]
-    });
+    play_until(&mut game, |game| game.question().is_some());
+    let answers = game.buttons().into_iter().map(|(_, mv)| mv);
+    assert!(answers.eq([Move::Take, Move::Drop]));
     game.play(Move::Take);
-    tick_until(&mut game, tick, LiveGame::can_roll);
-    assert_eq!(
-        (game.cube_actions(), game.timeline.last_state().cube().owner),
-        (vec![], Some(Side::Second))
-    );
+    play_until(&mut game, Live::can_roll);
+    assert!(game.offer().is_none() && game.buttons().is_empty());
+    assert_eq!(game.state().cube().owner, Some(Side::Second));
 }
 
 #[test]
@@ -214,35 +194,26 @@ fn pong_is_played_to_five_and_follows_the_keys() {
     for _ in 0..2000 {
         arcade.tick(0.05, [-1, 0]).unwrap();
     }
-    assert!(
-        arcade.score[1] == WINNING_SCORE
-            && arcade.winner() == Some(Side::Second)
-            && !arcade.is_running
-    );
+    assert!(arcade.score[1] == WINNING_SCORE && !arcade.is_running);
+    assert_eq!(arcade.winner(), Some(Side::Second));
 }
 
 #[test]
 fn a_match_file_replays_game_by_game_and_blunder_by_blunder() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempdir().unwrap();
     let path = folder.path().join("match.mat");
     let game = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 24/18 24/23\n 2) 61: 13/7* 8/7  42: bar/21 6/4\n";
     std::fs::write(&path, game.repeat(2)).unwrap();
-    let mut replay = Replay::open(&Backgammon, Showing::file(path), judges()).unwrap();
-    let jump = |_| {
+    let mut replay = open(Showing::file(path));
+    for turn in [2, 4, 2] {
         replay.reel.next_notable();
-        let (_, state, played) = replay
-            .reel
-            .timeline
-            .turn(replay.reel.timeline.current_turn());
+        assert_eq!(replay.reel.timeline.head.current_turn(), turn);
+        let (state, played) = replay.reel.timeline.turn(turn);
         let [best, shown] = replay.reel.rival_moves().unwrap();
         assert!(replay.reel.timeline.shown_state() == state && shown == played && best != played);
-        replay.reel.timeline.current_turn()
-    };
-    assert_eq!([(); 3].map(jump), [2, 4, 2]);
+    }
     replay.next_game();
-    tick_until(&mut replay, Replay::tick, |replay| {
-        replay.reel.place == "game 2 of 2"
-    });
+    watch_until(&mut replay, |reel| reel.place == "game 2 of 2");
 }
 
 #[test]
@@ -250,43 +221,28 @@ fn a_person_is_waited_for_and_can_follow_hints_to_the_end() {
     let mut game = live("pubeval", HUMAN, 2);
     game.tick(100.0, 1.0).unwrap();
     assert!(game.can_roll() && game.timeline.moves().is_empty());
+    let is_waiting = |game: &Live| game.can_roll() || game.entry.is_some() || game.is_over();
     while !game.is_over() {
         game.proceed();
-        if game.entry.is_some() {
-            assert_eq!(
-                Backgammon.turn(game.timeline.last_state()),
-                Turn::Decide(Side::Second)
-            );
-            assert!(
-                game.entry.as_ref().unwrap().finished().is_none(),
-                "an empty entry must not end the turn"
-            );
+        if let Some(entry) = &game.entry {
+            assert_eq!(Backgammon.turn(game.state()), Turn::Decide(Side::Second));
+            assert_eq!(entry.finished(), None, "it has no clicks yet");
             game.ask_hint("pubeval".into());
-            tick_until(&mut game, tick, |game| game.hint.is_some());
+            play_until(&mut game, |game| game.hint.is_some());
             let Advice::Moves(choices) = &game.hint.as_ref().unwrap().advice else {
                 panic!("it has rolled")
             };
             game.play(choices[0].mv);
         }
-        tick_until(&mut game, tick, |game| {
-            game.can_roll() || game.entry.is_some() || game.is_over()
-        });
+        play_until(&mut game, is_waiting);
     }
-    // With pubeval as the advisor, this is the game that pubeval plays against itself on these
-    // dice.
-    let pubeval = load_player(&Backgammon, "pubeval").unwrap();
-    assert_eq!(
-        game.timeline.moves(),
-        Table::new(&Backgammon, [&*pubeval, &*pubeval])
-            .record(2, 0)
-            .unwrap()
-    );
+    assert_eq!(game.timeline.moves(), pubevals_game(2));
 }
 
 #[test]
 fn an_aborted_game_goes_no_further() {
     let mut game = live("random", "random", 3);
-    tick_until(&mut game, tick, |game| game.timeline.turns() > 2);
+    play_until(&mut game, |game| game.timeline.head.turns() > 2);
     game.abort();
     let moves = game.timeline.moves().len();
     for _ in 0..50 {
@@ -298,353 +254,264 @@ fn an_aborted_game_goes_no_further() {
 
 #[test]
 fn a_bare_checkpoint_plays_fresh_games_and_judges_its_own_moves_best() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempdir().unwrap();
     let path = folder.path().join("net.safetensors");
     briefly_trained().save(&path).unwrap();
-    let mut replay =
-        Replay::open(&Backgammon, Showing::Checkpoint { path, game: 1 }, judges()).unwrap();
+    let mut replay = open(Showing::Checkpoint { path, number: 1 });
     let reel = &replay.reel;
-    assert!(
-        (1..)
-            .zip(&reel.opinions)
-            .all(|(turn, opinion)| opinion.choices[0].1.mv == reel.timeline.turn(turn).2)
-    );
-    let Turn::Over(points) = Backgammon.turn(reel.timeline.last_state()) else {
-        panic!("the game is unfinished")
-    };
-    assert_eq!(
-        reel.opinions.last().unwrap().win,
-        Some(if points > 0 { 1.0 } else { 0.0 })
-    );
+    for (turn, opinion) in (1..).zip(&reel.opinions) {
+        assert_eq!(opinion.choices[0].1.mv, reel.timeline.turn(turn).1);
+    }
+    let result = Backgammon.turn(reel.timeline.last_state()).result();
+    let win = if result.unwrap() > 0 { 1.0 } else { 0.0 };
+    assert_eq!(reel.opinions.last().unwrap().win, Some(win));
     let first = reel.timeline.moves().to_vec();
-    tick_until(&mut replay, Replay::tick, |replay| {
-        replay.reel.timeline.moves() != first
-    });
+    watch_until(&mut replay, |reel| reel.timeline.moves() != first);
 }
 
-fn settings(games: u64) -> Settings {
-    Settings {
+fn data(folder: &TempDir) -> DataFolder {
+    let folder = folder.path().into();
+    DataFolder { folder }
+}
+
+/// A small network's training, with the changes that `choose` makes.
+fn train(folder: &TempDir, games: u64, seed: u64, choose: fn(&mut Settings)) -> Training {
+    let recipe = Recipe {
+        game: GameKind::usual(),
+        overrides: Backgammon::TRAINING,
+    };
+    let mut settings = Settings {
         games,
         hidden: 8,
-        ..Settings::usual::<Backgammon>().unwrap()
-    }
+        ..recipe.usual_settings().unwrap()
+    };
+    choose(&mut settings);
+    Training::start(&recipe, &data(folder), &settings, seed).unwrap()
 }
 
 /// A run of three games, with a checkpoint after each.
-fn trained(data: &DataFolder) -> RunEntry {
-    Training::start(&Backgammon, data, &settings(3), 1)
-        .unwrap()
-        .task
-        .wait()
-        .unwrap()
-        .unwrap()
-        .unwrap()
+fn trained(folder: &TempDir) -> RunEntry {
+    let mut training = train(folder, 3, 1, |_| {});
+    training.task.wait().unwrap().flatten().unwrap()
 }
 
 #[test]
 fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
-    let folder = tempfile::tempdir().unwrap();
-    let data = DataFolder {
-        folder: folder.path().into(),
-    };
+    let folder = tempdir().unwrap();
+    let data = data(&folder);
     assert_eq!(data.opponent(), None);
-    let chosen = Settings {
-        rule: "traces".into(),
-        lambda: 0.55,
-        alpha: 0.16,
-        ..settings(3)
-    };
-    let mut training = Training::start(&Backgammon, &data, &chosen, 1).unwrap();
-    let entry = training.task.wait().unwrap().unwrap().unwrap();
-    assert_eq!(
-        (training.progress().games, training.progress().curve.len()),
-        (3, 4)
-    );
+    let mut training = train(&folder, 3, 1, |settings| {
+        settings.rule = "traces".into();
+        settings.lambda = 0.55;
+        settings.alpha = 0.16;
+    });
+    let entry = training.task.wait().unwrap().flatten().unwrap();
+    let progress = training.progress();
+    assert_eq!((progress.games, progress.curve.len()), (3, 4));
     let learner = &entry.run.config.learner;
     assert_eq!((&*learner.method, learner.lambda), ("traces", 0.55));
     assert_eq!((learner.alpha, learner.final_alpha), (0.16, Some(0.008)));
-    assert_eq!(
-        live(HUMAN, &data.opponent().unwrap(), 1)
-            .card
-            .details
-            .players[1],
-        "your AI"
-    );
+    let game = live(HUMAN, &data.opponent().unwrap(), 1);
+    assert_eq!(game.card.details.players[1], "your AI");
     let standing = data.opponent_standing("backgammon");
     assert!(standing == entry.standing() && standing.unwrap().ends_with("against pubeval"));
 
-    let mut replay = Replay::open(&Backgammon, Showing::run(entry), judges()).unwrap();
+    let mut replay = open(Showing::run(entry));
     assert!(!replay.reel.is_fresh && replay.reel.advisor.ends_with("3 games"));
     assert!(replay.showing.cursors()[0].go_to(0));
     replay.reload();
-    tick_until(&mut replay, Replay::tick, |replay| {
-        replay.reel.advisor.ends_with(" 0 games")
-    });
+    watch_until(&mut replay, |reel| reel.advisor.ends_with(" 0 games"));
 
     let opponent = std::fs::read(data.opponent_path()).unwrap();
-    let mut endless = Training::start(&Backgammon, &data, &settings(1_000_000_000), 2).unwrap();
-    tick_until(
-        &mut endless,
-        |_, _| Ok(()),
-        |training| training.progress().games > 0,
-    );
+    let mut endless = train(&folder, 1_000_000_000, 2, |_| {});
+    wait_until(&mut endless, |_| {}, |run| run.progress().games > 0);
     endless.cancel();
     assert!(endless.task.wait().unwrap().unwrap().is_none());
     assert_eq!(std::fs::read(data.opponent_path()).unwrap(), opponent);
-    assert_eq!(
-        RunEntry::find(folder.path(), "backgammon").unwrap().len(),
-        1
-    );
+    assert_eq!(RunEntry::find(&data.folder, "backgammon").unwrap().len(), 1);
 }
 
 #[test]
 fn a_replay_goes_on_to_a_checkpoint_that_its_run_adds() {
-    let folder = tempfile::tempdir().unwrap();
-    let entry = trained(&DataFolder {
-        folder: folder.path().into(),
-    });
-    let (newest, aside) = (
-        entry.run.folder.checkpoint_path(3),
-        folder.path().join("aside"),
-    );
+    let folder = tempdir().unwrap();
+    let mut entry = trained(&folder);
+    let newest = entry.run.folder.checkpoint_path(3);
+    let aside = folder.path().join("aside");
     std::fs::rename(&newest, &aside).unwrap();
-    let earlier = RunEntry {
-        checkpoints: entry.run.folder.checkpoints().unwrap(),
-        ..entry
-    };
-    let [mut following, mut staying] = [(); 2]
-        .map(|()| Replay::open(&Backgammon, Showing::run(earlier.clone()), judges()).unwrap());
+    entry.checkpoints = entry.run.folder.checkpoints().unwrap();
+    let mut following = open(Showing::run(entry.clone()));
+    let mut staying = open(Showing::run(entry));
     staying.showing.cursors()[0].go_to(1);
     std::fs::rename(&aside, &newest).unwrap();
 
     let mut watcher = Watcher::default();
     watcher.watch(folder.path());
-    let runs = std::iter::repeat_with(|| watcher.tick(1.0, "backgammon"))
-        .flatten()
-        .next()
-        .unwrap();
+    let looks = std::iter::repeat_with(|| watcher.tick(1.0, "backgammon"));
+    let runs = looks.flatten().next().unwrap();
     following.refresh(&runs);
     staying.refresh(&runs);
-    assert!(
-        following.is_behind()
-            && following.reel.advisor.ends_with("2 games")
-            && !staying.is_behind()
-    );
-    tick_until(&mut following, Replay::tick, |replay| {
-        replay.reel.advisor.ends_with("3 games")
-    });
+    assert!(following.is_behind() && !staying.is_behind());
+    assert!(following.reel.advisor.ends_with("2 games"));
+    watch_until(&mut following, |reel| reel.advisor.ends_with("3 games"));
 }
 
 #[test]
 fn a_newer_checkpoint_takes_over_the_game_on_the_board() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = trained(&DataFolder {
-        folder: folder.path().into(),
-    })
-    .run
-    .folder;
+    let folder = tempdir().unwrap();
+    let run = trained(&folder).run.folder;
     let mut exhibition = Exhibition::new(&Backgammon, run.clone());
-    while exhibition.timeline.current_turn() < 5 {
+    while exhibition.timeline.head.current_turn() < 5 {
         exhibition.tick(0.5, 1.0, 0);
     }
     let before = exhibition.timeline.moves().to_vec();
     while exhibition.games != Some(3) {
         exhibition.tick(0.0, 1.0, 3);
     }
-    let (timeline, (kept, _)) = (&exhibition.timeline, exhibition.timeline.ahead_by(0.0));
-    assert!(
-        timeline.moves()[..kept] == before[..kept]
-            && timeline.current_turn() == 5
-            && timeline.is_playing()
-    );
+    let (timeline, kept) = (&exhibition.timeline, exhibition.timeline.head.ahead_by(0.0));
+    assert_eq!(timeline.moves()[..kept], before[..kept]);
+    assert!(timeline.head.current_turn() == 5 && timeline.head.is_playing());
     let mut newest = Advisor::named(&Backgammon, run.checkpoint_path(3).to_str().unwrap()).unwrap();
-    for (_, state, played) in (8..=timeline.turns()).map(|turn| timeline.turn(turn)) {
+    for (state, played) in (8..=timeline.head.turns()).map(|turn| timeline.turn(turn)) {
         let ranked = newest.rank(state, None).unwrap();
-        assert!(
-            ranked[0].score
-                - ranked
-                    .iter()
-                    .find(|choice| choice.mv == played)
-                    .unwrap()
-                    .score
-                < 1e-3
-        );
+        let own = ranked.iter().find(|choice| choice.mv == played).unwrap();
+        assert!(ranked[0].score - own.score < 1e-3);
     }
 }
 
 #[test]
 fn two_networks_disagree_where_their_own_choices_differ() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempdir().unwrap();
     let path = folder.path().join("weak.safetensors");
     briefly_trained().save(&path).unwrap();
-    let contenders =
-        [&*path, "champion".as_ref()].map(|path| Contender::locate(&Backgammon, path).unwrap());
-    let mut players = contenders
-        .each_ref()
-        .map(|each| load_player(&Backgammon, &each.player()).unwrap());
-    let mut replay =
-        Replay::open(&Backgammon, Showing::pair(contenders, 1).unwrap(), judges()).unwrap();
+    let contenders = [&*path, "champion".as_ref()].map(|path| contender(path).unwrap());
+    let load = |each: &Contender| load_player::<Backgammon>(&each.player()).unwrap();
+    let mut players = contenders.each_ref().map(load);
+    let mut replay = open(Showing::pair(contenders, 1).unwrap());
     let reel = &mut replay.reel;
     let (mut expected, mut moves) = (Vec::new(), Vec::new());
-    for turn in 1..=reel.timeline.turns() {
-        let (_, state, _) = reel.timeline.turn(turn);
+    for turn in 1..=reel.timeline.head.turns() {
+        let (state, _) = reel.timeline.turn(turn);
         Backgammon.moves(state, &mut moves);
-        let own = players
-            .each_mut()
-            .map(|player| player.choose(state, &moves, &mut Stream::from_seed(1)));
-        let own = own.map(|index| moves[index.unwrap()]);
+        let own = players.each_mut().map(|player| {
+            let chosen = player.choose(state, &moves, &mut Stream::from_seed(1));
+            moves[chosen.unwrap()]
+        });
         expected.extend((own[0] != own[1]).then_some((turn, own, *state)));
     }
     assert!(expected.len() > 5 && expected.len() == reel.notable_turns().len());
     for (turn, own, state) in expected {
         reel.next_notable();
-        assert_eq!(
-            (reel.timeline.current_turn(), reel.rival_moves()),
-            (turn, Some(own))
-        );
+        assert_eq!(reel.timeline.head.current_turn(), turn);
+        assert_eq!(reel.rival_moves(), Some(own));
         assert_eq!(reel.timeline.shot().next(&Backgammon), state);
     }
     // The judge is the second contender.
     let comparison = reel.comparison.as_ref().unwrap();
     assert!(comparison.losses()[0] > 0.1 && comparison.losses()[1] == 0.0);
-    assert!(
-        comparison.wins[0] != comparison.wins[1]
-            && comparison.wins[0].len() == reel.timeline.turns()
-    );
+    assert_ne!(comparison.wins[0], comparison.wins[1]);
+    assert_eq!(comparison.wins[0].len(), reel.timeline.head.turns());
 
     let opening_roll = reel.timeline.moves()[0];
     assert_eq!(reel.details.players, ["weak", "champion"]);
     replay.next_game();
-    tick_until(&mut replay, Replay::tick, |replay| {
-        replay.reel.details.players == ["champion", "weak"]
+    watch_until(&mut replay, |reel| {
+        reel.details.players == ["champion", "weak"]
     });
     assert_eq!(replay.reel.timeline.moves()[0], opening_roll);
 }
 
 #[test]
 fn a_network_never_disagrees_with_itself() {
-    let contenders = [(); 2].map(|()| Contender::Named("champion".into()));
+    let champion = || Contender::Named("champion".into());
     for seed in 0..5 {
-        let showing = Showing::pair(contenders.clone(), seed).unwrap();
-        let reel = Replay::open(&tdlab_games::pentagame::Pentagame, showing, judges())
-            .unwrap()
-            .reel;
-        assert!(reel.timeline.turns() > 10 && reel.notable_turns().is_empty());
+        let showing = Showing::pair([champion(), champion()], seed).unwrap();
+        let reel = Reel::load(&Pentagame, &showing, None).unwrap();
+        assert!(reel.timeline.head.turns() > 10 && reel.notable_turns().is_empty());
     }
 }
 
 #[test]
 fn a_run_that_is_named_twice_meets_its_early_self() {
-    let folder = tempfile::tempdir().unwrap();
-    let entry = trained(&DataFolder {
-        folder: folder.path().into(),
-    });
-    let configuration = entry.run.folder.path.parent().unwrap();
-    let contenders = [configuration; 2].map(|path| Contender::locate(&Backgammon, path).unwrap());
-    let reel = Replay::open(&Backgammon, Showing::pair(contenders, 1).unwrap(), judges())
-        .unwrap()
-        .reel;
-    assert_eq!(
-        reel.comparison.unwrap().titles,
-        ["after 1 games", "after 3 games"]
-    );
+    let folder = tempdir().unwrap();
+    let run = trained(&folder).run.folder.path;
+    let own = || contender(run.parent().unwrap()).unwrap();
+    let reel = open(Showing::pair([own(), own()], 1).unwrap()).reel;
+    let titles = reel.comparison.unwrap().titles;
+    assert_eq!(titles, ["after 1 games", "after 3 games"]);
 }
 
 #[test]
 fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
-    let study = std::path::Path::new("checkpoints/published/lambda-study");
-    let runs = RunEntry::find(study, "backgammon").unwrap();
-    let finals = runs
-        .chunk_by(|a, b| a.group == b.group)
-        .filter(|seeds| !seeds[0].group.contains("tuning"));
-    let lambdas: Vec<f64> = finals
-        .map(|seeds| seeds[0].run.config.learner.lambda)
-        .collect();
-    assert_eq!(lambdas, [0.0, 0.3, 0.5, 0.7, 0.9, 1.0]);
-    let one = RunEntry::find(&study.join("alpha=1,lambda=0"), "backgammon").unwrap();
-    assert_eq!((&*one[0].group, one[0].seeds), (&*runs[0].group, 10));
-    let refusal = Contender::locate(&Backgammon, study)
-        .err()
-        .unwrap()
-        .to_string();
+    let (folder, game) = (tempdir().unwrap(), GameKind::usual());
+    let path = folder.path().join("study.toml");
+    let text = "games = 300\nseeds = [1, 2]\nnetwork.hidden = [8]\n\
+        evaluation = { games = 100, final_games = 100, opponents = ['random'] }\n\
+        sweep.'learner.alpha' = [0.000001, 0.1]";
+    std::fs::write(&path, text).unwrap();
+    let experiment = Experiment::load(Some(&path), &[]).unwrap();
+    let runner = Runner {
+        device: tdlab_net::Device::Cpu,
+        jobs: 1,
+        runs_at_once: 1,
+        observe: &|_, _| {},
+    };
+    let plan = experiment.plan(&game, folder.path()).unwrap();
+    runner.train(&game, &plan).unwrap();
+
+    let study = experiment.checkpoints_folder(folder.path());
+    let runs = RunEntry::find(&study, "backgammon").unwrap();
+    let alphas = runs.iter().map(|entry| entry.run.config.learner.alpha);
+    assert!(alphas.eq([0.1, 0.1, 0.000001, 0.000001]));
+    let best = runs[0].run.folder.path.parent().unwrap();
+    let alone = RunEntry::find(best, "backgammon").unwrap();
+    assert_eq!((&alone[0].group, alone[0].seeds), (&runs[0].group, 2));
+    let refusal = contender(&study).err().unwrap().to_string();
     assert!(refusal.contains("several configurations"), "{refusal}");
 }
 
 #[test]
 fn a_pasted_position_is_played_on_and_its_cube_hint_has_equities() {
+    let read = |text| Backgammon.read_id(text).unwrap().unwrap();
     // Two checkers on the 5 and 2 points come off in 19 rolls of 36, and otherwise the opponent
     // wins.
-    let pasted = "a diagram\nAQAAiAAAAAAAAA and more";
-    let state = Backgammon.read_id(pasted).unwrap().unwrap();
-    let setup = Setup {
-        players: [HUMAN.into(), "champion".into()],
-        seed: 1,
-        has_cube: true,
-    };
-    let mut game = LiveGame::new(&Backgammon, setup, state).unwrap();
+    let state = read("a diagram\nAQAAiAAAAAAAAA and more");
+    let mut game = live_from(state, [HUMAN, "champion"], 1);
     game.ask_hint("champion@2".into());
     game.wait_for_hint().unwrap();
-    let Advice::Cube(Some(equities)) = game.hint.as_ref().unwrap().advice else {
+    let Advice::Offer(prospects) = game.hint.unwrap().advice else {
         panic!("it has not rolled")
     };
-    assert!(
-        (equities.no_double - 2.0 / 36.0).abs() < 1e-5
-            && (equities.taken - 4.0 / 36.0).abs() < 1e-5
-    );
+    let (no_double, taken) = (prospects.rows[0].points, prospects.rows[1].points);
+    assert!((no_double - 2.0 / 36.0).abs() < 1e-5 && (taken - 4.0 / 36.0).abs() < 1e-5);
     let from_gnubg = "misunderstands\n GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n   Match ID   : cIkFAAAAAAAE\n";
-    assert_eq!(
-        Backgammon.read_id(from_gnubg).unwrap().unwrap().dice(),
-        "31".parse().ok()
-    );
-    let doubled = Backgammon
-        .read_id("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10")
-        .unwrap()
-        .unwrap();
+    assert_eq!(read(from_gnubg).dice(), "31".parse().ok());
+    let doubled = read("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10");
     assert!(doubled.is_doubled() && Backgammon.turn(&doubled) == Turn::Decide(Side::First));
-    assert!(
-        Backgammon.read_id("no position").is_none()
-            && Backgammon.read_id("XGID=-").unwrap().is_err()
-    );
+    assert!(Backgammon.read_id("no position").is_none());
+    assert!(Backgammon.read_id("XGID=-").unwrap().is_err());
 }
 
 #[test]
 fn a_match_goes_on_game_by_game_and_exports_as_one() {
-    let folder = tempfile::tempdir().unwrap();
-    let setup = Setup {
-        players: ["champion".into(), "champion".into()],
-        seed: 1,
-        has_cube: true,
-    };
-    let mut next = LiveGame::new(&Backgammon, setup, Backgammon.start_of_match(5).unwrap()).ok();
+    let folder = tempdir().unwrap();
+    let start = Backgammon.start().under(Terms::match_to(5));
+    let mut next = Some(live_from(start, ["champion"; 2], 1));
     let (mut games, mut last_words) = (Vec::new(), None);
     while let Some(mut game) = next {
         let mut autosave = Autosave::new(folder.path().into(), None, &game);
-        tick_until(&mut game, tick, LiveGame::is_over);
+        play_until(&mut game, Live::is_over);
         autosave.follow(&mut game).unwrap();
-        games.push(
-            Library::open(folder.path())
-                .unwrap()
-                .load(&Backgammon, autosave.id.unwrap())
-                .unwrap()
-                .1,
-        );
+        games.push(load_saved(&folder, &autosave).1);
         last_words = game.announcement();
-        next = game.next_in_match(games.len() as u64 + 1).unwrap();
+        next = game.next_in_series(games.len() as u64 + 1).unwrap();
     }
     assert!(games.len() > 1 && last_words.unwrap().ends_with("and the match"));
     let text = Backgammon.export(&games).unwrap();
-    assert_eq!(
-        [
-            text.matches("5 point match").count(),
-            text.matches("and the match").count()
-        ],
-        [1, 1],
-        "{text}"
-    );
+    for words in ["5 point match", "and the match"] {
+        assert_eq!(text.matches(words).count(), 1, "{text}");
+    }
     for (ours, read) in games.iter().zip(Backgammon.import(&text)) {
-        assert_eq!(
-            (read.end(&Backgammon), read.problem),
-            (ours.end(&Backgammon), None)
-        );
+        assert_eq!(read.end(&Backgammon), ours.end(&Backgammon));
+        assert_eq!(read.problem, None);
     }
 }

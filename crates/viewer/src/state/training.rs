@@ -8,10 +8,9 @@ use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::{Column, Config, Event, Experiment, RunFolder, Runner, State};
 use tdlab_games::GameKind;
 use tdlab_learn::RuleKind;
-use tdlab_net::{Checkpoint, Device};
+use tdlab_net::Device;
 
-use super::{DataFolder, RunEntry, Task};
-use crate::scene::Viewable;
+use super::{Background, DataFolder, RunEntry};
 
 const POINTS_ON_THE_CURVE: u64 = 25;
 
@@ -33,75 +32,61 @@ pub struct Settings {
     pub alpha: f64,
 }
 
-fn experiment<G: Viewable>(own: &[String]) -> Result<Experiment> {
-    let usual = G::TRAINING.iter().map(|&setting| setting.to_owned());
-    let overrides: Vec<String> = usual
-        .chain([format!("game={}", G::NAME)])
-        .chain(own.to_vec())
-        .collect();
-    Experiment::load(None, &overrides)
+/// A game's usual way to train.
+#[derive(Clone)]
+pub struct Recipe {
+    pub game: GameKind,
+    /// Of the default experiment.
+    pub overrides: &'static [&'static str],
 }
 
-fn config<G: Viewable>(own: &[String]) -> Result<Config> {
-    Ok(experiment::<G>(own)?
-        .plan(&GameKind::named(G::NAME)?, Path::new(""))?
-        .remove(0)
-        .config)
-}
+impl Recipe {
+    fn experiment(&self, own: &[String]) -> Result<Experiment> {
+        let mut overrides: Vec<String> = self.overrides.iter().map(|&text| text.into()).collect();
+        overrides.push(format!("game={}", self.game.facts.name));
+        overrides.extend_from_slice(own);
+        Experiment::load(None, &overrides)
+    }
 
-impl Settings {
-    pub fn usual<G: Viewable>() -> Result<Self> {
-        let Config {
-            games,
-            network,
-            learner,
-            ..
-        } = config::<G>(&[])?;
-        let rule = learner.method;
-        Ok(Self {
-            games,
-            hidden: network.hidden[0],
-            rule,
-            lambda: learner.lambda,
-            alpha: learner.alpha,
+    fn config(&self, own: &[String]) -> Result<Config> {
+        let mut plan = self.experiment(own)?.plan(&self.game, Path::new(""))?;
+        Ok(plan.remove(0).config)
+    }
+
+    pub fn usual_settings(&self) -> Result<Settings> {
+        let config = self.config(&[])?;
+        Ok(Settings {
+            games: config.games,
+            hidden: config.network.hidden[0],
+            rule: config.learner.method,
+            lambda: config.learner.lambda,
+            alpha: config.learner.alpha,
         })
     }
 
-    /// The learning rules that go with the rest of the game's recipe.
-    pub fn rules<G: Viewable>() -> Vec<&'static str> {
-        let fits = |name: &&str| config::<G>(&[format!("learner.method={name}")]).is_ok();
-        RuleKind::all()
-            .iter()
-            .map(|rule| rule.name)
-            .filter(fits)
-            .collect()
+    /// The learning rules that go with the rest of it.
+    pub fn rules(&self) -> Vec<&'static str> {
+        let mut names: Vec<_> = RuleKind::all().iter().map(|rule| rule.name).collect();
+        names.retain(|name| self.config(&[format!("learner.method={name}")]).is_ok());
+        names
     }
 
-    fn overrides<G: Viewable>(&self) -> Result<Vec<String>> {
-        let Config {
-            mut network,
-            learner,
-            ..
-        } = config::<G>(&[])?;
-        network.hidden[0] = self.hidden;
+    fn overrides_for(&self, settings: &Settings) -> Result<Vec<String>> {
+        let mut usual = self.config(&[])?;
+        usual.network.hidden[0] = settings.hidden;
+        let every = settings.games.div_ceil(POINTS_ON_THE_CURVE);
         let mut overrides = vec![
-            format!("games={}", self.games),
-            format!("network.hidden={:?}", network.hidden),
-            format!("learner.method={}", self.rule),
-            format!("learner.lambda={:?}", self.lambda),
-            format!("learner.alpha={:?}", self.alpha),
-            format!(
-                "evaluation.every={}",
-                self.games.div_ceil(POINTS_ON_THE_CURVE)
-            ),
+            format!("games={}", settings.games),
+            format!("network.hidden={:?}", usual.network.hidden),
+            format!("learner.method={}", settings.rule),
+            format!("learner.lambda={:?}", settings.lambda),
+            format!("learner.alpha={:?}", settings.alpha),
+            format!("evaluation.every={every}"),
         ];
-        let scaled = |last: f64| {
-            format!(
-                "learner.final_alpha={:?}",
-                last * (self.alpha / learner.alpha)
-            )
-        };
-        overrides.extend(learner.final_alpha.map(scaled));
+        if let Some(last) = usual.learner.final_alpha {
+            let scaled = last * (settings.alpha / usual.learner.alpha);
+            overrides.push(format!("learner.final_alpha={scaled:?}"));
+        }
         Ok(overrides)
     }
 }
@@ -113,57 +98,47 @@ pub struct Training {
     progress: Arc<Mutex<Progress>>,
     stop: stop::Flag,
     /// Gives the finished run, or `None` if it was cancelled.
-    pub task: Task<Option<RunEntry>>,
+    pub task: Background<Option<RunEntry>>,
 }
 
 impl Training {
-    pub fn start<G: Viewable>(
-        game: &G,
+    pub fn start(
+        recipe: &Recipe,
         data: &DataFolder,
         settings: &Settings,
         seed: u64,
     ) -> Result<Self> {
-        let mut own = settings.overrides::<G>()?;
-        own.extend([
-            format!("name={}", data.next_run_name()),
-            format!("seeds=[{}]", seed % 1_000_000),
-        ]);
-        let experiment = experiment::<G>(&own)?;
-        let plan = experiment.plan(&GameKind::named(G::NAME)?, &data.folder)?;
-        let metric = Column::choose(
-            Some(if G::HAS_DRAWS { "score" } else { "win_rate" }),
-            &Column::planned(&[&plan[0].config]),
-        )?;
+        let mut own = recipe.overrides_for(settings)?;
+        own.push(format!("name={}", data.next_run_name()));
+        own.push(format!("seeds=[{}]", seed % 1_000_000));
+        let experiment = recipe.experiment(&own)?;
+        let (game, data) = (recipe.game.clone(), data.clone());
+        let plan = experiment.plan(&game, &data.folder)?;
+        let has_draws = game.facts.has_draws;
+        let wanted = if has_draws { "score" } else { "win_rate" };
+        let metric = Column::choose(Some(wanted), &Column::planned(&[&plan[0].config]))?;
         let progress = Arc::new(Mutex::new(Progress::default()));
         let stop = stop::Flag::default();
 
         let run_folder = plan[0].folder.clone();
-        let game = game.clone();
-        let data = data.clone();
-        let column = metric.name.clone();
-        let shared = progress.clone();
-        let stopped = stop.clone();
-        let task = Task::spawn(move || {
+        let (column, shared, stopped) = (metric.name.clone(), progress.clone(), stop.clone());
+        let task = Background::spawn(move || {
             stopped.adopt();
-            let observe = &|_: &_, event: Event| match (
-                event,
-                &mut *shared.lock().expect("no holder panics"),
-            ) {
-                (Event::Played(games), progress) => progress.games = games,
-                (Event::Measured(metrics), progress) => {
-                    progress.curve = metrics.curve("games", &column)
+            let observe = &|_: &_, event: Event| {
+                let mut progress = shared.lock().expect("no holder panics");
+                match event {
+                    Event::Played(games) => progress.games = games,
+                    Event::Measured(metrics) => progress.curve = metrics.curve("games", &column),
+                    Event::Note(_) | Event::Ended => {}
                 }
-                (Event::Note(_) | Event::Ended, _) => {}
             };
-            let outcome = Runner {
+            let runner = Runner {
                 device: Device::Cpu,
                 jobs: 1,
                 runs_at_once: 1,
-
                 observe,
-            }
-            .train(&GameKind::named(G::NAME)?, &plan)?
-            .remove(0);
+            };
+            let outcome = runner.train(&game, &plan)?.remove(0);
             let folder = experiment.checkpoints_folder(&data.folder);
             if let Some(error) = outcome.status.error {
                 return Err(Error::Failed(error));
@@ -172,8 +147,9 @@ impl Training {
                 std::fs::remove_dir_all(&folder).ok();
                 return Ok(None);
             }
-            Checkpoint::load(&game, &outcome.run.folder.path)?.save(data.opponent_path())?;
-            Ok(RunEntry::find(&folder, G::NAME)?.pop())
+            let network = game.load_network(&outcome.run.folder.path)?;
+            network.save(&data.opponent_path())?;
+            Ok(RunEntry::find(&folder, game.facts.name)?.pop())
         });
         Ok(Self {
             folder: run_folder,
@@ -199,6 +175,6 @@ impl Training {
 impl Drop for Training {
     fn drop(&mut self) {
         self.cancel();
-        self.task.wait();
+        self.task.wait().ok();
     }
 }

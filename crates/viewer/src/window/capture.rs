@@ -28,51 +28,56 @@ fn unencodable(cause: impl std::fmt::Display) -> Error {
 /// A looping GIF with one palette, whose frames hold only what has changed. That keeps it small and
 /// free of flicker.
 #[derive(Default)]
-pub struct Gif(Option<(gif::Encoder<Vec<u8>>, NeuQuant, RgbaImage)>);
+pub struct Gif(Option<Started>);
+
+struct Started {
+    encoder: gif::Encoder<Vec<u8>>,
+    palette: NeuQuant,
+    previous: RgbaImage,
+}
+
+impl Started {
+    fn new(image: &RgbaImage) -> Result<Self, gif::EncodingError> {
+        let (width, height) = image.dimensions();
+        let palette = NeuQuant::new(2, UNCHANGED.into(), image);
+        let colours = palette.color_map_rgb();
+        let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &colours)?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        Ok(Self {
+            encoder,
+            palette,
+            previous: RgbaImage::new(width, height),
+        })
+    }
+}
 
 impl Gif {
     pub const FRAME_SECONDS: f32 = 0.05;
 
     pub fn add(&mut self, image: &RgbaImage) -> Result<()> {
         let (width, height) = (image.width() as u16, image.height() as u16);
-        let (encoder, palette, previous) = match &mut self.0 {
+        let gif = match &mut self.0 {
             Some(started) => started,
-            None => {
-                let palette = NeuQuant::new(2, UNCHANGED.into(), image);
-                let mut encoder =
-                    gif::Encoder::new(Vec::new(), width, height, &palette.color_map_rgb())
-                        .map_err(unencodable)?;
-                encoder
-                    .set_repeat(gif::Repeat::Infinite)
-                    .map_err(unencodable)?;
-                self.0.insert((
-                    encoder,
-                    palette,
-                    RgbaImage::new(image.width(), image.height()),
-                ))
-            }
+            None => self.0.insert(Started::new(image).map_err(unencodable)?),
         };
-        if image.dimensions() != previous.dimensions() {
-            return Err(unencodable(
-                "the window was resized while it was being recorded",
-            ));
+        if image.dimensions() != gif.previous.dimensions() {
+            let problem = "the window was resized while it was being recorded";
+            return Err(unencodable(problem));
         }
-        let index = |(now, before): (&image::Rgba<u8>, _)| {
-            if now == before {
-                UNCHANGED
-            } else {
-                palette.index_of(&now.0) as u8
+        let mut indices = vec![UNCHANGED; image.pixels().len()];
+        for (at, (now, before)) in image.pixels().zip(gif.previous.pixels()).enumerate() {
+            if now != before {
+                indices[at] = gif.palette.index_of(&now.0) as u8;
             }
-        };
-        let indices: Vec<u8> = image.pixels().zip(previous.pixels()).map(index).collect();
+        }
         let mut frame = gif::Frame::from_indexed_pixels(width, height, indices, Some(UNCHANGED));
         frame.delay = (100.0 * Self::FRAME_SECONDS).round() as u16;
-        previous.clone_from(image);
-        encoder.write_frame(&frame).map_err(unencodable)
+        gif.previous.clone_from(image);
+        gif.encoder.write_frame(&frame).map_err(unencodable)
     }
 
     pub fn save(self, path: &Path) -> Result<()> {
-        let (encoder, ..) = self.0.ok_or_else(|| unencodable("it has no frames"))?;
-        files::save(path, encoder.into_inner().map_err(unencodable)?)
+        let gif = self.0.ok_or_else(|| unencodable("it has no frames"))?;
+        files::save(path, gif.encoder.into_inner().map_err(unencodable)?)
     }
 }

@@ -30,11 +30,8 @@ pub fn model(body: Color, pips: Color) -> Model {
         let pairs = PAIRS[..number / 2].iter().flat_map(|&pair| [pair, -pair]);
         for spot in pairs.chain((number % 2 == 1).then_some(Vec2::ZERO)) {
             let place = Mat4::from_translation(vec3(0.205 * spot.x, HALF, 0.205 * spot.y));
-            die.add(
-                &pip,
-                Mat4::from_quat(Quat::from_rotation_arc(Vec3::Y, face)) * place,
-                WHITE,
-            );
+            let turn = Mat4::from_quat(Quat::from_rotation_arc(Vec3::Y, face));
+            die.add(&pip, turn * place, WHITE);
         }
     }
     die
@@ -47,25 +44,16 @@ pub fn thrown(rolled: &Position, progress: f32) -> Vec<(u8, Mat4)> {
         return Vec::new();
     };
     let thrower = f32::from(rolled.on_roll().sign());
-    let mut stream = Stream::new(
-        crc32c::crc32c(rolled.id().as_bytes()).into(),
-        Purpose::Showcase,
-        0,
-    );
+    let seed = crc32c::crc32c(rolled.id().as_bytes());
+    let mut stream = Stream::new(seed.into(), Purpose::Showcase, 0);
     let mut wobble = || stream.fraction() as f32 - 0.5;
     // The last fifth of the time is for reading them.
     let left = (1.0 - progress / 0.8).max(0.0);
     let place = |(number, offset): (u8, f32)| {
-        let rest = vec3(
-            thrower * (BAR_HALF + FIELD_X) / 2.0 + offset + 0.4 * wobble(),
-            0.0,
-            0.4 * wobble(),
-        );
-        let from = vec3(
-            thrower * 2.0 + 0.6 * offset,
-            0.0,
-            thrower * (2.6 + wobble()),
-        );
+        let x = thrower * (BAR_HALF + FIELD_X) / 2.0 + offset + 0.4 * wobble();
+        let rest = vec3(x, 0.0, 0.4 * wobble());
+        let reach = thrower * (2.6 + wobble());
+        let from = vec3(thrower * 2.0 + 0.6 * offset, 0.0, reach);
         let face_up = Quat::from_rotation_y(TAU * wobble())
             * Quat::from_rotation_arc(FACES[usize::from(number - 1)], Vec3::Y);
         let axis = (from.cross(Vec3::Y).normalize() + Vec3::Y * wobble()).normalize();
@@ -74,13 +62,8 @@ pub fn thrown(rolled: &Position, progress: f32) -> Vec<(u8, Mat4)> {
         let lowest_corner =
             (HALF - 0.11) * (rotation.inverse() * Vec3::Y).abs().element_sum() + 0.11;
         let bounce = 3.2 * left * left * (2.5 * PI * (1.0 - left)).cos().abs();
-        (
-            number,
-            Mat4::from_rotation_translation(
-                rotation,
-                rest + from * left * left + Vec3::Y * (lowest_corner + bounce),
-            ),
-        )
+        let centre = rest + from * left * left + Vec3::Y * (lowest_corner + bounce);
+        (number, Mat4::from_rotation_translation(rotation, centre))
     };
     [(dice.high(), -0.85), (dice.low(), 0.85)].map(place).into()
 }
@@ -97,11 +80,8 @@ mod tests {
         let die = model(WHITE, BLACK);
         for dice in Dice::ALL {
             for (number, place) in thrown(&rolled("4HPwATDgc/ABMA", &dice.to_string()), 1.0) {
-                let mut summits: Vec<Vec3> = die
-                    .vertices
-                    .iter()
-                    .map(|vertex| place.transform_point3(vertex.position))
-                    .collect();
+                let thrown = die.clone().moved(place).vertices;
+                let mut summits: Vec<Vec3> = thrown.iter().map(|vertex| vertex.position).collect();
                 summits.retain(|at| at.y > 2.0 * HALF + 0.014);
                 summits.dedup_by(|a, b| a.distance(*b) < 0.01);
                 assert_eq!(summits.len(), usize::from(number));

@@ -5,8 +5,8 @@ use macroquad::prelude::*;
 use tdlab_games::backgammon::Position;
 
 use super::layout::*;
-use crate::render::props::{EBONY, HAIR, IVORY, arc, at};
-use crate::render::{Canvas, Layer, Lettering, Model};
+use crate::render::props::{EBONY, HAIR, IVORY, arc};
+use crate::render::{Canvas, Layer, Lettering, Model, at};
 
 const HALF: f32 = 0.52;
 
@@ -17,12 +17,9 @@ pub struct Cube {
 
 fn centre_of(position: &Position) -> Vec3 {
     let x = -(TRAY_X[0] + TRAY_X[1]) / 2.0;
+    let doubler = f32::from(position.on_roll().sign());
     match position.cube().owner {
-        _ if position.is_doubled() => vec3(
-            -f32::from(position.on_roll().sign()) * FIELD_X / 2.0,
-            HALF,
-            0.0,
-        ),
+        _ if position.is_doubled() => vec3(-doubler * FIELD_X / 2.0, HALF, 0.0),
         Some(owner) => vec3(x, HALF, f32::from(owner.sign()) * (TRAY_Z + FIELD_Z) / 2.0),
         None => vec3(x, WALL_HEIGHT + HALF - 0.06, 0.0),
     }
@@ -53,17 +50,11 @@ impl Cube {
         let size = 1.45 / text.len().max(2) as f32 + if text.len() == 1 { 0.3 } else { 0.08 };
         let mut faces = Model::default();
         for tilt in [0.0, std::f32::consts::FRAC_PI_2] {
-            faces.add(
-                &label,
-                at(centre, 1.0) * Mat4::from_rotation_x(tilt) * at(Vec3::Y * (HALF + HAIR), size),
-                EBONY,
-            );
+            let turned = at(centre, 1.0) * Mat4::from_rotation_x(tilt);
+            faces.add(&label, turned * at(Vec3::Y * (HALF + HAIR), size), EBONY);
         }
-        canvas.draw(
-            Layer::Solid,
-            &self.body.clone().moved(at(centre, 1.0)),
-            None,
-        );
+        let body = self.body.clone().moved(at(centre, 1.0));
+        canvas.draw(Layer::Solid, &body, None);
         canvas.draw(Layer::Decal, &faces, Some(&self.lettering.texture));
     }
 }

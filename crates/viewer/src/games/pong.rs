@@ -4,10 +4,11 @@ use macroquad::prelude::*;
 use tdlab_core::game::{Game, Playable, Side, Turn};
 use tdlab_games::pong::{FIELD, Move, PLANES, Pong, RADIUS, Rally};
 
-use super::render::props::{EBONY, GOLD, IVORY, Shadow, at};
-use super::render::{Canvas, Layer, Model, Ray, props, textures};
-use super::scene::{Controls, Scene, Shot, Viewable};
 use super::spots::{SpotEntry, Spotted};
+use crate::render::props::{EBONY, GOLD, IVORY, Shadow};
+use crate::render::{Canvas, Layer, Model, Ray, props, textures};
+use crate::scene::{Controls, Scene, Shot, Viewable};
+use crate::terms::Plain;
 
 const TICK_SECONDS: f32 = 0.01;
 const SERVE_SECONDS: f32 = 0.7;
@@ -21,6 +22,7 @@ const RIM: f32 = 0.5;
 impl Viewable for Pong {
     type Scene = Rink;
     type Entry = SpotEntry<Self>;
+    type Terms = Plain;
     const CONTROLS: Option<Controls<Self>> = Some(Controls {
         steer: |direction| Move::Steer(direction.into()),
         levels: &[
@@ -45,16 +47,12 @@ impl Viewable for Pong {
     }
 
     fn verdict(&self, rally: &Rally, points: i8) -> String {
-        let outcome = if points == 0 {
-            "Drawn".into()
-        } else {
-            format!("{} scores", Self::SIDES[usize::from(points < 0)])
+        let outcome = match points {
+            0 => "Drawn".into(),
+            _ => format!("{} scores", Self::SIDES[usize::from(points < 0)]),
         };
-        format!(
-            "{outcome} after {} return{}",
-            rally.returns,
-            if rally.returns == 1 { "" } else { "s" }
-        )
+        let plural = if rally.returns == 1 { "" } else { "s" };
+        format!("{outcome} after {} return{plural}", rally.returns)
     }
 }
 
@@ -70,11 +68,7 @@ impl Spotted for Pong {
 }
 
 fn on_table([x, y]: [i16; 2]) -> Vec3 {
-    vec3(
-        f32::from(x) * SCALE - HALF[0],
-        0.0,
-        f32::from(y) * SCALE - HALF[1],
-    )
+    vec3(x.into(), 0.0, y.into()) * SCALE - vec3(HALF[0], 0.0, HALF[1])
 }
 
 /// The ball and the two paddles.
@@ -83,11 +77,8 @@ fn places(rally: &Rally) -> [Vec3; 3] {
         let behind = (BALL + PADDLE.x) * f32::from(side.sign());
         on_table([PLANES[side.index()], rally.paddles[side.index()]]) + vec3(-behind, PADDLE.y, 0.0)
     };
-    [
-        on_table(rally.ball) + Vec3::Y * BALL,
-        paddle(Side::First),
-        paddle(Side::Second),
-    ]
+    let ball = on_table(rally.ball) + Vec3::Y * BALL;
+    [ball, paddle(Side::First), paddle(Side::Second)]
 }
 
 pub struct Rink {
@@ -104,56 +95,45 @@ impl Scene<Pong> for Rink {
 
     fn new() -> Self {
         let (mut surface, line) = (props::floor(Self::EXTENT), WHITE.with_alpha(0.55));
-        surface.join(
-            &Model::rectangle(Vec3::ZERO, Vec2::from(HALF) + 0.1),
-            Color::new(0.16, 0.38, 0.58, 1.0),
-        );
+        let ice = Model::rectangle(Vec3::ZERO, Vec2::from(HALF) + 0.1);
+        surface.join(&ice, Color::new(0.16, 0.38, 0.58, 1.0));
         for dash in -7..=7i8 {
-            surface.join(
-                &Model::rectangle(Vec3::Z * 0.8 * f32::from(dash), vec2(0.04, 0.22)),
-                line,
-            );
+            let centre = Vec3::Z * 0.8 * f32::from(dash);
+            surface.join(&Model::rectangle(centre, vec2(0.04, 0.22)), line);
         }
         surface.join(&Model::ring(&[(1.5, line), (1.57, line)], 64), WHITE);
         for sign in [-1.0, 1.0] {
             let goal = Model::rectangle(Vec3::X * sign * (HALF[0] - 0.35), vec2(0.4, HALF[1]));
             surface.join(&goal, Color::new(0.72, 0.24, 0.17, 0.8));
         }
+        let ball = props::sphere(BALL).painted(|_| GOLD, 0.8);
         let paddle = |colour| Model::rounded_box(PADDLE, 0.16, 2).painted(|_| colour, 0.7);
         Self {
             wood: textures::wood(),
             surface,
             rim: props::rim(HALF, RIM, 0.4),
-            movers: [
-                props::sphere(BALL).painted(|_| GOLD, 0.8),
-                paddle(IVORY),
-                paddle(EBONY),
-            ],
+            movers: [ball, paddle(IVORY), paddle(EBONY)],
             shadow: Shadow::new(),
         }
     }
 
     fn draw(&self, shot: &Shot<Pong>, canvas: &mut Canvas) {
         // Going tick by tick keeps the bounces sharp.
-        let ticks = shot.action.map_or(0.0, |(_, progress)| {
-            progress * f32::from(Pong::default().repeat)
-        });
-        let [from, to] = [ticks.floor(), ticks.ceil()].map(|ticks| {
-            places(&shot.next(&Pong {
-                repeat: ticks as i16,
-            }))
-        });
+        let progress = shot.action.map_or(0.0, |(_, progress)| progress);
+        let ticks = progress * f32::from(Pong::default().repeat);
+        let after = |repeat| places(&shot.next(&Pong { repeat }));
+        let (from, to) = (after(ticks.floor() as i16), after(ticks.ceil() as i16));
         let (mut shadows, mut pieces) = (Model::default(), Model::default());
         for (number, model) in self.movers.iter().enumerate() {
             let place = from[number].lerp(to[number], ticks.fract());
-            pieces.add(model, at(place, 1.0), WHITE);
-            for along in if number == 0 {
-                &[0.0][..]
-            } else {
-                &[-0.75, -0.25, 0.25, 0.75]
-            } {
-                self.shadow
-                    .cast(&mut shadows, place + Vec3::Z * *along, 0.0, 0.55);
+            pieces.put(model, place, 1.0, WHITE);
+            let offsets: &[f32] = match number {
+                0 => &[0.0],
+                _ => &[-0.75, -0.25, 0.25, 0.75],
+            };
+            for &offset in offsets {
+                let centre = place + Vec3::Z * offset;
+                self.shadow.cast(&mut shadows, centre, 0.0, 0.55);
             }
         }
         canvas.draw(Layer::Ground, &self.surface, None);

@@ -6,8 +6,9 @@ use tdlab_core::game::Side;
 use tdlab_games::chess::{Chess, Move};
 
 use super::pieces;
-use crate::render::props::{GOLD, HAIR, IVORY, Shadow, TARGET, arc, at};
-use crate::render::{Canvas, Layer, Lettering, Model, Ray, props, textures};
+use crate::games::spots::likeliest;
+use crate::render::props::{GOLD, HAIR, IVORY, Shadow, TARGET, arc};
+use crate::render::{Canvas, Layer, Lettering, Model, Ray, at, props, textures};
 use crate::scene::{Scene, Shot};
 
 const RIM: f32 = 0.6;
@@ -39,12 +40,8 @@ fn facing(shot: &Shot<Chess>) -> f32 {
 }
 
 fn centre_of(square: Square, facing: f32) -> Vec3 {
-    facing
-        * vec3(
-            square.file() as u8 as f32 - 3.5,
-            0.0,
-            3.5 - square.rank() as u8 as f32,
-        )
+    let (file, rank) = (square.file() as u8 as f32, square.rank() as u8 as f32);
+    facing * vec3(file - 3.5, 0.0, 3.5 - rank)
 }
 
 fn tile(square: Square, facing: f32) -> Model {
@@ -54,18 +51,13 @@ fn tile(square: Square, facing: f32) -> Model {
 /// The square that each piece that moves is going to: two of them when castling.
 fn journeys(board: &Board, mv: Move) -> Vec<[Square; 2]> {
     let landing = mv.destination(board);
-    let rook = Square::new(
-        if landing.file() == File::G {
-            File::F
-        } else {
-            File::D
-        },
-        landing.rank(),
-    );
-    [[mv.0.from, landing]]
-        .into_iter()
-        .chain((landing != mv.0.to).then_some([mv.0.to, rook]))
-        .collect()
+    let mut journeys = vec![[mv.0.from, landing]];
+    if landing != mv.0.to {
+        let is_short = landing.file() == File::G;
+        let file = if is_short { File::F } else { File::D };
+        journeys.push([mv.0.to, Square::new(file, landing.rank())]);
+    }
+    journeys
 }
 
 impl ChessScene {
@@ -73,16 +65,12 @@ impl ChessScene {
         let (mut labels, edge) = (Model::default(), 4.0 + RIM / 2.0);
         for (file, rank) in File::ALL.into_iter().zip(Rank::ALL) {
             let centre = centre_of(Square::new(file, rank), facing);
-            for (text, x, z) in [
-                (file.to_string(), centre.x, edge),
-                (rank.to_string(), -edge, centre.z),
-            ] {
-                labels.add(
-                    &self.lettering.label(&text),
-                    at(vec3(x, RIM_TOP + 2.0 * HAIR, z), 0.5),
-                    IVORY,
-                );
-            }
+            let mut write = |text: String, x, z| {
+                let place = vec3(x, RIM_TOP + 2.0 * HAIR, z);
+                labels.put(&self.lettering.label(&text), place, 0.5, IVORY);
+            };
+            write(file.to_string(), centre.x, edge);
+            write(rank.to_string(), -edge, centre.z);
         }
         labels
     }
@@ -90,38 +78,26 @@ impl ChessScene {
     /// The latest move, a king in check, and what can be clicked.
     fn highlights(&self, shot: &Shot<Chess>, board: &Board) -> Model {
         let (mut ground, facing) = (Model::default(), facing(shot));
-        for square in shot
-            .action
-            .iter()
-            .flat_map(|&(mv, _)| journeys(&shot.state.board, mv)[0])
-        {
-            ground.join(&tile(square, facing), GOLD.with_alpha(0.42));
+        if let Some((mv, _)) = shot.action {
+            for square in journeys(&shot.state.board, mv)[0] {
+                ground.join(&tile(square, facing), GOLD.with_alpha(0.42));
+            }
         }
         if !board.checkers().is_empty() {
             ground.join(&tile(board.king(board.side_to_move()), facing), CHECK);
         }
-        if let Some(entry) = shot
-            .entry
-            .as_ref()
-            .filter(|entry| !entry.clicked.is_empty())
+        if let Some(entry) = &shot.entry
+            && !entry.clicked.is_empty()
         {
             for &spot in &entry.clicked {
-                ground.join(
-                    &tile(Square::index(spot.into()), facing),
-                    TARGET.with_alpha(0.6),
-                )
+                let chosen = tile(Square::index(spot.into()), facing);
+                ground.join(&chosen, TARGET.with_alpha(0.6));
             }
-            for square in entry
-                .next_spots()
-                .into_iter()
-                .map(|spot| Square::index(spot.into()))
-            {
-                let mark = if board.occupied().has(square) {
-                    &self.halo
-                } else {
-                    &self.dot
-                };
-                ground.add(mark, at(centre_of(square, facing), 1.0), TARGET);
+            for spot in entry.next_spots() {
+                let square = Square::index(spot.into());
+                let takes = board.occupied().has(square);
+                let mark = if takes { &self.halo } else { &self.dot };
+                ground.put(mark, centre_of(square, facing), 1.0, TARGET);
             }
         }
         ground
@@ -138,11 +114,8 @@ impl Scene<Chess> for ChessScene {
             let shade = (square.file() as usize + square.rank() as usize) % 2;
             let centre = centre_of(square, 1.0);
             let grain = |at: Vec3| {
-                let within = if shade == 0 {
-                    (at - centre).xz()
-                } else {
-                    (at - centre).zx()
-                };
+                let offset = at - centre;
+                let within = if shade == 0 { offset.xz() } else { offset.zx() };
                 0.5 + centre.xz() / 12.0 + within / vec2(9.0, 3.0)
             };
             squares.join(&tile(square, 1.0).mapped(grain), SQUARES[shade]);
@@ -174,44 +147,28 @@ impl Scene<Chess> for ChessScene {
             else {
                 continue;
             };
-            let goal = journeys
-                .iter()
-                .find(|[from, _]| *from == square)
-                .map_or(square, |[_, to]| *to);
+            let journey = journeys.iter().find(|[from, _]| *from == square);
+            let goal = journey.map_or(square, |[_, to]| *to);
             let height = if piece == Piece::Knight { 1.1 } else { 0.25 };
-            let is_chosen = shot
-                .entry
-                .as_ref()
-                .is_some_and(|entry| entry.clicked == [square as u8]);
-            let centre = (shot.held.filter(|_| is_chosen)).unwrap_or_else(|| {
-                arc(
-                    centre_of(square, facing),
-                    centre_of(goal, facing),
-                    progress,
-                    height,
-                )
-            });
+            let (from, to) = (centre_of(square, facing), centre_of(goal, facing));
+            let centre = match (&shot.entry, shot.held) {
+                (Some(entry), Some(held)) if entry.clicked == [square as u8] => held,
+                _ => arc(from, to, progress, height),
+            };
             // A piece that is being taken dwindles as its captor arrives.
             let is_taken = goal == square && next.board.color_on(square) != Some(colour);
-            let size = if is_taken {
-                (3.0 * (1.0 - progress)).min(1.0)
-            } else {
-                1.0
-            };
+            let left = (3.0 * (1.0 - progress)).min(1.0);
+            let size = if is_taken { left } else { 1.0 };
             let is_near = (colour == Colour::White) == (facing > 0.0);
-            let turn = Mat4::from_rotation_y(if piece != Piece::Knight {
-                0.0
-            } else if is_near {
-                -0.45
-            } else {
-                0.45
-            });
+            let turn = match piece {
+                Piece::Knight if is_near => -0.45,
+                Piece::Knight => 0.45,
+                _ => 0.0,
+            };
             self.shadow.cast(&mut ground, centre, 0.0, 0.68 * size);
-            armies[colour as usize].add(
-                &self.pieces[piece as usize],
-                at(centre, size) * turn,
-                [IVORY, DARK][colour as usize],
-            );
+            let pose = at(centre, size) * Mat4::from_rotation_y(turn);
+            let army = colour as usize;
+            armies[army].add(&self.pieces[piece as usize], pose, [IVORY, DARK][army]);
         }
         canvas.draw(Layer::Ground, &self.floor, None);
         canvas.draw(Layer::Ground, &self.squares, Some(&self.wood));
@@ -221,49 +178,34 @@ impl Scene<Chess> for ChessScene {
         for army in armies.iter() {
             canvas.draw(Layer::Solid, army, None);
         }
-        canvas.draw(
-            Layer::Decal,
-            &self.labels(facing),
-            Some(&self.lettering.texture),
-        );
+        let labels = self.labels(facing);
+        canvas.draw(Layer::Decal, &labels, Some(&self.lettering.texture));
     }
 
     /// A piece under the pointer counts for its square, unless it hides a square to which the
     /// chosen piece can go.
     fn pick(&self, shot: &Shot<Chess>, ray: Ray) -> Option<u8> {
         let (board, facing) = (shot.next(&Chess).board, facing(shot));
+        let offset = |square, spot: Vec3| (centre_of(square, facing) - spot).xz();
         let square_at = |spot: Vec3| {
-            Square::ALL
-                .into_iter()
-                .find(|&square| (centre_of(square, facing) - spot).xz().abs().max_element() <= 0.5)
+            let mut all = Square::ALL.into_iter();
+            all.find(|&square| offset(square, spot).abs().max_element() <= 0.5)
         };
-        let piece_at = |height: f32| {
+        let piece_at = |step: u8| {
+            let height = 0.1 * f32::from(step);
             let spot = ray.at_height(height)?;
             let square = square_at(spot)?;
             let tallest = [0.85, 1.1, 1.25, 1.0, 1.45, 1.7][board.piece_on(square)? as usize];
-            (height < tallest && (centre_of(square, facing) - spot).xz().length() < 0.24)
-                .then_some(square)
+            (height < tallest && offset(square, spot).length() < 0.24).then_some(square as u8)
         };
-        let piece = (1..17u8)
-            .rev()
-            .find_map(|step| piece_at(0.1 * f32::from(step)));
-        let spots = [piece, ray.at_height(0.0).and_then(square_at)]
-            .into_iter()
-            .flatten()
-            .map(|square| square as u8);
-        let wanted = shot
-            .entry
-            .as_ref()
-            .map(|entry| entry.next_spots())
-            .unwrap_or_default();
-        spots.min_by_key(|spot| !wanted.contains(spot))
+        let piece = (1..17).rev().find_map(piece_at);
+        let square = ray.at_height(0.0).and_then(square_at);
+        likeliest(shot, &[piece, square.map(|square| square as u8)])
     }
 
     fn paths(&self, shot: &Shot<Chess>, mv: Move) -> Vec<[Vec3; 2]> {
         let path = |squares: [Square; 2]| squares.map(|square| centre_of(square, facing(shot)));
-        journeys(&shot.next(&Chess).board, mv)
-            .into_iter()
-            .map(path)
-            .collect()
+        let journeys = journeys(&shot.next(&Chess).board, mv);
+        journeys.into_iter().map(path).collect()
     }
 }

@@ -7,25 +7,21 @@ use cozy_chess::{Color, Piece};
 use tdlab_core::game::{Playable, Side};
 use tdlab_games::chess::{Chess, Move, Position};
 
-use super::scene::Viewable;
-use super::spots::{SpotEntry, Spotted};
+use crate::games::spots::{SpotEntry, Spotted};
+use crate::scene::Viewable;
+use crate::terms::Plain;
 
 impl Viewable for Chess {
     type Scene = scene::ChessScene;
     type Entry = SpotEntry<Self>;
+    type Terms = Plain;
     const OPPONENT: &'static str = "champion@2";
 
     fn caption(&self, position: &Position, mv: Move) -> String {
-        let dots = if position.board.side_to_move() == Color::White {
-            "."
-        } else {
-            "…"
-        };
-        format!(
-            "{}{dots} {}",
-            position.board.fullmove_number(),
-            self.write_move(position, mv)
-        )
+        let is_white = position.board.side_to_move() == Color::White;
+        let dots = if is_white { "." } else { "…" };
+        let number = position.board.fullmove_number();
+        format!("{number}{dots} {}", self.write_move(position, mv))
     }
 
     fn standing(&self, position: &Position, side: Side) -> String {
@@ -36,19 +32,21 @@ impl Viewable for Chess {
     }
 
     fn verdict(&self, position: &Position, points: i8) -> String {
-        let mate = || format!("{} wins by checkmate", Self::SIDES[usize::from(points < 0)]);
-        position
-            .draw()
-            .map_or_else(mate, |rule| format!("Drawn by {rule}"))
+        match position.draw() {
+            Some(rule) => format!("Drawn by {rule}"),
+            None => format!("{} wins by checkmate", Self::SIDES[usize::from(points < 0)]),
+        }
     }
 }
 
 impl Spotted for Chess {
     /// To castle, the king goes to its square or to the rook's.
     fn clicks(&self, position: &Position, mv: Move) -> Vec<Vec<u8>> {
-        let mut ways = [mv.destination(&position.board), mv.0.to]
-            .map(|to| vec![mv.0.from as u8, to as u8])
-            .to_vec();
+        let way = |to| vec![mv.0.from as u8, to];
+        let mut ways = vec![
+            way(mv.destination(&position.board) as u8),
+            way(mv.0.to as u8),
+        ];
         ways.dedup();
         ways
     }

@@ -4,7 +4,7 @@
 //! colours.
 
 use macroquad::prelude::*;
-use tdlab_core::game::{Game, Side};
+use tdlab_core::game::Side;
 use tdlab_games::backgammon::{Backgammon, Move, OFF, Position, Step};
 
 use super::board::{Board, triangle};
@@ -45,27 +45,19 @@ struct Moment {
 
 impl Moment {
     fn of(shot: &Shot<Backgammon>) -> Self {
-        let (rolled, throw, steps, seconds) = match (shot.action, &shot.entry) {
-            (_, Some(entry)) => (
-                shot.next(&Backgammon),
-                1.0,
-                entry.steps(),
-                entry.shown_seconds,
-            ),
-            (Some((roll @ Move::Roll(..), progress)), _) => (
-                Backgammon.after(&shot.state, roll),
-                progress,
-                Vec::new(),
-                0.0,
-            ),
-            (Some((mv @ Move::Play(play), progress)), _) => (
-                shot.state,
-                1.0,
-                play.steps().collect(),
-                progress * Backgammon.seconds(&shot.state, mv),
-            ),
-            (_, None) => (shot.state, 1.0, Vec::new(), 0.0),
-        };
+        let (mut rolled, mut throw) = (shot.state, 1.0);
+        let (mut steps, mut seconds) = (Vec::new(), 0.0);
+        if let Some(entry) = &shot.entry {
+            rolled = shot.next(&Backgammon);
+            steps = entry.steps();
+            seconds = entry.shown_seconds;
+        } else if let Some((Move::Roll(..), progress)) = shot.action {
+            rolled = shot.next(&Backgammon);
+            throw = progress;
+        } else if let Some((mv @ Move::Play(play), progress)) = shot.action {
+            steps = play.steps().collect();
+            seconds = progress * Backgammon.seconds(&shot.state, mv);
+        }
         let rolled = rolled.seen_by(in_front(shot));
         let (checkers, used) = arrange(&rolled, &steps, seconds);
         Self {
@@ -105,10 +97,8 @@ fn checker_model(colour: Color, gloss: f32) -> Model {
         y if y < top - 0.01 && at.xz().length() < 0.36 => 0.97 - 0.25 * at.xz().length(),
         _ => 1.0,
     };
-    Model::lathe(&profile, 28).painted(
-        |at| Color::from_vec((colour.to_vec().truncate() * shade(at)).extend(1.0)),
-        gloss,
-    )
+    let paint = |at| Color::from_vec((colour.to_vec().truncate() * shade(at)).extend(1.0));
+    Model::lathe(&profile, 28).painted(paint, gloss)
 }
 
 impl BoardScene {
@@ -122,42 +112,27 @@ impl BoardScene {
     ) {
         let mover = moment.rolled.on_roll();
         let on = |point| {
-            moment
-                .checkers
-                .iter()
-                .filter(move |checker| (checker.side, checker.point) == (mover, Some(point)))
+            let all = moment.checkers.iter();
+            all.filter(move |checker| (checker.side, checker.point) == (mover, Some(point)))
         };
         let mut mark = |pose: Pose, colour| {
-            decals.add(
-                &self.halo,
-                Mat4::from_translation(pose.centre + Vec3::Y * (THICKNESS / 2.0 + HAIR)),
-                colour,
-            )
+            let above = pose.centre + Vec3::Y * (THICKNESS / 2.0 + HAIR);
+            decals.put(&self.halo, above, 1.0, colour);
         };
         if entry.selected.is_none() && entry.is_settled() {
-            for checker in entry
-                .sources()
-                .into_iter()
-                .filter_map(|point| on(point).next_back())
-            {
-                mark(checker.pose, GOLD);
+            for point in entry.sources() {
+                if let Some(top) = on(point).next_back() {
+                    mark(top.pose, GOLD);
+                }
             }
         }
         for target in entry.routes().iter().map(|route| end_of(route)) {
             let landing = Pose::of(mover, target, on(target).count() as u8);
             if target == OFF {
                 let half = vec2(TRAY_X[1] - TRAY_X[0], FIELD_Z - TRAY_Z) / 2.0;
-                ground.join(
-                    &Model::rectangle(
-                        vec3(
-                            landing.centre.x,
-                            0.0,
-                            (TRAY_Z + half.y).copysign(landing.centre.z),
-                        ),
-                        half,
-                    ),
-                    TARGET.with_alpha(0.8),
-                );
+                let z = (TRAY_Z + half.y).copysign(landing.centre.z);
+                let tray = Model::rectangle(vec3(landing.centre.x, 0.0, z), half);
+                ground.join(&tray, TARGET.with_alpha(0.8));
             } else {
                 ground.join(&triangle(as_white(mover, target)), TARGET.with_alpha(0.75));
                 mark(landing, TARGET);
@@ -191,73 +166,39 @@ impl Scene<Backgammon> for BoardScene {
         }
 
         let selected = shot.entry.as_ref().and_then(|entry| entry.selected);
-        for &Checker {
-            side,
-            point,
-            is_top,
-            mut pose,
-        } in &moment.checkers
-        {
-            let is_selected = is_top && side == mover && point.is_some() && point == selected;
-            if is_selected {
-                pose.centre =
-                    shot.held.map_or(pose.centre, |held| held + Vec3::Y * LIFT) + Vec3::Y * LIFT;
+        for checker in &moment.checkers {
+            let (point, mut pose) = (checker.point, checker.pose);
+            let mut model = &self.checkers[colour(checker.side)];
+            if checker.is_top && checker.side == mover && point.is_some() && point == selected {
+                model = &self.selected_checker;
+                let lift = Vec3::Y * LIFT;
+                pose.centre = shot.held.map_or(pose.centre, |held| held + lift) + lift;
             }
-            pieces.add(
-                if is_selected {
-                    &self.selected_checker
-                } else {
-                    &self.checkers[colour(side)]
-                },
-                pose.transform(),
-                WHITE,
-            );
+            pieces.add(model, pose.transform(), WHITE);
             if pose.centre.x.abs() < 0.3 {
-                self.shadow.cast(
-                    &mut decals,
-                    pose.centre,
-                    WALL_HEIGHT + pose.centre.z.abs() * 4e-3,
-                    0.9,
-                );
+                let bar = WALL_HEIGHT + pose.centre.z.abs() * 4e-3;
+                self.shadow.cast(&mut decals, pose.centre, bar, 0.9);
             } else if point != Some(OFF) {
                 self.shadow.cast(&mut ground, pose.centre, 0.0, 1.0);
             }
         }
-        for (die, (number, place)) in dice::thrown(&moment.rolled, moment.throw)
-            .into_iter()
-            .enumerate()
-        {
-            pieces.add(
-                &self.dice[colour(mover)],
-                place,
-                if moment.is_used(die, number) {
-                    USED_DIE
-                } else {
-                    WHITE
-                },
-            );
-            self.shadow
-                .cast(&mut ground, place.w_axis.truncate(), 0.0, 1.1);
+        let dice = dice::thrown(&moment.rolled, moment.throw);
+        for (die, (number, place)) in dice.into_iter().enumerate() {
+            let is_used = moment.is_used(die, number);
+            let tint = if is_used { USED_DIE } else { WHITE };
+            pieces.add(&self.dice[colour(mover)], place, tint);
+            self.shadow.cast(&mut ground, place.w_axis.xyz(), 0.0, 1.1);
         }
 
         self.board.draw_ground(canvas);
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Solid, &pieces, None);
-        self.board.draw_frame(
-            canvas,
-            if shot.reader.is_some() {
-                Side::First
-            } else {
-                mover
-            },
-        );
-        self.cube.draw(
-            [shot.state, shot.next(&Backgammon)]
-                .map(|position| position.seen_by(in_front(shot)))
-                .each_ref(),
-            shot.action.map_or(1.0, |(_, progress)| progress),
-            canvas,
-        );
+        // One person's side is in front, and so counts as White.
+        let reader = shot.reader.map_or(mover, |_| Side::First);
+        self.board.draw_frame(canvas, reader);
+        let before = shot.state.seen_by(in_front(shot));
+        let after = shot.next(&Backgammon).seen_by(in_front(shot));
+        self.cube.draw([&before, &after], shot.progress(), canvas);
         canvas.draw(Layer::Decal, &decals, None);
     }
 
@@ -270,10 +211,8 @@ impl Scene<Backgammon> for BoardScene {
                 .is_some_and(|at| at.distance(top_of(checker)) < 0.5)
         };
         let checkers = Moment::of(shot).checkers;
-        let highest = checkers
-            .iter()
-            .filter(is_under)
-            .max_by(|a, b| a.pose.centre.y.total_cmp(&b.pose.centre.y));
+        let under = checkers.iter().filter(is_under);
+        let highest = under.max_by(|a, b| a.pose.centre.y.total_cmp(&b.pose.centre.y));
         let place = match highest.and_then(|checker| Some((checker.side, checker.point?))) {
             Some((side, point)) => Place::of(side, point),
             None => Place::at(ray.at_height(THICKNESS / 2.0)?)?,
@@ -294,9 +233,8 @@ impl Scene<Backgammon> for BoardScene {
         };
         let mut paths: Vec<([Vec3; 2], Step)> = Vec::new();
         for step in play.steps() {
-            let carried_on = paths
-                .iter()
-                .rposition(|(_, last)| last.to == step.from && !last.hits);
+            let leads_here = |last: &Step| last.to == step.from && !last.hits;
+            let carried_on = paths.iter().rposition(|(_, last)| leads_here(last));
             let from = carried_on.map_or(top_of(&position, step.from), |at| paths.remove(at).0[0]);
             position.take_step(step);
             paths.push(([from, top_of(&position, step.to)], step));

@@ -7,10 +7,10 @@ use tdlab_core::game::{Game, Side};
 use tdlab_games::pentagame::board::{CHAINS, STOPS, place};
 use tdlab_games::pentagame::{Move, Pentagame, Phase, Position};
 
-use crate::render::props::{BASE, EBONY, GOLD, IVORY, Shadow, TARGET, WALNUT, arc, at};
-use crate::render::{Canvas, Layer, Lettering, Model, Ray, props, textures};
+use crate::games::spots::{Spotted, likeliest};
+use crate::render::props::{BASE, EBONY, GOLD, IVORY, Shadow, TARGET, WALNUT, arc};
+use crate::render::{Canvas, Layer, Lettering, Model, Ray, at, props, textures};
 use crate::scene::{Scene, Shot};
-use crate::spots::Spotted;
 
 const RADIUS: f32 = 8.0;
 const CLOTH: f32 = RADIUS + 1.15;
@@ -38,66 +38,49 @@ fn centre_of(stop: u8) -> Vec3 {
 }
 
 fn radius_of(stop: u8) -> f32 {
-    if stop < 5 {
-        0.95
-    } else if stop < 10 {
-        0.55
-    } else {
-        0.3
+    match stop {
+        0..5 => 0.95,
+        5..10 => 0.55,
+        _ => 0.3,
     }
+}
+
+/// Each piece's side and colour.
+fn all_pieces() -> impl Iterator<Item = (Side, usize)> {
+    let pieces_of = |side| (0..5).map(move |colour| (side, colour));
+    Side::BOTH.into_iter().flat_map(pieces_of)
 }
 
 /// Two pieces on one corner stand side by side.
 fn piece_place(position: &Position, side: Side, colour: usize) -> Vec3 {
     let Some(stop) = position.piece(side, colour) else {
-        return vec3(
-            0.72 * (colour as f32 - 2.0),
-            0.0,
-            0.1 + 0.85 * f32::from(side.sign()),
-        );
+        let z = 0.1 + 0.85 * f32::from(side.sign());
+        return vec3(0.72 * (colour as f32 - 2.0), 0.0, z);
     };
-    let all = Side::BOTH
-        .into_iter()
-        .flat_map(|side| (0..5).map(move |colour| (side, colour)));
-    let here: Vec<_> = all
-        .filter(|&(side, colour)| position.piece(side, colour) == Some(stop))
-        .collect();
-    centre_of(stop)
-        + Vec3::X
-            * if here.len() == 1 {
-                0.0
-            } else if here[0] == (side, colour) {
-                -0.45
-            } else {
-                0.45
-            }
+    let is_here = |&(side, colour): &(Side, usize)| position.piece(side, colour) == Some(stop);
+    let aside = match all_pieces().filter(is_here).collect::<Vec<_>>()[..] {
+        [_] => 0.0,
+        [first, ..] if first == (side, colour) => -0.45,
+        _ => 0.45,
+    };
+    centre_of(stop) + Vec3::X * aside
 }
 
 /// The five blocks of each shade: on the board, in hand, or in the supply inside the ring.
 fn block_places(position: &Position) -> [Vec<Vec3>; 2] {
     let [black, grey] = position.blocks();
-    let lifted = if let Phase::Grey(lifted) = position.phase() {
-        lifted
-    } else {
-        None
+    let on_board = |&stop: &u8| match position.phase() {
+        Phase::Grey(Some(lifted)) if lifted == stop => centre_of(stop) + Vec3::Y * 0.9,
+        _ => centre_of(stop),
     };
-    let on_board =
-        |&stop: &u8| centre_of(stop) + Vec3::Y * if lifted == Some(stop) { 0.9 } else { 0.0 };
     let supply = |number: usize| match position.phase() {
         Phase::Grey(None) if number == grey.len() => HAND,
         _ => 0.68 * RADIUS * centre_of(5 + number as u8).normalize(),
     };
-    [
-        black
-            .iter()
-            .map(on_board)
-            .chain((black.len() < 5).then_some(HAND))
-            .collect(),
-        grey.iter()
-            .map(on_board)
-            .chain((grey.len()..5).map(supply))
-            .collect(),
-    ]
+    let blacks = black.iter().map(on_board);
+    let blacks = blacks.chain((black.len() < 5).then_some(HAND));
+    let greys = grey.iter().map(on_board).chain((grey.len()..5).map(supply));
+    [blacks.collect(), greys.collect()]
 }
 
 pub struct Pentagram {
@@ -106,7 +89,7 @@ pub struct Pentagram {
     board: Model,
     numbers: Model,
     rim: Model,
-    /// For each side, the part in the piece's colour and the part in the side's.
+    /// For each side, the body in the piece's colour and the trim in the side's.
     pieces: [[Model; 2]; 2],
     block: Model,
     halo: Model,
@@ -116,46 +99,27 @@ pub struct Pentagram {
 
 fn board() -> Model {
     let mut board = props::pool_of_light([OUTER; 2]);
-    board.add(
-        &Model::ring(
-            &[
-                (OUTER - 0.2, BLACK.with_alpha(0.7)),
-                (OUTER + 0.8, BLACK.with_alpha(0.0)),
-            ],
-            64,
-        ),
-        at(vec3(0.2, -BASE, -0.1), 1.0),
-        WHITE,
-    );
-    board.join(
-        &Model::ring(&[(0.0, WHITE), (CLOTH + 0.1, LIGHTGRAY)], 64),
-        NIGHT,
-    );
-    board.join(
-        &Model::ring(&[(RADIUS - 0.12, WHITE), (RADIUS + 0.12, WHITE)], 96),
-        TRACK,
-    );
+    let shadow = props::fading_ring(BLACK, &[OUTER - 0.2, OUTER + 0.8], &[0.7, 0.0], 64);
+    board.put(&shadow, vec3(0.2, -BASE, -0.1), 1.0, WHITE);
+    let cloth = Model::ring(&[(0.0, WHITE), (CLOTH + 0.1, LIGHTGRAY)], 64);
+    board.join(&cloth, NIGHT);
+    let circle = Model::ring(&[(RADIUS - 0.12, WHITE), (RADIUS + 0.12, WHITE)], 96);
+    board.join(&circle, TRACK);
     for chain in &CHAINS[5..] {
         let [from, to] = chain.ends.map(|end| centre_of(end as u8));
         let side = 0.12 * (to - from).cross(Vec3::Y).normalize();
-        board.join(
-            &Model::quad([from - side, from + side, to - side, to + side]),
-            TRACK,
-        );
+        let line = Model::quad([from - side, from + side, to - side, to + side]);
+        board.join(&line, TRACK);
     }
     for stop in 0..STOPS {
         let (place, radius) = (at(centre_of(stop), 1.0), radius_of(stop));
-        board.add(
-            &props::disc(radius),
-            place,
-            if stop < 10 {
-                COLOURS[usize::from(stop % 5)]
-            } else {
-                STOP
-            },
-        );
+        let own = COLOURS[usize::from(stop % 5)];
+        let colour = if stop < 10 { own } else { STOP };
+        board.add(&props::disc(radius), place, colour);
         // A corner is a ring of its colour, and a goal is filled with it.
-        (stop < 5).then(|| board.add(&props::disc(radius - 0.13), place, STOP));
+        if stop < 5 {
+            board.add(&props::disc(radius - 0.13), place, STOP);
+        }
     }
     board
 }
@@ -166,17 +130,11 @@ fn numbers(lettering: &Lettering) -> Model {
     let mut numbers = Model::default();
     for stop in 0..STOPS {
         let (label, centre) = (lettering.label(&stop.to_string()), centre_of(stop));
+        let beside = centre + 1.65 * centre.normalize().cross(Vec3::Y) + 0.07 * centre;
         match stop {
-            0..5 => numbers.add(
-                &label,
-                at(
-                    centre + 1.65 * centre.normalize().cross(Vec3::Y) + 0.07 * centre,
-                    0.9,
-                ),
-                IVORY,
-            ),
-            5..10 => numbers.add(&label, at(centre + 1.25 * centre.normalize(), 0.9), IVORY),
-            _ => numbers.add(&label, at(centre, 0.6), EBONY),
+            0..5 => numbers.put(&label, beside, 0.9, IVORY),
+            5..10 => numbers.put(&label, centre + 1.25 * centre.normalize(), 0.9, IVORY),
+            _ => numbers.put(&label, centre, 0.6, EBONY),
         }
     }
     numbers
@@ -184,46 +142,35 @@ fn numbers(lettering: &Lettering) -> Model {
 
 /// A Star has a pale foot and a star on top; a Moon has a dark foot and a dark ball.
 fn pieces() -> [[Model; 2]; 2] {
-    let body = Model::lathe(
-        &[
-            (0.33, 0.1),
-            (0.31, 0.2),
-            (0.2, 0.5),
-            (0.12, 0.85),
-            (0.0, 0.9),
-        ],
-        18,
-    )
-    .glossed(0.5);
-    let foot = Model::lathe(
-        &[
-            (0.0, 0.0),
-            (0.39, 0.0),
-            (0.39, 0.1),
-            (0.35, 0.14),
-            (0.0, 0.14),
-        ],
-        18,
-    );
-    let point = Model::loft(
-        &[
-            ([-0.13, 0.0], [0.13, 0.0], 0.11),
-            ([-0.07, 0.2], [0.07, 0.2], 0.06),
-            ([-0.001, 0.42], [0.001, 0.42], 0.001),
-        ],
-        6,
-    );
+    let turned = |radii: [f32; 5], heights: [f32; 5]| {
+        Model::lathe(&radii.into_iter().zip(heights).collect::<Vec<_>>(), 18)
+    };
+    let body = turned([0.33, 0.31, 0.2, 0.12, 0.0], [0.1, 0.2, 0.5, 0.85, 0.9]).glossed(0.5);
+    let foot = turned([0.0, 0.39, 0.39, 0.35, 0.0], [0.0, 0.0, 0.1, 0.14, 0.14]);
+    let sections = [
+        ([-0.13, 0.0], [0.13, 0.0], 0.11),
+        ([-0.07, 0.2], [0.07, 0.2], 0.06),
+        ([-0.001, 0.42], [0.001, 0.42], 0.001),
+    ];
+    let point = Model::loft(&sections, 6);
     let (mut star, mut moon) = (foot.clone(), foot);
     for number in 0..5u8 {
         let turn =
             Mat4::from_rotation_x(-0.75) * Mat4::from_rotation_z(TAU * f32::from(number) / 5.0);
         star.add(&point, at(Vec3::Y * 1.05, 1.0) * turn, WHITE);
     }
-    moon.add(&props::sphere(0.25), at(Vec3::Y * 1.0, 1.0), WHITE);
+    moon.put(&props::sphere(0.25), Vec3::Y * 1.0, 1.0, WHITE);
     [
         [body.clone(), star.painted(|_| IVORY, 0.5)],
         [body, moon.painted(|_| EBONY, 0.9)],
     ]
+}
+
+/// The mover's piece on the stop that was clicked first.
+fn chosen_piece(shot: &Shot<Pentagame>, position: &Position) -> Option<(Side, usize)> {
+    let stop = *shot.entry.as_ref()?.clicked.first()?;
+    let mover = Pentagame.turn(position).side()?;
+    all_pieces().find(|&(side, colour)| side == mover && position.piece(side, colour) == Some(stop))
 }
 
 impl Scene<Pentagame> for Pentagram {
@@ -264,40 +211,25 @@ impl Scene<Pentagame> for Pentagram {
         if let Some(entry) = &shot.entry {
             let is_picking =
                 entry.clicked.is_empty() && matches!(next.phase(), Phase::Piece | Phase::Lift);
-            for stop in if is_picking {
-                entry.next_spots()
+            let next_spots = entry.next_spots();
+            let (ringed, targets) = if is_picking {
+                (&next_spots, &[][..])
             } else {
-                entry.clicked.clone()
-            } {
-                ground.add(
-                    &self.halo,
-                    at(centre_of(stop), 2.7 * radius_of(stop).max(0.45)),
-                    GOLD,
-                );
+                (&entry.clicked, &next_spots[..])
+            };
+            for &stop in ringed {
+                let size = 2.7 * radius_of(stop).max(0.45);
+                ground.put(&self.halo, centre_of(stop), size, GOLD);
             }
-            for stop in entry.next_spots().into_iter().filter(|_| !is_picking) {
-                let (mark, size) = if stop < 10 {
-                    (&self.halo, 2.7 * radius_of(stop))
-                } else {
-                    (&self.disc, 0.36)
-                };
-                ground.add(mark, at(centre_of(stop), size), TARGET);
+            for &stop in targets {
+                match stop {
+                    0..10 => ground.put(&self.halo, centre_of(stop), 2.7 * radius_of(stop), TARGET),
+                    _ => ground.put(&self.disc, centre_of(stop), 0.36, TARGET),
+                }
             }
         }
-        let chosen = shot
-            .entry
-            .as_ref()
-            .and_then(|entry| entry.clicked.first().copied());
-        let held_piece = (Pentagame.turn(&next).side().zip(chosen)).and_then(|(mover, stop)| {
-            Some((
-                mover,
-                (0..5).find(|&colour| next.piece(mover, colour) == Some(stop))?,
-            ))
-        });
-        for (side, colour) in Side::BOTH
-            .into_iter()
-            .flat_map(|side| (0..5).map(move |colour| (side, colour)))
-        {
+        let held_piece = chosen_piece(shot, &next);
+        for (side, colour) in all_pieces() {
             let [from, to] = [before, &next].map(|position| piece_place(position, side, colour));
             // A piece that goes out touches its goal on the way.
             let goes_out =
@@ -312,20 +244,15 @@ impl Scene<Pentagame> for Pentagram {
                 }
                 _ => arc(from, to, progress, (0.3 * from.distance(to)).min(1.8)),
             };
-            let centre = shot
-                .held
-                .filter(|_| held_piece == Some((side, colour)))
-                .unwrap_or(centre);
+            let held = shot.held.filter(|_| held_piece == Some((side, colour)));
+            let centre = held.unwrap_or(centre);
             self.shadow.cast(&mut ground, centre, 0.0, 0.75);
             let [body, trim] = &self.pieces[side.index()];
-            solids.add(body, at(centre, 1.1), COLOURS[colour]);
-            solids.add(trim, at(centre, 1.1), WHITE);
+            solids.put(body, centre, 1.1, COLOURS[colour]);
+            solids.put(trim, centre, 1.1, WHITE);
         }
-        for ((old, new), colour) in block_places(before)
-            .into_iter()
-            .zip(block_places(&next))
-            .zip(BLOCKS)
-        {
+        let (olds, news) = (block_places(before), block_places(&next));
+        for ((old, new), colour) in olds.into_iter().zip(news).zip(BLOCKS) {
             let mut vacated = old.iter().filter(|place| !new.contains(place));
             for &to in &new {
                 let from = if old.contains(&to) {
@@ -335,7 +262,7 @@ impl Scene<Pentagame> for Pentagram {
                 };
                 let centre = arc(from, to, progress, 0.8);
                 self.shadow.cast(&mut ground, centre, 0.0, 0.7);
-                solids.add(&self.block, at(centre, 1.0), colour);
+                solids.put(&self.block, centre, 1.0, colour);
             }
         }
         canvas.draw(Layer::Ground, &self.board, None);
@@ -353,40 +280,23 @@ impl Scene<Pentagame> for Pentagram {
                 .filter_map(|step| ray.at_height(0.15 * f32::from(step)))
                 .any(|spot| (spot - place).xz().length() < 0.28)
         };
-        let pieces = Side::BOTH
-            .into_iter()
-            .flat_map(|side| (0..5).map(move |colour| (side, colour)));
-        let piece = pieces
+        let piece = all_pieces()
             .filter(|&(side, colour)| is_over(piece_place(&position, side, colour), 9))
             .find_map(|(side, colour)| position.piece(side, colour));
-        let block = position
-            .blocks()
-            .concat()
-            .into_iter()
-            .find(|&stop| is_over(centre_of(stop), 4));
+        let mut blocks = position.blocks().concat().into_iter();
+        let block = blocks.find(|&stop| is_over(centre_of(stop), 4));
         let spot = ray.at_height(0.0)?;
         let gap = |stop: u8| centre_of(stop).distance(spot) - radius_of(stop);
-        let nearest = (0..STOPS)
-            .min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
-            .filter(|&stop| gap(stop) < 0.3);
-        let wanted = shot
-            .entry
-            .as_ref()
-            .map(|entry| entry.next_spots())
-            .unwrap_or_default();
-        [piece, block, nearest]
-            .into_iter()
-            .flatten()
-            .min_by_key(|stop| !wanted.contains(stop))
+        let nearest = (0..STOPS).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        let nearest = nearest.filter(|&stop| gap(stop) < 0.3);
+        likeliest(shot, &[piece, block, nearest])
     }
 
     fn paths(&self, shot: &Shot<Pentagame>, mv: Move) -> Vec<[Vec3; 2]> {
         let stops = &Pentagame.clicks(&shot.next(&Pentagame), mv)[0];
-        stops
-            .first()
-            .zip(stops.last())
-            .map(|(&from, &to)| [centre_of(from), centre_of(to)])
-            .into_iter()
-            .collect()
+        match (stops.first(), stops.last()) {
+            (Some(&from), Some(&to)) => vec![[centre_of(from), centre_of(to)]],
+            _ => Vec::new(),
+        }
     }
 }

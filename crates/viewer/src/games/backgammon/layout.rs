@@ -57,17 +57,17 @@ impl Place {
         } else if x > FIELD_X {
             (spot.x > 0.0).then_some(Self::Tray)
         } else {
-            let nearest = |a: &u8, b: &u8| {
-                point_base(*a)
-                    .distance(spot)
-                    .total_cmp(&point_base(*b).distance(spot))
-            };
-            (1..BAR)
-                .min_by(nearest)
-                .filter(|_| z > FIELD_Z - 5.05)
-                .map(Self::Point)
+            let gap = |point: &u8| point_base(*point).distance(spot);
+            let nearest = (1..BAR).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            nearest.filter(|_| z > FIELD_Z - 5.05).map(Self::Point)
         }
     }
+}
+
+/// Each side's tray, points and bar.
+pub fn all_points() -> impl Iterator<Item = (Side, u8)> {
+    let points_of = |side| (OFF..=BAR).map(move |point| (side, point));
+    Side::BOTH.into_iter().flat_map(points_of)
 }
 
 /// Turns a side's number for a point into White's, and back.
@@ -105,7 +105,8 @@ impl Pose {
         // Rows of 5, 4, 3, 2 and 1 lie on one another, each checker bridging two below it.
         let (mut layer, mut place) = (0, index);
         while layer < 4 && place >= 5 - layer {
-            (place, layer) = (place - (5 - layer), layer + 1);
+            place -= 5 - layer;
+            layer += 1;
         }
         let along = 0.51 + f32::from(place) + 0.5 * f32::from(layer);
         let up = (f32::from(layer) + 0.5) * THICKNESS;
@@ -149,22 +150,14 @@ mod tests {
 
     #[test]
     fn fifteen_checkers_fit_anywhere_without_touching_and_are_found_by_a_click() {
-        for (side, point) in Side::BOTH
-            .into_iter()
-            .flat_map(|side| (OFF..=BAR).map(move |point| (side, point)))
-        {
+        for (side, point) in all_points() {
             let poses: Vec<Pose> = (0..15).map(|index| Pose::of(side, point, index)).collect();
             for (at, pose) in poses.iter().enumerate() {
-                assert_eq!(
-                    Place::at(pose.centre).map(|place| place.point_for(side)),
-                    Some(point)
-                );
+                assert_eq!(Place::at(pose.centre).unwrap().point_for(side), point);
                 for other in &poses[..at] {
                     let gap = pose.transform().inverse().transform_point3(other.centre);
-                    assert!(
-                        gap.y.abs() > THICKNESS - 1e-3 || gap.x.hypot(gap.z) > 0.999,
-                        "{pose:?} {other:?}"
-                    );
+                    let is_clear = gap.y.abs() > THICKNESS - 1e-3 || gap.x.hypot(gap.z) > 0.999;
+                    assert!(is_clear, "{pose:?} {other:?}");
                 }
             }
         }

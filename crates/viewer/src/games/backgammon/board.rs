@@ -10,6 +10,7 @@ use crate::render::{Canvas, Layer, Lettering, Model, props, textures};
 
 const BRASS: Color = Color::new(0.80, 0.62, 0.28, 1.0);
 const FELT: Color = Color::new(0.11, 0.37, 0.31, 1.0);
+const INK: Color = Color::new(0.98, 0.90, 0.72, 0.92);
 const POINTS: [Color; 2] = [
     Color::new(0.90, 0.76, 0.52, 1.0),
     Color::new(0.72, 0.24, 0.17, 1.0),
@@ -53,11 +54,8 @@ impl Board {
     pub fn draw_frame(&self, canvas: &mut Canvas, reader: Side) {
         canvas.draw(Layer::Solid, &self.frame, Some(&self.wood_texture));
         canvas.draw(Layer::Solid, &self.hinges, None);
-        canvas.draw(
-            Layer::Decal,
-            &self.numbers[reader.index()],
-            Some(&self.lettering.texture),
-        );
+        let numbers = &self.numbers[reader.index()];
+        canvas.draw(Layer::Decal, numbers, Some(&self.lettering.texture));
     }
 }
 
@@ -70,10 +68,8 @@ pub fn triangle(point: u8) -> Model {
 
 fn felt() -> Model {
     let mut felt = Model::default();
-    felt.join(
-        &Model::rectangle(Vec3::ZERO, vec2(TRAY_X[1], FIELD_Z) + 0.1),
-        FELT,
-    );
+    let half = vec2(TRAY_X[1], FIELD_Z) + 0.1;
+    felt.join(&Model::rectangle(Vec3::ZERO, half), FELT);
     for point in 1..BAR {
         felt.join(&triangle(point), POINTS[usize::from(point % 2)]);
     }
@@ -89,24 +85,12 @@ fn wall_shadows() -> Model {
         .flat_map(|x| [(x, [-FIELD_Z, -TRAY_Z]), (x, [TRAY_Z, FIELD_Z])]);
     for (x, z) in fields.into_iter().chain(trays) {
         let edge = corners(x, z, 0.0);
-        for (side, inwards) in [
-            Vec3::Z * 0.22,
-            Vec3::X * -0.22,
-            Vec3::Z * -0.55,
-            Vec3::X * 0.55,
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            shadows.join(
-                &fade(
-                    edge[side],
-                    edge[(side + 1) % 4],
-                    [inwards; 2],
-                    0.25 + 0.55 * inwards.length(),
-                ),
-                WHITE,
-            );
+        let (across, along) = (Vec3::X, Vec3::Z);
+        let spreads = [along * 0.22, across * -0.22, along * -0.55, across * 0.55];
+        for (side, inwards) in spreads.into_iter().enumerate() {
+            let darkness = 0.25 + 0.55 * inwards.length();
+            let shadow = fade(edge[side], edge[(side + 1) % 4], [inwards; 2], darkness);
+            shadows.join(&shadow, WHITE);
         }
     }
     shadows
@@ -121,22 +105,13 @@ fn frame() -> Model {
     };
     let between = [-FIELD_Z - 0.1, FIELD_Z + 0.1];
     for sign in [-1.0, 1.0] {
-        plank(
-            [-OUTER_X, OUTER_X],
-            [sign * FIELD_Z, sign * OUTER_Z],
-            WALL_HEIGHT + 0.03,
-        );
-        plank(
-            [sign * TRAY_X[1], sign * (OUTER_X - 0.02)],
-            between,
-            WALL_HEIGHT,
-        );
-        plank([sign * FIELD_X, sign * TRAY_X[0]], between, WALL_HEIGHT);
-        plank(
-            [sign * (TRAY_X[0] - 0.1), sign * (TRAY_X[1] + 0.1)],
-            [-TRAY_Z, TRAY_Z],
-            WALL_HEIGHT - 0.06,
-        );
+        let span = |from: f32, to: f32| [sign * from, sign * to];
+        let whole_width = [-OUTER_X, OUTER_X];
+        plank(whole_width, span(FIELD_Z, OUTER_Z), WALL_HEIGHT + 0.03);
+        plank(span(TRAY_X[1], OUTER_X - 0.02), between, WALL_HEIGHT);
+        plank(span(FIELD_X, TRAY_X[0]), between, WALL_HEIGHT);
+        let over_tray = span(TRAY_X[0] - 0.1, TRAY_X[1] + 0.1);
+        plank(over_tray, [-TRAY_Z, TRAY_Z], WALL_HEIGHT - 0.06);
         // The bar is the two halves' walls, side by side.
         plank([0.0, sign * BAR_HALF], between, WALL_HEIGHT);
     }
@@ -147,16 +122,10 @@ fn hinges() -> Model {
     let leaves = Model::rounded_box(vec3(0.36, 0.025, 0.3), 0.02, 1).painted(|_| BRASS, 0.7);
     let pin = Model::rounded_box(vec3(0.06, 0.06, 0.32), 0.055, 2).painted(|_| BRASS, 0.9);
     let mut hinges = Model::default();
-    for (part, sign) in [(&leaves, -1.0), (&pin, -1.0), (&leaves, 1.0), (&pin, 1.0)] {
-        hinges.add(
-            part,
-            Mat4::from_translation(vec3(
-                0.0,
-                WALL_HEIGHT + 0.035,
-                sign * (FIELD_Z + OUTER_Z) / 2.0,
-            )),
-            WHITE,
-        );
+    for sign in [-1.0, 1.0] {
+        let place = vec3(0.0, WALL_HEIGHT + 0.035, sign * (FIELD_Z + OUTER_Z) / 2.0);
+        hinges.put(&leaves, place, 1.0, WHITE);
+        hinges.put(&pin, place, 1.0, WHITE);
     }
     hinges
 }
@@ -165,17 +134,9 @@ fn numbers(lettering: &Lettering, reader: Side) -> Model {
     let mut numbers = Model::default();
     for point in 1..BAR {
         let base = point_base(as_white(reader, point));
-        let place = vec3(
-            base.x,
-            WALL_HEIGHT + 0.05,
-            ((FIELD_Z + OUTER_Z) / 2.0).copysign(base.z),
-        );
-        let transform = Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(0.72));
-        numbers.add(
-            &lettering.label(&point.to_string()),
-            transform,
-            Color::new(0.98, 0.90, 0.72, 0.92),
-        );
+        let z = ((FIELD_Z + OUTER_Z) / 2.0).copysign(base.z);
+        let label = lettering.label(&point.to_string());
+        numbers.put(&label, vec3(base.x, WALL_HEIGHT + 0.05, z), 0.72, INK);
     }
     numbers
 }

@@ -14,12 +14,9 @@ pub fn drop_letters_of_shortcuts(context: &Context) {
         Event::Text(_) => !is_letter(event),
         _ => matches!(event, Event::Copy | Event::Cut),
     };
+    let is_doubled = |pair: &[Event]| is_letter(&pair[0]) && is_shortcut(&pair[1]);
     context.input_mut(|input| {
-        while let Some(at) = input
-            .events
-            .windows(2)
-            .position(|pair| is_letter(&pair[0]) && is_shortcut(&pair[1]))
-        {
+        while let Some(at) = input.events.windows(2).position(is_doubled) {
             input.events.remove(at);
         }
     });

@@ -24,19 +24,14 @@ impl Partial {
     fn after(&self, step: Step) -> Self {
         let mut next = self.clone();
         next.position.take_step(step);
-        next.dice.remove(
-            self.dice
-                .iter()
-                .position(|&die| die == step.die)
-                .expect("a step uses one of the dice"),
-        );
+        let used = self.dice.iter().position(|&die| die == step.die);
+        next.dice.remove(used.expect("a step uses one of the dice"));
         next
     }
 
     fn steps(&self) -> impl Iterator<Item = Step> {
-        self.dice
-            .chunk_by(|a, b| a == b)
-            .flat_map(|alike| self.position.steps(alike[0]))
+        let numbers = self.dice.chunk_by(|a, b| a == b);
+        numbers.flat_map(|alike| self.position.steps(alike[0]))
     }
 }
 
@@ -58,75 +53,58 @@ impl PlayEntry {
     }
 
     fn now(&self) -> Partial {
-        self.steps()
-            .into_iter()
-            .fold(self.start.clone(), |partial, step| partial.after(step))
+        let steps = self.steps().into_iter();
+        steps.fold(self.start.clone(), |partial, step| partial.after(step))
     }
 
     fn whole(&self, partial: &Partial) -> Option<Move> {
-        let found = self
-            .legal
-            .iter()
-            .find(|(result, _)| *result == partial.position);
-        found
-            .filter(|_| partial.steps().next().is_none())
-            .map(|&(_, play)| play)
+        let mut legal = self.legal.iter();
+        let (_, play) = legal.find(|(result, _)| *result == partial.position)?;
+        partial.steps().next().is_none().then_some(*play)
     }
 
-    fn can_be_completed(&self, partial: &Partial) -> bool {
-        self.whole(partial).is_some()
-            || partial
-                .steps()
-                .any(|step| self.can_be_completed(&partial.after(step)))
+    /// Whether the play can still be made whole after the step.
+    fn is_sound(&self, partial: &Partial, step: Step) -> bool {
+        let next = partial.after(step);
+        self.whole(&next).is_some() || next.steps().any(|step| self.is_sound(&next, step))
     }
 
     fn sound_steps(&self, partial: &Partial) -> Vec<Step> {
-        partial
-            .steps()
-            .filter(|&step| self.can_be_completed(&partial.after(step)))
-            .collect()
+        let is_sound = |&step: &Step| self.is_sound(partial, step);
+        partial.steps().filter(is_sound).collect()
     }
 
     /// The points from which a checker can move now.
     pub fn sources(&self) -> Vec<u8> {
         let steps = self.sound_steps(&self.now());
-        (1..=BAR)
-            .filter(|&point| steps.iter().any(|step| step.from == point))
-            .collect()
+        let is_source = |&point: &u8| steps.iter().any(|step| step.from == point);
+        (1..=BAR).filter(is_source).collect()
     }
 
     /// For each place that the selected checker can reach, the way there: the fewest dice, and then
     /// the fewest hits, since a hit on the way can be had by clicking on it.
     pub fn routes(&self) -> Vec<Vec<Step>> {
         let mut routes: Vec<Vec<Step>> = Vec::new();
-        let mut frontier: Vec<_> = self
-            .selected
-            .into_iter()
-            .map(|from| (from, self.now(), Vec::new()))
-            .collect();
+        let mut frontier = Vec::new();
+        frontier.extend(self.selected.map(|from| (from, self.now(), Vec::new())));
         while let Some((from, partial, route)) = frontier.pop() {
-            for step in self
-                .sound_steps(&partial)
-                .into_iter()
-                .filter(|step| step.from == from)
-            {
-                routes.push([&route[..], &[step]].concat());
-                frontier.push((
-                    step.to,
-                    partial.after(step),
-                    routes[routes.len() - 1].clone(),
-                ));
+            for step in self.sound_steps(&partial) {
+                if step.from == from {
+                    let longer = [&route[..], &[step]].concat();
+                    routes.push(longer.clone());
+                    frontier.push((step.to, partial.after(step), longer));
+                }
             }
         }
-        routes.sort_by_key(|route| {
-            (
-                end_of(route),
-                route.len(),
-                route.iter().filter(|step| step.hits).count(),
-            )
-        });
+        let hits = |route: &[Step]| route.iter().filter(|step| step.hits).count();
+        routes.sort_by_key(|route| (end_of(route), route.len(), hits(route)));
         routes.dedup_by_key(|route| end_of(route));
         routes
+    }
+
+    fn route_to(&self, point: Option<u8>) -> Option<Vec<Step>> {
+        let mut routes = self.routes().into_iter();
+        routes.find(|route| Some(end_of(route)) == point)
     }
 
     fn total_seconds(&self) -> f32 {
@@ -160,11 +138,9 @@ impl Entry<Backgammon> for PlayEntry {
         };
         let dice = [dice.high(), dice.low()].repeat(if dice.is_double() { 2 } else { 1 });
         let legal = plays.into_iter().map(result).collect::<Option<_>>()?;
+        let position = *position;
         Some(Self {
-            start: Partial {
-                position: *position,
-                dice,
-            },
+            start: Partial { position, dice },
             legal,
             clicks: Vec::new(),
             selected: None,
@@ -175,11 +151,7 @@ impl Entry<Backgammon> for PlayEntry {
     fn click(&mut self, place: Option<Place>) {
         let point = place.map(|place| place.point_for(self.start.position.on_roll()));
         self.shown_seconds = self.total_seconds();
-        if let Some(route) = self
-            .routes()
-            .into_iter()
-            .find(|route| Some(end_of(route)) == point)
-        {
+        if let Some(route) = self.route_to(point) {
             self.clicks.push(route);
             self.selected = None;
         } else {
@@ -192,18 +164,15 @@ impl Entry<Backgammon> for PlayEntry {
         let point = place.point_for(self.start.position.on_roll());
         let can_move = self.sources().contains(&point);
         if can_move {
-            (self.selected, self.shown_seconds) = (Some(point), self.total_seconds());
+            self.selected = Some(point);
+            self.shown_seconds = self.total_seconds();
         }
         can_move
     }
 
     fn put_down(&mut self, place: Option<Place>) {
         let point = place.map(|place| place.point_for(self.start.position.on_roll()));
-        self.clicks.extend(
-            self.routes()
-                .into_iter()
-                .find(|route| Some(end_of(route)) == point),
-        );
+        self.clicks.extend(self.route_to(point));
         self.selected = self.selected.filter(|&from| Some(from) == point);
         self.shown_seconds = self.total_seconds();
     }
@@ -214,7 +183,8 @@ impl Entry<Backgammon> for PlayEntry {
 
     fn undo(&mut self) {
         self.clicks.pop();
-        (self.selected, self.shown_seconds) = (None, self.total_seconds());
+        self.selected = None;
+        self.shown_seconds = self.total_seconds();
     }
 
     fn animate(&mut self, seconds: f32) {
@@ -227,23 +197,17 @@ impl Entry<Backgammon> for PlayEntry {
 
     fn prompt(&self) -> String {
         let now = self.now();
-        let dice = now
-            .dice
-            .iter()
-            .map(u8::to_string)
-            .collect::<Vec<_>>()
-            .join(" ");
-        match self.selected {
-            _ if self.finished().is_some() && now.dice.is_empty() => "Press Done, or undo.".into(),
-            _ if self.finished().is_some() => {
-                "Nothing more can be played. Press Done, or undo.".into()
-            }
-            Some(_) => format!("Click where it goes. Dice left: {dice}"),
-            None if now.position.checkers(now.position.on_roll(), BAR) > 0 => {
-                format!("Enter from the bar. Dice left: {dice}")
-            }
-            None => format!("Click or drag a checker. Dice left: {dice}"),
-        }
+        let is_whole = self.finished().is_some();
+        let is_on_bar = now.position.checkers(now.position.on_roll(), BAR) > 0;
+        let next = match self.selected {
+            _ if is_whole && now.dice.is_empty() => return "Press Done, or undo.".into(),
+            _ if is_whole => return "Nothing more can be played. Press Done, or undo.".into(),
+            Some(_) => "Click where it goes",
+            None if is_on_bar => "Enter from the bar",
+            None => "Click or drag a checker",
+        };
+        let dice: Vec<String> = now.dice.iter().map(u8::to_string).collect();
+        format!("{next}. Dice left: {}", dice.join(" "))
     }
 }
 
@@ -274,16 +238,10 @@ mod tests {
         if !seen.insert((now.position.id(), now.dice)) {
             return;
         }
-        results.extend(
-            entry
-                .finished()
-                .map(|play| Backgammon.after(&entry.start.position, play).id()),
-        );
+        let start = &entry.start.position;
+        results.extend(entry.finished().map(|mv| Backgammon.after(start, mv).id()));
         let mut can_go_on = false;
-        for chosen in (OFF..=BAR)
-            .map(|from| clicked(entry, &[from]))
-            .filter(|chosen| chosen.selected.is_some())
-        {
+        for chosen in (OFF..=BAR).map(|from| clicked(entry, &[from])) {
             for route in chosen.routes() {
                 let next = clicked(&chosen, &[end_of(&route)]);
                 assert_eq!(next.clicks.len(), entry.clicks.len() + 1);
@@ -291,20 +249,17 @@ mod tests {
                 can_go_on = true;
             }
         }
-        assert!(
-            can_go_on != entry.finished().is_some(),
-            "stranded in {} after {:?}",
-            entry.start.position.id(),
-            entry.clicks
-        );
+        let is_stranded = can_go_on == entry.finished().is_some();
+        assert!(!is_stranded, "in {} after {:?}", start.id(), entry.clicks);
     }
 
     #[test]
     fn clicks_reach_exactly_gnubgs_legal_plays_and_never_a_dead_end() {
         for (position, expected) in legal_table() {
             let mut results = BTreeSet::new();
-            PlayEntry::begin(&Backgammon, &position)
-                .inspect(|entry| explore(entry, &mut HashSet::new(), &mut results));
+            if let Some(entry) = PlayEntry::begin(&Backgammon, &position) {
+                explore(&entry, &mut HashSet::new(), &mut results);
+            }
             assert_eq!(results, expected, "{} {:?}", position.id(), position.dice());
         }
     }
@@ -313,12 +268,8 @@ mod tests {
     fn a_step_that_would_strand_the_other_die_is_not_offered() {
         // The only play is 24/22 8/2, although 8/6 looks possible.
         let entry = PlayEntry::begin(&Backgammon, &rolled("8N4ZAAbg/xMAIA", "62")).unwrap();
-        assert!(
-            entry
-                .start
-                .steps()
-                .any(|step| (step.from, step.to) == (8, 6))
-        );
+        let mut steps = entry.start.steps();
+        assert!(steps.any(|step| (step.from, step.to) == (8, 6)));
         assert!(!clicked(&entry, &[8, 6]).can_undo());
         assert!(clicked(&entry, &[8, 2, 24, 22]).finished().is_some());
     }
@@ -332,9 +283,8 @@ mod tests {
             entry.put_down(Some(Place::Point(to)));
             entry
         };
-        assert!(
-            dragged(8, 5).is_settled() && dragged(8, 5).steps() == clicked(&start, &[8, 5]).steps()
-        );
+        assert!(dragged(8, 5).is_settled());
+        assert_eq!(dragged(8, 5).steps(), clicked(&start, &[8, 5]).steps());
         assert!(dragged(8, 6) == start && dragged(8, 8).selected == Some(8));
         assert!(!start.clone().lift(Place::Point(12)));
     }

@@ -7,15 +7,19 @@ mod dice;
 mod entry;
 mod layout;
 mod scene;
+mod stakes;
 
+use egui_macroquad::egui::Key;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Game, Oracle, Playable, Side};
-use tdlab_games::backgammon::cube::{CubeDecision, Equities};
+use tdlab_core::game::{Game, Playable, Side};
+use tdlab_games::backgammon::cube::CubeDecision;
+use tdlab_games::backgammon::match_play::stakes::Stakes;
 use tdlab_games::backgammon::pasted_text::Pasted;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
+use tdlab_play::NetPlayer;
 
-use super::scene::Viewable;
+use crate::scene::{Prospects, Viewable};
 
 const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
@@ -25,6 +29,7 @@ const REST_SECONDS: f32 = 0.35;
 impl Viewable for Backgammon {
     type Scene = scene::BoardScene;
     type Entry = entry::PlayEntry;
+    type Terms = Stakes;
     const TRAINING: &'static [&'static str] = &[
         "network.inputs=mover",
         "network.outputs=points",
@@ -37,12 +42,12 @@ impl Viewable for Backgammon {
         "evaluation.final_games=4000",
     ];
     const BLUNDER: f32 = tdlab_play::grading::BLUNDER;
+    const OFFER_BUTTON: Option<(&'static str, Key)> = Some(("Double", Key::D));
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
         match mv {
             Move::Roll(..) => ROLL_SECONDS,
-            Move::Double | Move::Take | Move::Drop => PASS_SECONDS,
-            Move::Play(Play::PASS) => PASS_SECONDS,
+            Move::Double | Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(play) => {
                 play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS
             }
@@ -50,17 +55,12 @@ impl Viewable for Backgammon {
     }
 
     fn caption(&self, position: &Position, mv: Move) -> String {
+        let text = self.write_move(position, mv);
         match (mv, position.dice()) {
             (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
-            (_, Some(dice)) => format!("{dice}: {}", self.write_move(position, mv)),
+            (_, Some(dice)) => format!("{dice}: {text}"),
             (Move::Double, None) => format!("beavers to {}", position.raised_cube()),
-            (_, None) => {
-                format!(
-                    "{}s the double to {}",
-                    self.write_move(position, mv),
-                    2 * position.cube().value()
-                )
-            }
+            (_, None) => format!("{text}s the double to {}", 2 * position.cube().value()),
         }
     }
 
@@ -71,38 +71,37 @@ impl Viewable for Backgammon {
                 Some(format!("{side} rolls {} and cannot move", position.dice()?))
             }
             Move::Double => {
-                let raised = position.raised_cube();
-                Some(format!(
-                    "{side} {}s to {raised}",
-                    self.write_move(position, mv)
-                ))
+                let verb = self.write_move(position, mv);
+                Some(format!("{side} {verb}s to {}", position.raised_cube()))
             }
             Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
             _ => None,
         }
     }
 
-    const HAS_CUBE: bool = true;
-
-    fn double(&self, position: &Position) -> Option<Move> {
+    fn offer(&self, position: &Position) -> Option<Move> {
         position.may_double().then_some(Move::Double)
     }
 
-    fn is_doubled(&self, position: &Position) -> bool {
-        position.is_doubled()
+    fn question(&self, position: &Position) -> Option<&'static str> {
+        position.is_doubled().then_some("Take the cube, or drop?")
     }
 
-    fn with_cube(&self, position: Position) -> Position {
-        position.with_cube()
-    }
-
-    fn cube_equities(
+    fn prospects(
         &self,
-        net: &mut dyn Oracle<Self>,
         position: &Position,
+        advisor: &str,
+        net: Option<&mut NetPlayer<Self>>,
         plies: u32,
-    ) -> Option<Equities> {
-        Some(CubeDecision::of(net, position, plies).equities())
+    ) -> Prospects {
+        let Some(net) = net.filter(|net| net.is_oracle()) else {
+            let reason = "that takes a network that knows about gammons";
+            return Prospects {
+                title: format!("{advisor} cannot judge the cube: {reason}."),
+                rows: Vec::new(),
+            };
+        };
+        stakes::cube_hint(advisor, CubeDecision::of(net, position, plies).equities())
     }
 
     fn standing(&self, position: &Position, side: Side) -> String {
@@ -134,12 +133,9 @@ impl Viewable for Backgammon {
         position.terms.check_can_be_judged()
     }
 
-    fn start_of_match(&self, length: u8) -> Option<Position> {
-        Some(self.start().under(Terms::match_to(length)))
-    }
-
-    fn match_length(&self, position: &Position) -> Option<u8> {
-        position.terms.is_match().then_some(position.terms.length)
+    fn is_later_in_series(&self, position: &Position) -> bool {
+        let first = self.start().under(Terms::match_to(position.terms.length));
+        position.terms.is_match() && *position != first
     }
 
     fn next_game(&self, position: &Position, points: i32) -> Option<Position> {
@@ -149,24 +145,17 @@ impl Viewable for Backgammon {
     fn score(&self, position: &Position) -> Option<String> {
         let terms = position.terms;
         if !terms.is_match() {
-            return terms
-                .has_jacoby_rule
-                .then(|| "For money, with the Jacoby rule".into());
+            let line = "For money, with the Jacoby rule";
+            return terms.has_jacoby_rule.then(|| line.into());
         }
-        let points = self
-            .turn(position)
-            .result()
-            .map_or(0, |points| self.points(position, points));
+        let result = self.turn(position).result();
+        let points = result.map_or(0, |result| self.points(position, result));
         let [white, black] = terms.score_after(points);
-        let crawford = if terms.is_crawford_game && points == 0 {
-            ", Crawford"
-        } else {
-            ""
-        };
-        Some(format!(
-            "Match to {}: White {white}, Black {black}{crawford}",
-            terms.length
-        ))
+        let mut line = format!("Match to {}: White {white}, Black {black}", terms.length);
+        if terms.is_crawford_game && points == 0 {
+            line += ", Crawford";
+        }
+        Some(line)
     }
 
     fn verdict(&self, position: &Position, points: i8) -> String {

@@ -1,7 +1,7 @@
 //! Entering a move by clicks on, or a drag between, numbered spots, which serves every board game
 //! but backgammon.
 
-use super::scene::{Entry, Viewable};
+use crate::scene::{Entry, Shot, Viewable};
 
 pub trait Spotted: Viewable {
     /// The ways to click a move. Moves that share one are told apart by buttons, and so is a move
@@ -32,56 +32,62 @@ impl<G: Spotted> PartialEq for SpotEntry<G> {
 impl<G: Spotted> SpotEntry<G> {
     /// The spots that lead on to a legal move.
     pub fn next_spots(&self) -> Vec<u8> {
-        let mut spots: Vec<u8> = self
-            .ways
-            .iter()
-            .filter_map(|(way, _)| way.strip_prefix(&self.clicked[..])?.first().copied())
-            .collect();
+        let next = |way: &[u8]| way.strip_prefix(&self.clicked[..])?.first().copied();
+        let mut spots: Vec<u8> = self.ways.iter().filter_map(|(way, _)| next(way)).collect();
         spots.sort_unstable();
         spots.dedup();
         spots
     }
 
     fn whole_moves(&self) -> Vec<G::Move> {
-        self.ways
-            .iter()
-            .filter(|(way, _)| *way == self.clicked)
-            .map(|&(_, mv)| mv)
-            .collect()
+        let whole = self.ways.iter().filter(|(way, _)| *way == self.clicked);
+        whole.map(|&(_, mv)| mv).collect()
     }
+}
+
+/// Of the spots under the pointer, the first that leads on to a legal move, or else the first.
+pub fn likeliest<G>(shot: &Shot<G>, spots: &[Option<u8>]) -> Option<u8>
+where
+    G: Spotted<Entry = SpotEntry<G>>,
+{
+    let wanted = shot.entry.as_ref().map_or(vec![], SpotEntry::next_spots);
+    let spots = spots.iter().flatten().copied();
+    spots.min_by_key(|spot| !wanted.contains(spot))
 }
 
 impl<G: Spotted> Entry<G> for SpotEntry<G> {
     type Place = u8;
 
     fn begin(game: &G, state: &G::State) -> Option<Self> {
-        let mut moves = Vec::new();
+        let (mut moves, mut ways) = (Vec::new(), Vec::new());
         game.moves(state, &mut moves);
-        let ways = moves
-            .into_iter()
-            .flat_map(|mv| game.clicks(state, mv).into_iter().map(move |way| (way, mv)));
+        for mv in moves {
+            ways.extend(game.clicks(state, mv).into_iter().map(|way| (way, mv)));
+        }
         Some(Self {
             game: game.clone(),
             state: state.clone(),
-            ways: ways.collect(),
+            ways,
             clicked: Vec::new(),
         })
     }
 
-    /// A click that leads nowhere starts again, from that spot if it can.
+    /// A click that leads nowhere starts again: from that spot if it can, unless it began there.
     fn click(&mut self, spot: Option<u8>) {
         let leads_on = |entry: &Self| spot.filter(|spot| entry.next_spots().contains(spot));
-        if leads_on(self).is_none() && std::mem::take(&mut self.clicked).first() == spot.as_ref() {
-            return;
+        if leads_on(self).is_none() {
+            let is_let_go = self.clicked.first() == spot.as_ref();
+            self.clicked.clear();
+            if is_let_go {
+                return;
+            }
         }
         self.clicked.extend(leads_on(self));
     }
 
     fn lift(&mut self, spot: u8) -> bool {
-        let can_move = self
-            .ways
-            .iter()
-            .any(|(way, _)| way.len() > 1 && way[0] == spot);
+        let starts_here = |way: &[u8]| way.len() > 1 && way[0] == spot;
+        let can_move = self.ways.iter().any(|(way, _)| starts_here(way));
         if can_move {
             self.clicked = vec![spot];
         }
@@ -112,19 +118,15 @@ impl<G: Spotted> Entry<G> for SpotEntry<G> {
     }
 
     fn buttons(&self) -> Vec<(String, G::Move)> {
-        self.whole_moves()
-            .into_iter()
-            .map(|mv| (self.game.button(&self.state, mv), mv))
-            .collect()
+        let button = |mv| (self.game.button(&self.state, mv), mv);
+        self.whole_moves().into_iter().map(button).collect()
     }
 
     fn prompt(&self) -> String {
         if self.next_spots().is_empty() {
-            "Choose one."
-        } else {
-            self.game.prompt(&self.state, self.clicked.len())
+            return "Choose one.".into();
         }
-        .into()
+        self.game.prompt(&self.state, self.clicked.len()).into()
     }
 }
 
@@ -139,17 +141,12 @@ mod tests {
     use super::*;
 
     fn reachable<G: Spotted>(entry: &SpotEntry<G>, found: &mut Vec<G::Move>) {
-        let here: Vec<_> = entry.finished().map_or(
-            entry.buttons().into_iter().map(|(_, mv)| mv).collect(),
-            |mv| vec![mv],
-        );
-        assert!(!here.is_empty() || !entry.next_spots().is_empty());
-        found.extend(here);
-        for spot in entry
-            .next_spots()
-            .into_iter()
-            .filter(|_| entry.finished().is_none())
-        {
+        if let Some(mv) = entry.finished() {
+            return found.push(mv);
+        }
+        assert!(!entry.buttons().is_empty() || !entry.next_spots().is_empty());
+        found.extend(entry.buttons().into_iter().map(|(_, mv)| mv));
+        for spot in entry.next_spots() {
             let mut next = entry.clone();
             next.click(Some(spot));
             reachable(&next, found);
@@ -158,19 +155,13 @@ mod tests {
 
     fn clicks_reach_exactly_the_legal_moves<G: Spotted>(game: &G) {
         let (random, mut legal) = (load_player(game, "random").unwrap(), Vec::new());
-        for (state, _) in Transcript::new(
-            Default::default(),
-            Table::new(game, [&*random; 2]).record(1, 0).unwrap(),
-        )
-        .steps(game)
-        {
+        let moves = Table::new(game, [&*random; 2]).record(1, 0).unwrap();
+        for (state, _) in Transcript::new(Default::default(), moves).steps(game) {
             let mut found = Vec::new();
             reachable(&SpotEntry::begin(game, &state).unwrap(), &mut found);
             game.moves(&state, &mut legal);
-            assert!(
-                found.iter().all(|mv| legal.contains(mv))
-                    && legal.iter().all(|mv| found.contains(mv))
-            );
+            assert!(found.iter().all(|mv| legal.contains(mv)));
+            assert!(legal.iter().all(|mv| found.contains(mv)));
         }
     }
 
@@ -190,11 +181,8 @@ mod tests {
         assert!(entry.clicked.is_empty() && entry.lift(e2));
         entry.put_down(Some(e4));
         assert_eq!(entry.finished(), Chess.read_move(&Chess.start(), "e4").ok());
-        assert!(
-            !SpotEntry::begin(&Ultimate, &Ultimate.start())
-                .unwrap()
-                .lift(40)
-        );
+        let mut marking = SpotEntry::begin(&Ultimate, &Ultimate.start()).unwrap();
+        assert!(!marking.lift(40));
     }
 
     #[test]
@@ -207,17 +195,11 @@ mod tests {
             }
             entry
         };
-        assert_eq!(
-            (
-                after(&[48, 56]).finished(),
-                after(&[48, 56]).buttons().len()
-            ),
-            (None, 4)
-        );
-        assert_eq!(
-            [6, 7].map(|to| after(&[48, 4, to]).finished()),
-            [Chess.read_move(&position, "O-O").ok(); 2]
-        );
+        let promoting = after(&[48, 56]);
+        assert_eq!((promoting.finished(), promoting.buttons().len()), (None, 4));
+        let castling = Chess.read_move(&position, "O-O").ok();
+        assert_eq!(after(&[48, 4, 6]).finished(), castling);
+        assert_eq!(after(&[48, 4, 7]).finished(), castling);
         assert!(after(&[4, 20]).clicked.is_empty() && after(&[4, 4]).clicked.is_empty());
     }
 }

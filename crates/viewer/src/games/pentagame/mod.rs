@@ -5,18 +5,19 @@ mod scene;
 use tdlab_core::game::{Game, Side};
 use tdlab_games::pentagame::{Move, Pentagame, Phase, Position};
 
-use super::scene::Viewable;
-use super::spots::{SpotEntry, Spotted};
+use crate::games::spots::{SpotEntry, Spotted};
+use crate::scene::Viewable;
+use crate::terms::Plain;
 
 impl Viewable for Pentagame {
     type Scene = scene::Pentagram;
     type Entry = SpotEntry<Self>;
+    type Terms = Plain;
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
-        if matches!(mv, Move::Lift(_) | Move::Leave) {
-            0.4
-        } else {
-            1.1
+        match mv {
+            Move::Lift(_) | Move::Leave => 0.4,
+            _ => 1.1,
         }
     }
 
@@ -29,9 +30,8 @@ impl Spotted for Pentagame {
     fn clicks(&self, position: &Position, mv: Move) -> Vec<Vec<u8>> {
         let mover = self.turn(position).side().unwrap_or(Side::First);
         let stop = |side, colour: u8| {
-            position
-                .piece(side, colour.into())
-                .expect("a piece that moves is on the board")
+            let stop = position.piece(side, colour.into());
+            stop.expect("a piece that moves is on the board")
         };
         match mv {
             Move::Go { colour, to } => vec![vec![stop(mover, colour), to]],
@@ -40,11 +40,10 @@ impl Spotted for Pentagame {
                 side,
                 other,
             } => {
-                let [from, to] = [stop(mover, colour), stop(side, other)];
-                [vec![from, to]]
-                    .into_iter()
-                    .chain((side == mover).then(|| vec![to, from]))
-                    .collect()
+                let (from, to) = (stop(mover, colour), stop(side, other));
+                let mut ways = vec![vec![from, to]];
+                ways.extend((side == mover).then(|| vec![to, from]));
+                ways
             }
             Move::Exit { colour } => vec![vec![stop(mover, colour)]],
             Move::Place(stop) | Move::Lift(stop) => vec![vec![stop]],

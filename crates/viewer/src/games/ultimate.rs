@@ -6,10 +6,11 @@ use macroquad::prelude::*;
 use tdlab_core::game::Side;
 use tdlab_games::ultimate::{Position, Ultimate};
 
-use super::render::props::{EBONY, IVORY, Shadow, at};
-use super::render::{Canvas, Layer, Lettering, Model, Ray, props, textures};
-use super::scene::{Scene, Shot, Viewable};
 use super::spots::{SpotEntry, Spotted};
+use crate::render::props::{EBONY, IVORY, Shadow};
+use crate::render::{Canvas, Layer, Lettering, Model, Ray, props, textures};
+use crate::scene::{Scene, Shot, Viewable};
+use crate::terms::Plain;
 
 /// From one board's middle to the next's, in cells.
 const PITCH: f32 = 3.4;
@@ -18,10 +19,13 @@ const RIM: f32 = 0.5;
 const OPEN: Color = Color::new(0.20, 0.44, 0.44, 1.0);
 const LIT: Color = Color::new(0.90, 0.66, 0.24, 1.0);
 const CLOSED: Color = Color::new(0.36, 0.40, 0.45, 1.0);
+const DARK_INK: Color = Color::new(0.0, 0.0, 0.0, 0.62);
+const PALE_INK: Color = Color::new(1.0, 1.0, 1.0, 0.3);
 
 impl Viewable for Ultimate {
     type Scene = Trays;
     type Entry = SpotEntry<Self>;
+    type Terms = Plain;
     const OPPONENT: &'static str = "champion@2";
 
     fn caption(&self, _: &Position, mv: u8) -> String {
@@ -36,20 +40,13 @@ impl Viewable for Ultimate {
             "bottom",
             "bottom right",
         ];
-        format!(
-            "{mv}: {} of the {} board",
-            PLACES[usize::from(mv % 9)],
-            PLACES[usize::from(mv / 9)]
-        )
+        let (cell, board) = (PLACES[usize::from(mv % 9)], PLACES[usize::from(mv / 9)]);
+        format!("{mv}: {cell} of the {board} board")
     }
 
     fn standing(&self, position: &Position, side: Side) -> String {
-        format!(
-            "{} won",
-            (0..9)
-                .filter(|&board| position.owner(board) == Some(side))
-                .count()
-        )
+        let won = (0..9).filter(|&board| position.owner(board) == Some(side));
+        format!("{} won", won.count())
     }
 }
 
@@ -86,11 +83,8 @@ fn marks() -> [Model; 2] {
     let bar = Model::rounded_box(vec3(0.43, 0.08, 0.09), 0.06, 1).painted(|_| IVORY, 0.4);
     let mut cross = Model::default();
     for turn in [FRAC_PI_4, -FRAC_PI_4] {
-        cross.add(
-            &bar,
-            Mat4::from_translation(Vec3::Y * 0.08) * Mat4::from_rotation_y(turn),
-            WHITE,
-        );
+        let pose = Mat4::from_translation(Vec3::Y * 0.08) * Mat4::from_rotation_y(turn);
+        cross.add(&bar, pose, WHITE);
     }
     let around = (0..=8u8).map(|step| (f32::from(step) * TAU / 8.0).sin_cos());
     let profile: Vec<_> = around
@@ -105,22 +99,18 @@ impl Scene<Ultimate> for Trays {
     fn new() -> Self {
         let mut floor = props::floor([FIELD + RIM; 2]);
         let mut frame = props::rim([FIELD; 2], RIM, 0.2);
-        floor.join(
-            &Model::rectangle(Vec3::ZERO, Vec2::splat(FIELD + 0.1)),
-            Color::new(0.07, 0.09, 0.11, 1.0),
-        );
+        let bed = Model::rectangle(Vec3::ZERO, Vec2::splat(FIELD + 0.1));
+        floor.join(&bed, Color::new(0.07, 0.09, 0.11, 1.0));
         for middle in [-PITCH / 2.0, PITCH / 2.0] {
             let across = [middle - 0.15, middle + 0.15];
             let along = [-FIELD - 0.1, FIELD + 0.1];
             frame.join(&props::plank(across, along, 0.12, middle + 7.0), WHITE);
             frame.join(&props::plank(along, across, 0.14, middle + 8.0), WHITE);
         }
-        let (wood, felt) = (textures::wood(), textures::felt());
-        let lettering = Lettering::new("0123456789");
         Self {
-            wood,
-            felt,
-            lettering,
+            wood: textures::wood(),
+            felt: textures::felt(),
+            lettering: Lettering::new("0123456789"),
             floor,
             frame,
             marks: marks(),
@@ -131,9 +121,7 @@ impl Scene<Ultimate> for Trays {
 
     fn draw(&self, shot: &Shot<Ultimate>, canvas: &mut Canvas) {
         let (next, latest) = (shot.next(&Ultimate), shot.action.map(|(mv, _)| mv));
-        let progress = shot
-            .action
-            .map_or(1.0, |(_, progress)| (progress / 0.6).min(1.0));
+        let progress = (shot.progress() / 0.6).min(1.0);
         let settled = if progress < 1.0 { &shot.state } else { &next };
         let [mut tiles, mut numbers, mut ground, mut pieces] =
             std::array::from_fn(|_| Model::default());
@@ -144,52 +132,35 @@ impl Scene<Ultimate> for Trays {
                 None if settled.is_playable(board) => LIT,
                 None => OPEN,
             };
-            tiles.join(
-                &Model::rectangle(centre_of(place), Vec2::splat(0.47)),
-                colour,
-            );
-            if settled.owner(board).is_none() && next.mark(place).is_none() {
-                let ink = if settled.is_playable(board) {
-                    BLACK.with_alpha(0.62)
-                } else {
-                    WHITE.with_alpha(0.3)
-                };
-                numbers.add(
-                    &self.lettering.label(&place.to_string()),
-                    at(centre_of(place), 0.55),
-                    ink,
-                );
-            }
-            let Some(side) = next.mark(place).filter(|_| settled.owner(board).is_none()) else {
+            let mut centre = centre_of(place);
+            tiles.join(&Model::rectangle(centre, Vec2::splat(0.47)), colour);
+            if settled.owner(board).is_some() {
                 continue;
-            };
-            let centre = centre_of(place)
-                + Vec3::Y
-                    * if latest == Some(place) {
-                        2.0 * (1.0 - progress).powi(2)
-                    } else {
-                        0.0
-                    };
-            self.shadow.cast(&mut ground, centre, 0.0, 0.45);
-            pieces.add(&self.marks[side.index()], at(centre, 1.0), WHITE);
+            }
+            if let Some(side) = next.mark(place) {
+                if latest == Some(place) {
+                    centre.y += 2.0 * (1.0 - progress).powi(2);
+                }
+                self.shadow.cast(&mut ground, centre, 0.0, 0.45);
+                pieces.put(&self.marks[side.index()], centre, 1.0, WHITE);
+            } else {
+                let ink = if colour == LIT { DARK_INK } else { PALE_INK };
+                numbers.put(&self.lettering.label(&place.to_string()), centre, 0.55, ink);
+            }
         }
         for board in 0..9 {
-            settled.owner(board.into()).inspect(|side| {
-                pieces.add(
-                    &self.marks[side.index()],
-                    at(centre_of(9 * board + 4), 3.4),
-                    WHITE,
-                )
-            });
+            if let Some(side) = settled.owner(board.into()) {
+                let middle = centre_of(9 * board + 4);
+                pieces.put(&self.marks[side.index()], middle, 3.4, WHITE);
+            }
         }
-        latest.inspect(|&place| ground.add(&self.halo, at(centre_of(place), 0.95), WHITE));
+        if let Some(place) = latest {
+            ground.put(&self.halo, centre_of(place), 0.95, WHITE);
+        }
 
+        let tiles = tiles.mapped(|at| at.xz() / FIELD / 2.0 + 0.5);
         canvas.draw(Layer::Ground, &self.floor, None);
-        canvas.draw(
-            Layer::Ground,
-            &tiles.mapped(|at| at.xz() / FIELD / 2.0 + 0.5),
-            Some(&self.felt),
-        );
+        canvas.draw(Layer::Ground, &tiles, Some(&self.felt));
         canvas.draw(Layer::Ground, &numbers, Some(&self.lettering.texture));
         canvas.draw(Layer::Ground, &ground, None);
         canvas.draw(Layer::Decal, &props::lid([FIELD; 2]), None);

@@ -1,9 +1,9 @@
 //! Where all thirty checkers are at any moment of a play.
 
 use tdlab_core::game::Side;
-use tdlab_games::backgammon::{BAR, OFF, Position, Step};
+use tdlab_games::backgammon::{BAR, Position, Step};
 
-use super::layout::Pose;
+use super::layout::{Pose, all_points};
 
 const FLIGHT_SECONDS: f32 = 0.5;
 /// A hit checker takes off this far into the hitter's flight, just before that one lands.
@@ -30,18 +30,13 @@ pub fn arrange<'a>(
     seconds: f32,
 ) -> (Vec<Checker>, &'a [Step]) {
     let (mut position, mut left, mut done) = (*position, seconds, 0);
-    while let Some(&step) = steps
-        .get(done)
-        .filter(|&&step| left + 1e-4 >= step_seconds(step))
-    {
-        position.take_step(step);
-        (left, done) = (left - step_seconds(step), done + 1);
+    while done < steps.len() && left + 1e-4 >= step_seconds(steps[done]) {
+        position.take_step(steps[done]);
+        left -= step_seconds(steps[done]);
+        done += 1;
     }
     let mut checkers = Vec::new();
-    for (side, point) in Side::BOTH
-        .into_iter()
-        .flat_map(|side| (OFF..=BAR).map(move |point| (side, point)))
-    {
+    for (side, point) in all_points() {
         let count = position.checkers(side, point);
         let resting = |index| Checker {
             side,
@@ -56,16 +51,10 @@ pub fn arrange<'a>(
             .iter_mut()
             .find(|checker| checker.is_top && (checker.side, checker.point) == (side, Some(from)));
         if let Some(checker) = leaving.filter(|_| progress > 0.0) {
-            let pose = checker.pose.flying(
-                Pose::of(side, to, position.checkers(side, to)),
-                progress.min(1.0),
-            );
-            *checker = Checker {
-                side,
-                point: None,
-                is_top: false,
-                pose,
-            };
+            let goal = Pose::of(side, to, position.checkers(side, to));
+            checker.pose = checker.pose.flying(goal, progress.min(1.0));
+            checker.point = None;
+            checker.is_top = false;
         }
     };
     if let Some(step) = steps.get(done) {
@@ -96,24 +85,15 @@ mod tests {
         let frames: Vec<_> = (0..=300)
             .map(|frame| arrange(&position, &steps, frame as f32 / 200.0).0)
             .collect();
+        let is_near = |a: &Checker, b: &Checker| {
+            a.side == b.side && a.pose.centre.distance(b.pose.centre) < 0.2
+        };
         for pair in frames.windows(2) {
-            let is_near = |a: &Checker| {
-                pair[1]
-                    .iter()
-                    .any(|b| a.side == b.side && a.pose.centre.distance(b.pose.centre) < 0.2)
-            };
-            assert!(pair[1].len() == 30 && pair[0].iter().all(is_near));
+            let stays_near = |a| pair[1].iter().any(|b| is_near(a, b));
+            assert!(pair[1].len() == 30 && pair[0].iter().all(stays_near));
         }
-        assert!(
-            frames
-                .iter()
-                .flatten()
-                .any(|checker| checker.side == Side::Second && checker.pose.centre.y > 1.5)
-        );
-        assert!(
-            frames[300]
-                .iter()
-                .any(|checker| (checker.side, checker.point) == (Side::Second, Some(BAR)))
-        );
+        let is_high = |hit: &Checker| hit.side == Side::Second && hit.pose.centre.y > 1.5;
+        let is_on_bar = |hit: &Checker| hit.side == Side::Second && hit.point == Some(BAR);
+        assert!(frames.iter().flatten().any(is_high) && frames[300].iter().any(is_on_bar));
     }
 }
