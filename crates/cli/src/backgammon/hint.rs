@@ -10,12 +10,11 @@ use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::stats::Sample;
 use tdlab_core::{Error, Result};
 use tdlab_games::backgammon::cube::CubeDecision;
-use tdlab_games::backgammon::outlook::Outlook;
-use tdlab_games::backgammon::pasted_text::{Pasted, is_match_id_alone};
-use tdlab_games::backgammon::remembering::Remembering;
-use tdlab_games::backgammon::{Backgammon, Move, Play, Position, outlook};
+use tdlab_games::backgammon::cube::outlook::Outlook;
+use tdlab_games::backgammon::formats::pasted_text::{Pasted, is_match_id_alone};
+use tdlab_games::backgammon::cube::remembering::Remembering;
+use tdlab_games::backgammon::{Backgammon, Move, Play, Position, cube::outlook};
 use tdlab_play::names::Loaded;
-use tdlab_play::rollout::Rollout;
 use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
 
 use super::advice::{CubeAdvice, PlayAdvice, RatedPlay};

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_games::backgammon::pasted_text::Pasted;
+use tdlab_games::backgammon::formats::pasted_text::Pasted;
 use tdlab_viewer::library::{Library, data_folder};
 use tdlab_viewer::{Screen, Session, Start, openers, show};
 

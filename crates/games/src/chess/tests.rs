@@ -34,8 +34,7 @@ fn choices(player: &str, position: &Position) -> (String, f32) {
     let names = best.map(|&(mv, _)| Chess.write_move(position, mv));
     let mut names: Vec<_> = names.collect();
     names.sort();
-    (names.join(" "), ranked[0].1)
-}
+    (names.join(" "), ranked[0].1.score) }
 
 #[test]
 fn perft_counts() {

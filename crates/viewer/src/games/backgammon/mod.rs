@@ -15,7 +15,7 @@ use tdlab_core::error::refuse;
 use tdlab_core::game::{Game, Playable, Side};
 use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::backgammon::match_play::stakes::Stakes;
-use tdlab_games::backgammon::pasted_text::Pasted;
+use tdlab_games::backgammon::formats::pasted_text::Pasted;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
 use tdlab_play::NetPlayer;
 
@@ -47,7 +47,8 @@ impl Viewable for Backgammon {
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
         match mv {
             Move::Roll(..) => ROLL_SECONDS,
-            Move::Double | Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
+            Move::Double | Move::Beaver | Move::Raccoon => PASS_SECONDS,
+Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(play) => {
                 play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS
             }
@@ -59,7 +60,7 @@ impl Viewable for Backgammon {
         match (mv, position.dice()) {
             (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
             (_, Some(dice)) => format!("{dice}: {text}"),
-            (Move::Double, None) => format!("beavers to {}", position.raised_cube()),
+            (Move::Beaver, None) => format!("beavers to {}", position.raised_cube()),
             (_, None) => format!("{text}s the double to {}", 2 * position.cube().value()),
         }
     }
@@ -70,8 +71,7 @@ impl Viewable for Backgammon {
             Move::Play(Play::PASS) => {
                 Some(format!("{side} rolls {} and cannot move", position.dice()?))
             }
-            Move::Double => {
-                let verb = self.write_move(position, mv);
+            Move::Double | Move::Beaver | Move::Raccoon => { let verb = self.write_move(position, mv);
                 Some(format!("{side} {verb}s to {}", position.raised_cube()))
             }
             Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
