@@ -1,76 +1,42 @@
 //! Experiments: the file that describes one, the runs that it expands to, and the folders that they
-//! fill.
+//! fill. Each module imports only from those before it in this list.
+//!
+//! - `config` reads an experiment file.
+//! - `store` reads and writes a run's folder.
+//! - `memory` says what a run needs, and how many runs fit.
+//! - `measure` scores checkpoints, and says what the scores mean.
+//! - `plan` makes the numbered runs, and compares them with what the folders hold.
+//! - `run` trains them, step by step.
+//! - `slurm` shares them out among a cluster's tasks.
 
-mod arrangement;
-pub mod bench;
-pub mod code;
-mod column;
 mod config;
-mod dead;
-mod defaults;
-mod difference;
-mod discovery;
-mod effect;
-mod engine;
-pub mod estimate;
-mod evaluation;
-mod file;
-mod folder;
-pub mod head_to_head;
-mod inspection;
-mod keys;
-mod lock;
-mod looks;
-mod measures;
+mod measure;
 mod memory;
-
-mod metrics;
-mod metrics_file;
-mod origin;
-mod overrides;
-pub mod overview;
-mod parent;
-mod pipeline;
 mod plan;
-mod record;
-mod repeats;
-pub mod rescoring;
-mod resume;
 mod run;
-mod runner;
-mod search;
-mod settings;
 pub mod slurm;
-mod slurm_tasks;
-mod status;
-mod steps;
-mod stored;
-mod strengths;
-mod sweep;
-mod task;
-pub mod template;
-mod tensorboard;
+mod store;
 #[cfg(test)]
-pub mod tests;
-mod thinning;
-mod tuning;
-mod until;
+mod tests;
 
-pub use column::{Column, Quantity};
-pub use config::{Config, MAX_EVALUATION_GAMES};
-pub use dead::Death;
-pub use file::Experiment;
-pub use folder::RunFolder;
-pub use keys::is_option;
-pub use metrics::Metrics;
-pub use pipeline::{Access, Pipeline};
-pub use plan::PlannedRun;
-pub use record::{Entry, PlanRecord};
-pub use run::Event;
-pub use runner::{Outcome, Runner, fleet_size, runs_at_once};
-pub use settings::{Settings, differing_keys, label, plain, short_key};
-pub use status::{Provenance, Stage, State};
-pub use stored::{CODE, StoredRun, game_of, load_runs};
-pub use task::Task;
+pub use config::experiment::{Experiment, Stage};
+pub use config::run_config::{Config, MAX_EVALUATION_GAMES};
+pub use config::settings::{CODE, Settings, differing_keys, is_option, label, plain, short_key};
+pub use config::template::template;
+pub use measure::column::{Column, Quantity};
+pub use measure::dead::Death;
+pub use measure::{code, head_to_head, rescoring};
+pub use plan::overview;
+pub use plan::planned_run::PlannedRun;
+pub use plan::planner::Plan;
+pub use plan::record::{Entry, PlanRecord};
+pub use run::pipeline::{Access, Pipeline};
+pub use run::resources::Event;
+pub use run::runner::{Outcome, Runner, fleet_size, runs_at_once};
+pub use run::{estimate, speed};
+pub use store::folder::RunFolder;
+pub use store::metrics::Metrics;
+pub use store::status::{Provenance, State};
+pub use store::stored_run::{StoredRun, game_of, load_runs};
+pub use store::thinning::{litter_in, remove_litter};
 pub use tdlab_games::GameKind;
-pub use thinning::{litter_in, remove_litter};

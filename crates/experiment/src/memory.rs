@@ -1,15 +1,12 @@
 //! Starting only as many runs as fit in memory.
 
-use std::collections::HashMap;
-
-use tdlab_core::{Result, fault};
-use tdlab_games::GameKind;
+use tdlab_core::Result;
 use tdlab_learn::footprint::Footprint;
 use tdlab_learn::room::{Room, SMALL, THREAD};
 use tdlab_learn::{Recipe, room};
 use tdlab_net::Device;
 
-use super::PlannedRun;
+use crate::store::folder::RunFolder;
 
 /// A file is written from a copy of the state, by way of its tensors' bytes and then its own.
 const COPIES_TO_SAVE: f64 = 3.0;
@@ -21,7 +18,7 @@ const GAPS_OF_WEIGHTS: f64 = 16.0;
 
 /// What a run needs, in bytes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Need {
+pub(crate) struct Need {
     /// Without its trainer, which is all that grows with the batch.
     to_start: f64,
     /// At its peak, but for its networks in matches.
@@ -48,30 +45,6 @@ impl Need {
         })
     }
 
-    /// Of each run, by its index. A run whose need cannot be found has a fault, which it will
-    /// report itself.
-    pub fn of_each<'a>(
-        game: &GameKind,
-        runs: impl Iterator<Item = &'a PlannedRun>,
-        device: Device,
-    ) -> HashMap<usize, Self> {
-        let find = |run: &PlannedRun| {
-            let recipe = run.config.recipe(game, run.seed)?;
-
-            Self::of(&recipe, device.for_network(&recipe.network))
-        };
-        let mut known = HashMap::new();
-        let need = |run: &PlannedRun| {
-            let settings = format!(
-                "{:?} {:?} {}",
-                run.config.network, run.config.learner, run.config.games
-            );
-            let found = || fault::catch_in_game(game.facts.name, || find(run)).unwrap_or_default();
-            (run.index, *known.entry(settings).or_insert_with(found))
-        };
-        runs.map(need).collect()
-    }
-
     fn on_threads(self, threads: usize) -> f64 {
         self.peak + threads as f64 * self.each_thread
     }
@@ -88,19 +61,16 @@ impl Need {
 
     /// Like [`Need::check`], but only if it has no room even without its trainer. A run that gets
     /// further records its own refusal.
-    pub fn check_start(self, run: &PlannedRun) -> Result<()> {
-        let saved = run
-            .folder
-            .resume_path()
-            .metadata()
-            .map_or(0.0, |file| file.len() as f64);
+    pub fn check_start(self, folder: &RunFolder) -> Result<()> {
+        let saved = folder.resume_path().metadata();
+        let saved = saved.map_or(0.0, |file| file.len() as f64);
         room::require(self.to_start.max(COPIES_TO_SAVE * saved), 0.0).or_else(|_| self.check())
     }
 }
 
 /// How the threads are shared out.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) struct Sharing {
+pub(crate) struct Sharing {
     pub runs_at_once: usize,
     pub threads_a_run: usize,
 }
@@ -109,17 +79,12 @@ impl Sharing {
     /// As many runs at once as memory allows, up to `most_runs`, on up to `jobs` threads in all.
     pub fn of(needs: impl Iterator<Item = Need>, most_runs: usize, jobs: usize) -> Self {
         // A run that will be refused gets no further than its start.
-        let until_refused = |need: Need| Need {
-            peak: need.to_start,
-            each_thread: 0.0,
-            ..need
-        };
-        let needs = needs.map(|need| {
-            if need.check().is_ok() {
-                need
-            } else {
-                until_refused(need)
+        let needs = needs.map(|mut need| {
+            if need.check().is_err() {
+                need.peak = need.to_start;
+                need.each_thread = 0.0;
             }
+            need
         });
         match needs.max_by(|a, b| a.peak.total_cmp(&b.peak)) {
             Some(largest) if largest.peak >= SMALL => {
@@ -140,12 +105,10 @@ impl Sharing {
                 && runs as f64 * address_space <= room.address_space
         };
         let runs_at_once = (1..=most_runs).rfind(|&runs| fits(runs, 1)).unwrap_or(1);
-        let threads_a_run = (1..=jobs / runs_at_once)
-            .rfind(|&threads| fits(runs_at_once, threads))
-            .unwrap_or(1);
+        let threads = (1..=jobs / runs_at_once).rfind(|&threads| fits(runs_at_once, threads));
         Self {
             runs_at_once,
-            threads_a_run,
+            threads_a_run: threads.unwrap_or(1),
         }
     }
 }
@@ -175,13 +138,9 @@ mod tests {
                 free: free * MIB,
                 address_space: address_space * MIB,
             };
-            assert_eq!(
-                Sharing::within(&room, need, 4, 8),
-                Sharing {
-                    runs_at_once,
-                    threads_a_run
-                }
-            );
+            let sharing = Sharing::within(&room, need, 4, 8);
+            assert_eq!(sharing.runs_at_once, runs_at_once);
+            assert_eq!(sharing.threads_a_run, threads_a_run);
         }
     }
 }

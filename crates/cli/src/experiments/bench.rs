@@ -6,14 +6,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_experiment::bench::{Speed, Timing};
 use tdlab_experiment::estimate::{Effort, Estimate, Estimator, Remainder, cost_alike};
+use tdlab_experiment::speed::{Speed, Timing};
 use tdlab_experiment::{Experiment, PlannedRun};
 use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_report::{Table, thousands};
 
-use super::devices::{AdapterArg, duration};
+use super::devices::{AdapterArg, device_parser, duration};
+use crate::terminal::arguments;
 use crate::terminal::output::{Output, say};
 use crate::terminal::which_game::with_game;
 
@@ -31,15 +32,15 @@ pub struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Measure only this device; may be repeated [default: all that are here, but a software GPU]
-    #[arg(long,  ignore_case = true, value_parser = super::devices::device_parser())]
+    #[arg(long, ignore_case = true, value_parser = device_parser())]
     device: Vec<Device>,
     #[command(flatten)]
     adapter: AdapterArg,
     /// Threads, shared out as by `run` [default: all cores]
-    #[arg(long, short, value_name = "N", value_parser = crate::terminal::arguments::jobs)]
+    #[arg(long, short, value_name = "N", value_parser = arguments::jobs)]
     jobs: Option<usize>,
     /// How long to train for each measurement; it is rounded up to whole batches
-    #[arg(long, default_value = "3", value_parser = crate::terminal::arguments::seconds)]
+    #[arg(long, default_value = "3", value_parser = arguments::seconds)]
     seconds: f32,
     /// Measure only the run with this number in the list of `run --dry-run`
     #[arg(long, value_name = "INDEX")]
@@ -98,25 +99,23 @@ impl Args {
     }
 
     fn execute_for(&self, game: &GameKind, experiment: &Experiment, output: Output) -> Result<()> {
-        let plan = experiment.plan(game, "".as_ref())?;
-        let runs: Vec<_> = plan
-            .iter()
-            .filter(|run| self.only.is_none_or(|index| run.index == index))
-            .collect();
+        let mut runs = experiment.plan(game, "".as_ref())?;
+        let last = runs.len() - 1;
+        runs.retain(|run| self.only.is_none_or(|index| run.index == index));
         if runs.is_empty() {
-            refuse!("--only is past the last run, {}", plan.len() - 1);
+            refuse!("--only is past the last run, {last}");
         }
         let estimates = self.estimate(game, &runs)?;
 
         let mut measurements = Vec::new();
-        for &run in runs.iter().filter(|run| run.seed == runs[0].seed) {
+        for run in runs.iter().filter(|run| run.seed == runs[0].seed) {
             for (device, estimate) in &estimates {
-                let alike = estimate
-                    .speeds
-                    .iter()
-                    .filter(|(other, _)| cost_alike(&other.config, &run.config));
                 let device = device.for_network(&run.config.network);
-                measurements.extend(alike.map(|&(_, speed)| Measurement { run, device, speed }));
+                for &(measured, speed) in &estimate.speeds {
+                    if cost_alike(&measured.config, &run.config) {
+                        measurements.push(Measurement { run, device, speed });
+                    }
+                }
             }
         }
         // For a model without kernels, `cpu` is `ndarray`.
@@ -130,53 +129,37 @@ impl Args {
                 "plies_per_second": estimate.plies / estimate.seconds,
             })
         };
-        output.print(
-            || {
-                json!({
-                    "experiment": estimates.iter().map(describe).collect::<Vec<_>>(),
-                    "measurements": measurements.iter().map(Measurement::json).collect::<Vec<_>>(),
-                })
-            },
-            || {
-                format!(
-                    "{}\n\n{}",
-                    each_run(&measurements, &estimates),
-                    whole(experiment, runs.len(), &estimates)
-                )
-            },
-        )
+        let json = json!({
+            "experiment": estimates.iter().map(describe).collect::<Vec<_>>(),
+            "measurements": measurements.iter().map(Measurement::json).collect::<Vec<_>>(),
+        });
+        let each_run = each_run(&measurements, &estimates);
+        let whole = whole(experiment, runs.len(), &estimates);
+        output.print(|| json, || format!("{each_run}\n\n{whole}"))
     }
 
     fn estimate<'a>(
         &self,
         game: &'a GameKind,
-        runs: &[&'a PlannedRun],
+        runs: &'a [PlannedRun],
     ) -> Result<Vec<(Device, Estimate<'a>)>> {
         let devices = self.devices()?;
         let timing = Timing {
             least: Duration::from_secs_f32(self.seconds),
             patience: PATIENCE,
         };
-        let work: Vec<_> = runs
-            .iter()
-            .map(|&run| Remainder {
-                run,
-                games: run.goal(),
-            })
-            .collect();
+        let mut work = Vec::new();
+        for run in runs {
+            let games = run.goal();
+            work.push(Remainder { run, games });
+        }
         say("measuring on cpu");
         let effort = Effort {
             timing,
             cpu_timing: timing,
             most_classes: usize::MAX,
         };
-        let estimator = Estimator::new(
-            game,
-            &work,
-            self.jobs,
-            crate::terminal::arguments::cores(),
-            effort,
-        )?;
+        let estimator = Estimator::new(game, &work, self.jobs, arguments::cores(), effort)?;
         let estimate = |device| {
             if device != Device::Cpu {
                 say(format!("measuring on {device}"));
@@ -211,16 +194,9 @@ impl Args {
 
 /// Configurations that cost alike were measured as one, and only the first of them is shown.
 fn each_run(measurements: &[Measurement], estimates: &[(Device, Estimate)]) -> Table {
-    let was_measured = |run: &PlannedRun| {
-        estimates[0]
-            .1
-            .speeds
-            .iter()
-            .any(|(first, _)| first.index == run.index)
-    };
-    let shown = measurements
-        .iter()
-        .filter(|measurement| was_measured(measurement.run));
+    let (_, Estimate { speeds, .. }) = &estimates[0];
+    let was_measured = |it: &&Measurement| speeds.iter().any(|(run, _)| run.index == it.run.index);
+    let shown = measurements.iter().filter(was_measured);
     let header = [
         "Configuration",
         "Device",
@@ -229,25 +205,17 @@ fn each_run(measurements: &[Measurement], estimates: &[(Device, Estimate)]) -> T
         "Cores busy",
         "Its training",
     ];
-    let mut table =
-        Table::new("One run", &header, shown.map(Measurement::row)).without_empty_columns();
-    if !measurements
-        .iter()
-        .all(|measurement| was_measured(measurement.run))
-    {
-        table.notes.push(
-            "Each row also stands for the configurations that differ only in λ, step size or length.".into(),
+    let mut table = Table::new("One run", &header, shown.map(Measurement::row));
+    if table.rows.len() < measurements.len() {
+        table = table.note(
+            "Each row also stands for the configurations that differ only in λ, step size or \
+             length.",
         );
     }
-    if estimates
-        .iter()
-        .any(|(_, estimate)| estimate.runs_in_fleet > 0)
-    {
-        table
-            .notes
-            .push("A run in a fleet has this speed while all the others train too.".into());
+    if estimates.iter().any(|(_, it)| it.runs_in_fleet > 0) {
+        table = table.note("A run in a fleet has this speed while all the others train too.");
     }
-    table
+    table.without_empty_columns()
 }
 
 fn whole(experiment: &Experiment, runs: usize, estimates: &[(Device, Estimate)]) -> Table {
@@ -255,10 +223,9 @@ fn whole(experiment: &Experiment, runs: usize, estimates: &[(Device, Estimate)])
         vec![
             device.to_string(),
             thousands(runs as u64),
-            if estimate.runs_in_fleet > 0 {
-                thousands(estimate.runs_in_fleet as u64)
-            } else {
-                String::new()
+            match estimate.runs_in_fleet {
+                0 => String::new(),
+                count => thousands(count as u64),
             },
             rate(estimate.plies / estimate.seconds),
             duration(estimate.seconds),
@@ -271,14 +238,15 @@ fn whole(experiment: &Experiment, runs: usize, estimates: &[(Device, Estimate)])
         "Plies trained a second",
         "Time",
     ];
-    let mut table = Table::new(format!("All of {}", experiment.name), &header, estimates.iter().map(row))
-        .without_empty_columns()
-        .note("This counts training and matches, from a run's first games. Later games are often shorter.");
+    let title = format!("All of {}", experiment.name);
+    let mut table = Table::new(title, &header, estimates.iter().map(row)).note(
+        "This counts training and matches, from a run's first games. Later games are often \
+         shorter.",
+    );
     if experiment.confirming_runs() > 0 {
-        table.notes.push(
-            "It is for the tuning up to any first rung. The later steps depend on its results."
-                .into(),
+        table = table.note(
+            "It is for the tuning up to any first rung. The later steps depend on its results.",
         );
     }
-    table
+    table.without_empty_columns()
 }

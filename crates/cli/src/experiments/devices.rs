@@ -5,8 +5,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use tdlab_core::Result;
+use tdlab_net::Device;
 use tdlab_net::gpu::adapter;
-use tdlab_net::{Device, Hardware};
 use tdlab_report::Table;
 
 use crate::terminal::output::Output;
@@ -14,9 +14,14 @@ use crate::terminal::output::Output;
 /// Reads `--device`.
 pub fn device_parser() -> impl TypedValueParser<Value = Device> {
     let names = [
-        PossibleValue::new("cpu").help("Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
-        PossibleValue::new("ndarray").help("The Burn module on the processor, with Burn's autodiff"),
-        PossibleValue::new("wgpu").help("A GPU: small backgammon runs all at once, others through Burn; needs the Cargo feature `gpu`"),
+        PossibleValue::new("cpu")
+            .help("Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
+        PossibleValue::new("ndarray")
+            .help("The Burn module on the processor, with Burn's autodiff"),
+        PossibleValue::new("wgpu").help(
+            "A GPU: small backgammon runs all at once, others through Burn; needs the Cargo \
+             feature `gpu`",
+        ),
     ];
     PossibleValuesParser::new(names)
         .map(|name| Device::named(&name).expect("it is one of the names"))
@@ -52,47 +57,32 @@ pub struct Args {}
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let devices = Device::ALL.map(|device| match device.probe() {
-            Ok(found) if found.is_emulated => {
-                (device, true, found.description + ": software, so very slow")
-            }
-            Ok(found) => (device, true, found.description),
-            Err(absent) => (device, false, absent.to_string()),
-        });
-        let entry = |(device, available, detail): &(Device, bool, String)| json!({ "name": device.to_string(), "available": available, "detail": detail });
-        let row = |(device, available, detail): &(Device, bool, String)| {
-            vec![
-                device.to_string(),
-                if *available { "yes" } else { "no" }.into(),
-                detail.clone(),
-            ]
-        };
-        let adapters = adapter::adapters();
-        let adapter_entry = |(number, found): (usize, &Hardware)| json!({ "number": number, "name": found.description, "software": found.is_emulated });
-        let adapter_row = |(number, found): (usize, &Hardware)| {
-            vec![number.to_string(), found.description.clone()]
-        };
-        output.print(
-            || {
-                let adapters: Vec<_> = adapters.iter().enumerate().map(adapter_entry).collect();
-                json!({ "devices": devices.each_ref().map(entry), "adapters": adapters })
-            },
-            || {
-                let mut text = Table::new(
-                    "Devices",
-                    &["Name", "Here", "Detail"],
-                    devices.iter().map(row),
-                )
-                .to_string();
-                if !adapters.is_empty() {
-                    let rows = adapters.iter().enumerate().map(adapter_row);
-                    text += &format!(
-                        "\n\n{}",
-                        Table::new("GPUs, for --adapter", &["Number", "Name"], rows)
-                    );
-                }
-                text
-            },
-        )
+        let (mut devices, mut rows) = (Vec::new(), Vec::new());
+        for device in Device::ALL {
+            let (name, found) = (device.to_string(), device.probe());
+            let available = found.is_ok();
+            let detail = match found {
+                Ok(found) if found.is_emulated => found.description + ": software, so very slow",
+                Ok(found) => found.description,
+                Err(absent) => absent.to_string(),
+            };
+            devices.push(json!({ "name": name, "available": available, "detail": detail }));
+            let here = if available { "yes" } else { "no" };
+            rows.push(vec![name, here.into(), detail]);
+        }
+        let mut text = Table::new("Devices", &["Name", "Here", "Detail"], rows).to_string();
+
+        let (mut adapters, mut rows) = (Vec::new(), Vec::new());
+        for (number, found) in adapter::adapters().iter().enumerate() {
+            let name = found.description.clone();
+            adapters.push(json!({ "number": number, "name": name, "software": found.is_emulated }));
+            rows.push(vec![number.to_string(), name]);
+        }
+        if !rows.is_empty() {
+            let table = Table::new("GPUs, for --adapter", &["Number", "Name"], rows);
+            text += &format!("\n\n{table}");
+        }
+        let json = json!({ "devices": devices, "adapters": adapters });
+        output.print(|| json, || text)
     }
 }

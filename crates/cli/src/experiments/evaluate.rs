@@ -15,6 +15,7 @@ use tdlab_play::names;
 use tdlab_report::{Table, thousands};
 
 use super::signals::stop_on_signals;
+use crate::terminal::arguments;
 use crate::terminal::output::{Output, say};
 use crate::terminal::paths::runs_meant;
 use crate::terminal::progress::counting_bar;
@@ -33,23 +34,21 @@ pub struct Args {
     #[arg(long, value_name = "PLAYER")]
     opponent: String,
     /// Games at each checkpoint [default: as many as the run's own evaluation]
-    #[arg(long, value_name = "N", value_parser = crate::terminal::arguments::count)]
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
     games: Option<u64>,
     /// Score only each run's last checkpoint
     #[arg(long)]
     last: bool,
     /// Threads [default: all cores]
-    #[arg(long, short, value_name = "N", value_parser = crate::terminal::arguments::jobs)]
+    #[arg(long, short, value_name = "N", value_parser = arguments::jobs)]
     jobs: Option<usize>,
 }
 
 impl Args {
     pub fn execute(mut self, output: Output) -> Result<()> {
-        self.folders = self
-            .folders
-            .iter()
-            .map(|path| runs_meant(path))
-            .collect::<Result<_>>()?;
+        for folder in &mut self.folders {
+            *folder = runs_meant(folder)?;
+        }
         if self.games > Some(MAX_EVALUATION_GAMES) {
             refuse!("--games may be up to {}", thousands(MAX_EVALUATION_GAMES));
         }
@@ -65,16 +64,16 @@ impl Args {
     fn execute_for(&self, game: &GameKind, runs: &[StoredRun], output: Output) -> Result<()> {
         let opponent = self.opponent.trim();
         game.player(opponent)?;
-        names::note_if_unfinished(opponent)
-            .into_iter()
-            .for_each(say);
+        if let Some(note) = names::note_if_unfinished(opponent) {
+            say(note);
+        }
         let request = Request {
             opponent,
             games: self.games,
             is_last_only: self.last,
         };
         stop_on_signals()?;
-        let pool = thread_pool(self.jobs.unwrap_or_else(crate::terminal::arguments::cores))?;
+        let pool = thread_pool(self.jobs.unwrap_or_else(arguments::cores))?;
         let bar = counting_bar(runs.len() as u64, "runs");
         let mut scored = Vec::new();
         let mut failures = Vec::new();
@@ -89,48 +88,32 @@ impl Args {
             bar.inc(1);
         }
         drop(bar);
-        if stop::is_requested() {
-            return Err(Error::stopped());
-        }
-        let shared = Column::shared(&scored.iter().collect::<Vec<_>>());
-        let metric = shared
-            .into_iter()
-            .find(|metric| metric.opponent() == Some(opponent));
+        stop::check()?;
+        let mut shared = Column::shared(&Vec::from_iter(&scored)).into_iter();
+        let metric = shared.find(|metric| metric.opponent() == Some(opponent));
+        let metric = metric.unwrap_or_else(|| Quantity::Points.against(opponent));
         if output.json || !scored.is_empty() || failures.is_empty() {
-            print(
-                &scored,
-                opponent,
-                &metric.unwrap_or_else(|| Quantity::Points.against(opponent)),
-                output,
-            )?;
+            print(&scored, opponent, &metric, output)?;
         }
         if failures.is_empty() {
             return Ok(());
         }
-        Err(Error::Failed(format!(
-            "{} of {} runs could not be scored:{}",
-            failures.len(),
-            runs.len(),
-            failures.concat()
-        )))
+        let (count, all, reasons) = (failures.len(), runs.len(), failures.concat());
+        let problem = format!("{count} of {all} runs could not be scored:{reasons}");
+        Err(Error::Failed(problem))
     }
 }
 
 fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) -> Result<()> {
     let curve = |run: &StoredRun| run.metrics.curve("games", &metric.name);
-    // The checkpoints of a run that diverged are from before that, and none is its result.
-    let score = |run: &StoredRun| {
-        metric
-            .score(run)
-            .filter(|_| run.status.state != State::Diverged)
-    };
     let describe = |run: &StoredRun| {
-        let checkpoints: Vec<_> = curve(run)
-            .iter()
-            .map(|&(games, score)| json!({ "games": games as u64, "score": score }))
-            .collect();
+        // The checkpoints of a run that diverged are from before that, and none is its result.
+        let has_diverged = run.status.state == State::Diverged;
+        let score = metric.score(run).filter(|_| !has_diverged);
+        let point = |(games, score): (f64, f64)| json!({ "games": games as u64, "score": score });
+        let checkpoints: Vec<_> = curve(run).into_iter().map(point).collect();
         let folder = run.folder.path.to_string_lossy();
-        json!({ "dir": folder, "seed": run.seed, "score": score(run), "checkpoints": checkpoints })
+        json!({ "dir": folder, "seed": run.seed, "score": score, "checkpoints": checkpoints })
     };
     let row = |run: &StoredRun| {
         let newest = curve(run).pop();
@@ -144,12 +127,11 @@ fn print(runs: &[StoredRun], opponent: &str, metric: &Column, output: Output) ->
             },
         ]
     };
-    let hint = format!(
-        "To compare the runs by it, give `tdlab report` the option --metric {}",
-        metric.name
-    );
-    output.print(
-        || json!({ "opponent": opponent, "metric": metric.name, "runs": runs.iter().map(describe).collect::<Vec<_>>() }),
-        || Table::new(metric.title(), &["Folder", "Scored", "Newest", "Score"], runs.iter().map(row)).note(hint).narrow(),
-    )
+    let name = &metric.name;
+    let hint = format!("To compare the runs by it, give `tdlab report` the option --metric {name}");
+    let header = ["Folder", "Scored", "Newest", "Score"];
+    let table = Table::new(metric.title(), &header, runs.iter().map(row)).note(hint);
+    let runs: Vec<_> = runs.iter().map(describe).collect();
+    let json = json!({ "opponent": opponent, "metric": name, "runs": runs });
+    output.print(|| json, || table.narrow())
 }

@@ -3,11 +3,8 @@
 pub mod bench;
 pub mod devices;
 pub mod evaluate;
-pub mod indices;
 pub mod new;
-pub mod placement;
 pub mod report;
 pub mod run;
 pub mod signals;
-pub mod slurm;
 pub mod status;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 use tdlab_core::error::refuse;
 use tdlab_core::{Result, files};
-use tdlab_experiment::template::template;
+use tdlab_experiment::template;
 use tdlab_games::GameKind;
 
+use crate::terminal::arguments::program_name;
 use crate::terminal::output::Output;
 use crate::terminal::which_game::{WhichGame, with_game};
 
@@ -39,14 +40,8 @@ impl Args {
         }
         files::save(&self.file, template(game)?)?;
         let quoted = shlex::try_quote(&name).unwrap_or_default();
-        output.print(
-            || json!({ "saved": name }),
-            || {
-                format!(
-                    "Saved {name}. Edit it, and then: {} run {quoted}",
-                    crate::terminal::arguments::program_name()
-                )
-            },
-        )
+        let program = program_name();
+        let text = format!("Saved {name}. Edit it, and then: {program} run {quoted}");
+        output.print(|| json!({ "saved": name }), || text)
     }
 }

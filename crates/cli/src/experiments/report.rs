@@ -31,7 +31,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
 pub struct ReportArgs {
     /// What to compare: points, win_rate, score, reference_error, a lab's own, or one opponent's,
@@ -57,43 +57,34 @@ pub struct ReportArgs {
 
 impl ReportArgs {
     pub fn options(&self) -> ReportOptions {
-        let Self {
-            metric,
-            target,
-            x,
-            by,
-            baseline,
-        } = self.clone();
         ReportOptions {
-            metric,
-            target,
-            x,
-            by,
-            baseline,
+            metric: self.metric.clone(),
+            target: self.target,
+            x: self.x.clone(),
+            by: self.by.clone(),
+            baseline: self.baseline.clone(),
             all: false,
         }
     }
 }
 
+pub fn say_where(plots: &Path) {
+    let page = plots.join("report.html");
+    say(format!("\nCurves and the full report: {}", page.display()));
+}
+
 impl Args {
     pub fn execute(mut self, output: Output) -> Result<()> {
-        self.folders = self
-            .folders
-            .iter()
-            .map(|path| runs_meant(path))
-            .collect::<Result<_>>()?;
-        let options = ReportOptions {
-            all: self.all,
-            ..self.report.options()
-        };
+        for folder in &mut self.folders {
+            *folder = runs_meant(folder)?;
+        }
+        let mut options = self.report.options();
+        options.all = self.all;
         let report = Report::new(&self.folders, &options, &watch_matches())?;
         let plots = self.plots_folder(&report);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;
-        say(format!(
-            "\nCurves and the full report: {}",
-            plots.join("report.html").display()
-        ));
+        say_where(&plots);
         Ok(())
     }
 
@@ -101,28 +92,18 @@ impl Args {
     /// never takes the place of one's own report.
     fn plots_folder(&self, report: &Report) -> PathBuf {
         let first = &self.folders[0];
-        let checkpoints = first
-            .ancestors()
-            .skip(1)
-            .find(|folder| folder.ends_with("checkpoints"));
-        let root = self
-            .out
-            .as_deref()
-            .or(checkpoints.and_then(Path::parent))
-            .unwrap_or(Path::new(""));
+        let mut above = first.ancestors().skip(1);
+        let checkpoints = above.find(|folder| folder.ends_with("checkpoints"));
+        let root = self.out.as_deref().or(checkpoints.and_then(Path::parent));
         let below = checkpoints.and_then(|above| first.strip_prefix(above).ok());
-        let title: String = report
-            .title
-            .replace(" + ", "+")
-            .chars()
-            .take(LONGEST_NAME)
-            .collect();
+        let can_mirror = |path: &&Path| self.folders.len() == 1 && path.iter().all(|it| it != "..");
+        let title = report.title.replace(" + ", "+");
+        let title: String = title.chars().take(LONGEST_NAME).collect();
         let are_whole = self.folders.iter().all(|folder| PlanRecord::is_in(folder))
             && report.title.split(" + ").count() == self.folders.len();
 
-        let mut plots = root.join("plots");
-        match below.filter(|below| self.folders.len() == 1 && below.iter().all(|part| part != ".."))
-        {
+        let mut plots = root.unwrap_or(Path::new("")).join("plots");
+        match below.filter(can_mirror) {
             Some(mirrored) => plots.push(mirrored),
             None if are_whole => plots.push(title),
             None => plots.extend([title, format!("selection-{}", self.fingerprint())]),
@@ -133,11 +114,8 @@ impl Args {
 
     /// The same for the same folders, however they are named.
     fn fingerprint(&self) -> String {
-        let folders: BTreeSet<PathBuf> = self
-            .folders
-            .iter()
-            .filter_map(|folder| folder.canonicalize().ok())
-            .collect();
+        let mut folders = BTreeSet::new();
+        folders.extend(self.folders.iter().flat_map(|it| it.canonicalize()));
         files::fingerprint([format!("{folders:?}")])[..8].into()
     }
 }

@@ -53,8 +53,9 @@ fn finished(overview: &Overview) -> usize {
 fn describe(overview: &Overview) -> Value {
     let run = |run: &RunOverview| {
         json!({
-            "label": run.label, "stage": run.stage, "seed": run.seed, "dir": run.folder.to_string_lossy(),
-            "status": run.standing, "games": run.games, "goal": run.goal, "score": run.score, "error": run.error,
+            "label": run.label, "stage": run.stage, "seed": run.seed,
+            "dir": run.folder.to_string_lossy(), "status": run.standing, "games": run.games,
+            "goal": run.goal, "score": run.score, "error": run.error,
         })
     };
     json!({
@@ -72,65 +73,21 @@ fn describe(overview: &Overview) -> Value {
 }
 
 fn text(overview: &Overview) -> String {
-    let mut configurations: Vec<&[RunOverview]> = overview
-        .runs
-        .chunk_by(|a, b| a.folder.parent() == b.folder.parent())
-        .collect();
-    let count =
-        |runs: &[RunOverview], standing| runs.iter().filter(|run| run.standing == standing).count();
+    let are_seeds = |a: &RunOverview, b: &RunOverview| a.folder.parent() == b.folder.parent();
+    let mut configurations: Vec<&[RunOverview]> = overview.runs.chunk_by(are_seeds).collect();
     // What is going on comes first, then the claims, then the strongest.
     let order = |runs: &[RunOverview]| {
-        (
-            count(runs, Standing::Running) == 0,
-            runs[0].stage == Stage::Tuning,
-            count(runs, Standing::Dropped) > 0,
-        )
+        let is_idle = Standing::Running.count_in(runs) == 0;
+        let is_dropped = Standing::Dropped.count_in(runs) > 0;
+        (is_idle, runs[0].stage == Stage::Tuning, is_dropped)
     };
-    let strength = |runs: &[RunOverview]| {
-        overview
-            .latest(runs)
-            .map_or(f64::MIN, |score| overview.metric.sign() * score)
-    };
+    let sign = overview.metric.sign();
+    let strength = |runs: &[RunOverview]| overview.latest(runs).map_or(f64::MIN, |it| sign * it);
     configurations.sort_by(|a, b| {
-        order(a)
-            .cmp(&order(b))
-            .then_with(|| strength(b).total_cmp(&strength(a)))
+        let by_strength = || strength(b).total_cmp(&strength(a));
+        order(a).cmp(&order(b)).then_with(by_strength)
     });
 
-    let row = |runs: &&[RunOverview]| {
-        let name = if runs[0].label.is_empty() {
-            "default"
-        } else {
-            &runs[0].label
-        };
-        let dropped = count(runs, Standing::Dropped);
-        let begun: Sample = runs
-            .iter()
-            .filter(|run| run.games > 0)
-            .map(|run| run.games as f64)
-            .collect();
-        let stage = if dropped > 0 {
-            " (dropped)"
-        } else if runs[0].stage == Stage::Tuning {
-            " (tuning)"
-        } else {
-            ""
-        };
-        vec![
-            format!("{name}{stage}"),
-            format!(
-                "{}/{}",
-                count(runs, Standing::Finished) + dropped,
-                runs.len()
-            ),
-            blank_if_none(count(runs, Standing::Running)),
-            blank_if_none(count(runs, Standing::Failed)),
-            thousands(begun.mean().round() as u64),
-            overview
-                .latest(runs)
-                .map_or(String::new(), |score| overview.metric.show(score)),
-        ]
-    };
     let header = [
         "Configuration",
         "Finished",
@@ -139,54 +96,70 @@ fn text(overview: &Overview) -> String {
         "Games",
         "Latest",
     ];
-    let title = format!(
-        "{}, and games, as means over the seeds that have begun",
-        overview.metric.score_title()
-    );
-    let mut table = Table::new(
-        title,
-        &header,
-        configurations.iter().take(MOST_ROWS).map(row),
-    )
-    .without_empty_columns();
-    if configurations.len() > MOST_ROWS {
-        table.notes.push(format!(
-            "And {} more configurations; --json lists every run.",
-            configurations.len() - MOST_ROWS
+    let metric = &overview.metric;
+    let title = metric.score_title() + ", and games, as means over the seeds that have begun";
+    let more = configurations.len().saturating_sub(MOST_ROWS);
+    configurations.truncate(MOST_ROWS);
+    let rows = configurations.iter().map(|runs| row(overview, runs));
+    let mut table = Table::new(title, &header, rows).without_empty_columns();
+    let notes = &mut table.notes;
+    if more > 0 {
+        notes.push(format!(
+            "And {more} more configurations; --json lists every run."
         ));
     }
     if overview.runs.iter().any(RunOverview::has_diverged) {
-        table
-            .notes
-            .push(overview.metric.how_diverged_runs_count(&overview.game));
+        notes.push(metric.how_diverged_runs_count(&overview.game));
     }
     let failure = |run: &RunOverview| {
-        Some(format!(
-            "Failed: {}: {}",
-            run.folder.display(),
-            run.error.as_ref()?
-        ))
+        let error = run.error.as_ref()?;
+        Some(format!("Failed: {}: {error}", run.folder.display()))
     };
-    table
-        .notes
-        .extend(overview.runs.iter().filter_map(failure).take(MOST_FAILURES));
+    notes.extend(overview.runs.iter().filter_map(failure).take(MOST_FAILURES));
     format!("{}\n\n{}", wrapped(&summary(overview)), table.narrow())
 }
 
+/// Of one configuration's seeds.
+fn row(overview: &Overview, runs: &[RunOverview]) -> Vec<String> {
+    let mut name = runs[0].label.clone();
+    if name.is_empty() {
+        name += "default";
+    }
+    let dropped = Standing::Dropped.count_in(runs);
+    if dropped > 0 {
+        name += " (dropped)";
+    } else if runs[0].stage == Stage::Tuning {
+        name += " (tuning)";
+    }
+    let finished = Standing::Finished.count_in(runs) + dropped;
+    let begun = runs.iter().filter(|run| run.games > 0);
+    let games: Sample = begun.map(|run| run.games as f64).collect();
+    let latest = overview.latest(runs);
+    vec![
+        name,
+        format!("{finished}/{}", runs.len()),
+        blank_if_none(Standing::Running.count_in(runs)),
+        blank_if_none(Standing::Failed.count_in(runs)),
+        thousands(games.mean().round() as u64),
+        latest.map_or(String::new(), |score| overview.metric.show(score)),
+    ]
+}
+
 fn blank_if_none(count: usize) -> String {
-    if count > 0 {
-        count.to_string()
-    } else {
-        String::new()
+    match count {
+        0 => String::new(),
+        _ => count.to_string(),
     }
 }
 
 fn summary(overview: &Overview) -> String {
-    let [running, waiting, failed] = [Standing::Running, Standing::Waiting, Standing::Failed]
-        .map(|standing| overview.count(standing));
+    let running = overview.count(Standing::Running);
+    let waiting = overview.count(Standing::Waiting);
+    let failed = overview.count(Standing::Failed);
     let (planned, finished) = (overview.runs.len(), finished(overview));
     let mut summary = format!(
-        "Runs: {planned} planned, {finished} finished, {running} running, {waiting} waiting, {failed} failed."
+        "Runs: {planned} planned, {finished} finished, {running} running, {waiting} waiting, \
+         {failed} failed."
     );
     if overview.later_runs > 0 {
         summary += &format!(" Later steps add up to {} more.", overview.later_runs);
@@ -197,10 +170,8 @@ fn summary(overview: &Overview) -> String {
             1 => "one at a time; none is running now".into(),
             fleet => format!("{fleet} at a time in a fleet; none is running now"),
         };
-        summary += &match overview
-            .seconds_left()
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        {
+        let left = overview.seconds_left();
+        summary += &match left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
             Some(left) => format!(" About {} left, {pace}.", HumanDuration(left)),
             None => " The time left is unknown until a run has saved its progress.".into(),
         };

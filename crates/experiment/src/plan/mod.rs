@@ -1,0 +1,15 @@
+//! An experiment's numbered runs, and how they compare with what its folders hold. Start at
+//! `planner`.
+
+pub mod arrangement;
+mod difference;
+pub mod finder;
+pub mod inspection;
+mod looks;
+pub mod overview;
+mod parent;
+pub mod planned_run;
+pub mod planner;
+pub mod record;
+pub mod steps;
+pub mod tuning;

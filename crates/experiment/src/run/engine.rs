@@ -1,0 +1,118 @@
+//! What trains a run between its checkpoints: a training of its own, or a fleet.
+
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use tdlab_core::{Error, Result, stop};
+use tdlab_fleet::{Stops, Ticket, Update};
+use tdlab_learn::{Log, Recipe, TrainerState, Training};
+use tdlab_net::Device;
+
+use super::resources::Resources;
+use crate::memory::Need;
+use crate::store::metrics::Progress;
+
+/// Training between two looks at the clock, the progress and the weights' health.
+const STRETCH: Duration = Duration::from_millis(100);
+
+pub(crate) struct Engine {
+    /// As of the latest stretch.
+    pub state: TrainerState,
+    source: Source,
+}
+
+enum Source {
+    Own(Box<Training>),
+    /// The fleet trains ahead, while the run measures and saves what it has been sent.
+    Fleet {
+        reports: Ticket<Update>,
+        reported_at: Instant,
+    },
+}
+
+impl Engine {
+    pub fn start(
+        recipe: Recipe,
+        state: TrainerState,
+        stops: Stops,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let source = if let Some(fleet) = resources.fleet {
+            let (learner, games) = (&recipe.learner, recipe.total_games);
+            let training = tdlab_fleet::Training::new(state.clone(), learner, games, recipe.seed);
+            Source::Fleet {
+                reports: fleet.train(training, stops),
+                reported_at: Instant::now(),
+            }
+        } else {
+            Need::of(&recipe, resources.device)?.check()?;
+            let training = Training::resume(recipe, resources.device, &state)?;
+            Source::Own(Box::new(training))
+        };
+        Ok(Self { state, source })
+    }
+
+    /// Trains for a short while, but not past `until`, which is the next stop. `progress` follows
+    /// even if that fails.
+    pub fn train_a_stretch(
+        &mut self,
+        until: u64,
+        resources: &Resources,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        match &mut self.source {
+            Source::Own(training) => {
+                let Resources { device, pool, .. } = resources;
+                let cpu_time = || {
+                    let times = pool.broadcast(|_| ThreadTime::now().as_duration());
+                    times.iter().sum::<Duration>()
+                };
+                let (cpu_before, clock) = (cpu_time(), Instant::now());
+                let trained = pool.install(|| {
+                    while training.games() < until
+                        && !training.is_finished()
+                        && clock.elapsed() < STRETCH
+                    {
+                        training.play_batch(None)?;
+                    }
+                    Ok(())
+                });
+                // A stop that cuts a batch short leaves the state as it was.
+                if stop::unless_stopped(trained)?.is_none() {
+                    return Ok(());
+                }
+                let elapsed = clock.elapsed();
+                let cost = if *device == Device::Wgpu {
+                    elapsed
+                } else {
+                    cpu_time() - cpu_before
+                };
+                progress.add(training.games(), training.plies(), elapsed, cost);
+                self.state = training.state()?;
+            }
+            Source::Fleet {
+                reports,
+                reported_at,
+            } => {
+                let Some(Update { state, share }) = reports.wait()? else {
+                    return Ok(());
+                };
+                progress.add(state.games, state.plies, reported_at.elapsed(), share);
+                *reported_at = Instant::now();
+                if !state.is_finite() {
+                    return Err(Error::Diverged { games: state.games });
+                }
+                self.state = state;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the rule has logged since this was last called.
+    pub fn take_log(&mut self) -> Log {
+        if let Source::Own(training) = &mut self.source {
+            training.clear_log();
+        }
+        std::mem::take(&mut self.state.log)
+    }
+}

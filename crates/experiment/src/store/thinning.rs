@@ -1,0 +1,98 @@
+//! Deleting what a run's folder need not keep.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tdlab_core::{Result, files};
+
+use super::folder::RunFolder;
+
+impl RunFolder {
+    pub(crate) fn delete_checkpoint(&self, games: u64) -> Result<()> {
+        for record in self.records(games).iter().rev() {
+            files::remove(record)?;
+        }
+        files::remove(&self.checkpoint_path(games))
+    }
+
+    /// Deletes checkpoints, with their games, until `keep` are left. The newest and the `spared`
+    /// stay, and each time the one that leaves the smallest gap goes, so the rest stay spread over
+    /// the run.
+    pub(crate) fn thin(&self, keep: u64, spared: &[u64]) -> Result<()> {
+        let mut saved = self.checkpoints()?;
+        // Far too many are halved first, since choosing each one by its gap would take too long.
+        while saved.len() > 4 * (keep as usize + spared.len()) {
+            for games in saved.iter().rev().skip(1).step_by(2) {
+                if !spared.contains(games) {
+                    self.delete_checkpoint(*games)?;
+                }
+            }
+            saved = self.checkpoints()?;
+        }
+        while saved.len() as u64 > keep {
+            let gap = |&at: &usize| saved[at + 1] - if at == 0 { 0 } else { saved[at - 1] };
+            let candidates = (0..saved.len() - 1).filter(|&at| !spared.contains(&saved[at]));
+            let Some(doomed) = candidates.min_by_key(gap) else {
+                break;
+            };
+            self.delete_checkpoint(saved.remove(doomed))?;
+        }
+        Ok(())
+    }
+
+    /// The hidden files that a kill in the middle of a save has left behind.
+    pub(crate) fn litter(&self) -> Vec<PathBuf> {
+        let mut litter = litter_in(&self.path);
+        for file in [self.checkpoint_path(0), self.record_path(0, 1)] {
+            litter.extend(file.parent().into_iter().flat_map(litter_in));
+        }
+        litter
+    }
+}
+
+pub fn litter_in(folder: &Path) -> Vec<PathBuf> {
+    const KINDS: [&str; 8] = [
+        ".safetensors.",
+        ".json.",
+        ".csv.",
+        ".toml.",
+        ".tfevents.",
+        ".svg.",
+        ".png.",
+        ".html.",
+    ];
+    let mut inside = files::list(folder).unwrap_or_default();
+    inside.retain(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with('.')
+            && KINDS.iter().any(|kind| name.contains(kind))
+            && !name.ends_with(".swp")
+    });
+    inside
+}
+
+pub fn remove_litter(litter: &[PathBuf]) {
+    for path in litter {
+        fs::remove_file(path).ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_the_newest_checkpoint_and_spreads_the_rest() {
+        let folder = tempfile::tempdir().unwrap();
+        let run = RunFolder::new(folder.path().into());
+        for games in 0..=40 {
+            files::save(&run.checkpoint_path(games), "").unwrap();
+            files::save(&run.record_path(games, 1), "").unwrap();
+            run.thin(5, &[]).unwrap();
+        }
+        let kept = run.checkpoints().unwrap();
+        let is_spread = kept.windows(2).all(|pair| pair[1] - pair[0] <= 16);
+        assert!(kept.len() == 5 && kept[4] == 40 && is_spread, "{kept:?}");
+        assert_eq!(files::list(&run.path.join("games")).unwrap().len(), 5);
+    }
+}
