@@ -18,7 +18,7 @@ use tdlab_games::chess::{Chess, Position};
 use tdlab_games::pentagame::Pentagame;
 use tdlab_games::{GameKind, backgammon};
 use tdlab_net::Checkpoint;
-use tdlab_play::{Table, load_net, load_player, judged_moves, record};
+use tdlab_play::{Table, judged_moves, load_net, load_player, record};
 
 const BRIEF: u64 = 1500;
 /// What trips parsers, and what means something to ours, with `|` between them.

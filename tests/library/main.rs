@@ -1,5 +1,6 @@
 //! Tests that need several crates at once.
 
+mod experiments;
 mod fuzz;
 mod pig;
 mod recipes;

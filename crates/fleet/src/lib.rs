@@ -25,8 +25,8 @@ mod tests;
 mod weights;
 
 pub use client::{Fleet, Ticket};
-pub use fleet_run::{FleetRun, FleetRun as Training};
+pub use fleet_run::FleetRun;
 pub use job::{Stops, Update};
 pub use needs::unmet_needs;
-pub use pubeval_match::{OPPONENT, PubevalMatch, PubevalMatch as Evaluation};
+pub use pubeval_match::{OPPONENT, PubevalMatch};
 pub use speed::plies_a_second;

@@ -1,6 +1,5 @@
 //! `tdlab hint`.
 
-use tdlab_games::backgammon::{as_oracle, roll_out};
 use std::io::{BufRead, stdin};
 use std::path::Path;
 
@@ -9,11 +8,11 @@ use tdlab_core::error::refuse;
 use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::stats::Sample;
 use tdlab_core::{Error, Result};
-use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::backgammon::cube::outlook::Outlook;
-use tdlab_games::backgammon::formats::pasted_text::{Pasted, is_match_id_alone};
 use tdlab_games::backgammon::cube::remembering::Remembering;
-use tdlab_games::backgammon::{Backgammon, Move, Play, Position, cube::outlook};
+use tdlab_games::backgammon::cube::{CubeDecision, outlook};
+use tdlab_games::backgammon::formats::pasted_text::{Pasted, is_match_id_alone};
+use tdlab_games::backgammon::{Backgammon, Move, Play, Position, as_oracle, roll_out};
 use tdlab_play::names::Loaded;
 use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
 

@@ -13,9 +13,10 @@ use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_report::{Table, thousands};
 
-use super::devices::{AdapterArg, device_parser, duration};
+use super::devices::{AdapterArg, device_parser};
 use crate::terminal::arguments;
 use crate::terminal::output::{Output, say};
+use crate::terminal::progress::duration;
 use crate::terminal::which_game::with_game;
 
 /// The longest that one batch is timed for.

@@ -1,7 +1,5 @@
 //! `tdlab devices`, and the options that choose one.
 
-use std::time::Duration;
-
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use tdlab_core::Result;
@@ -42,12 +40,6 @@ impl AdapterArg {
     pub fn choose(&self) -> Result<()> {
         self.wanted.as_deref().map_or(Ok(()), adapter::choose)
     }
-}
-
-/// An estimate in round words, such as `3 hours`.
-pub fn duration(seconds: f64) -> String {
-    indicatif::HumanDuration(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-        .to_string()
 }
 
 /// List what --device and --adapter can be on this machine

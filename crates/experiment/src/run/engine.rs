@@ -39,7 +39,7 @@ impl Engine {
     ) -> Result<Self> {
         let source = if let Some(fleet) = resources.fleet {
             let (learner, games) = (&recipe.learner, recipe.total_games);
-            let training = tdlab_fleet::Training::new(state.clone(), learner, games, recipe.seed);
+            let training = tdlab_fleet::FleetRun::new(state.clone(), learner, games, recipe.seed);
             Source::Fleet {
                 reports: fleet.train(training, stops),
                 reported_at: Instant::now(),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Error, Result, fault, stop};
-use tdlab_fleet::{Evaluation, Stops};
+use tdlab_fleet::{PubevalMatch, Stops};
 use tdlab_games::GameKind;
 use tdlab_learn::{Behaviour, Recipe, RuleKind, TrainerState};
 use tdlab_net::{Device, SavedNetwork};
@@ -284,7 +284,8 @@ impl<'a> Run<'a> {
             let games = opponent.games_at(checkpoint.games);
             match fleet {
                 Some(fleet) if games > 0 && measures.suit_a_fleet(opponent) => {
-                    let asked = Evaluation::new(checkpoint.weights.clone(), measurer.dice(), games);
+                    let asked =
+                        PubevalMatch::new(checkpoint.weights.clone(), measurer.dice(), games);
                     on_gpu.push((opponent, fleet.evaluate(asked)));
                 }
                 _ => on_processor.push(opponent),

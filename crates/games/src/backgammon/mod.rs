@@ -24,12 +24,11 @@ mod tests;
 
 #[doc(hidden)]
 pub use cube::Chances;
-
 pub use inputs::encoding::Encoding;
 #[doc(hidden)]
-pub use players::pubeval::terms as pubeval_terms;
-#[doc(hidden)]
 pub use players::optimised::{as_oracle, roll_out};
+#[doc(hidden)]
+pub use players::pubeval::terms as pubeval_terms;
 #[doc(hidden)]
 pub use rules::Terms;
 pub use rules::{BAR, Backgammon, Cube, Dice, Move, OFF, Play, Position, Step};

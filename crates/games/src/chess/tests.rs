@@ -1,5 +1,5 @@
 use tdlab_core::game::{Game, Playable, Turn, perft};
-use tdlab_play::{Match, load_player, judged_moves};
+use tdlab_play::{Match, judged_moves, load_player};
 
 use super::{Chess, Position};
 use crate::testing::{play_written, rows};
@@ -30,11 +30,14 @@ fn after(fen: &str, moves: &str) -> Position {
 fn choices(player: &str, position: &Position) -> (String, f32) {
     let mut player = load_player(&Chess, player).unwrap();
     let ranked = judged_moves(&Chess, &mut *player, position, None).unwrap();
-    let best = ranked.iter().filter(|(_, judged)| judged.score == ranked[0].1.score);
+    let best = ranked
+        .iter()
+        .filter(|(_, judged)| judged.score == ranked[0].1.score);
     let names = best.map(|&(mv, _)| Chess.write_move(position, mv));
     let mut names: Vec<_> = names.collect();
     names.sort();
-    (names.join(" "), ranked[0].1.score) }
+    (names.join(" "), ranked[0].1.score)
+}
 
 #[test]
 fn perft_counts() {

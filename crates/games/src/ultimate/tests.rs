@@ -2,7 +2,7 @@
 
 use tdlab_core::game::{Game, perft};
 use tdlab_play::census::Census;
-use tdlab_play::{Match, load_player, judged_moves};
+use tdlab_play::{Match, judged_moves, load_player};
 
 use super::*;
 use crate::testing::{play_written, table_of};
@@ -46,8 +46,9 @@ fn the_weighted_players_choose_as_the_originals() {
     ] {
         let best = |name| {
             let mut player = load_player(&Ultimate, name).unwrap();
-            let (mv, judged) = judged_moves(&Ultimate, &mut *player, &after(moves), None).unwrap()[0];
-(mv, judged.score)
+            let (mv, judged) =
+                judged_moves(&Ultimate, &mut *player, &after(moves), None).unwrap()[0];
+            (mv, judged.score)
         };
         assert_eq!(WEIGHTED.map(best), expected);
     }

@@ -72,4 +72,3 @@ fn ranking(judged: &[Judgement], chosen: Option<usize>) -> Vec<usize> {
     });
     order
 }
-

@@ -14,7 +14,7 @@ use crate::rollout::Rollout;
 use crate::search::alpha_beta::SearchPlayer;
 use crate::search::expectimax::Expectimax;
 use crate::search::move_filter::Filter;
-use crate::{Match, MatchResult, NetPlayer, Player, grading, load_net, load_player, judged_moves};
+use crate::{Match, MatchResult, NetPlayer, Player, grading, judged_moves, load_net, load_player};
 
 pub fn player(name: &str) -> Box<dyn Player<Backgammon>> {
     load_player(&Backgammon, name).unwrap()

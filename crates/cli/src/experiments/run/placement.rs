@@ -11,9 +11,9 @@ use tdlab_games::GameKind;
 use tdlab_net::Device;
 use tdlab_report::{thousands, wrapped};
 
-use crate::experiments::devices::duration;
 use crate::terminal::arguments::cores;
 use crate::terminal::output::say;
+use crate::terminal::progress::duration;
 
 /// A device is far slower if it takes this many times as long as `cpu`, and long enough to matter.
 const FAR_SLOWER: f64 = 3.0;

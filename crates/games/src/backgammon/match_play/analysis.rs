@@ -99,11 +99,15 @@ impl Analyst {
             let position = position.under(terms);
             if let Move::Play(_) = mv {
                 let grade = self.grade_play(turn, position, mv)?;
-if self.adds_cubeless_grades {
-    let cubeless = if position.is_cubeful() { self.grade_play(turn, position.cubeless(), mv)? } else { grade.clone() };
-    analysis.cubeless_grades.extend(cubeless);
-}
-analysis.grades.extend(grade);
+                if self.adds_cubeless_grades {
+                    let cubeless = if position.is_cubeful() {
+                        self.grade_play(turn, position.cubeless(), mv)?
+                    } else {
+                        grade.clone()
+                    };
+                    analysis.cubeless_grades.extend(cubeless);
+                }
+                analysis.grades.extend(grade);
             } else {
                 analysis.grades.extend(self.grade_cube(turn, position, mv));
             }

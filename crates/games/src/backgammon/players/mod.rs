@@ -3,5 +3,5 @@
 pub mod cube_player;
 pub mod gnubg;
 pub mod heuristic;
-pub mod pubeval;
 pub mod optimised;
+pub mod pubeval;

@@ -14,8 +14,8 @@ use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Game, Playable, Side};
 use tdlab_games::backgammon::cube::CubeDecision;
-use tdlab_games::backgammon::match_play::stakes::Stakes;
 use tdlab_games::backgammon::formats::pasted_text::Pasted;
+use tdlab_games::backgammon::match_play::stakes::Stakes;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
 use tdlab_play::NetPlayer;
 
@@ -48,7 +48,7 @@ impl Viewable for Backgammon {
         match mv {
             Move::Roll(..) => ROLL_SECONDS,
             Move::Double | Move::Beaver | Move::Raccoon => PASS_SECONDS,
-Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
+            Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(play) => {
                 play.steps().map(checkers::step_seconds).sum::<f32>() + REST_SECONDS
             }
@@ -71,7 +71,8 @@ Move::Take | Move::Drop | Move::Play(Play::PASS) => PASS_SECONDS,
             Move::Play(Play::PASS) => {
                 Some(format!("{side} rolls {} and cannot move", position.dice()?))
             }
-            Move::Double | Move::Beaver | Move::Raccoon => { let verb = self.write_move(position, mv);
+            Move::Double | Move::Beaver | Move::Raccoon => {
+                let verb = self.write_move(position, mv);
                 Some(format!("{side} {verb}s to {}", position.raised_cube()))
             }
             Move::Take | Move::Drop => Some(format!("{side} {}s", self.write_move(position, mv))),
