@@ -29,10 +29,17 @@ pub use tdlab_core::{Error, Interval, Options, Result, Sample, Stream};
 /// baselines.
 ///
 /// Games have two players, zero sum, perfect information and a reward only at the end.
+///
+/// ```
+/// use tdlab::game::{Side, backgammon::Position};
+///
+/// assert_eq!(Position::from_id("4HPwATDgc/ABMA")?.pips(Side::First), 167);
+/// # Ok::<(), tdlab::Error>(())
+/// ```
 pub mod game {
     pub use tdlab_core::game::{
         Baseline, Candidate, Candidates, Chance, Details, Encoder, Game, Input, Launch, Launcher,
-        Outcome, Pick, Playable, Program, ReferenceDecision, Side, Transcript, Turn,
+        Oracle, Outcome, Pick, Playable, Program, ReferenceDecision, Side, Transcript, Turn,
     };
     pub use tdlab_games::{backgammon, chess, pentagame, pong, ultimate};
 }

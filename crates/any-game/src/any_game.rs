@@ -27,7 +27,7 @@ pub trait AnyGame: Send + Sync {
     fn own_encoder_names(&self) -> Vec<&'static str>;
     /// Of those, and then of the lab's.
     fn encoder_names(&self) -> Vec<&'static str>;
-    /// As such a network sees it.
+    /// The game with the encoder that `network.inputs` names.
     fn encoded(&self, network: &NetworkConfig) -> Result<Arc<dyn EncodedGame>, Invalid>;
     /// [`Checkpoint::load`].
     fn load_network(&self, path: &Path) -> Result<SavedNetwork>;
@@ -40,7 +40,7 @@ pub trait AnyGame: Send + Sync {
 
     /// Its own, and then the lab's.
     fn metrics(&self) -> Vec<MetricKind>;
-    /// The last two are those of a [`Subject`].
+    /// `seed` and `look_ahead` are as in [`Subject`].
     fn measure(
         &self,
         metric: &MetricKind,
@@ -62,7 +62,7 @@ pub trait AnyGame: Send + Sync {
     /// [`names::fingerprint`].
     fn player_fingerprint(&self, name: &str) -> Result<Option<String>>;
     /// Numbers that change if a hand-written player does. Any other player has none.
-    fn habits_of(&self, baseline: &str) -> Vec<f32>;
+    fn baseline_fingerprint(&self, baseline: &str) -> Vec<f32>;
 
     // Playing
 
@@ -184,7 +184,7 @@ impl<G: Playable> AnyGame for G {
         names::fingerprint(self, name)
     }
 
-    fn habits_of(&self, baseline: &str) -> Vec<f32> {
+    fn baseline_fingerprint(&self, baseline: &str) -> Vec<f32> {
         let mut baselines = self.baselines().into_iter();
         let found = baselines.find(|known| known.name.eq_ignore_ascii_case(baseline));
         found.map_or(Vec::new(), |baseline| baseline.habits(self))

@@ -13,7 +13,7 @@ pub struct AnyPlayer {
     /// Whether another program chooses its moves.
     pub is_program: bool,
     /// Whether a network of five outputs stands behind it.
-    pub is_oracle: bool,
+    pub has_five_outputs: bool,
     /// A `Loaded<G>`.
     loaded: Box<dyn Any + Send + Sync>,
 }
@@ -22,7 +22,10 @@ impl AnyPlayer {
     pub(crate) fn new<G: Game>(loaded: Loaded<G>) -> Self {
         Self {
             is_program: loaded.is_program,
-            is_oracle: loaded.net.as_ref().is_some_and(|net| net.is_oracle()),
+            has_five_outputs: loaded
+                .net
+                .as_ref()
+                .is_some_and(|net| net.has_five_outputs()),
             loaded: Box::new(loaded),
         }
     }

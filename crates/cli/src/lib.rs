@@ -1,4 +1,6 @@
 //! The command line: each command parses, calls the library and prints.
+//!
+//! Each folder has the commands on one subject.
 
 mod backgammon;
 mod experiments;

@@ -80,17 +80,25 @@ pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     }
 }
 
-/// [`catch`] for work on a game. Games are called from too many places to guard each, so the game
-/// is blamed for any panic that no other part is.
-pub fn catch_in_game<T>(game: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let sentence =
-        |message| format!("the game `{game}` panicked, or tdlab did while playing it: {message}");
+/// [`catch`], with any other panic an error too. `sentence` makes that from the panic's message.
+pub fn catch_all<T>(
+    sentence: impl FnOnce(String) -> String,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     catch(|| blaming(sentence, work))
 }
 
-/// [`catch`] for work on a GPU. Burn reports a lost or exhausted one by panicking.
+/// [`catch_all`] for work on a game. Games are called from too many places to guard each, so the
+/// game is blamed for any panic that no other part is.
+pub fn catch_in_game<T>(game: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let sentence =
+        |message| format!("the game `{game}` panicked, or tdlab did while playing it: {message}");
+    catch_all(sentence, work)
+}
+
+/// [`catch_all`] for work on a GPU. Burn reports a lost or exhausted one by panicking.
 pub fn catch_on_gpu<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch(|| blaming(|message| format!("the GPU failed: {message}"), work))
+    catch_all(|message| format!("the GPU failed: {message}"), work)
 }
 
 /// Whether an error from this module began as a panic.

@@ -1,5 +1,7 @@
 //! What every other crate stands on: errors, files, random streams and statistics, and the traits
 //! that say what a game is.
+//!
+//! Start at `game/rules.rs`.
 
 pub mod error;
 pub mod fault;

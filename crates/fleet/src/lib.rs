@@ -20,9 +20,9 @@ mod needs;
 mod pubeval_match;
 mod round;
 mod speed;
-#[cfg(all(test, feature = "gpu"))]
-mod tests;
 mod weights;
+#[cfg(all(test, feature = "gpu"))]
+mod wgpu_tests;
 
 pub use client::{Fleet, Ticket};
 pub use fleet_run::FleetRun;

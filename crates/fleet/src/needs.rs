@@ -9,8 +9,8 @@ use crate::layout::MAX_WIDTH;
 
 /// What a fleet needs that such a run lacks. A fleet can train it if there is nothing.
 ///
-/// Every key and every choice is named here, so that a new one fails to compile until it is either
-/// refused here or taught to the kernel.
+/// Every key is named here, so that a new one fails to compile until it is either refused here or
+/// taught to the kernel.
 pub fn unmet_needs(
     game: &str,
     network: &NetworkConfig,

@@ -1,13 +1,14 @@
 //! The games that a program has, by name.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 
-use tdlab_any_game::AnyGame;
-use tdlab_core::Result;
+use tdlab_any_game::{AnyGame, AnyTranscript};
 use tdlab_core::error::Invalid;
 use tdlab_core::game::{Facts, Playable, Player};
 use tdlab_core::registry::Kind;
+use tdlab_core::{Error, Result};
 use tdlab_play::names::Loaded;
 
 use crate::backgammon::Backgammon;
@@ -34,6 +35,26 @@ impl GameKind {
 
     pub fn named(name: &str) -> Result<Self, Invalid> {
         Self::find("game", name)
+    }
+
+    /// [`AnyGame::export_games`], unless the name would pass for a file of another game.
+    pub fn export(&self, games: &[&dyn AnyTranscript], path: &Path) -> Result<()> {
+        if let (Some(own), Some(given)) = (self.facts.file_extension, path.extension()) {
+            let mut customary = Self::customary_extensions().into_iter();
+            if customary.any(|other| other != own && given.eq_ignore_ascii_case(other)) {
+                let name = self.facts.name;
+                let problem =
+                    format!("{name} is written as .{own}: end the name in .{own} or .json");
+                return Err(Error::in_file(path, problem));
+            }
+        }
+        self.export_games(games, path)
+    }
+
+    /// Of the files of all this program's games.
+    pub fn customary_extensions() -> Vec<&'static str> {
+        let games = Self::all().into_iter();
+        games.filter_map(|game| game.facts.file_extension).collect()
     }
 
     /// The game of an experiment or a command that names none.

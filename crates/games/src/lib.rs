@@ -1,4 +1,6 @@
 //! The built-in games, each in a folder with its encoders and its hand-written players.
+//!
+//! `ultimate` is the shortest to start with, and `kind` lists them all.
 
 pub mod backgammon;
 pub mod chess;

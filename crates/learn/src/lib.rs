@@ -1,7 +1,7 @@
 //! TD(λ): the learning rules, the learner that applies one, and the self-play that feeds it.
 //!
 //! To follow a ply, read `self_play/main_loop.rs`, `learner/as_played.rs`, `learner/updater.rs` and
-//! `rules/traces.rs`. `docs/algorithm.md` sets the equations beside the names used here.
+//! `rules/traces.rs`. `docs/algorithm.md` has the equations.
 
 mod checks;
 mod config;

@@ -29,7 +29,6 @@ impl Device {
     pub const ALL: [Self; 3] = [Self::Cpu, Self::Ndarray, Self::Wgpu];
 
     /// The inverse of its `Display`, in any letter case.
-    #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         let is_named = |device: &Self| name.eq_ignore_ascii_case(&device.to_string());
         Self::ALL.into_iter().find(is_named)

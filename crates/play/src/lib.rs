@@ -1,4 +1,6 @@
 //! Players, and the games, matches and tournaments between them.
+//!
+//! Start at `matches/table.rs`, which plays one game.
 
 mod further_rolls;
 pub mod grading;

@@ -99,7 +99,7 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
         let advice = format!("give {names}, or the path of a checkpoint or run folder");
         refuse!("unknown player `{name}` for {}: {advice}", G::NAME)
     };
-    let oracle = net.clone().filter(NetPlayer::is_oracle);
+    let oracle = net.clone().filter(NetPlayer::has_five_outputs);
     let oracle = oracle.map(|net| Box::new(net) as Box<dyn OwnedOracle<G>>);
     let player = game.complete_player(player, oracle, plies.unwrap_or(0));
     Ok(Loaded::new(player, net))

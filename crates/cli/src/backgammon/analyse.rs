@@ -45,7 +45,7 @@ impl Args {
         };
         let analyst = Analyst {
             player,
-            net: net.is_oracle().then_some(net),
+            net: net.has_five_outputs().then_some(net),
             plies: names::plies_of::<Backgammon>(&judge)?,
             adds_cubeless_grades: output.json,
         };

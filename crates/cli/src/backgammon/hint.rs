@@ -239,7 +239,7 @@ impl Adviser<'_> {
         let name = &self.args.player;
         let (bare_name, _) = names::split_suffix(name.trim());
         let is_gnubg = bare_name.eq_ignore_ascii_case("gnubg");
-        let mut plays = if let Some(mut net) = self.net.take_if(|net| net.is_oracle()) {
+        let mut plays = if let Some(mut net) = self.net.take_if(|net| net.has_five_outputs()) {
             let plays = self.searched_plays(as_oracle(&mut net), &rolled);
             self.net = Some(net);
             plays?
@@ -270,7 +270,7 @@ impl Adviser<'_> {
 
     fn cube(&mut self, position: Position) -> Result<()> {
         let name = &self.args.player;
-        let Some(net) = self.net.as_mut().filter(|net| net.is_oracle()) else {
+        let Some(net) = self.net.as_mut().filter(|net| net.has_five_outputs()) else {
             refuse!(
                 "without dice this is a cube decision, and `{name}` is not a network that knows \
                  about gammons (`network.outputs = \"points\"`)"

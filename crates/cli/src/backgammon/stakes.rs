@@ -45,7 +45,7 @@ impl StakesArgs {
     }
 
     pub fn check_judge(&self, judge: &AnyPlayer) -> Result<()> {
-        if self.length.is_some() && !judge.is_oracle {
+        if self.length.is_some() && !judge.has_five_outputs {
             refuse!(
                 "in matches, --luck needs a judge that knows about gammons \
                  (`network.outputs = \"points\"`)"
@@ -64,7 +64,7 @@ impl StakesArgs {
             "`{name}` never doubles, always takes, and ignores the cube and the score when it \
              moves. Only gnubg and networks with `network.outputs = \"points\"` use the cube."
         );
-        Ok((!player.is_program && !player.is_oracle).then_some(warning))
+        Ok((!player.is_program && !player.has_five_outputs).then_some(warning))
     }
 
     pub fn play(

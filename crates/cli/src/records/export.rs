@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tdlab_any_game::AnyTranscript;
+use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::{Error, Result};
 use tdlab_games::GameKind;
 
 use crate::terminal::output::{Output, say};
-use crate::terminal::paths::{customary_extensions, game_files};
+use crate::terminal::paths::game_files;
 use crate::terminal::which_game::{WhichGame, with_game};
 
 /// Write games for other programs: backgammon as a .mat file, and chess as PGN
@@ -66,10 +66,10 @@ pub fn save(
     if out.exists() {
         refuse!("{} already exists; choose another --out", out.display());
     }
-    check_extension(game, out)?;
+
     let mut readable: Vec<_> = games.iter().map(|transcript| &**transcript).collect();
     readable.retain(|transcript| !transcript.is_unreadable());
-    game.export_games(&readable, out)?;
+    game.export(&readable, out)?;
     let (count, left_out) = (readable.len(), games.len() - readable.len());
     let out = out.display().to_string();
     let note = note_unless_none("left out as unreadable", left_out);
@@ -84,18 +84,4 @@ pub fn note_unless_none(what: &str, count: usize) -> String {
         0 => String::new(),
         _ => format!("; {what}: {count}"),
     }
-}
-
-/// Refuses a name that would pass for a file of another game.
-fn check_extension(game: &GameKind, out: &Path) -> Result<()> {
-    let (Some(own), Some(given)) = (game.facts.file_extension, out.extension()) else {
-        return Ok(());
-    };
-    let mut customary = customary_extensions().into_iter();
-    if customary.any(|other| other != own && given.eq_ignore_ascii_case(other)) {
-        let name = game.facts.name;
-        let problem = format!("{name} is written as .{own}: end the name in .{own} or .json");
-        return Err(Error::in_file(out, problem));
-    }
-    Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use tdlab_core::registry::Kind;
 use tdlab_core::{Error, Result, files};
 use tdlab_experiment::{Experiment, GameKind, RunFolder};
 
@@ -58,12 +57,6 @@ fn games_of_checkpoint(path: &Path) -> Option<Vec<PathBuf>> {
     Some(run_around(path.parent()?)?.records(games))
 }
 
-/// The extensions of the games' customary formats.
-pub fn customary_extensions() -> Vec<&'static str> {
-    let games = GameKind::all().into_iter();
-    games.filter_map(|game| game.facts.file_extension).collect()
-}
-
 fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_file() && has_extension(path, &["safetensors"]) {
         return Ok(games_of_checkpoint(path).unwrap_or_default());
@@ -76,7 +69,7 @@ fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !meant.is_dir() {
         return Ok(vec![meant]);
     }
-    let customary = customary_extensions();
+    let customary = GameKind::customary_extensions();
     let mut inside = files::list(&meant)?;
     let runs: Vec<RunFolder> = Result::from_iter(RunFolder::find_all(&meant))?;
     // A folder of one's own games may well have an experiment somewhere below it.

@@ -239,10 +239,7 @@ mod tests {
         };
         let share = (0..trials).filter(|_| goes_wrong()).count() as f64 / f64::from(trials);
         let looks = rules.looks;
-        #[expect(clippy::print_stdout, reason = "docs/statistics.md quotes these")]
-        {
-            println!("{means:?}, corrected for {looks} looks: {share} of {trials}");
-        }
+        println!("{means:?}, corrected for {looks} looks: {share} of {trials}");
         share
     }
 

@@ -98,7 +98,7 @@ pub(crate) fn add_row(run: &mut StoredRun, progress: Progress) {
 fn match_fingerprints(game: &GameKind, measures: &Measures) -> BTreeMap<String, Sketch> {
     let mut fingerprints = BTreeMap::new();
     for Opponent { name, .. } in &measures.opponents {
-        let mut numbers = game.habits_of(names::split_suffix(name.trim()).0);
+        let mut numbers = game.baseline_fingerprint(names::split_suffix(name.trim()).0);
         numbers.push(game.facts.random_opening as f32);
         fingerprints.insert(name.clone(), Sketch::of(&numbers, 1e-6));
     }
@@ -107,6 +107,9 @@ fn match_fingerprints(game: &GameKind, measures: &Measures) -> BTreeMap<String, 
 
 /// The opponents whose matches would now be played otherwise than the run's were.
 pub(crate) fn changed_matches(game: &GameKind, run: &StoredRun) -> Vec<String> {
+    if run.status.matches.is_empty() {
+        return Vec::new();
+    }
     disagreeing(run, &match_fingerprints(game, &run.status.measures))
 }
 

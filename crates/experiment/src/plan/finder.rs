@@ -65,12 +65,16 @@ impl<'a> Finder<'a> {
     /// Sorts what lies in one configuration's folder into what stays and what is in the way.
     fn examine(&mut self, runs: &[&PlannedRun], others: OtherSeeds) -> Result<()> {
         let configuration = runs[0].folder.configuration();
-        // Each with the number of the run that is planned there, and why it is not that run.
-        let mut found: Vec<(StoredRun, Option<usize>, Option<String>)> = Vec::new();
+        let mut found = Vec::new();
         for run in runs {
             if let Ok(stored) = inspection::read(run) {
                 let reason = difference::from_run(&stored, run);
-                found.push((stored, Some(run.index), reason));
+                let index = Some(run.index);
+                found.push(Occupant {
+                    run: stored,
+                    index,
+                    reason,
+                });
             }
         }
         let mut other_seeds = match others {
@@ -81,12 +85,17 @@ impl<'a> Finder<'a> {
         other_seeds.retain(|folder| !planned.contains(&*folder.path));
         for stored in read_all(&other_seeds) {
             let reason = difference::from_configuration(&stored, runs[0]);
-            found.push((stored, None, reason));
+            found.push(Occupant {
+                run: stored,
+                index: None,
+                reason,
+            });
         }
-        let staying = found.iter().filter(|(.., reason)| reason.is_none());
-        let changed = self.changed_part(&Vec::from_iter(staying.map(|(run, ..)| run)))?;
+        let staying = found.iter().filter(|occupant| occupant.reason.is_none());
+        let changed = self.changed_part(&Vec::from_iter(staying.map(|occupant| &occupant.run)))?;
         let changed = changed.map(|part| format!("{part} has changed"));
-        for (run, index, reason) in found {
+        for Occupant { run, index, reason } in found {
+            // With the right settings, only its code can put it in the way.
             let has_other_code = reason.is_none();
             if let Some(reason) = reason.or(changed.clone()) {
                 self.displace(run, reason, has_other_code);
@@ -238,4 +247,13 @@ fn can_become(spare: &StoredRun, run: &PlannedRun) -> bool {
     !lock::is_held(&spare.folder.path)
         && inspection::inspect(&run.in_folder(spare.folder.clone())).is_ok()
         && (spare.status.measures.include(&run.measures) || run.rungs.iter().all(can_be_scored))
+}
+
+/// A stored run in a configuration's folder.
+struct Occupant {
+    run: StoredRun,
+    /// The number of the run that is planned where it lies, if one is.
+    index: Option<usize>,
+    /// Why its settings are not the planned ones.
+    reason: Option<String>,
 }

@@ -68,7 +68,7 @@ impl Engine {
                     times.iter().sum::<Duration>()
                 };
                 let (cpu_before, clock) = (cpu_time(), Instant::now());
-                let trained = pool.install(|| {
+                let trained: Result<()> = pool.install(|| {
                     while training.games() < until
                         && !training.is_finished()
                         && clock.elapsed() < STRETCH
@@ -78,7 +78,7 @@ impl Engine {
                     Ok(())
                 });
                 // A stop that cuts a batch short leaves the state as it was.
-                if stop::unless_stopped(trained)?.is_none() {
+                if trained.is_err() && stop::is_requested() {
                     return Ok(());
                 }
                 let elapsed = clock.elapsed();
@@ -88,6 +88,7 @@ impl Engine {
                     cpu_time() - cpu_before
                 };
                 progress.add(training.games(), training.plies(), elapsed, cost);
+                trained?;
                 self.state = training.state()?;
             }
             Source::Fleet {

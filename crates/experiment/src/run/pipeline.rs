@@ -114,8 +114,9 @@ impl<'a> Pipeline<'a> {
         // These are done, but `[output]` may have changed. One that diverged would only do so
         // again.
         let earlier = self.earlier_runs.iter().map(Outcome::as_stored);
-        let (mut outcomes, sound): (Vec<_>, Vec<_>) =
+        let (diverged, sound): (Vec<_>, Vec<_>) =
             earlier.partition(|outcome| outcome.status.state == State::Diverged);
+        let mut outcomes = diverged;
         let sound = one_for_each_folder(sound).into_iter().map(|it| it.run);
         outcomes.extend(train(&sound.collect::<Vec<_>>())?);
         loop {

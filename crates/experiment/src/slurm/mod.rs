@@ -5,4 +5,4 @@ mod cluster_task;
 mod submission;
 
 pub use cluster_task::ClusterTask;
-pub use submission::{Job, Resources, Submission, array_size};
+pub use submission::{Allocation, SlurmJob, Submission, array_size};

@@ -18,7 +18,7 @@ const WARNING_SECONDS: u32 = 30;
 
 /// What to ask of Slurm.
 #[derive(Default)]
-pub struct Resources {
+pub struct Allocation {
     pub partition: Option<String>,
     /// Each task's time limit, as sbatch writes it.
     pub time: Option<String>,
@@ -51,12 +51,12 @@ pub struct Submission<'a> {
     pub cores: usize,
     /// Every index in an array must be below this.
     pub array_size: usize,
-    pub resources: &'a Resources,
+    pub resources: &'a Allocation,
 }
 
 /// One call of `sbatch`.
 #[derive(Serialize)]
-pub struct Job {
+pub struct SlurmJob {
     pub script: PathBuf,
     #[serde(skip)]
     pub text: String,
@@ -68,7 +68,7 @@ pub struct Job {
     pub id: Option<String>,
 }
 
-impl Job {
+impl SlurmJob {
     /// As it could be typed into a shell.
     pub fn command_line(&self) -> Result<String> {
         let script = self.script.display().to_string();
@@ -89,8 +89,8 @@ pub fn array_size() -> usize {
 }
 
 impl Submission<'_> {
-    pub fn jobs(&self) -> Result<Vec<Job>> {
-        let mut jobs: Vec<Job> = Vec::new();
+    pub fn jobs(&self) -> Result<Vec<SlurmJob>> {
+        let mut jobs: Vec<SlurmJob> = Vec::new();
         let mut previous_step = 0..0;
         for indices in self.steps.iter().filter(|indices| !indices.is_empty()) {
             let first = jobs.len();
@@ -130,8 +130,8 @@ impl Submission<'_> {
         arrays
     }
 
-    fn array(&self, tasks: &Tasks, after: Range<usize>) -> Result<Job> {
-        let Resources { throttle, gpus, .. } = self.resources;
+    fn array(&self, tasks: &Tasks, after: Range<usize>) -> Result<SlurmJob> {
+        let Allocation { throttle, gpus, .. } = self.resources;
         let throttle = throttle.map_or(String::new(), |most| format!("%{most}"));
         let mut options = vec![
             format!("--array={}{throttle}", ranges(&tasks.numbers)),
@@ -151,7 +151,13 @@ impl Submission<'_> {
         format!("--output={folder}/{pattern}.log")
     }
 
-    fn job(&self, file: &str, text: String, own_options: Vec<String>, after: Range<usize>) -> Job {
+    fn job(
+        &self,
+        file: &str,
+        text: String,
+        own_options: Vec<String>,
+        after: Range<usize>,
+    ) -> SlurmJob {
         let (partition, time) = (&self.resources.partition, &self.resources.time);
         let mut options = vec![
             format!("--job-name=tdlab-{}", self.name),
@@ -162,7 +168,7 @@ impl Submission<'_> {
         options.extend(partition.iter().map(|name| format!("--partition={name}")));
         options.extend(time.iter().map(|time| format!("--time={time}")));
         options.extend(self.resources.sbatch.clone());
-        Job {
+        SlurmJob {
             script: self.folder.join(file),
             text,
             options,
@@ -172,7 +178,7 @@ impl Submission<'_> {
     }
 
     /// Submits the jobs, each to start when those before it have ended, however they end.
-    pub fn submit(&self) -> Result<Vec<Job>> {
+    pub fn submit(&self) -> Result<Vec<SlurmJob>> {
         let mut jobs = self.jobs()?;
         fs::create_dir_all(&self.folder).map_err(Error::writing(&self.folder))?;
         let mut ids: Vec<String> = Vec::new();
@@ -219,7 +225,7 @@ fn sbatch(options: &[String], script: &Path) -> Result<String, String> {
 mod tests {
     use super::*;
 
-    fn submission(steps: Vec<Vec<usize>>, resources: &Resources) -> Submission<'_> {
+    fn submission(steps: Vec<Vec<usize>>, resources: &Allocation) -> Submission<'_> {
         Submission {
             name: "trial",
             folder: PathBuf::new(),
@@ -253,14 +259,14 @@ mod tests {
 
     #[test]
     fn no_task_is_numbered_past_the_clusters_limit() {
-        let line = |job: &Job| {
+        let line = |job: &SlurmJob| {
             let script = job.script.display();
             format!("{script} {} after {:?}", job.options[3], job.after)
         };
         let layout = |throttle| {
-            let resources = Resources {
+            let resources = Allocation {
                 throttle,
-                ..Resources::default()
+                ..Allocation::default()
             };
             let steps = vec![(0..1000).collect(), (1000..1004).collect()];
             let jobs = submission(steps, &resources).jobs().unwrap();
@@ -289,7 +295,7 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn each_task_gets_its_own_fleet_and_its_own_gpu() {
-        let resources = Resources::default();
+        let resources = Allocation::default();
         let mut submission = submission(vec![(0..12).collect()], &resources);
         submission.joins_fleet = &|index| index != 9;
         let jobs = submission.jobs().unwrap();

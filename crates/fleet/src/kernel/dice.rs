@@ -88,7 +88,7 @@ impl Draw {
         ((self.high >> 16) * bound + carry) >> 16
     }
 
-    /// Whether `Stream::fraction` would be below this many parts of 2³¹.
+    /// Whether `Stream::fraction` would be below this number over 2³¹.
     pub fn is_within(&self, parts: u32) -> bool {
         self.high >> 1 < parts
     }

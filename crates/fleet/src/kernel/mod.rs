@@ -14,7 +14,7 @@ mod pubeval;
 mod ranking;
 mod task;
 #[cfg(test)]
-mod tests;
+mod wgpu_tests;
 
 use cubecl::prelude::*;
 use network::Four;

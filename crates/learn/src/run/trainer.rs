@@ -35,8 +35,8 @@ impl<G: Playable> Trainer<G> {
         Ok(Self { encoder, training })
     }
 
-    /// Plays the next `batch` games, or as many as are left, and learns from them. A fault of the
-    /// model, the rule or the encoder is an error, and finishes the run.
+    /// Plays one batch: the next `batch` games, or as many as are left, and learns from them. A
+    /// fault of the model, the rule or the encoder is an error, and finishes the run.
     ///
     /// With λ-returns, the games are spread over the current rayon pool. The result does not depend
     /// on how many threads that has.

@@ -55,7 +55,7 @@ impl<G: Game> Mover<G> {
         loop {
             board.length += 1;
             match game.turn(&board.state) {
-                Turn::Over(_) => return self.report(board, None, None, ply),
+                Turn::Over(_) => return self.add_to_ply(board, None, None, ply),
                 _ if board.length > G::LONGEST_GAME => {
                     let draw = self.move_values.head.targets(0);
                     ply.add_ending(board.number, board.transition, draw);
@@ -106,7 +106,7 @@ impl<G: Game> Mover<G> {
             value = (self.values == Values::AfterEveryMove).then(|| value_of(chosen));
         }
         self.game.apply(&mut board.state, board.moves[chosen]);
-        self.report(board, None, value, ply)
+        self.add_to_ply(board, None, value, ply)
     }
 
     /// TD-Leaf, after Baxter, Tridgell and Weaver: the learner is shown the leaf of the best line.
@@ -129,19 +129,19 @@ impl<G: Game> Mover<G> {
 
         let leaf_value = move_values.of_state(game, &**encoder, net, &line.leaf);
         if chosen == best && game.turn(&line.leaf).result().is_none() {
-            return self.report(board, Some(&line.leaf), Some(leaf_value), ply);
+            return self.add_to_ply(board, Some(&line.leaf), Some(leaf_value), ply);
         }
         // A finished game has no gradient and a random move no leaf, so the position after the move
         // stands in.
         let value = move_values.of_state(game, &**encoder, net, &board.state);
         board.transition.shift_target(&leaf_value, &value);
         board.transition.is_cut = true;
-        self.report(board, None, Some(value), ply)
+        self.add_to_ply(board, None, Some(value), ply)
     }
 
     /// Adds the board's position to the ply, or `stand_in` if there is one.
     #[inline]
-    fn report(
+    fn add_to_ply(
         &self,
         board: &mut Board<G>,
         stand_in: Option<&G::State>,

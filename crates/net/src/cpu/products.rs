@@ -117,6 +117,7 @@ fn layer_products<S: Simd, const SIZE: usize, const N: usize>(
 }
 
 /// Where an inner layer finds its inputs among a position's blocks. Its own units follow them.
+#[derive(Clone)]
 pub struct InnerLayer<'a> {
     pub matrix: &'a Matrix,
     pub inputs: Range<usize>,
@@ -131,7 +132,11 @@ fn multiply<S: Simd, const SIZE: usize>(
     group: &mut [Block],
     list: &mut [u32],
 ) {
-    let (matrix, inputs, finish) = (layer.matrix, layer.inputs.clone(), layer.finish);
+    let InnerLayer {
+        matrix,
+        inputs,
+        finish,
+    } = layer.clone();
     let stride = group.len() / SIZE;
     let live = live_units(simd, layer_of_each::<SIZE>(group, inputs.clone()), list);
     for_each_tile!(
@@ -151,24 +156,8 @@ fn multiply<S: Simd, const SIZE: usize>(
 }
 
 /// [`multiply`] for any number of positions, whose units lie `stride` blocks apart.
-///
-/// It is the largest kernel, and a call is nothing beside its work, so its callers share one copy.
-#[inline(never)]
-pub fn multiply_all<S: Simd>(
-    simd: S,
-    layer: &InnerLayer,
-    units: &mut [Block],
-    stride: usize,
-    list: &mut [u32],
-) {
-    simd.vectorize(
-        #[inline(always)]
-        move || multiply_groups(simd, layer, units, stride, list),
-    );
-}
-
 #[inline(always)]
-fn multiply_groups<S: Simd>(
+pub fn multiply_all<S: Simd>(
     simd: S,
     layer: &InnerLayer,
     mut units: &mut [Block],

@@ -85,7 +85,7 @@ impl<G: Game> NetPlayer<G> {
 
     /// Whether it has the five outputs of an [`Oracle`].
     #[doc(hidden)]
-    pub fn is_oracle(&self) -> bool {
+    pub fn has_five_outputs(&self) -> bool {
         self.head() == Head::Points
     }
 

@@ -68,19 +68,8 @@ impl Axes {
         only_in_tuning.retain(|key| !varied.contains(key));
         varied.extend(only_in_tuning);
 
-        let count = |key: &String| values_of(groups, Some(key)).len();
-        let (x, by) = match (options.axes(&varied)?, &swept[..]) {
-            ([Some(x), None], [first, second]) if x == *first => (x, Some(second.clone())),
-            ([Some(x), None], [first, second]) if x == *second => (x, Some(first.clone())),
-            ([Some(x), by], _) => (x, by),
-            (_, [first, second]) if groups.len() <= count(first).max(count(second)) => {
-                return Ok(None);
-            }
-            (_, [first, second]) if count(first) > count(second) => {
-                (first.clone(), Some(second.clone()))
-            }
-            (_, [first, second]) => (second.clone(), Some(first.clone())),
-            _ => return Ok(None),
+        let Some((x, by)) = choose_keys(options.axes(&varied)?, &swept, groups) else {
+            return Ok(None);
         };
         let are_swept = swept.contains(&x) && by.iter().all(|by| swept.contains(by));
         let is_of_tuning = !tuning.is_empty() && !are_swept;
@@ -202,4 +191,30 @@ impl BySetting {
         let listed = format!(" The {x} with the best mean is {}.", bests.join("; "));
         Some(verdict + &only_if((1..=MOST_LINES).contains(&bests.len()), &listed))
     }
+}
+
+/// The key along the x axis, and the one that gets a line for each value. What the user has not
+/// asked for is filled in if exactly two keys are swept.
+fn choose_keys(
+    [x, by]: [Option<String>; 2],
+    swept: &[String],
+    groups: &[Group],
+) -> Option<(String, Option<String>)> {
+    if let Some(x) = x {
+        let is_one_of_two = swept.len() == 2 && swept.contains(&x);
+        let other = swept
+            .iter()
+            .find(|&key| is_one_of_two && *key != x)
+            .cloned();
+        return Some((x, by.or(other)));
+    }
+    let [first, second] = swept else { return None };
+    let count = |key: &String| values_of(groups, Some(key)).len();
+    let (longer, shorter) = if count(first) > count(second) {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    let is_grid = groups.len() > count(longer);
+    is_grid.then(|| (longer.clone(), Some(shorter.clone())))
 }

@@ -170,7 +170,7 @@ fn export_game(shared: &Shared, id: i64, path: &str) -> Result<String> {
     let (game, library) = (&shared.game, shared.library()?);
     let (_, written) = library.load_written(game.facts.name, id)?;
     let transcript = game.read_written(written).map_err(library.blaming(id))?;
-    game.export_games(&[&*transcript], Path::new(path))?;
+    game.export(&[&*transcript], Path::new(path))?;
     Ok(format!("Saved game {id} as {path}"))
 }
 

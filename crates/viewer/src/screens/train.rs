@@ -9,7 +9,7 @@ use super::graph::{Graph, Line, curve_range};
 use super::{Shared, theme, widgets};
 use crate::scene::Viewable;
 use crate::start::Screen;
-use crate::state::{Exhibition, Recipe, RunEntry, Settings, Showing, Training};
+use crate::state::{Exhibition, RunEntry, Settings, Showing, UsualRecipe, WindowRun};
 
 /// Brisk, since a short training would otherwise be over within the first few turns.
 const USUAL_SPEED: f32 = 4.0;
@@ -21,7 +21,7 @@ pub struct TrainScreen<G: Viewable> {
 
 impl<G: Viewable> TrainScreen<G> {
     pub fn new(shared: &Shared) -> Result<Self> {
-        let recipe = Recipe {
+        let recipe = UsualRecipe {
             game: shared.game.clone(),
             overrides: G::TRAINING,
         };
@@ -60,17 +60,17 @@ impl<G: Viewable> TrainScreen<G> {
 
 /// All of the screen but its board.
 pub struct Panels {
-    recipe: Recipe,
+    recipe: UsualRecipe,
     usual: Settings,
     settings: Settings,
     rules: Vec<&'static str>,
-    training: Option<Training>,
+    training: Option<WindowRun>,
     speed: f32,
     finished: Option<RunEntry>,
 }
 
 impl Panels {
-    fn new(recipe: Recipe, speed: f32) -> Result<Self> {
+    fn new(recipe: UsualRecipe, speed: f32) -> Result<Self> {
         let usual = recipe.usual_settings()?;
         Ok(Self {
             settings: usual.clone(),
@@ -83,12 +83,12 @@ impl Panels {
         })
     }
 
-    fn under_way(&self) -> Option<&Training> {
+    fn under_way(&self) -> Option<&WindowRun> {
         self.training.as_ref().filter(|run| run.task.is_busy())
     }
 
     pub fn tab_name(&self) -> String {
-        let percent = |run: &Training| 100 * run.progress().games / run.total_games;
+        let percent = |run: &WindowRun| 100 * run.progress().games / run.total_games;
         match self.under_way() {
             Some(training) => format!("Train ({}%)", percent(training)),
             None => "Train".into(),
@@ -122,7 +122,7 @@ impl Panels {
                 progress(ui, training);
             } else if theme::main_action(ui, "Train AI", true, None) {
                 let seed = shared.next_seed();
-                let started = Training::start(&self.recipe, &shared.data, &self.settings, seed);
+                let started = WindowRun::start(&self.recipe, &shared.data, &self.settings, seed);
                 self.training = shared.report(started);
                 self.finished = None;
                 is_asked = true;
@@ -213,7 +213,7 @@ impl Panels {
     }
 }
 
-fn progress(ui: &mut Ui, training: &Training) {
+fn progress(ui: &mut Ui, training: &WindowRun) {
     if theme::main_action(ui, "Cancel", true, None) {
         training.cancel();
     }

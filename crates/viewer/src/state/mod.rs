@@ -34,4 +34,4 @@ pub use runs::{RunCursor, RunEntry, Watcher};
 pub use series::Series;
 pub use showing::{Contender, Showing};
 pub use timeline::{Standings, Timeline};
-pub use training::{Recipe, Settings, Training};
+pub use training::{Settings, UsualRecipe, WindowRun};

@@ -275,8 +275,8 @@ fn data(folder: &TempDir) -> DataFolder {
 }
 
 /// A small network's training, with the changes that `choose` makes.
-fn train(folder: &TempDir, games: u64, seed: u64, choose: fn(&mut Settings)) -> Training {
-    let recipe = Recipe {
+fn train(folder: &TempDir, games: u64, seed: u64, choose: fn(&mut Settings)) -> WindowRun {
+    let recipe = UsualRecipe {
         game: GameKind::usual(),
         overrides: Backgammon::TRAINING,
     };
@@ -286,7 +286,7 @@ fn train(folder: &TempDir, games: u64, seed: u64, choose: fn(&mut Settings)) -> 
         ..recipe.usual_settings().unwrap()
     };
     choose(&mut settings);
-    Training::start(&recipe, &data(folder), &settings, seed).unwrap()
+    WindowRun::start(&recipe, &data(folder), &settings, seed).unwrap()
 }
 
 /// A run of three games, with a checkpoint after each.

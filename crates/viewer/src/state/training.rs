@@ -34,13 +34,13 @@ pub struct Settings {
 
 /// A game's usual way to train.
 #[derive(Clone)]
-pub struct Recipe {
+pub struct UsualRecipe {
     pub game: GameKind,
     /// Of the default experiment.
     pub overrides: &'static [&'static str],
 }
 
-impl Recipe {
+impl UsualRecipe {
     fn experiment(&self, own: &[String]) -> Result<Experiment> {
         let mut overrides: Vec<String> = self.overrides.iter().map(|&text| text.into()).collect();
         overrides.push(format!("game={}", self.game.facts.name));
@@ -91,7 +91,7 @@ impl Recipe {
     }
 }
 
-pub struct Training {
+pub struct WindowRun {
     pub folder: RunFolder,
     pub total_games: u64,
     pub metric: Column,
@@ -101,9 +101,9 @@ pub struct Training {
     pub task: Background<Option<RunEntry>>,
 }
 
-impl Training {
+impl WindowRun {
     pub fn start(
-        recipe: &Recipe,
+        recipe: &UsualRecipe,
         data: &DataFolder,
         settings: &Settings,
         seed: u64,
@@ -172,7 +172,7 @@ impl Training {
 }
 
 /// Closing the window cancels, and leaves no half-trained run behind.
-impl Drop for Training {
+impl Drop for WindowRun {
     fn drop(&mut self) {
         self.cancel();
         self.task.wait().ok();

@@ -1,8 +1,7 @@
 //! Opening the window, and saying why that cannot be done.
 
-use std::any::Any;
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{self};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -62,18 +61,13 @@ pub fn show(
             usual_hook(info);
         }
     }));
-    match panic::catch_unwind(AssertUnwindSafe(|| fault::catch(open))) {
-        Ok(outcome) => outcome,
-        Err(panic) => Err(Error::Failed(explain(&*panic))),
-    }
+    fault::catch_all(explain, open)
 }
 
-fn explain(panic: &(dyn Any + Send)) -> String {
+fn explain(cause: String) -> String {
     if HAS_OPENED.load(Ordering::Relaxed) {
         return "the viewer crashed; see the message above".into();
     }
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    let cause = formatted.or(panic.downcast_ref::<&str>().copied());
-    let cause = cause.unwrap_or("no reason was given");
+
     format!("cannot open a window: {cause}{ADVICE}")
 }

@@ -104,7 +104,10 @@ impl Args {
         })?;
         let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), output);
         verdict(&ending.outcomes)?;
-        ending.obstacle.map_or(printed, Err)
+        if let Some(obstacle) = ending.obstacle {
+            return Err(obstacle);
+        }
+        printed
     }
 
     /// What a cluster's task does.

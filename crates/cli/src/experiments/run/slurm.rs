@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use tdlab_core::{Error, Result, files};
-use tdlab_experiment::slurm::{Job, Resources, Submission, array_size};
+use tdlab_experiment::slurm::{Allocation, SlurmJob, Submission, array_size};
 use tdlab_experiment::{Experiment, Pipeline, PlannedRun};
 use tdlab_net::Device;
 
@@ -80,7 +80,7 @@ pub fn submit(
         picks_adapter: args.device == Device::Wgpu && !args.adapter.is_given(),
         cores,
         array_size: array_size(),
-        resources: &Resources {
+        resources: &Allocation {
             partition: asked.partition.clone(),
             time: asked.time.clone(),
             gpus: asked.gpus.clone(),
@@ -124,7 +124,7 @@ fn text(path: &Path) -> Result<String> {
 }
 
 /// A job that has not been submitted is shown in full, but a script only once.
-fn in_words(jobs: &[Job]) -> Result<String> {
+fn in_words(jobs: &[SlurmJob]) -> Result<String> {
     let mut text = String::new();
     for (place, job) in jobs.iter().enumerate() {
         let is_shown = jobs[..place].iter().any(|it| it.script == job.script);

@@ -51,6 +51,7 @@ impl Known {
         let places = self.places.entry(fingerprint.into()).or_default();
         places.insert(place_in_session);
         let copies = self.copies.entry(fingerprint.into()).or_default();
+        // A source brings a new copy only once it has shown more of them than are known.
         let is_new = places.len() > *copies;
         *copies += usize::from(is_new);
         is_new

@@ -90,7 +90,7 @@ pub fn read_move(position: &Position, text: &str) -> Result<Move> {
     match position.phase {
         Phase::Opening => read_listed(&Backgammon, position, text)
             .or_else(|_| refuse!("`{text}` is not an opening roll, such as `White 31`")),
-        Phase::ToRoll if is("double") && position.may_double() => Ok(Move::Double),
+        Phase::ToRoll if is("double") && position.could_double() => Ok(Move::Double),
         Phase::ToRoll if is("double") => refuse!("the side on roll may not double here"),
         Phase::Doubled if is(BEAVER) && doublings_left >= 2 => Ok(Move::Beaver),
         Phase::ToRoll if is(RACCOON) && is_opponents_cube && doublings_left >= 1 => {

@@ -29,7 +29,7 @@ impl Position {
     fn with_turn(mut self, dice: Option<Dice>, is_doubled: bool) -> Result<Self, String> {
         match (dice, self.phase) {
             (Some(dice), Phase::ToRoll) => self.phase = Phase::ToPlay(dice),
-            (None, Phase::ToRoll) if is_doubled && !self.may_double() => {
+            (None, Phase::ToRoll) if is_doubled && !self.could_double() => {
                 return Err("it has a double by a side that may not double there".into());
             }
             (None, Phase::ToRoll) if is_doubled => self.phase = Phase::Doubled,

@@ -30,13 +30,6 @@ impl Position {
     }
 
     /// Reads a Position ID, with White to roll. Positions that no game can reach are refused.
-    ///
-    /// ```
-    /// use tdlab::game::{Side, backgammon::Position};
-    ///
-    /// assert_eq!(Position::from_id("4HPwATDgc/ABMA")?.pips(Side::First), 167);
-    /// # Ok::<(), tdlab::Error>(())
-    /// ```
     pub fn from_id(id: &str) -> Result<Self> {
         let id = id.trim();
         decode(id).or_else(|problem| refuse!("`{id}` is not a possible position: {problem}"))

@@ -150,7 +150,7 @@ impl Analyst {
     /// A roll is graded as the decision not to double.
     fn grade_cube(&mut self, turn: usize, position: Position, mv: Move) -> Option<Grade> {
         let is_answer = position.is_doubled();
-        let may_double = position.terms.has_cube && position.may_double();
+        let may_double = position.may_double();
         // Keeping a dead cube is no decision, but turning it is one.
         let is_live = position
             .terms

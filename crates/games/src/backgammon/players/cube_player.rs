@@ -97,9 +97,8 @@ impl Player<Backgammon> for CubePlayer {
     }
 
     fn before_chance(&mut self, position: &Position) -> Result<Option<Move>> {
-        let doubles = position.terms.has_cube
-            && position.may_double()
-            && self.equities(position).is_some_and(Equities::should_double);
+        let doubles =
+            position.may_double() && self.equities(position).is_some_and(Equities::should_double);
         Ok(doubles.then_some(Move::Double))
     }
 

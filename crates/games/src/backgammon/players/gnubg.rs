@@ -170,7 +170,7 @@ impl Program<Backgammon> for Gnubg {
     }
 
     fn before_chance(&mut self, position: &Position) -> Result<Option<Move>> {
-        if !(position.terms.has_cube && position.may_double()) {
+        if !position.may_double() {
             return Ok(None);
         }
         match self.ask(position)?.as_str() {

@@ -173,6 +173,12 @@ impl Position {
     /// Whether the side that is about to roll may double instead. The game never lists the double
     /// among its moves, so that learning, search and matches without the cube pass it by.
     pub fn may_double(&self) -> bool {
+        self.terms.has_cube && self.could_double()
+    }
+
+    /// The same if the game had a cube, which the oldest records do not say.
+    #[doc(hidden)]
+    pub fn could_double(&self) -> bool {
         self.phase == Phase::ToRoll && self.terms.lets_double(self.on_roll, self.cube)
     }
 

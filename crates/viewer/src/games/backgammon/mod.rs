@@ -81,7 +81,7 @@ impl Viewable for Backgammon {
     }
 
     fn offer(&self, position: &Position) -> Option<Move> {
-        position.may_double().then_some(Move::Double)
+        position.could_double().then_some(Move::Double)
     }
 
     fn question(&self, position: &Position) -> Option<&'static str> {
@@ -95,7 +95,7 @@ impl Viewable for Backgammon {
         net: Option<&mut NetPlayer<Self>>,
         plies: u32,
     ) -> Prospects {
-        let Some(net) = net.filter(|net| net.is_oracle()) else {
+        let Some(net) = net.filter(|net| net.has_five_outputs()) else {
             let reason = "that takes a network that knows about gammons";
             return Prospects {
                 title: format!("{advisor} cannot judge the cube: {reason}."),

@@ -106,7 +106,7 @@ impl Replay {
             Action::Drop if is_doubled => "drop",
             Action::Double | Action::Redouble if is_doubled => "beaver",
             Action::Redouble if follows_beaver => "raccoon",
-            Action::Double if self.position.may_double() => {
+            Action::Double if self.position.could_double() => {
                 self.check_column(cell, self.position.on_roll)?;
                 "double"
             }
