@@ -68,8 +68,11 @@ fn gather_tiles<S: Simd>(
 #[inline(always)]
 pub fn add_gathered<S: Simd>(simd: S, matrix: &mut Matrix, lists: Positions<'_>, rows: Rows<'_>) {
     for_each_tile!(matrix.width, |at, N| {
-        let numbered = lists.iter().enumerate();
-        for (row, list) in numbered.filter(|(_, list)| !list.is_empty()) {
+        for row in 0..lists.len() {
+            let list = lists.row(row);
+            if list.is_empty() {
+                continue;
+            }
             let blocks = &mut matrix.row_mut(row)[at..];
             let mut sums = load_tile::<S, N>(simd, blocks);
             for entry in list {

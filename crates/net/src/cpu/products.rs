@@ -231,10 +231,14 @@ pub fn add_transposed_product<S: Simd>(
                 // A short group repeats its last row.
                 let row = |member: usize| group[member.min(group.len() - 1)] as usize;
                 let mut lists = [&[0.0][..]; GROUP];
+                // In a loop of their own, the lists are seen to be of one length, and share a
+                // bounds check.
+                for (member, list) in lists.iter_mut().enumerate() {
+                    *list = &floats(left.blocks)[row(member)..][..(count - 1) * step + 1];
+                }
                 let mut sums = [[f32x16::splat(simd, 0.0); N]; GROUP];
-                for member in 0..GROUP {
-                    lists[member] = &floats(left.blocks)[row(member)..][..(count - 1) * step + 1];
-                    sums[member] = load_tile(simd, &out.row(row(member))[at..]);
+                for (member, sums) in sums.iter_mut().enumerate() {
+                    *sums = load_tile(simd, &out.row(row(member))[at..]);
                 }
                 let terms = (0..count).map(
                     #[inline(always)]

@@ -139,7 +139,9 @@ mod tests {
             ("AQAAEAEAAAAAAA", false, 0),
         ] {
             let mut player = load_player(&Backgammon, "champion@1").unwrap();
-            let position = Position::from_id(id).unwrap().with_cube();
+            let cubeless = Position::from_id(id).unwrap();
+            assert!(!cubeless.may_double() && player.before_chance(&cubeless).unwrap().is_none());
+            let position = cubeless.with_cube();
             let action = player.before_chance(&position).unwrap();
             assert_eq!(action.is_some(), doubles, "{id}");
             let doubled = Backgammon.after(&position, Move::Double);
