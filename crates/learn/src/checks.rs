@@ -20,9 +20,28 @@ impl LearnerConfig {
         RuleKind::find("learner.method", &self.method)
     }
 
+    /// The keys that can go no lower than 0 and no higher than 1, with their values.
+    #[doc(hidden)]
+    pub fn shares(&self) -> Vec<(&'static str, f64)> {
+        vec![
+            ("learner.lambda", self.lambda),
+            ("learner.final_lambda", self.final_lambda.unwrap_or(0.0)),
+            ("learner.exploration", self.exploration),
+            (
+                "learner.final_exploration",
+                self.final_exploration.unwrap_or(0.0),
+            ),
+            ("learner.discount", self.discount),
+            ("learner.average", self.average),
+            ("learner.weight_decay", self.weight_decay),
+        ]
+    }
+
     #[doc(hidden)]
     pub fn check(&self, chance: Chance, architecture: &Architecture) -> Result<(), Invalid> {
-        within("learner.lambda", self.lambda, 0.0..=1.0)?;
+        for (key, share) in self.shares() {
+            within(key, share, 0.0..=1.0)?;
+        }
         if !(self.alpha as f32 > 0.0 && (self.alpha as f32).is_finite()) {
             let problem = format!("must be finite and above 0, not {:?}", self.alpha);
             return Err(Invalid::new("learner.alpha", problem));
@@ -32,17 +51,12 @@ impl LearnerConfig {
             let problem = format!("must be finite and at least 0, not {last:?}");
             return Err(Invalid::new("learner.final_alpha", problem));
         }
-        let last = self.final_lambda.unwrap_or(0.0);
-        within("learner.final_lambda", last, 0.0..=1.0)?;
-        let last = self.final_exploration.unwrap_or(0.0);
-        within("learner.final_exploration", last, 0.0..=1.0)?;
-        within("learner.average", self.average, 0.0..=1.0)?;
+
         within("learner.batch", self.batch, 1..=MAX_BATCH)?;
         self.check_optimiser(architecture)?;
         self.check_replay()?;
         self.check_targets(chance)?;
-        within("learner.discount", self.discount, 0.0..=1.0)?;
-        within("learner.exploration", self.exploration, 0.0..=1.0)?;
+
         self.check_room_for_traces(architecture)
     }
 
@@ -65,7 +79,6 @@ impl LearnerConfig {
     }
 
     fn check_optimiser(&self, architecture: &Architecture) -> Result<(), Invalid> {
-        within("learner.weight_decay", self.weight_decay, 0.0..=1.0)?;
         let (has_moments, needs_inner_weights) = match self.optimiser {
             Optimiser::Sgd => (false, false),
             Optimiser::Adam => (true, false),

@@ -2,23 +2,14 @@
 
 use std::collections::HashMap;
 
+use tdlab_learn::LearnerConfig;
+
 use crate::config::confirm::Confirm;
 use crate::config::settings::{Settings, plain, sort_by_values, whole_label};
 
 /// Means that are closer than this differ only by the rounding of their sums.
 const ROUNDING: f64 = 1e-12;
 const MOST_TIED_NAMED: usize = 6;
-/// Keys that can go no lower than 0 and no higher than 1, so that nothing lies beyond those edges
-/// of a grid.
-const SHARES: [&str; 7] = [
-    "learner.lambda",
-    "learner.final_lambda",
-    "learner.exploration",
-    "learner.final_exploration",
-    "learner.discount",
-    "learner.average",
-    "learner.weight_decay",
-];
 
 /// What a step of the tuning has decided, as numbers of the sweep's configurations.
 #[derive(Default)]
@@ -116,8 +107,8 @@ impl Confirm {
                 let Some(best) = number(winner) else { continue };
                 let tried = || members.iter().filter_map(|&member| number(member));
                 let is_lowest = tried().all(|value| value >= best) && best != 0.0;
-                let is_highest = tried().all(|value| value <= best)
-                    && !(best == 1.0 && SHARES.contains(&key.as_str()));
+                let is_highest =
+                    tried().all(|value| value <= best) && !(best == 1.0 && is_share(key));
                 if is_lowest || is_highest {
                     warnings.push(format!(
                         "Tuning picked {}, whose `{key}` is at the edge of the values tried, so a \
@@ -131,6 +122,11 @@ impl Confirm {
     }
 }
 
+/// Nothing lies beyond 0 and 1 for such a key.
+fn is_share(key: &str) -> bool {
+    let shares = LearnerConfig::default().shares();
+    shares.iter().any(|&(share, _)| share == key)
+}
 #[cfg(test)]
 mod tests {
     use crate::tests::load;

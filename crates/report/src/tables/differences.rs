@@ -41,8 +41,7 @@ impl Report {
         }
         let is_open = |pair: &Comparison| pair.test.is_some() && !pair.is_settled();
         if self.comparisons.iter().any(is_open) {
-            let needs =
-                "Needs: about how many seeds each would find a gap of this size four times in five";
+            let needs = "Needs: about how many seeds each side needs to find a gap of this size four times in five";
             table = if self.rules.looks == 1 {
                 table.note(format!(
                     "{needs}. Seeds that you add count as another look; [until] plans its looks \

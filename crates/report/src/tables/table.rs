@@ -77,8 +77,12 @@ impl Table {
     }
 
     fn drawn(&self) -> comfy_table::Table {
+        self.drawn_with(&printable)
+    }
+
+    fn drawn_with(&self, show: &dyn Fn(&str) -> String) -> comfy_table::Table {
         let mut table = comfy_table::Table::new();
-        let cells = |row: &Vec<String>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+        let cells = |row: &Vec<String>| row.iter().map(|cell| show(cell)).collect::<Vec<_>>();
         table.load_style(presets::UTF8_BORDERS_ONLY);
         table.set_header(cells(&self.header));
         table.add_rows(self.rows.iter().map(cells));
@@ -100,11 +104,14 @@ impl Table {
 
     /// Within 80 columns. Labels are broken into lines if need be, and figures never are.
     pub fn narrow(&self) -> String {
-        let mut table = self.drawn();
+        // A line that is broken at a delimiter loses it, so a path is broken just after its
+        // slashes.
+        const BREAK: char = '\u{200b}';
+        let mut table = self.drawn_with(&|cell| printable(cell).replace('/', &format!("/{BREAK}")));
         for (column, title) in table.column_iter_mut().zip(&self.header) {
             column.set_padding((1, 0));
             if title == "Folder" {
-                column.set_delimiter('/');
+                column.set_delimiter(BREAK);
             }
             if !LABEL_COLUMNS.contains(&title.as_str()) {
                 column.set_constraint(ColumnConstraint::ContentWidth);
@@ -112,7 +119,7 @@ impl Table {
         }
         table.set_content_arrangement(ContentArrangement::Dynamic);
         table.set_width(COLUMNS);
-        self.around(table)
+        self.around(table).replace(BREAK, "")
     }
 
     /// Without any rows, only the title and the notes.
@@ -162,5 +169,23 @@ impl Medium {
             table.notes.insert(0, note);
         }
         table
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_is_broken_into_lines_keeps_every_slash() {
+        let path = format!("checkpoints/{}/{}/seed-2", "a".repeat(35), "b".repeat(35));
+        let text = Table::new("Runs", &["Folder"], [vec![path.clone()]]).narrow();
+        let rows = text
+            .lines()
+            .skip_while(|line| !line.contains("checkpoints"));
+        let pieces: Vec<&str> = rows
+            .map(|line| line.trim_matches(|c: char| !c.is_ascii_graphic()))
+            .collect();
+        assert!(!text.contains(&path) && pieces.concat() == path, "{text}");
     }
 }
