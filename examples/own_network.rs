@@ -24,7 +24,7 @@ const PER_SIDE: usize = POINTS * PER_POINT + 2;
 
 /// Its fields are the keys of `network.options`.
 #[derive(Serialize, Deserialize)]
-struct Convolutional {
+pub struct Convolutional {
     filters: usize,
     /// How many neighbouring points a filter sees.
     reach: usize,
@@ -41,7 +41,7 @@ impl Default for Convolutional {
 
 /// A checkpoint holds its tensors under these names: `convolution.weight` and so on.
 #[derive(Module, Debug)]
-struct Layers<B: Backend> {
+pub struct Layers<B: Backend> {
     convolution: Conv1d<B>,
     dense: Linear<B>,
     output: Linear<B>,

@@ -19,7 +19,7 @@ use tdlab::learn::{Parameters, Rule, Step, Vector};
 
 /// Its fields are the keys of `learner.options`.
 #[derive(Serialize, Deserialize)]
-struct Bounded {
+pub struct Bounded {
     /// κ: how far short of its target a step must stay.
     kappa: f32,
 }

@@ -12,7 +12,7 @@ use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Result, files};
 use tdlab_experiment::rescoring::reserved_columns;
 use tdlab_games::GameKind;
-use tdlab_learn::{Rule, RuleKind};
+use tdlab_learn::{Optimiser, OptimiserKind, Rule, RuleKind};
 use tdlab_net::{Model, ModelKind};
 
 const MAX_PROGRAM_MIB: u64 = 4096;
@@ -26,6 +26,7 @@ const MAX_PROGRAM_MIB: u64 = 4096;
 ///         // .encoder(Backgammon, "pips", Pips)    network.inputs = "pips"
 ///         // .model::<Convolutional>("conv")       network.model = "conv"
 ///         // .rule::<Bounded>("obgd")              learner.method = "obgd"
+///         // .optimiser::<RmsProp>("rmsprop")      learner.optimiser = "rmsprop"
 ///         // .metric(ValueError)                   --metric value_error
 ///         .main()
 /// }
@@ -44,7 +45,7 @@ impl Default for Lab {
 }
 
 impl Lab {
-    /// A lab with the built-in games, models and rules.
+    /// A lab with the built-in games, models, rules and optimisers.
     pub fn new() -> Self {
         let mut registry = Registry::default();
         registry.build.commit = env!("TDLAB_COMMIT");
@@ -80,6 +81,11 @@ impl Lab {
     /// Adds a choice for `learner.method`.
     pub fn rule<R: Rule>(self, name: &'static str) -> Self {
         self.with(RuleKind::of::<R>(name))
+    }
+
+    /// Adds a choice for `learner.optimiser`.
+    pub fn optimiser<O: Optimiser>(self, name: &'static str) -> Self {
+        self.with(OptimiserKind::of::<O>(name))
     }
 
     /// Adds a metric to the game that it is written for.
@@ -118,6 +124,7 @@ impl Lab {
         self.check_names_of::<GameKind>()?;
         self.check_names_of::<ModelKind>()?;
         self.check_names_of::<RuleKind>()?;
+        self.check_names_of::<OptimiserKind>()?;
         self.check_encoders_and_metrics()?;
         self.registry.install();
         Ok(())

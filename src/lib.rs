@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | a network | [`net::Model`] | `examples/own_network.rs` |
 //! | a learning rule | [`learn::Rule`] | `examples/own_rule.rs` |
+//! | an optimiser | [`learn::Optimiser`] | `docs/extending.md` |
 //! | a game | [`game::Game`] and [`game::Playable`] | `examples/own_game.rs` |
 //! | network inputs | [`game::Encoder`] | `examples/own_game.rs` |
 //! | a metric | [`metric::Metric`] | `examples/random_walk.rs` |
@@ -61,7 +62,8 @@ pub mod game {
 /// ```
 pub mod net {
     pub use tdlab_net::{
-        Activation, Addend, Checkpoint, Device, Gradient, Head, Model, NetworkConfig, Shape, Vector,
+        Activation, Addend, Checkpoint, Device, FirstWeights, Gradient, Head, Model, NetworkConfig,
+        Shape, Vector,
     };
 }
 
@@ -125,9 +127,9 @@ pub mod play {
 pub mod learn {
     pub use tdlab_learn::{
         LearnerConfig, Loss, Optimiser, Order, Parameters, Rule, RuleState, Schedule, Step,
-        Targets, Trainer,
+        Targets, Trainer, Update,
     };
-    pub use tdlab_net::{Addend, Gradient, Vector};
+    pub use tdlab_net::{Addend, Alongside, Gradient, Matrix, Place, Vector};
 }
 
 /// Measurements of a checkpoint that need no opponent.

@@ -86,7 +86,7 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
         "an untrained network's error is about 300: {report}"
     );
     let line = format!("run trial.toml {short}");
-    conv.fail(&line, 0, "1 run trains on ndarray");
+    assert!(!conv.tdlab(&line).ends(0, "").stderr.contains("ndarray"));
 
     let run = "checkpoints/trial/model=conv/seed-1";
     let checkpoint = conv.final_checkpoint(run);
@@ -104,6 +104,20 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
     assert_eq!(
         mean_of(&reported, "model=conv"),
         mean_of(report, "model=conv")
+    );
+}
+
+#[test]
+fn connect_four_learns_with_nine_million_weights() {
+    let game = Sandbox::new(
+        "game = 'connect-four'\ngames = 4000\nnetwork = { model = 'table', outputs = 'equity' }\n\
+         learner = { method = 'coherence', alpha = 0.005, exploration = 0.1 }\n\
+         evaluation = { games = 200, opponents = ['random'] }",
+    );
+    let report = &game.of_lab("connect_four").json("run trial.toml")["report"];
+    assert!(
+        report["configurations"][0]["mean"].number() > 0.9,
+        "{report}"
     );
 }
 
@@ -173,6 +187,55 @@ fn every_rule_trains_any_model_and_resumes_bit_for_bit() {
             );
         }
     }
+}
+
+#[test]
+fn a_labs_optimiser_resumes_bit_for_bit_and_is_known_by_its_options_and_code() {
+    let race = odd("network.model = 'odd'\nlearner = { optimiser = 'signs', alpha = 0.01 }");
+    race.succeed("run trial.toml --only 0 --out whole");
+    race.succeed("run trial.toml --only 0 --set games=20");
+    race.succeed("run trial.toml --only 0");
+    assert!(race.final_weights(RUN) == race.final_weights(&format!("whole/{RUN}")));
+    race.faulty(
+        "optimiser-edit",
+        "run trial.toml",
+        0,
+        "the optimiser `signs`",
+    );
+    race.faulty(
+        "optimiser-panic",
+        "run trial.toml --out panic",
+        1,
+        "the optimiser `signs` panicked",
+    );
+    race.faulty(
+        "optimiser-nan",
+        "run trial.toml --out nan",
+        1,
+        "NaN in the optimiser `signs`",
+    );
+
+    let swept = "--set sweep.learner.optimiser_options.decay=[0.5,0.9] --set seeds=2";
+    let report = &race.json(&format!("run trial.toml --out swept {swept}"))["report"];
+    assert!(mean_of(report, "optimiser_options.decay=0.5").is_finite());
+    let unknown = "`learner.optimiser_options.beta1` is not an option of the optimiser `signs`";
+    race.refuse(
+        "run trial.toml --set learner.optimiser_options.beta1=0.5",
+        unknown,
+    );
+}
+
+#[test]
+fn a_model_that_cannot_be_traced_trains_on_ndarray_and_says_why() {
+    let race = odd("network.model = 'odd'");
+    race.faulty(
+        "model-reads",
+        "run trial.toml",
+        0,
+        "1 run trains on ndarray",
+    );
+    race.faulty("model-reads", "run trial.toml", 0, "`into_data`");
+    assert_has(&race.read(&format!("{RUN}/status.json")), "ndarray");
 }
 
 #[test]

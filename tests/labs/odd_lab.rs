@@ -10,7 +10,7 @@ use tdlab::burn::nn::{DropoutConfig, Linear, LinearConfig};
 use tdlab::burn::tensor::Tensor;
 use tdlab::burn::tensor::backend::Backend;
 use tdlab::game::{Baseline, Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
-use tdlab::learn::{Parameters, Rule, Step, Vector};
+use tdlab::learn::{Optimiser, Parameters, Rule, Step, Update, Vector};
 use tdlab::metric::{Better, Metric, Scoring, Subject};
 use tdlab::net::{Model, Shape};
 use tdlab::{Lab, burn};
@@ -191,9 +191,12 @@ impl Model for Odd {
     }
 
     fn forward<B: Backend>(&self, layers: &OddLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {
-        let has_zero = inputs.clone().equal_elem(0.0).any().into_data();
-        let is_real = has_zero.iter::<bool>().all(|is_so| is_so);
-        assert!(!(is("model-panic") && is_real), "too sparse");
+        if is("model-panic") || is("model-reads") {
+            // Only real positions have a single input on.
+            let sums = inputs.clone().sum_dim(1).into_data();
+            let is_real = sums.iter::<f32>().all(|sum| sum == 1.0);
+            assert!(!(is("model-panic") && is_real), "too sparse");
+        }
         let mut units = layers.frozen.forward(inputs);
         for layer in &layers.tied {
             units = layer.forward(units).tanh();
@@ -250,6 +253,44 @@ impl Rule for Momentum {
     }
 }
 
+/// Steps along the signs of a running mean of the gradient, which grow shorter as they add up.
+#[derive(Serialize, Deserialize)]
+struct Signs {
+    decay: f32,
+}
+
+impl Default for Signs {
+    fn default() -> Self {
+        Self { decay: 0.5 }
+    }
+}
+
+impl Optimiser for Signs {
+    type State = (Vector, f32);
+
+    fn direction(
+        &self,
+        update: &Update,
+        gradient: &mut Vector,
+        (mean, travelled): &mut Self::State,
+    ) {
+        assert!(!is("optimiser-panic"), "no direction");
+        mean.scale(if is("optimiser-edit") {
+            0.0
+        } else {
+            self.decay
+        });
+        mean.add(&*gradient);
+        *travelled += update.alpha;
+        let length = if is("optimiser-nan") {
+            f32::NAN
+        } else {
+            1.0 / (1.0 + *travelled)
+        };
+        gradient.set_each(&*mean, |_, mean| length * mean / (mean.abs() + 0.01));
+    }
+}
+
 /// It says which checkpoints a score was made from.
 struct Age;
 
@@ -285,7 +326,8 @@ fn main() -> ExitCode {
         .game(Race)
         .encoder(Race, "hasty", Hasty)
         .model::<Odd>(model_name)
-        .rule::<Momentum>("momentum");
+        .rule::<Momentum>("momentum")
+        .optimiser::<Signs>("signs");
     if is("metric-absent") {
         lab.main()
     } else {

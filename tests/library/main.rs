@@ -1,5 +1,6 @@
 //! Tests that need several crates at once.
 
+mod connect_four;
 mod experiments;
 mod fuzz;
 mod pig;

@@ -1,4 +1,4 @@
-//! Naming the part that went wrong: a game, an encoder, a model, a rule or a metric.
+//! Naming the part that went wrong: a game, an encoder, a model, a rule, an optimiser or a metric.
 //!
 //! Parts are called from the innermost loops, through functions that return no `Result`. A fault
 //! therefore unwinds the stack. [`Part::call`] puts the part's name on it, and [`catch`] is the one
@@ -53,6 +53,19 @@ impl<'a> Part<'a> {
     pub fn vet<T>(self, key: &str, work: impl FnOnce() -> T) -> Result<T, Invalid> {
         catch(|| Ok(self.call(work)))
             .map_err(|fault| Invalid::new(key, format!("cannot be used: {fault}")))
+    }
+
+    /// [`Part::vet`] for a part's own `check` of its settings.
+    pub fn vet_settings(
+        self,
+        key: &str,
+        check: impl FnOnce() -> Result<(), String>,
+    ) -> Result<(), Invalid> {
+        self.vet(key, || {
+            if let Err(problem) = check() {
+                self.fail(format!("refuses its settings: {problem}"));
+            }
+        })
     }
 }
 

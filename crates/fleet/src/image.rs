@@ -32,7 +32,7 @@ impl IndexMut<Field> for Record {
 impl Record {
     pub fn new(kind: u32, weights: &Weights) -> Self {
         let size = Size::of(weights);
-        let activation = match weights.architecture.shape.activation {
+        let activation = match size.activation {
             Activation::Sigmoid => SIGMOID,
             Activation::Tanh => TANH,
             Activation::Relu => RELU,

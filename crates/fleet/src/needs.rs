@@ -2,8 +2,8 @@
 
 use tdlab_core::game::Playable;
 use tdlab_games::backgammon::Backgammon;
-use tdlab_learn::{LearnerConfig, Loss, Optimiser, Targets};
-use tdlab_net::{Activation, Head, NetworkConfig};
+use tdlab_learn::{LearnerConfig, Loss, Targets};
+use tdlab_net::{Architecture, Head, NetworkConfig};
 
 use crate::layout::MAX_WIDTH;
 
@@ -14,18 +14,19 @@ use crate::layout::MAX_WIDTH;
 pub fn unmet_needs(
     game: &str,
     network: &NetworkConfig,
+    architecture: &Architecture,
     learner: &LearnerConfig,
 ) -> Vec<&'static str> {
     if game != Backgammon::NAME {
         return vec!["backgammon"];
     }
     let NetworkConfig {
-        hidden,
         inputs,
         outputs,
-        model,
-        activation: Activation::Sigmoid | Activation::Relu | Activation::Tanh,
-        // `mlp` has none.
+        // What counts of these is the program that the model's trace has made of them.
+        model: _,
+        hidden: _,
+        activation: _,
         options: _,
     } = network;
     let LearnerConfig {
@@ -49,6 +50,7 @@ pub fn unmet_needs(
         average: _,
         // These act only with a rule, a batch, an optimiser or targets that are refused below.
         options: _,
+        optimiser_options: _,
         replay: _,
         replay_window: _,
         weight_decay: _,
@@ -56,18 +58,22 @@ pub fn unmet_needs(
         shortlist: _,
         look_ahead: _,
     } = learner;
-    let is_shallow = matches!(hidden[..], [..=MAX_WIDTH]);
+    let layers = architecture.dense_layers();
+    let is_shallow = layers.is_none_or(|layers| matches!(layers.hidden[..], [..=MAX_WIDTH]));
     let knows_inputs = matches!(inputs.as_str(), "tesauro" | "mover");
     let knows_outputs = matches!(outputs, Head::Win | Head::Points);
     let knows_rule = matches!(method.as_str(), "traces" | "lambda-return");
     let needs = [
-        (model == "mlp", "the model `mlp`"),
+        (
+            layers.is_some(),
+            "a model of plain dense layers, such as `mlp`",
+        ),
         (is_shallow, "one hidden layer of up to 1,024 units"),
         (knows_inputs, "the inputs `tesauro` or `mover`"),
         (knows_outputs, "the outputs `win` or `points`"),
         (knows_rule, "`traces` or `lambda-return`"),
         (*batch == 1, "a batch of 1"),
-        (*optimiser == Optimiser::Sgd, "the optimiser `sgd`"),
+        (optimiser == "sgd", "the optimiser `sgd`"),
         (*targets == Targets::Sampled, "the targets `sampled`"),
     ];
     let unmet = needs.into_iter().filter(|&(is_met, _)| !is_met);
@@ -90,19 +96,27 @@ mod tests {
             (|network, _| network.outputs = Head::Equity, "the outputs"),
             (|_, learner| learner.method = "tdc".into(), "`traces`"),
             (|_, learner| learner.batch = 2, "a batch of 1"),
-            (|_, learner| learner.optimiser = Optimiser::Adam, "`sgd`"),
-            (|_, learner| learner.optimiser = Optimiser::Muon, "`sgd`"),
+            (|_, learner| learner.optimiser = "adam".into(), "`sgd`"),
+            (|_, learner| learner.optimiser = "muon".into(), "`sgd`"),
             (
                 |_, learner| learner.targets = Targets::Averaged,
                 "`sampled`",
             ),
         ];
+        let unmet = |game, network: &NetworkConfig, learner: &LearnerConfig| {
+            unmet_needs(
+                game,
+                network,
+                &Architecture::new(network, 198).unwrap(),
+                learner,
+            )
+        };
         for (change, need) in changes {
             let (mut network, mut learner) = Default::default();
-            assert!(unmet_needs("backgammon", &network, &learner).is_empty());
-            assert_eq!(unmet_needs("chess", &network, &learner), ["backgammon"]);
+            assert!(unmet("backgammon", &network, &learner).is_empty());
+            assert_eq!(unmet("chess", &network, &learner), ["backgammon"]);
             change(&mut network, &mut learner);
-            let unmet = unmet_needs("backgammon", &network, &learner);
+            let unmet = unmet("backgammon", &network, &learner);
             assert!(unmet.len() == 1 && unmet[0].contains(need), "{unmet:?}");
         }
     }

@@ -3,7 +3,9 @@
 //! There is a row for each input, one for the hidden biases and one for each output, all padded
 //! with zeros to a multiple of four units. Each output's bias follows, four times over.
 
-use tdlab_net::Weights;
+use std::ops::Range;
+
+use tdlab_net::{Activation, DenseLayers, Weights};
 
 /// A network of one hidden layer.
 #[derive(Clone, Copy)]
@@ -11,6 +13,23 @@ pub struct Size {
     pub inputs: usize,
     pub width: usize,
     pub outputs: usize,
+    pub activation: Activation,
+}
+
+fn layers(weights: &Weights) -> &DenseLayers {
+    let layers = weights.architecture.dense_layers();
+    layers.expect("a fleet takes nothing but dense layers")
+}
+
+/// Where the first layer's weights and biases lie among the values, and then the last layer's.
+fn places(weights: &Weights) -> [Range<usize>; 4] {
+    let all: Vec<_> = weights
+        .architecture
+        .places()
+        .map(|(_, place)| place)
+        .collect();
+    let numbers = layers(weights).tensors.as_flattened();
+    std::array::from_fn(|at| all[numbers[at]].clone())
 }
 
 impl Size {
@@ -18,7 +37,8 @@ impl Size {
         let shape = &weights.architecture.shape;
         Self {
             inputs: shape.inputs,
-            width: shape.hidden[0],
+            width: layers(weights).hidden[0],
+            activation: layers(weights).activation,
             outputs: shape.outputs,
         }
     }
@@ -35,10 +55,10 @@ impl Size {
 
 pub fn pack(weights: &Weights, packed: &mut Vec<f32>) {
     let size = Size::of(weights);
-    let (first_layer, last_layer) = weights.values.split_at((size.inputs + 1) * size.width);
-    let (output_weights, biases) = last_layer.split_at(size.width * size.outputs);
+    let [first_layer, hidden_biases, output_weights, biases] =
+        places(weights).map(|place| &weights.values[place]);
     let padding = &[0.0; 3][..size.row() - size.width];
-    for row in first_layer.chunks_exact(size.width) {
+    for row in first_layer.chunks_exact(size.width).chain([hidden_biases]) {
         packed.extend(row);
         packed.extend(padding);
     }
@@ -54,8 +74,7 @@ pub fn unpack(packed: &[f32], weights: &mut Weights) {
     let size = Size::of(weights);
     let (first_layer, last_layer) = packed.split_at((size.inputs + 1) * size.row());
     let (output_rows, biases) = last_layer.split_at(size.outputs * size.row());
-    let values = &mut weights.values;
-    values.clear();
+    let mut values: Vec<f32> = Vec::with_capacity(weights.values.len());
     for row in first_layer.chunks_exact(size.row()) {
         values.extend(&row[..size.width]);
     }
@@ -63,4 +82,11 @@ pub fn unpack(packed: &[f32], weights: &mut Weights) {
         values.extend(output_rows[unit..].iter().step_by(size.row()));
     }
     values.extend(biases.iter().step_by(4).take(size.outputs));
+    let mut rest = &values[..];
+    for place in places(weights) {
+        let own = rest
+            .split_off(..place.len())
+            .expect("every tensor has been read");
+        weights.values[place].copy_from_slice(own);
+    }
 }

@@ -33,9 +33,9 @@ struct Run {
 
 impl Run {
     fn new((network, learner): Settings, games: u64, seed: u64) -> Self {
-        assert!(unmet_needs("backgammon", &network, &learner).is_empty());
         let inputs = network.encoder(&Backgammon).unwrap().inputs();
         let start = Weights::initial(&Architecture::new(&network, inputs).unwrap(), seed);
+        assert!(unmet_needs("backgammon", &network, &start.architecture, &learner).is_empty());
         Self {
             network,
             learner,

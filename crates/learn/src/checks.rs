@@ -2,10 +2,9 @@
 
 use tdlab_core::error::{Invalid, within};
 use tdlab_core::game::Chance;
-use tdlab_core::registry::Kind;
-use tdlab_net::{Activation, Architecture};
+use tdlab_net::Architecture;
 
-use crate::{LearnerConfig, Optimiser, Order, RuleKind, Targets};
+use crate::{LearnerConfig, Order, Targets};
 
 const MAX_BATCH: usize = 65_536;
 const MAX_LOOK_AHEAD: u32 = 4;
@@ -15,11 +14,6 @@ const MAX_REPLAY_WINDOW: usize = 2_000_000;
 const MAX_SHORTLIST: usize = 64;
 
 impl LearnerConfig {
-    #[doc(hidden)]
-    pub fn rule(&self) -> Result<RuleKind, Invalid> {
-        RuleKind::find("learner.method", &self.method)
-    }
-
     /// The keys that can go no lower than 0 and no higher than 1, with their values.
     #[doc(hidden)]
     pub fn shares(&self) -> Vec<(&'static str, f64)> {
@@ -79,26 +73,28 @@ impl LearnerConfig {
     }
 
     fn check_optimiser(&self, architecture: &Architecture) -> Result<(), Invalid> {
-        let (has_moments, needs_inner_weights) = match self.optimiser {
-            Optimiser::Sgd => (false, false),
-            Optimiser::Adam => (true, false),
-            Optimiser::Muon => (true, true),
-        };
+        let optimiser = self.optimiser()?;
         let needs_moments = "needs `learner.optimiser = \"adam\"` or `\"muon\"`";
-        if self.weight_decay > 0.0 && !has_moments {
+        if self.weight_decay > 0.0 && optimiser.is_plain {
             return Err(Invalid::new("learner.weight_decay", needs_moments));
         }
-        if self.revive && !has_moments {
+        if self.revive && !optimiser.keeps_moments {
             return Err(Invalid::new("learner.revive", needs_moments));
         }
-        let has_relus = architecture.shape.activation == Activation::Relu;
-        if self.revive && !(architecture.kind.has_kernels && has_relus) {
-            let problem = "needs the model `mlp`, with `network.activation = \"relu\"`";
+        if self.revive
+            && architecture.relu_biases().is_empty()
+            && !architecture.shape.hidden.is_empty()
+        {
+            let problem = "needs a model that the `cpu` device can trace, with ReLUs straight after \
+                           a layer's biases, as `network.activation = \"relu\"` gives";
             return Err(Invalid::new("learner.revive", problem));
         }
-        if needs_inner_weights && !architecture.has_inner_weights() {
-            let problem = "cannot be `muon` without a layer between the first and the last; \
-                           use `adam`, or give an `mlp` two widths or more in `network.hidden`";
+        if optimiser.needs_inner_layers && architecture.inner_layers().is_empty() {
+            let problem = format!(
+                "cannot be `{}` without a layer between the first and the last; \
+                 use `adam`, or give an `mlp` two widths or more in `network.hidden`",
+                optimiser.name
+            );
             return Err(Invalid::new("learner.optimiser", problem));
         }
         Ok(())
@@ -129,7 +125,12 @@ impl LearnerConfig {
         }
         // Autodiff writes out the gradients at both ends of a step, where the kernels keep only
         // their factors.
-        let vectors = rule.trace_vectors + if architecture.kind.has_kernels { 0 } else { 2 };
+        let vectors = rule.trace_vectors
+            + if architecture.obstacle().is_none() {
+                0
+            } else {
+                2
+            };
         let numbers_a_game = architecture.parameters() * architecture.shape.outputs * vectors;
         let most = (MAX_TRACE_GIB << 30) / (size_of::<f32>() * numbers_a_game).max(1);
         if self.batch > most {

@@ -13,18 +13,6 @@ pub enum Loss {
     CrossEntropy,
 }
 
-/// How a summed gradient becomes a step.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Optimiser {
-    /// The step size times the gradient.
-    Sgd,
-    /// Adam (0.9, 0.998), with decoupled weight decay.
-    Adam,
-    /// Muon for the weights of the inner layers, and Adam for the rest.
-    Muon,
-}
-
 /// What a position's value is moved towards.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -79,9 +67,10 @@ pub struct LearnerConfig {
     pub loss: Loss,
     /// Games played in lock step, whose updates are summed.
     pub batch: usize,
-    /// How a summed gradient becomes a step.
-    pub optimiser: Optimiser,
-    /// With Adam or Muon, each step also shrinks the weights by this times the step size.
+    /// The name of an [`Optimiser`](crate::Optimiser): `sgd`, `adam`, `muon`, or one that a lab has
+    /// added.
+    pub optimiser: String,
+    /// With any optimiser but `sgd`, each step also shrinks the weights by this times the step size.
     pub weight_decay: f64,
     /// With Adam or Muon, whether the bias of a ReLU that has stopped firing rises until it fires
     /// again.
@@ -112,6 +101,9 @@ pub struct LearnerConfig {
     /// The rule's own settings.
     #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
+    /// The optimiser's own settings.
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
+    pub optimiser_options: Options,
 }
 
 fn usual_replay_window() -> usize {
@@ -131,7 +123,7 @@ impl Default for LearnerConfig {
             warmup: 0,
             loss: Loss::Squared,
             batch: 1,
-            optimiser: Optimiser::Sgd,
+            optimiser: "sgd".into(),
             weight_decay: 0.0,
             revive: false,
             replay: 0,
@@ -144,6 +136,7 @@ impl Default for LearnerConfig {
             final_exploration: None,
             random_opening: 0,
             options: Options::default(),
+            optimiser_options: Options::default(),
         }
     }
 }

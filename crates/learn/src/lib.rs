@@ -7,6 +7,7 @@ mod checks;
 mod config;
 mod learner;
 mod measure;
+mod optimisers;
 pub mod room;
 mod rule_api;
 mod rules;
@@ -17,10 +18,12 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-pub use config::{LearnerConfig, Loss, Optimiser, Schedule, Targets};
+pub use config::{LearnerConfig, Loss, Schedule, Targets};
 pub use learner::RuleKind;
 pub use measure::behaviour::{Behaviour, Lesson};
 pub use measure::{diagnostics, footprint};
+pub use optimisers::kind::OptimiserKind;
+pub use optimisers::optimiser::{Optimiser, Update};
 pub use rule_api::log::Log;
 pub use rule_api::parameters::Parameters;
 pub use rule_api::rule::{Order, Rule, Step};

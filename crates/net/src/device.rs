@@ -4,18 +4,15 @@ use std::fmt;
 
 use fearless_simd::Level;
 use tdlab_core::Result;
-use tdlab_core::registry::Kind;
 
-use crate::autodiff::BurnPass;
-use crate::cpu::KernelPass;
 use crate::gpu::adapter;
-use crate::{Hardware, ModelKind, NetworkConfig, Pass, Weights, cpu, gpu};
+use crate::{Architecture, Hardware, gpu, kernels};
 
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum Device {
-    /// Sparse vector kernels, which are the fastest for an `mlp`. Any other model takes
-    /// [`Device::Ndarray`].
+    /// The Burn module, traced and run on sparse vector kernels. A module with an operation that
+    /// they lack takes [`Device::Ndarray`].
     #[default]
     Cpu,
     /// The Burn module on the processor, with gradients from Burn's autodiff.
@@ -36,10 +33,9 @@ impl Device {
 
     /// The device that does the work when this one is asked to train such a network.
     #[doc(hidden)]
-    pub fn for_network(self, config: &NetworkConfig) -> Self {
-        let has_kernels = |kind: &ModelKind| kind.name == config.model && kind.has_kernels;
+    pub fn for_network(self, architecture: &Architecture) -> Self {
         match self {
-            Self::Cpu if !ModelKind::all().iter().any(has_kernels) => Self::Ndarray,
+            Self::Cpu if architecture.obstacle().is_some() => Self::Ndarray,
             _ => self,
         }
     }
@@ -47,7 +43,7 @@ impl Device {
     /// Finds the hardware, or says what to do about its absence.
     #[doc(hidden)]
     pub fn probe(self) -> Result<Hardware> {
-        let instructions = cpu::instruction_set(Level::new());
+        let instructions = kernels::instruction_set(Level::new());
         let description = match self {
             Self::Cpu => format!("sparse vector kernels ({instructions})"),
             Self::Ndarray => "Burn tensors on the processor".into(),
@@ -68,24 +64,6 @@ impl Device {
         match self {
             Self::Cpu | Self::Ndarray => Vec::new(),
             Self::Wgpu => gpu::failures(),
-        }
-    }
-
-    pub(crate) fn pass(self, weights: &Weights) -> Result<Box<dyn Pass>> {
-        match self {
-            Self::Cpu => Ok(Self::processor_pass(weights, Level::new())),
-            Self::Ndarray => Ok(Box::new(BurnPass::on_ndarray(weights))),
-            Self::Wgpu => gpu::pass(weights),
-        }
-    }
-
-    /// The kernels if the model has them, and otherwise Burn.
-    pub(crate) fn processor_pass(weights: &Weights, level: Level) -> Box<dyn Pass> {
-        let architecture = &weights.architecture;
-        if architecture.kind.has_kernels {
-            Box::new(KernelPass::new(&architecture.shape, level))
-        } else {
-            Box::new(BurnPass::on_ndarray(weights))
         }
     }
 }

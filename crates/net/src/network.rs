@@ -6,36 +6,68 @@ use fearless_simd::Level;
 use tdlab_core::Result;
 use tdlab_core::game::InputRows;
 
-use crate::{Architecture, Device, Evaluator, Outputs, Pass, Vector, Weights};
+use crate::autodiff::BurnPass;
+use crate::kernels::blocks::Block;
+use crate::program::pass::KernelPass;
+use crate::{Architecture, Device, Evaluator, Outputs, Pass, Vector, Weights, gpu};
 
 pub struct Network {
     pub architecture: Arc<Architecture>,
     /// Its common factor is always 1, since the passes read the stored numbers.
     pub weights: Vector,
     pub pass: Box<dyn Pass>,
+    /// The frozen weights.
+    fixed: Arc<[Block]>,
 }
 
 impl Network {
     pub fn new(weights: &Weights, device: Device) -> Result<Self> {
-        Ok(Self::with_pass(weights, device.pass(weights)?))
+        let pass: Box<dyn Pass> = match device {
+            Device::Cpu => return Ok(Self::for_play(weights)),
+            Device::Ndarray => Box::new(BurnPass::on_ndarray(weights)),
+            Device::Wgpu => gpu::pass(weights)?,
+        };
+        Ok(Self::with_pass(weights, Level::new(), |_| pass))
     }
 
     /// On the processor, where all matches are played.
     pub fn for_play(weights: &Weights) -> Self {
-        Self::with_pass(weights, Device::processor_pass(weights, Level::new()))
+        Self::on_processor(weights, Level::new())
     }
 
     /// The same with the instructions that every processor of this kind has, so that they all round
     /// alike.
     pub fn portable(weights: &Weights) -> Self {
-        Self::with_pass(weights, Device::processor_pass(weights, Level::baseline()))
+        Self::on_processor(weights, Level::baseline())
     }
 
-    pub(crate) fn with_pass(weights: &Weights, pass: Box<dyn Pass>) -> Self {
+    /// With the kernels if the model can have them, and otherwise with Burn.
+    pub(crate) fn on_processor(weights: &Weights, level: Level) -> Self {
+        let architecture = &weights.architecture;
+        let (head, part) = (architecture.shape.head, architecture.kind.part());
+        Self::with_pass(weights, level, |fixed| match architecture.program() {
+            Some(program) => Box::new(KernelPass::new(program.clone(), fixed, head, part, level)),
+            None => Box::new(BurnPass::on_ndarray(weights)),
+        })
+    }
+
+    fn with_pass(
+        weights: &Weights,
+        level: Level,
+        pass: impl FnOnce(Arc<[Block]>) -> Box<dyn Pass>,
+    ) -> Self {
+        let Weights {
+            architecture,
+            values,
+        } = weights;
+        architecture.examine();
+        let layout = &architecture.layout;
+        let fixed: Arc<[Block]> = layout.fixed(values).into();
         Self {
-            architecture: weights.architecture.clone(),
-            weights: pass.to_vector(weights),
-            pass,
+            architecture: architecture.clone(),
+            weights: Vector::new(layout, layout.trained(values), level),
+            pass: pass(fixed.clone()),
+            fixed,
         }
     }
 
@@ -53,9 +85,18 @@ impl Network {
         outputs
     }
 
+    /// The trained ones among these numbers.
+    pub fn to_vector(&self, weights: &Weights) -> Vector {
+        let layout = &self.architecture.layout;
+        Vector::new(layout, layout.trained(&weights.values), self.weights.level)
+    }
+
     /// The numbers of a vector whose common factor is 1.
     pub fn to_weights(&self, vector: &Vector) -> Weights {
-        Weights::new(&self.architecture, self.pass.to_values(vector))
+        Weights::new(
+            &self.architecture,
+            self.architecture.layout.values(&vector.blocks, &self.fixed),
+        )
     }
 
     pub fn own_weights(&self) -> Weights {
@@ -69,6 +110,7 @@ impl Clone for Network {
             architecture: self.architecture.clone(),
             weights: self.weights.clone(),
             pass: self.pass.fork(),
+            fixed: self.fixed.clone(),
         }
     }
 }

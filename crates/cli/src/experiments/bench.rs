@@ -111,7 +111,7 @@ impl Args {
         let mut measurements = Vec::new();
         for run in runs.iter().filter(|run| run.seed == runs[0].seed) {
             for (device, estimate) in &estimates {
-                let device = device.for_network(&run.config.network);
+                let device = device.for_network(&run.architecture);
                 for &(measured, speed) in &estimate.speeds {
                     if cost_alike(&measured.config, &run.config) {
                         measurements.push(Measurement { run, device, speed });

@@ -9,7 +9,7 @@ use super::run_config::{CLASSIC, Config, usual_opponent};
 use super::settings::{OPTION_TABLES, Settings, flatten};
 
 /// The keys that choose the owners of the [`OPTION_TABLES`].
-const OWNERS: [&str; 2] = ["network.model", "learner.method"];
+const OWNERS: [&str; 3] = ["network.model", "learner.method", "learner.optimiser"];
 
 impl Config {
     /// A game's own defaults.
@@ -29,7 +29,7 @@ impl Config {
 
     fn of_game(game: &GameKind, settings: &Settings) -> Result<Self, Invalid> {
         let mut defaults = default_settings(game)?;
-        // A game's default options are those of its default model or rule, and would be unknown to
+        // A game's default options are those of its default model, rule or optimiser, and would be unknown to
         // another.
         for (owner, table) in OWNERS.into_iter().zip(OPTION_TABLES) {
             let chosen = |among: &Settings| Some(tidy(owner, among.get(owner)?.clone()));

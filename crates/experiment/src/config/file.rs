@@ -35,11 +35,12 @@ const EXPERIMENT_KEYS: [&str; 13] = [
     "until.margin",
     "until.metric",
 ];
-const TABLES: [&str; 11] = [
+const TABLES: [&str; 12] = [
     "network",
     "network.options",
     "learner",
     "learner.options",
+    "learner.optimiser_options",
     "evaluation",
     "output",
     "sweep",

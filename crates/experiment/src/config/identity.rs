@@ -29,6 +29,23 @@ const ALWAYS_COUNTED: [&str; 18] = [
     "learner.random_opening",
 ];
 
+/// What `adam` and `muon` did before they had options. Runs of that time name none, so these values
+/// do not count in a run's key.
+fn first_options(optimiser: &str) -> Settings {
+    let mut options = vec![
+        ("beta1", 0.9.into()),
+        ("beta2", 0.998.into()),
+        ("epsilon", 1e-8.into()),
+    ];
+    match optimiser {
+        "adam" => {}
+        "muon" => options.push(("iterations", 5.into())),
+        _ => options.clear(),
+    }
+    let setting = |(name, value)| (format!("learner.optimiser_options.{name}"), value);
+    options.into_iter().map(setting).collect()
+}
+
 impl Config {
     /// The settings that decide a run's results. A default that follows another key is left out
     /// when it does, and so are the last values of a constant schedule.
@@ -49,6 +66,9 @@ impl Config {
         }
         let mut settings = config.settings();
         settings.retain(|key, _| !key.starts_with("output."));
+        for (key, value) in first_options(&self.learner.optimiser) {
+            settings.entry(key).or_insert(value);
+        }
         settings
     }
 
@@ -68,9 +88,10 @@ impl Config {
     /// from its default, and that default may never change.
     pub(crate) fn run_key(&self, seed: u64, parents_weights: Option<&str>) -> String {
         let is_scheduled = self.learner.scheduled_key().is_some();
+        let first_options = first_options(&self.learner.optimiser);
         let mut lines = Vec::new();
         for (key, value) in &self.training() {
-            let is_default = CLASSIC.get(key) == Some(value);
+            let is_default = CLASSIC.get(key).or(first_options.get(key)) == Some(value);
             let counts = match key.as_str() {
                 "start_from" => false,
                 "games" => is_scheduled,
@@ -98,7 +119,7 @@ mod tests {
     #[test]
     fn a_runs_key_never_changes() {
         assert_eq!(Config::default().run_key(1, None), "7b4eb6cde20e106d");
-        let key = |overrides| config_of(&format!("games=2 {overrides}")).run_key(1, None);
+        let key = |overrides: &str| config_of(&format!("games=2 {overrides}")).run_key(1, None);
         assert_eq!(key("game=pong"), "0e0d1f1b65febd1e");
         assert_eq!(key("learner.replay_window=9"), "7b4eb6cde20e106d");
         assert_eq!(key("learner.schedule=cosine"), "7b4eb6cde20e106d");
@@ -110,6 +131,9 @@ mod tests {
         assert_eq!(key(pruning), "0bc837ebf000ca26");
         let reviving = "network.activation=relu learner.optimiser=adam learner.revive=true";
         assert_eq!(key(reviving), "5023d077b689ec68");
+        let with_beta2 = |beta2| format!("{reviving} learner.optimiser_options.beta2={beta2}");
+        let (usual, other) = (with_beta2(0.998), with_beta2(0.99));
+        assert!(key(&usual) == key(reviving) && key(&other) != key(reviving));
         let replaying = "learner.method=lambda-return learner.batch=2 learner.replay=1";
         assert_eq!(key(replaying), "2a3482cfe50d6e61");
         let with_options = "network.model=residual learner.method=tdc";

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use tdlab_core::Options;
 use tdlab_core::error::Invalid;
 use tdlab_core::registry::Kind;
-use tdlab_learn::RuleKind;
+use tdlab_learn::{OptimiserKind, RuleKind};
 use tdlab_net::ModelKind;
 use toml::Value;
 
@@ -170,15 +170,21 @@ fn has_type(key: &str, is_of_type: fn(&Value) -> bool) -> bool {
     if !is_option(key) {
         return EXAMPLES.get(key).is_some_and(is_of_type);
     }
-    // Which model or rule the option belongs to is not yet known, so all that have it must agree.
+    // Which part the option belongs to is not yet known, so all that have it must agree.
     let none = Options::default();
     let default_in = |options: Options| Value::try_from(options.get(leaf(key))?).ok();
     let of_model = |model: &ModelKind| default_in(model.configure(&none).ok()?.options);
     let of_rule = |rule: &RuleKind| default_in(rule.configure(&none).ok()?.options);
+    let of_optimiser = |it: &OptimiserKind| default_in(it.configure(&none).ok()?.options);
     let defaults: Vec<Value> = if key.starts_with("network.") {
         ModelKind::all().iter().filter_map(of_model).collect()
-    } else {
+    } else if key.starts_with("learner.options.") {
         RuleKind::all().iter().filter_map(of_rule).collect()
+    } else {
+        OptimiserKind::all()
+            .iter()
+            .filter_map(of_optimiser)
+            .collect()
     };
     !defaults.is_empty() && defaults.iter().all(is_of_type)
 }

@@ -138,7 +138,7 @@ impl Config {
             && self.games.is_multiple_of(self.learner.batch as u64)
     }
 
-    /// Checks the values, and fills in the defaults of the model's and the rule's options. Files
+    /// Checks the values, and fills in the defaults of its parts' options. Files
     /// that the values name are not opened here.
     pub fn checked(self, game: &GameKind) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
@@ -157,13 +157,21 @@ impl Config {
         Recipe::new(game, &self.network, &self.learner, self.games, seed)
     }
 
-    /// Fills in the defaults of the model's and the rule's options.
+    /// Fills in the defaults of the options of the model, the rule and the optimiser.
     pub(crate) fn with_all_options(mut self) -> Result<Self, Invalid> {
         let model = ModelKind::find("network.model", &self.network.model)?;
         self.network.options = model.configure(&self.network.options)?.options;
         let rule = self.learner.rule()?;
         self.learner.options = rule.configure(&self.learner.options)?.options;
-        let options = [&self.network.options, &self.learner.options];
+        let optimiser = self.learner.optimiser()?;
+        self.learner.optimiser_options = optimiser
+            .configure(&self.learner.optimiser_options)?
+            .options;
+        let options = [
+            &self.network.options,
+            &self.learner.options,
+            &self.learner.optimiser_options,
+        ];
         for (table, options) in OPTION_TABLES.into_iter().zip(options) {
             let unsavable =
                 |cause| Invalid::new(table, format!("cannot be saved as TOML: {cause}"));

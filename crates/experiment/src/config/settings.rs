@@ -10,8 +10,12 @@ use toml::{Table, Value};
 /// Values under keys such as `learner.alpha`, in the order in which they were given.
 pub type Settings = Table;
 
-/// The tables whose keys belong to the model and to the rule, which check them.
-pub const OPTION_TABLES: [&str; 2] = ["network.options", "learner.options"];
+/// The tables whose keys belong to the model, the rule and the optimiser, which check them.
+pub const OPTION_TABLES: [&str; 3] = [
+    "network.options",
+    "learner.options",
+    "learner.optimiser_options",
+];
 
 /// The key that tells apart runs of the same settings that different code has trained.
 pub const CODE: &str = "code";

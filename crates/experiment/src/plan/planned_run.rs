@@ -1,11 +1,12 @@
 //! One run of a plan.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tdlab_core::{Error, Result};
 use tdlab_games::GameKind;
 use tdlab_learn::{Recipe, TrainerState};
-use tdlab_net::Device;
+use tdlab_net::{Architecture, Device};
 
 use super::parent;
 use crate::config::experiment::Stage;
@@ -35,6 +36,7 @@ pub struct PlannedRun {
     /// What sets its configuration apart, such as `hidden=80`; empty if there is only one.
     pub label: String,
     pub config: Config,
+    pub architecture: Arc<Architecture>,
     pub seed: u64,
     pub folder: RunFolder,
     /// The checkpoint or run that this seed starts from, and what that holds now.
@@ -70,13 +72,18 @@ impl PlannedRun {
 
     /// Whether this device gives it the same backend as `cpu` does.
     pub fn trains_as_on_cpu(&self, device: Device) -> bool {
-        device.for_network(&self.config.network) == Device::Cpu.for_network(&self.config.network)
+        device.for_network(&self.architecture) == Device::Cpu.for_network(&self.architecture)
     }
 
     /// What keeps it out of a fleet.
     pub fn unmet_needs(&self) -> Vec<&'static str> {
         let config = &self.config;
-        tdlab_fleet::unmet_needs(&config.game, &config.network, &config.learner)
+        tdlab_fleet::unmet_needs(
+            &config.game,
+            &config.network,
+            &self.architecture,
+            &config.learner,
+        )
     }
 
     pub(crate) fn key(&self) -> String {

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tdlab_core::Result;
 use tdlab_core::error::Invalid;
 use tdlab_games::GameKind;
+use tdlab_net::Architecture;
 use tdlab_net::{NetworkConfig, run_files};
 use tdlab_play::names;
 
@@ -131,6 +133,7 @@ pub struct Configuration {
     pub label: String,
     pub stage: Stage,
     pub config: Config,
+    pub architecture: Arc<Architecture>,
     /// Below the experiment's folder.
     pub folder: PathBuf,
     pub rungs: Vec<u64>,
@@ -213,6 +216,7 @@ impl<'a> Planner<'a> {
         Ok(Configuration {
             label: whole_label(variation),
             stage,
+            architecture: config.recipe(self.game, 0).map_err(blame)?.architecture,
             config,
             folder: folder_of(stage, variation),
             rungs,
@@ -240,6 +244,7 @@ impl<'a> Planner<'a> {
             stage: of.stage,
             label: of.label.clone(),
             config: of.config.clone(),
+            architecture: of.architecture.clone(),
             seed,
             folder: RunFolder::of_seed(&self.root.join(&of.folder), seed),
             parent_path,

@@ -175,7 +175,7 @@ impl<'a> Estimator<'a> {
 
     fn speed_alone(&self, run: &PlannedRun, device: Device, timing: Timing) -> Result<Speed> {
         let threads = self.threads / self.side_by_side(device);
-        let device = device.for_network(&run.config.network);
+        let device = device.for_network(&run.architecture);
         training_speed(self.game, run, device, threads, timing)
     }
 

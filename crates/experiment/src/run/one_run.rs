@@ -10,7 +10,7 @@ use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Error, Result, fault, stop};
 use tdlab_fleet::{PubevalMatch, Stops};
 use tdlab_games::GameKind;
-use tdlab_learn::{Behaviour, Recipe, RuleKind, TrainerState};
+use tdlab_learn::{Behaviour, OptimiserKind, Recipe, RuleKind, TrainerState};
 use tdlab_net::{Device, SavedNetwork};
 use tdlab_play::MatchResult;
 
@@ -39,6 +39,12 @@ fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
         // step.
         Error::Diverged { .. } if RuleKind::is_added(&learner.method) => {
             format!("{error}, or look for NaN in the rule `{}`", learner.method)
+        }
+        Error::Diverged { .. } if OptimiserKind::is_added(&learner.optimiser) => {
+            format!(
+                "{error}, or look for NaN in the optimiser `{}`",
+                learner.optimiser
+            )
         }
         // Burn reports a lost or exhausted GPU by panicking.
         Error::Failed(message) if device == Device::Wgpu && fault::tells_of_a_panic(message) => {

@@ -177,7 +177,7 @@ impl Runner<'_> {
         let (mut needs, mut known) = (HashMap::new(), HashMap::new());
         for Job { run, .. } in jobs {
             let config = &run.config;
-            let device = self.device.for_network(&config.network);
+            let device = self.device.for_network(&run.architecture);
             let find = || Need::of(&config.recipe(game, run.seed)?, device);
             let found = || fault::catch_in_game(game.facts.name, find).unwrap_or_default();
             let settings = format!("{:?} {:?} {}", config.network, config.learner, config.games);
@@ -212,7 +212,7 @@ impl Runner<'_> {
             Err(error) => return with_error(error),
         };
         let resources = Resources {
-            device: self.device.for_network(&run.config.network),
+            device: self.device.for_network(&run.architecture),
             fleet,
             pool,
             notify: &|event: Event| (self.observe)(run, event),

@@ -15,7 +15,10 @@ const REPLAY: &str = "replay";
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     pub progress: Progress,
-    adam_steps: u64,
+    #[serde(rename = "adam_steps")]
+    optimiser_updates: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    optimiser_numbers: Vec<f32>,
     /// As in the run's status. Folders of format 1 have none.
     pub key: Option<String>,
     /// The numbers in the rule's memory.
@@ -30,9 +33,13 @@ pub struct Header {
 /// Each set of weights in a state, with the prefix of its tensors' names.
 fn sets(state: &mut TrainerState) -> Vec<(String, &mut Weights)> {
     let mut sets = vec![(String::new(), &mut state.weights)];
-    if let Some(adam) = &mut state.adam {
-        sets.push(("adam.mean.".into(), &mut adam.mean));
-        sets.push(("adam.square.".into(), &mut adam.square));
+    for (number, vector) in state.optimiser.kept.vectors.iter_mut().enumerate() {
+        let prefix = if state.optimiser.keeps_moments {
+            ["adam.mean.", "adam.square."][number].into()
+        } else {
+            format!("optimiser.{number}.")
+        };
+        sets.push((prefix, vector));
     }
     if let Some(average) = &mut state.average {
         sets.push(("average.".into(), &mut average.mean));
@@ -55,7 +62,8 @@ pub fn save(
 ) -> Result<()> {
     let header = Header {
         progress,
-        adam_steps: state.adam.as_ref().map_or(0, |adam| adam.steps),
+        optimiser_updates: state.optimiser.updates,
+        optimiser_numbers: state.optimiser.kept.numbers.clone(),
         key: Some(key),
         rule_numbers: state.memory.numbers.clone(),
         rule_log: state.log.clone(),
@@ -103,14 +111,15 @@ impl SavedState {
             }
             tensors += 1;
         }
-        let fits_the_rule = header.rule_numbers.len() == state.memory.numbers.len();
-        if !fits_the_rule || file.tensor_count()? != tensors {
-            let problem = "damaged, or saved before the model or the rule's `Memory` was changed";
+        let numbers_fit = header.rule_numbers.len() == state.memory.numbers.len()
+            && header.optimiser_numbers.len() == state.optimiser.kept.numbers.len();
+        if !numbers_fit || file.tensor_count()? != tensors {
+            let problem = "damaged, or saved before the model, the rule's `Memory` or the \
+                           optimiser's `State` was changed";
             return Err(Error::in_file(&file.path, problem));
         }
-        if let Some(adam) = &mut state.adam {
-            adam.steps = header.adam_steps;
-        }
+        state.optimiser.updates = header.optimiser_updates;
+        state.optimiser.kept.numbers = header.optimiser_numbers;
         state.memory.numbers = header.rule_numbers;
         state.log = header.rule_log;
         state.games = header.progress.games;

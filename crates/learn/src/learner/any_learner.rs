@@ -1,12 +1,13 @@
 //! What a run asks of its learner, whatever the rule.
 
-use tdlab_net::{Adam, Network, Weights};
+use tdlab_net::Network;
 
 use crate::Log;
+use crate::rule_api::rule_state::Kept;
 use crate::schedule::Rates;
 use crate::self_play::{Games, Values};
 use crate::state::replay::Replay;
-use crate::state::trainer_state::RuleMemory;
+use crate::state::trainer_state::OptimiserState;
 
 /// The games that are learnt from together.
 pub struct Batch<'a, 'w> {
@@ -31,9 +32,9 @@ pub trait Learner: Send {
 
     fn replay(&self) -> Option<Replay>;
 
-    fn adam(&self, network: &Network) -> Option<Adam<Weights>>;
+    fn optimiser(&self, network: &Network) -> OptimiserState;
 
-    fn memory(&self, network: &Network) -> RuleMemory;
+    fn memory(&self, network: &Network) -> Kept;
 
     /// From now on the weights stay put, and the changes are summed in this vector.
     #[cfg(test)]

@@ -8,9 +8,10 @@ use std::ops::ControlFlow;
 use tdlab_net::{Evaluator, Outputs, Vector};
 
 use super::gradients::Prepared;
-use super::optimiser_state::OptimiserState;
 use super::updater::{EvaluatedPosition, Experience, Updater};
 use super::worker::Worker;
+use crate::optimisers::stepper::Stepper;
+use crate::rule_api::rule::Ends;
 use crate::rule_api::rule_state::Slots;
 use crate::self_play::{Games, Ply, Student, play_and_learn};
 use crate::{Parameters, Rule};
@@ -20,7 +21,7 @@ struct AsPlayed<'a, R: Rule> {
     worker: &'a mut Worker<R>,
     scratch: &'a mut Scratch,
     weights: &'a mut Vector,
-    optimiser: &'a mut OptimiserState,
+    optimiser: &'a mut Stepper,
 }
 
 pub fn learn<R: Rule>(
@@ -29,7 +30,7 @@ pub fn learn<R: Rule>(
     scratch: &mut Scratch,
     games: &mut dyn Games,
     weights: &mut Vector,
-    optimiser: &mut OptimiserState,
+    optimiser: &mut Stepper,
 ) {
     let count = games.count();
     worker.reset_traces(count * updater.head.outputs());
@@ -113,6 +114,11 @@ impl<R: Rule> AsPlayed<'_, R> {
                 correction: successor.correction,
                 is_last: successor.position.is_none(),
                 log: &worker.log,
+                ends: R::USES_KEPT_WEIGHTS.then(|| Ends {
+                    from: before.position(at),
+                    to: successor.position.map(|position| after.position(position)),
+                    valuer: &worker.valuer,
+                }),
             };
             let update = || updater.update(&experience, traces, &mut worker.memory, &mut weights);
             updater.part.call(update);

@@ -3,6 +3,7 @@
 use tdlab_core::game::{InputRows, Positions, Side};
 use tdlab_net::{Head, Outputs};
 
+use crate::rule_api::valuer::EncodedPosition;
 use crate::self_play::Transition;
 use crate::state::replay::StepTarget;
 
@@ -30,6 +31,8 @@ pub struct LastFirstStep<'a> {
     pub positions: Positions<'a>,
     pub from: TimeStep,
     pub to: Option<TimeStep>,
+    /// The inputs of the position that it leads to, which replay has even without `to`.
+    pub next: Option<EncodedPosition<'a>>,
     pub target: StepTarget,
 }
 
@@ -55,6 +58,10 @@ impl Episode {
             positions: self.positions.all(),
             from,
             to,
+            next: to.map(|to| EncodedPosition {
+                inputs: self.positions.row(to.time),
+                viewpoint: to.viewpoint,
+            }),
             target,
         }
     }

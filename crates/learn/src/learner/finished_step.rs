@@ -6,6 +6,8 @@ use super::episode::{LastFirstStep, TimeStep};
 use super::gradients::OnDemand;
 use super::updater::{EvaluatedPosition, Experience, Updater};
 use super::worker::Worker;
+use crate::rule_api::rule::Ends;
+use crate::rule_api::valuer::EncodedPosition;
 use crate::{Parameters, Rule};
 
 impl<R: Rule> Worker<R> {
@@ -36,6 +38,14 @@ impl<R: Rule> Worker<R> {
                 correction: step.target.correction,
                 is_last: step.target.is_last,
                 log: &self.log,
+                ends: R::USES_KEPT_WEIGHTS.then(|| Ends {
+                    from: EncodedPosition {
+                        inputs: step.positions.row(step.from.time),
+                        viewpoint: step.from.viewpoint,
+                    },
+                    to: step.next,
+                    valuer: &self.valuer,
+                }),
             };
             let weights = Parameters::summed(weights, &mut self.change, factor);
             let mut weights = weights.deferring(step.from.time);

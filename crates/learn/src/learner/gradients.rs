@@ -35,7 +35,7 @@ impl GradientSource for Prepared<'_> {
     fn add_to(&self, target: &mut Vector, position: usize, logit: usize, factor: f32) {
         let at = LogitAt {
             position,
-            inputs: self.positions.row(position),
+            inputs: self.positions.one(position),
             logit,
         };
         let mut pass = self.pass.borrow_mut();
@@ -83,7 +83,7 @@ impl GradientSource for OnDemand<'_> {
         }
         let at = LogitAt {
             position: 0,
-            inputs: self.positions.row(position),
+            inputs: self.positions.one(position),
             logit,
         };
         pass.add_logit_gradient(at, factor, target);

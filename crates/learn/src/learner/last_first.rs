@@ -11,9 +11,9 @@ use tdlab_net::{Evaluator, Outputs, Vector};
 
 use super::any_learner::Batch;
 use super::episode::{Episode, LastFirstStep};
-use super::optimiser_state::OptimiserState;
 use super::updater::Updater;
 use super::worker::Worker;
+use crate::optimisers::stepper::Stepper;
 use crate::rule_api::rule_state::Slots;
 use crate::self_play::{Games, Ply, Watcher, play_and_learn};
 use crate::state::replay::Replay;
@@ -151,7 +151,7 @@ pub fn learn_stepwise<R: Rule>(
     worker: &mut Worker<R>,
     games: &mut dyn Games,
     weights: &mut Vector,
-    optimiser: &mut OptimiserState,
+    optimiser: &mut Stepper,
 ) {
     let episodes = worker.play(updater, games, weights);
     let factor = optimiser.factor(updater.alpha);
@@ -167,7 +167,7 @@ pub fn learn_stepwise<R: Rule>(
             let output_gradient = worker.learn_from_step(updater, episode, step, weights, factor);
             let Worker { pass, change, .. } = worker;
             if optimiser.is_plain() {
-                pass.backward_into_weights(weights, position.row(0), &output_gradient);
+                pass.backward_into_weights(weights, position, &output_gradient);
             } else {
                 pass.backward(weights, position, &[output_gradient], change);
             }
@@ -185,7 +185,7 @@ pub fn learn_at_once<R: Rule>(
     batch: Batch,
     replay: Option<&mut Replay>,
     weights: &mut Vector,
-    optimiser: &mut OptimiserState,
+    optimiser: &mut Stepper,
 ) {
     let factor = optimiser.factor(updater.alpha);
     let jobs = workers.par_iter_mut().zip(batch.sub_batches).enumerate();

@@ -9,7 +9,6 @@ mod episode;
 mod finished_step;
 mod gradients;
 mod last_first;
-mod optimiser_state;
 mod replayed;
 mod rule_kind;
 mod rule_learner;

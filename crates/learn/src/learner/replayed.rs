@@ -29,13 +29,26 @@ impl<R: Rule> Worker<R> {
         let mut left = wanted.min(replay.len());
         let mut steps = std::mem::take(&mut self.lists.old_steps);
         let (mut outputs, mut output_gradients) = (Vec::new(), Vec::<Outputs>::new());
+        let mut next_positions = Vec::new();
         while left > 0 {
             let count = left.min(self.pass.preferred_positions().max(LEAST_STEPS_TOGETHER));
             left -= count;
             steps.clear();
+            next_positions.clear();
             for _ in 0..count {
-                let (inputs, target) = replay.step(draws.below(replay.len()));
-                steps.push(inputs, target);
+                let number = draws.below(replay.len());
+                let (inputs, target) = replay.step(number);
+                let next = R::USES_KEPT_WEIGHTS
+                    .then(|| replay.next_position(number))
+                    .flatten();
+                // The oldest step's next position has left the window.
+                if next.is_some() || target.is_last || !R::USES_KEPT_WEIGHTS {
+                    steps.push(inputs, target);
+                    next_positions.push(next);
+                }
+            }
+            if steps.targets.is_empty() {
+                continue;
             }
             let positions = steps.positions.all();
             self.pass.forward(weights, positions, &mut outputs);
@@ -51,6 +64,7 @@ impl<R: Rule> Worker<R> {
                     positions,
                     from,
                     to: None,
+                    next: next_positions[time],
                     target,
                 };
                 output_gradients.push(self.show_rule(updater, step, weights, factor));

@@ -10,18 +10,20 @@ use tdlab_net::Network;
 
 use super::any_learner::Learner;
 use super::rule_learner::RuleLearner;
+use crate::optimisers::stepper::Stepper;
 use crate::rule_api::rule_state::Slots;
 use crate::rules::{LambdaReturn, Tdc, Traces, TrueOnline};
 use crate::{LearnerConfig, Order, Rule, TrainerState};
 
 /// Makes the learner of one run, which carries on from a state.
-type NewLearner = dyn Fn(&LearnerConfig, &Network, &TrainerState) -> Box<dyn Learner> + Send + Sync;
+type NewLearner =
+    dyn Fn(&LearnerConfig, &Network, &TrainerState, Stepper) -> Box<dyn Learner> + Send + Sync;
 
 /// A rule with its options set.
 pub struct ConfiguredRule {
     /// With the defaults filled in.
     pub options: Options,
-    pub(crate) new_learner: Box<NewLearner>,
+    new_learner: Box<NewLearner>,
 }
 
 /// A [`Rule`] under its name.
@@ -61,22 +63,45 @@ impl RuleKind {
     pub fn configure(&self, options: &Options) -> Result<ConfiguredRule, Invalid> {
         (self.configure)(options, self.part())
     }
+
+    /// This rule with a run's optimiser, carrying on from a state.
+    pub(crate) fn learner(
+        &self,
+        config: &LearnerConfig,
+        network: &Network,
+        state: &TrainerState,
+    ) -> Result<Box<dyn Learner>, Invalid> {
+        let rule = self.configure(&config.options)?;
+        let optimiser = config.optimiser()?.configure(&config.optimiser_options)?;
+        let stepper = (optimiser.new_stepper)(config, network, &state.optimiser);
+        Ok((rule.new_learner)(config, network, state, stepper))
+    }
 }
 
 fn configure<R: Rule>(options: &Options, part: Part<'static>) -> Result<ConfiguredRule, Invalid> {
     let (rule, options) = options.configure::<R>("learner.options", part)?;
     let rule = Arc::new(rule);
-    part.vet("learner.method", || {
-        if let Err(problem) = rule.check() {
-            part.fail(format!("refuses its settings: {problem}"));
-        }
-    })?;
+    part.vet_settings("learner.method", || rule.check())?;
     Ok(ConfiguredRule {
         options,
-        new_learner: Box::new(move |config, network, state| {
-            Box::new(RuleLearner::new(rule.clone(), part, config, network, state))
+        new_learner: Box::new(move |config, network, state, stepper| {
+            Box::new(RuleLearner::new(
+                rule.clone(),
+                part,
+                config,
+                network,
+                state,
+                stepper,
+            ))
         }),
     })
+}
+
+impl LearnerConfig {
+    #[doc(hidden)]
+    pub fn rule(&self) -> Result<RuleKind, Invalid> {
+        RuleKind::find("learner.method", &self.method)
+    }
 }
 
 impl Kind for RuleKind {

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use tdlab_core::fault::Part;
-use tdlab_net::{Adam, Network, Weights};
+use tdlab_net::Network;
 
 use super::any_learner::{Batch, Learner};
-use super::optimiser_state::OptimiserState;
 use super::updater::Updater;
 use super::worker::Worker;
 use super::{as_played, last_first};
-use crate::rule_api::rule_state::{Slot, Slots};
+use crate::optimisers::stepper::Stepper;
+use crate::rule_api::rule_state::{Kept, Slots};
 use crate::self_play::Values;
 use crate::state::replay::Replay;
-use crate::state::trainer_state::RuleMemory;
+use crate::state::trainer_state::OptimiserState;
 use crate::{LearnerConfig, Log, Order, Rule, TrainerState};
 
 pub struct RuleLearner<R: Rule> {
     rule: Arc<R>,
     part: Part<'static>,
     config: LearnerConfig,
-    optimiser: OptimiserState,
+    optimiser: Stepper,
     replay: Option<Replay>,
     /// One for each sub-batch. Only the first has a memory that counts.
     workers: Vec<Worker<R>>,
@@ -34,22 +34,10 @@ impl<R: Rule> RuleLearner<R> {
         config: &LearnerConfig,
         network: &Network,
         state: &TrainerState,
+        optimiser: Stepper,
     ) -> Self {
-        let to_vector = |weights: &Weights| network.pass.to_vector(weights);
         let mut worker = Worker::<R>::new(network);
-        let mut vectors = state.memory.vectors.iter().map(to_vector);
-        let mut numbers = state.memory.numbers.iter().copied();
-        for memory in &mut worker.memory {
-            memory.visit(&mut |slot| match slot {
-                Slot::Vector(vector) => *vector = vectors.next().expect("the state is this rule's"),
-                Slot::Number(number) => *number = numbers.next().expect("the state is this rule's"),
-            });
-        }
-        let mut optimiser = OptimiserState::Plain;
-        if let Some(adam) = &state.adam {
-            let layout = network.pass.layout(&network.architecture);
-            optimiser = OptimiserState::Adam(Box::new(adam.convert(to_vector)), layout);
-        }
+        state.memory.restore(&mut worker.memory, network);
         Self {
             rule,
             part,
@@ -114,13 +102,8 @@ impl<R: Rule> Learner for RuleLearner<R> {
         for worker in workers.iter_mut() {
             log.absorb(worker.log.get_mut());
         }
-        // A run must carry on from its memory just as it would from a file of it.
         for memory in &mut workers[0].memory {
-            memory.visit(&mut |slot| {
-                if let Slot::Vector(vector) = slot {
-                    vector.normalise();
-                }
-            });
+            memory.normalise();
         }
     }
 
@@ -128,32 +111,18 @@ impl<R: Rule> Learner for RuleLearner<R> {
         self.replay.clone()
     }
 
-    fn adam(&self, network: &Network) -> Option<Adam<Weights>> {
-        let OptimiserState::Adam(adam, _) = &self.optimiser else {
-            return None;
-        };
-        Some(adam.convert(|moment| network.to_weights(moment)))
+    fn optimiser(&self, network: &Network) -> OptimiserState {
+        self.optimiser.state(network)
     }
 
-    fn memory(&self, network: &Network) -> RuleMemory {
-        let mut saved = RuleMemory::default();
-        for mut memory in self.workers[0].memory.iter().cloned() {
-            memory.visit(&mut |slot| match slot {
-                Slot::Vector(vector) => saved.vectors.push(network.to_weights(vector)),
-                Slot::Number(number) => saved.numbers.push(*number),
-            });
-        }
-        saved
+    fn memory(&self, network: &Network) -> Kept {
+        Kept::of(&self.workers[0].memory, network)
     }
 
     #[cfg(test)]
     fn freeze(&mut self, network: &Network) -> &tdlab_net::Vector {
-        if !matches!(self.optimiser, OptimiserState::Frozen(_)) {
-            self.optimiser = OptimiserState::Frozen(network.weights.zeros_like());
-        }
-        let OptimiserState::Frozen(sum) = &self.optimiser else {
-            unreachable!()
-        };
-        sum
+        self.optimiser
+            .frozen
+            .get_or_insert_with(|| network.weights.zeros_like())
     }
 }

@@ -7,6 +7,7 @@ use tdlab_core::fault::Part;
 use tdlab_core::game::Side;
 use tdlab_net::{Gradient, GradientSource, Head, LogitGradient, MAX_OUTPUTS, Outputs};
 
+use crate::rule_api::rule::Ends;
 use crate::{Log, Loss, Parameters, Rule, Step};
 
 /// A position that the network has just been run on.
@@ -30,6 +31,8 @@ pub struct Experience<'a> {
     pub correction: Outputs,
     pub is_last: bool,
     pub log: &'a RefCell<Log>,
+    /// Only for a rule that uses kept weights.
+    pub ends: Option<Ends<'a>>,
 }
 
 /// A rule, and the settings of the batch at hand.
@@ -99,6 +102,8 @@ impl<R: Rule> Updater<'_, R> {
                 gradient: Gradient::new(gradient),
                 next_gradient: next_gradient.map(Gradient::new),
                 log: experience.log,
+                ends: experience.ends,
+                output,
             };
             // The rule itself, such as `rules/traces.rs`.
             self.rule

@@ -7,6 +7,7 @@ use tdlab_net::{Network, Outputs, Pass, Vector, VectorPool};
 
 use super::episode::Episode;
 use crate::rule_api::rule_state::Slots;
+use crate::rule_api::valuer::Valuer;
 use crate::self_play::Ply;
 use crate::state::replay::Steps;
 use crate::{Log, Rule};
@@ -17,6 +18,7 @@ pub struct Worker<R: Rule> {
     /// For the gradients that the first pass does not have.
     pub second_pass: Box<dyn Pass>,
     pub pool: VectorPool,
+    pub valuer: RefCell<Valuer>,
     /// The changes that have not yet reached the weights.
     pub change: Vector,
     /// For each game in play, those of each output.
@@ -47,6 +49,7 @@ impl<R: Rule> Worker<R> {
             pass: network.pass.fork(),
             second_pass: network.pass.fork(),
             pool: VectorPool::new(&network.weights),
+            valuer: RefCell::new(Valuer::new(network)),
             change: network.weights.zeros_like(),
             traces: Vec::new(),
             memory: vec![R::Memory::zeros(&network.weights); network.architecture.shape.outputs],

@@ -18,7 +18,7 @@ use tdlab_net::{Architecture, Device, Evaluator, Network, NetworkConfig, Weights
 use crate::learner::Batch;
 use crate::self_play::{Episode, Playback, Ply, Transition, Values, watch_one_game};
 use crate::state::replay::Replay;
-use crate::{LearnerConfig, Log, Optimiser, Recipe, Targets, TrainerState};
+use crate::{LearnerConfig, Log, Recipe, Targets, TrainerState};
 
 /// Of a change to the weights, as a share of its norm.
 const TOLERANCE: f32 = 3e-4;
@@ -117,10 +117,9 @@ fn model(network: &NetworkConfig) -> String {
 fn rule(learner: &LearnerConfig) -> String {
     let (kind, name) = ("rule", &*learner.method);
     let rule = Part { kind, name };
-    match learner.optimiser {
-        Optimiser::Sgd => rule.to_string(),
-        Optimiser::Adam => format!("{rule} or the optimiser `adam`"),
-        Optimiser::Muon => format!("{rule} or the optimiser `muon`"),
+    match learner.optimiser() {
+        Ok(optimiser) if !optimiser.is_plain => format!("{rule} or {}", optimiser.part()),
+        _ => rule.to_string(),
     }
 }
 
@@ -128,7 +127,6 @@ impl Recipe {
     pub fn behaviour(&self, device: Device) -> Result<Behaviour> {
         let survey = self.game.survey();
         let weights = Weights::initial(&self.architecture, 0);
-        // Burn runs an `mlp`'s module on every other device, where the kernels run none of it.
         let mut network = match device {
             Device::Cpu => Network::portable(&weights),
             Device::Ndarray | Device::Wgpu => Network::new(&weights, Device::Ndarray)?,
@@ -159,7 +157,7 @@ impl Recipe {
         let survey = self.game.survey();
         let copy = TrainerState {
             weights: state.weights.clone(),
-            adam: state.adam.clone(),
+            optimiser: state.optimiser.clone(),
             average: state.average.clone(),
             replay: Replay::new(&self.learner),
             pruner: None,
@@ -185,8 +183,7 @@ impl Recipe {
         let mut changes = Vec::new();
         let learn = || -> Result<()> {
             let mut network = Network::portable(&state.weights);
-            let rule = config.rule()?.configure(&config.options)?;
-            let mut learner = (rule.new_learner)(config, &network, &state);
+            let mut learner = config.rule()?.learner(config, &network, &state)?;
             let mut teach = |network: &mut Network, episodes: &[Episode], time: u64| {
                 let mut games = Playback::new(episodes, self.network.outputs, learner.values());
                 let rates = config.rates(time, self.total_games);

@@ -7,10 +7,8 @@ use tdlab_net::{Architecture, Device};
 use crate::self_play::Transition;
 use crate::self_play::encoded_game::GameSizes;
 use crate::state::replay::{MOST_INPUTS, StepTarget};
-use crate::{Optimiser, Order, Recipe};
+use crate::{Order, Recipe};
 
-/// The kernels pad each row of weights to a multiple of this many numbers.
-const ROW_PADDING: usize = 16;
 const MOST_SUB_BATCHES: f64 = 64.0;
 /// Self-play's games are taken to be this many times as long as random ones. A few untrained
 /// networks drag them out far longer, so the learner also looks for room as it stores them.
@@ -23,8 +21,8 @@ const WIDE_BATCH: f64 = 64.0;
 pub struct Footprint {
     /// One number for each parameter.
     pub vector: f64,
-    /// The vectors of a [`TrainerState`](crate::TrainerState): the weights, their mean, Adam's
-    /// moments and the rule's memory.
+    /// The vectors of a [`TrainerState`](crate::TrainerState): the weights, their mean, the
+    /// optimiser's state and the rule's memory.
     pub state: f64,
     /// The steps of a full replay window, end to end.
     pub replay: f64,
@@ -43,13 +41,18 @@ impl Footprint {
         let rule = config.rule()?;
         let outputs = architecture.shape.outputs as f64;
         let games = recipe.total_games.min(config.batch as u64) as f64;
-        let has_kernels = device == Device::Cpu && architecture.kind.has_kernels;
-        let vector = vector_bytes(architecture);
+        let position_bytes = architecture
+            .position_bytes()
+            .filter(|_| device == Device::Cpu);
+        let has_kernels = position_bytes.is_some();
+        let vector = architecture.vector_bytes() as f64;
 
-        let (moments, optimisers_scratch) = match config.optimiser {
-            Optimiser::Sgd => (0.0, 0.0),
-            Optimiser::Adam => (2.0, 0.0),
-            Optimiser::Muon => (2.0, 5.0),
+        let optimiser = config.optimiser()?;
+        let moments = optimiser.vectors as f64;
+        let optimisers_scratch = if optimiser.needs_inner_layers {
+            5.0
+        } else {
+            0.0
         };
         let means = if config.average > 0.0 { 1.0 } else { 0.0 };
         let state = vector * (1.0 + means + moments + outputs * rule.memory_vectors as f64);
@@ -58,7 +61,7 @@ impl Footprint {
         // weights transposed, or as Burn's tensors with their gradients.
         let worker = vector * if has_kernels { 4.0 } else { 8.0 };
         let traces = vector * outputs * rule.trace_vectors as f64;
-        let units = (size_of::<f32>() * architecture.shape.hidden.iter().sum::<usize>()) as f64;
+        let units = position_bytes.unwrap_or(0) as f64;
         let sizes = if games >= WIDE_BATCH || config.replay > 0 {
             recipe.game.sizes()
         } else {
@@ -108,18 +111,6 @@ impl Footprint {
             narrow_trainer,
         })
     }
-}
-
-fn vector_bytes(architecture: &Architecture) -> f64 {
-    let mut numbers = architecture.parameters();
-    if architecture.kind.has_kernels {
-        let shape = &architecture.shape;
-        // The last layer's few outputs are padded only if no hidden layer comes before them.
-        for &(fan_in, fan_out) in shape.layers().iter().take(shape.hidden.len().max(1)) {
-            numbers += (fan_in + 1) * (fan_out.next_multiple_of(ROW_PADDING) - fan_out);
-        }
-    }
-    (size_of::<f32>() * numbers) as f64
 }
 
 /// Into how many sub-batches, each with a worker, a pass divides a batch at most.

@@ -4,3 +4,4 @@ pub mod log;
 pub mod parameters;
 pub mod rule;
 pub mod rule_state;
+pub mod valuer;

@@ -2,13 +2,12 @@
 
 use std::ops::Deref;
 
-use tdlab_net::{Addend, Outputs, Term, Vector};
+use tdlab_net::{Addend, Alongside, Outputs, Term, Vector};
 
-/// The weights `w`. They can be read like a [`Vector`], and changed by the two methods here.
+/// The weights `w`. They can be read like a [`Vector`], and changed by the methods here.
 ///
-/// A change may be held back until the other games of the batch have been seen. With
-/// `learner.optimiser = "adam"`, the summed change divided by α is what Adam takes for the
-/// gradient.
+/// A change may be held back until the other games of the batch have been seen. The
+/// summed change divided by α is what an [`Optimiser`](crate::Optimiser) takes for the gradient.
 pub struct Parameters<'a> {
     destination: Destination<'a>,
     /// The position whose gradient is added by one backward pass, once every output has had its
@@ -30,14 +29,23 @@ struct Sum<'a> {
     factor: f32,
 }
 
+impl Destination<'_> {
+    /// Where a change goes, and what it is multiplied by on the way.
+    #[inline(always)]
+    fn target(&mut self) -> (&mut Vector, f32) {
+        match self {
+            Self::Weights(weights) => (weights, 1.0),
+            Self::Sum(sum) => (sum.total, sum.factor),
+        }
+    }
+}
+
 impl Parameters<'_> {
     /// `w ← w + factor · direction`.
     #[inline(always)]
     pub fn add_scaled(&mut self, factor: f32, direction: &impl Addend) {
-        let (target, factor) = match &mut self.destination {
-            Destination::Weights(weights) => (weights, factor),
-            Destination::Sum(sum) => (&mut sum.total, sum.factor * factor),
-        };
+        let (target, scale) = self.destination.target();
+        let factor = scale * factor;
         match direction.term() {
             Term::Gradient(gradient)
                 if gradient.position.is_some() && gradient.position == self.deferred_position =>
@@ -47,6 +55,21 @@ impl Parameters<'_> {
             Term::Gradient(gradient) => gradient.add_to(target, factor),
             Term::Vector(vector) => target.add_scaled(factor, vector),
         }
+    }
+
+    /// Adds `change(trace's, others')` to each weight at which `trace` is not zero, as a step size
+    /// for each weight needs. See [`Vector::for_each_nonzero`].
+    #[inline]
+    pub fn add_each<A: Alongside>(
+        &mut self,
+        trace: &Vector,
+        others: A,
+        mut change: impl FnMut(f32, A::Numbers<'_>) -> f32,
+    ) {
+        let (target, scale) = self.destination.target();
+        trace.for_each_nonzero((target, others), |own, (weight, others)| {
+            *weight += scale * change(own, others);
+        });
     }
 
     /// `w ← factor · w`, as for weight decay. Remember that a rule is called for each output.

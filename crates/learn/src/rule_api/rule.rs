@@ -4,8 +4,9 @@ use std::cell::RefCell;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tdlab_net::Gradient;
+use tdlab_net::{Gradient, Vector};
 
+use super::valuer::{EncodedPosition, Valuer};
 use crate::{Log, Parameters, RuleState};
 
 /// When a rule is shown the steps of a game.
@@ -44,6 +45,9 @@ pub trait Rule: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Whether it calls [`Step::next_gradient`], which doubles the passes through the network.
     const USES_NEXT_GRADIENT: bool = false;
 
+    /// Whether it calls [`Step::value_under`] or [`Step::next_value_under`].
+    const USES_KEPT_WEIGHTS: bool = false;
+
     /// Learns from one step.
     fn update(
         &self,
@@ -81,6 +85,17 @@ pub struct Step<'a> {
     pub gradient: Gradient<'a>,
     pub(crate) next_gradient: Option<Gradient<'a>>,
     pub(crate) log: &'a RefCell<Log>,
+    pub(crate) ends: Option<Ends<'a>>,
+    pub(crate) output: usize,
+}
+
+/// The two positions of a step, for a rule that uses kept weights.
+#[derive(Clone, Copy)]
+pub(crate) struct Ends<'a> {
+    pub from: EncodedPosition<'a>,
+    /// `None` if the game has ended.
+    pub to: Option<EncodedPosition<'a>>,
+    pub valuer: &'a RefCell<Valuer>,
 }
 
 impl<'a> Step<'a> {
@@ -93,6 +108,31 @@ impl<'a> Step<'a> {
     pub fn next_gradient(&self) -> &Gradient<'a> {
         let gradient = self.next_gradient.as_ref();
         gradient.expect("a rule that calls `next_gradient` must set `USES_NEXT_GRADIENT`")
+    }
+
+    /// `V(S_t)` under other weights, such as a target network that the rule keeps in its
+    /// [`Rule::Memory`]. It costs one pass through the network.
+    ///
+    /// # Panics
+    ///
+    /// Unless the rule sets [`Rule::USES_KEPT_WEIGHTS`].
+    pub fn value_under(&self, weights: &Vector) -> f32 {
+        let Ends { from, valuer, .. } = self.ends();
+        valuer.borrow_mut().value(from, weights)[self.output]
+    }
+
+    /// The same for `V(S_t+1)`, or the result if the game has ended. The TD error with that target
+    /// is `delta + gamma * (next_value_under(weights) - next_value)`.
+    pub fn next_value_under(&self, weights: &Vector) -> f32 {
+        let Ends { to, valuer, .. } = self.ends();
+        to.map_or(self.next_value, |to| {
+            valuer.borrow_mut().value(to, weights)[self.output]
+        })
+    }
+
+    fn ends(&self) -> Ends<'a> {
+        self.ends
+            .expect("a rule that values positions under kept weights must set `USES_KEPT_WEIGHTS`")
     }
 
     /// Notes a measurement. Its mean since the last checkpoint becomes the column `rule/NAME` of

@@ -1,6 +1,6 @@
-//! What a rule may keep between steps: vectors and numbers, which tdlab can set to zero and save.
+//! What a rule or an optimiser may keep between steps: vectors and numbers, which tdlab can set to zero and save.
 
-use tdlab_net::Vector;
+use tdlab_net::{Network, Vector, Weights};
 
 /// A [`Vector`], an `f32`, `()` for nothing, or a tuple of up to four of these. Tuples may be
 /// nested.
@@ -29,6 +29,60 @@ pub trait Slots: Clone + Send + 'static {
             Slot::Vector(vector) => vector.clear(),
             Slot::Number(number) => *number = 0.0,
         });
+    }
+
+    /// A run must carry on from these just as it would from a file of them.
+    fn normalise(&mut self) {
+        self.visit(&mut |slot| {
+            if let Slot::Vector(vector) = slot {
+                vector.normalise();
+            }
+        });
+    }
+}
+
+/// Some [`RuleState`]s, one after another, as they are saved.
+#[derive(Clone, PartialEq, Debug, Default)]
+pub struct Kept {
+    pub vectors: Vec<Weights>,
+    pub numbers: Vec<f32>,
+}
+
+impl Kept {
+    pub(crate) fn zeros(like: &Weights, vectors: usize, numbers: usize) -> Self {
+        Self {
+            vectors: (0..vectors)
+                .map(|_| Weights::zeros(&like.architecture))
+                .collect(),
+            numbers: vec![0.0; numbers],
+        }
+    }
+
+    pub(crate) fn of(states: &[impl Slots], network: &Network) -> Self {
+        let mut kept = Self::default();
+        for mut state in states.iter().cloned() {
+            state.visit(&mut |slot| match slot {
+                Slot::Vector(vector) => kept.vectors.push(network.to_weights(vector)),
+                Slot::Number(number) => kept.numbers.push(*number),
+            });
+        }
+        kept
+    }
+
+    /// The inverse of [`Kept::of`].
+    pub(crate) fn restore(&self, states: &mut [impl Slots], network: &Network) {
+        let mut vectors = self.vectors.iter().map(|it| network.to_vector(it));
+        let mut numbers = self.numbers.iter().copied();
+        for state in states {
+            state.visit(&mut |slot| match slot {
+                Slot::Vector(vector) => *vector = vectors.next().expect("they are of these states"),
+                Slot::Number(number) => *number = numbers.next().expect("they are of these states"),
+            });
+        }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.vectors.iter().all(Weights::is_finite) && self.numbers.iter().all(|it| it.is_finite())
     }
 }
 

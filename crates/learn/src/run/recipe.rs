@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use tdlab_core::error::Invalid;
 use tdlab_net::fingerprints::Fingerprints;
-use tdlab_net::{Adam, AdamSettings, Architecture, NetworkConfig, SavedNetwork, Weights};
+use tdlab_net::{Architecture, NetworkConfig, SavedNetwork, Weights};
 
+use crate::rule_api::rule_state::Kept;
 use crate::self_play::Pruning;
 use crate::state::average::Average;
 use crate::state::replay::Replay;
-use crate::state::trainer_state::RuleMemory;
-use crate::{EncodedGame, LearnerConfig, Log, Optimiser, TrainerState};
+use crate::state::trainer_state::OptimiserState;
+use crate::{EncodedGame, LearnerConfig, Log, TrainerState};
 
 #[derive(Clone)]
 pub struct Recipe {
@@ -65,28 +66,20 @@ impl Recipe {
         }
     }
 }
+
 impl TrainerState {
     /// Before any game, with these weights.
     pub fn fresh(weights: Weights, config: &LearnerConfig) -> Result<Self, Invalid> {
-        let zeros = || Weights::zeros(&weights.architecture);
-        let settings = |has_muon| AdamSettings {
-            weight_decay: config.weight_decay as f32,
-            has_muon,
-            revives: config.revive,
-        };
-        let adam = match config.optimiser {
-            Optimiser::Sgd => None,
-            Optimiser::Adam => Some(Adam::new(settings(false), zeros())),
-            Optimiser::Muon => Some(Adam::new(settings(true), zeros())),
-        };
         let (rule, shape) = (config.rule()?, &weights.architecture.shape);
         let vectors = shape.outputs * rule.memory_vectors;
-        let memory = RuleMemory {
-            vectors: (0..vectors).map(|_| zeros()).collect(),
-            numbers: vec![0.0; shape.outputs * rule.memory_numbers],
-        };
+        let memory = Kept::zeros(&weights, vectors, shape.outputs * rule.memory_numbers);
+        let optimiser = config.optimiser()?;
         Ok(Self {
-            adam,
+            optimiser: OptimiserState {
+                updates: 0,
+                kept: Kept::zeros(&weights, optimiser.vectors, optimiser.numbers),
+                keeps_moments: optimiser.keeps_moments,
+            },
             average: Average::new(&weights, config),
             replay: Replay::new(config),
             pruner: Pruning::first_weights(shape, config)?,

@@ -37,14 +37,16 @@ pub struct Training {
 
 impl Training {
     pub fn resume(recipe: Recipe, device: Device, state: &TrainerState) -> Result<Self> {
-        let rule = recipe.learner.rule()?.configure(&recipe.learner.options)?;
         let footprint = Footprint::of(&recipe, device)?;
         room::require(footprint.trainer, footprint.spare)?;
         device.probe()?;
         let earlier_failures = device.failures().len();
         let network = Network::new(&state.weights, device)?;
         Ok(Self {
-            learner: (rule.new_learner)(&recipe.learner, &network, state),
+            learner: recipe
+                .learner
+                .rule()?
+                .learner(&recipe.learner, &network, state)?,
             recipe,
             device,
             earlier_failures,
@@ -170,7 +172,7 @@ impl Training {
         }
         let state = TrainerState {
             weights: self.network.own_weights(),
-            adam: self.learner.adam(&self.network),
+            optimiser: self.learner.optimiser(&self.network),
             average: self.average.clone(),
             replay: self.learner.replay(),
             pruner: self.pruner.as_ref().map(Network::own_weights),

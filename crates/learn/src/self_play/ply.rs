@@ -3,6 +3,8 @@
 use tdlab_core::game::{InputRows, Side};
 use tdlab_net::Outputs;
 
+use crate::rule_api::valuer::EncodedPosition;
+
 /// How a game got from `S_t` to `S_t+1`. In plain self-play both fields stay at their defaults.
 #[derive(Clone, Copy, Default)]
 pub struct Transition {
@@ -54,6 +56,13 @@ impl Ply {
         self.viewpoints.clear();
         self.values.clear();
         self.endings.clear();
+    }
+
+    pub fn position(&self, at: usize) -> EncodedPosition<'_> {
+        EncodedPosition {
+            inputs: self.positions.row(at),
+            viewpoint: self.viewpoints[at],
+        }
     }
 
     #[inline]

@@ -89,7 +89,7 @@ impl Pruning {
                 // The bound keeps the step safe for outputs that are not squashed.
                 step[output] = ALPHA * (target[output] - outputs[0][output]).clamp(-1.0, 1.0);
             }
-            pass.backward_into_weights(weights, self.examples.row(row), &step);
+            pass.backward_into_weights(weights, self.examples.slice(row..row + 1), &step);
         }
         self.examples.clear();
         // A resumed run starts its next batch from nothing but the weights.

@@ -7,6 +7,7 @@ use tdlab_core::game::{Input, InputRows, Side};
 use tdlab_net::{MAX_OUTPUTS, Outputs};
 
 use crate::LearnerConfig;
+use crate::rule_api::valuer::EncodedPosition;
 
 const STEPS_IN_A_PAGE: usize = 1024;
 /// With more, a run's state would be too large to read back. Only a dense encoder comes near.
@@ -83,6 +84,13 @@ impl Replay {
         let page = &self.pages[place / STEPS_IN_A_PAGE];
         let row = place % STEPS_IN_A_PAGE;
         (page.positions.row(row), page.targets[row])
+    }
+
+    /// The position that a step leads to, if it is in the window. A game's steps are added last
+    /// first, so that is where the step before starts.
+    pub fn next_position(&self, number: usize) -> Option<EncodedPosition<'_>> {
+        let (inputs, StepTarget { viewpoint, .. }) = self.step(number.checked_sub(1)?);
+        (!self.step(number).1.is_last).then_some(EncodedPosition { inputs, viewpoint })
     }
 
     fn steps(&self) -> impl Iterator<Item = (&[Input], StepTarget)> {

@@ -1,33 +1,37 @@
 //! All that changes during a run.
 
-use tdlab_net::{Adam, Weights};
+use tdlab_net::Weights;
 
 use super::average::Average;
 use super::replay::Replay;
+use crate::rule_api::rule_state::Kept;
 use crate::{LearnerConfig, Log};
 
 /// Between two batches of games, this is enough to carry on exactly.
 #[derive(Clone, PartialEq, Debug)]
 pub struct TrainerState {
     pub weights: Weights,
-    /// `None` for plain gradient steps.
-    pub adam: Option<Adam<Weights>>,
+    pub optimiser: OptimiserState,
     pub average: Option<Average>,
     pub replay: Option<Replay>,
     /// The weights of the pruning network, which makes shortlists.
     pub pruner: Option<Weights>,
-    pub memory: RuleMemory,
+    /// The rule's [`Memory`](crate::Rule::Memory), output after output.
+    pub memory: Kept,
     /// What the rule has logged since the last checkpoint.
     pub log: Log,
     pub games: u64,
     pub plies: u64,
 }
 
-/// The rule's [`Memory`](crate::Rule::Memory), output after output.
-#[derive(Clone, PartialEq, Debug, Default)]
-pub struct RuleMemory {
-    pub vectors: Vec<Weights>,
-    pub numbers: Vec<f32>,
+#[derive(Clone, PartialEq, Debug)]
+pub struct OptimiserState {
+    /// Plain steps are not counted.
+    pub updates: u64,
+    /// Its [`State`](crate::Optimiser::State).
+    pub kept: Kept,
+    /// Whether that is Adam's two moments, which files have names for.
+    pub keeps_moments: bool,
 }
 
 impl TrainerState {
@@ -44,11 +48,8 @@ impl TrainerState {
     }
 
     pub fn is_finite(&self) -> bool {
-        let mut all = vec![&self.weights];
-        all.extend(self.adam.iter().flat_map(|adam| [&adam.mean, &adam.square]));
-        all.extend(self.average.iter().map(|average| &average.mean));
-        all.extend(self.pruner.iter().chain(&self.memory.vectors));
-        all.into_iter().all(Weights::is_finite)
-            && self.memory.numbers.iter().all(|number| number.is_finite())
+        let mean = self.average.as_ref().map(|average| &average.mean);
+        let mut all = [&self.weights].into_iter().chain(mean).chain(&self.pruner);
+        all.all(Weights::is_finite) && self.memory.is_finite() && self.optimiser.kept.is_finite()
     }
 }

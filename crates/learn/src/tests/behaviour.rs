@@ -19,7 +19,7 @@ fn recipes() -> Vec<(Recipe, TrainerState)> {
     let mut deep = mlp(&[32, 16], "tesauro", Head::Points);
     deep.activation = Activation::Relu;
     let forward = by("lambda-return").loss(Loss::CrossEntropy);
-    let adam = |config: LearnerConfig| config.optimiser(Optimiser::Adam);
+    let adam = |config: LearnerConfig| config.optimised_by("adam");
     let batched = adam(forward.clone()).batch(8).alpha(0.003);
     let exploring = LearnerConfig {
         final_alpha: Some(0.0),
@@ -27,7 +27,7 @@ fn recipes() -> Vec<(Recipe, TrainerState)> {
         exploration: 0.1,
         ..forward
     };
-    let mut replaying = batched.clone().optimiser(Optimiser::Muon);
+    let mut replaying = batched.clone().optimised_by("muon");
     replaying.replay = 2;
     vec![
         trained(&usual, &classic()),

@@ -7,9 +7,9 @@ fn agrees_with_cpu_and_autodiff(device: Device) {
     let (usual, shallow) = (NetworkConfig::default(), modern_mlp(24));
     let mut deep = mlp(&[40, 17, 8], "mover", Head::Points);
     deep.activation = Activation::Relu;
-    let mut adam = modern().optimiser(Optimiser::Adam).alpha(1e-3).batch(2);
+    let mut adam = modern().optimised_by("adam").alpha(1e-3).batch(2);
     adam.weight_decay = 0.02;
-    let mut muon = adam.clone().optimiser(Optimiser::Muon);
+    let mut muon = adam.clone().optimised_by("muon");
     muon.revive = true;
     for (network, config, tolerance) in [
         (&usual, classic(), 1e-3),

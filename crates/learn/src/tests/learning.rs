@@ -90,11 +90,7 @@ fn every_rule_finds_the_values_of_a_random_walk() {
             0.1,
         ),
         (forward().loss(Loss::CrossEntropy), Head::Win, 0.1),
-        (
-            forward().batch(8).optimiser(Optimiser::Adam),
-            Head::Equity,
-            0.01,
-        ),
+        (forward().batch(8).optimised_by("adam"), Head::Equity, 0.01),
         (by("true-online"), Head::Linear, 0.03),
         (by("tdc").batch(2), Head::Win, 0.5),
     ] {

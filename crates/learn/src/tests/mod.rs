@@ -3,7 +3,9 @@
 mod behaviour;
 mod devices;
 mod equivalence;
+mod kept_weights;
 mod learning;
+mod optimisers;
 mod random_walk;
 mod recording;
 mod replay;

@@ -75,7 +75,7 @@ impl Recording {
 
     fn learner(&self, rule: &RuleKind, config: &LearnerConfig, net: &Network) -> Box<dyn Learner> {
         let state = TrainerState::fresh(self.weights.clone(), config).unwrap();
-        (rule.configure(&config.options).unwrap().new_learner)(config, net, &state)
+        rule.learner(config, net, &state).unwrap()
     }
 
     fn show(&self, learner: &mut dyn Learner, config: &LearnerConfig, network: &mut Network) {

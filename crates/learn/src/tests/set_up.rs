@@ -56,8 +56,9 @@ impl LearnerConfig {
         Self { loss, ..self }
     }
 
-    pub(crate) fn optimiser(self, optimiser: Optimiser) -> Self {
-        Self { optimiser, ..self }
+    pub(crate) fn optimised_by(mut self, optimiser: &str) -> Self {
+        self.optimiser = optimiser.into();
+        self
     }
 
     pub(crate) fn targets(self, targets: Targets) -> Self {

@@ -14,11 +14,13 @@ use burn_ndarray::NdArray;
 use burn_wgpu::Wgpu;
 #[cfg(feature = "gpu")]
 use burn_wgpu::WgpuDevice;
+use tdlab_core::Stream;
 use tdlab_core::fault::Part;
 
 use super::transfer::typed;
 use crate::structure::shape::TensorInfo;
-use crate::{Model, Shape};
+use crate::tracing::tracer::{Notebook, Tracer};
+use crate::{FirstWeights, Model, Shape};
 
 /// Burn has one random generator for the whole process, so modules are built one at a time.
 static BUILDING: Mutex<()> = Mutex::new(());
@@ -59,6 +61,13 @@ pub struct Modules<B: Backend> {
 pub trait AnyModel: Send + Sync {
     fn check(&self, shape: &Shape) -> Result<(), String>;
 
+    fn redraw(&self, shape: &Shape, tensor: FirstWeights, stream: &mut Stream);
+
+    fn on_tracer(self: Arc<Self>, shape: &Shape) -> Box<dyn AnyModule<Tracer>>;
+
+    /// Only this one tells which tensors are frozen.
+    fn for_training(self: Arc<Self>, shape: &Shape) -> Box<dyn AnyModule<Autodiff<NdArray>>>;
+
     fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray>;
 
     #[cfg(feature = "gpu")]
@@ -68,6 +77,18 @@ pub trait AnyModel: Send + Sync {
 impl<M: Model> AnyModel for M {
     fn check(&self, shape: &Shape) -> Result<(), String> {
         Model::check(self, shape)
+    }
+
+    fn redraw(&self, shape: &Shape, tensor: FirstWeights, stream: &mut Stream) {
+        Model::redraw(self, shape, tensor, stream);
+    }
+
+    fn on_tracer(self: Arc<Self>, shape: &Shape) -> Box<dyn AnyModule<Tracer>> {
+        build(&self, shape, 0, &Notebook)
+    }
+
+    fn for_training(self: Arc<Self>, shape: &Shape) -> Box<dyn AnyModule<Autodiff<NdArray>>> {
+        build(&self, shape, 0, &Default::default())
     }
 
     fn on_ndarray(self: Arc<Self>, shape: &Shape, seed: u64) -> Modules<NdArray> {

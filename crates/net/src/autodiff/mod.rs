@@ -5,15 +5,16 @@
 
 mod any_module;
 mod examination;
+mod gradients;
 mod pass;
+mod traced;
 pub mod transfer;
 
 pub(crate) use any_module::{AnyModel, Modules};
-#[cfg(feature = "gpu")]
-pub(crate) use examination::check_agreement;
-pub(crate) use examination::examine;
+pub(crate) use examination::Examination;
 #[cfg(feature = "gpu")]
 pub(crate) use pass::Batching;
 pub(crate) use pass::BurnPass;
 #[cfg(feature = "gpu")]
 pub(crate) use pass::Ranker;
+pub(crate) use traced::Traced;

@@ -1,8 +1,13 @@
 //! What a device does for a network. Nothing here knows of games or of TD(λ).
 
-use tdlab_core::game::{Candidates, Input, Positions};
+use tdlab_core::fault::Part;
+use tdlab_core::game::{Candidates, Positions};
 
-use crate::{Architecture, Layout, MoveValues, Outputs, Vector, Weights};
+use crate::kernels::blocks::floats;
+use crate::{MoveValues, Outputs, Vector};
+
+/// With weights beyond this, NaN is put down to a run that has diverged and not to its model.
+const LARGEST_SOUND_WEIGHT: f32 = 1e3;
 
 /// One thread's way through a network on one device, with its working memory. The weights are given
 /// at every call.
@@ -28,7 +33,7 @@ pub trait Pass: Send + Sync {
     );
 
     /// The same for one position, whose output gradient `step` is added straight to the weights.
-    fn backward_into_weights(&mut self, weights: &mut Vector, inputs: &[Input], step: &Outputs);
+    fn backward_into_weights(&mut self, weights: &mut Vector, position: Positions, step: &Outputs);
 
     /// Replaces `outputs` with those of every position, and keeps the gradient of each of their
     /// logits. Those stay right when the weights move.
@@ -49,15 +54,6 @@ pub trait Pass: Send + Sync {
     /// no say in it, since the order of a sum decides its rounding.
     fn sub_batches(&self, games: usize) -> usize;
 
-    /// The same numbers, laid out for this device.
-    fn to_vector(&self, weights: &Weights) -> Vector;
-
-    /// The inverse of [`Pass::to_vector`].
-    fn to_values(&self, vector: &Vector) -> Vec<f32>;
-
-    /// Where some tensors lie in such a vector.
-    fn layout(&self, architecture: &Architecture) -> Layout;
-
     /// Another of its kind, for another thread.
     fn fork(&self) -> Box<dyn Pass>;
 }
@@ -67,6 +63,20 @@ pub trait Pass: Send + Sync {
 pub struct LogitAt<'a> {
     /// The position's number among those that were differentiated.
     pub position: usize,
-    pub inputs: &'a [Input],
+    /// That position alone.
+    pub inputs: Positions<'a>,
     pub logit: usize,
+}
+
+/// Blames the model for NaN or infinity among `numbers`, unless the run has diverged.
+#[inline]
+pub fn check_finite(numbers: &[f32], what: &str, weights: &Vector, model: Part) {
+    // NaN is below nothing. With no early exit, the compiler can use vector instructions.
+    let are_all_below =
+        |numbers: &[f32], bound| numbers.iter().fold(true, |all, x| all & (x.abs() < bound));
+    if !are_all_below(numbers, f32::INFINITY)
+        && are_all_below(floats(&weights.blocks), LARGEST_SOUND_WEIGHT)
+    {
+        model.fail(format!("gave {what} that is NaN or infinite"));
+    }
 }

@@ -6,7 +6,7 @@ use tdlab_core::Result;
 use super::opened::{Gpu, gpu};
 use super::packed_rows::padded;
 use super::ranking::{SparseRanker, most_rows};
-use crate::autodiff::{Batching, BurnPass, Ranker, check_agreement};
+use crate::autodiff::{Batching, BurnPass, Ranker};
 use crate::{Pass, Weights};
 
 /// With less workgroup memory than this, Burn's product of two large matrices cannot launch.
@@ -15,25 +15,27 @@ const AMPLE_WORKGROUP_BYTES: u32 = 48 << 10;
 pub fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
     let Gpu { device, limits } = gpu()?;
     let architecture = &weights.architecture;
-    let (shape, is_mlp) = (&architecture.shape, architecture.kind.has_kernels);
-    let part = architecture.kind.part();
+    let (shape, part) = (&architecture.shape, architecture.kind.part());
     let modules = part.call(|| architecture.model.clone().on_wgpu(shape, device));
-    let ranker: Option<Box<dyn Ranker<Wgpu>>> = if is_mlp {
-        let shape = shape.clone();
-        Some(Box::new(SparseRanker { shape }))
+    architecture.examine();
+    let layers = architecture.dense_layers();
+    let ranker: Option<Box<dyn Ranker<Wgpu>>> = if let Some(layers) = layers {
+        let (shape, layers) = (shape.clone(), layers.clone());
+        Some(Box::new(SparseRanker { shape, layers }))
     } else {
-        let reference = architecture.on_ndarray(0).for_play;
-        check_agreement(&*reference, &*modules.for_play, device, shape, part);
+        architecture
+            .examination()
+            .check_agreement(&*modules.for_play, device);
         None
     };
     let rows = match limits.max_compute_workgroup_storage_size {
         // Apple's GPUs. With fewer than 512 rows, no product of either pass is large on both sides.
         ..AMPLE_WORKGROUP_BYTES => 1 << 8,
-        _ if is_mlp => 1 << 14,
+        _ if layers.is_some() => 1 << 14,
         // Another model's layers may be of any size.
         _ => 1 << 12,
     };
-    let rows = most_rows(shape).min(rows);
+    let rows = most_rows(shape.inputs, layers.map_or(&shape.hidden, |it| &it.hidden)).min(rows);
     let batching = Batching {
         most_rows: rows,
         padded,

@@ -1,4 +1,4 @@
-//! Ranking an `mlp`'s moves on the GPU, from sparse inputs: one upload and one download a step.
+//! Ranking the moves of dense layers on the GPU, from sparse inputs: one upload and one download a step.
 
 use std::ops::Range;
 
@@ -13,13 +13,13 @@ use crate::autodiff::Ranker;
 use crate::autodiff::transfer::{download, typed};
 use crate::evaluation::move_values::terms;
 use crate::models::product;
-use crate::{Activation, Head, MoveValues, Outputs, Shape};
+use crate::{Activation, DenseLayers, Head, MoveValues, Outputs, Shape};
 
-/// The most positions in one matrix of an `mlp`. It keeps a layer within the 128 MiB that every GPU
+/// The most positions in one matrix. It keeps a layer within the 128 MiB that every GPU
 /// can bind.
-pub fn most_rows(shape: &Shape) -> usize {
-    let widest = shape.hidden.iter().copied().fold(shape.inputs, usize::max);
-    ((32 << 20) / (widest + 1).next_power_of_two()).clamp(32, 1 << 16)
+pub fn most_rows(inputs: usize, hidden: &[usize]) -> usize {
+    let widest = hidden.iter().copied().fold(inputs, usize::max);
+    ((32 << 20) / (widest + 1).next_power_of_two()).clamp(1, 1 << 16)
 }
 
 /// Some decisions that go to the device together. Their own rows come first, and then their
@@ -69,16 +69,17 @@ impl Chunk {
 
 pub struct SparseRanker {
     pub shape: Shape,
+    pub layers: DenseLayers,
 }
 
 impl SparseRanker {
     /// Gives the chunk's rows on the device, and every candidate's outputs there.
     fn run(&self, tensors: &[FloatTensor<Wgpu>], chunk: Chunk) -> (Words, Tensor<Wgpu, 2>) {
-        let layers = tensors.as_chunks::<2>().0;
-        let weights = |layer: usize| typed::<Wgpu, 2>(layers[layer][0].clone());
-        let biases = |layer: usize| typed::<Wgpu, 1>(layers[layer][1].clone()).unsqueeze();
+        let layers = &self.layers.tensors;
+        let weights = |layer: usize| typed::<Wgpu, 2>(tensors[layers[layer][0]].clone());
+        let biases = |layer: usize| typed::<Wgpu, 1>(tensors[layers[layer][1]].clone()).unsqueeze();
         let activation = |layer: usize| match self.shape.head {
-            _ if layer + 1 < layers.len() => Some(self.shape.activation),
+            _ if layer + 1 < layers.len() => Some(self.layers.activation),
             Head::Win | Head::Points => Some(Activation::Sigmoid),
             Head::Equity => Some(Activation::Tanh),
             Head::Linear => None,
@@ -109,7 +110,10 @@ impl Ranker<Wgpu> for SparseRanker {
         outputs: &mut Vec<Outputs>,
     ) {
         outputs.clear();
-        for chunk in Chunk::all(candidates, most_rows(&self.shape)) {
+        for chunk in Chunk::all(
+            candidates,
+            most_rows(self.shape.inputs, &self.layers.hidden),
+        ) {
             let count = chunk.candidates.len();
             let values = download(self.run(tensors, chunk).1);
             let rows = values.chunks_exact(self.shape.outputs);
@@ -121,7 +125,10 @@ impl Ranker<Wgpu> for SparseRanker {
         let (head, candidates) = (move_values.head, &move_values.candidates);
         let (decisions, outputs) = (&mut move_values.decisions, &mut move_values.outputs);
         outputs.resize(candidates.kinds.len(), Outputs::default());
-        for mut chunk in Chunk::all(candidates, most_rows(&self.shape)) {
+        for mut chunk in Chunk::all(
+            candidates,
+            most_rows(self.shape.inputs, &self.layers.hidden),
+        ) {
             let (numbers, start) = (chunk.decisions.clone(), chunk.candidates.start);
             for (row, number) in numbers.clone().enumerate() {
                 let (own, decision) = (candidates.of(number), decisions[number]);

@@ -1,14 +1,16 @@
-//! `mlp`: dense layers, as in TD-Gammon. The kernels of the `cpu` device are tested against this
-//! module.
+//! `mlp`: dense layers, as in TD-Gammon.
 
 use burn::module::Module;
 use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, activation};
 use burn_nn::Linear;
 use serde::{Deserialize, Serialize};
+use tdlab_core::Stream;
 
 use super::layers::linear_of_zeros;
-use crate::{Activation, Model, Shape};
+use crate::{Activation, FirstWeights, Model, Shape};
+
+const INITIAL_RANGE: f64 = 0.1;
 
 /// It has no options of its own: `network.hidden` and `network.activation` say all.
 #[derive(Default, Serialize, Deserialize)]
@@ -28,13 +30,35 @@ pub struct DenseLayers<B: Backend> {
 impl Model for Mlp {
     type Module<B: Backend> = DenseLayers<B>;
 
-    /// The zeros are never trained from: `Weights::initial` draws an `mlp`'s weights without Burn.
+    /// The zeros are never trained from: `redraw` replaces them.
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> DenseLayers<B> {
         let layer = |(fan_in, fan_out)| linear_of_zeros(fan_in, fan_out, device);
         DenseLayers {
             layers: shape.layers().into_iter().map(layer).collect(),
             activation: shape.activation,
         }
+    }
+
+    /// With tdlab's own stream, a seed means the same weights whatever becomes of Burn's generator.
+    fn redraw(&self, shape: &Shape, tensor: FirstWeights, stream: &mut Stream) {
+        let last = shape.hidden.len();
+        let is_in = |depth: &usize| tensor.name.starts_with(&format!("layers.{depth}."));
+        let Some(depth) = (0..=last).find(is_in) else {
+            return;
+        };
+        if depth == last && tensor.name.ends_with("bias") {
+            return tensor.values.copy_from_slice(shape.head.initial_biases());
+        }
+        // Between hidden layers the range follows the width, so that signals neither fade nor
+        // swell.
+        let range = if depth > 0 && depth < last {
+            (3.0 / shape.hidden[depth - 1] as f64).sqrt()
+        } else {
+            INITIAL_RANGE
+        };
+        tensor
+            .values
+            .fill_with(|| (range * (2.0 * stream.fraction() - 1.0)) as f32);
     }
 
     fn forward<B: Backend>(&self, module: &DenseLayers<B>, inputs: Tensor<B, 2>) -> Tensor<B, 2> {

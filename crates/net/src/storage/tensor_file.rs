@@ -9,9 +9,10 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tdlab_core::registry::Kind;
 use tdlab_core::{Error, Result, files};
 
-use crate::{Architecture, Weights};
+use crate::{Architecture, ModelKind, Weights};
 
 /// Safetensors writes its metadata map in no fixed order, so equal files need a single key.
 const HEADER_KEY: &str = "tdlab";
@@ -147,8 +148,8 @@ impl TensorFile {
     /// that it has changed since.
     pub fn only_weights(&self, architecture: &Arc<Architecture>) -> Result<Weights> {
         let weights = self.weights("", architecture)?;
-        // An `mlp` cannot have changed, and other programs may have added tensors to its file.
-        if architecture.kind.has_kernels {
+        // Fingerprints show a change to a built-in model, and other programs may have added tensors.
+        if !ModelKind::is_added(architecture.kind.name) {
             return Ok(weights);
         }
         let is_unused = |name: &&str| architecture.tensors.iter().all(|own| own.name != *name);

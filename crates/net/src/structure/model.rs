@@ -5,6 +5,7 @@ use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tdlab_core::Stream;
 
 use crate::Shape;
 
@@ -21,6 +22,10 @@ pub trait Model: Default + Serialize + DeserializeOwned + Send + Sync + 'static 
     /// seed.
     fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> Self::Module<B>;
 
+    /// May change each tensor's first weights after [`Model::init`], as plain numbers. It is called
+    /// for the tensors in order, with one stream of random numbers from the run's seed.
+    fn redraw(&self, _shape: &Shape, _tensor: FirstWeights, _stream: &mut Stream) {}
+
     /// From `[positions, inputs]` to the logits, `[positions, outputs]`.
     ///
     /// A position's logits must depend on its own inputs and the weights alone, in training as in
@@ -32,4 +37,15 @@ pub trait Model: Default + Serialize + DeserializeOwned + Send + Sync + 'static 
     fn check(&self, _shape: &Shape) -> Result<(), String> {
         Ok(())
     }
+}
+
+/// One of a module's tensors, for [`Model::redraw`].
+#[non_exhaustive]
+pub struct FirstWeights<'a> {
+    /// The path to its field, such as `layers.0.weight`.
+    pub name: &'a str,
+    /// Its size each way. A `Linear` layer's weights are `[inputs, outputs]`.
+    pub dims: &'a [usize],
+    /// Its numbers, with the last dimension going fastest.
+    pub values: &'a mut [f32],
 }

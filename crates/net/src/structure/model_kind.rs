@@ -23,8 +23,8 @@ pub struct ConfiguredModel {
 #[derive(Clone)]
 pub struct ModelKind {
     pub name: &'static str,
-    /// Whether this is the one model that the `cpu` device's kernels compute.
-    pub has_kernels: bool,
+    /// A later lab may give the name to another.
+    model: TypeId,
     configure: fn(&Options, Part) -> Result<ConfiguredModel, Invalid>,
 }
 
@@ -37,7 +37,7 @@ impl ModelKind {
         };
         Self {
             name,
-            has_kernels: TypeId::of::<M>() == TypeId::of::<Mlp>(),
+            model: TypeId::of::<M>(),
             configure,
         }
     }
@@ -51,6 +51,12 @@ impl ModelKind {
 
     pub fn configure(&self, options: &Options) -> Result<ConfiguredModel, Invalid> {
         (self.configure)(options, self.part())
+    }
+}
+
+impl PartialEq for ModelKind {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.model) == (other.name, other.model)
     }
 }
 

@@ -1,10 +1,12 @@
 //! The network's arithmetic, held to Burn's autodiff and to equations that are written out afresh.
 
 mod models;
-mod optimisers;
 mod passes;
+mod random_module;
+mod tracing;
 mod vectors;
 
+use fearless_simd::Level;
 use tdlab_core::Stream;
 use tdlab_core::game::{Input, InputRows};
 
@@ -20,6 +22,17 @@ fn config(hidden: &[usize], activation: Activation, outputs: Head) -> NetworkCon
         outputs,
         ..Default::default()
     }
+}
+
+/// Every instruction set that this processor has.
+fn levels() -> impl Iterator<Item = Level> {
+    let levels = [
+        Some(Level::new()),
+        #[cfg(target_arch = "x86_64")]
+        Level::new().as_avx2().map(Level::Avx2),
+        Some(Level::baseline()),
+    ];
+    levels.into_iter().flatten()
 }
 
 fn first_weights(config: &NetworkConfig, inputs: usize, seed: u64) -> Weights {
@@ -38,7 +51,7 @@ fn random_positions(stream: &mut Stream, count: usize) -> InputRows {
 fn logit_at(rows: &InputRows, position: usize, logit: usize) -> LogitAt<'_> {
     LogitAt {
         position,
-        inputs: rows.row(position),
+        inputs: rows.slice(position..position + 1),
         logit,
     }
 }

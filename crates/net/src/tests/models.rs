@@ -3,12 +3,22 @@
 use super::*;
 
 #[test]
-fn an_mlps_tensors_are_its_modules() {
+fn an_mlp_is_traced_to_its_dense_layers() {
+    let weights = first_weights(&config(&[80, 9], Activation::Tanh, Head::Win), 198, 1);
+    let expected = DenseLayers {
+        hidden: vec![80, 9],
+        activation: Activation::Tanh,
+        tensors: vec![[0, 1], [2, 3], [4, 5]],
+    };
+    assert_eq!(weights.architecture.dense_layers(), Some(&expected));
+}
+
+#[test]
+fn an_mlps_first_weights_are_those_of_its_seeds_stream() {
     let weights = first_weights(&NetworkConfig::default(), 198, 1);
-    let mlp = &weights.architecture;
-    let of_module = autodiff::examine(&mlp.model, &mlp.shape, mlp.kind.part());
-    assert_eq!((&mlp.tensors, mlp.parameters()), (&of_module, 16_001));
-    assert!(weights.values.iter().all(|weight| weight.abs() <= 0.1));
+    let mut stream = Stream::new(1, tdlab_core::random::Purpose::InitialWeights, 0);
+    let drawn = (0..16_000).map(|_| (0.1 * (2.0 * stream.fraction() - 1.0)) as f32);
+    assert_eq!(weights.values, drawn.chain([0.0]).collect::<Vec<_>>());
 }
 
 #[test]

@@ -1,13 +1,11 @@
 //! Each device's outputs and gradients.
 
-use fearless_simd::Level;
 use tdlab_core::game::{Candidate, Candidates, Game, Side};
 use tdlab_games::backgammon::samples::rolled;
 use tdlab_games::backgammon::{Backgammon, Encoding};
 
 use super::*;
 use crate::Activation::{Relu, Sigmoid, Tanh};
-use crate::cpu::KernelPass;
 
 /// From a position and an output gradient to the outputs and the gradient.
 type Reference<'a> = &'a dyn Fn(&[Input], &Outputs) -> (Outputs, Weights);
@@ -66,6 +64,7 @@ fn check_passes(mut network: Network, reference: Reference, positions: usize, to
 #[track_caller]
 fn check_mlp(network: Network, weights: &Weights, positions: usize) {
     assert_eq!(&network.own_weights(), weights);
+    assert_eq!(weights.architecture.obstacle(), None);
     let reference: Reference = &|inputs, factors| autodiff_gradient(weights, inputs, factors);
     check_passes(network, reference, positions, 1e-4);
 }
@@ -124,20 +123,10 @@ fn residual_matches_differences(device: Device) {
 
 #[test]
 fn cpu_matches_autodiff_with_every_instruction_set_here() {
-    let levels = [
-        Some(Level::new()),
-        #[cfg(target_arch = "x86_64")]
-        Level::new().as_avx2().map(Level::Avx2),
-        #[cfg(target_arch = "x86_64")]
-        Level::new().as_sse4_2().map(Level::Sse4_2),
-        Some(Level::baseline()),
-    ];
-    for level in levels.into_iter().flatten() {
-        matches_autodiff(&|weights| {
-            let pass = KernelPass::new(&weights.architecture.shape, level);
-            Network::with_pass(weights, Box::new(pass))
-        });
+    for level in levels() {
+        matches_autodiff(&|weights| Network::on_processor(weights, level));
     }
+    residual_matches_differences(Device::Cpu);
 }
 
 #[test]

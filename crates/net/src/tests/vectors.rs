@@ -4,8 +4,13 @@ use super::*;
 
 #[test]
 fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
-    for device in [Device::Cpu, Device::Ndarray] {
-        let weights = first_weights(&config(&[19, 3], Activation::Tanh, Head::Win), INPUTS, 1);
+    let networks: [(_, &[usize]); 3] = [
+        (Device::Cpu, &[19, 3]),
+        (Device::Cpu, &[]),
+        (Device::Ndarray, &[19, 3]),
+    ];
+    for (device, hidden) in networks {
+        let weights = first_weights(&config(hidden, Activation::Tanh, Head::Win), INPUTS, 1);
         let network = Network::new(&weights, device).unwrap();
         let mut pass = network.pass;
         let mut stream = Stream::from_seed(2);
@@ -22,7 +27,7 @@ fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
             }
             let ([vector, other], [numbers, others]) = (&mut vectors, &mut plain);
             let factor = 1.6 * stream.fraction() as f32 - 0.8;
-            match stream.below(21) {
+            match stream.below(23) {
                 0..8 => {
                     vector.scale(factor);
                     *numbers = numbers.plus(factor - 1.0, numbers);
@@ -40,6 +45,12 @@ fn a_vectors_sparsity_and_common_factor_cannot_be_seen() {
                     vector.combine(other, |a, b| a.max(b) + 0.01);
                     for (a, &b) in numbers.values.iter_mut().zip(&others.values) {
                         *a = a.max(b) + 0.01;
+                    }
+                }
+                19 | 20 => {
+                    other.for_each_nonzero(&mut *vector, |b, a| *a += (b * *a).sin() + b.sin());
+                    for (a, &b) in numbers.values.iter_mut().zip(&others.values) {
+                        *a += (b * *a).sin() + b.sin();
                     }
                 }
                 _ => {

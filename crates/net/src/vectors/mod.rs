@@ -1,5 +1,9 @@
-//! A number for each parameter, laid out for a device: weights, traces and gradients.
+//! A number for each parameter, laid out for the kernels: weights, traces and gradients.
 
 pub mod gradient;
 pub mod layout;
+pub mod matrix;
+pub mod place;
+mod row_set;
 pub mod vector;
+pub mod weight_by_weight;

@@ -1,17 +1,24 @@
 //! Vectors with a number for each parameter of a network, and the arithmetic that learning rules do
 //! on them.
 //!
-//! Two savings are hidden here. A position touches few rows of the first layer, so a vector notes
+//! Two savings are hidden here. A position touches few rows of a first layer, so a vector notes
 //! which of those rows may be non-zero and skips the rest. And a vector has a common factor, so
 //! that scaling it is one multiplication.
 
-use fearless_simd::Level;
-use tdlab_core::game::Input;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::cpu::dispatch::dispatch;
-use crate::cpu::kernels;
-use crate::cpu::kernels::members;
-use crate::cpu::matrix::{Block, Matrix, floats, floats_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16};
+
+use super::layout::{Layout, Table};
+use super::place::Place;
+use super::row_set::RowSet;
+use crate::kernels::blocks::{Block, floats_mut};
+use crate::kernels::dispatch::dispatch;
+use crate::kernels::rows;
+use crate::kernels::tiles::{for_each_tile, tile_size};
 
 /// Outside this range the common factor is multiplied in, before the stored numbers can overflow.
 const USUAL_SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
@@ -22,16 +29,35 @@ const NEGLIGIBLE: f32 = 1e-12;
 /// A number for each parameter of a network, such as an eligibility trace.
 #[derive(Clone)]
 pub struct Vector {
-    /// Laid out as the device's passes want them.
-    pub(crate) matrices: Vec<Matrix>,
+    pub(crate) blocks: Vec<Block>,
     /// Each true number is this times the stored one.
     pub(crate) scale: f32,
-    /// The rows of the first matrix that may be non-zero, as a bit set.
-    live_rows: Vec<u64>,
+    pub(crate) layout: Arc<Layout>,
+    /// For each of the layout's tables, the rows that may be non-zero.
+    live: Vec<RowSet>,
     is_zero: bool,
-    /// It grows with every change, which tells a device when its copy is out of date.
-    pub(crate) revision: u64,
+    identity: Identity,
+    changes: u64,
     pub(crate) level: Level,
+}
+
+/// Which vector, after how many changes. It tells a device when its copy is out of date.
+pub(crate) type Revision = [u64; 2];
+
+/// A number that no other vector has, not even a clone.
+struct Identity(u64);
+
+impl Identity {
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Clone for Identity {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
 }
 
 impl Vector {
@@ -39,7 +65,7 @@ impl Vector {
     #[inline]
     pub fn scale(&mut self, factor: f32) {
         self.scale *= factor;
-        self.revision += 1;
+        self.changes += 1;
         if self.scale == 0.0 {
             self.clear();
         } else if !USUAL_SCALES.contains(&self.scale.abs()) {
@@ -49,17 +75,12 @@ impl Vector {
 
     /// The dot product.
     pub fn dot(&self, other: &Self) -> f32 {
-        let mut sum = 0.0;
-        dispatch!(self.level, simd => {
-            for (word, (own, others)) in self.live_rows.iter().zip(&other.live_rows).enumerate() {
-                for row in members(word, own & others) {
-                    let (own, others) = (self.matrices[0].row(row), other.matrices[0].row(row));
-                    sum += kernels::dot(simd, own, others);
-                }
-            }
-            for (own, others) in self.matrices.iter().zip(&other.matrices).skip(1) {
-                sum += kernels::dot(simd, &own.blocks, &others.blocks);
-            }
+        let sum = dispatch!(self.level, simd => {
+            let mut sum = f32x16::splat(simd, 0.0);
+            self.for_each_span_also_in(other, #[inline(always)] |span| {
+                sum += rows::dot_lanes(simd, &self.blocks[span.clone()], &other.blocks[span]);
+            });
+            rows::total(sum)
         });
         sum * self.scale * other.scale
     }
@@ -71,67 +92,61 @@ impl Vector {
 
     /// The sum of the absolute values, ‖x‖₁.
     pub fn l1_norm(&self) -> f32 {
-        let mut sum = 0.0;
-        dispatch!(self.level, simd => {
-            for (word, &rows) in self.live_rows.iter().enumerate() {
-                for row in members(word, rows) {
-                    sum += kernels::absolute_sum(simd, self.matrices[0].row(row));
+        let sum = dispatch!(self.level, simd => {
+            let mut sum = f32x16::splat(simd, 0.0);
+            self.for_each_span_also_in(self, #[inline(always)] |span| {
+                let mut of_span = f32x16::splat(simd, 0.0);
+                for block in &self.blocks[span] {
+                    of_span += block.load(simd).abs();
                 }
-            }
-            for matrix in &self.matrices[1..] {
-                sum += kernels::absolute_sum(simd, &matrix.blocks);
-            }
+                sum += of_span;
+            });
+            rows::total(sum)
         });
         sum * self.scale.abs()
-    }
-
-    /// Sets each number to `function(own, other's)`, as replacing traces or a step size for each
-    /// weight need. It visits every parameter, so it is slower than the other operations.
-    pub fn combine(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32) {
-        for (own, others) in self.matrices.iter_mut().zip(&other.matrices) {
-            for row in 0..own.rows {
-                let numbers = &mut floats_mut(own.row_mut(row))[..others.columns];
-                for (number, others) in numbers.iter_mut().zip(floats(others.row(row))) {
-                    *number = function(self.scale * *number, other.scale * others);
-                }
-            }
-        }
-        self.scale = 1.0;
-        self.note_change_everywhere();
     }
 
     /// Sets every number to zero.
     pub fn clear(&mut self) {
         if !self.is_zero {
-            for (word, rows) in self.live_rows.iter_mut().enumerate() {
-                for row in members(word, std::mem::take(rows)) {
-                    self.matrices[0].row_mut(row).fill(Block::default());
-                }
+            for (table, live) in self.layout.tables.iter().zip(&mut self.live) {
+                live.retain(|row| {
+                    self.blocks[table.row(row)].fill(Block::default());
+                    false
+                });
             }
-            for matrix in &mut self.matrices[1..] {
-                matrix.blocks.fill(Block::default());
+            for span in &self.layout.dense {
+                self.blocks[span.clone()].fill(Block::default());
             }
         }
         self.scale = 1.0;
         self.is_zero = true;
-        self.revision += 1;
+        self.changes += 1;
     }
 
-    pub(crate) fn from_matrices(matrices: Vec<Matrix>, level: Level) -> Self {
-        let live_rows = vec![0; matrices[0].rows.div_ceil(64)];
+    /// `self ← other`, as for keeping a copy of the weights.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.clear();
+        self.add_vector(1.0, other);
+    }
+
+    pub(crate) fn new(layout: &Arc<Layout>, blocks: Vec<Block>, level: Level) -> Self {
+        let no_rows = |table: &Table| RowSet::empty(table.rows);
         let mut vector = Self {
-            matrices,
+            blocks,
             scale: 1.0,
-            live_rows,
+            layout: layout.clone(),
+            live: layout.tables.iter().map(no_rows).collect(),
             is_zero: false,
-            revision: 0,
+            identity: Identity::new(),
+            changes: 0,
             level,
         };
         vector.note_change_everywhere();
         vector
     }
 
-    /// Zeros for the same network on the same device.
+    /// Zeros for the same network.
     #[doc(hidden)]
     pub fn zeros_like(&self) -> Self {
         let mut zeros = self.clone();
@@ -145,10 +160,16 @@ impl Vector {
         self.is_zero
     }
 
+    /// Whether the common factor is 1, as a pass needs of its weights.
+    #[doc(hidden)]
+    pub fn is_normalised(&self) -> bool {
+        self.scale == 1.0
+    }
+
     /// Makes the common factor 1, as it is in a vector that has been read from a file.
     #[doc(hidden)]
     pub fn normalise(&mut self) {
-        if self.scale != 1.0 {
+        if !self.is_normalised() {
             self.multiply_in(f32::MIN_POSITIVE);
         }
     }
@@ -160,73 +181,116 @@ impl Vector {
         other.clear();
     }
 
-    /// For a pass that has added to the rows of these inputs, to the row of biases and to the later
-    /// matrices.
-    #[inline(always)]
-    pub(crate) fn note_change(&mut self, inputs: &[Input]) {
-        let bias_row = self.matrices[0].rows - 1;
-        let rows = inputs.iter().map(|input| input.index as usize);
-        for row in rows.chain([bias_row]) {
-            self.live_rows[row / 64] |= 1 << (row % 64);
-        }
-        self.is_zero = false;
-        self.revision += 1;
+    #[inline]
+    pub(crate) fn revision(&self) -> Revision {
+        [self.identity.0, self.changes]
     }
 
-    #[inline]
-    pub(crate) fn note_change_everywhere(&mut self) {
-        let spare_bits = 64 * self.live_rows.len() - self.matrices[0].rows;
-        if let [whole_words @ .., last] = &mut self.live_rows[..] {
-            whole_words.fill(u64::MAX);
-            *last = u64::MAX >> spare_bits;
-        }
+    /// For whatever has written to the blocks. Rows of a table must be noted too.
+    #[inline(always)]
+    pub(crate) fn note_change(&mut self) {
         self.is_zero = false;
-        self.revision += 1;
+        self.changes += 1;
+    }
+
+    /// Notes these rows, if the place is a table.
+    #[inline(always)]
+    pub(crate) fn note_rows(&mut self, place: Place, rows: impl Iterator<Item = usize>) {
+        let mut tables = self.layout.tables.iter();
+        if let Some(table) = tables.position(|table| table.first == place.first) {
+            self.live[table].insert(rows);
+        }
+    }
+
+    /// Notes a change wherever `other` may be non-zero.
+    #[inline(always)]
+    pub(crate) fn note_change_like(&mut self, other: &Self) {
+        for (own, others) in self.live.iter_mut().zip(&other.live) {
+            own.insert_all(others);
+        }
+        self.note_change();
+    }
+
+    pub(crate) fn note_change_everywhere(&mut self) {
+        for live in &mut self.live {
+            live.fill();
+        }
+        self.note_change();
+    }
+
+    /// Visits the runs of blocks in which both vectors may be non-zero.
+    #[inline(always)]
+    pub(crate) fn for_each_span_also_in(&self, other: &Self, mut visit: impl FnMut(Range<usize>)) {
+        let live = self.live.iter().zip(&other.live);
+        for (table, (own, others)) in self.layout.tables.iter().zip(live) {
+            own.for_each_also_in(
+                others,
+                #[inline(always)]
+                |row| visit(table.row(row)),
+            );
+        }
+        for span in &self.layout.dense {
+            visit(span.clone());
+        }
     }
 
     pub(crate) fn add_vector(&mut self, factor: f32, other: &Self) {
         if other.is_zero {
             return;
         }
+        self.note_change_like(other);
         let factor = factor * other.scale / self.scale;
-        let mut live_count = 0;
-        for (own, others) in self.live_rows.iter_mut().zip(&other.live_rows) {
-            *own |= others;
-            live_count += others.count_ones() as usize;
-        }
-        // With every row live, one straight pass through memory is quicker than going by the bit
-        // set.
-        let is_sparse = live_count < other.matrices[0].rows;
+        let (own, others) = (&mut self.blocks[..], &other.blocks[..]);
         dispatch!(self.level, simd => {
-            if is_sparse {
-                let (own, others) = (&mut self.matrices[0], &other.matrices[0]);
-                kernels::add_rows_scaled(simd, own, factor, others, &other.live_rows);
+            for (&table, live) in other.layout.tables.iter().zip(&other.live) {
+                let (own, others) = (&mut own[table.blocks()], &others[table.blocks()]);
+                add_live_rows(simd, own, factor, others, table.width, live);
             }
-            let pairs = self.matrices.iter_mut().zip(&other.matrices);
-            for (own, others) in pairs.skip(usize::from(is_sparse)) {
-                kernels::add_scaled(simd, &mut own.blocks, factor, &others.blocks);
+            for span in &other.layout.dense {
+                rows::add_scaled(simd, &mut own[span.clone()], factor, &others[span.clone()]);
             }
         });
-        self.is_zero = false;
-        self.revision += 1;
     }
 
     /// Multiplies the stored numbers by the common factor, and drops those that end up below
     /// `negligible`.
     fn multiply_in(&mut self, negligible: f32) {
         let factor = std::mem::replace(&mut self.scale, 1.0);
+        self.changes += 1;
         dispatch!(self.level, _simd => {
-            for (word, rows) in self.live_rows.iter_mut().enumerate() {
-                for row in members(word, *rows) {
-                    let is_live = multiply(self.matrices[0].row_mut(row), factor, negligible);
-                    *rows &= !(u64::from(!is_live) << (row % 64));
-                }
+            for (table, live) in self.layout.tables.iter().zip(&mut self.live) {
+                live.retain(
+                    #[inline(always)]
+                    |row| multiply(&mut self.blocks[table.row(row)], factor, negligible),
+                );
             }
-            for matrix in &mut self.matrices[1..] {
-                multiply(&mut matrix.blocks, factor, negligible);
+            for span in &self.layout.dense {
+                multiply(&mut self.blocks[span.clone()], factor, negligible);
             }
         });
     }
+}
+
+/// `y += factor · x`, for the live ones among rows of `width` blocks.
+#[inline(always)]
+fn add_live_rows<S: Simd>(
+    simd: S,
+    y: &mut [Block],
+    factor: f32,
+    x: &[Block],
+    width: usize,
+    live: &RowSet,
+) {
+    if live.is_full() {
+        return rows::add_scaled(simd, y, factor, x);
+    }
+    for_each_tile!(width, |at, N| live.for_each(
+        #[inline(always)]
+        |row| {
+            let first = row * width + at;
+            rows::add_scaled(simd, &mut y[first..first + N], factor, &x[first..first + N]);
+        }
+    ));
 }
 
 /// Returns whether anything is left. NaN stays, so that it is noticed.

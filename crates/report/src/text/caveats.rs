@@ -3,7 +3,6 @@
 
 use tdlab_core::stats::Comparison;
 use tdlab_experiment::{Death, State};
-use tdlab_learn::Optimiser;
 
 use crate::report::Report;
 use crate::runs::group::{Group, how_diverged_runs_count};
@@ -131,7 +130,7 @@ impl Report {
         let signs = Vec::from_iter(deaths.into_iter().map(sign)).join(", or ");
         let sums_steps = |group: &Group| {
             let learner = &group.runs[0].config.learner;
-            !group.deaths.is_empty() && learner.batch > 1 && learner.optimiser == Optimiser::Sgd
+            !group.deaths.is_empty() && learner.batch > 1 && learner.optimiser == "sgd"
         };
         let is_summed = self.groups.iter().any(sums_steps);
         let batch = only_if(is_summed, ", since the steps of a batch add up");

@@ -51,17 +51,16 @@ pub fn tell_hardware(device: Device) -> Result<()> {
 pub fn tell_places(device: Device, runs: &[PlannedRun]) {
     let mut places: BTreeMap<String, Vec<&PlannedRun>> = BTreeMap::new();
     for run in runs {
-        let network = &run.config.network;
         let place = if run.joins_fleet(device) {
             "in a fleet".into()
         } else if device == Device::Wgpu {
             let needs = run.unmet_needs();
             format!("through Burn, since a fleet needs {}", needs.join(", and "))
-        } else if device.for_network(network) != device {
-            format!(
-                "on ndarray, since the cpu device's kernels are for `mlp` alone and not `{}`",
-                network.model
-            )
+        } else if let Some(obstacle) = run.architecture.obstacle()
+            && device == Device::Cpu
+        {
+            let model = run.architecture.kind.part();
+            format!("on ndarray, far more slowly, since {model} {obstacle}")
         } else {
             continue;
         };

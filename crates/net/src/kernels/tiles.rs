@@ -3,7 +3,7 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::matrix::{Block, LANES};
+use super::blocks::{Block, LANES};
 
 /// Whether a block fits one register, as with AVX-512. There are then registers for 32 blocks, and
 /// otherwise for 8.
@@ -55,7 +55,7 @@ macro_rules! for_each_tile {
     };
 }
 
-pub(super) use for_each_tile;
+pub(crate) use for_each_tile;
 
 #[inline(always)]
 pub fn load_tile<S: Simd, const N: usize>(simd: S, blocks: &[Block]) -> [f32x16<S>; N] {
