@@ -33,7 +33,7 @@ const TURN: Duration = Duration::from_millis(40);
 const WARMING_TURNS: usize = 10;
 const TIMED_TURNS: usize = 25;
 
-const ACTIVATIONS: [&str; 9] = [
+const ACTIVATIONS: [&str; 11] = [
     "sigmoid",
     "tanh",
     "relu",
@@ -43,6 +43,8 @@ const ACTIVATIONS: [&str; 9] = [
     "elu",
     "softplus",
     "mish",
+    "selu",
+    "tanh-gelu",
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -91,6 +93,8 @@ impl Model for Written {
             "elu" => activation::elu(sums, 1.0),
             "softplus" => activation::softplus(sums, 1.0),
             "mish" => activation::mish(sums),
+            "selu" => activation::selu(sums),
+            "tanh-gelu" => activation::gelu_approximate(sums),
             "normalised" => activation::leaky_relu(normalised(sums), 0.01),
             "gated" => sums * activation::sigmoid(more[0].forward(inputs)),
             _ => {

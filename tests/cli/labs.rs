@@ -5,7 +5,7 @@ use safetensors::SafeTensors;
 use serde_json::Value;
 
 use crate::json::{Json, parse};
-use crate::process::assert_has;
+use crate::process::{assert_has, expect};
 use crate::sandbox::{RUN, Sandbox};
 
 fn example(name: &str) -> Sandbox {
@@ -86,7 +86,8 @@ fn own_network_learns_plays_and_is_refused_by_a_program_that_lacks_it() {
         "an untrained network's error is about 300: {report}"
     );
     let line = format!("run trial.toml {short}");
-    assert!(!conv.tdlab(&line).ends(0, "").stderr.contains("ndarray"));
+    let printed = expect(conv.command(&line).output().unwrap(), 0, "");
+    assert!(!printed.stderr.contains("ndarray"));
 
     let run = "checkpoints/trial/model=conv/seed-1";
     let checkpoint = conv.final_checkpoint(run);

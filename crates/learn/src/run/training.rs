@@ -37,6 +37,7 @@ pub struct Training {
 
 impl Training {
     pub fn resume(recipe: Recipe, device: Device, state: &TrainerState) -> Result<Self> {
+        recipe.architecture.check_gradient()?;
         let footprint = Footprint::of(&recipe, device)?;
         room::require(footprint.trainer, footprint.spare)?;
         device.probe()?;

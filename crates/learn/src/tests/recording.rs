@@ -5,6 +5,7 @@ use tdlab_play::{Table, load_player};
 
 use super::*;
 use crate::learner::{Batch, Learner};
+use crate::rule_api::rule_state::Kept;
 use crate::self_play::{Games, Playback};
 
 pub struct Recording {
@@ -74,7 +75,13 @@ impl Recording {
     }
 
     fn learner(&self, rule: &RuleKind, config: &LearnerConfig, net: &Network) -> Box<dyn Learner> {
-        let state = TrainerState::fresh(self.weights.clone(), config).unwrap();
+        let mut state = TrainerState::fresh(self.weights.clone(), config).unwrap();
+        let outputs = self.head().outputs();
+        state.memory = Kept::zeros(
+            &self.weights,
+            outputs * rule.memory_vectors,
+            outputs * rule.memory_numbers,
+        );
         rule.learner(config, net, &state).unwrap()
     }
 

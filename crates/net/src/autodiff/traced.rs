@@ -13,6 +13,7 @@ use crate::tracing::tracer::Trace;
 pub struct Traced {
     /// Zero if not even `init` could be traced.
     pub parameters: usize,
+    pub repeats_learnt_numbers: bool,
     pub trace: Result<Trace, Obstacle>,
 }
 
@@ -33,6 +34,7 @@ impl Traced {
         };
         let outcome = fault::catch_all(|message| message, run);
         let mut trace = Trace::take();
+        let repeats_learnt_numbers = trace.repeats_learnt_numbers();
         let trace = match outcome {
             Ok((logits, reads)) if reads == trace.reads => {
                 trace.logits = Some(logits);
@@ -41,6 +43,10 @@ impl Traced {
             Ok(_) => Err("reads a tensor's numbers in `forward`, as `into_data` does".into()),
             Err(fault) => Err(format!("cannot be traced: {fault}")),
         };
-        Self { parameters, trace }
+        Self {
+            parameters,
+            repeats_learnt_numbers,
+            trace,
+        }
     }
 }

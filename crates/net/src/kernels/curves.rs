@@ -37,7 +37,7 @@ fn exp2<S: Simd>(x: f32x16<S>, factor: f32) -> f32x16<S> {
 /// To within 1e-5 of itself. Below e⁻⁶⁰ it is zero, since subnormal products are slow.
 #[inline(always)]
 pub fn exp<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    const OVERFLOW: f32 = 88.72;
+    const OVERFLOW: f32 = 88.7228;
     let beyond = x.simd_gt(0.0).select(
         f32x16::splat(x.simd, f32::INFINITY),
         f32x16::splat(x.simd, 0.0),
@@ -46,14 +46,19 @@ pub fn exp<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     is_beyond.select(beyond, exp2(clamp(x, -60.0, OVERFLOW), LOG2_E))
 }
 
-/// From `x = 2^whole · m` with `m` near 1, and the series of `ln m = 2·artanh((m − 1) / (m + 1))`.
+/// By its series, for `x` within ±⅓.
+#[inline(always)]
+fn twice_artanh<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    x * polynomial(x * x, [2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0])
+}
+
+/// From `x = 2^whole · m` with `m` near 1, and `ln m = 2·artanh((m − 1) / (m + 1))`.
 #[inline(always)]
 pub fn log<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let bits: i32x16<S> = x.bitcast();
     let whole = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
     let m: f32x16<S> = (bits - (whole << 23)).bitcast();
-    let ratio = (m - 1.0) / (m + 1.0);
-    let series = ratio * polynomial(ratio * ratio, [2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0]);
+    let series = twice_artanh((m - 1.0) / (m + 1.0));
     let usual = whole.to_float::<f32x16<S>>().mul_add(LN_2, series);
 
     let splat = |number| f32x16::splat(x.simd, number);
@@ -86,11 +91,31 @@ pub fn erf<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 /// Beyond this, the sigmoid is flat. That keeps products of slopes clear of subnormal numbers.
 pub const SIGMOID_BOUND: f32 = 30.0;
 
+/// `e^(sign · x)`, with `x` held within that bound.
+#[inline(always)]
+pub fn bounded_exp<S: Simd>(x: f32x16<S>, sign: f32) -> f32x16<S> {
+    exp2(clamp(x, -SIGMOID_BOUND, SIGMOID_BOUND), sign * LOG2_E)
+}
+
 /// To within 1e-6.
 #[inline(always)]
 pub fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let exp = exp2(clamp(x, -SIGMOID_BOUND, SIGMOID_BOUND), -LOG2_E);
-    f32x16::splat(x.simd, 1.0) / (exp + 1.0)
+    f32x16::splat(x.simd, 1.0) / (bounded_exp(x, -1.0) + 1.0)
+}
+
+/// `ln(1 + eˣ)`, as `max(x, 0) + ln(1 + e^−|x|)`.
+#[inline(always)]
+pub fn softplus<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let small = bounded_exp(x.abs(), -1.0);
+    f32x16::splat(x.simd, 0.0).max(x) + twice_artanh(small / (small + 2.0))
+}
+
+/// `tanh(softplus(x))`, which Mish multiplies `x` by.
+#[inline(always)]
+pub fn mish_gate<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let exp = bounded_exp(x, 1.0);
+    let product = exp * (exp + 2.0);
+    product / (product + 2.0)
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, mask32x16};
 
 use super::blocks::{Block, LANES, clear_padding, each_block, floats, floats_mut};
-use super::curves::{clamp, erf, exp, log, sigmoid, tanh};
+use super::curves::{bounded_exp, clamp, erf, exp, log, mish_gate, sigmoid, softplus, tanh};
 use super::dispatch::dispatch;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -40,6 +40,10 @@ pub enum Function {
     Tanh,
     Gelu,
     Silu,
+    Softplus,
+    Mish,
+    /// With this limit of its size below zero, which is positive.
+    Elu(f32),
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -60,7 +64,7 @@ impl Function {
     pub fn can_work_in_place(self) -> bool {
         matches!(
             self,
-            Self::Relu | Self::LeakyRelu(_) | Self::Sigmoid | Self::Tanh
+            Self::Relu | Self::LeakyRelu(_) | Self::Elu(_) | Self::Sigmoid | Self::Tanh
         )
     }
 
@@ -70,6 +74,7 @@ impl Function {
     }
 
     /// Whether a modest argument can give NaN or infinity, as its result or its slope.
+    #[inline]
     pub fn is_partial(self) -> bool {
         match self {
             Self::Recip | Self::Sqrt | Self::Power(_) | Self::Exp | Self::Log => true,
@@ -87,14 +92,17 @@ impl Function {
 
     /// Sets `out`, which has rows of `columns` numbers, to this function of `input` or of itself.
     pub fn apply(self, level: Level, input: Option<&[Block]>, out: &mut [Block], columns: usize) {
-        dispatch!(level, simd => {
-            self.apply_to_blocks(simd, input, out);
-            clear_padding(simd, out, columns);
-        });
+        dispatch!(level, simd => self.apply_with(simd, input, out, columns));
     }
 
     #[inline(always)]
-    fn apply_to_blocks<S: Simd>(self, simd: S, input: Option<&[Block]>, out: &mut [Block]) {
+    pub fn apply_with<S: Simd>(
+        self,
+        simd: S,
+        input: Option<&[Block]>,
+        out: &mut [Block],
+        columns: usize,
+    ) {
         // Each function gets a loop of its own, with no branch in it.
         macro_rules! each {
             (|$x:ident| $y:expr) => {
@@ -126,33 +134,24 @@ impl Function {
             Self::Tanh => each!(|x| tanh(x)),
             Self::Gelu => each!(|x| x * erf(x * FRAC_1_SQRT_2).mul_add(0.5, 0.5)),
             Self::Silu => each!(|x| x * sigmoid(x)),
+            Self::Softplus => each!(|x| softplus(x)),
+            Self::Mish => each!(|x| x * mish_gate(x)),
+            Self::Elu(size) => each!(|x| x
+                .simd_gt(0.0)
+                .select(x, bounded_exp(x, 1.0).mul_sub(size, size))),
         }
+        clear_padding(simd, out, columns);
     }
 
     /// Multiplies `delta` by the slope where this function took `x` to `y`. At a kink, the slope is
     /// the one that Burn takes.
-    pub fn apply_slope(
+    #[inline(always)]
+    pub fn apply_slope<S: Simd>(
         self,
-        level: Level,
+        simd: S,
         [x, y]: [&[Block]; 2],
         delta: &mut [Block],
         columns: usize,
-    ) {
-        dispatch!(level, simd => {
-            self.apply_slope_to_blocks(simd, x, y, delta);
-            if self.is_partial() {
-                clear_padding(simd, delta, columns);
-            }
-        });
-    }
-
-    #[inline(always)]
-    fn apply_slope_to_blocks<S: Simd>(
-        self,
-        simd: S,
-        x: &[Block],
-        y: &[Block],
-        delta: &mut [Block],
     ) {
         macro_rules! slope {
             (|$at:ident| $slope:expr) => {
@@ -182,6 +181,12 @@ impl Function {
             Self::Tanh => slope!(|y| (-y).mul_add(y, 1.0)),
             Self::Gelu => slope!(|x| gelu_slope(x)),
             Self::Silu => slope!(|x| silu_slope(x)),
+            Self::Softplus => slope!(|x| sigmoid(x)),
+            Self::Mish => slope!(|x| mish_slope(x)),
+            Self::Elu(size) => slope!(|y| y.simd_gt(0.0).select(one, y + size)),
+        }
+        if self.is_partial() {
+            clear_padding(simd, delta, columns);
         }
     }
 }
@@ -225,6 +230,12 @@ fn silu_slope<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     x.mul_add((-gate).mul_add(gate, gate), gate)
 }
 
+#[inline(always)]
+fn mish_slope<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let gate = mish_gate(x);
+    (x * sigmoid(x)).mul_add((-gate).mul_add(gate, 1.0), gate)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -233,7 +244,13 @@ mod tests {
     fn each_curve_is_within_its_bound() {
         // The function, what it should be, and its error as a part of that and on top of it.
         type Case = (Function, fn(f64) -> f64, f64, f64);
-        let cases: [Case; 5] = [
+        let cases: [Case; 6] = [
+            (
+                Function::Softplus,
+                |x| x.max(0.0) + (-x.abs()).exp().ln_1p(),
+                1e-6,
+                3e-6,
+            ),
             (Function::Sigmoid, |x| 1.0 / (1.0 + (-x).exp()), 0.0, 1e-6),
             (Function::Tanh, f64::tanh, 0.0, 2e-6),
             (Function::Exp, f64::exp, 1e-5, 1e-26),
@@ -264,6 +281,9 @@ mod tests {
             Tanh,
             Gelu,
             Silu,
+            Mish,
+            Softplus,
+            Elu(1.0),
             Exp,
             Log,
             Erf,

@@ -5,7 +5,9 @@ use fearless_simd::{f32x4, f32x16};
 use tdlab_core::game::Input;
 
 use super::blocks::{Block, Rows};
-use super::tiles::{for_each_tile, load_tile, narrow_tile_size, tile_size};
+use super::tiles::{
+    add_to_tile, for_each_tile, load_tile, narrow_tile_size, store_tile, tile_size,
+};
 
 /// `row += factor · value · delta`, for the rows of `matrix` that `inputs` name. They are as long as
 /// `delta`.
@@ -32,6 +34,23 @@ pub fn scatter<S: Simd>(
     });
 }
 
+/// `out += Σ factor · row`, over the first rows of a matrix.
+#[inline(always)]
+pub fn add_combination<S: Simd>(simd: S, out: &mut [Block], factors: &[f32], matrix: Rows<'_>) {
+    for_each_tile!(out.len(), |at, N| {
+        let mut sums = load_tile::<S, N>(simd, &out[at..]);
+        for (row, &factor) in factors.iter().enumerate() {
+            add_to_tile(
+                simd,
+                &mut sums,
+                factor,
+                matrix.from(at).tile::<N>(row as u32),
+            );
+        }
+        store_tile(sums, &mut out[at..]);
+    });
+}
+
 /// `y += factor · x`.
 #[inline(always)]
 pub fn add_scaled<S: Simd>(simd: S, y: &mut [Block], factor: f32, x: &[Block]) {
@@ -40,18 +59,11 @@ pub fn add_scaled<S: Simd>(simd: S, y: &mut [Block], factor: f32, x: &[Block]) {
     }
 }
 
-/// `sum += factor · row`, for each of `count` rows.
+/// `sum += factor · row`, for each of some rows as long as it.
 #[inline(always)]
-pub fn add_each_row<S: Simd>(
-    simd: S,
-    sum: &mut [Block],
-    factor: f32,
-    rows: &[Block],
-    count: usize,
-) {
-    let rows = Rows::new(rows, sum.len());
-    for row in 0..count {
-        add_scaled(simd, sum, factor, rows.row(row));
+pub fn add_each_row<S: Simd>(simd: S, sum: &mut [Block], factor: f32, mut rows: &[Block]) {
+    while let Some(row) = rows.split_off(..sum.len()) {
+        add_scaled(simd, sum, factor, row);
     }
 }
 
@@ -106,9 +118,9 @@ pub fn add_dots<S: Simd>(
 }
 
 /// Sets each block of `out` to the biases, plus the dot products of a row of `units` with the
-/// matrix's five rows.
+/// matrix's rows, of which there are one or five.
 #[inline(always)]
-pub fn five_dots<S: Simd>(
+pub fn few_dots<S: Simd, const ROWS: usize>(
     simd: S,
     matrix: Rows<'_>,
     biases: &Block,
@@ -116,26 +128,31 @@ pub fn five_dots<S: Simd>(
     out: &mut [Block],
 ) {
     for_each_tile!(matrix.stride, narrow_tile_size, [1, 2, 4, 5], |at, N| {
-        let mut rows = [&matrix.blocks[..N]; 5];
+        let mut rows = [&matrix.blocks[..N]; ROWS];
         for (k, row) in rows.iter_mut().enumerate() {
             *row = matrix.from(at).tile::<N>(k as u32);
         }
+        let (biases, units) = (*biases, units.from(at));
         for (number, out) in out.iter_mut().enumerate() {
             let mut sums = [f32x16::splat(simd, 0.0); 5];
-            for (block, x) in units.from(at).tile::<N>(number as u32).iter().enumerate() {
+            for (block, x) in units.tile::<N>(number as u32).iter().enumerate() {
                 for (sum, row) in sums.iter_mut().zip(rows) {
                     *sum = row[block].load(simd).mul_add(x.load(simd), *sum);
                 }
             }
-            if at == 0 {
-                *out = *biases;
-            }
-            // Four of the sums share their shuffles.
+            let mut totals = if at == 0 { biases } else { *out }.load(simd);
             let [a, b, c, d, last] = sums;
-            let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
-            let so_far = f32x4::from_slice(simd, &out.0[..4]);
-            (add_pairs(add_pairs(a, b), add_pairs(c, d)) + so_far).store_slice(&mut out.0[..4]);
-            out.0[4] += total(last);
+            let zeros = f32x4::splat(simd, 0.0);
+            let alone = |total: f32| f32x4::from_slice(simd, &[total, 0.0, 0.0, 0.0]);
+            let first_eight = if ROWS == 1 {
+                alone(total(a)).combine(zeros)
+            } else {
+                // Four of the sums share their shuffles.
+                let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
+                add_pairs(add_pairs(a, b), add_pairs(c, d)).combine(alone(total(last)))
+            };
+            totals += first_eight.combine(zeros.combine(zeros));
+            out.store(totals);
         }
     });
 }

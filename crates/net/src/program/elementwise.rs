@@ -14,19 +14,20 @@ pub struct Map {
 }
 
 impl Operation for Map {
-    fn forward(&self, context: &mut Context, _: Stores, out: &mut [Block]) {
-        let (level, input) = (context.batch.level, context.values.of(self.input));
+    fn forward(&self, context: Context, _: Stores, out: &mut [Block]) {
+        let (level, input) = (context.level, context.values.of(self.input));
         self.function
             .apply(level, Some(input), out, self.input.columns);
     }
 
-    fn backward(&self, context: &mut Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
-        let (level, values) = (context.batch.level, context.values);
-        let ends = [values.of(self.input), values.of(context.out)];
-        self.function
-            .apply_slope(level, ends, delta, self.input.columns);
+    fn backward(&self, context: Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
+        let (level, values) = (context.level, context.values);
+        let ends = [values.of(self.input), values.of(*context.out)];
         let below = deltas.of(self.input);
-        dispatch!(level, simd => each_block!(simd, below, delta => below + delta));
+        dispatch!(level, simd => {
+            self.function.apply_slope(simd, ends, delta, self.input.columns);
+            each_block!(simd, below, delta => below + delta);
+        });
     }
 }
 
@@ -45,9 +46,9 @@ pub struct Zip {
 }
 
 impl Operation for Zip {
-    fn forward(&self, context: &mut Context, _: Stores, out: &mut [Block]) {
+    fn forward(&self, context: Context, _: Stores, out: &mut [Block]) {
         let (a, b) = (context.values.of(self.left), context.values.of(self.right));
-        dispatch!(context.batch.level, simd => match self.arithmetic {
+        dispatch!(context.level, simd => match self.arithmetic {
             Arithmetic::Add => each_block!(simd, out, a, b => a + b),
             Arithmetic::Subtract => each_block!(simd, out, a, b => a - b),
             Arithmetic::Multiply => each_block!(simd, out, a, b => a * b),
@@ -58,14 +59,14 @@ impl Operation for Zip {
         });
     }
 
-    fn backward(&self, context: &mut Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
+    fn backward(&self, context: Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
         let values = context.values;
         let (a, b, y) = (
             values.of(self.left),
             values.of(self.right),
-            values.of(context.out),
+            values.of(*context.out),
         );
-        dispatch!(context.batch.level, simd => {
+        dispatch!(context.level, simd => {
             if self.arithmetic == Arithmetic::Divide {
                 each_block!(simd, delta, b => delta / b);
                 clear_padding(simd, delta, self.left.columns);
@@ -94,16 +95,16 @@ pub struct Choose {
 }
 
 impl Operation for Choose {
-    fn forward(&self, context: &mut Context, _: Stores, out: &mut [Block]) {
+    fn forward(&self, context: Context, _: Stores, out: &mut [Block]) {
         let [mask, yes, no] = [self.mask, self.yes, self.no].map(|slot| context.values.of(slot));
-        dispatch!(context.batch.level, simd => {
+        dispatch!(context.level, simd => {
             each_block!(simd, out, mask, yes, no => mask.simd_gt(0.0).select(yes, no));
         });
     }
 
-    fn backward(&self, context: &mut Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
+    fn backward(&self, context: Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
         let mask = context.values.of(self.mask);
-        dispatch!(context.batch.level, simd => {
+        dispatch!(context.level, simd => {
             let zero = f32x16::splat(simd, 0.0);
             let yes = deltas.of(self.yes);
             each_block!(simd, yes, mask, delta => yes + mask.simd_gt(0.0).select(delta, zero));

@@ -48,10 +48,10 @@ impl Normalise {
 }
 
 impl Operation for Normalise {
-    fn forward(&self, context: &mut Context, weights: Stores, out: &mut [Block]) {
+    fn forward(&self, context: Context, weights: Stores, out: &mut [Block]) {
         let (gain, shift) = (weights.of(self.gain), weights.of(self.shift));
         let (rows, share) = (context.values.rows(self.input), self.share());
-        dispatch!(context.batch.level, simd => {
+        dispatch!(context.level, simd => {
             for (row, y) in out.chunks_exact_mut(self.input.width).enumerate() {
                 let x = rows.row(row);
                 let (mean, factor) = self.statistics(simd, x, share);
@@ -60,17 +60,11 @@ impl Operation for Normalise {
         });
     }
 
-    fn backward(
-        &self,
-        context: &mut Context,
-        weights: Stores,
-        delta: &mut [Block],
-        mut deltas: Deltas,
-    ) {
+    fn backward(&self, context: Context, weights: Stores, delta: &mut [Block], mut deltas: Deltas) {
         let (rows, share) = (context.values.rows(self.input), self.share());
         let (gain, own) = (weights.of(self.gain), Rows::new(delta, self.input.width));
         let all_below = deltas.of(self.input).chunks_exact_mut(self.input.width);
-        dispatch!(context.batch.level, simd => for (row, below) in all_below.enumerate() {
+        dispatch!(context.level, simd => for (row, below) in all_below.enumerate() {
             let (x, delta) = (rows.row(row), own.row(row));
             let (mean, factor) = self.statistics(simd, x, share);
             // The normalisation undoes any part of a change that is level, or along x̂ itself.
@@ -89,19 +83,13 @@ impl Operation for Normalise {
         });
     }
 
-    fn add_gradient(
-        &self,
-        context: &mut Context,
-        delta: &[Block],
-        factor: f32,
-        target: &mut Vector,
-    ) {
+    fn add_gradient(&self, context: Context, delta: &[Block], factor: f32, target: &mut Vector) {
         let (rows, count, share) = (
             context.values.rows(self.input),
             context.rows(),
             self.share(),
         );
-        dispatch!(context.batch.level, simd => {
+        dispatch!(context.level, simd => {
             if self.gain.is_trained {
                 let gain = &mut target.blocks[self.gain.blocks()];
                 for row in 0..count {
@@ -112,7 +100,7 @@ impl Operation for Normalise {
                 }
             }
             if self.shift.is_trained {
-                add_each_row(simd, &mut target.blocks[self.shift.blocks()], factor, delta, count);
+                add_each_row(simd, &mut target.blocks[self.shift.blocks()], factor, delta);
             }
         });
     }

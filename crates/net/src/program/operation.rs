@@ -15,22 +15,18 @@ use crate::{Matrix, Place, Vector};
 /// With fewer rows than this, going through them one by one is quicker than a product of matrices.
 pub const MANY_ROWS: usize = 16;
 
+/// `Sparse` and `Dense` have the same methods, but for each instruction set.
 pub trait Operation: Send + Sync {
     /// Fills in its results.
-    fn forward(&self, context: &mut Context, weights: Stores, out: &mut [Block]);
+    fn forward(&self, context: Context, weights: Stores, out: &mut [Block]);
 
     /// Adds to its operands' deltas what follows from its own, which it may use up if it has no
     /// weights.
-    fn backward(&self, context: &mut Context, weights: Stores, delta: &mut [Block], deltas: Deltas);
+    fn backward(&self, context: Context, weights: Stores, delta: &mut [Block], deltas: Deltas);
 
     /// Adds `factor` times the gradient of its trained weights to `target`. It is not given the
     /// weights, since they may have moved.
-    fn add_gradient(&self, _: &mut Context, _delta: &[Block], _factor: f32, _target: &mut Vector) {}
-
-    /// Whether it is a sum over the sparse inputs.
-    fn is_sparse(&self) -> bool {
-        false
-    }
+    fn add_gradient(&self, _: Context, _delta: &[Block], _factor: f32, _target: &mut Vector) {}
 }
 
 /// Where an operation's results lie. For each position they are a small matrix, most often one row.
@@ -66,11 +62,13 @@ pub struct Window {
 impl Window {
     #[inline(always)]
     pub fn whole(count: usize) -> Self {
-        Self {
-            all: count,
-            first: 0,
-            count,
-        }
+        Self::part(count, 0..count)
+    }
+
+    #[inline(always)]
+    pub fn part(all: usize, some: Range<usize>) -> Self {
+        let (first, count) = (some.start, some.end - some.start);
+        Self { all, first, count }
     }
 
     #[inline(always)]
@@ -138,12 +136,12 @@ impl<'a> Stores<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub batch: &'a Batch<'a>,
+    pub level: Level,
     /// In a forward pass, only those of earlier steps.
     pub values: Values<'a>,
-    pub out: Slot,
-    pub scratch: &'a mut Scratch,
+    pub out: &'a Slot,
 }
 
 impl Context<'_> {
@@ -155,20 +153,20 @@ impl Context<'_> {
 }
 
 /// The positions that go through a program together.
+#[derive(Clone, Copy)]
 pub struct Batch<'a> {
-    pub level: Level,
     pub positions: Positions<'a>,
     /// For a decision's moves, whose inputs are changes: the sums of the inputs that they share.
-    pub shared: Option<Values<'a>>,
-    /// Whether the first step, a sigmoid layer, applies a rough sigmoid itself.
+    pub shared: Option<&'a [Block]>,
+    /// Whether the first step applies a rough sigmoid in place of its activation. Its padding is
+    /// then left, and meets only zeros in the last layer.
     pub is_rough: bool,
 }
 
 impl<'a> Batch<'a> {
     #[inline]
-    pub fn new(level: Level, positions: Positions<'a>) -> Self {
+    pub fn new(positions: Positions<'a>) -> Self {
         Self {
-            level,
             positions,
             shared: None,
             is_rough: false,
@@ -180,7 +178,28 @@ impl<'a> Batch<'a> {
 pub struct Scratch {
     pub live_units: Vec<u32>,
     pub positions_by_input: InputRows,
-    /// Some layers' weights, transposed, and the revision that they are of.
-    pub transposed: Vec<(Place, Matrix)>,
-    pub revision: Option<Revision>,
+    pub transposed: Transposed,
+}
+
+/// Some layers' weights, transposed, and the revision that they are of.
+#[derive(Clone, Default)]
+pub struct Transposed {
+    layers: Vec<(Place, Matrix)>,
+    revision: Option<Revision>,
+}
+
+impl Transposed {
+    pub fn of(&mut self, layer: Place, weights: Stores) -> &Matrix {
+        let revision = Some(weights.trained.revision());
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            self.layers.clear();
+        }
+        let at = self.layers.iter().position(|(place, _)| *place == layer);
+        let at = at.unwrap_or_else(|| {
+            let matrix = Matrix::copied(weights.holding(layer), layer, weights.trained.level);
+            self.layers.push((layer, matrix.transposed()));
+            self.layers.len() - 1
+        });
+        &self.layers[at].1
+    }
 }

@@ -1,8 +1,10 @@
 //! One thread's passes through a program.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16};
 use tdlab_core::fault::Part;
 use tdlab_core::game::{Candidate, Candidates, Positions};
 
@@ -41,7 +43,7 @@ pub struct KernelPass {
 }
 
 /// The first `count` blocks, which hold anything.
-#[inline]
+#[inline(always)]
 fn room(blocks: &mut Vec<Block>, count: usize) -> &mut [Block] {
     if blocks.len() < count {
         blocks.resize(count, Block::default());
@@ -49,7 +51,7 @@ fn room(blocks: &mut Vec<Block>, count: usize) -> &mut [Block] {
     &mut blocks[..count]
 }
 
-#[inline]
+#[inline(always)]
 fn read_logits(program: &Program, values: &[Block], logits: &mut [Outputs]) {
     let blocks = &values[Window::whole(logits.len()).of(program.logits)];
     for (logits, block) in logits.iter_mut().zip(blocks) {
@@ -80,8 +82,8 @@ impl KernelPass {
     }
 
     /// Turns logits into outputs.
-    #[inline]
-    fn squash(&self, weights: &Vector, logits: &mut Vec<Outputs>) {
+    #[inline(always)]
+    fn squash<S: Simd>(&self, simd: S, weights: &Vector, logits: &mut Vec<Outputs>) {
         if self.program.is_partial {
             check_finite(logits.as_flattened(), "a logit", weights, self.part);
         }
@@ -94,12 +96,9 @@ impl KernelPass {
         // Spare entries fill the last vector.
         let count = logits.len();
         logits.extend([Outputs::default(); LANES / MAX_OUTPUTS]);
-        let chunks = logits.as_flattened_mut().as_chunks_mut().0;
-        dispatch!(self.level, simd => for chunk in chunks {
-            let mut block = Block(*chunk);
-            block.store(sigmoid(block.load(simd)));
-            *chunk = block.0;
-        });
+        for chunk in logits.as_flattened_mut().as_chunks_mut().0 {
+            sigmoid(f32x16::load_array_ref(simd, chunk)).store_array(chunk);
+        }
         logits.truncate(count);
     }
 
@@ -110,110 +109,132 @@ impl KernelPass {
         candidates: &Candidates,
         outputs: &mut Vec<Outputs>,
     ) {
-        let (program, scratch, fixed) = (&*self.program, &mut self.scratch, &*self.fixed);
-        let (weights, shared) = (Stores { trained, fixed }, &candidates.shared);
         outputs.resize(candidates.kinds.len(), Outputs::default());
+        dispatch!(self.level, simd => {
+            self.find_logits(simd, is_rough, trained, candidates, outputs);
+            self.squash(simd, trained, outputs);
+        });
+    }
+
+    #[inline(always)]
+    fn find_logits<S: Simd>(
+        &mut self,
+        simd: S,
+        is_rough: bool,
+        trained: &Vector,
+        candidates: &Candidates,
+        logits: &mut [Outputs],
+    ) {
+        let (program, fixed) = (&*self.program, &*self.fixed);
+        let (weights, shared) = (Stores { trained, fixed }, &candidates.shared);
         let ranking = room(&mut self.ranking, (1 + TOGETHER) * program.blocks);
         let (sums, values) = ranking.split_at_mut(program.blocks);
         for decision in 0..shared.len() {
             // The rolls of one position all start from the same sums.
             if decision == 0 || shared.row(decision) != shared.row(decision - 1) {
-                let batch = Batch::new(self.level, shared.slice(decision..decision + 1));
-                program.share(&batch, weights, sums, scratch);
+                program.share(
+                    simd,
+                    Batch::new(shared.slice(decision..decision + 1)),
+                    weights,
+                    sums,
+                );
             }
             let all = candidates.of(decision);
             for start in all.clone().step_by(TOGETHER) {
                 let some = start..all.end.min(start + TOGETHER);
-                let (blocks, window) = (&*sums, Window::whole(1));
                 let batch = Batch {
-                    shared: Some(Values { blocks, window }),
+                    positions: candidates.changes.slice(some.clone()),
+                    shared: Some(sums),
                     is_rough,
-                    ..Batch::new(self.level, candidates.changes.slice(some.clone()))
                 };
-                program.forward(&batch, weights, values, scratch);
-                read_logits(program, values, &mut outputs[some]);
+                program.forward(simd, batch, weights, values, &mut self.scratch);
+                read_logits(program, values, &mut logits[some]);
             }
         }
         if program.is_partial {
             // A move that ends the game has no inputs of its own, and a model need not be defined
             // there.
-            for (logits, kind) in outputs.iter_mut().zip(&candidates.kinds) {
+            for (logits, kind) in logits.iter_mut().zip(&candidates.kinds) {
                 if matches!(kind, Candidate::Over(_)) {
                     *logits = Outputs::default();
                 }
             }
         }
-        self.squash(trained, outputs);
     }
 
-    /// Finds the deltas of some positions of the latest forward pass, from the block `start` on.
-    /// `first` is the first one's number.
+    /// Finds the deltas of some positions of the latest forward pass, and keeps them from the block
+    /// `start` on.
     #[inline(always)]
-    fn find_deltas(
+    fn find_deltas<S: Simd>(
         &mut self,
+        simd: S,
         trained: &Vector,
-        batch: &Batch,
-        first: usize,
+        some: Range<usize>,
         output_gradients: impl Iterator<Item = Outputs>,
         start: usize,
     ) {
-        let (program, fixed, count) = (&*self.program, &*self.fixed, batch.positions.len());
-        let deltas = &mut room(&mut self.deltas, start + count * program.blocks)[start..];
+        let (program, fixed, window) = (&*self.program, &*self.fixed, Window::whole(some.len()));
+        let deltas = &mut room(&mut self.deltas, start + some.len() * program.blocks)[start..];
         deltas.fill(Block::default());
-        let (of_logits, logits) = (
-            Window::whole(count).of(program.logits),
-            program.logits.columns,
-        );
-        for (block, gradient) in deltas[of_logits].iter_mut().zip(output_gradients) {
+        let logits = program.logits.columns;
+        for (block, gradient) in deltas[window.of(program.logits)]
+            .iter_mut()
+            .zip(output_gradients)
+        {
             for (k, derivative) in gradient.into_iter().enumerate() {
                 block.0[k] = if k < logits { derivative } else { 0.0 };
             }
         }
         let values = Values {
             blocks: &self.values,
-            window: Window {
-                all: self.count,
-                first,
-                count,
-            },
+            window: Window::part(self.count, some),
         };
         program.backward(
-            batch,
+            simd,
             Stores { trained, fixed },
             values,
             deltas,
             &mut self.scratch,
         );
         if program.is_partial {
-            for step in program.steps.iter().filter(|step| step.out.is_learnt) {
-                let own = floats(&deltas[Window::whole(count).of(step.out)]);
-                check_finite(own, "a gradient", trained, self.part);
+            for step in &program.steps {
+                if step.out.is_learnt {
+                    check_finite(
+                        floats(&deltas[window.of(step.out)]),
+                        "a gradient",
+                        trained,
+                        self.part,
+                    );
+                }
             }
         }
     }
 
-    /// Adds the gradient of the same positions, whose deltas lie in `window` from `start` on.
+    /// Adds the gradient of some positions, whose deltas are the only ones kept.
     #[inline(always)]
-    fn add_gradient(
+    fn add_gradient<S: Simd>(
         &mut self,
-        batch: &Batch,
-        first: usize,
-        (start, window): (usize, Window),
-        factor: f32,
+        simd: S,
+        positions: Positions,
+        some: Range<usize>,
         target: &mut Vector,
     ) {
+        let deltas = Values {
+            blocks: &self.deltas,
+            window: Window::whole(some.len()),
+        };
         let values = Values {
             blocks: &self.values,
-            window: Window {
-                all: self.count,
-                first,
-                ..window
-            },
+            window: Window::part(self.count, some),
         };
-        let blocks = &self.deltas[start..];
-        let both = [values, Values { blocks, window }];
-        self.program
-            .add_gradient(batch, both, factor, target, &mut self.scratch);
+        self.program.add_gradient(
+            simd,
+            positions,
+            [values, deltas],
+            1.0,
+            target,
+            &mut self.scratch,
+        );
     }
 }
 
@@ -223,21 +244,23 @@ impl Pass for KernelPass {
     }
 
     fn choose(&mut self, weights: &Vector, move_values: &mut MoveValues) {
-        let is_rough = self.program.ranks_roughly;
+        let is_rough = self.program.ranks_roughly();
         move_values.evaluate_by(|candidates, outputs| {
             self.evaluate_with(is_rough, weights, candidates, outputs)
         });
     }
 
     fn forward(&mut self, trained: &Vector, positions: Positions<'_>, outputs: &mut Vec<Outputs>) {
-        let (program, fixed) = (&*self.program, &*self.fixed);
         self.count = positions.len();
-        let values = room(&mut self.values, self.count * program.blocks);
-        let batch = Batch::new(self.level, positions);
-        program.forward(&batch, Stores { trained, fixed }, values, &mut self.scratch);
         outputs.resize(self.count, Outputs::default());
-        read_logits(program, values, outputs);
-        self.squash(trained, outputs);
+        dispatch!(self.level, simd => {
+            let (program, fixed) = (&*self.program, &*self.fixed);
+            let values = room(&mut self.values, self.count * program.blocks);
+            let weights = Stores { trained, fixed };
+            program.forward(simd, Batch::new(positions), weights, values, &mut self.scratch);
+            read_logits(program, values, outputs);
+            self.squash(simd, trained, outputs);
+        });
     }
 
     fn backward(
@@ -253,25 +276,19 @@ impl Pass for KernelPass {
             .div_ceil(rounds)
             .max(1)
             .next_multiple_of(GROUP);
-        for first in (0..positions.len()).step_by(together) {
+        dispatch!(self.level, simd => for first in (0..positions.len()).step_by(together) {
             let some = first..positions.len().min(first + together);
-            let batch = Batch::new(self.level, positions.slice(some.clone()));
-            let window = Window::whole(some.len());
-            self.find_deltas(
-                weights,
-                &batch,
-                first,
-                output_gradients[some].iter().copied(),
-                0,
-            );
-            self.add_gradient(&batch, first, (0, window), 1.0, sum);
-        }
+            let output_gradients = output_gradients[some.clone()].iter().copied();
+            self.find_deltas(simd, weights, some.clone(), output_gradients, 0);
+            self.add_gradient(simd, positions.slice(some.clone()), some, sum);
+        });
     }
 
     fn backward_into_weights(&mut self, weights: &mut Vector, position: Positions, step: &Outputs) {
-        let batch = Batch::new(self.level, position);
-        self.find_deltas(weights, &batch, 0, std::iter::once(*step), 0);
-        self.add_gradient(&batch, 0, (0, Window::whole(1)), 1.0, weights);
+        dispatch!(self.level, simd => {
+            self.find_deltas(simd, weights, 0..1, std::iter::once(*step), 0);
+            self.add_gradient(simd, position.one(0), 0..1, weights);
+        });
     }
 
     fn differentiate(
@@ -281,23 +298,20 @@ impl Pass for KernelPass {
         outputs: &mut Vec<Outputs>,
     ) {
         self.forward(weights, positions, outputs);
-        let batch = Batch::new(self.level, positions);
-        for logit in 0..self.program.logits.columns {
+        dispatch!(self.level, simd => for logit in 0..self.program.logits.columns {
             let only_it = std::array::from_fn(|k| f32::from(k == logit));
             let start = logit * self.count * self.program.blocks;
-            self.find_deltas(weights, &batch, 0, std::iter::repeat(only_it), start);
-        }
+            self.find_deltas(simd, weights, 0..self.count, std::iter::repeat(only_it), start);
+        });
     }
 
     fn add_logit_gradient(&mut self, at: LogitAt<'_>, factor: f32, target: &mut Vector) {
-        let start = at.logit * self.count * self.program.blocks;
-        let window = Window {
-            all: self.count,
-            first: at.position,
-            count: 1,
-        };
-        let batch = Batch::new(self.level, at.inputs);
-        self.add_gradient(&batch, at.position, (start, window), factor, target);
+        dispatch!(self.level, simd => {
+            let window = Window::part(self.count, at.position..at.position + 1);
+            let deltas = &self.deltas[at.logit * self.count * self.program.blocks..];
+            let both = [Values { blocks: &self.values, window }, Values { blocks: deltas, window }];
+            self.program.add_gradient(simd, at.inputs.one(0), both, factor, target, &mut self.scratch);
+        });
     }
 
     fn saturated_share(&mut self, weights: &Vector, positions: Positions<'_>) -> Option<f64> {

@@ -108,7 +108,7 @@ impl Run {
 }
 
 impl Operation for Rearrange {
-    fn forward(&self, context: &mut Context, weights: Stores, out: &mut [Block]) {
+    fn forward(&self, context: Context, weights: Stores, out: &mut [Block]) {
         out.fill(Block::default());
         for (source, runs) in &self.parts {
             // Weights are the same for every position.
@@ -124,7 +124,7 @@ impl Operation for Rearrange {
         }
     }
 
-    fn backward(&self, context: &mut Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
+    fn backward(&self, context: Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
         for (source, runs) in &self.parts {
             if let Source::Results(slot) = *source
                 && slot.is_learnt
@@ -139,13 +139,7 @@ impl Operation for Rearrange {
         }
     }
 
-    fn add_gradient(
-        &self,
-        context: &mut Context,
-        delta: &[Block],
-        factor: f32,
-        target: &mut Vector,
-    ) {
+    fn add_gradient(&self, context: Context, delta: &[Block], factor: f32, target: &mut Vector) {
         for (source, runs) in &self.parts {
             if let Source::Weights(place) = *source
                 && place.is_trained

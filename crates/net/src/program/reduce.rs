@@ -31,9 +31,9 @@ impl Reduce {
 }
 
 impl Operation for Reduce {
-    fn forward(&self, context: &mut Context, _: Stores, out: &mut [Block]) {
+    fn forward(&self, context: Context, _: Stores, out: &mut [Block]) {
         let (rows, share) = (context.values.rows(self.input), self.share());
-        dispatch!(context.batch.level, simd => for (row, out) in out.iter_mut().enumerate() {
+        dispatch!(context.level, simd => for (row, out) in out.iter_mut().enumerate() {
             *out = Block::default();
             out.0[0] = match self.reduction {
                 Reduction::Sum | Reduction::Mean => share * sum(simd, rows.row(row)),
@@ -42,14 +42,14 @@ impl Operation for Reduce {
         });
     }
 
-    fn backward(&self, context: &mut Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
+    fn backward(&self, context: Context, _: Stores, delta: &mut [Block], mut deltas: Deltas) {
         let (rows, results) = (
             context.values.rows(self.input),
-            context.values.of(context.out),
+            context.values.of(*context.out),
         );
         let (columns, share) = (self.input.columns, self.share());
         let all_below = deltas.of(self.input).chunks_exact_mut(self.input.width);
-        dispatch!(context.batch.level, simd => for (row, below) in all_below.enumerate() {
+        dispatch!(context.level, simd => for (row, below) in all_below.enumerate() {
             let delta = share * delta[row].0[0];
             if self.reduction == Reduction::Max {
                 let mut numbers = floats(rows.row(row))[..columns].iter();

@@ -3,10 +3,11 @@
 //! A backgammon position sets about 27 of its inputs and a play changes about six of them, so
 //! ranking a play costs a few row additions.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use tdlab_core::game::{Input, Positions};
 
-use super::operation::{Context, Deltas, MANY_ROWS, Operation, Stores};
+use super::operation::{Batch, MANY_ROWS, Scratch, Slot, Stores, Window};
 use crate::kernels::blocks::{Block, LANES, Rows, fill_rows, floats, floats_mut};
 use crate::kernels::curves::rough_sigmoid;
 use crate::kernels::dispatch::dispatch;
@@ -57,142 +58,182 @@ impl Routes {
 }
 
 impl Sparse {
+    #[inline(always)]
+    pub fn forward<S: Simd>(
+        &self,
+        simd: S,
+        batch: Batch,
+        slot: &Slot,
+        weights: Stores,
+        out: &mut [Block],
+    ) {
+        let start = match batch.shared {
+            Some(sums) => &sums[Window::whole(1).of(*slot)],
+            None => weights.of(self.bias),
+        };
+        let (table, positions) = (
+            Rows::new(weights.of(self.weights), slot.width),
+            batch.positions,
+        );
+        if !self.is_plain() {
+            fill_rows(out, start);
+            self.add_by_routes(simd.level(), table, positions, out, slot.blocks());
+        } else if batch.is_rough {
+            // The hottest loop of all. The sigmoid fills the waits that lists of uneven length cause.
+            gather::<S, true>(simd, table, start, positions, out);
+        } else {
+            gather::<S, false>(simd, table, start, positions, out);
+        }
+    }
+
+    /// `deltas` has a row for each position.
+    #[inline(always)]
+    pub fn add_gradient<S: Simd>(
+        &self,
+        simd: S,
+        positions: Positions,
+        deltas: Rows,
+        factor: f32,
+        target: &mut Vector,
+        scratch: &mut Scratch,
+    ) {
+        if self.bias.is_trained {
+            add_each_row(
+                simd,
+                &mut target.blocks[self.bias.blocks()],
+                factor,
+                deltas.blocks,
+            );
+        }
+        if !self.weights.is_trained {
+            return;
+        }
+        if !self.is_plain() {
+            return self.add_gradient_by_routes(simd.level(), positions, deltas, factor, target);
+        }
+        let (inputs, rows) = (positions.end_to_end(), self.weights.form.rows);
+        target.note_rows(
+            self.weights,
+            inputs.iter().map(|input| input.index as usize),
+        );
+        let table = &mut target.blocks[self.weights.blocks()];
+        if positions.len() >= MANY_ROWS && inputs.len() > rows {
+            let lists = &mut scratch.positions_by_input;
+            lists.transpose(positions, rows);
+            let level = simd.level();
+            dispatch!(level, simd => add_gathered(simd, table, lists.all(), factor, deltas));
+        } else {
+            for (position, inputs) in positions.iter().enumerate() {
+                scatter(
+                    simd,
+                    table,
+                    inputs.iter().copied(),
+                    factor,
+                    deltas.row(position),
+                );
+            }
+        }
+    }
+
+    /// Whether it is the usual first layer, whose sums can stay in the registers.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.routes.is_none() && !self.is_packed()
+    }
+
     /// Whether a "row" of the weights is one number.
     #[inline(always)]
     fn is_packed(&self) -> bool {
         self.weights.form.rows == 1
     }
-}
 
-impl Operation for Sparse {
-    fn forward(&self, context: &mut Context, weights: Stores, out: &mut [Block]) {
-        let (batch, slot, table) = (context.batch, context.out, weights.rows(self.weights));
-        let start = match batch.shared {
-            Some(shared) => shared.of(slot),
-            None => weights.of(self.bias),
-        };
-        let positions = batch.positions;
-        match &self.routes {
-            None if self.is_packed() => {
-                let table = floats(table.blocks);
-                for (inputs, out) in positions.iter().zip(out) {
-                    let term = |input: &Input| input.value * table[input.index as usize];
-                    *out = start[0];
-                    out.0[0] += inputs.iter().map(term).sum::<f32>();
-                }
-            }
-            // The ranking of a small network's moves is the hottest loop of all.
-            None if batch.is_rough => {
-                dispatch!(batch.level, simd => gather::<_, true>(simd, table, start, positions, out))
-            }
-            None => {
-                dispatch!(batch.level, simd => gather::<_, false>(simd, table, start, positions, out))
-            }
-            Some(routes) => dispatch!(batch.level, simd => {
-                fill_rows(out, start);
-                for (inputs, out) in positions.iter().zip(out.chunks_exact_mut(slot.blocks())) {
-                    for input in inputs {
-                        for route in routes.of(input) {
-                            let (row, to) = (route.row as usize, route.to as usize);
-                            if self.is_packed() {
-                                floats_mut(out)[to] += input.value * floats(table.blocks)[row];
-                            } else {
-                                add_scaled(simd, &mut out[to / LANES..], input.value, table.row(row));
-                            }
-                        }
+    /// Visits the value, `row` and `to` of each route of each input.
+    #[inline(always)]
+    fn for_each_route(&self, inputs: &[Input], mut visit: impl FnMut(f32, usize, usize)) {
+        for input in inputs {
+            match &self.routes {
+                None => visit(input.value, input.index as usize, 0),
+                Some(routes) => {
+                    for route in routes.of(input) {
+                        visit(input.value, route.row as usize, route.to as usize);
                     }
                 }
-            }),
+            }
         }
     }
 
-    fn is_sparse(&self) -> bool {
-        true
+    /// Each position has `stride` blocks of `out`.
+    #[inline(never)]
+    fn add_by_routes(
+        &self,
+        level: Level,
+        table: Rows,
+        positions: Positions,
+        out: &mut [Block],
+        stride: usize,
+    ) {
+        for (inputs, out) in positions.iter().zip(out.chunks_exact_mut(stride)) {
+            let numbers = floats(table.blocks);
+            if self.routes.is_none() {
+                let term = |input: &Input| input.value * numbers[input.index as usize];
+                out[0].0[0] += inputs.iter().map(term).sum::<f32>();
+            } else if self.is_packed() {
+                self.for_each_route(inputs, |value, row, to| {
+                    floats_mut(out)[to] += value * numbers[row]
+                });
+            } else {
+                dispatch!(level, simd => self.for_each_route(
+                    inputs,
+                    #[inline(always)]
+                    |value, row, to| add_scaled(simd, &mut out[to / LANES..], value, table.row(row)),
+                ));
+            }
+        }
     }
 
-    fn backward(&self, _: &mut Context, _: Stores, _: &mut [Block], _: Deltas) {}
-
-    fn add_gradient(
+    #[inline(never)]
+    fn add_gradient_by_routes(
         &self,
-        context: &mut Context,
-        delta: &[Block],
+        level: Level,
+        positions: Positions,
+        deltas: Rows,
         factor: f32,
         target: &mut Vector,
     ) {
-        let (positions, rows) = (context.batch.positions, context.rows());
-        if self.weights.is_trained {
-            let inputs = positions.end_to_end().iter();
-            let shift = if self.is_packed() { LANES.ilog2() } else { 0 };
-            if let Some(routes) = &self.routes {
-                let routes = inputs.flat_map(|input| routes.of(input));
-                target.note_rows(
-                    self.weights,
-                    routes.map(|route| (route.row >> shift) as usize),
-                );
-            } else {
-                target.note_rows(
-                    self.weights,
-                    inputs.map(|input| (input.index >> shift) as usize),
-                );
-            }
+        let inputs = positions.end_to_end().iter();
+        let shift = if self.is_packed() { LANES.ilog2() } else { 0 };
+        if let Some(routes) = &self.routes {
+            let routes = inputs.flat_map(|input| routes.of(input));
+            target.note_rows(
+                self.weights,
+                routes.map(|route| (route.row >> shift) as usize),
+            );
+        } else {
+            target.note_rows(
+                self.weights,
+                inputs.map(|input| (input.index >> shift) as usize),
+            );
         }
-        dispatch!(context.batch.level, simd => {
-            if self.weights.is_trained {
-                let table = &mut target.blocks[self.weights.blocks()];
-                self.add_to_table(simd, context, delta, factor, table);
-            }
-            if self.bias.is_trained {
-                add_each_row(simd, &mut target.blocks[self.bias.blocks()], factor, delta, rows);
-            }
-        });
-    }
-}
-
-impl Sparse {
-    #[inline(always)]
-    fn add_to_table<S: Simd>(
-        &self,
-        simd: S,
-        context: &mut Context,
-        delta: &[Block],
-        factor: f32,
-        table: &mut [Block],
-    ) {
-        let (positions, slot) = (context.batch.positions, context.out);
-        let deltas = Rows::new(delta, slot.blocks());
-        let are_rows_shared = positions.len() >= MANY_ROWS
-            && self.routes.is_none()
-            && !self.is_packed()
-            && positions.end_to_end().len() > self.weights.form.rows;
-        if are_rows_shared {
-            let lists = &mut context.scratch.positions_by_input;
-            lists.transpose(positions, self.weights.form.rows);
-            return add_gathered(simd, table, lists.all(), factor, deltas);
-        }
+        let (table, width) = (
+            &mut target.blocks[self.weights.blocks()],
+            self.weights.form.width(),
+        );
         for (position, inputs) in positions.iter().enumerate() {
             let delta = deltas.row(position);
-            let Some(routes) = &self.routes else {
-                if self.is_packed() {
-                    let (table, step) = (floats_mut(table), factor * delta[0].0[0]);
-                    for input in inputs {
-                        table[input.index as usize] += step * input.value;
-                    }
-                } else {
-                    scatter(simd, table, inputs.iter().copied(), factor, delta);
-                }
-                continue;
-            };
-            for input in inputs {
-                let step = factor * input.value;
-                for route in routes.of(input) {
-                    let (row, to) = (route.row as usize, route.to as usize);
-                    if self.is_packed() {
-                        floats_mut(table)[row] += step * floats(delta)[to];
-                    } else {
-                        let delta = &delta[to / LANES..][..slot.width];
-                        add_scaled(simd, &mut table[row * slot.width..], step, delta);
-                    }
-                }
+            if self.is_packed() {
+                let (table, delta) = (floats_mut(table), floats(delta));
+                self.for_each_route(inputs, |value, row, to| {
+                    table[row] += factor * value * delta[to]
+                });
+            } else {
+                dispatch!(level, simd => self.for_each_route(
+                    inputs,
+                    #[inline(always)]
+                    |value, row, to| {
+                        let delta = &delta[to / LANES..][..width];
+                        add_scaled(simd, &mut table[row * width..], factor * value, delta);
+                    },
+                ));
             }
         }
     }

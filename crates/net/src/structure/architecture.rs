@@ -38,6 +38,7 @@ pub struct Architecture {
     /// In the module's order.
     pub tensors: Vec<TensorInfo>,
     pub(crate) layout: Arc<Layout>,
+    repeats_learnt_numbers: bool,
     traced: Result<Arc<Program>, Obstacle>,
     /// Whether that program has passed its check, once the model has been examined.
     verdict: OnceLock<Result<(), Obstacle>>,
@@ -83,7 +84,11 @@ impl Architecture {
         let (ConfiguredModel { model, options }, part) = (configured, kind.part());
         part.vet_settings("network.model", || model.check(&shape))?;
         // Tracing takes no memory for the weights, so it comes first.
-        let Traced { parameters, trace } = Traced::of(&model, &shape, part);
+        let Traced {
+            parameters,
+            repeats_learnt_numbers,
+            trace,
+        } = Traced::of(&model, &shape, part);
         check_size(parameters)?;
         let listed = model.clone().for_training(&shape).tensors();
         let tensors: Vec<TensorInfo> = listed.into_iter().map(|(info, _)| info).collect();
@@ -104,6 +109,7 @@ impl Architecture {
             model,
             tensors,
             layout,
+            repeats_learnt_numbers,
             traced,
             verdict: OnceLock::new(),
         };
@@ -122,6 +128,19 @@ impl Architecture {
             let program = self.traced.as_ref();
             program.map_or(Ok(()), |program| examination.check(program))
         });
+    }
+
+    /// Refuses to train a model whose gradient Burn gets wrong. It can still play.
+    pub fn check_gradient(&self) -> Result<(), Invalid> {
+        if self.repeats_learnt_numbers {
+            let problem = format!(
+                "cannot be trained: {} uses `repeat` or `repeat_dim` along a dimension longer than 1, \
+                 whose gradient Burn gets wrong; use `Tensor::cat(vec![x; times], dim)`",
+                self.kind.part()
+            );
+            return Err(Invalid::new("network.model", problem));
+        }
+        Ok(())
     }
 
     pub(crate) fn examination(&self) -> Examination<'_> {

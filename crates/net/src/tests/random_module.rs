@@ -132,10 +132,16 @@ impl<B: Backend> Supply<B> {
                 let places = Tensor::arange(0..10, &device).unsqueeze() + 2;
                 (rows + embedding(self.take([12, width / 10]), places)).flatten(1, 2)
             }
-            17 => rows
-                .pad((1, 2, 0, 1), 0.25 * padding as f32)
-                .repeat_dim(1, 2)
-                .flatten(1, 2),
+            17 => {
+                let padded = rows
+                    .clone()
+                    .pad((1, 2, 0, 1), 0.25 * padding as f32)
+                    .flatten(1, 2);
+                Tensor::cat(
+                    vec![padded, rows.sum_dim(1).repeat_dim(1, 2).flatten(1, 2)],
+                    1,
+                )
+            }
             18 => {
                 let numbers: Vec<f32> = (0..width * new)
                     .map(|at| (at % 7) as f32 / 20.0 - 0.15)
@@ -153,6 +159,7 @@ impl<B: Backend> Supply<B> {
             100 => self.dense(x, 4).cumsum(1),
             101 => self.dense(x.clone(), 4).detach() * self.dense(x, 4),
             102 => x.matmul(self.take([width, 4]).abs()),
+            104 => self.dense(x, 4).repeat_dim(1, 3),
             _ => {
                 let y = self.dense(x, 4);
                 assert_eq!(y.to_data().shape[0], n);

@@ -136,14 +136,14 @@ fn the_usual_layers_and_activations_are_one_step_each() {
         let architecture = weights_of(layers, activations, 1).architecture;
         architecture.program().unwrap().steps.len()
     };
-    for in_place in [1, 2, 3, 4, 22, 23] {
+    for in_place in [1, 2, 3, 4, 7, 22, 23] {
         assert_eq!(
             [steps(&[0], &[in_place]), steps(&[1], &[in_place])],
             [2, 2],
             "{in_place}"
         );
     }
-    for apart in [5, 6, 15] {
+    for apart in [5, 6, 10, 15] {
         assert_eq!(steps(&[0], &[apart]), 3, "{apart}");
     }
     for normalisation in [3, 4] {
@@ -163,4 +163,23 @@ fn what_is_not_covered_is_named_and_takes_ndarray() {
         let on = |device| results(Network::new(&weights, device).unwrap(), 3);
         assert_eq!(on(Device::Cpu), on(Device::Ndarray));
     }
+}
+
+/// When a later Burn passes the check, the refusal can go.
+#[test]
+fn a_model_whose_gradient_burn_gets_wrong_is_not_trained() {
+    let architecture = weights_of(&[104], &[1], 1).architecture;
+    assert!(
+        architecture
+            .obstacle()
+            .unwrap()
+            .contains("another gradient")
+    );
+    assert!(architecture.check_gradient().is_err());
+    assert!(
+        weights_of(&[0, 17], &[1, 1], 1)
+            .architecture
+            .check_gradient()
+            .is_ok()
+    );
 }

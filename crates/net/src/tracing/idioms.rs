@@ -28,11 +28,13 @@ impl Graph {
         }
         let node = self.add(Op::Map(function, input), self.lens[input]);
 
-        // Burn's sigmoid is exp(−log(1 + exp(−x))).
-        if let Some(x) = self.argument(node, &[Function::Exp, NEGATION, Function::Log]) {
-            return self.map(Function::Recip, x);
+        if let Some(x) = self.argument(node, &[Function::Log, PLUS_ONE, Function::Exp]) {
+            return self.map(Function::Softplus, x);
         }
-        if let Some(mut negated) = self.argument(node, &[Function::Recip, PLUS_ONE, Function::Exp])
+        // Burn's sigmoid is exp(−ln(1 + exp(−x))), and most people's is 1 / (1 + exp(−x)).
+        let burns = self.argument(node, &[Function::Exp, NEGATION, Function::Softplus]);
+        if let Some(mut negated) =
+            burns.or(self.argument(node, &[Function::Recip, PLUS_ONE, Function::Exp]))
         {
             if let Op::Map(Function::Clamp { min, max }, unclamped) = self.ops[negated]
                 && max.min(-min) >= SIGMOID_BOUND
@@ -83,7 +85,7 @@ impl Graph {
         Some(node)
     }
 
-    /// A ReLU, a leaky one, or a clamp.
+    /// A ReLU, a leaky one, an ELU, or a clamp.
     fn kinked(&self, mask: Id, yes: Id, x: Id) -> Option<Function> {
         let Op::Map(Function::Compare(comparison, bound), compared) = self.ops[mask] else {
             return None;
@@ -98,6 +100,10 @@ impl Graph {
             (Comparison::Above, _) if is_bound => clamp(f32::NEG_INFINITY, bound),
             (Comparison::Below, &Op::Map(Function::Affine { scale, shift: 0.0 }, scaled)) => {
                 (scaled == x && bound == 0.0 && scale > 0.0).then_some(Function::LeakyRelu(scale))
+            }
+            (Comparison::AtMost, &Op::Map(Function::Affine { scale, shift }, exp)) => {
+                let is_elu = self.argument(exp, &[Function::Exp]) == Some(x) && shift == -scale;
+                (is_elu && bound == 0.0 && scale > 0.0).then_some(Function::Elu(scale))
             }
             _ => None,
         }
@@ -121,7 +127,7 @@ impl Graph {
         Some(self.add(op, self.lens[x]))
     }
 
-    /// A square, SiLU, GELU, or a normalisation with its gain.
+    /// A square, SiLU, Mish, GELU, or a normalisation with its gain.
     fn gated(&mut self, x: Id, gate: Id) -> Option<Id> {
         let twice_the_normal_distribution = [
             PLUS_ONE,
@@ -132,6 +138,8 @@ impl Graph {
             Some(self.map(Function::Square, x))
         } else if self.argument(gate, &[Function::Sigmoid]) == Some(x) {
             Some(self.map(Function::Silu, x))
+        } else if self.argument(gate, &[Function::Tanh, Function::Softplus]) == Some(x) {
+            Some(self.map(Function::Mish, x))
         } else if self.argument(gate, &twice_the_normal_distribution) == Some(x) {
             let gelu = self.map(Function::Gelu, x);
             Some(self.map(Function::affine(2.0, 0.0), gelu))

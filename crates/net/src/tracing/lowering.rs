@@ -10,11 +10,11 @@ use crate::kernels::function::Function;
 use crate::program::dense::Dense;
 use crate::program::elementwise::{Arithmetic, Choose, Map, Zip};
 use crate::program::normalise::Normalise;
-use crate::program::operation::{Operation, Slot};
+use crate::program::operation::Slot;
 use crate::program::rearrange::{Rearrange, Source};
 use crate::program::reduce::Reduce;
 use crate::program::sparse::{Route, Routes, Sparse};
-use crate::program::steps::{DenseLayers, Program, Step};
+use crate::program::steps::{AnyOperation, DenseLayers, Program, Step};
 use crate::structure::shape::TensorInfo;
 use crate::vectors::layout::Placer;
 use crate::vectors::place::{Form, Place};
@@ -44,13 +44,7 @@ pub fn lower(graph: &Graph, logits: Id, tensors: &[TensorInfo]) -> Result<Progra
     }
     let dense_layers = dense_layers(graph, logits, tensors);
     let logits = lowering.slot(logits, graph.lens[logits])?;
-    let is_shallow_sigmoid = |layers: &DenseLayers| {
-        layers.activation == Activation::Sigmoid
-            && matches!(layers.hidden[..], [units] if units > 1)
-    };
     Ok(Program {
-        ranks_roughly: lowering.steps.len() == 2
-            && dense_layers.as_ref().is_some_and(is_shallow_sigmoid),
         steps: lowering.steps,
         logits,
         blocks: lowering.blocks,
@@ -183,7 +177,7 @@ impl Lowering<'_> {
     /// Adds a step with `len` results, in rows of `columns`.
     fn push(
         &mut self,
-        operation: impl Operation + 'static,
+        operation: impl Into<AnyOperation>,
         len: usize,
         columns: usize,
         is_learnt: bool,
@@ -202,8 +196,7 @@ impl Lowering<'_> {
             ));
         }
         self.steps.push(Step {
-            is_sparse: operation.is_sparse(),
-            operation: Box::new(operation),
+            operation: operation.into(),
             out,
             activation: None,
         });
@@ -251,16 +244,12 @@ impl Lowering<'_> {
             let stride = fan_out.next_multiple_of(LANES);
             let routes =
                 (!is_plain).then(|| self.routes(input, |at| (at % fan_in, at / fan_in * stride)));
-            self.push(
-                Sparse {
-                    weights,
-                    bias,
-                    routes,
-                },
-                len,
-                fan_out,
-                is_learnt,
-            )?
+            let sparse = Sparse {
+                weights,
+                bias,
+                routes,
+            };
+            self.push(AnyOperation::Sparse(sparse), len, fan_out, is_learnt)?
         } else {
             let dense = Dense {
                 input: self.slot(input, fan_in)?,
@@ -270,7 +259,7 @@ impl Lowering<'_> {
                 follows_relu: matches!(self.graph.ops[input], Op::Map(Function::Relu, _)),
             };
             let is_learnt = is_learnt || dense.input.is_learnt;
-            self.push(dense, len, fan_out, is_learnt)?
+            self.push(AnyOperation::Dense(dense), len, fan_out, is_learnt)?
         };
         self.biases.insert(self.steps.len() - 1, bias);
         Ok(out)
@@ -321,7 +310,7 @@ impl Lowering<'_> {
                 bias: self.row(None, columns, 0.0)?,
                 routes: Some(self.routes(node, |at| (0, offset(at)))),
             };
-            self.push(sparse, len, columns, false)?
+            self.push(AnyOperation::Sparse(sparse), len, columns, false)?
         } else {
             let (mut rearrange, mut sources) = (Rearrange::default(), HashMap::new());
             for (at, element) in self.graph.elements(node).into_iter().enumerate() {

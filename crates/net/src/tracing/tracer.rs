@@ -1,7 +1,7 @@
 //! A Burn backend that only notes the operations that it is asked for.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::pin::Pin;
 
 use burn::tensor::backend::{
@@ -9,7 +9,7 @@ use burn::tensor::backend::{
 };
 use burn::tensor::ops::{FloatTensor, FloatTensorOps};
 use burn::tensor::{DType, FloatDType, Shape, TensorData};
-use burn_ir::{OperationIr, TensorId, TensorIr};
+use burn_ir::{BaseOperationIr, OperationIr, TensorId, TensorIr};
 use burn_router::{BackendRouter, MultiBackendBridge, RouterTensor, RunnerChannel, RunnerClient};
 use tdlab_core::fault::Part;
 
@@ -44,6 +44,21 @@ impl Trace {
 
     pub fn reads_so_far() -> usize {
         TRACE.with_borrow(|trace| trace.reads)
+    }
+
+    /// Whether a gradient must pass through `repeat_dim` along a dimension longer than 1. Burn 0.21
+    /// repeats the whole, but takes the gradient as if each number were repeated in its place.
+    pub fn repeats_learnt_numbers(&self) -> bool {
+        let tensors = self.given.iter().rev().skip(1);
+        let mut learnt: HashSet<TensorId> = tensors.map(|tensor| tensor.id).collect();
+        self.operations.iter().any(|operation| {
+            let is_learnt = operation.inputs().any(|input| learnt.contains(&input.id));
+            learnt.extend(operation.outputs().filter(|_| is_learnt).map(|out| out.id));
+            let OperationIr::BaseFloat(BaseOperationIr::RepeatDim(it)) = operation else {
+                return false;
+            };
+            is_learnt && it.times > 1 && it.tensor.shape[it.dim] > 1
+        })
     }
 
     /// A tensor whose numbers will be known only when the program runs.

@@ -196,9 +196,10 @@ impl Vector {
     /// Notes these rows, if the place is a table.
     #[inline(always)]
     pub(crate) fn note_rows(&mut self, place: Place, rows: impl Iterator<Item = usize>) {
-        let mut tables = self.layout.tables.iter();
-        if let Some(table) = tables.position(|table| table.first == place.first) {
-            self.live[table].insert(rows);
+        for (table, live) in self.layout.tables.iter().zip(&mut self.live) {
+            if table.first == place.first {
+                return live.insert(rows);
+            }
         }
     }
 
