@@ -13,7 +13,7 @@ use crate::terminal::output::Output;
 pub fn device_parser() -> impl TypedValueParser<Value = Device> {
     let names = [
         PossibleValue::new("cpu")
-            .help("Sparse vector kernels: the fastest for an mlp; other models take ndarray"),
+            .help("The Burn module, traced onto sparse vector kernels: the fastest on a processor"),
         PossibleValue::new("ndarray")
             .help("The Burn module on the processor, with Burn's autodiff"),
         PossibleValue::new("wgpu").help(

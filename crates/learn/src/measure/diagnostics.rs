@@ -15,7 +15,7 @@ pub struct Diagnostics {
     /// The root mean square of the change in expected points from one position to the next.
     pub td_error: f64,
     /// The share of first-layer units that pass almost no gradient, over the positions played. Only
-    /// an `mlp` with a hidden layer has one.
+    /// plain dense layers, with a hidden one, have it.
     pub saturated_units: Option<f64>,
     /// Plies a game.
     pub game_length: f64,
