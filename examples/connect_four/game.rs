@@ -115,6 +115,10 @@ fn search(board: &Board, plies: i32, mut alpha: i32, beta: i32) -> i32 {
 impl Playable for ConnectFour {
     const NAME: &'static str = "connect-four";
     const SIDES: [&'static str; 2] = ["Yellow", "Red"];
+    /// A hidden layer would need hundreds of millions of weights.
+    const DEFAULTS: &'static str = "
+        network = { hidden = [], outputs = 'equity' }
+        learner = { alpha = 0.003, exploration = 0.1 }";
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
         vec![

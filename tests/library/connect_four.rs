@@ -1,7 +1,5 @@
 //! The rules of the Connect Four example.
 
-#![expect(dead_code, reason = "its model is not wanted")]
-
 #[path = "../../examples/connect_four/game.rs"]
 mod game;
 #[path = "../../examples/connect_four/tuples.rs"]

@@ -44,6 +44,9 @@ impl Weights {
     }
 
     pub fn is_finite(&self) -> bool {
-        self.values.iter().all(|value| value.is_finite())
+        // With no early exit, the compiler can use vector instructions.
+        self.values
+            .iter()
+            .fold(true, |all, value| all & value.is_finite())
     }
 }
