@@ -1,7 +1,7 @@
 //! Temporal coherence learning, after Beal and Smith, in the exponential form of Thill and others.
 //!
-//! A weight whose changes keep pointing one way is still learning, and keeps its full step size. One
-//! whose changes cancel has settled, and slows down:
+//! A weight whose changes keep pointing one way is still learning, and keeps its full step size.
+//! One whose changes cancel has settled, and slows down:
 //!
 //! ```text
 //! e ← γ·λ·e + ∇V(S_t)
@@ -17,7 +17,8 @@ use tdlab::learn::{Parameters, Rule, Step, Vector};
 pub struct Coherence {
     /// β: a weight that has settled takes steps of e^−β times α.
     beta: f32,
-    /// Whether a weight's new gradient replaces its trace, as in the paper's best runs, or is added.
+    /// Whether a weight's new gradient replaces its trace, as in the paper's best runs, or is
+    /// added.
     replacing: bool,
 }
 

@@ -87,8 +87,8 @@ impl Game for ConnectFour {
     }
 }
 
-/// The mover's prospects by alpha-beta search: ±100 or so for a forced result, and otherwise how many
-/// more cells would complete its lines than the opponent's.
+/// The mover's prospects by alpha-beta search: ±100 or so for a forced result, and otherwise how
+/// many more cells would complete its lines than the opponent's.
 fn search(board: &Board, plies: i32, mut alpha: i32, beta: i32) -> i32 {
     let empty = CELLS & !(board.discs[0] | board.discs[1]);
     let threats = |side: Side| completing(board.discs[side.index()]) & empty;

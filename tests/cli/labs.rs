@@ -236,7 +236,7 @@ fn a_model_that_cannot_be_traced_trains_on_ndarray_and_says_why() {
         "1 run trains on ndarray",
     );
     race.faulty("model-reads", "run trial.toml", 0, "`into_data`");
-    assert_has(&race.read(&format!("{RUN}/status.json")), "ndarray");
+    assert_has(race.read(&format!("{RUN}/status.json")), "ndarray");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #[path = "../../examples/connect_four/game.rs"]
 mod game;
+#[allow(dead_code, reason = "its model is not wanted")]
 #[path = "../../examples/connect_four/tuples.rs"]
 mod tuples;
 

@@ -2,7 +2,7 @@
 
 use tdlab_core::error::{Invalid, within};
 use tdlab_core::game::Chance;
-use tdlab_net::Architecture;
+use tdlab_net::{Activation, Architecture};
 
 use crate::{LearnerConfig, Order, Targets};
 
@@ -74,17 +74,18 @@ impl LearnerConfig {
 
     fn check_optimiser(&self, architecture: &Architecture) -> Result<(), Invalid> {
         let optimiser = self.optimiser()?;
-        let needs_moments = "needs `learner.optimiser = \"adam\"` or `\"muon\"`";
         if self.weight_decay > 0.0 && optimiser.is_plain {
-            return Err(Invalid::new("learner.weight_decay", needs_moments));
+            let problem = "needs a `learner.optimiser` other than `sgd`, such as `adam`";
+            return Err(Invalid::new("learner.weight_decay", problem));
         }
+        // There it does nothing, but a sweep of `network.hidden` may include no layer at all.
+        let shape = &architecture.shape;
+        let is_linear_with_relu = shape.hidden.is_empty() && shape.activation == Activation::Relu;
         if self.revive && !optimiser.keeps_moments {
-            return Err(Invalid::new("learner.revive", needs_moments));
+            let problem = "needs `learner.optimiser = \"adam\"` or `\"muon\"`";
+            return Err(Invalid::new("learner.revive", problem));
         }
-        if self.revive
-            && architecture.relu_biases().is_empty()
-            && !architecture.shape.hidden.is_empty()
-        {
+        if self.revive && architecture.relu_biases().is_empty() && !is_linear_with_relu {
             let problem = "needs a model that the `cpu` device can trace, with ReLUs straight after \
                            a layer's biases, as `network.activation = \"relu\"` gives";
             return Err(Invalid::new("learner.revive", problem));

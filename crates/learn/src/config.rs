@@ -70,7 +70,8 @@ pub struct LearnerConfig {
     /// The name of an [`Optimiser`](crate::Optimiser): `sgd`, `adam`, `muon`, or one that a lab has
     /// added.
     pub optimiser: String,
-    /// With any optimiser but `sgd`, each step also shrinks the weights by this times the step size.
+    /// With any optimiser but `sgd`, each step also shrinks the weights by this times the step
+    /// size.
     pub weight_decay: f64,
     /// With Adam or Muon, whether the bias of a ReLU that has stopped firing rises until it fires
     /// again.

@@ -88,7 +88,9 @@ impl Network {
     /// The trained ones among these numbers.
     pub fn to_vector(&self, weights: &Weights) -> Vector {
         let layout = &self.architecture.layout;
-        Vector::new(layout, layout.trained(&weights.values), self.weights.level)
+        let mut vector = Vector::new(layout, layout.trained(&weights.values), self.weights.level);
+        vector.note_zero_rows();
+        vector
     }
 
     /// The numbers of a vector whose common factor is 1.

@@ -29,8 +29,8 @@ impl Config {
 
     fn of_game(game: &GameKind, settings: &Settings) -> Result<Self, Invalid> {
         let mut defaults = default_settings(game)?;
-        // A game's default options are those of its default model, rule or optimiser, and would be unknown to
-        // another.
+        // A game's default options are those of its default model, rule or optimiser, and would be
+        // unknown to another.
         for (owner, table) in OWNERS.into_iter().zip(OPTION_TABLES) {
             let chosen = |among: &Settings| Some(tidy(owner, among.get(owner)?.clone()));
             if chosen(settings).is_some() && chosen(settings) != chosen(&defaults) {

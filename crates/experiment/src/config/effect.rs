@@ -29,6 +29,7 @@ impl Config {
 
         if network.has_usual_model() && network.hidden.is_empty() {
             add("network.activation", "without a hidden layer");
+            add("learner.revive", "without a hidden layer");
         }
         if learner.key_with_another_last_value().is_none() {
             let why = "unless `final_alpha`, `final_lambda` or `final_exploration` differs from \

@@ -142,7 +142,7 @@ impl Config {
     /// that the values name are not opened here.
     pub fn checked(self, game: &GameKind) -> Result<Self, Invalid> {
         within("games", self.games, 1..=MAX_GAMES)?;
-        self.recipe(game, 0)?;
+        self.recipe(game, 0)?.architecture.check_gradient()?;
         self.learner.check_warmup(self.games)?;
         self.evaluation.check(game, self.games)?;
         let kept = self.output.keep_checkpoints.unwrap_or(1);

@@ -3,7 +3,7 @@
 use tdlab_core::Result;
 use tdlab_core::registry::Kind;
 use tdlab_games::GameKind;
-use tdlab_learn::RuleKind;
+use tdlab_learn::{OptimiserKind, RuleKind};
 use tdlab_net::ModelKind;
 
 use super::run_config::Config;
@@ -13,6 +13,7 @@ pub fn template(game: &GameKind) -> Result<String> {
     let config = Config::defaults_of(game)?;
     let settings = config.settings();
     let (games, models, rules) = (GameKind::names(), ModelKind::names(), RuleKind::names());
+    let optimisers = OptimiserKind::names();
     let encoders = game.encoder_names().join(" or ");
     let players = game.player_names().join(", ");
     let width = config.network.hidden.first().copied().unwrap_or(16);
@@ -41,7 +42,7 @@ schedule = ?  # linear or cosine, from the first step size to the last, or const
 average = ?  # checkpoints hold the mean weights of this share of the run so far, such as 0.1
 loss = ?  # squared or cross-entropy
 batch = ?  # games whose updates are summed
-optimiser = ?  # sgd, adam or muon (with two hidden layers or more)
+optimiser = ?  # {optimisers} (muon needs two hidden layers or more)
 targets = ?  # sampled, averaged (over the dice) or leaf (of a search)
 discount = ?  # what a result is worth for each ply that it is further off
 exploration = ?  # the share of moves made at random

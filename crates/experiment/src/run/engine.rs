@@ -13,12 +13,16 @@ use crate::memory::Need;
 use crate::store::metrics::Progress;
 
 /// Training between two looks at the clock, the progress and the weights' health.
-const STRETCH: Duration = Duration::from_millis(100);
+const LEAST_STRETCH: Duration = Duration::from_millis(100);
+const MOST_STRETCH: Duration = Duration::from_secs(10);
+/// Each look copies the whole state, so a large one gets stretches this many times as long as that.
+const STRETCH_PER_COPY: u32 = 50;
 
 pub(crate) struct Engine {
     /// As of the latest stretch.
     pub state: TrainerState,
     source: Source,
+    stretch: Duration,
 }
 
 enum Source {
@@ -49,7 +53,11 @@ impl Engine {
             let training = Training::resume(recipe, resources.device, &state)?;
             Source::Own(Box::new(training))
         };
-        Ok(Self { state, source })
+        Ok(Self {
+            state,
+            source,
+            stretch: LEAST_STRETCH,
+        })
     }
 
     /// Trains for a short while, but not past `until`, which is the next stop. `progress` follows
@@ -71,7 +79,8 @@ impl Engine {
                 let trained: Result<()> = pool.install(|| {
                     while training.games() < until
                         && !training.is_finished()
-                        && clock.elapsed() < STRETCH
+                        && clock.elapsed() < self.stretch
+                        && !stop::is_requested()
                     {
                         training.play_batch(None)?;
                     }
@@ -89,7 +98,10 @@ impl Engine {
                 };
                 progress.add(training.games(), training.plies(), elapsed, cost);
                 trained?;
+                let copying = ThreadTime::now();
                 self.state = training.state()?;
+                self.stretch =
+                    (STRETCH_PER_COPY * copying.elapsed()).clamp(LEAST_STRETCH, MOST_STRETCH);
             }
             Source::Fleet {
                 reports,

@@ -49,6 +49,7 @@ impl Footprint {
 
         let optimiser = config.optimiser()?;
         let moments = optimiser.vectors as f64;
+        // Work on whole matrices, as in Muon, holds copies of them.
         let optimisers_scratch = if optimiser.needs_inner_layers {
             5.0
         } else {

@@ -1,5 +1,5 @@
-//! `muon`, after Keller Jordan and others (2024): an inner layer's step is its momentum, made nearly
-//! orthogonal. The other weights go by Adam.
+//! `muon`, after Keller Jordan and others (2024): an inner layer's step is its momentum, made
+//! nearly orthogonal. The other weights go by Adam.
 //!
 //! A gradient has a few strong directions and many weak ones. Giving them all one length lets the
 //! weak ones learn too.
@@ -19,15 +19,23 @@ const STEP_SIZE: f32 = 0.2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Muon {
-    #[serde(flatten)]
-    adam: Adam,
+    beta1: f32,
+    beta2: f32,
+    epsilon: f32,
     iterations: u32,
 }
 
 impl Default for Muon {
     fn default() -> Self {
+        let Adam {
+            beta1,
+            beta2,
+            epsilon,
+        } = Adam::default();
         Self {
-            adam: Adam::default(),
+            beta1,
+            beta2,
+            epsilon,
             iterations: 5,
         }
     }
@@ -42,12 +50,12 @@ impl Optimiser for Muon {
         let mut directions = Vec::new();
         for &layer in update.inner_layers {
             // Nesterov's momentum: the mean as it would be if this gradient came twice.
-            let (mut momentum, kept) = (moments.0.matrix(layer), self.adam.beta1.powi(2));
+            let (mut momentum, kept) = (moments.0.matrix(layer), self.beta1.powi(2));
             momentum.scale(kept);
             momentum.add_scaled(1.0 - kept, &gradient.matrix(layer));
             directions.push(self.orthogonalised(without_specks(momentum)));
         }
-        self.adam.direction(update, gradient, moments);
+        self.adam().direction(update, gradient, moments);
         for (&layer, direction) in update.inner_layers.iter().zip(&directions) {
             gradient.set_matrix(layer, direction);
         }
@@ -59,11 +67,25 @@ impl Optimiser for Muon {
                 "`learner.optimiser_options.iterations` must be 1 to {MOST_ITERATIONS}"
             ));
         }
-        self.adam.check()
+        self.adam().check()
     }
 }
 
 impl Muon {
+    fn adam(&self) -> Adam {
+        let Self {
+            beta1,
+            beta2,
+            epsilon,
+            ..
+        } = *self;
+        Adam {
+            beta1,
+            beta2,
+            epsilon,
+        }
+    }
+
     fn orthogonalised(&self, mut x: Matrix) -> Matrix {
         let (rows, columns) = x.shape();
         if rows < columns {

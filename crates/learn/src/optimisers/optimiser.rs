@@ -9,8 +9,8 @@ use crate::RuleState;
 /// A way to turn the changes that a rule asks for into a step of the weights.
 ///
 /// tdlab sums those changes and divides them by α, which gives the *gradient*. It points the way
-/// that the weights should go, so there is no minus sign. The optimiser makes a direction `d` of it,
-/// and then `w ← w + α·(d − weight_decay·w)`.
+/// that the weights should go, so there is no minus sign. The optimiser makes a direction `d` of
+/// it, and then `w ← w + α·(d − weight_decay·w)`.
 ///
 /// The implementing struct holds the optimiser's own settings. Its fields are the keys of
 /// `learner.optimiser_options`, and its [`Default`] gives those that a file leaves out.
@@ -49,6 +49,7 @@ pub struct Update<'a> {
     pub alpha: f32,
     /// The weights before it.
     pub weights: &'a Vector,
-    /// The network's matrices of weights, but for the first and the last. See [`Vector::matrix`].
+    /// The network's matrices of weights, but for the first and the last in the module's order. See
+    /// [`Vector::matrix`].
     pub inner_layers: &'a [Place],
 }

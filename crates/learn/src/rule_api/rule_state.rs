@@ -1,4 +1,5 @@
-//! What a rule or an optimiser may keep between steps: vectors and numbers, which tdlab can set to zero and save.
+//! What a rule or an optimiser may keep between steps: vectors and numbers, which tdlab can set to
+//! zero and save.
 
 use tdlab_net::{Network, Vector, Weights};
 

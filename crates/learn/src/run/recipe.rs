@@ -11,7 +11,10 @@ use crate::self_play::Pruning;
 use crate::state::average::Average;
 use crate::state::replay::Replay;
 use crate::state::trainer_state::OptimiserState;
-use crate::{EncodedGame, LearnerConfig, Log, TrainerState};
+use crate::{EncodedGame, LearnerConfig, Log, TrainerState, room};
+
+/// Examining a model holds about this many copies of its weights.
+const VECTORS_TO_EXAMINE: f64 = 12.0;
 
 #[derive(Clone)]
 pub struct Recipe {
@@ -34,6 +37,13 @@ impl Recipe {
         seed: u64,
     ) -> Result<Self, Invalid> {
         let architecture = Architecture::new(network, game.inputs())?;
+        let to_examine = VECTORS_TO_EXAMINE * architecture.vector_bytes() as f64;
+        if room::require(to_examine, 0.0).is_ok() {
+            architecture
+                .kind
+                .part()
+                .vet("network.model", || architecture.examine())?;
+        }
         learner.check(game.facts().chance, &architecture)?;
         let mut network = network.clone();
         network.options = architecture.options.clone();

@@ -1,8 +1,9 @@
 //! Models and modules behind trait objects, so that the rest of tdlab is compiled once for all of
 //! them.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::tensor::Tensor;
@@ -24,6 +25,31 @@ use crate::{FirstWeights, Model, Shape};
 
 /// Burn has one random generator for the whole process, so modules are built one at a time.
 static BUILDING: Mutex<()> = Mutex::new(());
+
+thread_local! {
+    static IS_BUILDING: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Building {
+    _lock: MutexGuard<'static, ()>,
+}
+
+impl Building {
+    fn begin() -> Self {
+        assert!(
+            !IS_BUILDING.replace(true),
+            "`init` may not load or build another network"
+        );
+        let _lock = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { _lock }
+    }
+}
+
+impl Drop for Building {
+    fn drop(&mut self) {
+        IS_BUILDING.set(false);
+    }
+}
 
 /// A model's module on one backend.
 pub trait AnyModule<B: Backend>: Send + Sync {
@@ -114,7 +140,7 @@ fn build<M: Model, B: Backend>(
     seed: u64,
     device: &B::Device,
 ) -> Box<dyn AnyModule<B>> {
-    let _only_builder = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _only_builder = Building::begin();
     B::seed(device, seed);
     let built = Built::<M, B> {
         module: model.init(shape, device),

@@ -26,8 +26,15 @@ const MOST_INPUTS_ON: usize = 1024;
 /// Rounding can tip a ReLU over, which changes a gradient by far more than rounding. A real
 /// difference shows every time.
 const ATTEMPTS: u64 = 3;
-/// Of a gradient, as a share of its tensor's largest number, and of the largest of all.
-const TOLERANCES: [f32; 2] = [2e-3, 1e-5];
+/// A gradient may be off by this share of its tensor's largest number, plus the next share of the
+/// largest in any tensor.
+const OWN_TOLERANCE: f32 = 2e-3;
+const COMMON_TOLERANCE: f32 = 1e-5;
+/// The range of the biases in the last trials. That takes units past the usual clamps,
+/// beyond which a `detach` may first make a difference.
+const FAR: f32 = 30.0;
+const UNDEFINED: &str =
+    "gives NaN or infinity at made-up positions, so its trace cannot be checked";
 
 /// A model with its first weights.
 pub struct Examination<'a> {
@@ -48,7 +55,7 @@ struct Trial {
 impl Examination<'_> {
     /// Fails with what is wrong with the model, if anything is.
     pub fn find_faults(&self) {
-        let (trial, device) = (self.trial(1), &Default::default());
+        let (trial, device) = (self.trial(1, false), &Default::default());
         let in_play = self.logits(&trial, device, &*self.modules.for_play, POSITIONS);
         let in_training = self.logits(&trial, device, &*self.modules.for_training, POSITIONS);
         if !agree(&in_play, &in_training) {
@@ -67,7 +74,7 @@ impl Examination<'_> {
     /// Fails unless the model computes on another backend what it does on ndarray.
     #[cfg(feature = "gpu")]
     pub fn check_agreement<B: Backend>(&self, other: &dyn AnyModule<B>, device: &B::Device) {
-        let trial = self.trial(1);
+        let trial = self.trial(1, false);
         let expected = self.logits(
             &trial,
             &Default::default(),
@@ -84,14 +91,17 @@ impl Examination<'_> {
 
     /// Whether the program gives the module's logits and gradients.
     pub fn check(&self, program: &Arc<Program>) -> Result<(), Obstacle> {
-        let mut verdict = Ok(());
-        for attempt in 0..ATTEMPTS {
-            verdict = self.compare(program, &self.trial(attempt));
-            if verdict.is_ok() {
-                break;
-            }
+        let attempts = |is_far: bool| {
+            let attempt = |number| self.compare(program, &self.trial(number, is_far));
+            (1..ATTEMPTS).fold(attempt(0), |verdict, number| {
+                verdict.or_else(|_| attempt(number))
+            })
+        };
+        attempts(false)?;
+        match attempts(true) {
+            Err(obstacle) if obstacle != UNDEFINED => Err(obstacle),
+            _ => Ok(()),
         }
-        verdict
     }
 
     fn compare(&self, program: &Arc<Program>, trial: &Trial) -> Result<(), Obstacle> {
@@ -109,12 +119,10 @@ impl Examination<'_> {
             .chain(&expected)
             .all(|number| number.is_finite())
         {
-            return Err(
-                "gives NaN or infinity at made-up positions, so its trace cannot be checked".into(),
-            );
+            return Err(UNDEFINED.into());
         }
 
-        let (layout, level) = (&program.layout, Level::new());
+        let (layout, level) = (&program.layout, Level::baseline());
         let weights = Vector::new(layout, layout.trained(&trial.weights), level);
         let fixed = layout.fixed(&trial.weights).into();
         let mut pass = KernelPass::new(program.clone(), fixed, Head::Linear, self.part, level);
@@ -129,17 +137,17 @@ impl Examination<'_> {
             );
             Ok(())
         };
-        let is_finite = tdlab_core::fault::catch(run).is_ok();
+        let has_fault = tdlab_core::fault::catch(run).is_err();
         let logits = logits
             .iter()
             .flat_map(|logits| &logits[..self.shape.outputs]);
         let logits: Vec<f32> = logits.copied().collect();
-        if !is_finite || logits.iter().any(|it| it.is_nan()) || !agree(&expected_logits, &logits) {
+        if has_fault || logits.iter().any(|it| it.is_nan()) || !agree(&expected_logits, &logits) {
             return Err("gives other logits when it is traced".into());
         }
 
         let size = |numbers: &[f32]| numbers.iter().fold(0.0, |size, it| it.abs().max(size));
-        let (floor, mut rest) = (TOLERANCES[1] * size(&expected), &expected[..]);
+        let (floor, mut rest) = (COMMON_TOLERANCE * size(&expected), &expected[..]);
         for (tensor, place) in self.tensors.iter().zip(&layout.places) {
             let expected = rest
                 .split_off(..tensor.len())
@@ -148,7 +156,7 @@ impl Examination<'_> {
             if place.is_trained {
                 place.read(&sum.blocks, &mut found);
             }
-            let tolerance = TOLERANCES[0] * size(expected) + floor;
+            let tolerance = OWN_TOLERANCE * size(expected) + floor;
             if !found
                 .iter()
                 .zip(expected)
@@ -165,14 +173,19 @@ impl Examination<'_> {
 
     /// The weights are moved off their first values, since zeros would hide any fault. Trial 0 has
     /// sparse positions too, where a model need not be defined.
-    fn trial(&self, number: u64) -> Trial {
+    fn trial(&self, number: u64, is_far: bool) -> Trial {
         let mut stream = Stream::new(0, Purpose::InitialWeights, number);
         let mut draw = || stream.fraction() as f32;
-        let weights = self
-            .first_weights
-            .iter()
-            .map(|weight| weight + 0.02 * (draw() - 0.5));
-        let weights = weights.collect();
+        let (mut weights, mut first_weights) = (Vec::new(), self.first_weights.iter());
+        for tensor in self.tensors {
+            let range = if is_far && tensor.dims.len() == 1 {
+                FAR
+            } else {
+                0.02
+            };
+            let own = first_weights.by_ref().take(tensor.len());
+            weights.extend(own.map(|weight| weight + range * (draw() - 0.5)));
+        }
         let spacing = self.shape.inputs.div_ceil(MOST_INPUTS_ON);
         let mut positions = InputRows::default();
         for position in 0..POSITIONS {

@@ -1,4 +1,5 @@
-//! Ranking the moves of dense layers on the GPU, from sparse inputs: one upload and one download a step.
+//! Ranking the moves of dense layers on the GPU, from sparse inputs: one upload and one download a
+//! step.
 
 use std::ops::Range;
 

@@ -88,8 +88,8 @@ pub fn used_lanes<S: Simd>(simd: S, columns: usize) -> mask32x16<S> {
     lanes.simd_le(((columns - 1) % LANES) as f32)
 }
 
-/// For after any arithmetic that does not take 0 to 0. A padding lane with anything else in it would
-/// train weights that do not exist.
+/// For after any arithmetic that does not take 0 to 0. A padding lane with anything else in it
+/// would train weights that do not exist.
 #[inline(always)]
 pub fn clear_padding<S: Simd>(simd: S, rows: &mut [Block], columns: usize) {
     if columns.is_multiple_of(LANES) {

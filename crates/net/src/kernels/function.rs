@@ -11,11 +11,14 @@ use super::dispatch::dispatch;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Function {
-    /// `scale · x + shift`.
+    /// `scale · x + shift`, rounded twice as in Burn.
     Affine {
         scale: f32,
         shift: f32,
     },
+    /// `x` over this. Multiplying by its inverse would round otherwise, which a comparison can
+    /// show.
+    Quotient(f32),
     Square,
     Recip,
     Sqrt,
@@ -56,6 +59,8 @@ pub enum Comparison {
 }
 
 impl Function {
+    pub const NEGATION: Self = Self::affine(-1.0, 0.0);
+
     pub const fn affine(scale: f32, shift: f32) -> Self {
         Self::Affine { scale, shift }
     }
@@ -75,10 +80,11 @@ impl Function {
 
     /// Whether a modest argument can give NaN or infinity, as its result or its slope.
     #[inline]
-    pub fn is_partial(self) -> bool {
+    pub fn can_give_nan(self) -> bool {
         match self {
             Self::Recip | Self::Sqrt | Self::Power(_) | Self::Exp | Self::Log => true,
             Self::Affine { scale, shift } => !(scale + shift).is_finite(),
+            Self::Quotient(divisor) => !divisor.recip().is_finite(),
             _ => false,
         }
     }
@@ -114,7 +120,8 @@ impl Function {
         }
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         match self {
-            Self::Affine { scale, shift } => each!(|x| x.mul_add(scale, shift)),
+            Self::Affine { scale, shift } => each!(|x| x * scale + shift),
+            Self::Quotient(divisor) => each!(|x| x / divisor),
             Self::Square => each!(|x| x * x),
             Self::Recip => each!(|x| one / x),
             Self::Sqrt => each!(|x| x.sqrt()),
@@ -161,6 +168,7 @@ impl Function {
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         match self {
             Self::Affine { scale, .. } => each_block!(simd, delta => delta * scale),
+            Self::Quotient(divisor) => each_block!(simd, delta => delta / divisor),
             Self::Square => slope!(|x| x + x),
             Self::Recip => slope!(|y| -y * y),
             Self::Sqrt => slope!(|y| one / (y + y)),
@@ -185,7 +193,7 @@ impl Function {
             Self::Mish => slope!(|x| mish_slope(x)),
             Self::Elu(size) => slope!(|y| y.simd_gt(0.0).select(one, y + size)),
         }
-        if self.is_partial() {
+        if self.can_give_nan() {
             clear_padding(simd, delta, columns);
         }
     }

@@ -9,8 +9,8 @@ use super::tiles::{
     add_to_tile, for_each_tile, load_tile, narrow_tile_size, store_tile, tile_size,
 };
 
-/// `row += factor · value · delta`, for the rows of `matrix` that `inputs` name. They are as long as
-/// `delta`.
+/// `row += factor · value · delta`, for the rows of `matrix` that `inputs` name. They are as long
+/// as `delta`.
 #[inline(always)]
 pub fn scatter<S: Simd>(
     simd: S,

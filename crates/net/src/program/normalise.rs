@@ -67,17 +67,18 @@ impl Operation for Normalise {
         dispatch!(context.level, simd => for (row, below) in all_below.enumerate() {
             let (x, delta) = (rows.row(row), own.row(row));
             let (mean, factor) = self.statistics(simd, x, share);
-            // The normalisation undoes any part of a change that is level, or along x̂ itself.
-            let (mut level, mut along) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+            // The normalisation undoes any part of a change that is common to all, or along x̂
+            // itself.
+            let (mut common, mut along) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
             for ((x, delta), gain) in x.iter().zip(delta).zip(gain) {
                 let by_normalised = delta.load(simd) * gain.load(simd);
-                level += by_normalised;
+                common += by_normalised;
                 along = by_normalised.mul_add(x.load(simd) - mean, along);
             }
-            let level = if self.is_centred { share * total(level) } else { 0.0 };
+            let common = if self.is_centred { share * total(common) } else { 0.0 };
             let along = share * total(along) * factor * factor;
             each_block!(simd, below, x, delta, gain => {
-                (delta * gain - (x - mean).mul_add(along, level)).mul_add(factor, below)
+                (delta * gain - (x - mean).mul_add(along, common)).mul_add(factor, below)
             });
             clear_padding(simd, below, self.input.columns);
         });

@@ -15,7 +15,7 @@ use crate::{Matrix, Place, Vector};
 /// With fewer rows than this, going through them one by one is quicker than a product of matrices.
 pub const MANY_ROWS: usize = 16;
 
-/// `Sparse` and `Dense` have the same methods, but for each instruction set.
+/// Any but a product. `Sparse` and `Dense` do the same jobs through methods of their own.
 pub trait Operation: Send + Sync {
     /// Fills in its results.
     fn forward(&self, context: Context, weights: Stores, out: &mut [Block]);

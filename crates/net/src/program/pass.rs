@@ -9,7 +9,7 @@ use tdlab_core::fault::Part;
 use tdlab_core::game::{Candidate, Candidates, Positions};
 
 use super::operation::{Batch, Scratch, Stores, Values, Window};
-use super::steps::Program;
+use super::steps::{AnyOperation, Program};
 use crate::evaluation::pass::check_finite;
 use crate::kernels::blocks::{Block, LANES, floats};
 use crate::kernels::curves::sigmoid;
@@ -84,7 +84,7 @@ impl KernelPass {
     /// Turns logits into outputs.
     #[inline(always)]
     fn squash<S: Simd>(&self, simd: S, weights: &Vector, logits: &mut Vec<Outputs>) {
-        if self.program.is_partial {
+        if self.program.can_give_nan {
             check_finite(logits.as_flattened(), "a logit", weights, self.part);
         }
         if self.head.is_signed() {
@@ -151,7 +151,7 @@ impl KernelPass {
                 read_logits(program, values, &mut logits[some]);
             }
         }
-        if program.is_partial {
+        if program.can_give_nan {
             // A move that ends the game has no inputs of its own, and a model need not be defined
             // there.
             for (logits, kind) in logits.iter_mut().zip(&candidates.kinds) {
@@ -196,9 +196,10 @@ impl KernelPass {
             deltas,
             &mut self.scratch,
         );
-        if program.is_partial {
+        if program.can_give_nan {
+            // Any other step's infinite delta may yet be masked on its way down.
             for step in &program.steps {
-                if step.out.is_learnt {
+                if step.out.is_learnt && !matches!(step.operation, AnyOperation::Other(_)) {
                     check_finite(
                         floats(&deltas[window.of(step.out)]),
                         "a gradient",

@@ -79,7 +79,8 @@ impl Sparse {
             fill_rows(out, start);
             self.add_by_routes(simd.level(), table, positions, out, slot.blocks());
         } else if batch.is_rough {
-            // The hottest loop of all. The sigmoid fills the waits that lists of uneven length cause.
+            // The hottest loop of all. The sigmoid fills the waits that lists of uneven length
+            // cause.
             gather::<S, true>(simd, table, start, positions, out);
         } else {
             gather::<S, false>(simd, table, start, positions, out);
@@ -239,8 +240,8 @@ impl Sparse {
     }
 }
 
-/// `start + Σ value · row` for each position, over the rows that its inputs name. Going tile by tile
-/// keeps the rows that the positions share in the cache.
+/// `start + Σ value · row` for each position, over the rows that its inputs name. Going tile by
+/// tile keeps the rows that the positions share in the cache.
 #[inline(always)]
 fn gather<S: Simd, const ROUGH_SIGMOID: bool>(
     simd: S,

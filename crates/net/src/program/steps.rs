@@ -38,7 +38,7 @@ pub struct Program {
     /// The trained biases of the layers that ReLUs follow.
     pub relu_biases: Vec<Place>,
     /// Whether modest weights can give NaN or infinity, as they can with a logarithm.
-    pub is_partial: bool,
+    pub can_give_nan: bool,
     pub dense_layers: Option<DenseLayers>,
 }
 
@@ -53,8 +53,8 @@ pub struct DenseLayers {
 }
 
 impl Program {
-    /// Whether it is one sigmoid layer and the logits. A rough sigmoid then ranks moves well enough,
-    /// where further steps could magnify its error.
+    /// Whether it is one sigmoid layer and the logits. A rough sigmoid then ranks moves well
+    /// enough, where further steps could magnify its error.
     #[inline]
     pub fn ranks_roughly(&self) -> bool {
         let [first, last] = &self.steps[..] else {

@@ -144,11 +144,11 @@ impl TensorFile {
         Ok(self.tensors()?.len())
     }
 
-    /// [`TensorFile::weights`] for a file that holds one set. A tensor that the module lacks means
-    /// that it has changed since.
+    /// [`TensorFile::weights`] for a file that holds one set. A tensor that a lab's module lacks
+    /// means that it has changed since.
     pub fn only_weights(&self, architecture: &Arc<Architecture>) -> Result<Weights> {
         let weights = self.weights("", architecture)?;
-        // Fingerprints show a change to a built-in model, and other programs may have added tensors.
+        // Other programs may have added tensors to a built-in model's file.
         if !ModelKind::is_added(architecture.kind.name) {
             return Ok(weights);
         }

@@ -23,7 +23,7 @@ use crate::{FirstWeights, ModelKind, NetworkConfig, Place, Shape};
 const MAX_INPUTS: usize = 1 << 24;
 /// Keeps a checkpoint within the size that can be read back.
 const MAX_PARAMETERS: usize = 400_000_000;
-/// A larger model is examined only when it is first run, once its room in memory is sure.
+/// A larger model is examined only once its room in memory is sure.
 const MOST_EXAMINED_AT_ONCE: usize = 1 << 22;
 
 /// Every run, checkpoint and report asks for its architecture, and building one takes milliseconds.
@@ -84,20 +84,20 @@ impl Architecture {
         let (ConfiguredModel { model, options }, part) = (configured, kind.part());
         part.vet_settings("network.model", || model.check(&shape))?;
         // Tracing takes no memory for the weights, so it comes first.
-        let Traced {
-            parameters,
-            repeats_learnt_numbers,
-            trace,
-        } = Traced::of(&model, &shape, part);
-        check_size(parameters)?;
+        let of_one = Traced::of(&model, &shape, part, 1);
+        check_size(of_one.parameters)?;
         let listed = model.clone().for_training(&shape).tensors();
         let tensors: Vec<TensorInfo> = listed.into_iter().map(|(info, _)| info).collect();
         if !tensors.iter().any(|it| it.is_trained && it.len() > 0) {
             part.fail("has no parameters to train");
         }
-        let traced = trace
-            .and_then(|trace| compile(&trace, &tensors))
-            .map(Arc::new);
+        let traced = match of_one.obstacle {
+            Some(obstacle) => Err(obstacle),
+            None => compile(&of_one.trace, &tensors).map(Arc::new),
+        };
+        // With one position, a repeat along the batch would look harmless.
+        let of_two = Traced::of(&model, &shape, part, 2);
+        let repeats_learnt_numbers = of_two.trace.repeats_learnt_numbers(&tensors);
         let layout = match &traced {
             Ok(program) => program.layout.clone(),
             Err(_) => Arc::new(Placer::new(&tensors).finish()),
@@ -193,7 +193,7 @@ impl Architecture {
         Some(self.program()?.blocks * size_of::<Block>())
     }
 
-    /// The trained matrices of weights, but for the first and the last.
+    /// The trained matrices of weights, but for the first and the last in the module's order.
     pub fn inner_layers(&self) -> Vec<Place> {
         let all = self.tensors.iter().zip(&self.layout.places);
         let matrices = all.filter(|(tensor, _)| tensor.is_trained && tensor.dims.len() == 2);

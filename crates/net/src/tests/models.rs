@@ -34,3 +34,29 @@ fn a_modules_initial_weights_depend_on_the_seed_alone() {
     });
     assert!(at_once[..] == (0..8).map(initial).collect::<Vec<_>>() && at_once[0] != at_once[1]);
 }
+
+/// The check against autodiff allows for rounding, which must never cost a built-in model its
+/// kernels.
+#[test]
+fn built_in_models_of_every_shape_pass_their_check() {
+    let mut stream = Stream::from_seed(1);
+    for _ in 0..150 {
+        let depth = stream.below(9);
+        let hidden: Vec<usize> = (0..depth)
+            .map(|_| [1, 2, 5, 20, 80, 200][stream.below(6)])
+            .collect();
+        let activation = [Activation::Sigmoid, Activation::Relu, Activation::Tanh][stream.below(3)];
+        let mut config = config(
+            &hidden,
+            activation,
+            [Head::Win, Head::Points][stream.below(2)],
+        );
+        if stream.below(4) == 0 {
+            config.model = "residual".into();
+            config.hidden = vec![2 + stream.below(100)];
+            config.options.set("blocks", depth);
+        }
+        let architecture = Architecture::new(&config, [1, 11, 198, 792][stream.below(4)]).unwrap();
+        assert_eq!(architecture.obstacle(), None, "{architecture:?}");
+    }
+}

@@ -14,8 +14,6 @@ use crate::{Model, Shape};
 
 pub const LAYERS: usize = 24;
 pub const ACTIVATIONS: usize = 24;
-/// Layers from here on are not covered.
-pub const UNCOVERED: usize = 100;
 
 /// Each stage is a layer, an activation, and a dense layer that leads to the next stage's width.
 #[derive(Default, Serialize, Deserialize)]
@@ -156,9 +154,18 @@ impl<B: Backend> Supply<B> {
                 .dense(rows.permute([1, 0, 2]), new)
                 .permute([1, 2, 0])
                 .flatten(1, 2),
+            // The kernels do not cover these.
             100 => self.dense(x, 4).cumsum(1),
             101 => self.dense(x.clone(), 4).detach() * self.dense(x, 4),
             102 => x.matmul(self.take([width, 4]).abs()),
+            105 => {
+                let y = self.dense(x, 4).repeat_dim(0, 2);
+                y.clone().narrow(0, 0, n) * y.narrow(0, n, n).exp()
+            }
+            106 => {
+                let y = self.dense(x, 8) + self.take([8]).unsqueeze();
+                y.clone() + (y.clone().clamp(-6.0, 6.0) - y).detach()
+            }
             104 => self.dense(x, 4).repeat_dim(1, 3),
             _ => {
                 let y = self.dense(x, 4);
@@ -200,6 +207,7 @@ fn activate<B: Backend>(kind: usize, x: Tensor<B, 2>) -> Tensor<B, 2> {
                     .bool_not()
                     .float()
         }
+        24 => relu(x).sqrt(),
         22 => crate::Activation::Sigmoid.apply(x),
         _ => crate::Activation::Tanh.apply(x),
     }

@@ -3,7 +3,7 @@
 use tdlab_core::game::{Candidate, Candidates, Side};
 use tdlab_core::registry::Registry;
 
-use super::random_module::{ACTIVATIONS, LAYERS, RandomModule, UNCOVERED};
+use super::random_module::{ACTIVATIONS, LAYERS, RandomModule};
 use super::*;
 
 fn weights_of(layers: &[usize], activations: &[usize], seed: u64) -> Weights {
@@ -129,7 +129,8 @@ fn random_modules_match_autodiff() {
     }
 }
 
-/// A sequence of Burn's operations that is no longer recognised would only be slow, and so go unseen.
+/// A sequence of Burn's operations that is no longer recognised would only be slow, and so go
+/// unseen.
 #[test]
 fn the_usual_layers_and_activations_are_one_step_each() {
     let steps = |layers: &[usize], activations: &[usize]| {
@@ -153,8 +154,14 @@ fn the_usual_layers_and_activations_are_one_step_each() {
 
 #[test]
 fn what_is_not_covered_is_named_and_takes_ndarray() {
-    let causes = ["`CumSum`", "`detach`", "`Matmul`", "`into_data`"];
-    for (layer, cause) in (UNCOVERED..).zip(causes) {
+    let causes = [
+        (100, "`CumSum`"),
+        (101, "`detach`"),
+        (102, "`Matmul`"),
+        (103, "`into_data`"),
+        (106, "`detach`"),
+    ];
+    for (layer, cause) in causes {
         let weights = weights_of(&[layer], &[1], 1);
         let architecture = &weights.architecture;
         let obstacle = architecture.obstacle().unwrap();
@@ -177,9 +184,47 @@ fn a_model_whose_gradient_burn_gets_wrong_is_not_trained() {
     );
     assert!(architecture.check_gradient().is_err());
     assert!(
+        weights_of(&[105], &[1], 1)
+            .architecture
+            .check_gradient()
+            .is_err()
+    );
+    assert!(
         weights_of(&[0, 17], &[1, 1], 1)
             .architecture
             .check_gradient()
             .is_ok()
     );
+}
+
+#[test]
+fn an_infinite_slope_that_a_relu_masks_is_no_fault() {
+    assert_eq!(weights_of(&[0], &[24], 1).architecture.obstacle(), None);
+}
+
+/// Burn's numbers here are exactly 0 and 1, and the inputs of games often land on such edges.
+#[test]
+fn arithmetic_before_a_comparison_rounds_as_in_burn() {
+    use crate::kernels::function::Function;
+    use crate::tracing::graph::{Graph, Op};
+
+    let through = |x: f32, functions: &[Function]| {
+        let mut graph = Graph::default();
+        let inputs = graph.add(Op::Inputs, 1);
+        let mut node = functions
+            .iter()
+            .fold(inputs, |node, &it| graph.map(it, node));
+        let mut steps = Vec::new();
+        while let Op::Map(function, input) = graph.ops[node] {
+            steps.insert(0, function);
+            node = input;
+        }
+        steps
+            .iter()
+            .fold(x, |x, function| function.of_each(&[x])[0])
+    };
+    let affine = Function::affine;
+    assert_eq!(through(0.2, &[affine(1.0, -0.2), affine(5.0, 0.0)]), 0.0);
+    assert_eq!(through(0.2, &[affine(5.0, 0.0), affine(1.0, -1.0)]), 0.0);
+    assert_eq!(through(41.0, &[Function::Quotient(41.0)]), 1.0);
 }

@@ -1,8 +1,8 @@
 //! Adding arithmetic to a graph, with the usual sequences of Burn's small operations made one.
 //!
-//! A sequence that is missed here still gives the right numbers, only more slowly.
+//! A sequence that is missed here still gives the right logits, only more slowly.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use std::f32::consts::SQRT_2;
 
 use super::graph::{Graph, Id, Normalisation, Op, Product};
 use crate::kernels::curves::SIGMOID_BOUND;
@@ -10,8 +10,12 @@ use crate::kernels::function::{Comparison, Function};
 use crate::program::elementwise::Arithmetic;
 use crate::program::reduce::Reduction;
 
-const NEGATION: Function = Function::affine(-1.0, 0.0);
 const PLUS_ONE: Function = Function::affine(1.0, 1.0);
+
+/// Or the negative of one.
+fn is_power_of_two(number: f32) -> bool {
+    number.is_normal() && number.to_bits() << 9 == 0
+}
 
 impl Graph {
     pub fn map(&mut self, function: Function, input: Id) -> Id {
@@ -21,8 +25,16 @@ impl Graph {
         if let Op::Constant(numbers) = &self.ops[input] {
             return self.constant(function.of_each(numbers));
         }
+        if let Function::Quotient(divisor) = function
+            && is_power_of_two(divisor)
+        {
+            return self.map(Function::affine(divisor.recip(), 0.0), input);
+        }
+        // Two become one only where that rounds alike.
         if let Function::Affine { scale, shift } = function
             && let Op::Map(Function::Affine { scale: a, shift: b }, x) = self.ops[input]
+            && (is_power_of_two(scale) && (b == 0.0 || shift == 0.0)
+                || is_power_of_two(a) && b == 0.0)
         {
             return self.map(Function::affine(scale * a, scale * b + shift), x);
         }
@@ -32,7 +44,10 @@ impl Graph {
             return self.map(Function::Softplus, x);
         }
         // Burn's sigmoid is exp(−ln(1 + exp(−x))), and most people's is 1 / (1 + exp(−x)).
-        let burns = self.argument(node, &[Function::Exp, NEGATION, Function::Softplus]);
+        let burns = self.argument(
+            node,
+            &[Function::Exp, Function::NEGATION, Function::Softplus],
+        );
         if let Some(mut negated) =
             burns.or(self.argument(node, &[Function::Recip, PLUS_ONE, Function::Exp]))
         {
@@ -41,7 +56,7 @@ impl Graph {
             {
                 negated = unclamped;
             }
-            let x = self.map(NEGATION, negated);
+            let x = self.map(Function::NEGATION, negated);
             return self.map(Function::Sigmoid, x);
         }
         let tanh = [
@@ -102,7 +117,9 @@ impl Graph {
                 (scaled == x && bound == 0.0 && scale > 0.0).then_some(Function::LeakyRelu(scale))
             }
             (Comparison::AtMost, &Op::Map(Function::Affine { scale, shift }, exp)) => {
-                let is_elu = self.argument(exp, &[Function::Exp]) == Some(x) && shift == -scale;
+                let minus_one = [Function::affine(1.0, -1.0), Function::Exp];
+                let is_elu = shift == -scale && self.argument(exp, &[Function::Exp]) == Some(x)
+                    || shift == 0.0 && self.argument(exp, &minus_one) == Some(x);
                 (is_elu && bound == 0.0 && scale > 0.0).then_some(Function::Elu(scale))
             }
             _ => None,
@@ -129,11 +146,7 @@ impl Graph {
 
     /// A square, SiLU, Mish, GELU, or a normalisation with its gain.
     fn gated(&mut self, x: Id, gate: Id) -> Option<Id> {
-        let twice_the_normal_distribution = [
-            PLUS_ONE,
-            Function::Erf,
-            Function::affine(FRAC_1_SQRT_2, 0.0),
-        ];
+        let twice_the_normal_distribution = [PLUS_ONE, Function::Erf, Function::Quotient(SQRT_2)];
         if gate == x {
             Some(self.map(Function::Square, x))
         } else if self.argument(gate, &[Function::Sigmoid]) == Some(x) {

@@ -10,6 +10,9 @@ use crate::program::reduce::Reduction;
 /// A look-up by computed indices compares each of them with every row's number.
 const MOST_COMPARISONS: usize = 1 << 16;
 
+/// Of a tensor that is rearranged or computed. Tracing lists its numbers one by one.
+pub const LARGEST_TENSOR: usize = 1 << 24;
+
 /// How a filter slides along one dimension.
 #[derive(Clone, Copy)]
 pub struct Slide {
@@ -50,10 +53,9 @@ impl Graph {
     }
 
     pub fn minimum(&mut self, view: &View, dim: usize) -> Id {
-        let negation = Function::affine(-1.0, 0.0);
-        let negated = View::new(self.map(negation, view.node), &view.dims);
+        let negated = View::new(self.map(Function::NEGATION, view.node), &view.dims);
         let largest = self.reduce(Reduction::Max, &negated, dim);
-        self.map(negation, largest)
+        self.map(Function::NEGATION, largest)
     }
 
     /// The place of the first of the largest numbers.
@@ -62,7 +64,7 @@ impl Graph {
         let mut reduced = dims.clone();
         reduced[dim] = 1;
         let largest = View::new(self.reduce(Reduction::Max, view, dim), &reduced);
-        let is_largest = self.equal([view, &largest], dims);
+        let is_largest = self.compare(Comparison::Equal, [view, &largest], dims);
 
         let stride: usize = dims[dim + 1..].iter().product();
         let to_the_end = (0..self.lens[view.node]).map(|at| (size - at / stride % size) as f32);
@@ -72,9 +74,9 @@ impl Graph {
         self.map(Function::affine(-1.0, size as f32), of_first)
     }
 
-    fn equal(&mut self, both: [&View; 2], dims: &[usize]) -> Id {
+    pub fn compare(&mut self, comparison: Comparison, both: [&View; 2], dims: &[usize]) -> Id {
         let difference = self.combine(Arithmetic::Subtract, both, dims);
-        self.map(Function::Compare(Comparison::Equal, 0.0), difference)
+        self.map(Function::Compare(comparison, 0.0), difference)
     }
 
     /// Each row of `input` times a matrix, whose dimensions are the last two of `matrix`.
@@ -134,6 +136,13 @@ impl Graph {
         let groups = image.dims[1] / channels;
         let places: usize = out[2..].iter().product();
 
+        if out[0] * groups * places * (self.lens[filters.node] / count).max(count) > LARGEST_TENSOR
+        {
+            return Err(format!(
+                "has a convolution whose patches hold over {LARGEST_TENSOR} numbers"
+            ));
+        }
+
         // Each dimension is padded first, and then has an axis for the places and one for the taps.
         let mut axes = image.axes();
         for (axis, slide) in axes[2..].iter_mut().zip(slides) {
@@ -191,7 +200,7 @@ impl Graph {
             &View::new(numbers, &[size]),
         ];
         let dims = [count, size];
-        let one_hot = View::new(self.equal(both, &dims), &dims);
+        let one_hot = View::new(self.compare(Comparison::Equal, both, &dims), &dims);
         // An index that is out of range gives 0 / 0, and so a fault.
         let found = View::new(self.reduce(Reduction::Sum, &one_hot, 1), &[count, 1]);
         let one_hot = self.combine(Arithmetic::Divide, [&one_hot, &found], &dims);

@@ -32,14 +32,14 @@ pub fn lower(graph: &Graph, logits: Id, tensors: &[TensorInfo]) -> Result<Progra
         blocks: 0,
         results: HashMap::new(),
         copies: HashMap::new(),
-        biases: HashMap::new(),
+        layers: HashMap::new(),
         relu_biases: Vec::new(),
     };
-    let mut is_partial = false;
+    let mut is_risky = false;
     for node in 0..=logits {
         if lowering.uses[node] > 0 {
             lowering.compute(node)?;
-            is_partial |= can_give_nan(&graph.ops[node]);
+            is_risky |= can_give_nan(&graph.ops[node]);
         }
     }
     let dense_layers = dense_layers(graph, logits, tensors);
@@ -50,14 +50,14 @@ pub fn lower(graph: &Graph, logits: Id, tensors: &[TensorInfo]) -> Result<Progra
         blocks: lowering.blocks,
         layout: Arc::new(lowering.placer.finish()),
         relu_biases: lowering.relu_biases,
-        is_partial,
+        can_give_nan: is_risky,
         dense_layers,
     })
 }
 
 fn can_give_nan(op: &Op) -> bool {
     match op {
-        Op::Map(function, _) => function.is_partial(),
+        Op::Map(function, _) => function.can_give_nan(),
         Op::Zip(arithmetic, ..) => *arithmetic == Arithmetic::Divide,
         Op::Constant(numbers) => !numbers.iter().all(|number| number.is_finite()),
         _ => false,
@@ -117,12 +117,13 @@ struct Lowering<'a> {
     placer: Placer<'a>,
     steps: Vec<Step>,
     blocks: usize,
-    /// The step that computes a node. Other nodes are copied together only when some step needs them.
+    /// The step that computes a node. Other nodes are copied together only when some step needs
+    /// them.
     results: HashMap<Id, usize>,
     /// By node and length of row.
     copies: HashMap<(Id, usize), Slot>,
-    /// Of the steps that can take an activation.
-    biases: HashMap<usize, Place>,
+    /// The steps that could still take an activation, with their biases.
+    layers: HashMap<usize, Place>,
     relu_biases: Vec<Place>,
 }
 
@@ -210,7 +211,7 @@ impl Lowering<'_> {
         else {
             return false;
         };
-        let Some(bias) = self.biases.remove(&step) else {
+        let Some(bias) = self.layers.remove(&step) else {
             return false;
         };
         self.steps[step].activation = Some(function);
@@ -261,7 +262,7 @@ impl Lowering<'_> {
             let is_learnt = is_learnt || dense.input.is_learnt;
             self.push(AnyOperation::Dense(dense), len, fan_out, is_learnt)?
         };
-        self.biases.insert(self.steps.len() - 1, bias);
+        self.layers.insert(self.steps.len() - 1, bias);
         Ok(out)
     }
 
@@ -276,7 +277,7 @@ impl Lowering<'_> {
         let Normalise {
             input, gain, shift, ..
         } = normalise;
-        self.biases.insert(self.steps.len(), shift);
+        self.layers.insert(self.steps.len(), shift);
         let is_learnt = input.is_learnt || gain.is_trained || shift.is_trained;
         self.push(normalise, len, of.columns, is_learnt)
     }
@@ -287,11 +288,9 @@ impl Lowering<'_> {
         let columns = step.map_or(self.graph.lens[nodes[0]], |&step| {
             self.steps[step].out.columns
         });
-        let mut slots = [self.slot(nodes[0], columns)?; N];
-        for (slot, node) in slots.iter_mut().zip(nodes) {
-            *slot = self.slot(node, columns)?;
-        }
-        Ok(slots)
+        let slots = nodes.iter().map(|&node| self.slot(node, columns));
+        let slots = slots.collect::<Result<Vec<Slot>, Obstacle>>()?;
+        Ok(std::array::from_fn(|at| slots[at]))
     }
 
     /// A slot with a node's numbers in rows of `columns`.

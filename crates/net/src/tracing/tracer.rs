@@ -13,6 +13,8 @@ use burn_ir::{BaseOperationIr, OperationIr, TensorId, TensorIr};
 use burn_router::{BackendRouter, MultiBackendBridge, RouterTensor, RunnerChannel, RunnerClient};
 use tdlab_core::fault::Part;
 
+use crate::structure::shape::TensorInfo;
+
 pub type Tracer = BackendRouter<Notebook>;
 
 /// An `init` that goes on reading until it sees some number would never see it here.
@@ -26,6 +28,7 @@ pub struct Trace {
     pub data: HashMap<TensorId, TensorData>,
     /// The module's tensors, and then the inputs.
     pub given: Vec<TensorIr>,
+    /// `None` unless `forward` could be traced to its end.
     pub logits: Option<TensorIr>,
     /// How often a tensor's numbers were read, and were said to be zeros.
     pub reads: usize,
@@ -48,12 +51,19 @@ impl Trace {
 
     /// Whether a gradient must pass through `repeat_dim` along a dimension longer than 1. Burn 0.21
     /// repeats the whole, but takes the gradient as if each number were repeated in its place.
-    pub fn repeats_learnt_numbers(&self) -> bool {
-        let tensors = self.given.iter().rev().skip(1);
-        let mut learnt: HashSet<TensorId> = tensors.map(|tensor| tensor.id).collect();
+    pub fn repeats_learnt_numbers(&self, tensors: &[TensorInfo]) -> bool {
+        let trained = self
+            .given
+            .iter()
+            .zip(tensors)
+            .filter(|(_, info)| info.is_trained);
+        let mut learnt: HashSet<TensorId> = trained.map(|(tensor, _)| tensor.id).collect();
         self.operations.iter().any(|operation| {
             let is_learnt = operation.inputs().any(|input| learnt.contains(&input.id));
-            learnt.extend(operation.outputs().filter(|_| is_learnt).map(|out| out.id));
+            let results = operation
+                .outputs()
+                .filter(|out| is_learnt && out.dtype.is_float());
+            learnt.extend(results.map(|out| out.id));
             let OperationIr::BaseFloat(BaseOperationIr::RepeatDim(it)) = operation else {
                 return false;
             };

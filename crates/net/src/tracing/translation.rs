@@ -13,7 +13,7 @@ use burn_ir::{
 
 use super::Obstacle;
 use super::graph::{Graph, Id, Op};
-use super::layers::Slide;
+use super::layers::{LARGEST_TENSOR, Slide};
 use super::tracer::Trace;
 use super::view::View;
 use crate::kernels::function::{Comparison, Function};
@@ -38,20 +38,14 @@ pub fn translate(trace: &Trace) -> Result<(Graph, Id), Obstacle> {
     }
     let logits = trace.logits.as_ref().expect("`forward` has been traced");
     for operation in needed(trace, logits) {
-        let name = || name_of(operation);
-        if operation
-            .nodes()
-            .iter()
-            .any(|it| it.shape.num_elements() == 0)
-        {
-            return Err(format!("gives `{}` an empty tensor", name()));
-        }
+        check_sizes(operation)?;
         let out = operation.outputs().next().expect("only results are needed");
         let is_exact = !matches!(out.dtype, DType::F16 | DType::BF16 | DType::QFloat(_));
         let node = translator
             .translate(operation, out, trace)?
             .filter(|_| is_exact);
-        let node = node.ok_or_else(|| format!("uses `{}`, which the kernels lack", name()))?;
+        let node =
+            node.ok_or_else(|| format!("uses `{}`, which the kernels lack", name_of(operation)))?;
         translator.nodes.insert(out.id, node);
     }
     let logits = translator.node(logits);
@@ -72,6 +66,24 @@ fn needed<'a>(trace: &'a Trace, logits: &TensorIr) -> Vec<&'a OperationIr> {
     }
     needed.reverse();
     needed
+}
+
+fn check_sizes(operation: &OperationIr) -> Result<(), Obstacle> {
+    let takes_any_size = matches!(
+        operation,
+        OperationIr::BaseFloat(Base::Reshape(_))
+            | OperationIr::Float(_, Float::Matmul(_))
+            | OperationIr::Module(Module::Linear(_))
+    );
+    for size in operation.nodes().iter().map(|it| it.shape.num_elements()) {
+        if size == 0 || size > LARGEST_TENSOR && !takes_any_size {
+            return Err(format!(
+                "gives `{}` a tensor of {size} numbers",
+                name_of(operation)
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Burn tells it only in such text as `NumericFloat(F32, CumSum(DimOpIr { …`.
@@ -197,10 +209,7 @@ impl Translator {
             Numeric::AddScalar(it) => self.map(Function::affine(1.0, number(it)), &it.lhs),
             Numeric::SubScalar(it) => self.map(Function::affine(1.0, -number(it)), &it.lhs),
             Numeric::MulScalar(it) => self.map(Function::affine(number(it), 0.0), &it.lhs),
-            Numeric::DivScalar(it) => {
-                let scale = it.rhs.elem::<f64>().recip() as f32;
-                self.map(Function::affine(scale, 0.0), &it.lhs)
-            }
+            Numeric::DivScalar(it) => self.map(Function::Quotient(number(it)), &it.lhs),
             Numeric::PowiScalar(it) => self.graph.power(self.node(&it.lhs), number(it)),
             Numeric::Abs(it) => self.map(Function::Abs, &it.input),
             Numeric::Clamp(it) => {
@@ -306,9 +315,8 @@ impl Translator {
     }
 
     fn compare(&mut self, comparison: Comparison, it: &BinaryOpIr) -> Id {
-        let difference = self.zip(Arithmetic::Subtract, it);
-        self.graph
-            .map(Function::Compare(comparison, 0.0), difference)
+        let both = [&self.view(&it.lhs), &self.view(&it.rhs)];
+        self.graph.compare(comparison, both, &it.out.shape)
     }
 
     fn compare_to_number(&mut self, comparison: Comparison, it: &ScalarOpIr) -> Id {

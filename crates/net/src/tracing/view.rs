@@ -1,4 +1,5 @@
-//! A node seen as a tensor. Slicing, swapping and joining tensors only lists which numbers go where.
+//! A node seen as a tensor. Slicing, swapping and joining tensors only lists which numbers go
+//! where.
 
 use burn::tensor::Slice;
 

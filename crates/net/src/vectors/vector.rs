@@ -15,7 +15,7 @@ use fearless_simd::{Level, f32x16};
 use super::layout::{Layout, Table};
 use super::place::Place;
 use super::row_set::RowSet;
-use crate::kernels::blocks::{Block, floats_mut};
+use crate::kernels::blocks::{Block, floats, floats_mut};
 use crate::kernels::dispatch::dispatch;
 use crate::kernels::rows;
 use crate::kernels::tiles::{for_each_tile, tile_size};
@@ -171,6 +171,17 @@ impl Vector {
     pub fn normalise(&mut self) {
         if !self.is_normalised() {
             self.multiply_in(f32::MIN_POSITIVE);
+        }
+    }
+
+    /// For a vector that has been read from a file, so that its empty rows cost nothing.
+    pub(crate) fn note_zero_rows(&mut self) {
+        for (table, live) in self.layout.tables.iter().zip(&mut self.live) {
+            live.retain(|row| {
+                floats(&self.blocks[table.row(row)])
+                    .iter()
+                    .any(|it| it.to_bits() != 0)
+            });
         }
     }
 
