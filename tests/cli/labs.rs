@@ -219,6 +219,12 @@ fn a_labs_optimiser_resumes_bit_for_bit_and_is_known_by_its_options_and_code() {
     let swept = "--set sweep.learner.optimiser_options.decay=[0.5,0.9] --set seeds=2";
     let report = &race.json(&format!("run trial.toml --out swept {swept}"))["report"];
     assert!(mean_of(report, "optimiser_options.decay=0.5").is_finite());
+    let two_sweeps = odd(
+        "[[variants]]\nlearner.optimiser = 'adam'\nsweep.learner.optimiser_options.beta2 = [0.9, 0.99]\n\
+         [[variants]]\nlearner.optimiser = 'muon'\nsweep.learner.optimiser_options.beta1 = [0.5, 0.9]",
+    );
+    let report = &two_sweeps.json("run trial.toml --set network.hidden=[4,4]")["report"];
+    assert!(mean_of(report, "optimiser=adam, optimiser_options.beta2=0.9").is_finite());
     let unknown = "`learner.optimiser_options.beta1` is not an option of the optimiser `signs`";
     race.refuse(
         "run trial.toml --set learner.optimiser_options.beta1=0.5",

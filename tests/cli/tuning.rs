@@ -12,6 +12,16 @@ const TIED: &str = "
 ";
 
 #[test]
+fn a_key_that_a_variant_fixes_is_not_at_the_edge_of_its_grid() {
+    let sandbox = Sandbox::tiny(
+        "confirm = { tune = ['learner.alpha', 'learner.lambda'], seeds = [7] }\n\
+         variants = [{ learner.alpha = 0.1, sweep.learner.lambda = [0, 1] }]",
+    );
+    let warnings = sandbox.json("run trial.toml")["report"]["warnings"].to_string();
+    assert!(!warnings.contains("at the edge"), "{warnings}");
+}
+
+#[test]
 fn a_tie_is_told_and_broken_alike_in_any_order() {
     for alphas in ["[3e-30,1e-30,2e-30]", "[2e-30,3e-30,1e-30]"] {
         let sandbox = Sandbox::new(TIED);

@@ -21,7 +21,9 @@ mod tests;
 
 pub use config::experiment::{Experiment, Stage};
 pub use config::run_config::{Config, MAX_EVALUATION_GAMES};
-pub use config::settings::{CODE, Settings, differing_keys, is_option, label, plain, short_key};
+pub use config::settings::{
+    CODE, Settings, differing_keys, is_option, label, owner_of, plain, short_key,
+};
 pub use config::template::template;
 pub use measure::column::{Column, Quantity};
 pub use measure::dead::Death;

@@ -92,6 +92,8 @@ fn an_unknown_key_is_refused_wherever_it_is_with_the_nearest_right_one() {
     assert_refused("seed = 3", "did you mean `seeds`?");
     let file = "network = { model = 'residual', hidden = 4096, options.blocks = 16 }";
     assert_refused(file, "its blocks would have");
+    let meant = "did you mean `learner.optimiser_options.beta2`?";
+    assert_refused("learner.optimizer_options.beta2 = 0.9", meant);
     assert_refused("learner.options = 3", "`learner.options` is a table");
     assert_refused("network.layer_norm = true", "did you mean `network.");
     assert_refused("[lerner]", "`lerner` is not a known key");

@@ -90,3 +90,74 @@ pub fn unpack(packed: &[f32], weights: &mut Weights) {
         weights.values[place].copy_from_slice(own);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use burn::module::Param;
+    use burn::tensor::Tensor;
+    use burn::tensor::backend::Backend;
+    use serde::{Deserialize, Serialize};
+    use tdlab_core::registry::Registry;
+    use tdlab_net::{Architecture, Model, ModelKind, NetworkConfig, Shape};
+
+    use super::*;
+
+    /// Three tanh units whatever the settings say, with the tensors in the opposite order to
+    /// `mlp`'s.
+    #[derive(Default, Serialize, Deserialize)]
+    struct Backwards;
+
+    type Layer<B> = (Param<Tensor<B, 1>>, Param<Tensor<B, 2>>);
+
+    impl Model for Backwards {
+        type Module<B: Backend> = [Layer<B>; 2];
+
+        fn init<B: Backend>(&self, shape: &Shape, device: &B::Device) -> [Layer<B>; 2] {
+            [[3, shape.outputs], [shape.inputs, 3]].map(|dims| {
+                let bias = Param::from_tensor(Tensor::zeros([dims[1]], device));
+                (bias, Param::from_tensor(Tensor::zeros(dims, device)))
+            })
+        }
+
+        fn forward<B: Backend>(
+            &self,
+            [last, first]: &[Layer<B>; 2],
+            x: Tensor<B, 2>,
+        ) -> Tensor<B, 2> {
+            let sums = |x: Tensor<B, 2>, (bias, weights): &Layer<B>| {
+                x.matmul(weights.val()) + bias.val().unsqueeze()
+            };
+            sums(sums(x, first).tanh(), last)
+        }
+    }
+
+    #[test]
+    fn a_labs_module_of_plain_dense_layers_is_packed_like_the_mlp_that_it_equals() {
+        let mut registry = Registry::default();
+        registry.add(ModelKind::of::<Backwards>("backwards"));
+        registry.install();
+        let mut config = NetworkConfig {
+            model: "backwards".into(),
+            ..Default::default()
+        };
+        let architecture = Architecture::new(&config, 2).unwrap();
+        assert!(
+            crate::unmet_needs("backgammon", &config, &architecture, &Default::default())
+                .is_empty()
+        );
+        let values = [13, 10, 11, 12, 7, 8, 9, 1, 2, 3, 4, 5, 6].map(|number| number as f32);
+        let own = Weights::new(&architecture, values.into());
+        assert_eq!(Size::of(&own).activation, Activation::Tanh);
+
+        (config.model, config.hidden) = ("mlp".into(), vec![3]);
+        let values = (1..=13).map(|number| number as f32).collect();
+        let mlp = Weights::new(&Architecture::new(&config, 2).unwrap(), values);
+        let (mut packed, mut expected) = (Vec::new(), Vec::new());
+        pack(&own, &mut packed);
+        pack(&mlp, &mut expected);
+        assert_eq!(packed, expected);
+        let mut unpacked = Weights::zeros(&architecture);
+        unpack(&packed, &mut unpacked);
+        assert_eq!(unpacked, own);
+    }
+}

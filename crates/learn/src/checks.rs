@@ -87,7 +87,7 @@ impl LearnerConfig {
         }
         if self.revive && architecture.relu_biases().is_empty() && !is_linear_with_relu {
             let problem = "needs a model that the `cpu` device can trace, with ReLUs straight after \
-                           a layer's biases, as `network.activation = \"relu\"` gives";
+                           trained biases, as `network.activation = \"relu\"` gives";
             return Err(Invalid::new("learner.revive", problem));
         }
         if optimiser.needs_inner_layers && architecture.inner_layers().is_empty() {
@@ -108,7 +108,8 @@ impl LearnerConfig {
         let rule = self.rule()?;
         if self.replay > 0 && (rule.order != Order::LastFirst || rule.uses_next_gradient) {
             let problem = "needs a rule that learns after the game and without the next position's \
-                           gradient, such as `learner.method = \"lambda-return\"`";
+                           gradient, such as `learner.method = \"lambda-return\"` or one with \
+                           `Order::LastFirst`";
             return Err(Invalid::new("learner.replay", problem));
         }
         if self.replay > 0 && self.batch == 1 {

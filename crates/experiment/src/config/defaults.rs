@@ -6,10 +6,7 @@ use tdlab_games::GameKind;
 
 use super::keys::{check_key, tidy};
 use super::run_config::{CLASSIC, Config, usual_opponent};
-use super::settings::{OPTION_TABLES, Settings, flatten};
-
-/// The keys that choose the owners of the [`OPTION_TABLES`].
-const OWNERS: [&str; 3] = ["network.model", "learner.method", "learner.optimiser"];
+use super::settings::{OPTION_TABLES, OWNERS, Settings, flatten};
 
 impl Config {
     /// A game's own defaults.

@@ -69,12 +69,25 @@ pub fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
     let is_known = |rest: &str| known.contains(&of_a_run(rest)) || is_option(of_a_run(rest));
     let mut endings = typed.match_indices('.').map(|(dot, _)| &typed[dot + 1..]);
     let misplaced = endings.find(|rest| is_known(rest) && !is_known(&typed));
-    let meant = misplaced.unwrap_or_else(|| nearest(&typed, &known));
+    let option = with_table_of_options(&typed);
+    let meant = misplaced
+        .or(option.as_deref())
+        .unwrap_or_else(|| nearest(&typed, &known));
     let mut problem = format!("is not a known key; did you mean `{meant}`?");
     if misplaced.is_some() || TOP_LEVEL.contains(&meant) && typed.contains('.') {
         problem += &format!(" That {ABOVE_THE_TABLES}");
     }
     Err(Invalid::new(key, problem))
+}
+
+/// The option that was meant, if the key's table is one of options but for a slip.
+fn with_table_of_options(typed: &str) -> Option<String> {
+    let (table, name) = typed.rsplit_once('.')?;
+    let is_near = |known: &&str| strsim::damerau_levenshtein(table, known) <= 2;
+    Some(format!(
+        "{}.{name}",
+        OPTION_TABLES.into_iter().find(is_near)?
+    ))
 }
 
 /// A right name in a wrong table is as likely as a slip of the finger.

@@ -17,12 +17,20 @@ pub const OPTION_TABLES: [&str; 3] = [
     "learner.optimiser_options",
 ];
 
+/// The keys that choose those parts.
+pub const OWNERS: [&str; 3] = ["network.model", "learner.method", "learner.optimiser"];
+
 /// The key that tells apart runs of the same settings that different code has trained.
 pub const CODE: &str = "code";
 
 pub fn is_option(key: &str) -> bool {
-    key.rsplit_once('.')
-        .is_some_and(|(table, _)| OPTION_TABLES.contains(&table))
+    owner_of(key).is_some()
+}
+
+/// For an option, the key that chooses the part that it belongs to.
+pub fn owner_of(key: &str) -> Option<&'static str> {
+    let (table, _) = key.rsplit_once('.')?;
+    Some(OWNERS[OPTION_TABLES.iter().position(|&known| known == table)?])
 }
 
 /// Nested tables, dotted keys and quoted dotted keys all give the same flat keys.

@@ -109,7 +109,9 @@ impl Confirm {
                 let is_lowest = tried().all(|value| value >= best) && best != 0.0;
                 let is_highest =
                     tried().all(|value| value <= best) && !(best == 1.0 && is_share(key));
-                if is_lowest || is_highest {
+                // A variant may fix a key that the others tune.
+                let is_fixed = members.len() > 1 && tried().all(|value| value == best);
+                if (is_lowest || is_highest) && !is_fixed {
                     warnings.push(format!(
                         "Tuning picked {}, whose `{key}` is at the edge of the values tried, so a \
                          better one may lie beyond. Extend the grid, and run the experiment again.",

@@ -19,7 +19,7 @@ use crate::program::pass::KernelPass;
 use crate::program::steps::Program;
 use crate::structure::shape::TensorInfo;
 use crate::tracing::Obstacle;
-use crate::{Head, Outputs, Pass, Shape, Vector};
+use crate::{Head, Outputs, Pass, Place, Shape, Vector};
 
 const POSITIONS: usize = 3;
 const MOST_INPUTS_ON: usize = 1024;
@@ -55,7 +55,7 @@ struct Trial {
 impl Examination<'_> {
     /// Fails with what is wrong with the model, if anything is.
     pub fn find_faults(&self) {
-        let (trial, device) = (self.trial(1, false), &Default::default());
+        let (trial, device) = (self.trial(1, &[]), &Default::default());
         let in_play = self.logits(&trial, device, &*self.modules.for_play, POSITIONS);
         let in_training = self.logits(&trial, device, &*self.modules.for_training, POSITIONS);
         if !agree(&in_play, &in_training) {
@@ -74,7 +74,7 @@ impl Examination<'_> {
     /// Fails unless the model computes on another backend what it does on ndarray.
     #[cfg(feature = "gpu")]
     pub fn check_agreement<B: Backend>(&self, other: &dyn AnyModule<B>, device: &B::Device) {
-        let trial = self.trial(1, false);
+        let trial = self.trial(1, &[]);
         let expected = self.logits(
             &trial,
             &Default::default(),
@@ -91,14 +91,19 @@ impl Examination<'_> {
 
     /// Whether the program gives the module's logits and gradients.
     pub fn check(&self, program: &Arc<Program>) -> Result<(), Obstacle> {
-        let attempts = |is_far: bool| {
-            let attempt = |number| self.compare(program, &self.trial(number, is_far));
+        let attempts = |far: &[bool]| {
+            let attempt = |number| self.compare(program, &self.trial(number, far));
             (1..ATTEMPTS).fold(attempt(0), |verdict, number| {
                 verdict.or_else(|_| attempt(number))
             })
         };
-        attempts(false)?;
-        match attempts(true) {
+        attempts(&[])?;
+        // Large matrices would multiply up to sizes at which nothing but rounding is left.
+        let tensors = self.tensors.iter().zip(&program.layout.places);
+        let is_bias =
+            |(tensor, place): (&TensorInfo, &Place)| tensor.dims.len() == 1 && place.form.rows == 1;
+        let biases: Vec<bool> = tensors.map(is_bias).collect();
+        match attempts(&biases) {
             Err(obstacle) if obstacle != UNDEFINED => Err(obstacle),
             _ => Ok(()),
         }
@@ -172,13 +177,13 @@ impl Examination<'_> {
     }
 
     /// The weights are moved off their first values, since zeros would hide any fault. Trial 0 has
-    /// sparse positions too, where a model need not be defined.
-    fn trial(&self, number: u64, is_far: bool) -> Trial {
+    /// sparse positions too, where a model need not be defined. `far` picks tensors to move far.
+    fn trial(&self, number: u64, far: &[bool]) -> Trial {
         let mut stream = Stream::new(0, Purpose::InitialWeights, number);
         let mut draw = || stream.fraction() as f32;
         let (mut weights, mut first_weights) = (Vec::new(), self.first_weights.iter());
-        for tensor in self.tensors {
-            let range = if is_far && tensor.dims.len() == 1 {
+        for (at, tensor) in self.tensors.iter().enumerate() {
+            let range = if far.get(at) == Some(&true) {
                 FAR
             } else {
                 0.02

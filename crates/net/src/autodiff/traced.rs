@@ -37,11 +37,11 @@ impl Traced {
         let outcome = fault::catch_all(|message| message, run);
         let mut trace = Trace::take();
         let obstacle = match outcome {
-            Ok((logits, reads)) if reads == trace.reads => {
+            Ok((logits, reads)) => {
                 trace.logits = Some(logits);
-                None
+                let obstacle = "reads a tensor's numbers in `forward`, as `into_data` does";
+                (trace.reads > reads).then(|| obstacle.into())
             }
-            Ok(_) => Some("reads a tensor's numbers in `forward`, as `into_data` does".into()),
             Err(fault) => Some(format!("cannot be traced: {fault}")),
         };
         Self {

@@ -96,8 +96,9 @@ impl Architecture {
             None => compile(&of_one.trace, &tensors).map(Arc::new),
         };
         // With one position, a repeat along the batch would look harmless.
-        let of_two = Traced::of(&model, &shape, part, 2);
-        let repeats_learnt_numbers = of_two.trace.repeats_learnt_numbers(&tensors);
+        let of_two = || Traced::of(&model, &shape, part, 2).trace;
+        let repeats_learnt_numbers =
+            of_one.trace.logits.is_some() && of_two().repeats_learnt_numbers(&tensors);
         let layout = match &traced {
             Ok(program) => program.layout.clone(),
             Err(_) => Arc::new(Placer::new(&tensors).finish()),

@@ -4,7 +4,9 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::{HashMap, HashSet};
 
 use tdlab_core::Result;
-use tdlab_experiment::{CODE, Death, GameKind, RunFolder, StoredRun, is_option, label, plain};
+use tdlab_experiment::{
+    CODE, Death, GameKind, RunFolder, StoredRun, is_option, label, owner_of, plain,
+};
 
 use super::group::{Group, LOOK_AHEAD, compare, distinct};
 use crate::sorting::{grouped, sorted};
@@ -125,8 +127,23 @@ fn give_labels(groups: &mut [Group], keys: &[String]) {
             named.pop();
         }
     }
-    for group in groups {
-        group.label = full_label(group, &named);
+    // Two parts may have options of one name, of which only one is swept.
+    let is_telling = |group: &Group, key: &str| {
+        let Some(owner) = owner_of(key) else {
+            return true;
+        };
+        let agree = |other: &Group, key: &str| other.settings.get(key) == group.settings.get(key);
+        groups
+            .iter()
+            .any(|other| agree(other, owner) && !agree(other, key))
+    };
+    let own_label = |group: &Group| {
+        let telling = named.iter().filter(|key| is_telling(group, key));
+        full_label(group, &telling.cloned().collect::<Vec<_>>())
+    };
+    let labels: Vec<String> = groups.iter().map(own_label).collect();
+    for (group, label) in groups.iter_mut().zip(labels) {
+        group.label = label;
         group.labelled_keys = named.clone();
     }
 }
