@@ -33,7 +33,7 @@ const TURN: Duration = Duration::from_millis(40);
 const WARMING_TURNS: usize = 10;
 const TIMED_TURNS: usize = 25;
 
-const ACTIVATIONS: [&str; 11] = [
+const ACTIVATIONS: [&str; 12] = [
     "sigmoid",
     "tanh",
     "relu",
@@ -45,6 +45,7 @@ const ACTIVATIONS: [&str; 11] = [
     "mish",
     "selu",
     "tanh-gelu",
+    "log-sigmoid",
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -95,6 +96,7 @@ impl Model for Written {
             "mish" => activation::mish(sums),
             "selu" => activation::selu(sums),
             "tanh-gelu" => activation::gelu_approximate(sums),
+            "log-sigmoid" => activation::log_sigmoid(sums),
             "normalised" => activation::leaky_relu(normalised(sums), 0.01),
             "gated" => sums * activation::sigmoid(more[0].forward(inputs)),
             _ => {

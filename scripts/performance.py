@@ -73,13 +73,11 @@ def train(experiment: str, settings: list[str], *options: str) -> Any:
 
 
 def devices(deep: list[str]) -> None:
-    residual = ["network.model=residual", "learner.batch=16", "learner.alpha=0.001", "learner.final_alpha=0"]
     table("Plies a second", "`cpu`", "`ndarray`")
     for name, experiment, settings in [
         ("classic", "classic", []),
         ("modern", "modern", []),
         ("deep", "deep", deep),
-        ("modern, with `residual` and a batch of 16", "modern", residual),
     ]:
         rates = medians(*(partial(bench, experiment, *settings, device=d) for d in ("cpu", "ndarray")))
         row(name, *map(rounded, rates))

@@ -47,6 +47,13 @@ pub enum Function {
     Mish,
     /// With this limit of its size below zero, which is positive.
     Elu(f32),
+    /// `above · x` from zero up, and otherwise `below · (eˣ − 1)`. Both are positive.
+    Selu {
+        above: f32,
+        below: f32,
+    },
+    /// GELU's approximation by a tanh.
+    TanhGelu,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -69,7 +76,12 @@ impl Function {
     pub fn can_work_in_place(self) -> bool {
         matches!(
             self,
-            Self::Relu | Self::LeakyRelu(_) | Self::Elu(_) | Self::Sigmoid | Self::Tanh
+            Self::Relu
+                | Self::LeakyRelu(_)
+                | Self::Elu(_)
+                | Self::Selu { .. }
+                | Self::Sigmoid
+                | Self::Tanh
         )
     }
 
@@ -97,6 +109,7 @@ impl Function {
     }
 
     /// Sets `out`, which has rows of `columns` numbers, to this function of `input` or of itself.
+    #[inline(never)]
     pub fn apply(self, level: Level, input: Option<&[Block]>, out: &mut [Block], columns: usize) {
         dispatch!(level, simd => self.apply_with(simd, input, out, columns));
     }
@@ -141,6 +154,12 @@ impl Function {
             Self::Tanh => each!(|x| tanh(x)),
             Self::Gelu => each!(|x| x * erf(x * FRAC_1_SQRT_2).mul_add(0.5, 0.5)),
             Self::Silu => each!(|x| x * sigmoid(x)),
+            Self::Selu { above, below } => each!(|x| x
+                .simd_ge(0.0)
+                .select(x * above, bounded_exp(x, 1.0).mul_sub(below, below))),
+            Self::TanhGelu => {
+                each!(|x| x * sigmoid(x * (x * x).mul_add(0.071_354_82, 1.595_769_1)))
+            }
             Self::Softplus => each!(|x| softplus(x)),
             Self::Mish => each!(|x| x * mish_gate(x)),
             Self::Elu(size) => each!(|x| x
@@ -152,8 +171,19 @@ impl Function {
 
     /// Multiplies `delta` by the slope where this function took `x` to `y`. At a kink, the slope is
     /// the one that Burn takes.
+    #[inline(never)]
+    pub fn apply_slope(
+        self,
+        level: Level,
+        ends: [&[Block]; 2],
+        delta: &mut [Block],
+        columns: usize,
+    ) {
+        dispatch!(level, simd => self.apply_slope_with(simd, ends, delta, columns));
+    }
+
     #[inline(always)]
-    pub fn apply_slope<S: Simd>(
+    pub fn apply_slope_with<S: Simd>(
         self,
         simd: S,
         [x, y]: [&[Block]; 2],
@@ -187,7 +217,10 @@ impl Function {
             Self::LeakyRelu(slope) => slope!(|y| y.simd_lt(0.0).select(one * slope, one)),
             Self::Sigmoid => slope!(|y| (-y).mul_add(y, y)),
             Self::Tanh => slope!(|y| (-y).mul_add(y, 1.0)),
-            Self::Gelu => slope!(|x| gelu_slope(x)),
+            Self::Selu { above, below } => {
+                slope!(|y| y.simd_ge(0.0).select(one * above, y + below))
+            }
+            Self::Gelu | Self::TanhGelu => slope!(|x| gelu_slope(x)),
             Self::Silu => slope!(|x| silu_slope(x)),
             Self::Softplus => slope!(|x| sigmoid(x)),
             Self::Mish => slope!(|x| mish_slope(x)),

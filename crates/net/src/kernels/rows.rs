@@ -6,7 +6,8 @@ use tdlab_core::game::Input;
 
 use super::blocks::{Block, Rows};
 use super::tiles::{
-    add_to_tile, for_each_tile, load_tile, narrow_tile_size, store_tile, tile_size,
+    add_to_tile, for_each_tile, has_wide_registers, load_tile, narrow_tile_size, store_tile,
+    tile_size,
 };
 
 /// `row += factor · value · delta`, for the rows of `matrix` that `inputs` name. They are as long
@@ -140,21 +141,35 @@ pub fn few_dots<S: Simd, const ROWS: usize>(
                     *sum = row[block].load(simd).mul_add(x.load(simd), *sum);
                 }
             }
-            let mut totals = if at == 0 { biases } else { *out }.load(simd);
-            let [a, b, c, d, last] = sums;
-            let zeros = f32x4::splat(simd, 0.0);
-            let alone = |total: f32| f32x4::from_slice(simd, &[total, 0.0, 0.0, 0.0]);
-            let first_eight = if ROWS == 1 {
-                alone(total(a)).combine(zeros)
-            } else {
-                // Four of the sums share their shuffles.
-                let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
-                add_pairs(add_pairs(a, b), add_pairs(c, d)).combine(alone(total(last)))
-            };
-            totals += first_eight.combine(zeros.combine(zeros));
-            out.store(totals);
+            let so_far = if at == 0 { biases } else { *out };
+            out.store(so_far.load(simd) + totals::<S, ROWS>(sums));
         }
     });
+}
+
+/// The totals of the first one or five vectors, and then zeros.
+#[inline(always)]
+fn totals<S: Simd, const COUNT: usize>([a, b, c, d, e]: [f32x16<S>; 5]) -> f32x16<S> {
+    let (simd, none) = (a.simd, f32x16::splat(a.simd, 0.0));
+    if COUNT > 1 && has_wide_registers::<S>() {
+        // Each round halves the numbers that stand for each vector.
+        let first_four = add_wide_pairs(add_wide_pairs(a, b), add_wide_pairs(c, d));
+        let last = add_wide_pairs(add_wide_pairs(e, none), none);
+        return add_wide_pairs(add_wide_pairs(first_four, last), none);
+    }
+    let zeros = f32x4::splat(simd, 0.0);
+    let alone = f32x4::from_slice(
+        simd,
+        &[total(if COUNT == 1 { a } else { e }), 0.0, 0.0, 0.0],
+    );
+    let first_eight = if COUNT == 1 {
+        alone.combine(zeros)
+    } else {
+        // Four of the sums share their shuffles.
+        let [a, b, c, d] = [quarter(a), quarter(b), quarter(c), quarter(d)];
+        add_pairs(add_pairs(a, b), add_pairs(c, d)).combine(alone)
+    };
+    first_eight.combine(zeros.combine(zeros))
 }
 
 /// Four numbers with the same sum as these sixteen.
@@ -168,5 +183,10 @@ fn quarter<S: Simd>(vector: f32x16<S>) -> f32x4<S> {
 /// The sums of neighbouring numbers: those of `a`, then those of `b`.
 #[inline(always)]
 fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+    a.unzip_low(b) + a.unzip_high(b)
+}
+
+#[inline(always)]
+fn add_wide_pairs<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
     a.unzip_low(b) + a.unzip_high(b)
 }

@@ -24,10 +24,9 @@ impl Operation for Map {
         let (level, values) = (context.level, context.values);
         let ends = [values.of(self.input), values.of(*context.out)];
         let below = deltas.of(self.input);
-        dispatch!(level, simd => {
-            self.function.apply_slope(simd, ends, delta, self.input.columns);
-            each_block!(simd, below, delta => below + delta);
-        });
+        self.function
+            .apply_slope(level, ends, delta, self.input.columns);
+        dispatch!(level, simd => each_block!(simd, below, delta => below + delta));
     }
 }
 

@@ -105,7 +105,13 @@ impl Program {
             if let Some(activation) = step.activation
                 && !batch.is_rough
             {
-                activation.apply_with(simd, None, out, step.out.columns);
+                // Only the commonest is compiled into this loop, which keeps it small.
+                match activation {
+                    Function::Sigmoid => {
+                        Function::Sigmoid.apply_with(simd, None, out, step.out.columns)
+                    }
+                    _ => activation.apply(level, None, out, step.out.columns),
+                }
             }
         }
     }
@@ -128,7 +134,13 @@ impl Program {
             }
             let (blocks, delta) = deltas[..own.end].split_at_mut(own.start);
             if let Some(activation) = step.activation {
-                activation.apply_slope(simd, [values.of(*out); 2], delta, out.columns);
+                let ends = [values.of(*out); 2];
+                match activation {
+                    Function::Sigmoid => {
+                        Function::Sigmoid.apply_slope_with(simd, ends, delta, out.columns)
+                    }
+                    _ => activation.apply_slope(level, ends, delta, out.columns),
+                }
             }
             let (context, deltas) = (Context { level, values, out }, Deltas { blocks, window });
             match &step.operation {

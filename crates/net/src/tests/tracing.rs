@@ -137,14 +137,14 @@ fn the_usual_layers_and_activations_are_one_step_each() {
         let architecture = weights_of(layers, activations, 1).architecture;
         architecture.program().unwrap().steps.len()
     };
-    for in_place in [1, 2, 3, 4, 7, 22, 23] {
+    for in_place in [1, 2, 3, 4, 7, 8, 22, 23] {
         assert_eq!(
             [steps(&[0], &[in_place]), steps(&[1], &[in_place])],
             [2, 2],
             "{in_place}"
         );
     }
-    for apart in [5, 6, 10, 15] {
+    for apart in [5, 6, 10, 11, 15] {
         assert_eq!(steps(&[0], &[apart]), 3, "{apart}");
     }
     for normalisation in [3, 4] {

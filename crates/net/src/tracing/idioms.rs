@@ -3,6 +3,7 @@
 //! A sequence that is missed here still gives the right logits, only more slowly.
 
 use std::f32::consts::SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
 use super::graph::{Graph, Id, Normalisation, Op, Product};
 use crate::kernels::curves::SIGMOID_BOUND;
@@ -11,6 +12,7 @@ use crate::program::elementwise::Arithmetic;
 use crate::program::reduce::Reduction;
 
 const PLUS_ONE: Function = Function::affine(1.0, 1.0);
+const EXP_MINUS_ONE: [Function; 2] = [Function::affine(1.0, -1.0), Function::Exp];
 
 /// Or the negative of one.
 fn is_power_of_two(number: f32) -> bool {
@@ -83,6 +85,9 @@ impl Graph {
     }
 
     pub fn choose(&mut self, mask: Id, yes: Id, no: Id) -> Id {
+        if let Some((selu, x)) = self.selu(mask, yes, no) {
+            return self.map(selu, x);
+        }
         match self.kinked(mask, yes, no) {
             Some(function) => self.map(function, no),
             None => self.add(Op::Choose { mask, yes, no }, self.lens[mask]),
@@ -117,13 +122,47 @@ impl Graph {
                 (scaled == x && bound == 0.0 && scale > 0.0).then_some(Function::LeakyRelu(scale))
             }
             (Comparison::AtMost, &Op::Map(Function::Affine { scale, shift }, exp)) => {
-                let minus_one = [Function::affine(1.0, -1.0), Function::Exp];
                 let is_elu = shift == -scale && self.argument(exp, &[Function::Exp]) == Some(x)
-                    || shift == 0.0 && self.argument(exp, &minus_one) == Some(x);
+                    || shift == 0.0 && self.argument(exp, &EXP_MINUS_ONE) == Some(x);
                 (is_elu && bound == 0.0 && scale > 0.0).then_some(Function::Elu(scale))
             }
             _ => None,
         }
+    }
+
+    /// SELU, and its argument.
+    fn selu(&self, mask: Id, yes: Id, no: Id) -> Option<(Function, Id)> {
+        let x = self.argument(mask, &[Function::Compare(Comparison::AtLeast, 0.0)])?;
+        let [(above, linear), (below, curved)] = [self.scaled(yes)?, self.scaled(no)?];
+        let is_it = linear == x && self.argument(curved, &EXP_MINUS_ONE) == Some(x);
+        is_it.then_some((Function::Selu { above, below }, x))
+    }
+
+    /// A positive factor, and the node that it multiplies.
+    fn scaled(&self, node: Id) -> Option<(f32, Id)> {
+        match self.ops[node] {
+            Op::Map(Function::Affine { scale, shift: 0.0 }, x) if scale > 0.0 => Some((scale, x)),
+            _ => None,
+        }
+    }
+
+    /// Whether a gate is `1 + tanh(√(2/π) · (x + 0.044715 · x³))`.
+    fn is_gate_of_tanh_gelu(&self, gate: Id, x: Id) -> bool {
+        let scale = Function::affine((FRAC_2_SQRT_PI * FRAC_1_SQRT_2) as f32, 0.0);
+        let sum = self.argument(gate, &[PLUS_ONE, Function::Tanh, scale]);
+        let Some(&Op::Zip(Arithmetic::Add, first, term)) = sum.map(|sum| &self.ops[sum]) else {
+            return false;
+        };
+        let cube = self.argument(term, &[Function::affine(0.044_715, 0.0)]);
+        let Some(&Op::Zip(Arithmetic::Multiply, square, last)) = cube.map(|cube| &self.ops[cube])
+        else {
+            return false;
+        };
+        [
+            Some(first),
+            Some(last),
+            self.argument(square, &[Function::Square]),
+        ] == [Some(x); 3]
     }
 
     /// A product with its bias, or a normalisation with its shift.
@@ -155,6 +194,9 @@ impl Graph {
             Some(self.map(Function::Mish, x))
         } else if self.argument(gate, &twice_the_normal_distribution) == Some(x) {
             let gelu = self.map(Function::Gelu, x);
+            Some(self.map(Function::affine(2.0, 0.0), gelu))
+        } else if self.is_gate_of_tanh_gelu(gate, x) {
+            let gelu = self.map(Function::TanhGelu, x);
             Some(self.map(Function::affine(2.0, 0.0), gelu))
         } else if let Op::Normalisation(plain) = self.ops[x]
             && (plain.gain, plain.shift) == (None, None)
