@@ -158,7 +158,7 @@ impl Function {
                 .simd_ge(0.0)
                 .select(x * above, bounded_exp(x, 1.0).mul_sub(below, below))),
             Self::TanhGelu => {
-                each!(|x| x * sigmoid(x * (x * x).mul_add(0.071_354_82, 1.595_769_1)))
+                each!(|x| x * sigmoid(x * (x * x).mul_add(0.071_354_8, 1.595_769)))
             }
             Self::Softplus => each!(|x| softplus(x)),
             Self::Mish => each!(|x| x * mish_gate(x)),
