@@ -152,6 +152,11 @@ fn check_notation<G: Playable>(game: &G, transcript: &Transcript<G>) -> Result<(
     for (state, mv) in transcript.steps(game) {
         let (text, diagram) = (game.write_move(&state, mv), game.diagram(&state));
         require!(!diagram.is_empty(), "`diagram` gave no text");
+        let is_drawable = game.picture(&state).is_on_its_board();
+        require!(
+            is_drawable,
+            "`picture` put a shape off its board, in:\n{diagram}"
+        );
         // Two ways of playing one roll may be written alike, if they lead to the same position.
         let outcome = |mv| {
             let next = game.after(&state, mv);

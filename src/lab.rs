@@ -57,8 +57,8 @@ impl Lab {
         self
     }
 
-    /// Adds a game under its [`Playable::NAME`]. It needs no 3D scene, and gets every command but
-    /// `view`.
+    /// Adds a game under its [`Playable::NAME`]. It gets every command, and its 3D scene is made
+    /// from [`Playable::picture`].
     pub fn game<G: Playable>(self, game: G) -> Self {
         self.with(GameKind::of(game))
     }

@@ -39,8 +39,9 @@ pub use tdlab_core::{Error, Interval, Options, Result, Sample, Stream};
 /// ```
 pub mod game {
     pub use tdlab_core::game::{
-        Baseline, Candidate, Candidates, Chance, Details, Encoder, Game, Input, Launch, Launcher,
-        Oracle, Outcome, Pick, Playable, Program, ReferenceDecision, Side, Transcript, Turn,
+        Baseline, Candidate, Candidates, Chance, Colour, Details, Encoder, Game, Input, Launch,
+        Launcher, Oracle, Outcome, Pick, Picture, Playable, Program, ReferenceDecision, Side,
+        Transcript, Turn,
     };
     pub use tdlab_games::{backgammon, chess, pentagame, pong, ultimate};
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tdlab::game::{Baseline, Encoder, Game, Pick, Playable, Side, Turn};
+use tdlab::game::{Baseline, Colour, Encoder, Game, Pick, Picture, Playable, Side, Turn};
 
 use super::tuples::Tuples;
 
@@ -115,6 +115,7 @@ fn search(board: &Board, plies: i32, mut alpha: i32, beta: i32) -> i32 {
 impl Playable for ConnectFour {
     const NAME: &'static str = "connect-four";
     const SIDES: [&'static str; 2] = ["Yellow", "Red"];
+    const SIDE_COLOURS: [Colour; 2] = [[250, 204, 21], [220, 38, 38]];
     /// A hidden layer would need hundreds of millions of weights.
     const DEFAULTS: &'static str = "
         network = { hidden = [], outputs = 'equity' }
@@ -144,6 +145,24 @@ impl Playable for ConnectFour {
                 + "\n"
         };
         (0..ROWS).rev().map(line).collect::<String>() + "1 2 3 4 5 6 7"
+    }
+
+    fn picture(&self, board: &Board) -> Picture {
+        let mut picture = Picture::board([COLUMNS as f32, ROWS as f32 + 0.5], [30, 80, 190]);
+        for column in 0..COLUMNS {
+            let x = column as f32 + 0.5;
+            picture.text([x, ROWS as f32 + 0.2], 0.35, column + 1, [255; 3]);
+            for row in 0..ROWS {
+                let centre = [x, (ROWS - row) as f32 - 0.5];
+                picture.spot(centre, 0.42, [14, 36, 96]);
+                for (discs, colour) in board.discs.into_iter().zip(Self::SIDE_COLOURS) {
+                    if discs >> cell(column, row) & 1 == 1 {
+                        picture.disc(centre, 0.42, colour);
+                    }
+                }
+            }
+        }
+        picture
     }
 
     /// It searches its own move and four more.

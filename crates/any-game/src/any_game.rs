@@ -15,6 +15,7 @@ use tdlab_play::{MatchResult, NetPlayer, Table, looking_ahead, record};
 
 use crate::any_player::{AnyPlayer, MatchRules};
 use crate::any_transcript::{AnyTranscript, erased, typed};
+use crate::erased_game::ErasedGame;
 use crate::metric::Subject;
 use crate::metric_kind::MetricKind;
 use crate::stuck::is_stuck;
@@ -73,16 +74,18 @@ pub trait AnyGame: Send + Sync {
         rules: MatchRules,
         go_on: &mut dyn FnMut(u64) -> bool,
     ) -> Result<MatchResult>;
-    /// Game `number` of the series `seed`, with one player on both sides.
+    /// Game `number` of the series `seed`. `name` stands for both players.
     fn record(
         &self,
-        player: &AnyPlayer,
+        players: [&AnyPlayer; 2],
         name: &str,
         seed: u64,
         number: u64,
     ) -> Result<Box<dyn AnyTranscript>>;
     /// Plays whole games on the calling thread, for about this long.
     fn time_games(&self, players: [&AnyPlayer; 2], seed: u64, time: Duration) -> Result<Pace>;
+    /// Itself, to be played move by move.
+    fn erased(&self) -> ErasedGame;
     /// [`Census::take`].
     fn census(&self, games: u64, seed: u64, after_each_game: &(dyn Fn() + Sync)) -> Result<Census>;
 
@@ -201,12 +204,13 @@ impl<G: Playable> AnyGame for G {
 
     fn record(
         &self,
-        player: &AnyPlayer,
+        players: [&AnyPlayer; 2],
         name: &str,
         seed: u64,
         number: u64,
     ) -> Result<Box<dyn AnyTranscript>> {
-        let moves = Table::new(self, [&*player.of::<G>().player; 2]).record(seed, number)?;
+        let players = players.map(|player| &*player.of::<G>().player);
+        let moves = Table::new(self, players).record(seed, number)?;
         let transcript = Transcript::new([name.into(), name.into()], moves);
         Ok(erased(self, transcript))
     }
@@ -223,6 +227,10 @@ impl<G: Playable> AnyGame for G {
         }
         let time = clock.elapsed();
         Ok(Pace { games, plies, time })
+    }
+
+    fn erased(&self) -> ErasedGame {
+        ErasedGame::of(self)
     }
 
     fn census(&self, games: u64, seed: u64, after_each_game: &(dyn Fn() + Sync)) -> Result<Census> {

@@ -1,8 +1,10 @@
 //! Players and matches of any game.
 
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
-use tdlab_core::game::Game;
+use tdlab_core::game::{Game, Playable, Transcript, WrittenGame};
 use tdlab_play::Match;
 use tdlab_play::names::Loaded;
 
@@ -39,6 +41,33 @@ impl AnyPlayer {
     }
 }
 
+/// The first games of a match.
+pub struct KeptGames {
+    /// Of its games, or of whatever contests take their place.
+    count: u64,
+    by_contest: Mutex<BTreeMap<u64, Vec<WrittenGame>>>,
+}
+
+impl KeptGames {
+    pub fn first(count: u64) -> Self {
+        let by_contest = Mutex::default();
+        Self { count, by_contest }
+    }
+
+    /// In order, and with the match's `players` in the seats that they had.
+    pub fn between(self, players: &[String; 2]) -> Vec<WrittenGame> {
+        let mut all = Vec::new();
+        for (number, games) in self.by_contest.into_inner().expect("no holder panics") {
+            for mut game in games {
+                game.details.players = players.clone();
+                game.details.players.rotate_left(number as usize % 2);
+                all.push(game);
+            }
+        }
+        all
+    }
+}
+
 /// How a match is played. The methods of [`Match`] say what each field means.
 #[derive(Clone, Copy)]
 pub struct MatchRules<'a> {
@@ -48,6 +77,7 @@ pub struct MatchRules<'a> {
     pub random_opening: Option<u32>,
     pub luck_judge: Option<&'a AnyPlayer>,
     pub is_for_means_alone: bool,
+    pub kept: Option<&'a KeptGames>,
 }
 
 impl<'a> MatchRules<'a> {
@@ -58,11 +88,12 @@ impl<'a> MatchRules<'a> {
             random_opening: None,
             luck_judge: None,
             is_for_means_alone: false,
+            kept: None,
         }
     }
 
     /// The match, on all the threads of the current pool.
-    pub fn between<G: Game>(self, game: &'a G, players: [&'a AnyPlayer; 2]) -> Match<'a, G> {
+    pub fn between<G: Playable>(self, game: &'a G, players: [&'a AnyPlayer; 2]) -> Match<'a, G> {
         let judge = self.luck_judge.map(AnyPlayer::of::<G>);
         let mut series = Match::new(game, players.map(|player| &*player.of::<G>().player))
             .games(self.games)
@@ -72,6 +103,14 @@ impl<'a> MatchRules<'a> {
             .in_parallel();
         if self.is_for_means_alone {
             series = series.for_means_alone();
+        }
+        if let Some(kept) = self.kept {
+            let keep = move |number, games: Vec<Transcript<G>>| {
+                let written = games.iter().map(|own| own.written(game)).collect();
+                let mut by_contest = kept.by_contest.lock().expect("no holder panics");
+                by_contest.insert(number, written);
+            };
+            series = series.keeping(kept.count, Box::new(keep));
         }
         series
     }

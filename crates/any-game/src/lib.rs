@@ -4,11 +4,13 @@
 mod any_game;
 mod any_player;
 mod any_transcript;
+mod erased_game;
 pub mod metric;
 mod metric_kind;
 mod stuck;
 
 pub use any_game::{AnyGame, Pace};
-pub use any_player::{AnyPlayer, MatchRules};
-pub use any_transcript::{AnyTranscript, WrittenStep};
+pub use any_player::{AnyPlayer, KeptGames, MatchRules};
+pub use any_transcript::{AnyTranscript, PicturedTurn, WrittenStep};
+pub use erased_game::{ErasedGame, ErasedState};
 pub use metric_kind::{Description, MetricKind};

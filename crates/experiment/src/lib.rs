@@ -22,7 +22,7 @@ mod tests;
 pub use config::experiment::{Experiment, Stage};
 pub use config::run_config::{Config, MAX_EVALUATION_GAMES};
 pub use config::settings::{
-    CODE, Settings, differing_keys, is_option, label, owner_of, plain, short_key,
+    CODE, Settings, compare, differing_keys, is_option, label, owner_of, short_key, shown,
 };
 pub use config::template::template;
 pub use measure::column::{Column, Quantity};
@@ -31,7 +31,7 @@ pub use measure::{code, head_to_head, rescoring};
 pub use plan::overview;
 pub use plan::planned_run::PlannedRun;
 pub use plan::planner::Plan;
-pub use plan::record::{Entry, PlanRecord};
+pub use plan::record::{Entry, Fate, PlanRecord};
 pub use run::pipeline::{Access, Pipeline};
 pub use run::resources::Event;
 pub use run::runner::{Outcome, Runner, fleet_size, runs_at_once};

@@ -4,9 +4,6 @@ use tdlab_core::Result;
 use tdlab_core::game::{Playable, Player};
 use tdlab_core::random::{Purpose, Stream};
 
-/// The loss, in points, from which a move is called a blunder.
-pub const BLUNDER: f32 = 0.08;
-
 /// A player's mean loss on the game's reference decisions, in thousandths of a point.
 pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<f64> {
     let decisions = game.reference_decisions();

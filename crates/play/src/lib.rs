@@ -2,6 +2,7 @@
 //!
 //! Start at `matches/table.rs`, which plays one game.
 
+pub mod advice;
 mod further_rolls;
 pub mod grading;
 mod luck;

@@ -43,6 +43,8 @@ pub struct Loaded<G: Game> {
     pub net: Option<NetPlayer<G>>,
     /// Whether another program chooses its moves.
     pub is_program: bool,
+    /// The look-ahead that its name asks for.
+    pub plies: u32,
 }
 
 impl<G: Game> Loaded<G> {
@@ -52,6 +54,15 @@ impl<G: Game> Loaded<G> {
             player,
             net,
             is_program: false,
+            plies: 0,
+        }
+    }
+
+    pub fn fork(&self) -> Self {
+        Self {
+            player: self.player.fork(),
+            net: self.net.clone(),
+            ..*self
         }
     }
 }
@@ -63,6 +74,7 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
         if let Some(launch) = launch_of(program, bare, plies) {
             let mut loaded = Loaded::new(Box::new(ProgramPlayer::new(launcher, launch)?), None);
             loaded.is_program = true;
+            loaded.plies = plies.unwrap_or(0);
             return Ok(loaded);
         }
     }
@@ -101,8 +113,9 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
     };
     let oracle = net.clone().filter(NetPlayer::has_five_outputs);
     let oracle = oracle.map(|net| Box::new(net) as Box<dyn OwnedOracle<G>>);
-    let player = game.complete_player(player, oracle, plies.unwrap_or(0));
-    Ok(Loaded::new(player, net))
+    let plies = plies.unwrap_or(0);
+    let loaded = Loaded::new(game.complete_player(player, oracle, plies), net);
+    Ok(Loaded { plies, ..loaded })
 }
 
 /// How to start `program`, if `bare` is its name, with or without an argument.
@@ -206,11 +219,6 @@ pub fn split_suffix(name: &str) -> (&str, Option<&str>) {
         Some((bare, plies)) if is_number(plies) && !Path::new(name).exists() => (bare, Some(plies)),
         _ => (name, None),
     }
-}
-
-/// The look-ahead that a player's name asks for.
-pub fn plies_of<G: Game>(name: &str) -> Result<u32> {
-    Ok(split_look_ahead(name, G::CHANCE)?.1.unwrap_or(0))
 }
 
 fn split_look_ahead(name: &str, chance: Chance) -> Result<(&str, Option<u32>)> {

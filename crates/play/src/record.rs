@@ -1,6 +1,6 @@
 //! Games as files: JSON, with the moves in the game's own notation, or the game's customary format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tdlab_core::game::{Details, Notes, Playable, Transcript, WrittenGame};
@@ -91,10 +91,22 @@ pub fn export<G: Playable>(game: &G, games: &[Transcript<G>], path: &Path) -> Re
         };
     }
     let Some(text) = game.export(games) else {
-        let problem = format!("{} has no format but ours: end the name in .json", G::NAME);
+        let problem = match G::FILE_EXTENSION {
+            Some(extension) => format!(
+                "a .{extension} file cannot hold a game from a set-up position: end the name in .json"
+            ),
+            None => format!("{} has no format but ours: end the name in .json", G::NAME),
+        };
         return Err(Error::in_file(path, problem));
     };
     files::save(path, text)
+}
+
+/// The files of a folder that may be ours, in order.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut inside = files::list(folder)?;
+    inside.retain(|file| file.extension().is_some_and(|own| own == "json"));
+    Ok(inside)
 }
 
 /// The name of the game that a file of ours records.

@@ -10,6 +10,7 @@ use crate::options::ReportOptions;
 use crate::report::Report;
 use crate::runs::evidence::{Criterion, Evidence};
 use crate::runs::group::Group;
+use crate::runs::planning::{Planning, give_looks};
 use crate::runs::selection::Scope;
 use crate::sorting::unique;
 use crate::verdicts::by_setting::{Axes, BySetting};
@@ -44,6 +45,19 @@ impl Report {
         Self::judge(evidence, criterion, options, watcher)
     }
 
+    /// Reports on an experiment that has more to train. It gives no verdict and plays no match, since
+    /// either would be a look at the scores that the plan has not counted.
+    pub fn so_far(folders: &[PathBuf], metric: Option<&str>) -> Result<Self> {
+        let mut evidence = Evidence::gather(folders, &Scope::UnderWay)?;
+        evidence.is_under_way = true;
+        evidence.no_verdict = Some("the experiment has not finished".into());
+        // A run that is being written can look damaged for a moment.
+        evidence.warnings.clear();
+        // The runs that have the metric may be yet to begin.
+        let criterion = evidence.criterion(metric).or(evidence.criterion(None))?;
+        Self::judge(evidence, criterion, &ReportOptions::default(), &|_, _| true)
+    }
+
     pub(crate) fn judge(
         mut evidence: Evidence,
         Criterion { metric, margin }: Criterion,
@@ -57,7 +71,10 @@ impl Report {
         let experiments = evidence.claims.iter().map(|run| run.experiment.clone());
         let title = unique(experiments.collect()).join(" + ");
 
-        let groups = Group::examined(evidence.claims)?;
+        let planning = &evidence.planning;
+        let mut groups = Group::examined(evidence.claims, planning)?;
+        let mut tuning = Group::examined(evidence.tuning, planning)?;
+        give_looks([&mut groups, &mut tuning], &evidence.records);
         let mut no_verdict = evidence.no_verdict;
         if groups[0].is_tuning() {
             no_verdict.get_or_insert("these runs only tune, and claims need fresh seeds".into());
@@ -71,20 +88,26 @@ impl Report {
             margin,
             baseline: options.find_baseline(&Vec::from_iter(labelled))?,
         };
-        let tuning = Group::examined(evidence.tuning)?;
-        let set_aside = Group::examined(evidence.set_aside)?;
+        let set_aside = Group::examined(evidence.set_aside, &Planning::default())?;
         let by_setting = Axes::choose(&groups, &tuning, &evidence.records, options)?.map(|axes| {
             let plotted = if axes.is_of_tuning { &tuning } else { &groups };
             BySetting::new(axes, plotted, &metric, rules.looks, no_verdict.clone())
         });
         let scores: Vec<_> = groups.iter().map(|group| group.scores(&metric)).collect();
+        let mut head_to_head = None;
+        if !evidence.is_under_way {
+            head_to_head = HeadToHead::play(&groups, &metric, &rules, &obstacles, watcher)?;
+        }
         let mut report = Self {
             title,
+            is_for_a_paper: options.paper,
             target: options.target,
             ranking: Group::ranking(&groups, &metric),
             comparisons: Comparison::all_unless(&scores, &rules, &|pair| obstacles.by_scores(pair)),
             equal_time: EqualTime::find(&groups, &metric, &rules, &obstacles),
-            head_to_head: HeadToHead::play(&groups, &metric, &rules, &obstacles, watcher)?,
+            head_to_head,
+            awaited: planning.awaited_beside(&groups),
+            is_under_way: evidence.is_under_way,
             by_setting,
             rules,
             no_verdict,

@@ -2,7 +2,7 @@
 
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_experiment::{Column, Config, Experiment, Settings, Stage, label, plain, short_key};
+use tdlab_experiment::{Column, Experiment, Plan, Settings, Stage, label, short_key, shown};
 
 /// What to judge by.
 #[derive(Default, Clone)]
@@ -18,6 +18,8 @@ pub struct ReportOptions {
     pub baseline: Option<String>,
     /// Whether the runs that their experiment's plan has set aside count too.
     pub all: bool,
+    /// Whether figures and tables for a paper are written too.
+    pub paper: bool,
 }
 
 impl ReportOptions {
@@ -33,27 +35,30 @@ impl ReportOptions {
         ];
         let argument =
             |(name, value): (&str, &Option<String>)| Some(format!("--{name}={}", value.as_ref()?));
-        given.into_iter().filter_map(argument).collect()
+        let paper = self.paper.then(|| "--paper".into());
+        given
+            .into_iter()
+            .filter_map(argument)
+            .chain(paper)
+            .collect()
     }
 
-    /// Finds before the training what would otherwise be refused after it. `configs` are those of
-    /// the first stage.
-    pub fn check(&self, experiment: &Experiment, configs: &[&Config], stage: Stage) -> Result<()> {
+    /// Finds before the training what would otherwise be refused after it.
+    pub fn check(&self, experiment: &Experiment, plan: &Plan) -> Result<()> {
+        let configs = &plan.configs();
         let metric = Column::choose(self.metric.as_deref(), &Column::planned(configs))?;
         self.check_target(&metric)?;
         let varied = experiment.varied_keys();
         self.axes(&varied)?;
         // Before the tuning nobody knows which configurations there will be.
-        if stage == Stage::Final {
-            let settings: Vec<Settings> = configs.iter().map(|config| config.reported()).collect();
-            let name = |settings| {
-                if varied.is_empty() {
-                    experiment.name.clone()
-                } else {
-                    label(settings, &varied)
-                }
+        if plan.runs[0].stage == Stage::Final {
+            let settings: Vec<Settings> = configs.iter().map(|config| config.stated()).collect();
+            let name = |(settings, own): (&Settings, Option<&str>)| match own {
+                Some(own) => own.into(),
+                None if varied.is_empty() => experiment.name.clone(),
+                None => label(settings, &varied),
             };
-            let labels: Vec<String> = settings.iter().map(name).collect();
+            let labels = Vec::from_iter(settings.iter().zip(plan.own_labels()).map(name));
             let labelled = labels.iter().map(String::as_str).zip(&settings);
             self.find_baseline(&Vec::from_iter(labelled))?;
         }
@@ -145,6 +150,6 @@ fn has(settings: &Settings, setting: &str) -> bool {
     let Some((_, own)) = settings.iter().find(|(key, _)| is_named(key, name.trim())) else {
         return false;
     };
-    let (own, value) = (plain(Some(own)), value.trim());
+    let (own, value) = (shown(Some(own)), value.trim());
     own == value || own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own))
 }

@@ -1,21 +1,25 @@
 //! What a report holds, and the questions that all its forms ask of it.
 
 use tdlab_core::stats::{Comparison, Rules};
-use tdlab_experiment::{Column, PlanRecord, StoredRun};
+use tdlab_experiment::{Column, PlanRecord, Settings, StoredRun};
 
 use crate::runs::group::{Group, runs_of};
-use crate::sorting::grouped;
+use crate::sorting::{grouped, unique};
 use crate::verdicts::by_setting::BySetting;
 use crate::verdicts::equal_time::EqualTime;
 use crate::verdicts::head_to_head::HeadToHead;
 
 pub struct Report {
     pub title: String,
-    pub(crate) metric: Column,
+    pub metric: Column,
+    pub(crate) is_for_a_paper: bool,
     pub(crate) target: Option<f64>,
     /// The configurations that claims are made about, in the order of their settings.
     pub(crate) groups: Vec<Group>,
-    /// Their numbers, strongest first.
+    /// The settings of those that the plan has besides, but that have yet to begin.
+    pub(crate) awaited: Vec<Settings>,
+    pub(crate) is_under_way: bool,
+    /// The groups' numbers, strongest first.
     pub(crate) ranking: Vec<usize>,
     /// Those that only picked the settings of `groups`.
     pub(crate) tuning: Vec<Group>,
@@ -41,8 +45,29 @@ impl Report {
         runs_of(&self.groups)
     }
 
-    pub(crate) fn ranked(&self) -> impl Iterator<Item = &Group> {
+    /// The configurations that claims are made about, strongest first.
+    pub fn ranked(&self) -> impl Iterator<Item = &Group> {
         self.ranking.iter().map(|&group| &self.groups[group])
+    }
+
+    /// Those that tune, if there are any. Until there are others, they are also the `groups`.
+    pub(crate) fn tuning_groups(&self) -> Option<&[Group]> {
+        let mut both = [&self.tuning[..], &self.groups].into_iter();
+        both.find(|groups| groups.first().is_some_and(Group::is_tuning))
+    }
+
+    pub(crate) fn tuned_keys(&self) -> Vec<String> {
+        unique(
+            self.records
+                .iter()
+                .flat_map(|it| it.tuned.clone())
+                .collect(),
+        )
+    }
+
+    /// Those of the claims, and then those that only tuned.
+    pub(crate) fn listed_groups(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().chain(&self.tuning)
     }
 
     /// For each group, its place from 1.

@@ -15,7 +15,7 @@ use crate::scene::{Scene, Shot, Viewable};
 use crate::screens::position::{self, Pasteboard, PositionDialog};
 use crate::screens::{
     ArcadeScreen, GameMenu, LibraryScreen, PlayScreen, Playing, ReplayScreen, Shared, TopBar,
-    TrainScreen,
+    TrainScreen, theme,
 };
 use crate::start::{Screen, Start};
 use crate::state::{Comparison, Reel, Showing, Timeline};
@@ -43,7 +43,7 @@ struct App<G: Viewable> {
 
 pub fn opener<G: Viewable>(game: G) -> Opener {
     Opener {
-        name: G::NAME,
+        name: game.facts().name,
         open: Rc::new(move |start| Ok(Box::new(App::new(&game, start)?))),
     }
 }
@@ -64,6 +64,9 @@ fn pause<G: Viewable>(reel: &mut Reel<G>, start: &Start) -> Result<()> {
     if let Some(turn) = start.turn.filter(|&turn| turn > turns) {
         refuse!("--turn {turn} is past the game's {turns} turns");
     }
+    if let Some(number) = start.number.filter(|&number| number > reel.count) {
+        refuse!("--number {number} is past the last game, {}", reel.count);
+    }
     let widest = reel.comparison.as_ref().and_then(Comparison::widest);
     let pictured = widest.unwrap_or(PICTURESQUE_TURN);
     match start.turn.or(start.is_for_picture.then_some(pictured)) {
@@ -77,7 +80,7 @@ fn pause<G: Viewable>(reel: &mut Reel<G>, start: &Start) -> Result<()> {
 impl<G: Viewable> App<G> {
     /// Reads everything that was named, so that bad input is refused before a window opens.
     fn new(game: &G, mut start: Start) -> Result<Self> {
-        let mut shared = Shared::new(GameKind::named(G::NAME)?, &start)?;
+        let mut shared = Shared::new(GameKind::named(game.facts().name)?, &start)?;
         let set_up = named_position(game, &start)?;
         start.path.take_if(|_| set_up.is_some());
         shared.screen = start.screen();
@@ -86,10 +89,10 @@ impl<G: Viewable> App<G> {
         let showing = shared.named_showing(&start)?;
         let usual_opponent = G::CONTROLS.map_or(G::OPPONENT, |controls| controls.levels[1].1);
         let opponent = showing.as_ref().and_then(Showing::player);
-        let opponent = opponent.unwrap_or(usual_opponent.into());
+        let opponent = opponent.unwrap_or_else(|| shared.usual_player(usual_opponent));
         if let Some(showing) = showing {
             replay.open(game, &shared, showing);
-            replay.wait_until_open()?;
+            replay.wait_until_open(start.is_for_picture)?;
         }
         if let Some(reel) = replay.reel() {
             pause(reel, &start)?;
@@ -100,7 +103,7 @@ impl<G: Viewable> App<G> {
             start.black.unwrap_or(opponent),
         ];
         let Some(terms) = G::Terms::asked_for(start.length) else {
-            refuse!("--length is for backgammon, not for {}", G::NAME);
+            refuse!("--length is for backgammon, not for {}", game.facts().name);
         };
         // With `const`, a game compiles only its own kind of screen.
         let mut play: Box<dyn Playing<G>> = if const { G::CONTROLS.is_some() } {
@@ -125,7 +128,7 @@ impl<G: Viewable> App<G> {
             play,
             library: LibraryScreen::default(),
             position_dialog: None,
-            board: BoardView::new(if start.top { Orbit::TOP } else { Orbit::HOME }),
+            board: BoardView::new(game, if start.top { Orbit::TOP } else { Orbit::HOME }),
             drawn: None,
         })
     }
@@ -207,7 +210,7 @@ impl<G: Viewable> Pasteboard for App<G> {
 
 impl<G: Viewable> AnyApp for App<G> {
     fn game(&self) -> &'static str {
-        G::NAME
+        self.game.facts().name
     }
 
     /// Only the screen in view moves on, though training carries on behind any of them.
@@ -225,6 +228,7 @@ impl<G: Viewable> AnyApp for App<G> {
     }
 
     fn show(&mut self, context: &Context, games: &mut GameMenu) -> Option<Viewport> {
+        theme::set_side_colours(context, self.game.facts().side_colours);
         let has_ids = !self.game.ids(&self.game.start()).is_empty();
         let mut bar = TopBar {
             screen: &mut self.shared.screen,
@@ -275,7 +279,7 @@ impl<G: Viewable> AnyApp for App<G> {
         if is_unpicked && let Some(entry) = self.shared.runs.first() {
             let showing = Showing::run(entry.clone());
             self.replay.open(&self.game, &self.shared, showing);
-            self.replay.wait_until_open()?;
+            self.replay.wait_until_open(true)?;
         }
         self.play.set_going();
         if let Some(reel) = self.replay.reel() {

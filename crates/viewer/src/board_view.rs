@@ -88,6 +88,7 @@ fn released_at(context: &Context) -> Option<Pos2> {
 }
 
 pub struct BoardView<G: Viewable> {
+    game: G,
     /// Its textures cannot be made before the window is open.
     scene: OnceCell<G::Scene>,
     pub camera: Camera,
@@ -96,8 +97,9 @@ pub struct BoardView<G: Viewable> {
 }
 
 impl<G: Viewable> BoardView<G> {
-    pub fn new(orbit: Orbit) -> Self {
+    pub fn new(game: &G, orbit: Orbit) -> Self {
         Self {
+            game: game.clone(),
             scene: OnceCell::new(),
             camera: Camera { orbit, goal: orbit },
             held: None,
@@ -105,7 +107,7 @@ impl<G: Viewable> BoardView<G> {
     }
 
     pub fn scene(&self) -> &G::Scene {
-        self.scene.get_or_init(G::Scene::new)
+        self.scene.get_or_init(|| G::Scene::new(&self.game))
     }
 
     /// The pointer plays in `live`, if there is such a game.
@@ -128,7 +130,13 @@ impl<G: Viewable> BoardView<G> {
         for (rival, &mv) in overlay.arrows.iter().enumerate() {
             for [from, to] in self.scene().paths(shot, mv) {
                 let ends = [viewport.project(from), viewport.project(to)];
-                overlay::arrow(&painter, rival, ends, viewport.unit_at(to));
+                overlay::arrow(
+                    &painter,
+                    rival,
+                    overlay.colours[rival],
+                    ends,
+                    viewport.unit_at(to),
+                );
             }
         }
         if let Some(text) = overlay.announcement {
@@ -143,7 +151,7 @@ impl<G: Viewable> BoardView<G> {
         let Some(pointer) = response.interact_pointer_pos() else {
             return;
         };
-        let scene = self.scene.get_or_init(G::Scene::new);
+        let scene = self.scene.get_or_init(|| G::Scene::new(&self.game));
         let pick = |live: &LiveGame<G>, pointer| scene.pick(&live.shot(), viewport.ray(pointer));
         let origin = response.ctx.input(|input| input.pointer.press_origin());
         if response.clicked() {

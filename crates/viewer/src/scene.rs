@@ -3,8 +3,9 @@
 use egui_macroquad::egui::Key;
 use macroquad::math::Vec3;
 use tdlab_core::Result;
-use tdlab_core::game::{Playable, Side, verdict};
-use tdlab_play::{CHAMPION, NetPlayer};
+use tdlab_core::game::{Playable, Player, Side, verdict};
+use tdlab_play::CHAMPION;
+use tdlab_play::advice::Advisor;
 
 use crate::render::{Canvas, Ray};
 use crate::terms::Terms;
@@ -17,16 +18,26 @@ pub trait Viewable: Playable<State: PartialEq> {
     const TRAINING: &'static [&'static str] = &[];
     /// Who plays against a person, and advises, unless they say.
     const OPPONENT: &'static str = CHAMPION;
-    /// The loss, in points, from which a move is marked.
-    const BLUNDER: f32 = 0.3;
+    /// For a game that few people know.
+    const RULES: Option<&'static str> = None;
     /// Given for a game that is played in real time.
     const CONTROLS: Option<Controls<Self>> = None;
 
     /// The name and key of the button that makes an [offer](Self::offer).
     const OFFER_BUTTON: Option<(&'static str, Key)> = None;
 
+    fn load_player(&self, name: &str) -> Result<Box<dyn Player<Self>>> {
+        tdlab_games::load_player(name)
+    }
+
+    fn load_advisor(&self, name: &str) -> Result<Box<dyn Advisor<Self>>> {
+        Ok(Box::new(tdlab_games::load(name)?))
+    }
+
     /// What is shown beside a player's name.
-    fn standing(&self, state: &Self::State, side: Side) -> String;
+    fn standing(&self, _state: &Self::State, _side: Side) -> String {
+        String::new()
+    }
 
     /// How long a move or event takes to show at normal speed.
     fn seconds(&self, _state: &Self::State, _mv: Self::Move) -> f32 {
@@ -53,11 +64,6 @@ pub trait Viewable: Playable<State: PartialEq> {
         None
     }
 
-    /// Fails where no advice can be given, and says why.
-    fn check_can_be_judged(&self, _state: &Self::State) -> Result<()> {
-        Ok(())
-    }
-
     /// An unlisted move that a side may make before chance acts, if the game's terms allow offers.
     fn offer(&self, _state: &Self::State) -> Option<Self::Move> {
         None
@@ -68,15 +74,9 @@ pub trait Viewable: Playable<State: PartialEq> {
         None
     }
 
-    /// Advice on whether to make an offer. The last two are the advisor's.
-    fn prospects(
-        &self,
-        _state: &Self::State,
-        _advisor: &str,
-        _net: Option<&mut NetPlayer<Self>>,
-        _plies: u32,
-    ) -> Prospects {
-        Prospects::default()
+    /// What the player of this name thinks of making an offer.
+    fn prospects(&self, _state: &Self::State, _advisor: &str) -> Result<Prospects> {
+        Ok(Prospects::default())
     }
 
     /// For a game's start, whether its series has had earlier games.
@@ -99,7 +99,7 @@ pub trait Viewable: Playable<State: PartialEq> {
         if points == 0 {
             "Drawn".into()
         } else {
-            verdict(Self::SIDES, Some(points.into()))
+            verdict(self.facts().sides, Some(points.into()))
         }
     }
 }
@@ -151,6 +151,10 @@ pub trait Entry<G: Viewable>: Clone + PartialEq {
     fn buttons(&self) -> Vec<(String, G::Move)> {
         Vec::new()
     }
+    /// The position so far, if the pieces move before the move is made.
+    fn position(&self) -> Option<G::State> {
+        None
+    }
     /// The move, once it is whole.
     fn finished(&self) -> Option<G::Move>;
     /// What to do next.
@@ -201,7 +205,7 @@ pub trait Scene<G: Viewable> {
     /// Half the board's width and depth, for the camera to fit.
     const EXTENT: [f32; 2];
 
-    fn new() -> Self;
+    fn new(game: &G) -> Self;
     fn draw(&self, shot: &Shot<G>, canvas: &mut Canvas);
     fn pick(&self, shot: &Shot<G>, ray: Ray) -> Option<PlaceOf<G>>;
     /// From where to where a move would take pieces, if it came after the shot. A placing begins

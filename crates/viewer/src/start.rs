@@ -26,6 +26,8 @@ pub struct Start {
     pub player: Option<String>,
     /// The turn at which the replay is paused.
     pub turn: Option<usize>,
+    /// Which game of the file is shown, from 1.
+    pub number: Option<u64>,
     /// Picks the dice of new games.
     pub seed: Option<u64>,
     /// Whether the camera looks straight down.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tdlab_core::game::{Game, Playable, Side};
+use tdlab_core::stats::signed;
 use tdlab_core::stats::{Interval, Sample};
 use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::backgammon::{Backgammon, Chances, Move, Position};
@@ -50,7 +51,7 @@ impl RatedPlay {
         let loss = (self.depth == best.depth).then(|| format!("{loss:.3}"));
         let chances = self.chances.map(|chances| chances.to_array().map(percent));
         let mut row = vec![self.text.clone(), self.depth.to_string()];
-        row.extend([format!("{figure:+.3}"), loss.unwrap_or_default()]);
+        row.extend([signed(figure, 3), loss.unwrap_or_default()]);
         row.extend(chances.unwrap_or_default());
         row.push(self.rollout.as_ref().map(rolled_out).unwrap_or_default());
         row
@@ -78,7 +79,7 @@ pub struct CubeAdvice<'a> {
 /// The points for the side on roll, and their interval.
 fn rolled_out(sample: &Sample) -> String {
     let half_width = sample.interval().map_or(0.0, Interval::half_width);
-    format!("{:+.3} ± {half_width:.3}", sample.mean())
+    format!("{} ± {half_width:.3}", signed(sample.mean(), 3))
 }
 
 fn rollout_note(sample: &Sample) -> String {
@@ -193,7 +194,7 @@ impl CubeAdvice<'_> {
         let decision = &self.decision;
         let row = |choice: &str, equity: f32| {
             let depth = self.depth.to_string();
-            vec![choice.into(), depth, format!("{equity:+.3}")]
+            vec![choice.into(), depth, signed(equity, 3)]
         };
         let mut rows = vec![row("no double", decision.no_double)];
         if decision.is_open() {

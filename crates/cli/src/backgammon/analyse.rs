@@ -39,14 +39,16 @@ impl Args {
         if let Some(note) = names::note_if_unfinished(&judge) {
             say(note);
         }
-        let names::Loaded { player, net, .. } = tdlab_games::load::<Backgammon>(&judge)?;
+        let names::Loaded {
+            player, net, plies, ..
+        } = tdlab_games::load::<Backgammon>(&judge)?;
         let Some(net) = net else {
             refuse!("`{judge}` is not a network, and only a network's scores are points");
         };
         let analyst = Analyst {
             player,
             net: net.has_five_outputs().then_some(net),
-            plies: names::plies_of::<Backgammon>(&judge)?,
+            plies,
             adds_cubeless_grades: output.json,
         };
 

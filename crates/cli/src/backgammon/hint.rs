@@ -65,11 +65,12 @@ struct Adviser<'a> {
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let Loaded { player, net, .. } = tdlab_games::load::<Backgammon>(&self.player)?;
+        let Loaded {
+            player, net, plies, ..
+        } = tdlab_games::load::<Backgammon>(&self.player)?;
         if let Some(note) = names::note_if_unfinished(&self.player) {
             say(note);
         }
-        let plies = names::plies_of::<Backgammon>(&self.player)?;
         let mut adviser = Adviser {
             args: &self,
             player,

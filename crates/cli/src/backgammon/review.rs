@@ -1,11 +1,11 @@
 //! What `tdlab analyse` prints.
 
 use serde_json::{Value, json};
-use tdlab_core::game::Transcript;
+use tdlab_core::game::{Playable, Transcript};
+use tdlab_core::stats::signed;
 use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::match_play::account::{Account, Losses, accounts};
 use tdlab_games::backgammon::match_play::analysis::{Analysis, Grade, Kind};
-use tdlab_play::grading::BLUNDER;
 use tdlab_report::Table;
 
 use super::advice::dice;
@@ -100,7 +100,7 @@ impl Review {
         let mut rows = Vec::new();
         for account in self.accounts() {
             let rating = figure(account.performance_rating());
-            let luck = account.luck.map_or("–".into(), |sum| format!("{sum:+.3}"));
+            let luck = account.luck.map_or("–".into(), |sum| signed(sum, 3));
             rows.push(row(&account.name, "checker", account.checker, rating, luck));
             rows.push(row("", "cube", account.cube, String::new(), String::new()));
         }
@@ -112,8 +112,9 @@ impl Review {
         }
         Table::new(title, &header, rows).note(format!(
             "Loss and luck are totals, in normalised equity. Error is the loss in thousandths a \
-             decision, and a blunder loses {BLUNDER} or more. PR, the performance rating, is half \
-             the error over both kinds of decision: lower is better."
+             decision, and a blunder loses {} or more. PR, the performance rating, is half \
+             the error over both kinds of decision: lower is better.",
+            Backgammon::BLUNDER
         ))
     }
 }

@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod devices;
 pub mod evaluate;
+mod following;
 pub mod new;
 pub mod report;
 pub mod run;

@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use tdlab_core::{Result, files};
+use tdlab_core::error::refuse;
+use tdlab_core::{Error, Result, files, stop};
 use tdlab_experiment::PlanRecord;
-use tdlab_report::{Report, ReportOptions};
+use tdlab_experiment::overview::Overview;
+use tdlab_report::{PAGE, Report, ReportOptions, waiting_page};
 
+use super::following::Follower;
+use super::signals::stop_on_signals;
 use crate::terminal::output::{Output, say};
 use crate::terminal::paths::runs_meant;
 use crate::terminal::progress::watch_matches;
@@ -27,6 +32,9 @@ pub struct Args {
     /// code
     #[arg(long)]
     all: bool,
+    /// Keep the page up to date until no run is left to train, as on a cluster, and then report
+    #[arg(long, conflicts_with = "all")]
+    watch: bool,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -53,6 +61,9 @@ pub struct ReportArgs {
     /// Compare with this configuration only, such as hidden=80
     #[arg(long, value_name = "LABEL")]
     baseline: Option<String>,
+    /// Also write figures for a paper's column, as SVG and PDF, and tables as LaTeX
+    #[arg(long)]
+    paper: bool,
 }
 
 impl ReportArgs {
@@ -64,12 +75,13 @@ impl ReportArgs {
             by: self.by.clone(),
             baseline: self.baseline.clone(),
             all: false,
+            paper: self.paper,
         }
     }
 }
 
 pub fn say_where(plots: &Path) {
-    let page = plots.join("report.html");
+    let page = plots.join(PAGE);
     say(format!("\nCurves and the full report: {}", page.display()));
 }
 
@@ -80,27 +92,70 @@ impl Args {
         }
         let mut options = self.report.options();
         options.all = self.all;
+        if self.watch {
+            self.follow(options.metric.as_deref())?;
+            stop::check()?;
+        }
         let report = Report::new(&self.folders, &options, &watch_matches())?;
-        let plots = self.plots_folder(&report);
+        let plots = self.plots_folder(&report.title);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;
         say_where(&plots);
         Ok(())
     }
 
+    /// Returns once nothing more will be trained, or a stop is requested.
+    fn follow(&self, metric: Option<&str>) -> Result<()> {
+        stop_on_signals()?;
+        let [folder] = &self.folders[..] else {
+            refuse!("--watch follows one experiment, so name one folder");
+        };
+        let title = Report::so_far(&self.folders, None).map(|report| report.title);
+        let name = title.unwrap_or(
+            folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+        );
+        let plots = self.plots_folder(&name);
+        let page = plots.join(PAGE);
+        let mut follower = Follower::new(folder, &plots, metric);
+        follower.say_where();
+        while !Overview::read(folder)?.is_over() {
+            match follower.refresh() {
+                Ok(()) => {}
+                // A cluster's queue may be long.
+                Err(Error::Input(_)) if !follower.has_written => {
+                    files::save(&page, waiting_page(&name, follower.pause))?
+                }
+                Err(error) => say(format!("warning: the page was not refreshed: {error}")),
+            }
+            let clock = Instant::now();
+            while clock.elapsed() < follower.pause {
+                if stop::is_requested() {
+                    follower.leave();
+                    return Ok(());
+                }
+                std::thread::sleep(stop::POLL);
+            }
+        }
+        Ok(())
+    }
+
     /// `A/checkpoints/B` reports to `A/plots/B`. Anything else is named after its experiments, and
     /// never takes the place of one's own report.
-    fn plots_folder(&self, report: &Report) -> PathBuf {
+    fn plots_folder(&self, experiments: &str) -> PathBuf {
         let first = &self.folders[0];
         let mut above = first.ancestors().skip(1);
         let checkpoints = above.find(|folder| folder.ends_with("checkpoints"));
         let root = self.out.as_deref().or(checkpoints.and_then(Path::parent));
         let below = checkpoints.and_then(|above| first.strip_prefix(above).ok());
         let can_mirror = |path: &&Path| self.folders.len() == 1 && path.iter().all(|it| it != "..");
-        let title = report.title.replace(" + ", "+");
+        let title = experiments.replace(" + ", "+");
         let title: String = title.chars().take(LONGEST_NAME).collect();
         let are_whole = self.folders.iter().all(|folder| PlanRecord::is_in(folder))
-            && report.title.split(" + ").count() == self.folders.len();
+            && experiments.split(" + ").count() == self.folders.len();
 
         let mut plots = root.unwrap_or(Path::new("")).join("plots");
         match below.filter(can_mirror) {

@@ -2,6 +2,7 @@
 
 mod intervals;
 mod result;
+mod saving;
 mod seeds;
 mod series;
 pub mod stats;

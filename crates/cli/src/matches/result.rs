@@ -47,7 +47,7 @@ pub fn json([a, b]: [&str; 2], result: &MatchResult, ranges: Ranges) -> Value {
 
 pub fn table(title: String, result: &MatchResult, ranges: Ranges, is_self_play: bool) -> Table {
     let percent = |share: f64| format!("{:.2}%", 100.0 * share.clamp(0.0, 1.0));
-    let signed = |points: f64| format!("{points:+.3}");
+    let signed = |points: f64| tdlab_core::stats::signed(points, 3);
     let mut estimates = vec![("as played", ranges.as_played(result.raw, is_self_play))];
     if let Some(score) = result.luck_adjusted {
         estimates.push(("luck-adjusted", ranges.adjusted(score)));

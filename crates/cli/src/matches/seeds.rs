@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::stats::Sample;
+use tdlab_core::stats::{self, Sample};
 use tdlab_experiment::head_to_head::{dice, pair_up};
 use tdlab_experiment::{PlanRecord, RunFolder, State, StoredRun};
 use tdlab_play::names::split_suffix;
@@ -159,8 +159,7 @@ pub fn table(
 ) -> Table {
     let has_draws = ranges.has_draws;
     let percent = |share: f64| format!("{:.2}%", 100.0 * share);
-    // Adding 0 turns −0 into 0.
-    let signed = |points: f64| format!("{:+.3}", (points * 1e3).round() / 1e3 + 0.0);
+    let signed = |points: f64| stats::signed(points, 3);
     let row = |name: String, of: Score| {
         let share = if has_draws { of.score } else { of.wins };
         vec![name, percent(share.mean()), signed(of.points.mean())]

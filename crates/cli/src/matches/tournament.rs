@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tdlab_any_game::MatchRules;
 use tdlab_core::Result;
 use tdlab_core::stats::Interval;
+use tdlab_core::stats::signed;
 use tdlab_games::GameKind;
 use tdlab_play::tournament::Tournament;
 use tdlab_report::Table;
@@ -85,10 +86,10 @@ impl Args {
             let (rating, Interval(low, high)) = ratings[player];
             let interval = match player {
                 0 => "the anchor".into(),
-                _ => format!("{low:+.0} to {high:+.0}"),
+                _ => format!("{} to {}", signed(low, 0), signed(high, 0)),
             };
             let name = self.players[player].clone();
-            let row = vec![place.to_string(), name, format!("{rating:+.0}"), interval];
+            let row = vec![place.to_string(), name, signed(rating, 0), interval];
             ranking.rows.push(row);
 
             let mut row = vec![place.to_string()];
@@ -118,5 +119,5 @@ fn cross_cell(tournament: &Tournament, own: usize, other: usize, has_draws: bool
     if has_draws {
         return format!("{:.1}%", 100.0 * score);
     }
-    format!("{:.1}% {points:+.3}", 100.0 * score)
+    format!("{:.1}% {}", 100.0 * score, signed(points, 3))
 }

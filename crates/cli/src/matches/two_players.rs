@@ -9,6 +9,7 @@ use tdlab_play::CHAMPION;
 
 use super::intervals::Ranges;
 use super::result::{self, counted};
+use super::saving::SavingArgs;
 use super::seeds::{self, Fixture};
 use super::series::{Series, play_with_bar};
 use super::warnings::Warnings;
@@ -33,6 +34,8 @@ pub struct Args {
     luck: Option<Option<String>>,
     #[command(flatten)]
     stakes: StakesArgs,
+    #[command(flatten)]
+    saving: SavingArgs,
 }
 
 impl Args {
@@ -58,6 +61,7 @@ impl Args {
     fn play(&self, game: &GameKind, names: &[String; 2], output: Output) -> Result<()> {
         let stakes = &self.stakes;
         stakes.check_game(game.facts.name)?;
+        self.saving.is_for_one_file(game)?;
         let judge = self.luck_judge(game)?;
         let games = self.series.games.unwrap_or(stakes.usual_count(game));
         let opening = self.series.opening.unwrap_or(game.facts.random_opening);
@@ -70,18 +74,27 @@ impl Args {
         }
 
         let bar = counting_bar(games * fixtures.len() as u64, stakes.plural());
-        let mut results = Vec::new();
+        let (mut results, mut to_save) = (Vec::new(), Vec::new());
         for fixture in &fixtures {
             let [a, b] = &fixture.players;
             let players = [&game.player(a)?, &game.player(b)?];
+            let keeper = self.saving.keeper();
             let mut rules = MatchRules::new(games, fixture.dice);
+            rules.kept = keeper.as_ref();
             rules.random_opening = Some(opening);
             rules.luck_judge = judge.as_ref();
             let result = play_with_bar(&bar, |go_on| stakes.play(game, players, rules, go_on));
             results.push(result?);
+            to_save.extend(
+                keeper
+                    .into_iter()
+                    .flat_map(|kept| kept.between(&fixture.players)),
+            );
         }
         bar.finish_and_clear();
         warnings.add_for_games(game, &results);
+        // The result is shown even if the games cannot be saved.
+        let saved = self.saving.save(game, to_save);
 
         let ranges = Ranges::new(game, stakes.highest());
         let [a, b] = names;
@@ -95,7 +108,8 @@ impl Args {
             let title = format!("{title} for each seed{conditions}");
             let table = seeds::table(title, &fixtures, &results, ranges);
             let json = stakes.adapt_json(seeds::json([a, b], &fixtures, &results, ranges));
-            return warnings.print(output, json, stakes.adapt_table(table).narrow());
+            warnings.print(output, json, stakes.adapt_table(table).narrow())?;
+            return saved;
         }
         let result = &results[0];
         let mut table = result::table(title + &conditions, result, ranges, a == b);
@@ -106,6 +120,7 @@ impl Args {
             ));
         }
         let json = stakes.adapt_json(result::json([a, b], result, ranges));
-        warnings.print(output, json, stakes.adapt_table(table).to_string())
+        warnings.print(output, json, stakes.adapt_table(table).to_string())?;
+        saved
     }
 }

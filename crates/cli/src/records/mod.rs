@@ -3,6 +3,7 @@
 pub mod export;
 #[cfg(feature = "viewer")]
 pub mod library;
+mod page;
 pub mod refusals;
 pub mod show;
 #[cfg(feature = "viewer")]

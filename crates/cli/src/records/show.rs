@@ -6,40 +6,86 @@ use serde_json::{Value, json};
 use tdlab_any_game::{AnyTranscript, WrittenStep};
 use tdlab_core::Result;
 use tdlab_core::game::WrittenGame;
+use tdlab_experiment::RunFolder;
 use tdlab_games::GameKind;
+use tdlab_report::games_of;
 
+use super::page::Page;
 use crate::terminal::output::Output;
-use crate::terminal::paths::game_files;
+use crate::terminal::paths::{game_files, runs_meant};
 use crate::terminal::which_game::{WhichGame, with_game};
 
-/// Print recorded games as text, with the board after every move
+/// Print games as text, or write a page on which to step through them
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1 | less")]
+#[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1 --out games.html")]
 pub struct Args {
-    /// A game that tdlab has saved, a backgammon match file, a PGN file, or a run for its latest
-    /// games
+    /// A game that tdlab has saved, a backgammon match file, a PGN file, a folder of those, a run or a
+    /// checkpoint
     #[arg(value_name = "GAME-FILE")]
     file: PathBuf,
     /// Draw only the last board
     #[arg(long)]
     brief: bool,
+    /// Write a page with drawn boards and a network's opinion of each move; it needs no display
+    #[arg(
+        long,
+        visible_alias = "html",
+        value_name = "FILE.html",
+        conflicts_with = "brief"
+    )]
+    out: Option<PathBuf>,
+    /// Who judges the page's games [default: the checkpoint that played them, or else champion]
+    #[arg(long, value_name = "P", requires = "out")]
+    player: Option<String>,
     #[command(flatten)]
     game: WhichGame,
 }
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
-        let files = game_files(std::slice::from_ref(&self.file))?;
+        let files = self.sources()?;
         with_game(&self.game.given(&files), |game| {
+            if let Some(out) = &self.out {
+                let (named, judge) = (&*self.file, self.player.as_deref());
+                return Page { named, judge, out }.write(game, &files, output);
+            }
             let mut games = Vec::new();
             for file in &files {
-                for transcript in game.load_games(file)? {
+                for transcript in games_of(game, file)? {
                     let source = (*file != self.file).then(|| file.display().to_string());
                     games.push(Shown { transcript, source });
                 }
             }
             print(game, &games, self.brief, output)
         })
+    }
+
+    /// Files of games and, where none were recorded, the checkpoints that are to play one. The page
+    /// of one run has all its checkpoints, newest first.
+    fn sources(&self) -> Result<Vec<PathBuf>> {
+        let recorded = game_files(std::slice::from_ref(&self.file));
+        if self.file.is_file() && RunFolder::is_checkpoint(&self.file) {
+            return Ok(recorded.unwrap_or(vec![self.file.clone()]));
+        }
+        let meant = runs_meant(&self.file)?;
+        let is_whole_run = self.out.is_some() && RunFolder::new(meant.clone()).has_run()?;
+        if recorded.is_ok() && !is_whole_run {
+            return recorded;
+        }
+        let mut sources = Vec::new();
+        for run in RunFolder::find_all(&meant).into_iter().flatten() {
+            let wanted = if is_whole_run { usize::MAX } else { 1 };
+            for games in run.checkpoints()?.into_iter().rev().take(wanted) {
+                let records = run.records(games);
+                sources.extend(records.is_empty().then(|| run.checkpoint_path(games)));
+                sources.extend(records);
+            }
+        }
+        if sources.is_empty() {
+            recorded
+        } else {
+            Ok(sources)
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use tdlab_viewer::library::{Library, data_folder};
 use tdlab_viewer::{Screen, Session, Start, openers, show};
 
 use crate::backgammon::stakes::match_length;
-use crate::terminal::arguments::{number_in, seconds};
+use crate::terminal::arguments::{count, number_in, seconds};
 use crate::terminal::output::Output;
 use crate::terminal::paths::runs_meant;
 use crate::terminal::progress::spinner;
@@ -52,6 +52,9 @@ pub struct Args {
     /// Open the replay paused after this turn, or before it if two networks disagree there
     #[arg(long, value_name = "N")]
     turn: Option<usize>,
+    /// Open this game of a file or folder that has several
+    #[arg(long, value_name = "N", requires = "path", conflicts_with = "rival", value_parser = count)]
+    number: Option<u64>,
     /// Picks the dice of new games [default: different every time]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -108,12 +111,8 @@ impl Args {
         self.settle_paths()?;
         let name = game_named(&self.game_name()?)?.facts.name;
         let all = openers();
-        let Some(opener) = all.iter().find(|opener| opener.name == name) else {
-            refuse!(
-                "{name} has no 3D scene; the command `show` prints the files in a run's games/ \
-                 folder as text"
-            );
-        };
+        let opener = all.iter().find(|opener| opener.name == name);
+        let opener = opener.expect("every game has a scene");
         let size = match (self.size, &self.gif) {
             (Some(size), _) => size,
             (None, Some(_)) => [960, 540],
@@ -143,6 +142,7 @@ impl Args {
             length: self.length,
             player: self.player,
             turn: self.turn,
+            number: self.number,
             seed: self.seed,
             top: self.top,
             resume: self.resume,

@@ -44,7 +44,7 @@ pub fn game_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for path in paths {
         let found = games_at(path)?;
         if found.is_empty() {
-            let problem = "there are no recorded games here; `view` has a network play fresh ones";
+            let problem = "there are no recorded games here; `show` and `view` have a network play fresh ones";
             return Err(Error::in_file(path, problem));
         }
         all.extend(found);
@@ -58,7 +58,7 @@ fn games_of_checkpoint(path: &Path) -> Option<Vec<PathBuf>> {
 }
 
 fn games_at(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.is_file() && has_extension(path, &["safetensors"]) {
+    if path.is_file() && RunFolder::is_checkpoint(path) {
         return Ok(games_of_checkpoint(path).unwrap_or_default());
     }
     let meant = if path.ends_with("games") {

@@ -31,7 +31,7 @@ impl WhichGame {
     }
 }
 
-/// The game of a file or of a folder of runs, whose name may end in a look-ahead.
+/// The game of a file or of a folder of runs or of games, whose name may end in a look-ahead.
 pub fn game_of(name: &Path) -> Option<String> {
     let first_game = |is_meant: &dyn Fn(&GameKind) -> bool| {
         let game = GameKind::all().into_iter().find(is_meant)?;
@@ -41,7 +41,9 @@ pub fn game_of(name: &Path) -> Option<String> {
         .to_str()
         .map_or(name, |name| Path::new(split_suffix(name).0));
     if path.is_dir() {
-        let (runs, _) = load_runs(&[path.to_owned()]).ok()?;
+        let Ok((runs, _)) = load_runs(&[path.to_owned()]) else {
+            return record::game_in(record::files_in(path).ok()?.first()?);
+        };
         return first_game(&|game| runs.iter().any(|run| run.config.game == game.facts.name));
     }
     match path.extension()?.to_str()?.to_lowercase().as_str() {

@@ -1,12 +1,13 @@
 //! A game's constants as values, for code that does not know its type.
 
-use super::{Chance, Playable};
+use super::{Chance, Colour, Playable};
 
 /// Each is the constant of the same name in [`Game`](super::Game) or [`Playable`].
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
     pub name: &'static str,
     pub sides: [&'static str; 2],
+    pub side_colours: [Colour; 2],
     pub max_points: u8,
     pub chance: Chance,
     pub has_draws: bool,
@@ -17,6 +18,7 @@ pub struct Facts {
     pub defaults: &'static str,
     pub file_extension: Option<&'static str>,
     pub is_built_in: bool,
+    pub blunder: f32,
 }
 
 impl Facts {
@@ -24,6 +26,7 @@ impl Facts {
         Self {
             name: G::NAME,
             sides: G::SIDES,
+            side_colours: G::SIDE_COLOURS,
             max_points: G::MAX_POINTS,
             chance: G::CHANCE,
             has_draws: G::HAS_DRAWS,
@@ -34,6 +37,7 @@ impl Facts {
             defaults: G::DEFAULTS,
             file_extension: G::FILE_EXTENSION,
             is_built_in: G::IS_BUILT_IN,
+            blunder: G::BLUNDER,
         }
     }
 }

@@ -6,6 +6,7 @@
 mod added_encoders;
 mod encoding;
 mod facts;
+mod picture;
 mod playable;
 mod players;
 mod records;
@@ -20,7 +21,8 @@ pub use encoding::guarded::guarded;
 pub use encoding::input::{Input, switch};
 pub use encoding::input_rows::{InputRows, Positions};
 pub use facts::{Facts, max_plies};
-pub use playable::{Playable, ReferenceDecision, read_listed};
+pub use picture::{Colour, Form, IVORY_AND_EBONY, Picture, Shape, hexadecimal};
+pub use playable::{GradedOffer, Playable, ReferenceDecision, read_listed};
 pub use players::leaders::{Leaders, first_best};
 pub use players::opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use players::player::{Best, Decision, Judgement, Oracle, OwnedOracle, Player};

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Baseline, Encoder, Game, Launcher, Outcome, OwnedOracle, Player, Transcript, listed};
+use super::{
+    Baseline, Colour, Encoder, Facts, Game, IVORY_AND_EBONY, Launcher, Oracle, Outcome,
+    OwnedOracle, Picture, Player, Transcript, listed,
+};
 use crate::Result;
 use crate::error::refuse;
 
@@ -12,6 +15,8 @@ pub trait Playable: Game {
     const NAME: &'static str;
     /// What people call the two sides.
     const SIDES: [&'static str; 2];
+    /// The colours that stand for them beside a board.
+    const SIDE_COLOURS: [Colour; 2] = IVORY_AND_EBONY;
     /// Whether a game can be drawn, in which case players are compared by their score.
     const HAS_DRAWS: bool = true;
     /// The experiment that trains this game well, as TOML. It stands in for the keys that a user
@@ -27,6 +32,14 @@ pub trait Playable: Game {
     /// Whether it comes with tdlab. Files without fingerprints are trusted only for such a game.
     #[doc(hidden)]
     const IS_BUILT_IN: bool = false;
+    /// The loss, in points, from which a replay marks a move.
+    #[doc(hidden)]
+    const BLUNDER: f32 = 0.3;
+
+    #[doc(hidden)]
+    fn facts(&self) -> Facts {
+        Facts::of::<Self>()
+    }
 
     /// The input encodings, under their names for `network.inputs`.
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)>;
@@ -34,6 +47,11 @@ pub trait Playable: Game {
     fn write_move(&self, state: &Self::State, mv: Self::Move) -> String;
     /// The state as lines of text.
     fn diagram(&self, state: &Self::State) -> String;
+
+    /// What the state looks like, on a page and in 3D. By default it is the diagram's text.
+    fn picture(&self, state: &Self::State) -> Picture {
+        Picture::of_text(&self.diagram(state))
+    }
 
     /// The legal move or event that `text` describes.
     fn read_move(&self, state: &Self::State, text: &str) -> Result<Self::Move> {
@@ -78,6 +96,23 @@ pub trait Playable: Game {
         player
     }
 
+    /// Fails where no advice can be given, and says why.
+    #[doc(hidden)]
+    fn check_can_be_judged(&self, _state: &Self::State) -> Result<()> {
+        Ok(())
+    }
+
+    /// Grades a game's decisions to make an unlisted move before chance acts, or not to, in order.
+    #[doc(hidden)]
+    fn grade_offers(
+        &self,
+        _transcript: &Transcript<Self>,
+        _net: &mut dyn Oracle<Self>,
+        _plies: u32,
+    ) -> Vec<GradedOffer> {
+        Vec::new()
+    }
+
     /// What a record calls the outcome of a game that this move has ended.
     #[doc(hidden)]
     fn outcome_of(&self, _last_move: Self::Move) -> Outcome {
@@ -101,7 +136,7 @@ pub trait Playable: Game {
         Vec::new()
     }
 
-    /// The games as a file of the game's customary format.
+    /// The games as a file of the game's customary format, if that can hold them.
     fn export(&self, _games: &[Transcript<Self>]) -> Option<String> {
         None
     }
@@ -118,6 +153,28 @@ pub fn read_listed<G: Playable>(game: &G, state: &G::State, text: &str) -> Resul
         }
     }
     refuse!("`{text}` is not a legal move here")
+}
+
+/// A decision that came before chance acted, such as whether to double.
+#[derive(Clone, PartialEq, Debug)]
+pub struct GradedOffer {
+    /// Its place among the game's moves and events.
+    pub at: usize,
+    pub played: String,
+    pub best: String,
+    pub loss: f32,
+}
+
+impl GradedOffer {
+    pub fn in_words(&self) -> String {
+        let Self {
+            played, best, loss, ..
+        } = self;
+        if played == best {
+            return format!("{played} is right");
+        }
+        format!("{played} loses {loss:.3}; {best} is right")
+    }
 }
 
 /// A decision whose moves a strong player has graded.

@@ -7,6 +7,7 @@ use tdlab_core::error::Invalid;
 use tdlab_core::{Error, Result, files};
 
 use super::confirm::Confirm;
+use super::labels::Labels;
 use super::origin::Origin;
 use super::run_config::Config;
 use super::settings::{Settings, merged};
@@ -33,6 +34,7 @@ pub struct Experiment {
     pub(crate) base: Settings,
     /// What each configuration sets for itself.
     pub(crate) variations: Vec<Settings>,
+    pub(crate) labels: Labels,
     pub(crate) confirm: Option<Confirm>,
     pub(crate) until: Option<Until>,
     pub(super) origin: Origin,

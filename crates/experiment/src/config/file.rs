@@ -10,6 +10,7 @@ use toml::{Table, Value};
 use super::confirm::Confirm;
 use super::experiment::Experiment;
 use super::keys::check_key;
+use super::labels::Labels;
 use super::origin::Origin;
 use super::overrides;
 use super::repeats::drop_repeats;
@@ -69,9 +70,9 @@ impl Experiment {
         let confirm_set = take_table(&mut entries, "confirm.set.");
         confirm_set.keys().try_for_each(|key| check_key(key, &[]))?;
         let confirm_axes = grid(take_table(&mut entries, "confirm.sweep."))?;
-        let mut axes = Vec::new();
+        let (mut axes, mut labels) = (Vec::new(), Labels::default());
         if let Some(variants) = entries.remove("variants") {
-            axes.push(variants_axis(variants)?);
+            axes.push(variants_axis(variants, &mut labels)?);
         }
         axes.extend(grid(take_table(&mut entries, "sweep."))?);
         let search = take_table(&mut entries, "search.");
@@ -102,6 +103,7 @@ impl Experiment {
             seeds,
             base: entries,
             variations,
+            labels,
             confirm,
             until,
             origin,

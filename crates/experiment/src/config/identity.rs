@@ -72,7 +72,22 @@ impl Config {
         settings
     }
 
-    /// Those of them that decide the weights. A constant schedule is the usual one with no last
+    /// Those that are [reported](Self::reported), with every key that follows another filled in.
+    pub fn stated(&self) -> Settings {
+        let mut settings = self.reported();
+        for (follower, leader) in [
+            ("learner.final_alpha", "learner.alpha"),
+            ("learner.final_lambda", "learner.lambda"),
+            ("learner.final_exploration", "learner.exploration"),
+            ("evaluation.final_games", "evaluation.games"),
+        ] {
+            let value = settings[leader].clone();
+            settings.entry(follower).or_insert(value);
+        }
+        settings
+    }
+
+    /// Those of the reported settings that decide the weights. A constant schedule is the usual one with no last
     /// values.
     pub fn training(&self) -> Settings {
         let mut settings = self.reported();

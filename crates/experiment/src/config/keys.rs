@@ -10,6 +10,7 @@ use tdlab_learn::{OptimiserKind, RuleKind};
 use tdlab_net::ModelKind;
 use toml::Value;
 
+use super::labels::LABEL;
 use super::run_config::{CLASSIC, Config};
 use super::settings::{OPTION_TABLES, Settings, flatten, is_option};
 
@@ -62,6 +63,10 @@ pub fn check_key(key: &str, also_known: &[&str]) -> Result<(), Invalid> {
     }
     if OPTION_TABLES.contains(&key) {
         let problem = format!("is a table; set an option in it as `{key}.NAME`");
+        return Err(Invalid::new(key, problem));
+    }
+    if leaf(key).eq_ignore_ascii_case(LABEL) {
+        let problem = "is not a known key here; `label` names one of the [[variants]]";
         return Err(Invalid::new(key, problem));
     }
     // TOML puts every key in the table above it, so a right key may have been typed too far down.
@@ -175,7 +180,14 @@ pub fn is_count(key: &str) -> bool {
 /// Whether a key holds text, or a list of texts, wherever in a file it stands.
 pub fn is_text(key: &str) -> bool {
     let holds_text = |example: &Value| example.get(0).unwrap_or(example).is_str();
-    ["name", "confirm.tune", "confirm.metric", "until.metric"].contains(&key)
+    [
+        "name",
+        "confirm.tune",
+        "confirm.metric",
+        "until.metric",
+        "variants.label",
+    ]
+    .contains(&key)
         || has_type(of_a_run(key), holds_text)
 }
 

@@ -8,6 +8,7 @@ pub mod experiment;
 mod file;
 mod identity;
 mod keys;
+mod labels;
 mod origin;
 mod overrides;
 pub mod repeats;

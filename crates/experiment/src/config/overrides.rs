@@ -5,6 +5,7 @@ use tdlab_core::error::refuse;
 use toml::{Table, Value};
 
 use super::keys::is_text;
+use super::labels::LABEL;
 use super::settings::{Settings, flatten};
 use super::sweep::flatten_but_ranges;
 
@@ -144,7 +145,9 @@ fn stop_varying(entries: &mut Settings, key: &str) -> bool {
         let own = flatten(variant.clone());
         let is_key = |(own, _): &(String, Value)| own.trim_start_matches("sweep.") == key;
         if own.iter().any(is_key) {
-            *variant = own.into_iter().filter(|entry| !is_key(entry)).collect();
+            // Its label would no longer be true of it.
+            let stays = |entry: &(String, Value)| !is_key(entry) && entry.0 != LABEL;
+            *variant = own.into_iter().filter(stays).collect();
             was_varied = true;
         }
     }

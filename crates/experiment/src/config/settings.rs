@@ -124,19 +124,19 @@ pub fn sort_by_values(numbers: &mut [usize], variations: &[Settings]) {
 fn by_values(a: &Settings, b: &Settings) -> Ordering {
     let mut keys: Vec<&String> = a.keys().chain(b.keys()).collect();
     keys.sort();
-    for key in keys {
-        let (a, b) = (a.get(key), b.get(key));
-        let by_size = a
-            .map_or(Vec::new(), numbers_in)
-            .partial_cmp(&b.map_or(Vec::new(), numbers_in));
-        let order = by_size
-            .unwrap_or(Ordering::Equal)
-            .then_with(|| plain(a).cmp(&plain(b)));
-        if order.is_ne() {
-            return order;
-        }
-    }
-    Ordering::Equal
+    let mut orders = keys.into_iter().map(|key| compare(a.get(key), b.get(key)));
+    orders
+        .find(|order| order.is_ne())
+        .unwrap_or(Ordering::Equal)
+}
+
+/// Numbers by size, lists by their numbers, and text alphabetically.
+pub fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
+    let numbers = |value: Option<&Value>| value.map_or(Vec::new(), numbers_in);
+    let by_size = numbers(a).partial_cmp(&numbers(b));
+    by_size
+        .unwrap_or(Ordering::Equal)
+        .then_with(|| plain(a).cmp(&plain(b)))
 }
 
 /// NaN has no place in an order, and is left out.
@@ -150,6 +150,14 @@ fn numbers_in(value: &Value) -> Vec<f64> {
 }
 
 /// A value as a person would write it in a sentence.
+pub fn shown(value: Option<&Value>) -> String {
+    match value.and_then(Value::as_array) {
+        Some(items) if items.is_empty() => "none".into(),
+        _ => plain(value),
+    }
+}
+
+/// The same as runs' keys and folders' names have it, which must never change.
 pub fn plain(value: Option<&Value>) -> String {
     let is_short = |number: f64| number == 0.0 || (1e-6..1e9).contains(&number.abs());
     match value {
@@ -178,6 +186,14 @@ pub fn short_key(key: &str) -> &str {
 /// first and the rest alphabetically, whatever their order in a file, because folders are named by
 /// it.
 pub fn label(settings: &Settings, keys: &[String]) -> String {
+    label_with(settings, keys, shown)
+}
+
+pub fn label_with(
+    settings: &Settings,
+    keys: &[String],
+    write: fn(Option<&Value>) -> String,
+) -> String {
     let mut keys: Vec<&String> = keys.iter().collect();
     // An option belongs to one model or rule, and means nothing for the others. Likewise only some
     // runs need a `code`.
@@ -187,7 +203,7 @@ pub fn label(settings: &Settings, keys: &[String]) -> String {
         .into_iter()
         .partition(|key| key.starts_with("network."));
     keys.extend(others);
-    let entry = |key: &String| format!("{}={}", short_key(key), plain(settings.get(key)));
+    let entry = |key: &String| format!("{}={}", short_key(key), write(settings.get(key)));
     keys.into_iter().map(entry).collect::<Vec<_>>().join(", ")
 }
 

@@ -7,6 +7,7 @@ use tdlab_core::error::Invalid;
 use toml::{Table, Value};
 
 use super::keys::{as_count, check_key, hint_if_top_level, tidy};
+use super::labels::{LABEL, Labels};
 use super::settings::{
     OPTION_TABLES, Settings, flatten, flatten_but, merged, set_once, take_table,
 };
@@ -51,8 +52,8 @@ fn grid_axis(key: &str, values: Value) -> Result<Axis, Invalid> {
     Ok(axis)
 }
 
-/// `[[variants]]`, each of which may have a `sweep` table of its own.
-pub fn variants_axis(variants: Value) -> Result<Axis, Invalid> {
+/// `[[variants]]`, each of which may have a label, and a `sweep` table of its own.
+pub fn variants_axis(variants: Value, labels: &mut Labels) -> Result<Axis, Invalid> {
     let are_tables = |list: &&Vec<Value>| !list.is_empty() && list.iter().all(Value::is_table);
     let Some(variants) = variants.as_array().filter(are_tables) else {
         let problem = "must be one or more [[variants]] tables";
@@ -61,6 +62,7 @@ pub fn variants_axis(variants: Value) -> Result<Axis, Invalid> {
     let mut axis = Axis::new();
     for variant in variants.iter().filter_map(Value::as_table) {
         let mut fixed = set_once(flatten(variant.clone()))?;
+        let label = fixed.remove(LABEL);
         let swept = grid(take_table(&mut fixed, "sweep."))?;
         let mut swept_keys = swept.iter().flat_map(|axis| axis[0].keys());
         if let Some(key) = swept_keys.find(|&key| fixed.contains_key(key)) {
@@ -68,11 +70,13 @@ pub fn variants_axis(variants: Value) -> Result<Axis, Invalid> {
             return Err(Invalid::new(key, problem));
         }
         let mut axes = Vec::new();
-        for (key, value) in fixed {
-            axes.push(grid_axis(&key, Value::Array(vec![value]))?);
+        for (key, value) in &fixed {
+            axes.push(grid_axis(key, vec![value.clone()].into())?);
         }
         axes.extend(swept);
-        axis.extend(combine(&axes)?);
+        let made = combine(&axes)?;
+        labels.add(label, &fixed, &made)?;
+        axis.extend(made);
         check_size(axis.len() as f64)?;
     }
     Ok(axis)

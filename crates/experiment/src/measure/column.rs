@@ -2,7 +2,7 @@
 
 use tdlab_any_game::Description;
 use tdlab_any_game::metric::{Better, Scoring};
-use tdlab_core::stats::{Bounds, RunScore};
+use tdlab_core::stats::{Bounds, RunScore, signed};
 use tdlab_games::GameKind;
 
 use crate::config::run_config::Config;
@@ -297,9 +297,9 @@ impl Column {
     pub fn show_change(&self, value: f64) -> String {
         let decimals = self.decimals();
         if self.is_share() {
-            format!("{:+.decimals$}%", 100.0 * value)
+            signed(100.0 * value, decimals) + "%"
         } else {
-            format!("{value:+.decimals$}")
+            signed(value, decimals)
         }
     }
 }

@@ -126,7 +126,7 @@ impl<'a> Measurer<'a> {
         let dice = Stream::derive_seed(self.run.seed, Purpose::Showcase, 0);
         let name = format!("{title} after {games} games");
         for number in 1..=self.run.config.output.recorded_games {
-            let record = self.game.record(&player, &name, dice, number)?;
+            let record = self.game.record([&player; 2], &name, dice, number)?;
             record.save(&self.run.folder.record_path(games, number))?;
         }
         Ok(())

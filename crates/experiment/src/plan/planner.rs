@@ -18,7 +18,7 @@ use super::steps::Step;
 use crate::config::experiment::{Experiment, Stage};
 use crate::config::repeats::check_distinct;
 use crate::config::run_config::Config;
-use crate::config::settings::{Settings, differing_keys, label, whole_label};
+use crate::config::settings::{Settings, differing_keys, label, label_with, plain, whole_label};
 use crate::config::sweep::MAX_RUNS;
 use crate::config::until::FEWEST_SEEDS;
 use crate::measure::column::Column;
@@ -80,6 +80,13 @@ impl<'a> Plan<'a> {
     pub fn configs(&self) -> Vec<&Config> {
         configs_of(&self.configurations)
     }
+
+    /// For each of those, the label that the file gives it.
+    pub fn own_labels(&self) -> Vec<Option<&str>> {
+        let all = self.configurations.iter();
+        all.map(|it| it.has_own_label.then_some(&*it.label))
+            .collect()
+    }
 }
 
 impl Experiment {
@@ -131,6 +138,8 @@ impl Experiment {
 /// All that the seeds of one configuration share.
 pub struct Configuration {
     pub label: String,
+    /// Whether the file has named it.
+    pub has_own_label: bool,
     pub stage: Stage,
     pub config: Config,
     pub architecture: Arc<Architecture>,
@@ -213,8 +222,10 @@ impl<'a> Planner<'a> {
             let unusable = |cause| experiment.unusable("evaluation.opponents", &cause);
             opponent.fingerprint = self.fingerprint_of(&opponent.name).map_err(unusable)?;
         }
+        let own_label = experiment.labels.of(variation);
         Ok(Configuration {
-            label: whole_label(variation),
+            has_own_label: own_label.is_some(),
+            label: own_label.unwrap_or_else(|| whole_label(variation)),
             stage,
             architecture: config.recipe(self.game, 0).map_err(blame)?.architecture,
             config,
@@ -343,10 +354,11 @@ fn folder_of(stage: Stage, variation: &Settings) -> PathBuf {
     Path::new(parent).join(folder_name(variation))
 }
 
-/// The label without its spaces. Values that are unsafe or too long for a name give way to a
+/// The settings' label without its spaces. Values that are unsafe or too long for a name give way to a
 /// checksum.
 fn folder_name(variation: &Settings) -> String {
-    let exact = whole_label(variation).replace(", ", ",");
+    let keys = Vec::from_iter(variation.keys().cloned());
+    let exact = label_with(variation, &keys, plain).replace(", ", ",");
     let is_unsafe = |c: char| !(c.is_ascii_alphanumeric() || "=,._-".contains(c));
     let mut safe = exact.replace(is_unsafe, "_");
     safe.truncate(MAX_FOLDER_BYTES);

@@ -9,6 +9,7 @@ use tdlab_core::{Error, Result, files};
 
 use super::steps::Decisions;
 use crate::config::experiment::{Experiment, Stage};
+use crate::config::settings::Settings;
 use crate::config::until::Until;
 use crate::store::folder::{PLAN, RunFolder, SET_ASIDE, TUNING};
 use crate::store::measures::Measures;
@@ -62,6 +63,12 @@ pub struct PlanRecord {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub label: String,
+    /// Whether the file has named it.
+    #[serde(default)]
+    pub has_own_label: bool,
+    /// Its values of the keys that the experiment varies. Format 1 does not say.
+    #[serde(default)]
+    pub settings: Settings,
     pub stage: Stage,
     /// Below the experiment's folder.
     pub folder: PathBuf,
@@ -71,6 +78,13 @@ pub struct Entry {
     pub is_dropped: bool,
     /// How its runs are to be measured. Format 1 does not say.
     pub measures: Option<Measures>,
+}
+
+/// What the tuning has decided about one of its settings.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Fate {
+    Dropped,
+    Picked,
 }
 
 impl Entry {
@@ -198,6 +212,22 @@ impl PlanRecord {
             }
         }
         Ok(seeds)
+    }
+
+    /// What the tuning has decided about one of its configurations, if anything.
+    pub fn fate_of(&self, entry: &Entry) -> Option<Fate> {
+        let survivors = self.decisions.survivors.last();
+        let survivors = survivors.filter(|_| entry.stage == Stage::Tuning)?;
+        let is_it = |&at: &usize| {
+            self.configurations
+                .get(at)
+                .is_some_and(|it| it.folder == entry.folder)
+        };
+        let is_tuned = self.configurations.last()?.stage == Stage::Final;
+        if survivors.iter().any(is_it) {
+            return is_tuned.then_some(Fate::Picked);
+        }
+        Some(Fate::Dropped)
     }
 
     pub fn until(&self) -> Option<&Until> {

@@ -310,8 +310,17 @@ impl<'a> Pipeline<'a> {
     }
 
     fn note_configurations(&mut self, step: &Step) {
+        let varied = self.planner.experiment.varied_keys();
+        let is_varied = |(key, _): &(String, _)| varied.contains(key);
         let current = self.configurations.iter().map(|configuration| Entry {
             label: configuration.label.clone(),
+            has_own_label: configuration.has_own_label,
+            settings: configuration
+                .config
+                .stated()
+                .into_iter()
+                .filter(is_varied)
+                .collect(),
             stage: step.stage,
             folder: configuration.folder.clone(),
             games: configuration.goal(step),

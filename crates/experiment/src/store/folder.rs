@@ -94,6 +94,21 @@ impl RunFolder {
         self.path.join("games").join(name)
     }
 
+    pub fn is_checkpoint(file: &Path) -> bool {
+        let extension = file.extension().unwrap_or_default();
+        extension.eq_ignore_ascii_case("safetensors")
+    }
+
+    /// The checkpoint that a file is, or that played it and still lies beside it in a run's folder.
+    pub fn checkpoint_behind(file: &Path) -> Option<PathBuf> {
+        if Self::is_checkpoint(file) {
+            return Some(file.into());
+        }
+        let (games, _) = file.file_stem()?.to_str()?.split_once('-')?;
+        let path = run_files::path_in_run(file.parent()?.parent()?, games.parse().ok()?);
+        path.exists().then_some(path)
+    }
+
     /// The games recorded with one checkpoint.
     pub fn records(&self, games: u64) -> Vec<PathBuf> {
         let paths = (1..).map(|number| self.record_path(games, number));

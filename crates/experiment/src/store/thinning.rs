@@ -51,7 +51,7 @@ impl RunFolder {
 }
 
 pub fn litter_in(folder: &Path) -> Vec<PathBuf> {
-    const KINDS: [&str; 8] = [
+    const KINDS: [&str; 10] = [
         ".safetensors.",
         ".json.",
         ".csv.",
@@ -60,6 +60,8 @@ pub fn litter_in(folder: &Path) -> Vec<PathBuf> {
         ".svg.",
         ".png.",
         ".html.",
+        ".pdf.",
+        ".tex.",
     ];
     let mut inside = files::list(folder).unwrap_or_default();
     inside.retain(|path| {

@@ -4,17 +4,25 @@ use std::sync::Arc;
 
 use tdlab_core::Result;
 use tdlab_core::game::{
-    Baseline, Encoder, Launcher, Outcome, OwnedOracle, Playable, Player, ReferenceDecision,
-    Transcript,
+    Baseline, Encoder, GradedOffer, Launcher, Oracle, Outcome, OwnedOracle, Picture, Playable,
+    Player, ReferenceDecision, Transcript,
 };
 
 use super::formats::{match_file, notation};
 use super::inputs::encoding::Encoding;
 use super::inputs::expert::Expert;
+use super::match_play::analysis::grade_doubles;
 use super::players::cube_player::CubePlayer;
 use super::players::{gnubg, heuristic, pubeval};
 use super::reference;
 use super::rules::{Backgammon, Move, Position};
+
+/// After the XGID of a set-up position, which cannot say this itself.
+const NO_CUBE: &str = ", no cube";
+
+fn is_set_up(start: &Position) -> bool {
+    start.cubeless() != Position::start()
+}
 
 impl Playable for Backgammon {
     const NAME: &'static str = "backgammon";
@@ -23,6 +31,7 @@ impl Playable for Backgammon {
     const HAS_DRAWS: bool = false;
     const MATCH_GAMES: u64 = 10_000;
     const FILE_EXTENSION: Option<&'static str> = Some("mat");
+    const BLUNDER: f32 = 0.08;
 
     fn encoders(&self) -> Vec<(&'static str, Arc<dyn Encoder<Self>>)> {
         vec![
@@ -45,6 +54,10 @@ impl Playable for Backgammon {
 
     fn diagram(&self, position: &Position) -> String {
         position.diagram()
+    }
+
+    fn picture(&self, position: &Position) -> Picture {
+        position.picture()
     }
 
     fn read_move(&self, position: &Position, text: &str) -> Result<Move> {
@@ -76,6 +89,19 @@ impl Playable for Backgammon {
         })
     }
 
+    fn check_can_be_judged(&self, position: &Position) -> Result<()> {
+        position.terms.check_can_be_judged()
+    }
+
+    fn grade_offers(
+        &self,
+        game: &Transcript<Self>,
+        net: &mut dyn Oracle<Self>,
+        plies: u32,
+    ) -> Vec<GradedOffer> {
+        grade_doubles(game, net, plies)
+    }
+
     fn outcome_of(&self, last_move: Move) -> Outcome {
         match last_move {
             Move::Drop => Outcome::Dropped,
@@ -84,15 +110,26 @@ impl Playable for Backgammon {
     }
 
     fn write_start(&self, position: &Position) -> Option<String> {
+        if is_set_up(position) {
+            let suffix = if position.terms.has_cube { "" } else { NO_CUBE };
+            return Some(position.xgid() + suffix);
+        }
         position.is_cubeful().then(|| position.terms.to_string())
     }
 
     fn read_start(&self, text: &str) -> Result<Position> {
-        Ok(Position::start().under(text.parse()?))
+        if !text.starts_with("XGID=") {
+            return Ok(Position::start().under(text.parse()?));
+        }
+        Ok(match text.strip_suffix(NO_CUBE) {
+            Some(id) => Position::from_any_id(id)?.cubeless(),
+            None => Position::from_any_id(text)?.with_cube(),
+        })
     }
 
     fn export(&self, games: &[Transcript<Self>]) -> Option<String> {
-        Some(match_file::write(games))
+        let has_set_up = games.iter().any(|game| is_set_up(&game.start(self)));
+        (!has_set_up).then(|| match_file::write(games))
     }
 
     fn import(&self, text: &str) -> Vec<Transcript<Self>> {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use cozy_chess::{Color, File, Rank, Square, util};
+use cozy_chess::{BitBoard, Color, File, Piece, Rank, Square, util};
 use tdlab_core::Result;
-use tdlab_core::game::{Baseline, Encoder, Game, Launcher, Playable, Transcript};
+use tdlab_core::game::{
+    Baseline, Encoder, Game, IVORY_AND_EBONY, Launcher, Picture, Playable, Transcript,
+};
 
 use super::{Chess, Move, Position, encoding, notation, pgn, players, uci};
 
@@ -63,6 +65,43 @@ impl Playable for Chess {
             format!("{rank} {}\n", letters.concat())
         };
         Rank::ALL.iter().rev().map(row).collect::<String>() + "   a b c d e f g h"
+    }
+
+    fn picture(&self, Position { board, .. }: &Position) -> Picture {
+        let mut picture = Picture::board([9.0; 2], [110, 72, 44]);
+        let centre = |square: Square| {
+            [
+                1.0 + square.file() as u8 as f32,
+                8.0 - square.rank() as u8 as f32,
+            ]
+        };
+        for square in Square::ALL {
+            let is_light = BitBoard::LIGHT_SQUARES.has(square);
+            let colour = if is_light {
+                [222, 200, 160]
+            } else {
+                [160, 116, 78]
+            };
+            picture.tile(centre(square), [1.0; 2], colour);
+        }
+        for (file, rank) in File::ALL.into_iter().zip(Rank::ALL) {
+            let [x, y] = centre(Square::new(file, rank));
+            picture.text([x, 8.75], 0.32, file, IVORY_AND_EBONY[0]);
+            picture.text([0.25, y], 0.32, rank, IVORY_AND_EBONY[0]);
+        }
+        for (side, colour) in Color::ALL.into_iter().enumerate() {
+            // The mark after the pawn keeps it from becoming an emoji.
+            for (piece, sign) in Piece::ALL
+                .into_iter()
+                .zip(["♟\u{fe0e}", "♞", "♝", "♜", "♛", "♚"])
+            {
+                for square in board.colored_pieces(colour, piece) {
+                    picture.disc(centre(square), 0.43, IVORY_AND_EBONY[side]);
+                    picture.text(centre(square), 0.72, sign, IVORY_AND_EBONY[1 - side]);
+                }
+            }
+        }
+        picture
     }
 
     fn import(&self, text: &str) -> Vec<Transcript<Self>> {

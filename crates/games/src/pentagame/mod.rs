@@ -10,6 +10,7 @@
 pub mod board;
 mod diagram;
 mod encoding;
+mod picture;
 mod playable;
 mod players;
 mod position;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use tdlab_core::game::{Baseline, Encoder, Game, Playable, Side};
+use tdlab_core::game::{Baseline, Encoder, Game, Picture, Playable, Side};
 
 use super::encoding::Encoding;
-use super::{COLOURS, Move, Pentagame, Phase, Position, diagram, players};
+use super::{COLOURS, Move, Pentagame, Phase, Position, diagram, picture, players};
 
 impl Playable for Pentagame {
     const NAME: &'static str = "pentagame";
@@ -56,6 +56,10 @@ impl Playable for Pentagame {
 
     fn diagram(&self, position: &Position) -> String {
         diagram::draw(position)
+    }
+
+    fn picture(&self, position: &Position) -> Picture {
+        picture::draw(position)
     }
 
     fn branching(&self, position: &Position, moves: &[Move]) -> Option<u64> {

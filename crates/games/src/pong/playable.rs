@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use tdlab_core::Result;
-use tdlab_core::game::{Baseline, Encoder, Playable, Side, read_listed};
+use tdlab_core::game::{Baseline, Encoder, IVORY_AND_EBONY, Picture, Playable, Side, read_listed};
 
 use super::encoding::Encoding;
 use super::players;
-use super::rules::{FULL_SPEED, Move, Pong, Rally};
+use super::rules::{FIELD, FULL_SPEED, Move, PLANES, Pong, RADIUS, Rally};
 
 impl Playable for Pong {
     const NAME: &'static str = "pong";
@@ -58,5 +58,23 @@ impl Playable for Pong {
         let ball = format!("ball at ({x}, {y}) going ({vx}, {vy})");
         let ticks = rally.ticks;
         format!("tick {ticks}: {ball}; paddles at {left} and {right}")
+    }
+
+    fn picture(&self, rally: &Rally) -> Picture {
+        const PADDLE: [f32; 2] = [10.0, 50.0];
+        let ([width, height], radius) = (FIELD.map(f32::from), f32::from(RADIUS));
+        let mut picture = Picture::board([width, height], [52, 110, 150]);
+        picture.tile([width / 2.0, height / 2.0], [2.0, height], [170, 200, 220]);
+        for side in Side::BOTH {
+            let (at, behind) = (
+                side.index(),
+                f32::from(side.sign()) * (radius + PADDLE[0] / 2.0),
+            );
+            let centre = [f32::from(PLANES[at]) - behind, rally.paddles[at].into()];
+            picture.block(centre, PADDLE, IVORY_AND_EBONY[at]);
+        }
+        let ball = [0, 1].map(|axis| rally.ball[axis].clamp(0, FIELD[axis]).into());
+        picture.disc(ball, radius, [255, 199, 46]);
+        picture
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tdlab_core::game::{Baseline, Encoder, Launcher, Playable, Side};
+use tdlab_core::game::{Baseline, Encoder, IVORY_AND_EBONY, Launcher, Picture, Playable, Side};
 
 use super::{Position, Ultimate, blacklist, encoding, weighted};
 
@@ -52,5 +52,38 @@ impl Playable for Ultimate {
         };
         let bands = [[0, 1, 2], [3, 4, 5], [6, 7, 8]].map(band);
         bands.join("\n------+-------+------\n")
+    }
+
+    /// The boards that can be played in are lit, and a won one has its owner's colour.
+    fn picture(&self, position: &Position) -> Picture {
+        let mut picture = Picture::board([10.4; 2], [28, 34, 42]);
+        let centre = |place: u8| {
+            let (board, cell) = (place / 9, place % 9);
+            let along = |board: u8, cell: u8| 0.9 + 3.3 * f32::from(board) + f32::from(cell);
+            [along(board % 3, cell % 3), along(board / 3, cell / 3)]
+        };
+        for place in 0..81 {
+            let board = usize::from(place / 9);
+            let colour = match position.owner(board) {
+                Some(Side::First) => [190, 184, 168],
+                Some(Side::Second) => [70, 70, 82],
+                None if position.is_playable(board) => [214, 160, 66],
+                None => [56, 118, 118],
+            };
+            picture.tile(centre(place), [0.94; 2], colour);
+            picture.text(centre(place), 0.3, place, IVORY_AND_EBONY[1]);
+        }
+        for place in 0..81 {
+            if let Some(side) = position.mark(place).map(Side::index) {
+                picture.disc(centre(place), 0.38, IVORY_AND_EBONY[side]);
+                picture.text(
+                    centre(place),
+                    0.5,
+                    Self::SIDES[side],
+                    IVORY_AND_EBONY[1 - side],
+                );
+            }
+        }
+        picture
     }
 }

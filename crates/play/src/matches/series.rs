@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tdlab_core::game::{Game, Player, Side};
+use tdlab_core::game::{Game, Player, Side, Transcript};
 use tdlab_core::{Result, fault};
 
 use super::contest::{Contest, OneGame};
@@ -19,6 +19,10 @@ use crate::{NetPlayer, Table};
 /// that is quick.
 const MOST_PAIRS_IN_A_ROUND: u64 = 32;
 const QUICK_ROUND: Duration = Duration::from_millis(200);
+
+/// Is given the games of a contest, with the contest's number from 0. In odd ones the players have
+/// swapped seats.
+type Keep<'a, G> = Box<dyn Fn(u64, Vec<Transcript<G>>) + Sync + 'a>;
 
 /// A match between two players.
 #[must_use]
@@ -33,6 +37,8 @@ pub struct Match<'a, G: Game> {
     opening: u32,
     counts_repeats: bool,
     contest: &'a dyn Contest<G>,
+    /// How many contests are kept, and by whom.
+    keeping: Option<(u64, Keep<'a, G>)>,
 }
 
 impl<'a, G: Game> Match<'a, G> {
@@ -49,6 +55,7 @@ impl<'a, G: Game> Match<'a, G> {
             opening: G::RANDOM_OPENING,
             counts_repeats: false,
             contest: &OneGame,
+            keeping: None,
         }
     }
 
@@ -105,6 +112,13 @@ impl<'a, G: Game> Match<'a, G> {
         Self { contest, ..self }
     }
 
+    /// Hands the games of the first `count` contests to `keep`, in any order.
+    #[doc(hidden)]
+    pub fn keeping(mut self, count: u64, keep: Keep<'a, G>) -> Self {
+        self.keeping = Some((count, keep));
+        self
+    }
+
     /// Plays the match. It fails only if a player does, as when another program dies.
     pub fn play(&self) -> Result<MatchResult> {
         self.play_while(|_| true)
@@ -124,10 +138,16 @@ impl<'a, G: Game> Match<'a, G> {
         table.start = self.start.clone();
         table.opening = self.opening;
         let mut judge = self.judge.cloned();
-        let (contest, seed) = (self.contest, self.seed);
+        let (contest, seed, keeping) = (self.contest, self.seed, &self.keeping);
         Box::new(move |pair| {
             let mut play = |seat: Side| -> Result<Played> {
+                let number = 2 * pair + seat.index() as u64;
+                let keeping = keeping.as_ref().filter(|(count, _)| number < *count);
+                table.kept = keeping.map(|_| Vec::new());
                 let contested = contest.play(&mut table, judge.as_mut(), seed, pair)?;
+                if let Some(((_, keep), games)) = keeping.zip(table.kept.take()) {
+                    keep(number, games);
+                }
                 table.players.swap(0, 1);
                 Ok(Played::new(seat, contested, &table.course))
             };

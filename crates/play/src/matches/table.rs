@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use tdlab_core::game::{Chance, Game, Player, Side, Turn, list_moves};
+use tdlab_core::game::{Chance, Game, Outcome, Player, Side, Transcript, Turn, list_moves};
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::{Result, stop};
 
@@ -18,6 +18,8 @@ pub struct Table<G: Game> {
     pub opening: u32,
     /// Of the latest game.
     pub course: Course,
+    /// Gathers the games that are played, unless it is `None`.
+    pub kept: Option<Vec<Transcript<G>>>,
 }
 
 impl<G: Game> Table<G> {
@@ -28,6 +30,7 @@ impl<G: Game> Table<G> {
             start: game.start(),
             opening: G::RANDOM_OPENING,
             course: Course::default(),
+            kept: None,
         }
     }
 
@@ -51,18 +54,18 @@ impl<G: Game> Table<G> {
         let handicaps = Side::BOTH.map(|side| players[side.index()].handicap(side));
         let mut handicaps = handicaps.into_iter().flatten();
         let mut decisions = 0;
-        loop {
+        let points = loop {
             let mv = match (handicaps.next(), game.turn(&state)) {
                 (Some(handicap), _) => handicap,
                 (_, Turn::Over(points)) => {
                     for player in players.iter_mut() {
                         player.review(&played);
                     }
-                    return Ok(game.points(&state, points));
+                    break game.points(&state, points);
                 }
                 _ if played.len() == G::LONGEST_GAME => {
                     course.was_endless = true;
-                    return Ok(0);
+                    break 0;
                 }
                 (_, Turn::Chance(side)) => match players[side.index()].before_chance(&state)? {
                     Some(mv) => mv,
@@ -99,7 +102,16 @@ impl<G: Game> Table<G> {
             watch(&state, mv);
             game.apply(&mut state, mv);
             played.push(mv);
+        };
+        if let Some(kept) = &mut self.kept {
+            let mut transcript = Transcript::new(Default::default(), played);
+            transcript.start = Some(self.start.clone());
+            if self.course.was_endless {
+                transcript.end_early(Outcome::Agreed, 0);
+            }
+            kept.push(transcript);
         }
+        Ok(points)
     }
 
     /// The moves and events of game `number` of the series `seed`.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tdlab_core::game::{Best, Decision, Encoder, Game, Oracle, OwnedOracle, Player, Side, Turn};
+use tdlab_core::game::{Best, Decision, Encoder, Game, Oracle, OwnedOracle, Player, Turn};
 use tdlab_core::{Result, Stream, fault};
-use tdlab_net::{Checkpoint, Estimate, Head, MoveValues, Network, Outputs};
+use tdlab_net::{Checkpoint, Head, MoveValues, Network, Outputs};
 
 use super::choosing::without_stalling;
 use crate::luck::{Luck, LuckMeter};
@@ -68,14 +68,6 @@ impl<G: Game> NetPlayer<G> {
         let look_up = |&mv| self.looked_up(&self.game.after(state, mv));
         let known: Vec<_> = moves.iter().map(look_up).collect();
         self.move_values.overrule(|index| known[index])
-    }
-
-    /// `First`'s prospects after each move.
-    #[doc(hidden)]
-    pub fn estimates(&mut self, state: &G::State, moves: &[G::Move]) -> Vec<Estimate> {
-        self.value_moves(state, moves);
-        let estimate = |index| self.move_values.estimate(index, Side::First);
-        (0..moves.len()).map(estimate).collect()
     }
 
     #[doc(hidden)]

@@ -1,10 +1,10 @@
-//! The report as three CSV files.
+//! The report as CSV files.
 
 use std::path::Path;
 
 use serde_json::json;
 use tdlab_core::{Result, files};
-use tdlab_experiment::{State, plain};
+use tdlab_experiment::{State, shown};
 
 use crate::report::Report;
 use crate::runs::group::{Group, newest_score, varied_keys};
@@ -13,6 +13,7 @@ const SUMMARY: &str = "configuration stage metric finished unfinished failed mea
                        ci95_high cpu_seconds diverged diverged_count_as dead";
 const RUNS: &str = "configuration stage seed status";
 const COUNTERS: &str = "games train_seconds cpu_seconds";
+const CURVES: &str = "configuration stage metric games cpu_seconds seeds mean ci95_low ci95_high";
 const COMPARISONS: &str = "basis a b metric difference ci95_low ci95_high p_value holm_low \
                            holm_high holm_p_value conclusive seeds_needed within_margin withheld";
 
@@ -21,11 +22,33 @@ impl Report {
         let keys = varied_keys(self.listed_groups());
         files::save_csv(&folder.join("summary.csv"), self.summary_rows(&keys))?;
         files::save_csv(&folder.join("runs.csv"), self.run_rows(&keys))?;
+        files::save_csv(&folder.join("curves.csv"), self.curve_rows(&keys))?;
         files::save_csv(&folder.join("comparisons.csv"), self.comparison_rows(&keys))
     }
 
-    fn listed_groups(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().chain(&self.tuning)
+    fn curve_rows(&self, keys: &[String]) -> Vec<Vec<String>> {
+        let (keys, measures) = (without_games(keys), self.measures());
+        let mut rows = vec![[header(CURVES), keys.clone()].concat()];
+        for group in self.listed_groups() {
+            for metric in &measures {
+                for point in group.curve(metric) {
+                    let mut row = vec![
+                        group.label.clone(),
+                        word(group.runs[0].status.stage),
+                        metric.name.clone(),
+                        point.games.to_string(),
+                        cell((!group.was_in_a_fleet()).then_some(point.cpu_seconds)),
+                        point.scores.count().to_string(),
+                        point.scores.mean().to_string(),
+                        cell(point.band.map(|ends| ends.0)),
+                        cell(point.band.map(|ends| ends.1)),
+                    ];
+                    row.extend(settings(group, &keys));
+                    rows.push(row);
+                }
+            }
+        }
+        rows
     }
 
     fn summary_rows(&self, keys: &[String]) -> Vec<Vec<String>> {
@@ -58,8 +81,7 @@ impl Report {
     fn run_rows(&self, keys: &[String]) -> Vec<Vec<String>> {
         let measures = self.measures();
         let names = measures.iter().map(|metric| metric.name.clone()).collect();
-        // A finished run's `games` is its setting too.
-        let keys: Vec<String> = keys.iter().filter(|key| *key != "games").cloned().collect();
+        let keys = without_games(keys);
         let mut rows = vec![[header(RUNS), header(COUNTERS), names, keys.clone()].concat()];
         for group in self.listed_groups() {
             for run in &group.runs {
@@ -115,6 +137,11 @@ impl Report {
     }
 }
 
+/// For a file that has a column `games` already.
+fn without_games(keys: &[String]) -> Vec<String> {
+    keys.iter().filter(|key| *key != "games").cloned().collect()
+}
+
 fn header(names: &str) -> Vec<String> {
     names.split(' ').map(String::from).collect()
 }
@@ -123,10 +150,10 @@ fn cell(number: Option<f64>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
 }
 
-/// A group's values of the keys. One that follows another key, as `final_alpha` may, is left empty.
+/// A group's values of the keys. One that it lacks, such as another rule's option, is left empty.
 fn settings(group: &Group, keys: &[String]) -> impl Iterator<Item = String> {
     let values = keys.iter().map(|key| group.settings.get(key));
-    values.map(|value| value.map_or(String::new(), |value| plain(Some(value))))
+    values.map(|value| value.map_or(String::new(), |value| shown(Some(value))))
 }
 
 /// The word that stands for a choice in JSON.

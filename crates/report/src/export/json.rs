@@ -43,7 +43,7 @@ impl Report {
             "interaction_withheld": by_setting.and_then(|own| own.withheld.as_ref()),
             "tuning": self.groups_json(&self.tuning),
             "set_aside": self.groups_json(&self.set_aside),
-            "failed": self.groups.iter().chain(&self.tuning).map(Group::failures).sum::<usize>(),
+            "failed": self.listed_groups().map(Group::failures).sum::<usize>(),
             "unreadable": self.unreadable,
         })
     }

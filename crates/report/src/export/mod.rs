@@ -1,6 +1,6 @@
-//! The report as files: its page, its CSV tables and its JSON.
+//! The report as files: its folder, its CSV tables, its JSON and its LaTeX.
 
 mod csv;
-pub mod html;
 mod json;
-mod save;
+mod latex;
+pub mod save;

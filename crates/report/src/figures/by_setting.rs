@@ -1,31 +1,33 @@
 //! The final score against one setting, with a line for each value of another.
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
+use tdlab_core::game::Colour;
 use tdlab_core::stats::{Bounds, Interval, Sample};
-use tdlab_experiment::{Column, plain};
+use tdlab_experiment::{Column, shown};
 
-use super::style::{Axis, COLOURS, Drawn, Pen, fitted, key_title, reach, span, tick};
+use super::axes::{Axis, Tick, key_title, reach, span};
+use super::style::{Area, Drawn, INK, Key, Pen, pixel, rgb};
+use crate::runs::group::Group;
+use crate::runs::looks::{COLOURS, Look, blend};
 use crate::sorting::sorted;
 use crate::verdicts::by_setting::{BySetting, Line};
 use crate::wording::only_if;
 
-/// With more values than this, the axis gets ordinary ticks in place of a label for each.
-const MOST_LABELS: usize = 12;
 /// Positive values that span this ratio are placed by their logarithm, if that spreads them more
 /// evenly.
 const LOGARITHMIC_FROM: f64 = 8.0;
+/// For lines whose key has no colours, since every colour stands for some other setting.
+const GREYS: [Colour; 2] = [INK, [170, 176, 188]];
 
 pub struct ScoreBySetting {
     metric: Column,
     bounds: Bounds,
     x_title: String,
-    is_logarithmic: bool,
-    /// Where each value lies on the axis, and its label.
-    places: Vec<(f64, String)>,
-    /// Each line's name, and its scores at some of the places.
-    lines: Vec<(String, Vec<(f64, Sample)>)>,
+    /// Where each value lies on the axis.
+    places: Vec<Tick>,
+    keys: Vec<Key>,
+    /// Each line's scores at some of the places.
+    lines: Vec<Vec<(f64, Sample)>>,
 }
 
 /// The smallest gap between neighbours, as a share of the whole range.
@@ -35,108 +37,148 @@ fn narrowest_gap(rising: &[f64]) -> f64 {
     gaps.fold(1.0, f64::min)
 }
 
-fn suit_a_logarithmic_axis(rising: &[f64]) -> bool {
-    let logarithms: Vec<f64> = rising.iter().map(|value| value.log10()).collect();
-    rising[0] > 0.0
-        && rising[rising.len() - 1] >= LOGARITHMIC_FROM * rising[0]
-        && narrowest_gap(&logarithms) >= narrowest_gap(rising)
+/// Their places on a logarithmic axis, if one suits them. A zero goes a step before the rest.
+fn logarithmic_places(rising: &[f64]) -> Option<Vec<f64>> {
+    let positive = rising.strip_prefix(&[0.0]).unwrap_or(rising);
+    let (&least, &most) = (positive.first()?, positive.last()?);
+    if least <= 0.0 || most < LOGARITHMIC_FROM * least {
+        return None;
+    }
+    let mut places = Vec::from_iter(positive.iter().map(|value| value.log10()));
+    if positive.len() < rising.len() {
+        let step = (most / least).log10() / (positive.len() - 1) as f64;
+        places.insert(0, places[0] - step);
+    }
+    (narrowest_gap(&places) >= narrowest_gap(rising)).then_some(places)
 }
 
-/// A tick of a logarithmic axis, to two digits.
-fn power_of_ten(x: f64) -> String {
-    tick(format!("{:.1e}", 10_f64.powf(x)).parse().unwrap_or(x))
+/// A line has the colour and the dashes that all its configurations share.
+fn looks_of(lines: &[&Line], source: &BySetting, groups: &[Group]) -> Vec<Look> {
+    let shared = |line: &&Line| {
+        let value_of = |group: &Group| group.settings.get(source.axes.by.as_ref()?).cloned();
+        let members = groups.iter().filter(|group| value_of(group) == line.value);
+        let looks = Vec::from_iter(members.map(|group| group.look));
+        let first = looks.first().copied().unwrap_or_default();
+        let colour = looks
+            .iter()
+            .all(|it| it.colour == first.colour)
+            .then_some(first.colour);
+        (
+            colour,
+            first
+                .dash
+                .filter(|_| looks.iter().all(|it| it.dash == first.dash)),
+        )
+    };
+    let shared = Vec::from_iter(lines.iter().map(shared));
+    let have_own_dashes =
+        (1..lines.len()).all(|at| shared[..at].iter().all(|it| it.1 != shared[at].1));
+    let look = |(place, &(colour, dash)): (usize, &(Option<Colour>, _))| {
+        let share = if have_own_dashes {
+            0.0
+        } else {
+            place as f64 / (lines.len() - 1) as f64
+        };
+        let colour = colour.unwrap_or(blend(&GREYS, share));
+        Look { colour, dash }
+    };
+    shared.iter().enumerate().map(look).collect()
 }
 
 impl ScoreBySetting {
-    pub fn new(source: &BySetting, metric: &Column, bounds: Bounds) -> Option<Self> {
-        let labels = Vec::from_iter(source.values.iter().map(|value| plain(value.as_ref())));
+    /// `groups` are those that `source` was made of.
+    pub fn new(
+        source: &BySetting,
+        groups: &[Group],
+        metric: &Column,
+        bounds: Bounds,
+    ) -> Option<Self> {
+        let labels = Vec::from_iter(source.values.iter().map(|value| shown(value.as_ref())));
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| label.parse().ok()).collect();
-        let is_logarithmic = numbers.as_deref().is_some_and(suit_a_logarithmic_axis);
-        let position = |place: usize| match &numbers {
-            Some(numbers) if is_logarithmic => numbers[place].log10(),
-            Some(numbers) => numbers[place],
-            None => place as f64,
-        };
-        let best = |line: &Line| source.best_of(line).map_or(f64::MIN, |(_, score)| score);
-        let bests = sorted(source.lines.iter().map(best).collect(), |a, b| {
+        let logarithms = numbers.as_deref().and_then(logarithmic_places);
+        let scale = only_if(logarithms.is_some(), " (log scale)");
+        let in_a_row = || (0..labels.len()).map(|place| place as f64).collect();
+        let places = logarithms.or(numbers).unwrap_or_else(in_a_row);
+
+        let best = |line: &Line| Some(source.best_of(line)?.1);
+        let bests = sorted(source.lines.iter().filter_map(best).collect(), |a, b| {
             b.total_cmp(a)
         });
         let weakest_shown = *bests.iter().take(COLOURS.len()).next_back()?;
-        let mut lines = Vec::new();
-        for line in source
+        let shown = source
             .lines
             .iter()
-            .filter(|&own| best(own) >= weakest_shown)
-        {
-            let points = Vec::from_iter(line.points().map(|(at, scores)| (position(at), scores)));
-            if !points.is_empty() && lines.len() < COLOURS.len() {
-                lines.push((fitted(&source.name_of(line)), points));
-            }
-        }
-        let places = (0..labels.len()).map(|place| (position(place), fitted(&labels[place])));
-        (!lines.is_empty()).then(|| Self {
+            .filter(|line| best(line) >= Some(weakest_shown));
+        let shown = Vec::from_iter(shown.take(COLOURS.len()));
+        let names = shown.iter().map(|line| source.name_of(line));
+        let points = |line: &&Line| {
+            line.points()
+                .map(|(at, scores)| (places[at], scores))
+                .collect()
+        };
+        Some(Self {
             metric: metric.clone(),
             bounds,
-            x_title: key_title(&source.axes.x) + &only_if(is_logarithmic, " (log scale)"),
-            is_logarithmic,
-            places: places.collect(),
-            lines,
+            x_title: key_title(&source.axes.x) + &scale,
+            keys: Key::all(names.zip(looks_of(&shown, source, groups)).collect()),
+            lines: shown.iter().map(points).collect(),
+            places: places.iter().copied().zip(labels).collect(),
         })
     }
 
-    /// Whether some lines are left out, for want of colours.
-    pub fn lacks_lines(source: &BySetting) -> bool {
-        source.lines.len() > COLOURS.len()
+    pub fn caption(source: &BySetting) -> String {
+        let cut = only_if(source.lines.len() > COLOURS.len(), " The best lines only.");
+        format!("Mean {}, with its 95% interval.{cut}", source.meaning())
     }
 
-    pub fn subtitle(source: &BySetting) -> String {
-        let cut = only_if(Self::lacks_lines(source), " The best lines only.");
-        let meaning = source.meaning();
-        format!("Mean {meaning}, with its 95% Student's t interval.{cut}")
+    /// A line that stands alone has no name.
+    fn named_keys(&self) -> &[Key] {
+        if self.keys[0].label.is_empty() {
+            &[]
+        } else {
+            &self.keys
+        }
     }
 
-    pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
-        let mut names = Vec::from_iter(self.lines.iter().map(|(name, _)| name.as_str()));
-        names.retain(|name| !name.is_empty());
-        let area = pen.legend(area, &names)?;
-        let widths = span(self.places.iter().map(|&(x, _)| x));
-        let points = self.lines.iter().flat_map(|(_, points)| points);
-        let heights = span(points.flat_map(|(_, scores)| reach(scores, self.bounds)));
-        let has_own_labels = self.places.len() <= MOST_LABELS;
-        let mut x = Axis::horizontal(widths.clone(), &self.x_title);
-        if !has_own_labels {
-            x = x.with_ticks(if self.is_logarithmic {
-                power_of_ten
-            } else {
-                tick
-            });
-        }
-        let y = Axis::vertical(heights.clone(), &fitted(&self.metric.score_title()), 70);
-        let mut chart = pen.chart(&area, x, y.measuring(&self.metric))?;
-        for (x, label) in self.places.iter().filter(|_| has_own_labels) {
-            let style = pen.centred_text(13, HPos::Center);
-            let text = Text::new(label.clone(), (0, pen.px(14)), style);
-            chart.draw_series([EmptyElement::at((*x, heights.start)) + text])?;
-        }
+    pub fn height(&self, pen: Pen) -> i32 {
+        pen.chart_height() + pen.legend_height(self.named_keys())
+    }
+
+    pub fn draw<B: DrawingBackend>(&self, area: &Area<B>, pen: Pen) -> Drawn<B> {
+        let area = &pen.legend(area, self.named_keys())?;
+        let xs: Vec<f64> = self.places.iter().map(|&(x, _)| x).collect();
+        let (first, last) = (xs[0], xs[xs.len() - 1]);
+        let margin = if first < last {
+            0.06 * (last - first)
+        } else {
+            1.0
+        };
+        let widths = first - margin..last + margin;
+        let ends = |(_, scores): &(f64, Sample)| reach(scores, self.bounds);
+        let heights = span(self.lines.iter().flatten().flat_map(ends), self.bounds);
+        let x = Axis::new(widths.clone(), &self.x_title).with_ticks(self.places.clone(), true);
+        let y = Axis::new(heights.clone(), &self.metric.score_title());
+        let chart = pen.chart(area, x, y.measuring(&self.metric))?;
         // Lines are moved a little apart, so that their intervals do not hide each other, but never
         // near the next value.
-        let xs: Vec<f64> = self.places.iter().map(|&(x, _)| x).collect();
         let apart = (0.5 * narrowest_gap(&xs) / self.lines.len() as f64).min(0.008)
             * (widths.end - widths.start);
-        for (number, ((_, points), colour)) in self.lines.iter().zip(COLOURS).enumerate() {
+        for (number, (points, key)) in self.lines.iter().zip(&self.keys).enumerate() {
             let shift = apart * (number as f64 - (self.lines.len() - 1) as f64 / 2.0);
-            let mut means = Vec::new();
+            let (colour, mut means) = (rgb(key.look.colour), Vec::new());
             for (x, scores) in points {
-                let x = x + shift;
-                means.push((x, scores.mean()));
+                let at = |y: f64| pixel(&chart, area, (x + shift, y));
+                means.push(at(scores.mean()));
                 if let Some(Interval(low, high)) = self.bounds.interval_over_runs(scores) {
-                    let bar = [(x, low.max(heights.start)), (x, high.min(heights.end))];
-                    chart.draw_series([PathElement::new(bar, pen.line(colour.mix(0.45), 2))])?;
+                    let ends = [low.max(heights.start), high.min(heights.end)].map(at);
+                    let are_cut = [low < heights.start, high > heights.end];
+                    pen.bar(area, ends, are_cut, colour.mix(0.45))?;
                 }
             }
-            let dot = |&at: &(f64, f64)| Circle::new(at, pen.px(4), colour.filled());
-            chart.draw_series(means.iter().map(dot))?;
-            chart.draw_series([PathElement::new(means, pen.line(colour, 2))])?;
+            pen.stroke(area, means.clone(), key.look.dash, pen.line(colour, 2))?;
+            for mean in means {
+                pen.marker(area, mean, key)?;
+            }
         }
         Ok(())
     }
@@ -147,9 +189,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn doublings_get_a_logarithmic_axis_and_even_steps_do_not() {
-        assert!(suit_a_logarithmic_axis(&[0.01, 0.02, 0.04, 0.08]));
-        assert!(!suit_a_logarithmic_axis(&[1.0, 3.0, 5.0, 7.0, 9.0]));
-        assert!(!suit_a_logarithmic_axis(&[0.0, 1.0, 10.0, 100.0]));
+    fn doublings_get_a_logarithmic_axis_even_after_a_zero_and_even_steps_do_not() {
+        assert!(logarithmic_places(&[0.01, 0.02, 0.04, 0.08]).is_some());
+        let after_zero = logarithmic_places(&[0.0, 1.0, 10.0, 100.0]);
+        assert_eq!(after_zero, Some(vec![-1.0, 0.0, 1.0, 2.0]));
+        for even in [
+            &[1.0, 3.0, 5.0, 7.0, 9.0][..],
+            &[0.0, 0.3, 0.5, 0.9, 1.0],
+            &[0.0],
+        ] {
+            assert_eq!(logarithmic_places(even), None);
+        }
     }
 }

@@ -7,140 +7,175 @@ use super::curves::{Against, Curves};
 use super::figure::{Content, Figure, FileStem};
 use super::heat_map::HeatMap;
 use super::seeds::SeedScores;
-use super::style::COLOURS;
+use super::tuning::Tuning;
 use crate::report::Report;
 use crate::runs::group::{Group, how_diverged_runs_count};
+use crate::runs::looks::COLOURS;
 use crate::wording::only_if;
 
 const MOST_PANELS: usize = 3;
 
+pub const BY_GAMES: &str = "strength-by-games";
 const BY_SETTING: &str = "score-by-setting";
-const BY_GAMES: &str = "strength-by-games";
 const BY_TIME: &str = "strength-by-time";
 const FINAL_SCORES: &str = "final-scores";
 const HEAT_MAP: &str = "heat-map";
+const TUNING: &str = "tuning";
 const DIAGNOSTICS: &str = "diagnostics";
 const RULE_LOG: &str = "rule-log";
 /// Of every figure that a report can save.
-pub const FILE_STEMS: [&str; 7] = [
-    BY_SETTING,
+pub const FILE_STEMS: [&str; 8] = [
     BY_GAMES,
+    BY_SETTING,
     BY_TIME,
     FINAL_SCORES,
     HEAT_MAP,
+    TUNING,
     DIAGNOSTICS,
     RULE_LOG,
 ];
 
-const SIGNS: &str =
-    "Signs of health, from fresh self-play games at each checkpoint. None of them is strength.";
-const LOGS: &str = "What the learning rule logged, as means since the checkpoint before.";
+pub const UNFAIR_IN_TIME: &str =
+    "The runs follow schedules, so only their ends can be compared fairly.";
+const SIGNS: &str = "From fresh self-play games at each checkpoint. None of them is strength.";
+const LOGS: &str = "Means since the checkpoint before.";
 
 impl Report {
-    /// The figures for which there is something to draw. The first is the one that best shows the
-    /// answer.
+    /// The figures for which there is something to draw.
     pub(crate) fn figures(&self) -> Vec<Figure> {
-        let by_games = self.curves(Some(BY_GAMES), &self.metric, Against::Games);
-        let mut figures = vec![self.seed_scores(), by_games];
-        if self.comparisons.is_empty() {
-            figures.reverse();
-        }
-        figures.insert(0, self.score_by_setting());
+        let mut figures = vec![
+            self.curves(
+                Some(BY_GAMES),
+                "Learning curves",
+                &self.metric,
+                Against::Games,
+            ),
+            self.score_by_setting(),
+            self.seed_scores(),
+            self.heat_map(),
+            self.tuning_figure(),
+        ];
         if !self.shown().iter().any(|group| group.was_in_a_fleet()) {
-            figures.push(self.curves(Some(BY_TIME), &self.metric, Against::CpuTime));
+            let title = "Learning curves by CPU time";
+            figures.push(self.curves(Some(BY_TIME), title, &self.metric, Against::CpuTime));
         }
-        // When some lines must be left out, only the heat map shows the whole grid.
-        let lacks_lines = self.by_setting.iter().any(ScoreBySetting::lacks_lines);
-        figures.insert(if lacks_lines { 0 } else { figures.len() }, self.heat_map());
-        figures.push(self.panels(Some(DIAGNOSTICS), SIGNS, &Column::diagnostics()));
+        let signs = Column::diagnostics();
+        figures.push(self.panels(Some(DIAGNOSTICS), "Signs of health", SIGNS, &signs));
         for (number, columns) in self.logged().chunks(MOST_PANELS).enumerate() {
-            figures.push(self.panels((number == 0).then_some(RULE_LOG), LOGS, columns));
+            let stem = (number == 0).then_some(RULE_LOG);
+            figures.push(self.panels(stem, "What the learning rule logged", LOGS, columns));
         }
         for other in self.strengths().iter().filter(|&own| *own != self.metric) {
-            figures.push(self.curves(None, other, Against::Games));
+            figures.push(self.curves(None, &other.title(), other, Against::Games));
         }
         figures.into_iter().flatten().collect()
     }
 
-    /// The strongest groups, as many as there are colours. Those follow the settings and not the
-    /// ranks, so that they stay put as an experiment goes on.
+    /// The strongest groups, as many as a figure has room for, in the order of their settings.
     fn shown(&self) -> Vec<&Group> {
         let ranked = self.groups.iter().zip(self.ranks());
         let best = ranked.filter(|&(_, rank)| rank <= COLOURS.len());
         best.map(|(group, _)| group).collect()
     }
 
-    fn title_of_shown(&self) -> String {
+    fn title_of_shown(&self, title: &str) -> String {
         let (shown, all) = (COLOURS.len(), self.groups.len());
-        self.title.clone() + &only_if(shown < all, &format!(": the best {shown} of {all}"))
+        title.to_owned() + &only_if(shown < all, &format!(": the best {shown} of {all}"))
     }
 
     fn seed_scores(&self) -> Option<Figure> {
         let scores = SeedScores::new(&self.shown(), &self.metric, self.rules.bounds)?;
         Some(Figure {
             file_stem: Some(FINAL_SCORES),
-            title: self.title_of_shown(),
-            subtitle: scores.subtitle(),
-            footnote: how_diverged_runs_count(&self.groups, &self.metric),
+            title: self.title_of_shown("Final scores"),
+            caption: caption(scores.caption(), &self.groups, &self.metric),
             content: Content::Seeds(scores),
         })
     }
 
-    fn curves(&self, stem: FileStem, metric: &Column, against: Against) -> Option<Figure> {
+    fn curves(
+        &self,
+        stem: FileStem,
+        title: &str,
+        metric: &Column,
+        against: Against,
+    ) -> Option<Figure> {
         let curves = Curves::new(&self.shown(), metric, against)?;
-        let subtitle = if matches!(against, Against::CpuTime) && self.has_schedules() {
-            "The runs follow schedules, so only their ends can be compared fairly.".into()
-        } else {
-            curves.subtitle()
-        };
+        let is_unfair = matches!(against, Against::CpuTime) && self.has_schedules();
+        let text = curves.caption() + &only_if(is_unfair, &format!(" {UNFAIR_IN_TIME}"));
         Some(Figure {
             file_stem: stem,
-            title: self.title_of_shown(),
-            subtitle,
-            footnote: how_diverged_runs_count(&self.groups, metric),
+            title: self.title_of_shown(title),
+            caption: caption(text, &self.groups, metric),
             content: Content::Curves(vec![curves]),
         })
     }
 
-    fn panels(&self, stem: FileStem, subtitle: &str, columns: &[Column]) -> Option<Figure> {
+    fn panels(
+        &self,
+        stem: FileStem,
+        title: &str,
+        caption: &str,
+        columns: &[Column],
+    ) -> Option<Figure> {
         let panel = |column| Curves::new(&self.shown(), column, Against::Games);
         let panels: Vec<Curves> = columns.iter().filter_map(panel).collect();
         (!panels.is_empty()).then(|| Figure {
             file_stem: stem,
-            title: self.title_of_shown(),
-            subtitle: subtitle.into(),
-            footnote: None,
+            title: self.title_of_shown(title),
+            caption: caption.into(),
             content: Content::Curves(panels),
         })
     }
 
     fn score_by_setting(&self) -> Option<Figure> {
         let source = self.by_setting.as_ref()?;
-        let plot = ScoreBySetting::new(source, &self.metric, self.rules.bounds)?;
-        let groups = self.tuning_if(source.axes.is_of_tuning);
+        let groups = if source.axes.is_of_tuning {
+            &self.tuning
+        } else {
+            &self.groups
+        };
+        let plot = ScoreBySetting::new(source, groups, &self.metric, self.rules.bounds)?;
         Some(Figure {
             file_stem: Some(BY_SETTING),
-            title: self.title.clone(),
-            subtitle: ScoreBySetting::subtitle(source),
-            footnote: how_diverged_runs_count(groups, &self.metric),
+            title: format!("Score by {}", tdlab_experiment::short_key(&source.axes.x)),
+            caption: caption(ScoreBySetting::caption(source), groups, &self.metric),
             content: Content::BySetting(plot),
         })
     }
 
     fn heat_map(&self) -> Option<Figure> {
-        let groups = self.tuning_if(!self.tuning.is_empty());
+        let groups = self.tuning_groups().unwrap_or(&self.groups);
         let map = HeatMap::new(groups, &self.metric)?;
+        let scores = if groups[0].is_tuning() {
+            "Tuning"
+        } else {
+            "Final"
+        };
         Some(Figure {
             file_stem: Some(HEAT_MAP),
-            title: self.title.clone(),
-            subtitle: map.subtitle(),
-            footnote: how_diverged_runs_count(groups, &self.metric),
+            title: format!("{scores} scores over the grid"),
+            caption: caption(map.caption(), groups, &self.metric),
             content: Content::HeatMap(map),
         })
     }
 
-    /// The tuning's groups, or else those of the claims.
-    fn tuning_if(&self, wanted: bool) -> &[Group] {
-        if wanted { &self.tuning } else { &self.groups }
+    fn tuning_figure(&self) -> Option<Figure> {
+        let groups = self.tuning_groups()?;
+        let tuning = Tuning::new(groups, &self.tuned_keys(), &self.metric)?;
+        Some(Figure {
+            file_stem: Some(TUNING),
+            title: "How the tuning went".into(),
+            caption: caption(tuning.caption(), groups, &self.metric),
+            content: Content::Tuning(tuning),
+        })
+    }
+}
+
+/// A figure may be shown without its report, so it says how it counts diverged runs.
+fn caption(text: String, groups: &[Group], metric: &Column) -> String {
+    match how_diverged_runs_count(groups, metric) {
+        Some(rule) => format!("{text} {rule}"),
+        None => text,
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use tdlab_experiment::{Column, State, plain};
+use tdlab_core::game::Colour;
+use tdlab_experiment::{Column, Fate, State, short_key, shown};
 
-use super::style::{Axis, Drawn, INK, Pen, fitted, key_title};
+use super::axes::{Axis, key_title};
+use super::style::{Area, Drawn, INK, Pen, TEXT, rgb};
 use crate::runs::group::{Group, values_of};
+use crate::runs::looks::blend;
 use crate::sorting::sorted;
 use crate::wording::only_if;
 
@@ -16,19 +18,21 @@ const ALPHA: &str = "learner.alpha";
 const LAMBDA: &str = "learner.lambda";
 const MOST_VALUES: usize = 14;
 /// Five stops of viridis, from weakest to strongest.
-const SHADES: [[f64; 3]; 5] = [
-    [68., 1., 84.],
-    [59., 82., 139.],
-    [33., 145., 140.],
-    [94., 201., 98.],
-    [253., 231., 37.],
+const SHADES: [Colour; 5] = [
+    [68, 1, 84],
+    [59, 82, 139],
+    [33, 145, 140],
+    [94, 201, 98],
+    [253, 231, 37],
 ];
+const NO_SCORE: Colour = [228, 231, 237];
 
 struct Cell {
     column: usize,
     row: usize,
-    /// `None` if its runs' divergence or failure has left it with none.
+    /// `None` if it was dropped at a rung, or its runs' divergence or failure has left it with none.
     score: Option<f64>,
+    text: String,
 }
 
 pub struct HeatMap {
@@ -38,6 +42,7 @@ pub struct HeatMap {
     /// Strongest first.
     cells: Vec<Cell>,
     hides_other_keys: bool,
+    is_of_tuning: bool,
 }
 
 impl HeatMap {
@@ -53,7 +58,7 @@ impl HeatMap {
         };
         let axes = pair.map(|key| {
             let values = values_of(groups, Some(key));
-            let labels = values.iter().map(|value| plain(value.as_ref()));
+            let labels = values.iter().map(|value| shown(value.as_ref()));
             (key.to_owned(), Vec::from_iter(labels))
         });
         let longest = axes[0].1.len().max(axes[1].1.len());
@@ -62,14 +67,24 @@ impl HeatMap {
         }
         let cell = |group: &Group| {
             let [column, row] = axes.each_ref().map(|(key, values)| {
-                let own = plain(group.settings.get(key));
+                let own = shown(group.settings.get(key));
                 values.iter().position(|value| *value == own)
             });
             let score = group.mean(metric);
             let has_ended = group.count(State::Unfinished) + group.count(State::Paused) == 0;
-            let has_failed = has_ended && group.failures() > 0;
+            let text = match score {
+                Some(score) => metric.show(score),
+                None if has_ended && group.failures() > 0 => "failed".into(),
+                None if group.fate == Some(Fate::Dropped) => "dropped".into(),
+                None => return None,
+            };
             let (column, row) = (column?, row?);
-            (score.is_some() || has_failed).then_some(Cell { column, row, score })
+            Some(Cell {
+                column,
+                row,
+                score,
+                text,
+            })
         };
         let cells: Vec<Cell> = groups.iter().filter_map(cell).collect();
         let strength = |cell: &Cell| cell.score.map_or(f64::MIN, |score| metric.sign() * score);
@@ -81,70 +96,97 @@ impl HeatMap {
             axes,
             cells,
             hides_other_keys: keys.len() > 2,
+            is_of_tuning: groups[0].is_tuning(),
         })
     }
 
-    pub fn subtitle(&self) -> String {
+    pub fn caption(&self) -> String {
+        let (scores, flattery) = if self.is_of_tuning {
+            (
+                "mean over the tuning seeds",
+                ", and may owe its place to their luck",
+            )
+        } else {
+            ("mean final score", "")
+        };
         let hidden = only_if(self.hides_other_keys, ", at the best of the other settings");
         format!(
-            "{}: mean final score{hidden}, shaded by rank. Each row's best is framed.",
-            fitted(&self.metric.score_title())
+            "{}: {scores}{hidden}. Brighter is better. The best for each {} is framed{flattery}.",
+            self.metric.score_title(),
+            short_key(&self.axes[1].0)
         )
     }
 
-    /// By rank, so that one collapsed run does not wash out the differences among the good ones.
-    fn shade(&self, rank: usize) -> (RGBColor, bool) {
-        let height = 1.0 - rank as f64 / (self.cells.len() - 1) as f64;
-        let position = height * (SHADES.len() - 1) as f64;
-        let stop = (position as usize).min(SHADES.len() - 2);
-        let [r, g, b] = std::array::from_fn(|c| {
-            (SHADES[stop][c] + (SHADES[stop + 1][c] - SHADES[stop][c]) * (position - stop as f64))
-                as u8
-        });
-        (RGBColor(r, g, b), height > 0.6)
+    /// How bright a score is, from 0 to 1. The scale ends not far below the median, so that one
+    /// collapsed run does not wash out the differences among the good ones.
+    fn brightness(&self, score: f64) -> f64 {
+        // Scores that are written alike must look alike.
+        let decimals = self.metric.decimals() + if self.metric.is_share() { 2 } else { 0 };
+        let strength =
+            |score: f64| (self.metric.sign() * score * 10_f64.powi(decimals as i32)).round();
+        let all = Vec::from_iter(
+            self.cells
+                .iter()
+                .filter_map(|cell| cell.score.map(strength)),
+        );
+        let (best, median, worst) = (all[0], all[all.len() / 2], all[all.len() - 1]);
+        let darkest = if median < best {
+            worst.max(best - 4.0 * (best - median))
+        } else {
+            worst
+        };
+        1.0 - (best - strength(score)) / (best - darkest).max(1.0)
     }
 
-    pub fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: Pen) -> Drawn<B> {
-        let [(x_key, columns), (y_key, rows)] = &self.axes;
-        let room = pen.width_of(rows.iter().map(String::as_str), 13).min(200) + 45;
-        let x = Axis::horizontal(0.0..columns.len() as f64, &key_title(x_key));
-        let y = Axis::vertical(0.0..rows.len() as f64, &key_title(y_key), room);
+    /// A narrow figure has the key with more values down its side.
+    fn is_turned(&self, pen: Pen) -> bool {
+        pen.is_narrow() && self.axes[0].1.len() > self.axes[1].1.len()
+    }
+
+    pub fn height(&self, pen: Pen) -> i32 {
+        let rows = self.axes[usize::from(!self.is_turned(pen))].1.len() as i32;
+        (34 * rows).max(140) + 60
+    }
+
+    pub fn draw<B: DrawingBackend>(&self, area: &Area<B>, pen: Pen) -> Drawn<B> {
+        let mut axes = self.axes.each_ref().map(|(key, values)| {
+            let ticks = (0..)
+                .zip(values)
+                .map(|(at, value)| (f64::from(at) + 0.5, value.clone()));
+            Axis::new(0.0..values.len() as f64, &key_title(key)).with_ticks(ticks.collect(), false)
+        });
+        let turns = usize::from(self.is_turned(pen));
+        axes.rotate_left(turns);
+        let [x, y] = axes;
         let mut chart = pen.chart(area, x, y)?;
-        let mut write = |at: (f64, f64), offset, label: &str, across| {
-            let text = Text::new(fitted(label), offset, pen.centred_text(13, across));
-            chart.draw_series([EmptyElement::at(at) + text]).map(drop)
+        let room =
+            pen.units(chart.plotting_area().dim_in_pixel().0) / self.axes[turns].1.len() as i32;
+        let fits = |size: &i32| {
+            self.cells
+                .iter()
+                .all(|cell| pen.width_of(&cell.text, *size) <= room)
         };
-        let (below, beside) = ((0, pen.px(14)), (pen.px(-8), 0));
-        for (column, value) in columns.iter().enumerate() {
-            write((column as f64 + 0.5, 0.0), below, value, HPos::Center)?;
-        }
-        for (row, value) in rows.iter().enumerate() {
-            write((0.0, row as f64 + 0.5), beside, value, HPos::Right)?;
-        }
-        let size = if columns.len() > 9 { 11 } else { 14 };
+        // Where no figure would be legible, the shades must do alone.
+        let size = (9..=TEXT).rev().find(fits);
         for (rank, cell) in self.cells.iter().enumerate() {
-            let (x, y) = (cell.column as f64, cell.row as f64);
-            let earlier = &self.cells[..rank];
-            let equals = earlier.iter().filter(|own| own.score == cell.score).count();
-            let (shade, is_light) = self.shade(rank - equals);
+            let mut place = [cell.column as f64, cell.row as f64];
+            place.rotate_left(turns);
+            let [x, y] = place;
+            let brightness = cell.score.map(|score| self.brightness(score));
+            let shade = brightness.map_or(NO_SCORE, |share| blend(&SHADES, share));
             let corners = [(x + 0.01, y + 0.015), (x + 0.99, y + 0.985)];
-            chart.draw_series([Rectangle::new(corners, shade.filled())])?;
-            let ink = if is_light { &INK } else { &WHITE };
-            if earlier.iter().all(|stronger| stronger.row != cell.row) {
-                let (left, right, low, high) = (x + 0.05, x + 0.95, y + 0.08, y + 0.92);
-                let frame = [
-                    (left, low),
-                    (right, low),
-                    (right, high),
-                    (left, high),
-                    (left, low),
-                ];
-                chart.draw_series([PathElement::new(frame, pen.line(*ink, 2))])?;
+            chart.draw_series([Rectangle::new(corners, rgb(shade).filled())])?;
+            let is_dark = brightness.is_some_and(|share| share < 0.6);
+            let ink = if is_dark { [255; 3] } else { INK };
+            let is_beaten = |other: &Cell| other.row == cell.row && other.text != cell.text;
+            if cell.score.is_some() && !self.cells[..rank].iter().any(is_beaten) {
+                let frame = [(x + 0.025, y + 0.06), (x + 0.975, y + 0.94)];
+                chart.draw_series([Rectangle::new(frame, pen.line(rgb(ink), 2))])?;
             }
-            let score = cell.score.map(|score| self.metric.show(score));
-            let text = score.unwrap_or("failed".into());
-            let style = pen.centred_text(size, HPos::Center).color(ink);
-            chart.draw_series([Text::new(text, (x + 0.5, y + 0.5), style)])?;
+            if let Some(size) = size {
+                let style = pen.centred_text(size, ink, HPos::Center);
+                chart.draw_series([Text::new(cell.text.clone(), (x + 0.5, y + 0.5), style)])?;
+            }
         }
         Ok(())
     }

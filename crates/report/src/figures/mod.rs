@@ -1,5 +1,6 @@
 //! The report's figures, drawn with plotters.
 
+pub mod axes;
 mod by_setting;
 pub mod choice;
 mod curves;
@@ -7,3 +8,4 @@ pub mod figure;
 mod heat_map;
 mod seeds;
 mod style;
+mod tuning;

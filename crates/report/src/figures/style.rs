@@ -1,228 +1,236 @@
-//! What the figures share: fonts, colours, axes and the legend.
+//! What the figures share: fonts, lines, marks and the legend.
 
-use std::ops::Range;
 use std::sync::Once;
 
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::register_font;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use tdlab_core::stats::{Bounds, Interval, Sample};
-use tdlab_experiment::Column;
+use tdlab_core::game::Colour;
 
-use crate::wording::only_if;
+use crate::runs::looks::{COLOURS, Dash, Look};
 
-/// Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its
-/// faint yellow.
-pub const COLOURS: [RGBColor; 8] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(40, 40, 40),
-    RGBColor(140, 140, 140),
-];
-pub const INK: RGBColor = RGBColor(28, 35, 48);
-const FAINT_INK: RGBColor = RGBColor(89, 98, 115);
-const GRID: RGBColor = RGBColor(228, 231, 237);
+pub const INK: Colour = [28, 35, 48];
+pub const FAINT_INK: Colour = [89, 98, 115];
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
-const LONGEST_LABEL: usize = 60;
+/// The size of most text, and the height of a line of it.
+pub const TEXT: i32 = 13;
+pub const LINE: i32 = 17;
+/// A label is cut after this many lines.
+const MOST_LINES: usize = 4;
 
 pub type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+/// Across, and down.
+pub type Place = (i32, i32);
+pub type Area<B> = DrawingArea<B, Shift>;
 pub type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+
+pub fn rgb([red, green, blue]: Colour) -> RGBColor {
+    RGBColor(red, green, blue)
+}
 
 /// Turns the layout's units into a backend's pixels.
 #[derive(Clone, Copy)]
 pub struct Pen {
     scale: u32,
+    /// Of the whole figure.
+    pub width: i32,
 }
 
-/// One axis of a chart.
-pub struct Axis<'a> {
-    range: Range<f64>,
-    title: String,
-    /// Writes a tick; `None` for an axis that labels itself.
-    ticks: Option<Box<dyn Fn(f64) -> String + 'a>>,
-    /// For the ticks and the title.
-    room: i32,
+/// How one line of a figure is told from the others.
+pub struct Key {
+    pub label: String,
+    pub look: Look,
+    /// The shape of its dots. They are all round unless the looks alone would not do.
+    marker: usize,
 }
 
-impl<'a> Axis<'a> {
-    pub fn horizontal(range: Range<f64>, title: &str) -> Self {
-        Self::vertical(range, title, 48)
-    }
-
-    pub fn vertical(range: Range<f64>, title: &str, room: i32) -> Self {
-        Self {
-            range,
-            title: title.into(),
-            ticks: None,
-            room,
-        }
-    }
-
-    pub fn with_ticks(mut self, write: impl Fn(f64) -> String + 'a) -> Self {
-        self.ticks = Some(Box::new(write));
-        self
-    }
-
-    /// With ticks that are percentages if the metric is a share.
-    pub fn measuring(self, metric: &Column) -> Self {
-        if metric.is_share() {
-            self.with_ticks(|share| tick(100.0 * share) + "%")
-        } else {
-            self.with_ticks(tick)
-        }
-    }
-
-    fn write(&self, value: f64) -> String {
-        self.ticks
-            .as_ref()
-            .map_or(String::new(), |write| write(value))
+impl Key {
+    pub fn all(named: Vec<(String, Look)>) -> Vec<Self> {
+        let is_distinct = |at: usize| {
+            let own = named[at].1;
+            let is_plain = COLOURS.contains(&own.colour) || own.colour == INK;
+            is_plain && named[..at].iter().all(|(_, other)| *other != own)
+        };
+        let needs_markers = !(0..named.len()).all(is_distinct);
+        let key = |(place, (label, look))| Self {
+            label,
+            look,
+            marker: if needs_markers { place } else { 0 },
+        };
+        named.into_iter().enumerate().map(key).collect()
     }
 }
 
 impl Pen {
-    pub fn new(scale: u32) -> Self {
+    pub fn new(scale: u32, width: i32) -> Self {
         static REGISTER_FONT: Once = Once::new();
         REGISTER_FONT.call_once(|| {
             register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).ok();
         });
-        Self { scale }
+        Self { scale, width }
+    }
+
+    /// Whether it draws for a paper's column or a telephone.
+    pub fn is_narrow(self) -> bool {
+        self.width < 500
+    }
+
+    /// The usual height of a chart with its axes.
+    pub fn chart_height(self) -> i32 {
+        if self.is_narrow() { 270 } else { 380 }
     }
 
     pub fn px(self, units: i32) -> i32 {
         units * self.scale as i32
     }
 
+    pub fn units(self, pixels: u32) -> i32 {
+        (pixels / self.scale) as i32
+    }
+
     pub fn line(self, colour: impl Color, width: u32) -> ShapeStyle {
         colour.stroke_width(width * self.scale)
     }
 
-    pub fn text(self, size: i32) -> TextStyle<'static> {
+    pub fn text(self, size: i32, colour: Colour) -> TextStyle<'static> {
         let height = f64::from(self.px(size)) * 1.15;
-        (FONT, height).into_font().color(&INK)
+        (FONT, height).into_font().color(&rgb(colour))
     }
 
-    pub fn faint_text(self, size: i32) -> TextStyle<'static> {
-        self.text(size).color(&FAINT_INK)
+    pub fn centred_text(self, size: i32, colour: Colour, across: HPos) -> TextStyle<'static> {
+        self.text(size, colour).pos(Pos::new(across, VPos::Center))
     }
 
-    pub fn centred_text(self, size: i32, across: HPos) -> TextStyle<'static> {
-        self.text(size).pos(Pos::new(across, VPos::Center))
+    /// In the layout's units, with a margin for an SVG reader's own font.
+    pub fn width_of(self, text: &str, size: i32) -> i32 {
+        let size = self.text(size, INK).font.box_size(text);
+        self.units(size.map_or(0, |(width, _)| width) * 11 / 10)
     }
 
-    /// The width of the widest label in the layout's units, with a margin for an SVG reader's own
-    /// font.
-    pub fn width_of<'a>(self, labels: impl Iterator<Item = &'a str>, size: i32) -> i32 {
-        let widths = labels.filter_map(|label| self.text(size).font.box_size(label).ok());
-        (widths.map(|(width, _)| width).max().unwrap_or(0) * 11 / 10 / self.scale) as i32
+    /// Text in lines that fit a width.
+    pub fn wrapped(self, text: &str, size: i32, width: i32) -> Vec<String> {
+        let (text, mut columns) = (text.replace('\n', " "), (2 * width / size).max(4) as usize);
+        loop {
+            let mut lines =
+                Vec::from_iter(textwrap::wrap(&text, columns).into_iter().map(String::from));
+            if lines.len() > MOST_LINES {
+                lines.truncate(MOST_LINES);
+                lines[MOST_LINES - 1].push('…');
+            }
+            if columns <= 4 || lines.iter().all(|line| self.width_of(line, size) <= width) {
+                return lines;
+            }
+            columns -= 1;
+        }
     }
 
-    pub fn chart<'a, B: DrawingBackend>(
+    /// A line through pixels of an area.
+    pub fn stroke<B: DrawingBackend>(
         self,
-        area: &'a DrawingArea<B, Shift>,
-        x: Axis,
-        y: Axis,
-    ) -> Drawn<B, Chart<'a, B>> {
-        let mut chart = ChartBuilder::on(area)
-            .margin(self.px(10))
-            .margin_right(self.px(30))
-            .x_label_area_size(self.px(x.room))
-            .y_label_area_size(self.px(y.room))
-            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
-        let x_ticks = (area.dim_in_pixel().0 / self.scale / 100).max(3) as usize;
-        chart
-            .configure_mesh()
-            .max_light_lines(0)
-            .bold_line_style(self.line(GRID, 1))
-            .axis_style(self.line(FAINT_INK, 1))
-            .set_all_tick_mark_size(self.px(4))
-            .label_style(self.faint_text(13))
-            .axis_desc_style(self.text(14))
-            .x_labels(if x.ticks.is_some() { x_ticks } else { 0 })
-            .y_labels(if y.ticks.is_some() { 9 } else { 0 })
-            .x_label_formatter(&|&value| x.write(value))
-            .y_label_formatter(&|&value| y.write(value))
-            .x_desc(&x.title)
-            .y_desc(&y.title)
-            .draw()?;
-        Ok(chart)
+        area: &Area<B>,
+        points: Vec<Place>,
+        dash: Option<Dash>,
+        style: ShapeStyle,
+    ) -> Drawn<B> {
+        let Some(Dash { on, off }) = dash else {
+            return area.draw(&PathElement::new(points, style));
+        };
+        let [on, off] = [on, off].map(|length| self.px(length.into()));
+        area.draw(&DashedPathElement::new(points, on, off, style))
     }
 
-    /// Names the colours in rows along the bottom of `area`, clear of the data, and returns the
-    /// rest of it.
-    pub fn legend<B: DrawingBackend>(
+    /// A dot of a key's line: a circle, a square, a triangle or a diamond, filled or hollow.
+    pub fn marker<B: DrawingBackend>(self, area: &Area<B>, (x, y): Place, key: &Key) -> Drawn<B> {
+        let shape = |size: i32, colour: RGBColor| {
+            let corners: &[Place] = match key.marker % 4 {
+                0 => return area.draw(&Circle::new((x, y), size, colour.filled())),
+                1 => &[(-9, -9), (9, -9), (9, 9), (-9, 9)],
+                2 => &[(0, -14), (13, 9), (-13, 9)],
+                _ => &[(0, -13), (13, 0), (0, 13), (-13, 0)],
+            };
+            let corner = |&(right, down): &Place| (x + right * size / 10, y + down * size / 10);
+            area.draw(&Polygon::new(
+                Vec::from_iter(corners.iter().map(corner)),
+                colour,
+            ))
+        };
+        if key.marker < 4 {
+            return shape(self.px(3), rgb(key.look.colour));
+        }
+        shape(self.px(4), rgb(key.look.colour))?;
+        shape(self.px(2), WHITE)
+    }
+
+    /// An interval between two pixels. An end that is cut off by the chart's edge gets an arrowhead.
+    pub fn bar<B: DrawingBackend>(
         self,
-        area: &DrawingArea<B, Shift>,
-        labels: &[&str],
-    ) -> Drawn<B, DrawingArea<B, Shift>> {
-        let (width, height) = area.dim_in_pixel();
-        let entry_width = self.width_of(labels.iter().copied(), 13) + 52;
-        let columns = ((width / self.scale) as i32 - 90) / entry_width;
-        let columns = columns.max(1) as usize;
-        let rows = labels.len().div_ceil(columns) as i32;
-        let (rest, strip) = area.split_vertically(height as i32 - self.px(22 * rows + 8));
-        let style = self.centred_text(13, HPos::Left);
-        for (number, (label, colour)) in labels.iter().zip(COLOURS).enumerate() {
-            let x = self.px(80 + entry_width * (number % columns) as i32);
-            let y = self.px(10 + 22 * (number / columns) as i32);
-            let end = x + self.px(26);
-            let band = [(x, y - self.px(6)), (end, y + self.px(6))];
-            strip.draw(&Rectangle::new(band, colour.mix(0.18).filled()))?;
-            let line = [(x, y), (end, y)];
-            strip.draw(&PathElement::new(line, self.line(colour, 2)))?;
-            strip.draw_text(label, &style, (x + self.px(33), y))?;
+        area: &Area<B>,
+        ends: [Place; 2],
+        are_cut: [bool; 2],
+        colour: RGBAColor,
+    ) -> Drawn<B> {
+        area.draw(&PathElement::new(ends, self.line(colour, 2)))?;
+        for end in (0..2).filter(|&end| are_cut[end]) {
+            let ((x, y), (other_x, other_y)) = (ends[end], ends[1 - end]);
+            let [right, down] = [other_x - x, other_y - y].map(|gap| self.px(4) * gap.signum());
+            let wing = |side: i32| (x + 2 * right + side * down, y + 2 * down + side * right);
+            area.draw(&Polygon::new([(x, y), wing(1), wing(-1)], colour))?;
+        }
+        Ok(())
+    }
+
+    /// Each key's lines of text and their corner, and the height of them all.
+    fn lay_out(self, keys: &[Key]) -> (Vec<(Vec<String>, Place)>, i32) {
+        const SAMPLE: i32 = 58;
+        let left = if self.is_narrow() { 8 } else { 70 };
+        let widest = keys.iter().map(|key| self.width_of(&key.label, TEXT)).max();
+        let room = self.width - left;
+        let entry_width = (widest.unwrap_or(0) + SAMPLE).min(room);
+        let (mut entries, mut top) = (Vec::new(), 4);
+        for row in keys.chunks((room / entry_width) as usize) {
+            let mut lines = 0;
+            for (column, key) in (0..).zip(row) {
+                let text = self.wrapped(&key.label, TEXT, room - SAMPLE + 8);
+                lines = lines.max(text.len() as i32);
+                entries.push((text, (left + column * entry_width, top)));
+            }
+            top += lines * LINE + 2;
+        }
+        (entries, top + 2)
+    }
+
+    pub fn legend_height(self, keys: &[Key]) -> i32 {
+        self.lay_out(keys).1
+    }
+
+    /// Names the lines in rows along the bottom of `area`, and returns the rest of it.
+    pub fn legend<B: DrawingBackend>(self, area: &Area<B>, keys: &[Key]) -> Drawn<B, Area<B>> {
+        let (entries, height) = self.lay_out(keys);
+        let (rest, strip) = area.split_vertically(area.dim_in_pixel().1 as i32 - self.px(height));
+        for (key, (lines, (left, top))) in keys.iter().zip(entries) {
+            let at = |right: i32, line: i32| {
+                (self.px(left + right), self.px(top + LINE / 2 + line * LINE))
+            };
+            let style = self.line(rgb(key.look.colour), 2);
+            self.stroke(&strip, vec![at(0, 0), at(38, 0)], key.look.dash, style)?;
+            self.marker(&strip, at(38, 0), key)?;
+            for (line, text) in (0..).zip(lines) {
+                strip.draw_text(
+                    &text,
+                    &self.centred_text(TEXT, INK, HPos::Left),
+                    at(47, line),
+                )?;
+            }
         }
         Ok(rest)
     }
 }
 
-/// A label cut to one line, of a length that leaves room for the plot.
-pub fn fitted(label: &str) -> String {
-    let kept: String = label.chars().take(LONGEST_LABEL).collect();
-    kept.replace('\n', " ") + &only_if(kept.len() < label.len(), "…")
-}
-
-/// How far an axis stretches for some scores. Two seeds' interval is huge, so it counts for only a
-/// few standard deviations.
-pub fn reach(scores: &Sample, bounds: Bounds) -> [f64; 2] {
-    let mean = scores.mean();
-    let interval = bounds.interval_over_runs(scores);
-    let Interval(low, high) = interval.unwrap_or(Interval(mean, mean));
-    let most = 2.5 * scores.variance().unwrap_or(0.0).sqrt();
-    [low.max(mean - most), high.min(mean + most)]
-}
-
-/// A key as an axis names it.
-pub fn key_title(key: &str) -> String {
-    match key {
-        "learner.alpha" => "Step size α",
-        "learner.lambda" => "λ",
-        "network.hidden" => "Hidden units",
-        other => other,
-    }
-    .into()
-}
-
-/// A range around the values, with a margin.
-pub fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
-        (low.min(value), high.max(value))
-    });
-    let margin = (0.06 * (high - low)).max(1e-3);
-    low - margin..high + margin
-}
-
-/// A tick with no more digits than it needs.
-pub fn tick(value: f64) -> String {
-    let rounded = (value * 1e6).round() / 1e6 + 0.0;
-    match rounded.abs() {
-        1e6.. => format!("{}M", rounded / 1e6),
-        1e3.. => format!("{}k", rounded / 1e3),
-        _ => rounded.to_string().replace('-', "−"),
-    }
+/// Where a point of a chart lies in the area that the chart was made on.
+pub fn pixel<B: DrawingBackend>(chart: &Chart<B>, area: &Area<B>, point: (f64, f64)) -> Place {
+    let ((x, y), corner) = (chart.backend_coord(&point), area.get_base_pixel());
+    (x - corner.0, y - corner.1)
 }

@@ -6,6 +6,7 @@ use tdlab_core::Result;
 use tdlab_experiment::code::has_changed;
 use tdlab_experiment::{Column, GameKind, PlanRecord, StoredRun};
 
+use super::planning::Planning;
 use crate::sorting::{grouped, unique};
 
 #[derive(Default)]
@@ -16,10 +17,13 @@ pub struct Evidence {
     /// The other runs in the experiments' folders.
     pub set_aside: Vec<StoredRun>,
     pub records: Vec<PlanRecord>,
+    pub planning: Planning,
     pub unreadable: Vec<String>,
     pub warnings: Vec<String>,
     /// Completes "There is no verdict, since …", and withholds every verdict of the report.
     pub no_verdict: Option<String>,
+    /// Whether more is to be trained, as the report is being written.
+    pub is_under_way: bool,
     /// How many looks the verdicts are corrected for, if more than one.
     pub looks: usize,
     /// The opponents that `tdlab evaluate` has played again after `[until]` had decided by their

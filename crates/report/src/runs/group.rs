@@ -1,16 +1,17 @@
 //! Runs that differ only in their seed.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use tdlab_core::stats::{Bounds, Sample, Scores};
 use tdlab_experiment::{
-    Column, Death, Settings, Stage, State, StoredRun, differing_keys, is_option, label,
+    Column, Death, Fate, Settings, Stage, State, StoredRun, compare, differing_keys, is_option,
+    label,
 };
 use toml::Value;
 
-use crate::sorting::{order, sorted};
+use super::looks::Look;
+use crate::sorting::{order, sorted, unique};
 
 /// The one setting of the evaluation that changes what a score means, and not just its noise.
 pub const LOOK_AHEAD: &str = "evaluation.look_ahead";
@@ -19,7 +20,12 @@ pub const LOOK_AHEAD: &str = "evaluation.look_ahead";
 pub struct Group {
     pub label: String,
     pub(crate) labelled_keys: Vec<String>,
+    pub look: Look,
     pub settings: Settings,
+    /// What the tuning has decided about it.
+    pub(crate) fate: Option<Fate>,
+    /// The games at which it was dropped or is to wait, if it is not to train to its end.
+    pub(crate) rung: Option<u64>,
     /// In order of seed.
     pub runs: Vec<StoredRun>,
     /// Other folders that hold one of those seeds again. Counting them would narrow the intervals
@@ -30,20 +36,9 @@ pub struct Group {
 }
 
 impl Group {
-    /// The keys that differ and can change a score. The evaluation's others count only if they are
-    /// needed to tell the groups apart.
+    /// Their [`telling_keys`].
     pub(crate) fn differences(groups: &[Self]) -> Vec<String> {
-        let precedence = |key: &str| {
-            let is_of_training = key.starts_with("network.") || key.starts_with("learner.");
-            (!is_of_training, is_option(key))
-        };
-        let keys = sorted(varied_keys(groups), |a, b| {
-            precedence(a).cmp(&precedence(b))
-        });
-        let mut telling = keys.clone();
-        telling.retain(|key| !key.starts_with("evaluation.") || key == LOOK_AHEAD);
-        let is_enough = distinct(groups, &|group| label(&group.settings, &telling)) == groups.len();
-        if is_enough { telling } else { keys }
+        telling_keys(&Vec::from_iter(groups.iter().map(|group| &group.settings)))
     }
 
     /// The groups' numbers, strongest first. Those with final scores come before those that are
@@ -181,9 +176,37 @@ pub fn runs_of(groups: &[Group]) -> impl Iterator<Item = &StoredRun> {
     groups.iter().flat_map(|group| &group.runs)
 }
 
-/// How many different names the groups have.
-pub fn distinct(groups: &[Group], name: &dyn Fn(&Group) -> String) -> usize {
-    groups.iter().map(name).collect::<HashSet<_>>().len()
+/// The keys that differ and can change a score. The evaluation's others count only if they are
+/// needed to tell the settings apart.
+pub fn telling_keys(all: &[&Settings]) -> Vec<String> {
+    let precedence = |key: &str| {
+        let is_of_training = key.starts_with("network.") || key.starts_with("learner.");
+        (!is_of_training, is_option(key))
+    };
+    let keys = sorted(differing_keys(all), |a, b| {
+        precedence(a).cmp(&precedence(b))
+    });
+    let mut telling = keys.clone();
+    telling.retain(|key| !key.starts_with("evaluation.") || key == LOOK_AHEAD);
+    let distinct = |keys: &[String]| unique(all.iter().map(|it| label(it, keys)).collect()).len();
+    if distinct(&telling) == distinct(&keys) {
+        telling
+    } else {
+        keys
+    }
+}
+
+/// By the first of the keys in which they differ.
+pub fn by_keys(keys: &[String], a: &Settings, b: &Settings) -> Ordering {
+    let mut orders = keys.iter().map(|key| compare(a.get(key), b.get(key)));
+    orders
+        .find(|order| order.is_ne())
+        .unwrap_or(Ordering::Equal)
+}
+
+/// The rungs that the tuning has reached.
+pub fn rungs_of(groups: &[Group]) -> Vec<u64> {
+    unique(groups.iter().filter_map(|group| group.rung).collect())
 }
 
 /// The keys that differ between the groups, whether or not their labels name them.
@@ -193,22 +216,16 @@ pub fn varied_keys<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Vec<Strin
 }
 
 /// The values that a key takes, in order.
-pub fn values_of(groups: &[Group], key: Option<&str>) -> Vec<Option<Value>> {
-    let values = groups.iter().map(|group| group.settings.get(key?).cloned());
+pub fn values_of<'a>(
+    groups: impl IntoIterator<Item = &'a Group>,
+    key: Option<&str>,
+) -> Vec<Option<Value>> {
+    let values = groups
+        .into_iter()
+        .map(|group| group.settings.get(key?).cloned());
     let mut values = sorted(values.collect(), |a, b| compare(a.as_ref(), b.as_ref()));
     values.dedup_by(|a, b| compare(a.as_ref(), b.as_ref()).is_eq());
     values
-}
-
-/// Numbers by size, and before everything else.
-pub fn compare(a: Option<&Value>, b: Option<&Value>) -> Ordering {
-    let number = |value: Option<&Value>| match value {
-        Some(&Value::Float(number)) => number,
-        Some(&Value::Integer(number)) => number as f64,
-        _ => f64::MAX,
-    };
-    let by_size = number(a).total_cmp(&number(b));
-    by_size.then_with(|| a.map(Value::to_string).cmp(&b.map(Value::to_string)))
 }
 
 /// How the groups' diverged runs are counted, if they have any.

@@ -5,4 +5,7 @@ pub mod curve;
 pub mod evidence;
 pub mod group;
 mod grouping;
+pub mod looks;
+pub mod planning;
 pub mod selection;
+pub mod typical;

@@ -18,6 +18,8 @@ pub enum Scope {
     Plan(Box<PlanRecord>),
     /// The runs that each experiment's record plans.
     Recorded,
+    /// The same for a look at runs that are under way, which does not check their code.
+    UnderWay,
     All,
 }
 
@@ -51,7 +53,7 @@ impl Evidence {
             evidence.withhold(reason.into());
         }
         game_of(&evidence.claims)?;
-        if !matches!(scope, Scope::Plan(_)) {
+        if matches!(scope, Scope::Recorded | Scope::All) {
             let changed = evidence.mark_changed_code()?;
             if let (Some(part), Scope::Recorded) = (changed, scope) {
                 evidence.withhold(format!(
@@ -75,7 +77,7 @@ impl Evidence {
     ) {
         let record = match scope {
             Scope::Plan(record) => Some((**record).clone()),
-            Scope::Recorded | Scope::All => PlanRecord::read(root).unwrap_or_else(|damage| {
+            _ => PlanRecord::read(root).unwrap_or_else(|damage| {
                 self.withhold("the experiment's plan.json cannot be read".into());
                 self.warnings.push(damage.to_string().replace('\n', ". "));
                 None
@@ -101,7 +103,7 @@ impl Evidence {
 
         let finals = planned.values().filter(|entry| entry.stage == Stage::Final);
         let mut absent = finals.count();
-        let mut found = HashSet::new();
+        let (mut found, mut begun) = (HashSet::new(), HashSet::new());
         for mut run in runs {
             let path = real_path(&run.folder.path);
             run.code =
@@ -109,6 +111,9 @@ impl Evidence {
             let is_asked_for = unplanned.iter().any(|folder| path.starts_with(folder));
             if let Some(&entry) = planned.get(&path) {
                 absent -= usize::from(entry.stage == Stage::Final && found.insert(path));
+                begun.insert(&entry.folder);
+                let known = (entry.clone(), record.fate_of(entry));
+                self.planning.entries.insert(run.folder.path.clone(), known);
                 self.add_planned(run, entry, &record);
             } else if matches!(scope, Scope::All) || is_asked_for {
                 self.add(run);
@@ -116,6 +121,10 @@ impl Evidence {
                 self.set_aside.push(run);
             }
         }
+        let covered: HashSet<&PathBuf> = planned.values().map(|entry| &entry.folder).collect();
+        let is_awaited = |it: &&Entry| covered.contains(&it.folder) && !begun.contains(&it.folder);
+        let awaited = record.configurations.iter().filter(is_awaited);
+        self.planning.awaited.extend(awaited.cloned());
         if absent > 0 {
             self.withhold(format!(
                 "{absent} of the planned runs cannot be counted: not begun, gone or damaged"

@@ -27,7 +27,7 @@ impl Report {
         tables
     }
 
-    fn at_the_end(&self, medium: Medium) -> Option<Table> {
+    pub(crate) fn at_the_end(&self, medium: Medium) -> Option<Table> {
         let games = self.groups[0].games();
         let title = if self.groups.iter().all(|group| group.games() == games) {
             format!("Differences at equal games ({})", thousands(games))

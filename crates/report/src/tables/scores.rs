@@ -1,15 +1,14 @@
 //! The configurations, ranked by their scores.
 
-use tdlab_experiment::{Column, State};
+use tdlab_experiment::{Column, Fate, State};
 
 use super::table::{Medium, Table};
 use crate::report::Report;
 use crate::runs::group::{Group, runs_of};
-use crate::sorting::unique;
 use crate::wording::{first_few, in_words, only_if, seconds, thousands};
 
 const MOST_SEEDS_SHOWN: u64 = 20;
-const HEADER: [&str; 9] = [
+const HEADER: [&str; 10] = [
     "#",
     "Configuration",
     "Seeds",
@@ -17,6 +16,7 @@ const HEADER: [&str; 9] = [
     "Dead",
     "Mean",
     "95% interval",
+    "Tuning",
     "CPU a run",
     "Each seed",
 ];
@@ -36,8 +36,7 @@ impl Report {
                  takes them in."
             ));
         }
-        let tuned = self.records.iter().flat_map(|record| record.tuned.clone());
-        let tuned = unique(tuned.collect());
+        let tuned = self.tuned_keys();
         if !self.tuning.is_empty() && !tuned.is_empty() {
             let keys = tuned.join(", ");
             let note = format!("Tuning chose {keys} on other seeds; report.html has those runs.");
@@ -89,6 +88,14 @@ pub fn score_table(what: &str, groups: &[Group], metric: &Column, medium: Medium
 fn row(rank: String, group: &Group, metric: &Column, medium: Medium) -> Vec<String> {
     let scores = group.scores(metric);
     let known = scores.measured.count() + scores.diverged;
+    // Those that stop at a rung have come as far as they are asked to.
+    let ended = known + group.count(State::Paused) as u64;
+    let all = group.runs.len() as u64;
+    let fate = match group.fate {
+        Some(Fate::Dropped) => "dropped",
+        Some(Fate::Picked) => "picked",
+        None => "",
+    };
     let interval = group
         .bounds(metric)
         .interval_over_runs(&group.final_scores(metric));
@@ -100,11 +107,12 @@ fn row(rank: String, group: &Group, metric: &Column, medium: Medium) -> Vec<Stri
     vec![
         rank,
         group.label.clone(),
-        only_if(scores.unknown > 0, &format!("{known} of ")) + &group.runs.len().to_string(),
+        only_if(ended < all, &format!("{ended} of ")) + &all.to_string(),
         unless_zero(group.count(State::Diverged)),
         unless_zero(group.deaths.len()),
         mean_or_state(group, metric),
         interval.map_or(String::new(), |ends| in_words(ends, metric)),
+        fate.into(),
         group.own_seconds().map_or(String::new(), seconds),
         only_if(shows_seeds, &seeds.join(" ")),
     ]

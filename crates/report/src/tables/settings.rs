@@ -1,6 +1,6 @@
 //! The settings that the labels leave out, and the builds that trained the runs.
 
-use tdlab_experiment::{Provenance, is_option, label, plain, short_key};
+use tdlab_experiment::{Provenance, differing_keys, is_option, label, short_key, shown};
 use toml::Value;
 
 use super::table::{Medium, Table};
@@ -13,9 +13,13 @@ impl Report {
     /// What differs although the labels leave it out, if anything does.
     pub(crate) fn unlabelled_differences(&self, medium: Medium) -> Option<Table> {
         let mut keys = varied_keys(&self.groups);
-        keys.retain(|key| !self.groups[0].labelled_keys.contains(key));
+        keys.retain(|key| self.groups.iter().any(|it| !it.labelled_keys.contains(key)));
         let row = |group: &Group| vec![group.label.clone(), label(&group.settings, &keys)];
-        let title = "How else the configurations differ";
+        let are_named = self.groups.iter().all(|it| it.labelled_keys.is_empty());
+        let title = format!(
+            "How {}the configurations differ",
+            only_if(!are_named, "else ")
+        );
         let table = Table::new(
             title,
             &["Configuration", "Settings"],
@@ -26,7 +30,12 @@ impl Report {
 
     /// The keys that all the configurations share, with their values in writing.
     pub(crate) fn fixed_settings(&self) -> Vec<(&str, String)> {
-        let varied = varied_keys(&self.groups);
+        let planned = self
+            .groups
+            .iter()
+            .map(|it| &it.settings)
+            .chain(&self.awaited);
+        let varied = differing_keys(&Vec::from_iter(planned));
         let all = self.groups[0].settings.iter();
         let fixed = all.filter(|(key, _)| !varied.contains(key));
         fixed.map(|(key, value)| (&**key, written(value))).collect()
@@ -64,10 +73,10 @@ impl Report {
 fn written(value: &Value) -> String {
     match value.as_array() {
         Some(items) if items.len() > 1 => {
-            let items: Vec<String> = items.iter().map(|item| plain(Some(item))).collect();
+            let items: Vec<String> = items.iter().map(|item| shown(Some(item))).collect();
             format!("[{}]", items.join(", "))
         }
-        _ => plain(Some(value)),
+        _ => shown(Some(value)),
     }
 }
 

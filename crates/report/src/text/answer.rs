@@ -1,7 +1,7 @@
 //! The sentence that a report opens with: which is stronger, at what budget, by how much and how
 //! surely.
 
-use tdlab_core::stats::{Comparison, Interval};
+use tdlab_core::stats::{Comparison, Interval, signed};
 use tdlab_experiment::{Column, Quantity, State};
 
 use crate::report::Report;
@@ -9,11 +9,31 @@ use crate::runs::group::Group;
 use crate::verdicts::equal_time::EQUAL_COST;
 use crate::wording::{in_words, only_if, p_in_words, seconds, thousands};
 
+/// The answer in one short sentence.
+pub struct Headline {
+    pub text: String,
+    /// The part of it that says by how much, if it says so.
+    pub figure: Option<String>,
+}
+
+impl From<String> for Headline {
+    fn from(text: String) -> Self {
+        Self { text, figure: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Length {
+    Full,
+    /// Without the p-value, the seeds and a budget that both sides share.
+    Short,
+}
+
 /// A difference as a number in a sentence, counted so that more is better.
 fn amount(metric: &Column, difference: f64) -> String {
     let lead = metric.sign() * difference;
     let scale = if metric.is_share() { 100.0 } else { 1.0 };
-    format!("{:.*}", metric.decimals(), scale * lead)
+    signed(scale * lead, metric.decimals()).replace('+', "")
 }
 
 fn unit(metric: &Column) -> String {
@@ -37,49 +57,68 @@ fn seeds(count: u64) -> String {
     format!("{count} seed{}", only_if(count != 1, "s"))
 }
 
-/// Such as `0.020 points a game against pubeval (95% interval 0.011 to 0.029, p < 0.001, 10 seeds
-/// each)`.
+/// Such as `0.020 points a game against pubeval`.
 fn lead(comparison: &Comparison, metric: &Column) -> String {
-    let counts = comparison.seeds;
-    let seeds = if counts[0] == counts[1] {
-        seeds(counts[0]) + " each"
-    } else {
-        format!("{} and {}", counts[0], seeds(counts[1]))
+    format!("{} {}", amount(metric, comparison.gap), unit(metric))
+}
+
+/// Such as `95% interval 0.011 to 0.029, p < 0.001, 10 seeds each`.
+fn sureness(comparison: &Comparison, metric: &Column, length: Length) -> String {
+    let seeds = match comparison.seeds {
+        [own, other] if own == other => seeds(own) + " each",
+        [own, other] => format!("{own} and {}", seeds(other)),
     };
-    let sureness = comparison.test.map_or(String::new(), |test| {
-        let Interval(mut low, mut high) = test.holm_ci95;
-        if metric.sign() < 0.0 {
-            std::mem::swap(&mut low, &mut high);
-        }
-        let (low, high) = (amount(metric, low), amount(metric, high));
-        let p = p_in_words(test.holm_p_value);
-        format!("95% interval {low} to {high}, {p}, ")
-    });
-    let gap = amount(metric, comparison.gap);
-    format!("{gap} {} ({sureness}{seeds})", unit(metric))
+    let Some(test) = comparison.test else {
+        return seeds;
+    };
+    let Interval(mut low, mut high) = test.holm_ci95;
+    if metric.sign() < 0.0 {
+        std::mem::swap(&mut low, &mut high);
+    }
+    let (low, high) = (amount(metric, low), amount(metric, high));
+    let more = format!(", {}, {seeds}", p_in_words(test.holm_p_value));
+    format!(
+        "95% interval {low} to {high}{}",
+        only_if(length == Length::Full, &more)
+    )
 }
 
 impl Report {
     pub fn answer(&self) -> String {
-        let verdict = self.verdict().map(|verdict| format!("{verdict}."));
+        let verdict = self.verdict(Length::Full).map(|it| it.text + ".");
         [Vec::from_iter(verdict), self.caveats()].concat().join(" ")
     }
 
-    /// `None` if it is withheld, which the caveats then explain.
-    fn verdict(&self) -> Option<String> {
+    /// The answer in short, and the caveats that must go with it.
+    pub fn headline(&self) -> (Headline, Vec<String>) {
+        let mut caveats = self.caveats();
+        let headline = match self.verdict(Length::Short) {
+            Some(Headline { text, figure }) => Headline {
+                text: text + ".",
+                figure,
+            },
+            None => caveats.remove(0).into(),
+        };
+        (headline, caveats)
+    }
+
+    /// `None` if it is withheld, which the first of the caveats then explains.
+    fn verdict(&self, length: Length) -> Option<Headline> {
         let has_no_score = |group: usize| !self.groups[group].has_score(&self.metric);
-        if !self.comparisons.is_empty() {
-            self.compare(&self.comparisons, &self.metric)
+        if self.is_under_way {
+            None
+        } else if !self.comparisons.is_empty() {
+            self.compare(&self.comparisons, &self.metric, length)
         } else if let Some(matches) = &self.head_to_head
             && !matches.comparisons.is_empty()
         {
-            self.compare(&matches.comparisons, &matches.metric)
+            self.compare(&matches.comparisons, &matches.metric, length)
         } else if self.rules.baseline.is_some_and(has_no_score) {
-            Some("There is no answer, since the baseline has no score".into())
+            Some(String::from("There is no answer, since the baseline has no score").into())
         } else if self.has_scores() {
             Some(self.describe_the_only_score())
         } else {
-            Some(self.why_there_is_none())
+            Some(self.why_there_is_none().into())
         }
     }
 
@@ -98,7 +137,7 @@ impl Report {
         format!("There is no answer, since {reason}")
     }
 
-    fn describe_the_only_score(&self) -> String {
+    fn describe_the_only_score(&self) -> Headline {
         let metric = &self.metric;
         let scored = self
             .groups
@@ -130,41 +169,52 @@ impl Report {
         let (label, games) = (&group.label, thousands(group.games()));
         let (known, all) = (scores.count(), group.runs.len() as u64);
         let seeds = only_if(known < all, &format!("{known} of ")) + &seeds(all);
-        format!("{label} {measure} after {games} games ({interval}{seeds}){alone}")
+        Headline {
+            text: format!("{label} {measure} after {games} games ({interval}{seeds}){alone}"),
+            figure: Some(measure),
+        }
     }
 
     /// `comparisons` start with the leader's, against the runner-up or the baseline.
-    fn compare(&self, comparisons: &[Comparison], metric: &Column) -> Option<String> {
+    fn compare(
+        &self,
+        comparisons: &[Comparison],
+        metric: &Column,
+        length: Length,
+    ) -> Option<Headline> {
         let first = &comparisons[0];
         if first.withheld.is_some() {
             return None;
         }
         let [ahead, behind] = first.groups.map(|group| &self.groups[group]);
         let (a, b) = (&ahead.label, &behind.label);
-        let (lead, budget) = (lead(first, metric), self.budget(ahead, behind));
+        let figure = lead(first, metric);
+        let lead = format!("{figure} ({})", sureness(first, metric, length));
+        let states_budget = length == Length::Full || ahead.games() != behind.games();
+        let budget = only_if(states_budget, &format!(" {}", self.budget(ahead, behind)));
         let verdict = match first.test {
             Some(test) if test.conclusive => {
                 let slight = only_if(test.within_margin, ", which is surely within the margin");
-                format!("{a} is stronger than {b} {budget}, by {lead}{slight}")
+                format!("{a} is stronger than {b}{budget}, by {lead}{slight}")
             }
             Some(test) if test.within_margin => {
                 let margin = self.rules.margin.unwrap_or_default();
                 let margin = amount(metric, metric.sign() * margin);
                 format!(
-                    "{a} leads {b} {budget} by {lead}, which is surely less than the margin of \
+                    "{a} leads {b}{budget} by {lead}, which is surely less than the margin of \
                      {margin}"
                 )
             }
-            Some(_) => format!("{a} leads {b} {budget} by {lead}, which is inconclusive"),
+            Some(_) => format!("{a} leads {b}{budget} by {lead}, which is inconclusive"),
             None => format!(
-                "{a} leads {b} {budget} by {lead}, which is inconclusive while the luck of a seed \
+                "{a} leads {b}{budget} by {lead}, which is inconclusive while the luck of a seed \
                  is unknown"
             ),
         };
         let rivals = self.groups.iter().filter(|own| own.has_survivors()).count();
         let conclusive = || comparisons.iter().filter(|pair| pair.is_conclusive());
         let wins_of = |group| conclusive().filter(|pair| pair.groups[0] == group).count();
-        Some(match (self.rules.baseline, wins_of(first.groups[0])) {
+        let text = match (self.rules.baseline, wins_of(first.groups[0])) {
             _ if comparisons.len() == 1 => verdict,
             (Some(baseline), _) => {
                 let (others, worse) = (comparisons.len(), wins_of(baseline));
@@ -184,7 +234,9 @@ impl Report {
                 "The best of the {rivals} configurations surely beats {beaten} of the others; at \
                  the top, {verdict}"
             ),
-        })
+        };
+        let figure = Some(figure);
+        Some(Headline { text, figure })
     }
 
     /// Such as `after 150,000 games each (25.8 s of CPU time against 16.2 s)`.

@@ -1,6 +1,6 @@
 //! What a report says in sentences, and its form for a terminal.
 
-mod answer;
+pub mod answer;
 mod caveats;
 mod terminal;
 mod warnings;

@@ -22,7 +22,9 @@ impl Report {
                 "{runs}. Once the cause is mended, `tdlab run` carries on."
             ));
         }
-        if let Some(runs) = runs_not_ended(&self.groups, State::Unfinished) {
+        if let Some(runs) = runs_not_ended(&self.groups, State::Unfinished)
+            && !self.is_under_way
+        {
             warnings.push(format!("{runs}. `tdlab run` carries on."));
         }
         if self.has_no_common_opponent() {

@@ -3,12 +3,12 @@
 
 use tdlab_core::Result;
 use tdlab_core::stats::{Interaction, Sample};
-use tdlab_experiment::{Column, PlanRecord, plain, short_key};
+use tdlab_experiment::{Column, PlanRecord, compare, short_key, shown};
 use toml::Value;
 
 use super::obstacles::Obstacles;
 use crate::options::ReportOptions;
-use crate::runs::group::{Group, compare, values_of};
+use crate::runs::group::{Group, values_of};
 use crate::wording::{only_if, p_in_words};
 
 /// The summary names each line's best only up to this many lines.
@@ -131,7 +131,7 @@ impl BySetting {
     /// Such as `hidden=80`.
     pub fn name_of(&self, line: &Line) -> String {
         self.axes.by.as_ref().map_or(String::new(), |by| {
-            format!("{}={}", short_key(by), plain(line.value.as_ref()))
+            format!("{}={}", short_key(by), shown(line.value.as_ref()))
         })
     }
 
@@ -184,7 +184,7 @@ impl BySetting {
             ),
         };
         let best = |line: &Line| {
-            let value = plain(self.values[self.best_of(line)?.0].as_ref());
+            let value = shown(self.values[self.best_of(line)?.0].as_ref());
             Some(format!("{value} for {}", self.name_of(line)))
         };
         let bests: Vec<String> = self.lines.iter().filter_map(best).collect();

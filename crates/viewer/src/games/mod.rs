@@ -3,20 +3,26 @@
 mod backgammon;
 mod chess;
 mod pentagame;
+mod pictured;
 mod pong;
 mod spots;
 mod ultimate;
 
+use tdlab_core::registry::Kind;
+use tdlab_games::GameKind;
+
 use crate::app::opener;
 use crate::window::Opener;
 
-/// The games that have a 3D scene.
+/// The built-in games, which have scenes of their own, and then a lab's.
 pub fn openers() -> Vec<Opener> {
-    vec![
+    let mut all = vec![
         opener(tdlab_games::backgammon::Backgammon),
         opener(tdlab_games::ultimate::Ultimate),
         opener(tdlab_games::pentagame::Pentagame),
         opener(tdlab_games::chess::Chess),
         opener(tdlab_games::pong::Pong::default()),
-    ]
+    ];
+    all.extend(GameKind::added().iter().map(|game| opener(game.erased())));
+    all
 }

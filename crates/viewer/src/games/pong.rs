@@ -42,10 +42,6 @@ impl Viewable for Pong {
         }
     }
 
-    fn standing(&self, _: &Rally, _: Side) -> String {
-        String::new()
-    }
-
     fn verdict(&self, rally: &Rally, points: i8) -> String {
         let outcome = match points {
             0 => "Drawn".into(),
@@ -93,7 +89,7 @@ pub struct Rink {
 impl Scene<Pong> for Rink {
     const EXTENT: [f32; 2] = [HALF[0] + RIM, HALF[1] + RIM];
 
-    fn new() -> Self {
+    fn new(_: &Pong) -> Self {
         let (mut surface, line) = (props::floor(Self::EXTENT), WHITE.with_alpha(0.55));
         let ice = Model::rectangle(Vec3::ZERO, Vec2::from(HALF) + 0.1);
         surface.join(&ice, Color::new(0.16, 0.38, 0.58, 1.0));

@@ -27,6 +27,10 @@ impl Viewable for Ultimate {
     type Entry = SpotEntry<Self>;
     type Terms = Plain;
     const OPPONENT: &'static str = "champion@2";
+    const RULES: Option<&'static str> = Some(
+        "Win three small boards in a line. The cell that you mark names the small board of the \
+         reply. Whoever is sent to a board that is won or full may play in any open one.",
+    );
 
     fn caption(&self, _: &Position, mv: u8) -> String {
         const PLACES: [&str; 9] = [
@@ -96,7 +100,7 @@ fn marks() -> [Model; 2] {
 impl Scene<Ultimate> for Trays {
     const EXTENT: [f32; 2] = [FIELD + RIM, FIELD + RIM + 0.2];
 
-    fn new() -> Self {
+    fn new(_: &Ultimate) -> Self {
         let mut floor = props::floor([FIELD + RIM; 2]);
         let mut frame = props::rim([FIELD; 2], RIM, 0.2);
         let bed = Model::rectangle(Vec3::ZERO, Vec2::splat(FIELD + 0.1));

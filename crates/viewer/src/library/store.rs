@@ -127,7 +127,7 @@ impl Library {
     }
 
     pub fn load<G: Playable>(&self, game: &G, id: i64) -> Result<(Card, Transcript<G>)> {
-        let (card, written) = self.load_written(G::NAME, id)?;
+        let (card, written) = self.load_written(game.facts().name, id)?;
         let transcript = Transcript::from_written(game, written).map_err(self.blaming(id))?;
         Ok((card, transcript))
     }
@@ -142,9 +142,16 @@ impl Library {
         self.write(|change| insert(change, game, card, moves))
     }
 
-    /// Adds the moves that follow the first `known`, and brings the clocks and the result up to
-    /// date.
-    pub fn extend(&mut self, id: i64, card: &Card, known: usize, moves: &[String]) -> Result<()> {
+    /// Of a game that has `known` moves, keeps the first `kept` and adds some more. It also brings the
+    /// clocks and the result up to date.
+    pub fn extend(
+        &mut self,
+        id: i64,
+        card: &Card,
+        known: usize,
+        kept: usize,
+        moves: &[String],
+    ) -> Result<()> {
         let [first, second] = card.seconds;
         let notes = json!(card.notes).to_string();
         let query = "UPDATE games SET first_seconds = ?2, second_seconds = ?3, result = ?4, particulars = ?6
@@ -153,7 +160,11 @@ impl Library {
             let values = params![id, first, second, card.result, known as i64, notes];
             let is_ours = change.execute(query, values)? > 0;
             if is_ours {
-                insert_moves(change, id, known, moves)?;
+                change.execute(
+                    "DELETE FROM moves WHERE game_id = ?1 AND number > ?2",
+                    [id, kept as i64],
+                )?;
+                insert_moves(change, id, kept, moves)?;
             }
             Ok(is_ours)
         })?;

@@ -1,5 +1,7 @@
 //! Short labels that lie flat on a board.
 
+use std::collections::BTreeSet;
+
 use ab_glyph::{Font, FontRef, ScaleFont};
 use macroquad::prelude::*;
 
@@ -29,9 +31,14 @@ impl Lettering {
             if let Some(outline) = font.outline_glyph(glyph) {
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, coverage| {
-                    let row = corner.y as usize + y as usize;
-                    let column = corner.x as usize + x as usize;
-                    texels[row * width + column][3] = (255.0 * coverage) as u8;
+                    let (row, column) = (
+                        corner.y as usize + y as usize,
+                        corner.x as usize + x as usize,
+                    );
+                    // A very large glyph must not spill into the next one's cell.
+                    if row < CELL && column / CELL == cell {
+                        texels[row * width + column][3] = (255.0 * coverage) as u8;
+                    }
                 });
             }
             glyphs.push((character, advance / CELL as f32));
@@ -39,6 +46,22 @@ impl Lettering {
         Self {
             texture: Texture2D::from_rgba8(width as u16, CELL as u16, texels.as_flattened()),
             glyphs,
+        }
+    }
+
+    /// Makes sure that it has the characters of these texts, as far as a texture has room.
+    pub fn learn<'a>(&mut self, texts: impl Iterator<Item = &'a str>) {
+        const MOST_GLYPHS: usize = 160;
+        let known = || self.glyphs.iter().map(|glyph| glyph.0);
+        let wanted = BTreeSet::from_iter(texts.flat_map(str::chars));
+        if wanted
+            .iter()
+            .take(MOST_GLYPHS)
+            .any(|&it| known().all(|own| own != it))
+        {
+            let others = known().filter(|own| !wanted.contains(own));
+            let alphabet = wanted.iter().copied().chain(others).take(MOST_GLYPHS);
+            *self = Self::new(&String::from_iter(alphabet));
         }
     }
 

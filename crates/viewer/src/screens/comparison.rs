@@ -1,17 +1,22 @@
 //! What the Replay screen shows of two networks that play each other.
 
-use egui_macroquad::egui::{Slider, Ui};
+use egui_macroquad::egui::{Color32, Slider, Ui};
 use tdlab_report::thousands;
 
 use super::{theme, widgets};
 use crate::state::{Comparison, Contender, RunCursor};
 
 /// Returns whether either has gone to another checkpoint.
-pub fn contenders(ui: &mut Ui, contenders: &mut [Contender; 2], titles: &[String; 2]) -> bool {
+pub fn contenders(
+    ui: &mut Ui,
+    contenders: &mut [Contender; 2],
+    titles: &[String; 2],
+    colours: [Color32; 2],
+) -> bool {
     let mut has_changed = false;
     for (at, contender) in contenders.iter_mut().enumerate() {
         ui.horizontal(|ui| {
-            widgets::swatch(ui, theme::RIVALS[at]);
+            widgets::swatch(ui, colours[at]);
             theme::line(ui, &titles[at]);
         });
         if let Some(cursor) = contender.cursor() {
@@ -37,7 +42,14 @@ fn checkpoint_slider(ui: &mut Ui, cursor: &mut RunCursor) -> bool {
 }
 
 /// Both moves of a turn with what the judge makes of them, and the sums for the game.
-pub fn verdict(ui: &mut Ui, comparison: &Comparison, turn: usize, judge: &String) {
+pub fn verdict(
+    ui: &mut Ui,
+    comparison: &Comparison,
+    turn: usize,
+    judge: &String,
+    colours: [Color32; 2],
+) {
+    let colours = colours.map(theme::legible);
     let (all, count) = (&comparison.disagreements, comparison.disagreements.len());
     let title = match all.iter().position(|each| each.turn == turn) {
         Some(at) => format!("Disagreement {} of {count}, as {judge} judges it", at + 1),
@@ -50,7 +62,7 @@ pub fn verdict(ui: &mut Ui, comparison: &Comparison, turn: usize, judge: &String
         let Some(disagreement) = comparison.at(turn) else {
             return;
         };
-        for (mv, colour) in disagreement.moves.iter().zip(theme::RIVALS) {
+        for (mv, colour) in disagreement.moves.iter().zip(colours) {
             let grade = if mv.loss > 0.0 {
                 format!("loses {:.3}", mv.loss)
             } else {
@@ -64,7 +76,7 @@ pub fn verdict(ui: &mut Ui, comparison: &Comparison, turn: usize, judge: &String
     });
     ui.horizontal(|ui| {
         theme::note(ui, &format!("Lost in this game's {count} disagreements:"));
-        for (loss, colour) in comparison.losses().into_iter().zip(theme::RIVALS) {
+        for (loss, colour) in comparison.losses().into_iter().zip(colours) {
             ui.label(theme::faint(format!("{loss:.3}")).color(colour));
         }
     });

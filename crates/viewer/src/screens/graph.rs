@@ -1,49 +1,79 @@
-//! A small line graph that can also be dragged like a slider.
+//! A line graph that can also be dragged like a slider.
 
 use std::ops::Range;
 
 use egui_macroquad::egui::{
-    Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap, remap_clamp,
-    vec2,
+    Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, remap, vec2,
 };
+use tdlab_report::{Look, round_ticks};
 
 use super::theme;
 
-const LABEL_ROOM: f32 = 58.0;
+/// For the ticks' labels: beside the graph, and below it.
+const ROOM: [f32; 2] = [46.0, 20.0];
 
-pub struct Line<'a> {
-    pub points: &'a [(f64, f64)],
+#[derive(Default)]
+pub struct Line {
+    pub points: Vec<(f64, f64)>,
+    /// Places along it, each with a low and a high end.
+    pub band: Vec<(f64, [f64; 2])>,
     pub colour: Color32,
+    /// The length of a dash, and of the gap after it.
+    pub dash: Option<[f32; 2]>,
+    pub width: f32,
 }
 
-impl<'a> Line<'a> {
-    pub fn plain(points: &'a [(f64, f64)]) -> Self {
-        let colour = theme::ACCENT;
-        Self { points, colour }
+impl Line {
+    pub fn plain(points: Vec<(f64, f64)>, colour: Color32) -> Self {
+        Self {
+            points,
+            colour,
+            width: 1.8,
+            ..Self::default()
+        }
+    }
+
+    pub fn looking(points: Vec<(f64, f64)>, look: Look) -> Self {
+        Self {
+            dash: look.dash.map(|dash| [dash.on.into(), dash.off.into()]),
+            ..Self::plain(points, theme::colour(look.colour))
+        }
+    }
+
+    /// Through places on the screen.
+    pub fn paint(&self, painter: &Painter, places: Vec<Pos2>) {
+        let stroke = Stroke::new(self.width, self.colour);
+        match (self.dash, &places[..]) {
+            (_, &[only]) => drop(painter.circle_filled(only, 1.5 * self.width, self.colour)),
+            (Some([on, off]), _) => painter.extend(Shape::dashed_line(&places, stroke, on, off)),
+            (None, _) => drop(painter.add(Shape::line(places, stroke))),
+        }
+    }
+
+    fn paint_band(&self, painter: &Painter, place: &dyn Fn(f64, f64) -> Pos2) {
+        let mut strip = Mesh::default();
+        for &(x, ends) in &self.band {
+            for y in ends {
+                strip.colored_vertex(place(x, y), self.colour.gamma_multiply(0.25));
+            }
+        }
+        for corner in 2..strip.vertices.len() as u32 {
+            strip.add_triangle(corner - 2, corner - 1, corner);
+        }
+        painter.add(strip);
     }
 }
 
 pub struct Graph<'a> {
-    pub lines: &'a [Line<'a>],
-    pub x: Range<f64>,
-    pub y: Range<f64>,
-    pub y_label: &'a dyn Fn(f64) -> String,
-    /// Places along the first line that get a dot.
-    pub stops: &'a [f64],
+    pub lines: &'a [Line],
+    /// Where the horizontal axis ends. It starts at 0.
+    pub length: f64,
+    pub heights: Range<f64>,
+    pub are_shares: bool,
     /// Places that get a mark along the bottom.
-    pub ticks: &'a [f64],
-    pub cursor: Option<f64>,
+    pub marks: &'a [f64],
+    pub cursors: &'a [f64],
     pub height: f32,
-}
-
-/// A range for a learning curve. The untrained start is left below it, or it would flatten the
-/// rest.
-pub fn curve_range(points: &[(f64, f64)]) -> Range<f64> {
-    let trained = &points[usize::from(points.len() > 3)..];
-    let heights = || trained.iter().map(|point| point.1);
-    let low = heights().reduce(f64::min).unwrap_or(0.0);
-    let high = heights().reduce(f64::max).unwrap_or(1.0);
-    low..high.max(low + 0.01)
 }
 
 impl Graph<'_> {
@@ -51,51 +81,61 @@ impl Graph<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<f64> {
         let size = vec2(ui.available_width(), self.height);
         let (outer, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
-        let (painter, font) = (ui.painter_at(outer), FontId::proportional(10.5));
-        painter.rect_filled(outer, 5, theme::WELL);
         let inner = Rect::from_min_max(
-            outer.min + vec2(LABEL_ROOM, 10.0),
-            outer.max - vec2(12.0, 10.0),
+            outer.min + vec2(ROOM[0], 9.0),
+            outer.max - vec2(16.0, ROOM[1]),
         );
-        let xs = self.x.start..=self.x.end.max(self.x.start + 1.0);
+        let (length, heights) = (self.length.max(1.0), &self.heights);
         let place = |x: f64, y: f64| {
-            let across = remap(x, xs.clone(), 0.0..=1.0);
-            let up = remap(y, self.y.start..=self.y.end, 0.0..=1.0);
-            // Anything below the range sits on the very edge, where it can still be seen and
-            // picked.
-            pos2(
-                lerp(inner.x_range(), across as f32),
-                lerp(inner.bottom_up_range(), up as f32).min(outer.bottom()),
-            )
+            let up = remap(y, heights.start..=heights.end, 0.0..=1.0) as f32;
+            inner.lerp_inside(vec2((x / length) as f32, 1.0 - up))
         };
-        for level in [self.y.start, self.y.start.midpoint(self.y.end), self.y.end] {
-            let left = place(self.x.start, level);
-            painter.hline(inner.x_range(), left.y, Stroke::new(1.0, theme::RAISED));
-            let (end, text) = (left - vec2(7.0, 0.0), (self.y_label)(level));
-            painter.text(end, Align2::RIGHT_CENTER, text, font.clone(), theme::FAINT);
+        ui.painter().rect_filled(outer, 5, theme::WELL);
+        self.paint_axes(&ui.painter_at(outer), inner, &place);
+
+        // What lies beyond the axes is cut off, and never drawn at a false height.
+        let painter = ui.painter_at(inner.expand2(vec2(6.0, 1.0)));
+        for line in self.lines {
+            line.paint_band(&painter, &place);
         }
-        let across = |x: f64| place(x, self.y.start).x;
-        for &x in self.ticks {
-            let bottom = outer.bottom() - 6.0..=outer.bottom();
-            painter.vline(across(x), bottom, Stroke::new(1.5, theme::FAINT));
+        for line in self.lines {
+            line.paint(
+                &painter,
+                line.points.iter().map(|&(x, y)| place(x, y)).collect(),
+            );
         }
-        if let Some(x) = self.cursor {
-            painter.vline(across(x), outer.y_range(), Stroke::new(1.0, theme::TEXT));
-        }
-        for (number, &Line { points, colour }) in self.lines.iter().enumerate() {
-            let line: Vec<Pos2> = points.iter().map(|&(x, y)| place(x, y)).collect();
-            painter.add(Shape::line(line, Stroke::new(1.8, colour)));
-            let on_line = |x: f64| Some(place(x, points.iter().find(|point| point.0 >= x)?.1));
-            let stops = if number == 0 { self.stops } else { &[] };
-            for at in stops.iter().filter_map(|&x| on_line(x)) {
-                painter.circle_filled(at, 3.0, colour);
-            }
-            if let Some(at) = self.cursor.and_then(on_line) {
-                painter.circle(at, 4.5, colour, Stroke::new(1.5, theme::TEXT));
-            }
+        for &x in self.cursors {
+            painter.vline(
+                place(x, 0.0).x,
+                inner.y_range(),
+                Stroke::new(1.0, theme::TEXT),
+            );
         }
         let pointer = response.interact_pointer_pos()?;
-        let share = remap_clamp(pointer.x, inner.x_range(), 0.0..=1.0);
-        Some(lerp(xs, f64::from(share)))
+        let share = (pointer.x - inner.left()) / inner.width();
+        Some(length * f64::from(share.clamp(0.0, 1.0)))
+    }
+
+    fn paint_axes(&self, painter: &Painter, inner: Rect, place: &dyn Fn(f64, f64) -> Pos2) {
+        let write = |at, align, text| {
+            painter.text(at, align, text, FontId::proportional(11.0), theme::FAINT)
+        };
+        let rule = Stroke::new(1.0, theme::RAISED);
+        let most = (inner.height() / 24.0).max(4.0) as usize;
+        for (y, text) in round_ticks(&self.heights, most, self.are_shares) {
+            let left = place(0.0, y);
+            painter.hline(inner.x_range(), left.y, rule);
+            write(left - vec2(7.0, 0.0), Align2::RIGHT_CENTER, text);
+        }
+        let most = (inner.width() / 55.0).clamp(4.0, self.length.max(4.0) as f32) as usize;
+        for (x, text) in round_ticks(&(0.0..self.length.max(1.0)), most, false) {
+            let x = place(x, 0.0).x;
+            painter.vline(x, inner.y_range(), rule);
+            write(pos2(x, inner.bottom() + 6.0), Align2::CENTER_TOP, text);
+        }
+        for &x in self.marks {
+            let span = inner.bottom() - 3.0..=inner.bottom() + 4.0;
+            painter.vline(place(x, 0.0).x, span, Stroke::new(2.0, theme::ACCENT));
+        }
     }
 }

@@ -13,8 +13,9 @@ const BOW: f32 = 0.14;
 
 pub struct Overlay<M> {
     pub announcement: Option<String>,
-    /// One or two moves from the position on the board, in the order of [`theme::RIVALS`].
+    /// One or two moves from the position on the board.
     pub arrows: Vec<M>,
+    pub colours: [Color32; 2],
 }
 
 impl<M> From<Option<String>> for Overlay<M> {
@@ -22,6 +23,7 @@ impl<M> From<Option<String>> for Overlay<M> {
         Self {
             announcement,
             arrows: Vec::new(),
+            colours: theme::RIVALS,
         }
     }
 }
@@ -48,18 +50,20 @@ pub fn ask(context: &Context, answers: Vec<String>) -> Option<usize> {
             }
         }
     };
-    let foot = context.available_rect().center_bottom() - egui::vec2(0.0, 12.0);
+    let room = context.available_rect();
+    let foot = room.center_bottom() - egui::vec2(0.0, 12.0);
     let area = egui::Area::new("question".into()).pivot(Align2::CENTER_BOTTOM);
     area.fade_in(false).fixed_pos(foot).show(context, |ui| {
-        theme::dialog().show(ui, |ui| ui.horizontal(buttons))
+        ui.set_max_width(room.width() - 40.0);
+        theme::dialog().show(ui, |ui| ui.horizontal_wrapped(buttons))
     });
     clicked
 }
 
 /// An arrow for the first or the second rival or, if it has no length, a ring. `piece` is about a
 /// piece's width.
-pub fn arrow(painter: &Painter, rival: usize, [from, to]: [Pos2; 2], piece: f32) {
-    let (colour, width) = (theme::RIVALS[rival], (0.13 * piece).max(2.5));
+pub fn arrow(painter: &Painter, rival: usize, colour: Color32, [from, to]: [Pos2; 2], piece: f32) {
+    let width = (0.13 * piece).max(2.5);
     let outline = Stroke::new(width + 3.0, OUTLINE);
     let strokes = [outline, Stroke::new(width, colour)];
     if from.distance(to) < 1.0 {

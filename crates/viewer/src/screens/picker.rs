@@ -85,13 +85,12 @@ impl Picker {
     }
 }
 
-/// A configuration with its mean score, and a button for each seed. Its own name picks its typical
-/// seed.
+/// A configuration with its mean score. A click picks its typical seed.
 fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry> {
     ui.add_space(6.0);
     let name = egui::Button::new(RichText::new(&seeds[0].group).size(13.0)).wrap();
     let name = ui.add(name.min_size(egui::vec2(ui.available_width(), 0.0)));
-    let mut picked = name.clicked().then(|| RunEntry::typical(seeds));
+    let picked = name.clicked().then(|| RunEntry::typical(seeds));
     let metric = &seeds[0].metric;
     if let Some(mean) = seeds[0].groups_score {
         let mut title = metric.score_title();
@@ -100,14 +99,5 @@ fn configuration<'a>(ui: &mut Ui, seeds: &'a [RunEntry]) -> Option<&'a RunEntry>
         }
         theme::note(ui, &format!("{title}: {}", metric.show(mean)));
     }
-    ui.horizontal_wrapped(|ui| {
-        for entry in seeds {
-            let score = entry.score().map_or(String::new(), |own| metric.show(own));
-            let text = RichText::new(format!("seed {}  {score}", entry.run.seed)).small();
-            if ui.add(egui::Button::new(text).fill(theme::WELL)).clicked() {
-                picked = Some(entry);
-            }
-        }
-    });
     picked
 }

@@ -15,7 +15,7 @@ use crate::terms::Terms;
 pub struct PlayScreen<G: Viewable> {
     live: LiveGame<G>,
     autosave: Autosave,
-    /// Where the game began, if not at the start. The library cannot hold such a game.
+    /// Where the game began, if not at the start.
     set_up: Option<G::State>,
     /// For the next game.
     seats: Seats,
@@ -28,7 +28,12 @@ fn terms_of<G: Viewable>(live: &LiveGame<G>) -> G::Terms {
 }
 
 fn ask_hint<G: Viewable>(live: &mut LiveGame<G>, shared: &Shared) {
-    live.ask_hint(shared.advisor.as_deref().unwrap_or(G::OPPONENT).into());
+    live.ask_hint(
+        shared
+            .advisor
+            .clone()
+            .unwrap_or_else(|| shared.usual_player(G::OPPONENT)),
+    );
 }
 
 impl<G: Viewable> PlayScreen<G> {
@@ -67,10 +72,6 @@ impl<G: Viewable> PlayScreen<G> {
         }
     }
 
-    fn is_kept(&self, shared: &Shared) -> bool {
-        shared.keeps_games && self.set_up.is_none()
-    }
-
     fn new_game(&mut self, shared: &mut Shared, set_up: Option<G::State>) {
         self.save(shared);
         let players = self.seats.names.clone();
@@ -95,8 +96,7 @@ impl<G: Viewable> PlayScreen<G> {
         }
         ui.horizontal(|ui| self.game_buttons(ui, shared));
         ui.separator();
-        let LiveGame { timeline, card, .. } = &self.live;
-        let standings = timeline.standings(timeline.shown_state());
+        let (standings, card) = (self.live.standings(), &self.live.card);
         turns::players(ui, standings, &card.details.players, Some(card.seconds));
         self.next_step(ui, shared);
         ui.horizontal(|ui| self.turn_buttons(ui, shared));
@@ -114,8 +114,8 @@ impl<G: Viewable> PlayScreen<G> {
         if self.seats.names != self.live.card.setup.players || terms != terms_of(&self.live) {
             theme::note(ui, "Your new choices start with New Game.");
         }
-        if self.set_up.is_some() {
-            theme::note(ui, "A game from a set-up position is not saved.");
+        if let Some(rules) = G::RULES {
+            ui.collapsing("Rules", |ui| ui.label(RichText::new(rules).size(12.5)));
         }
     }
 
@@ -154,7 +154,8 @@ impl<G: Viewable> PlayScreen<G> {
             Some(entry) => ("Done", entry.finished().is_some()),
             None => ("Roll Dice", live.can_roll()),
         };
-        let has_dice = G::CHANCE == Chance::Throughout;
+        let has_dice = live.game.facts().chance != Chance::Never
+            && (live.can_roll() || G::Entry::WAITS_FOR_DONE);
         if live.is_over() && live.next_start().is_some() {
             if theme::main_action(ui, "Next Game", true, Some(Key::Space)) {
                 self.go_on_with_series(shared);
@@ -167,10 +168,13 @@ impl<G: Viewable> PlayScreen<G> {
     fn turn_buttons(&mut self, ui: &mut Ui, shared: &Shared) {
         let live = &mut self.live;
         let can_undo = live.entry.as_ref().is_some_and(Entry::can_undo);
-        if theme::action(ui, "Undo", can_undo, Some(Key::U))
-            && let Some(entry) = &mut live.entry
-        {
-            entry.undo();
+        let takes_back = !can_undo && live.takeback().is_some();
+        let name = if takes_back { "Take back" } else { "Undo" };
+        if theme::action(ui, name, can_undo || takes_back, Some(Key::U)) {
+            match &mut live.entry {
+                Some(entry) if can_undo => entry.undo(),
+                _ => live.take_back(),
+            }
         }
         if theme::action(ui, "Hint", live.can_ask_hint(), Some(Key::H)) {
             ask_hint(live, shared);
@@ -180,6 +184,11 @@ impl<G: Viewable> PlayScreen<G> {
             && let Some(offer) = live.offer()
         {
             live.play(offer);
+        }
+        if live.game.facts().max_points == 1
+            && theme::action(ui, "Resign", live.resigner().is_some(), None)
+        {
+            live.resign();
         }
         let choices = G::Terms::MENU;
         if !choices.is_empty() {
@@ -201,7 +210,7 @@ impl<G: Viewable> Playing<G> for PlayScreen<G> {
             self.live.card.details = details;
         }
         let ticked = self.live.tick(seconds, shared.speed);
-        if self.is_kept(shared) {
+        if shared.keeps_games {
             self.autosave.follow(&mut self.live)?;
         }
         ticked
@@ -215,7 +224,9 @@ impl<G: Viewable> Playing<G> for PlayScreen<G> {
             ui.separator();
             let timeline = &self.live.timeline;
             let caption = |turn| timeline.caption(turn);
-            turns::list(ui, &timeline.head, &caption, &[], theme::TEXT);
+            turns::list(ui, &timeline.head, &caption, &timeline.offers, &|_, _| {
+                theme::TEXT
+            });
         });
         let buttons = self.live.buttons();
         let names = buttons.iter().map(|(name, _)| name.clone());
@@ -224,15 +235,17 @@ impl<G: Viewable> Playing<G> for PlayScreen<G> {
         {
             self.live.play(buttons[at].1);
         }
-        if let Some(details) = details::edit(context, &mut self.editing, G::SIDES) {
+        if let Some(details) =
+            details::edit(context, &mut self.editing, self.live.game.facts().sides)
+        {
             if let Some(id) = self.autosave.id {
                 shared.report(shared.describe(id, &details));
             }
             self.live.card.details = details;
         }
         Overlay {
-            announcement: self.live.announcement(),
             arrows,
+            ..self.live.announcement().into()
         }
     }
 
@@ -251,7 +264,7 @@ impl<G: Viewable> Playing<G> for PlayScreen<G> {
     }
 
     fn save(&mut self, shared: &mut Shared) {
-        if self.is_kept(shared) {
+        if shared.keeps_games {
             shared.report(self.autosave.save(&mut self.live));
         }
     }
@@ -260,7 +273,7 @@ impl<G: Viewable> Playing<G> for PlayScreen<G> {
         self.save(shared);
         let (game, library) = (&self.live.game, shared.library()?);
         let (card, transcript) = library.load(game, id)?;
-        if !game.can_resume(&library.find(id)?, &library.list(Some(G::NAME))?) {
+        if !game.can_resume(&library.find(id)?, &library.list(Some(game.facts().name))?) {
             refuse!("game {id} of the library is over; the Library screen can open it");
         }
         let live = LiveGame::resume(game, card, transcript.start(game), &transcript.moves)?;

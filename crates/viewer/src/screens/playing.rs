@@ -24,7 +24,10 @@ pub trait Playing<G: Viewable> {
 
     /// Carries on a game of the library.
     fn resume(&mut self, _shared: &mut Shared, _id: i64) -> Result<()> {
-        refuse!("a game of {} cannot be resumed", G::NAME)
+        refuse!(
+            "a game of {} cannot be resumed",
+            self.timeline().game.facts().name
+        )
     }
 
     /// The game that the pointer plays in.

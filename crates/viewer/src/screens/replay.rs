@@ -6,15 +6,18 @@ use tdlab_core::game::Details;
 
 use super::choices::{self, Row};
 use super::picker::Picker;
+use super::study::{self, Change};
 use super::{Overlay, Shared, comparison, theme, transport, turns, widgets};
 use crate::scene::Viewable;
-use crate::state::{Background, Contender, Reel, Replay, Showing, Timeline};
+use crate::state::{Background, Contender, Reel, Replay, Showing, StudyReader, Timeline};
 
 pub struct ReplayScreen<G: Viewable> {
     replay: Option<Replay<G>>,
     opening: Background<Replay<G>>,
     /// Open while the user is choosing.
     picker: Option<Picker>,
+    studies: StudyReader,
+    hides_study: bool,
 }
 
 impl<G: Viewable> Default for ReplayScreen<G> {
@@ -23,6 +26,8 @@ impl<G: Viewable> Default for ReplayScreen<G> {
             replay: None,
             opening: Background::default(),
             picker: Some(Picker::default()),
+            studies: StudyReader::default(),
+            hides_study: false,
         }
     }
 }
@@ -34,13 +39,20 @@ impl<G: Viewable> ReplayScreen<G> {
         self.opening = Background::spawn(move || Replay::open(&game, showing, judge));
     }
 
-    pub fn wait_until_open(&mut self) -> Result<()> {
-        self.opening.wait().map(|opened| self.adopt(opened))
+    /// A picture cannot wait for a later frame, so it needs the study too.
+    pub fn wait_until_open(&mut self, with_study: bool) -> Result<()> {
+        self.opening.wait().map(|opened| self.adopt(opened))?;
+        if with_study {
+            self.studies.wait()?;
+        }
+        Ok(())
     }
 
     fn adopt(&mut self, opened: Option<Replay<G>>) {
-        if opened.is_some() {
-            self.replay = opened;
+        if let Some(mut replay) = opened {
+            let game = replay.reel.timeline.game.facts().name;
+            self.studies.turn_to(replay.showing.study(), game);
+            self.replay = Some(replay);
             self.picker = None;
         }
     }
@@ -63,10 +75,38 @@ impl<G: Viewable> ReplayScreen<G> {
         if has_news {
             replay.refresh(&shared.runs);
         }
+        if self.studies.tick(seconds, shared.game.facts.name)?
+            && let Some(study) = &self.studies.study
+        {
+            replay.refresh(&study.runs);
+        }
         replay.tick(seconds * shared.speed)
     }
 
+    /// Returns the colours of the two moves that may be set against each other.
+    fn show_study(&mut self, context: &Context, shared: &mut Shared) -> [Color32; 2] {
+        let Some(replay) = self.replay.as_mut().filter(|_| self.studies.is_open()) else {
+            return theme::RIVALS;
+        };
+        self.hides_study ^= theme::pressed(context, Key::C);
+        let study = self.studies.study.as_ref();
+        let shown = (!self.hides_study).then(|| study::show(context, study, &mut replay.showing));
+        match shown.flatten() {
+            Some(Change::Checkpoint) => replay.reload(),
+            Some(Change::Runs(cursors)) => {
+                shared.to_replay = Showing::of_cursors(cursors, shared.next_seed())
+            }
+            None => {}
+        }
+        match replay.reel.comparison {
+            Some(_) => study::rival_colours(study, &mut replay.showing)
+                .unwrap_or([theme::FAINT, Color32::WHITE]),
+            None => theme::RIVALS,
+        }
+    }
+
     pub fn show(&mut self, context: &Context, shared: &mut Shared) -> Overlay<G::Move> {
+        let colours = self.show_study(context, shared);
         theme::side_panel(context, |ui| match (&mut self.picker, &mut self.replay) {
             (Some(picker), replay) => {
                 let back = replay.is_some().then_some("Back");
@@ -77,7 +117,7 @@ impl<G: Viewable> ReplayScreen<G> {
             (None, Some(replay)) if replay.reel.comparison.is_some() => {
                 self.picker =
                     widgets::heading(ui, "Two networks", Some("Open…")).then(Picker::comparing);
-                two_networks(ui, replay);
+                two_networks(ui, replay, colours);
             }
             (None, Some(replay)) => {
                 self.picker = widgets::heading(ui, "Replay", Some("Open…")).then(Picker::default);
@@ -91,11 +131,12 @@ impl<G: Viewable> ReplayScreen<G> {
         let Some(replay) = &mut self.replay else {
             return notice.into();
         };
-        transport::show(context, replay, &mut shared.speed);
+        transport::show(context, &mut replay.reel, &mut shared.speed, colours);
         match replay.reel.rival_moves() {
             Some(moves) => Overlay {
                 announcement: notice,
                 arrows: moves.into(),
+                colours,
             },
             None => notice.or(replay.reel.timeline.announcement()).into(),
         }
@@ -126,8 +167,25 @@ fn one_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Share
     let reel = &mut replay.reel;
     turns::players(ui, reel.standings(), &reel.details.players, reel.seconds);
     theme::section(ui, &format!("Best moves, says {}", reel.advisor));
-    widgets::room_for_rows(ui, 5.0, &mut |ui| best_moves(ui, reel));
-    turn_list(ui, reel, theme::TROUBLE);
+    widgets::room_for_rows(ui, 7.0, &mut |ui| best_moves(ui, reel));
+    let ink = |turn, is_offer| {
+        let [in_move, in_offer] = reel.blunders_in(turn);
+        // An offer that was missed has no row of its own.
+        let has_row = reel.timeline.offers.iter().any(|offer| offer.turn == turn);
+        let is_marked = if is_offer {
+            in_offer
+        } else {
+            in_move || in_offer && !has_row
+        };
+        if is_marked {
+            theme::TROUBLE
+        } else {
+            theme::TEXT
+        }
+    };
+    if let Some(turn) = turn_list(ui, &reel.timeline, &ink) {
+        reel.go_to(turn);
+    }
 }
 
 fn facts(ui: &mut Ui, place: &str, details: &Details, ending: &str, is_behind: bool) {
@@ -162,6 +220,18 @@ fn best_moves<G: Viewable>(ui: &mut Ui, reel: &Reel<G>) {
         let (_, mover) = reel.timeline.head.decision(turn);
         let (_, played) = reel.timeline.turn(turn);
         let arrows = reel.rival_moves().map(Vec::from).unwrap_or_default();
+        if let Some(offer) = &reel.opinions[turn - 1].offer {
+            let [_, is_blunder] = reel.blunders_in(turn);
+            let ink = if is_blunder {
+                theme::TROUBLE
+            } else {
+                theme::FAINT
+            };
+            theme::line(
+                ui,
+                theme::faint(format!("Cube: {}", offer.in_words())).color(ink),
+            );
+        }
         let mut rows = Vec::new();
         for (rank, choice) in &reel.opinions[turn - 1].choices {
             rows.push(Row::new(*rank, choice, Some(played), &arrows));
@@ -170,14 +240,14 @@ fn best_moves<G: Viewable>(ui: &mut Ui, reel: &Reel<G>) {
     }
 }
 
-fn two_networks<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
+fn two_networks<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, colours: [Color32; 2]) {
     let (Showing::Pair { contenders, .. }, Some(both)) =
         (&mut replay.showing, &replay.reel.comparison)
     else {
         return;
     };
     let do_disagree = !both.disagreements.is_empty();
-    if comparison::contenders(ui, contenders, &both.titles) {
+    if comparison::contenders(ui, contenders, &both.titles, colours) {
         replay.reload();
     }
     ui.separator();
@@ -197,16 +267,28 @@ fn two_networks<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>) {
     turns::players(ui, reel.standings(), &reel.details.players, reel.seconds);
     ui.separator();
     if let Some(both) = &reel.comparison {
-        comparison::verdict(ui, both, reel.timeline.head.current_turn(), &reel.advisor);
+        comparison::verdict(
+            ui,
+            both,
+            reel.timeline.head.current_turn(),
+            &reel.advisor,
+            colours,
+        );
     }
-    turn_list(ui, reel, theme::ACCENT);
-}
-
-/// `colour` is for the notable turns.
-fn turn_list<G: Viewable>(ui: &mut Ui, reel: &mut Reel<G>, colour: Color32) {
-    ui.separator();
-    let (head, caption) = (&reel.timeline.head, |turn| reel.timeline.caption(turn));
-    if let Some(turn) = turns::list(ui, head, &caption, &reel.notable_turns(), colour) {
+    let ink = |turn, _| {
+        if reel.is_notable(turn) {
+            theme::ACCENT
+        } else {
+            theme::TEXT
+        }
+    };
+    if let Some(turn) = turn_list(ui, &reel.timeline, &ink) {
         reel.go_to(turn);
     }
+}
+
+fn turn_list<G: Viewable>(ui: &mut Ui, timeline: &Timeline<G>, ink: turns::Ink) -> Option<usize> {
+    ui.separator();
+    let caption = |turn| timeline.caption(turn);
+    turns::list(ui, &timeline.head, &caption, &timeline.offers, ink)
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use egui_macroquad::egui::{Context, Key, RichText};
 use tdlab_core::Result;
+use tdlab_core::error::refuse;
 use tdlab_core::game::Details;
 use tdlab_games::GameKind;
+use tdlab_play::CHAMPION;
 
 use super::theme;
 use crate::library::{Library, data_folder};
@@ -77,7 +79,15 @@ impl Shared {
                 }
                 Showing::pair(contenders, self.seed).map(Some)
             }
-            (Some(path), None) => self.locate(path),
+            (Some(path), None) => {
+                let mut showing = self.locate(path)?;
+                match (&mut showing, start.number) {
+                    (Some(Showing::File { number, .. }), Some(wanted)) => *number = wanted - 1,
+                    (_, Some(_)) => refuse!("--number is for a file or a folder of games"),
+                    (_, None) => {}
+                }
+                Ok(showing)
+            }
             (None, _) => {
                 // Neither folder need hold any runs.
                 self.locate(&self.data.folder.clone()).ok();
@@ -123,6 +133,13 @@ impl Shared {
 
     pub fn forget_deleted_runs(&mut self) {
         self.runs.retain(|entry| entry.run.folder.path.exists());
+    }
+
+    /// `preferred`, unless the game has no champion.
+    pub fn usual_player(&self, preferred: &str) -> String {
+        let has_champion = self.game.player_names().contains(&CHAMPION);
+        let other = self.game.first_baseline().unwrap_or("random");
+        if has_champion { preferred } else { other }.into()
     }
 
     pub fn library(&self) -> Result<Library> {

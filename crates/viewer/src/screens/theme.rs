@@ -7,6 +7,7 @@ use egui_macroquad::egui::{
     Button, Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Key, RichText,
     Stroke, TextStyle, Ui, vec2,
 };
+use tdlab_core::game::{Colour, IVORY_AND_EBONY, Side};
 
 pub const PANEL: Color32 = Color32::from_rgb(24, 27, 34);
 pub const WELL: Color32 = Color32::from_rgb(15, 17, 22);
@@ -21,10 +22,25 @@ pub const RIVALS: [Color32; 2] = [
     Color32::from_rgb(80, 190, 255),
     Color32::from_rgb(255, 140, 50),
 ];
-pub const SIDES: [Color32; 2] = [
-    Color32::from_rgb(240, 233, 214),
-    Color32::from_rgb(22, 22, 26),
-];
+
+pub fn colour([red, green, blue]: Colour) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// The same colour for text, which needs more contrast than a line does.
+pub fn legible(colour: Color32) -> Color32 {
+    colour.lerp_to_gamma(Color32::WHITE, 0.25)
+}
+
+/// Holds for every dot that stands for a side, until the game changes.
+pub fn set_side_colours(context: &Context, colours: [Colour; 2]) {
+    context.data_mut(|data| data.insert_temp(egui::Id::NULL, colours));
+}
+
+pub fn side_colour(ui: &Ui, side: Side) -> Color32 {
+    let colours: Option<[Colour; 2]> = ui.data(|data| data.get_temp(egui::Id::NULL));
+    colour(colours.unwrap_or(IVORY_AND_EBONY)[side.index()])
+}
 
 /// The least room that the panels are laid out for, and the most before they start to grow.
 const SMALLEST_LAYOUT: [f32; 2] = [1000.0, 680.0];

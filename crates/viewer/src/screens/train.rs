@@ -3,9 +3,10 @@
 use egui_macroquad::egui;
 use egui_macroquad::egui::{Context, Slider, Ui};
 use tdlab_core::Result;
+use tdlab_experiment::Column;
 use tdlab_report::thousands;
 
-use super::graph::{Graph, Line, curve_range};
+use super::trained_curves::{self, Trained};
 use super::{Shared, theme, widgets};
 use crate::scene::Viewable;
 use crate::start::Screen;
@@ -27,7 +28,11 @@ impl<G: Viewable> TrainScreen<G> {
         };
         let is_in_real_time = G::CONTROLS.is_some();
         Ok(Self {
-            panels: Panels::new(recipe, if is_in_real_time { 1.0 } else { USUAL_SPEED })?,
+            panels: Panels::new(
+                recipe,
+                shared,
+                if is_in_real_time { 1.0 } else { USUAL_SPEED },
+            )?,
             exhibition: None,
         })
     }
@@ -50,11 +55,10 @@ impl<G: Viewable> TrainScreen<G> {
             let training = self.panels.training.as_ref();
             self.exhibition = training.map(|new| Exhibition::new(game, new.folder.clone()));
         }
-        let exhibition = self.exhibition.as_ref()?;
-        theme::bottom_panel(context, "curve", |ui| {
-            self.panels.curve(ui, exhibition.games)
-        });
-        exhibition.timeline.announcement()
+        let exhibition = self.exhibition.as_ref();
+        self.panels
+            .curves(context, exhibition.and_then(|it| it.games));
+        exhibition?.timeline.announcement()
     }
 }
 
@@ -67,15 +71,20 @@ pub struct Panels {
     training: Option<WindowRun>,
     speed: f32,
     finished: Option<RunEntry>,
+    metric: Column,
+    /// The finished runs, of this sitting or any before it.
+    trained: Vec<RunEntry>,
 }
 
 impl Panels {
-    fn new(recipe: UsualRecipe, speed: f32) -> Result<Self> {
+    fn new(recipe: UsualRecipe, shared: &Shared, speed: f32) -> Result<Self> {
         let usual = recipe.usual_settings()?;
         Ok(Self {
             settings: usual.clone(),
             usual,
             rules: recipe.rules(),
+            metric: recipe.metric()?,
+            trained: shared.data.trained(shared.game.facts.name),
             recipe,
             training: None,
             speed,
@@ -88,7 +97,7 @@ impl Panels {
     }
 
     pub fn tab_name(&self) -> String {
-        let percent = |run: &WindowRun| 100 * run.progress().games / run.total_games;
+        let percent = |run: &WindowRun| 100 * run.progress().games / run.config.games;
         match self.under_way() {
             Some(training) => format!("Train ({}%)", percent(training)),
             None => "Train".into(),
@@ -103,6 +112,7 @@ impl Panels {
         };
         self.finished = shared.report(result).flatten();
         shared.add_runs(self.finished.iter().cloned().collect());
+        self.trained = shared.data.trained(shared.game.facts.name);
         shared.forget_deleted_runs();
         shared.own_ais_standing = shared.data.opponent_standing(shared.game.facts.name);
         true
@@ -141,7 +151,9 @@ impl Panels {
         ui.add(slider.custom_parser(|text| text.trim().replace([',', '_'], "").parse().ok()));
         theme::section(ui, "Hidden units");
         ui.horizontal(|ui| {
-            for width in [usual.hidden / 2, usual.hidden, 2 * usual.hidden] {
+            let mut widths = vec![usual.hidden.div_ceil(2), usual.hidden, 2 * usual.hidden];
+            widths.dedup();
+            for width in widths {
                 ui.selectable_value(&mut settings.hidden, width, width.to_string());
             }
         });
@@ -160,31 +172,32 @@ impl Panels {
     }
 
     /// `on_board` is the games behind the checkpoint that is playing.
-    fn curve(&mut self, ui: &mut Ui, on_board: Option<u64>) {
-        let Some(training) = &self.training else {
-            return;
-        };
-        let (points, metric) = (&training.progress().curve, &training.metric);
-        ui.horizontal(|ui| {
-            widgets::speed_slider(ui, &mut self.speed, 90.0);
-            let shown = points.iter().find(|point| Some(point.0 as u64) == on_board);
-            if let Some(&(games, score)) = shown {
-                let games = thousands(games as u64);
-                let score = format!("{}: {}", metric.title(), metric.show(score));
-                theme::line(ui, format!("On the board after {games} games. {score}"));
-            }
+    fn curves(&mut self, context: &Context, on_board: Option<u64>) {
+        let metric = &self.metric;
+        let stored = |entry| Trained::of(entry, metric);
+        let mut all = Vec::from_iter(self.trained.iter().map(stored));
+        let training = self.training.as_ref().filter(|run| run.task.is_busy());
+        all.extend(training.map(|run| Trained {
+            name: &run.name,
+            config: &run.config,
+            curve: run.progress().curve,
+        }));
+        let Some(newest) = all.last() else { return };
+        theme::bottom_panel(context, "curves", |ui| {
+            ui.horizontal(|ui| {
+                widgets::speed_slider(ui, &mut self.speed, 90.0);
+                let shown = newest
+                    .curve
+                    .iter()
+                    .find(|point| Some(point.0 as u64) == on_board);
+                let reading = shown.map_or(", by training games".into(), |&(games, score)| {
+                    let (games, score) = (thousands(games as u64), metric.show(score));
+                    format!(": {score} on the board, after {games} games")
+                });
+                theme::line(ui, metric.title() + &reading);
+            });
+            trained_curves::show(ui, &all, metric, on_board);
         });
-        let graph = Graph {
-            lines: &[Line::plain(points)],
-            x: 0.0..training.total_games as f64,
-            y: curve_range(points),
-            y_label: &widgets::percent,
-            stops: &[],
-            ticks: &[],
-            cursor: on_board.map(|games| games as f64),
-            height: 120.0,
-        };
-        graph.show(ui);
     }
 
     fn result(&self, ui: &mut Ui, shared: &mut Shared) {
@@ -217,7 +230,7 @@ fn progress(ui: &mut Ui, training: &WindowRun) {
     if theme::main_action(ui, "Cancel", true, None) {
         training.cancel();
     }
-    let (games, total) = (training.progress().games, training.total_games);
+    let (games, total) = (training.progress().games, training.config.games);
     let text = format!("{} of {} games", thousands(games), thousands(total));
     let bar = egui::ProgressBar::new(games as f32 / total as f32);
     ui.add(bar.corner_radius(5).text(text));

@@ -2,8 +2,8 @@
 
 use egui_macroquad::egui::text::{LayoutJob, TextWrapping};
 use egui_macroquad::egui::{
-    Align, Color32, ComboBox, FontId, Key, Layout, Pos2, Response, Sense, Slider, Stroke, TextEdit,
-    Ui, pos2, vec2,
+    Align, Color32, ComboBox, FontId, Key, Label, Layout, Pos2, Response, Sense, Slider, Stroke,
+    TextEdit, Ui, pos2, vec2,
 };
 use tdlab_core::game::Side;
 
@@ -12,7 +12,7 @@ use super::theme;
 pub const ROW_HEIGHT: f32 = 21.0;
 
 pub fn paint_side(ui: &Ui, side: Side, centre: Pos2, radius: f32) {
-    let (fill, edge) = (theme::SIDES[side.index()], Stroke::new(1.0, theme::FAINT));
+    let (fill, edge) = (theme::side_colour(ui, side), Stroke::new(1.0, theme::FAINT));
     ui.painter().circle(centre, radius, fill, edge);
 }
 
@@ -25,6 +25,12 @@ pub fn side_dot(ui: &mut Ui, side: Side) {
 pub fn swatch(ui: &mut Ui, colour: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
     ui.painter().rect_filled(rect.shrink(2.0), 3, colour);
+}
+
+/// A swatch and a name, which stay on one line.
+pub fn legend_entry(ui: &mut Ui, colour: Color32, name: &str) {
+    let text = theme::faint(format!("■ {name}")).color(theme::legible(colour));
+    ui.add(Label::new(text).extend());
 }
 
 /// Returns whether the button beside the title was clicked.
@@ -41,7 +47,7 @@ pub fn heading(ui: &mut Ui, title: &str, button: Option<&str>) -> bool {
 
 /// A number of points with its sign.
 pub fn signed(points: f32) -> String {
-    format!("{points:+.3}").replace('-', "−")
+    tdlab_core::stats::signed(points, 3).replace('-', "−")
 }
 
 pub fn percent(share: f64) -> String {

@@ -30,7 +30,7 @@ impl<G: Viewable> Arcade<G> {
         let mut arcade = Self {
             controls,
             titles: names.each_ref().map(|name| player_title(name)),
-            programs: seat(names)?,
+            programs: seat(game, names)?,
             stream: Stream::new(seed, Purpose::MatchDice, 0),
             timeline: Timeline::new(game, game.start(), &[]),
             score: [0; 2],

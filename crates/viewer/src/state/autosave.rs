@@ -15,14 +15,17 @@ pub struct Autosave {
     folder: PathBuf,
     /// The game's id, once it has a move.
     pub id: Option<i64>,
-    /// How many moves, and how much time, the library has.
-    saved: (usize, f64),
+    /// How many moves the library has, and how many of those it had before this sitting.
+    known: usize,
+    inherited: usize,
+    /// How many of the game's changes, and how much time, the library has.
+    saved: (u64, f64),
     /// The same at the latest attempt, so that a failure is reported once and not at every frame.
-    tried: (usize, f64),
+    tried: (u64, f64),
 }
 
-fn progress<G: Viewable>(live: &LiveGame<G>) -> (usize, f64) {
-    (live.timeline.moves().len(), live.card.seconds.iter().sum())
+fn progress<G: Viewable>(live: &LiveGame<G>) -> (u64, f64) {
+    (live.changes, live.card.seconds.iter().sum())
 }
 
 impl Autosave {
@@ -31,6 +34,8 @@ impl Autosave {
         Self {
             folder,
             id,
+            known: live.timeline.moves().len(),
+            inherited: live.timeline.moves().len(),
             saved: progress(live),
             tried: progress(live),
         }
@@ -38,8 +43,8 @@ impl Autosave {
 
     /// Saves after every move, and now and then in between.
     pub fn follow<G: Viewable>(&mut self, live: &mut LiveGame<G>) -> Result<()> {
-        let (moves, seconds) = progress(live);
-        let is_due = moves > self.tried.0
+        let (changes, seconds) = progress(live);
+        let is_due = changes > self.tried.0
             || self.tried == self.saved && seconds > self.tried.1 + CLOCK_SECONDS;
         if is_due { self.save(live) } else { Ok(()) }
     }
@@ -50,11 +55,17 @@ impl Autosave {
             return Ok(());
         }
         let mut library = Library::open(&self.folder)?;
-        let (known, _) = self.saved;
-        let added = live.timeline.written_from(known);
+        let kept = live
+            .taken_back_to
+            .map_or(self.known, |it| it.min(self.known));
+        // What an import or an earlier sitting has stored stays, and this becomes a game of its own.
+        if kept < self.inherited {
+            (self.id, self.inherited) = (None, 0);
+        }
+        let added = live.timeline.written_from(kept);
         match self
             .id
-            .map(|id| library.extend(id, &live.card, known, &added))
+            .map(|id| library.extend(id, &live.card, self.known, kept, &added))
         {
             // If the game was deleted or has gone another way elsewhere, this one goes on as a new
             // game.
@@ -62,11 +73,16 @@ impl Autosave {
                 if live.card.details.date.is_empty() {
                     live.card.details.date = library.today()?;
                 }
-                self.id = Some(library.add(G::NAME, &live.card, &live.timeline.written_from(0))?);
+                self.id = Some(library.add(
+                    live.game.facts().name,
+                    &live.card,
+                    &live.timeline.written_from(0),
+                )?);
             }
             Some(extended) => extended?,
         }
-        self.saved = self.tried;
+        (self.saved, self.known) = (self.tried, live.timeline.moves().len());
+        live.taken_back_to = None;
         Ok(())
     }
 }

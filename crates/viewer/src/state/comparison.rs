@@ -1,8 +1,9 @@
 //! How two networks differ over one game.
 
 use tdlab_core::Result;
+use tdlab_play::advice::Advisor;
 
-use super::{Advisor, Timeline};
+use super::Timeline;
 use crate::scene::Viewable;
 
 /// Whatever has two entries here lists the contenders in the order in which the user named them.
@@ -32,8 +33,8 @@ pub struct GradedMove {
 impl Comparison {
     pub fn new<G: Viewable>(
         timeline: &Timeline<G>,
-        mut contenders: [Advisor<G>; 2],
-        judge: &mut Advisor<G>,
+        mut contenders: [Box<dyn Advisor<G>>; 2],
+        judge: &mut dyn Advisor<G>,
         titles: [String; 2],
     ) -> Result<Self> {
         let mut comparison = Self {
@@ -45,11 +46,11 @@ impl Comparison {
             let (state, played) = timeline.turn(turn);
             let mut chosen = [0; 2];
             for (at, contender) in contenders.iter_mut().enumerate() {
-                let ranked = contender.rank(state, Some(played))?;
+                let ranked = contender.rank(&timeline.game, state, Some(played))?;
                 let own = ranked.iter().find(|choice| choice.mv == played);
                 let win = own.and_then(|choice| choice.win);
                 comparison.wins[at].extend(win.map(|win| (turn as f64, f64::from(win))));
-                chosen[at] = contender.choose(state)?;
+                chosen[at] = contender.choose(&timeline.game, state)?;
             }
             if chosen[0] != chosen[1] {
                 let disagreement = Disagreement::new(timeline, turn, chosen, judge)?;
@@ -82,14 +83,14 @@ impl Disagreement {
         timeline: &Timeline<G>,
         turn: usize,
         chosen: [usize; 2],
-        judge: &mut Advisor<G>,
+        judge: &mut dyn Advisor<G>,
     ) -> Result<Self> {
         let (state, _) = timeline.turn(turn);
         let moves = chosen.map(|index| timeline.legal_move(turn, index));
         // A ranking is sure to search only the one move that it is asked about.
         let rankings = [
-            judge.rank(state, Some(moves[0]))?,
-            judge.rank(state, Some(moves[1]))?,
+            judge.rank(&timeline.game, state, Some(moves[0]))?,
+            judge.rank(&timeline.game, state, Some(moves[1]))?,
         ];
         let best = &rankings[usize::from(rankings[1][0].score > rankings[0][0].score)][0];
         let grade = |at: usize| {

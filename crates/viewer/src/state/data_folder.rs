@@ -37,14 +37,21 @@ impl DataFolder {
         let weights = fingerprint(&self.opponent_path()).ok()?;
         let has_them =
             |entry: &&RunEntry| fingerprint(&entry.run.folder.path).is_ok_and(|own| own == weights);
-        let runs = RunEntry::find(&self.folder, game).ok()?;
-        runs.iter().find(has_them)?.standing()
+        self.trained(game).iter().find(has_them)?.standing()
     }
 
-    pub fn next_run_name(&self) -> String {
+    /// The runs that the user has trained, oldest first.
+    pub fn trained(&self, game: &str) -> Vec<RunEntry> {
+        let mut runs = RunEntry::find(&self.folder, game).unwrap_or_default();
+        let number = |entry: &RunEntry| entry.run.experiment.split('-').nth(2)?.parse::<u64>().ok();
+        runs.sort_by_key(number);
+        runs
+    }
+
+    pub fn next_run_name(&self, hidden: usize) -> String {
         let runs = self.folder.join("checkpoints");
         let mut names = (files::list(&runs).map_or(0, |runs| runs.len()) + 1..)
-            .map(|number| format!("your-ai-{number}"));
+            .map(|number| format!("your-ai-{number}-hidden-{hidden}"));
         names
             .find(|name| !runs.join(name).exists())
             .expect("some number is free")

@@ -81,10 +81,14 @@ impl<G: Viewable> Exhibition<G> {
         self.continuations += 1;
         let dice = self.continuations;
         self.continuing = Background::spawn(move || {
-            let player = tdlab_games::load_player::<G>(&path.to_string_lossy())?;
+            let player = game.load_player(&path.to_string_lossy())?;
             let mut table = Table::new(&game, [&*player; 2]);
             table.start = start;
-            table.opening = if kept == 0 { G::RANDOM_OPENING } else { 0 };
+            table.opening = if kept == 0 {
+                game.facts().random_opening
+            } else {
+                0
+            };
             let moves = table.record(dice, 0)?;
             Ok(Continuation { games, kept, moves })
         });

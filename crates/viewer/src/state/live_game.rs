@@ -1,11 +1,12 @@
 //! A game under way, between any two of people and programs.
 
 use tdlab_core::Result;
-use tdlab_core::game::{Side, Turn};
+use tdlab_core::game::{Chance, Outcome, Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_play::Player;
+use tdlab_play::advice::Choice;
 
-use super::{Advisor, Background, Choice, Timeline, player_title};
+use super::{Background, Standings, Timeline, player_title};
 use crate::library::{Card, HUMAN, Setup};
 use crate::scene::{Entry, PlaceOf, Prospects, Shot, Viewable};
 use crate::terms::Terms;
@@ -24,11 +25,14 @@ pub enum Advice<M> {
 }
 
 /// The players of a setup; `None` for a person.
-pub(super) fn seat<G: Viewable>(names: &[String; 2]) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
+pub(super) fn seat<G: Viewable>(
+    game: &G,
+    names: &[String; 2],
+) -> Result<[Option<Box<dyn Player<G>>>; 2]> {
     let mut programs = [None, None];
     for (program, name) in programs.iter_mut().zip(names) {
         if !name.eq_ignore_ascii_case(HUMAN) {
-            *program = Some(tdlab_games::load_player::<G>(name)?);
+            *program = Some(game.load_player(name)?);
         }
     }
     Ok(programs)
@@ -46,6 +50,10 @@ pub struct LiveGame<G: Viewable> {
     hinting: Background<Hint<G>>,
     pub hint: Option<Hint<G>>,
     is_aborted: bool,
+    /// Counts the moves, takebacks and resignations.
+    pub changes: u64,
+    /// The fewest moves that takebacks have left since the game was last saved.
+    pub taken_back_to: Option<usize>,
 }
 
 impl<G: Viewable> LiveGame<G> {
@@ -81,7 +89,7 @@ impl<G: Viewable> LiveGame<G> {
     pub fn resume(game: &G, card: Card, start: G::State, moves: &[G::Move]) -> Result<Self> {
         let mut live = Self {
             game: game.clone(),
-            programs: seat(&card.setup.players)?,
+            programs: seat(game, &card.setup.players)?,
             dice: Stream::new(card.setup.seed, Purpose::MatchDice, 0),
             card,
             timeline: Timeline::new(game, start, &[]),
@@ -90,6 +98,8 @@ impl<G: Viewable> LiveGame<G> {
             hinting: Background::default(),
             hint: None,
             is_aborted: false,
+            changes: 0,
+            taken_back_to: None,
         };
         for &mv in moves {
             let state = live.timeline.last_state();
@@ -113,11 +123,16 @@ impl<G: Viewable> LiveGame<G> {
 
     /// What the game is waiting for, once the board has caught up.
     fn waiting_for(&self) -> Option<Turn> {
-        (self.timeline.head.is_at_end() && !self.is_aborted).then(|| self.game.turn(self.state()))
+        let goes_on = self.timeline.head.is_at_end() && !self.is_aborted && !self.is_resigned();
+        goes_on.then(|| self.game.turn(self.state()))
+    }
+
+    fn is_resigned(&self) -> bool {
+        self.card.notes.outcome == Some(Outcome::Resigned)
     }
 
     pub fn is_over(&self) -> bool {
-        self.is_aborted || matches!(self.waiting_for(), Some(Turn::Over(_)))
+        self.is_aborted || self.is_resigned() || matches!(self.waiting_for(), Some(Turn::Over(_)))
     }
 
     pub fn is_thinking(&self) -> bool {
@@ -182,6 +197,7 @@ impl<G: Viewable> LiveGame<G> {
         self.timeline.push(mv);
         self.timeline.head.play();
         self.forget_decision();
+        self.changes += 1;
         // Wherever its file stopped, the game has now gone on.
         self.card.notes.problem = None;
         let state = self.timeline.last_state();
@@ -248,12 +264,12 @@ impl<G: Viewable> LiveGame<G> {
             let is_before_roll = self.can_roll();
             self.hinting = Background::spawn(move || {
                 game.check_can_be_judged(&state)?;
-                let (mut player, advisor) = (Advisor::named(&game, &name)?, player_title(&name));
                 let advice = if is_before_roll {
-                    Advice::Offer(player.prospects(&state, &advisor))
+                    Advice::Offer(game.prospects(&state, &name)?)
                 } else {
-                    Advice::Moves(player.rank(&state, None)?)
+                    Advice::Moves(game.load_advisor(&name)?.rank(&game, &state, None)?)
                 };
+                let advisor = player_title(&name);
                 Ok(Hint { advisor, advice })
             });
         }
@@ -269,6 +285,54 @@ impl<G: Viewable> LiveGame<G> {
         self.is_aborted = true;
         self.thinking = Background::default();
         self.forget_decision();
+    }
+
+    /// The side that would resign: the person to move, or else the one who waits. Where a win can be
+    /// worth more than a point, that would take an offer and an answer.
+    pub fn resigner(&self) -> Option<Side> {
+        let can =
+            self.game.facts().max_points == 1 && !self.is_over() && self.timeline.head.turns() > 0;
+        let mover = self.game.turn(self.state()).side().filter(|_| can)?;
+        [mover, mover.opponent()]
+            .into_iter()
+            .find(|&side| self.is_human(side))
+    }
+
+    pub fn resign(&mut self) {
+        if let Some(side) = self.resigner() {
+            self.end_early(Some(-i32::from(side.sign())));
+        }
+    }
+
+    /// A resignation with these points for `First`, or none after all.
+    fn end_early(&mut self, points: Option<i32>) {
+        self.card.result = points;
+        self.card.notes.outcome = points.map(|_| Outcome::Resigned);
+        self.thinking = Background::default();
+        self.forget_decision();
+        self.changes += 1;
+    }
+
+    /// How many moves a takeback would leave. With dice there is none, since they would be known.
+    pub fn takeback(&self) -> Option<usize> {
+        if self.is_aborted || self.game.facts().chance == Chance::Throughout && !self.is_resigned()
+        {
+            return None;
+        }
+        let decisions =
+            (1..=self.timeline.head.turns()).map(|turn| self.timeline.head.decision(turn));
+        let own = decisions.rev().find(|&(_, side)| self.is_human(side));
+        let all = self.is_resigned().then_some(self.timeline.moves().len());
+        all.or(own.map(|(at, _)| at))
+    }
+
+    /// Undoes a resignation, or else a person's last move and any reply.
+    pub fn take_back(&mut self) {
+        if let Some(kept) = self.takeback() {
+            self.timeline.truncate(kept);
+            self.taken_back_to = Some(self.taken_back_to.map_or(kept, |it| it.min(kept)));
+            self.end_early(None);
+        }
     }
 
     /// Runs the clock of whoever is being waited for, from the first move on. `speed` hurries only
@@ -322,6 +386,15 @@ impl<G: Viewable> LiveGame<G> {
         }
     }
 
+    /// As the pieces stand, with any that a person has moved so far.
+    pub fn standings(&self) -> Standings {
+        let mut standings = self.timeline.standings(self.timeline.shown_state());
+        if let Some(position) = self.entry.as_ref().and_then(Entry::position) {
+            standings.texts = Side::BOTH.map(|side| self.game.standing(&position, side));
+        }
+        standings
+    }
+
     pub fn shot(&self) -> Shot<G> {
         let mut shot = self.timeline.shot();
         shot.entry = self.entry.clone();
@@ -336,6 +409,9 @@ impl<G: Viewable> LiveGame<G> {
     pub fn announcement(&self) -> Option<String> {
         if self.is_aborted {
             Some("Game aborted".into())
+        } else if self.is_resigned() {
+            let loser = self.game.facts().sides[usize::from(self.card.result > Some(0))];
+            Some(format!("{loser} resigns"))
         } else {
             self.timeline.announcement()
         }

@@ -1,6 +1,5 @@
 //! What the viewer is doing, apart from how it is drawn. Nothing here needs a window.
 
-mod analysis;
 mod arcade;
 mod autosave;
 mod background;
@@ -14,12 +13,12 @@ mod replay;
 mod runs;
 mod series;
 mod showing;
+mod study;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod training;
 
-pub use analysis::{Advisor, Choice};
 pub use arcade::{Arcade, WINNING_SCORE};
 pub use autosave::Autosave;
 pub use background::Background;
@@ -33,5 +32,6 @@ pub use replay::Replay;
 pub use runs::{RunCursor, RunEntry, Watcher};
 pub use series::Series;
 pub use showing::{Contender, Showing};
-pub use timeline::{Standings, Timeline};
+pub use study::{Study, StudyReader};
+pub use timeline::{Offer, Standings, Timeline};
 pub use training::{Settings, UsualRecipe, WindowRun};

@@ -2,41 +2,55 @@
 
 use std::path::Path;
 
+use tdlab_any_game::AnyTranscript;
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Details, Transcript};
-use tdlab_games::{GameKind, load_player};
-use tdlab_play::{CHAMPION, Table, record};
+use tdlab_games::GameKind;
+use tdlab_play::advice::Opinion;
+use tdlab_play::{CHAMPION, record};
 
-use super::{Advisor, Choice, Comparison, Contender, Showing, Standings, Timeline, player_title};
+use super::{Comparison, Contender, Showing, Standings, Timeline, player_title};
 use crate::library::Library;
 use crate::scene::Viewable;
 
-/// Alternatives kept for each turn.
-const ALTERNATIVES: usize = 4;
-
-/// An advisor's view of one turn.
-pub struct Opinion<M> {
-    /// The best few moves and the one played, each with its rank from 1.
-    pub choices: Vec<(usize, Choice<M>)>,
-    /// The probability that `First` wins after the move played.
-    pub win: Option<f32>,
-    pub is_blunder: bool,
+/// A game that is to be shown, and where it is from.
+struct Found<G: Viewable> {
+    transcript: Transcript<G>,
+    /// Its place from 0, and how many games its source has.
+    place: (usize, usize),
+    seconds: Option<[f64; 2]>,
+    is_fresh: bool,
 }
 
-impl<M: PartialEq> Opinion<M> {
-    fn new(ranked: Vec<Choice<M>>, played: M, blunder: f32) -> Self {
-        let own = ranked.iter().find(|choice| choice.mv == played);
-        let win = own.and_then(|own| own.win);
-        let loss = own.map_or(0.0, |own| ranked[0].score - own.score);
-        let mut choices: Vec<_> = (1..).zip(ranked).collect();
-        choices.retain(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == played);
-        // Only a network, which also knows the chance to win, scores in points.
-        Self {
-            choices,
-            win,
-            is_blunder: win.is_some() && loss >= blunder,
+impl<G: Viewable> Found<G> {
+    fn of(game: &G, any: &dyn AnyTranscript, place: (usize, usize)) -> Result<Self> {
+        Ok(Self {
+            transcript: Transcript::from_written(game, any.written())?,
+            place,
+            seconds: None,
+            is_fresh: false,
+        })
+    }
+
+    /// `path` is a file of games, or a folder of our own records.
+    fn recorded(game: &G, kind: &GameKind, path: &Path, number: u64) -> Result<Self> {
+        let files = record::files_in(path)?;
+        let (mut at, mut count) = (number as usize % files.len().max(1), files.len());
+        let games = kind.load_games(files.get(at).map_or(path, |file| file))?;
+        if files.is_empty() {
+            (at, count) = (number as usize % games.len(), games.len());
         }
+        Self::of(game, &*games[at % games.len()], (at, count))
+    }
+
+    fn fresh(game: &G, kind: &GameKind, players: [&str; 2], dice: u64) -> Result<Self> {
+        let players = [&kind.player(players[0])?, &kind.player(players[1])?];
+        let found = Self::of(game, &*kind.record(players, "", dice, 0)?, (0, 0))?;
+        Ok(Self {
+            is_fresh: true,
+            ..found
+        })
     }
 }
 
@@ -54,123 +68,134 @@ pub struct Reel<G: Viewable> {
     pub withheld: Option<String>,
     /// If two networks play each other.
     pub comparison: Option<Comparison>,
-    /// Which game of its source it is.
+    /// Which game of its source it is, and how many a file has.
     pub place: String,
+    pub count: u64,
     /// Why it stops early, or where its file contradicts itself.
     pub problem: Option<String>,
     pub is_fresh: bool,
 }
 
 impl<G: Viewable> Reel<G> {
-    /// Unless a `judge` is named, a checkpoint judges its own games and the champion any others.
+    /// Unless a `judge` is named, a checkpoint judges its own games and the champion any others. In a
+    /// game that has no champion, the first of two networks judges both.
     pub fn load(game: &G, showing: &Showing, judge: Option<&str>) -> Result<Self> {
-        let checkpoint = showing.player();
-        let judge = judge.or(checkpoint.as_deref()).unwrap_or(CHAMPION);
-        let self_play =
-            |number| Self::fresh(game, [checkpoint.as_deref().unwrap_or_default(); 2], number);
-        let mut reel = match showing {
-            Showing::File { path, number } => Self::recorded(game, path, *number)?,
+        let (kind, checkpoint) = (&GameKind::named(game.facts().name)?, showing.player());
+        let champion = kind
+            .player_names()
+            .into_iter()
+            .find(|&name| name == CHAMPION);
+        let judge = judge.or(checkpoint.as_deref()).or(champion);
+        let both = [checkpoint.as_deref().unwrap_or_default(); 2];
+        let found = match showing {
+            Showing::File { path, number } => Found::recorded(game, kind, path, *number)?,
             Showing::Saved { folder, id } => {
                 let (card, transcript) = Library::open(folder)?.load(game, *id)?;
-                let mut reel = Self::of(game, transcript);
-                reel.seconds = (card.seconds != [0.0; 2]).then_some(card.seconds);
-                reel
+                let seconds = (card.seconds != [0.0; 2]).then_some(card.seconds);
+                Found {
+                    transcript,
+                    place: (0, 0),
+                    seconds,
+                    is_fresh: false,
+                }
             }
-            Showing::Checkpoint { number, .. } => self_play(*number)?,
+            Showing::Checkpoint { number, .. } => Found::fresh(game, kind, both, *number)?,
             Showing::Run { cursor, number } => {
                 let records = cursor.entry.run.folder.records(cursor.games);
                 match records.get(*number as usize) {
-                    Some(path) => Self::recorded(game, path, 0)?,
-                    None => self_play(*number)?,
+                    Some(path) => Found::recorded(game, kind, path, 0)?,
+                    None => Found::fresh(game, kind, both, *number)?,
                 }
             }
             Showing::Pair { contenders, number } => {
-                Self::compared(game, contenders, *number, judge)?
+                return Self::compared(game, kind, contenders, *number, judge);
             }
         };
-        reel.advisor = player_title(judge);
-        if let Err(reason) = game.check_can_be_judged(reel.timeline.last_state()) {
-            reel.withheld = Some(reason.to_string());
-        } else if reel.comparison.is_none() {
-            let mut advisor = Advisor::named(game, judge)?;
-            for turn in 1..=reel.timeline.head.turns() {
-                let (state, played) = reel.timeline.turn(turn);
-                let ranked = advisor.rank(state, Some(played))?;
-                reel.opinions.push(Opinion::new(ranked, played, G::BLUNDER));
+        let mut reel = Self::of(game, &found);
+        match (judge, game.check_can_be_judged(reel.timeline.last_state())) {
+            (None, _) => reel.withheld = Some("--player names a network to judge them".into()),
+            (_, Err(reason)) => reel.withheld = Some(reason.to_string()),
+            (Some(judge), Ok(())) => {
+                let mut advisor = game.load_advisor(judge)?;
+                reel.opinions = advisor.opinions(game, &found.transcript, usize::MAX)?;
             }
         }
+        reel.advisor = judge.map_or("nobody".into(), player_title);
         if checkpoint.is_some() {
             reel.details.players = ["self-play"; 2].map(String::from);
         }
         Ok(reel)
     }
 
-    fn recorded(game: &G, path: &Path, number: u64) -> Result<Self> {
-        let mut games = record::load(game, path)?;
-        let (at, count) = (number as usize % games.len(), games.len());
-        let mut reel = Self::of(game, games.swap_remove(at));
-        reel.place = match count {
-            1 => "recorded".into(),
-            _ => format!("game {} of {count}", at + 1),
-        };
-        Ok(reel)
-    }
-
-    fn fresh(game: &G, players: [&str; 2], dice: u64) -> Result<Self> {
-        let (first, second) = (load_player::<G>(players[0])?, load_player(players[1])?);
-        let moves = Table::new(game, [&*first, &*second]).record(dice, 0)?;
-        Ok(Self {
-            place: "fresh".into(),
-            is_fresh: true,
-            ..Self::of(game, Transcript::new(Default::default(), moves))
-        })
-    }
-
-    fn compared(game: &G, contenders: &[Contender; 2], number: u64, judge: &str) -> Result<Self> {
-        if GameKind::named(G::NAME)?.judge(judge).is_err() {
+    fn compared(
+        game: &G,
+        kind: &GameKind,
+        contenders: &[Contender; 2],
+        number: u64,
+        judge: Option<&str>,
+    ) -> Result<Self> {
+        let names = contenders.each_ref().map(Contender::player);
+        let judge = judge.unwrap_or(&names[0]);
+        if kind.judge(judge).is_err() {
             refuse!(
                 "`{judge}` cannot judge two networks: only a network says what a move loses in points"
             );
         }
-        let names = contenders.each_ref().map(Contender::player);
         let mut titles = [0, 1].map(|at| contenders[at].title(&contenders[1 - at]));
         if titles[0] == titles[1] {
             titles = names.clone();
         }
         let first = (number % 2) as usize;
-        let mut reel = Self::fresh(game, [&names[first], &names[1 - first]], number / 2)?;
+        let found = Found::fresh(game, kind, [&names[first], &names[1 - first]], number / 2)?;
+        let mut reel = Self::of(game, &found);
         reel.details.players = [titles[first].clone(), titles[1 - first].clone()];
-        let advisors = [
-            Advisor::named(game, &names[0])?,
-            Advisor::named(game, &names[1])?,
-        ];
-        let judge = &mut Advisor::named(game, judge)?;
+        let as_contender = names.iter().position(|name| name == judge);
+        reel.advisor = as_contender.map_or_else(|| player_title(judge), |at| titles[at].clone());
+        let advisors = [game.load_advisor(&names[0])?, game.load_advisor(&names[1])?];
+        let judge = &mut *game.load_advisor(judge)?;
         reel.comparison = Some(Comparison::new(&reel.timeline, advisors, judge, titles)?);
         Ok(reel)
     }
 
-    fn of(game: &G, transcript: Transcript<G>) -> Self {
-        let is_cut_short = transcript.has_ended_early();
+    fn of(game: &G, found: &Found<G>) -> Self {
+        let transcript = &found.transcript;
         Self {
             timeline: Timeline::new(game, transcript.start(game), &transcript.moves),
-            early_result: is_cut_short.then(|| transcript.verdict(game)),
-            details: transcript.details,
-            seconds: None,
+            early_result: transcript
+                .has_ended_early()
+                .then(|| transcript.verdict(game)),
+            details: transcript.details.clone(),
+            seconds: found.seconds,
             advisor: String::new(),
             opinions: Vec::new(),
             withheld: None,
             comparison: None,
-            place: String::new(),
-            problem: transcript.problem,
-            is_fresh: false,
+            place: match found.place {
+                _ if found.is_fresh => "fresh".into(),
+                (_, 0) => String::new(),
+                (_, 1) => "recorded".into(),
+                (at, count) => format!("game {} of {count}", at + 1),
+            },
+            count: found.place.1 as u64,
+            problem: transcript.problem.clone(),
+            is_fresh: found.is_fresh,
         }
     }
 
+    /// Whether a turn's move is a blunder, and whether what was done about an offer before it is.
+    pub fn blunders_in(&self, turn: usize) -> [bool; 2] {
+        let least = self.timeline.game.facts().blunder;
+        let opinion = turn.checked_sub(1).and_then(|at| self.opinions.get(at));
+        opinion.map_or([false; 2], |it| {
+            [it.move_loses(least), it.offer_loses(least)]
+        })
+    }
+
     /// Whether a turn is worth stopping at: a disagreement between two networks, or else a blunder.
-    fn is_notable(&self, turn: usize) -> bool {
+    pub fn is_notable(&self, turn: usize) -> bool {
         match &self.comparison {
             Some(comparison) => comparison.at(turn).is_some(),
-            None => (1..=self.opinions.len()).contains(&turn) && self.opinions[turn - 1].is_blunder,
+            None => self.blunders_in(turn).contains(&true),
         }
     }
 
@@ -214,7 +239,7 @@ impl<G: Viewable> Reel<G> {
         }
         let (_, best) = &self.opinions.get(turn - 1)?.choices[0];
         let (_, played) = self.timeline.turn(turn);
-        Some([best.mv, played])
+        (best.mv != played).then_some([best.mv, played])
     }
 
     /// The active side is the one whose turn is in view.

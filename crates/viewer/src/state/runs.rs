@@ -1,17 +1,23 @@
 //! The runs that there are to watch, and a place among the checkpoints of one.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use tdlab_core::{Error, Result};
-use tdlab_experiment::{Column, RunFolder, Stage, StoredRun, load_runs};
-use tdlab_report::Group;
+use tdlab_experiment::{Column, PlanRecord, RunFolder, Stage, StoredRun, load_runs};
+use tdlab_report::{Group, Seed, most_typical_first};
 
 use super::Background;
 
 const LEAST_SECONDS_BETWEEN_LOOKS: f32 = 2.0;
 /// A large experiment is looked at less often, so that it takes this share of a core at most.
 const SHARE_SPENT_LOOKING: f32 = 0.05;
+
+/// After a look that took so many seconds.
+pub fn seconds_until_next_look(spent: f32) -> f32 {
+    LEAST_SECONDS_BETWEEN_LOOKS.max(spent / SHARE_SPENT_LOOKING)
+}
 
 #[derive(Clone)]
 pub struct RunEntry {
@@ -21,6 +27,13 @@ pub struct RunEntry {
     pub seeds: usize,
     pub groups_score: Option<f64>,
     pub run: StoredRun,
+    /// Its folder, and its experiment's, with every link resolved.
+    real_path: PathBuf,
+    pub study: PathBuf,
+    /// Whether its experiment's answer rests on it.
+    pub counts: bool,
+    /// What its experiment's file calls its configuration, if anything.
+    own_label: Option<String>,
     pub metric: Column,
     /// The games behind each checkpoint. There is at least one.
     pub checkpoints: Vec<u64>,
@@ -32,20 +45,29 @@ impl RunEntry {
     pub fn find(folder: &Path, game: &str) -> Result<Vec<Self>> {
         let (mut runs, _) = load_runs(&[folder.to_owned()])?;
         runs.retain(|run| run.config.game == game);
-        let shelf = |run: &StoredRun| (run.experiment.clone(), run.status.stage == Stage::Tuning);
-        runs.sort_by_key(shelf);
+        let mut shelves: BTreeMap<_, Vec<StoredRun>> = BTreeMap::new();
+        for run in runs {
+            let shelf = (
+                run.experiment.clone(),
+                study_of(&run),
+                run.status.stage == Stage::Tuning,
+            );
+            shelves.entry(shelf).or_default().push(run);
+        }
         let mut entries = Vec::new();
-        for runs in runs.chunk_by(|a, b| shelf(a) == shelf(b)) {
+        for ((_, study, _), runs) in shelves {
             let metric = Column::first_of(&Column::shared(&runs.iter().collect::<Vec<_>>()));
-            let mut groups = Group::all(runs.to_vec());
+            let record = PlanRecord::read(&study).ok().flatten();
+            let mut groups = Group::all(runs);
             let merit = |group: &Group| {
                 let score = group.latest(&metric);
                 score.map_or(f64::MIN, |score| metric.sign() * score)
             };
             groups.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-            for group in groups {
-                entries.extend(Self::of_group(group, &metric));
-            }
+            let of_group = |group| Self::of_group(group, &metric, &study, record.as_ref());
+            let mut shelf = Vec::from_iter(groups.into_iter().flat_map(of_group));
+            shelf.sort_by_key(|entry| !entry.counts);
+            entries.extend(shelf);
         }
         if entries.is_empty() {
             let problem = format!("no run here has a {game} checkpoint");
@@ -54,35 +76,65 @@ impl RunEntry {
         Ok(entries)
     }
 
-    fn of_group(group: Group, metric: &Column) -> impl Iterator<Item = Self> {
+    fn of_group(
+        group: Group,
+        metric: &Column,
+        study: &Path,
+        record: Option<&PlanRecord>,
+    ) -> Vec<Self> {
         let (seeds, groups_score) = (group.runs.len(), group.latest(metric));
-        group.runs.into_iter().filter_map(move |run| {
-            let checkpoints = run.folder.checkpoints().ok()?;
-            (!checkpoints.is_empty()).then(|| Self {
-                group: group_title(&run, &group.label),
+        let entry = |run: StoredRun| {
+            let checkpoints = run
+                .folder
+                .checkpoints()
+                .ok()
+                .filter(|all| !all.is_empty())?;
+            let real_path = run.folder.path.canonicalize().ok()?;
+            let mut planned = record.iter().flat_map(|record| &record.configurations);
+            let planned = planned.find(|it| Some(&*study.join(&it.folder)) == real_path.parent());
+            let own_label = planned
+                .filter(|it| it.has_own_label)
+                .map(|it| it.label.clone());
+            let is_planned =
+                |record: &PlanRecord| planned.is_some() && record.final_seeds.contains(&run.seed);
+            Some(Self {
+                group: group_title(&run, own_label.as_ref().unwrap_or(&group.label)),
                 seeds,
                 groups_score,
+                counts: run.status.stage == Stage::Final && record.is_none_or(is_planned),
                 run,
+                real_path,
+                study: study.into(),
+                own_label,
                 metric: metric.clone(),
                 checkpoints,
             })
-        })
+        };
+        group.runs.iter().cloned().filter_map(entry).collect()
     }
 
-    /// The run that stands for some seeds of one configuration: the one with the middle score.
+    /// The run that stands for some seeds of one configuration.
     pub fn typical(seeds: &[Self]) -> &Self {
-        let mut ranked: Vec<&Self> = seeds.iter().collect();
-        let score = |entry: &Self| entry.score().unwrap_or(f64::MIN);
-        ranked.sort_by(|a, b| score(a).total_cmp(&score(b)));
-        ranked[ranked.len() / 2]
+        let seed = |entry: &Self| Seed {
+            checkpoints: entry.checkpoints.len(),
+            score: entry.score(),
+        };
+        &seeds[most_typical_first(&Vec::from_iter(seeds.iter().map(seed)))[0]]
+    }
+
+    pub fn is_same_run(&self, other: &Self) -> bool {
+        self.real_path == other.real_path
     }
 
     pub fn title(&self) -> String {
         format!("{}, seed {}", self.group, self.run.seed)
     }
 
-    /// The swept settings, as its folder names them.
+    /// Its own label, or else the swept settings as its folder names them.
     pub fn settings(&self) -> Vec<String> {
+        if let Some(label) = &self.own_label {
+            return vec![label.clone()];
+        }
         let folder = configuration_folder(&self.run);
         folder.split(',').map(String::from).collect()
     }
@@ -102,6 +154,13 @@ impl RunEntry {
             None => format!("{} {}", self.metric.name, self.metric.show(score)),
         }
     }
+}
+
+/// The folder of a run's experiment. A run that has been copied elsewhere is its own.
+fn study_of(run: &StoredRun) -> PathBuf {
+    let is_its_own = |root: &PathBuf| PlanRecord::is_in(root) || root.ends_with(&run.experiment);
+    let root = PlanRecord::root_of(&run.folder).filter(is_its_own);
+    root.unwrap_or_else(|| run.folder.path.clone())
 }
 
 fn configuration_folder(run: &StoredRun) -> String {
@@ -142,13 +201,18 @@ impl RunCursor {
         }
     }
 
-    /// The first trained checkpoint, unless that is the last.
-    pub fn early(entry: RunEntry) -> Self {
-        Self {
-            games: entry.checkpoints[usize::from(entry.checkpoints.len() > 2)],
-            entry,
-            is_following: false,
+    /// The checkpoint of another run that is nearest to this one.
+    pub fn in_run(&self, entry: &RunEntry) -> Self {
+        let mut other = Self::newest(entry.clone());
+        if !self.is_following {
+            other.go_to(other.nearest(self.games));
         }
+        other
+    }
+
+    /// Of the first trained checkpoint, unless that is the last.
+    pub fn early_place(&self) -> usize {
+        usize::from(self.entry.checkpoints.len() > 2)
     }
 
     /// The checkpoint with this file, if it lies in a run's folder.
@@ -169,14 +233,11 @@ impl RunCursor {
         self.entry.run.folder.checkpoint_path(self.games)
     }
 
-    pub fn curve(&self) -> Vec<(f64, f64)> {
-        let RunEntry { run, metric, .. } = &self.entry;
-        run.metrics.curve("games", &metric.name)
-    }
-
     pub fn score(&self) -> Option<f64> {
-        let mut points = self.curve().into_iter();
-        Some(points.find(|point| point.0 == self.games as f64)?.1)
+        self.entry
+            .run
+            .metrics
+            .get(self.games, &self.entry.metric.name)
     }
 
     /// The place among the checkpoints of the one nearest to so many games.
@@ -200,8 +261,7 @@ impl RunCursor {
 
     /// Takes note of how its run stands now, but stays where it is.
     pub fn refresh(&mut self, runs: &[RunEntry]) {
-        let folder = &self.entry.run.folder;
-        if let Some(entry) = runs.iter().find(|entry| entry.run.folder == *folder) {
+        if let Some(entry) = runs.iter().find(|entry| entry.is_same_run(&self.entry)) {
             self.entry = entry.clone();
         }
     }
@@ -251,7 +311,7 @@ impl Watcher {
             });
         }
         let (runs, spent) = self.looking.poll().ok().flatten()?;
-        self.seconds_to_wait = LEAST_SECONDS_BETWEEN_LOOKS.max(spent / SHARE_SPENT_LOOKING);
+        self.seconds_to_wait = seconds_until_next_look(spent);
         Some(runs)
     }
 }

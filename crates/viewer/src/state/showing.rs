@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
+use tdlab_experiment::RunFolder;
 use tdlab_games::GameKind;
-use tdlab_net::run_files::path_in_run;
+use tdlab_play::record;
 use tdlab_report::thousands;
 
 use super::{RunCursor, RunEntry, player_title};
 
 #[derive(Clone)]
 pub enum Showing {
-    /// `number` counts from 0 through the file's games.
+    /// `number` counts from 0 through the games of a file, or of a folder of records.
     File { path: PathBuf, number: u64 },
     /// A game of the library in this folder.
     Saved { folder: PathBuf, id: i64 },
@@ -29,21 +30,60 @@ pub enum Showing {
 }
 
 impl Showing {
-    /// What to show for a path, and the runs that it holds. Among several runs, the user must pick.
+    /// What to show for a path, and the runs that it holds. Among several experiments, the user must pick.
     pub fn locate(path: &Path, game: &str, seed: u64) -> Result<(Option<Self>, Vec<RunEntry>)> {
         let metadata = path.metadata();
         if metadata.map_err(|why| Error::in_file(path, why))?.is_dir() {
-            let runs = RunEntry::find(path, game)?;
-            return Ok(((runs.len() == 1).then(|| Self::run(runs[0].clone())), runs));
+            let first_file = record::files_in(path)?.into_iter().next();
+            if first_file.and_then(|file| record::game_in(&file)).is_none() {
+                let runs = RunEntry::find(path, game)?;
+                return Ok((Self::leaders(&runs, seed), runs));
+            }
         }
-        let extension = path.extension().unwrap_or_default();
         let path = path.to_owned();
-        let showing = if extension.eq_ignore_ascii_case("safetensors") {
+        let showing = if RunFolder::is_checkpoint(&path) {
             Self::Checkpoint { path, number: seed }
         } else {
             Self::file(path)
         };
         Ok((Some(showing), Vec::new()))
+    }
+
+    /// One experiment's two strongest configurations, or its only one.
+    fn leaders(runs: &[RunEntry], seed: u64) -> Option<Self> {
+        if runs.iter().any(|entry| entry.study != runs[0].study) {
+            return None;
+        }
+        let rivals = runs.chunk_by(|a, b| a.group == b.group);
+        let rivals = rivals
+            .take(2)
+            .filter(|seeds| seeds[0].counts == runs[0].counts);
+        let cursors = rivals.map(|seeds| RunCursor::newest(RunEntry::typical(seeds).clone()));
+        Self::of_cursors(cursors.collect(), seed)
+    }
+
+    /// One run plays itself, and two play each other on the dice of `seed`.
+    pub fn of_cursors(cursors: Vec<RunCursor>, seed: u64) -> Option<Self> {
+        let mut cursors = cursors.into_iter().map(Box::new);
+        Some(match (cursors.next()?, cursors.next()) {
+            (cursor, None) => Self::Run { cursor, number: 0 },
+            (first, Some(second)) => Self::Pair {
+                contenders: [first, second].map(Contender::Run).into(),
+                number: seed.wrapping_mul(2),
+            },
+        })
+    }
+
+    /// The folder of the experiment that all its runs belong to.
+    pub fn study(&mut self) -> Option<PathBuf> {
+        let is_a_pair = matches!(self, Self::Pair { .. });
+        match &self.cursors()[..] {
+            [only] if !is_a_pair => Some(only.entry.study.clone()),
+            [first, second] if first.entry.study == second.entry.study => {
+                Some(first.entry.study.clone())
+            }
+            _ => None,
+        }
     }
 
     pub fn file(path: PathBuf) -> Self {
@@ -67,7 +107,7 @@ impl Showing {
                     first.entry.title()
                 );
             }
-            **first = RunCursor::early(first.entry.clone());
+            first.go_to(first.early_place());
         }
         Ok(Self::Pair {
             contenders: contenders.into(),
@@ -89,7 +129,7 @@ impl Showing {
     /// The checkpoint that is playing itself, as a player's name.
     pub fn player(&self) -> Option<String> {
         let path = match self {
-            Self::File { path, .. } => checkpoint_beside(path)?,
+            Self::File { path, .. } => RunFolder::checkpoint_behind(path)?,
             Self::Saved { .. } | Self::Pair { .. } => return None,
             Self::Checkpoint { path, .. } => path.clone(),
             Self::Run { cursor, .. } => cursor.path(),
@@ -116,13 +156,6 @@ impl Showing {
             _ => Vec::new(),
         }
     }
-}
-
-/// The checkpoint that played a game in a run folder, whose file is named `GAMES-NUMBER.json`.
-fn checkpoint_beside(game: &Path) -> Option<PathBuf> {
-    let (games, _) = game.file_stem()?.to_str()?.split_once('-')?;
-    let path = path_in_run(game.parent()?.parent()?, games.parse().ok()?);
-    path.exists().then_some(path)
 }
 
 /// One of two networks that are compared.
@@ -178,7 +211,7 @@ impl Contender {
         };
         let run = &cursor.entry.run;
         match other {
-            Self::Run(other) if other.entry.run.folder == run.folder => {
+            Self::Run(other) if other.entry.is_same_run(&cursor.entry) => {
                 format!("after {} games", thousands(cursor.games))
             }
             Self::Run(other) if other.entry.run.experiment == run.experiment => {

@@ -11,6 +11,15 @@ pub struct Timeline<G: Viewable> {
     /// The state before each move, and the last.
     states: Vec<G::State>,
     pub head: Playhead,
+    pub offers: Vec<Offer>,
+}
+
+/// A move that a side has made before chance could act, such as a double. It belongs to the turn
+/// that follows.
+pub struct Offer {
+    pub turn: usize,
+    pub side: Side,
+    pub caption: String,
 }
 
 /// How the sides stand on the board.
@@ -29,6 +38,7 @@ impl<G: Viewable> Timeline<G> {
             moves: Vec::new(),
             states: vec![start],
             head: Playhead::default(),
+            offers: Vec::new(),
         };
         for &mv in moves {
             timeline.push(mv);
@@ -42,15 +52,30 @@ impl<G: Viewable> Timeline<G> {
     }
 
     pub fn push(&mut self, mv: G::Move) {
-        let state = self.last_state();
+        let state = &self.states[self.moves.len()];
         let decider = match self.game.turn(state) {
             Turn::Decide(side) => Some(side),
+            Turn::Chance(side) if self.game.offer(state) == Some(mv) => {
+                let (turn, caption) = (self.head.turns() + 1, self.game.caption(state, mv));
+                self.offers.push(Offer {
+                    turn,
+                    side,
+                    caption,
+                });
+                None
+            }
             Turn::Chance(_) | Turn::Over(_) => None,
         };
         let (seconds, next) = (self.game.seconds(state, mv), self.game.after(state, mv));
         self.head.push(seconds, decider);
         self.states.push(next);
         self.moves.push(mv);
+    }
+
+    /// Keeps only the first moves, and shows where they lead.
+    pub fn truncate(&mut self, kept: usize) {
+        *self = Self::new(&self.game, self.states[0].clone(), &self.moves[..kept]);
+        self.head.seek(usize::MAX);
     }
 
     /// Puts `rest` in place of all but the first `kept` moves, unless some of those have been shown
@@ -118,9 +143,10 @@ impl<G: Viewable> Timeline<G> {
 
     /// The active side is the one whose turn it is in `in_view`. An opening roll is nobody's.
     pub fn standings(&self, in_view: &G::State) -> Standings {
-        let has_begun = self.head.current_turn() > 0 || G::CHANCE != Chance::Throughout;
+        let has_begun =
+            self.head.current_turn() > 0 || self.game.facts().chance != Chance::Throughout;
         Standings {
-            sides: G::SIDES,
+            sides: self.game.facts().sides,
             texts: Side::BOTH.map(|side| self.game.standing(self.shown_state(), side)),
             score: self.game.score(self.shown_state()),
             active: self.game.turn(in_view).side().filter(|_| has_begun),

@@ -24,7 +24,7 @@ pub struct Progress {
 #[derive(Clone)]
 pub struct Settings {
     pub games: u64,
-    /// The width of the first layer.
+    /// The width of the first hidden layer, or 0 if the recipe has none.
     pub hidden: usize,
     pub rule: String,
     pub lambda: f64,
@@ -57,11 +57,22 @@ impl UsualRecipe {
         let config = self.config(&[])?;
         Ok(Settings {
             games: config.games,
-            hidden: config.network.hidden[0],
+            hidden: config.network.hidden.first().copied().unwrap_or(0),
             rule: config.learner.method,
             lambda: config.learner.lambda,
             alpha: config.learner.alpha,
         })
+    }
+
+    /// What a training's curve shows.
+    pub fn metric(&self) -> Result<Column> {
+        let wanted = if self.game.facts.has_draws {
+            "score"
+        } else {
+            "win_rate"
+        };
+        let planned = Column::planned(&[&self.config(&[])?]);
+        Ok(Column::choose(Some(wanted), &planned).unwrap_or(Column::first_of(&planned)))
     }
 
     /// The learning rules that go with the rest of it.
@@ -73,7 +84,9 @@ impl UsualRecipe {
 
     fn overrides_for(&self, settings: &Settings) -> Result<Vec<String>> {
         let mut usual = self.config(&[])?;
-        usual.network.hidden[0] = settings.hidden;
+        if let Some(first) = usual.network.hidden.first_mut() {
+            *first = settings.hidden;
+        }
         let every = settings.games.div_ceil(POINTS_ON_THE_CURVE);
         let mut overrides = vec![
             format!("games={}", settings.games),
@@ -93,8 +106,8 @@ impl UsualRecipe {
 
 pub struct WindowRun {
     pub folder: RunFolder,
-    pub total_games: u64,
-    pub metric: Column,
+    pub name: String,
+    pub config: Config,
     progress: Arc<Mutex<Progress>>,
     stop: stop::Flag,
     /// Gives the finished run, or `None` if it was cancelled.
@@ -109,19 +122,17 @@ impl WindowRun {
         seed: u64,
     ) -> Result<Self> {
         let mut own = recipe.overrides_for(settings)?;
-        own.push(format!("name={}", data.next_run_name()));
+        own.push(format!("name={}", data.next_run_name(settings.hidden)));
         own.push(format!("seeds=[{}]", seed % 1_000_000));
         let experiment = recipe.experiment(&own)?;
         let (game, data) = (recipe.game.clone(), data.clone());
         let plan = experiment.plan(&game, &data.folder)?;
-        let has_draws = game.facts.has_draws;
-        let wanted = if has_draws { "score" } else { "win_rate" };
-        let metric = Column::choose(Some(wanted), &Column::planned(&[&plan[0].config]))?;
+        let (name, config) = (experiment.name.clone(), plan[0].config.clone());
         let progress = Arc::new(Mutex::new(Progress::default()));
         let stop = stop::Flag::default();
 
         let run_folder = plan[0].folder.clone();
-        let (column, shared, stopped) = (metric.name.clone(), progress.clone(), stop.clone());
+        let (column, shared, stopped) = (recipe.metric()?.name, progress.clone(), stop.clone());
         let task = Background::spawn(move || {
             stopped.adopt();
             let observe = &|_: &_, event: Event| {
@@ -153,8 +164,8 @@ impl WindowRun {
         });
         Ok(Self {
             folder: run_folder,
-            total_games: settings.games,
-            metric,
+            name,
+            config,
             progress,
             stop,
             task,

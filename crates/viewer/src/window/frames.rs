@@ -20,6 +20,10 @@ const BENCHMARK: Duration = Duration::from_secs(5);
 /// Without a vertical sync to wait for, an idle window would take a whole core.
 const SHORTEST_FRAME: Duration = Duration::from_millis(14);
 const IDLE_FRAME: Duration = Duration::from_millis(33);
+/// The window library can wait for input only without a time limit, and clocks and running
+/// experiments need one. So once nothing has happened for a while, it only looks now and then.
+const DOZING_AFTER: Duration = Duration::from_secs(2);
+const DOZING_FRAME: Duration = Duration::from_millis(250);
 /// After this many slow frames running, only a still scene has its edges smoothed.
 const SLOW_FRAMES: u8 = 4;
 const SLOW_FRAME_SECONDS: f32 = 0.045;
@@ -50,6 +54,8 @@ struct Window {
     drawn: Option<(Lens, UVec2)>,
     slow_frames: u8,
     still_frames: u8,
+    /// Whether the user did anything during the latest frame.
+    has_input: bool,
 }
 
 pub async fn run(
@@ -67,6 +73,7 @@ pub async fn run(
         drawn: None,
         slow_frames: 0,
         still_frames: 0,
+        has_input: false,
     };
     for _ in 0..SETTLING_FRAMES {
         window.frame(0.0);
@@ -99,6 +106,8 @@ impl Window {
             clipboard::drop_letters_of_shortcuts(context);
             viewport = self.app.show(context, &mut menu);
             self.copied.keep(context);
+            self.has_input =
+                context.input(|input| !input.events.is_empty() || input.pointer.any_down());
             pixels_per_point = context.pixels_per_point();
         });
         let has_changed =
@@ -155,16 +164,24 @@ impl Window {
             let is_slow = seconds > SLOW_FRAME_SECONDS;
             self.slow_frames = if is_slow { self.slow_frames + 1 } else { 0 };
         }
-        self.frame(seconds.min(0.25))
+        self.frame(seconds.min(0.5))
     }
 
     async fn interact(&mut self) {
         prevent_quit();
+        let mut last_active = Instant::now();
         while !is_quit_requested() {
             let started = Instant::now();
-            let is_idle = !self.live_frame() && mouse_delta_position() == Vec2::ZERO;
+            let is_idle = !self.live_frame() && !self.has_input;
             next_frame().await;
-            let least = if is_idle { IDLE_FRAME } else { SHORTEST_FRAME };
+            if !is_idle {
+                last_active = started;
+            }
+            let least = match is_idle {
+                false => SHORTEST_FRAME,
+                true if last_active.elapsed() < DOZING_AFTER => IDLE_FRAME,
+                true => DOZING_FRAME,
+            };
             std::thread::sleep(least.saturating_sub(started.elapsed()));
         }
         self.app.save();

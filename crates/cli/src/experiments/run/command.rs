@@ -18,6 +18,7 @@ use tdlab_report::{Report, wrapped};
 use super::args::Args;
 use super::outcomes::{describe, list, short_table, verdict};
 use super::{placement, slurm};
+use crate::experiments::following::Follower;
 use crate::experiments::report::say_where;
 use crate::experiments::signals::stop_on_signals;
 use crate::terminal::arguments::cores;
@@ -68,7 +69,7 @@ impl Args {
     fn execute_plan(&self, game: &GameKind, experiment: &Experiment, output: Output) -> Result<()> {
         let plan = Plan::new(game, experiment, &self.out())?;
         let options = self.report.options();
-        options.check(experiment, &plan.configs(), plan.runs[0].stage)?;
+        options.check(experiment, &plan)?;
         if !self.slurm {
             placement::tell_hardware(self.device)?;
         }
@@ -98,10 +99,21 @@ impl Args {
 
         stop_on_signals()?;
         let mut is_timed = false;
-        let ending = pipeline.train(&mut |runs| {
+        let mut train = |runs: &[PlannedRun]| {
             is_timed = is_timed || placement::warn_if_slow(game, self.device, self.jobs, runs);
             self.train(game, runs)
-        })?;
+        };
+        let plots = experiment.plots_folder(&self.out());
+        let folder = experiment.checkpoints_folder(&self.out());
+        let mut follower = Follower::new(&folder, &plots, options.metric.as_deref());
+        if pipeline.remaining()?.iter().any(|step| !step.is_empty()) {
+            follower.say_where();
+        }
+        let ending = follower.during(|| pipeline.train(&mut train));
+        if ending.is_err() || stop::is_requested() {
+            follower.leave();
+        }
+        let ending = ending?;
         let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), output);
         verdict(&ending.outcomes)?;
         if let Some(obstacle) = ending.obstacle {

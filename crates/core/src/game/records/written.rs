@@ -120,7 +120,7 @@ impl<G: Playable> Transcript<G> {
             Outcome::Unknown => ", says its file",
             Outcome::PlayedOut | Outcome::Dropped | Outcome::Unfinished => "",
         };
-        verdict(G::SIDES, self.points(game)) + how
+        verdict(game.facts().sides, self.points(game)) + how
     }
 }
 

@@ -1,13 +1,12 @@
 //! Grades the decisions of a recorded game, and measures its luck.
 
 use tdlab_core::Result;
-use tdlab_core::game::{Game, Playable, Side, Transcript, Turn};
-use tdlab_play::grading::BLUNDER;
+use tdlab_core::game::{Game, GradedOffer, Oracle, Playable, Side, Transcript, Turn};
 use tdlab_play::{NetPlayer, Player, judged_moves};
 
 use crate::backgammon::cube::{CubeDecision, luck};
 use crate::backgammon::formats::match_file::full_terms;
-use crate::backgammon::rules::{Backgammon, Move, Position};
+use crate::backgammon::rules::{Backgammon, Move, Position, Terms};
 
 /// A decision with less than this at stake is no test of a player.
 const TRIVIAL: f32 = 0.001;
@@ -40,7 +39,7 @@ pub struct Grade {
 
 impl Grade {
     pub fn is_blunder(&self) -> bool {
-        self.loss >= BLUNDER
+        self.loss >= Backgammon::BLUNDER
     }
 }
 
@@ -83,7 +82,7 @@ impl Analyst {
     }
 
     pub fn analyse(&mut self, game: &Transcript<Backgammon>) -> Result<Analysis> {
-        let mut terms = full_terms(game);
+        let terms = judged_terms(game);
         let mut analysis = Analysis::default();
         if self.net.is_some() {
             if let Err(reason) = terms.check_can_be_judged() {
@@ -92,8 +91,6 @@ impl Analyst {
             }
             analysis.luck = Some([0.0; 2]);
         }
-        // The oldest records do not say whether there was a cube.
-        terms.has_cube |= game.moves.contains(&Move::Double);
         let mut turn = 1;
         for (position, mv) in game.steps(&Backgammon) {
             let position = position.under(terms);
@@ -108,8 +105,10 @@ impl Analyst {
                     analysis.cubeless_grades.extend(cubeless);
                 }
                 analysis.grades.extend(grade);
-            } else {
-                analysis.grades.extend(self.grade_cube(turn, position, mv));
+            } else if let Some(net) = &mut self.net {
+                analysis
+                    .grades
+                    .extend(grade_cube(net, self.plies, turn, position, mv));
             }
             if let (Move::Roll(roller, _), Some(net), Some(sums)) =
                 (mv, &mut self.net, &mut analysis.luck)
@@ -146,44 +145,79 @@ impl Analyst {
             is_counted: spread >= TRIVIAL,
         }))
     }
+}
 
-    /// A roll is graded as the decision not to double.
-    fn grade_cube(&mut self, turn: usize, position: Position, mv: Move) -> Option<Grade> {
-        let is_answer = position.is_doubled();
-        let may_double = position.may_double();
-        // Keeping a dead cube is no decision, but turning it is one.
-        let is_live = position
-            .terms
-            .is_cube_live_for(position.on_roll, position.cube);
-        let is_decision = is_answer || may_double && (is_live || mv == Move::Double);
-        let net = self.net.as_mut().filter(|_| is_decision)?;
-        let decision = CubeDecision::of(net, &position, self.plies);
-        let choice = |name, equity| Choice { name, equity };
-        let take = choice("take", -decision.double_take);
-        let pass = choice("pass", -decision.double_pass);
-        let double = choice("double", decision.doubled());
-        let no_double = choice("no double", decision.no_double);
-        // A beaver that the rules do not allow counts as a take.
-        let beaver = decision.double_beaver;
-        let beaver = beaver.map_or(take, |equity| choice("beaver", -equity));
-        let better = |a: Choice, b: Choice| if b.equity > a.equity { b } else { a };
-        let (played, other) = match mv {
-            Move::Drop => (pass, better(take, beaver)),
-            Move::Beaver => (beaver, better(take, pass)),
-            Move::Take => (take, better(pass, beaver)),
-            Move::Double => (double, no_double),
-            _ => (no_double, double),
-        };
-        let lead = played.equity - other.equity;
-        Some(Grade {
-            kind: Kind::Cube,
-            turn,
-            side: Backgammon.turn(&position).side()?,
-            position,
-            played: played.name.into(),
-            best: if lead >= 0.0 { played.name } else { other.name }.into(),
-            loss: if lead >= 0.0 { 0.0 } else { -lead },
-            is_counted: !matches!(mv, Move::Roll(..)) || lead.abs() >= TRIVIAL && lead <= OBVIOUS,
-        })
+fn judged_terms(game: &Transcript<Backgammon>) -> Terms {
+    let mut terms = full_terms(game);
+    // The oldest records do not say whether there was a cube.
+    terms.has_cube |= game.moves.contains(&Move::Double);
+    terms
+}
+
+/// Every double of a game, and every one that was missed.
+pub fn grade_doubles(
+    game: &Transcript<Backgammon>,
+    net: &mut dyn Oracle<Backgammon>,
+    plies: u32,
+) -> Vec<GradedOffer> {
+    let (terms, mut doubles) = (judged_terms(game), Vec::new());
+    for (at, (position, mv)) in game.steps(&Backgammon).enumerate() {
+        if matches!(mv, Move::Roll(..) | Move::Double)
+            && let Some(grade) = grade_cube(net, plies, 0, position.under(terms), mv)
+            && (mv == Move::Double || grade.loss > 0.0)
+        {
+            doubles.push(GradedOffer {
+                at,
+                played: grade.played,
+                best: grade.best,
+                loss: grade.loss,
+            });
+        }
     }
+    doubles
+}
+
+/// A roll is graded as the decision not to double.
+fn grade_cube(
+    net: &mut dyn Oracle<Backgammon>,
+    plies: u32,
+    turn: usize,
+    position: Position,
+    mv: Move,
+) -> Option<Grade> {
+    let is_answer = position.is_doubled();
+    let may_double = position.may_double();
+    // Keeping a dead cube is no decision, but turning it is one.
+    let is_live = position
+        .terms
+        .is_cube_live_for(position.on_roll, position.cube);
+    let is_decision = is_answer || may_double && (is_live || mv == Move::Double);
+    let decision = is_decision.then(|| CubeDecision::of(net, &position, plies))?;
+    let choice = |name, equity| Choice { name, equity };
+    let take = choice("take", -decision.double_take);
+    let pass = choice("pass", -decision.double_pass);
+    let double = choice("double", decision.doubled());
+    let no_double = choice("no double", decision.no_double);
+    // A beaver that the rules do not allow counts as a take.
+    let beaver = decision.double_beaver;
+    let beaver = beaver.map_or(take, |equity| choice("beaver", -equity));
+    let better = |a: Choice, b: Choice| if b.equity > a.equity { b } else { a };
+    let (played, other) = match mv {
+        Move::Drop => (pass, better(take, beaver)),
+        Move::Beaver => (beaver, better(take, pass)),
+        Move::Take => (take, better(pass, beaver)),
+        Move::Double => (double, no_double),
+        _ => (no_double, double),
+    };
+    let lead = played.equity - other.equity;
+    Some(Grade {
+        kind: Kind::Cube,
+        turn,
+        side: Backgammon.turn(&position).side()?,
+        position,
+        played: played.name.into(),
+        best: if lead >= 0.0 { played.name } else { other.name }.into(),
+        loss: if lead >= 0.0 { 0.0 } else { -lead },
+        is_counted: !matches!(mv, Move::Roll(..)) || lead.abs() >= TRIVIAL && lead <= OBVIOUS,
+    })
 }

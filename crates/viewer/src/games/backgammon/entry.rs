@@ -191,6 +191,10 @@ impl Entry<Backgammon> for PlayEntry {
         self.shown_seconds = (self.shown_seconds + HASTE * seconds).min(self.total_seconds());
     }
 
+    fn position(&self) -> Option<Position> {
+        Some(self.now().position)
+    }
+
     fn finished(&self) -> Option<Move> {
         self.whole(&self.now())
     }

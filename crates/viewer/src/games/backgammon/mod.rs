@@ -17,9 +17,9 @@ use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::backgammon::formats::pasted_text::Pasted;
 use tdlab_games::backgammon::match_play::stakes::Stakes;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, Terms};
-use tdlab_play::NetPlayer;
 
 use crate::scene::{Prospects, Viewable};
+use crate::state::player_title;
 
 const ROLL_SECONDS: f32 = 1.0;
 const PASS_SECONDS: f32 = 1.6;
@@ -41,7 +41,6 @@ impl Viewable for Backgammon {
         "evaluation.games=1000",
         "evaluation.final_games=4000",
     ];
-    const BLUNDER: f32 = tdlab_play::grading::BLUNDER;
     const OFFER_BUTTON: Option<(&'static str, Key)> = Some(("Double", Key::D));
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
@@ -60,7 +59,9 @@ impl Viewable for Backgammon {
         match (mv, position.dice()) {
             (Move::Play(Play::PASS), Some(dice)) => format!("{dice}: blocked"),
             (_, Some(dice)) => format!("{dice}: {text}"),
-            (Move::Beaver, None) => format!("beavers to {}", position.raised_cube()),
+            (Move::Double | Move::Beaver | Move::Raccoon, None) => {
+                format!("{text}s to {}", position.raised_cube())
+            }
             (_, None) => format!("{text}s the double to {}", 2 * position.cube().value()),
         }
     }
@@ -88,21 +89,17 @@ impl Viewable for Backgammon {
         position.is_doubled().then_some("Take the cube, or drop?")
     }
 
-    fn prospects(
-        &self,
-        position: &Position,
-        advisor: &str,
-        net: Option<&mut NetPlayer<Self>>,
-        plies: u32,
-    ) -> Prospects {
-        let Some(net) = net.filter(|net| net.has_five_outputs()) else {
+    fn prospects(&self, position: &Position, advisor: &str) -> Result<Prospects> {
+        let (loaded, advisor) = (tdlab_games::load::<Self>(advisor)?, player_title(advisor));
+        let Some(mut net) = loaded.net.filter(|net| net.has_five_outputs()) else {
             let reason = "that takes a network that knows about gammons";
-            return Prospects {
+            return Ok(Prospects {
                 title: format!("{advisor} cannot judge the cube: {reason}."),
                 rows: Vec::new(),
-            };
+            });
         };
-        stakes::cube_hint(advisor, CubeDecision::of(net, position, plies).equities())
+        let decision = CubeDecision::of(&mut net, position, loaded.plies);
+        Ok(stakes::cube_hint(&advisor, decision.equities()))
     }
 
     fn standing(&self, position: &Position, side: Side) -> String {
@@ -128,10 +125,6 @@ impl Viewable for Backgammon {
             Ok(position.seen_by(side))
         };
         Pasted::find(text).map(read)
-    }
-
-    fn check_can_be_judged(&self, position: &Position) -> Result<()> {
-        position.terms.check_can_be_judged()
     }
 
     fn is_later_in_series(&self, position: &Position) -> bool {

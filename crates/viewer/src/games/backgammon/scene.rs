@@ -144,7 +144,7 @@ impl BoardScene {
 impl Scene<Backgammon> for BoardScene {
     const EXTENT: [f32; 2] = [OUTER_X, OUTER_Z];
 
-    fn new() -> Self {
+    fn new(_: &Backgammon) -> Self {
         Self {
             board: Board::new(),
             checkers: [checker_model(IVORY, 0.25), checker_model(EBONY, 0.75)],

@@ -107,7 +107,7 @@ impl ChessScene {
 impl Scene<Chess> for ChessScene {
     const EXTENT: [f32; 2] = [4.0 + RIM, 4.3 + RIM];
 
-    fn new() -> Self {
+    fn new(_: &Chess) -> Self {
         let mut squares = Model::default();
         for square in Square::ALL {
             // The grain of neighbouring squares runs crosswise.

@@ -13,6 +13,14 @@ impl Viewable for Pentagame {
     type Scene = scene::Pentagram;
     type Entry = SpotEntry<Self>;
     type Terms = Plain;
+    const RULES: Option<&'static str> = Some(
+        "Be first to bring three pieces from their corners to the goals of their colours.\n\
+         A piece goes any distance along free stops. It may end on a black block, which you then \
+         put on any empty stop; on a grey block, which leaves the board; or on another piece, with \
+         which it swaps places.\n\
+         On its goal a piece goes out, and you place a grey block. Both sides get the same number of \
+         turns.",
+    );
 
     fn seconds(&self, _: &Position, mv: Move) -> f32 {
         match mv {

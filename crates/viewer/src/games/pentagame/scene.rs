@@ -176,7 +176,7 @@ fn chosen_piece(shot: &Shot<Pentagame>, position: &Position) -> Option<(Side, us
 impl Scene<Pentagame> for Pentagram {
     const EXTENT: [f32; 2] = [0.85 * OUTER, 1.03 * OUTER];
 
-    fn new() -> Self {
+    fn new(_: &Pentagame) -> Self {
         let profile = [
             (OUTER, -BASE),
             (OUTER, 0.1),
