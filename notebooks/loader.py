@@ -31,21 +31,28 @@ def runs_below(folder: Path) -> list[Path]:
     return sorted(runs)
 
 
-def load_metrics(experiment: Path) -> pd.DataFrame:
+def dotted(table: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """The values under keys such as `learner.options.beta`. A list becomes text, so that it fits in a cell."""
+    settings: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            settings |= dotted(value, f"{prefix}.{key}")
+        else:
+            settings[f"{prefix}.{key}"] = str(value) if isinstance(value, list) else value
+    return settings
+
+
+def load_metrics(experiment: str | Path) -> pd.DataFrame:
     """A row for each checkpoint of each planned run below a folder.
 
     Beside the metrics are the run's `seed`, `stage`, `state` and `folder`, and its settings under dotted
     keys. The run's length is `total_games`, since `games` is how far it had come at that row.
     """
     runs = []
-    for folder in runs_below(experiment):
+    for folder in runs_below(Path(experiment)):
         config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8"))
         status = json.loads((folder / "status.json").read_text(encoding="utf-8"))
-        settings = {
-            f"{table}.{key}": str(value) if isinstance(value, list) else value
-            for table in ("network", "learner")
-            for key, value in config[table].items()
-        }
+        settings = dotted(config["network"], "network") | dotted(config["learner"], "learner")
         run = {"seed": config["seeds"][0], "total_games": config["games"], "folder": str(folder)}
         metrics = pd.read_csv(folder / "metrics.csv")
         runs.append(metrics.assign(**settings, **run, stage=status["stage"], state=status["state"]))
@@ -62,25 +69,34 @@ def final_rows(metrics: pd.DataFrame) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Checkpoint:
     header: dict[str, Any]
-    layers: list[tuple[NDArray[np.float32], NDArray[np.float32]]]
-    """Each layer's weights, shaped (inputs, outputs), and its biases."""
+    tensors: dict[str, NDArray[np.float32]]
+    """Every tensor of any model, under its name."""
+
+    @property
+    def layers(self) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+        """For the model `mlp`: each layer's weights, shaped (inputs, outputs), and its biases."""
+        names = [(f"layers.{depth}.weight", f"layers.{depth}.bias") for depth in range(len(self.tensors) // 2)]
+        if {name for pair in names for name in pair} != set(self.tensors):
+            raise ValueError(f"this model is no plain stack of layers; its `tensors` are {list(self.tensors)}")
+        return [(self.tensors[weight], self.tensors[bias]) for weight, bias in names]
 
 
-def newest_checkpoint(run: Path) -> Path:
-    return max((run / "checkpoints").glob("*.safetensors"))
+def newest_checkpoint(run: str | Path) -> Path:
+    return max((Path(run) / "checkpoints").glob("*.safetensors"))
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def load_checkpoint(path: str | Path) -> Checkpoint:
     with safe_open(path, framework="numpy") as file:
-        layers = [
-            (file.get_tensor(f"layers.{depth}.weight"), file.get_tensor(f"layers.{depth}.bias"))
-            for depth in range(len(file.keys()) // 2)
-        ]
-        return Checkpoint(json.loads(file.metadata()["tdlab"]), layers)
+        tensors = {name: file.get_tensor(name) for name in file.keys()}
+        return Checkpoint(json.loads(file.metadata()["tdlab"]), tensors)
 
 
-def tdlab(*arguments: str | Path) -> Any:
-    """Runs a command with --json. It uses the binary that TDLAB names, or else builds this checkout's."""
-    program = [os.environ["TDLAB"]] if "TDLAB" in os.environ else "cargo run --quiet --release --".split()
-    output = subprocess.run([*program, *arguments, "--json"], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+def tdlab(*arguments: str | Path | float) -> Any:
+    """Runs a command with --json, in the current folder.
+
+    It uses the program that TDLAB names, which may be a lab's, or else builds this checkout's.
+    """
+    cargo = ["cargo", "run", "--quiet", "--release", f"--manifest-path={ROOT / 'Cargo.toml'}", "--"]
+    program = [os.environ["TDLAB"]] if "TDLAB" in os.environ else cargo
+    output = subprocess.run([*program, *map(str, arguments), "--json"], check=True, stdout=subprocess.PIPE)
     return json.loads(output.stdout)

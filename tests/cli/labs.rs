@@ -43,8 +43,7 @@ fn own_game_learns_nim_and_gets_the_other_commands() {
     assert_has(&text, "examples/own_game run");
     nim.succeed("new nim.toml --game nim");
     nim.succeed("run nim.toml --dry-run");
-    #[cfg(feature = "viewer")]
-    nim.refuse(&format!("view {run}"), "nim has no 3D scene");
+    nim.succeed(&format!("show {run} --out nim.html"));
     nim.of_tdlab()
         .refuse("status checkpoints/trial", "`nim`, an unknown game");
 }

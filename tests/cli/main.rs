@@ -20,6 +20,7 @@ mod match_play;
 mod match_warnings;
 #[cfg(target_os = "linux")]
 mod memory;
+mod pages;
 mod play;
 mod process;
 mod records;

@@ -11,6 +11,7 @@ use crate::sandbox::{Sandbox, TINY};
 
 const WIDTH: usize = 1280;
 const HEIGHT: usize = 720;
+const BOARD_WIDTH: usize = 930;
 
 // Places in the default window.
 pub type Pixel = (usize, usize);
@@ -106,18 +107,27 @@ impl Screen {
         self.picture()[y * WIDTH + x]
     }
 
+    pub fn column(&self, x: usize) -> Vec<[u8; 3]> {
+        self.picture().chunks(WIDTH).map(|row| row[x]).collect()
+    }
+
     /// The pixels of the board, above any panel.
     pub fn board(&self) -> Vec<[u8; 3]> {
         let picture = self.picture();
         let rows = picture.chunks(WIDTH).take(500).skip(100);
-        rows.flat_map(|row| &row[..930]).copied().collect()
+        rows.flat_map(|row| &row[..BOARD_WIDTH]).copied().collect()
     }
 
     /// Whether the board has a blue arrow, and whether an orange one.
     pub fn arrows(&self) -> [bool; 2] {
+        self.has_right_of(0, [[80, 190, 255], [255, 140, 50]])
+    }
+
+    /// Whether each colour is on the board, to the right of any panel that ends at `x`.
+    pub fn has_right_of(&self, x: usize, colours: [[u8; 3]; 2]) -> [bool; 2] {
         let board = self.board();
-        [[80, 190, 255], [255, 140, 50]]
-            .map(|colour| board.iter().filter(|&&pixel| pixel == colour).count() > 40)
+        let pixels = || board.chunks(BOARD_WIDTH).flat_map(|row| &row[x..]);
+        colours.map(|colour| pixels().filter(|&&pixel| pixel == colour).count() > 40)
     }
 
     #[track_caller]

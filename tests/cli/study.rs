@@ -15,23 +15,35 @@ fn wait_for_the_replay_screen(screen: &Screen) {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and Mesa"]
-fn two_configurations_are_picked_and_their_disagreements_drawn() {
-    let [compare_two, first, second, next_disagreement] =
-        [(1100, 101), (1100, 215), (1100, 300), (1058, 234)];
+fn an_experiment_opens_with_two_configurations_to_drag_through_and_to_pick_among() {
+    let colours = [[0, 114, 178], [213, 94, 0]];
     let screen = Screen::new();
-    screen
-        .sandbox
-        .succeed("run trial.toml --set sweep.network.hidden=[4,8]");
+    let sweep = "--set sweep.network.hidden=[4,8]";
+    screen.sandbox.succeed(&format!("run trial.toml {sweep}"));
     let _window = screen.open("checkpoints/trial --seed 1");
-    wait_for_the_replay_screen(&screen);
-    for pixel in [compare_two, first, second] {
-        screen.click(pixel);
-    }
-    wait_until(|| screen.colour((962, 101)) == [80, 190, 255]);
-    screen.click(next_disagreement);
-    wait_until(|| screen.arrows() == [true, true]);
-    screen.xdotool("key Right");
-    wait_until(|| screen.arrows() == [false, false]);
+    // Of the panel beside the board: the pixels down one line that have a colour.
+    let rows = |x: usize, colour| {
+        let column = screen.column(x).into_iter().enumerate().skip(60);
+        Vec::from_iter(column.filter_map(|(y, own)| (own == colour).then_some(y)))
+    };
+    let picked = || rows(280, [96, 76, 36]);
+    wait_until(|| picked().len() > 40);
+    screen.xdotool("mousemove 600 100 sleep 0.5 key d");
+    wait_until(|| screen.has_right_of(365, colours) == [true, true]);
+
+    // The sliders on the right follow the checkpoints.
+    let sliders = || screen.column(1000)[110..200].to_vec();
+    let (late, graph) = (sliders(), rows(20, [15, 17, 22])[0] + 100);
+    screen.drag((320, graph), (62, graph));
+    wait_until(|| sliders() != late);
+    screen.xdotool("key l");
+    wait_until(|| sliders() == late);
+
+    let first_row = (280, picked()[5]);
+    screen.click(first_row);
+    wait_until(|| picked().len() < 25);
+    screen.click((280, picked()[0] - 10));
+    wait_until(|| picked().len() > 40);
 }
 
 #[test]

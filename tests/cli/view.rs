@@ -65,7 +65,7 @@ fn clicks_play_a_move_and_train_an_opponent_that_must_be_asked_for() {
     screen.click(TRAIN_BUTTON);
     let (sandbox, folder) = (&screen.sandbox, "data/tdlab/backgammon");
     wait_until(|| sandbox.has(format!("{folder}/your-ai.safetensors")));
-    let config = format!("{folder}/checkpoints/your-ai-1/default/seed-2/config.toml");
+    let config = format!("{folder}/checkpoints/your-ai-1-hidden-80/default/seed-2/config.toml");
     assert_has(sandbox.read(&config), "games = 200\n");
     let earlier = screen.board();
     wait_until(|| screen.board() != earlier);
@@ -138,6 +138,39 @@ fn every_game_has_a_scene() {
             format!("--game {game} --first random --size 400x300 --gif a.gif --seconds 0.2");
         screen.view(&options).ends(0, "");
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb and Mesa"]
+fn a_labs_game_is_replayed_from_its_pictures() {
+    let mut screen = Screen::new();
+    screen.sandbox = screen.sandbox.of_lab("connect_four");
+    screen
+        .sandbox
+        .succeed("match random searcher --game connect-four --games 2 --save games");
+    // Yellow has played one disc after the first turn, and each side three after the sixth.
+    let [first, sixth] = [1, 6].map(|turn| {
+        screen
+            .view(&format!(
+                "games --number 2 --turn {turn} --top --screenshot a.png"
+            ))
+            .ends(0, "");
+        let picture = image::open(screen.sandbox.path("a.png")).unwrap();
+        let board = picture.crop_imm(0, 50, 930, 490).into_rgb8();
+        let yellow = board
+            .pixels()
+            .filter(|it| matches!(it.0, [200..=255, 160..=255, 0..70]));
+        let red = board
+            .pixels()
+            .filter(|it| matches!(it.0, [180..=255, 0..70, 0..70]));
+        [yellow.count(), red.count()]
+    });
+    let discs = |pixels: usize| (pixels as f64 / first[0] as f64).round();
+    assert_eq!(
+        (first[1], sixth.map(discs)),
+        (0, [3.0, 3.0]),
+        "{first:?} {sixth:?}"
+    );
 }
 
 #[test]

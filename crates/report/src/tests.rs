@@ -1,6 +1,7 @@
 //! Reports on made-up runs, whose right answers are known.
 
 mod caveats;
+mod figures;
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +10,7 @@ use serde_json::json;
 use tdlab_experiment::{Config, Metrics, RunFolder, Stage, State, StoredRun};
 use tempfile::TempDir;
 
-use crate::export::html;
+use crate::figures::figure::Layout;
 use crate::runs::evidence::Evidence;
 use crate::{Report, ReportOptions};
 
@@ -92,6 +93,19 @@ fn read(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
 }
 
+/// The page's text and figures, without its style and its script.
+fn page(report: &Report) -> String {
+    let page = report.page(&report.figures(), None).unwrap();
+    page[page.find("<body>").unwrap()..page.find("<script").unwrap()].into()
+}
+
+/// The figure with this name, as its own file has it.
+fn svg(report: &Report, stem: &str) -> String {
+    let figures = report.figures();
+    let figure = figures.iter().find(|own| own.file_stem == Some(stem));
+    figure.unwrap().svg(Layout::Alone(&report.title)).unwrap()
+}
+
 fn changed(mut runs: Vec<StoredRun>, change: impl Fn(&mut StoredRun)) -> Vec<StoredRun> {
     runs.iter_mut().for_each(change);
     runs
@@ -127,7 +141,7 @@ fn assert_answers(report: &Report, opening: &str) {
 #[track_caller]
 fn assert_warns(report: &Report, words: &str) {
     assert_has(&report.text().replace('\n', " "), &[words]);
-    assert_has(&html::page(report, &[]), &[words]);
+    assert_has(&page(report), &[words]);
     assert_has(&report.json()["warnings"].to_string(), &[words]);
 }
 
@@ -334,16 +348,20 @@ fn characters_that_xml_forbids_or_a_terminal_obeys_are_replaced() {
     });
     runs[0].status.error = Some(name.into());
     let report = report(&[runs]);
-    let mut forms = Vec::from_iter(report.figures().iter().map(|own| own.svg().unwrap()));
-    forms.extend([html::page(&report, &forms), report.text()]);
-    for form in forms {
+    let whole_page = report.page(&report.figures(), None).unwrap();
+    for form in [
+        svg(&report, "final-scores"),
+        svg(&report, "strength-by-games"),
+        whole_page,
+        report.text(),
+    ] {
         assert_has(&form, &["a�b�c�[2Jd�e�"]);
         assert_lacks(&form, &["\u{ffff}", "\u{1b}", "\0"]);
     }
 }
 
 #[test]
-fn a_grid_of_ten_by_ten_is_tested_for_interaction_and_opens_with_its_heat_map() {
+fn a_grid_of_ten_by_ten_is_tested_for_interaction_and_has_a_heat_map() {
     let cell = |number: u8| {
         let lambda = f64::from(number / 10) / 10.0;
         let alpha = f64::from(number % 10 + 1) / 100.0;
@@ -352,15 +370,16 @@ fn a_grid_of_ten_by_ten_is_tested_for_interaction_and_opens_with_its_heat_map() 
     };
     let report = report(&(0..100).map(cell).collect::<Vec<_>>());
     assert_eq!(report.json()["interaction"]["conclusive"], true);
-    let stems = Vec::from_iter(report.figures().iter().map(|figure| figure.file_stem));
-    assert_eq!(stems[..2], [Some("heat-map"), Some("score-by-setting")]);
+    assert_has(&svg(&report, "heat-map"), &["55.00%"]);
+    assert_has(&svg(&report, "score-by-setting"), &["The best lines only."]);
 }
 
 #[test]
 fn a_grid_of_lambda_and_step_size_gets_a_heat_map() {
     let cell = |(lambda, alpha): (f64, f64)| with_rates(lambda, alpha, &[lambda / 2.0 + alpha]);
-    let figures = report(&[(0.0, 0.1), (0.0, 0.2), (0.7, 0.1), (0.7, 0.2)].map(cell)).figures();
-    let map = figures.iter().find(|own| own.file_stem == Some("heat-map"));
-    let svg = map.unwrap().svg().unwrap();
+    let svg = svg(
+        &report(&[(0.0, 0.1), (0.0, 0.2), (0.7, 0.1), (0.7, 0.2)].map(cell)),
+        "heat-map",
+    );
     assert_has(&svg, &["10.00%", "20.00%", "45.00%", "55.00%", "Step size"]);
 }

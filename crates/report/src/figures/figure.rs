@@ -18,6 +18,8 @@ const NARROW: i32 = 350;
 /// At this width a narrow figure's text is over 8 points high.
 const COLUMN_INCHES: f32 = 3.3;
 const TITLE: i32 = 19;
+/// The margin above a title.
+const TOP: i32 = 16;
 /// plotters does not smooth thick lines, so PNGs are drawn at twice their final size.
 const PNG_OVERSIZE: u32 = 3;
 
@@ -89,7 +91,7 @@ impl Figure {
         let heading = self.heading(layout, pen);
         for (number, (text, size)) in heading.iter().enumerate() {
             let style = pen.text(*size, if *size == TITLE { INK } else { FAINT_INK });
-            let top = heading_height(&heading[..number]).max(12);
+            let top = heading_height(&heading[..number]).max(TOP);
             area.draw_text(text, &style, (pen.px(14), pen.px(top)))?;
         }
         let body = area.margin(pen.px(heading_height(&heading)), 0, 0, 0);
@@ -134,7 +136,7 @@ fn heading_height(lines: &[(String, i32)]) -> i32 {
     let heights = lines
         .iter()
         .map(|&(_, size)| if size == TITLE { 28 } else { LINE });
-    heights.sum::<i32>() + if lines.is_empty() { 0 } else { 12 }
+    heights.sum::<i32>() + if lines.is_empty() { 0 } else { TOP }
 }
 
 /// At the SVG's own size, with its font embedded.

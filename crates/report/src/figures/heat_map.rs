@@ -91,7 +91,7 @@ impl HeatMap {
         let mut cells = sorted(cells, |a, b| strength(b).total_cmp(&strength(a)));
         let mut taken = HashSet::new();
         cells.retain(|cell| taken.insert((cell.column, cell.row)));
-        (cells.len() > longest).then(|| Self {
+        (cells.iter().filter(|cell| cell.score.is_some()).count() > longest).then(|| Self {
             metric: metric.clone(),
             axes,
             cells,

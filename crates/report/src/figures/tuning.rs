@@ -75,7 +75,8 @@ impl Tuning {
 
     pub fn caption(&self) -> String {
         let decided = self.rungs.iter().filter(|(_, kept)| *kept > 0);
-        let rungs = decided.map(|(games, kept)| format!("{kept} past {} games", thousands(*games)));
+        let rungs = decided
+            .map(|(games, kept)| format!("{kept} went on after {} games", thousands(*games)));
         let rungs = Vec::from_iter(rungs).join(", ");
         let rungs = only_if(
             !rungs.is_empty(),

@@ -17,6 +17,9 @@ use crate::tables::table::{Medium, Table};
 use crate::text::answer::Headline;
 use crate::wording::only_if;
 
+/// A longer table scrolls.
+const MOST_UNSCROLLED_ROWS: usize = 15;
+
 /// With scripts off, a page that is being written again and again loads itself so often.
 fn reloading(every: Duration) -> String {
     let seconds = every.as_secs().max(10);
@@ -167,9 +170,10 @@ impl Report {
             )
         };
         format!(
-            "<section>\n<h2>{}</h2>\n<div class=\"rows\"><table>\n<thead><tr>{}</tr></thead>\n\
+            "<section>\n<h2>{}</h2>\n<div class=\"rows{}\"><table>\n<thead><tr>{}</tr></thead>\n\
              <tbody>\n{}</tbody></table></div>\n{}</section>\n",
             encode_text(&table.title),
+            only_if(table.rows.len() > MOST_UNSCROLLED_ROWS, " long"),
             String::from_iter(columns().map(head)),
             String::from_iter(table.rows.iter().map(row)),
             String::from_iter(table.notes.iter().map(|note| self.paragraph("note", note))),

@@ -92,7 +92,7 @@ impl Replays {
             .find(|&name| name == CHAMPION);
         let judge = source.judge.or(own.as_deref()).or(champion);
         let judges_name = match source.judge {
-            None if own.is_some() => "the checkpoint itself",
+            None if own.is_some() => "the checkpoint itself, without look-ahead",
             _ => judge.unwrap_or_default(),
         };
         let judge = judge.map(|name| game.player(name)).transpose()?;
@@ -105,6 +105,9 @@ impl Replays {
             // Other programs' files do not say which game they are of.
             view.extend(["--game".into(), game.facts.name.into()]);
         }
+        let random_turns = own
+            .as_ref()
+            .map_or(0, |_| game.facts.random_opening as usize);
         let games = games_of(&game, source.path)?;
         for (at, transcript) in games.iter().enumerate() {
             if self.bytes() >= most_bytes {
@@ -115,7 +118,7 @@ impl Replays {
                 title += &format!(", game {}", at + 1);
                 view.extend(["--number".into(), (at + 1).to_string()]);
             }
-            let mut replay = self.replay(&**transcript, judge.as_ref());
+            let mut replay = self.replay(&**transcript, judge.as_ref(), random_turns);
             replay["judge"] = judges_name.into();
             replay["command"] = command(&view).into();
             if own.is_none() {
@@ -133,7 +136,12 @@ impl Replays {
         written.expect("memory takes any write");
     }
 
-    fn replay(&mut self, transcript: &dyn AnyTranscript, judge: Option<&AnyPlayer>) -> Value {
+    fn replay(
+        &mut self,
+        transcript: &dyn AnyTranscript,
+        judge: Option<&AnyPlayer>,
+        random_turns: usize,
+    ) -> Value {
         let turns = transcript.pictured_turns(MOST_TURNS);
         let mut notes = Vec::from_iter(transcript.problem().map(|it| format!("Problem: {it}.")));
         if turns.len() > MOST_TURNS {
@@ -165,6 +173,10 @@ impl Replays {
                 turn["move"] = text.as_str().into();
                 if let Some(opinion) = opinions.get(at) {
                     self.add_opinion(&mut turn, opinion, *side);
+                }
+                if at < random_turns {
+                    turn["isRandom"] = true.into();
+                    turn["isBlunder"] = false.into();
                 }
             }
             written.push(turn);

@@ -27,7 +27,7 @@ const RAINBOW: [Colour; 5] = [
     [215, 150, 10],
     [210, 50, 70],
 ];
-const DASHES: [Option<Dash>; 5] = [None, dash(9, 5), dash(2, 4), dash(18, 5), dash(5, 9)];
+const DASHES: [Option<Dash>; 5] = [None, dash(9, 4), dash(2, 3), dash(20, 5), dash(5, 6)];
 
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
 pub struct Look {

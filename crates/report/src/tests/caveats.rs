@@ -31,7 +31,7 @@ fn assert_no_verdict(report: &Report, reason: &str) {
     assert_has(withheld, &[reason]);
     assert_lacks(&json.to_string(), &["p_value"]);
     assert!(json["configurations"][0]["mean"].is_number(), "{json}");
-    for form in [report.text(), html::page(report, &[])] {
+    for form in [report.text(), page(report)] {
         assert_lacks(&form, &["stronger", "conclusive"]);
         assert_has(&form, &["withheld"]);
     }
@@ -70,8 +70,11 @@ fn a_diverged_run_counts_as_the_worst_score_in_the_ranking_the_test_and_the_curv
     let curve = report.groups[1].curve(&report.metric);
     let means = curve.iter().map(|at| format!("{:.4}", at.scores.mean()));
     assert_eq!(Vec::from_iter(means), ["0.0000", "0.4375", "0.2000"]);
-    let svg = report.figures()[0].svg().unwrap();
-    assert_has(&svg, &["A diverged run counts as 0.00%"]);
+    assert_has(&svg(&report, "final-scores"), &["A diverged run counts as"]);
+    assert_has(
+        &report.figures()[0].caption,
+        &["A diverged run counts as 0.00%"],
+    );
 }
 
 #[test]
@@ -177,7 +180,7 @@ fn the_json_has_every_note_of_the_text_and_the_page() {
     let mut runs = [grid(), unstable(160, &[0.5], 1)].concat();
     runs[0].config.learner.alpha = 0.2;
     let report = report_with(&[runs], |options| options.x = Some("lambda".into()));
-    let (text, page) = (report.text().replace('\n', " "), html::page(&report, &[]));
+    let (text, page) = (report.text().replace('\n', " "), page(&report));
     let notes = report.json()["notes"].to_string();
     let wanted = [
         "at the best of the other settings",

@@ -1,6 +1,6 @@
 //! Each game's scene, and the way that a person enters its moves.
 
-mod backgammon;
+pub mod backgammon;
 mod chess;
 mod pentagame;
 mod pictured;

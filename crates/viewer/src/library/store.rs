@@ -209,7 +209,7 @@ mod tests {
         assert_eq!(library.list(None).unwrap().len(), 1);
         assert!(library.list(Some("pong")).unwrap().is_empty());
 
-        let refusal = library.extend(id, &card, 1, &["c5".into()]).unwrap_err();
+        let refusal = library.extend(id, &card, 1, 1, &["c5".into()]).unwrap_err();
         assert!(refusal.to_string().contains("elsewhere"));
         library.delete(id).unwrap();
         let query = "SELECT count(*) FROM moves";

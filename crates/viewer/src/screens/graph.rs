@@ -54,7 +54,7 @@ impl Line {
         let mut strip = Mesh::default();
         for &(x, ends) in &self.band {
             for y in ends {
-                strip.colored_vertex(place(x, y), self.colour.gamma_multiply(0.25));
+                strip.colored_vertex(place(x, y), self.colour.gamma_multiply(0.2));
             }
         }
         for corner in 2..strip.vertices.len() as u32 {

@@ -235,8 +235,10 @@ fn configurations(
                 theme::TEXT
             };
             let cells = [
-                Cell::new(configuration.label.clone(), ink, [0.11, 0.81]),
-                Cell::new(score.unwrap_or_default(), ink, [0.81, 0.99]).flush_right(),
+                Cell::new(configuration.label.clone(), ink, [0.11, 0.85]).small(),
+                Cell::new(score.unwrap_or_default(), ink, [0.85, 1.0])
+                    .small()
+                    .flush_right(),
             ];
             let row = widgets::row(ui, chosen.contains(&Some(place)), &cells);
             let sample =

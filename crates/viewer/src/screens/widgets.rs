@@ -73,6 +73,7 @@ pub struct Cell {
     colour: Color32,
     span: [f32; 2],
     is_flush_right: bool,
+    size: f32,
 }
 
 impl Cell {
@@ -82,7 +83,12 @@ impl Cell {
             colour,
             span,
             is_flush_right: false,
+            size: 13.0,
         }
+    }
+
+    pub fn small(self) -> Self {
+        Self { size: 11.5, ..self }
     }
 
     pub fn flush_right(mut self) -> Self {
@@ -107,7 +113,7 @@ pub fn row(ui: &mut Ui, is_marked: bool, cells: &[Cell]) -> Response {
     }
     for cell in cells {
         let [left, right] = cell.span.map(|share| rect.left() + share * rect.width());
-        let font = FontId::proportional(13.0);
+        let font = FontId::proportional(cell.size);
         let mut job = LayoutJob::simple_singleline(cell.text.clone(), font, cell.colour);
         job.wrap = TextWrapping::truncate_at_width(right - left);
         let galley = ui.fonts(|fonts| fonts.layout_job(job));

@@ -4,8 +4,10 @@ use std::time::Duration;
 use tdlab_core::game::{Game, Playable, Side, Transcript, Turn};
 use tdlab_core::{Result, Stream};
 use tdlab_experiment::{Experiment, Runner};
+use tdlab_games::backgammon::match_play::analysis::{Analyst, Kind};
 use tdlab_games::backgammon::samples::briefly_trained;
 use tdlab_games::backgammon::{Backgammon, Move, Position, Terms};
+use tdlab_games::chess::Chess;
 use tdlab_games::pentagame::Pentagame;
 use tdlab_games::pong::Pong;
 use tdlab_games::{GameKind, load_player};
@@ -13,6 +15,7 @@ use tdlab_play::Table;
 use tempfile::{TempDir, tempdir};
 
 use super::*;
+
 use crate::library::{Card, HUMAN, Library, Setup};
 use crate::scene::{Entry, Viewable};
 
@@ -264,7 +267,7 @@ fn a_bare_checkpoint_plays_fresh_games_and_judges_its_own_moves_best() {
     }
     let result = Backgammon.turn(reel.timeline.last_state()).result();
     let win = if result.unwrap() > 0 { 1.0 } else { 0.0 };
-    assert_eq!(reel.opinions.last().unwrap().win, Some(win));
+    assert_eq!(reel.opinions.last().unwrap().win(), Some(win));
     let first = reel.timeline.moves().to_vec();
     watch_until(&mut replay, |reel| reel.timeline.moves() != first);
 }
@@ -328,7 +331,11 @@ fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
     endless.cancel();
     assert!(endless.task.wait().unwrap().unwrap().is_none());
     assert_eq!(std::fs::read(data.opponent_path()).unwrap(), opponent);
-    assert_eq!(RunEntry::find(&data.folder, "backgammon").unwrap().len(), 1);
+    let names = data
+        .trained("backgammon")
+        .into_iter()
+        .map(|it| it.run.experiment);
+    assert!(names.eq(["your-ai-1-hidden-8"]));
 }
 
 #[test]
@@ -370,9 +377,11 @@ fn a_newer_checkpoint_takes_over_the_game_on_the_board() {
     let (timeline, kept) = (&exhibition.timeline, exhibition.timeline.head.ahead_by(0.0));
     assert_eq!(timeline.moves()[..kept], before[..kept]);
     assert!(timeline.head.current_turn() == 5 && timeline.head.is_playing());
-    let mut newest = Advisor::named(&Backgammon, run.checkpoint_path(3).to_str().unwrap()).unwrap();
+    let mut newest = Backgammon
+        .load_advisor(run.checkpoint_path(3).to_str().unwrap())
+        .unwrap();
     for (state, played) in (8..=timeline.head.turns()).map(|turn| timeline.turn(turn)) {
-        let ranked = newest.rank(state, None).unwrap();
+        let ranked = newest.rank(&Backgammon, state, None).unwrap();
         let own = ranked.iter().find(|choice| choice.mv == played).unwrap();
         assert!(ranked[0].score - own.score < 1e-3);
     }
@@ -441,7 +450,7 @@ fn a_run_that_is_named_twice_meets_its_early_self() {
 }
 
 #[test]
-fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
+fn an_experiment_opens_with_its_best_two_and_a_contender_must_be_one() {
     let (folder, game) = (tempdir().unwrap(), GameKind::usual());
     let path = folder.path().join("study.toml");
     let text = "games = 300\nseeds = [1, 2]\nnetwork.hidden = [8]\n\
@@ -467,6 +476,22 @@ fn an_experiments_configurations_are_ranked_and_one_must_be_named() {
     assert_eq!((&alone[0].group, alone[0].seeds), (&runs[0].group, 2));
     let refusal = contender(&study).err().unwrap().to_string();
     assert!(refusal.contains("several configurations"), "{refusal}");
+
+    // Whichever seed has more to show stands for its configuration.
+    for seed in 0..2 {
+        let thinned = runs[seed].run.folder.checkpoint_path(0);
+        let bytes = std::fs::read(&thinned).unwrap();
+        std::fs::remove_file(&thinned).unwrap();
+        let mut showing = Showing::locate(&study, "backgammon", 1).unwrap().0.unwrap();
+        let cursors = showing.cursors();
+        assert!(cursors[0].entry.is_same_run(&runs[1 - seed]));
+        assert_eq!(cursors[1].entry.group, runs[2].group);
+        let read = Study::read(&showing.study().unwrap(), "backgammon").unwrap();
+        assert!(read.answer.starts_with("alpha=0.1 "), "{}", read.answer);
+        assert_eq!(read.place_of(&runs[3]), Some(1));
+        assert_eq!(read.configurations[0].look.colour, tdlab_report::COLOURS[1]);
+        std::fs::write(&thinned, bytes).unwrap();
+    }
 }
 
 #[test]
@@ -514,4 +539,116 @@ fn a_match_goes_on_game_by_game_and_exports_as_one() {
         assert_eq!(read.end(&Backgammon), ours.end(&Backgammon));
         assert_eq!(read.problem, None);
     }
+}
+
+#[test]
+fn a_wrong_double_has_a_row_and_is_the_blunder_that_analyse_finds() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("match.mat");
+    let text = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  Doubles => 2\n 2) Takes  61: 13/7 8/7\n";
+    std::fs::write(&path, text).unwrap();
+    let reel = open(Showing::file(path)).reel;
+    let [offer] = &reel.timeline.offers[..] else {
+        panic!("there is one double")
+    };
+    assert_eq!(
+        (offer.turn, offer.side, &*offer.caption),
+        (2, Side::Second, "doubles to 2")
+    );
+    assert_eq!(
+        (reel.notable_turns(), reel.blunders_in(2)),
+        (vec![2], [false, true])
+    );
+
+    let champion = tdlab_games::load::<Backgammon>("champion").unwrap();
+    let mut analyst = Analyst {
+        player: champion.player,
+        net: champion.net,
+        plies: 0,
+        adds_cubeless_grades: false,
+    };
+    let grades = analyst.analyse(&Backgammon.import(text)[0]).unwrap().grades;
+    let grade = grades
+        .iter()
+        .find(|grade| grade.kind == Kind::Cube)
+        .unwrap();
+    assert_eq!(reel.opinions[1].offer.as_ref().unwrap().loss, grade.loss);
+    // After 31, White has about 16% of gammons and Black about 12%, by any published rollout.
+    let [white, black] = reel.opinions[0].choices[0].1.gammons.unwrap();
+    assert!((0.15..0.19).contains(&white) && (0.10..0.14).contains(&black));
+}
+
+#[test]
+fn a_game_from_a_set_up_position_is_saved_and_its_pips_follow_the_clicks() {
+    let start = Backgammon.read_id("XGID=-b----E-C---eE---c-e----B-:1:-1:1:52:2:3:0:7:10");
+    let start = start.unwrap().unwrap();
+    let (folder, mut game) = (tempdir().unwrap(), live_from(start, [HUMAN; 2], 1));
+    let mut autosave = Autosave::new(folder.path().into(), None, &game);
+    game.tick(0.0, 1.0).unwrap();
+    for (point, pips) in [(13, 167), (8, 162), (13, 162), (11, 160)] {
+        game.click(Some(crate::games::backgammon::layout::Place::Point(point)));
+        assert_eq!(game.standings().texts[0], format!("{pips} pips"));
+    }
+    game.proceed();
+    autosave.follow(&mut game).unwrap();
+    let (_, saved) = load_saved(&folder, &autosave);
+    assert_eq!(saved.start(&Backgammon).xgid(), start.xgid());
+    assert_eq!(saved.end(&Backgammon).xgid(), game.state().xgid());
+    assert_eq!(
+        Backgammon.export(&[saved]),
+        None,
+        "a match file has no set-up positions"
+    );
+}
+
+#[test]
+fn a_chess_move_is_taken_back_and_a_game_resigned_in_the_library_too() {
+    let (folder, players) = (tempdir().unwrap(), [HUMAN, "random"].map(String::from));
+    let setup = Setup {
+        players,
+        ..Setup::default()
+    };
+    let mut game = LiveGame::new(&Chess, setup, Chess.start()).unwrap();
+    let mut autosave = Autosave::new(folder.path().into(), None, &game);
+    let library = Library::open(folder.path()).unwrap();
+    let mut stored = |game: &mut LiveGame<Chess>| {
+        autosave.follow(game).unwrap();
+        library
+            .load_written("chess", autosave.id.unwrap())
+            .unwrap()
+            .1
+    };
+    let play = |game: &mut LiveGame<Chess>, text| {
+        game.play(Chess.read_move(game.state(), text).unwrap());
+        wait_until(
+            game,
+            |game| game.tick(0.5, 1.0).unwrap(),
+            |game| game.entry.is_some(),
+        );
+    };
+    play(&mut game, "e4");
+    play(&mut game, "a3");
+    assert_eq!(stored(&mut game).moves.len(), 4);
+    game.take_back();
+    play(&mut game, "h3");
+    let moves = stored(&mut game).moves;
+    assert_eq!((&*moves[0], &*moves[2], moves.len()), ("e4", "h3", 4));
+    game.resign();
+    assert!(game.is_over() && game.announcement().unwrap() == "White resigns");
+    assert_eq!(stored(&mut game).points, Some(-1));
+    game.take_back();
+    assert!(!game.is_over() && stored(&mut game).points.is_none());
+
+    // Moves from an earlier sitting stay in the library as they were.
+    let mut resumed = Autosave::new(folder.path().into(), Some(1), &game);
+    game.take_back();
+    resumed.follow(&mut game).unwrap();
+    assert!(
+        library
+            .list(None)
+            .unwrap()
+            .iter()
+            .map(|it| it.length)
+            .eq([2, 4])
+    );
 }

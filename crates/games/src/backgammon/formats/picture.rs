@@ -104,7 +104,13 @@ impl Position {
             (_, Side::First) => place_of(point),
             (_, Side::Second) => place_of(BAR - point),
         };
-        let centre = |row: u8| from_middle(right, half * (FIELD - 0.5 - f32::from(row)));
+        // A point fills from the edge, and the bar from the middle.
+        let (first, step) = if point == BAR {
+            (1.0, 1.0)
+        } else {
+            (FIELD - 0.5, -1.0)
+        };
+        let centre = |row: u8| from_middle(right, half * (first + step * f32::from(row)));
         for row in 0..count.min(MOST_SHOWN) {
             picture.disc(centre(row), 0.47, body);
         }

@@ -131,7 +131,7 @@ function bandOf(frame, { curve, points }, opacity) {
   return svg("polygon", { class: "band", points: edges.join(" "), fill: curve.colour, opacity });
 }
 
-function lineOf(frame, { curve, run, points, isBold }) {
+function lineOf(frame, { curve, run, points, isBold }, faintness) {
   const isMean = !run && isBold;
   const dotted =
     points.length === 1 || (isMean && points.length <= (frame.box.right - frame.box.left) / 24);
@@ -141,7 +141,7 @@ function lineOf(frame, { curve, run, points, isBold }) {
   const cross = `M${frame.x(end.x) - 4} ${frame.y(end.y) - 4}l8 8m0 -8l-8 8`;
   return svg(
     "g",
-    { class: run ? "seed" : "mean", opacity: isMean ? 1 : 0.35 },
+    { class: run ? "seed" : "mean", opacity: isMean ? 1 : faintness },
     svg("polyline", { points: pathOf(frame, points), ...strokeOf(curve, isMean ? 2.2 : 1) }),
     dotted ? points.map(dotAt) : null,
     curve.isDropped &&
@@ -186,7 +186,7 @@ export function chartOf(lines, [width, height], view) {
     banded.map((line) => bandOf(frame, line, banded.length > 3 ? 0.08 : 0.18)),
     lines
       .toSorted((a, b) => (a.isBold && !a.run) - (b.isBold && !b.run))
-      .map((line) => lineOf(frame, line)),
+      .map((line) => lineOf(frame, line, lines.length > 60 ? 0.2 : 0.45)),
   );
   const label = `${view.metric.title} by ${view.xTitle}`;
   return {

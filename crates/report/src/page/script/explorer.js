@@ -27,11 +27,9 @@ const showAll = html("button", { click: () => change({ zoom: null }) }, "Zoom ou
 let drawn;
 let dragStart = null;
 
-function linesOf(curve, isBold, column) {
+function linesOf(curve, isBold, hasBand, column) {
   const mean = ([games, seconds, y, low, high, seeds]) => ({ games, seconds, y, low, high, seeds });
-  const lines = [
-    { curve, isBold, hasBand: isBold && !choices.hasSeeds, points: curve.means[column].map(mean) },
-  ];
+  const lines = [{ curve, isBold, hasBand, points: curve.means[column].map(mean) }];
   for (const run of choices.hasSeeds ? curve.runs : []) {
     const point = (games, at) => ({
       games,
@@ -46,7 +44,9 @@ function linesOf(curve, isBold, column) {
 
 function linesInView(metric) {
   const column = data.metrics.indexOf(metric);
-  const lines = shownCurves().flatMap((curve, at) => linesOf(curve, at < MOST_BOLD, column));
+  const shown = shownCurves();
+  const hasBands = shown.length <= MOST_BOLD && !choices.hasSeeds;
+  const lines = shown.flatMap((curve, at) => linesOf(curve, at < MOST_BOLD, hasBands, column));
   // The untrained network would flatten everything after it.
   const hasUntrained = choices.hasUntrained || lines.every((line) => line.points.length <= 3);
   const isDrawn = ({ games, x, y }) =>
@@ -65,10 +65,11 @@ function captionOf(metric, rungs) {
   const shown = shownCurves();
   return [
     shown.length === 0 && "No curve is left to show.",
-    shown.length > MOST_BOLD && `The best ${MOST_BOLD} of these ${shown.length} are bold.`,
-    choices.hasSeeds
-      ? "Thin lines are the seeds, and thick ones their means."
-      : "Lines are means over the seeds, and bands their 95% intervals.",
+    "Lines are means over the seeds.",
+    shown.length > MOST_BOLD
+      ? `The best ${MOST_BOLD} of these ${shown.length} are bold; show fewer to see bands.`
+      : !choices.hasSeeds && "Bands are their 95% intervals.",
+    choices.hasSeeds && "The seeds are drawn thin.",
     rungs.length > 0 && "Upright lines are rungs.",
     shown.some((curve) => curve.isDropped) && "A cross marks where tuning dropped a setting.",
     metric.note,
@@ -138,9 +139,9 @@ function nearestTo([across, down]) {
 function readingOf({ curve, run }, point, isNearest) {
   const show = (value) => written(value, drawn.metric);
   const band = point.low === null ? "" : `${show(point.low)} to ${show(point.high)}, `;
-  const more = run
-    ? ` (seed ${run.seed})`
-    : ` (${band}${point.seeds} seed${point.seeds === 1 ? "" : "s"})`;
+  const seeds = run ? `seed ${run.seed}` : `${point.seeds} seed${point.seeds === 1 ? "" : "s"}`;
+  const time = data.hasTimes ? `, ${Number(point.seconds.toPrecision(3))} s of CPU time` : "";
+  const more = ` (${band}${seeds}${time})`;
   return html(
     "div",
     {},
@@ -172,9 +173,8 @@ function pointAt([across, down]) {
     other.points.find(({ games }) => games === point.games),
   ]);
   const rows = readings.filter(([, own]) => own).sort((a, b) => b[1].y - a[1].y);
-  const time = data.hasTimes ? `, ${thousands(point.seconds)} CPU seconds` : "";
   tip.replaceChildren(
-    `After ${thousands(point.games)} games${time}`,
+    `After ${thousands(point.games)} games`,
     ...rows.map(([other, own]) => readingOf(other, own, other === line)),
   );
   const beside = (at, size, room) => Math.max(0, at + size + 16 < room ? at + 16 : at - size - 16);

@@ -53,9 +53,13 @@ function chancesOf(turns, cursor) {
   const blunder = (turn, at) =>
     turn.isBlunder && svg("path", { d: `M${at} 1V0.8`, stroke: "#b3261e", "stroke-width": 2 });
   const points = known.map(([at, chance]) => `${at},${1 - chance}`).join(" ");
-  const what = data.game.hasDraws ? "expected score" : "chance to win";
+  const what = data.game.hasDraws ? "Expected score" : "Chance to win";
   return [
-    html("p", { class: "note" }, `${data.game.sides[0]}'s ${what} after each move, from 0 to 100%`),
+    html(
+      "p",
+      { class: "note" },
+      `${what} of ${data.game.sides[0]} after each move, from 0 to 100%`,
+    ),
     svg(
       "svg",
       { class: "chances", viewBox: `0 0 ${last} 1`, preserveAspectRatio: "none" },
@@ -71,7 +75,7 @@ function candidatesOf(turn, judge) {
   const [, , , win, gammon] = turn.choices[0];
   const names = ["Value"];
   if (win !== null) names.push(data.game.hasDraws ? "Score" : "Wins");
-  if (gammon !== null) names.push("Gammons", "Against");
+  if (gammon !== null) names.push("Wins gammon", "Loses gammon");
   const row = ([rank, text, value, ...rest], at) => {
     const figures = rest.slice(0, names.length - 1).map((chance) => written(chance, CHANCE));
     figures.unshift((rest[3] ? "≈" : "") + written(value, POINTS));
@@ -120,7 +124,7 @@ function accountOf(replay, at) {
       dot(colours[turn.side]),
       `${mover} plays `,
       html("strong", {}, turn.move),
-      ".",
+      turn.isRandom ? ", at random." : ".",
       blunder,
     ),
     turn.offer ? html("p", {}, `Before the roll: ${turn.offer}.`) : "",
@@ -188,13 +192,13 @@ export async function playerOf(number) {
         button("End", () => last),
         blunderAfter(-1) >= 0 && button("Next blunder", nextBlunder),
       ),
-      chancesOf(turns, cursor),
       slider,
     ),
     html(
       "div",
       {},
       account,
+      chancesOf(turns, cursor),
       replay.notes.map((note) => html("p", { class: "warning" }, note)),
       html("p", { class: "note" }, "This very game in 3D:"),
       commandLine(replay.command),

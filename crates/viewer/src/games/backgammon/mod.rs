@@ -5,7 +5,7 @@ mod checkers;
 mod cube;
 mod dice;
 mod entry;
-mod layout;
+pub mod layout;
 mod scene;
 mod stakes;
 
