@@ -148,8 +148,8 @@ fn a_labs_game_is_replayed_from_its_pictures() {
     screen
         .sandbox
         .succeed("match random searcher --game connect-four --games 2 --save games");
-    // Yellow has played one disc after the first turn, and each side three after the sixth.
-    let [first, sixth] = [1, 6].map(|turn| {
+    // The pixels of yellow and of red discs: one of each after two turns, and three after six.
+    let [second, sixth] = [2, 6].map(|turn| {
         screen
             .view(&format!(
                 "games --number 2 --turn {turn} --top --screenshot a.png"
@@ -165,12 +165,8 @@ fn a_labs_game_is_replayed_from_its_pictures() {
             .filter(|it| matches!(it.0, [180..=255, 0..70, 0..70]));
         [yellow.count(), red.count()]
     });
-    let discs = |pixels: usize| (pixels as f64 / first[0] as f64).round();
-    assert_eq!(
-        (first[1], sixth.map(discs)),
-        (0, [3.0, 3.0]),
-        "{first:?} {sixth:?}"
-    );
+    let discs = [0, 1].map(|side| (sixth[side] as f64 / second[side] as f64).round());
+    assert_eq!(discs, [3.0, 3.0], "{second:?} {sixth:?}");
 }
 
 #[test]
@@ -190,8 +186,9 @@ fn another_models_checkpoint_is_replayed_and_judged() {
 fn pictures_are_rendered_at_the_size_asked_for() {
     let screen = Screen::new();
     screen.sandbox.succeed("run trial.toml --only 0");
-    let options =
-        format!("{RUN} --size 640x480 --screenshot shots/a.png --gif shots/a.gif --seconds 0.5");
+    let options = format!(
+        "{RUN}/games/0000000060-1.json --size 640x480 --screenshot shots/a.png --gif shots/a.gif --seconds 0.5"
+    );
     screen.view(&options).ends(0, "");
 
     let picture = image::open(screen.sandbox.path("shots/a.png")).unwrap();

@@ -107,7 +107,7 @@ impl Palette {
         let sizes = Vec::from_iter(scales.iter().map(|scale| scale.values.len()));
         let cells: f64 = sizes.iter().map(|&size| size as f64).product();
         let is_grid =
-            sizes.iter().all(|&size| size < configurations) && cells <= 2.0 * configurations as f64;
+            sizes.iter().all(|&size| size < configurations) && cells < 2.0 * configurations as f64;
         if scales.len() < 2 || !is_grid {
             let keys = if scales.len() == 1 { &free } else { &keys };
             let colours = Scale::new(keys, &all);

@@ -150,7 +150,7 @@ fn a_difference_in_both_training_and_look_ahead_gets_no_verdict() {
     let confounded = report(&[narrow.clone(), deeper(wide.clone())]);
     let label = &confounded.groups[1].label;
     assert_eq!(label, "hidden=160, evaluation.look_ahead=1");
-    assert_no_verdict(&confounded, "`evaluation.look_ahead`");
+    assert_no_verdict(&confounded, "in their training and in");
     let crossed = report(&[deeper(narrow.clone()), deeper(wide.clone()), narrow, wide]);
     assert!(crossed.caveats().is_empty());
 }

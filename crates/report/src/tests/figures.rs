@@ -141,12 +141,8 @@ fn a_heat_map_shades_equal_scores_alike_and_says_when_they_are_the_tunings() {
     let fills = map
         .split("<rect")
         .skip(2)
-        .filter_map(|rect| rect.split("fill=\"#").nth(1)?.get(..6));
-    assert_eq!(
-        crate::sorting::unique(fills.collect()).len(),
-        4,
-        "three shades, and the ink"
-    );
+        .filter_map(|rect| rect.split("/>").next()?.split("fill=\"#").nth(1)?.get(..6));
+    assert_eq!(crate::sorting::unique(fills.collect()).len(), 3);
     assert_has(&map, &["mean final score"]);
     assert_lacks(&svg_of(Stage::Tuning), &["final"]);
 }
