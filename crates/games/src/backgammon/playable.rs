@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tdlab_core::Result;
 use tdlab_core::game::{
     Baseline, Encoder, GradedOffer, Launcher, Oracle, Outcome, OwnedOracle, Picture, Playable,
-    Player, ReferenceDecision, Transcript,
+    Player, ReferenceDecision, Side, Transcript,
 };
 
 use super::formats::{match_file, notation};
@@ -121,9 +121,14 @@ impl Playable for Backgammon {
         if !text.starts_with("XGID=") {
             return Ok(Position::start().under(text.parse()?));
         }
-        Ok(match text.strip_suffix(NO_CUBE) {
+        let position = match text.strip_suffix(NO_CUBE) {
             Some(id) => Position::from_any_id(id)?.cubeless(),
             None => Position::from_any_id(text)?.with_cube(),
+        };
+        // Reading an ID makes White of the side on roll, but a record's moves keep their sides.
+        Ok(match text.split(':').nth(3).map(str::trim) {
+            Some("-1") => position.seen_by(Side::Second),
+            _ => position,
         })
     }
 

@@ -85,6 +85,19 @@ mod tests {
     }
 
     #[test]
+    fn a_set_up_start_reads_back_with_either_side_on_roll() {
+        let id = "XGID=----abF-B--BbB-Bacbd----A-:1:1:1:62:6:2:0:9:10";
+        let position = Position::from_any_id(id).unwrap();
+        for side in Side::BOTH {
+            let start = position.seen_by(side);
+            for start in [start.with_cube(), start.bare()] {
+                let text = Backgammon.write_start(&start).unwrap();
+                assert_eq!(Backgammon.read_start(&text).unwrap(), start, "{text}");
+            }
+        }
+    }
+
+    #[test]
     fn both_ids_read_back_with_the_side_on_roll_as_white() {
         let mut table = table_of(&Backgammon, ["champion"; 2]);
         let mut takes = 0;
