@@ -42,8 +42,8 @@ impl<M> Choice<M> {
 pub struct Opinion<M> {
     /// The best few moves and the one played, each with its rank from 1.
     pub choices: Vec<(usize, Choice<M>)>,
-    /// The place in `choices` of the one played.
-    pub played: usize,
+    /// The place in `choices` of the one played. An unlisted move, such as a beaver, has none.
+    pub played: Option<usize>,
     /// Of an offer that was made or passed over since the turn before.
     pub offer: Option<GradedOffer>,
 }
@@ -51,14 +51,14 @@ pub struct Opinion<M> {
 impl<M> Opinion<M> {
     /// The probability that `First` wins after the move played.
     pub fn win(&self) -> Option<f32> {
-        self.choices[self.played].1.win
+        self.choices[self.played?].1.win
     }
 
     /// Whether the move gives away `least` points. Only a network, which also knows the chance to
     /// win, scores in points.
     pub fn move_loses(&self, least: f32) -> bool {
-        let loss = self.choices[0].1.score - self.choices[self.played].1.score;
-        self.win().is_some() && loss >= least
+        let loss = |played: usize| self.choices[0].1.score - self.choices[played].1.score;
+        self.win().is_some() && self.played.is_some_and(|played| loss(played) >= least)
     }
 
     /// The same of its offer.
@@ -101,7 +101,7 @@ pub trait Advisor<G: Game>: Send {
             choices.retain(|(rank, choice)| *rank <= ALTERNATIVES || choice.mv == mv);
             let played = choices.iter().position(|(_, choice)| choice.mv == mv);
             opinions.push(Opinion {
-                played: played.unwrap_or(0),
+                played,
                 choices,
                 offer: offers.next_if(|offer| offer.at < at),
             });

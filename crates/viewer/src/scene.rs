@@ -22,6 +22,8 @@ pub trait Viewable: Playable<State: PartialEq> {
     const RULES: Option<&'static str> = None;
     /// Given for a game that is played in real time.
     const CONTROLS: Option<Controls<Self>> = None;
+    /// Whether its own scene and captions show the rolls. If not, they are written out.
+    const SHOWS_CHANCE: bool = true;
 
     /// The name and key of the button that makes an [offer](Self::offer).
     const OFFER_BUTTON: Option<(&'static str, Key)> = None;

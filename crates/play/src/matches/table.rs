@@ -16,6 +16,8 @@ pub struct Table<G: Game> {
     pub start: G::State,
     /// How many of the first decisions are made at random.
     pub opening: u32,
+    /// After this many moves and events, a game is drawn.
+    pub longest_game: usize,
     /// Of the latest game.
     pub course: Course,
     /// Gathers the games that are played, unless it is `None`.
@@ -29,6 +31,7 @@ impl<G: Game> Table<G> {
             players: players.map(|player| player.fork()),
             start: game.start(),
             opening: G::RANDOM_OPENING,
+            longest_game: G::LONGEST_GAME,
             course: Course::default(),
             kept: None,
         }
@@ -63,7 +66,7 @@ impl<G: Game> Table<G> {
                     }
                     break game.points(&state, points);
                 }
-                _ if played.len() == G::LONGEST_GAME => {
+                _ if played.len() == self.longest_game => {
                     course.was_endless = true;
                     break 0;
                 }

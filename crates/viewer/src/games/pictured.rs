@@ -24,6 +24,7 @@ impl Viewable for ErasedGame {
     type Scene = PlainScene;
     type Entry = SpotEntry<Self>;
     type Terms = Plain;
+    const SHOWS_CHANCE: bool = false;
 
     fn load_player(&self, name: &str) -> Result<Box<dyn Player<Self>>> {
         Ok(self.player(name)?)
@@ -198,6 +199,7 @@ impl Scene<ErasedGame> for PlainScene {
         }));
 
         let [mut ground, mut solids, mut decals] = std::array::from_fn(|_| Batches::default());
+        let mut pieces_so_far = 0;
         for Shape {
             form,
             centre,
@@ -225,7 +227,9 @@ impl Scene<ErasedGame> for PlainScene {
                             .filter(|_| piece.centre == *centre)?;
                         Some(*at + (2.0 * half.y + HAIR) * Vec3::Y)
                     };
-                    let (layer, place) = match pieces.iter().find_map(top_of) {
+                    // As in the flat picture, text lies on earlier pieces and under later ones.
+                    let (layer, place) = match pieces[..pieces_so_far].iter().rev().find_map(top_of)
+                    {
                         Some(top) => (&mut decals, top),
                         None => (&mut ground, place),
                     };
@@ -234,7 +238,7 @@ impl Scene<ErasedGame> for PlainScene {
                         .next(true)
                         .put(&label, place, 1.45 * height * fit.scale, colour);
                 }
-                Form::Disc { .. } | Form::Block { .. } => {}
+                Form::Disc { .. } | Form::Block { .. } => pieces_so_far += 1,
             }
         }
         for (piece, place) in pieces {

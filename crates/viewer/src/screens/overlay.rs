@@ -41,10 +41,7 @@ pub fn announce(context: &Context, board: Rect, text: &str) {
 pub fn ask(context: &Context, answers: Vec<String>) -> Option<usize> {
     let mut clicked = None;
     let buttons = |ui: &mut egui::Ui| {
-        for (at, mut name) in answers.into_iter().enumerate() {
-            if let Some(initial) = name.get_mut(..1) {
-                initial.make_ascii_uppercase();
-            }
+        for (at, name) in answers.into_iter().enumerate() {
             if ui.button(egui::RichText::new(name).size(19.0)).clicked() {
                 clicked = Some(at);
             }
@@ -54,8 +51,11 @@ pub fn ask(context: &Context, answers: Vec<String>) -> Option<usize> {
     let foot = room.center_bottom() - egui::vec2(0.0, 12.0);
     let area = egui::Area::new("question".into()).pivot(Align2::CENTER_BOTTOM);
     area.fade_in(false).fixed_pos(foot).show(context, |ui| {
-        ui.set_max_width(room.width() - 40.0);
-        theme::dialog().show(ui, |ui| ui.horizontal_wrapped(buttons))
+        // However many moves there are, most of the board stays in view.
+        ui.set_max_size(egui::vec2(room.width() - 40.0, room.height() / 3.0));
+        theme::dialog().show(ui, |ui| {
+            egui::ScrollArea::vertical().show(ui, |ui| ui.horizontal_wrapped(buttons))
+        })
     });
     clicked
 }

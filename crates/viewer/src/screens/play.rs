@@ -142,8 +142,9 @@ impl<G: Viewable> PlayScreen<G> {
     /// What to do next, and the wide button that does it.
     fn next_step(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let live = &mut self.live;
+        let moves = live.timeline.moves().len();
         let text = match &live.entry {
-            Some(entry) => entry.prompt(),
+            Some(entry) => live.timeline.events_before(moves) + &entry.prompt(),
             None if live.is_over() => "The game is over.".into(),
             None if live.can_roll() => "Your roll.".into(),
             None if live.is_thinking() => "Thinking…".into(),
@@ -151,11 +152,10 @@ impl<G: Viewable> PlayScreen<G> {
         };
         prompt(ui, text);
         let (name, is_ready) = match &live.entry {
-            Some(entry) => ("Done", entry.finished().is_some()),
-            None => ("Roll Dice", live.can_roll()),
+            Some(entry) if G::Entry::WAITS_FOR_DONE => ("Done", entry.finished().is_some()),
+            _ => ("Roll Dice", live.can_roll()),
         };
-        let has_dice = live.game.facts().chance != Chance::Never
-            && (live.can_roll() || G::Entry::WAITS_FOR_DONE);
+        let has_dice = live.game.facts().chance == Chance::Throughout || live.can_roll();
         if live.is_over() && live.next_start().is_some() {
             if theme::main_action(ui, "Next Game", true, Some(Key::Space)) {
                 self.go_on_with_series(shared);

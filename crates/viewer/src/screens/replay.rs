@@ -7,9 +7,10 @@ use tdlab_core::game::Details;
 use super::choices::{self, Row};
 use super::picker::Picker;
 use super::study::{self, Change};
+use super::turns::RowKind;
 use super::{Overlay, Shared, comparison, theme, transport, turns, widgets};
 use crate::scene::Viewable;
-use crate::state::{Background, Contender, Reel, Replay, Showing, StudyReader, Timeline};
+use crate::state::{Background, Blunders, Contender, Reel, Replay, Showing, StudyReader, Timeline};
 
 pub struct ReplayScreen<G: Viewable> {
     replay: Option<Replay<G>>,
@@ -49,7 +50,7 @@ impl<G: Viewable> ReplayScreen<G> {
     }
 
     fn adopt(&mut self, opened: Option<Replay<G>>) {
-        if let Some(mut replay) = opened {
+        if let Some(replay) = opened {
             let game = replay.reel.timeline.game.facts().name;
             self.studies.turn_to(replay.showing.study(), game);
             self.replay = Some(replay);
@@ -90,8 +91,12 @@ impl<G: Viewable> ReplayScreen<G> {
         };
         self.hides_study ^= theme::pressed(context, Key::C);
         let study = self.studies.study.as_ref();
-        let shown = (!self.hides_study).then(|| study::show(context, study, &mut replay.showing));
-        match shown.flatten() {
+        let change = if self.hides_study {
+            study::keys(context, &mut replay.showing)
+        } else {
+            study::show(context, study, &mut replay.showing)
+        };
+        match change {
             Some(Change::Checkpoint) => replay.reload(),
             Some(Change::Runs(cursors)) => {
                 shared.to_replay = Showing::of_cursors(cursors, shared.next_seed())
@@ -99,8 +104,7 @@ impl<G: Viewable> ReplayScreen<G> {
             None => {}
         }
         match replay.reel.comparison {
-            Some(_) => study::rival_colours(study, &mut replay.showing)
-                .unwrap_or([theme::FAINT, Color32::WHITE]),
+            Some(_) => study::rival_colours(study, &replay.showing),
             None => theme::RIVALS,
         }
     }
@@ -144,7 +148,7 @@ impl<G: Viewable> ReplayScreen<G> {
 }
 
 fn one_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Shared) {
-    ui.label(replay.showing.title());
+    ui.label(&replay.reel.title);
     let is_behind = replay.is_behind();
     let reel = &replay.reel;
     let ending = reel.early_result.as_deref().unwrap_or_default();
@@ -166,16 +170,20 @@ fn one_game<G: Viewable>(ui: &mut Ui, replay: &mut Replay<G>, shared: &mut Share
     ui.separator();
     let reel = &mut replay.reel;
     turns::players(ui, reel.standings(), &reel.details.players, reel.seconds);
-    theme::section(ui, &format!("Best moves, says {}", reel.advisor));
+    let heading = match &reel.advisor {
+        _ if reel.withheld.is_some() => "Best moves".into(),
+        advisor if *advisor == reel.title => "Best moves, in its own opinion".into(),
+        advisor => format!("Best moves, according to {advisor}"),
+    };
+    theme::section(ui, &heading);
     widgets::room_for_rows(ui, 7.0, &mut |ui| best_moves(ui, reel));
-    let ink = |turn, is_offer| {
-        let [in_move, in_offer] = reel.blunders_in(turn);
+    let ink = |turn, kind| {
+        let Blunders { in_move, in_offer } = reel.blunders_in(turn);
         // An offer that was missed has no row of its own.
         let has_row = reel.timeline.offers.iter().any(|offer| offer.turn == turn);
-        let is_marked = if is_offer {
-            in_offer
-        } else {
-            in_move || in_offer && !has_row
+        let is_marked = match kind {
+            RowKind::Offer => in_offer,
+            RowKind::Move => in_move || in_offer && !has_row,
         };
         if is_marked {
             theme::TROUBLE
@@ -221,16 +229,13 @@ fn best_moves<G: Viewable>(ui: &mut Ui, reel: &Reel<G>) {
         let (_, played) = reel.timeline.turn(turn);
         let arrows = reel.rival_moves().map(Vec::from).unwrap_or_default();
         if let Some(offer) = &reel.opinions[turn - 1].offer {
-            let [_, is_blunder] = reel.blunders_in(turn);
-            let ink = if is_blunder {
+            let ink = if reel.blunders_in(turn).in_offer {
                 theme::TROUBLE
             } else {
                 theme::FAINT
             };
-            theme::line(
-                ui,
-                theme::faint(format!("Cube: {}", offer.in_words())).color(ink),
-            );
+            let text = format!("Before rolling: {}", offer.in_words());
+            theme::line(ui, theme::faint(text).color(ink));
         }
         let mut rows = Vec::new();
         for (rank, choice) in &reel.opinions[turn - 1].choices {

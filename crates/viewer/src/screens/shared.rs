@@ -100,7 +100,14 @@ impl Shared {
     /// What to show for a path, unless the user must pick. A folder's runs join the list, and are
     /// followed.
     pub fn locate(&mut self, path: &Path) -> Result<Option<Showing>> {
-        let (showing, runs) = Showing::locate(path, self.game.facts.name, self.seed)?;
+        let (mut showing, runs) = Showing::locate(path, self.game.facts.name, self.seed)?;
+        // Only a network can judge a pair, so any other player gets the best run alone.
+        if let Some(pair @ Showing::Pair { .. }) = &showing
+            && let Some(name) = &self.advisor
+            && self.game.judge(name).is_err()
+        {
+            showing = pair.runs()[0].cloned().map(Showing::run);
+        }
         if !runs.is_empty() {
             self.add_runs(runs);
             self.watcher.watch(path);

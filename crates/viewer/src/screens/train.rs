@@ -192,7 +192,7 @@ impl Panels {
                     .find(|point| Some(point.0 as u64) == on_board);
                 let reading = shown.map_or(", by training games".into(), |&(games, score)| {
                     let (games, score) = (thousands(games as u64), metric.show(score));
-                    format!(": {score} on the board, after {games} games")
+                    format!(": {score} after {games} games, for the network now playing")
                 });
                 theme::line(ui, metric.title() + &reading);
             });
@@ -209,7 +209,10 @@ impl Panels {
             let promise = "The Play screen will offer the finished network as your AI.";
             return theme::note(ui, promise);
         };
-        ui.colored_label(theme::ACCENT, format!("Ready: {}", shared.own_ais_title()));
+        let score = self.metric.score(&entry.run);
+        let score = score.map_or("not measured".into(), |score| self.metric.show(score));
+        let ready = format!("Your AI is ready. {}: {score}", self.metric.title());
+        ui.colored_label(theme::ACCENT, ready);
         ui.horizontal(|ui| {
             if theme::button(ui, "Play against it") {
                 shared.to_challenge = shared.data.opponent();

@@ -6,10 +6,18 @@ use tdlab_report::{COLOURS, span};
 
 use super::graph::{Graph, Line};
 use super::{theme, widgets};
-use crate::state::RunEntry;
+use crate::state::{RunEntry, run_number};
+
+/// The settings that the screen offers and that its graph does not show.
+const CHOSEN_KEYS: [&str; 4] = [
+    "network.hidden",
+    "learner.method",
+    "learner.lambda",
+    "learner.alpha",
+];
 
 pub struct Trained<'a> {
-    /// Its run's, which has its width in it.
+    /// Its run's.
     pub name: &'a str,
     pub config: &'a Config,
     pub curve: Vec<(f64, f64)>,
@@ -31,13 +39,15 @@ pub fn show(ui: &mut Ui, all: &[Trained], metric: &Column, on_board: Option<u64>
     let skipped = all.len().saturating_sub(COLOURS.len());
     let settings = Vec::from_iter(all[skipped..].iter().map(|it| it.config.training()));
     let mut keys = differing_keys(&Vec::from_iter(&settings));
-    keys.retain(|key| ["learner.method", "learner.lambda", "learner.alpha"].contains(&&**key));
+    keys.retain(|key| CHOSEN_KEYS.contains(&&**key));
     let mut lines = Vec::new();
     ui.horizontal_wrapped(|ui| {
         for ((number, trained), settings) in all.iter().enumerate().skip(skipped).zip(&settings) {
             let colour = theme::colour(COLOURS[number % COLOURS.len()]);
-            let name = format!("{} {}", trained.name, label(settings, &keys));
-            widgets::legend_entry(ui, colour, name.trim());
+            let name =
+                run_number(trained.name).map_or(trained.name.into(), |it| format!("AI {it}"));
+            let name = format!("{name}: {}", label(settings, &keys));
+            widgets::legend_entry(ui, colour, name.trim_end_matches(": "));
             // The untrained network would flatten everything after it.
             let points = trained.curve.iter().filter(|point| point.0 > 0.0);
             lines.push(Line::plain(points.copied().collect(), colour));

@@ -32,8 +32,14 @@ pub fn players(ui: &mut Ui, standings: Standings, titles: &[String; 2], seconds:
     }
 }
 
-/// Gives the colour of a turn's row, or of the row of the offer before it.
-pub type Ink<'a> = &'a dyn Fn(usize, bool) -> Color32;
+/// A turn has a row for its move, and before that one for any offer.
+pub enum RowKind {
+    Move,
+    Offer,
+}
+
+/// Gives the colour of a turn's row.
+pub type Ink<'a> = &'a dyn Fn(usize, RowKind) -> Color32;
 
 /// The turns and the offers between them, scrolled to follow the turn in view. Returns the one
 /// clicked.
@@ -67,7 +73,8 @@ pub fn list(
                 None => (turn.to_string(), head.decision(turn).1, caption(turn)),
             };
             let number = Cell::new(number, theme::FAINT, [0.015, 0.11]);
-            let text = Cell::new(text, ink(turn, offer.is_some()), [0.18, 1.0]);
+            let kind = offer.map_or(RowKind::Move, |_| RowKind::Offer);
+            let text = Cell::new(text, ink(turn, kind), [0.18, 1.0]);
             let row = widgets::row(ui, turn == current && offer.is_none(), &[number, text]);
             let x = row.rect.left() + 0.135 * row.rect.width();
             widgets::paint_side(ui, side, pos2(x, row.rect.center().y), 4.5);

@@ -15,7 +15,7 @@ pub struct Autosave {
     folder: PathBuf,
     /// The game's id, once it has a move.
     pub id: Option<i64>,
-    /// How many moves the library has, and how many of those it had before this sitting.
+    /// How many moves the library has, and how many of those a takeback must leave there.
     known: usize,
     inherited: usize,
     /// How many of the game's changes, and how much time, the library has.
@@ -58,15 +58,18 @@ impl Autosave {
         let kept = live
             .taken_back_to
             .map_or(self.known, |it| it.min(self.known));
-        // What an import or an earlier sitting has stored stays, and this becomes a game of its own.
+        // A finished game stays, as does what an import or an earlier sitting has stored, and this
+        // becomes a game of its own.
         if kept < self.inherited {
             (self.id, self.inherited) = (None, 0);
         }
         let added = live.timeline.written_from(kept);
+        let is_empty = live.timeline.moves().is_empty();
         match self
             .id
             .map(|id| library.extend(id, &live.card, self.known, kept, &added))
         {
+            None | Some(Err(Error::Input(_))) if is_empty => self.id = None,
             // If the game was deleted or has gone another way elsewhere, this one goes on as a new
             // game.
             None | Some(Err(Error::Input(_))) => {
@@ -81,7 +84,13 @@ impl Autosave {
             }
             Some(extended) => extended?,
         }
+        if let Some(id) = self.id.take_if(|_| is_empty) {
+            library.delete(id)?;
+        }
         (self.saved, self.known) = (self.tried, live.timeline.moves().len());
+        if live.game.turn(live.state()).result().is_some() {
+            self.inherited = self.known;
+        }
         live.taken_back_to = None;
         Ok(())
     }

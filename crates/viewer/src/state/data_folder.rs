@@ -43,19 +43,27 @@ impl DataFolder {
     /// The runs that the user has trained, oldest first.
     pub fn trained(&self, game: &str) -> Vec<RunEntry> {
         let mut runs = RunEntry::find(&self.folder, game).unwrap_or_default();
-        let number = |entry: &RunEntry| entry.run.experiment.split('-').nth(2)?.parse::<u64>().ok();
-        runs.sort_by_key(number);
+        runs.sort_by_key(|entry| run_number(&entry.run.experiment));
         runs
     }
 
     pub fn next_run_name(&self, hidden: usize) -> String {
-        let runs = self.folder.join("checkpoints");
-        let mut names = (files::list(&runs).map_or(0, |runs| runs.len()) + 1..)
-            .map(|number| format!("your-ai-{number}-hidden-{hidden}"));
-        names
-            .find(|name| !runs.join(name).exists())
-            .expect("some number is free")
+        let runs = files::list(&self.folder.join("checkpoints")).unwrap_or_default();
+        let numbers = runs
+            .iter()
+            .filter_map(|run| run_number(run.file_name()?.to_str()?));
+        let number = numbers.max().unwrap_or(0).saturating_add(1);
+        format!("your-ai-{number}-hidden-{hidden}")
     }
+}
+
+/// Which of the user's trainings has this name.
+pub fn run_number(name: &str) -> Option<u64> {
+    name.strip_prefix("your-ai-")?
+        .split('-')
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// A player's name, short enough for a panel.

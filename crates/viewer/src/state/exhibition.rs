@@ -84,6 +84,7 @@ impl<G: Viewable> Exhibition<G> {
             let player = game.load_player(&path.to_string_lossy())?;
             let mut table = Table::new(&game, [&*player; 2]);
             table.start = start;
+            table.longest_game = game.facts().longest_game.saturating_sub(kept);
             table.opening = if kept == 0 {
                 game.facts().random_opening
             } else {

@@ -174,7 +174,11 @@ impl<G: Viewable> LiveGame<G> {
         }
         let mut buttons = self.entry.as_ref().map_or(Vec::new(), Entry::buttons);
         for mv in answers {
-            buttons.push((self.game.write_move(self.state(), mv), mv));
+            let mut word = self.game.write_move(self.state(), mv);
+            if let Some(initial) = word.get_mut(..1) {
+                initial.make_ascii_uppercase();
+            }
+            buttons.push((word, mv));
         }
         buttons
     }

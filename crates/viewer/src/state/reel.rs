@@ -14,22 +14,37 @@ use super::{Comparison, Contender, Showing, Standings, Timeline, player_title};
 use crate::library::Library;
 use crate::scene::Viewable;
 
+const NO_JUDGE: &str = "that takes a trained network, and this game comes with none. To use one of \
+                        yours, add `--player` and its run's folder to the command";
+
 /// A game that is to be shown, and where it is from.
 struct Found<G: Viewable> {
     transcript: Transcript<G>,
-    /// Its place from 0, and how many games its source has.
-    place: (usize, usize),
-    seconds: Option<[f64; 2]>,
-    is_fresh: bool,
+    origin: Origin,
+}
+
+enum Origin {
+    /// It has just been played.
+    Fresh,
+    /// With the time that each side used.
+    Library([f64; 2]),
+    /// With its place from 0 among so many games.
+    Recorded { at: usize, count: usize },
+}
+
+/// Where a turn has a blunder.
+#[derive(Default)]
+pub struct Blunders {
+    pub in_move: bool,
+    /// In making or passing over an offer before it.
+    pub in_offer: bool,
 }
 
 impl<G: Viewable> Found<G> {
-    fn of(game: &G, any: &dyn AnyTranscript, place: (usize, usize)) -> Result<Self> {
+    fn of(game: &G, any: &dyn AnyTranscript, origin: Origin) -> Result<Self> {
         Ok(Self {
             transcript: Transcript::from_written(game, any.written())?,
-            place,
-            seconds: None,
-            is_fresh: false,
+            origin,
         })
     }
 
@@ -41,21 +56,23 @@ impl<G: Viewable> Found<G> {
         if files.is_empty() {
             (at, count) = (number as usize % games.len(), games.len());
         }
-        Self::of(game, &*games[at % games.len()], (at, count))
+        Self::of(
+            game,
+            &*games[at % games.len()],
+            Origin::Recorded { at, count },
+        )
     }
 
     fn fresh(game: &G, kind: &GameKind, players: [&str; 2], dice: u64) -> Result<Self> {
         let players = [&kind.player(players[0])?, &kind.player(players[1])?];
-        let found = Self::of(game, &*kind.record(players, "", dice, 0)?, (0, 0))?;
-        Ok(Self {
-            is_fresh: true,
-            ..found
-        })
+        Self::of(game, &*kind.record(players, "", dice, 0)?, Origin::Fresh)
     }
 }
 
 pub struct Reel<G: Viewable> {
     pub timeline: Timeline<G>,
+    /// Of its source, unless two networks play each other.
+    pub title: String,
     pub details: Details,
     /// The time that each side used, if it is known.
     pub seconds: Option<[f64; 2]>,
@@ -91,13 +108,8 @@ impl<G: Viewable> Reel<G> {
             Showing::File { path, number } => Found::recorded(game, kind, path, *number)?,
             Showing::Saved { folder, id } => {
                 let (card, transcript) = Library::open(folder)?.load(game, *id)?;
-                let seconds = (card.seconds != [0.0; 2]).then_some(card.seconds);
-                Found {
-                    transcript,
-                    place: (0, 0),
-                    seconds,
-                    is_fresh: false,
-                }
+                let origin = Origin::Library(card.seconds);
+                Found { transcript, origin }
             }
             Showing::Checkpoint { number, .. } => Found::fresh(game, kind, both, *number)?,
             Showing::Run { cursor, number } => {
@@ -113,14 +125,18 @@ impl<G: Viewable> Reel<G> {
         };
         let mut reel = Self::of(game, &found);
         match (judge, game.check_can_be_judged(reel.timeline.last_state())) {
-            (None, _) => reel.withheld = Some("--player names a network to judge them".into()),
+            (None, _) => reel.withheld = Some(NO_JUDGE.into()),
             (_, Err(reason)) => reel.withheld = Some(reason.to_string()),
             (Some(judge), Ok(())) => {
                 let mut advisor = game.load_advisor(judge)?;
                 reel.opinions = advisor.opinions(game, &found.transcript, usize::MAX)?;
             }
         }
-        reel.advisor = judge.map_or("nobody".into(), player_title);
+        reel.title = showing.title(game.facts().name);
+        reel.advisor = match judge {
+            Some(_) if judge == checkpoint.as_deref() => reel.title.clone(),
+            _ => judge.map(player_title).unwrap_or_default(),
+        };
         if checkpoint.is_some() {
             reel.details.players = ["self-play"; 2].map(String::from);
         }
@@ -159,43 +175,46 @@ impl<G: Viewable> Reel<G> {
 
     fn of(game: &G, found: &Found<G>) -> Self {
         let transcript = &found.transcript;
+        let (place, count, seconds) = match found.origin {
+            Origin::Fresh => ("fresh".into(), 0, None),
+            Origin::Library(seconds) => (String::new(), 0, Some(seconds)),
+            Origin::Recorded { count: 1, .. } => ("recorded".into(), 1, None),
+            Origin::Recorded { at, count } => (format!("game {} of {count}", at + 1), count, None),
+        };
         Self {
+            title: String::new(),
             timeline: Timeline::new(game, transcript.start(game), &transcript.moves),
             early_result: transcript
                 .has_ended_early()
                 .then(|| transcript.verdict(game)),
             details: transcript.details.clone(),
-            seconds: found.seconds,
+            seconds: seconds.filter(|&it| it != [0.0; 2]),
             advisor: String::new(),
             opinions: Vec::new(),
             withheld: None,
             comparison: None,
-            place: match found.place {
-                _ if found.is_fresh => "fresh".into(),
-                (_, 0) => String::new(),
-                (_, 1) => "recorded".into(),
-                (at, count) => format!("game {} of {count}", at + 1),
-            },
-            count: found.place.1 as u64,
+            place,
+            count: count as u64,
             problem: transcript.problem.clone(),
-            is_fresh: found.is_fresh,
+            is_fresh: matches!(found.origin, Origin::Fresh),
         }
     }
 
-    /// Whether a turn's move is a blunder, and whether what was done about an offer before it is.
-    pub fn blunders_in(&self, turn: usize) -> [bool; 2] {
+    pub fn blunders_in(&self, turn: usize) -> Blunders {
         let least = self.timeline.game.facts().blunder;
         let opinion = turn.checked_sub(1).and_then(|at| self.opinions.get(at));
-        opinion.map_or([false; 2], |it| {
-            [it.move_loses(least), it.offer_loses(least)]
+        opinion.map_or(Blunders::default(), |it| Blunders {
+            in_move: it.move_loses(least),
+            in_offer: it.offer_loses(least),
         })
     }
 
     /// Whether a turn is worth stopping at: a disagreement between two networks, or else a blunder.
     pub fn is_notable(&self, turn: usize) -> bool {
+        let Blunders { in_move, in_offer } = self.blunders_in(turn);
         match &self.comparison {
             Some(comparison) => comparison.at(turn).is_some(),
-            None => self.blunders_in(turn).contains(&true),
+            None => in_move || in_offer,
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tdlab_core::{Error, Result};
 use tdlab_experiment::{Column, PlanRecord, RunFolder, Stage, StoredRun, load_runs};
-use tdlab_report::{Group, Seed, most_typical_first};
+use tdlab_report::{Group, Seed, most_typical_first, thousands};
 
 use super::Background;
 
@@ -49,15 +49,19 @@ impl RunEntry {
         for run in runs {
             let shelf = (
                 run.experiment.clone(),
-                study_of(&run),
+                study_of(&run, folder),
                 run.status.stage == Stage::Tuning,
             );
             shelves.entry(shelf).or_default().push(run);
         }
         let mut entries = Vec::new();
         for ((_, study, _), runs) in shelves {
-            let metric = Column::first_of(&Column::shared(&runs.iter().collect::<Vec<_>>()));
             let record = PlanRecord::read(&study).ok().flatten();
+            // As the report does, so that both have the same leaders.
+            let strengths = Column::shared(&Vec::from_iter(&runs));
+            let deciding = record.as_ref().and_then(|it| it.until()?.metric.as_deref());
+            let metric =
+                Column::choose(deciding, &strengths).unwrap_or(Column::first_of(&strengths));
             let mut groups = Group::all(runs);
             let merit = |group: &Group| {
                 let score = group.latest(&metric);
@@ -126,6 +130,10 @@ impl RunEntry {
         self.real_path == other.real_path
     }
 
+    pub fn is_same_configuration(&self, other: &Self) -> bool {
+        self.real_path.parent() == other.real_path.parent()
+    }
+
     pub fn title(&self) -> String {
         format!("{}, seed {}", self.group, self.run.seed)
     }
@@ -156,11 +164,13 @@ impl RunEntry {
     }
 }
 
-/// The folder of a run's experiment. A run that has been copied elsewhere is its own.
-fn study_of(run: &StoredRun) -> PathBuf {
+/// The folder of a run's experiment. Runs that have been moved or copied elsewhere go with the
+/// others in the folder that was searched.
+fn study_of(run: &StoredRun, searched: &Path) -> PathBuf {
     let is_its_own = |root: &PathBuf| PlanRecord::is_in(root) || root.ends_with(&run.experiment);
     let root = PlanRecord::root_of(&run.folder).filter(is_its_own);
-    root.unwrap_or_else(|| run.folder.path.clone())
+    root.or_else(|| searched.canonicalize().ok())
+        .unwrap_or(searched.into())
 }
 
 fn configuration_folder(run: &StoredRun) -> String {
@@ -227,6 +237,11 @@ impl RunCursor {
             games,
             is_following: false,
         })
+    }
+
+    pub fn title(&self) -> String {
+        let games = thousands(self.games);
+        format!("{}, after {games} games", self.entry.title())
     }
 
     pub fn path(&self) -> PathBuf {

@@ -51,7 +51,10 @@ impl Showing {
 
     /// One experiment's two strongest configurations, or its only one.
     fn leaders(runs: &[RunEntry], seed: u64) -> Option<Self> {
-        if runs.iter().any(|entry| entry.study != runs[0].study) {
+        let is_another = |it: &RunEntry| {
+            it.study != runs[0].study || it.run.experiment != runs[0].run.experiment
+        };
+        if runs.iter().any(is_another) {
             return None;
         }
         let rivals = runs.chunk_by(|a, b| a.group == b.group);
@@ -74,15 +77,23 @@ impl Showing {
         })
     }
 
+    /// The run of each contender that has one. A run that plays itself is the first.
+    pub fn runs(&self) -> [Option<&RunEntry>; 2] {
+        match self {
+            Self::Run { cursor, .. } => [Some(&cursor.entry), None],
+            Self::Pair { contenders, .. } => contenders.each_ref().map(|it| match it {
+                Contender::Run(cursor) => Some(&cursor.entry),
+                Contender::Named(_) => None,
+            }),
+            _ => [None; 2],
+        }
+    }
+
     /// The folder of the experiment that all its runs belong to.
-    pub fn study(&mut self) -> Option<PathBuf> {
-        let is_a_pair = matches!(self, Self::Pair { .. });
-        match &self.cursors()[..] {
-            [only] if !is_a_pair => Some(only.entry.study.clone()),
-            [first, second] if first.entry.study == second.entry.study => {
-                Some(first.entry.study.clone())
-            }
-            _ => None,
+    pub fn study(&self) -> Option<PathBuf> {
+        match self.runs() {
+            [Some(first), Some(second)] if first.study != second.study => None,
+            [first, second] => Some(first.or(second)?.study.clone()),
         }
     }
 
@@ -115,12 +126,17 @@ impl Showing {
         })
     }
 
-    pub fn title(&self) -> String {
+    /// This may read a run's folder.
+    pub fn title(&self, game: &str) -> String {
         match self {
-            Self::Run { cursor, .. } => cursor.entry.title(),
+            Self::Run { cursor, .. } => cursor.title(),
             Self::Saved { id, .. } => format!("Game {id} of the library"),
             Self::File { path, .. } | Self::Checkpoint { path, .. } => {
-                path.file_name().unwrap_or_default().display().to_string()
+                let checkpoint = RunFolder::checkpoint_behind(path);
+                match checkpoint.and_then(|it| RunCursor::at_file(&it, game)) {
+                    Some(cursor) => cursor.title(),
+                    None => path.file_name().unwrap_or_default().display().to_string(),
+                }
             }
             Self::Pair { .. } => String::new(),
         }

@@ -1,5 +1,6 @@
 //! The experiment that a replay's checkpoints belong to: its answer and its curves.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -10,6 +11,8 @@ use tdlab_report::{Look, Point, Report, ReportOptions, without_untrained};
 
 use super::runs::seconds_until_next_look;
 use super::{Background, RunEntry};
+
+const UNPLAYED: &str = "The answer needs head-to-head matches, which `tdlab report` plays.";
 
 pub struct Study {
     pub title: String,
@@ -33,13 +36,20 @@ pub struct Configuration {
 }
 
 impl Study {
-    /// What `tdlab report` says or, while there is more to train, what its page does.
+    /// What `tdlab report` says or, while there is more to train, what its page does. Matches can
+    /// take hours, so it only looks up those that have been played.
     pub fn read(folder: &Path, game: &str) -> Result<Self> {
         let (folders, is_over) = ([folder.to_owned()], Overview::read(folder)?.is_over());
-        let report = if is_over {
-            Report::new(&folders, &ReportOptions::default(), &|_, _| true)?
-        } else {
-            Report::so_far(&folders, None)?
+        let has_declined = Cell::new(false);
+        let decline = |_, _| {
+            has_declined.set(true);
+            false
+        };
+        let whole = is_over.then(|| Report::new(&folders, &ReportOptions::default(), &decline));
+        let lacks_matches = has_declined.get() && matches!(whole, Some(Err(_)));
+        let report = match whole {
+            Some(report) if !lacks_matches => report?,
+            _ => Report::so_far(&folders, None)?,
         };
         let (runs, metric) = (RunEntry::find(folder, game)?, &report.metric);
         let curves = without_untrained(report.ranked().map(|it| it.curve(metric)).collect());
@@ -55,7 +65,10 @@ impl Study {
                 seeds: runs.iter().filter(is_own).cloned().collect(),
             });
         }
-        let (headline, caveats) = report.headline();
+        let (mut headline, caveats) = report.headline();
+        if lacks_matches {
+            headline.text = UNPLAYED.into();
+        }
         Ok(Self {
             title: report.title.clone(),
             answer: headline.text,
@@ -80,8 +93,9 @@ pub struct StudyReader {
     folder: Option<PathBuf>,
     pub study: Option<Study>,
     /// Also gives the seconds that it took.
-    reading: Background<(Study, f32)>,
+    reading: Background<(Result<Study>, f32)>,
     seconds_to_wait: Option<f32>,
+    is_first_reading: bool,
 }
 
 impl StudyReader {
@@ -90,6 +104,7 @@ impl StudyReader {
         if folder != self.folder {
             *self = Self {
                 folder,
+                is_first_reading: true,
                 ..Self::default()
             };
             self.begin(game);
@@ -101,14 +116,14 @@ impl StudyReader {
         if let Some(folder) = self.folder.clone() {
             self.reading = Background::spawn(move || {
                 let clock = Instant::now();
-                Ok((Study::read(&folder, game)?, clock.elapsed().as_secs_f32()))
+                Ok((Study::read(&folder, game), clock.elapsed().as_secs_f32()))
             });
         }
     }
 
     /// Whether there is a study, or soon will be.
     pub fn is_open(&self) -> bool {
-        self.study.is_some() || self.reading.is_busy()
+        self.study.is_some() || self.is_first_reading && self.reading.is_busy()
     }
 
     /// Returns whether the study has just been read.
@@ -117,28 +132,28 @@ impl StudyReader {
         if self.seconds_to_wait.is_some_and(|left| left < 0.0) {
             self.begin(game);
         }
-        let read = self.reading.poll();
+        let read = self.reading.poll()?;
         self.adopt(read)
     }
 
     pub fn wait(&mut self) -> Result<bool> {
-        let read = self.reading.wait();
+        let read = self.reading.wait()?;
         self.adopt(read)
     }
 
-    fn adopt(&mut self, read: Result<Option<(Study, f32)>>) -> Result<bool> {
-        match read {
-            Ok(None) => return Ok(false),
-            Ok(Some((study, spent))) => {
-                self.seconds_to_wait = (!study.is_over).then(|| seconds_until_next_look(spent));
-                self.study = Some(study);
-            }
-            // A running experiment moves its folders now and then.
-            Err(_) if self.study.is_some() => {
-                self.seconds_to_wait = Some(seconds_until_next_look(0.0))
-            }
-            Err(error) => return Err(error),
+    /// A running experiment moves its folders now and then, so a reading that fails is tried again.
+    /// Only the first one's failure is reported.
+    fn adopt(&mut self, read: Option<(Result<Study>, f32)>) -> Result<bool> {
+        let Some((study, spent)) = read else {
+            return Ok(false);
+        };
+        let is_final = study.as_ref().is_ok_and(|study| study.is_over);
+        self.seconds_to_wait = (!is_final).then(|| seconds_until_next_look(spent));
+        let is_first = std::mem::take(&mut self.is_first_reading);
+        if study.is_err() && !is_first {
+            return Ok(false);
         }
+        self.study = Some(study?);
         Ok(true)
     }
 }

@@ -336,6 +336,8 @@ fn training_leaves_an_opponent_and_a_run_and_cancelling_keeps_the_old_ones() {
         .into_iter()
         .map(|it| it.run.experiment);
     assert!(names.eq(["your-ai-1-hidden-8"]));
+    std::fs::create_dir(folder.path().join("checkpoints/your-ai-7-hidden-4")).unwrap();
+    assert_eq!(data.next_run_name(8), "your-ai-8-hidden-8");
 }
 
 #[test]
@@ -492,6 +494,13 @@ fn an_experiment_opens_with_its_best_two_and_a_contender_must_be_one() {
         assert_eq!(read.configurations[0].look.colour, tdlab_report::COLOURS[1]);
         std::fs::write(&thinned, bytes).unwrap();
     }
+
+    // Runs that are moved out of their experiment's folder stay together.
+    let moved = folder.path().join("moved");
+    std::fs::rename(best, &moved).unwrap();
+    let (showing, seeds) = Showing::locate(&moved, "backgammon", 1).unwrap();
+    assert_eq!(showing.unwrap().study(), moved.canonicalize().ok());
+    assert_eq!(seeds[0].seeds, 2);
 }
 
 #[test]
@@ -556,8 +565,8 @@ fn a_wrong_double_has_a_row_and_is_the_blunder_that_analyse_finds() {
         (2, Side::Second, "doubles to 2")
     );
     assert_eq!(
-        (reel.notable_turns(), reel.blunders_in(2)),
-        (vec![2], [false, true])
+        (reel.notable_turns(), reel.blunders_in(2).in_move),
+        (vec![2], false)
     );
 
     let champion = tdlab_games::load::<Backgammon>("champion").unwrap();
@@ -651,4 +660,49 @@ fn a_chess_move_is_taken_back_and_a_game_resigned_in_the_library_too() {
             .map(|it| it.length)
             .eq([2, 4])
     );
+}
+
+#[test]
+fn a_takeback_leaves_a_finished_game_in_the_library_and_never_an_empty_one() {
+    let folder = tempdir().unwrap();
+    let setup = Setup {
+        players: [HUMAN; 2].map(String::from),
+        ..Setup::default()
+    };
+    let mut game = LiveGame::new(&Chess, setup, Chess.start()).unwrap();
+    let mut autosave = Autosave::new(folder.path().into(), None, &game);
+    let library = Library::open(folder.path()).unwrap();
+    // The length and result of each game, newest first.
+    let mut stored_after = |steps: &str| {
+        for step in steps.split(' ') {
+            match step {
+                "back" => game.take_back(),
+                text => game.play(Chess.read_move(game.state(), text).unwrap()),
+            }
+            autosave.follow(&mut game).unwrap();
+        }
+        let all = library.list(None).unwrap();
+        Vec::from_iter(all.iter().map(|it| (it.length, it.card.result)))
+    };
+    let mate = (4, Some(-1));
+    assert!(stored_after("e4 back").is_empty());
+    assert_eq!(stored_after("f3 e5 g4 Qh4#"), [mate]);
+    assert_eq!(stored_after("back a6 a3"), [(5, None), mate]);
+    assert_eq!(stored_after("back back back back back"), [mate]);
+}
+
+#[test]
+fn a_beaver_is_not_judged_as_another_move_and_a_raccoon_has_a_row() {
+    let text = "Game 1\n a : 0  b : 0\n 1) 31: 8/5 6/5  61: 13/7 8/7\n";
+    let mut game = Backgammon.import(text).remove(0);
+    let start = Backgammon.start().with_cube();
+    game.start = Some(start);
+    game.moves
+        .extend([Move::Double, Move::Beaver, Move::Raccoon]);
+    let timeline = Timeline::new(&Backgammon, start, &game.moves);
+    let rows = timeline.offers.iter().map(|it| &*it.caption);
+    assert!(rows.eq(["doubles to 2", "raccoons to 8"]));
+    let mut champion = Backgammon.load_advisor("champion").unwrap();
+    let opinions = champion.opinions(&Backgammon, &game, usize::MAX).unwrap();
+    assert!(opinions[1].played.is_some() && opinions[2].played.is_none());
 }

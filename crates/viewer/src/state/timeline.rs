@@ -1,6 +1,6 @@
 //! A game's moves and states, and the place in them that is shown.
 
-use tdlab_core::game::{Chance, Side, Turn};
+use tdlab_core::game::{Chance, Side, Turn, listed};
 
 use super::Playhead;
 use crate::scene::{Shot, Viewable};
@@ -55,7 +55,7 @@ impl<G: Viewable> Timeline<G> {
         let state = &self.states[self.moves.len()];
         let decider = match self.game.turn(state) {
             Turn::Decide(side) => Some(side),
-            Turn::Chance(side) if self.game.offer(state) == Some(mv) => {
+            Turn::Chance(side) if !listed(&self.game, state).contains(&mv) => {
                 let (turn, caption) = (self.head.turns() + 1, self.game.caption(state, mv));
                 self.offers.push(Offer {
                     turn,
@@ -130,7 +130,19 @@ impl<G: Viewable> Timeline<G> {
 
     pub fn caption(&self, number: usize) -> String {
         let (state, mv) = self.turn(number);
-        self.game.caption(state, mv)
+        let (at, _) = self.head.decision(number);
+        self.events_before(at) + &self.game.caption(state, mv)
+    }
+
+    /// Such as `(3) `: what chance has done just before a move, if the game does not show it.
+    pub fn events_before(&self, end: usize) -> String {
+        let is_event = |&at: &usize| matches!(self.game.turn(&self.states[at]), Turn::Chance(_));
+        let first = (0..end).rev().take_while(is_event).last();
+        let Some(first) = first.filter(|_| !G::SHOWS_CHANCE) else {
+            return String::new();
+        };
+        let write = |at: usize| self.game.write_move(&self.states[at], self.moves[at]);
+        format!("({}) ", Vec::from_iter((first..end).map(write)).join(", "))
     }
 
     /// A move that has just finished stays in view, with its dice, until the next begins.
