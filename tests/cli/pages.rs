@@ -109,6 +109,28 @@ fn watching_follows_a_clusters_tasks_and_ends_with_the_report() {
 }
 
 #[test]
+fn a_page_stops_reloading_when_no_report_follows() {
+    let sandbox = Sandbox::tiny("sweep.learner.lambda = [0.1, 0.9]");
+    sandbox.succeed("run trial.toml --only 0");
+    std::thread::scope(|scope| {
+        scope.spawn(|| sandbox.refuse("report trial.toml --watch --baseline absent", "absent"));
+        wait_until(|| sandbox.has(PAGE));
+        sandbox.succeed("run trial.toml --only 1");
+    });
+    assert_has(sandbox.read(PAGE), "\"following\":null");
+}
+
+#[test]
+fn a_label_names_the_baseline_whatever_tuning_picks_for_it() {
+    let sandbox = Sandbox::tiny(
+        "sweep.learner.alpha = [0.1, 0.2]\nconfirm = { tune = 'learner.alpha', seeds = [9] }\n\
+         variants = [{ label = 'A', learner.lambda = 0 }, { label = 'B', learner.lambda = 1 }]",
+    );
+    let told = sandbox.fail("run trial.toml --baseline A", 0, "Tuning picked A, alpha=");
+    assert_has(&told, "The baseline is #");
+}
+
+#[test]
 fn a_match_saves_the_very_games_that_it_has_counted() {
     let sandbox = Sandbox::new("");
     for (options, saved) in [

@@ -22,7 +22,7 @@ pub use export::save::PAGE;
 pub use figures::axes::{reach, round_ticks, span};
 pub use figures::figure::png;
 pub use options::ReportOptions;
-pub use page::html::waiting_page;
+pub use page::html::{is_reloading, waiting_page};
 pub use page::replays::{Replays, Source, games_of};
 pub use report::Report;
 pub use runs::curve::{Point, without_untrained};

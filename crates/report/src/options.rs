@@ -120,8 +120,10 @@ impl ReportOptions {
             return Ok(Some(place));
         }
         let fits = |&place: &usize| {
-            let (_, settings) = configurations[place];
-            wanted.split(',').all(|setting| has(settings, setting))
+            let (label, settings) = configurations[place];
+            // A variant's label is followed by what is swept or tuned besides.
+            label.starts_with(&format!("{wanted}, "))
+                || wanted.split(',').all(|setting| has(settings, setting))
         };
         let fitting: Vec<usize> = (0..labels.len()).filter(fits).collect();
         if let [place] = fitting[..] {

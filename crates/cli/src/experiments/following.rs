@@ -1,11 +1,12 @@
 //! Keeping an experiment's page up to date while it runs.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use tdlab_core::{Result, fault};
-use tdlab_report::{PAGE, Report};
+use tdlab_report::{PAGE, Report, is_reloading};
 
 use crate::terminal::output::say;
 
@@ -15,7 +16,7 @@ const SHARE_OF_A_CORE: f64 = 0.05;
 
 pub struct Follower<'a> {
     folder: [PathBuf; 1],
-    plots: &'a Path,
+    plots: PathBuf,
     metric: Option<&'a str>,
     /// Until the next page is due.
     pub pause: Duration,
@@ -23,10 +24,10 @@ pub struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(folder: &Path, plots: &'a Path, metric: Option<&'a str>) -> Self {
+    pub fn new(folder: &Path, plots: &Path, metric: Option<&'a str>) -> Self {
         Self {
             folder: [folder.into()],
-            plots,
+            plots: plots.into(),
             metric,
             pause: SHORTEST_PAUSE,
             has_written: false,
@@ -41,7 +42,7 @@ impl<'a> Follower<'a> {
     }
 
     fn write(&self, refresh: Option<Duration>) -> Result<()> {
-        Report::so_far(&self.folder, self.metric)?.save_page(self.plots, refresh)
+        Report::so_far(&self.folder, self.metric)?.save_page(&self.plots, refresh)
     }
 
     /// Writes a page that reloads itself.
@@ -51,13 +52,6 @@ impl<'a> Follower<'a> {
         self.pause = clock.elapsed().div_f64(SHARE_OF_A_CORE).max(SHORTEST_PAUSE);
         self.has_written |= written.is_ok();
         written
-    }
-
-    /// For when no report follows: tries to leave a page that no longer reloads itself.
-    pub fn leave(&self) {
-        if self.has_written {
-            self.write(None).ok();
-        }
     }
 
     /// Does `work`, and refreshes the page meanwhile.
@@ -76,5 +70,15 @@ impl<'a> Follower<'a> {
             drop(working);
             done
         })
+    }
+}
+
+/// If no report has taken the page's place, tries to leave one that no longer reloads itself.
+impl Drop for Follower<'_> {
+    fn drop(&mut self) {
+        let page = || fs::read_to_string(self.plots.join(PAGE));
+        if self.has_written && page().is_ok_and(|page| is_reloading(&page)) {
+            fault::catch_all(|cause| cause, || self.write(None)).ok();
+        }
     }
 }

@@ -83,6 +83,10 @@ impl ReportArgs {
 pub fn say_where(plots: &Path) {
     let page = plots.join(PAGE);
     say(format!("\nCurves and the full report: {}", page.display()));
+    let paper = plots.join("paper");
+    if paper.is_dir() {
+        say(format!("For a paper: {}", paper.display()));
+    }
 }
 
 impl Args {
@@ -92,9 +96,10 @@ impl Args {
         }
         let mut options = self.report.options();
         options.all = self.all;
-        if self.watch {
-            self.follow(options.metric.as_deref())?;
-            stop::check()?;
+        let metric = options.metric.as_deref();
+        let _follower = self.watch.then(|| self.follow(metric)).transpose()?;
+        if stop::is_requested() {
+            return Ok(());
         }
         let report = Report::new(&self.folders, &options, &watch_matches())?;
         let plots = self.plots_folder(&report.title);
@@ -105,12 +110,13 @@ impl Args {
     }
 
     /// Returns once nothing more will be trained, or a stop is requested.
-    fn follow(&self, metric: Option<&str>) -> Result<()> {
+    fn follow<'a>(&self, metric: Option<&'a str>) -> Result<Follower<'a>> {
         stop_on_signals()?;
         let [folder] = &self.folders[..] else {
             refuse!("--watch follows one experiment, so name one folder");
         };
         let title = Report::so_far(&self.folders, None).map(|report| report.title);
+        let has_begun = title.is_ok();
         let name = title.unwrap_or(
             folder
                 .file_name()
@@ -126,7 +132,7 @@ impl Args {
             match follower.refresh() {
                 Ok(()) => {}
                 // A cluster's queue may be long.
-                Err(Error::Input(_)) if !follower.has_written => {
+                Err(Error::Input(_)) if !has_begun && !follower.has_written => {
                     files::save(&page, waiting_page(&name, follower.pause))?
                 }
                 Err(error) => say(format!("warning: the page was not refreshed: {error}")),
@@ -134,13 +140,12 @@ impl Args {
             let clock = Instant::now();
             while clock.elapsed() < follower.pause {
                 if stop::is_requested() {
-                    follower.leave();
-                    return Ok(());
+                    return Ok(follower);
                 }
                 std::thread::sleep(stop::POLL);
             }
         }
-        Ok(())
+        Ok(follower)
     }
 
     /// `A/checkpoints/B` reports to `A/plots/B`. Anything else is named after its experiments, and

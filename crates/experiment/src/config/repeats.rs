@@ -186,7 +186,7 @@ mod tests {
             let text = format!("sweep.network = {{ hidden = [[], 4], activation = {listed} }}");
             let mut kept = labels(&text, &[]);
             kept.sort();
-            let expected = ["relu, hidden=", "relu, hidden=4", "tanh, hidden=4"];
+            let expected = ["relu, hidden=4", "relu, hidden=none", "tanh, hidden=4"];
             assert_eq!(kept, expected.map(|rest| format!("activation={rest}")));
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tdlab_learn::LearnerConfig;
 
 use crate::config::confirm::Confirm;
-use crate::config::settings::{Settings, plain, sort_by_values, whole_label};
+use crate::config::settings::{Settings, plain, sort_by_values};
 
 /// Means that are closer than this differ only by the rounding of their sums.
 const ROUNDING: f64 = 1e-12;
@@ -70,15 +70,9 @@ impl Confirm {
 
     /// Says which settings tied after the tuning step `step`. `score` is theirs, with the metric's
     /// name.
-    pub fn tie_warning(
-        &self,
-        step: usize,
-        variations: &[Settings],
-        tie: &Tie,
-        score: &str,
-    ) -> String {
+    pub fn tie_warning(&self, step: usize, labels: &[&str], tie: &Tie, score: &str) -> String {
         let names = |members: &[usize]| {
-            let name = |&member: &usize| whole_label(&variations[member]);
+            let name = |&member: &usize| labels[member].to_owned();
             let mut names: Vec<String> = members.iter().take(MOST_TIED_NAMED).map(name).collect();
             if members.len() > MOST_TIED_NAMED {
                 names.push(format!("and {} more", members.len() - MOST_TIED_NAMED));
@@ -99,7 +93,12 @@ impl Confirm {
     }
 
     /// A warning for each winner whose tuned value is the least or the greatest of its contest.
-    pub fn edge_warnings(&self, variations: &[Settings], winners: &[usize]) -> Vec<String> {
+    pub fn edge_warnings(
+        &self,
+        variations: &[Settings],
+        labels: &[&str],
+        winners: &[usize],
+    ) -> Vec<String> {
         let mut warnings = Vec::new();
         for (members, &winner) in self.contests.iter().zip(winners) {
             for key in &self.tune {
@@ -115,7 +114,7 @@ impl Confirm {
                     warnings.push(format!(
                         "Tuning picked {}, whose `{key}` is at the edge of the values tried, so a \
                          better one may lie beyond. Extend the grid, and run the experiment again.",
-                        whole_label(&variations[winner])
+                        labels[winner]
                     ));
                 }
             }

@@ -402,21 +402,21 @@ impl<'a> Pipeline<'a> {
                 strengths.insert(number, metric.sign() * sample.mean());
             }
         }
-        let label = |number: usize| &self.record.configurations[number].label;
+        let labels = Vec::from_iter(self.record.configurations.iter().map(|it| &*it.label));
         let score = |number: usize| {
             let shown = metric.show(metric.sign() * strengths[&number]);
             format!("{} {shown}", metric.name)
         };
-        let no_winner = |member| {
+        let no_winner = |member: usize| {
             Error::Failed(format!(
                 "no winner can be picked among {} and its rivals: all that were left diverged",
-                label(member)
+                labels[member]
             ))
         };
         let choice = confirm.choose(step, variations, &strengths);
         let choice = choice.map_err(no_winner)?;
         for tie in &choice.ties {
-            let warning = confirm.tie_warning(step, variations, tie, &score(tie.members[0]));
+            let warning = confirm.tie_warning(step, &labels, tie, &score(tie.members[0]));
             self.news.push(warning.clone());
             self.record.tuning_warnings.push(warning);
         }
@@ -427,10 +427,10 @@ impl<'a> Pipeline<'a> {
             self.news.push(news);
         } else {
             for &winner in &choice.survivors {
-                let news = format!("Tuning picked {} ({}).", label(winner), score(winner));
+                let news = format!("Tuning picked {} ({}).", labels[winner], score(winner));
                 self.news.push(news);
             }
-            let warnings = confirm.edge_warnings(variations, &choice.survivors);
+            let warnings = confirm.edge_warnings(variations, &labels, &choice.survivors);
             self.record.tuning_warnings.extend(warnings);
         }
         self.record.decisions.survivors.push(choice.survivors);

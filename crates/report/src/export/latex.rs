@@ -8,6 +8,10 @@ use crate::wording::printable;
 const GREEK: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi \
                      mathrm{o} pi rho varsigma sigma tau upsilon varphi chi psi omega";
 
+/// Others of that kind, each followed by its command.
+const SYMBOLS: &str = "ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega →to ←gets ≤le ≥ge \
+                       ≠ne ≈approx ∞infty";
+
 /// Text that is set as it stands.
 fn escaped(text: &str) -> String {
     let characters = Vec::from_iter(printable(text).chars());
@@ -31,6 +35,11 @@ fn escaped(text: &str) -> String {
         '-' if characters.get(at + 1) == Some(&'-') => "-{}".into(),
         'α'..='ω' => {
             let name = GREEK.split(' ').nth(character as usize - 'α' as usize);
+            format!("$\\{}$", name.unwrap_or_default())
+        }
+        _ if !character.is_ascii() && SYMBOLS.contains(character) => {
+            let mut symbols = SYMBOLS.split(' ');
+            let name = symbols.find_map(|it| it.strip_prefix(character));
             format!("$\\{}$", name.unwrap_or_default())
         }
         '\n' | '\t' => " ".into(),
@@ -63,7 +72,7 @@ pub fn figure(figure: &Figure, file_stem: &str) -> String {
     let caption = escaped(&format!("{}. {}", figure.title, figure.caption));
     format!(
         "\\begin{{figure}}\n\\centering\n\\includegraphics{{{file_stem}.pdf}}\n\
-         \\caption{{{caption}}}\n\\end{{figure}}\n\n"
+         \\caption{{{caption}}}\n\\label{{fig:{file_stem}}}\n\\end{{figure}}\n\n"
     )
 }
 
@@ -74,4 +83,5 @@ fn users_text_is_no_command() {
     let written = "{[}1] \\textbackslash{}input\\{x\\} 5\\% \\& \\$a\\_b\\textasciicircum{}c\\$ \
                    \\#\\textasciitilde{} $<$$\\lambda$$>$ $-$2 a-1 -{}-$\\omega$";
     assert_eq!(escaped(text), written);
+    assert_eq!(escaped("Δ → é"), "$\\Delta$ $\\to$ é");
 }

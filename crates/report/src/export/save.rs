@@ -1,5 +1,6 @@
 //! Writing a report's folder.
 
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::figures::choice::FILE_STEMS;
 use crate::figures::figure::{Figure, Layout, pdf};
 use crate::report::Report;
 use crate::tables::table::Medium;
+use crate::text::answer::is_corrected;
 
 pub const PAGE: &str = "report.html";
 const PAPER: &str = "paper";
@@ -19,6 +21,7 @@ impl Report {
     /// Writes the figures, the CSV files and the page. What a paper needs is written if it was asked
     /// for now or earlier, since it must not be left to say something else.
     pub fn save(&self, folder: &Path) -> Result<()> {
+        let _turn = wait_for_turn(folder);
         let figures = self.figures();
         save_figures(folder, &figures, "png", &|figure| {
             let layout = Layout::Alone(&self.title);
@@ -34,6 +37,7 @@ impl Report {
 
     /// Writes the page alone. `refresh` is how soon that will be done again, if it will.
     pub fn save_page(&self, folder: &Path, refresh: Option<Duration>) -> Result<()> {
+        let _turn = wait_for_turn(folder);
         files::save(&folder.join(PAGE), self.page(&self.figures(), refresh)?)
     }
 
@@ -50,11 +54,27 @@ impl Report {
         scores.notes.insert(0, self.answer());
         files::save(&folder.join("scores.tex"), latex::table(&scores))?;
         let path = folder.join("differences.tex");
-        match self.at_the_end(Medium::Page) {
-            Some(table) => files::save(&path, latex::table(&table.up_to_column("Needs"))),
-            None => files::remove(&path),
+        let Some(table) = self.at_the_end(Medium::Page) else {
+            return files::remove(&path);
+        };
+        let mut table = table.up_to_column("Needs");
+        table.notes.retain(|note| !note.starts_with("Needs"));
+        // The notes that say so are only comments here.
+        if self.comparisons.iter().any(is_corrected) {
+            let interval = table.header.iter_mut().find(|it| *it == "95% interval");
+            interval
+                .into_iter()
+                .for_each(|it| it.insert_str(0, "Corrected "));
         }
+        files::save(&path, latex::table(&table))
     }
+}
+
+/// Two reports at once would take each other's temporary files for litter. Where a folder cannot be
+/// locked, that is risked.
+fn wait_for_turn(folder: &Path) -> Option<File> {
+    fs::create_dir_all(folder).ok()?;
+    File::open(folder).ok().filter(|it| it.lock().is_ok())
 }
 
 /// Gives a figure's SVG, and its file of another kind.

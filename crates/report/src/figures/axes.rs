@@ -133,11 +133,11 @@ impl Pen {
         let line =
             |from, to, colour| area.draw(&PathElement::new([from, to], self.line(rgb(colour), 1)));
         let faint = |across| self.centred_text(TEXT, FAINT_INK, across);
-        let mut taken_to = i32::MIN;
+        let mut taken_to = 0;
         for (place, text) in x.ticks(width / 75) {
             let (middle, _) = at(place, y.range.start);
             let half = self.px(self.width_of(&text, TEXT)) / 2;
-            if middle - half >= taken_to {
+            if middle - half >= taken_to && middle + half <= self.px(width + 4) {
                 taken_to = middle + half + self.px(2);
                 area.draw_text(
                     &text,

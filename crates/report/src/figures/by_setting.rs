@@ -100,16 +100,13 @@ impl ScoreBySetting {
         let in_a_row = || (0..labels.len()).map(|place| place as f64).collect();
         let places = logarithms.or(numbers).unwrap_or_else(in_a_row);
 
-        let best = |line: &Line| Some(source.best_of(line)?.1);
-        let bests = sorted(source.lines.iter().filter_map(best).collect(), |a, b| {
-            b.total_cmp(a)
-        });
-        let weakest_shown = *bests.iter().take(COLOURS.len()).next_back()?;
-        let shown = source
-            .lines
-            .iter()
-            .filter(|line| best(line) >= Some(weakest_shown));
-        let shown = Vec::from_iter(shown.take(COLOURS.len()));
+        let best = |(at, line)| Some((at, source.best_of(line)?.1));
+        let bests = source.lines.iter().enumerate().filter_map(best).collect();
+        let mut bests = sorted(bests, |a, b| b.1.total_cmp(&a.1));
+        bests.truncate(COLOURS.len());
+        bests.sort_by_key(|&(at, _)| at);
+        let shown = Vec::from_iter(bests.iter().map(|&(at, _)| &source.lines[at]));
+        shown.first()?;
         let names = shown.iter().map(|line| source.name_of(line));
         let points = |line: &&Line| {
             line.points()

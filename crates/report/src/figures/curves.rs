@@ -1,5 +1,7 @@
 //! Learning curves: a line for each configuration, with a band over its seeds.
 
+use std::ops::Range;
+
 use plotters::prelude::*;
 use tdlab_core::stats::{Bounds, Interval};
 use tdlab_experiment::Column;
@@ -103,12 +105,13 @@ impl Curves {
             let (mut outline, mut lower) = (Vec::new(), Vec::new());
             for point in points {
                 if let Some(Interval(low, high)) = point.band {
-                    outline.push((self.x(point), high.min(heights.end)));
-                    lower.push((self.x(point), low.max(heights.start)));
+                    outline.push((self.x(point), high));
+                    lower.push((self.x(point), low));
                 }
             }
             if lower.len() > 1 {
                 outline.extend(lower.into_iter().rev());
+                let outline = cut_off(&outline, &heights);
                 chart.draw_series([Polygon::new(outline, rgb(key.look.colour).mix(opacity))])?;
             }
         }
@@ -125,4 +128,30 @@ impl Curves {
         }
         Ok(())
     }
+}
+
+/// A line that runs along the chart's edge for as long as it is beyond it.
+fn cut_off(line: &[(f64, f64)], heights: &Range<f64>) -> Vec<(f64, f64)> {
+    let inside = |y: f64| y.clamp(heights.start, heights.end);
+    let mut cut = Vec::new();
+    for (&(x, y), &(next_x, next_y)) in line.iter().zip(line.iter().skip(1)) {
+        cut.push((x, inside(y)));
+        if inside(y) != inside(next_y) {
+            let at = |height: f64| (x + (next_x - x) * (height - y) / (next_y - y), height);
+            cut.extend([inside(y), inside(next_y)].map(at));
+        }
+    }
+    cut.extend(line.last().map(|&(x, y)| (x, inside(y))));
+    cut
+}
+
+#[cfg(test)]
+#[test]
+fn a_band_that_leaves_the_chart_keeps_its_slope() {
+    let mut cut = cut_off(&[(0.0, 0.0), (4.0, 4.0), (6.0, 0.0)], &(0.0..1.0));
+    cut.dedup();
+    assert_eq!(
+        cut,
+        [(0.0, 0.0), (1.0, 1.0), (4.0, 1.0), (5.5, 1.0), (6.0, 0.0)]
+    );
 }

@@ -1,11 +1,11 @@
 //! Final scores over two swept keys, such as λ and the step size.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use tdlab_core::game::Colour;
-use tdlab_experiment::{Column, Fate, State, short_key, shown};
+use tdlab_experiment::{Column, Fate, State, label, short_key, shown};
 
 use super::axes::{Axis, key_title};
 use super::style::{Area, Drawn, INK, Pen, TEXT, rgb};
@@ -45,6 +45,20 @@ pub struct HeatMap {
     is_of_tuning: bool,
 }
 
+/// Whether every cell has the same settings of the other keys. If not, the map would credit its two
+/// keys with what those have done.
+fn are_alike_besides(groups: &[Group], keys: &[String], pair: [&str; 2]) -> bool {
+    let (axes, others): (Vec<_>, Vec<_>) =
+        keys.iter().cloned().partition(|it| pair.contains(&&**it));
+    let mut cells: HashMap<String, HashSet<String>> = HashMap::new();
+    for Group { settings, .. } in groups {
+        let cell = cells.entry(label(settings, &axes)).or_default();
+        cell.insert(label(settings, &others));
+    }
+    let first = cells.values().next();
+    cells.values().all(|cell| Some(cell) == first)
+}
+
 impl HeatMap {
     /// `None` unless the groups fill much of a grid.
     pub fn new(groups: &[Group], metric: &Column) -> Option<Self> {
@@ -62,7 +76,7 @@ impl HeatMap {
             (key.to_owned(), Vec::from_iter(labels))
         });
         let longest = axes[0].1.len().max(axes[1].1.len());
-        if longest > MOST_VALUES {
+        if longest > MOST_VALUES || !are_alike_besides(groups, &keys, pair) {
             return None;
         }
         let cell = |group: &Group| {

@@ -154,7 +154,7 @@ impl Tuning {
                 pen.stroke(area, line, look.dash, pen.line(colour, 3))?;
                 continue;
             }
-            area.draw(&PathElement::new(line, pen.line(colour.mix(0.5), 1)))?;
+            pen.stroke(area, line, look.dash, pen.line(colour.mix(0.5), 1))?;
             if *fate == Some(Fate::Dropped) {
                 area.draw(&Cross::new(end, pen.px(3), pen.line(colour, 2)))?;
             }

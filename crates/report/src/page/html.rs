@@ -7,7 +7,7 @@ use html_escape::{encode_double_quoted_attribute, encode_text};
 use serde_json::json;
 use tdlab_core::Result;
 use tdlab_core::game::hexadecimal;
-use tdlab_experiment::State;
+use tdlab_experiment::{Fate, State};
 
 use super::document::document;
 use crate::figures::choice::BY_GAMES;
@@ -24,6 +24,11 @@ const MOST_UNSCROLLED_ROWS: usize = 15;
 fn reloading(every: Duration) -> String {
     let seconds = every.as_secs().max(10);
     format!("<noscript><meta http-equiv=\"refresh\" content=\"{seconds}\"></noscript>\n")
+}
+
+/// Whether a page still waits for another to take its place.
+pub fn is_reloading(page: &str) -> bool {
+    page.contains("<noscript><meta http-equiv")
 }
 
 fn when_written(every: Option<Duration>) -> serde_json::Value {
@@ -102,13 +107,15 @@ impl Report {
     }
 
     fn progress(&self) -> String {
-        let runs = Vec::from_iter(self.listed_groups().flat_map(|group| &group.runs));
-        let ended = runs
-            .iter()
-            .filter(|run| run.status.state != State::Unfinished)
-            .count();
+        let (mut begun, mut ended) = (0, 0);
+        for group in self.listed_groups() {
+            let waits_at_a_rung = group.fate != Some(Fate::Dropped);
+            let paused = group.count(State::Paused) * usize::from(waits_at_a_rung);
+            begun += group.runs.len();
+            ended += group.runs.len() - group.count(State::Unfinished) - paused;
+        }
         let planned = self.records.iter().map(|it| it.runs(Path::new("")).len());
-        let planned = planned.sum::<usize>().max(runs.len());
+        let planned = planned.sum::<usize>().max(begun);
         let later: usize = self.records.iter().map(|record| record.later_runs).sum();
         let later = only_if(later > 0, &format!(", and up to {later} more may follow"));
         format!("Runs that have ended: {ended} of {planned}{later}.")

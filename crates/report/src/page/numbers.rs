@@ -1,5 +1,7 @@
 //! The numbers of every curve, for the page's script.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use tdlab_core::game::hexadecimal;
 use tdlab_experiment::{Column, Fate, Quantity, short_key, shown};
@@ -46,17 +48,21 @@ impl Report {
             let settings = keys
                 .iter()
                 .map(|key| (short_key(key), shown(group.settings.get(key))));
-            let means = metrics
-                .iter()
-                .map(|it| thinned(group.curve(it), most_points));
-            let means = means.map(|points| points.iter().map(point).collect::<Value>());
+            let sent = checkpoints_sent(group, most_points);
+            let means = metrics.iter().map(|metric| {
+                let mut points = group.curve(metric);
+                if points.len() > most_points {
+                    points.retain(|point| sent.contains(&(point.games as u64)));
+                }
+                Value::from_iter(points.iter().map(point))
+            });
             json!({
                 "label": group.label, "rank": rank, "isTuning": group.is_tuning(),
                 "isDropped": group.fate == Some(Fate::Dropped),
                 "colour": hexadecimal(group.look.colour),
                 "dash": group.look.dash.map(|dash| [dash.on, dash.off]),
                 "settings": Value::from_iter(settings), "means": Value::from_iter(means),
-                "runs": Value::from_iter(runs.iter().map(|it| seed(it, &metrics, most_points))),
+                "runs": Value::from_iter(runs.iter().map(|it| seed(it, &metrics, &sent))),
             })
         };
         let curves = self.listed_groups().zip(runs).zip(ranks).map(curve);
@@ -88,6 +94,14 @@ impl Report {
     }
 }
 
+/// They are the same for all the seeds and their mean, so that a click on any finds the others.
+fn checkpoints_sent(group: &Group, most_points: usize) -> BTreeSet<u64> {
+    let each = || group.runs.iter().map(|run| run.metrics.games());
+    let all = Vec::from_iter(BTreeSet::from_iter(each().flatten()));
+    let ends = each().filter_map(|mut games| games.next_back());
+    thinned(all, most_points).into_iter().chain(ends).collect()
+}
+
 /// Its games, its CPU seconds, its mean, the two ends of its band, and its count of seeds.
 fn point(point: &Point) -> Value {
     let ends = point.band.map(|band| [band.0, band.1].map(short));
@@ -103,9 +117,9 @@ fn point(point: &Point) -> Value {
     ])
 }
 
-fn seed(seed: &Watchable, metrics: &[Column], most_points: usize) -> Value {
+fn seed(seed: &Watchable, metrics: &[Column], sent: &BTreeSet<u64>) -> Value {
     let Watchable { run, kept, replays } = seed;
-    let games = thinned(run.metrics.games().collect(), most_points);
+    let games = Vec::from_iter(run.metrics.games().filter(|games| sent.contains(games)));
     let column = |name: &str| {
         Value::from_iter(
             games

@@ -83,6 +83,9 @@ impl Replays {
     /// Adds a source's games until they all take `most_bytes`. Returns how many there was no room
     /// for.
     pub fn add(&mut self, source: &Source, most_bytes: usize) -> Result<usize> {
+        if self.bytes() >= most_bytes && RunFolder::is_checkpoint(source.path) {
+            return Ok(1);
+        }
         let (path, game) = (source.path.to_string_lossy(), self.game.clone());
         let own = RunFolder::checkpoint_behind(source.path);
         let own = own.as_ref().map(|path| path.to_string_lossy());
@@ -118,6 +121,7 @@ impl Replays {
                 title += &format!(", game {}", at + 1);
                 view.extend(["--number".into(), (at + 1).to_string()]);
             }
+            title += &format!(": {}", transcript.verdict());
             let mut replay = self.replay(&**transcript, judge.as_ref(), random_turns);
             replay["judge"] = judges_name.into();
             replay["command"] = command(&view).into();
@@ -151,7 +155,7 @@ impl Replays {
             Some(Ok(opinions)) => opinions,
             unjudged => {
                 let reason = unjudged.and_then(Result::err).map(|it| it.to_string());
-                let reason = reason.unwrap_or("--player names a network to judge them".into());
+                let reason = reason.unwrap_or("`--player` can name a network to judge them".into());
                 notes.push(format!("No move is judged: {reason}."));
                 Vec::new()
             }
@@ -173,6 +177,13 @@ impl Replays {
                 turn["move"] = text.as_str().into();
                 if let Some(opinion) = opinions.get(at) {
                     self.add_opinion(&mut turn, opinion, *side);
+                    if opinion
+                        .offer
+                        .as_ref()
+                        .is_some_and(|it| events.contains(&it.played))
+                    {
+                        turn["isAnswer"] = true.into();
+                    }
                 }
                 if at < random_turns {
                     turn["isRandom"] = true.into();
@@ -209,8 +220,11 @@ impl Replays {
             turn["offer"] = offer.in_words().into();
         }
         let least = self.game.facts.blunder;
-        if opinion.move_loses(least) || opinion.offer_loses(least) {
+        if opinion.move_loses(least) {
             turn["isBlunder"] = true.into();
+        }
+        if opinion.offer_loses(least) {
+            turn["isOfferBlunder"] = true.into();
         }
     }
 

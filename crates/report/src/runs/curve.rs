@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tdlab_core::stats::{Interval, RunScore, Sample, Scores};
-use tdlab_experiment::{Column, StoredRun};
+use tdlab_experiment::{Column, Fate, StoredRun};
 
 use super::group::Group;
 
@@ -14,7 +14,7 @@ pub struct Point {
     /// The mean of those that have reached it.
     pub cpu_seconds: f64,
     pub scores: Sample,
-    /// The 95% interval of their mean.
+    /// The 95% interval of their mean. Seeds that tie say nothing of it.
     pub band: Option<Interval>,
 }
 
@@ -41,32 +41,32 @@ impl Group {
             }
         }
 
+        // Its runs may have gone further for an earlier plan.
+        if let Some(rung) = self.rung.filter(|_| self.fate == Some(Fate::Dropped)) {
+            checkpoints.retain(|&games, _| games <= rung);
+        }
+
         let (worst, bounds) = (self.worst(metric), self.bounds(metric));
         let point = |(games, (scores, cpu_seconds)): (u64, (Scores, Sample))| {
             let scores = scores.counted(worst);
-            // A diagnostic that is the same in every seed, as no saturation at all often is, gets
-            // no width.
-            let band = match metric.opponent() {
-                Some(_) => bounds.interval_over_runs(&scores),
-                None => scores.interval().map(|interval| bounds.clip(interval)),
-            };
+            let band = scores.interval().filter(|ends| ends.0 < ends.1);
             (scores.count() > 0).then(|| Point {
                 games: games as f64,
                 cpu_seconds: cpu_seconds.mean(),
                 scores,
-                band,
+                band: band.map(|ends| bounds.clip(ends)),
             })
         };
         checkpoints.into_iter().filter_map(point).collect()
     }
 }
 
-/// Every so many of the items, with the last among them.
+/// The first, the last, and every so many of those between.
 pub fn thinned<T>(items: Vec<T>, most: usize) -> Vec<T> {
-    let stride = items.len().div_ceil(most.max(1)).max(1);
-    let mut kept: Vec<T> = items.into_iter().rev().step_by(stride).collect();
-    kept.reverse();
-    kept
+    let (count, stride) = (items.len(), items.len().div_ceil(most.max(1)));
+    let is_kept = |at: usize| at == 0 || (count - 1 - at).is_multiple_of(stride);
+    let kept = items.into_iter().enumerate().filter(|&(at, _)| is_kept(at));
+    kept.map(|(_, item)| item).collect()
 }
 
 /// The untrained network is so weak that it would flatten everything after it. Short curves keep

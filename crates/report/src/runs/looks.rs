@@ -57,6 +57,12 @@ pub fn blend(stops: &[Colour], share: f64) -> Colour {
     })
 }
 
+/// Whether there are more configurations than changing one key at a time would give. `sizes` has
+/// each key's number of values.
+pub fn crosses_keys(configurations: usize, sizes: &[usize]) -> bool {
+    configurations + sizes.len() > 1 + sizes.iter().sum::<usize>()
+}
+
 /// The values that some keys take together, in order.
 struct Scale {
     keys: Vec<String>,
@@ -85,6 +91,9 @@ pub struct Palette {
 
 impl Palette {
     /// For the configurations of each stage. Keys that are `tuned` count only if no other varies.
+    ///
+    /// In a grid, one key gets the colours and another the dashes. Anything else gets a colour for
+    /// each configuration.
     pub fn new(stages: [Vec<&Settings>; 2], tuned: &[String]) -> Self {
         let mut keys = stages.each_ref().map(|all| telling_keys(all)).concat();
         if keys.iter().any(|key| !tuned.contains(key)) {
@@ -106,9 +115,7 @@ impl Palette {
         let mut scales = Vec::from_iter(free.chunks(1).map(|key| Scale::new(key, &all)));
         let sizes = Vec::from_iter(scales.iter().map(|scale| scale.values.len()));
         let cells: f64 = sizes.iter().map(|&size| size as f64).product();
-        let is_grid =
-            sizes.iter().all(|&size| size < configurations) && cells < 2.0 * configurations as f64;
-        if scales.len() < 2 || !is_grid {
+        if !crosses_keys(configurations, &sizes) || cells >= 2.0 * configurations as f64 {
             let keys = if scales.len() == 1 { &free } else { &keys };
             let colours = Scale::new(keys, &all);
             return Self {

@@ -53,7 +53,9 @@ impl Report {
                 )
             };
         }
-        if let EqualTime::Withheld(reason) = &self.equal_time {
+        if let EqualTime::Withheld(reason) = &self.equal_time
+            && !self.is_under_way
+        {
             table = table.note(format!("There is no verdict at equal CPU time: {reason}."));
         }
         Some(table)

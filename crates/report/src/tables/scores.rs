@@ -29,6 +29,10 @@ impl Report {
             "final checkpoints"
         };
         let mut table = score_table(what, &self.groups, &self.metric, medium);
+        if self.is_under_way {
+            // It knows nothing of the runs that are yet to begin.
+            table.notes.retain(|note| !note.starts_with("Runs: "));
+        }
         let set_aside = runs_of(&self.set_aside).count();
         if set_aside > 0 {
             table.notes.push(format!(
@@ -39,7 +43,8 @@ impl Report {
         let tuned = self.tuned_keys();
         if !self.tuning.is_empty() && !tuned.is_empty() {
             let keys = tuned.join(", ");
-            let note = format!("Tuning chose {keys} on other seeds; report.html has those runs.");
+            let place = only_if(medium == Medium::Terminal, "; report.html has those runs");
+            let note = format!("Tuning chose {keys} on other seeds{place}.");
             table.notes.push(note);
         }
         table

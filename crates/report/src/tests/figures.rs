@@ -73,6 +73,43 @@ fn variants_that_are_no_grid_have_a_colour_each() {
 }
 
 #[test]
+fn variants_that_change_one_key_each_are_not_taken_for_a_grid() {
+    let plain = [
+        around(0.5, 80, 0.7),
+        around(0.5, 80, 0.0),
+        around(0.6, 160, 0.7),
+    ];
+    let two_keys = report(&plain);
+    assert!(two_keys.groups.iter().all(|it| it.look.dash.is_none()));
+    assert!(two_keys.finding().is_none());
+    // The wide one's lead must not pass for its step size's.
+    let [first, second, wide] = plain;
+    let wide = changed(wide, |run| run.config.learner.alpha = 0.15);
+    let figures = report(&[first, second, wide]).figures();
+    assert!(figures.iter().all(|it| it.file_stem != Some("heat-map")));
+}
+
+#[test]
+fn seeds_that_tie_have_no_band_and_thinning_keeps_both_ends() {
+    let report = report(&[finished(80, &[0.01, 0.01])]);
+    let curve = report.groups[0].curve(&report.metric);
+    assert!(curve.len() == 3 && curve.iter().all(|point| point.band.is_none()));
+    assert_eq!(
+        crate::runs::curve::thinned((0..6).collect(), 3),
+        [0, 1, 3, 5]
+    );
+}
+
+#[test]
+fn an_interval_that_is_widened_says_so() {
+    let three = [80, 120, 160].map(|hidden| around(hidden as f64 / 400.0, hidden, 0.7));
+    let report = report_with(&three, |options| options.paper = true);
+    assert_has(&report.answer(), &["(corrected 95% interval"]);
+    let table = read(&saved(&report), "paper/differences.tex");
+    assert_has(&table, &["Corrected 95\\% interval"]);
+}
+
+#[test]
 fn a_last_step_size_that_equals_the_first_is_a_value_like_any_other() {
     let cell = |(alpha, last): (f64, f64)| {
         changed(with_rates(0.7, alpha, &[0.5, 0.6]), |run| {

@@ -78,9 +78,15 @@ fn sureness(comparison: &Comparison, metric: &Column, length: Length) -> String 
     let (low, high) = (amount(metric, low), amount(metric, high));
     let more = format!(", {}, {seeds}", p_in_words(test.holm_p_value));
     format!(
-        "95% interval {low} to {high}{}",
+        "{}95% interval {low} to {high}{}",
+        only_if(is_corrected(comparison), "corrected "),
         only_if(length == Length::Full, &more)
     )
+}
+
+/// Whether its interval has been widened for other pairs or other looks.
+pub(crate) fn is_corrected(comparison: &Comparison) -> bool {
+    comparison.test.is_some_and(|it| it.holm_ci95 != it.ci95)
 }
 
 impl Report {

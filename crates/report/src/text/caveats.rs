@@ -53,7 +53,10 @@ impl Report {
 
     /// What the text and the page print between the answer and the warnings.
     pub(crate) fn finding(&self) -> Option<String> {
-        self.by_setting.as_ref()?.summary()
+        self.by_setting
+            .as_ref()
+            .filter(|_| !self.is_under_way)?
+            .summary()
     }
 
     /// All else that the text and the page say in words, for a form that has no tables to say it

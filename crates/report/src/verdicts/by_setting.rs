@@ -9,6 +9,7 @@ use toml::Value;
 use super::obstacles::Obstacles;
 use crate::options::ReportOptions;
 use crate::runs::group::{Group, values_of};
+use crate::runs::looks::crosses_keys;
 use crate::wording::{only_if, p_in_words};
 
 /// The summary names each line's best only up to this many lines.
@@ -215,6 +216,6 @@ fn choose_keys(
     } else {
         (second, first)
     };
-    let is_grid = groups.len() > count(longer);
+    let is_grid = crosses_keys(groups.len(), &[count(longer), count(shorter)]);
     is_grid.then(|| (longer.clone(), Some(shorter.clone())))
 }

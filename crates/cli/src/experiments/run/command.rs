@@ -109,11 +109,7 @@ impl Args {
         if pipeline.remaining()?.iter().any(|step| !step.is_empty()) {
             follower.say_where();
         }
-        let ending = follower.during(|| pipeline.train(&mut train));
-        if ending.is_err() || stop::is_requested() {
-            follower.leave();
-        }
-        let ending = ending?;
+        let ending = follower.during(|| pipeline.train(&mut train))?;
         let printed = self.conclude(experiment, &ending.outcomes, Some(ending.record), output);
         verdict(&ending.outcomes)?;
         if let Some(obstacle) = ending.obstacle {

@@ -131,12 +131,20 @@ function bandOf(frame, { curve, points }, opacity) {
   return svg("polygon", { class: "band", points: edges.join(" "), fill: curve.colour, opacity });
 }
 
-function lineOf(frame, { curve, run, points, isBold }, faintness) {
+// A circle, a square, a triangle or a diamond; and from marker 4 on, the same but hollow.
+export function markOf({ colour }, marker, [x, y]) {
+  const paint = marker < 4 ? { fill: colour } : { fill: "#fff", stroke: colour, "stroke-width": 2 };
+  const shape = [null, "m-4 -4h8v8h-8z", "m0 -6l6 10h-12z", "m0 -6l6 6l-6 6l-6 -6z"][marker % 4];
+  if (!shape) return svg("circle", { cx: x, cy: y, r: 3, ...paint });
+  return svg("path", { class: "marker", d: `M${x} ${y}${shape}`, ...paint });
+}
+
+function lineOf(frame, { curve, run, points, isBold, marker = 0 }, faintness) {
   const isMean = !run && isBold;
-  const dotted =
-    points.length === 1 || (isMean && points.length <= (frame.box.right - frame.box.left) / 24);
-  const dotAt = (point) =>
-    svg("circle", { cx: frame.x(point.x), cy: frame.y(point.y), r: 3, fill: curve.colour });
+  const stride = Math.ceil((24 * points.length) / (frame.box.right - frame.box.left));
+  const dotted = points.length === 1 || (isMean && (stride === 1 || marker > 0));
+  const dotAt = (point, at) =>
+    at % stride === 0 && markOf(curve, marker, [frame.x(point.x), frame.y(point.y)]);
   const end = points.at(-1);
   const cross = `M${frame.x(end.x) - 4} ${frame.y(end.y) - 4}l8 8m0 -8l-8 8`;
   return svg(

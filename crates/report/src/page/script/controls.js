@@ -1,6 +1,6 @@
 // The chart's controls and its legend, and the curves that they leave in view.
 
-import { strokeOf } from "./chart.js";
+import { markOf, strokeOf } from "./chart.js";
 import { choices } from "./choices.js";
 import { checkbox, data, html, menu, svg } from "./dom.js";
 import { idOf } from "./watching.js";
@@ -60,6 +60,13 @@ export function shownCurves() {
   return only.length > 0 ? only : listed.filter((curve) => !choices.hidden.includes(idOf(curve)));
 }
 
+// Bold curves that would look alike get dots of different shapes.
+export function markersOf(shown) {
+  const looks = shown.slice(0, MOST_BOLD).map(({ colour, dash }) => `${colour} ${dash}`);
+  const markerOf = (look, at) => looks.slice(0, at).filter((other) => other === look).length;
+  return new Map(looks.map((look, at) => [shown[at], markerOf(look, at)]));
+}
+
 // `change` takes some choices, and draws the chart again.
 export function controlsOf(change, buttons) {
   const metrics = data.metrics.map(({ name, title }) => [name, title]);
@@ -78,7 +85,7 @@ export function controlsOf(change, buttons) {
     { class: "controls" },
     hasBothStages() &&
       menu("Runs", stages, Boolean(choices.isTuning), (isTuning) =>
-        change({ isTuning, zoom: null }),
+        change({ isTuning, zoom: null, filter: {} }),
       ),
     menu("Metric", metrics, chosenMetric().name, (metric) => change({ metric })),
     data.hasTimes && menu("Axis", axes, isByTime(), (is) => change({ isByTime: is, zoom: null })),
@@ -111,6 +118,7 @@ export function filtersOf(change) {
 export function legendOf(change, highlight) {
   const [listed, shown] = [listedCurves(), new Set(shownCurves())];
   const inOrder = hasFilters() ? listed : data.curves.filter((curve) => listed.includes(curve));
+  const markers = markersOf([...shown]);
   const entry = (curve) => {
     const id = idOf(curve);
     const show = (isShown) => {
@@ -122,8 +130,9 @@ export function legendOf(change, highlight) {
     };
     const sample = svg(
       "svg",
-      { width: 36, height: 8 },
-      svg("path", { d: "M0 4H36", ...strokeOf(curve, 3) }),
+      { width: 44, height: 14 },
+      svg("path", { d: "M0 7H36", ...strokeOf(curve, 3) }),
+      markers.has(curve) && markOf(curve, markers.get(curve), [36, 7]),
     );
     const isAlone = shown.size === 1 && shown.has(curve);
     const click = () => change(isAlone ? { only: null, hidden: [] } : { only: id });

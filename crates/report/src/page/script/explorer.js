@@ -9,6 +9,7 @@ import {
   isByTime,
   legendOf,
   MOST_BOLD,
+  markersOf,
   shownCurves,
 } from "./controls.js";
 import { data, dot, html, least, svg, thousands, written } from "./dom.js";
@@ -27,9 +28,11 @@ const showAll = html("button", { click: () => change({ zoom: null }) }, "Zoom ou
 let drawn;
 let dragStart = null;
 
-function linesOf(curve, isBold, hasBand, column) {
+// Only a bold curve has a marker.
+function linesOf(curve, marker, hasBand, column) {
+  const isBold = marker !== undefined;
   const mean = ([games, seconds, y, low, high, seeds]) => ({ games, seconds, y, low, high, seeds });
-  const lines = [{ curve, isBold, hasBand, points: curve.means[column].map(mean) }];
+  const lines = [{ curve, isBold, marker, hasBand, points: curve.means[column].map(mean) }];
   for (const run of choices.hasSeeds ? curve.runs : []) {
     const point = (games, at) => ({
       games,
@@ -46,7 +49,8 @@ function linesInView(metric) {
   const column = data.metrics.indexOf(metric);
   const shown = shownCurves();
   const hasBands = shown.length <= MOST_BOLD && !choices.hasSeeds;
-  const lines = shown.flatMap((curve, at) => linesOf(curve, at < MOST_BOLD, hasBands, column));
+  const markers = markersOf(shown);
+  const lines = shown.flatMap((curve) => linesOf(curve, markers.get(curve), hasBands, column));
   // The untrained network would flatten everything after it.
   const hasUntrained = choices.hasUntrained || lines.every((line) => line.points.length <= 3);
   const isDrawn = ({ games, x, y }) =>
@@ -63,11 +67,13 @@ function linesInView(metric) {
 
 function captionOf(metric, rungs) {
   const shown = shownCurves();
+  const ranking = data.metrics.find(({ name }) => name === data.metric) ?? metric;
+  const by = ranking === metric ? "" : `, by “${ranking.title}”,`;
   return [
     shown.length === 0 && "No curve is left to show.",
     "Lines are means over the seeds.",
     shown.length > MOST_BOLD
-      ? `The best ${MOST_BOLD} of these ${shown.length} are bold; show fewer to see bands.`
+      ? `The best ${MOST_BOLD} of these ${shown.length}${by} are bold; show fewer to see bands.`
       : !choices.hasSeeds && "Bands are their 95% intervals.",
     choices.hasSeeds && "The seeds are drawn thin.",
     rungs.length > 0 && "Upright lines are rungs.",

@@ -16,6 +16,14 @@ async function unpack() {
   return { pieces: JSON.parse(lines.pop()), lines };
 }
 
+function candidateOf([rank, text, value, win, winsGammon, losesGammon, isShallow]) {
+  return { rank, text, value, win, winsGammon, losesGammon, isShallow };
+}
+
+function hasBlunder(turn) {
+  return turn.isBlunder || turn.isOfferBlunder;
+}
+
 // Each turn gets its board in full, as pieces of SVG. tdlab has escaped any text in them.
 async function replayNumbered(number) {
   unpacking ??= unpack();
@@ -26,7 +34,8 @@ async function replayNumbered(number) {
     const [opening, first, last, ...between] = turn.board;
     const ending = shapes.slice(shapes.length - last);
     shapes = [...shapes.slice(0, first), ...between.map((at) => pieces[at]), ...ending];
-    Object.assign(turn, { opening: pieces[opening], shapes });
+    const candidates = turn.choices?.map(candidateOf);
+    Object.assign(turn, { opening: pieces[opening], shapes, candidates });
   }
   return replay;
 }
@@ -39,8 +48,8 @@ function boardOf(turn, before) {
   return `${turn.opening}${turn.shapes.map(marked).join("")}</svg>`;
 }
 
-function firstSidesChance({ choices: candidates, played, side }) {
-  const chance = candidates?.[played][3] ?? null;
+function firstSidesChance({ candidates, played, side }) {
+  const chance = candidates?.[played]?.win ?? null;
   return side === 0 || chance === null ? chance : 1 - chance;
 }
 
@@ -51,7 +60,7 @@ function chancesOf(turns, cursor) {
   if (known.length === 0) return null;
   const last = turns.length - 1;
   const blunder = (turn, at) =>
-    turn.isBlunder && svg("path", { d: `M${at} 1V0.8`, stroke: "#b3261e", "stroke-width": 2 });
+    hasBlunder(turn) && svg("path", { d: `M${at} 1V0.8`, stroke: "#b3261e", "stroke-width": 2 });
   const points = known.map(([at, chance]) => `${at},${1 - chance}`).join(" ");
   const what = data.game.hasDraws ? "Expected score" : "Chance to win";
   return [
@@ -72,13 +81,14 @@ function chancesOf(turns, cursor) {
 }
 
 function candidatesOf(turn, judge) {
-  const [, , , win, gammon] = turn.choices[0];
+  const [best] = turn.candidates;
   const names = ["Value"];
-  if (win !== null) names.push(data.game.hasDraws ? "Score" : "Wins");
-  if (gammon !== null) names.push("Wins gammon", "Loses gammon");
-  const row = ([rank, text, value, ...rest], at) => {
-    const figures = rest.slice(0, names.length - 1).map((chance) => written(chance, CHANCE));
-    figures.unshift((rest[3] ? "≈" : "") + written(value, POINTS));
+  if (best.win !== null) names.push(data.game.hasDraws ? "Score" : "Wins");
+  if (best.winsGammon !== null) names.push("Wins gammon", "Loses gammon");
+  const row = ({ rank, text, value, win, winsGammon, losesGammon, isShallow }, at) => {
+    const chances = [win, winsGammon, losesGammon];
+    const figures = chances.slice(0, names.length - 1).map((chance) => written(chance, CHANCE));
+    figures.unshift((isShallow ? "≈" : "") + written(value, POINTS));
     return html(
       "tr",
       { class: at === turn.played && "played" },
@@ -95,7 +105,7 @@ function candidatesOf(turn, judge) {
     names.map((name) => html("th", { class: "number" }, name)),
   );
   return [
-    html("table", {}, header, turn.choices.map(row)),
+    html("table", {}, header, turn.candidates.map(row)),
     html(
       "p",
       { class: "note" },
@@ -113,9 +123,10 @@ function accountOf(replay, at) {
   const { sides, colours } = data.game;
   const mover =
     sides[turn.side] + (replay.players?.[turn.side] ? ` (${replay.players[turn.side]})` : "");
-  const blunder = turn.isBlunder
-    ? html("span", { class: "blunder" }, " This turn has a blunder.")
-    : null;
+  const blunder = (is) => (is ? html("span", { class: "blunder" }, " This is a blunder.") : null);
+  // An offer that was made is the other side's, and this turn answers it.
+  const offerer = sides[turn.isAnswer ? 1 - turn.side : turn.side];
+  const offer = [`Before that, for ${offerer}: ${turn.offer}.`, blunder(turn.isOfferBlunder)];
   return [
     html(
       "p",
@@ -125,10 +136,10 @@ function accountOf(replay, at) {
       `${mover} plays `,
       html("strong", {}, turn.move),
       turn.isRandom ? ", at random." : ".",
-      blunder,
+      blunder(turn.isBlunder),
     ),
-    turn.offer ? html("p", {}, `Before the roll: ${turn.offer}.`) : "",
-    ...(turn.choices ? candidatesOf(turn, replay.judge) : []),
+    turn.offer ? html("p", {}, offer) : "",
+    ...(turn.candidates ? candidatesOf(turn, replay.judge) : []),
   ];
 }
 
@@ -173,7 +184,7 @@ export async function playerOf(number) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (step && event.target !== slider) go(at + step);
   };
-  const blunderAfter = (from) => turns.findIndex((turn, place) => place > from && turn.isBlunder);
+  const blunderAfter = (from) => turns.findIndex((turn, place) => place > from && hasBlunder(turn));
   const nextBlunder = () => (blunderAfter(at) < 0 ? blunderAfter(-1) : blunderAfter(at));
   const player = html(
     "div",
@@ -193,6 +204,7 @@ export async function playerOf(number) {
         blunderAfter(-1) >= 0 && button("Next blunder", nextBlunder),
       ),
       slider,
+      html("p", { class: "note" }, "Rings mark the pieces that the turn before has moved."),
     ),
     html(
       "div",

@@ -46,6 +46,8 @@ export async function showChosenGame() {
   const replays = runs.flatMap((run) => run.replays.map(([at, number]) => ({ run, at, number })));
   const shown = least(replays, ({ at }) => Math.abs(at - games));
   const run = shown?.run ?? runs[0] ?? curve.runs[0];
+  // More seeds may come in while the game is being read.
+  if (shown) choose({ game: { id, seed: run.seed, games } });
 
   const seeds = curve.runs.map((own) => [own.seed, `seed ${own.seed}`]).sort((a, b) => a[0] - b[0]);
   const stops = [...new Set([...run.kept, ...run.replays.map(([at]) => at), shown?.at ?? games])];
