@@ -32,7 +32,7 @@ def runs_below(folder: Path) -> list[Path]:
 
 
 def dotted(table: dict[str, Any], prefix: str) -> dict[str, Any]:
-    """The values under keys such as `learner.options.beta`. A list becomes text, so that it fits in a cell."""
+    """The values under keys such as `learner.options.beta`. A list becomes text, to fit in a cell."""
     settings: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, dict):
@@ -75,9 +75,10 @@ class Checkpoint:
     @property
     def layers(self) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
         """For the model `mlp`: each layer's weights, shaped (inputs, outputs), and its biases."""
-        names = [(f"layers.{depth}.weight", f"layers.{depth}.bias") for depth in range(len(self.tensors) // 2)]
+        depths = range(len(self.tensors) // 2)
+        names = [(f"layers.{depth}.weight", f"layers.{depth}.bias") for depth in depths]
         if {name for pair in names for name in pair} != set(self.tensors):
-            raise ValueError(f"this model is no plain stack of layers; its `tensors` are {list(self.tensors)}")
+            raise ValueError(f"this model is no stack of layers; its `tensors` are {list(self.tensors)}")
         return [(self.tensors[weight], self.tensors[bias]) for weight, bias in names]
 
 

@@ -45,8 +45,8 @@ impl Report {
         Self::judge(evidence, criterion, options, watcher)
     }
 
-    /// Reports on an experiment that has more to train. It gives no verdict and plays no match, since
-    /// either would be a look at the scores that the plan has not counted.
+    /// Reports on an experiment that has more to train. It gives no verdict and plays no match,
+    /// since either would be a look at the scores that the plan has not counted.
     pub fn so_far(folders: &[PathBuf], metric: Option<&str>) -> Result<Self> {
         let mut evidence = Evidence::gather(folders, &Scope::UnderWay)?;
         evidence.is_under_way = true;

@@ -19,8 +19,8 @@ use crate::terminal::which_game::{WhichGame, with_game};
 #[derive(clap::Args)]
 #[command(after_help = "Example: tdlab show checkpoints/chess/default/seed-1 --out games.html")]
 pub struct Args {
-    /// A game that tdlab has saved, a backgammon match file, a PGN file, a folder of those, a run or a
-    /// checkpoint
+    /// A game that tdlab has saved, a backgammon match file, a PGN file, a folder of those, a run
+    /// or a checkpoint
     #[arg(value_name = "GAME-FILE")]
     file: PathBuf,
     /// Draw only the last board

@@ -116,7 +116,7 @@ impl Picture {
         self.polygon(&edge.map(|(end, by)| beside(end, by)), colour);
     }
 
-    /// One line of text, of this height. It lies on top of any piece at its centre.
+    /// One line of text, of this height. It lies on top of any earlier piece at its centre.
     pub fn text(&mut self, centre: [f32; 2], height: f32, text: impl ToString, colour: Colour) {
         let text = text.to_string();
         self.add(Form::Text { text, height }, centre, colour);
@@ -190,14 +190,21 @@ impl Picture {
         format!("<{element} fill='{fill}'/>")
     }
 
-    /// Whether its board has a size, and every shape a place on it.
+    /// Whether its board has a size, and every shape finite measures and a place on it.
     #[doc(hidden)]
     pub fn is_on_its_board(&self) -> bool {
         let is_inside = |[x, y]: [f32; 2]| {
             (0.0..=self.size[0]).contains(&x) && (0.0..=self.size[1]).contains(&y)
         };
         let has_size = self.size.iter().all(|&side| side.is_finite() && side > 0.0);
-        has_size && self.shapes.iter().all(|shape| is_inside(shape.centre))
+        let is_finite = |form: &Form| match form {
+            Form::Polygon { corners } => corners.iter().flatten().all(|it| it.is_finite()),
+            Form::Spot { radius } | Form::Disc { radius } => radius.is_finite(),
+            Form::Text { height, .. } => height.is_finite(),
+            Form::Block { size } => size.iter().all(|it| it.is_finite()),
+        };
+        let is_sound = |shape: &Shape| is_inside(shape.centre) && is_finite(&shape.form);
+        has_size && self.shapes.iter().all(is_sound)
     }
 }
 

@@ -354,8 +354,8 @@ fn folder_of(stage: Stage, variation: &Settings) -> PathBuf {
     Path::new(parent).join(folder_name(variation))
 }
 
-/// The settings' label without its spaces. Values that are unsafe or too long for a name give way to a
-/// checksum.
+/// The settings' label without its spaces. Values that are unsafe or too long for a name give way
+/// to a checksum.
 fn folder_name(variation: &Settings) -> String {
     let keys = Vec::from_iter(variation.keys().cloned());
     let exact = label_with(variation, &keys, plain).replace(", ", ",");

@@ -18,8 +18,8 @@ pub const PAGE: &str = "report.html";
 const PAPER: &str = "paper";
 
 impl Report {
-    /// Writes the figures, the CSV files and the page. What a paper needs is written if it was asked
-    /// for now or earlier, since it must not be left to say something else.
+    /// Writes the figures, the CSV files and the page. What a paper needs is written if it was
+    /// asked for now or earlier, since it must not be left to say something else.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let _turn = wait_for_turn(folder);
         let figures = self.figures();

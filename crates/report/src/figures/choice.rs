@@ -161,8 +161,10 @@ impl Report {
     }
 
     fn tuning_figure(&self) -> Option<Figure> {
+        // Without a plan, nothing says what was tuned, picked or dropped.
+        let tuned = Some(self.tuned_keys()).filter(|keys| !keys.is_empty())?;
         let groups = self.tuning_groups()?;
-        let tuning = Tuning::new(groups, &self.tuned_keys(), &self.metric)?;
+        let tuning = Tuning::new(groups, &tuned, &self.metric)?;
         Some(Figure {
             file_stem: Some(TUNING),
             title: "How the tuning went".into(),

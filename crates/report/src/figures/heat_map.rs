@@ -30,7 +30,8 @@ const NO_SCORE: Colour = [228, 231, 237];
 struct Cell {
     column: usize,
     row: usize,
-    /// `None` if it was dropped at a rung, or its runs' divergence or failure has left it with none.
+    /// `None` if it was dropped at a rung, or its runs' divergence or failure has left it with
+    /// none.
     score: Option<f64>,
     text: String,
 }

@@ -164,7 +164,8 @@ impl Pen {
         shape(self.px(2), WHITE)
     }
 
-    /// An interval between two pixels. An end that is cut off by the chart's edge gets an arrowhead.
+    /// An interval between two pixels. An end that is cut off by the chart's edge gets an
+    /// arrowhead.
     pub fn bar<B: DrawingBackend>(
         self,
         area: &Area<B>,

@@ -7,8 +7,8 @@ use tdlab_experiment::{Settings, label};
 use super::group::{by_keys, telling_keys};
 use crate::sorting::{sorted, unique};
 
-/// After Okabe and Ito, for readers with any common colour blindness. Violet and grey take the place
-/// of their yellow and black, so that all show on both white and dark.
+/// After Okabe and Ito, for readers with any common colour blindness. Violet and grey take the
+/// place of their yellow and black, so that all show on both white and dark.
 pub const COLOURS: [Colour; 8] = [
     [0, 114, 178],
     [213, 94, 0],

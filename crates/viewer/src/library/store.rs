@@ -142,8 +142,8 @@ impl Library {
         self.write(|change| insert(change, game, card, moves))
     }
 
-    /// Of a game that has `known` moves, keeps the first `kept` and adds some more. It also brings the
-    /// clocks and the result up to date.
+    /// Of a game that has `known` moves, keeps the first `kept` and adds some more. It also brings
+    /// the clocks and the result up to date.
     pub fn extend(
         &mut self,
         id: i64,

@@ -291,8 +291,8 @@ impl<G: Viewable> LiveGame<G> {
         self.forget_decision();
     }
 
-    /// The side that would resign: the person to move, or else the one who waits. Where a win can be
-    /// worth more than a point, that would take an offer and an answer.
+    /// The side that would resign: the person to move, or else the one who waits. Where a win can
+    /// be worth more than a point, that would take an offer and an answer.
     pub fn resigner(&self) -> Option<Side> {
         let can =
             self.game.facts().max_points == 1 && !self.is_over() && self.timeline.head.turns() > 0;

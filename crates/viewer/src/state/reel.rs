@@ -94,8 +94,8 @@ pub struct Reel<G: Viewable> {
 }
 
 impl<G: Viewable> Reel<G> {
-    /// Unless a `judge` is named, a checkpoint judges its own games and the champion any others. In a
-    /// game that has no champion, the first of two networks judges both.
+    /// Unless a `judge` is named, a checkpoint judges its own games and the champion any others. In
+    /// a game that has no champion, the first of two networks judges both.
     pub fn load(game: &G, showing: &Showing, judge: Option<&str>) -> Result<Self> {
         let (kind, checkpoint) = (&GameKind::named(game.facts().name)?, showing.player());
         let champion = kind

@@ -30,7 +30,8 @@ pub enum Showing {
 }
 
 impl Showing {
-    /// What to show for a path, and the runs that it holds. Among several experiments, the user must pick.
+    /// What to show for a path, and the runs that it holds. Among several experiments, the user
+    /// must pick.
     pub fn locate(path: &Path, game: &str, seed: u64) -> Result<(Option<Self>, Vec<RunEntry>)> {
         let metadata = path.metadata();
         if metadata.map_err(|why| Error::in_file(path, why))?.is_dir() {
