@@ -160,9 +160,10 @@ fn a_labs_game_is_replayed_from_its_pictures() {
         let yellow = board
             .pixels()
             .filter(|it| matches!(it.0, [200..=255, 160..=255, 0..70]));
+        // The light makes some discs paler, but never brown like the rim.
         let red = board
             .pixels()
-            .filter(|it| matches!(it.0, [180..=255, 0..70, 0..70]));
+            .filter(|it| matches!(it.0, [180..=255, 0..130, _]) && it[1].abs_diff(it[2]) < 5);
         [yellow.count(), red.count()]
     });
     let discs = [0, 1].map(|side| (sixth[side] as f64 / second[side] as f64).round());
