@@ -22,7 +22,7 @@ mod tests;
 pub use config::experiment::{Experiment, Stage};
 pub use config::run_config::{Config, MAX_EVALUATION_GAMES};
 pub use config::settings::{
-    CODE, Settings, compare, differing_keys, is_option, label, owner_of, short_key, shown,
+    CODE, Settings, by_keys, compare, differing_keys, is_option, label, owner_of, short_key, shown,
 };
 pub use config::template::template;
 pub use measure::column::{Column, Quantity};

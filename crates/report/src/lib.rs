@@ -18,7 +18,7 @@ mod text;
 mod verdicts;
 mod wording;
 
-pub use export::save::PAGE;
+pub use export::save::{PAGE, PAPER};
 pub use figures::axes::{reach, round_ticks, span};
 pub use figures::figure::png;
 pub use options::ReportOptions;

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 use tdlab_core::game::{Game, Playable, Side};
-use tdlab_core::stats::signed;
-use tdlab_core::stats::{Interval, Sample};
+use tdlab_core::stats::{Interval, Sample, signed};
 use tdlab_games::backgammon::cube::CubeDecision;
 use tdlab_games::backgammon::{Backgammon, Chances, Move, Position};
 use tdlab_report::Table;

@@ -8,7 +8,7 @@ use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result, files, stop};
 use tdlab_experiment::PlanRecord;
 use tdlab_experiment::overview::Overview;
-use tdlab_report::{PAGE, Report, ReportOptions, waiting_page};
+use tdlab_report::{PAGE, PAPER, Report, ReportOptions, waiting_page};
 
 use super::following::Follower;
 use super::signals::stop_on_signals;
@@ -83,7 +83,7 @@ impl ReportArgs {
 pub fn say_where(plots: &Path) {
     let page = plots.join(PAGE);
     say(format!("\nCurves and the full report: {}", page.display()));
-    let paper = plots.join("paper");
+    let paper = plots.join(PAPER);
     if paper.is_dir() {
         say(format!("For a paper: {}", paper.display()));
     }

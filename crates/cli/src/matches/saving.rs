@@ -10,6 +10,7 @@ use tdlab_games::GameKind;
 
 use crate::terminal::arguments::count;
 use crate::terminal::output::say;
+use crate::terminal::paths::has_extension;
 
 #[derive(clap::Args)]
 pub struct SavingArgs {
@@ -30,17 +31,13 @@ impl SavingArgs {
         if path.is_file() || !files::list(path)?.is_empty() {
             refuse!("{} already exists; choose another --save", path.display());
         }
-        let is_named = |own: &str| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case(own))
-        };
-        let is_customary = game.facts.file_extension.is_some_and(is_named);
+        let is_customary = has_extension(path, game.facts.file_extension.as_slice());
         let others = [
             GameKind::customary_extensions(),
             vec!["json", "txt", "html"],
         ]
         .concat();
-        if !is_customary && others.into_iter().any(is_named) {
+        if !is_customary && has_extension(path, &others) {
             let file = game
                 .facts
                 .file_extension

@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 use tdlab_any_game::MatchRules;
 use tdlab_core::Result;
-use tdlab_core::stats::Interval;
-use tdlab_core::stats::signed;
+use tdlab_core::stats::{Interval, signed};
 use tdlab_games::GameKind;
 use tdlab_play::tournament::Tournament;
 use tdlab_report::Table;

@@ -11,6 +11,7 @@ use tdlab_report::{Replays, Source, thousands};
 
 use super::export::note_unless_none;
 use crate::terminal::output::Output;
+use crate::terminal::paths::has_extension;
 
 const MOST_MIB: u64 = 8;
 
@@ -30,10 +31,7 @@ impl Page<'_> {
         if self.out.exists() && !is_ours() {
             refuse!("{out} already exists, and is no page of games; choose another --out");
         }
-        let is_html = |own: &std::ffi::OsStr| {
-            own.eq_ignore_ascii_case("html") || own.eq_ignore_ascii_case("htm")
-        };
-        if !self.out.extension().is_some_and(is_html) {
+        if !has_extension(self.out, &["html", "htm"]) {
             refuse!("--out writes a page, so end its name in .html; `export` writes other files");
         }
         let (mut replays, mut left_out) = (Replays::new(game.clone()), 0);

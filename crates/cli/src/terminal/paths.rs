@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tdlab_core::{Error, Result, files};
 use tdlab_experiment::{Experiment, GameKind, RunFolder};
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     let own = path.extension().unwrap_or_default();
     extensions.iter().any(|name| own.eq_ignore_ascii_case(name))
 }

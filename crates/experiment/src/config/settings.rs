@@ -124,6 +124,15 @@ pub fn sort_by_values(numbers: &mut [usize], variations: &[Settings]) {
 fn by_values(a: &Settings, b: &Settings) -> Ordering {
     let mut keys: Vec<&String> = a.keys().chain(b.keys()).collect();
     keys.sort();
+    by_keys(keys, a, b)
+}
+
+/// By the first of the keys in which they differ.
+pub fn by_keys<'a>(
+    keys: impl IntoIterator<Item = &'a String>,
+    a: &Settings,
+    b: &Settings,
+) -> Ordering {
     let mut orders = keys.into_iter().map(|key| compare(a.get(key), b.get(key)));
     orders
         .find(|order| order.is_ne())

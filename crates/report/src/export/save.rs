@@ -15,7 +15,7 @@ use crate::tables::table::Medium;
 use crate::text::answer::is_corrected;
 
 pub const PAGE: &str = "report.html";
-const PAPER: &str = "paper";
+pub const PAPER: &str = "paper";
 
 impl Report {
     /// Writes the figures, the CSV files and the page. What a paper needs is written if it was
@@ -60,11 +60,10 @@ impl Report {
         let mut table = table.up_to_column("Needs");
         table.notes.retain(|note| !note.starts_with("Needs"));
         // The notes that say so are only comments here.
-        if self.comparisons.iter().any(is_corrected) {
-            let interval = table.header.iter_mut().find(|it| *it == "95% interval");
-            interval
-                .into_iter()
-                .for_each(|it| it.insert_str(0, "Corrected "));
+        if self.comparisons.iter().any(is_corrected)
+            && let Some(interval) = table.header.iter_mut().find(|it| *it == "95% interval")
+        {
+            interval.insert_str(0, "Corrected ");
         }
         files::save(&path, latex::table(&table))
     }

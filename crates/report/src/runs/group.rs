@@ -1,6 +1,5 @@
 //! Runs that differ only in their seed.
 
-use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use tdlab_core::stats::{Bounds, Sample, Scores};
@@ -188,20 +187,16 @@ pub fn telling_keys(all: &[&Settings]) -> Vec<String> {
     });
     let mut telling = keys.clone();
     telling.retain(|key| !key.starts_with("evaluation.") || key == LOOK_AHEAD);
-    let distinct = |keys: &[String]| unique(all.iter().map(|it| label(it, keys)).collect()).len();
-    if distinct(&telling) == distinct(&keys) {
+    if distinct(all, &telling) == distinct(all, &keys) {
         telling
     } else {
         keys
     }
 }
 
-/// By the first of the keys in which they differ.
-pub fn by_keys(keys: &[String], a: &Settings, b: &Settings) -> Ordering {
-    let mut orders = keys.iter().map(|key| compare(a.get(key), b.get(key)));
-    orders
-        .find(|order| order.is_ne())
-        .unwrap_or(Ordering::Equal)
+/// How many different values the keys take together.
+pub fn distinct(all: &[&Settings], keys: &[String]) -> usize {
+    unique(all.iter().map(|it| label(it, keys)).collect()).len()
 }
 
 /// The rungs that the tuning has reached.

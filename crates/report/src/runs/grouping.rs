@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use tdlab_core::Result;
 use tdlab_experiment::{
-    CODE, Death, GameKind, RunFolder, Settings, StoredRun, is_option, label, owner_of, shown,
+    CODE, Death, GameKind, RunFolder, Settings, StoredRun, by_keys, is_option, label, owner_of,
+    shown,
 };
 
-use super::group::{Group, LOOK_AHEAD, by_keys, telling_keys};
+use super::group::{Group, LOOK_AHEAD, telling_keys};
 use super::planning::Planning;
 use crate::sorting::{grouped, sorted, unique};
 

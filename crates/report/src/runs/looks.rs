@@ -2,10 +2,10 @@
 //! viewer. They follow the plan's settings, and not ranks or options, so they stay put.
 
 use tdlab_core::game::Colour;
-use tdlab_experiment::{Settings, label};
+use tdlab_experiment::{Settings, by_keys, label};
 
-use super::group::{by_keys, telling_keys};
-use crate::sorting::{sorted, unique};
+use super::group::{distinct, telling_keys};
+use crate::sorting::sorted;
 
 /// After Okabe and Ito, for readers with any common colour blindness. Violet and grey take the
 /// place of their yellow and black, so that all show on both white and dark.
@@ -100,7 +100,7 @@ impl Palette {
             keys.retain(|key| !tuned.contains(key));
         }
         let all = stages.concat();
-        let count = |keys: &[String]| unique(all.iter().map(|it| label(it, keys)).collect()).len();
+        let count = |keys: &[String]| distinct(&all, keys);
         // A key that only follows others, as each width's own step size does, gets no look.
         let mut free = Vec::new();
         let values_of = |key: &String| count(std::slice::from_ref(key));

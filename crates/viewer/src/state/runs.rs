@@ -114,7 +114,7 @@ impl RunEntry {
                 checkpoints,
             })
         };
-        group.runs.iter().cloned().filter_map(entry).collect()
+        group.runs.into_iter().filter_map(entry).collect()
     }
 
     /// The run that stands for some seeds of one configuration.
