@@ -10,7 +10,7 @@ use crate::process::{Run, assert_has, kill, send, wait_until};
 use crate::sandbox::{RUN, Sandbox};
 use crate::wgpu::{APPLE, posing};
 
-const SMALL: &str = "
+pub const SMALL: &str = "
     games = 6
     network = { hidden = 8, inputs = 'mover', outputs = 'points' }
     learner = { method = 'lambda-return', loss = 'cross-entropy', alpha = 0.08, average = 0.5 }
@@ -146,6 +146,45 @@ fn slurm_gives_a_fleet_one_task_and_warns_of_a_missing_gpu() {
     let scripts = sandbox.fail(&format!("{TRAIN} --slurm --dry-run"), 0, "add --gpus 1");
     assert_has(&scripts, "fleets=(0,2,4)");
     assert_has(&scripts, "--array=1,3,5");
+}
+
+#[test]
+fn a_slurm_job_takes_the_software_adapter_only_by_its_name() {
+    let sandbox = Sandbox::new(SMALL);
+    let in_a_job = |adapter: &str| {
+        let mut command = sandbox.command(&format!("{TRAIN} --only 0 --adapter {adapter}"));
+        command.env("SLURM_JOB_ID", "7");
+        command
+    };
+    let software = sandbox.json("devices")["adapters"].list().len() - 1;
+    in_a_job(&software.to_string()).ends(1, "`--adapter llvmpipe` uses it all the same");
+    assert!(!sandbox.has(RUN));
+    in_a_job("llvmpipe").ends(0, "software adapter");
+}
+
+/// The device has nothing more to do when the host waits for the newest submission.
+#[test]
+#[ignore = "needs a C compiler and Vulkan's headers"]
+fn the_device_has_a_launch_queued_while_the_host_waits() {
+    let sandbox = Sandbox::new(SMALL);
+    sandbox.succeed(&format!("{TRAIN} --only 0 --out proved"));
+    let rounds = "--set games=90 --set evaluation.every=30 --set evaluation.games=0 --only 0";
+    posing(&sandbox, &[("WAIT_LOG", "log")], rounds).ends(0, "");
+    let (mut newest, mut waits, mut last_in_line) = ("", 0, Vec::new());
+    let log = sandbox.read("log");
+    for (event, number) in log.lines().filter_map(|line| line.split_once(' ')) {
+        match event {
+            "0" => newest = number,
+            _ if number == newest => last_in_line.push(number),
+            _ => waits += 1,
+        }
+    }
+    last_in_line.dedup();
+    // Opening the device, and reading the last round.
+    assert!(
+        waits > 30 && last_in_line.len() <= 2,
+        "{waits}, {last_in_line:?}"
+    );
 }
 
 #[test]

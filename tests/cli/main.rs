@@ -40,3 +40,7 @@ mod verdicts;
 mod view;
 #[cfg(all(feature = "gpu", target_os = "linux"))]
 mod wgpu;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod wgpu_accidents;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod wgpu_proof;

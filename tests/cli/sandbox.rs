@@ -110,7 +110,10 @@ impl Sandbox {
         command
             .args(line.split_whitespace())
             .current_dir(self.folder.path())
-            .env("XDG_DATA_HOME", self.path("data"));
+            .env("XDG_DATA_HOME", self.path("data"))
+            // A GPU then proves itself once for all the tests.
+            .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
+            .env_remove("SLURM_JOB_ID");
         command
     }
 

@@ -10,7 +10,7 @@ use crate::sandbox::{RUN, Sandbox};
 
 /// All the moves are random, so no near-tie can send the devices down different games. The inputs
 /// and a batch's positions are both over 512, which makes the gradient a wide product.
-const RANDOM_GAMES: &str = "
+pub const RANDOM_GAMES: &str = "
     game = 'ultimate'
     games = 48
     network = { hidden = 4, activation = 'sigmoid' }
@@ -27,6 +27,7 @@ const RANDOM_GAMES: &str = "
 ";
 pub const APPLE: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "32768")];
 const NVIDIA: [(&str, &str); 2] = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "49152")];
+const OLDER_AMD: [(&str, &str); 2] = [("SUBGROUP_SIZE", "64"), ("WORKGROUP_BYTES", "65536")];
 
 fn weights(bytes: &[u8]) -> Vec<f32> {
     let file = SafeTensors::deserialize(bytes).unwrap();
@@ -59,8 +60,13 @@ fn assert_steps_match_cpu(sandbox: &Sandbox, count: usize) {
     }
 }
 
-/// A command for which the software adapter reports these limits.
-pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
+/// A training for which the software adapter poses as `tests/vulkan_limits.c` describes.
+pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], options: &str) -> Command {
+    let line = format!("run trial.toml --device wgpu {options}");
+    command_posing(sandbox, limits, &line)
+}
+
+pub fn command_posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command {
     let library = sandbox.path("libvulkan.so.1");
     if !library.exists() {
         let cc = || Command::new("cc");
@@ -71,7 +77,7 @@ pub fn posing(sandbox: &Sandbox, limits: &[(&str, &str)], line: &str) -> Command
         let options = ["-shared", "-fPIC", "-Wl,-z,nodelete", &define, source, "-o"];
         cc().args(options).arg(library).ends(0, "");
     }
-    let mut command = sandbox.command(&format!("run trial.toml --device wgpu {line}"));
+    let mut command = sandbox.command(line);
     command
         .env("LD_LIBRARY_PATH", sandbox.path(""))
         .envs(limits.iter().copied());
@@ -91,9 +97,14 @@ fn each_checkpoint_holds_its_own_step_also_after_a_resume() {
 
 #[test]
 #[ignore = "needs a C compiler and Vulkan's headers"]
-fn wide_products_are_right_under_apples_and_nvidias_limits() {
+fn wide_products_are_right_under_each_makers_limits() {
     let deep = "--set network.hidden=[520,8] --set games=16";
-    for (limits, network, checkpoints) in [(APPLE, "", 4), (APPLE, deep, 2), (NVIDIA, "", 4)] {
+    for (limits, network, checkpoints) in [
+        (APPLE, "", 4),
+        (APPLE, deep, 2),
+        (NVIDIA, "", 4),
+        (OLDER_AMD, "", 4),
+    ] {
         let sandbox = Sandbox::new(RANDOM_GAMES);
         sandbox.succeed(&format!("run trial.toml --only 0 --out cpu {network}"));
         posing(&sandbox, &limits, &format!("--only 0 --out gpu {network}")).ends(0, "");
@@ -108,11 +119,7 @@ fn a_launch_that_fails_ends_the_run_with_its_cause() {
     let too_small = [("SUBGROUP_SIZE", "32"), ("WORKGROUP_BYTES", "4096")];
     posing(&sandbox, &too_small, "--only 0").ends(1, "shared memory");
     assert_has(sandbox.status(RUN), "\"failed\"");
-    assert_eq!(
-        sandbox.files(&format!("{RUN}/checkpoints")).len(),
-        1,
-        "only the untrained network is sure"
-    );
+    assert_eq!(sandbox.rows(RUN), 0);
 }
 
 #[test]
@@ -131,5 +138,7 @@ fn device_memory_does_not_grow_from_run_to_run() {
         let entries = log.lines().filter_map(|line| line.split_once(' '));
         Vec::from_iter(entries.map(total)).pop().unwrap()
     };
+    // The first also makes the proof.
+    held_at_the_end(1);
     assert_eq!(held_at_the_end(6), held_at_the_end(2));
 }

@@ -32,6 +32,11 @@ fn raise(sentence: String) -> ! {
     resume_unwind(Box::new(Fault(sentence)))
 }
 
+/// Gives up the work with this error, where no `Result` can be returned.
+pub fn or_raise<T>(result: Result<T>) -> T {
+    result.unwrap_or_else(|error| raise(error.to_string()))
+}
+
 impl<'a> Part<'a> {
     pub fn new(kind: &'static str, name: &'a str) -> Self {
         Self { kind, name }

@@ -35,7 +35,7 @@ pub use plan::record::{Entry, Fate, PlanRecord};
 pub use run::pipeline::{Access, Pipeline};
 pub use run::resources::Event;
 pub use run::runner::{Outcome, Runner, fleet_size, runs_at_once};
-pub use run::{estimate, speed};
+pub use run::{card_check, estimate, speed};
 pub use store::folder::RunFolder;
 pub use store::metrics::Metrics;
 pub use store::status::{Provenance, State};

@@ -5,25 +5,36 @@ use burn_wgpu::{Wgpu, WgpuRuntime};
 use bytemuck::{cast_slice, cast_vec};
 use cubecl::prelude::*;
 use tdlab_core::{Error, Result};
-use tdlab_net::gpu::{failures, gpu};
-use tdlab_net::transfer::{download, typed, upload_tensor};
+use tdlab_net::gpu::{Reading, gpu};
+use tdlab_net::transfer::{Transfer, typed, upload_tensor};
 
-use super::image::{Image, Record, tables};
+use super::image::{Image, Record, Results, tables};
 use super::kernel;
 use super::layout::LANES;
 
 pub(super) type Buffer = Tensor<Wgpu, 1>;
 
+/// No buffer may be empty.
+const LEAST_NUMBERS: usize = 4;
+
 pub struct Buffers {
     tasks: u32,
-    /// How many failures the device had reported before.
-    earlier_failures: usize,
     records: Buffer,
     weights: Buffer,
     traces: Buffer,
     scratch: Buffer,
-    games: Buffer,
+    points: Buffer,
+    settings: Buffer,
     tables: Buffer,
+}
+
+/// The tasks' records after one launch, on their way back.
+pub struct Look(Reading);
+
+/// What stays of a round while the next begins: its weights, and its results on their way back.
+pub struct Leftovers {
+    weights: Buffer,
+    readings: [Reading; 2],
 }
 
 /// The most bytes that one buffer can have.
@@ -31,10 +42,16 @@ pub fn capacity() -> Result<usize> {
     Ok(gpu()?.limits.max_storage_buffer_binding_size as usize)
 }
 
-pub(super) fn upload(numbers: Vec<f32>) -> Result<Buffer> {
-    let shape = [numbers.len()];
-    let tensor = upload_tensor::<Wgpu>(numbers, &shape, &gpu()?.device);
+pub(super) fn upload(mut numbers: Vec<f32>) -> Result<Buffer> {
+    let length = numbers.len().max(LEAST_NUMBERS);
+    numbers.resize(length, 0.0);
+    let tensor = upload_tensor::<Wgpu>(numbers, &[length], &gpu()?.device);
     Ok(typed(tensor))
+}
+
+pub(super) fn read(buffer: &Buffer) -> Result<Reading> {
+    Transfer::Download.note();
+    gpu()?.queue.read(buffer.clone().into_primitive().tensor())
 }
 
 pub(super) fn argument(buffer: &Buffer) -> ArrayArg<WgpuRuntime> {
@@ -46,27 +63,39 @@ pub(super) fn client(buffer: &Buffer) -> ComputeClient<WgpuRuntime> {
 }
 
 impl Buffers {
-    pub fn upload(image: Image) -> Result<Self> {
+    pub fn upload(image: Image, earlier: Option<&Leftovers>) -> Result<Self> {
         let device = &gpu()?.device;
         let longest = image.trace_numbers.max(image.scratch_words);
-        if 4 * longest.max(image.weights.len()) > capacity()? {
+        if 4 * longest.max(image.weight_numbers) > capacity()? {
             let reason = "the GPU has too little free memory for this run";
             return Err(Error::Failed(reason.into()));
         }
-        Ok(Self {
+        let zeros = |length: usize| Buffer::zeros([length.max(LEAST_NUMBERS)], device);
+        let uploaded = upload(image.uploaded)?;
+        let buffers = Self {
             tasks: image.records.len() as u32,
-            earlier_failures: failures().len(),
             records: upload(cast_slice(&image.records).to_vec())?,
-            weights: upload(image.weights)?,
-            // No buffer may be empty.
-            traces: Buffer::zeros([image.trace_numbers.max(4)], device),
-            scratch: Buffer::zeros([image.scratch_words], device),
-            games: upload(cast_vec(image.games))?,
+            settings: upload(cast_vec(image.settings))?,
             tables: upload(cast_vec(tables()))?,
-        })
+            weights: Buffer::empty([image.weight_numbers], device),
+            traces: zeros(image.trace_numbers),
+            scratch: zeros(image.scratch_words),
+            points: zeros(image.point_words),
+        };
+        kernel::fetch_weights::launch(
+            &client(&uploaded),
+            CubeCount::new_1d(buffers.tasks),
+            CubeDim::new_1d(LANES),
+            argument(&buffers.records),
+            argument(&buffers.weights),
+            argument(&uploaded),
+            argument(earlier.map_or(&uploaded, |earlier| &earlier.weights)),
+        );
+        Ok(buffers)
     }
 
-    pub fn launch(&self, budget: u32, may_start_games: bool) {
+    /// Each launch is a submission of its own, since that is what the system times.
+    pub fn launch(&self, budget: u32, may_start_games: bool) -> Result<Look> {
         kernel::advance::launch(
             &client(&self.records),
             CubeCount::new_1d(self.tasks),
@@ -75,32 +104,35 @@ impl Buffers {
             argument(&self.weights),
             argument(&self.traces),
             argument(&self.scratch),
-            argument(&self.games),
+            argument(&self.points),
+            argument(&self.settings),
             argument(&self.tables),
             budget,
             u32::from(may_start_games),
         );
+        read(&self.records).map(Look)
     }
 
-    fn read(&self, buffer: &Buffer) -> Result<Vec<f32>> {
-        match failures().get(self.earlier_failures) {
-            Some(cause) => Err(Error::Failed(format!(
-                "the wgpu device could not do its work: {cause}"
-            ))),
-            None => Ok(download(buffer.clone())),
-        }
+    pub fn leave(self) -> Result<Leftovers> {
+        Ok(Leftovers {
+            readings: [read(&self.weights)?, read(&self.points)?],
+            weights: self.weights,
+        })
     }
+}
 
-    pub fn read_records(&self) -> Result<Vec<Record>> {
-        Ok(cast_slice(&self.read(&self.records)?).to_vec())
+impl Look {
+    pub fn wait(self) -> Result<Vec<Record>> {
+        Ok(cast_slice(&self.0.wait()?).to_vec())
     }
+}
 
-    /// The weights and the games.
-    pub fn download(self) -> Result<Image> {
-        Ok(Image {
-            weights: self.read(&self.weights)?,
-            games: cast_vec(self.read(&self.games)?),
-            ..Image::default()
+impl Leftovers {
+    pub fn read(self) -> Result<Results> {
+        let [weights, points] = self.readings;
+        Ok(Results {
+            weights: weights.wait()?,
+            points: cast_vec(points.wait()?),
         })
     }
 }

@@ -7,8 +7,8 @@ use tdlab_core::{Error, Result, stop};
 
 use super::buffers;
 use super::dispatcher::Dispatcher;
-use super::fleet_run::FleetRun;
-use super::job::{Job, Order, Stops, TrainingOrder, Update};
+use super::fleet_run::{FleetRun, Update};
+use super::job::{Job, Order, Stops, TrainingOrder};
 use super::pubeval_match::PubevalMatch;
 
 pub struct Fleet {
@@ -65,7 +65,7 @@ impl Fleet {
     }
 
     /// There is an update at every stop, and between them one for each round that the caller has
-    /// time for. While an update waits to be read, the training goes on as far as the next stop.
+    /// time for. While a stop's update waits to be sent, the training goes on as far as the next.
     pub fn train(&self, run: FleetRun, stops: Stops) -> Ticket<Update> {
         let (updates, answers) = mpsc::sync_channel(1);
         let order = TrainingOrder::new(run, stops, updates);
@@ -80,12 +80,8 @@ impl Fleet {
 
     fn submit<T>(&self, order: Order, answers: Receiver<T>) -> Ticket<T> {
         let failure = Arc::<OnceLock<String>>::default();
-        let job = Job {
-            order,
-            failure: failure.clone(),
-        };
         // After a stop nobody takes the job, and the ticket says so.
-        self.jobs.send(job).ok();
+        self.jobs.send(Job::new(order, failure.clone())).ok();
         Ticket {
             answers,
             failure,

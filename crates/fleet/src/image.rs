@@ -5,10 +5,10 @@ use std::ops::{Index, IndexMut};
 use tdlab_core::game::{Game, Side};
 use tdlab_core::random::Purpose;
 use tdlab_games::backgammon::{Backgammon, Move, pubeval_terms};
-use tdlab_net::{Activation, Weights};
+use tdlab_net::Activation;
 
 use super::layout::*;
-use super::weights::{Size, pack};
+use super::weights::Size;
 
 /// One task's [`Field`]s.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -30,8 +30,7 @@ impl IndexMut<Field> for Record {
 }
 
 impl Record {
-    pub fn new(kind: u32, weights: &Weights) -> Self {
-        let size = Size::of(weights);
+    pub fn new(kind: u32, size: Size) -> Self {
         let activation = match size.activation {
             Activation::Sigmoid => SIGMOID,
             Activation::Tanh => TANH,
@@ -90,34 +89,59 @@ pub trait Work {
 #[derive(Default)]
 pub struct Image {
     pub records: Vec<Record>,
-    pub weights: Vec<f32>,
-    pub games: Vec<u32>,
-    /// The lengths of the buffers that start as zeros, and never leave the device.
+    /// The weights that are not on the device already.
+    pub uploaded: Vec<f32>,
+    pub settings: Vec<u32>,
+    /// The lengths of the buffers that the device fills by itself.
+    pub weight_numbers: usize,
     pub trace_numbers: usize,
     pub scratch_words: usize,
+    pub point_words: usize,
+}
+
+/// What a round leaves for the host.
+pub struct Results {
+    pub weights: Vec<f32>,
+    pub points: Vec<u32>,
 }
 
 impl Image {
-    /// Gives their place, in fours.
-    pub fn add_weights(&mut self, weights: &Weights) -> u32 {
-        let place = self.weights.len() / 4;
-        pack(weights, &mut self.weights);
-        place as u32
+    /// Gives a task these weights. Places among the weights are in fours.
+    pub fn upload_weights(&mut self, record: &mut Record, packed: &[f32]) {
+        self.place_weights(record, (self.uploaded.len() / 4) as u32, packed.len());
+        self.uploaded.extend(packed);
     }
 
-    /// Adds a task with its games' words, and makes room for its scratch and its traces.
+    /// Gives a task the weights at this place of the round before.
+    pub fn carry_weights_over(&mut self, record: &mut Record, from: u32, numbers: usize) {
+        record[Field::IsCarriedOver] = 1;
+        self.place_weights(record, from, numbers);
+    }
+
+    fn place_weights(&mut self, record: &mut Record, from: u32, numbers: usize) {
+        record[Field::WeightsFrom] = from;
+        record[Field::WeightsToFetch] = (numbers / 4) as u32;
+        record[Field::WeightsAt] = (self.weight_numbers / 4) as u32;
+        self.weight_numbers += numbers;
+    }
+
+    /// Adds a task with its games' settings, and makes room for all that it writes.
     pub fn add_task(
         &mut self,
         mut record: Record,
-        games: impl IntoIterator<Item = u32>,
+        settings: impl IntoIterator<Item = u32>,
         trace_numbers: usize,
     ) {
-        record[Field::GamesAt] = self.games.len() as u32;
+        record[Field::SettingsAt] = self.settings.len() as u32;
         record[Field::TracesAt] = (self.trace_numbers / 4) as u32;
         record[Field::ScratchAt] = self.scratch_words as u32;
-        self.games.extend(games);
+        record[Field::PointsAt] = self.point_words as u32;
+        self.settings.extend(settings);
         self.trace_numbers += trace_numbers;
         self.scratch_words += scratch_words(record[Field::HistoryLength]);
+        if record[Field::Kind] == MATCH {
+            self.point_words += record[Field::Games] as usize;
+        }
         self.records.push(record);
     }
 }

@@ -1,13 +1,14 @@
 //! A piece of work that the dispatcher holds, with the way back to whoever asked for it.
 
+use std::collections::VecDeque;
 use std::sync::mpsc::{Sender, SyncSender, TrySendError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tdlab_learn::TrainerState;
+use tdlab_core::{Error, Result, stop};
 
-use super::fleet_run::FleetRun;
-use super::image::{Image, Record, Work};
+use super::fleet_run::{FleetRun, Update};
+use super::image::{Record, Results, Work};
 use super::pubeval_match::PubevalMatch;
 
 /// Where a training must be seen: at each multiple of `every` games, and at its `goal`.
@@ -23,17 +24,12 @@ impl Stops {
     }
 }
 
-/// How far a training has come.
-pub struct Update {
-    pub state: TrainerState,
-    /// Its share of the device's time since the last update. A round's time is divided equally
-    /// among its tasks.
-    pub share: Duration,
-}
-
 pub struct Job {
-    pub order: Order,
-    pub failure: Arc<OnceLock<String>>,
+    order: Order,
+    failure: Arc<OnceLock<String>>,
+    has_failed: bool,
+    /// Its part in the round that has yet to be read back, with a task's share of that round's time.
+    unread: Option<(Vec<Record>, Duration)>,
 }
 
 pub enum Order {
@@ -45,13 +41,22 @@ pub enum Order {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum JobState {
     Ready,
-    /// It has reached a stop, and its run has yet to read the update before.
+    /// It has nothing to play until its results are read back, or until its run has read an update.
     Waiting,
-    /// It is done, or nobody wants it any more.
+    /// It is done, it has failed, or nobody wants it any more.
     Over,
 }
 
 impl Job {
+    pub fn new(order: Order, failure: Arc<OnceLock<String>>) -> Self {
+        Self {
+            order,
+            failure,
+            has_failed: false,
+            unread: None,
+        }
+    }
+
     pub fn work(&self) -> &dyn Work {
         match &self.order {
             Order::Train(order) => &order.run,
@@ -59,19 +64,45 @@ impl Job {
         }
     }
 
-    /// Takes over what its tasks have done in a round.
-    pub fn unload(&mut self, records: &[Record], image: &Image, share: Duration) {
+    /// Notes how far its tasks have come in a round, which is all that the next needs to know.
+    pub fn follow(&mut self, records: &[Record], share: Duration) {
         match &mut self.order {
-            Order::Train(order) => order.unload(&records[0], image, share),
-            Order::Play(games, _) => games.unload(records, image),
+            Order::Train(order) => order.run.follow(&records[0]),
+            Order::Play(games, _) => games.follow(records),
         }
+        self.unread = Some((records.to_vec(), share));
+    }
+
+    /// Takes its results, if it had a part in that round.
+    pub fn unload(&mut self, results: &Result<Results>) {
+        let Some((records, share)) = self.unread.take() else {
+            return;
+        };
+        match (results, &mut self.order) {
+            (Err(error), _) => self.fail(error),
+            (Ok(results), Order::Train(order)) => order.unload(&records[0], results, share),
+            (Ok(results), Order::Play(games, _)) => games.unload(&records, results),
+        }
+    }
+
+    pub fn fail(&mut self, error: &Error) {
+        // A stop does not wait long for the device, and that is no failure of the job's.
+        if !stop::is_requested() {
+            self.failure.get_or_init(|| error.to_string());
+        }
+        self.has_failed = true;
     }
 
     /// Sends any answer that is due.
     pub fn answer(&mut self) -> JobState {
+        if self.has_failed {
+            return JobState::Over;
+        }
+        let is_unread = self.unread.is_some();
         match &mut self.order {
-            Order::Train(order) => order.answer(),
+            Order::Train(order) => order.answer(is_unread),
             Order::Play(games, _) if games.tasks() > 0 => JobState::Ready,
+            Order::Play(..) if is_unread => JobState::Waiting,
             Order::Play(games, result) => {
                 result.send(std::mem::take(&mut games.points)).ok();
                 JobState::Over
@@ -83,42 +114,53 @@ impl Job {
 pub struct TrainingOrder {
     run: FleetRun,
     stops: Stops,
-    unsent: Option<Update>,
+    /// Oldest first. All but the last are at stops.
+    unsent: VecDeque<Update>,
     updates: SyncSender<Update>,
 }
 
 impl TrainingOrder {
     pub fn new(mut run: FleetRun, stops: Stops, updates: SyncSender<Update>) -> Self {
-        run.until = stops.after(run.state.games);
+        run.until = stops.after(run.games);
         Self {
             run,
             stops,
-            unsent: None,
+            unsent: VecDeque::new(),
             updates,
         }
     }
 
-    fn unload(&mut self, record: &Record, image: &Image, share: Duration) {
-        self.run.unload(record, image);
-        let unreported = self.unsent.as_ref().map(|outdated| outdated.share);
-        self.unsent = Some(Update {
-            state: self.run.state.clone(),
-            share: share + unreported.unwrap_or_default(),
-        });
+    fn is_at_a_stop(&self, update: &Update) -> bool {
+        update.games.is_multiple_of(self.stops.every) || update.games == self.stops.goal
     }
 
-    fn answer(&mut self) -> JobState {
-        let games = self.run.state.games;
-        if let Some(update) = self.unsent.take() {
+    fn unload(&mut self, record: &Record, results: &Results, share: Duration) {
+        let mut update = self.run.unload(record, results, share);
+        if let Some(outdated) = self.unsent.back().filter(|it| !self.is_at_a_stop(it)) {
+            update.share += outdated.share;
+            self.unsent.pop_back();
+        }
+        self.unsent.push_back(update);
+    }
+
+    fn answer(&mut self, is_unread: bool) -> JobState {
+        if let Some(update) = self.unsent.pop_front() {
             match self.updates.try_send(update) {
-                Ok(()) => self.run.until = self.stops.after(games),
-                Err(TrySendError::Full(update)) => self.unsent = Some(update),
-                Err(TrySendError::Disconnected(_)) => return JobState::Over,
+                Ok(()) => {}
+                Err(TrySendError::Full(update)) => self.unsent.push_front(update),
+                Err(TrySendError::Disconnected(update)) => {
+                    self.unsent.push_front(update);
+                    return JobState::Over;
+                }
             }
         }
-        if games < self.run.until {
+        // A run that has yet to take its last stop's update goes no further than the next.
+        if !self.unsent.iter().any(|update| self.is_at_a_stop(update)) {
+            self.run.until = self.stops.after(self.run.games);
+        }
+        if self.run.games < self.run.until {
             JobState::Ready
-        } else if self.unsent.is_some() {
+        } else if is_unread || !self.unsent.is_empty() {
             JobState::Waiting
         } else {
             JobState::Over

@@ -41,8 +41,16 @@ pub enum Field {
     WeightsAt,
     TracesAt,
     ScratchAt,
-    GamesAt,
+    SettingsAt,
+    PointsAt,
+    /// Whether its weights come from the round before or from the host, where they lie there, and
+    /// their length. A match's first task fetches them for all.
+    IsCarriedOver,
+    WeightsFrom,
+    WeightsToFetch,
 
+    /// How many launches have run to their end.
+    Launches,
     Phase,
     /// The finished games, and their plies.
     Played,
@@ -84,8 +92,7 @@ pub const ENDING: u32 = 3;
 /// again with more room.
 pub const OUT_OF_HISTORY: u32 = 4;
 
-// A training game's words in the buffer of games. A match's game has one word, for the network's
-// points.
+// A training game's words in the buffer of settings.
 pub const ALPHA: u32 = 0;
 pub const LAMBDA: u32 = 1;
 /// The chance of an exploratory move, in parts of 2³¹.

@@ -17,6 +17,9 @@ mod job;
 mod kernel;
 mod layout;
 mod needs;
+mod pace;
+#[cfg(feature = "gpu")]
+mod proof;
 mod pubeval_match;
 mod round;
 mod speed;
@@ -25,8 +28,21 @@ mod weights;
 mod wgpu_tests;
 
 pub use client::{Fleet, Ticket};
-pub use fleet_run::FleetRun;
-pub use job::{Stops, Update};
+pub use fleet_run::{FleetRun, Update};
+pub use job::Stops;
 pub use needs::unmet_needs;
 pub use pubeval_match::{OPPONENT, PubevalMatch};
 pub use speed::plies_a_second;
+use tdlab_learn::proof::Proof;
+
+/// One proof serves every run, since they all use one kernel.
+pub fn proof() -> Proof<'static> {
+    Proof {
+        path: "in a fleet",
+        settings: String::new(),
+        #[cfg(feature = "gpu")]
+        work: Box::new(proof::findings),
+        #[cfg(not(feature = "gpu"))]
+        work: Box::new(|| Err(tdlab_net::gpu::adapter::absent())),
+    }
+}

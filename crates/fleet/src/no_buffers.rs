@@ -3,28 +3,38 @@
 use tdlab_core::Result;
 use tdlab_net::gpu::adapter::absent;
 
-use super::image::{Image, Record};
+use super::image::{Image, Record, Results};
 
 pub enum Buffers {}
+pub enum Look {}
+pub enum Leftovers {}
 
 pub fn capacity() -> Result<usize> {
     Err(absent())
 }
 
 impl Buffers {
-    pub fn upload(_: Image) -> Result<Self> {
+    pub fn upload(_: Image, _: Option<&Leftovers>) -> Result<Self> {
         Err(absent())
     }
 
-    pub fn launch(&self, _: u32, _: bool) {
+    pub fn launch(&self, _: u32, _: bool) -> Result<Look> {
         match *self {}
     }
 
-    pub fn read_records(&self) -> Result<Vec<Record>> {
-        match *self {}
+    pub fn leave(self) -> Result<Leftovers> {
+        match self {}
     }
+}
 
-    pub fn download(self) -> Result<Image> {
+impl Look {
+    pub fn wait(self) -> Result<Vec<Record>> {
+        match self {}
+    }
+}
+
+impl Leftovers {
+    pub fn read(self) -> Result<Results> {
         match self {}
     }
 }

@@ -1,24 +1,19 @@
 //! A round: some tasks go to the device together, play whole games there, and come back.
 //!
-//! Nothing stays on the device from one round to the next, so how runs are grouped cannot change
-//! their weights.
+//! Nothing but weights passes from one round to the next, so how runs are grouped cannot change them.
 
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::time::Instant;
 
 use tdlab_core::{Error, Result};
 
-use super::buffers::Buffers;
+use super::buffers::{Buffers, Leftovers, Look};
 use super::image::{Image, Record, Work};
 use super::layout::Field;
+use super::pace::Pace;
 
-/// The turns of its loops that a task is given in one launch: about a hundred plies of an 80-unit
-/// network. With the longest possible ply on top, it is within what the software adapter allows.
-pub const FULL_BUDGET: u32 = 24_000;
-/// Drivers end a launch that takes a few seconds.
-const LONGEST_LAUNCH: Duration = Duration::from_secs(1);
-/// The launches between two looks at the tasks should take about this long.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
-const MOST_LAUNCHES: u32 = 64;
+/// While the host looks at the tasks after one launch, the device has the next.
+const QUEUED_LAUNCHES: usize = 2;
 /// The most workgroups in a launch that every GPU allows.
 const MOST_TASKS: usize = 65_535;
 
@@ -51,63 +46,60 @@ impl Room {
     }
 }
 
-/// How much the device is given between two looks.
-#[derive(Clone, Copy)]
-pub struct Pace {
-    pub budget: u32,
-    pub launches: u32,
-    /// Whether it follows the device's speed.
-    pub adapts: bool,
-}
-
-impl Pace {
-    /// Short enough for a large fleet on a slow device.
-    pub const CAUTIOUS: Self = Self {
-        budget: FULL_BUDGET / 64,
-        launches: 1,
-        adapts: true,
-    };
-
-    fn adapt(&mut self, elapsed: Duration) {
-        if self.budget < FULL_BUDGET {
-            let growth = LONGEST_LAUNCH.div_duration_f64(elapsed).clamp(1.0, 4.0);
-            self.budget = FULL_BUDGET.min((f64::from(self.budget) * growth) as u32);
-        } else if elapsed < BETWEEN_LOOKS / 2 {
-            self.launches = MOST_LAUNCHES.min(2 * self.launches);
-        }
-    }
-}
-
 pub struct Round {
     buffers: Buffers,
     pace: Pace,
-    /// As of the latest look.
+    /// The launches that have not been seen to end, oldest first.
+    queued: VecDeque<Launch>,
+    /// How many have, with the one that fetched the weights.
+    ended: u32,
+    /// As of the latest of those.
     pub records: Vec<Record>,
+    seen_at: Option<Instant>,
+}
+
+struct Launch {
+    budget: u32,
+    may_start_games: bool,
+    look: Look,
 }
 
 impl Round {
-    pub fn begin(image: Image, pace: Pace) -> Result<Self> {
+    /// `earlier` has the weights that the image carries over.
+    pub fn begin(image: Image, earlier: Option<&Leftovers>, pace: Pace) -> Result<Self> {
         Ok(Self {
             records: image.records.clone(),
-            buffers: Buffers::upload(image)?,
+            buffers: Buffers::upload(image, earlier)?,
             pace,
+            queued: VecDeque::new(),
+            ended: 1,
+            seen_at: None,
         })
     }
 
-    /// Launches the kernel a few times, and looks at the tasks.
+    /// Fills up the queue, waits for its oldest launch, and looks at the tasks.
     pub fn advance(&mut self, may_start_games: bool) -> Result<()> {
-        let clock = Instant::now();
-        for _ in 0..self.pace.launches {
-            self.buffers.launch(self.pace.budget, may_start_games);
+        while self.queued.len() < QUEUED_LAUNCHES {
+            let budget = self.pace.budget;
+            self.queued.push_back(Launch {
+                budget,
+                may_start_games,
+                look: self.buffers.launch(budget, may_start_games)?,
+            });
         }
-        self.records = self.buffers.read_records()?;
-        let was_cut_short = |record: &Record| record[Field::WasCutShort] != 0;
-        if self.records.iter().any(was_cut_short) {
-            let reason = "the GPU's driver cut a launch short, so its results are void";
+        let launch = self.queued.pop_front().expect("the queue is full");
+        let began_at = self.seen_at.unwrap_or_else(Instant::now);
+        self.records = launch.look.wait()?;
+        self.seen_at = Some(Instant::now());
+        self.pace.adapt(launch.budget, began_at.elapsed());
+
+        self.ended += 1;
+        let is_sound =
+            |it: &Record| it[Field::Launches] == self.ended && it[Field::WasCutShort] == 0;
+        if !self.records.iter().all(is_sound) {
+            let reason = "the GPU did not run a launch to its end, so its results are void; the \
+                          same command carries on from the last checkpoint";
             return Err(Error::Failed(reason.into()));
-        }
-        if self.pace.adapts {
-            self.pace.adapt(clock.elapsed());
         }
         Ok(())
     }
@@ -117,14 +109,18 @@ impl Round {
         busy.count()
     }
 
-    /// Lets every task finish the game that it is in.
-    pub fn end(mut self) -> Result<Image> {
-        while self.records.iter().any(Record::is_in_a_game) {
+    /// Whether a task is in a game, or will be through a launch that is queued.
+    fn has_open_games(&self) -> bool {
+        let may_start_games = self.queued.iter().any(|launch| launch.may_start_games);
+        let is_open = |it: &Record| it.is_in_a_game() || (may_start_games && it.has_work());
+        self.records.iter().any(is_open)
+    }
+
+    /// Lets every task finish the game that it is in. What is still queued then has nothing to do.
+    pub fn end(mut self) -> Result<(Vec<Record>, Leftovers)> {
+        while self.has_open_games() {
             self.advance(false)?;
         }
-        Ok(Image {
-            records: self.records,
-            ..self.buffers.download()?
-        })
+        Ok((self.records, self.buffers.leave()?))
     }
 }

@@ -6,7 +6,8 @@ use tdlab_core::{Result, fault};
 
 use super::buffers::capacity;
 use super::image::{Image, Record, Work};
-use super::round::{Pace, Round};
+use super::pace::Pace;
+use super::round::Round;
 
 /// The speed of each piece of work, in a fleet of them all.
 ///
@@ -29,7 +30,7 @@ pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
 }
 
 fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
-    let mut round = Round::begin(image, Pace::CAUTIOUS)?;
+    let mut round = Round::begin(image, None, Pace::cautious()?)?;
     // The first launch compiles the kernel.
     round.advance(true)?;
     let before = round.records.clone();

@@ -53,8 +53,9 @@ impl Size {
     }
 }
 
-pub fn pack(weights: &Weights, packed: &mut Vec<f32>) {
+pub fn pack(weights: &Weights) -> Vec<f32> {
     let size = Size::of(weights);
+    let mut packed = Vec::with_capacity(size.numbers());
     let [first_layer, hidden_biases, output_weights, biases] =
         places(weights).map(|place| &weights.values[place]);
     let padding = &[0.0; 3][..size.row() - size.width];
@@ -67,6 +68,7 @@ pub fn pack(weights: &Weights, packed: &mut Vec<f32>) {
         packed.extend(padding);
     }
     packed.extend(biases.iter().flat_map(|&bias| [bias; 4]));
+    packed
 }
 
 /// Overwrites `weights` from the start of `packed`.
@@ -152,10 +154,8 @@ mod tests {
         (config.model, config.hidden) = ("mlp".into(), vec![3]);
         let values = (1..=13).map(|number| number as f32).collect();
         let mlp = Weights::new(&Architecture::new(&config, 2).unwrap(), values);
-        let (mut packed, mut expected) = (Vec::new(), Vec::new());
-        pack(&own, &mut packed);
-        pack(&mlp, &mut expected);
-        assert_eq!(packed, expected);
+        let packed = pack(&own);
+        assert_eq!(packed, pack(&mlp));
         let mut unpacked = Weights::zeros(&architecture);
         unpack(&packed, &mut unpacked);
         assert_eq!(unpacked, own);

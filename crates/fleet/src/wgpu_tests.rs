@@ -2,82 +2,49 @@
 //! it.
 
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
-use tdlab_games::backgammon::Backgammon;
 use tdlab_games::backgammon::samples::{briefly_trained, modern};
-use tdlab_learn::{Encoded, LearnerConfig, Loss, Recipe, Schedule, TrainerState, Training};
+use tdlab_learn::{LearnerConfig, Loss, Schedule, TrainerState};
 use tdlab_net::reference::assert_close;
 use tdlab_net::transfer::TRANSFERS;
-use tdlab_net::{Activation, Architecture, Checkpoint, Device, NetworkConfig, Weights};
-use tdlab_play::{NetPlayer, Table, load_player};
+use tdlab_net::{Activation, NetworkConfig, Weights};
 
 use super::dispatcher::Dispatcher;
 use super::image::{Image, Work};
 use super::job::{Job, Order, TrainingOrder};
 use super::layout::MAX_WIDTH;
-use super::round::{FULL_BUDGET, Pace, Room, Round};
-use super::{Fleet, FleetRun, OPPONENT, PubevalMatch, Stops, unmet_needs};
-
-type Settings = (NetworkConfig, LearnerConfig);
+use super::pace::{Pace, SOFTWARE_BUDGET};
+use super::proof::twins::{Run, Settings, other_endings, train_together};
+use super::round::{Room, Round};
+use super::{Fleet, FleetRun, Stops, Update, unmet_needs};
 
 /// Bytes enough for every fleet here.
 const AMPLE: usize = 100 << 20;
 
-struct Run {
-    network: NetworkConfig,
-    learner: LearnerConfig,
-    games: u64,
-    seed: u64,
-    start: Weights,
+fn run(settings: Settings, games: u64, seed: u64) -> Run {
+    let run = Run::new(settings, games, seed).unwrap();
+    let it = &run.recipe;
+    assert!(unmet_needs("backgammon", &it.network, &it.architecture, &it.learner).is_empty());
+    run
 }
 
-impl Run {
-    fn new((network, learner): Settings, games: u64, seed: u64) -> Self {
-        let inputs = network.encoder(&Backgammon).unwrap().inputs();
-        let start = Weights::initial(&Architecture::new(&network, inputs).unwrap(), seed);
-        assert!(unmet_needs("backgammon", &network, &start.architecture, &learner).is_empty());
-        Self {
-            network,
-            learner,
-            games,
-            seed,
-            start,
-        }
+#[track_caller]
+fn assert_like_cpu(run: &Run, found: &TrainerState) {
+    let expected = run.on_cpu().unwrap();
+    let length = |state: &TrainerState| (state.games, state.plies);
+    assert_eq!(length(found), length(&expected), "{:?}", run.recipe.learner);
+    let change = |weights: &Weights| weights.plus(-1.0, &run.start.weights);
+    assert_close(&change(&found.weights), &change(&expected.weights), 1e-3);
+    if let Some((found, expected)) = found.average.as_ref().zip(expected.average) {
+        assert_close(&change(&found.mean), &change(&expected.mean), 1e-3);
     }
+}
 
-    fn first_state(&self) -> TrainerState {
-        TrainerState::fresh(self.start.clone(), &self.learner).unwrap()
-    }
-
-    fn training(&self) -> FleetRun {
-        FleetRun::new(self.first_state(), &self.learner, self.games, self.seed)
-    }
-
-    fn recipe(&self) -> Recipe {
-        let game = Arc::new(Encoded::new(&Backgammon, &self.network).unwrap());
-        Recipe::new(game, &self.network, &self.learner, self.games, self.seed).unwrap()
-    }
-
-    fn on_cpu(&self) -> TrainerState {
-        let mut training =
-            Training::resume(self.recipe(), Device::Cpu, &self.first_state()).unwrap();
-        while !training.is_finished() {
-            training.play_batch(None).unwrap();
-        }
-        training.state().unwrap()
-    }
-
-    #[track_caller]
-    fn assert_like_cpu(&self, found: &TrainerState) {
-        let expected = self.on_cpu();
-        let length = |state: &TrainerState| (state.games, state.plies);
-        assert_eq!(length(found), length(&expected), "{:?}", self.learner);
-        let change = |weights: &Weights| weights.plus(-1.0, &self.start);
-        assert_close(&change(&found.weights), &change(&expected.weights), 1e-3);
-        if let Some((found, expected)) = found.average.as_ref().zip(expected.average) {
-            assert_close(&change(&found.mean), &change(&expected.mean), 1e-3);
-        }
-    }
+fn state_after(run: &Run, update: &Update) -> TrainerState {
+    let mut state = run.start.clone();
+    update.apply_to(&mut state);
+    state
 }
 
 fn classic(hidden: usize) -> Settings {
@@ -87,43 +54,26 @@ fn classic(hidden: usize) -> Settings {
 }
 
 /// Plays one round to its end.
-fn play(trainings: &mut [FleetRun], budget: u32) {
+fn play(trainings: &mut [FleetRun], budget: u32) -> Vec<Update> {
     let mut image = Image::default();
     for training in &*trainings {
         training.load(&mut image);
     }
-    let pace = Pace {
-        budget,
-        launches: 1,
-        adapts: false,
-    };
-    let mut round = Round::begin(image, pace).unwrap();
+    let mut round = Round::begin(image, None, Pace::between(budget, budget)).unwrap();
     while round.busy_tasks() > 0 {
         round.advance(true).unwrap();
     }
-    let image = round.end().unwrap();
-    for (training, record) in trainings.iter_mut().zip(&image.records) {
-        training.unload(record, &image);
-    }
+    let (records, leftovers) = round.end().unwrap();
+    let results = leftovers.read().unwrap();
+    let unload = |(training, record): (&mut FleetRun, _)| {
+        training.follow(record);
+        training.unload(record, &results, Duration::ZERO)
+    };
+    trainings.iter_mut().zip(&records).map(unload).collect()
 }
 
-/// The last states, with a stop after every so many games.
 fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
-    Fleet::with_capacity(capacity, |fleet| {
-        let mut tickets = Vec::new();
-        for run in runs {
-            let goal = run.games;
-            tickets.push(fleet.train(run.training(), Stops { every, goal }));
-        }
-        let mut states = Vec::new();
-        for (run, ticket) in runs.iter().zip(tickets) {
-            let mut updates = std::iter::from_fn(|| ticket.wait().unwrap());
-            let last = updates.find(|update| update.state.games == run.games);
-            states.push(last.unwrap().state);
-            assert!(ticket.wait().is_err(), "the end must not pass for a stop");
-        }
-        states
-    })
+    Fleet::with_capacity(capacity, |fleet| train_together(fleet, runs, every)).unwrap()
 }
 
 /// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games.
@@ -136,9 +86,7 @@ fn each_run_changes_its_weights_as_on_cpu() {
         change(&mut network, &mut learner);
         for method in ["traces", "lambda-return"] {
             learner.method = method.into();
-            runs.extend(
-                [1, 2].map(|seed| Run::new((network.clone(), learner.clone()), games, seed)),
-            );
+            runs.extend([1, 2].map(|seed| run((network.clone(), learner.clone()), games, seed)));
         }
     };
     add(classic(80), 2, |_, _| ());
@@ -180,10 +128,10 @@ fn each_run_changes_its_weights_as_on_cpu() {
     let states = in_a_fleet(&runs, 100, AMPLE);
     let mut strays = 0;
     for (seeds, states) in runs.chunks(2).zip(states.chunks(2)) {
-        let stray = (0..2).find(|&at| seeds[at].on_cpu().plies != states[at].plies);
+        let stray = (0..2).find(|&at| seeds[at].on_cpu().unwrap().plies != states[at].plies);
         strays += usize::from(stray.is_some());
         for at in (0..2).filter(|&at| Some(at) != stray) {
-            seeds[at].assert_like_cpu(&states[at]);
+            assert_like_cpu(&seeds[at], &states[at]);
         }
     }
     let all = runs.len();
@@ -199,8 +147,8 @@ fn the_running_mean_is_the_same_as_on_cpu() {
     learner.lambda = 0.0;
     learner.exploration = 1.0;
     learner.alpha = 0.01;
-    let run = Run::new((network, learner), 130, 1);
-    run.assert_like_cpu(&in_a_fleet(std::slice::from_ref(&run), 100, AMPLE)[0]);
+    let run = run((network, learner), 130, 1);
+    assert_like_cpu(&run, &in_a_fleet(std::slice::from_ref(&run), 100, AMPLE)[0]);
 }
 
 /// With weights of zero every play ties. If only the opponent's bar counts, all the plays with the
@@ -210,19 +158,20 @@ fn the_running_mean_is_the_same_as_on_cpu() {
 fn exact_ties_go_as_on_cpu() {
     const WIDTH: usize = 8;
     let tied = |seed| {
-        let run = Run::new(modern(WIDTH), 1, seed);
-        let mut start = Weights::zeros(&run.start.architecture);
+        let mut run = run(modern(WIDTH), 1, seed);
+        let start = &mut run.start.weights;
+        start.values.fill(0.0);
         if seed % 2 == 1 {
             let opposing_bar = 194 * WIDTH;
             let first_output = 197 * WIDTH;
             start.values[opposing_bar] = 0.3;
             start.values[first_output] = 1.0;
         }
-        Run { start, ..run }
+        run
     };
     let runs: Vec<Run> = (0..8).map(tied).collect();
     for (run, state) in runs.iter().zip(in_a_fleet(&runs, 1, AMPLE)) {
-        run.assert_like_cpu(&state);
+        assert_like_cpu(run, &state);
     }
 }
 
@@ -231,9 +180,9 @@ fn varied_runs() -> Vec<Run> {
     traces.method = "traces".into();
     traces.exploration = 0.1;
     vec![
-        Run::new(modern(20), 3, 1),
-        Run::new(classic(9), 4, 2),
-        Run::new((network, traces), 3, 3),
+        run(modern(20), 3, 1),
+        run(classic(9), 4, 2),
+        run((network, traces), 3, 3),
     ]
 }
 
@@ -243,10 +192,12 @@ fn a_runs_weights_depend_on_neither_its_company_nor_the_launches_nor_its_stops()
     let together = in_a_fleet(&runs, 100, AMPLE);
     assert!(in_a_fleet(&runs, 1, AMPLE) == together);
     for (run, expected) in runs.iter().zip(&together) {
-        for budget in [1, 1000, FULL_BUDGET] {
-            let mut alone = [run.training()];
-            play(&mut alone, budget);
-            assert!(alone[0].state == *expected, "with a budget of {budget}");
+        for budget in [1, 1000, SOFTWARE_BUDGET] {
+            let alone = play(&mut [run.for_a_fleet()], budget);
+            assert!(
+                state_after(run, &alone[0]) == *expected,
+                "with a budget of {budget}"
+            );
         }
     }
 }
@@ -254,22 +205,25 @@ fn a_runs_weights_depend_on_neither_its_company_nor_the_launches_nor_its_stops()
 #[test]
 fn a_fleet_too_large_for_the_device_goes_in_groups() {
     let runs = varied_runs();
-    let largest = runs.iter().map(|run| run.training().bytes()).max().unwrap();
+    let largest = runs
+        .iter()
+        .map(|run| run.for_a_fleet().bytes())
+        .max()
+        .unwrap();
     let mut room = Room::new(largest);
-    assert!(!runs.iter().all(|run| room.admits(&run.training())));
+    assert!(!runs.iter().all(|run| room.admits(&run.for_a_fleet())));
     assert!(in_a_fleet(&runs, 2, largest) == in_a_fleet(&runs, 2, AMPLE));
 }
 
 #[test]
 fn a_game_that_outgrows_its_history_is_played_again_with_more() {
-    let run = Run::new(modern(8), 2, 1);
-    let mut cramped = [run.training()];
+    let run = run(modern(8), 2, 1);
+    let mut cramped = [run.for_a_fleet()];
     cramped[0].history_length = 8;
-    while cramped[0].state.games < run.games {
-        play(&mut cramped, FULL_BUDGET);
-    }
+    let mut updates = std::iter::repeat_with(|| play(&mut cramped, SOFTWARE_BUDGET).remove(0));
+    let last = updates.find(|update| update.games == 2).unwrap();
     assert!(cramped[0].history_length >= 64);
-    assert!(cramped[0].state == in_a_fleet(&[run], 100, AMPLE)[0]);
+    assert!(state_after(&run, &last) == in_a_fleet(&[run], 100, AMPLE)[0]);
 }
 
 #[test]
@@ -279,7 +233,7 @@ fn a_run_that_diverges_harms_no_other() {
     let (mut network, mut wild) = modern(8);
     network.activation = Activation::Relu;
     wild.alpha = 1e30;
-    runs.insert(1, Run::new((network, wild), 2, 1));
+    runs.insert(1, run((network, wild), 2, 1));
     let mut states = in_a_fleet(&runs, 100, AMPLE);
     assert!(!states.remove(1).is_finite());
     assert!(states == sound);
@@ -287,79 +241,88 @@ fn a_run_that_diverges_harms_no_other() {
 
 #[test]
 fn round_trips_do_not_grow_with_the_runs_and_a_launch_covers_many_plies() {
-    let run = Run::new(modern(80), 2, 1);
+    let run = run(modern(80), 2, 1);
     let transfers = |count| {
-        let mut trainings: Vec<FleetRun> = (0..count).map(|_| run.training()).collect();
+        let mut trainings: Vec<FleetRun> = (0..count).map(|_| run.for_a_fleet()).collect();
         TRANSFERS.set([0; 2]);
-        play(&mut trainings, FULL_BUDGET);
-        (TRANSFERS.take(), trainings[0].state.plies)
+        let updates = play(&mut trainings, SOFTWARE_BUDGET);
+        (TRANSFERS.take(), state_after(&run, &updates[0]).plies)
     };
     let ([uploads, downloads], plies) = transfers(1);
     assert_eq!(transfers(12), ([uploads, downloads], plies));
-    // Two downloads end the round, and each of the others follows one launch.
+    // Two downloads end the round, and one launch is queued in vain. Each of the others has a download.
     assert!(
-        plies as usize > 40 * (downloads - 2),
+        plies as usize > 40 * (downloads - 3),
         "{plies} plies took {downloads} downloads"
     );
 }
 
 #[test]
 fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
-    let run = Run::new(modern(8), 1, 1);
+    let run = run(modern(8), 1, 1);
     let uploads = |count| {
         let (jobs, arrivals) = mpsc::channel();
         let (updates, answers) = mpsc::sync_channel(count);
         for _ in 0..count {
             let stops = Stops { every: 1, goal: 1 };
-            let order = TrainingOrder::new(run.training(), stops, updates.clone());
+            let order = TrainingOrder::new(run.for_a_fleet(), stops, updates.clone());
             let order = Order::Train(Box::new(order));
-            let failure = Arc::default();
-            jobs.send(Job { order, failure }).unwrap();
+            jobs.send(Job::new(order, Arc::default())).unwrap();
         }
         let mut dispatcher = Dispatcher::new(arrivals, AMPLE);
         TRANSFERS.set([0; 2]);
         dispatcher.take_in();
         dispatcher.serve_a_group();
-        let finished = answers.try_iter().filter(|update| update.state.games == 1);
+        dispatcher.read_back(&mut []);
+        let finished = answers.try_iter().filter(|update| update.games == 1);
         assert_eq!(finished.count(), count);
         TRANSFERS.take()[0]
     };
     assert_eq!(uploads(12), uploads(1));
 }
 
-fn assert_evaluates_like_cpu(checkpoint: &Checkpoint<Backgammon>, games: usize) {
-    let seed = 0xfeed_0000_0001;
-    let on_gpu = PubevalMatch::new(checkpoint.saved.weights.clone(), seed, games as u64);
-    let found = Fleet::with(|fleet| fleet.evaluate(on_gpu).wait());
-    let found = found.unwrap().unwrap().unwrap();
+#[test]
+fn a_round_begins_before_the_last_is_read_back_and_every_stop_is_told() {
+    let run = run(modern(8), 4, 1);
+    let (jobs, arrivals) = mpsc::channel();
+    let (updates, answers) = mpsc::sync_channel(1);
+    let order = TrainingOrder::new(run.for_a_fleet(), Stops { every: 1, goal: 4 }, updates);
+    let job = Job::new(Order::Train(Box::new(order)), Arc::default());
+    jobs.send(job).unwrap();
+    let mut dispatcher = Dispatcher::new(arrivals, AMPLE);
+    dispatcher.take_in();
+    dispatcher.serve_a_group();
+    assert!(answers.try_recv().is_err());
 
-    let net = NetPlayer::new(&Backgammon, checkpoint);
-    let pubeval = load_player(&Backgammon, OPPONENT).unwrap();
-    let mut tables = [
-        Table::new(&Backgammon, [&net, &*pubeval]),
-        Table::new(&Backgammon, [&*pubeval, &net]),
-    ];
-    let mut same = 0;
-    for (game, &points) in found.iter().enumerate() {
-        let seat = game % 2;
-        let of_first = tables[seat]
-            .play(seed, game as u64 / 2, &mut |_, _| ())
-            .unwrap();
-        same += usize::from([1, -1][seat] * of_first == i32::from(points));
+    // Nobody reads the updates during these, so two of them have to be kept.
+    dispatcher.serve_a_group();
+    dispatcher.serve_a_group();
+    dispatcher.read_back(&mut []);
+    for games in 1..=3 {
+        assert_eq!(answers.try_recv().unwrap().games, games);
+        dispatcher.take_in();
     }
-    assert!(
-        found.len() == games && 100 * same >= 99 * games,
-        "{same} of {games} games end the same"
-    );
+    dispatcher.serve_a_group();
+    dispatcher.read_back(&mut []);
+    let last = state_after(&run, &answers.try_recv().unwrap());
+    assert!(last == in_a_fleet(&[run], 100, AMPLE)[0]);
+}
+
+#[test]
+fn the_end_of_a_training_does_not_pass_for_a_stop() {
+    let training = run(modern(8), 1, 1).for_a_fleet();
+    Fleet::with_capacity(AMPLE, |fleet| {
+        let ticket = fleet.train(training, Stops { every: 1, goal: 1 });
+        assert!(ticket.wait().unwrap().is_some() && ticket.wait().is_err());
+    });
 }
 
 #[test]
 fn matches_against_pubeval_end_as_on_cpu() {
-    assert_evaluates_like_cpu(briefly_trained(), 400);
-    let run = Run::new(classic(20), 3000, 1);
-    let classic = Checkpoint {
-        encoder: run.network.encoder(&Backgammon).unwrap(),
-        saved: run.recipe().checkpoint(run.on_cpu()),
-    };
-    assert_evaluates_like_cpu(&classic, 200);
+    let classic = run(classic(20), 3000, 1).checkpoint_from_cpu().unwrap();
+    for (network, games) in [(briefly_trained(), 400), (&classic, 200)] {
+        let others = Fleet::with(|fleet| other_endings(fleet, network, games));
+        let others = others.unwrap().unwrap();
+        assert!(100 * others <= games, "{others} of {games} end otherwise");
+    }
 }

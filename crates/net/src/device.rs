@@ -6,7 +6,7 @@ use fearless_simd::Level;
 use tdlab_core::Result;
 
 use crate::gpu::adapter;
-use crate::{Architecture, Hardware, gpu, kernels};
+use crate::{Architecture, Hardware, kernels};
 
 /// Who does the arithmetic. Every device runs the same algorithm from the same weights and dice.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -54,17 +54,6 @@ impl Device {
             is_emulated: false,
             adapter: None,
         })
-    }
-
-    /// Waits for the work that the device has been given, and lists all of it that has failed in
-    /// this process. Runs share a GPU's queue, so a failure puts in doubt every run that was under
-    /// way.
-    #[doc(hidden)]
-    pub fn failures(self) -> Vec<String> {
-        match self {
-            Self::Cpu | Self::Ndarray => Vec::new(),
-            Self::Wgpu => gpu::failures(),
-        }
     }
 }
 

@@ -8,8 +8,33 @@ pub(crate) fn pass(_: &Weights) -> Result<Box<dyn Pass>> {
     Err(adapter::absent())
 }
 
-pub fn failures() -> Vec<String> {
-    Vec::new()
+pub mod failures {
+    use tdlab_core::Result;
+
+    pub fn count() -> usize {
+        0
+    }
+
+    pub fn check_since(_: usize) -> Result<()> {
+        Ok(())
+    }
+
+    pub fn check_for_loss() -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) mod transfer {
+    use burn::tensor::backend::Backend;
+    use burn::tensor::ops::FloatTensor;
+
+    pub fn uploading<B: Backend, T>(_: &B::Device, upload: impl FnOnce() -> T) -> T {
+        upload()
+    }
+
+    pub fn download<B: Backend>(_: &FloatTensor<B>) -> Option<Vec<f32>> {
+        None
+    }
 }
 
 pub mod adapter {
@@ -27,6 +52,10 @@ pub mod adapter {
     }
 
     pub fn choose(_: &str) -> Result<()> {
+        Err(absent())
+    }
+
+    pub fn details() -> Result<Vec<(&'static str, String)>> {
         Err(absent())
     }
 

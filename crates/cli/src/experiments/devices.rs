@@ -7,6 +7,7 @@ use tdlab_net::Device;
 use tdlab_net::gpu::adapter;
 use tdlab_report::Table;
 
+use super::card_check;
 use crate::terminal::output::Output;
 
 /// Reads `--device`.
@@ -42,13 +43,24 @@ impl AdapterArg {
     }
 }
 
-/// List what --device and --adapter can be on this machine
+/// List what --device and --adapter can be on this machine, or check and measure a GPU
 #[derive(clap::Args)]
-#[command(after_help = "Example: tdlab devices --json")]
-pub struct Args {}
+#[command(after_help = "Example: tdlab devices --check")]
+pub struct Args {
+    /// Check that a GPU agrees with cpu, then time fleets and a run through Burn on it. It takes
+    /// a minute or two, and prints a table for a bug report
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    adapter: AdapterArg,
+}
 
 impl Args {
     pub fn execute(self, output: Output) -> Result<()> {
+        self.adapter.choose()?;
+        if self.check {
+            return card_check::execute(output);
+        }
         let (mut devices, mut rows) = (Vec::new(), Vec::new());
         for device in Device::ALL {
             let (name, found) = (device.to_string(), device.probe());

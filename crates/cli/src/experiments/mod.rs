@@ -1,6 +1,7 @@
 //! The commands that train an experiment and report on it.
 
 pub mod bench;
+mod card_check;
 pub mod devices;
 pub mod evaluate;
 mod following;

@@ -8,7 +8,7 @@ use tdlab_fleet::{Stops, Ticket, Update};
 use tdlab_learn::{Log, Recipe, TrainerState, Training};
 use tdlab_net::Device;
 
-use super::resources::Resources;
+use super::resources::{Event, Resources};
 use crate::memory::Need;
 use crate::store::metrics::Progress;
 
@@ -43,7 +43,7 @@ impl Engine {
     ) -> Result<Self> {
         let source = if let Some(fleet) = resources.fleet {
             let (learner, games) = (&recipe.learner, recipe.total_games);
-            let training = tdlab_fleet::FleetRun::new(state.clone(), learner, games, recipe.seed);
+            let training = tdlab_fleet::FleetRun::new(&state, learner, games, recipe.seed);
             Source::Fleet {
                 reports: fleet.train(training, stops),
                 reported_at: Instant::now(),
@@ -51,6 +51,12 @@ impl Engine {
         } else {
             Need::of(&recipe, resources.device)?.check()?;
             let training = Training::resume(recipe, resources.device, &state)?;
+            if resources.device == Device::Wgpu {
+                let tell = |note| (resources.notify)(Event::Note(note));
+                let proved = training.recipe.proof_through_burn().require(&tell);
+                // After a stop, the run trains nothing.
+                stop::unless_stopped(proved)?;
+            }
             Source::Own(Box::new(training))
         };
         Ok(Self {
@@ -107,15 +113,21 @@ impl Engine {
                 reports,
                 reported_at,
             } => {
-                let Some(Update { state, share }) = reports.wait()? else {
+                let Some(update) = reports.wait()? else {
                     return Ok(());
                 };
-                progress.add(state.games, state.plies, reported_at.elapsed(), share);
+                let state = &mut self.state;
+                update.apply_to(state);
+                progress.add(
+                    state.games,
+                    state.plies,
+                    reported_at.elapsed(),
+                    update.share,
+                );
                 *reported_at = Instant::now();
                 if !state.is_finite() {
                     return Err(Error::Diverged { games: state.games });
                 }
-                self.state = state;
             }
         }
         Ok(())

@@ -229,9 +229,9 @@ impl<'a> Estimator<'a> {
             // What traces cost depends on λ, so each copy has the settings of another member.
             for (seed, member) in (0..copies(class) as u64).zip(class.members.iter().cycle()) {
                 let learner = &member.run.config.learner;
-                trainings.push(FleetRun::new(state.clone(), learner, u64::MAX, seed));
+                trainings.push(FleetRun::new(&state, learner, u64::MAX, seed));
                 let games = games.min(MATCH_GAMES_TIMED / at_once as u64).max(2);
-                evaluations.push(PubevalMatch::new(state.weights.clone(), seed, games));
+                evaluations.push(PubevalMatch::new(&state.weights, seed, games));
             }
         }
         let (clock, cpu_clock) = (Instant::now(), ProcessTime::now());

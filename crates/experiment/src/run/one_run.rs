@@ -11,6 +11,7 @@ use tdlab_core::{Error, Result, fault, stop};
 use tdlab_fleet::{PubevalMatch, Stops};
 use tdlab_games::GameKind;
 use tdlab_learn::{Behaviour, OptimiserKind, Recipe, RuleKind, TrainerState};
+use tdlab_net::gpu::failures;
 use tdlab_net::{Device, SavedNetwork};
 use tdlab_play::MatchResult;
 
@@ -34,6 +35,9 @@ const SAVE_EVERY: Duration = Duration::from_secs(30);
 /// Why a run has ended, with a word on which of its parts may be to blame.
 fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
     let learner = &run.config.learner;
+    if let (Error::Failed(_), Err(loss)) = (error, failures::check_for_loss()) {
+        return loss.to_string();
+    }
     match error {
         // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a
         // step.
@@ -46,7 +50,7 @@ fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
                 learner.optimiser
             )
         }
-        // Burn reports a lost or exhausted GPU by panicking.
+        // Burn reports an exhausted GPU by panicking.
         Error::Failed(message) if device == Device::Wgpu && fault::tells_of_a_panic(message) => {
             let advice = "If that ran out of memory, a smaller `learner.batch` needs less.";
             format!("{message}\nIt was on the GPU. {advice}")
@@ -290,8 +294,7 @@ impl<'a> Run<'a> {
             let games = opponent.games_at(checkpoint.games);
             match fleet {
                 Some(fleet) if games > 0 && measures.suit_a_fleet(opponent) => {
-                    let asked =
-                        PubevalMatch::new(checkpoint.weights.clone(), measurer.dice(), games);
+                    let asked = PubevalMatch::new(&checkpoint.weights, measurer.dice(), games);
                     on_gpu.push((opponent, fleet.evaluate(asked)));
                 }
                 _ => on_processor.push(opponent),

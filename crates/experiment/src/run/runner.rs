@@ -102,7 +102,9 @@ impl Runner<'_> {
         }
         let joins = |job: &&Job| job.work == Work::Training && job.run.joins_fleet(self.device);
         let (in_fleet, alone): (Vec<&Job>, Vec<&Job>) = jobs.iter().partition(joins);
-        if !in_fleet.is_empty() {
+        if let Some(first) = in_fleet.first() {
+            let tell = |note| (self.observe)(first.run, Event::Note(note));
+            tdlab_fleet::proof().require(&tell)?;
             Fleet::with(|fleet| self.work_through(game, &in_fleet, fleet_size(), Some(fleet)))??;
         }
         self.work_through(game, &alone, self.runs_at_once, None)?;

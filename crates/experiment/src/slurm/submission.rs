@@ -9,26 +9,11 @@ use std::process::Command;
 use serde::Serialize;
 use tdlab_core::{Error, Result, files};
 
+use super::allocation::Allocation;
 use super::array::{Tasks, ranges, task_script};
 
-/// Slurm's own default for `MaxArraySize`.
-const USUAL_ARRAY_SIZE: usize = 1001;
 /// Seconds before its time limit at which a task is told to save.
 const WARNING_SECONDS: u32 = 30;
-
-/// What to ask of Slurm.
-#[derive(Default)]
-pub struct Allocation {
-    pub partition: Option<String>,
-    /// Each task's time limit, as sbatch writes it.
-    pub time: Option<String>,
-    /// For each task, such as `1` or `a100:1`.
-    pub gpus: Option<String>,
-    /// The most tasks that may run at once.
-    pub throttle: Option<u32>,
-    /// Further options for sbatch.
-    pub sbatch: Vec<String>,
-}
 
 /// An experiment, ready to submit.
 pub struct Submission<'a> {
@@ -76,18 +61,6 @@ impl SlurmJob {
     }
 }
 
-/// The cluster's `MaxArraySize`, or the usual one if it cannot be asked.
-pub fn array_size() -> usize {
-    let output = Command::new("scontrol").args(["show", "config"]).output();
-    let stdout = output.map(|output| output.stdout).unwrap_or_default();
-    let size_in = |line: &str| {
-        let (_, size) = line.strip_prefix("MaxArraySize")?.split_once('=')?;
-        size.trim().parse().ok()
-    };
-    let stated = String::from_utf8_lossy(&stdout).lines().find_map(size_in);
-    stated.filter(|&size| size > 0).unwrap_or(USUAL_ARRAY_SIZE)
-}
-
 impl Submission<'_> {
     pub fn jobs(&self) -> Result<Vec<SlurmJob>> {
         let mut jobs: Vec<SlurmJob> = Vec::new();
@@ -107,7 +80,9 @@ impl Submission<'_> {
             previous_step = first..jobs.len();
         }
         let text = format!("#!/bin/bash\nexec {}\n", quote(&self.report)?);
-        jobs.push(self.job("report.sh", text, vec![self.log("report")], previous_step));
+        let mut options = vec![self.log("report")];
+        options.extend(self.resources.options_for_the_report());
+        jobs.push(self.job("report.sh", text, options, previous_step));
         Ok(jobs)
     }
 
@@ -131,7 +106,7 @@ impl Submission<'_> {
     }
 
     fn array(&self, tasks: &Tasks, after: Range<usize>) -> Result<SlurmJob> {
-        let Allocation { throttle, gpus, .. } = self.resources;
+        let throttle = self.resources.throttle;
         let throttle = throttle.map_or(String::new(), |most| format!("%{most}"));
         let mut options = vec![
             format!("--array={}{throttle}", ranges(&tasks.numbers)),
@@ -140,7 +115,7 @@ impl Submission<'_> {
             "--requeue".into(),
             format!("--signal=B:USR1@{WARNING_SECONDS}"),
         ];
-        options.extend(gpus.iter().map(|gpus| format!("--gpus={gpus}")));
+        options.extend(self.resources.options_for_training());
         let text = task_script(&quote(&self.train)?, tasks, self.picks_adapter);
         Ok(self.job(&tasks.script, text, options, after))
     }
@@ -158,16 +133,12 @@ impl Submission<'_> {
         own_options: Vec<String>,
         after: Range<usize>,
     ) -> SlurmJob {
-        let (partition, time) = (&self.resources.partition, &self.resources.time);
         let mut options = vec![
             format!("--job-name=tdlab-{}", self.name),
             "--ntasks=1".into(),
             format!("--cpus-per-task={}", self.cores),
         ];
         options.extend(own_options);
-        options.extend(partition.iter().map(|name| format!("--partition={name}")));
-        options.extend(time.iter().map(|time| format!("--time={time}")));
-        options.extend(self.resources.sbatch.clone());
         SlurmJob {
             script: self.folder.join(file),
             text,
@@ -182,6 +153,7 @@ impl Submission<'_> {
         let mut jobs = self.jobs()?;
         fs::create_dir_all(&self.folder).map_err(Error::writing(&self.folder))?;
         let mut ids: Vec<String> = Vec::new();
+        let arrays = jobs.len() - 1;
         for job in &mut jobs {
             files::save(&job.script, &job.text)?;
             if !job.after.is_empty() {
@@ -192,6 +164,10 @@ impl Submission<'_> {
                 if !ids.is_empty() {
                     cause += "\nThese jobs were submitted, and stay in the queue: ";
                     cause += &ids.join(" ");
+                }
+                if ids.len() == arrays {
+                    cause += "\nThat job would only write the report, which `tdlab report` does too. \
+                              It books no GPU; --report-partition gives it a partition of its own.";
                 }
                 Error::Failed(cause)
             })?;

@@ -20,13 +20,13 @@ pub fn input_of(point: u32, others: u32) -> u32 {
     )
 }
 
-/// By how much it raises it.
+/// By how much a checker raises that input.
 #[cube]
-pub fn amount_of(point: u32, others: u32) -> f32 {
+pub fn amount_of(input: u32) -> f32 {
     select(
-        point == OFF,
+        input == OFF_INPUT,
         1.0f32 / 15.0,
-        select(point == BAR || others > 2, 0.5f32, 1.0f32),
+        select(input == BAR_INPUT || input % 4 == 3, 0.5f32, 1.0f32),
     )
 }
 
@@ -40,7 +40,7 @@ fn value_of(point: u32, level: u32, count: u32) -> f32 {
         count - u32::min(count, level),
         u32::cast_from(count > level),
     );
-    f32::cast_from(checkers) * amount_of(point, level)
+    f32::cast_from(checkers) * amount_of(input_of(point, level))
 }
 
 /// How many inputs that are not zero a side has on these points.

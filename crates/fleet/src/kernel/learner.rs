@@ -40,8 +40,8 @@ pub struct Learner {
     /// The rows whose traces are not spent, in no order, each with its input and its decay.
     live_count: SharedMemory<Atomic<u32>>,
     live_rows: SharedMemory<u32>,
-    live_inputs: SharedMemory<f32>,
-    live_decays: SharedMemory<f32>,
+    live_inputs: SliceMut<f32>,
+    live_decays: SliceMut<f32>,
 }
 
 #[cube]
@@ -51,7 +51,9 @@ impl Learner {
         is_loss_squared: bool,
         traces: SliceMut<Four>,
         freshness: SliceMut<u32>,
+        spare: &mut SharedMemory<f32>,
     ) -> Learner {
+        let rows = comptime![MAX_ROWS as usize];
         Learner {
             has_traces,
             is_loss_squared,
@@ -60,9 +62,9 @@ impl Learner {
             scaled_errors: SharedMemory::<f32>::new(comptime![MAX_OUTPUTS as usize]),
             slopes: SharedMemory::<f32>::new(comptime![MAX_OUTPUTS as usize]),
             live_count: SharedMemory::<Atomic<u32>>::new(1usize),
-            live_rows: SharedMemory::<u32>::new(comptime![MAX_ROWS as usize]),
-            live_inputs: SharedMemory::<f32>::new(comptime![MAX_ROWS as usize]),
-            live_decays: SharedMemory::<f32>::new(comptime![MAX_ROWS as usize]),
+            live_rows: SharedMemory::<u32>::new(rows),
+            live_inputs: spare.slice_mut(0, rows),
+            live_decays: spare.slice_mut(rows, 2 * rows),
         }
     }
 
@@ -107,6 +109,8 @@ impl Learner {
                 );
             }
         }
+        // One lane has read a bias that another is about to write.
+        sync_storage();
         sync_cube();
 
         if self.has_traces {

@@ -3,6 +3,7 @@
 // CubeCL has neither `div_ceil` nor `Default`.
 #![allow(clippy::manual_div_ceil, clippy::new_without_default)]
 
+mod afterstates;
 mod board;
 mod dice;
 mod encoding;
@@ -10,6 +11,7 @@ mod history;
 mod learner;
 mod legal_plays;
 mod network;
+pub mod probes;
 mod pubeval;
 mod ranking;
 mod task;
@@ -20,7 +22,30 @@ use cubecl::prelude::*;
 use network::Four;
 use task::{Record, Task};
 
-use super::layout::{Field, RECORD_WORDS};
+use super::layout::{Field, LANES};
+
+/// Begins a round: each task fetches its weights, from the host's upload or from the round before.
+#[cube(launch)]
+pub fn fetch_weights(
+    records: &mut Array<u32>,
+    weights: &mut Array<Four>,
+    uploaded: &Array<Four>,
+    earlier: &Array<Four>,
+) {
+    let mut record = Record::own(records);
+    let is_carried_over = record.get(Field::IsCarriedOver) != 0;
+    let from = record.get(Field::WeightsFrom);
+    let to = record.get(Field::WeightsAt);
+    for at in range_stepped(UNIT_POS, record.get(Field::WeightsToFetch), LANES) {
+        if is_carried_over {
+            weights[(to + at) as usize] = earlier[(from + at) as usize];
+        } else {
+            weights[(to + at) as usize] = uploaded[(from + at) as usize];
+        }
+    }
+    sync_storage();
+    record.count_launch();
+}
 
 /// Every task takes steps until its loops have turned about `budget` times.
 #[cube(launch)]
@@ -30,16 +55,22 @@ pub fn advance(
     weights: &mut Array<Four>,
     traces: &mut Array<Four>,
     scratch: &mut Array<u32>,
-    games: &mut Array<u32>,
+    points: &mut Array<u32>,
+    game_settings: &Array<u32>,
     tables: &Array<u32>,
     budget: u32,
     may_start_games: u32,
 ) {
-    let start = CUBE_POS_X as usize * RECORD_WORDS;
-    let record = Record {
-        words: records.slice_mut(start, start + RECORD_WORDS),
-    };
-    let mut task = Task::load(record, weights, traces, scratch, games, tables);
+    let record = Record::own(records);
+    let mut task = Task::load(
+        record,
+        weights,
+        traces,
+        scratch,
+        points,
+        game_settings,
+        tables,
+    );
     while task.work < budget && task.has_work(may_start_games != 0) {
         task.step();
     }
@@ -51,6 +82,7 @@ pub fn advance(
     if !loops_still_turn(budget) {
         task.record.set(Field::WasCutShort, 1);
     }
+    task.record.count_launch();
 }
 
 /// Mesa's software adapter allows a launch 65,535 turns of its loops. After that it silently ends

@@ -1,12 +1,12 @@
-//! Finding the best play. Each lane scores every 32nd, and a tie goes to the first in the list.
+//! Finding the best play. The plays are taken 32 at a time, and each lane scores one. A tie goes to
+//! the first in the list.
 
 use cubecl::prelude::*;
 
-use super::board::{BAR, Board, count_on, landing, source, step_of};
-use super::encoding::{View, amount_of, input_of};
-use super::network::{
-    Four, MAX_OUTPUTS, Network, activate, counterpart, reoriented, sigmoid, target, zero_outputs,
-};
+use super::afterstates::Afterstates;
+use super::board::Board;
+use super::encoding::View;
+use super::network::{MAX_OUTPUTS, Network, counterpart, reoriented, target};
 use super::pubeval;
 use crate::layout::LANES;
 
@@ -32,14 +32,16 @@ pub struct Decision {
 pub struct Leaders {
     scores: SharedMemory<f32>,
     plays: SharedMemory<u32>,
+    afterstates: Afterstates,
 }
 
 #[cube]
 impl Leaders {
-    pub fn new() -> Leaders {
+    pub fn new(afterstates: Afterstates) -> Leaders {
         Leaders {
             scores: SharedMemory::<f32>::new(comptime![LANES as usize]),
             plays: SharedMemory::<u32>::new(comptime![LANES as usize]),
+            afterstates,
         }
     }
 
@@ -68,32 +70,35 @@ impl Leaders {
         for column in range_stepped(UNIT_POS, net.columns, LANES) {
             net.hidden[column as usize] = net.sums(column);
         }
-        sync_cube();
 
         let mut top = WORST.runtime();
         let mut best = UNIT_POS;
-        for number in range_stepped(UNIT_POS, decision.count, LANES) {
-            let mut outputs = zero_outputs();
-            let play = decision.plays[number as usize];
-            let points_won = evaluate(net, activation, board, &decision.view, play, &mut outputs);
-            let points =
-                2.0 * outputs[0] - 1.0 + (outputs[1] + outputs[2]) - (outputs[3] + outputs[4]);
-            let mut score = select(decision.is_mover_viewpoint, points, -points);
-            if points_won > 0 {
-                score = CERTAINTY + f32::cast_from(points_won);
-                #[unroll]
-                for output in 0..MAX_OUTPUTS {
-                    outputs[output as usize] =
-                        target(output, points_won, decision.is_mover_viewpoint);
+        for first in range_stepped(0, decision.count, LANES) {
+            let number = first + UNIT_POS;
+            let mut points_won = 0u32;
+            if number < decision.count {
+                points_won = self
+                    .afterstates
+                    .enter(board, decision.plays[number as usize]);
+            }
+            sync_cube();
+
+            let count = u32::min(decision.count - first, LANES);
+            self.afterstates
+                .evaluate(net, activation, &decision.view, count);
+            sync_cube();
+
+            if number < decision.count {
+                let mut outputs = self.afterstates.outputs(net);
+                let score = score_of(&mut outputs, points_won, decision.is_mover_viewpoint);
+                if score > top || first == 0 {
+                    top = score;
+                    best = number;
+                    keep(net, UNIT_POS, &outputs);
                 }
-            }
-            if score > top || number == UNIT_POS {
-                top = score;
-                best = number;
-                keep(net, UNIT_POS, &outputs);
-            }
-            if number == decision.exploratory {
-                keep(net, LANES, &outputs);
+                if number == decision.exploratory {
+                    keep(net, LANES, &outputs);
+                }
             }
         }
         self.enter(top, best);
@@ -121,6 +126,21 @@ impl Leaders {
     }
 }
 
+/// What a play is worth to its mover. One that wins at once has its outputs made exact.
+#[cube]
+fn score_of(outputs: &mut Array<f32>, points_won: u32, is_mover_viewpoint: bool) -> f32 {
+    let points = 2.0 * outputs[0] - 1.0 + (outputs[1] + outputs[2]) - (outputs[3] + outputs[4]);
+    let mut score = select(is_mover_viewpoint, points, -points);
+    if points_won > 0 {
+        score = CERTAINTY + f32::cast_from(points_won);
+        #[unroll]
+        for output in 0..MAX_OUTPUTS {
+            outputs[output as usize] = target(output, points_won, is_mover_viewpoint);
+        }
+    }
+    score
+}
+
 #[cube]
 fn keep(net: &mut Network, slot: u32, outputs: &Array<f32>) {
     #[unroll]
@@ -139,82 +159,4 @@ pub fn value_of_play(net: &Network, decision: &Decision, number: u32, output: u3
         output,
         viewpoint,
     )
-}
-
-/// What one step changes in the inputs.
-#[derive(CubeType)]
-struct Change {
-    is_taken: bool,
-    left: u32,
-    left_amount: f32,
-    joined: u32,
-    joined_amount: f32,
-    hits: bool,
-    blot: u32,
-}
-
-/// Adds the network's outputs after a play to `outputs`, which are zero. Gives the points that the
-/// play wins at once.
-#[cube]
-fn evaluate(
-    net: &Network,
-    activation: u32,
-    before: &Board,
-    view: &View,
-    play: u32,
-    outputs: &mut Array<f32>,
-) -> u32 {
-    let mut board = Board {
-        own: before.own,
-        opposing: before.opposing,
-    };
-    let mut changes = Sequence::<Change>::new();
-    #[unroll]
-    for number in 0..4u32 {
-        let step = step_of(play, number);
-        let from = source(step);
-        let to = landing(step);
-        let left_behind = count_on(board.own, from) - 1;
-        let met = count_on(board.own, to);
-        changes.push(Change {
-            is_taken: step != 0,
-            left: view.own_start + input_of(from, left_behind),
-            left_amount: amount_of(from, left_behind),
-            joined: view.own_start + input_of(to, met),
-            joined_amount: amount_of(to, met),
-            hits: board.is_hit_on(to),
-            blot: view.opposing_start + input_of(BAR - to, 0),
-        });
-        if step != 0 {
-            board.take_step(step);
-        }
-    }
-
-    let bar = view.opposing_start + input_of(BAR, 0);
-    for column in 0..net.columns {
-        let mut sums = net.hidden[column as usize];
-        #[unroll]
-        for number in 0..4usize {
-            let change = changes.index(number);
-            if change.is_taken {
-                sums -= Four::new(change.left_amount)
-                    * net.weights[net.input_place(change.left, column)];
-                sums += Four::new(change.joined_amount)
-                    * net.weights[net.input_place(change.joined, column)];
-                if change.hits {
-                    sums -= net.weights[net.input_place(change.blot, column)];
-                    sums +=
-                        Four::new(amount_of(BAR, 0)) * net.weights[net.input_place(bar, column)];
-                }
-            }
-        }
-        net.add_to_logits(outputs, activate(activation, sums), column);
-    }
-    #[unroll]
-    for output in 0..MAX_OUTPUTS {
-        if output < net.outputs {
-            outputs[output as usize] = sigmoid(outputs[output as usize] + net.bias(output));
-        }
-    }
-    board.points_won()
 }

@@ -5,6 +5,7 @@
 
 use cubecl::prelude::*;
 
+use super::afterstates::{Afterstates, SHARE_NUMBERS, turns_for};
 use super::board::Board;
 use super::dice::{Draw, row};
 use super::encoding::View;
@@ -29,6 +30,22 @@ pub struct Record {
 
 #[cube]
 impl Record {
+    /// Of this workgroup's task.
+    pub fn own(records: &mut Array<u32>) -> Record {
+        let start = CUBE_POS_X as usize * RECORD_WORDS;
+        Record {
+            words: records.slice_mut(start, start + RECORD_WORDS),
+        }
+    }
+
+    /// The last thing that a launch does for a task.
+    pub fn count_launch(&mut self) {
+        if UNIT_POS == 0 {
+            let launches = self.get(Field::Launches);
+            self.set(Field::Launches, launches + 1);
+        }
+    }
+
     pub fn get(&self, #[comptime] field: Field) -> u32 {
         self.words[comptime![field as usize]]
     }
@@ -41,7 +58,8 @@ impl Record {
 #[derive(CubeType)]
 pub struct Task {
     pub record: Record,
-    games: SliceMut<u32>,
+    settings: Slice<u32>,
+    points: SliceMut<u32>,
     tables: Slice<u32>,
     plays: SliceMut<u32>,
     play_count: SharedMemory<u32>,
@@ -77,17 +95,22 @@ impl Task {
         weights: &mut Array<Four>,
         traces: &mut Array<Four>,
         scratch: &mut Array<u32>,
-        games: &mut Array<u32>,
+        points: &mut Array<u32>,
+        settings: &Array<u32>,
         tables: &Array<u32>,
     ) -> Task {
         let kind = record.get(Field::Kind);
         let scratch_at = record.get(Field::ScratchAt);
+        let settings_at = record.get(Field::SettingsAt) as usize;
+        // Ranking and learning take turns in this. The less workgroup memory, the more tasks at once.
+        let mut spare = SharedMemory::<f32>::new(comptime![SHARE_NUMBERS as usize]);
         Task {
-            games: rest_of::<u32>(games, record.get(Field::GamesAt)),
+            settings: settings.slice(settings_at, settings.len()),
+            points: rest_of::<u32>(points, record.get(Field::PointsAt)),
             tables: tables.to_slice(),
             plays: rest_of::<u32>(scratch, scratch_at),
             play_count: SharedMemory::<u32>::new(1usize),
-            leaders: Leaders::new(),
+            leaders: Leaders::new(Afterstates::new(spare.to_slice_mut())),
             net: Network::new(
                 rest_of::<Four>(weights, record.get(Field::WeightsAt)),
                 record.get(Field::Inputs),
@@ -100,6 +123,7 @@ impl Task {
                 record.get(Field::IsLossSquared) != 0,
                 rest_of::<Four>(traces, record.get(Field::TracesAt)),
                 rest_of::<u32>(scratch, scratch_at + FRESHNESS_AT),
+                &mut spare,
             ),
             history: History {
                 words: rest_of::<u32>(scratch, scratch_at + HISTORY_AT),
@@ -187,7 +211,7 @@ impl Task {
     }
 
     fn setting(&self, word: u32) -> u32 {
-        self.games[(self.played * GAME_WORDS + word) as usize]
+        self.settings[(self.played * GAME_WORDS + word) as usize]
     }
 
     /// The points of the side that has just moved, if it has won.
@@ -239,11 +263,10 @@ impl Task {
             self.phase = OUT_OF_HISTORY;
         }
         let passes = (decision.count + LANES - 1) / LANES;
-        // The plays are listed, the shared inputs summed, and then each pass takes the columns or
-        // pubeval's points.
+        // The plays are listed, the shared inputs summed, and then the network or pubeval scores them.
         self.work += SMALL_LOOPS + 2 * decision.count;
-        self.work +=
-            MOST_INPUTS * self.net.columns_a_lane() + passes * (self.net.columns + PUBEVAL_TERMS);
+        self.work += MOST_INPUTS * self.net.columns_a_lane();
+        self.work += turns_for(decision.count, self.net.columns) + passes * PUBEVAL_TERMS;
     }
 
     /// Rolls the dice, lists the plays and the inputs, and decides whether to explore.
@@ -333,7 +356,7 @@ impl Task {
             let points = self.points_won();
             if UNIT_POS == 0 {
                 // The side on roll is the loser.
-                self.games[self.played as usize] =
+                self.points[self.played as usize] =
                     select(self.mover == self.seat(), 0 - points, points);
             }
         } else if self.setting(MEAN_SHARE) != 0 {

@@ -1,4 +1,4 @@
-//! Positions and a network for the tests of every crate. The program itself uses none of this.
+//! Positions and a network for the tests of every crate, and for a GPU's proof.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

@@ -19,6 +19,8 @@ pub struct Trainer<G> {
 
 impl<G: Playable> Trainer<G> {
     /// A run of `total_games` games. The seed decides the initial weights and all the dice.
+    ///
+    /// A GPU first has to show that it agrees with the processor, unless it has done so before.
     pub fn new(
         game: &G,
         network: &NetworkConfig,
@@ -32,6 +34,9 @@ impl<G: Playable> Trainer<G> {
         let recipe = Recipe::new(Arc::new(game), network, learner, total_games, seed)?;
         let training =
             fault::catch(|| Training::resume(recipe.clone(), device, &recipe.first_state()?))?;
+        if device == Device::Wgpu {
+            recipe.proof_through_burn().require(&drop)?;
+        }
         Ok(Self { encoder, training })
     }
 

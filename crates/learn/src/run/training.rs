@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::{Error, Result, fault};
+use tdlab_net::gpu::failures;
 use tdlab_net::{Device, Network};
 
 use super::recipe::Recipe;
@@ -19,7 +20,7 @@ use crate::state::trainer_state::TrainerState;
 pub struct Training {
     pub recipe: Recipe,
     device: Device,
-    /// How many failures the device had reported before this run began.
+    /// How many failures the GPU had reported before this run began.
     earlier_failures: usize,
     network: Network,
     average: Option<Average>,
@@ -41,7 +42,7 @@ impl Training {
         let footprint = Footprint::of(&recipe, device)?;
         room::require(footprint.trainer, footprint.spare)?;
         device.probe()?;
-        let earlier_failures = device.failures().len();
+        let earlier_failures = failures::count();
         let network = Network::new(&state.weights, device)?;
         Ok(Self {
             learner: recipe
@@ -154,14 +155,12 @@ impl Training {
         self.log = Log::default();
     }
 
-    /// Fails if the device has failed to do some of this run's work.
+    /// Runs share a GPU's queue, so a failure puts in doubt every run that was under way.
     fn check_device(&self) -> Result<()> {
-        let device = self.device;
-        if let Some(cause) = device.failures().get(self.earlier_failures) {
-            let problem = format!("the {device} device could not do its work: {cause}");
-            return Err(Error::Failed(problem));
+        match self.device {
+            Device::Wgpu => failures::check_since(self.earlier_failures),
+            Device::Cpu | Device::Ndarray => Ok(()),
         }
-        Ok(())
     }
 
     /// It is an error if the weights are not to be trusted.

@@ -6,6 +6,8 @@ use burn::tensor::backend::Backend;
 use burn::tensor::ops::FloatTensor;
 use burn::tensor::{Tensor, TensorData, TensorMetadata, TensorPrimitive};
 
+use crate::gpu::transfer as on_gpu;
+
 thread_local! {
     /// This thread's uploads and downloads.
     pub static TRANSFERS: RefCell<[usize; 2]> = const { RefCell::new([0; 2]) };
@@ -35,13 +37,16 @@ pub fn upload_tensor<B: Backend>(
     device: &B::Device,
 ) -> FloatTensor<B> {
     Transfer::Upload.note();
-    B::float_from_data(TensorData::new(values, dims.to_vec()), device)
+    let data = TensorData::new(values, dims.to_vec());
+    on_gpu::uploading::<B, _>(device, || B::float_from_data(data, device))
 }
 
 pub fn download<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
     Transfer::Download.note();
-    let data = tensor.into_data().convert::<f32>();
-    data.into_vec().expect("they have just become f32")
+    on_gpu::download::<B>(&tensor.clone().into_primitive().tensor()).unwrap_or_else(|| {
+        let data = tensor.into_data().convert::<f32>();
+        data.into_vec().expect("they have just become f32")
+    })
 }
 
 /// Gives a tensor its number of dimensions as a type.

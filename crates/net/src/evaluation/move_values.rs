@@ -152,6 +152,32 @@ impl MoveValues {
     }
 }
 
+/// For a GPU's proof.
+impl MoveValues {
+    /// How far the best moves and their outputs are from those of `expected`, which has the same
+    /// decisions with every move's outputs. It is infinite for nonsense.
+    pub fn gap_to(&self, expected: &Self) -> f32 {
+        let mut gaps = Vec::new();
+        for (number, &Decision { best, .. }) in self.decisions.iter().enumerate() {
+            if best >= self.candidates.of(number).len() {
+                return f32::INFINITY;
+            }
+            let points = |index| self.head.points(&expected.value(number, index));
+            gaps.push(points(best) - points(expected.best(number)));
+            let (found, right) = (self.value(number, best), expected.value(number, best));
+            gaps.extend((0..self.head.outputs()).map(|k| found[k] - right[k]));
+        }
+        let size = |gap: f32| {
+            if gap.is_nan() {
+                f32::INFINITY
+            } else {
+                gap.abs()
+            }
+        };
+        gaps.into_iter().map(size).fold(0.0, f32::max)
+    }
+}
+
 /// For a shortlist. Both need every move's outputs.
 impl MoveValues {
     /// Replaces `listed` with the same decisions, each with only its `length` best moves.

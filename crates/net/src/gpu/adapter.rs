@@ -1,5 +1,6 @@
 //! Choosing one of the machine's GPUs. A process uses only one.
 
+use std::env;
 use std::sync::{LazyLock, OnceLock};
 
 use burn_wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
@@ -8,6 +9,8 @@ use tdlab_core::{Error, Result};
 use wgpu::DeviceType;
 
 use crate::Hardware;
+
+const SLURM_VARIABLES: [&str; 2] = ["SLURM_JOB_ID", "SLURM_ARRAY_TASK_ID"];
 
 pub(super) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -34,7 +37,13 @@ static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     adapters
 });
 
-static CHOSEN: OnceLock<usize> = OnceLock::new();
+static CHOSEN: OnceLock<Choice> = OnceLock::new();
+
+#[derive(Default)]
+struct Choice {
+    number: usize,
+    is_by_name: bool,
+}
 
 pub fn adapters() -> Vec<Hardware> {
     (0..ADAPTERS.len()).map(describe).collect()
@@ -54,12 +63,13 @@ pub fn choose(wanted: &str) -> Result<()> {
     check_presence()?;
     let wanted = wanted.trim();
     let lowercase = wanted.to_lowercase();
+    // A longer number, such as 4090, belongs to a name.
+    let by_number = wanted.parse().ok().filter(|&number: &usize| number < 100);
     let (mut found, mut list) = (Vec::new(), String::new());
     for (number, Hardware { description, .. }) in adapters().iter().enumerate() {
-        let fits = match wanted.parse::<usize>() {
-            // A longer number, such as 4090, belongs to a name.
-            Ok(wanted) if wanted < 100 => number == wanted,
-            _ => !wanted.is_empty() && description.to_lowercase().contains(&lowercase),
+        let fits = match by_number {
+            Some(wanted) => number == wanted,
+            None => !wanted.is_empty() && description.to_lowercase().contains(&lowercase),
         };
         if fits {
             found.push(number);
@@ -71,7 +81,8 @@ pub fn choose(wanted: &str) -> Result<()> {
         [] => refuse!("--adapter `{wanted}` fits none of this machine's adapters:{list}"),
         _ => refuse!("--adapter `{wanted}` fits more than one of this machine's adapters:{list}"),
     };
-    CHOSEN.get_or_init(|| number);
+    let is_by_name = by_number.is_none();
+    CHOSEN.get_or_init(|| Choice { number, is_by_name });
     Ok(())
 }
 
@@ -89,7 +100,40 @@ fn check_presence() -> Result<()> {
 
 fn chosen() -> Result<usize> {
     check_presence()?;
-    Ok(*CHOSEN.get_or_init(|| 0))
+    let choice = CHOSEN.get_or_init(Choice::default);
+    // Nobody reads a warning in a cluster's log until the job has used up its time.
+    let is_on_a_cluster = SLURM_VARIABLES.iter().any(|it| env::var_os(it).is_some());
+    if is_on_a_cluster && describe(choice.number).is_emulated && !choice.is_by_name {
+        let name = ADAPTERS[choice.number].get_info().name;
+        let short = name.split(' ').next().unwrap_or(&name);
+        return Err(Error::Failed(format!(
+            "this Slurm job would train on {name}, a software adapter: install the card's own \
+             Vulkan driver on this node, or use `--device cpu`. `--adapter {short}` uses it all \
+             the same"
+        )));
+    }
+    Ok(choice.number)
+}
+
+/// All that is known of the chosen adapter and its driver, under headings.
+pub fn details() -> Result<Vec<(&'static str, String)>> {
+    let adapter = chosen_adapter()?;
+    let (info, limits) = (adapter.get_info(), adapter.limits());
+    let (name, kind) = (&info.name, info.device_type);
+    let ids = format!("{:04x}:{:04x}", info.vendor, info.device);
+    let driver = format!("{:?} {} {}", info.backend, info.driver, info.driver_info);
+    let limits = format!(
+        "subgroups of {} to {}, workgroup memory {} KiB, buffers {} MiB",
+        info.subgroup_min_size,
+        info.subgroup_max_size,
+        limits.max_compute_workgroup_storage_size >> 10,
+        limits.max_storage_buffer_binding_size >> 20,
+    );
+    Ok(vec![
+        ("Adapter", format!("{name}, {kind:?}, {ids}")),
+        ("Driver", driver.trim().into()),
+        ("Limits", limits),
+    ])
 }
 
 pub fn probe() -> Result<Hardware> {

@@ -1,13 +1,15 @@
-//! The chosen GPU once it is open, and what has gone wrong on it.
+//! The chosen GPU once it is open.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use burn::tensor::backend::Backend;
-use burn_wgpu::{Wgpu, WgpuDevice, WgpuSetup, init_device};
+use burn::tensor::Tensor;
+use burn_wgpu::{RuntimeOptions, Wgpu, WgpuDevice, WgpuSetup, init_device};
 use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 use tdlab_core::{Error, Result};
 
 use super::adapter::{INSTANCE, chosen_adapter};
+use super::failures;
+use super::queue::Queue;
 
 /// A fleet of this size fills a large card.
 const MOST_BUFFER_BYTES: u64 = 1 << 30;
@@ -17,16 +19,17 @@ const LEAST_BUFFER_BYTES: u64 = 1 << 20;
 const PAGES: usize = 6;
 
 static OPENED: OnceLock<Result<Gpu, String>> = OnceLock::new();
-static FAILURES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub struct Gpu {
     pub device: WgpuDevice,
     pub limits: wgpu::Limits,
+    pub queue: Queue,
 }
 
 pub fn gpu() -> Result<&'static Gpu> {
     let adapter = chosen_adapter()?;
     let opened = OPENED.get_or_init(|| open(adapter).map_err(|cause| cause.to_string()));
+    failures::check_for_loss()?;
     opened
         .as_ref()
         .map_err(|cause| Error::Failed(format!("cannot open {}: {cause}", adapter.get_info().name)))
@@ -47,7 +50,7 @@ fn open(adapter: &wgpu::Adapter) -> Result<Gpu, wgpu::RequestDeviceError> {
     request.required_limits.max_storage_buffer_binding_size = affordable_buffer_bytes(trial);
 
     let (device, queue) = pollster::block_on(adapter.request_device(&request))?;
-    device.on_uncaptured_error(Arc::new(|error| note_failure(&error.to_string())));
+    failures::watch(&device);
     use_one_stream();
     let backend = adapter.get_info().backend;
     let setup = WgpuSetup {
@@ -57,8 +60,16 @@ fn open(adapter: &wgpu::Adapter) -> Result<Gpu, wgpu::RequestDeviceError> {
         queue,
         backend,
     };
+    let options = RuntimeOptions {
+        // It is for the queue to say when launches are submitted.
+        tasks_max: usize::MAX,
+        ..Default::default()
+    };
+    let device = init_device(setup.clone(), options);
+    let zero = Tensor::<Wgpu, 1>::from_floats([0.0], &device);
     Ok(Gpu {
-        device: init_device(setup, Default::default()),
+        device,
+        queue: Queue::new(setup, zero.into_primitive().tensor()),
         limits: request.required_limits,
     })
 }
@@ -92,30 +103,4 @@ fn use_one_stream() {
     let mut config = (*CubeClRuntimeConfig::get()).clone();
     config.streaming.max_streams = 1;
     *CubeClRuntimeConfig::storage().lock() = Some(Arc::new(config));
-}
-
-/// Waits for the GPU, and lists all that has failed on it.
-///
-/// A launch that fails is only noted in the queue. Reads ignore the note, and the first wait takes
-/// it away, so it is kept here for every run to see.
-pub fn failures() -> Vec<String> {
-    static WAITING: Mutex<()> = Mutex::new(());
-    let _only_waiter = locked(&WAITING);
-    if let Some(Ok(gpu)) = OPENED.get()
-        && let Err(error) = <Wgpu>::sync(&gpu.device)
-    {
-        note_failure(&error.to_string());
-    }
-    locked(&FAILURES).clone()
-}
-
-/// Keeps the message up to its first backtrace, on one line. The same cause follows for every
-/// launch that failed.
-fn note_failure(message: &str) {
-    let first_cause = message.split("Backtrace").next().unwrap_or(message);
-    locked(&FAILURES).push(first_cause.split_whitespace().collect::<Vec<_>>().join(" "));
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

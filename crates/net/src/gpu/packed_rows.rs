@@ -7,6 +7,7 @@ use burn::tensor::{Int, Tensor, TensorData};
 use burn_wgpu::{Wgpu, WgpuDevice};
 use tdlab_core::game::Input;
 
+use super::transfer::uploading;
 use crate::autodiff::transfer::Transfer;
 
 /// Packed rows on the device.
@@ -58,6 +59,7 @@ impl PackedRows {
         let length = padded(self.0.len());
         self.0.resize(length, 0);
         Transfer::Upload.note();
-        Words::from_data(TensorData::new(self.0, [length]), device)
+        let data = TensorData::new(self.0, [length]);
+        uploading::<Wgpu, _>(device, || Words::from_data(data, device))
     }
 }

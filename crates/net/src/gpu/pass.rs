@@ -13,7 +13,7 @@ use crate::{Pass, Weights};
 const AMPLE_WORKGROUP_BYTES: u32 = 48 << 10;
 
 pub fn pass(weights: &Weights) -> Result<Box<dyn Pass>> {
-    let Gpu { device, limits } = gpu()?;
+    let Gpu { device, limits, .. } = gpu()?;
     let architecture = &weights.architecture;
     let (shape, part) = (&architecture.shape, architecture.kind.part());
     let modules = part.call(|| architecture.model.clone().on_wgpu(shape, device));

@@ -89,6 +89,17 @@ pub struct SlurmArgs {
         allow_hyphen_values = true
     )]
     pub sbatch: Vec<String>,
+    /// The partition of the job that reports, which books no GPU [default: that of the tasks]
+    #[arg(long, requires = "slurm", value_name = "PARTITION")]
+    pub report_partition: Option<String>,
+    /// An option for that job alone, such as --report-sbatch=--qos=short; may be repeated
+    #[arg(
+        long,
+        requires = "slurm",
+        value_name = "OPTION",
+        allow_hyphen_values = true
+    )]
+    pub report_sbatch: Vec<String>,
 }
 
 fn from_one() -> RangedI64ValueParser<u32> {

@@ -40,12 +40,19 @@ pub fn list(experiment: &Experiment, outcomes: &[Outcome], output: Output) -> Re
 /// An error unless every run is done.
 pub fn verdict(outcomes: &[Outcome]) -> Result<()> {
     stop::check()?;
-    let (mut count, mut reasons) = (0, String::new());
-    for Outcome { run, status } in outcomes {
-        if let Some(error) = &status.error {
-            count += 1;
-            reasons += &format!("\n  {}: {error}", run.title());
-        }
+    let errors = outcomes
+        .iter()
+        .filter_map(|it| Some((&it.run, it.status.error.as_ref()?)));
+    let errors: Vec<_> = errors.collect();
+    let (count, mut reasons) = (errors.len(), String::new());
+    // A lost GPU fails a thousand runs for one reason.
+    for alike in errors.chunk_by(|a, b| a.1 == b.1) {
+        let (first, error) = alike[0];
+        let others = match alike.len() - 1 {
+            0 => String::new(),
+            more => format!(", and {} more", thousands(more as u64)),
+        };
+        reasons += &format!("\n  {}{others}: {error}", first.title());
     }
     // A run that another process holds has an error to tell, but has not failed.
     let failed = outcomes.iter().filter(|it| it.status.has_failed()).count();

@@ -8,7 +8,7 @@ use tdlab_experiment::slurm::{Allocation, SlurmJob, Submission, array_size};
 use tdlab_experiment::{Experiment, Pipeline, PlannedRun};
 use tdlab_net::Device;
 
-use super::args::{Args, SlurmArgs};
+use super::args::Args;
 use crate::terminal::output::{Output, say};
 
 /// One core cannot keep up with a GPU, whether it generates the moves or measures and saves a
@@ -30,7 +30,16 @@ pub fn submit(
     let runs_folder = experiment.checkpoints_folder(&out);
     let folder = runs_folder.join("slurm");
     let asked = &args.resources;
-    if let Some(warning) = gpu_warning(asked, args.device) {
+    let resources = &Allocation {
+        partition: asked.partition.clone(),
+        time: asked.time.clone(),
+        gpus: asked.gpus.clone(),
+        throttle: asked.throttle,
+        sbatch: asked.sbatch.clone(),
+        report_partition: asked.report_partition.clone(),
+        report_sbatch: asked.report_sbatch.clone(),
+    };
+    if let Some(warning) = gpu_warning(resources, args.device) {
         say(format!("warning: {warning}"));
     }
     let uses_gpu = args.device == Device::Wgpu || asked.gpus.is_some();
@@ -80,13 +89,7 @@ pub fn submit(
         picks_adapter: args.device == Device::Wgpu && !args.adapter.is_given(),
         cores,
         array_size: array_size(),
-        resources: &Allocation {
-            partition: asked.partition.clone(),
-            time: asked.time.clone(),
-            gpus: asked.gpus.clone(),
-            throttle: asked.throttle,
-            sbatch: asked.sbatch.clone(),
-        },
+        resources,
     };
     let jobs = if args.dry_run {
         submission.jobs()?
@@ -98,13 +101,12 @@ pub fn submit(
     output.print(|| json!({ "jobs": jobs, "logs": folder }), || text)
 }
 
-fn gpu_warning(asked: &SlurmArgs, device: Device) -> Option<&'static str> {
+fn gpu_warning(asked: &Allocation, device: Device) -> Option<&'static str> {
     let count_in = |gpus: &String| gpus.rsplit(':').next()?.trim().parse::<u32>().ok();
     let count = asked.gpus.as_ref().and_then(count_in);
     let is_booked = asked.gpus.is_some() && count != Some(0);
-    let books_one = |option: &String| option.contains("gpu") || option.contains("gres");
     match device {
-        Device::Wgpu if !is_booked && !asked.sbatch.iter().any(books_one) => {
+        Device::Wgpu if !is_booked && !asked.books_a_gpu_through_sbatch() => {
             Some("no GPU is booked, so a task may find none, or another job's; add --gpus 1")
         }
         Device::Wgpu if count > Some(1) => {

@@ -1,0 +1,165 @@
+//! The network's outputs after each of up to 32 plays. This is about half of a ply's work.
+//!
+//! A roll has fewer plays than there are lanes, as a rule. So each play is divided into four
+//! *shares* of the columns, and all the lanes work through the shares. Neighbouring lanes then read
+//! neighbouring weights. Every play's sums are taken in one order, so equal positions still tie.
+
+use cubecl::prelude::*;
+
+use super::board::{BAR, Board, count_on, landing, source, step_of};
+use super::encoding::{View, amount_of, input_of};
+use super::network::{Four, MAX_OUTPUTS, Network, activate, sigmoid, zero_outputs};
+use crate::layout::LANES;
+
+const SHARES_A_PLAY: u32 = 4;
+const SHARES: u32 = LANES * SHARES_A_PLAY;
+/// The numbers of workgroup memory that [`Afterstates::new`] needs.
+pub const SHARE_NUMBERS: u32 = SHARES * MAX_OUTPUTS;
+const STEPS: u32 = 4;
+
+// What a step changes is packed into a word: a byte for each of three inputs, and two flags.
+/// The shifts for the mover's inputs that it lowers and raises, and for that of the blot it hits.
+const LEFT: u32 = 0;
+const JOINED: u32 = 8;
+const BLOT: u32 = 16;
+const IS_TAKEN: u32 = 1 << 24;
+const HITS: u32 = 1 << 25;
+
+#[derive(CubeType)]
+pub struct Afterstates {
+    /// For each step of each lane's play.
+    changes: SharedMemory<u32>,
+    /// For each logit, what each share adds to it.
+    logits: SliceMut<f32>,
+}
+
+/// A step's word, unpacked into the first layer's rows.
+#[derive(CubeType)]
+struct Change {
+    is_taken: bool,
+    left: u32,
+    left_amount: f32,
+    joined: u32,
+    joined_amount: f32,
+    hits: bool,
+    blot: u32,
+}
+
+#[cube]
+impl Change {
+    fn unpack(word: u32, view: &View) -> Change {
+        let left = (word >> LEFT) & 255;
+        let joined = (word >> JOINED) & 255;
+        Change {
+            is_taken: word & IS_TAKEN != 0,
+            left: view.own_start + left,
+            left_amount: amount_of(left),
+            joined: view.own_start + joined,
+            joined_amount: amount_of(joined),
+            hits: word & HITS != 0,
+            blot: view.opposing_start + ((word >> BLOT) & 255),
+        }
+    }
+}
+
+#[cube]
+impl Afterstates {
+    pub fn new(logits: SliceMut<f32>) -> Afterstates {
+        Afterstates {
+            changes: SharedMemory::<u32>::new(comptime![(LANES * STEPS) as usize]),
+            logits,
+        }
+    }
+
+    /// Notes what this lane's play changes in the inputs. Gives the points that it wins at once.
+    pub fn enter(&mut self, before: &Board, play: u32) -> u32 {
+        let mut board = Board {
+            own: before.own,
+            opposing: before.opposing,
+        };
+        #[unroll]
+        for number in 0..STEPS {
+            let step = step_of(play, number);
+            let mut word = 0u32;
+            if step != 0 {
+                let from = source(step);
+                let to = landing(step);
+                word = input_of(from, count_on(board.own, from) - 1) << LEFT
+                    | input_of(to, count_on(board.own, to)) << JOINED
+                    | input_of(BAR - to, 0) << BLOT
+                    | select(board.is_hit_on(to), IS_TAKEN | HITS, IS_TAKEN);
+                board.take_step(step);
+            }
+            self.changes[(number * LANES + UNIT_POS) as usize] = word;
+        }
+        board.points_won()
+    }
+
+    /// Works through the plays of the first `count` lanes. `net.hidden` has the sums before them.
+    pub fn evaluate(&mut self, net: &Network, activation: u32, view: &View, count: u32) {
+        for share in range_stepped(UNIT_POS, count * SHARES_A_PLAY, LANES) {
+            let mut changes = Sequence::<Change>::new();
+            #[unroll]
+            for number in 0..STEPS {
+                let word = self.changes[(number * LANES + share / SHARES_A_PLAY) as usize];
+                changes.push(Change::unpack(word, view));
+            }
+            let mut logits = zero_outputs();
+            for column in range_stepped(share % SHARES_A_PLAY, net.columns, SHARES_A_PLAY) {
+                let sums = sums_after(net, view, &changes, column);
+                net.add_to_logits(&mut logits, activate(activation, sums), column);
+            }
+            #[unroll]
+            for logit in 0..MAX_OUTPUTS {
+                self.logits[(logit * SHARES + share) as usize] = logits[logit as usize];
+            }
+        }
+    }
+
+    /// Of this lane's play.
+    pub fn outputs(&self, net: &Network) -> Array<f32> {
+        let mut outputs = zero_outputs();
+        #[unroll]
+        for output in 0..MAX_OUTPUTS {
+            if output < net.outputs {
+                let first = output * SHARES + UNIT_POS * SHARES_A_PLAY;
+                let mut logit = net.bias(output);
+                #[unroll]
+                for share in 0..SHARES_A_PLAY {
+                    logit += self.logits[(first + share) as usize];
+                }
+                outputs[output as usize] = sigmoid(logit);
+            }
+        }
+        outputs
+    }
+}
+
+#[cube]
+fn sums_after(net: &Network, view: &View, changes: &Sequence<Change>, column: u32) -> Four {
+    let bar = input_of(BAR, 0);
+    let mut sums = net.hidden[column as usize];
+    #[unroll]
+    for number in 0..STEPS {
+        let change = changes.index(number as usize);
+        if change.is_taken {
+            sums -=
+                Four::new(change.left_amount) * net.weights[net.input_place(change.left, column)];
+            sums += Four::new(change.joined_amount)
+                * net.weights[net.input_place(change.joined, column)];
+            if change.hits {
+                sums -= net.weights[net.input_place(change.blot, column)];
+                sums += Four::new(amount_of(bar))
+                    * net.weights[net.input_place(view.opposing_start + bar, column)];
+            }
+        }
+    }
+    sums
+}
+
+/// How often the loops of [`Afterstates::evaluate`] turn for so many plays, in the busiest lane.
+#[cube]
+pub fn turns_for(count: u32, columns: u32) -> u32 {
+    let shares = (count * SHARES_A_PLAY + LANES - 1) / LANES;
+    shares * ((columns + SHARES_A_PLAY - 1) / SHARES_A_PLAY + 1)
+}
