@@ -109,7 +109,7 @@ static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t 
 }
 
 // wgpu numbers its submissions. The log has 0 and the number for each, and 1 and the number for each wait.
-static uint64_t submissions;
+static uint64_t submissions, awaited;
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *request, VkFence fence) {
     if (is_lasting("lose")) return VK_ERROR_DEVICE_LOST;
@@ -124,6 +124,7 @@ static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *reques
 
 static VkResult wait_for(VkDevice device, const VkSemaphoreWaitInfo *request, uint64_t nanoseconds) {
     log_pair("WAIT_LOG", 1, request->pValues[0]);
+    if (request->pValues[0] > awaited) awaited = request->pValues[0];
     VkResult result = real_wait(device, request, nanoseconds);
     if (is_lasting("hang")) {
         usleep(nanoseconds / 1000);
@@ -134,6 +135,8 @@ static VkResult wait_for(VkDevice device, const VkSemaphoreWaitInfo *request, ui
 
 static VkResult progress(VkDevice device, VkSemaphore semaphore, uint64_t *finished) {
     VkResult result = real_progress(device, semaphore, finished);
+    // Mesa's adapter makes the host wait within a submission. A card does not, so its work is there to be waited for.
+    if (getenv("WAIT_LOG") && *finished > awaited) *finished = awaited;
     if (is_lasting("hang")) *finished = 0;
     return is_lasting("lose") ? VK_ERROR_DEVICE_LOST : result;
 }

@@ -6,8 +6,8 @@ use crate::sandbox::{RUN, Sandbox};
 use crate::wgpu::{RANDOM_GAMES, posing};
 
 const IN_A_FLEET: &str = "--set games=60 --set seeds=2 --only 0-1";
-const THROUGH_BURN: &str =
-    "--set games=16 --set evaluation.every=2 --set learner.batch=2 --set seeds=2 --only 0-1";
+const THROUGH_BURN: &str = "--set games=16 --set evaluation.every=2 --set learner.batch=2 --set seeds=2 \
+     --set output.recorded_games=1 --only 0-1";
 
 /// Has each accident after one more checkpoint, and then trains to the end.
 fn survives(experiment: &str, options: &str, accidents: &[(&str, &str)]) {
@@ -63,7 +63,10 @@ fn a_task_that_a_launch_leaves_out_is_noticed() {
 #[ignore = "needs a C compiler and Vulkan's headers"]
 fn a_card_that_hangs_is_given_up_and_sooner_at_a_signal() {
     let sandbox = Sandbox::new(SMALL);
-    for (signal, cause) in [(true, "stopped and saved"), (false, "no answer in 20 s")] {
+    for (signal, cause, state) in [
+        (true, "stopped and saved", "\"unfinished\""),
+        (false, "no answer in 20 s", "\"failed\""),
+    ] {
         let before = sandbox.rows(RUN);
         let child = posing(&sandbox, &[("CARD", "yes")], IN_A_FLEET).start();
         wait_until(|| sandbox.rows(RUN) > before.max(1));
@@ -72,6 +75,7 @@ fn a_card_that_hangs_is_given_up_and_sooner_at_a_signal() {
             send("TERM", child.id());
         }
         expect(child.wait_with_output().unwrap(), 1, cause);
+        assert_has(sandbox.status(RUN), state);
         std::fs::remove_file(sandbox.path("hang")).unwrap();
     }
 }

@@ -51,8 +51,8 @@ fn a_wrong_result_is_refused_by_name_and_trains_nothing() {
         ("33554430,33554426".into(), "", "legal plays: ", "dice: "),
         // A trace is dropped too soon.
         (wrong(1e-6, 0.6), "", "traces: ", "λ-returns: "),
-        // pubeval shuns a win.
-        (wrong(1000.0, -1000.0), "", "a match: ", "traces: "),
+        // pubeval plays races by its weights for contact.
+        ("416,0".into(), "", "a match: ", "traces: "),
         (
             wrong(1.0, 1.01),
             "--set learner.batch=3",

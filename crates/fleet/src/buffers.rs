@@ -31,11 +31,11 @@ pub struct Buffers {
 /// The tasks' records after one launch, on their way back.
 pub struct Look(Reading);
 
-/// What stays of a round while the next begins: its weights, and its results on their way back.
-pub struct Leftovers {
-    weights: Buffer,
-    readings: [Reading; 2],
-}
+/// The weights of a round that has ended, for the next to carry over.
+pub struct Leftovers(Buffer);
+
+/// Its weights and its points, on their way back.
+pub struct Unread([Reading; 2]);
 
 /// The most bytes that one buffer can have.
 pub fn capacity() -> Result<usize> {
@@ -89,7 +89,7 @@ impl Buffers {
             argument(&buffers.records),
             argument(&buffers.weights),
             argument(&uploaded),
-            argument(earlier.map_or(&uploaded, |earlier| &earlier.weights)),
+            argument(earlier.map_or(&uploaded, |earlier| &earlier.0)),
         );
         Ok(buffers)
     }
@@ -113,11 +113,9 @@ impl Buffers {
         read(&self.records).map(Look)
     }
 
-    pub fn leave(self) -> Result<Leftovers> {
-        Ok(Leftovers {
-            readings: [read(&self.weights)?, read(&self.points)?],
-            weights: self.weights,
-        })
+    pub fn leave(self) -> Result<(Leftovers, Unread)> {
+        let unread = Unread([read(&self.weights)?, read(&self.points)?]);
+        Ok((Leftovers(self.weights), unread))
     }
 }
 
@@ -127,12 +125,13 @@ impl Look {
     }
 }
 
-impl Leftovers {
-    pub fn read(self) -> Result<Results> {
-        let [weights, points] = self.readings;
-        Ok(Results {
-            weights: weights.wait()?,
-            points: cast_vec(points.wait()?),
-        })
+impl Unread {
+    pub fn wait(self, records: &[Record]) -> Result<Results> {
+        let [weights, points] = self.0;
+        Ok(Results::new(
+            records,
+            &weights.wait()?,
+            cast_vec(points.wait()?),
+        ))
     }
 }

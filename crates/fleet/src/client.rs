@@ -13,15 +13,12 @@ use super::pubeval_match::PubevalMatch;
 
 pub struct Fleet {
     jobs: Sender<Job>,
-    /// Set when the dispatcher ends as it should.
-    has_stopped: Arc<OnceLock<()>>,
 }
 
 /// Where the answers to one piece of work arrive.
 pub struct Ticket<T> {
     answers: Receiver<T>,
     failure: Arc<OnceLock<String>>,
-    has_stopped: Arc<OnceLock<()>>,
 }
 
 impl<T> Ticket<T> {
@@ -29,8 +26,9 @@ impl<T> Ticket<T> {
     pub fn wait(&self) -> Result<Option<T>> {
         match (self.answers.recv(), self.failure.get()) {
             (Ok(answer), _) => Ok(Some(answer)),
+            // A stop does not wait long for the device, and that is no failure of the run's.
+            (Err(_), _) if stop::is_requested() => Ok(None),
             (Err(_), Some(cause)) => Err(Error::Failed(cause.clone())),
-            (Err(_), None) if self.has_stopped.get().is_some() => Ok(None),
             (Err(_), None) => Err(Error::Failed(
                 "the fleet has ended without an answer".into(),
             )),
@@ -41,26 +39,19 @@ impl<T> Ticket<T> {
 impl Fleet {
     /// Keeps a fleet going for as long as `work` takes, or until a stop.
     pub fn with<T>(work: impl FnOnce(&Self) -> T) -> Result<T> {
-        Ok(Self::with_capacity(buffers::capacity()?, work))
+        Self::with_capacity(buffers::capacity()?, work)
     }
 
-    pub(super) fn with_capacity<T>(bytes: usize, work: impl FnOnce(&Self) -> T) -> T {
+    pub(super) fn with_capacity<T>(bytes: usize, work: impl FnOnce(&Self) -> T) -> Result<T> {
         let (jobs, arrivals) = mpsc::channel();
-        let mut dispatcher = Dispatcher::new(arrivals, bytes);
+        let mut dispatcher = Dispatcher::new(arrivals, bytes)?;
         let flag = stop::Flag::of_this_thread();
-        let has_stopped = &Arc::<OnceLock<()>>::default();
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 flag.adopt();
                 dispatcher.serve();
-                // Its jobs are dropped only after this, so their tickets can tell a stop from a
-                // panic.
-                has_stopped.set(()).ok();
             });
-            work(&Self {
-                jobs,
-                has_stopped: has_stopped.clone(),
-            })
+            Ok(work(&Self { jobs }))
         })
     }
 
@@ -82,10 +73,6 @@ impl Fleet {
         let failure = Arc::<OnceLock<String>>::default();
         // After a stop nobody takes the job, and the ticket says so.
         self.jobs.send(Job::new(order, failure.clone())).ok();
-        Ticket {
-            answers,
-            failure,
-            has_stopped: self.has_stopped.clone(),
-        }
+        Ticket { answers, failure }
     }
 }

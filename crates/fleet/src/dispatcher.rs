@@ -2,21 +2,20 @@
 //! round of each in turn.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tdlab_core::{Result, fault, stop};
+use rayon::ThreadPool;
+use tdlab_core::{Error, Result, fault, stop};
 
 use super::buffers::Leftovers;
-use super::image::{Image, Record};
+use super::image::{Image, Results};
 use super::job::{Job, JobState};
-use super::pace::{LONGEST_LAUNCH, Pace};
-use super::round::{Room, Round};
+use super::pace::Pace;
+use super::round::{Ended, Room, Round};
 
 /// Long enough for the transfers to cost little, and short enough for progress to show.
 const LONGEST_ROUND: Duration = Duration::from_secs(4);
-/// By then a round's launches are long enough to cover the reading of the round before.
-const TIME_TO_SETTLE: Duration = LONGEST_LAUNCH.saturating_mul(3);
 /// How often an idle dispatcher sees whether a run that has fallen behind can take its update.
 const IDLE_WAIT: Duration = Duration::from_millis(5);
 
@@ -24,21 +23,29 @@ pub struct Dispatcher {
     arrivals: Receiver<Job>,
     ready: VecDeque<Job>,
     waiting: Vec<Job>,
-    /// Of the latest round, until it has been read back.
-    leftovers: Option<Leftovers>,
+    /// Until its results have been handed out.
+    last_round: Option<LastRound>,
+    /// Copying a large fleet's weights takes longer than a launch, so it has a thread of its own.
+    reader: ThreadPool,
     /// The most bytes of one group.
     capacity: usize,
 }
 
+struct LastRound {
+    leftovers: Leftovers,
+    results: Receiver<Result<Results>>,
+}
+
 impl Dispatcher {
-    pub fn new(arrivals: Receiver<Job>, capacity: usize) -> Self {
-        Self {
+    pub fn new(arrivals: Receiver<Job>, capacity: usize) -> Result<Self> {
+        Ok(Self {
             arrivals,
             ready: VecDeque::new(),
             waiting: Vec::new(),
-            leftovers: None,
+            last_round: None,
+            reader: stop::thread_pool(1)?,
             capacity,
-        }
+        })
     }
 
     /// Goes on until the fleet is dropped or stopped.
@@ -90,33 +97,38 @@ impl Dispatcher {
         let clock = Instant::now();
         let played = fault::catch_on_gpu(|| self.play_round(&mut group));
         self.read_back(&mut group);
-        let (records, leftovers) = match played {
+        let ended = match played {
             Ok(ended) => ended,
-            Err(error) => return group.iter_mut().for_each(|job| job.fail(&error)),
+            Err(error) => return group.iter().for_each(|job| job.fail(&error)),
         };
-        self.leftovers = Some(leftovers);
-        let share = clock.elapsed() / records.len() as u32;
-        let mut records = &records[..];
+        let share = clock.elapsed() / ended.records.len() as u32;
+        let mut records = &ended.records[..];
         for mut job in group {
             let (own, rest) = records.split_at(job.work().tasks());
             records = rest;
             job.follow(own, share);
             self.file(job);
         }
+        let (sender, results) = mpsc::channel();
+        let read = move || fault::catch_on_gpu(|| ended.unread.wait(&ended.records));
+        self.reader.spawn(move || drop(sender.send(read())));
+        let leftovers = ended.leftovers;
+        self.last_round = Some(LastRound { leftovers, results });
     }
 
-    fn play_round(&mut self, group: &mut [Job]) -> Result<(Vec<Record>, Leftovers)> {
+    fn play_round(&mut self, group: &mut [Job]) -> Result<Ended> {
         let mut image = Image::default();
         for job in &*group {
             job.work().load(&mut image);
         }
         let left_out = self.ready.len();
-        let mut round = Round::begin(image, self.leftovers.as_ref(), Pace::cautious()?)?;
+        let earlier = self.last_round.as_ref().map(|round| &round.leftovers);
+        let mut round = Round::begin(image, earlier, Pace::cautious()?)?;
         let clock = Instant::now();
         loop {
             round.advance(true)?;
-            if clock.elapsed() > TIME_TO_SETTLE {
-                self.read_back(group);
+            if let Some(Ok(results)) = self.last_round.as_ref().map(|it| it.results.try_recv()) {
+                self.hand_out(&results, group);
             }
             self.take_in();
             let newcomers = self.ready.len().saturating_sub(left_out);
@@ -127,19 +139,23 @@ impl Dispatcher {
         }
     }
 
-    /// Hands out the results of the latest round, if that is still to do. `group` is in the next.
+    /// Waits for the last round's results, if they are still to come. `group` is in the next.
     pub(super) fn read_back(&mut self, group: &mut [Job]) {
-        let Some(leftovers) = self.leftovers.take() else {
-            return;
-        };
-        let results = leftovers.read();
+        if let Some(round) = &self.last_round {
+            let no_answer = |_| Err(Error::Failed("a round was not read back".into()));
+            self.hand_out(&round.results.recv().unwrap_or_else(no_answer), group);
+        }
+    }
+
+    fn hand_out(&mut self, results: &Result<Results>, group: &mut [Job]) {
+        self.last_round = None;
         for job in group {
-            job.unload(&results);
+            job.unload(results);
             job.answer();
         }
         let ready = std::mem::take(&mut self.ready);
         for mut job in ready.into_iter().chain(std::mem::take(&mut self.waiting)) {
-            job.unload(&results);
+            job.unload(results);
             self.file(job);
         }
     }

@@ -114,8 +114,7 @@ impl FleetRun {
 
     /// Takes the weights that it had at the end of that round.
     pub(super) fn unload(&mut self, record: &Record, results: &Results, share: Duration) -> Update {
-        let start = 4 * record[Field::WeightsAt] as usize;
-        self.packed = results.weights[start..][..self.packed.len()].into();
+        self.packed = results.weights[&record[Field::WeightsAt]].clone();
         self.on_device = None;
         Update {
             games: self.games,

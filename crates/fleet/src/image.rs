@@ -1,6 +1,8 @@
 //! The host's copy of the device's buffers, for one round.
 
+use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use tdlab_core::game::{Game, Side};
 use tdlab_core::random::Purpose;
@@ -101,8 +103,24 @@ pub struct Image {
 
 /// What a round leaves for the host.
 pub struct Results {
-    pub weights: Vec<f32>,
+    /// Each training's, by their place on the device.
+    pub weights: HashMap<u32, Arc<[f32]>>,
     pub points: Vec<u32>,
+}
+
+impl Results {
+    pub fn new(records: &[Record], weights: &[f32], points: Vec<u32>) -> Self {
+        let own_weights = |record: &Record| {
+            let (place, fours) = (record[Field::WeightsAt], record[Field::WeightsToFetch]);
+            let own = &weights[4 * place as usize..][..4 * fours as usize];
+            (place, own.into())
+        };
+        let trainings = records.iter().filter(|it| it[Field::Kind] != MATCH);
+        Self {
+            weights: trainings.map(own_weights).collect(),
+            points,
+        }
+    }
 }
 
 impl Image {

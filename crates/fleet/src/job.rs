@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, SyncSender, TrySendError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tdlab_core::{Error, Result, stop};
+use tdlab_core::{Error, Result};
 
 use super::fleet_run::{FleetRun, Update};
 use super::image::{Record, Results, Work};
@@ -27,8 +27,8 @@ impl Stops {
 pub struct Job {
     order: Order,
     failure: Arc<OnceLock<String>>,
-    has_failed: bool,
-    /// Its part in the round that has yet to be read back, with a task's share of that round's time.
+    /// Its part in the round that has yet to be read back, with a task's share of that round's
+    /// time.
     unread: Option<(Vec<Record>, Duration)>,
 }
 
@@ -52,7 +52,6 @@ impl Job {
         Self {
             order,
             failure,
-            has_failed: false,
             unread: None,
         }
     }
@@ -85,17 +84,13 @@ impl Job {
         }
     }
 
-    pub fn fail(&mut self, error: &Error) {
-        // A stop does not wait long for the device, and that is no failure of the job's.
-        if !stop::is_requested() {
-            self.failure.get_or_init(|| error.to_string());
-        }
-        self.has_failed = true;
+    pub fn fail(&self, error: &Error) {
+        self.failure.get_or_init(|| error.to_string());
     }
 
     /// Sends any answer that is due.
     pub fn answer(&mut self) -> JobState {
-        if self.has_failed {
+        if self.failure.get().is_some() {
             return JobState::Over;
         }
         let is_unread = self.unread.is_some();

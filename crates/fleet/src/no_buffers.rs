@@ -8,6 +8,7 @@ use super::image::{Image, Record, Results};
 pub enum Buffers {}
 pub enum Look {}
 pub enum Leftovers {}
+pub enum Unread {}
 
 pub fn capacity() -> Result<usize> {
     Err(absent())
@@ -22,7 +23,7 @@ impl Buffers {
         match *self {}
     }
 
-    pub fn leave(self) -> Result<Leftovers> {
+    pub fn leave(self) -> Result<(Leftovers, Unread)> {
         match self {}
     }
 }
@@ -33,8 +34,8 @@ impl Look {
     }
 }
 
-impl Leftovers {
-    pub fn read(self) -> Result<Results> {
+impl Unread {
+    pub fn wait(self, _: &[Record]) -> Result<Results> {
         match self {}
     }
 }

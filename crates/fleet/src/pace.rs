@@ -6,7 +6,7 @@ use std::time::Duration;
 use tdlab_core::Result;
 use tdlab_net::gpu::adapter;
 
-pub const LONGEST_LAUNCH: Duration = Duration::from_millis(100);
+const LONGEST_LAUNCH: Duration = Duration::from_millis(100);
 /// A budget is the turns of its loops that a task is given. This is about a hundred plies of an
 /// 80-unit network. With the longest possible ply on top, it is within what Mesa's software adapter
 /// allows a launch.
@@ -15,22 +15,23 @@ pub const SOFTWARE_BUDGET: u32 = 24_000;
 const CARD_BUDGET: u32 = 100 * SOFTWARE_BUDGET;
 /// Short enough for a large fleet on a slow device.
 const FIRST_BUDGET: u32 = 400;
-const MOST_GROWTH: f64 = 8.0;
+const MOST_GROWTH: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Pace {
     pub budget: u32,
     least: u32,
     most: u32,
-    /// What the launch before the latest said that the budget could be.
-    earlier_fit: u32,
+    /// The budgets and the time so far. Each launch counts for half as much as the next.
+    turns: f64,
+    time: Duration,
 }
 
 impl Pace {
     /// Each round starts afresh, since it may have far more tasks than the one before.
     pub fn cautious() -> Result<Self> {
         let hardware = adapter::probe()?;
-        // Through a virtual machine, Mesa's adapter can pass for a card.
+        // The limit on loops is Mesa's, whatever kind of device it claims to be.
         let is_software = hardware.is_emulated || hardware.description.contains("llvmpipe");
         let most = if is_software {
             SOFTWARE_BUDGET
@@ -41,24 +42,26 @@ impl Pace {
     }
 
     pub fn between(least: u32, most: u32) -> Self {
-        let budget = FIRST_BUDGET.clamp(least, most);
         Self {
-            budget,
+            budget: FIRST_BUDGET.clamp(least, most),
             least,
             most,
-            earlier_fit: budget,
+            turns: 0.0,
+            time: Duration::ZERO,
         }
     }
 
     /// Takes in that a launch with this budget ended so long after the one before.
     ///
-    /// A launch seems to take no time if the host came late to the one before. So the budget falls
-    /// at once, but rises only when two in a row allow it.
+    /// One launch is a poor guide. It seems to take no time if the host came late to the one
+    /// before, and some drivers make the host wait for the next one too.
     pub fn adapt(&mut self, budget: u32, elapsed: Duration) {
-        let growth = LONGEST_LAUNCH.div_duration_f64(elapsed).min(MOST_GROWTH);
-        let fit = (f64::from(budget) * growth) as u32;
-        self.budget = fit.min(self.earlier_fit).clamp(self.least, self.most);
-        self.earlier_fit = fit;
+        self.turns = self.turns / 2.0 + f64::from(budget);
+        self.time = self.time / 2 + elapsed;
+        let fit = (self.turns * LONGEST_LAUNCH.div_duration_f64(self.time)) as u32;
+        self.budget = fit
+            .min(MOST_GROWTH * self.budget)
+            .clamp(self.least, self.most);
     }
 }
 
@@ -90,13 +93,14 @@ mod tests {
         for microseconds in [0.1, 3.0, 200.0] {
             let lengths = launches(|_| microseconds);
             assert!(lengths.iter().all(|&it| it < 100.1), "{lengths:?}");
-            assert!(lengths[15] > 99.0 && lengths[40] > 99.0, "{lengths:?}");
+            assert!(lengths[15] > 99.0 && lengths[45] > 99.0, "{lengths:?}");
         }
     }
 
     #[test]
     fn the_budget_falls_when_the_device_slows_down() {
         let lengths = launches(|launch| if launch < 20 { 1.0 } else { 3.0 });
-        assert!(lengths[22..].iter().all(|&it| it < 100.1), "{lengths:?}");
+        assert!(lengths[20] > 299.0, "{lengths:?}");
+        assert!(lengths[26..].iter().all(|&it| it < 105.0), "{lengths:?}");
     }
 }

@@ -1,13 +1,14 @@
 //! A round: some tasks go to the device together, play whole games there, and come back.
 //!
-//! Nothing but weights passes from one round to the next, so how runs are grouped cannot change them.
+//! Nothing but weights passes from one round to the next, so how runs are grouped cannot change
+//! them.
 
 use std::collections::VecDeque;
 use std::time::Instant;
 
 use tdlab_core::{Error, Result};
 
-use super::buffers::{Buffers, Leftovers, Look};
+use super::buffers::{Buffers, Leftovers, Look, Unread};
 use super::image::{Image, Record, Work};
 use super::layout::Field;
 use super::pace::Pace;
@@ -55,13 +56,19 @@ pub struct Round {
     ended: u32,
     /// As of the latest of those.
     pub records: Vec<Record>,
-    seen_at: Option<Instant>,
+    seen_at: Instant,
 }
 
 struct Launch {
     budget: u32,
     may_start_games: bool,
     look: Look,
+}
+
+pub struct Ended {
+    pub records: Vec<Record>,
+    pub leftovers: Leftovers,
+    pub unread: Unread,
 }
 
 impl Round {
@@ -73,7 +80,7 @@ impl Round {
             pace,
             queued: VecDeque::new(),
             ended: 1,
-            seen_at: None,
+            seen_at: Instant::now(),
         })
     }
 
@@ -88,10 +95,9 @@ impl Round {
             });
         }
         let launch = self.queued.pop_front().expect("the queue is full");
-        let began_at = self.seen_at.unwrap_or_else(Instant::now);
         self.records = launch.look.wait()?;
-        self.seen_at = Some(Instant::now());
-        self.pace.adapt(launch.budget, began_at.elapsed());
+        self.pace.adapt(launch.budget, self.seen_at.elapsed());
+        self.seen_at = Instant::now();
 
         self.ended += 1;
         let is_sound =
@@ -117,10 +123,15 @@ impl Round {
     }
 
     /// Lets every task finish the game that it is in. What is still queued then has nothing to do.
-    pub fn end(mut self) -> Result<(Vec<Record>, Leftovers)> {
+    pub fn end(mut self) -> Result<Ended> {
         while self.has_open_games() {
             self.advance(false)?;
         }
-        Ok((self.records, self.buffers.leave()?))
+        let (leftovers, unread) = self.buffers.leave()?;
+        Ok(Ended {
+            records: self.records,
+            leftovers,
+            unread,
+        })
     }
 }

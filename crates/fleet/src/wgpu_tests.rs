@@ -16,7 +16,7 @@ use super::job::{Job, Order, TrainingOrder};
 use super::layout::MAX_WIDTH;
 use super::pace::{Pace, SOFTWARE_BUDGET};
 use super::proof::twins::{Run, Settings, other_endings, train_together};
-use super::round::{Room, Round};
+use super::round::{Ended, Room, Round};
 use super::{Fleet, FleetRun, Stops, Update, unmet_needs};
 
 /// Bytes enough for every fleet here.
@@ -63,8 +63,10 @@ fn play(trainings: &mut [FleetRun], budget: u32) -> Vec<Update> {
     while round.busy_tasks() > 0 {
         round.advance(true).unwrap();
     }
-    let (records, leftovers) = round.end().unwrap();
-    let results = leftovers.read().unwrap();
+    let Ended {
+        records, unread, ..
+    } = round.end().unwrap();
+    let results = unread.wait(&records).unwrap();
     let unload = |(training, record): (&mut FleetRun, _)| {
         training.follow(record);
         training.unload(record, &results, Duration::ZERO)
@@ -73,7 +75,9 @@ fn play(trainings: &mut [FleetRun], budget: u32) -> Vec<Update> {
 }
 
 fn in_a_fleet(runs: &[Run], every: u64, capacity: usize) -> Vec<TrainerState> {
-    Fleet::with_capacity(capacity, |fleet| train_together(fleet, runs, every)).unwrap()
+    Fleet::with_capacity(capacity, |fleet| train_together(fleet, runs, every))
+        .unwrap()
+        .unwrap()
 }
 
 /// About once in 50,000 plies, rounding tips a near-tie and sends the devices down different games.
@@ -250,7 +254,8 @@ fn round_trips_do_not_grow_with_the_runs_and_a_launch_covers_many_plies() {
     };
     let ([uploads, downloads], plies) = transfers(1);
     assert_eq!(transfers(12), ([uploads, downloads], plies));
-    // Two downloads end the round, and one launch is queued in vain. Each of the others has a download.
+    // Two downloads end the round, and one launch is queued in vain. Each of the others has a
+    // download.
     assert!(
         plies as usize > 40 * (downloads - 3),
         "{plies} plies took {downloads} downloads"
@@ -269,7 +274,7 @@ fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
             let order = Order::Train(Box::new(order));
             jobs.send(Job::new(order, Arc::default())).unwrap();
         }
-        let mut dispatcher = Dispatcher::new(arrivals, AMPLE);
+        let mut dispatcher = Dispatcher::new(arrivals, AMPLE).unwrap();
         TRANSFERS.set([0; 2]);
         dispatcher.take_in();
         dispatcher.serve_a_group();
@@ -283,13 +288,14 @@ fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
 
 #[test]
 fn a_round_begins_before_the_last_is_read_back_and_every_stop_is_told() {
-    let run = run(modern(8), 4, 1);
+    // With traces no game outgrows its history, so each takes one round.
+    let run = run(classic(8), 4, 1);
     let (jobs, arrivals) = mpsc::channel();
     let (updates, answers) = mpsc::sync_channel(1);
     let order = TrainingOrder::new(run.for_a_fleet(), Stops { every: 1, goal: 4 }, updates);
     let job = Job::new(Order::Train(Box::new(order)), Arc::default());
     jobs.send(job).unwrap();
-    let mut dispatcher = Dispatcher::new(arrivals, AMPLE);
+    let mut dispatcher = Dispatcher::new(arrivals, AMPLE).unwrap();
     dispatcher.take_in();
     dispatcher.serve_a_group();
     assert!(answers.try_recv().is_err());
@@ -314,7 +320,8 @@ fn the_end_of_a_training_does_not_pass_for_a_stop() {
     Fleet::with_capacity(AMPLE, |fleet| {
         let ticket = fleet.train(training, Stops { every: 1, goal: 1 });
         assert!(ticket.wait().unwrap().is_some() && ticket.wait().is_err());
-    });
+    })
+    .unwrap();
 }
 
 #[test]

@@ -89,8 +89,8 @@ fn is_about_gpus(option: &[String]) -> bool {
     }
 }
 
-/// How many tasks an array may have, numbered from 0. It is the usual limit if the cluster cannot be
-/// asked.
+/// How many tasks an array may have, numbered from 0. It is the usual limit if the cluster cannot
+/// be asked.
 pub fn array_size() -> usize {
     let output = Command::new("scontrol").args(["show", "config"]).output();
     let stdout = output.map(|output| output.stdout).unwrap_or_default();

@@ -1,8 +1,9 @@
 //! The network's outputs after each of up to 32 plays. This is about half of a ply's work.
 //!
-//! A roll has fewer plays than there are lanes, as a rule. So each play is divided into four
-//! *shares* of the columns, and all the lanes work through the shares. Neighbouring lanes then read
-//! neighbouring weights. Every play's sums are taken in one order, so equal positions still tie.
+//! A roll has fewer plays than there are lanes, as a rule. So each play is divided into four or
+//! five *shares* of the columns, and all the lanes work through the shares. Neighbouring lanes then
+//! read neighbouring weights. Every play's sums are taken in one order, so equal positions still
+//! tie.
 
 use cubecl::prelude::*;
 
@@ -11,8 +12,7 @@ use super::encoding::{View, amount_of, input_of};
 use super::network::{Four, MAX_OUTPUTS, Network, activate, sigmoid, zero_outputs};
 use crate::layout::LANES;
 
-const SHARES_A_PLAY: u32 = 4;
-const SHARES: u32 = LANES * SHARES_A_PLAY;
+const SHARES: u32 = LANES * 5;
 /// The numbers of workgroup memory that [`Afterstates::new`] needs.
 pub const SHARE_NUMBERS: u32 = SHARES * MAX_OUTPUTS;
 const STEPS: u32 = 4;
@@ -97,17 +97,24 @@ impl Afterstates {
 
     /// Works through the plays of the first `count` lanes. `net.hidden` has the sums before them.
     pub fn evaluate(&mut self, net: &Network, activation: u32, view: &View, count: u32) {
-        for share in range_stepped(UNIT_POS, count * SHARES_A_PLAY, LANES) {
+        let shares = shares_of_a_play(net.columns);
+        for share in range_stepped(UNIT_POS, count * shares, LANES) {
             let mut changes = Sequence::<Change>::new();
             #[unroll]
             for number in 0..STEPS {
-                let word = self.changes[(number * LANES + share / SHARES_A_PLAY) as usize];
+                let word = self.changes[(number * LANES + share / shares) as usize];
                 changes.push(Change::unpack(word, view));
             }
             let mut logits = zero_outputs();
-            for column in range_stepped(share % SHARES_A_PLAY, net.columns, SHARES_A_PLAY) {
+            let mut column = share % shares;
+            // Mesa's software adapter runs a loop's body once more if the test comes first.
+            loop {
                 let sums = sums_after(net, view, &changes, column);
                 net.add_to_logits(&mut logits, activate(activation, sums), column);
+                column += shares;
+                if column >= net.columns {
+                    break;
+                }
             }
             #[unroll]
             for logit in 0..MAX_OUTPUTS {
@@ -119,25 +126,32 @@ impl Afterstates {
     /// Of this lane's play.
     pub fn outputs(&self, net: &Network) -> Array<f32> {
         let mut outputs = zero_outputs();
+        let shares = shares_of_a_play(net.columns);
+        for share in UNIT_POS * shares..(UNIT_POS + 1) * shares {
+            #[unroll]
+            for logit in 0..MAX_OUTPUTS {
+                outputs[logit as usize] += self.logits[(logit * SHARES + share) as usize];
+            }
+        }
         #[unroll]
         for output in 0..MAX_OUTPUTS {
             if output < net.outputs {
-                let first = output * SHARES + UNIT_POS * SHARES_A_PLAY;
-                let mut logit = net.bias(output);
-                #[unroll]
-                for share in 0..SHARES_A_PLAY {
-                    logit += self.logits[(first + share) as usize];
-                }
-                outputs[output as usize] = sigmoid(logit);
+                outputs[output as usize] = sigmoid(outputs[output as usize] + net.bias(output));
             }
         }
         outputs
     }
 }
 
+/// The usual widths then divide evenly: 20, 40 and 100 units as well as 32, 64 and 128.
+#[cube]
+fn shares_of_a_play(columns: u32) -> u32 {
+    select(columns.is_multiple_of(5), 5u32, u32::min(columns, 4))
+}
+
 #[cube]
 fn sums_after(net: &Network, view: &View, changes: &Sequence<Change>, column: u32) -> Four {
-    let bar = input_of(BAR, 0);
+    let mut hits = 0.0f32;
     let mut sums = net.hidden[column as usize];
     #[unroll]
     for number in 0..STEPS {
@@ -149,10 +163,14 @@ fn sums_after(net: &Network, view: &View, changes: &Sequence<Change>, column: u3
                 * net.weights[net.input_place(change.joined, column)];
             if change.hits {
                 sums -= net.weights[net.input_place(change.blot, column)];
-                sums += Four::new(amount_of(bar))
-                    * net.weights[net.input_place(view.opposing_start + bar, column)];
+                hits += 1.0;
             }
         }
+    }
+    if hits > 0.0 {
+        let bar = input_of(BAR, 0);
+        sums += Four::new(hits * amount_of(bar))
+            * net.weights[net.input_place(view.opposing_start + bar, column)];
     }
     sums
 }
@@ -160,6 +178,6 @@ fn sums_after(net: &Network, view: &View, changes: &Sequence<Change>, column: u3
 /// How often the loops of [`Afterstates::evaluate`] turn for so many plays, in the busiest lane.
 #[cube]
 pub fn turns_for(count: u32, columns: u32) -> u32 {
-    let shares = (count * SHARES_A_PLAY + LANES - 1) / LANES;
-    shares * ((columns + SHARES_A_PLAY - 1) / SHARES_A_PLAY + 1)
+    let shares = shares_of_a_play(columns);
+    (count * shares + LANES - 1) / LANES * ((columns + shares - 1) / shares + 1)
 }

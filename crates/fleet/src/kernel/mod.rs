@@ -72,7 +72,7 @@ pub fn advance(
         tables,
     );
     while task.work < budget && task.has_work(may_start_games != 0) {
-        task.step();
+        task.step(budget);
     }
     // No lane may save the record before all have loaded it.
     sync_storage();

@@ -73,7 +73,8 @@ impl Leaders {
 
         let mut top = WORST.runtime();
         let mut best = UNIT_POS;
-        for first in range_stepped(0, decision.count, LANES) {
+        let mut first = 0u32;
+        loop {
             let number = first + UNIT_POS;
             let mut points_won = 0u32;
             if number < decision.count {
@@ -99,6 +100,10 @@ impl Leaders {
                 if number == decision.exploratory {
                     keep(net, LANES, &outputs);
                 }
+            }
+            first += LANES;
+            if first >= decision.count {
+                break;
             }
         }
         self.enter(top, best);

@@ -102,7 +102,8 @@ impl Task {
         let kind = record.get(Field::Kind);
         let scratch_at = record.get(Field::ScratchAt);
         let settings_at = record.get(Field::SettingsAt) as usize;
-        // Ranking and learning take turns in this. The less workgroup memory, the more tasks at once.
+        // Ranking and learning take turns in this. The less workgroup memory, the more tasks at
+        // once.
         let mut spare = SharedMemory::<f32>::new(comptime![SHARE_NUMBERS as usize]);
         Task {
             settings: settings.slice(settings_at, settings.len()),
@@ -166,7 +167,7 @@ impl Task {
         )
     }
 
-    pub fn step(&mut self) {
+    pub fn step(&mut self, budget: u32) {
         if self.phase == BETWEEN_GAMES {
             self.board = Board::start();
             self.ply = 0;
@@ -177,7 +178,14 @@ impl Task {
             self.play_ply();
         }
         if self.phase == LEARNING {
-            self.learn();
+            // A finished game is learnt from in a loop of its own, which is quicker in software.
+            loop {
+                self.learn();
+                if self.phase != LEARNING || self.work >= budget {
+                    break;
+                }
+                self.steps += 1;
+            }
         }
         if self.phase == ENDING {
             self.end_game();
@@ -263,7 +271,8 @@ impl Task {
             self.phase = OUT_OF_HISTORY;
         }
         let passes = (decision.count + LANES - 1) / LANES;
-        // The plays are listed, the shared inputs summed, and then the network or pubeval scores them.
+        // The plays are listed, the shared inputs summed, and then the network or pubeval scores
+        // them.
         self.work += SMALL_LOOPS + 2 * decision.count;
         self.work += MOST_INPUTS * self.net.columns_a_lane();
         self.work += turns_for(decision.count, self.net.columns) + passes * PUBEVAL_TERMS;

@@ -41,6 +41,12 @@ pub fn dice() -> Result<Option<String>> {
 
 /// The plays of each position must also come in the processor's order.
 pub fn legal_plays(positions: &[Position]) -> Result<Option<String>> {
+    // So few fit in the smallest buffer.
+    let mut differences = positions.chunks(64).map(compare_plays);
+    differences.find_map(Result::transpose).transpose()
+}
+
+fn compare_plays(positions: &[Position]) -> Result<Option<String>> {
     let (mut questions, mut expected) = (Vec::new(), Vec::new());
     let mut places = Vec::new();
     for position in positions {

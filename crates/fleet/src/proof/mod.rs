@@ -6,6 +6,8 @@
 pub mod exact;
 pub mod twins;
 
+use std::ops::Range;
+
 use tdlab_core::sketch::norm;
 use tdlab_core::{Result, fault};
 use tdlab_games::backgammon::samples::{modern, random_decisions};
@@ -20,8 +22,10 @@ const SEEDS: usize = 5;
 const MOST_STRAY_SEEDS: usize = 2;
 /// Of a run's change to its weights, as a share of that change's norm.
 const TOLERANCE: f32 = 2e-3;
-const MATCH_GAMES: u64 = 64;
-const MOST_STRAY_GAMES: u64 = 3;
+/// A run's two games. Each is a round, and the running mean is due between them.
+const GAMES: Range<u64> = 127..129;
+const MATCH_GAMES: u64 = 200;
+const MOST_STRAY_GAMES: u64 = 4;
 
 pub fn findings() -> Result<Vec<Finding>> {
     let on_gpu = |fleet: &Fleet| {
@@ -52,6 +56,9 @@ fn recipes() -> [(&'static str, Settings); 3] {
     let mut exploring = modern(18);
     exploring.0.activation = Activation::Tanh;
     exploring.1.exploration = 0.2;
+    exploring.1.random_opening = 2;
+    exploring.1.discount = 0.99;
+    exploring.1.average = 0.8;
     [("sigmoid", classic), ("ReLU", wide), ("tanh", exploring)]
 }
 
@@ -60,7 +67,9 @@ fn learning(fleet: &Fleet, method: &str) -> Result<Option<String>> {
     for (_, (network, mut learner)) in recipes() {
         learner.method = method.into();
         for seed in 0..SEEDS as u64 {
-            runs.push(Run::new((network.clone(), learner.clone()), 1, seed)?);
+            let mut run = Run::new((network.clone(), learner.clone()), GAMES.end, seed)?;
+            run.start.games = GAMES.start;
+            runs.push(run);
         }
     }
     let mut differences = Vec::new();
@@ -88,7 +97,12 @@ fn difference(
         let (found, expected) = (found.plies, expected.plies);
         return Some(format!("one took {found} plies, and {expected} on cpu"));
     }
-    let distance = |other: &TrainerState| norm(&expected.weights.plus(-1.0, &other.weights).values);
+    // An error in either the weights or their running mean shows in the sum.
+    let numbers = |state: &TrainerState| {
+        let mean = state.average.as_ref().map(|average| &average.mean);
+        mean.map_or(state.weights.clone(), |mean| mean.plus(1.0, &state.weights))
+    };
+    let distance = |other| norm(&numbers(expected).plus(-1.0, &numbers(other)).values);
     let share = distance(found) / distance(start);
     let agrees = share <= TOLERANCE;
     (!agrees).then(|| format!("one's step is off by {:.1}%", 100.0 * share))

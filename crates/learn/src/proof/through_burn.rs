@@ -1,8 +1,8 @@
 //! The proof for a run that goes through Burn.
 //!
 //! Its dice, rules, learner and matches stay on the processor. The GPU chooses the moves, and gives
-//! the gradients that learners ask for. Burn picks its kernels by a model's operations and sizes, so
-//! this uses the run's own network.
+//! the gradients that learners ask for. Burn picks its kernels by a model's operations and sizes,
+//! so this uses the run's own network.
 
 use tdlab_core::game::InputRows;
 use tdlab_core::random::{Purpose, Stream};
@@ -14,7 +14,9 @@ use super::{Finding, Proof};
 use crate::self_play::{Ply, Values};
 use crate::{LearnerConfig, Recipe};
 
-const GAMES: u64 = 8;
+/// As many games as in a batch are played side by side, within these limits.
+const LEAST_GAMES: usize = 8;
+const MOST_GAMES: usize = 256;
 const PLIES: usize = 24;
 /// Stands for the length of a game, in sizing a batch's matrix.
 const POSITIONS_A_GAME: usize = 64;
@@ -83,7 +85,8 @@ impl Recipe {
     fn play(&self, cpu: &mut Network, mut gpu: Option<&mut Network>) -> (InputRows, f32) {
         let (head, plain) = (self.network.outputs, LearnerConfig::default());
         let mut games = self.game.self_play(head, &plain, Values::AfterEveryMove);
-        let mut dice = (0..GAMES).map(|game| Stream::new(0, Purpose::Fingerprint, game));
+        let count = self.learner.batch.clamp(LEAST_GAMES, MOST_GAMES) as u64;
+        let mut dice = (0..count).map(|game| Stream::new(0, Purpose::Fingerprint, game));
         games.begin(&mut dice, 0.25, None);
         let (mut positions, mut gap) = (InputRows::default(), 0.0f32);
         for _ in 0..PLIES {

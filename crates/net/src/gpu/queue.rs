@@ -4,6 +4,7 @@
 //! launches ran, though macOS may end a submission part way and report success. So every submission
 //! here ends with a launch that counts it, and every read checks that count.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -19,7 +20,7 @@ use super::failures;
 /// A card that takes longer than this over a submission has hung.
 const PATIENCE: Duration = Duration::from_secs(20);
 const PATIENCE_WITH_SOFTWARE: Duration = Duration::from_secs(1200);
-const PATIENCE_AFTER_A_STOP: Duration = Duration::from_secs(3);
+const PATIENCE_AFTER_A_STOP: Duration = Duration::from_secs(5);
 const WORD: u64 = 4;
 
 pub struct Queue {
@@ -27,6 +28,8 @@ pub struct Queue {
     queue: wgpu::Queue,
     client: ComputeClient<WgpuRuntime>,
     patience: Duration,
+    /// wgpu can panic if one wait times out just as another ends.
+    waiting: Mutex<()>,
     /// How many submissions the host has made, and how many the GPU has finished.
     submitted: AtomicU32,
     finished: CubeTensor<WgpuRuntime>,
@@ -62,6 +65,7 @@ impl Queue {
             } else {
                 PATIENCE
             },
+            waiting: Mutex::new(()),
             submitted: AtomicU32::new(0),
             finished: zero,
         }
@@ -153,14 +157,17 @@ impl Reading {
             if let Ok(is_readable) = self.has_arrived.try_recv() {
                 return Ok(is_readable);
             }
+            let turn = self.queue.waiting.lock();
             let answer = self.queue.device.poll(PollType::Wait {
                 submission_index: Some(self.submission.clone()),
                 timeout: Some(stop::POLL),
             });
+            drop(turn);
             if let Err(PollError::Timeout) = answer {
                 waited += stop::POLL;
             }
-            let is_in_the_way = waited > PATIENCE_AFTER_A_STOP && stop::is_requested();
+            let is_in_the_way =
+                stop::has_waited(PATIENCE_AFTER_A_STOP) && waited > PATIENCE_AFTER_A_STOP;
             if is_in_the_way || waited > self.queue.patience {
                 failures::give_up(&format!("it gave no answer in {} s", waited.as_secs()));
             }
