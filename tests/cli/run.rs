@@ -89,8 +89,9 @@ fn a_new_run_starts_from_a_checkpoint() {
     let sandbox = Sandbox::new(TINY);
     sandbox.succeed("run trial.toml --only 0");
     let continued = format!("run trial.toml --only 0 --set name=more --set start_from={RUN}");
-    let line = format!("{continued} --set network.hidden=9");
+    let line = format!("{continued} --set network.hidden=7");
     sandbox.refuse(&line, "has hidden=8");
+    sandbox.refuse(&line, "no layer can be narrower");
     sandbox.succeed(&continued);
     let ask = |player: &str| sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
     assert_eq!(
@@ -227,4 +228,57 @@ fn wgpu_trains_or_says_what_is_missing() {
     assert_eq!(sandbox.json(line)["runs"].each("status"), ["finished"]);
     let diverging = "--set name=wild --set learner.alpha=3e38 --set learner.loss=cross-entropy --set network.activation=relu";
     sandbox.fail(&format!("{line} {diverging}"), 1, "stopped being finite");
+}
+
+#[test]
+fn a_wider_network_starts_with_its_parents_values() {
+    let sandbox = Sandbox::trained("");
+    let wider =
+        format!("run trial.toml --set name=wide --set start_from={RUN} --set network.hidden=20");
+    sandbox.refuse(
+        &format!("{wider} --set network.activation=tanh"),
+        "activation=sigmoid",
+    );
+    sandbox.succeed(&wider);
+    let score = |player: &str| {
+        let hint = sandbox.json(&format!("hint 4HPwATDgc/ABMA 31 --player {player}"));
+        hint["plays"][0]["score"].as_f64().unwrap()
+    };
+    let child = "checkpoints/wide/default/seed-1";
+    let first = score(&format!("{child}/checkpoints/0000000000.safetensors"));
+    assert!((first - score(RUN)).abs() < 1e-5 && first != score(child));
+    assert!(sandbox.final_weights(child).len() > 2 * sandbox.final_weights(RUN).len());
+}
+
+#[test]
+fn seeds_that_another_release_continued_are_of_one_configuration_with_new_ones() {
+    let sandbox = Sandbox::trained("seeds = 2");
+    let more = "run trial.toml --set name=more --set start_from=checkpoints/trial/default";
+    sandbox.succeed(&format!("{more} --set seeds=1"));
+    let run = "checkpoints/more/default/seed-1";
+    let status = crate::json::parse(&sandbox.status(run));
+    let lineage = status["parent"]["lineage"].as_str().unwrap();
+    sandbox.edit(&format!("{run}/status.json"), lineage, "0123456789abcdef");
+    let report = &sandbox.json(more)["report"];
+    assert_eq!(report["configurations"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn checkpoints_at_doublings_and_a_temperature_resume_as_an_unbroken_run() {
+    let sandbox = Sandbox::tiny("evaluation.spacing = 'Log'\nlearner.temperature = 0.05");
+    let line = "run trial.toml --only 0 --set evaluation.every=5";
+    sandbox.succeed(&format!("{line} --set games=20"));
+    sandbox.succeed(line);
+    sandbox.succeed(&format!("{line} --out unbroken"));
+    sandbox.assert_same_run(RUN, &format!("unbroken/{RUN}"));
+    let games = |row: &String| row.split(',').next().unwrap().parse::<u64>().unwrap();
+    let rows = Vec::from_iter(sandbox.metrics(RUN).iter().map(games));
+    assert_eq!(rows, [0, 5, 10, 20, 40, 60]);
+
+    sandbox.succeed(&format!("{line} --out greedy --set learner.temperature=0"));
+    assert!(sandbox.final_weights(RUN) != sandbox.final_weights(&format!("greedy/{RUN}")));
+    sandbox.refuse(
+        &format!("{line} --set learner.temperature=-1"),
+        "from 0.0 to 10.0",
+    );
 }

@@ -4,11 +4,12 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use tdlab_core::{Error, Result, stop};
+use tdlab_learn::Stops;
 
 use super::buffers;
 use super::dispatcher::Dispatcher;
 use super::fleet_run::{FleetRun, Update};
-use super::job::{Job, Order, Stops, TrainingOrder};
+use super::job::{Job, Order, TrainingOrder};
 use super::pubeval_match::PubevalMatch;
 
 pub struct Fleet {

@@ -6,23 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use tdlab_core::{Error, Result};
+use tdlab_learn::Stops;
 
 use super::fleet_run::{FleetRun, Update};
 use super::image::{Record, Results, Work};
 use super::pubeval_match::PubevalMatch;
-
-/// Where a training must be seen: at each multiple of `every` games, and at its `goal`.
-#[derive(Clone, Copy)]
-pub struct Stops {
-    pub every: u64,
-    pub goal: u64,
-}
-
-impl Stops {
-    pub fn after(self, games: u64) -> u64 {
-        ((games / self.every + 1) * self.every).min(self.goal)
-    }
-}
 
 pub struct Job {
     order: Order,
@@ -126,7 +114,7 @@ impl TrainingOrder {
     }
 
     fn is_at_a_stop(&self, update: &Update) -> bool {
-        update.games.is_multiple_of(self.stops.every) || update.games == self.stops.goal
+        self.stops.include(update.games)
     }
 
     fn unload(&mut self, record: &Record, results: &Results, share: Duration) {

@@ -29,7 +29,6 @@ mod wgpu_tests;
 
 pub use client::{Fleet, Ticket};
 pub use fleet_run::{FleetRun, Update};
-pub use job::Stops;
 pub use needs::unmet_needs;
 pub use pubeval_match::{OPPONENT, PubevalMatch};
 pub use speed::plies_a_second;

@@ -34,6 +34,7 @@ pub fn unmet_needs(
         batch,
         optimiser,
         targets,
+        temperature,
         // The kernel reads these.
         loss: Loss::Squared | Loss::CrossEntropy,
         discount: _,
@@ -75,6 +76,7 @@ pub fn unmet_needs(
         (*batch == 1, "a batch of 1"),
         (optimiser == "sgd", "the optimiser `sgd`"),
         (*targets == Targets::Sampled, "the targets `sampled`"),
+        (*temperature == 0.0, "a temperature of 0"),
     ];
     let unmet = needs.into_iter().filter(|&(is_met, _)| !is_met);
     unmet.map(|(_, need)| need).collect()
@@ -87,7 +89,7 @@ mod tests {
     #[test]
     fn each_thing_that_the_kernel_lacks_is_refused_by_name() {
         type Change = fn(&mut NetworkConfig, &mut LearnerConfig);
-        let changes: [(Change, &str); 11] = [
+        let changes: [(Change, &str); 12] = [
             (|network, _| network.model = "residual".into(), "`mlp`"),
             (|network, _| network.hidden = vec![], "one hidden layer"),
             (|network, _| network.hidden = vec![8, 8], "one hidden layer"),
@@ -95,6 +97,7 @@ mod tests {
             (|network, _| network.inputs = "expert".into(), "the inputs"),
             (|network, _| network.outputs = Head::Equity, "the outputs"),
             (|_, learner| learner.method = "tdc".into(), "`traces`"),
+            (|_, learner| learner.temperature = 0.1, "temperature"),
             (|_, learner| learner.batch = 2, "a batch of 1"),
             (|_, learner| learner.optimiser = "adam".into(), "`sgd`"),
             (|_, learner| learner.optimiser = "muon".into(), "`sgd`"),

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use tdlab_games::backgammon::samples::{briefly_trained, modern};
-use tdlab_learn::{LearnerConfig, Loss, Schedule, TrainerState};
+use tdlab_learn::{LearnerConfig, Loss, Schedule, Stops, TrainerState};
 use tdlab_net::reference::assert_close;
 use tdlab_net::transfer::TRANSFERS;
 use tdlab_net::{Activation, NetworkConfig, Weights};
@@ -17,7 +17,7 @@ use super::layout::MAX_WIDTH;
 use super::pace::{Pace, SOFTWARE_BUDGET};
 use super::proof::twins::{Run, Settings, other_endings, train_together};
 use super::round::{Ended, Room, Round};
-use super::{Fleet, FleetRun, Stops, Update, unmet_needs};
+use super::{Fleet, FleetRun, Update, unmet_needs};
 
 /// Bytes enough for every fleet here.
 const AMPLE: usize = 100 << 20;
@@ -269,7 +269,7 @@ fn the_dispatcher_sends_all_its_runs_to_the_device_together() {
         let (jobs, arrivals) = mpsc::channel();
         let (updates, answers) = mpsc::sync_channel(count);
         for _ in 0..count {
-            let stops = Stops { every: 1, goal: 1 };
+            let stops = Stops::evenly(1, 1);
             let order = TrainingOrder::new(run.for_a_fleet(), stops, updates.clone());
             let order = Order::Train(Box::new(order));
             jobs.send(Job::new(order, Arc::default())).unwrap();
@@ -292,7 +292,7 @@ fn a_round_begins_before_the_last_is_read_back_and_every_stop_is_told() {
     let run = run(classic(8), 4, 1);
     let (jobs, arrivals) = mpsc::channel();
     let (updates, answers) = mpsc::sync_channel(1);
-    let order = TrainingOrder::new(run.for_a_fleet(), Stops { every: 1, goal: 4 }, updates);
+    let order = TrainingOrder::new(run.for_a_fleet(), Stops::evenly(1, 4), updates);
     let job = Job::new(Order::Train(Box::new(order)), Arc::default());
     jobs.send(job).unwrap();
     let mut dispatcher = Dispatcher::new(arrivals, AMPLE).unwrap();
@@ -318,7 +318,7 @@ fn a_round_begins_before_the_last_is_read_back_and_every_stop_is_told() {
 fn the_end_of_a_training_does_not_pass_for_a_stop() {
     let training = run(modern(8), 1, 1).for_a_fleet();
     Fleet::with_capacity(AMPLE, |fleet| {
-        let ticket = fleet.train(training, Stops { every: 1, goal: 1 });
+        let ticket = fleet.train(training, Stops::evenly(1, 1));
         assert!(ticket.wait().unwrap().is_some() && ticket.wait().is_err());
     })
     .unwrap();

@@ -11,6 +11,7 @@ const MAX_LOOK_AHEAD: u32 = 4;
 const MAX_TRACE_GIB: usize = 8;
 const MAX_REPLAY: usize = 64;
 const MAX_REPLAY_WINDOW: usize = 2_000_000;
+const MAX_TEMPERATURE: f64 = 10.0;
 const MAX_SHORTLIST: usize = 64;
 
 impl LearnerConfig {
@@ -50,6 +51,7 @@ impl LearnerConfig {
         self.check_optimiser(architecture)?;
         self.check_replay()?;
         self.check_targets(chance)?;
+        self.check_temperature()?;
 
         self.check_room_for_traces(architecture)
     }
@@ -68,6 +70,20 @@ impl LearnerConfig {
         if self.look_ahead > 0 && self.targets != Targets::Leaf {
             let problem = "needs `learner.targets = \"leaf\"`";
             return Err(Invalid::new("learner.look_ahead", problem));
+        }
+        Ok(())
+    }
+
+    fn check_temperature(&self) -> Result<(), Invalid> {
+        within(
+            "learner.temperature",
+            self.temperature,
+            0.0..=MAX_TEMPERATURE,
+        )?;
+        if self.temperature > 0.0 && self.targets == Targets::Leaf {
+            let problem = "needs every move's value, which the search of `learner.targets = \"leaf\"` \
+                           does not find; use `learner.exploration`";
+            return Err(Invalid::new("learner.temperature", problem));
         }
         Ok(())
     }

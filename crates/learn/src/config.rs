@@ -97,6 +97,10 @@ pub struct LearnerConfig {
     pub exploration: f64,
     /// The last such share; `None` keeps `exploration` throughout.
     pub final_exploration: Option<f64>,
+    /// With more than 0, each move is drawn with a chance in proportion to exp(its expected points /
+    /// `temperature`). Traces are cut at any but the best.
+    #[serde(default)]
+    pub temperature: f64,
     /// How many of each game's first moves are made at random.
     pub random_opening: u32,
     /// The rule's own settings.
@@ -135,6 +139,7 @@ impl Default for LearnerConfig {
             discount: 1.0,
             exploration: 0.0,
             final_exploration: None,
+            temperature: 0.0,
             random_opening: 0,
             options: Options::default(),
             optimiser_options: Options::default(),

@@ -30,6 +30,7 @@ pub use rule_api::parameters::Parameters;
 pub use rule_api::rule::{Order, Rule, Step};
 pub use rule_api::rule_state::RuleState;
 pub use run::recipe::Recipe;
+pub use run::stops::{Spacing, Stops};
 pub use run::trainer::Trainer;
 pub use run::training::Training;
 pub use self_play::encoded_game::{Encoded, EncodedGame};

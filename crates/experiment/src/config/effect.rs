@@ -66,6 +66,7 @@ impl Config {
             add("learner.options.beta", "in `tdc` when λ is 1");
         }
         add("evaluation.every", "on the final score");
+        add("evaluation.spacing", "on the final score");
         add("evaluation.diagnostic_games", "on the final score");
         if self.evaluation.final_games.is_some() {
             let why = "on the final score when `evaluation.final_games` is set";

@@ -8,7 +8,7 @@ use tdlab_core::error::{Invalid, within};
 use tdlab_core::game::max_plies;
 use tdlab_core::registry::Kind;
 use tdlab_games::GameKind;
-use tdlab_learn::{LearnerConfig, Recipe};
+use tdlab_learn::{LearnerConfig, Recipe, Spacing, Stops};
 use tdlab_net::{ModelKind, NetworkConfig};
 use toml::Table;
 
@@ -43,6 +43,8 @@ pub struct Config {
 pub struct EvaluationConfig {
     /// Games between points on the curve, and between checkpoints.
     pub every: u64,
+    #[serde(default)]
+    pub spacing: Spacing,
     /// Games against each opponent at each point.
     pub games: u64,
     /// The same for the last point, which is the run's score; `None` means `games`.
@@ -78,6 +80,7 @@ impl Default for Config {
             learner: LearnerConfig::default(),
             evaluation: EvaluationConfig {
                 every: 10_000,
+                spacing: Spacing::Even,
                 games: 2_000,
                 final_games: None,
                 opponents: vec![usual_opponent(&game).into()],
@@ -123,12 +126,9 @@ impl Config {
     /// After how many games `evaluation.every` calls for checkpoints, without end. A batch is never
     /// split for one.
     pub fn regular_checkpoints(&self) -> impl Iterator<Item = u64> {
-        let every = self.evaluation.every.max(1);
+        let stops = self.evaluation.stops(u64::MAX);
         let batch = self.learner.batch.max(1) as u64;
-        let next = move |games: &u64| {
-            let due = (games / every + 1).checked_mul(every)?;
-            due.checked_next_multiple_of(batch)
-        };
+        let next = move |&games: &u64| stops.after(games).checked_next_multiple_of(batch);
         std::iter::successors(Some(0), next).skip(1)
     }
 
@@ -182,6 +182,14 @@ impl Config {
 }
 
 impl EvaluationConfig {
+    pub(crate) fn stops(&self, goal: u64) -> Stops {
+        Stops {
+            every: self.every.max(1),
+            spacing: self.spacing,
+            goal,
+        }
+    }
+
     /// Games against each opponent at the last point.
     pub fn games_at_end(&self) -> u64 {
         self.final_games.unwrap_or(self.games)
@@ -195,7 +203,10 @@ impl EvaluationConfig {
             diagnostic_games,
             0..=MAX_DIAGNOSTIC_GAMES,
         )?;
-        let least_apart = trained_games.div_ceil(MAX_CHECKPOINTS);
+        let least_apart = match self.spacing {
+            Spacing::Even => trained_games.div_ceil(MAX_CHECKPOINTS),
+            Spacing::Log => 1,
+        };
         check("every", self.every, least_apart..=MAX_GAMES)?;
         check("look_ahead", self.look_ahead.into(), 0..=most_plies.into())?;
         check("games", self.games, 0..=MAX_EVALUATION_GAMES)?;

@@ -49,6 +49,7 @@ exploration = ?  # the share of moves made at random
 
 [evaluation]
 every = ?  # games between checkpoints
+spacing = ?  # even, or log for checkpoints at every, 2 × every, 4 × every, …
 games = ?  # games against each opponent at each checkpoint
 opponents = ?  # {players}, or paths
 look_ahead = ?  # plies that the network looks ahead in those games

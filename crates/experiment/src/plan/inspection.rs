@@ -82,7 +82,10 @@ pub(crate) fn inspect(run: &PlannedRun) -> Result<Option<Inspected>> {
     ];
     let lost = losses.into_iter().filter(|&(_, is_lost)| is_lost);
     let repairs: Vec<&str> = lost.map(|(file, _)| file).collect();
+    // Releases have written the same parents' lineage in other ways, and reports group runs by it.
+    let mut parents = status.parent.iter().zip(&run.parent);
     let is_up_to_date = is_trained
+        && parents.all(|(then, now)| then.lineage == now.lineage)
         && repairs.is_empty()
         && status.stage == run.stage
         && stored.config.reported() == run.config.reported()

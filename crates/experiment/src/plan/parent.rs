@@ -28,9 +28,15 @@ pub fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
 pub fn of_one_seed(run: PathBuf, games: u64, weights: String) -> Result<Parent> {
     let mut stored = RunFolder::new(run).read()?;
     stored.config.games = games;
+    // Like a run's key, this stays the same when a later release adds a setting.
+    let (key, earlier) = (
+        stored.config.run_key(0, None),
+        stored.status.parent.as_ref(),
+    );
+    let earlier = earlier.map_or("", |parent| &parent.lineage);
     Ok(Parent {
         weights,
-        lineage: files::fingerprint([stored.identity().to_string()]),
+        lineage: files::fingerprint([format!("{key} {games} {earlier}")]),
         common_ancestor: stored.status.parent.and_then(|it| it.common_ancestor),
     })
 }

@@ -111,7 +111,8 @@ impl PlannedRun {
             let problem = "`start_from` has changed since the experiment began";
             return Err(Error::in_file(path, problem));
         }
-        let state = TrainerState::fresh(start.weights, &self.config.learner)?;
+        let weights = start.weights.grown(&recipe.architecture, self.seed);
+        let state = TrainerState::fresh(weights, &self.config.learner)?;
         Ok((recipe, state))
     }
 

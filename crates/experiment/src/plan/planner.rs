@@ -285,13 +285,22 @@ impl<'a> Planner<'a> {
         let opened = self.open_parent(start_from, seed);
         let unusable = |cause| self.experiment.unusable("start_from", &cause);
         let (path, (parent, network)) = opened.map_err(unusable)?;
-        if network != config.network {
+        let hidden = config.network.hidden.clone();
+        let obstacle = network.obstacle_to_growing(&hidden);
+        let differs_in_size_alone = NetworkConfig {
+            hidden,
+            ..network.clone()
+        } == config.network;
+        if network != config.network && (obstacle.is_some() || !differs_in_size_alone) {
             let mut theirs = config.clone();
             theirs.network = network;
             let (theirs, ours) = (theirs.settings(), config.settings());
             let keys = differing_keys(&[&theirs, &ours]);
             let (theirs, ours) = (label(&theirs, &keys), label(&ours, &keys));
-            let problem = format!("has {theirs}, but this experiment's [network] has {ours}");
+            let mut problem = format!("has {theirs}, but this experiment's [network] has {ours}");
+            if let Some(obstacle) = obstacle.filter(|_| differs_in_size_alone) {
+                problem += &format!(", and {obstacle}");
+            }
             return Err(self.experiment.blame(Invalid::new("start_from", problem)));
         }
         Ok(Some((path, parent)))

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use tdlab_core::{Error, Result, stop};
-use tdlab_fleet::{Stops, Ticket, Update};
-use tdlab_learn::{Log, Recipe, TrainerState, Training};
+use tdlab_fleet::{Ticket, Update};
+use tdlab_learn::{Log, Recipe, Stops, TrainerState, Training};
 use tdlab_net::Device;
 
 use super::resources::{Event, Resources};

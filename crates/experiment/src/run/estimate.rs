@@ -29,7 +29,9 @@ pub struct Remainder<'a> {
 
 impl Remainder<'_> {
     fn games_against(&self, opponent: &Opponent) -> f64 {
-        let checkpoints = self.games.div_ceil(self.run.config.evaluation.every);
+        let (regular, goal) = (self.run.config.regular_checkpoints(), self.run.goal());
+        let to_come = regular.skip_while(|games| games + self.games <= goal);
+        let checkpoints = 1 + to_come.take_while(|&games| games < goal).count() as u64;
         (checkpoints * opponent.games + opponent.games_at(self.run.goal())) as f64
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Error, Result, fault, stop};
-use tdlab_fleet::{PubevalMatch, Stops};
+use tdlab_fleet::PubevalMatch;
 use tdlab_games::GameKind;
 use tdlab_learn::{Behaviour, OptimiserKind, Recipe, RuleKind, TrainerState};
 use tdlab_net::gpu::failures;
@@ -173,10 +173,7 @@ impl<'a> Run<'a> {
 
     fn train(&mut self) -> Result<()> {
         let (recipe, first) = self.plan.first_state(self.game)?;
-        let stops = Stops {
-            every: self.plan.config.evaluation.every,
-            goal: self.plan.goal(),
-        };
+        let stops = self.plan.config.evaluation.stops(self.plan.goal());
         let behaviour = self.behaviour(&recipe);
         if behaviour.is_err() && stop::is_requested() {
             return Ok(());
@@ -344,8 +341,9 @@ impl<'a> Run<'a> {
     fn thin(&self) -> Result<()> {
         let spared = [&self.plan.rungs[..], &self.stored.status.earlier_ends].concat();
         let rows = self.stored.metrics.rows.len() as u64;
+        let spacing = self.plan.config.evaluation.spacing;
         match self.plan.config.output.keep_checkpoints {
-            Some(keep) if rows > keep => self.plan.folder.thin(keep, &spared),
+            Some(keep) if rows > keep => self.plan.folder.thin(keep, &spared, spacing),
             _ => Ok(()),
         }
     }

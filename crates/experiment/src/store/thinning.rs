@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tdlab_core::{Result, files};
+use tdlab_learn::Spacing;
 
 use super::folder::RunFolder;
 
@@ -18,7 +19,7 @@ impl RunFolder {
     /// Deletes checkpoints, with their games, until `keep` are left. The newest and the `spared`
     /// stay, and each time the one that leaves the smallest gap goes, so the rest stay spread over
     /// the run.
-    pub(crate) fn thin(&self, keep: u64, spared: &[u64]) -> Result<()> {
+    pub(crate) fn thin(&self, keep: u64, spared: &[u64], spacing: Spacing) -> Result<()> {
         let mut saved = self.checkpoints()?;
         // Far too many are halved first, since choosing each one by its gap would take too long.
         while saved.len() > 4 * (keep as usize + spared.len()) {
@@ -30,9 +31,17 @@ impl RunFolder {
             saved = self.checkpoints()?;
         }
         while saved.len() as u64 > keep {
-            let gap = |&at: &usize| saved[at + 1] - if at == 0 { 0 } else { saved[at - 1] };
+            let gap = |at: usize| {
+                let (before, after) = (if at == 0 { 0 } else { saved[at - 1] }, saved[at + 1]);
+                match spacing {
+                    Spacing::Even => (after - before) as f64,
+                    // The untrained network goes first, as it has no place on that scale.
+                    Spacing::Log if saved[at] == 0 => 0.0,
+                    Spacing::Log => after as f64 / before as f64,
+                }
+            };
             let candidates = (0..saved.len() - 1).filter(|&at| !spared.contains(&saved[at]));
-            let Some(doomed) = candidates.min_by_key(gap) else {
+            let Some(doomed) = candidates.min_by(|&a, &b| gap(a).total_cmp(&gap(b))) else {
                 break;
             };
             self.delete_checkpoint(saved.remove(doomed))?;
@@ -90,11 +99,22 @@ mod tests {
         for games in 0..=40 {
             files::save(&run.checkpoint_path(games), "").unwrap();
             files::save(&run.record_path(games, 1), "").unwrap();
-            run.thin(5, &[]).unwrap();
+            run.thin(5, &[], Spacing::Even).unwrap();
         }
         let kept = run.checkpoints().unwrap();
         let is_spread = kept.windows(2).all(|pair| pair[1] - pair[0] <= 16);
         assert!(kept.len() == 5 && kept[4] == 40 && is_spread, "{kept:?}");
         assert_eq!(files::list(&run.path.join("games")).unwrap().len(), 5);
+    }
+
+    #[test]
+    fn checkpoints_at_doublings_stay_spread_on_that_scale() {
+        let folder = tempfile::tempdir().unwrap();
+        let run = RunFolder::new(folder.path().into());
+        for games in [0, 1, 2, 4, 8, 16, 32, 64] {
+            files::save(&run.checkpoint_path(games), "").unwrap();
+        }
+        run.thin(4, &[], Spacing::Log).unwrap();
+        assert_eq!(run.checkpoints().unwrap(), [1, 4, 16, 64]);
     }
 }

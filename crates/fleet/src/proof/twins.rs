@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use tdlab_core::{Error, Result};
 use tdlab_games::backgammon::Backgammon;
-use tdlab_learn::{Encoded, LearnerConfig, Recipe, TrainerState, Training};
+use tdlab_learn::{Encoded, LearnerConfig, Recipe, Stops, TrainerState, Training};
 use tdlab_net::{Checkpoint, Device, NetworkConfig};
 use tdlab_play::{NetPlayer, Table, load_player};
 
-use crate::{Fleet, FleetRun, OPPONENT, PubevalMatch, Stops};
+use crate::{Fleet, FleetRun, OPPONENT, PubevalMatch};
 
 pub type Settings = (NetworkConfig, LearnerConfig);
 
@@ -56,7 +56,7 @@ pub fn train_together(fleet: &Fleet, runs: &[Run], every: u64) -> Result<Vec<Tra
     let mut tickets = Vec::new();
     for run in runs {
         let goal = run.recipe.total_games;
-        tickets.push(fleet.train(run.for_a_fleet(), Stops { every, goal }));
+        tickets.push(fleet.train(run.for_a_fleet(), Stops::evenly(every, goal)));
     }
     let mut states = Vec::new();
     for (run, ticket) in runs.iter().zip(tickets) {

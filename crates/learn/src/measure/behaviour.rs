@@ -260,6 +260,7 @@ impl Recipe {
         config.exploration > 0.0
             || config.final_exploration > Some(0.0)
             || config.random_opening > 0
+            || config.temperature > 0.0
     }
 
     /// If the run explores, one of the moves passes for a random one.

@@ -32,10 +32,12 @@ impl<G: Game> Mover<G> {
         config: &LearnerConfig,
         values: Values,
     ) -> Self {
+        let mut move_values = MoveValues::new(head);
+        move_values.needs_every_value = config.temperature > 0.0;
         Self {
             game: game.clone(),
             config: config.clone(),
-            move_values: MoveValues::new(head),
+            move_values,
             pruning: None,
             encoder,
             values,
@@ -97,7 +99,14 @@ impl<G: Game> Mover<G> {
         if let Some(decision) = board.decision {
             let value_of = |index| self.move_values.value(decision, index);
             let best = self.move_values.best(decision);
-            chosen = board.exploratory_move.unwrap_or(best);
+            chosen = match (board.exploratory_move, self.config.temperature) {
+                (Some(random), _) => random,
+                (None, 0.0) => best,
+                (None, temperature) => {
+                    self.move_values
+                        .draw(decision, temperature, &mut board.dice)
+                }
+            };
             if chosen != best {
                 let transition = &mut board.transition;
                 transition.shift_target(&value_of(best), &value_of(chosen));

@@ -3,6 +3,8 @@
 use tdlab_core::random::Purpose;
 use tdlab_play::{Match, NetPlayer, load_player};
 
+use tdlab_core::game::Game;
+
 use super::*;
 
 fn wins_against_pubeval(network: &NetworkConfig, learner: &LearnerConfig, games: u64) -> f64 {
@@ -77,6 +79,48 @@ fn a_random_move_cuts_the_trace_and_its_harm_is_undone() {
             assert!(for_the_mover == 0.0 || (step.is_cut && for_the_mover > -1e-6));
         }
     }
+}
+
+/// The chance of each first move follows from the values that the network gives them.
+#[test]
+fn with_a_temperature_moves_are_drawn_by_the_softmax_of_their_points() {
+    const GAMES: u64 = 4000;
+    let mut config = classic();
+    config.temperature = 0.05;
+    let (mut network, mut games) = champion(&Ultimate, &config);
+    let checkpoint = Checkpoint::champion(&Ultimate).unwrap();
+    let head = checkpoint.saved.config.outputs;
+    let (start, mut moves) = (Ultimate.start(), Vec::new());
+    Ultimate.moves(&start, &mut moves);
+    let (mut values, evaluator) = (MoveValues::new(head), &mut network.evaluator());
+    values.of_moves(&Ultimate, &*checkpoint.encoder, evaluator, &start, &moves);
+    let points = Vec::from_iter(values.scores().into_iter().map(f64::from));
+    let odds = Vec::from_iter(points.iter().map(|it| (it / config.temperature).exp()));
+    let mean = |of: fn(f64) -> f64| {
+        let terms = points.iter().zip(&odds).map(|(&it, odds)| of(it) * odds);
+        terms.sum::<f64>() / odds.iter().sum::<f64>()
+    };
+    let (expected, best) = (mean(|it| it), f64::from(values.best_score(0)));
+    let error = ((mean(|it| it * it) - expected * expected) / GAMES as f64).sqrt();
+    assert!(best - expected > 10.0 * error);
+
+    let mut sum = 0.0;
+    for game in 0..GAMES {
+        let see = &mut |ply: &Ply, _: &mut Evaluator| {
+            let (value, step) = (ply.values[0], ply.transitions[0]);
+            let corrected = std::array::from_fn(|k| value[k] + step.correction[k]);
+            assert!((f64::from(head.points(&corrected)) - best).abs() < 1e-4);
+            assert!(step.is_cut || step.correction == Outputs::default());
+            sum += f64::from(head.points(&value));
+            false
+        };
+        watch_one_game(&mut *games, &mut network, Stream::from_seed(game), 0.0, see);
+    }
+    let found = sum / GAMES as f64;
+    assert!(
+        (found - expected).abs() < 4.0 * error,
+        "{found}, not {expected}"
+    );
 }
 
 #[test]

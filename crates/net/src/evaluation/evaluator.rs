@@ -19,7 +19,12 @@ impl<'a> Evaluator<'a> {
     /// Finds the best move of each decision.
     #[inline]
     pub fn choose(&mut self, move_values: &mut MoveValues) {
-        if !move_values.is_empty() {
+        if move_values.is_empty() {
+            return;
+        }
+        if move_values.needs_every_value {
+            move_values.evaluate(self);
+        } else {
             self.pass.choose(self.weights, move_values);
         }
     }

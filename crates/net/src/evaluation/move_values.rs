@@ -1,6 +1,7 @@
 //! A network's opinion of the moves of some decisions. Self-play and matches choose moves through
 //! it alike.
 
+use tdlab_core::Stream;
 use tdlab_core::game::{Candidate, Candidates, Encoder, Game, OpenCandidate, Side, first_best};
 
 use crate::{Estimate, Head, Outputs};
@@ -26,6 +27,8 @@ pub struct Decision {
 #[derive(Clone)]
 pub struct MoveValues {
     pub head: Head,
+    /// Whether `Evaluator::choose` has to find the outputs of all the moves.
+    pub needs_every_value: bool,
     pub(crate) candidates: Candidates,
     pub(crate) decisions: Vec<Decision>,
     /// For each candidate. After `Evaluator::choose`, only those of the best and the exploratory
@@ -50,6 +53,7 @@ impl MoveValues {
     pub fn new(head: Head) -> Self {
         Self {
             head,
+            needs_every_value: false,
             candidates: Candidates::default(),
             decisions: Vec::new(),
             outputs: Vec::new(),
@@ -125,6 +129,24 @@ impl MoveValues {
     #[inline]
     pub fn best(&self, decision: usize) -> usize {
         self.decisions[decision].best
+    }
+
+    /// Draws a move by the softmax of what each is worth to the mover. It needs every move's outputs.
+    pub fn draw(&self, decision: usize, temperature: f64, dice: &mut Stream) -> usize {
+        let best = self.best(decision);
+        let worths = || self.worths(decision, |outputs| self.head.points(outputs));
+        // A forced move takes no dice, so that it is no matter whether a rule has it valued.
+        if self.candidates.of(decision).len() == 1 {
+            return best;
+        }
+        let top = worths().fold(f32::NEG_INFINITY, f32::max);
+        let odds = || worths().map(|worth| (f64::from(worth - top) / temperature).exp());
+        let mut ticket = dice.fraction() * odds().sum::<f64>();
+        let holds_the_ticket = |odds: f64| {
+            ticket -= odds;
+            ticket < 0.0
+        };
+        odds().position(holds_the_ticket).unwrap_or(best)
     }
 
     /// The mover's expected points after the best move.

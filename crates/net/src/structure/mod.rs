@@ -2,6 +2,7 @@
 
 pub mod architecture;
 pub mod config;
+mod growing;
 pub mod head;
 pub mod model;
 pub mod model_kind;
