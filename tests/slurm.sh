@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs `tdlab run --slurm` on a real two-node Slurm, interrupts two tasks, and checks the weights against a local run.
-# Then it does the same for an experiment that adapts, whose numbers go past the cluster's MaxArraySize.
+# Then it does the same for an experiment that adapts, whose steps go past the cluster's limits on an array.
 # Usage, as root: tests/slurm.sh path/to/tdlab
 # Needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2. The cluster lives in a network namespace of its own.
 set -euo pipefail
@@ -44,7 +44,7 @@ start_cluster() {
         "AuthInfo=socket=$work/munge.socket" "StateSaveLocation=$work/state" "SlurmdSpoolDir=$work/%n" \
         "SlurmctldPidFile=$work/controller.pid" "SlurmdPidFile=$work/%n.pid" \
         ProctrackType=proctrack/linuxproc SlurmdParameters=config_overrides SelectType=select/cons_tres \
-        SchedulerParameters=sched_interval=1,batch_sched_delay=0 MaxArraySize=5 \
+        SchedulerParameters=sched_interval=1,batch_sched_delay=0,max_array_tasks=4 MaxArraySize=5 \
         'NodeName=a NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=1' \
         'NodeName=b NodeHostname=localhost NodeAddr=127.0.0.1 Port=7002 CPUs=1' \
         'PartitionName=idle Nodes=a Default=YES State=DOWN' 'PartitionName=lab Nodes=a,b' >"$SLURM_CONF"

@@ -6,7 +6,7 @@ use tdlab_net::gpu::adapter::absent;
 use super::image::{Image, Record, Results};
 
 pub enum Buffers {}
-pub enum Look {}
+pub struct Look;
 pub enum Leftovers {}
 pub enum Unread {}
 
@@ -30,7 +30,7 @@ impl Buffers {
 
 impl Look {
     pub fn wait(self) -> Result<Vec<Record>> {
-        match self {}
+        Err(absent())
     }
 }
 

@@ -103,8 +103,7 @@ impl Round {
         let is_sound =
             |it: &Record| it[Field::Launches] == self.ended && it[Field::WasCutShort] == 0;
         if !self.records.iter().all(is_sound) {
-            let reason = "the GPU did not run a launch to its end, so its results are void; the \
-                          same command carries on from the last checkpoint";
+            let reason = "the GPU did not run a launch to its end, so its results are void";
             return Err(Error::Failed(reason.into()));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use tdlab_core::{Result, fault};
+use tdlab_core::{Result, fault, stop};
 
 use super::buffers::capacity;
 use super::image::{Image, Record, Work};
@@ -36,6 +36,7 @@ fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
     let before = round.records.clone();
     let clock = Instant::now();
     loop {
+        stop::check()?;
         round.advance(true)?;
         if clock.elapsed() > time || round.busy_tasks() < before.len() {
             break;

@@ -97,8 +97,8 @@ pub struct LearnerConfig {
     pub exploration: f64,
     /// The last such share; `None` keeps `exploration` throughout.
     pub final_exploration: Option<f64>,
-    /// With more than 0, each move is drawn with a chance in proportion to exp(its expected points /
-    /// `temperature`). Traces are cut at any but the best.
+    /// With more than 0, each move is drawn with a chance in proportion to exp(its expected points
+    /// / `temperature`). Traces are cut at any but the best.
     #[serde(default)]
     pub temperature: f64,
     /// How many of each game's first moves are made at random.

@@ -1,12 +1,13 @@
 //! `tdlab devices --check`. Its table is plain text, for pasting into a bug report.
 
 use serde_json::{Map, Value, json};
-use tdlab_core::Result;
 use tdlab_core::registry::Registry;
+use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::card_check::{CardCheck, Timed};
 use tdlab_net::Device;
 use tdlab_report::{Table, thousands, wrapped};
 
+use super::signals::stop_on_signals;
 use crate::terminal::arguments::cores;
 use crate::terminal::output::{Output, say};
 
@@ -23,7 +24,12 @@ pub fn execute(output: Output) -> Result<()> {
         .push(("tdlab", format!("{version}, {commit}")));
     let is_software = Device::Wgpu.probe()?.is_emulated;
 
-    let result = check.make(cores(), &say);
+    // A check that seems stuck still leaves something to report.
+    stop_on_signals()?;
+    let mut result = check.make(cores(), &say);
+    if stop::is_requested() {
+        result = Err(Error::Failed("the check was stopped".into()));
+    }
     output.print(|| json(&check, &result), || text(&check, is_software))?;
     result
 }

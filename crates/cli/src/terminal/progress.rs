@@ -136,7 +136,7 @@ impl RunBars {
             .set_message(running.summary(self.total.elapsed()));
     }
 
-    fn show_end(&self, running: &mut Running, run: &PlannedRun) {
+    fn show_end(&self, running: &mut Running, run: &PlannedRun, has_failed: bool) {
         self.total.inc(1);
         let Some(bar) = running.bars.remove(&run.index) else {
             return;
@@ -149,7 +149,8 @@ impl RunBars {
             let (done, all) = (self.total.position(), self.total.length().unwrap_or(0));
             let games = thousands(bar.position());
             let score = running.scores.remove(&run.index).unwrap_or_default();
-            let line = format!("[{done}/{all}] {}: {games} games, {score}", run.title());
+            let result = if has_failed { "failed" } else { &score };
+            let line = format!("[{done}/{all}] {}: {games} games, {result}", run.title());
             say(line.trim_end_matches(", "));
         }
         bar.finish_and_clear();
@@ -180,7 +181,7 @@ impl RunBars {
                 let line = format!("{}: {note}", run.title());
                 self.bars.suspend(|| say(line));
             }
-            Event::Ended => self.show_end(&mut running, run),
+            Event::Ended { has_failed } => self.show_end(&mut running, run, has_failed),
         }
     }
 }

@@ -36,7 +36,7 @@ const SAVE_EVERY: Duration = Duration::from_secs(30);
 fn explain(error: &Error, run: &PlannedRun, device: Device) -> String {
     let learner = &run.config.learner;
     if let (Error::Failed(_), Err(loss)) = (error, failures::check_for_loss()) {
-        return loss.to_string();
+        return format!("{loss}; the same command carries on from the last checkpoint");
     }
     match error {
         // A model's own NaN is caught where it arises, but a rule's cannot be told from too large a

@@ -15,7 +15,7 @@ pub enum Event<'a> {
     /// Something that its user should hear of, such as a repair.
     Note(String),
     /// It is over for now, one way or another.
-    Ended,
+    Ended { has_failed: bool },
 }
 
 pub struct Resources<'a> {

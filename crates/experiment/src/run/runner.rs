@@ -151,7 +151,8 @@ impl Runner<'_> {
                     let status = self.attempt(game, job.run, need, pool, fleet);
                     job.status.set(status).ok();
                 }
-                (self.observe)(job.run, Event::Ended);
+                let has_failed = job.status.get().is_some_and(Status::has_failed);
+                (self.observe)(job.run, Event::Ended { has_failed });
             }
         };
         // Outside a fleet, two runs must never share a pool, whose CPU time is the run's.

@@ -167,7 +167,8 @@ impl Submission<'_> {
                 }
                 if ids.len() == arrays {
                     cause += "\nThat job would only write the report, which `tdlab report` does too. \
-                              It books no GPU; --report-partition gives it a partition of its own.";
+                              It books no GPU; --report-partition gives it a partition of its own, \
+                              and --report-sbatch=--gpus=1 a GPU.";
                 }
                 Error::Failed(cause)
             })?;

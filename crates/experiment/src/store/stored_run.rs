@@ -52,7 +52,11 @@ pub fn load_runs(folders: &[PathBuf]) -> Result<(Vec<StoredRun>, Vec<String>)> {
 
 pub fn no_runs_in(folder: &Path) -> Error {
     let advice = "`tdlab run` puts its runs in checkpoints/NAME";
-    if folder.is_dir() {
+    if folder.join("slurm").is_dir() {
+        let problem =
+            "no run has begun; if its Slurm tasks have ended, their logs in slurm/ say why";
+        Error::in_file(folder, problem)
+    } else if folder.is_dir() {
         Error::in_file(folder, format!("no runs here; {advice}"))
     } else {
         Error::in_file(folder, format!("not a folder; {advice}"))

@@ -53,12 +53,17 @@ impl Proof<'_> {
         static MADE: Mutex<BTreeMap<String, Vec<Finding>>> = Mutex::new(BTreeMap::new());
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
         let claim = self.claim()?;
-        if !made.contains_key(&claim) && !file_of(&claim).is_some_and(|file| file.exists()) {
+        let is_remembered = || file_of(&claim).is_some_and(|file| file.exists());
+        if !made.contains_key(&claim) && !is_remembered() {
             let path = self.path;
             tell(format!(
                 "checking once that this GPU agrees with cpu {path}"
             ));
-            made.insert(claim.clone(), self.make()?);
+            let findings = self.make()?;
+            if self.verdict(&findings).is_ok() && !is_remembered() {
+                tell("the cache folder cannot be written, so each command will check again".into());
+            }
+            made.insert(claim.clone(), findings);
         }
         made.get(&claim).map_or(Ok(()), |it| self.verdict(it))
     }

@@ -131,7 +131,8 @@ impl MoveValues {
         self.decisions[decision].best
     }
 
-    /// Draws a move by the softmax of what each is worth to the mover. It needs every move's outputs.
+    /// Draws a move by the softmax of what each is worth to the mover. It needs every move's
+    /// outputs.
     pub fn draw(&self, decision: usize, temperature: f64, dice: &mut Stream) -> usize {
         let best = self.best(decision);
         let worths = || self.worths(decision, |outputs| self.head.points(outputs));

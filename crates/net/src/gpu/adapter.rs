@@ -76,6 +76,9 @@ pub fn choose(wanted: &str) -> Result<()> {
         }
         list += &format!("\n  {number}: {description}");
     }
+    if adapters().iter().all(|adapter| adapter.is_emulated) {
+        list += "\nThat is only software. To use a card, install its own Vulkan driver.";
+    }
     let number = match found[..] {
         [number] => number,
         [] => refuse!("--adapter `{wanted}` fits none of this machine's adapters:{list}"),

@@ -30,9 +30,7 @@ pub(super) fn note(message: &str) {
 
 /// From now on, this process trusts the GPU with nothing.
 pub(super) fn give_up(cause: &str) {
-    LOSS.get_or_init(|| {
-        format!("the GPU was lost ({cause}); the same command carries on from the last checkpoint")
-    });
+    LOSS.get_or_init(|| format!("the GPU was lost ({cause})"));
 }
 
 /// How many failures there have been so far.

@@ -140,7 +140,7 @@ impl WindowRun {
                 match event {
                     Event::Played(games) => progress.games = games,
                     Event::Measured(metrics) => progress.curve = metrics.curve("games", &column),
-                    Event::Note(_) | Event::Ended => {}
+                    Event::Note(_) | Event::Ended { .. } => {}
                 }
             };
             let runner = Runner {
