@@ -7,6 +7,7 @@
 //   DRIVER                           replaces the driver's version
 //   CARD                             makes the adapter a card
 //   WRONG_CONSTANT=OLD,NEW           replaces that 32-bit constant in every kernel, as a wrong compiler might
+//   SHORTEN=N                        leaves out the second workgroup of the Nth launch that has two
 //   WAIT_LOG                         names a file in which each submission and each wait for one is logged
 //   MEMORY_LOG                       names a file in which allocations and releases are logged
 //
@@ -15,7 +16,6 @@
 //   lose      the device is lost, as after a watchdog's reset
 //   hang      no submission ends any more
 //   drop      one submission reports success without having run
-//   shorten   the same for the last workgroup of one launch
 
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
@@ -105,7 +105,10 @@ static int is_lasting(const char *accident) { return access(accident, F_OK) == 0
 static int is_due(const char *accident) { return remove(accident) == 0; }
 
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
-    real_dispatch(commands, x - (x > 1 && is_due("shorten")), y, z);
+    static uint32_t pairs;
+    uint32_t shortened = 0;
+    override(&shortened, "SHORTEN");
+    real_dispatch(commands, x == 2 && ++pairs == shortened ? 1 : x, y, z);
 }
 
 // wgpu numbers its submissions. The log has 0 and the number for each, and 1 and the number for each wait.

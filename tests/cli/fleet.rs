@@ -180,9 +180,9 @@ fn the_device_has_a_launch_queued_while_the_host_waits() {
         }
     }
     last_in_line.dedup();
-    // Opening the device, and reading the last round.
+    // That may happen once a round, and there are three or four rounds of some thirty launches.
     assert!(
-        waits > 30 && last_in_line.len() <= 2,
+        waits > 30 && 10 * last_in_line.len() < waits,
         "{waits}, {last_in_line:?}"
     );
 }

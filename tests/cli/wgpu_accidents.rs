@@ -47,16 +47,16 @@ fn so_does_a_run_through_burn() {
 #[ignore = "needs a C compiler and Vulkan's headers"]
 fn a_task_that_a_launch_leaves_out_is_noticed() {
     let sandbox = Sandbox::new(SMALL);
-    // One long round, in which every launch of several workgroups is the fleet's.
-    let options = "--set games=49 --set evaluation.every=49 --set evaluation.games=0 --set seeds=2";
-    let child = posing(&sandbox, &[("WAIT_LOG", "log")], options).start();
-    wait_until(|| sandbox.rows(RUN) > 0);
-    let events = || sandbox.read("log").lines().count();
-    let before = if sandbox.has("log") { events() } else { 0 };
-    wait_until(|| sandbox.has("log") && events() > before + 40);
-    sandbox.write("shorten", "");
-    let cause = "did not run a launch to its end";
-    expect(child.wait_with_output().unwrap(), 1, cause);
+    // The proof's launches are then out of the way.
+    posing(&sandbox, &[], "--only 0 --out proved").ends(0, "");
+    // The first launch of the two runs fetches their weights, and the others train.
+    for launch in ["1", "3"] {
+        // So few games are not timed first, which would use up the accident.
+        let options =
+            format!("--set games=49 --set seeds=2 --set evaluation.games=0 --out {launch}");
+        let cause = "did not run a launch to its end";
+        posing(&sandbox, &[("SHORTEN", launch)], &options).ends(1, cause);
+    }
 }
 
 #[test]
