@@ -55,7 +55,7 @@ fn json(check: &CardCheck, result: &Result<()>) -> Value {
             "runs_in_fleet": timed.fleet.unwrap_or(0),
             "threads": timed.threads,
             "plies_per_second": timed.plies_per_second,
-            "over_cpu": timed.plies_per_second / timed.cpu_plies_per_second,
+            "over_cpu": timed.over_cpu(),
         })
     };
     json!({
@@ -108,7 +108,7 @@ fn row(timed: &Timed) -> Vec<String> {
         (None, 1) => "cpu, one core".into(),
         (None, threads) => format!("cpu, {threads} cores"),
     };
-    let ratio = timed.plies_per_second / timed.cpu_plies_per_second;
+    let ratio = timed.over_cpu();
     let decimals = if ratio < 1.0 { 3 } else { 1 };
     vec![
         timed.network.clone(),

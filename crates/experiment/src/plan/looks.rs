@@ -18,7 +18,7 @@ use crate::store::stored_run::StoredRun;
 
 /// The same under any label and for any length, since runs of one seed share their luck however
 /// long they are.
-fn name_of(config: &Config, parent: Option<&Parent>) -> String {
+pub(super) fn name_of(config: &Config, parent: Option<&Parent>) -> String {
     let mut config = config.clone();
     config.games = 1;
     let lineage = parent.map_or("", |parent| &parent.lineage);

@@ -7,6 +7,7 @@ use tdlab_games::GameKind;
 use tdlab_net::{SavedNetwork, TensorFile, checkpoint, run_files};
 use tdlab_play::CHAMPION;
 
+use super::looks::name_of;
 use crate::store::folder::RunFolder;
 use crate::store::status::Parent;
 use crate::store::stored_run::StoredRun;
@@ -26,17 +27,12 @@ pub fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
 
 /// The parent of one seed alone: a run as it was after so many games.
 pub fn of_one_seed(run: PathBuf, games: u64, weights: String) -> Result<Parent> {
-    let mut stored = RunFolder::new(run).read()?;
-    stored.config.games = games;
+    let stored = RunFolder::new(run).read()?;
     // Like a run's key, this stays the same when a later release adds a setting.
-    let (key, earlier) = (
-        stored.config.run_key(0, None),
-        stored.status.parent.as_ref(),
-    );
-    let earlier = earlier.map_or("", |parent| &parent.lineage);
+    let name = name_of(&stored.config, stored.status.parent.as_ref());
     Ok(Parent {
         weights,
-        lineage: files::fingerprint([format!("{key} {games} {earlier}")]),
+        lineage: files::fingerprint([format!("{name} {games}")]),
         common_ancestor: stored.status.parent.and_then(|it| it.common_ancestor),
     })
 }

@@ -54,7 +54,7 @@ pub struct Timed {
     pub threads: usize,
     pub plies_per_second: f64,
     /// Of the same network on `cpu`.
-    pub cpu_plies_per_second: f64,
+    cpu_plies_per_second: f64,
 }
 
 impl CardCheck {
@@ -132,6 +132,10 @@ impl CardCheck {
 }
 
 impl Timed {
+    pub fn over_cpu(&self) -> f64 {
+        self.plies_per_second / self.cpu_plies_per_second
+    }
+
     fn on_cpu(run: &PlannedRun, threads: usize, plies_per_second: f64) -> Self {
         let (hidden, batch) = (&run.config.network.hidden, run.config.learner.batch);
         Self {

@@ -82,11 +82,11 @@ pub fn other_endings(fleet: &Fleet, network: &Checkpoint<Backgammon>, games: u64
         Table::new(&Backgammon, [&net, &*pubeval]),
         Table::new(&Backgammon, [&*pubeval, &net]),
     ];
-    let mut others = 0;
+    let mut same = 0;
     for (game, points) in found.into_iter().enumerate() {
         let seat = game % 2;
         let of_first = tables[seat].play(SEED, game as u64 / 2, &mut |_, _| ())?;
-        others += u64::from([1, -1][seat] * of_first != i32::from(points));
+        same += u64::from([1, -1][seat] * of_first == i32::from(points));
     }
-    Ok(others)
+    Ok(games - same)
 }
