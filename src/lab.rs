@@ -12,10 +12,9 @@ use tdlab_core::registry::{Kind, Registry};
 use tdlab_core::{Result, files};
 use tdlab_experiment::rescoring::reserved_columns;
 use tdlab_games::GameKind;
-use tdlab_learn::{Optimiser, OptimiserKind, Rule, RuleKind};
+use tdlab_learn::{Opponent, Optimiser, OptimiserKind, Rule, RuleKind};
 use tdlab_net::{Model, ModelKind};
-
-const MAX_PROGRAM_MIB: u64 = 4096;
+use tdlab_play::{AddedPlayer, CHAMPION, Player};
 
 /// tdlab's whole command line, with parts of your own beside the built-in ones.
 ///
@@ -27,7 +26,8 @@ const MAX_PROGRAM_MIB: u64 = 4096;
 ///         // .model::<Convolutional>("conv")       network.model = "conv"
 ///         // .rule::<Bounded>("obgd")              learner.method = "obgd"
 ///         // .optimiser::<RmsProp>("rmsprop")      learner.optimiser = "rmsprop"
-///         // .metric(ValueError)                   --metric value_error
+///         // .player(Backgammon, "hitter", Hitter) learner.opponent = "hitter"
+///         // .metric(OpeningBias)                  --metric opening_bias
 ///         .main()
 /// }
 /// ```
@@ -88,6 +88,17 @@ impl Lab {
         self.with(OptimiserKind::of::<O>(name))
     }
 
+    /// Adds a player to a game: an opponent to be measured or trained against, and one for any
+    /// command that takes a player's name.
+    pub fn player<G: Playable>(
+        self,
+        _game: G,
+        name: &'static str,
+        player: impl Player<G> + 'static,
+    ) -> Self {
+        self.with(AddedPlayer::new::<G>(name, Box::new(player)))
+    }
+
     /// Adds a metric to the game that it is written for.
     pub fn metric<G: Playable>(self, metric: impl Metric<G>) -> Self {
         self.with(MetricKind::of(metric))
@@ -107,11 +118,8 @@ impl Lab {
     }
 
     fn run_command(mut self) -> Result<()> {
-        if !self.registry.is_empty()
-            && let Ok(program) = std::env::current_exe()
-        {
-            let bytes = files::read(&program, MAX_PROGRAM_MIB)?;
-            self.registry.build.lab = Some(files::fingerprint([bytes]));
+        if !self.registry.is_empty() {
+            self.registry.build.lab = files::program_fingerprint().map(String::from);
         }
         self.install()?;
         tdlab_cli::execute()
@@ -125,23 +133,30 @@ impl Lab {
         self.check_names_of::<ModelKind>()?;
         self.check_names_of::<RuleKind>()?;
         self.check_names_of::<OptimiserKind>()?;
-        self.check_encoders_and_metrics()?;
+        self.check_parts_of_games()?;
         self.registry.install();
         Ok(())
     }
 
     fn check_names_of<K: Kind>(&self) -> Result<()> {
-        check_names(K::NOUN, "-", self.registry.all::<K>().iter().map(K::name))
+        check_names(
+            K::NOUN,
+            "-",
+            &[],
+            self.registry.all::<K>().iter().map(K::name),
+        )
     }
 
     /// Their names need differ only within a game.
-    fn check_encoders_and_metrics(&self) -> Result<()> {
+    fn check_parts_of_games(&self) -> Result<()> {
         let games: Vec<GameKind> = self.registry.all();
         let encoders: Vec<AddedEncoder> = self.registry.added();
         let metrics: Vec<MetricKind> = self.registry.added();
         let of_encoders = encoders.iter().map(|encoder| (encoder.game, encoder.name));
         let of_metrics = metrics.iter().map(|metric| (metric.game, metric.name()));
-        for (game, name) in of_encoders.chain(of_metrics) {
+        let players: Vec<AddedPlayer> = self.registry.added();
+        let of_players = players.iter().map(|player| (player.game, player.name));
+        for (game, name) in of_encoders.chain(of_metrics).chain(of_players) {
             if !games.iter().any(|known| known.name() == game) {
                 refuse!(
                     "`{name}` is for the game `{game}`, which this lab lacks; add it with `Lab::game`"
@@ -157,14 +172,19 @@ impl Lab {
                 .own_encoder_names()
                 .into_iter()
                 .chain(added.map(Kind::name));
-            check_names("encoder", "-", names)?;
+            check_names("encoder", "-", &[], names)?;
 
+            let mut taken = game.own_player_names();
+            taken.extend([CHAMPION, Opponent::ITSELF, Opponent::PAST]);
+            let added = players.iter().filter(|player| player.game == game.name());
+            check_names("player", "-", &taken, added.map(Kind::name))?;
+
+            let mut own = game.metrics();
+            own.retain(|metric| metric.is_built_in);
+            let mut taken = Vec::from_iter(reserved.iter().map(String::as_str));
+            taken.extend(own.iter().map(Kind::name));
             let added = metrics.iter().filter(|metric| metric.game == game.name());
-            let names = reserved
-                .iter()
-                .map(String::as_str)
-                .chain(added.clone().map(Kind::name));
-            check_names("metric", "-_", names)?;
+            check_names("metric", "-_", &taken, added.clone().map(Kind::name))?;
             if added.filter(|metric| metric.is_default).count() > 1 {
                 refuse!(
                     "this lab has more than one default metric for `{}`",
@@ -181,6 +201,7 @@ impl Lab {
 fn check_names<'a>(
     kind: &str,
     punctuation: &str,
+    taken: &[&str],
     names: impl Iterator<Item = &'a str>,
 ) -> Result<()> {
     let mut seen = HashSet::new();
@@ -192,7 +213,7 @@ fn check_names<'a>(
                 "this lab's {kind} `{name}` needs a name of lower-case letters, digits and any of `{punctuation}`"
             );
         }
-        if !seen.insert(name) {
+        if taken.contains(&name) || !seen.insert(name) {
             refuse!("this lab's {kind} `{name}` needs another name, since that one is taken");
         }
     }

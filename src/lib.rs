@@ -10,6 +10,7 @@
 //! | an optimiser | [`learn::Optimiser`] | `docs/extending.md` |
 //! | a game | [`game::Game`] and [`game::Playable`] | `examples/own_game.rs` |
 //! | network inputs | [`game::Encoder`] | `examples/own_game.rs` |
+//! | an opponent | [`play::Player`] | `docs/extending.md` |
 //! | a metric | [`metric::Metric`] | `examples/random_walk.rs` |
 //!
 //! A program can also train with a [`learn::Trainer`], load a [`net::Checkpoint`], and have any
@@ -40,8 +41,8 @@ pub use tdlab_core::{Error, Interval, Options, Result, Sample, Stream};
 pub mod game {
     pub use tdlab_core::game::{
         Baseline, Candidate, Candidates, Chance, Colour, Details, Encoder, Game, Input, Launch,
-        Launcher, Oracle, Outcome, Pick, Picture, Playable, Program, ReferenceDecision, Side,
-        Transcript, Turn,
+        Launcher, Oracle, Outcome, Pick, Picture, Playable, Program, ReferenceDecision,
+        ReferenceValue, Side, Transcript, Turn,
     };
     pub use tdlab_games::{backgammon, chess, pentagame, pong, ultimate};
 }
@@ -156,7 +157,7 @@ pub mod learn {
 /// # Ok::<(), tdlab::Error>(())
 /// ```
 pub mod metric {
-    pub use tdlab_any_game::metric::{Better, Metric, Scoring, Subject};
+    pub use tdlab_any_game::metric::{Better, Metric, NamedTensor, Scoring, Subject};
 }
 
 /// The Burn that tdlab is built on. `#[derive(Module)]` needs this name in scope: `use

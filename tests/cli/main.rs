@@ -4,6 +4,7 @@
 //! those and runs them.
 
 mod adaptive;
+mod cross_table;
 mod damage;
 mod edits;
 mod faults;
@@ -20,6 +21,7 @@ mod match_play;
 mod match_warnings;
 #[cfg(target_os = "linux")]
 mod memory;
+mod opponents;
 mod pages;
 mod play;
 mod process;

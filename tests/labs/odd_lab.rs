@@ -9,10 +9,12 @@ use tdlab::burn::module::{Initializer, Module};
 use tdlab::burn::nn::{DropoutConfig, Linear, LinearConfig};
 use tdlab::burn::tensor::Tensor;
 use tdlab::burn::tensor::backend::Backend;
+use tdlab::game::backgammon::{Backgammon, Move, Position};
 use tdlab::game::{Baseline, Candidates, Chance, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab::learn::{Optimiser, Parameters, Rule, Step, Update, Vector};
 use tdlab::metric::{Better, Metric, Scoring, Subject};
 use tdlab::net::{Model, Shape};
+use tdlab::play::Player;
 use tdlab::{Lab, burn};
 
 fn is(fault: &str) -> bool {
@@ -306,6 +308,48 @@ impl Metric<Race> for Age {
     }
 }
 
+/// It takes as few stones as it may.
+struct Modest;
+
+impl Player<Race> for Modest {
+    fn scores(&mut self, _: &Pile, moves: &[usize]) -> tdlab::Result<Vec<f32>> {
+        assert!(!is("player-panic"), "no idea");
+        let factor = if is("player-edit") {
+            1.0
+        } else if is("player-nan") {
+            f32::NAN
+        } else {
+            -1.0
+        };
+        let scored = if is("player-count") { 1 } else { moves.len() };
+        Ok(moves[..scored]
+            .iter()
+            .map(|&it| factor * it as f32)
+            .collect())
+    }
+
+    fn fork(&self) -> Box<dyn Player<Race>> {
+        Box::new(Self)
+    }
+}
+
+struct Hitter;
+
+impl Player<Backgammon> for Hitter {
+    fn scores(&mut self, position: &Position, moves: &[Move]) -> tdlab::Result<Vec<f32>> {
+        let pips = |&mv| {
+            Backgammon
+                .after(position, mv)
+                .pips(position.on_roll().opponent())
+        };
+        Ok(moves.iter().map(|mv| pips(mv) as f32).collect())
+    }
+
+    fn fork(&self) -> Box<dyn Player<Backgammon>> {
+        Box::new(Self)
+    }
+}
+
 #[expect(clippy::print_stderr, reason = "this is a command line")]
 fn main() -> ExitCode {
     if std::env::args().nth(1).as_deref() == Some("conform") {
@@ -325,6 +369,12 @@ fn main() -> ExitCode {
     let lab = Lab::new()
         .game(Race)
         .encoder(Race, "hasty", Hasty)
+        .player(
+            Race,
+            if is("player-name") { "past" } else { "modest" },
+            Modest,
+        )
+        .player(Backgammon, "hitter", Hitter)
         .model::<Odd>(model_name)
         .rule::<Momentum>("momentum")
         .optimiser::<Signs>("signs");

@@ -3,5 +3,6 @@
 mod connect_four;
 mod experiments;
 mod fuzz;
+mod learnt;
 mod pig;
 mod recipes;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tdlab::conformance;
 use tdlab_core::Result;
-use tdlab_core::game::{Chance, Encoder, Game, Input, Playable, Side, Turn};
+use tdlab_core::game::{Baseline, Chance, Encoder, Game, Input, Playable, Side, Turn};
 use tdlab_learn::{Encoded, LearnerConfig, Recipe, Targets, Trainer, TrainerState, Training};
 use tdlab_net::{Checkpoint, Device, Head, NetworkConfig, Weights};
 use tdlab_play::census::Census;
@@ -107,6 +107,10 @@ impl Playable for Pig {
         vec![("one-hot", Arc::new(OneHot))]
     }
 
+    fn baselines(&self) -> Vec<Baseline<Self>> {
+        vec![Baseline::new("timid", |_, _, mv| f32::from(mv == HOLD))]
+    }
+
     fn write_move(&self, _: &Position, mv: usize) -> String {
         mv.to_string()
     }
@@ -181,6 +185,53 @@ fn tabular(game: &Pig, values: &[f32]) -> Checkpoint<Pig> {
     let mut checkpoint = trainer.checkpoint().unwrap();
     checkpoint.saved.weights.values = [values, &[0.0]].concat();
     checkpoint
+}
+
+/// The most points that `First` can expect against `timid`, given them before each side's rolls.
+fn value_against_timid(tables: &[Vec<f32>; 2], position: &Position) -> f32 {
+    let after = |mv| value_against_timid(tables, &PIG.after(position, mv));
+    match PIG.turn(position) {
+        Turn::Over(points) => points.into(),
+        Turn::Chance(side) => tables[side.index()][position.index()],
+        Turn::Decide(Side::First) => after(ROLL).max(after(HOLD)),
+        Turn::Decide(Side::Second) => after(HOLD),
+    }
+}
+
+/// A position after holding has one weight, whoever has held. So learning from the opponent's moves
+/// too would spoil it.
+#[test]
+fn against_a_fixed_player_the_values_are_those_of_the_best_reply_to_it() {
+    let mut tables = [(); 2].map(|()| vec![0.0; GOAL.pow(3)]);
+    for _ in 0..100 {
+        for (position, mover) in positions().flat_map(|it| Side::BOTH.map(|side| (it, side))) {
+            let position = Position { mover, ..position };
+            let after = |face| value_against_timid(&tables, &PIG.after(&position, face));
+            tables[mover.index()][position.index()] = (1..=6).map(after).sum::<f32>() / 6.0;
+        }
+    }
+    let learner = LearnerConfig {
+        opponent: "timid".into(),
+        lambda: 0.5,
+        alpha: 0.02,
+        final_alpha: Some(0.0),
+        exploration: 0.5,
+        ..Default::default()
+    };
+    let network = tabular(&PIG, &tables[0]).config().clone();
+    let mut trainer = Trainer::new(&PIG, &network, &learner, 400_000, 1, Device::Cpu).unwrap();
+    while !trainer.is_finished() {
+        trainer.play_wave().unwrap();
+    }
+    let mut net = NetPlayer::new(&PIG, &trainer.checkpoint().unwrap());
+    let in_self_play = true_values();
+    for banked in 2..=6 {
+        let held = PIG.start().passed_on(banked);
+        let expected = value_against_timid(&tables, &held);
+        let found = net.expected_points(&held).unwrap();
+        assert!((found - expected).abs() < 0.05, "{found} for {expected}");
+        assert!(expected - value(&in_self_play, &held) > 0.2);
+    }
 }
 
 /// The weights after one game of self-play.

@@ -35,6 +35,14 @@ for (const width of [1280, 390]) {
   }
 }
 
+test("checkpoints at doublings open on a logarithmic axis", async () => {
+  tdlab("run", "two.toml", "--set", "name=log", "--set", "evaluation.spacing=log");
+  const page = await open("plots/log/report.html");
+  assert.ok(await page.getByLabel("Log axis").isChecked());
+  const [at20, at40, at80] = await Promise.all((await dots(page, 0).all()).map(middleOf));
+  assert.ok(Math.abs(at80[0] - 2 * at40[0] + at20[0]) < 1);
+});
+
 test("hovering gives the numbers of curves.csv", async () => {
   const page = await open(PAGE);
   await page.mouse.move(...(await middleOf(dots(page, 0).nth(1))));

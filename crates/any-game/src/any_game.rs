@@ -10,6 +10,7 @@ use tdlab_core::game::{Playable, Transcript, Turn, WrittenGame, encoders_of};
 use tdlab_learn::{Encoded, EncodedGame};
 use tdlab_net::{Checkpoint, NetworkConfig, SavedNetwork};
 use tdlab_play::census::Census;
+use tdlab_play::grading::{Valuation, valuations};
 use tdlab_play::names::{self, Loaded};
 use tdlab_play::{MatchResult, NetPlayer, Table, looking_ahead, record};
 
@@ -41,6 +42,9 @@ pub trait AnyGame: Send + Sync {
 
     /// Its own, and then the lab's.
     fn metrics(&self) -> Vec<MetricKind>;
+    fn has_reference_values(&self) -> bool;
+    /// Of the positions that have those.
+    fn valuations(&self, network: &SavedNetwork) -> Result<Vec<Valuation>>;
     /// `seed` and `look_ahead` are as in [`Subject`].
     fn measure(
         &self,
@@ -52,7 +56,9 @@ pub trait AnyGame: Send + Sync {
 
     // Players
 
-    /// Of the players that need no file.
+    /// Of the players that it has without a lab or a file.
+    fn own_player_names(&self) -> Vec<&'static str>;
+    /// Of those, and then of the lab's.
     fn player_names(&self) -> Vec<&'static str>;
     fn first_baseline(&self) -> Option<&'static str>;
     /// [`tdlab_play::load_player`].
@@ -62,8 +68,8 @@ pub trait AnyGame: Send + Sync {
     fn network_player(&self, network: &SavedNetwork, look_ahead: u32) -> Result<AnyPlayer>;
     /// [`names::fingerprint`].
     fn player_fingerprint(&self, name: &str) -> Result<Option<String>>;
-    /// Numbers that change if a hand-written player does. Any other player has none.
-    fn baseline_fingerprint(&self, baseline: &str) -> Vec<f32>;
+    /// [`names::habits`].
+    fn habits(&self, player: &str) -> Vec<f32>;
 
     // Playing
 
@@ -140,8 +146,15 @@ impl<G: Playable> AnyGame for G {
     }
 
     fn metrics(&self) -> Vec<MetricKind> {
-        let has_exam = !self.reference_decisions().is_empty();
-        MetricKind::all_for(G::NAME, has_exam.then(MetricKind::reference_error::<G>))
+        MetricKind::all_for(self)
+    }
+
+    fn has_reference_values(&self) -> bool {
+        !self.reference_values().is_empty()
+    }
+
+    fn valuations(&self, network: &SavedNetwork) -> Result<Vec<Valuation>> {
+        valuations(self, &mut NetPlayer::new(self, &checkpoint(self, network)?))
     }
 
     fn measure(
@@ -159,8 +172,12 @@ impl<G: Playable> AnyGame for G {
         })
     }
 
-    fn player_names(&self) -> Vec<&'static str> {
+    fn own_player_names(&self) -> Vec<&'static str> {
         names::built_in_names(self)
+    }
+
+    fn player_names(&self) -> Vec<&'static str> {
+        names::known_names(self)
     }
 
     fn first_baseline(&self) -> Option<&'static str> {
@@ -187,10 +204,8 @@ impl<G: Playable> AnyGame for G {
         names::fingerprint(self, name)
     }
 
-    fn baseline_fingerprint(&self, baseline: &str) -> Vec<f32> {
-        let mut baselines = self.baselines().into_iter();
-        let found = baselines.find(|known| known.name.eq_ignore_ascii_case(baseline));
-        found.map_or(Vec::new(), |baseline| baseline.habits(self))
+    fn habits(&self, player: &str) -> Vec<f32> {
+        names::habits(self, player)
     }
 
     fn play(

@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use tdlab_core::Result;
-use tdlab_core::game::Game;
-use tdlab_net::Checkpoint;
+use tdlab_core::error::refuse;
+use tdlab_core::game::{Game, InputRows};
+use tdlab_net::{Checkpoint, Network};
 use tdlab_play::{NetPlayer, Player, looking_ahead};
 
 /// Which end of a metric's scale is the good one.
@@ -60,7 +61,64 @@ pub struct Subject<'a, G> {
     pub look_ahead: u32,
 }
 
-impl<G: Game> Subject<'_, G> {
+/// One of a network's tensors.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct NamedTensor<'a> {
+    /// The path to its field in the module, such as `layers.0.weight`.
+    pub name: &'a str,
+    /// For a `Linear` layer's weights, its inputs and then its outputs.
+    pub dims: &'a [usize],
+    /// Row after row.
+    pub values: &'a [f32],
+}
+
+impl<'a, G: Game> Subject<'a, G> {
+    /// All the network's tensors, in the module's order.
+    pub fn tensors(&self) -> Vec<NamedTensor<'a>> {
+        let weights = &self.checkpoint.saved.weights;
+        let mut all = Vec::new();
+        for (tensor, place) in weights.architecture.places() {
+            all.push(NamedTensor {
+                name: &tensor.name,
+                dims: &tensor.dims,
+                values: &weights.values[place],
+            });
+        }
+        all
+    }
+
+    /// The one of those that is called `name`.
+    pub fn tensor(&self, name: &str) -> Result<NamedTensor<'a>> {
+        let all = self.tensors();
+        let Some(&found) = all.iter().find(|tensor| tensor.name == name) else {
+            let names = Vec::from_iter(all.iter().map(|tensor| tensor.name)).join(", ");
+            refuse!("the network has no tensor `{name}`; it has: {names}");
+        };
+        Ok(found)
+    }
+
+    /// The last hidden layer's activations in each of some states that moves have led to. They are
+    /// what the model's last dense layer reads.
+    pub fn features(&self, states: &[G::State]) -> Result<Vec<Vec<f32>>> {
+        let (game, encoder) = (self.game, &self.checkpoint.encoder);
+        let mut positions = InputRows::default();
+        for state in states {
+            if game.turn(state).result().is_some() {
+                refuse!("a game that is over has no features, since no network is shown it");
+            }
+            positions.push(|inputs| encoder.encode(game, state, inputs));
+        }
+        let mut network = Network::for_play(&self.checkpoint.saved.weights);
+        let Some(features) = network.features(&positions) else {
+            refuse!(
+                "features need a model that the `cpu` device can trace, with hidden units that a \
+                 dense layer reads"
+            );
+        };
+        Ok(features)
+    }
+
     /// The bare network.
     pub fn network(&self) -> NetPlayer<G> {
         NetPlayer::new(self.game, self.checkpoint)

@@ -8,7 +8,7 @@ use tdlab_core::game::Playable;
 use tdlab_core::registry::Kind;
 use tdlab_core::stats::Bounds;
 use tdlab_core::{Error, Result};
-use tdlab_play::grading::reference_error;
+use tdlab_play::grading::{reference_error, value_error};
 
 use crate::metric::{Better, Metric, Scoring, Subject};
 
@@ -43,6 +43,17 @@ impl Description {
             is_share: false,
         }
     }
+
+    /// Of that of every game that has [`Playable::reference_values`].
+    fn of_value_error() -> Self {
+        Self {
+            name: "value_error".into(),
+            title: "Error of the values".into(),
+            unit: "thousandths of a point in each reference position",
+            decimals: 1,
+            ..Self::of_reference_error()
+        }
+    }
 }
 
 /// A [`Metric`] of one game.
@@ -73,12 +84,6 @@ impl MetricKind {
         Self::new(description, measure, false)
     }
 
-    pub(crate) fn reference_error<G: Playable>() -> Self {
-        let measure: Measure<G> =
-            Box::new(|subject| reference_error(subject.game, &mut *subject.player()));
-        Self::new(Description::of_reference_error(), measure, true)
-    }
-
     fn new<G: Playable>(description: Description, measure: Measure<G>, is_built_in: bool) -> Self {
         Self {
             game: G::NAME,
@@ -89,14 +94,23 @@ impl MetricKind {
         }
     }
 
-    /// A game's own metric, if it has one, and then those that the lab has added for it.
-    pub(crate) fn all_for(game: &str, own: Option<Self>) -> Vec<Self> {
-        let added = Self::added().into_iter().filter(|added| added.game == game);
-        own.into_iter().chain(added).collect()
+    /// A game's own metrics, and then those that the lab has added for it.
+    pub(crate) fn all_for<G: Playable>(game: &G) -> Vec<Self> {
+        let mut all = Vec::new();
+        if !game.reference_decisions().is_empty() {
+            let measure: Measure<G> = Box::new(|it| reference_error(it.game, &mut *it.player()));
+            all.push(Self::new(Description::of_reference_error(), measure, true));
+        }
+        if !game.reference_values().is_empty() {
+            let measure: Measure<G> = Box::new(|it| value_error(it.game, &mut it.network()));
+            all.push(Self::new(Description::of_value_error(), measure, true));
+        }
+        all.extend(Self::added().into_iter().filter(|it| it.game == G::NAME));
+        all
     }
 
     /// Whether two measurements of one checkpoint differ by no more than another processor could
-    /// explain. The built-in metric counts choices, of which rounding tips a few.
+    /// explain. The reference error counts choices, of which rounding tips a few.
     pub fn agrees(&self, stored: f64, now: f64) -> bool {
         let tolerance = if self.is_built_in { 1e-2 } else { 1e-4 };
         (stored - now).abs() <= 1e-7 + tolerance * stored.abs()

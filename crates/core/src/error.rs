@@ -78,6 +78,11 @@ impl Invalid {
             problem: problem.into(),
         }
     }
+
+    /// For `map_err` on anything that opens what `key` names.
+    pub fn unusable<E: std::fmt::Display>(key: &str) -> impl Fn(E) -> Self {
+        move |cause| Self::new(key, format!("cannot be used: {cause}"))
+    }
 }
 
 impl From<Invalid> for Error {

@@ -1,4 +1,4 @@
-//! Naming the part that went wrong: a game, an encoder, a model, a rule, an optimiser or a metric.
+//! Naming the part that went wrong: a game, a model, a rule or any other that a lab can bring.
 //!
 //! Parts are called from the innermost loops, through functions that return no `Result`. A fault
 //! therefore unwinds the stack. [`Part::call`] puts the part's name on it, and [`catch`] is the one
@@ -56,8 +56,7 @@ impl<'a> Part<'a> {
 
     /// The same before any training, where a fault is a reason to refuse the setting `key`.
     pub fn vet<T>(self, key: &str, work: impl FnOnce() -> T) -> Result<T, Invalid> {
-        catch(|| Ok(self.call(work)))
-            .map_err(|fault| Invalid::new(key, format!("cannot be used: {fault}")))
+        catch(|| Ok(self.call(work))).map_err(Invalid::unusable(key))
     }
 
     /// [`Part::vet`] for a part's own `check` of its settings.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{fs, io, process, thread};
 
@@ -202,6 +203,16 @@ pub fn fingerprint<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> Strin
     let digest = hasher.finalize();
     let first_bytes = *digest.first_chunk().expect("a digest has 32 bytes");
     format!("{:016x}", u64::from_be_bytes(first_bytes))
+}
+
+/// Of this program's own file, if that can be read.
+pub fn program_fingerprint() -> Option<&'static str> {
+    const MAX_MIB: u64 = 4096;
+    static KNOWN: LazyLock<Option<String>> = LazyLock::new(|| {
+        let bytes = read(&std::env::current_exe().ok()?, MAX_MIB).ok()?;
+        Some(fingerprint([bytes]))
+    });
+    KNOWN.as_deref()
 }
 
 #[cfg(test)]

@@ -21,6 +21,7 @@ pub enum Purpose {
     Other = 9,
     Replay = 10,
     Fingerprint = 11,
+    Past = 12,
 }
 
 /// A reproducible stream of random numbers.

@@ -1,4 +1,4 @@
-//! The parts that a lab has added to the built-in ones: games, encoders, models, rules and metrics.
+//! The parts that a lab has added to the built-in ones, such as games, models and rules.
 //!
 //! A lab fills one [`Registry`] and installs it for the whole process. Files name their parts, and
 //! the functions that read those files take nothing but a path.

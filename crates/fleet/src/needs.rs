@@ -2,7 +2,7 @@
 
 use tdlab_core::game::Playable;
 use tdlab_games::backgammon::Backgammon;
-use tdlab_learn::{LearnerConfig, Loss, Targets};
+use tdlab_learn::{LearnerConfig, Loss, Opponent, Targets};
 use tdlab_net::{Architecture, Head, NetworkConfig};
 
 use crate::layout::MAX_WIDTH;
@@ -35,6 +35,9 @@ pub fn unmet_needs(
         optimiser,
         targets,
         temperature,
+        starts,
+        start_share,
+        opponent: _,
         // The kernel reads these.
         loss: Loss::Squared | Loss::CrossEntropy,
         discount: _,
@@ -77,6 +80,14 @@ pub fn unmet_needs(
         (optimiser == "sgd", "the optimiser `sgd`"),
         (*targets == Targets::Sampled, "the targets `sampled`"),
         (*temperature == 0.0, "a temperature of 0"),
+        (
+            learner.opponent() == Opponent::Itself,
+            "the opponent `self`",
+        ),
+        (
+            starts.is_none() || *start_share == 0.0,
+            "the usual start, with no `starts`",
+        ),
     ];
     let unmet = needs.into_iter().filter(|&(is_met, _)| !is_met);
     unmet.map(|(_, need)| need).collect()

@@ -29,6 +29,7 @@ impl LearnerConfig {
             ("learner.discount", self.discount),
             ("learner.average", self.average),
             ("learner.weight_decay", self.weight_decay),
+            ("learner.start_share", self.start_share),
         ]
     }
 
@@ -52,6 +53,10 @@ impl LearnerConfig {
         self.check_replay()?;
         self.check_targets(chance)?;
         self.check_temperature()?;
+        if self.starts.is_none() && self.start_share > 0.0 && self.start_share < 1.0 {
+            let problem = "needs `learner.starts`, a file of positions";
+            return Err(Invalid::new("learner.start_share", problem));
+        }
 
         self.check_room_for_traces(architecture)
     }

@@ -1,5 +1,7 @@
 //! The `[learner]` table of an experiment. `checks.rs` says which settings go together.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use tdlab_core::Options;
 
@@ -37,6 +39,19 @@ pub enum Schedule {
     Cosine,
     /// Not at all: it keeps its first value, whatever last one is set.
     Constant,
+}
+
+/// What [`LearnerConfig::opponent`] names.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Opponent<'a> {
+    Itself,
+    Past,
+    Player(&'a str),
+}
+
+impl Opponent<'_> {
+    pub const ITSELF: &'static str = "self";
+    pub const PAST: &'static str = "past";
 }
 
 /// How to learn. The default is TD-Gammon's classic set-up.
@@ -103,6 +118,15 @@ pub struct LearnerConfig {
     pub temperature: f64,
     /// How many of each game's first moves are made at random.
     pub random_opening: u32,
+    /// Who has the other side: `self`, any player's name, or `past` for the run's own earlier
+    /// networks. Except in self-play, only the positions after the network's moves are learnt from.
+    #[serde(default = "usual_opponent")]
+    pub opponent: String,
+    /// A file of positions from which games begin, one on each line.
+    pub starts: Option<PathBuf>,
+    /// The share of games that begin at one of those.
+    #[serde(default = "usual_start_share")]
+    pub start_share: f64,
     /// The rule's own settings.
     #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
@@ -113,6 +137,25 @@ pub struct LearnerConfig {
 
 fn usual_replay_window() -> usize {
     250_000
+}
+
+fn usual_opponent() -> String {
+    Opponent::ITSELF.into()
+}
+
+fn usual_start_share() -> f64 {
+    1.0
+}
+
+impl LearnerConfig {
+    #[doc(hidden)]
+    pub fn opponent(&self) -> Opponent<'_> {
+        match self.opponent.trim() {
+            name if name.eq_ignore_ascii_case(Opponent::ITSELF) => Opponent::Itself,
+            name if name.eq_ignore_ascii_case(Opponent::PAST) => Opponent::Past,
+            name => Opponent::Player(name),
+        }
+    }
 }
 
 impl Default for LearnerConfig {
@@ -141,6 +184,9 @@ impl Default for LearnerConfig {
             final_exploration: None,
             temperature: 0.0,
             random_opening: 0,
+            opponent: usual_opponent(),
+            starts: None,
+            start_share: usual_start_share(),
             options: Options::default(),
             optimiser_options: Options::default(),
         }

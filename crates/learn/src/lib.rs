@@ -19,7 +19,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-pub use config::{LearnerConfig, Loss, Schedule, Targets};
+pub use config::{LearnerConfig, Loss, Opponent, Schedule, Targets};
 pub use learner::RuleKind;
 pub use measure::behaviour::{Behaviour, Lesson};
 pub use measure::{diagnostics, footprint};
@@ -34,6 +34,7 @@ pub use run::stops::{Spacing, Stops};
 pub use run::trainer::Trainer;
 pub use run::training::Training;
 pub use self_play::encoded_game::{Encoded, EncodedGame};
+pub use self_play::starts;
 pub use state::average::Average;
 pub use state::trainer_state::TrainerState;
 pub use tdlab_net::{Addend, Gradient, Vector};

@@ -85,6 +85,13 @@ impl Network {
         outputs
     }
 
+    /// The last hidden layer's activations at each of these positions. Only a trace shows which
+    /// those are.
+    pub fn features(&mut self, positions: &InputRows) -> Option<Vec<Vec<f32>>> {
+        self.forward(positions);
+        self.pass.features()
+    }
+
     /// The trained ones among these numbers.
     pub fn to_vector(&self, weights: &Weights) -> Vector {
         let layout = &self.architecture.layout;

@@ -1,8 +1,11 @@
-//! How much decisions give away: a player's, on its game's reference decisions.
+//! Exams with no dice in them: a game's reference decisions, and its reference values.
 
-use tdlab_core::Result;
-use tdlab_core::game::{Playable, Player};
+use tdlab_core::game::{Oracle, Playable, Player, ReferenceValue, Side, Turn};
 use tdlab_core::random::{Purpose, Stream};
+use tdlab_core::{Result, fault};
+use tdlab_net::Estimate;
+
+use crate::NetPlayer;
 
 /// A player's mean loss on the game's reference decisions, in thousandths of a point.
 pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Result<f64> {
@@ -15,4 +18,39 @@ pub fn reference_error<G: Playable>(game: &G, player: &mut dyn Player<G>) -> Res
         lost += f64::from(decision.losses[player.choose(&decision.state, &moves, &mut stream)?]);
     }
     Ok(1000.0 * lost / decisions.len() as f64)
+}
+
+/// The prospects of the side whose turn it is, in one of the game's reference positions.
+pub struct Valuation {
+    pub by_network: Estimate,
+    pub reference: Estimate,
+}
+
+pub fn valuations<G: Playable>(game: &G, net: &mut NetPlayer<G>) -> Result<Vec<Valuation>> {
+    let value = |&ReferenceValue {
+                     ref state,
+                     win,
+                     points,
+                 }: &ReferenceValue<G>| {
+        let for_mover = |it: Estimate| match game.turn(state) {
+            Turn::Chance(Side::Second) | Turn::Decide(Side::Second) => Estimate {
+                win: 1.0 - it.win,
+                points: -it.points,
+            },
+            _ => it,
+        };
+        Valuation {
+            by_network: for_mover(net.head().estimate(&net.outputs(state))),
+            reference: for_mover(Estimate { win, points }),
+        }
+    };
+    fault::catch(|| Ok(game.reference_values().iter().map(value).collect()))
+}
+
+/// How far a network's expected points are from the reference values, on average and in
+/// thousandths of a point.
+pub fn value_error<G: Playable>(game: &G, net: &mut NetPlayer<G>) -> Result<f64> {
+    let all = valuations(game, net)?;
+    let error = |it: &Valuation| f64::from(it.by_network.points - it.reference.points).abs();
+    Ok(1000.0 * all.iter().map(error).sum::<f64>() / all.len() as f64)
 }

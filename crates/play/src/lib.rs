@@ -21,6 +21,7 @@ pub use matches::series::Match;
 pub use matches::table::Table;
 pub use matches::{census, rollout, tournament};
 pub use names::{CHAMPION, load_net, load_player, looking_ahead};
+pub use players::added::AddedPlayer;
 pub use players::choosing::judged_moves;
 pub use players::net_player::NetPlayer;
 pub use search::alpha_beta::AlphaBeta;

@@ -3,24 +3,32 @@
 use std::path::Path;
 
 use tdlab_core::error::refuse;
-use tdlab_core::game::{Chance, Game, Launch, OwnedOracle, Pick, Playable, Player, max_plies};
+use tdlab_core::game::{
+    Chance, Game, Launch, OwnedOracle, Pick, Playable, Player, habits_of, max_plies,
+};
 use tdlab_core::{Result, files};
 use tdlab_net::{Checkpoint, TensorFile, checkpoint, run_files};
 
-use crate::NetPlayer;
 use crate::players::baselines::{BaselinePlayer, RandomPlayer};
 use crate::players::program::ProgramPlayer;
 use crate::search::alpha_beta::SearchPlayer;
 use crate::search::expectimax::Expectimax;
 use crate::search::move_filter::Filter;
 use crate::search::uct::Uct;
+use crate::{AddedPlayer, NetPlayer};
 
 pub const CHAMPION: &str = "champion";
 const RANDOM: &str = "random";
 const UCT: &str = "uct-";
 const MAX_PLAYOUTS: u32 = 1_000_000;
 
-/// The players that need no file.
+/// The players that need no file: the game's own, and then the lab's.
+pub fn known_names<G: Playable>(game: &G) -> Vec<&'static str> {
+    let mut names = built_in_names(game);
+    names.extend(AddedPlayer::names_for(G::NAME));
+    names
+}
+
 pub fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
     let mut names: Vec<_> = game.baselines().iter().map(|each| each.name).collect();
     names.retain(|&name| name != RANDOM);
@@ -32,7 +40,8 @@ pub fn built_in_names<G: Playable>(game: &G) -> Vec<&'static str> {
 }
 
 /// The player called `name`: `random`, `champion`, `uct-N`, one of the game's baselines or
-/// programs, or the path of a checkpoint or run folder. A suffix `@N` adds N plies of look-ahead.
+/// programs, one that a lab has added, or the path of a checkpoint or run folder. A suffix `@N` adds
+/// N plies of look-ahead.
 pub fn load_player<G: Playable>(game: &G, name: &str) -> Result<Box<dyn Player<G>>> {
     Ok(load(game, name)?.player)
 }
@@ -96,6 +105,8 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
             Some(usual) => searching(game, player, plies.unwrap_or(usual), Filter::UNSCALED, pick),
             None => without_search(player)?,
         }
+    } else if let Some(added) = AddedPlayer::named(bare) {
+        without_search(added)?
     } else if lower == RANDOM {
         without_search(Box::new(RandomPlayer))?
     } else if lower == CHAMPION || Path::new(bare).exists() {
@@ -107,7 +118,7 @@ pub fn load<G: Playable>(game: &G, name: &str) -> Result<Loaded<G>> {
         };
         without_search(Box::new(Uct::new(game, playouts)))?
     } else {
-        let names = built_in_names(game).join(", ");
+        let names = known_names(game).join(", ");
         let advice = format!("give {names}, or the path of a checkpoint or run folder");
         refuse!("unknown player `{name}` for {}: {advice}", G::NAME)
     };
@@ -174,7 +185,7 @@ pub fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
 /// not. The look-ahead goes into it too. `None` for a player that has neither.
 pub fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> {
     let (bare, plies) = split_look_ahead(name, G::CHANCE)?;
-    let content = fingerprint_of_file(bare, game.champion(), &built_in_names(game))?;
+    let content = fingerprint_of_file(bare, game.champion(), &known_names(game))?;
     Ok(content.map(|content| format!("{content}@{}", plies.unwrap_or(0))))
 }
 
@@ -200,6 +211,16 @@ fn fingerprint_of_file(
         }
         _ => Ok(None),
     }
+}
+
+/// Numbers that change if a hand-written player does. Any other player has none.
+pub fn habits<G: Playable>(game: &G, name: &str) -> Vec<f32> {
+    let bare = split_suffix(name.trim()).0;
+    let mut baselines = game.baselines().into_iter();
+    if let Some(baseline) = baselines.find(|known| known.name.eq_ignore_ascii_case(bare)) {
+        return baseline.habits(game);
+    }
+    AddedPlayer::named(bare).map_or(Vec::new(), |mut player| habits_of(game, &mut *player))
 }
 
 /// What a user must be told if a player's name is the folder of a run that has yet to finish.

@@ -19,7 +19,8 @@ mod verdicts;
 mod wording;
 
 pub use export::save::{PAGE, PAPER};
-pub use figures::axes::{reach, round_ticks, span};
+pub use figures::axes::{reach, round_ticks, short, span};
+pub use figures::cross_table::{CrossCell, CrossTable};
 pub use figures::figure::png;
 pub use options::ReportOptions;
 pub use page::html::{is_reloading, waiting_page};

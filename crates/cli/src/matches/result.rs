@@ -1,7 +1,7 @@
 //! The result of one match, as a table and as JSON.
 
 use serde_json::Value;
-use tdlab_core::stats::Interval;
+use tdlab_core::stats::{Interval, Sample};
 use tdlab_play::MatchResult;
 use tdlab_report::{Table, thousands};
 
@@ -42,6 +42,20 @@ pub fn json([a, b]: [&str; 2], result: &MatchResult, ranges: Ranges) -> Value {
         json["luck_adjusted"] = ranges.adjusted(adjusted).json();
         json["luck_adjusted"]["variance_saving"] = saving(result).into();
     }
+    json
+}
+
+/// Of a match for each seed, with the run as the unit.
+pub fn json_over_runs([a, b]: [&str; 2], results: &[MatchResult], ranges: Ranges) -> Value {
+    let scores = Vec::from_iter(results.iter().map(|result| result.raw));
+    let draw_rates: Sample = results.iter().map(MatchResult::draw_rate).collect();
+    let total = |count: fn(&MatchResult) -> u64| results.iter().map(count).sum::<u64>();
+    let mut json = ranges.over_runs(&scores).json();
+    json["a"] = a.into();
+    json["b"] = b.into();
+    json["games"] = total(|result| result.games).into();
+    json["repeats"] = total(|result| result.repeats).into();
+    json["draw_rate"] = draw_rates.mean().into();
     json
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_core::stats::{self, Sample};
+use tdlab_core::stats;
 use tdlab_experiment::head_to_head::{dice, pair_up};
 use tdlab_experiment::{PlanRecord, RunFolder, State, StoredRun};
 use tdlab_play::names::split_suffix;
@@ -14,7 +14,7 @@ use tdlab_play::{MatchResult, Score};
 use tdlab_report::{Group, Table};
 
 use super::intervals::{Estimate, Ranges};
-use super::result::span;
+use super::result::{json_over_runs, span};
 use super::warnings::Warnings;
 
 /// A match to be played.
@@ -81,7 +81,7 @@ fn player(name: &str, run: Option<&StoredRun>) -> String {
 }
 
 /// Those of the configuration that a player's name stands for, if it stands for one.
-fn finished_runs(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>>> {
+pub fn finished_runs(name: &str, warnings: &mut Warnings) -> Result<Option<Vec<StoredRun>>> {
     let folder = split_suffix(name.trim()).0;
     let seeds = PlanRecord::seeds_in(Path::new(folder))?;
     let runs: Vec<StoredRun> = seeds.iter().map(RunFolder::read).collect::<Result<_>>()?;
@@ -137,13 +137,7 @@ pub fn json(
             "score": result.raw.score.mean(), "points_per_game": result.raw.points.mean(),
         })
     };
-    let draw_rates: Sample = results.iter().map(MatchResult::draw_rate).collect();
-    let mut json = as_played(results, ranges).json();
-    json["a"] = a.into();
-    json["b"] = b.into();
-    json["games"] = json!(results.iter().map(|result| result.games).sum::<u64>());
-    json["repeats"] = json!(results.iter().map(|result| result.repeats).sum::<u64>());
-    json["draw_rate"] = draw_rates.mean().into();
+    let mut json = json_over_runs([a, b], results, ranges);
     json["pairs"] = fixtures.iter().zip(results).map(pair).collect();
     if let Some(estimate) = luck_adjusted(results, ranges) {
         json["luck_adjusted"] = estimate.json();

@@ -65,7 +65,8 @@ impl Args {
         let judge = self.luck_judge(game)?;
         let games = self.series.games.unwrap_or(stakes.usual_count(game));
         let opening = self.series.opening.unwrap_or(game.facts.random_opening);
-        let mut warnings = Warnings::about_players(names);
+        let mut warnings = Warnings::default();
+        warnings.add_for_players(names);
         let fixtures = Fixture::all(names, self.series.seed, &mut warnings)?;
         for (name, player) in names.iter().zip(&fixtures[0].players) {
             if let Some(warning) = stakes.warning(game, name, player)? {

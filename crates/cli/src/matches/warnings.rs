@@ -9,12 +9,13 @@ use tdlab_report::{thousands, wrapped};
 
 use crate::terminal::output::Output;
 
+#[derive(Default)]
 pub struct Warnings(Vec<String>);
 
 impl Warnings {
-    pub fn about_players(players: &[String]) -> Self {
+    pub fn add_for_players(&mut self, players: &[String]) {
         let notes = players.iter().map(|name| names::note_if_unfinished(name));
-        Self(notes.flatten().collect())
+        self.0.extend(notes.flatten());
     }
 
     pub fn add(&mut self, warning: String) {

@@ -36,6 +36,15 @@ pub fn runs_meant(path: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// `A/plots/B` for `A/checkpoints/B`.
+pub fn mirrored_in_plots(folder: &Path) -> Option<PathBuf> {
+    let mut above = folder.ancestors().skip(1);
+    let checkpoints = above.find(|folder| folder.ends_with("checkpoints"))?;
+    let below = folder.strip_prefix(checkpoints).ok()?;
+    let stays_below = below.iter().all(|part| part != "..");
+    stays_below.then(|| checkpoints.with_file_name("plots").join(below))
+}
+
 /// The files of games that some paths stand for. A folder stands for the game files in it, a run
 /// for the games that it recorded last, an experiment for those of each run, and a run's checkpoint
 /// for its own.

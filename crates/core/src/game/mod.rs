@@ -22,7 +22,9 @@ pub use encoding::input::{Input, switch};
 pub use encoding::input_rows::{InputRows, Positions};
 pub use facts::{Facts, max_plies};
 pub use picture::{Colour, Form, IVORY_AND_EBONY, Picture, Shape, hexadecimal};
-pub use playable::{GradedOffer, Playable, ReferenceDecision, read_listed};
+pub use playable::{
+    GradedOffer, Playable, ReferenceDecision, ReferenceValue, read_listed, read_moves,
+};
 pub use players::leaders::{Leaders, first_best};
 pub use players::opponents::{Baseline, Launch, Launcher, Pick, Program};
 pub use players::player::{Best, Decision, Judgement, Oracle, OwnedOracle, Player};
@@ -32,5 +34,5 @@ pub use records::written::{Notes, WrittenGame, verdict};
 pub use rules::{
     Chance, Game, Side, Turn, draw, drop_stalling_moves, list_moves, members, total_weight,
 };
-pub use survey::{RecordedGame, Survey};
+pub use survey::{RecordedGame, Survey, habits_of};
 pub use walks::{listed, perft, random_game};

@@ -58,6 +58,12 @@ pub trait Playable: Game {
         read_listed(self, state, text)
     }
 
+    /// The state that one line of text describes, such as a line of `learner.starts`. By default
+    /// that is the moves and events that lead to it, with commas between them.
+    fn read_position(&self, text: &str) -> Result<Self::State> {
+        read_moves(self, text)
+    }
+
     /// The hand-written players.
     fn baselines(&self) -> Vec<Baseline<Self>> {
         Vec::new()
@@ -75,6 +81,11 @@ pub trait Playable: Game {
 
     /// An exam with no dice in it, if the game has one.
     fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
+        &[]
+    }
+
+    /// Positions whose values a strong player has judged, if the game has any.
+    fn reference_values(&self) -> &[ReferenceValue<Self>] {
         &[]
     }
 
@@ -155,6 +166,16 @@ pub fn read_listed<G: Playable>(game: &G, state: &G::State, text: &str) -> Resul
     refuse!("`{text}` is not a legal move here")
 }
 
+/// The state that these moves and events lead to from the start. Commas stand between them.
+pub fn read_moves<G: Playable>(game: &G, text: &str) -> Result<G::State> {
+    let mut state = game.start();
+    for written in text.split_terminator(',') {
+        let mv = game.read_move(&state, written.trim())?;
+        game.apply(&mut state, mv);
+    }
+    Ok(state)
+}
+
 /// A decision that came before chance acted, such as whether to double.
 #[derive(Clone, PartialEq, Debug)]
 pub struct GradedOffer {
@@ -183,4 +204,14 @@ pub struct ReferenceDecision<G: Game> {
     pub state: G::State,
     /// The points that each move gives away, in the order of [`Game::moves`].
     pub losses: Vec<f32>,
+}
+
+/// A position that a strong player has valued, for `First`.
+pub struct ReferenceValue<G: Game> {
+    /// A state that a move has led to.
+    pub state: G::State,
+    /// The chance of a win, with a draw as a half.
+    pub win: f32,
+    /// The expected points.
+    pub points: f32,
 }

@@ -6,7 +6,9 @@
 use std::any::TypeId;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Baseline, Candidate, Candidates, Encoder, Game, Input, Side, Turn, draw, list_moves};
+use super::{
+    Baseline, Candidate, Candidates, Encoder, Game, Input, Player, Side, Turn, draw, list_moves,
+};
 use crate::files;
 use crate::random::{Purpose, Stream};
 use crate::sketch::Sketch;
@@ -234,12 +236,30 @@ impl<G: Game> Baseline<G> {
         play(game, MOVES_FOR_A_PLAYER, &mut |decision| {
             if decision.is_sampled {
                 for &mv in decision.moves {
-                    let score = (self.score)(game, decision.state, mv);
-                    // A huge score for a win must not drown the others.
-                    numbers.push(score.clamp(-1e9, 1e9).asinh());
+                    numbers.push(compressed((self.score)(game, decision.state, mv)));
                 }
             }
         });
         numbers
     }
+}
+
+/// The same for a lab's player: its scores and its choices. A failure is for a match to report.
+pub fn habits_of<G: Game>(game: &G, player: &mut dyn Player<G>) -> Vec<f32> {
+    let mut stream = Stream::new(0, Purpose::Choices, 0);
+    let mut numbers = Vec::new();
+    play(game, MOVES_FOR_A_PLAYER, &mut |decision| {
+        if decision.is_sampled {
+            let scores = player.scores(decision.state, decision.moves);
+            numbers.extend(scores.into_iter().flatten().map(compressed));
+            let choice = player.choose(decision.state, decision.moves, &mut stream);
+            numbers.extend(choice.map(|index| index as f32));
+        }
+    });
+    numbers
+}
+
+/// A huge score for a win must not drown the others.
+fn compressed(score: f32) -> f32 {
+    score.clamp(-1e9, 1e9).asinh()
 }

@@ -16,7 +16,7 @@ pub use ratings::{Pairing, bradley_terry};
 pub use sample::{Interval, Sample};
 pub use scores::{RunScore, Scores};
 pub use tally::Tally;
-pub use welch::Difference;
+pub use welch::{Difference, holm};
 
 /// A number with its sign. One that rounds to zero is never negative.
 pub fn signed(number: impl Into<f64>, decimals: usize) -> String {

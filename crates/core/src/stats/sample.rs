@@ -54,6 +54,14 @@ impl Sample {
         self.squared_deviations += deviation * (value - self.mean);
     }
 
+    /// With this added to each observation.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn shifted(mut self, by: f64) -> Self {
+        self.mean += by;
+        self
+    }
+
     /// How many observations there are.
     pub fn count(&self) -> u64 {
         self.count

@@ -54,6 +54,14 @@ impl Config {
         if learner.replay == 0 {
             add("learner.replay_window", "without `learner.replay`");
         }
+        if learner.starts.is_none() {
+            add("learner.start_share", "without `learner.starts`");
+        } else if learner.start_share == 0.0 {
+            add("learner.starts", "with `learner.start_share = 0`");
+        } else if learner.start_share == 1.0 {
+            let why = "when every game begins at one of `learner.starts`";
+            add("learner.random_opening", why);
+        }
         if !has_dice {
             add("learner.shortlist", "in a game without dice");
         }

@@ -105,6 +105,6 @@ impl Experiment {
 
     /// The same for a setting whose file or metric cannot be had.
     pub(crate) fn unusable(&self, key: &str, cause: &dyn std::fmt::Display) -> Error {
-        self.blame(Invalid::new(key, format!("cannot be used: {cause}")))
+        self.blame(Invalid::unusable(key)(cause))
     }
 }

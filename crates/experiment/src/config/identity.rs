@@ -87,11 +87,14 @@ impl Config {
         settings
     }
 
-    /// Those of the reported settings that decide the weights. A constant schedule is the usual one
+    /// Those of the reported settings that decide the weights, with contents in place of names. A constant schedule is the usual one
     /// with no last values.
     pub fn training(&self) -> Settings {
         let mut settings = self.reported();
         settings.retain(|key, _| !key.starts_with("evaluation."));
+        for (key, content) in &self.contents {
+            settings.insert(key.clone(), content.as_str().into());
+        }
         if self.learner.schedule == Schedule::Constant {
             settings.insert("learner.schedule".into(), "linear".into());
         }

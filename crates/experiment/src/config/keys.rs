@@ -28,7 +28,7 @@ const VARYING_TABLES: [&str; 5] = [
 
 /// Their text is kept as it is typed. Any other key that holds one text is a choice among a few
 /// words, in any letter case.
-const PATHS: [&str; 1] = ["start_from"];
+const PATHS: [&str; 3] = ["start_from", "learner.opponent", "learner.starts"];
 
 /// Every key, with a value of the right type.
 static EXAMPLES: LazyLock<Settings> = LazyLock::new(|| {

@@ -1,5 +1,6 @@
 //! Everything that describes one run but its seed: the keys, their defaults and their limits.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -36,7 +37,14 @@ pub struct Config {
     pub learner: LearnerConfig,
     pub evaluation: EvaluationConfig,
     pub output: OutputConfig,
+    /// The plan finds these, and a run's status stores them.
+    #[serde(skip)]
+    pub contents: Contents,
 }
+
+/// For each key that names something which can change behind its name, such as a file: what that
+/// holds. A run is known by this, and not by the name.
+pub type Contents = BTreeMap<String, String>;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,6 +101,7 @@ impl Default for Config {
                 recorded_games: 3,
                 tensorboard: false,
             },
+            contents: Contents::new(),
         }
     }
 }

@@ -46,6 +46,7 @@ optimiser = ?  # {optimisers} (muon needs two hidden layers or more)
 targets = ?  # sampled, averaged (over the dice) or leaf (of a search)
 discount = ?  # what a result is worth for each ply that it is further off
 exploration = ?  # the share of moves made at random
+opponent = ?  # self, past (the run's own earlier networks), or any player
 
 [evaluation]
 every = ?  # games between checkpoints

@@ -113,9 +113,11 @@ impl Column {
     pub const TD_ERROR: &str = "td_error";
     pub const SATURATED_UNITS: &str = "saturated_units";
     pub const GAME_LENGTH: &str = "game_length";
+    pub const WEIGHT_NORM: &str = "weight_norm";
+    pub const EFFECTIVE_RANK: &str = "effective_rank";
 
-    /// The signs of a network's health.
-    pub fn diagnostics() -> [Self; 3] {
+    /// Three signs of a network's health, and two of what it has learnt.
+    pub fn diagnostics() -> [Self; 5] {
         let mut saturation = informative(Self::SATURATED_UNITS, "Saturated hidden units", 2);
         saturation.bounds = Bounds::SHARE;
         saturation.is_share = true;
@@ -123,6 +125,8 @@ impl Column {
             informative(Self::TD_ERROR, "TD error (root mean square, points)", 3).into(),
             saturation.into(),
             informative(Self::GAME_LENGTH, "Plies a self-play game", 2).into(),
+            informative(Self::WEIGHT_NORM, "Norm of the weights", 2).into(),
+            informative(Self::EFFECTIVE_RANK, "Effective rank of the features", 1).into(),
         ]
     }
 
@@ -208,8 +212,8 @@ impl Column {
 
     /// The diagnostics and what a rule logs are not, and have no bad end.
     pub fn is_strength(&self) -> bool {
-        let diagnostics = [Self::TD_ERROR, Self::SATURATED_UNITS, Self::GAME_LENGTH];
-        !self.name.starts_with(RULE_PREFIX) && !diagnostics.contains(&&*self.name)
+        self.opponent.is_some()
+            || !self.name.starts_with(RULE_PREFIX) && !Self::diagnostics().contains(self)
     }
 
     /// What a diverged run counts as in this game, if the metric has a worst value.

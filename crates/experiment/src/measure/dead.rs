@@ -39,15 +39,23 @@ impl Death {
 
     fn examine(game: &GameKind, run: &StoredRun) -> Result<Option<Self>> {
         let td_error = run.metrics.last(Column::TD_ERROR);
-        let saturated = run.metrics.last(Column::SATURATED_UNITS);
+        let network = game.load_network(&run.folder.checkpoint_path(run.status.progress.games));
+        // Any other model may have a way round its first activation.
+        let is_plain = match &network {
+            Ok(network) => network.weights.architecture.dense_layers().is_some(),
+            Err(_) => run.config.network.has_usual_model(),
+        };
+        let telling = |saturated: Option<f64>| saturated.filter(|_| is_plain);
+        let saturated = telling(run.metrics.last(Column::SATURATED_UNITS));
         if let Some(death) = td_error.and_then(|error| Self::by_signs(game, error, saturated)) {
             return Ok(Some(death));
         }
-        let network = game.load_network(&run.folder.checkpoint_path(run.status.progress.games))?;
+        let network = network?;
         if td_error.is_none() {
             let (encoded, learner) = (game.encoded(&network.config)?, &run.config.learner);
             let signs = diagnose(&*encoded, &network, learner, DIAGNOSTIC_GAMES, run.seed)?;
-            if let Some(death) = Self::by_signs(game, signs.td_error, signs.saturated_units) {
+            let saturated = telling(signs.saturated_units);
+            if let Some(death) = Self::by_signs(game, signs.td_error, saturated) {
                 return Ok(Some(death));
             }
         }

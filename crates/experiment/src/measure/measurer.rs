@@ -113,6 +113,8 @@ impl<'a> Measurer<'a> {
             (Column::TD_ERROR, Some(health.td_error)),
             (Column::SATURATED_UNITS, health.saturated_units),
             (Column::GAME_LENGTH, Some(health.game_length)),
+            (Column::WEIGHT_NORM, Some(health.weight_norm)),
+            (Column::EFFECTIVE_RANK, health.effective_rank),
         ];
         let cell =
             |(name, value): (&str, Option<f64>)| Some((name.into(), to_six_decimals(value?)));

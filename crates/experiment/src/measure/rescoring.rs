@@ -11,7 +11,6 @@ use tdlab_core::sketch::Sketch;
 use tdlab_core::{Error, Result, stop};
 use tdlab_games::GameKind;
 use tdlab_net::run_files;
-use tdlab_play::names;
 
 use super::column::{Column, Quantity};
 use super::measurer::Measurer;
@@ -98,7 +97,7 @@ pub(crate) fn add_row(run: &mut StoredRun, progress: Progress) {
 fn match_fingerprints(game: &GameKind, measures: &Measures) -> BTreeMap<String, Sketch> {
     let mut fingerprints = BTreeMap::new();
     for Opponent { name, .. } in &measures.opponents {
-        let mut numbers = game.baseline_fingerprint(names::split_suffix(name.trim()).0);
+        let mut numbers = game.habits(name);
         numbers.push(game.facts.random_opening as f32);
         fingerprints.insert(name.clone(), Sketch::of(&numbers, 1e-6));
     }

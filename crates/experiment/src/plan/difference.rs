@@ -18,9 +18,10 @@ pub(crate) fn from_configuration(stored: &StoredRun, run: &PlannedRun) -> Option
     let mut keys = differing_keys(&[&then, &now]);
     // A parent is known by its content.
     keys.retain(|key| key != "start_from" || parents.is_none());
-    let change = |key: &String| {
-        let (then, now) = (plain(then.get(key)), plain(now.get(key)));
-        format!("`{key}` was {then} and is now {now}")
+    let (then, now) = (stored.config.reported(), run.config.reported());
+    let change = |key: &String| match (plain(then.get(key)), plain(now.get(key))) {
+        (then, now) if then == now => format!("`{key}` holds something else now"),
+        (then, now) => format!("`{key}` was {then} and is now {now}"),
     };
     let changes: Vec<String> = keys.iter().take(MOST_KEYS).map(change).collect();
     let mut changes = changes.join(", and ");

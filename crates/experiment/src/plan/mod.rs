@@ -2,6 +2,7 @@
 //! `planner`.
 
 pub mod arrangement;
+mod contents;
 mod difference;
 pub mod finder;
 pub mod inspection;

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
 use tdlab_games::GameKind;
 use tdlab_learn::{Recipe, TrainerState};
 use tdlab_net::{Architecture, Device};
 
-use super::parent;
+use super::{contents, parent};
 use crate::config::experiment::Stage;
 use crate::config::run_config::Config;
 use crate::store::folder::RunFolder;
@@ -102,6 +103,11 @@ impl PlannedRun {
     /// What it is to learn, and its state before any game.
     pub(crate) fn first_state(&self, game: &GameKind) -> Result<(Recipe, TrainerState)> {
         let recipe = self.config.recipe(game, self.seed)?;
+        if contents::of(game, &self.config.learner)? != self.config.contents {
+            refuse!(
+                "`learner.opponent` or `learner.starts` has changed since the experiment began"
+            );
+        }
         let (Some(path), Some(parent)) = (&self.parent_path, &self.parent) else {
             let state = recipe.first_state()?;
             return Ok((recipe, state));

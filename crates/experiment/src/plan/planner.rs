@@ -7,17 +7,17 @@ use std::sync::Arc;
 use tdlab_core::Result;
 use tdlab_core::error::Invalid;
 use tdlab_games::GameKind;
-use tdlab_net::Architecture;
-use tdlab_net::{NetworkConfig, run_files};
+use tdlab_learn::Recipe;
+use tdlab_net::{Architecture, NetworkConfig, run_files};
 use tdlab_play::names;
 
-use super::parent;
 use super::planned_run::PlannedRun;
 use super::record::PlanRecord;
 use super::steps::Step;
+use super::{contents, parent};
 use crate::config::experiment::{Experiment, Stage};
 use crate::config::repeats::check_distinct;
-use crate::config::run_config::Config;
+use crate::config::run_config::{Config, Contents};
 use crate::config::settings::{Settings, differing_keys, label, label_with, plain, whole_label};
 use crate::config::sweep::MAX_RUNS;
 use crate::config::until::FEWEST_SEEDS;
@@ -167,6 +167,8 @@ pub struct Planner<'a> {
     pub root: PathBuf,
     /// Their fingerprints.
     opponents: HashMap<String, Option<String>>,
+    /// By `learner.opponent` and `learner.starts`.
+    contents: HashMap<(String, Option<PathBuf>), Contents>,
     /// By the path that they are read from, and whether that is of one seed alone.
     parents: HashMap<(PathBuf, bool), (Parent, NetworkConfig)>,
     /// By `start_from`: the games after which this experiment's runs left it, if it has been made
@@ -181,6 +183,7 @@ impl<'a> Planner<'a> {
             experiment,
             root: experiment.checkpoints_folder(out),
             opponents: HashMap::new(),
+            contents: HashMap::new(),
             parents: HashMap::new(),
             earlier_ends: HashMap::new(),
         }
@@ -211,7 +214,9 @@ impl<'a> Planner<'a> {
         let experiment = self.experiment;
         let blame = |invalid| experiment.blame(invalid);
         let config = experiment.config(stage, variation)?;
-        let config = config.checked(self.game).map_err(blame)?;
+        let mut config = config.checked(self.game).map_err(blame)?;
+        let recipe = config.recipe(self.game, 0).map_err(blame)?;
+        config.contents = self.contents_of(&recipe).map_err(blame)?;
         let rungs = match &experiment.confirm {
             Some(confirm) if stage == Stage::Tuning => confirm.rungs_for(&config).map_err(blame)?,
             _ => Vec::new(),
@@ -227,7 +232,7 @@ impl<'a> Planner<'a> {
             has_own_label: own_label.is_some(),
             label: own_label.unwrap_or_else(|| whole_label(variation)),
             stage,
-            architecture: config.recipe(self.game, 0).map_err(blame)?.architecture,
+            architecture: recipe.architecture,
             config,
             folder: folder_of(stage, variation),
             rungs,
@@ -266,6 +271,18 @@ impl<'a> Planner<'a> {
             looks: 0,
             work: None,
         })
+    }
+
+    /// This also finds an opponent that cannot play, and a line of the starts that cannot be read.
+    fn contents_of(&mut self, recipe: &Recipe) -> Result<Contents, Invalid> {
+        let learner = &recipe.learner;
+        let names = (learner.opponent.clone(), learner.starts.clone());
+        if !self.contents.contains_key(&names) {
+            recipe.game.set_up(learner)?;
+            let contents = contents::of(self.game, learner)?;
+            self.contents.insert(names.clone(), contents);
+        }
+        Ok(self.contents[&names].clone())
     }
 
     fn fingerprint_of(&mut self, opponent: &str) -> Result<Option<String>> {
@@ -344,7 +361,8 @@ impl<'a> Planner<'a> {
             let child = RunFolder::any_seed_in(&root.join(folder_of(stage, variation)))?;
             let child = child.read_as_it_is().ok()?;
             let config = experiment.config(stage, variation).ok()?;
-            let config = config.with_all_options().ok()?;
+            let mut config = config.with_all_options().ok()?;
+            config.contents = contents::of(self.game, &config.learner).ok()?;
             let is_planned = config.run_key(0, None) == child.config.run_key(0, None);
             (is_planned && config.start_from.as_deref() == Some(start_from)).then_some(child)
         };

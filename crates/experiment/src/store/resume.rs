@@ -44,6 +44,14 @@ fn sets(state: &mut TrainerState) -> Vec<(String, &mut Weights)> {
     if let Some(average) = &mut state.average {
         sets.push(("average.".into(), &mut average.mean));
     }
+    for (number, network) in state
+        .past
+        .iter_mut()
+        .flat_map(|it| &mut it.networks)
+        .enumerate()
+    {
+        sets.push((format!("past.{number}."), network));
+    }
     if let Some(pruner) = &mut state.pruner {
         sets.push(("scout.".into(), pruner));
     }

@@ -10,6 +10,7 @@ use tdlab_net::run_files::Newest;
 use super::measures::Measures;
 use super::metrics::Progress;
 use crate::config::experiment::Stage;
+use crate::config::run_config::Contents;
 
 /// The version of the run folder as a whole.
 pub(crate) const FORMAT: u32 = 3;
@@ -70,6 +71,8 @@ pub struct Status {
     /// noticed.
     pub key: Option<String>,
     pub parent: Option<Parent>,
+    #[serde(default, skip_serializing_if = "Contents::is_empty")]
+    pub(crate) contents: Contents,
     pub checkpoint: Option<Newest>,
     #[serde(default)]
     pub measures: Measures,

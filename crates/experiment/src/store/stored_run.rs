@@ -13,7 +13,7 @@ use super::measures::Measures;
 use super::metrics::{COUNTERS, Metrics};
 use super::status::{FORMAT, Parent, State, Status};
 use crate::config::experiment::Experiment;
-use crate::config::run_config::Config;
+use crate::config::run_config::{Config, Contents};
 use crate::config::settings::{CODE, Settings, nest};
 
 #[derive(Clone)]
@@ -85,6 +85,15 @@ impl StoredRun {
         identity
     }
 
+    /// Its configuration's, and the lineage of its `start_from`.
+    pub fn contents(&self) -> Contents {
+        let mut contents = self.config.contents.clone();
+        if let Some(parent) = &self.status.parent {
+            contents.insert("start_from".into(), parent.lineage.clone());
+        }
+        contents
+    }
+
     /// The key that its files ought to carry.
     pub(crate) fn key(&self) -> String {
         let weights = self.status.parent.as_ref().map(|parent| &*parent.weights);
@@ -150,6 +159,7 @@ impl StoredRun {
     pub(crate) fn save_status(&self) -> Result<()> {
         let mut status = self.status.clone();
         status.format = FORMAT;
+        status.contents.clone_from(&self.config.contents);
         files::save_json(&self.folder.status_path(), &status)
     }
 
@@ -217,6 +227,7 @@ impl RunFolder {
                 weights.ok().map(Parent::of_all_seeds)
             });
         }
+        config.contents.clone_from(&status.contents);
         config.evaluation.look_ahead = status.measures.look_ahead;
         config.evaluation.diagnostic_games = status.measures.diagnostic_games;
         let metrics = Metrics::read(&self.metrics_path())?;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use tdlab_core::Result;
 use tdlab_core::game::{
     Baseline, Encoder, GradedOffer, Launcher, Oracle, Outcome, OwnedOracle, Picture, Playable,
-    Player, ReferenceDecision, Side, Transcript,
+    Player, ReferenceDecision, ReferenceValue, Side, Transcript, read_moves,
 };
 
+use super::formats::pasted_text::Pasted;
 use super::formats::{match_file, notation};
 use super::inputs::encoding::Encoding;
 use super::inputs::expert::Expert;
@@ -64,8 +65,23 @@ impl Playable for Backgammon {
         notation::read_move(position, text)
     }
 
+    /// An ID's cube and score are dropped, since networks learn the game without them.
+    fn read_position(&self, text: &str) -> Result<Position> {
+        let position = match Pasted::find(text) {
+            Some(pasted) if pasted.rest.is_empty() => pasted.position(),
+            Some(pasted) => pasted.position()?.with_dice(pasted.rest.parse()?),
+            None if text.contains(',') => read_moves(self, text),
+            None => Position::from_any_id(text),
+        };
+        Ok(position?.bare())
+    }
+
     fn reference_decisions(&self) -> &[ReferenceDecision<Self>] {
         &reference::DECISIONS
+    }
+
+    fn reference_values(&self) -> &[ReferenceValue<Self>] {
+        &reference::VALUES
     }
 
     fn champion(&self) -> Option<&'static [u8]> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cozy_chess::{BitBoard, Color, File, Piece, Rank, Square, util};
 use tdlab_core::Result;
 use tdlab_core::game::{
-    Baseline, Encoder, Game, IVORY_AND_EBONY, Launcher, Picture, Playable, Transcript,
+    Baseline, Encoder, Game, IVORY_AND_EBONY, Launcher, Picture, Playable, Transcript, read_moves,
 };
 
 use super::{Chess, Move, Position, encoding, notation, pgn, players, uci};
@@ -43,6 +43,14 @@ impl Playable for Chess {
 
     fn read_move(&self, position: &Position, text: &str) -> Result<Move> {
         notation::read_move(position, text)
+    }
+
+    fn read_position(&self, text: &str) -> Result<Position> {
+        if text.contains('/') {
+            text.parse()
+        } else {
+            read_moves(self, text)
+        }
     }
 
     fn write_start(&self, position: &Position) -> Option<String> {

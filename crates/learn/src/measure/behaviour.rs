@@ -18,7 +18,7 @@ use tdlab_net::{Architecture, Device, Evaluator, Network, NetworkConfig, Weights
 use crate::learner::Batch;
 use crate::self_play::{Episode, Playback, Ply, Transition, Values, watch_one_game};
 use crate::state::replay::Replay;
-use crate::{LearnerConfig, Log, Recipe, Targets, TrainerState};
+use crate::{LearnerConfig, Log, Opponent, Recipe, Targets, TrainerState};
 
 /// Of a change to the weights, as a share of its norm.
 const TOLERANCE: f32 = 3e-4;
@@ -41,6 +41,9 @@ pub struct Behaviour {
     /// The first weights, and their outputs and gradient by the kind of device that trains.
     model: Vec<Sketch>,
     self_play: Sketch,
+    /// The habits of a `learner.opponent` that is a player.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    opponent: Option<Sketch>,
     learning: Learning,
 }
 
@@ -87,6 +90,8 @@ impl Behaviour {
             Some(model(network))
         } else if !self.self_play.agrees_with(&now.self_play) {
             Some("tdlab's self-play".into())
+        } else if !Sketch::all_agree(self.opponent.as_slice(), now.opponent.as_slice()) {
+            Some(Part::new("player", learner.opponent.trim()).to_string())
         } else {
             (!self.learning.agrees_with(&now.learning)).then(|| rule(learner))
         }
@@ -147,6 +152,10 @@ impl Recipe {
             network,
             model,
             self_play,
+            opponent: match self.learner.opponent() {
+                Opponent::Player(name) => Some(Sketch::of(&self.game.habits(name), 1e-6)),
+                Opponent::Itself | Opponent::Past => None,
+            },
             learning: self.sketch_learning(&survey, state, &times),
         };
         // A signal cuts self-play short.
@@ -160,6 +169,7 @@ impl Recipe {
             optimiser: state.optimiser.clone(),
             average: state.average.clone(),
             replay: Replay::new(&self.learner),
+            past: None,
             pruner: None,
             memory: state.memory.clone(),
             log: Log::default(),

@@ -6,8 +6,9 @@ use tdlab_net::{Architecture, Device};
 
 use crate::self_play::Transition;
 use crate::self_play::encoded_game::GameSizes;
+use crate::state::past;
 use crate::state::replay::{MOST_INPUTS, StepTarget};
-use crate::{Order, Recipe};
+use crate::{Opponent, Order, Recipe};
 
 const MOST_SUB_BATCHES: f64 = 64.0;
 /// Self-play's games are taken to be this many times as long as random ones. A few untrained
@@ -21,7 +22,7 @@ const WIDE_BATCH: f64 = 64.0;
 pub struct Footprint {
     /// One number for each parameter.
     pub vector: f64,
-    /// The vectors of a [`TrainerState`](crate::TrainerState): the weights, their mean, the
+    /// The vectors of a [`TrainerState`](crate::TrainerState): the weights, their mean, past ones, the
     /// optimiser's state and the rule's memory.
     pub state: f64,
     /// The steps of a full replay window, end to end.
@@ -56,11 +57,13 @@ impl Footprint {
             0.0
         };
         let means = if config.average > 0.0 { 1.0 } else { 0.0 };
-        let state = vector * (1.0 + means + moments + outputs * rule.memory_vectors as f64);
+        let pasts = f64::from(config.opponent() == Opponent::Past);
+        let kept = means + moments + pasts * past::KEPT as f64;
+        let state = vector * (1.0 + kept + outputs * rule.memory_vectors as f64);
 
         // A worker has its changes, and a pool with zeros and a gradient. Its pass keeps the
-        // weights transposed, or as Burn's tensors with their gradients.
-        let worker = vector * if has_kernels { 4.0 } else { 8.0 };
+        // weights transposed, or as Burn's tensors with their gradients. A past opponent has a copy for each worker.
+        let worker = vector * (pasts + if has_kernels { 4.0 } else { 8.0 });
         let traces = vector * outputs * rule.trace_vectors as f64;
         let units = position_bytes.unwrap_or(0) as f64;
         let sizes = if games >= WIDE_BATCH || config.replay > 0 {

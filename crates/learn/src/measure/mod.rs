@@ -3,3 +3,4 @@
 pub mod behaviour;
 pub mod diagnostics;
 pub mod footprint;
+mod rank;

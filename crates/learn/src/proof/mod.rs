@@ -6,18 +6,10 @@ mod through_burn;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use tdlab_core::{Error, Result, files, stop};
 use tdlab_net::gpu::{adapter, failures};
-
-const MAX_PROGRAM_MIB: u64 = 4096;
-
-/// Without it, no pass can be remembered.
-static PROGRAM: LazyLock<Option<String>> = LazyLock::new(|| {
-    let bytes = files::read(&std::env::current_exe().ok()?, MAX_PROGRAM_MIB).ok()?;
-    Some(files::fingerprint([bytes]))
-});
 
 /// Some fixed work for one of the paths that a run can take.
 pub struct Proof<'a> {
@@ -113,6 +105,6 @@ impl Proof<'_> {
 }
 
 fn file_of(claim: &str) -> Option<PathBuf> {
-    let name = files::fingerprint([PROGRAM.as_deref()?, claim]);
+    let name = files::fingerprint([files::program_fingerprint()?, claim]);
     Some(dirs::cache_dir()?.join("tdlab/proofs").join(name))
 }

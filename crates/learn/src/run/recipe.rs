@@ -9,6 +9,7 @@ use tdlab_net::{Architecture, NetworkConfig, SavedNetwork, Weights};
 use crate::rule_api::rule_state::Kept;
 use crate::self_play::Pruning;
 use crate::state::average::Average;
+use crate::state::past::Past;
 use crate::state::replay::Replay;
 use crate::state::trainer_state::OptimiserState;
 use crate::{EncodedGame, LearnerConfig, Log, TrainerState, room};
@@ -67,10 +68,18 @@ impl Recipe {
         let games = state.games;
         let weights = state.checkpoint_weights();
         SavedNetwork {
+            fingerprints: Some(Fingerprints::of(&self.game.survey(), &weights)),
+            ..self.network_of(weights, games)
+        }
+    }
+
+    /// One that is to play, and not to be saved.
+    pub(crate) fn network_of(&self, weights: Weights, games: u64) -> SavedNetwork {
+        SavedNetwork {
             game: self.game.facts().name,
             config: self.network.clone(),
             games,
-            fingerprints: Some(Fingerprints::of(&self.game.survey(), &weights)),
+            fingerprints: None,
             weights,
             run_key: None,
         }
@@ -92,6 +101,7 @@ impl TrainerState {
             },
             average: Average::new(&weights, config),
             replay: Replay::new(config),
+            past: Past::new(&weights, config),
             pruner: Pruning::first_weights(shape, config)?,
             weights,
             memory,

@@ -9,16 +9,21 @@ use tdlab_net::gpu::failures;
 use tdlab_net::{Device, Network};
 
 use super::recipe::Recipe;
+use crate::EncodedGame;
 use crate::learner::{Batch, Learner};
 use crate::measure::footprint::Footprint;
 use crate::room;
 use crate::rule_api::log::Log;
 use crate::self_play::{Games, Pruning, SelfPlay};
 use crate::state::average::Average;
+use crate::state::past::Past;
 use crate::state::trainer_state::TrainerState;
 
 pub struct Training {
     pub recipe: Recipe,
+    /// With its starts and its opponent.
+    game: Arc<dyn EncodedGame>,
+    past: Option<Past>,
     device: Device,
     /// How many failures the GPU had reported before this run began.
     earlier_failures: usize,
@@ -44,7 +49,9 @@ impl Training {
         device.probe()?;
         let earlier_failures = failures::count();
         let network = Network::new(&state.weights, device)?;
-        Ok(Self {
+        let mut training = Self {
+            game: recipe.game.set_up(&recipe.learner)?,
+            past: state.past.clone(),
             learner: recipe
                 .learner
                 .rule()?
@@ -60,7 +67,18 @@ impl Training {
             games: state.games,
             plies: state.plies,
             is_within_a_batch: false,
-        })
+        };
+        training.seat_past_opponent();
+        Ok(training)
+    }
+
+    fn seat_past_opponent(&mut self) {
+        if let Some(past) = &self.past {
+            let weights = past.opponent(self.recipe.seed, self.games).clone();
+            let network = self.recipe.network_of(weights, self.games);
+            self.game = self.game.against(network, self.recipe.learner.look_ahead);
+            self.sub_batches.clear();
+        }
     }
 
     /// Plays the next batch, if there is one, and learns from it. A part's fault is an error, and
@@ -113,12 +131,17 @@ impl Training {
         if let Some(average) = &mut self.average {
             average.after_batch(self.games, || self.network.own_weights());
         }
+        if let Some(past) = &mut self.past
+            && past.after_batch(self.recipe.seed, self.games, || self.network.own_weights())
+        {
+            self.seat_past_opponent();
+        }
         Ok(())
     }
 
     /// Divides the next `count` games among the sub-batches. Each game has dice of its own.
     fn begin_games(&mut self, count: u64, exploration: f64, deadline: Option<Instant>) {
-        let Recipe { game, seed, .. } = &self.recipe;
+        let (game, seed) = (&self.game, self.recipe.seed);
         let (head, config) = (self.recipe.network.outputs, &self.recipe.learner);
         let shares = self.learner.sub_batches(&self.network, count as usize);
         let new_games = || game.self_play(head, config, self.learner.values());
@@ -133,7 +156,7 @@ impl Training {
         let first_of = |share: u64| self.games + count * share / shares as u64;
         for (share, games) in (0..).zip(&mut self.sub_batches) {
             let numbers = first_of(share)..first_of(share + 1);
-            let mut dice = numbers.map(|number| Stream::new(*seed, Purpose::TrainingDice, number));
+            let mut dice = numbers.map(|number| Stream::new(seed, Purpose::TrainingDice, number));
             games.begin(&mut dice, exploration, deadline);
         }
     }
@@ -175,6 +198,7 @@ impl Training {
             optimiser: self.learner.optimiser(&self.network),
             average: self.average.clone(),
             replay: self.learner.replay(),
+            past: self.past.clone(),
             pruner: self.pruner.as_ref().map(Network::own_weights),
             memory: self.learner.memory(&self.network),
             log: self.log.clone(),

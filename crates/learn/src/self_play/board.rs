@@ -11,7 +11,12 @@ pub struct Board<G: Game> {
     pub number: usize,
     pub state: G::State,
     pub dice: Stream,
-    decisions: u32,
+    /// So far, by both sides.
+    pub decisions: u32,
+    /// How many of the first decisions the network makes at random.
+    pub random_opening: u32,
+    /// `None` in self-play.
+    pub opponents_side: Option<Side>,
     /// Its moves and events so far.
     pub length: usize,
     pub mover: Side,
@@ -26,12 +31,14 @@ pub struct Board<G: Game> {
 }
 
 impl<G: Game> Board<G> {
-    pub fn new(game: &G, number: usize, dice: Stream) -> Self {
+    pub fn new(game: &G, number: usize, dice: Stream, config: &LearnerConfig) -> Self {
         Self {
             number,
             state: game.start(),
             dice,
             decisions: 0,
+            random_opening: config.random_opening,
+            opponents_side: None,
             length: 0,
             mover: Side::First,
             moves: Vec::new(),
@@ -43,8 +50,7 @@ impl<G: Game> Board<G> {
 
     #[inline]
     pub fn consider_exploring(&mut self, config: &LearnerConfig) {
-        self.decisions += 1;
-        let is_due = self.decisions <= config.random_opening
+        let is_due = self.decisions <= self.random_opening
             || (config.exploration > 0.0 && self.dice.fraction() < config.exploration);
         self.exploratory_move = is_due.then(|| self.dice.below(self.moves.len()));
     }

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use tdlab_core::Stream;
 use tdlab_core::error::Invalid;
 use tdlab_core::game::{
-    Candidates, Encoder, Facts, Playable, Survey, Turn, list_moves, random_game,
+    Candidates, Encoder, Facts, Game, Playable, Survey, Turn, list_moves, random_game,
 };
-use tdlab_net::{Head, NetworkConfig, Outputs};
+use tdlab_net::{Checkpoint, Head, NetworkConfig, Outputs, SavedNetwork};
+use tdlab_play::{NetPlayer, looking_ahead, names};
 
 use super::board::Board;
 use super::lock_step::{LockStep, SelfPlay};
 use super::mover::Mover;
 use super::ply::Values;
+use super::setup::Setup;
 use crate::config::LearnerConfig;
 
 pub trait EncodedGame: Send + Sync {
@@ -23,6 +25,16 @@ pub trait EncodedGame: Send + Sync {
     fn inputs(&self) -> usize;
 
     fn survey(&self) -> Arc<Survey>;
+
+    /// The same game with the opponent and the starts that the settings name. Until then it is
+    /// played from its own start, by the network on both sides.
+    fn set_up(&self, config: &LearnerConfig) -> Result<Arc<dyn EncodedGame>, Invalid>;
+
+    /// The same game with a network of this encoder as the opponent.
+    fn against(&self, network: SavedNetwork, look_ahead: u32) -> Arc<dyn EncodedGame>;
+
+    /// [`names::habits`].
+    fn habits(&self, player: &str) -> Vec<f32>;
 
     fn self_play(&self, head: Head, config: &LearnerConfig, values: Values) -> Box<dyn SelfPlay>;
 
@@ -43,10 +55,12 @@ pub struct GameSizes {
     pub decision: f64,
 }
 
-pub struct Encoded<G> {
+#[derive(Clone)]
+pub struct Encoded<G: Game> {
     game: G,
     encoder_name: String,
     pub encoder: Arc<dyn Encoder<G>>,
+    setup: Setup<G>,
 }
 
 impl<G: Playable> Encoded<G> {
@@ -56,6 +70,7 @@ impl<G: Playable> Encoded<G> {
             game: game.clone(),
             encoder_name: network.inputs.clone(),
             encoder: network.encoder(game)?,
+            setup: Setup::default(),
         })
     }
 }
@@ -73,8 +88,27 @@ impl<G: Playable> EncodedGame for Encoded<G> {
         Survey::of(&self.game, &self.encoder_name, &*self.encoder)
     }
 
+    fn set_up(&self, config: &LearnerConfig) -> Result<Arc<dyn EncodedGame>, Invalid> {
+        let mut set_up = self.clone();
+        set_up.setup = Setup::open(&self.game, config)?;
+        Ok(Arc::new(set_up))
+    }
+
+    fn against(&self, saved: SavedNetwork, look_ahead: u32) -> Arc<dyn EncodedGame> {
+        let encoder = self.encoder.clone();
+        let network = NetPlayer::new(&self.game, &Checkpoint { encoder, saved });
+        let mut set_up = self.clone();
+        set_up.setup.opponent = Some(looking_ahead(&self.game, network, look_ahead));
+        Arc::new(set_up)
+    }
+
+    fn habits(&self, player: &str) -> Vec<f32> {
+        names::habits(&self.game, player)
+    }
+
     fn self_play(&self, head: Head, config: &LearnerConfig, values: Values) -> Box<dyn SelfPlay> {
-        let mover = Mover::new(&self.game, self.encoder.clone(), head, config, values);
+        let (encoder, setup) = (self.encoder.clone(), self.setup.clone());
+        let mover = Mover::new(&self.game, encoder, setup, head, config, values);
         Box::new(LockStep::new(mover))
     }
 

@@ -26,7 +26,7 @@ pub trait SelfPlay: Games {
     /// outlast it are called drawn.
     fn begin(&mut self, dice: Dice, exploration: f64, deadline: Option<Instant>);
 
-    /// Decisions made since then, forced ones included.
+    /// Decisions made since then, with forced ones and an opponent's.
     fn plies(&self) -> u64;
 
     /// Whether a stop has had the games called drawn. What was learnt from them must be thrown
@@ -110,17 +110,26 @@ impl<G: Game> Games for LockStep<G> {
 impl<G: Game> SelfPlay for LockStep<G> {
     fn begin(&mut self, dice: Dice, exploration: f64, deadline: Option<Instant>) {
         self.boards.clear();
+        let Mover {
+            game,
+            config,
+            setup,
+            ..
+        } = &self.mover;
         for (number, dice) in dice.enumerate() {
-            self.boards.push(Board::new(&self.mover.game, number, dice));
+            let mut board = Board::new(game, number, dice, config);
+            setup.prepare(game, &mut board);
+            self.boards.push(board);
         }
         self.count = self.boards.len();
         self.plies = 0;
+        self.mover.opponents_plies = 0;
         self.deadline = deadline;
         self.mover.config.exploration = exploration;
     }
 
     fn plies(&self) -> u64 {
-        self.plies
+        self.plies + self.mover.opponents_plies
     }
 
     fn is_abandoned(&self) -> bool {

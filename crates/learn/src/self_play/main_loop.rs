@@ -8,7 +8,8 @@ use super::ply::Ply;
 
 /// Plays some games to their ends, side by side, with the student's network on both sides.
 ///
-/// In the paper there is one game at a time, which is `learner.batch = 1`.
+/// In the paper there is one game at a time, which is `learner.batch = 1`. With a
+/// `learner.opponent`, the other side's moves are part of rolling the dice.
 #[inline]
 pub fn play_and_learn(games: &mut dyn Games, student: &mut impl Student, ply: &mut Ply) {
     while !games.are_over() {

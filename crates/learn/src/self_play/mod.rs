@@ -9,6 +9,8 @@ mod mover;
 mod playback;
 mod ply;
 mod pruning;
+mod setup;
+pub mod starts;
 mod watcher;
 
 pub use lock_step::SelfPlay;

@@ -8,16 +8,20 @@ use tdlab_play::{AlphaBeta, LuckMeter};
 
 use super::board::Board;
 use super::pruning::Pruning;
+use super::setup::Setup;
 use super::{Ply, Values};
 use crate::{LearnerConfig, Targets};
 
-/// Plays both sides of every board in a batch. Each method that takes a board returns whether its
+/// Makes the moves on every board of a batch. Each method that takes a board returns whether its
 /// game goes on.
 pub struct Mover<G: Game> {
     pub game: G,
     pub config: LearnerConfig,
     pub move_values: MoveValues,
     pub pruning: Option<Pruning>,
+    pub setup: Setup<G>,
+    /// Its decisions in this batch.
+    pub opponents_plies: u64,
     encoder: Arc<dyn Encoder<G>>,
     values: Values,
     chances: Vec<(G::Move, u32)>,
@@ -28,6 +32,7 @@ impl<G: Game> Mover<G> {
     pub fn new(
         game: &G,
         encoder: Arc<dyn Encoder<G>>,
+        setup: Setup<G>,
         head: Head,
         config: &LearnerConfig,
         values: Values,
@@ -39,6 +44,8 @@ impl<G: Game> Mover<G> {
             config: config.clone(),
             move_values,
             pruning: None,
+            setup,
+            opponents_plies: 0,
             encoder,
             values,
             chances: Vec::new(),
@@ -46,7 +53,8 @@ impl<G: Game> Mover<G> {
         }
     }
 
-    /// Rolls the dice, lists the moves, and adds them to `move_values` if they need values.
+    /// Rolls the dice, lists the moves, and adds them to `move_values` if they need values. An
+    /// opponent's moves happen on the way, as the dice do.
     pub fn reach_decision(
         &mut self,
         board: &mut Board<G>,
@@ -77,6 +85,13 @@ impl<G: Game> Mover<G> {
                 }
                 Turn::Decide(mover) => {
                     list_moves(game, &board.state, &mut board.moves);
+                    board.decisions += 1;
+                    if board.opponents_side == Some(mover) {
+                        let reply = self.setup.opponents_move(board);
+                        game.apply(&mut board.state, reply);
+                        self.opponents_plies += 1;
+                        continue;
+                    }
                     drop_stalling_moves(game, &board.state, &mut board.moves);
                     board.mover = mover;
                     board.consider_exploring(config);

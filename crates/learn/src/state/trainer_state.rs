@@ -3,6 +3,7 @@
 use tdlab_net::Weights;
 
 use super::average::Average;
+use super::past::Past;
 use super::replay::Replay;
 use crate::rule_api::rule_state::Kept;
 use crate::{LearnerConfig, Log};
@@ -14,6 +15,7 @@ pub struct TrainerState {
     pub optimiser: OptimiserState,
     pub average: Option<Average>,
     pub replay: Option<Replay>,
+    pub past: Option<Past>,
     /// The weights of the pruning network, which makes shortlists.
     pub pruner: Option<Weights>,
     /// The rule's [`Memory`](crate::Rule::Memory), output after output.

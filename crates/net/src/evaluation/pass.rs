@@ -42,8 +42,13 @@ pub trait Pass: Send + Sync {
     /// Adds `factor` times a gradient of the latest [`Pass::differentiate`] to `target`.
     fn add_logit_gradient(&mut self, at: LogitAt<'_>, factor: f32, target: &mut Vector);
 
-    /// The share of the first layer's units, over these positions, that pass almost no gradient.
+    /// The share of the first activation's units that pass almost no gradient at these positions.
     fn saturated_share(&mut self, _weights: &Vector, _positions: Positions<'_>) -> Option<f64> {
+        None
+    }
+
+    /// The last hidden layer's activations at each position of the latest [`Pass::forward`].
+    fn features(&self) -> Option<Vec<Vec<f32>>> {
         None
     }
 

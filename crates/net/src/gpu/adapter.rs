@@ -10,7 +10,10 @@ use wgpu::DeviceType;
 
 use crate::Hardware;
 
-const SLURM_VARIABLES: [&str; 2] = ["SLURM_JOB_ID", "SLURM_ARRAY_TASK_ID"];
+static IS_ON_A_CLUSTER: LazyLock<bool> = LazyLock::new(|| {
+    let variables = ["SLURM_JOB_ID", "SLURM_ARRAY_TASK_ID"];
+    variables.iter().any(|it| env::var_os(it).is_some())
+});
 
 pub(super) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -105,8 +108,7 @@ fn chosen() -> Result<usize> {
     check_presence()?;
     let choice = CHOSEN.get_or_init(Choice::default);
     // Nobody reads a warning in a cluster's log until the job has used up its time.
-    let is_on_a_cluster = SLURM_VARIABLES.iter().any(|it| env::var_os(it).is_some());
-    if is_on_a_cluster && describe(choice.number).is_emulated && !choice.is_by_name {
+    if *IS_ON_A_CLUSTER && describe(choice.number).is_emulated && !choice.is_by_name {
         let name = ADAPTERS[choice.number].get_info().name;
         let short = name.split(' ').next().unwrap_or(&name);
         return Err(Error::Failed(format!(

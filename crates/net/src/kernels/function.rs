@@ -72,6 +72,24 @@ impl Function {
         Self::Affine { scale, shift }
     }
 
+    /// Whether it is one of those that hidden units usually have.
+    pub fn is_activation(self) -> bool {
+        use Function::*;
+        matches!(
+            self,
+            Relu | LeakyRelu(_)
+                | Sigmoid
+                | Tanh
+                | Gelu
+                | TanhGelu
+                | Silu
+                | Softplus
+                | Mish
+                | Elu(_)
+                | Selu { .. }
+        )
+    }
+
     /// Whether its slope follows from its result, which can then overwrite its argument.
     pub fn can_work_in_place(self) -> bool {
         matches!(

@@ -28,6 +28,10 @@ impl Operation for Map {
             .apply_slope(level, ends, delta, self.input.columns);
         dispatch!(level, simd => each_block!(simd, below, delta => below + delta));
     }
+
+    fn as_function(&self) -> Option<(Function, Slot)> {
+        Some((self.function, self.input))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -12,3 +12,4 @@ pub mod rearrange;
 pub mod reduce;
 pub mod sparse;
 pub mod steps;
+mod units;

@@ -9,6 +9,7 @@ use fearless_simd::Level;
 use tdlab_core::game::{InputRows, Positions};
 
 use crate::kernels::blocks::{Block, Rows};
+use crate::kernels::function::Function;
 use crate::vectors::vector::Revision;
 use crate::{Matrix, Place, Vector};
 
@@ -27,6 +28,11 @@ pub trait Operation: Send + Sync {
     /// Adds `factor` times the gradient of its trained weights to `target`. It is not given the
     /// weights, since they may have moved.
     fn add_gradient(&self, _: Context, _delta: &[Block], _factor: f32, _target: &mut Vector) {}
+
+    /// If all it does is apply a function to each number of a slot.
+    fn as_function(&self) -> Option<(Function, Slot)> {
+        None
+    }
 }
 
 /// Where an operation's results lie. For each position they are a small matrix, most often one row.

@@ -15,7 +15,7 @@ use crate::kernels::blocks::{Block, LANES, floats};
 use crate::kernels::curves::sigmoid;
 use crate::kernels::dispatch::dispatch;
 use crate::kernels::products::GROUP;
-use crate::{Activation, Head, LogitAt, MAX_OUTPUTS, MoveValues, Outputs, Pass, Vector};
+use crate::{Head, LogitAt, MAX_OUTPUTS, MoveValues, Outputs, Pass, Vector};
 
 /// Few enough positions for their results to share the first-level cache with the weights.
 const TOGETHER: usize = 6 * GROUP;
@@ -78,6 +78,14 @@ impl KernelPass {
             deltas: Vec::new(),
             ranking: Vec::new(),
             scratch: Scratch::default(),
+        }
+    }
+
+    /// The results of the latest forward pass.
+    fn latest(&self) -> Values<'_> {
+        Values {
+            blocks: &self.values,
+            window: Window::whole(self.count),
         }
     }
 
@@ -316,26 +324,15 @@ impl Pass for KernelPass {
     }
 
     fn saturated_share(&mut self, weights: &Vector, positions: Positions<'_>) -> Option<f64> {
-        let layers = self.program.dense_layers.as_ref()?;
-        let (width, activation) = (*layers.hidden.first()?, layers.activation);
         if positions.len() == 0 {
             return None;
         }
         self.forward(weights, positions, &mut Vec::new());
-        let is_saturated = |&&h: &&f32| match activation {
-            Activation::Sigmoid => !(0.01..=0.99).contains(&h),
-            Activation::Tanh => h.abs() > 0.98,
-            Activation::Relu => h == 0.0,
-        };
-        let slot = self
-            .program
-            .steps
-            .iter()
-            .find(|it| it.activation.is_some())?
-            .out;
-        let rows = self.values[Window::whole(self.count).of(slot)].chunks_exact(slot.width);
-        let units = rows.flat_map(|row| &floats(row)[..width]);
-        Some(units.filter(is_saturated).count() as f64 / (self.count * width) as f64)
+        self.program.saturated_share(self.level, self.latest())
+    }
+
+    fn features(&self) -> Option<Vec<Vec<f32>>> {
+        self.program.features(self.latest())
     }
 
     /// Games go in one at a time, so that their hidden units stay in the cache until the backward

@@ -43,6 +43,12 @@ impl Weights {
         Self::new(&self.architecture, sums.collect())
     }
 
+    pub fn trained_norm(&self) -> f64 {
+        let trained = self.architecture.places().filter(|(it, _)| it.is_trained);
+        let numbers = trained.flat_map(|(_, place)| &self.values[place]);
+        numbers.map(|&it| f64::from(it).powi(2)).sum::<f64>().sqrt()
+    }
+
     pub fn is_finite(&self) -> bool {
         // With no early exit, the compiler can use vector instructions.
         self.values

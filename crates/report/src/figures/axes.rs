@@ -17,12 +17,14 @@ const GRID: Colour = [228, 231, 237];
 /// A place along an axis, and what is written there.
 pub type Tick = (f64, String);
 
+#[derive(Clone)]
 pub struct Axis {
-    range: Range<f64>,
+    pub range: Range<f64>,
     title: String,
     ticks: Ticks,
 }
 
+#[derive(Clone)]
 enum Ticks {
     /// At round numbers, which may be shares.
     Round { are_shares: bool },
@@ -40,9 +42,28 @@ impl Axis {
         }
     }
 
+    /// For places that are logarithms to base 10.
+    pub fn logarithmic(range: Range<f64>, title: &str) -> Self {
+        let multiples: &[f64] = match range.end - range.start {
+            ..1.0 => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
+            ..3.5 => &[1.0, 2.0, 5.0],
+            _ => &[1.0],
+        };
+        let mut ticks = Vec::new();
+        for power in range.start.floor() as i32..=range.end as i32 {
+            let numbers = multiples.iter().map(|it| it * 10_f64.powi(power));
+            ticks.extend(numbers.map(|number| (number.log10(), short(number))));
+        }
+        ticks.retain(|(place, _)| range.contains(place));
+        Self::new(range, title).with_ticks(ticks, true)
+    }
+
     /// With ticks that are percentages if the metric is a share.
-    pub fn measuring(mut self, metric: &Column) -> Self {
-        let are_shares = metric.is_share();
+    pub fn measuring(self, metric: &Column) -> Self {
+        self.of_shares(metric.is_share())
+    }
+
+    pub fn of_shares(mut self, are_shares: bool) -> Self {
         self.ticks = Ticks::Round { are_shares };
         self
     }

@@ -22,9 +22,11 @@ const FINAL_SCORES: &str = "final-scores";
 const HEAT_MAP: &str = "heat-map";
 const TUNING: &str = "tuning";
 const DIAGNOSTICS: &str = "diagnostics";
+const LEARNT: &str = "what-was-learnt";
+const CALIBRATION: &str = "calibration";
 const RULE_LOG: &str = "rule-log";
 /// Of every figure that a report can save.
-pub const FILE_STEMS: [&str; 8] = [
+pub const FILE_STEMS: [&str; 10] = [
     BY_GAMES,
     BY_SETTING,
     BY_TIME,
@@ -32,12 +34,16 @@ pub const FILE_STEMS: [&str; 8] = [
     HEAT_MAP,
     TUNING,
     DIAGNOSTICS,
+    LEARNT,
+    CALIBRATION,
     RULE_LOG,
 ];
 
 pub const UNFAIR_IN_TIME: &str =
     "The runs follow schedules, so only their ends can be compared fairly.";
 const SIGNS: &str = "From fresh self-play games at each checkpoint. None of them is strength.";
+const FEATURES: &str = "The features are the last hidden layer's activations in self-play, and \
+    their effective rank is how many directions they really use. Neither panel is strength.";
 const LOGS: &str = "Means since the checkpoint before.";
 
 impl Report {
@@ -59,8 +65,11 @@ impl Report {
             let title = "Learning curves by CPU time";
             figures.push(self.curves(Some(BY_TIME), title, &self.metric, Against::CpuTime));
         }
-        let signs = Column::diagnostics();
-        figures.push(self.panels(Some(DIAGNOSTICS), "Signs of health", SIGNS, &signs));
+        let diagnostics = Column::diagnostics();
+        let (signs, learnt) = diagnostics.split_at(MOST_PANELS);
+        figures.push(self.panels(Some(DIAGNOSTICS), "Signs of health", SIGNS, signs));
+        figures.push(self.panels(Some(LEARNT), "Weights and features", FEATURES, learnt));
+        figures.push(self.calibration());
         for (number, columns) in self.logged().chunks(MOST_PANELS).enumerate() {
             let stem = (number == 0).then_some(RULE_LOG);
             figures.push(self.panels(stem, "What the learning rule logged", LOGS, columns));
@@ -125,6 +134,18 @@ impl Report {
             title: self.title_of_shown(title),
             caption: caption.into(),
             content: Content::Curves(panels),
+        })
+    }
+
+    fn calibration(&self) -> Option<Figure> {
+        let curves = Curves::of_calibration(&self.shown())?;
+        let meaning = "The reference positions, in bins by the final network's value for the side \
+                       to move. Above zero, that side is better off than the network thinks.";
+        Some(Figure {
+            file_stem: Some(CALIBRATION),
+            title: self.title_of_shown("Calibration"),
+            caption: format!("{meaning} {}", curves.caption()),
+            content: Content::Curves(vec![curves]),
         })
     }
 

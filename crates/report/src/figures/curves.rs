@@ -1,18 +1,23 @@
-//! Learning curves: a line for each configuration, with a band over its seeds.
+//! Curves, most often of learning: a line for each configuration, with a band over its seeds.
 
 use std::ops::Range;
 
 use plotters::prelude::*;
-use tdlab_core::stats::{Bounds, Interval};
+use tdlab_core::stats::{Bounds, Interval, Sample};
 use tdlab_experiment::Column;
 
 use super::axes::{Axis, reach, span};
-use super::style::{Area, Drawn, Key, Pen, pixel, rgb};
+use super::style::{Area, Drawn, FAINT_INK, Key, Pen, pixel, rgb};
+use crate::runs::calibration::{Bin, Forecast};
 use crate::runs::curve::{Point, thinned, without_untrained};
 use crate::runs::group::Group;
 
 /// A figure has no room for more.
 pub const MOST_POINTS: usize = 500;
+const UNBOUNDED: Bounds = Bounds {
+    least: f64::NEG_INFINITY,
+    most: f64::INFINITY,
+};
 
 #[derive(Clone, Copy)]
 pub enum Against {
@@ -21,50 +26,103 @@ pub enum Against {
 }
 
 pub struct Curves {
-    metric: Column,
-    bounds: Bounds,
-    against: Against,
+    x: Axis,
+    y: Axis,
     keys: Vec<Key>,
-    lines: Vec<Vec<Point>>,
+    lines: Vec<Vec<Dot>>,
+    /// The height at which the lines ought to run, if there is one.
+    ideal: Option<f64>,
+}
+
+struct Dot {
+    x: f64,
+    heights: Sample,
+    band: Option<Interval>,
+}
+
+fn keys_of(groups: &[&Group]) -> Vec<Key> {
+    let named = groups.iter().map(|it| (it.label.clone(), it.look));
+    Key::all(named.collect())
 }
 
 impl Curves {
+    /// If any of the runs has its checkpoints at doublings, the axis is logarithmic.
     pub fn new(groups: &[&Group], metric: &Column, against: Against) -> Option<Self> {
+        let (title, cost): (_, fn(&Point) -> f64) = match against {
+            Against::Games => ("Training games", |point| point.games),
+            Against::CpuTime => ("Training time (CPU seconds)", |point| point.cpu_seconds),
+        };
+        let is_logarithmic = groups.iter().any(|group| group.has_log_spacing());
+        let place = if is_logarithmic { f64::log10 } else { |x| x };
+        let dot = |point: &Point| Dot {
+            x: place(cost(point)),
+            heights: point.scores,
+            band: point.band,
+        };
         let line = |group: &&Group| thinned(group.curve(metric), MOST_POINTS);
-        let lines = without_untrained(groups.iter().map(line).collect());
-        let has_points = lines.iter().any(|points| !points.is_empty());
-        has_points.then(|| Self {
-            metric: metric.clone(),
-            bounds: groups[0].bounds(metric),
-            against,
-            keys: Key::all(
-                groups
-                    .iter()
-                    .map(|it| (it.label.clone(), it.look))
-                    .collect(),
-            ),
+        let mut lines: Vec<Vec<Dot>> = Vec::new();
+        for points in without_untrained(groups.iter().map(line).collect()) {
+            let has_place = |dot: &Dot| dot.x.is_finite();
+            lines.push(points.iter().map(dot).filter(has_place).collect());
+        }
+
+        let dots = || lines.iter().flatten();
+        let furthest = dots().map(|dot| dot.x).reduce(f64::max)?;
+        let x = if is_logarithmic {
+            let first = dots().map(|dot| dot.x).fold(furthest, f64::min);
+            Axis::logarithmic(first - 0.1..furthest + 0.1, title)
+        } else {
+            Axis::new(0.0..furthest.max(1e-3) * 1.01, title)
+        };
+        let bounds = groups[0].bounds(metric);
+        let heights = span(dots().flat_map(|dot| reach(&dot.heights, bounds)), bounds);
+        Some(Self {
+            x,
+            y: Axis::new(heights, &metric.title()).measuring(metric),
+            keys: keys_of(groups),
             lines,
+            ideal: None,
         })
     }
 
-    fn points(&self) -> impl Iterator<Item = &Point> {
-        self.lines.iter().flatten()
+    /// How far the reference values lie above the final networks' own.
+    pub fn of_calibration(groups: &[&Group]) -> Option<Self> {
+        let forecast = Forecast::of(groups);
+        let dot = |bin: Bin| Dot {
+            x: bin.forecast.mean(),
+            heights: bin.shortfall,
+            band: bin.shortfall.interval(),
+        };
+        let line = |group: &&Group| group.calibration(forecast).into_iter().map(dot).collect();
+        let lines: Vec<Vec<Dot>> = groups.iter().map(line).collect();
+        let dots = || lines.iter().flatten();
+        dots().next()?;
+        let (places, title) = match forecast {
+            Forecast::Wins => (0.0..1.0, "The network's chance of winning"),
+            Forecast::Points => {
+                let places = span(dots().map(|dot| dot.x), UNBOUNDED);
+                (places, "The network's expected points")
+            }
+        };
+        let ends = dots().flat_map(|dot| reach(&dot.heights, UNBOUNDED));
+        let heights = span(ends.chain([0.0]), UNBOUNDED);
+        let are_shares = forecast == Forecast::Wins;
+        Some(Self {
+            x: Axis::new(places, title).of_shares(are_shares),
+            y: Axis::new(heights, "The reference, less the network's").of_shares(are_shares),
+            keys: keys_of(groups),
+            lines,
+            ideal: Some(0.0),
+        })
     }
 
     pub fn caption(&self) -> String {
-        let seeds = || self.points().map(|point| point.scores.count());
+        let seeds = || self.lines.iter().flatten().map(|dot| dot.heights.count());
         let band = "Bands: 95% interval of that mean. No smoothing.";
         match (seeds().min().unwrap_or(1), seeds().max().unwrap_or(1)) {
             (_, 1) => "One seed each, so there are no bands. No smoothing.".into(),
             (least, most) if least == most => format!("Lines: mean of {most} seeds. {band}"),
             (least, most) => format!("Lines: mean of {least} to {most} seeds. {band}"),
-        }
-    }
-
-    fn x(&self, point: &Point) -> f64 {
-        match self.against {
-            Against::Games => point.games,
-            Against::CpuTime => point.cpu_seconds,
         }
     }
 
@@ -88,16 +146,11 @@ impl Curves {
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>, pen: Pen) -> Drawn<B> {
-        let ends = |point: &Point| reach(&point.scores, self.bounds);
-        let heights = span(self.points().flat_map(ends), self.bounds);
-        let xs = self.points().map(|point| self.x(point));
-        let x_title = match self.against {
-            Against::Games => "Training games",
-            Against::CpuTime => "Training time (CPU seconds)",
-        };
-        let x = Axis::new(0.0..xs.fold(1e-3, f64::max) * 1.01, x_title);
-        let y = Axis::new(heights.clone(), &self.metric.title());
-        let mut chart = pen.chart(area, x, y.measuring(&self.metric))?;
+        let mut chart = pen.chart(area, self.x.clone(), self.y.clone())?;
+        if let Some(ideal) = self.ideal {
+            let ends = [self.x.range.start, self.x.range.end].map(|x| (x, ideal));
+            chart.draw_series([PathElement::new(ends, pen.line(rgb(FAINT_INK), 1))])?;
+        }
 
         // Many bands would run together into one dark mass.
         let opacity = if self.lines.len() > 3 { 0.08 } else { 0.18 };
@@ -105,18 +158,18 @@ impl Curves {
             let (mut outline, mut lower) = (Vec::new(), Vec::new());
             for point in points {
                 if let Some(Interval(low, high)) = point.band {
-                    outline.push((self.x(point), high));
-                    lower.push((self.x(point), low));
+                    outline.push((point.x, high));
+                    lower.push((point.x, low));
                 }
             }
             if lower.len() > 1 {
                 outline.extend(lower.into_iter().rev());
-                let outline = cut_off(&outline, &heights);
+                let outline = cut_off(&outline, &self.y.range);
                 chart.draw_series([Polygon::new(outline, rgb(key.look.colour).mix(opacity))])?;
             }
         }
         for (points, key) in self.lines.iter().zip(&self.keys) {
-            let mean = |point: &Point| pixel(&chart, area, (self.x(point), point.scores.mean()));
+            let mean = |dot: &Dot| pixel(&chart, area, (dot.x, dot.heights.mean()));
             let line: Vec<_> = points.iter().map(mean).collect();
             let style = pen.line(rgb(key.look.colour), 2);
             pen.stroke(area, line.clone(), key.look.dash, style)?;

@@ -6,6 +6,7 @@ use svg2pdf::usvg;
 use tdlab_core::{Error, Result};
 
 use super::by_setting::ScoreBySetting;
+use super::cross_table::CrossTable;
 use super::curves::Curves;
 use super::heat_map::HeatMap;
 use super::seeds::SeedScores;
@@ -42,6 +43,7 @@ pub enum Content {
     Seeds(SeedScores),
     HeatMap(HeatMap),
     Tuning(Tuning),
+    CrossTable(CrossTable),
 }
 
 pub struct Figure {
@@ -81,6 +83,7 @@ impl Figure {
             Content::Seeds(scores) => scores.height(pen),
             Content::HeatMap(map) => map.height(pen),
             Content::Tuning(tuning) => tuning.height(pen),
+            Content::CrossTable(table) => table.height(),
         };
         let height = plot + heading_height(&self.heading(layout, pen));
         (pen, (pen.px(pen.width) as u32, pen.px(height) as u32))
@@ -101,6 +104,7 @@ impl Figure {
             Content::Seeds(scores) => scores.draw(&body, pen),
             Content::HeatMap(map) => map.draw(&body, pen),
             Content::Tuning(tuning) => tuning.draw(&body, pen),
+            Content::CrossTable(table) => table.draw(&body, pen),
         }?;
         area.present()
     }

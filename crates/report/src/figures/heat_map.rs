@@ -8,7 +8,7 @@ use tdlab_core::game::Colour;
 use tdlab_experiment::{Column, Fate, State, label, short_key, shown};
 
 use super::axes::{Axis, key_title};
-use super::style::{Area, Drawn, INK, Pen, TEXT, rgb};
+use super::style::{Area, Drawn, INK, Pen, rgb};
 use crate::runs::group::{Group, values_of};
 use crate::runs::looks::blend;
 use crate::sorting::sorted;
@@ -176,13 +176,7 @@ impl HeatMap {
         let mut chart = pen.chart(area, x, y)?;
         let room =
             pen.units(chart.plotting_area().dim_in_pixel().0) / self.axes[turns].1.len() as i32;
-        let fits = |size: &i32| {
-            self.cells
-                .iter()
-                .all(|cell| pen.width_of(&cell.text, *size) <= room)
-        };
-        // Where no figure would be legible, the shades must do alone.
-        let size = (9..=TEXT).rev().find(fits);
+        let size = pen.size_to_fit(self.cells.iter().map(|cell| &*cell.text), room);
         for (rank, cell) in self.cells.iter().enumerate() {
             let mut place = [cell.column as f64, cell.row as f64];
             place.rotate_left(turns);

@@ -3,6 +3,7 @@
 pub mod axes;
 mod by_setting;
 pub mod choice;
+pub mod cross_table;
 mod curves;
 pub mod figure;
 mod heat_map;

@@ -110,6 +110,16 @@ impl Pen {
         self.units(size.map_or(0, |(width, _)| width) * 11 / 10)
     }
 
+    /// The largest size at which each text fits a width. `None` if that would not be legible.
+    pub fn size_to_fit<'a>(
+        self,
+        texts: impl Iterator<Item = &'a str> + Clone,
+        width: i32,
+    ) -> Option<i32> {
+        let fits = |&size: &i32| texts.clone().all(|it| self.width_of(it, size) <= width);
+        (9..=TEXT).rev().find(fits)
+    }
+
     /// Text in lines that fit a width.
     pub fn wrapped(self, text: &str, size: i32, width: i32) -> Vec<String> {
         let (text, mut columns) = (text.replace('\n', " "), (2 * width / size).max(4) as usize);

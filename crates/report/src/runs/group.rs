@@ -7,6 +7,7 @@ use tdlab_experiment::{
     Column, Death, Fate, Settings, Stage, State, StoredRun, compare, differing_keys, is_option,
     label,
 };
+use tdlab_learn::Spacing;
 use toml::Value;
 
 use super::looks::Look;
@@ -70,6 +71,10 @@ impl Group {
     /// The length of its runs.
     pub(crate) fn games(&self) -> u64 {
         self.runs[0].config.games
+    }
+
+    pub(crate) fn has_log_spacing(&self) -> bool {
+        self.runs[0].config.evaluation.spacing == Spacing::Log
     }
 
     pub(crate) fn is_tuning(&self) -> bool {

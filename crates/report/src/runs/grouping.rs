@@ -31,7 +31,7 @@ impl Group {
         let by_name = grouped(group_names(&runs).into_iter().zip(runs).collect());
         let mut groups = Vec::from_iter(by_name.into_iter().map(|(_, runs)| Self::of(runs)));
         state_followers(&mut groups, planning);
-        name_parents_by_content(&mut groups);
+        name_by_content(&mut groups);
         for Self { settings, runs, .. } in &mut groups {
             settings.extend(runs[0].code.clone().map(|code| (CODE.into(), code.into())));
         }
@@ -96,23 +96,23 @@ fn group_names(runs: &[StoredRun]) -> Vec<String> {
     names
 }
 
-/// Gives `start_from` one value for one parent, whatever its paths, and two values for two parents
-/// at one path.
-fn name_parents_by_content(groups: &mut [Group]) {
+/// Gives a key such as `start_from` one value for one content, whatever its paths, and two values
+/// for two contents at one path.
+fn name_by_content(groups: &mut [Group]) {
     let (mut names, mut taken) = (HashMap::new(), HashSet::new());
     for Group { settings, runs, .. } in groups {
-        let Some(parent) = &runs[0].status.parent else {
-            continue;
-        };
-        let name = names.entry(parent.lineage.clone()).or_insert_with(|| {
-            let path = shown(settings.get("start_from"));
-            if taken.insert(path.clone()) {
-                path
-            } else {
-                format!("{path} ({})", parent.lineage)
-            }
-        });
-        settings.insert("start_from".into(), name.clone().into());
+        for (key, content) in runs[0].contents() {
+            let path = shown(settings.get(&key));
+            let name = names.entry((key.clone(), content.clone()));
+            let name = name.or_insert_with(|| {
+                if taken.insert((key.clone(), path.clone())) {
+                    path
+                } else {
+                    format!("{path} ({content})")
+                }
+            });
+            settings.insert(key, name.clone().into());
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which runs count, and how they fall into configurations.
 
+pub mod calibration;
 mod code;
 pub mod curve;
 pub mod evidence;

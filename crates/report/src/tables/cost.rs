@@ -38,6 +38,9 @@ impl Report {
         if self.has_schedules() {
             table = table.note("Each run is on the schedule of its whole length.");
         }
+        if self.runs().any(|run| run.config.start_from.is_some()) {
+            table = table.note("The games and the time that went into `start_from` are left out.");
+        }
         if self.runs().any(|run| run.status.state == State::Diverged) {
             table = table.note("A diverged run counts as never reaching it.");
         }

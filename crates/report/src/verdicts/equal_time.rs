@@ -51,6 +51,10 @@ impl EqualTime {
         if dearest <= EQUAL_COST * cheapest || scored.iter().any(has_own_length) {
             return Self::NotNeeded;
         }
+        let parent = |group: &&Group| group.runs[0].contents().remove("start_from");
+        if scored.iter().any(|it| parent(it) != parent(&scored[0])) {
+            return withheld("the runs differ in `start_from`, whose training time is not counted");
+        }
         if metric.is_mean() {
             return withheld("a mean over the run would be taken over different numbers of games");
         }

@@ -1,6 +1,6 @@
 // The reader's choices. They live in the page's address, so they outlast a reload and can be shared.
 
-import { html } from "./dom.js";
+import { data, html } from "./dom.js";
 
 function chosenEarlier() {
   try {
@@ -10,7 +10,14 @@ function chosenEarlier() {
   }
 }
 
-export const choices = { hidden: [], filter: {}, sorts: {}, search: "", ...chosenEarlier() };
+export const choices = {
+  hidden: [],
+  filter: {},
+  sorts: {},
+  search: "",
+  isLogarithmic: data.isLogarithmic,
+  ...chosenEarlier(),
+};
 
 let lastActive = 0;
 let saving;
