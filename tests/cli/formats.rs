@@ -19,13 +19,13 @@ fn a_checkpoint_gives_the_score_that_it_gave() {
 fn an_unfinished_run_reports_and_resumes() {
     let sandbox = Sandbox::of_data("format-1");
     let run = "checkpoints/old/default/seed-1";
-    let before = sandbox.metrics(run);
+    let before = sandbox.cells(run);
     let report = sandbox.json("report checkpoints/old");
     assert_eq!(report["unreadable"], json!([]));
     let json = sandbox.json(&format!("run {run}/config.toml"));
     assert_eq!(json["runs"][0]["status"], "finished", "{json}");
     assert_eq!(json["runs"][0]["games"], 6000, "{json}");
-    assert!(!before.is_empty() && sandbox.metrics(run).starts_with(&before));
+    assert!(!before.is_empty() && sandbox.cells(run).is_superset(&before));
 }
 
 #[test]
@@ -89,15 +89,15 @@ fn a_library_reads() {
 fn a_folder_of_format_2_reports_as_it_did_and_is_extended() {
     let sandbox = Sandbox::of_data("format-2");
     let run = "checkpoints/kept/model=residual/seed-1";
-    let (rows, files) = (sandbox.metrics(run), sandbox.files(run));
+    let (rows, cells, files) = (sandbox.rows(run), sandbox.cells(run), sandbox.files(run));
     let json = sandbox.json("run kept.toml");
     assert_eq!(json["report"]["warnings"], json!([]), "{json}");
     assert!(sandbox.files(run) == files, "{json}");
     assert_eq!(json["report"]["configurations"].list().len(), 2);
     let json = sandbox.json("run kept.toml --set games=8");
     assert_eq!(json["runs"][1]["games"], 8);
-    assert!(sandbox.metrics(run).starts_with(&rows));
-    assert_eq!(sandbox.metrics(run).len(), rows.len() + 1);
+    assert!(sandbox.cells(run).is_superset(&cells));
+    assert_eq!(sandbox.rows(run), rows + 1);
 }
 
 /// If this fails, a change to a game, an encoder, a rule or the fingerprints themselves has

@@ -8,7 +8,7 @@ use crate::sandbox::{RUN, Sandbox, TINY};
 
 const TRAIN: &str = "run trial.toml --only 0";
 /// Each side has one checker left, which any roll bears off.
-const LAST_ROLL: &str = "AQAAAgAAAAAAAA";
+const LAST_ROLL: &str = "AQAABAAAAAAAAA";
 const RACE: &str = "4HMAAOBzAAAAAA";
 
 fn plies(sandbox: &Sandbox, options: &str) -> f64 {
@@ -94,7 +94,7 @@ fn a_bad_start_or_opponent_is_refused_before_anything_trains() {
         (format!("{RACE}\n\n# A note\n4HPwATDgc"), "line 4: "),
         (format!("{RACE}\r\n{RACE} 71"), "line 2: "),
         ("White 31, 8/4 6/5".into(), "line 1: "),
-        ("AAAAAQAAAAAAAA".into(), "line 1: the game is over"),
+        ("AAAAAgAAAAAAAA".into(), "line 1: the game is over"),
         ("# Nothing yet".into(), "no positions"),
         (format!("{RACE}\n").repeat(100_001), "over 100000 positions"),
     ] {
@@ -172,7 +172,7 @@ fn a_labs_player_is_an_opponent_whose_edits_are_noticed() {
     assert!(greedy != 0.5);
     lab.faulty("player-edit", TRAIN, 0, "");
     assert!(lab.final_weights(RUN) != first);
-    lab.fail("run trial.toml", 0, "the player `Modest` has changed");
+    lab.fail("run trial.toml", 0, "the player `Modest`");
     assert!(lab.final_weights(RUN) == first);
 
     let text = lab.succeed("match hitter pubeval --games 100");

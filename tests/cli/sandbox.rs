@@ -1,5 +1,6 @@
 //! A scratch folder in which to run the binary.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -186,6 +187,18 @@ impl Sandbox {
             kept.map(|(cell, _)| cell).collect::<Vec<_>>().join(",")
         };
         text.lines().skip(1).map(untimed).collect()
+    }
+
+    /// Each value in a run's metrics, with its games and its column.
+    pub fn cells(&self, run: &str) -> HashSet<String> {
+        let text = self.read(&format!("{run}/metrics.csv"));
+        let mut rows = text.lines().map(|line| Vec::from_iter(line.split(',')));
+        let (header, mut cells) = (rows.next().unwrap(), HashSet::new());
+        for row in rows {
+            let filled = header.iter().zip(&row).filter(|(_, cell)| !cell.is_empty());
+            cells.extend(filled.map(|(name, cell)| format!("{} {name} {cell}", row[0])));
+        }
+        cells
     }
 
     /// The names and contents of the files in a folder.

@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn each_thing_that_the_kernel_lacks_is_refused_by_name() {
         type Change = fn(&mut NetworkConfig, &mut LearnerConfig);
-        let changes: [(Change, &str); 12] = [
+        let changes: [(Change, &str); 15] = [
             (|network, _| network.model = "residual".into(), "`mlp`"),
             (|network, _| network.hidden = vec![], "one hidden layer"),
             (|network, _| network.hidden = vec![8, 8], "one hidden layer"),
@@ -109,6 +109,9 @@ mod tests {
             (|network, _| network.outputs = Head::Equity, "the outputs"),
             (|_, learner| learner.method = "tdc".into(), "`traces`"),
             (|_, learner| learner.temperature = 0.1, "temperature"),
+            (|_, learner| learner.opponent = "past".into(), "`self`"),
+            (|_, learner| learner.opponent = "pubeval".into(), "`self`"),
+            (|_, learner| learner.starts = Some("a".into()), "`starts`"),
             (|_, learner| learner.batch = 2, "a batch of 1"),
             (|_, learner| learner.optimiser = "adam".into(), "`sgd`"),
             (|_, learner| learner.optimiser = "muon".into(), "`sgd`"),

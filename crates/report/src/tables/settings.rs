@@ -45,7 +45,12 @@ impl Report {
     pub(crate) fn fixed_settings_in_brief(&self) -> String {
         let mut settings = Vec::new();
         for (key, value) in self.fixed_settings() {
-            if value != "0" || key == "learner.lambda" {
+            let is_on = match key {
+                "learner.lambda" => true,
+                "learner.start_share" => self.groups[0].settings.contains_key("learner.starts"),
+                _ => value != "0",
+            };
+            if is_on {
                 // A model's options and a rule's would look alike without their tables.
                 let name = if is_option(key) { key } else { short_key(key) };
                 settings.push(format!("{name}={value}"));
