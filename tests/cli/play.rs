@@ -189,3 +189,41 @@ fn a_hint_can_be_cut_to_its_top_plays() {
         ["", "--top 2"].map(|top| sandbox.json(&format!("hint 4HPwATDgc/ABMA 43 {top}")));
     assert_eq!(two["plays"].list()[..], all["plays"].list()[..2]);
 }
+
+#[test]
+fn hint_ranks_and_values_in_any_game() {
+    let sandbox = Sandbox::new("");
+    let json = sandbox.json("hint --game chess f3, e5, g4");
+    assert_eq!(json["side"], "Black");
+    assert_eq!(json["plays"].list().len(), 30);
+    assert_eq!(json["plays"][0]["play"], "Qh4#");
+    assert_eq!(json["plays"][0]["score"].number().round(), 1.0);
+
+    // What a move scores for one side, the position after it is worth less to the other.
+    let best = sandbox.json("hint --game ultimate --top 1")["plays"][0].take();
+    let after = sandbox.json(&format!("hint --game ultimate {}", best["play"].text()));
+    assert!((after["value"].number() + best["score"].number()).abs() < 1e-4);
+    assert!((2.0 * after["win"].number() - 1.0 - after["value"].number()).abs() < 1e-6);
+
+    for player in ["material", "champion@1"] {
+        let json = sandbox.json(&format!("hint --game chess e4 --player {player}"));
+        assert!(json["value"].is_null() && json["plays"].list().len() == 20);
+    }
+    let answers = sandbox.hints("--game chess --top 2", "e4\ne5\nd4, d5\n", 2, "line 2");
+    assert_eq!(answers[2]["plays"].list().len(), 2);
+    sandbox.refuse("hint --game chess f3, e5, g4, Qh4", "the game is over");
+    sandbox.refuse("hint --game chess --rollout", "for backgammon");
+    sandbox.refuse("hint", "give a position");
+}
+
+#[test]
+fn hint_gives_the_value_of_a_network_that_ignores_gammons() {
+    let sandbox = Sandbox::new(TINY);
+    sandbox.succeed("run trial.toml --only 0 --set network.inputs=mover");
+    let hint = |position: &str| sandbox.json(&format!("hint {position} --player {RUN}"));
+    let best = hint("4HPwATDgc/ABMA 31")["plays"][0].take();
+    let after = hint(best["result"].text());
+    assert!((after["value"].number() + best["score"].number()).abs() < 1e-4);
+    let line = format!("hint 4HPwATDgc/ABMA --player {RUN}@1");
+    sandbox.refuse(&line, "only its own value");
+}

@@ -8,9 +8,11 @@ use std::sync::Arc;
 
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Encoder, Facts, Game, Picture, Playable, Player, Turn, listed};
-use tdlab_core::{Result, Stream};
+use tdlab_core::{Result, Stream, fault};
+use tdlab_net::Estimate;
 use tdlab_play::advice::{Advisor, Choice};
 use tdlab_play::names::{self, Loaded};
+use tdlab_play::valuing::{estimate, estimate_of_start};
 
 /// Its constants are not those of the game inside it, which `facts` has.
 #[derive(Clone)]
@@ -45,12 +47,18 @@ trait Rules: Send + Sync {
     fn points(&self, state: &ErasedState, result: i8) -> i32;
     fn write_move(&self, state: &ErasedState, place: usize) -> String;
     fn read_move(&self, state: &ErasedState, text: &str) -> Result<usize>;
+    fn read_position(&self, text: &str) -> Result<ErasedState>;
     fn diagram(&self, state: &ErasedState) -> String;
     fn picture(&self, state: &ErasedState) -> Picture;
     fn player(&self, name: &str) -> Result<Box<dyn ErasedPlayer>>;
 }
 
-pub trait ErasedPlayer: Player<ErasedGame> + Advisor<ErasedGame> {}
+pub trait ErasedPlayer: Player<ErasedGame> + Advisor<ErasedGame> {
+    /// Whether another program chooses its moves, so that its scores mean nothing.
+    fn is_program(&self) -> bool;
+    /// `First`'s prospects, if it is a network that does not look ahead.
+    fn estimate(&mut self, game: &ErasedGame, state: &ErasedState) -> Result<Estimate>;
+}
 
 impl ErasedGame {
     pub fn of<G: Playable>(game: &G) -> Self {
@@ -104,6 +112,10 @@ impl<G: Playable> Rules for Inside<G> {
             Some(place) => Ok(place),
             None => refuse!("`{text}` is not among the moves that the game lists"),
         }
+    }
+
+    fn read_position(&self, text: &str) -> Result<ErasedState> {
+        Ok(ErasedState(Arc::new(self.0.read_position(text)?)))
     }
 
     fn diagram(&self, state: &ErasedState) -> String {
@@ -171,6 +183,14 @@ impl Playable for ErasedGame {
         self.rules.read_move(state, text)
     }
 
+    /// No text at all is the start.
+    fn read_position(&self, text: &str) -> Result<ErasedState> {
+        match text.trim() {
+            "" => Ok(self.start()),
+            text => self.rules.read_position(text),
+        }
+    }
+
     fn diagram(&self, state: &ErasedState) -> String {
         self.rules.diagram(state)
     }
@@ -193,7 +213,26 @@ impl<G: Playable> Seated<G> {
     }
 }
 
-impl<G: Playable> ErasedPlayer for Seated<G> {}
+impl<G: Playable> ErasedPlayer for Seated<G> {
+    fn is_program(&self) -> bool {
+        self.loaded.is_program
+    }
+
+    fn estimate(&mut self, game: &ErasedGame, state: &ErasedState) -> Result<Estimate> {
+        let Some(net) = &mut self.loaded.net else {
+            refuse!("a player that is not a network has no value for a position");
+        };
+        if let plies @ 1.. = self.loaded.plies {
+            refuse!("a value is the network's own, with no look-ahead; leave out `@{plies}`");
+        }
+        fault::catch(|| {
+            if *state == game.start {
+                return Ok(estimate_of_start(&self.game, net));
+            }
+            Ok(estimate(&self.game, net, state.of::<G>()))
+        })
+    }
+}
 
 impl<G: Playable> Player<ErasedGame> for Seated<G> {
     fn scores(&mut self, state: &ErasedState, places: &[usize]) -> Result<Vec<f32>> {

@@ -12,5 +12,5 @@ mod stuck;
 pub use any_game::{AnyGame, Pace};
 pub use any_player::{AnyPlayer, KeptGames, MatchRules};
 pub use any_transcript::{AnyTranscript, PicturedTurn, WrittenStep};
-pub use erased_game::{ErasedGame, ErasedState};
+pub use erased_game::{ErasedGame, ErasedPlayer, ErasedState};
 pub use metric_kind::{Description, MetricKind};

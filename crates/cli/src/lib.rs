@@ -4,8 +4,10 @@
 
 mod backgammon;
 mod experiments;
+mod hint;
 mod matches;
 mod records;
+mod serve;
 mod terminal;
 
 use std::process::ExitCode;
@@ -33,6 +35,9 @@ struct Cli {
     /// checkpoints, and give them fingerprints
     #[arg(long, global = true, help_heading = "Earlier releases")]
     trust: bool,
+    /// For the Python package: tell progress in numbers, and stop when standard input ends
+    #[arg(long, hide = true)]
+    driven: bool,
 }
 
 #[derive(Subcommand)]
@@ -52,7 +57,7 @@ enum Command {
     },
     Match(matches::two_players::Args),
     Tournament(matches::tournament::Args),
-    Hint(backgammon::hint::Args),
+    Hint(hint::command::Args),
     Analyse(backgammon::analyse::Args),
     Show(records::show::Args),
     Export(records::export::Args),
@@ -62,6 +67,9 @@ enum Command {
     Devices(experiments::devices::Args),
     Bench(experiments::bench::Args),
     Completions(terminal::completions::Args),
+    /// Answer the Python package's questions about games and networks
+    #[command(hide = true)]
+    Serve,
 }
 
 /// Runs the command that the process was started with.
@@ -69,6 +77,7 @@ pub fn execute() -> Result<()> {
     let cli = Cli::parse();
     IS_TRUSTED.store(cli.trust, Ordering::Relaxed);
     let output = Output { json: cli.json };
+    let requests = cli.driven.then(terminal::driven::follow_parent);
     let result = fault::catch(|| match cli.command {
         Command::New(args) => args.execute(output),
         Command::Completions(args) => args.execute(Cli::command(), output),
@@ -93,6 +102,7 @@ pub fn execute() -> Result<()> {
         Command::Export(args) => args.execute(output),
         Command::Bench(args) => args.execute(output),
         Command::Devices(args) => args.execute(output),
+        Command::Serve => serve::session::answer_all(requests),
     });
     let files = STAMPED_FILES.load(Ordering::Relaxed);
     if files > 0 || cli.trust && result.is_ok() {
@@ -127,7 +137,7 @@ mod tests {
     fn every_commands_help_has_an_example() {
         for command in Cli::command().get_subcommands() {
             let name = command.get_name();
-            if cfg!(feature = "viewer") || name != "view" {
+            if !command.is_hide_set() && (cfg!(feature = "viewer") || name != "view") {
                 let help = command.get_after_help().unwrap().to_string();
                 assert!(help.contains(&format!("tdlab {name}")));
             }

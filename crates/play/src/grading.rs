@@ -1,6 +1,6 @@
 //! Exams with no dice in them: a game's reference decisions, and its reference values.
 
-use tdlab_core::game::{Oracle, Playable, Player, ReferenceValue, Side, Turn};
+use tdlab_core::game::{Oracle, Playable, Player, ReferenceValue, Side};
 use tdlab_core::random::{Purpose, Stream};
 use tdlab_core::{Result, fault};
 use tdlab_net::Estimate;
@@ -32,16 +32,10 @@ pub fn valuations<G: Playable>(game: &G, net: &mut NetPlayer<G>) -> Result<Vec<V
                      win,
                      points,
                  }: &ReferenceValue<G>| {
-        let for_mover = |it: Estimate| match game.turn(state) {
-            Turn::Chance(Side::Second) | Turn::Decide(Side::Second) => Estimate {
-                win: 1.0 - it.win,
-                points: -it.points,
-            },
-            _ => it,
-        };
+        let mover = game.turn(state).side().unwrap_or(Side::First);
         Valuation {
-            by_network: for_mover(net.head().estimate(&net.outputs(state))),
-            reference: for_mover(Estimate { win, points }),
+            by_network: net.head().estimate(&net.outputs(state)).for_side(mover),
+            reference: Estimate { win, points }.for_side(mover),
         }
     };
     fault::catch(|| Ok(game.reference_values().iter().map(value).collect()))

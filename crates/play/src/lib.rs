@@ -13,6 +13,7 @@ pub mod record;
 mod search;
 #[cfg(test)]
 mod tests;
+pub mod valuing;
 
 pub use luck::{Luck, LuckMeter};
 pub use matches::contest::{Contest, Contested};

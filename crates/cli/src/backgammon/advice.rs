@@ -185,6 +185,7 @@ impl CubeAdvice<'_> {
             "position": self.position.id(), "terms": self.position.with_cube().terms.to_string(),
             "cube": self.decision, "action": self.decision.action(),
             "chances": self.decision.chances, "depth": self.depth,
+            "value": self.decision.chances.points(), "win": self.decision.chances.win,
         });
         with_rollout(json, self.rollout)
     }
@@ -215,6 +216,9 @@ impl CubeAdvice<'_> {
                 "{name} wins {win}%, with {gammon}% gammons and {backgammon}% backgammons."
             ));
         }
+        let value = signed(decision.chances.points(), 3);
+        let value = format!("Without the cube or a score, that is {value} points for X.");
+        table.notes.push(value);
         table.notes.extend(self.rollout.as_ref().map(rollout_note));
         format!("{}\n\n{table}", self.position)
     }

@@ -1,40 +1,31 @@
-//! `tdlab hint`.
+//! `tdlab hint` in backgammon.
 
-use std::io::{BufRead, stdin};
 use std::path::Path;
 
 use serde_json::json;
+use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_core::game::{Game, Oracle, Side, Turn};
 use tdlab_core::stats::Sample;
-use tdlab_core::{Error, Result};
 use tdlab_games::backgammon::cube::outlook::Outlook;
 use tdlab_games::backgammon::cube::remembering::Remembering;
 use tdlab_games::backgammon::cube::{CubeDecision, outlook};
-use tdlab_games::backgammon::formats::pasted_text::{Pasted, is_match_id_alone};
+use tdlab_games::backgammon::formats::pasted_text::Pasted;
 use tdlab_games::backgammon::{Backgammon, Move, Play, Position, as_oracle, roll_out};
 use tdlab_play::names::Loaded;
-use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names};
+use tdlab_play::{CHAMPION, NetPlayer, Player, judged_moves, load_net, names, valuing};
 
 use super::advice::{CubeAdvice, PlayAdvice, RatedPlay};
 use crate::terminal::arguments::count;
 use crate::terminal::output::{Output, say};
 use crate::terminal::progress::counting_bar;
+use crate::terminal::prospects::prospects;
 
 const USUAL_PLAYS_ROLLED_OUT: usize = 3;
 
-/// Rank the plays of a backgammon position or, without dice, give its cube action
-#[derive(clap::Args)]
-#[command(after_help = "Example: tdlab hint 4HPwATDgc/ABMA 31 --player champion@2")]
-pub struct Args {
-    /// A GNU Position ID, with or without its Match ID, or XGID=…; or - to read `POSITION [DICE]`
-    /// lines from standard input
-    position: String,
-    /// The roll, such as 31, if the position does not include it
-    dice: Vec<String>,
-    /// Who is asked, as for `match`
-    #[arg(long, value_name = "P", default_value = CHAMPION)]
-    player: String,
+#[derive(clap::Args, Clone, Copy)]
+#[command(next_help_heading = "Backgammon")]
+pub struct Options {
     /// Ignore the ID's score and rules: rank the plays without the cube, and judge the cube for
     /// money
     #[arg(long)]
@@ -42,9 +33,12 @@ pub struct Args {
     /// Also play the position, or each of the leading plays, out this many times
     #[arg(long, value_name = "GAMES", num_args = 0..=1, default_missing_value = "216", value_parser = games)]
     rollout: Option<u64>,
-    /// How many plays to show or, with --rollout, to roll out [default: all, or 3]
-    #[arg(long, value_name = "N")]
-    top: Option<usize>,
+}
+
+impl Options {
+    pub fn are_given(self) -> bool {
+        self.money || self.rollout.is_some()
+    }
 }
 
 fn games(text: &str) -> Result<u64, String> {
@@ -55,40 +49,14 @@ fn games(text: &str) -> Result<u64, String> {
     }
 }
 
-struct Adviser<'a> {
-    args: &'a Args,
+pub struct Adviser<'a> {
+    name: &'a str,
     player: Box<dyn Player<Backgammon>>,
     net: Option<NetPlayer<Backgammon>>,
     plies: u32,
+    top: Option<usize>,
+    options: Options,
     output: Output,
-}
-
-impl Args {
-    pub fn execute(self, output: Output) -> Result<()> {
-        let Loaded {
-            player, net, plies, ..
-        } = tdlab_games::load::<Backgammon>(&self.player)?;
-        if let Some(note) = names::note_if_unfinished(&self.player) {
-            say(note);
-        }
-        let mut adviser = Adviser {
-            args: &self,
-            player,
-            net,
-            plies,
-            output,
-        };
-        let dice = self.dice.join(" ");
-        if self.position == "-" {
-            adviser.answer_lines(&dice)
-        } else if self.position.contains('\n') {
-            // Dice after a whole diagram are not on its ID's line.
-            adviser.answer(&self.position, &dice)
-        } else {
-            // The shell splits a paste that is not in quotes.
-            adviser.answer(format!("{} {dice}", self.position).trim(), "")
-        }
-    }
 }
 
 /// The position that some text names, with any dice that follow its ID, or else `usual_dice`.
@@ -118,55 +86,41 @@ fn check_score(position: &Position) -> Result<()> {
     checked.or_else(|cause| refuse!("{cause}; `--money` sets the score aside"))
 }
 
-impl Adviser<'_> {
-    /// Answers each line of standard input. A bad line gets an answer too, so that a program can
-    /// pair the lines that it sent and received.
-    fn answer_lines(&mut self, usual_dice: &str) -> Result<()> {
-        let unreadable = |cause| Error::Failed(format!("cannot read standard input: {cause}"));
-        let mut bad_lines = 0;
-        let mut text = String::new();
-        for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
-            let line = line.map_err(unreadable)?;
-            let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
-            let line = line.trim();
-            text = if is_match_id_alone(line) {
-                format!("{text}\n{line}")
-            } else {
-                line.into()
-            };
-            if line.is_empty() {
-                continue;
-            }
-            match self.answer(&text, usual_dice) {
-                Err(Error::Input(problem)) => {
-                    bad_lines += 1;
-                    say(format!("line {number}: {problem}"));
-                    let json = || json!({ "error": problem, "line": number });
-                    self.output.print(json, String::new)?;
-                }
-                other => other?,
-            }
-        }
-        if bad_lines > 0 {
-            refuse!("{bad_lines} of the lines could not be answered");
-        }
-        Ok(())
+impl<'a> Adviser<'a> {
+    pub fn new(
+        name: &'a str,
+        top: Option<usize>,
+        options: Options,
+        output: Output,
+    ) -> Result<Self> {
+        let Loaded {
+            player, net, plies, ..
+        } = tdlab_games::load::<Backgammon>(name)?;
+        Ok(Self {
+            name,
+            player,
+            net,
+            plies,
+            top,
+            options,
+            output,
+        })
     }
 
-    fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
+    pub fn answer(&mut self, text: &str, usual_dice: &str) -> Result<()> {
         let mut position = read_position(text, usual_dice)?;
-        if self.args.money {
+        if self.options.money {
             position = position.cubeless();
         }
         match position.dice() {
             Some(_) => self.plays(position),
-            None => self.cube(position),
+            None => self.before_the_roll(position),
         }
     }
 
     /// `side`'s points from `position`, if a rollout was asked for.
     fn roll_out(&self, position: &Position, side: Side) -> Result<Option<Sample>> {
-        let Some(games) = self.args.rollout else {
+        let Some(games) = self.options.rollout else {
             return Ok(None);
         };
         let judge = match &self.net {
@@ -230,14 +184,14 @@ impl Adviser<'_> {
     }
 
     fn most_plays(&self) -> usize {
-        match self.args.top {
-            Some(top) if self.args.rollout.is_none() => top.max(1),
+        match self.top {
+            Some(top) if self.options.rollout.is_none() => top.max(1),
             _ => usize::MAX,
         }
     }
 
     fn plays(&mut self, mut rolled: Position) -> Result<()> {
-        let name = &self.args.player;
+        let name = self.name;
         let (bare_name, _) = names::split_suffix(name.trim());
         let is_gnubg = bare_name.eq_ignore_ascii_case("gnubg");
         let mut plays = if let Some(mut net) = self.net.take_if(|net| net.has_five_outputs()) {
@@ -255,7 +209,7 @@ impl Adviser<'_> {
             self.scored_plays(&rolled)?
         };
         plays.retain(|rated| rated.play != Move::Play(Play::PASS));
-        let leading = self.args.top.unwrap_or(USUAL_PLAYS_ROLLED_OUT);
+        let leading = self.top.unwrap_or(USUAL_PLAYS_ROLLED_OUT);
         for rated in plays.iter_mut().take(leading) {
             let after = Backgammon.after(&rolled.cubeless(), rated.play);
             rated.rollout = self.roll_out(&after, rolled.on_roll())?;
@@ -269,14 +223,27 @@ impl Adviser<'_> {
         self.output.print(|| advice.json(), || advice.text())
     }
 
-    fn cube(&mut self, position: Position) -> Result<()> {
-        let name = &self.args.player;
-        let Some(net) = self.net.as_mut().filter(|net| net.has_five_outputs()) else {
-            refuse!(
-                "without dice this is a cube decision, and `{name}` is not a network that knows \
-                 about gammons (`network.outputs = \"points\"`)"
-            );
+    fn before_the_roll(&mut self, position: Position) -> Result<()> {
+        let name = self.name;
+        let Some(net) = &mut self.net else {
+            refuse!("`{name}` is not a network, so it needs dice: it can only rank plays");
         };
+        if !net.has_five_outputs() {
+            if self.plies > 0 || self.options.rollout.is_some() {
+                refuse!(
+                    "without dice, `{name}` gives only its own value; look-ahead and rollouts need \
+                     a network that knows about gammons (`network.outputs = \"points\"`)"
+                );
+            }
+            let position = position.bare();
+            let estimate = valuing::estimate(&Backgammon, net, &position);
+            let estimate = estimate.for_side(position.on_roll());
+            let note = "A cube action needs a network with the outputs `points`.";
+            return self.output.print(
+                || json!({ "position": position.id(), "value": estimate.points, "win": estimate.win }),
+                || format!("{position}\n\n{}\n{note}", prospects(name, "X", estimate)),
+            );
+        }
         check_score(&position)?;
         let advice = CubeAdvice {
             adviser: name,

@@ -12,6 +12,7 @@ use tdlab_report::{PAGE, PAPER, Report, ReportOptions, waiting_page};
 
 use super::following::Follower;
 use super::signals::stop_on_signals;
+use crate::terminal::driven::is_driven;
 use crate::terminal::output::{Output, say};
 use crate::terminal::paths::runs_meant;
 use crate::terminal::progress::watch_matches;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Keep the page up to date until no run is left to train, as on a cluster, and then report
     #[arg(long, conflicts_with = "all")]
     watch: bool,
+    /// Print all that the Python package makes a study of, and write no file
+    #[arg(long, hide = true)]
+    data: bool,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -81,6 +85,9 @@ impl ReportArgs {
 }
 
 pub fn say_where(plots: &Path) {
+    if is_driven() {
+        return;
+    }
     let page = plots.join(PAGE);
     say(format!("\nCurves and the full report: {}", page.display()));
     let paper = plots.join(PAPER);
@@ -102,6 +109,11 @@ impl Args {
             return Ok(());
         }
         let report = Report::new(&self.folders, &options, &watch_matches())?;
+        if self.data {
+            let mut data = report.data()?;
+            data["folder"] = self.folders[0].to_string_lossy().into();
+            return output.print(|| data, || report.text());
+        }
         let plots = self.plots_folder(&report.title);
         report.save(&plots)?;
         output.print(|| report.json(), || report.text())?;

@@ -67,10 +67,11 @@ impl Playable for Backgammon {
 
     /// An ID's cube and score are dropped, since networks learn the game without them.
     fn read_position(&self, text: &str) -> Result<Position> {
+        let begins_with_a_roll = Self::SIDES.iter().any(|side| text.starts_with(side));
         let position = match Pasted::find(text) {
             Some(pasted) if pasted.rest.is_empty() => pasted.position(),
             Some(pasted) => pasted.position()?.with_dice(pasted.rest.parse()?),
-            None if text.contains(',') => read_moves(self, text),
+            None if begins_with_a_roll || text.contains(',') => read_moves(self, text),
             None => Position::from_any_id(text),
         };
         Ok(position?.bare())

@@ -38,6 +38,18 @@ impl Estimate {
             points: points.into(),
         }
     }
+
+    /// From `First`'s prospects.
+    #[must_use]
+    pub fn for_side(self, side: Side) -> Self {
+        match side {
+            Side::First => self,
+            Side::Second => Self {
+                win: 1.0 - self.win,
+                points: -self.points,
+            },
+        }
+    }
 }
 
 impl Head {

@@ -48,7 +48,7 @@ impl Report {
         })
     }
 
-    fn groups_json(&self, groups: &[Group]) -> Vec<Value> {
+    pub(super) fn groups_json(&self, groups: &[Group]) -> Vec<Value> {
         let run = |run: &StoredRun| {
             let folder = run.folder.path.to_string_lossy();
             let score = newest_score(run, &self.metric);

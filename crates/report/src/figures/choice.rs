@@ -50,12 +50,7 @@ impl Report {
     /// The figures for which there is something to draw.
     pub(crate) fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![
-            self.curves(
-                Some(BY_GAMES),
-                "Learning curves",
-                &self.metric,
-                Against::Games,
-            ),
+            self.learning_curves(),
             self.score_by_setting(),
             self.seed_scores(),
             self.heat_map(),
@@ -78,6 +73,11 @@ impl Report {
             figures.push(self.curves(None, &other.title(), other, Against::Games));
         }
         figures.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn learning_curves(&self) -> Option<Figure> {
+        let title = "Learning curves";
+        self.curves(Some(BY_GAMES), title, &self.metric, Against::Games)
     }
 
     /// The strongest groups, as many as a figure has room for, in the order of their settings.

@@ -22,8 +22,10 @@ use crate::experiments::following::Follower;
 use crate::experiments::report::say_where;
 use crate::experiments::signals::stop_on_signals;
 use crate::terminal::arguments::cores;
+use crate::terminal::driven::is_driven;
 use crate::terminal::output::{Output, say};
 use crate::terminal::progress::{RunBars, watch_matches};
+use crate::terminal::tally::Tally;
 use crate::terminal::which_game::with_game;
 
 impl Args {
@@ -106,7 +108,7 @@ impl Args {
         let plots = experiment.plots_folder(&self.out());
         let folder = experiment.checkpoints_folder(&self.out());
         let mut follower = Follower::new(&folder, &plots, options.metric.as_deref());
-        if pipeline.remaining()?.iter().any(|step| !step.is_empty()) {
+        if !is_driven() && pipeline.remaining()?.iter().any(|step| !step.is_empty()) {
             follower.say_where();
         }
         let ending = follower.during(|| pipeline.train(&mut train))?;
@@ -156,12 +158,18 @@ impl Args {
             return Ok(Vec::new());
         }
         let jobs = self.jobs.unwrap_or_else(cores);
-        let bars = RunBars::new(runs);
+        let observe: Box<dyn Fn(&PlannedRun, Event) + Sync> = if is_driven() {
+            let tally = Tally::new(runs);
+            Box::new(move |run, event| tally.observe(run, event))
+        } else {
+            let bars = RunBars::new(runs);
+            Box::new(move |run, event| bars.observe(run, event))
+        };
         let runner = Runner {
             device: self.device,
             jobs,
             runs_at_once: runs_at_once(self.device, self.jobs, jobs),
-            observe: &|run: &_, event: Event| bars.observe(run, event),
+            observe: &*observe,
         };
         runner.train(game, runs)
     }
@@ -174,16 +182,21 @@ impl Args {
         plan: Option<PlanRecord>,
         output: Output,
     ) -> Result<()> {
+        let folder = experiment.checkpoints_folder(&self.out());
         let print = |report: Option<&Report>| {
             output.print(
-                || json!({ "runs": describe(outcomes), "report": report.map(Report::json) }),
+                || {
+                    json!({
+                        "folder": folder.to_string_lossy(), "runs": describe(outcomes),
+                        "report": report.map(Report::json),
+                    })
+                },
                 || report.map_or_else(|| short_table(outcomes).to_string(), Report::text),
             )
         };
         let Some(plan) = plan.filter(|_| !stop::is_requested()) else {
             return print(None);
         };
-        let folder = experiment.checkpoints_folder(&self.out());
         let report = Report::of_plan(&folder, plan, &self.report.options(), &watch_matches());
         let report = match report {
             Ok(report) => report,

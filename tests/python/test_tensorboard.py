@@ -3,21 +3,20 @@ import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from loader import load_metrics, tdlab
+import tdlab
 
 TAG = "points/pubeval"
 
 
-def train(out, *more):
-    settings = ["games=300", "evaluation.every=100", "evaluation.games=20", "output.tensorboard=true", *more]
-    return Path(tdlab("run", "--out", out, *(f"--set={setting}" for setting in settings))["runs"][0]["dir"])
+def train(out, games=300, evaluation_games=20):
+    experiment = {"name": "trial", "games": games, "output": {"tensorboard": True}}
+    return tdlab.Lab().run(experiment | {"evaluation": {"every": 100, "games": evaluation_games}}, out)
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def live_curve(tmp_path):
     )
 
     def curve():
-        url = f"{address}/data/plugin/scalars/scalars?run=checkpoints/backgammon/default/seed-1&tag={TAG}"
+        url = f"{address}/data/plugin/scalars/scalars?run=checkpoints/trial/default/seed-1&tag={TAG}"
         try:
             with build_opener(ProxyHandler({})).open(url) as reply:
                 return [(step, round(value, 4)) for _, step, value in json.load(reply)]
@@ -52,8 +51,8 @@ def live_curve(tmp_path):
 
 
 def test_a_live_tensorboard_follows_new_rows_and_new_measurements(tmp_path, live_curve):
-    for settings in [[], ["games=500"], ["games=500", "evaluation.games=40"]]:
-        metrics = load_metrics(train(tmp_path, *settings))
+    for settings in [[], [500], [500, 40]]:
+        metrics = train(tmp_path, *settings).metrics
         expected = list(zip(metrics["games"], metrics[TAG].round(4), strict=True))
         deadline = time.monotonic() + 60
         while live_curve() != expected and time.monotonic() < deadline:
@@ -62,9 +61,9 @@ def test_a_live_tensorboard_follows_new_rows_and_new_measurements(tmp_path, live
 
 
 def test_tensorboard_reads_back_every_metric_once(tmp_path):
-    train(tmp_path, "evaluation.games=10")
-    run = train(tmp_path)
-    metrics = load_metrics(run)
+    train(tmp_path, evaluation_games=10)
+    study = train(tmp_path)
+    run, metrics = study.runs[0].folder, study.metrics
     events = EventAccumulator(str(run)).Reload()
 
     columns = (run / "metrics.csv").read_text().splitlines()[0].split(",")[1:]

@@ -1,0 +1,49 @@
+"""Starting the program as a child process."""
+
+import importlib.metadata
+import shutil
+import signal
+import subprocess
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+from .errors import Error, InputError
+
+AnyPath = str | PathLike[str]
+MARK = b"\x1e"
+"""Begins what the program writes for this package, and not for a person."""
+
+
+def find_program(given: AnyPath | None) -> Path:
+    """The program at a path or on the PATH, or else the one that came with this package."""
+    if given is None:
+        files = importlib.metadata.files("tdlab") or []
+        given = next(str(file.locate()) for file in files if file.stem == "tdlab" and ".." in file.parts)
+    found = shutil.which(Path(given).expanduser().absolute()) or shutil.which(given)
+    if found is None:
+        raise InputError(f"there is no program {given}")
+    return Path(found).absolute()
+
+
+def start(
+    program: Path, arguments: list[str], stdout: int | IO[bytes], stderr: int | None
+) -> subprocess.Popen[bytes]:
+    """The child stops when its standard input ends, which it does however this process dies.
+
+    It has a session of its own, so that Ctrl-C reaches this process alone.
+    """
+    command = [str(program), "--driven", "--json", *arguments]
+    try:
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, start_new_session=True
+        )
+    except OSError as cause:
+        raise Error(f"cannot start {program}: {cause.strerror}") from None
+
+
+def death(program: Path, status: int) -> Error:
+    """For a child that has ended without saying why."""
+    if status < 0:
+        return Error(f"{program} died of signal {-status} ({signal.strsignal(-status)})")
+    return Error(f"{program} ended with status {status}, and gave no answer")
