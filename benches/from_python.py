@@ -31,9 +31,11 @@ def measure(lab: tdlab.Lab, name: str) -> None:
         rate(SINGLES, lambda: [network.rank(position) for position in decisions]),
         rate(SINGLES, lambda: [game.apply(position, game.moves(position)[0]) for position in decisions]),
     ]
+    lab.close()
+    rates.insert(1, rate(len(positions), partial(network.values, positions)))
     print(f"{name:<12}", *rates)
 
 
-print(f"{'A second':<12}", *(f"{title:>10}" for title in ["values", "rankings", "steps"]))
+print(f"{'A second':<12}", *(f"{title:>10}" for title in ["values", "afresh", "rankings", "steps"]))
 for name in ["backgammon", "ultimate", "pentagame", "chess", "pong"]:
     measure(tdlab.Lab(), name)

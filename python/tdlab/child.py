@@ -1,16 +1,17 @@
 """Starting the program as a child process."""
 
 import importlib.metadata
+import os
 import shutil
 import signal
 import subprocess
-from os import PathLike
+import weakref
 from pathlib import Path
 from typing import IO
 
 from .errors import Error, InputError
 
-AnyPath = str | PathLike[str]
+AnyPath = str | os.PathLike[str]
 MARK = b"\x1e"
 """Begins what the program writes for this package, and not for a person."""
 
@@ -18,9 +19,12 @@ MARK = b"\x1e"
 def find_program(given: AnyPath | None) -> Path:
     """The program at a path or on the PATH, or else the one that came with this package."""
     if given is None:
-        files = importlib.metadata.files("tdlab") or []
-        given = next(str(file.locate()) for file in files if file.stem == "tdlab" and ".." in file.parts)
-    found = shutil.which(Path(given).expanduser().absolute()) or shutil.which(given)
+        packages = importlib.metadata.distributions(name="tdlab")
+        scripts = (file for it in packages for file in it.files or [] if ".." in file.parts)
+        given = next((str(file.locate()) for file in scripts if file.stem == "tdlab"), "tdlab")
+        found = shutil.which(given)
+    else:
+        found = shutil.which(Path(given).expanduser().absolute()) or shutil.which(given)
     if found is None:
         raise InputError(f"there is no program {given}")
     return Path(found).absolute()
@@ -35,11 +39,13 @@ def start(
     """
     command = [str(program), "--driven", "--json", *arguments]
     try:
-        return subprocess.Popen(
+        child = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, start_new_session=True
         )
     except OSError as cause:
         raise Error(f"cannot start {program}: {cause.strerror}") from None
+    CHILDREN.add(child)
+    return child
 
 
 def death(program: Path, status: int) -> Error:
@@ -47,3 +53,16 @@ def death(program: Path, status: int) -> Error:
     if status < 0:
         return Error(f"{program} died of signal {-status} ({signal.strsignal(-status)})")
     return Error(f"{program} ended with status {status}, and gave no answer")
+
+
+def let_go_of_children() -> None:
+    """A forked process that held their standard input open would keep them alive."""
+    with open(os.devnull, "wb") as nowhere:
+        for child in CHILDREN:
+            if child.stdin and not child.stdin.closed:
+                os.dup2(nowhere.fileno(), child.stdin.fileno(), inheritable=False)
+
+
+CHILDREN: weakref.WeakSet[subprocess.Popen[bytes]] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=let_go_of_children)

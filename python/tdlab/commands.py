@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -17,21 +16,8 @@ BAD_INPUT = 2
 ERROR = "error: "
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A command can both answer and fail, as `run` does if one run of many diverges."""
-
-    answer: Any
-    error: Error | None
-
-    def checked(self) -> Any:
-        if self.error:
-            raise self.error
-        return self.answer
-
-
-def execute(program: Path, arguments: list[str], progress: bool = False) -> Outcome:
-    """An interrupt has the child save its work and stop. A second one ends it at once."""
+def execute(program: Path, arguments: list[str], progress: bool = False) -> Any:
+    """Gives its JSON. An interrupt has the child save its work and stop. A second one ends it at once."""
     with tempfile.TemporaryFile() as output:
         with start(program, arguments, output, subprocess.PIPE) as child:
             assert child.stderr
@@ -48,15 +34,11 @@ def execute(program: Path, arguments: list[str], progress: bool = False) -> Outc
         output.seek(0)
         # A lab's own code may have printed before it.
         last_line = output.read().rstrip().rpartition(b"\n")[2]
-    try:
-        answer = json.loads(last_line)
-    except ValueError:
-        answer = None
-    if child.returncode == 0 and answer is not None:
-        return Outcome(answer, None)
-    if child.returncode < 0 or not complaint:
-        return Outcome(None, death(program, child.returncode))
-    return Outcome(answer, (InputError if child.returncode == BAD_INPUT else Error)(complaint))
+    if child.returncode == 0 and last_line.startswith(b"{"):
+        return json.loads(last_line)
+    if child.returncode <= 0 or not complaint:
+        raise death(program, child.returncode)
+    raise (InputError if child.returncode == BAD_INPUT else Error)(complaint)
 
 
 def follow(stderr: IO[bytes], progress: bool) -> str:

@@ -37,10 +37,10 @@ def plain(value: Any) -> Any:
 def assignments(overrides: Settings) -> list[str]:
     """As options of `tdlab run`."""
     options = []
-    for key, value in plain(overrides).items():
+    for key, value in overrides.items():
         # Within an array, a table is written on one line.
         array = tomlkit.array()
-        array.append(value)
+        array.append(plain(value))
         options.append(f"--set={key}={array.as_string()[1:-1]}")
     return options
 

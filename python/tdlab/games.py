@@ -1,6 +1,7 @@
 """Games and their positions."""
 
 import operator
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -81,8 +82,9 @@ class Game:
         return self._described(self._ask("apply", path=self._path_of(position), step=str(move)))
 
     def play(self, first: AnyPath, second: AnyPath, seed: int = 1) -> list[Position]:
-        """Every position of one game between two players, who are named as for `tdlab match`."""
-        played = self._ask("play", players=[str(first), str(second)], seed=operator.index(seed))
+        """Every position of one game between two networks, or players as `tdlab match` names them."""
+        players = [os.fspath(first), os.fspath(second)]
+        played = self._ask("play", folder=os.getcwd(), players=players, seed=operator.index(seed))
         return [self._described(position) for position in played]
 
     def _ask(self, question: str, **details: Any) -> Any:

@@ -1,6 +1,6 @@
 """The way in: a program, and all that it can be asked."""
 
-import warnings
+import os
 from typing import Any, Self
 
 from .child import AnyPath, find_program
@@ -34,21 +34,13 @@ class Lab:
         """Trains whatever is unfinished of an experiment, which is a file or a dictionary of its keys.
 
         The options are those of `tdlab run`, with `overrides` for `--set`. After an interrupt, the same
-        call carries on. A run that diverges only warns, since the study's answer allows for it.
+        call carries on. A run that diverges only prints a warning, since the study's answer allows for it.
         """
         options = flags(out=out, device=device, jobs=jobs, metric=metric, baseline=baseline)
         options += assignments(overrides or {})
         with file_of(experiment, overrides or {}) as file:
-            outcome = execute(self.program, ["run", *options, "--", str(file)], progress)
-            if not (outcome.answer and outcome.answer["report"]):
-                outcome.checked()
-        study = self.load(outcome.answer["folder"], metric=metric, baseline=baseline)
-        if outcome.error:
-            states = {run.status for run in study.runs}
-            if "diverged" not in states or states & {"failed", "unfinished"}:
-                raise outcome.error
-            warnings.warn(str(outcome.error), stacklevel=2)
-        return study
+            folder = execute(self.program, ["run", *options, "--", str(file)], progress)["folder"]
+        return self.load(folder, metric=metric, baseline=baseline)
 
     def load(
         self, folder: AnyPath, *, metric: str | None = None, baseline: str | None = None, all: bool = False
@@ -58,19 +50,22 @@ class Lab:
         return Study(self.command("report", "--data", *options, "--", folder))
 
     def game(self, name: str = "backgammon") -> Game:
-        return self._game(self._server.ask(str(name), "game"))
+        facts = self._server.ask(name, "game")
+        return Game(facts["name"], tuple(facts["sides"]), self._server)
 
-    def network(self, name: AnyPath = "champion", game: str | None = None) -> Network:
+    def network(self, name: AnyPath = "champion", game: Game | str | None = None) -> Network:
         """A checkpoint, a run's folder or `champion`, with any look-ahead for `rank`, such as `@2`.
 
         A file names its own game.
         """
-        found = self._server.ask(game and str(game), "network", name=str(name))
-        return Network(self._game(found["game"]), found["games"], found["settings"], found["name"])
+        game = game.name if isinstance(game, Game) else game
+        found = self._server.ask(game, "network", os.getcwd(), name=os.fspath(name))
+        return Network(self.game(found["game"]), found["games"], found["settings"], found["name"])
 
     def command(self, *arguments: object) -> Any:
         """What any command prints with `--json`, as in `command("match", "champion", "pubeval")`."""
-        return execute(self.program, [str(argument) for argument in arguments]).checked()
+        words = [os.fspath(it) if isinstance(it, os.PathLike) else str(it) for it in arguments]
+        return execute(self.program, words)
 
     def close(self) -> None:
         """Ends the child that serves games and networks. Another starts if they are used again."""
@@ -84,9 +79,6 @@ class Lab:
 
     def __repr__(self) -> str:
         return f"Lab({str(self.program)!r})"
-
-    def _game(self, facts: dict[str, Any]) -> Game:
-        return Game(facts["name"], tuple(facts["sides"]), self._server)
 
 
 def load(

@@ -14,7 +14,7 @@ from .games import Game, Position
 class Choice(NamedTuple):
     move: str
     score: float
-    """The points that the side to move expects after it."""
+    """The points that the side to move expects after it. In chess, captures are followed first."""
     is_shallow: bool
     """Whether a search left it out, so that its score cannot be set beside the best one's."""
 
@@ -29,6 +29,10 @@ class Network:
     settings: dict[str, Any]
     """As under `[network]` in an experiment file."""
     _name: dict[str, str] = field(repr=False)
+
+    def __fspath__(self) -> str:
+        """Its name as a player, for `Game.play` and `Lab.command`."""
+        return self._name["player"]
 
     def values(self, positions: Iterable[Position | str]) -> NDArray[np.float64]:
         """The points that the game's first side expects in each position, whoever is to move."""

@@ -15,26 +15,32 @@ from .errors import Error, InputError
 
 
 class Server:
-    """Starts its child when first asked, and again after that has died or this process has forked."""
+    """Starts its child when first asked, and again if that has gone."""
 
     def __init__(self, program: Path) -> None:
         self.program = program
-        self.lock = threading.Lock()
-        self.connection: Connection | None = None
+        self.forget_child()
+        SERVERS.add(self)
 
     def __reduce__(self) -> tuple[type["Server"], tuple[Path]]:
         return Server, (self.program,)
 
-    def ask(self, game: str | None, question: str, **details: Any) -> Any:
-        request = {"folder": os.getcwd(), "game": game, "question": {"ask": question, **details}}
+    def forget_child(self) -> None:
+        self.lock = threading.Lock()
+        self.connection: Connection | None = None
+
+    def ask(self, game: str | None, question: str, folder: str | None = None, **details: Any) -> Any:
+        """`folder` is where the question's relative paths start."""
+        request = {"game": game, "folder": folder, "question": {"ask": question, **details}}
+        line = json.dumps(request).encode() + b"\n"
         with self.lock:
-            if self.connection is None or self.connection.owner != os.getpid():
-                self.connection = Connection(self.program)
-            reply = self.connection.exchange(request)
-            if reply is None:
-                dead, self.connection = self.connection, None
-                dead.close()
-                raise death(self.program, dead.child.wait())
+            connection = self.connection = self.connection or Connection(self.program)
+            try:
+                reply = connection.exchange(line)
+            except BaseException:
+                # After an interrupt the child may be busy for hours, and it has nothing to save.
+                self.close()
+                raise
         if "error" in reply:
             raise (InputError if reply["is_bad_input"] else Error)(reply["error"])
         return reply["answer"]
@@ -42,42 +48,44 @@ class Server:
     def close(self) -> None:
         connection, self.connection = self.connection, None
         if connection:
-            connection.close()
+            connection.child.kill()
+            connection.child.wait()
 
 
 class Connection:
-    def __init__(self, program: Path) -> None:
-        self.child = start(program, ["serve"], subprocess.PIPE, None)
-        self.owner = os.getpid()
-        self.asked = self.answered = 0
-        self.close = weakref.finalize(self, end, self.child, self.owner)
+    """Its child ends when it is dropped."""
 
-    def exchange(self, request: dict[str, Any]) -> Any:
-        """The reply, or None if the child has died."""
+    def __init__(self, program: Path) -> None:
+        self.program = program
+        self.child = start(program, ["serve"], subprocess.PIPE, None)
+        weakref.finalize(self, end, self.child, os.getpid())
+
+    def exchange(self, request: bytes) -> Any:
         assert self.child.stdin and self.child.stdout
-        # Bytes that are not Unicode would spoil the whole line, and so get no reply.
-        line = json.dumps({"number": self.asked + 1, **request}, ensure_ascii=False).encode(errors="replace")
-        was_interrupted = self.answered < self.asked
-        self.asked += 1
-        try:
-            # The first line break ends any request that an interrupt has cut short.
-            self.child.stdin.write(b"\n" + line + b"\n")
+        with contextlib.suppress(BrokenPipeError):
+            self.child.stdin.write(request)
             self.child.stdin.flush()
-        except BrokenPipeError:
-            return None
         for line in self.child.stdout:
-            printed, mark, reply = line.partition(MARK + b"%d " % self.asked)
-            if printed and not was_interrupted:
-                # It comes from a lab's own code.
-                sys.stderr.write(printed.decode(errors="replace"))
-            if mark and reply.endswith(b"\n"):
-                self.answered = self.asked
+            printed_by_a_lab, _, reply = line.partition(MARK)
+            if printed_by_a_lab:
+                sys.stderr.write(printed_by_a_lab.decode(errors="replace"))
+            if reply.endswith(b"\n"):
                 return json.loads(reply)
-        return None
+        raise death(self.program, self.child.wait())
 
 
 def end(child: subprocess.Popen[bytes], owner: int) -> None:
-    """The child has nothing to save. A forked process leaves it to the one that started it."""
+    """A forked process leaves the child to the one that started it."""
     if owner == os.getpid():
         with contextlib.suppress(BrokenPipeError), child:
             child.kill()
+
+
+def after_fork() -> None:
+    for server in SERVERS:
+        server.forget_child()
+
+
+SERVERS: weakref.WeakSet[Server] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=after_fork)

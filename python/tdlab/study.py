@@ -107,7 +107,7 @@ class Study:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        """A row for each pair of configurations and each basis, as in the report's `comparisons.csv`."""
+        """A row for each pair of configurations and each basis. `a` is ahead, and `difference` is a − b."""
         bases = {
             "final": self.report["comparisons"],
             "equal_time": (self.report["equal_time"] or {}).get("comparisons", []),

@@ -50,4 +50,20 @@ fn one_name_that_is_no_such_folder_is_refused() {
     sandbox.refuse("tournament checkpoints/trial", "checkpoints/trial/default");
     sandbox.refuse(&format!("tournament {RUN}"), "output.keep_checkpoints");
     sandbox.refuse("tournament pubeval random --figure a.gif", ".png");
+    sandbox.refuse("tournament pubeval random --checkpoints 3", "one folder");
+}
+
+#[test]
+fn no_lead_is_sure_while_its_interval_holds_an_even_result() {
+    let sandbox = Sandbox::new("");
+    for seed in 1..20 {
+        let line = format!("tournament pubeval random minimax --games 10 --seed {seed}");
+        for pair in sandbox.json(&line)["matches"].list() {
+            let [low, high] = [0, 1].map(|end| pair["score_ci95"][end].number());
+            assert!(
+                pair["is_sure"] == false || low > 0.5 || high < 0.5,
+                "{pair}"
+            );
+        }
+    }
 }

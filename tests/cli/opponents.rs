@@ -94,6 +94,7 @@ fn a_bad_start_or_opponent_is_refused_before_anything_trains() {
         (format!("{RACE}\n\n# A note\n4HPwATDgc"), "line 4: "),
         (format!("{RACE}\r\n{RACE} 71"), "line 2: "),
         ("White 31, 8/4 6/5".into(), "line 1: "),
+        (format!("White 31, 8/5 6/5, {RACE}"), "line 1: "),
         ("AAAAAgAAAAAAAA".into(), "line 1: the game is over"),
         ("# Nothing yet".into(), "no positions"),
         (format!("{RACE}\n").repeat(100_001), "over 100000 positions"),

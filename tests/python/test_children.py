@@ -92,19 +92,33 @@ def test_an_interrupted_question_never_lends_its_answer_to_the_next(lab):
         np.testing.assert_array_equal(network.values(played[:3]), expected)
 
 
+def test_an_interrupt_or_a_close_ends_a_long_search(lab):
+    network = lab.network("champion@8", "chess")
+    for stop, error in [(interrupt, KeyboardInterrupt), (lab.close, tdlab.Error)]:
+        with pytest.raises(error):
+            threading.Timer(0.3, stop).start()
+            network.rank("e4, e5, Nf3, Nc6")
+        assert len(network.game.moves("e4")) == 20
+
+
 def test_the_children_end_with_a_parent_that_is_killed_and_the_run_is_saved():
-    experiment = LONG | {"games": 10**8}
-    parent = subprocess.Popen(
-        [sys.executable, "-c", f"import tdlab; lab = tdlab.Lab(); lab.game(); lab.run({experiment})"]
-    )
-    try:
-        wait_until(has_begun)
-        children = children_of(parent.pid)
-    finally:
-        parent.kill()
-        parent.wait()
-    assert len(children) == 2
-    wait_until(lambda: all(map(has_ended, children)))
+    script = f"""if True:
+        import os, sys, tdlab
+        lab = tdlab.Lab()
+        lab.game()
+        # A forked worker outlives its parent.
+        if os.fork() == 0:
+            sys.exit(sys.stdin.read())
+        lab.run({LONG | {"games": 10**8}})
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as parent:
+        try:
+            wait_until(has_begun)
+            children = children_of(parent.pid)
+        finally:
+            parent.kill()
+        assert len(children) == 3
+        wait_until(lambda: sum(map(has_ended, children)) == 2)
     assert json.loads((RUN / "status.json").read_text())["state"] == "unfinished"
 
 
@@ -115,7 +129,8 @@ def test_threads_and_forks_can_share_a_network(lab):
     with ThreadPoolExecutor(4) as threads:
         assert [it[0] for it in threads.map(network.rank, played[1::2])] == expected
     fork = multiprocessing.get_context("fork").Process(target=network.values, args=[played])
-    fork.start()
+    with lab._server.lock:
+        fork.start()
     fork.join()
     assert fork.exitcode == 0 and network.rank(played[1])[0] == expected[0]
 

@@ -20,8 +20,8 @@ def sign(position):
 
 @pytest.mark.parametrize("name", ["backgammon", "ultimate", "pentagame", "chess", "pong"])
 def test_any_game_is_stepped_through_drawn_and_valued(lab, name):
-    game, network = lab.game(name), lab.network("champion", name)
-    played = game.play("champion", "random", seed=3)
+    game, network = lab.game(name), lab.network("champion", lab.game(name))
+    played = game.play(network, "random", seed=3)
     position = game.start()
     for move, expected in zip(played[-1].history, played[1:], strict=True):
         assert move in game.moves(position)
@@ -94,7 +94,8 @@ def test_bad_input_raises_and_the_next_question_is_answered(lab):
         (lambda: lab.network("pubeval"), "not a network"),
         (lambda: lab.network("champion@9"), "too far"),
         (lambda: game.apply("White 31", "8/4 6/5"), "8/4"),
-        (lambda: game.apply(game.start(), "White 31\n8/5 6/5\udc80"), "."),
+        (lambda: game.apply(game.start(), "White 31\n8/5 6/5"), "8/5"),
+        (lambda: game.position("\udc80"), "surrogate"),
         (lambda: game.play("random", "nobody"), "unknown player"),
         (lambda: game.play("random", "random", seed=-1), "-1"),
         (lambda: network.values([OPENING, "4HPw"]), "at index 1"),
@@ -115,6 +116,8 @@ def test_a_network_keeps_the_weights_that_it_was_loaded_with(lab, monkeypatch):
     stored, network = load_file("net.safetensors"), lab.network("net.safetensors")
     value = network.values([OPENING])
     assert (network.games, network.settings["hidden"]) == (40, 4)
+    gammon = network.game.play("champion", "random", seed=2)[-1]
+    assert gammon.result > 1 and network.values([gammon]) == 1
 
     shutil.copy(run.folder / "checkpoints/0000000000.safetensors", "net.safetensors")
     assert lab.network("net.safetensors").values([OPENING]) != value

@@ -88,10 +88,15 @@ def test_bad_options_and_folders_raise(lab):
         tdlab.Lab("nowhere")
 
 
-def test_a_diverged_run_warns_and_has_no_checkpoint(lab):
+def test_a_diverged_run_warns_and_has_no_checkpoint(lab, capsys):
     network = {"hidden": 4, "activation": "relu", "outputs": "linear"}
-    with pytest.warns(UserWarning, match="1 of 2 runs failed"):
-        study = lab.run(TINY | {"network": network, "sweep": {"learner.alpha": [0.001, 100]}})
+    experiment = TINY | {"network": network, "sweep": {"learner.alpha": [0.001, 100]}}
+    Path("blocked").mkdir()
+    Path("blocked/plots").touch()
+    with pytest.raises(tdlab.Error, match="cannot write"):
+        lab.run(experiment, out="blocked")
+    study = lab.run(experiment)
+    assert "warning: 1 of 2 runs failed" in capsys.readouterr().err
     assert list(study.summary["diverged"]) == [0, 1] and study.runs[1].score is None
     with pytest.raises(tdlab.Error, match="diverged"):
         lab.network(study.runs[1].checkpoint)
@@ -107,6 +112,7 @@ def test_the_frames_hold_what_scipy_works_out_from_the_scores():
         test = stats.ttest_ind(scores[pair.a], scores[pair.b], equal_var=False)
         expected = (*test.confidence_interval(), test.pvalue)
         assert (pair.ci95_low, pair.ci95_high, pair.p_value) == pytest.approx(expected)
+    assert study.summary.query("stage == 'tuning'")["mean"].is_monotonic_decreasing
     ends = study.curves.query("metric == @study.metric and games == total_games")
     for frame in (study.summary, ends):
         for row in frame.query("stage == 'final'").itertuples():

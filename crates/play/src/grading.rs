@@ -27,11 +27,8 @@ pub struct Valuation {
 }
 
 pub fn valuations<G: Playable>(game: &G, net: &mut NetPlayer<G>) -> Result<Vec<Valuation>> {
-    let value = |&ReferenceValue {
-                     ref state,
-                     win,
-                     points,
-                 }: &ReferenceValue<G>| {
+    let value = |known: &ReferenceValue<G>| {
+        let (state, win, points) = (&known.state, known.win, known.points);
         let mover = game.turn(state).side().unwrap_or(Side::First);
         Valuation {
             by_network: net.head().estimate(&net.outputs(state)).for_side(mover),

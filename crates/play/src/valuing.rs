@@ -10,7 +10,12 @@ use crate::{NetPlayer, further_rolls};
 /// The chance of a win is NaN where the network has learnt only the points, and they do not tell it.
 pub fn estimate<G: Game>(game: &G, net: &mut NetPlayer<G>, state: &G::State) -> Estimate {
     let outputs = match game.turn(state) {
-        Turn::Over(points) => return Estimate::of_result(points),
+        Turn::Over(result) => {
+            // A network that ignores gammons counts one as a plain win here too.
+            let points = net.head().estimate(&net.outputs(state)).points;
+            let win = Estimate::of_result(result).win;
+            return Estimate { win, points };
+        }
         Turn::Decide(_) if G::CHANCE == Chance::Throughout => {
             net.best(state, &listed(game, state)).1
         }

@@ -36,7 +36,7 @@ pub struct Args {
     /// Keep the page up to date until no run is left to train, as on a cluster, and then report
     #[arg(long, conflicts_with = "all")]
     watch: bool,
-    /// Print all that the Python package makes a study of, and write no file
+    /// Print all that the Python package makes a study of, in place of writing the report
     #[arg(long, hide = true)]
     data: bool,
     #[command(flatten)]

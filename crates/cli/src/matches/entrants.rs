@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use tdlab_core::Result;
 use tdlab_core::error::refuse;
-use tdlab_experiment::{RunFolder, StoredRun};
+use tdlab_experiment::{RunFolder, State, StoredRun};
 use tdlab_play::names::split_suffix;
+use tdlab_report::thousands;
 
 use super::seeds::finished_runs;
 use super::warnings::Warnings;
 use crate::terminal::paths::mirrored_in_plots;
+
+const USUAL_CHECKPOINTS: usize = 10;
 
 pub struct Entrants {
     /// The players of each tournament. A configuration has one tournament for each seed.
@@ -27,8 +30,11 @@ pub struct History {
 
 impl Entrants {
     /// One name alone is a folder, of whose checkpoints at most `most` take part.
-    pub fn new(names: &[String], most: usize, warnings: &mut Warnings) -> Result<Self> {
+    pub fn new(names: &[String], most: Option<usize>, warnings: &mut Warnings) -> Result<Self> {
         let [name] = names else {
+            if most.is_some() {
+                refuse!("--checkpoints is for one folder alone, and these are several players");
+            }
             warnings.add_for_players(names);
             return Ok(Self {
                 fields: vec![names.to_vec()],
@@ -38,7 +44,10 @@ impl Entrants {
         let (folder, plies) = split_suffix(name.trim());
         let suffix = plies.map_or(String::new(), |plies| format!("@{plies}"));
         let runs = runs_in(Path::new(folder), warnings)?;
-        let games = spread(shared_checkpoints(&runs)?, most);
+        let games = spread(
+            shared_checkpoints(&runs)?,
+            most.unwrap_or(USUAL_CHECKPOINTS),
+        );
         if games.len() < 2 {
             refuse!(
                 "{folder}: a tournament needs two checkpoints that every run here has kept; \
@@ -50,13 +59,15 @@ impl Entrants {
             Vec::from_iter(paths.map(|path| format!("{}{suffix}", path.display())))
         };
         let elsewhere = || Path::new("plots").join(&runs[0].experiment);
-        let plots = mirrored_in_plots(Path::new(folder)).unwrap_or_else(elsewhere);
+        let in_full = || mirrored_in_plots(&Path::new(folder).canonicalize().ok()?);
+        let plots = mirrored_in_plots(Path::new(folder)).or_else(in_full);
+        let plots = plots.unwrap_or_else(elsewhere);
         Ok(Self {
             fields: runs.iter().map(field).collect(),
             history: Some(History {
                 games,
                 seeds: runs.iter().map(|run| run.seed).collect(),
-                figure: plots.join("cross-table.png"),
+                figure: plots.join(format!("cross-table{suffix}.png")),
             }),
         })
     }
@@ -65,7 +76,16 @@ impl Entrants {
 fn runs_in(path: &Path, warnings: &mut Warnings) -> Result<Vec<StoredRun>> {
     let (run, name) = (RunFolder::new(path.into()), path.to_string_lossy());
     if path.is_dir() && run.has_run()? {
-        return Ok(vec![run.read()?]);
+        let run = run.read()?;
+        if run.status.state != State::Finished {
+            let games = thousands(run.status.progress.games);
+            let end = match run.status.state {
+                State::Diverged => "diverged",
+                _ => "is unfinished",
+            };
+            warnings.add(format!("The run {name} {end}, after {games} games."));
+        }
+        return Ok(vec![run]);
     }
     if let Some(runs) = finished_runs(&name, warnings)? {
         return Ok(runs);

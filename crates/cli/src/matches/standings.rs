@@ -52,7 +52,14 @@ impl Standings {
             });
         }
         for (meeting, test) in meetings.iter_mut().zip(holm(&p_values, p_values.len())) {
-            meeting.is_sure = test.is_significant();
+            // Student's test is too bold in a short, lopsided match, and the interval is not.
+            let (interval, even) = if is_by_points {
+                (meeting.estimate.points, 0.0)
+            } else {
+                (meeting.estimate.score, 0.5)
+            };
+            let excludes_even = interval.is_some_and(|ends| even < ends.0 || ends.1 < even);
+            meeting.is_sure = test.is_significant() && excludes_even;
         }
 
         let rating = |(player, &alone): (usize, &(f64, Interval))| {

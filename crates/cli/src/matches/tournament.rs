@@ -35,9 +35,9 @@ pub struct Args {
     /// a configuration
     #[arg(required = true, num_args = 1..=MOST_PLAYERS, value_name = "PLAYER")]
     players: Vec<String>,
-    /// How many of a folder's checkpoints play, spread from its first to its last
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = checkpoints)]
-    checkpoints: usize,
+    /// How many of a folder's checkpoints play, spread from its first to its last [default: 10]
+    #[arg(long, value_name = "N", value_parser = checkpoints)]
+    checkpoints: Option<usize>,
     /// Draw the cross-table in this .png, .svg or .pdf file [default for a folder:
     /// cross-table.png, under plots/]
     #[arg(long, value_name = "FILE", value_parser = figure)]
@@ -226,8 +226,9 @@ impl Outcome {
         let sure = || all.iter().filter(|it| it.is_sure);
         let upsets = Vec::from_iter(sure().filter(|it| it.lead > 0.0));
         let later = sure().count() - upsets.len();
+        let pairs = if all.len() == 1 { "pair" } else { "pairs" };
         let mut answer = format!(
-            "By {}, the later checkpoint is surely stronger in {later} of the {} pairs, and the \
+            "By {}, the later checkpoint is surely stronger in {later} of {} {pairs}, and the \
              earlier in {}.",
             self.measure(),
             all.len(),

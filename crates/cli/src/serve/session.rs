@@ -19,13 +19,11 @@ use crate::terminal::which_game::{game_named, game_of};
 
 #[derive(Deserialize)]
 struct Request {
-    /// The answer repeats it, so that a caller that was interrupted can pass over a late one.
-    number: u64,
-    /// Where relative paths start.
-    folder: PathBuf,
+    /// Where relative paths start, if the question may have any.
+    folder: Option<PathBuf>,
     /// `None` is that of the network's file, or else the usual game.
     game: Option<String>,
-    question: Value,
+    question: Question,
 }
 
 #[derive(Deserialize)]
@@ -77,19 +75,16 @@ pub fn answer_all(requests: Option<Receiver<Vec<u8>>>) -> Result<()> {
     };
     let mut sessions = HashMap::new();
     for line in requests {
-        // A request that an interrupt has cut short has nobody waiting for it.
-        let Ok(request) = serde_json::from_slice::<Request>(&line) else {
-            continue;
-        };
-        let number = request.number;
-        let answer = match request.answer(&mut sessions) {
+        let request = serde_json::from_slice::<Request>(&line);
+        let request = request.map_err(|cause| Error::Input(cause.to_string()));
+        let answer = match request.and_then(|request| request.answer(&mut sessions)) {
             Ok(answer) => json!({ "answer": answer }),
             Err(error) => {
                 let is_bad_input = matches!(error, Error::Input(_));
                 json!({ "error": error.to_string(), "is_bad_input": is_bad_input })
             }
         };
-        let line = format!("{MARK}{number} {answer}\n");
+        let line = format!("{MARK}{answer}\n");
         let written = stdout().write_all(line.as_bytes());
         written.map_err(Error::writing(Path::new("standard output")))?;
     }
@@ -98,11 +93,10 @@ pub fn answer_all(requests: Option<Receiver<Vec<u8>>>) -> Result<()> {
 
 impl Request {
     fn answer(self, sessions: &mut HashMap<&'static str, Session>) -> Result<Value> {
-        let question = serde_json::from_value(self.question)
-            .map_err(|cause| Error::Input(cause.to_string()))?;
-        std::env::set_current_dir(&self.folder)
-            .map_err(|cause| Error::in_file(&self.folder, cause))?;
-        let name = match (self.game, &question) {
+        if let Some(folder) = &self.folder {
+            std::env::set_current_dir(folder).map_err(|cause| Error::in_file(folder, cause))?;
+        }
+        let name = match (self.game, &self.question) {
             (None, Question::Network { name }) => game_of(Path::new(name)),
             (given, _) => given,
         };
@@ -112,7 +106,7 @@ impl Request {
                 positions: Positions::new(game.erased()),
                 networks: Networks::default(),
             });
-            let answer = fault::catch(|| session.answer(&game, question));
+            let answer = fault::catch(|| session.answer(&game, self.question));
             if let Err(Error::Failed(_)) = answer {
                 // A part that has failed may have left its network half way through a pass.
                 session.networks = Networks::default();
@@ -150,7 +144,7 @@ impl Session {
                 let name = NetworkName::of(game, &name)?;
                 let saved = &self.networks.get(game, &name)?.saved;
                 Ok(json!({
-                    "name": name, "game": { "name": game.facts.name, "sides": game.facts.sides },
+                    "name": name, "game": game.facts.name,
                     "games": saved.games, "settings": saved.config,
                 }))
             }

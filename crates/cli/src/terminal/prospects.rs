@@ -5,7 +5,7 @@ use tdlab_net::Estimate;
 
 pub fn prospects(adviser: &str, side: &str, estimate: Estimate) -> String {
     let points = signed(estimate.points, 3);
-    let value = format!("{adviser} values it at {points} points for {side}");
+    let value = format!("With no search, {adviser} values it at {points} points for {side}");
     if estimate.win.is_nan() {
         return format!("{value}.");
     }

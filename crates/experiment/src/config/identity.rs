@@ -87,8 +87,8 @@ impl Config {
         settings
     }
 
-    /// Those of the reported settings that decide the weights, with contents in place of names. A constant schedule is the usual one
-    /// with no last values.
+    /// Those of the reported settings that decide the weights, with contents in place of names. A
+    /// constant schedule is the usual one with no last values.
     pub fn training(&self) -> Settings {
         let mut settings = self.reported();
         settings.retain(|key, _| !key.starts_with("evaluation."));

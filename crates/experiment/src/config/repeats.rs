@@ -110,6 +110,9 @@ pub fn check_distinct(variations: &[Settings], configs: &[&Config]) -> Result<()
         let first_key = keys.first().map_or("sweep", String::as_str);
         let (key, why) = match idle.first() {
             Some(idle) => (idle.key, idle.why),
+            None if config.contents.contains_key(first_key) => {
+                (first_key, "where its files hold the same")
+            }
             None => (first_key, "on the final score here"),
         };
         let problem = format!(

@@ -212,8 +212,10 @@ impl Column {
 
     /// The diagnostics and what a rule logs are not, and have no bad end.
     pub fn is_strength(&self) -> bool {
-        self.opponent.is_some()
-            || !self.name.starts_with(RULE_PREFIX) && !Self::diagnostics().contains(self)
+        if self.opponent.is_some() {
+            return true;
+        }
+        !self.name.starts_with(RULE_PREFIX) && !Self::diagnostics().contains(self)
     }
 
     /// What a diverged run counts as in this game, if the metric has a worst value.

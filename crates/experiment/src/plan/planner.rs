@@ -304,23 +304,24 @@ impl<'a> Planner<'a> {
         let (path, (parent, network)) = opened.map_err(unusable)?;
         let hidden = config.network.hidden.clone();
         let obstacle = network.obstacle_to_growing(&hidden);
-        let differs_in_size_alone = NetworkConfig {
+        let resized = NetworkConfig {
             hidden,
             ..network.clone()
-        } == config.network;
-        if network != config.network && (obstacle.is_some() || !differs_in_size_alone) {
-            let mut theirs = config.clone();
-            theirs.network = network;
-            let (theirs, ours) = (theirs.settings(), config.settings());
-            let keys = differing_keys(&[&theirs, &ours]);
-            let (theirs, ours) = (label(&theirs, &keys), label(&ours, &keys));
-            let mut problem = format!("has {theirs}, but this experiment's [network] has {ours}");
-            if let Some(obstacle) = obstacle.filter(|_| differs_in_size_alone) {
-                problem += &format!(", and {obstacle}");
-            }
-            return Err(self.experiment.blame(Invalid::new("start_from", problem)));
+        };
+        let differs_in_size_alone = resized == config.network;
+        if network == config.network || (differs_in_size_alone && obstacle.is_none()) {
+            return Ok(Some((path, parent)));
         }
-        Ok(Some((path, parent)))
+        let mut theirs = config.clone();
+        theirs.network = network;
+        let (theirs, ours) = (theirs.settings(), config.settings());
+        let keys = differing_keys(&[&theirs, &ours]);
+        let (theirs, ours) = (label(&theirs, &keys), label(&ours, &keys));
+        let mut problem = format!("has {theirs}, but this experiment's [network] has {ours}");
+        if let Some(obstacle) = obstacle.filter(|_| differs_in_size_alone) {
+            problem += &format!(", and {obstacle}");
+        }
+        Err(self.experiment.blame(Invalid::new("start_from", problem)))
     }
 
     fn open_parent(

@@ -67,11 +67,17 @@ impl Playable for Backgammon {
 
     /// An ID's cube and score are dropped, since networks learn the game without them.
     fn read_position(&self, text: &str) -> Result<Position> {
-        let begins_with_a_roll = Self::SIDES.iter().any(|side| text.starts_with(side));
+        let first_word = text.split_whitespace().next().unwrap_or_default();
+        if Self::SIDES
+            .iter()
+            .any(|side| side.eq_ignore_ascii_case(first_word))
+        {
+            return Ok(read_moves(self, text)?.bare());
+        }
         let position = match Pasted::find(text) {
             Some(pasted) if pasted.rest.is_empty() => pasted.position(),
             Some(pasted) => pasted.position()?.with_dice(pasted.rest.parse()?),
-            None if begins_with_a_roll || text.contains(',') => read_moves(self, text),
+            None if text.contains(',') => read_moves(self, text),
             None => Position::from_any_id(text),
         };
         Ok(position?.bare())

@@ -153,11 +153,12 @@ impl Game for Pong {
     }
 
     fn apply(&self, rally: &mut Rally, mv: Move) {
-        match (mv, rally.pending.take()) {
+        match (mv, rally.pending) {
             (Move::Serve(velocity), _) => rally.velocity = velocity,
             (Move::Slow(side, speed), _) => rally.speeds[side.index()] = speed,
             (Move::Steer(left), None) => rally.pending = Some(left),
             (Move::Steer(right), Some(left)) => {
+                rally.pending = None;
                 for _ in 0..self.repeat {
                     if rally.result.is_none() {
                         rally.tick([left, right]);

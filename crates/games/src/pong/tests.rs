@@ -1,6 +1,6 @@
-use tdlab_core::game::Game;
+use tdlab_core::game::{Game, Playable, Side, Turn};
 
-use super::{FIELD, Pong, Rally};
+use super::{FIELD, Move, Pong, Rally};
 use crate::testing::{recorded, table_of};
 
 /// The figures on which two separately written programs agree, totalled over the 16 serves.
@@ -51,4 +51,12 @@ fn a_mirrored_rally_has_the_mirrored_result() {
         assert_eq!(across.result.map(|points| -points), plain.result);
         assert_eq!(down.result, plain.result);
     }
+}
+
+#[test]
+fn a_handicap_in_the_middle_of_a_turn_keeps_the_choice_that_is_waiting() {
+    let game = Pong::default();
+    let waiting = game.read_position("serve 3 3, up").unwrap();
+    let slowed = game.after(&waiting, Move::Slow(Side::First, 1));
+    assert_eq!(game.turn(&slowed), Turn::Decide(Side::Second));
 }

@@ -62,7 +62,8 @@ impl Footprint {
         let state = vector * (1.0 + kept + outputs * rule.memory_vectors as f64);
 
         // A worker has its changes, and a pool with zeros and a gradient. Its pass keeps the
-        // weights transposed, or as Burn's tensors with their gradients. A past opponent has a copy for each worker.
+        // weights transposed, or as Burn's tensors with their gradients. A past opponent has a
+        // copy for each worker.
         let worker = vector * (pasts + if has_kernels { 4.0 } else { 8.0 });
         let traces = vector * outputs * rule.trace_vectors as f64;
         let units = position_bytes.unwrap_or(0) as f64;

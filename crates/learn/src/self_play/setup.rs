@@ -45,7 +45,11 @@ impl<G: Playable> Setup<G> {
     pub fn open(game: &G, config: &LearnerConfig) -> Result<Self, Invalid> {
         let mut setup = Self::default();
         if let Opponent::Player(name) = config.opponent() {
-            let player = load_player(game, name).map_err(Invalid::unusable("learner.opponent"))?;
+            let unusable = |cause| {
+                let problem = format!("is not `self` or `past`, and cannot be used: {cause}");
+                Invalid::new("learner.opponent", problem)
+            };
+            let player = load_player(game, name).map_err(unusable)?;
             if player.remembers() {
                 let problem = format!("must be a fixed player, and `{name}` learns from its games");
                 return Err(Invalid::new("learner.opponent", problem));

@@ -10,7 +10,8 @@ use crate::runs::group::Group;
 
 impl Report {
     pub fn data(&self) -> Result<Value> {
-        let groups = self.ranked().chain(&self.tuning);
+        let tuning = Group::ranking(&self.tuning, &self.metric).into_iter();
+        let groups = self.ranked().chain(tuning.map(|it| &self.tuning[it]));
         let figure = self.learning_curves();
         let svg = figure.map(|figure| figure.svg(Layout::Alone(&self.title)));
         Ok(json!({

@@ -60,8 +60,8 @@ impl Report {
             let title = "Learning curves by CPU time";
             figures.push(self.curves(Some(BY_TIME), title, &self.metric, Against::CpuTime));
         }
-        let diagnostics = Column::diagnostics();
-        let (signs, learnt) = diagnostics.split_at(MOST_PANELS);
+        let [td_error, saturation, game_length, norm, rank] = Column::diagnostics();
+        let (signs, learnt) = (&[td_error, saturation, game_length], &[norm, rank]);
         figures.push(self.panels(Some(DIAGNOSTICS), "Signs of health", SIGNS, signs));
         figures.push(self.panels(Some(LEARNT), "Weights and features", FEATURES, learnt));
         figures.push(self.calibration());

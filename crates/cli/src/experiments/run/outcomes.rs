@@ -5,7 +5,8 @@ use tdlab_core::{Error, Result, stop};
 use tdlab_experiment::{Experiment, Outcome, Stage, State};
 use tdlab_report::{Table, thousands};
 
-use crate::terminal::output::Output;
+use crate::terminal::driven::is_driven;
+use crate::terminal::output::{Output, say};
 
 const MOST_ROWS: usize = 40;
 
@@ -62,6 +63,14 @@ pub fn verdict(outcomes: &[Outcome]) -> Result<()> {
         _ => "could not be done",
     };
     let problem = format!("{count} of {} runs {what}:{reasons}", outcomes.len());
+    // A script that has its answer should not be made to catch an exception for it.
+    let diverged = outcomes
+        .iter()
+        .filter(|it| it.status.state == State::Diverged);
+    if is_driven() && diverged.count() == count {
+        say(format!("warning: {problem}"));
+        return Ok(());
+    }
     Err(Error::Failed(problem))
 }
 
