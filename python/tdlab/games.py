@@ -33,7 +33,7 @@ class Position:
 
     @property
     def history(self) -> list[str]:
-        """The moves and events since `Game.start` or `Game.position`."""
+        """The moves and events since the start, or since an ID or a FEN."""
         return self._path.split("\n")[1:]
 
     def __repr__(self) -> str:
@@ -77,8 +77,10 @@ class Game:
             chances[event] = chances.get(event, 0) + probability
         return chances
 
-    def apply(self, position: Position | str, move: str) -> Position:
-        """The position after a move or an event."""
+    def apply(self, position: Position | str, move: object) -> Position:
+        """The position after a move or an event, which is given as text or as a network's `Choice`."""
+        if isinstance(position, str):
+            position = self.position(position)
         return self._described(self._ask("apply", path=self._path_of(position), step=str(move)))
 
     def play(self, first: AnyPath, second: AnyPath, seed: int = 1) -> list[Position]:

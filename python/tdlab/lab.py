@@ -39,15 +39,14 @@ class Lab:
         options = flags(out=out, device=device, jobs=jobs, metric=metric, baseline=baseline)
         options += assignments(overrides or {})
         with file_of(experiment, overrides or {}) as file:
-            folder = execute(self.program, ["run", *options, "--", str(file)], progress)["folder"]
-        return self.load(folder, metric=metric, baseline=baseline)
+            return Study(execute(self.program, ["run", "--data", *options, "--", str(file)], progress))
 
     def load(
-        self, folder: AnyPath, *, metric: str | None = None, baseline: str | None = None, all: bool = False
+        self, *folders: AnyPath, metric: str | None = None, baseline: str | None = None, all: bool = False
     ) -> Study:
-        """The runs below a folder, finished or not. The options are those of `tdlab report`."""
+        """The runs below one or more folders, finished or not. The options are those of `tdlab report`."""
         options = flags(metric=metric, baseline=baseline) + (["--all"] if all else [])
-        return Study(self.command("report", "--data", *options, "--", folder))
+        return Study(self.command("report", "--data", *options, "--", *folders))
 
     def game(self, name: str = "backgammon") -> Game:
         facts = self._server.ask(name, "game")
@@ -82,10 +81,10 @@ class Lab:
 
 
 def load(
-    folder: AnyPath, *, metric: str | None = None, baseline: str | None = None, all: bool = False
+    *folders: AnyPath, metric: str | None = None, baseline: str | None = None, all: bool = False
 ) -> Study:
     """`Lab.load` with tdlab's own program."""
-    return Lab().load(folder, metric=metric, baseline=baseline, all=all)
+    return Lab().load(*folders, metric=metric, baseline=baseline, all=all)
 
 
 def flags(**options: object) -> list[str]:

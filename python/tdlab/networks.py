@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import InputError
 from .games import Game, Position
 
 
@@ -17,6 +18,9 @@ class Choice(NamedTuple):
     """The points that the side to move expects after it. In chess, captures are followed first."""
     is_shallow: bool
     """Whether a search left it out, so that its score cannot be set beside the best one's."""
+
+    def __str__(self) -> str:
+        return self.move
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +35,11 @@ class Network:
     _name: dict[str, str] = field(repr=False)
 
     def __fspath__(self) -> str:
-        """Its name as a player, for `Game.play` and `Lab.command`."""
-        return self._name["player"]
+        """Its name as a player, for `Game.play` and `Lab.command`, which read its file again."""
+        player = self._name["player"]
+        if self.game._ask("network", name=player)["name"] != self._name:
+            raise InputError(f"{player} has changed since this network was loaded from it")
+        return player
 
     def values(self, positions: Iterable[Position | str]) -> NDArray[np.float64]:
         """The points that the game's first side expects in each position, whoever is to move."""

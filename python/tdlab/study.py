@@ -29,22 +29,31 @@ class Run:
     """`finished`, `unfinished`, `paused`, `diverged` or `failed`."""
     score: float | None
     """The newest, in the study's `metric`."""
-    folder: Path
     settings: Json = field(repr=False)
+    _folder: Path = field(repr=False)
     _checkpoint: Path | None = field(repr=False)
     _stamp: tuple[int, int] | None = field(repr=False)
 
     @property
-    def checkpoint(self) -> Path:
-        """Its newest network, for `Lab.network`."""
-        if self._checkpoint is None:
-            raise Error(f"{self.folder} has no checkpoint to use: the run diverged, or its file is missing")
+    def folder(self) -> Path:
         if stamp_of(self._checkpoint) != self._stamp:
             raise Error(
                 f"{self._checkpoint} has been moved or replaced since this study was loaded; "
                 "experiments that are to stand side by side each need a `name` of their own"
             )
+        return self._folder
+
+    @property
+    def checkpoint(self) -> Path:
+        """Its newest network."""
+        folder = self.folder
+        if self._checkpoint is None:
+            raise Error(f"{folder} has no checkpoint to use: the run diverged, or its file is missing")
         return self._checkpoint
+
+    def __fspath__(self) -> str:
+        """So that a run will do wherever a player is named."""
+        return str(self.checkpoint)
 
 
 def stamp_of(file: Path | None) -> tuple[int, int] | None:
@@ -127,6 +136,10 @@ class Study:
             {"configuration": it["label"], "stage": it["stage"]} for it in self._configurations
         )
         settings = pd.DataFrame(cells_of(own["settings"]) for own in self._configurations)
+        # pandas cannot sort one layer's width among the lists of several.
+        hidden = settings["network.hidden"]
+        if any(isinstance(widths, tuple) for widths in hidden):
+            settings["network.hidden"] = [it if isinstance(it, tuple) else (it,) for it in hidden]
         # In most frames `games` is how far a run had come.
         settings = settings.rename(columns={"games": "total_games"})
         names, settings = (it.iloc[places].reset_index(drop=True) for it in (names, settings))
@@ -155,7 +168,7 @@ def run_of(configuration: Json, run: Json) -> Run:
         seed=run["seed"],
         status=run["status"],
         score=run["score"],
-        folder=Path(run["dir"]).absolute(),
+        _folder=Path(run["dir"]).absolute(),
         settings=configuration["settings"],
         _checkpoint=checkpoint,
         _stamp=stamp_of(checkpoint),

@@ -107,7 +107,7 @@ fn a_bad_start_or_opponent_is_refused_before_anything_trains() {
         ("learner.start_share=0.5", "needs `learner.starts`"),
         ("learner.opponent=nobody", "unknown player `nobody`"),
         ("sweep.learner.opponent=[self,SELF]", "sweep"),
-        ("learner.opponent=blacklist --set game=ultimate", "fixed"),
+        ("learner.opponent=learning --set game=ultimate", "fixed"),
     ] {
         plain.refuse(&format!("{TRAIN} --set {options}"), cause);
     }
@@ -141,9 +141,9 @@ fn starts_and_opponents_are_known_by_their_content() {
     assert_eq!(times(&moved), trained);
 
     sandbox.write("b.txt", LAST_ROLL);
-    sandbox.fail(&moved, 0, "`learner.starts` holds something else");
+    sandbox.fail(&moved, 0, "since `learner.starts`");
     put_rival("b.safetensors", 2);
-    sandbox.fail(&moved, 0, "`learner.opponent` holds something else");
+    sandbox.fail(&moved, 0, "since `learner.opponent`");
     let all = sandbox.json("report checkpoints/child --all");
     assert_eq!(all["configurations"].list().len(), 3, "{all}");
     assert_eq!(times(&first), trained);
@@ -182,6 +182,16 @@ fn a_labs_player_is_an_opponent_whose_edits_are_noticed() {
 }
 
 #[test]
+fn a_program_without_a_labs_player_does_not_take_it_for_changed() {
+    let settings = "learner.opponent = 'hitter'\nevaluation.opponents = 'hitter'";
+    let lab = Sandbox::tiny(settings).of_lab("odd_lab");
+    let own = lab.json("run trial.toml")["report"].take();
+    let plain = lab.of_tdlab().json("report checkpoints/trial");
+    assert_eq!(plain["answer"], own["answer"]);
+    assert_eq!(plain["warnings"], json!([]));
+}
+
+#[test]
 fn a_labs_faulty_player_is_named() {
     for (fault, cause) in [
         ("player-panic", "the player `modest` panicked: no idea"),
@@ -194,4 +204,37 @@ fn a_labs_faulty_player_is_named() {
         lab.faulty(fault, line, 1, cause);
     }
     lab().faulty("player-name", TRAIN, 2, "player `past` needs another name");
+}
+
+#[test]
+fn a_run_that_the_experiment_itself_uses_is_not_pushed_out() {
+    let sandbox = Sandbox::trained("");
+    for key in ["start_from", "learner.opponent", "evaluation.opponents"] {
+        let line = format!("run trial.toml --set network.hidden=9 --set {key}={RUN}");
+        sandbox.refuse(&line, "another `name`");
+    }
+    assert!(!sandbox.has("checkpoints/trial/set-aside"));
+    sandbox.succeed(&format!("run trial.toml --set evaluation.opponents={RUN}"));
+}
+
+#[test]
+fn configurations_with_unequal_parents_are_not_drawn_against_time() {
+    let sandbox = Sandbox::trained("");
+    let variants = format!("variants=[{{start_from={RUN}}},{{learner.alpha=0.2}}]");
+    let json = sandbox.json(&format!("run trial.toml --set name=on --set {variants}"));
+    assert_has(json["report"]["warnings"].to_string(), "`start_from`");
+    assert!(sandbox.has("plots/on/strength-by-games.png"));
+    assert!(!sandbox.has("plots/on/strength-by-time.png"));
+}
+
+#[test]
+fn a_run_that_uses_none_of_the_starts_outlives_an_edit_to_them() {
+    let sandbox =
+        Sandbox::tiny("learner.starts = 'starts.txt'\nsweep.learner.start_share = [0, 0.5]");
+    for position in [RACE, LAST_ROLL] {
+        sandbox.write("starts.txt", position);
+        sandbox.succeed("run trial.toml");
+    }
+    assert!(sandbox.has("checkpoints/trial/set-aside/1/start_share=0.5"));
+    assert!(!sandbox.has("checkpoints/trial/set-aside/1/start_share=0"));
 }

@@ -175,7 +175,7 @@ fn seeds_of_two_single_parents_are_one_run_against_one_run() {
         "run trial.toml --set name=more --set sweep.start_from=[{RUN},checkpoints/trial/default/seed-2]"
     ));
     assert_has(
-        json["report"]["warnings"][0].text(),
+        json["report"]["warnings"].to_string(),
         "one run against one run",
     );
 }

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -44,22 +45,36 @@ def test_every_setting_has_a_column_that_can_be_grouped_by(lab):
         assert set(frame["learner.options.beta"]) == {0.25, 2}
         assert set(frame["learner.optimiser_options.beta1"]) == {0.5, 0.9}
         assert set(frame["learner.final_alpha"]) == {0.001}
-        assert set(frame.groupby("network.hidden").groups) == {4, (4, 3)}
+        assert list(frame.groupby("network.hidden").size().index) == [(4,), (4, 3)]
         assert set(frame["total_games"]) == {40} and frame.columns.is_unique
 
 
 def test_only_the_planned_runs_are_loaded_and_a_replaced_checkpoint_is_not_handed_out(lab):
     earlier = lab.run(TINY | {"name": "trial", "seeds": 2})
+    network = lab.network(earlier.runs[0])
     lab.run(TINY | {"name": "trial"}, overrides={"network.hidden": 3})
     assert [(run.seed, run.settings["network.hidden"]) for run in tdlab.load("checkpoints").runs] == [(1, 3)]
     assert len(tdlab.load("checkpoints/trial", all=True).runs) == 3
     with pytest.raises(tdlab.Error, match="moved or replaced"):
-        lab.network(earlier.runs[0].checkpoint)
+        lab.network(earlier.runs[0].folder)
+    with pytest.raises(tdlab.Error, match="has changed"):
+        network.game.play(network, "random")
+
+
+def test_calls_at_once_under_one_name_each_get_their_own_study(lab):
+    def alpha_of(alpha):
+        study = lab.run(TINY | {"name": "shared", "seeds": 2, "learner": {"alpha": alpha}}, progress=False)
+        return set(study.metrics["alpha"])
+
+    alphas = [0.01, 0.02, 0.03, 0.04, 0.05, 0.06]
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(alpha_of, alphas)) == [{alpha} for alpha in alphas]
 
 
 def test_dictionaries_without_names_stand_side_by_side(lab):
     studies = [lab.run(TINY | {"learner": {"alpha": alpha}}) for alpha in (0.1, 0.2, 0.1)]
     assert studies[0].runs[0].checkpoint == studies[2].runs[0].checkpoint != studies[1].runs[0].checkpoint
+    assert set(tdlab.load(studies[0].folder, studies[1].folder).summary["learner.alpha"]) == {0.1, 0.2}
 
 
 @pytest.mark.parametrize(

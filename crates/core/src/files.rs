@@ -215,6 +215,13 @@ pub fn program_fingerprint() -> Option<&'static str> {
     KNOWN.as_deref()
 }
 
+/// Makes a folder, and waits until nobody else has a turn in it. The turn lasts as long as the file
+/// that is given. Where a folder cannot be locked, work goes on without one.
+pub fn wait_for_turn(folder: &Path) -> Option<File> {
+    fs::create_dir_all(folder).ok()?;
+    File::open(folder).ok().filter(|it| it.lock().is_ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,8 +2,9 @@
 
 use tdlab_core::stats::{Comparison, Rules};
 use tdlab_experiment::{Column, PlanRecord, Settings, StoredRun};
+use tdlab_learn::Opponent;
 
-use crate::runs::group::{Group, runs_of};
+use crate::runs::group::{Group, runs_of, varied_keys};
 use crate::sorting::{grouped, unique};
 use crate::verdicts::by_setting::BySetting;
 use crate::verdicts::equal_time::EqualTime;
@@ -101,6 +102,17 @@ impl Report {
         let strengths = self.strengths();
         opponents.any(|opponent| opponent.final_games > 0)
             && strengths.iter().all(|metric| metric.opponent().is_none())
+    }
+
+    /// Whether the configurations had different head starts, which their games and times leave out.
+    pub(crate) fn has_unequal_parents(&self) -> bool {
+        varied_keys(&self.groups).contains(&"start_from".into())
+    }
+
+    /// Whether any has learnt its values against another player, and not in self-play.
+    pub(crate) fn has_training_opponents(&self) -> bool {
+        let has_one = |run: &StoredRun| run.config.learner.opponent() != Opponent::Itself;
+        self.runs().any(has_one)
     }
 
     pub(crate) fn has_schedules(&self) -> bool {

@@ -110,8 +110,7 @@ impl Args {
         }
         let report = Report::new(&self.folders, &options, &watch_matches())?;
         if self.data {
-            let mut data = report.data()?;
-            data["folder"] = self.folders[0].to_string_lossy().into();
+            let data = report.data(&self.folders[0])?;
             return output.print(|| data, || report.text());
         }
         let plots = self.plots_folder(&report.title);

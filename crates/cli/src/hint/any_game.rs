@@ -63,6 +63,12 @@ impl<'a> Adviser<'a> {
             let mut paragraphs = vec![self.game.diagram(&state)];
             paragraphs.extend(estimate.map(|it| prospects(self.name, side, it)));
             paragraphs.extend(choices.first().map(|best| self.text(side, best, &choices)));
+            if let Turn::Chance(_) = turn {
+                let event = self.game.write_move(&state, 0);
+                paragraphs.push(format!(
+                    "Chance acts next. Add an event, such as `{event}`, for moves."
+                ));
+            }
             paragraphs.join("\n\n")
         };
         self.output.print(json, text)

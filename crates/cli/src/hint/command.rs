@@ -26,6 +26,7 @@ pub struct Args {
     /// In backgammon, a GNU Position ID, with or without its Match ID, or XGID=…, and then any
     /// roll, such as 31. In other games, the moves from the start with commas between them, or a
     /// FEN. With -, each line of standard input is a position
+    #[arg(allow_negative_numbers = true)]
     position: Vec<String>,
     #[command(flatten)]
     game: WhichGame,

@@ -10,7 +10,7 @@ use tdlab_report::thousands;
 
 use super::seeds::finished_runs;
 use super::warnings::Warnings;
-use crate::terminal::paths::mirrored_in_plots;
+use crate::terminal::paths::{mirrored_in_plots, runs_meant};
 
 const USUAL_CHECKPOINTS: usize = 10;
 
@@ -43,7 +43,7 @@ impl Entrants {
         };
         let (folder, plies) = split_suffix(name.trim());
         let suffix = plies.map_or(String::new(), |plies| format!("@{plies}"));
-        let runs = runs_in(Path::new(folder), warnings)?;
+        let runs = runs_in(&runs_meant(Path::new(folder))?, warnings)?;
         let games = spread(
             shared_checkpoints(&runs)?,
             most.unwrap_or(USUAL_CHECKPOINTS),

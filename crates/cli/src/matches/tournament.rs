@@ -236,10 +236,16 @@ impl Outcome {
         );
         if let Some(largest) = upsets.iter().max_by(|a, b| a.lead.total_cmp(&b.lead)) {
             let [earlier, later] = largest.pair.map(|it| thousands(history.games[it]));
-            answer += &format!(" It leads by most after {earlier} games against {later}.");
+            answer += &format!(" The earlier leads by most after {earlier} games against {later}.");
         }
         if let [seed] = history.seeds[..] {
             answer += &format!(" That is of seed {seed} alone.");
+        } else if sure().count() < all.len() {
+            let seeds = history.seeds.len();
+            answer += &format!(
+                " Each of the {seeds} seeds is one observation, so with few of them even a large \
+                 lead may not be sure. One run's folder judges that run alone."
+            );
         }
         answer
     }
@@ -280,7 +286,7 @@ impl Outcome {
         };
         let caption = format!(
             "Each row's {} against each column, {}. Blue is surely ahead and red surely behind, \
-             with Holm's correction for all the pairs; grey is too close to call.",
+             with Holm's correction for all the pairs; grey is not sure.",
             self.measure(),
             self.extent()
         );

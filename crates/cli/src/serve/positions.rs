@@ -68,6 +68,22 @@ impl Positions {
         }))
     }
 
+    /// Text that lists the moves from the start gets them as its path.
+    pub fn read(&mut self, path: &str) -> Result<Value> {
+        let diagram = self.state(path).map(|state| self.game.diagram(&state))?;
+        let (mut state, mut from_start) = (self.game.start(), String::new());
+        for typed in path.split_terminator(',') {
+            let Ok(mv) = self.game.read_move(&state, typed.trim()) else {
+                return self.describe(path);
+            };
+            from_start = format!("{from_start}\n{}", self.game.write_move(&state, mv));
+            state = self.game.after(&state, mv);
+        }
+        // A game's own notation for positions may only look like moves.
+        let is_same = self.game.diagram(&state) == diagram;
+        self.describe(if is_same { &from_start } else { path })
+    }
+
     /// The path goes on with the game's own spelling of the move.
     pub fn apply(&mut self, path: &str, typed: &str) -> Result<Value> {
         let state = self.state(path)?;

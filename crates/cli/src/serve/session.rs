@@ -127,7 +127,7 @@ impl Session {
         let positions = &mut self.positions;
         match question {
             Question::Game => Ok(json!({ "name": game.facts.name, "sides": game.facts.sides })),
-            Question::Position { path } => positions.describe(&path),
+            Question::Position { path } => positions.read(&path),
             Question::Apply { path, step } => positions.apply(&path, &step),
             Question::Moves { path } => positions.moves(&path),
             Question::Chances { path } => positions.chances(&path),

@@ -7,7 +7,7 @@ use tdlab_core::fault::Part;
 use tdlab_core::registry::Kind;
 use tdlab_core::{Result, fault};
 use tdlab_games::GameKind;
-use tdlab_learn::{Behaviour, Recipe, RuleKind, TrainerState};
+use tdlab_learn::{Behaviour, Opponent, Recipe, RuleKind, TrainerState};
 use tdlab_net::fingerprints::{STAMPED_FILES, labs_own_part};
 use tdlab_net::{Device, Weights};
 
@@ -104,6 +104,11 @@ pub fn examine(game: &GameKind, runs: &[&StoredRun], device: Option<Device>) -> 
         Err(cause) => return Code::Unknown(cause.to_string()),
     };
     let changed = fault::catch_in_game(game.facts.name, || changed_part(&recipe, runs, device));
+    if let (Ok(Some(_)), Opponent::Player(name)) = (&changed, config.learner.opponent())
+        && let Err(cause) = game.player(name)
+    {
+        return Code::Unknown(cause.to_string());
+    }
     let is_unproven =
         |run: &&StoredRun| run.status.behaviour.is_none() && !run.metrics.rows.is_empty();
     match (changed, config.labs_own_part(game)) {

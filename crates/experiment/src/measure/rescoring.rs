@@ -109,7 +109,10 @@ pub(crate) fn changed_matches(game: &GameKind, run: &StoredRun) -> Vec<String> {
     if run.status.matches.is_empty() {
         return Vec::new();
     }
-    disagreeing(run, &match_fingerprints(game, &run.status.measures))
+    let mut changed = disagreeing(run, &match_fingerprints(game, &run.status.measures));
+    // A program that lacks a lab's player cannot tell.
+    changed.retain(|name| game.player(name).is_ok());
+    changed
 }
 
 fn disagreeing(run: &StoredRun, now: &BTreeMap<String, Sketch>) -> Vec<String> {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
+use tdlab_play::names::split_suffix;
 
 use super::planned_run::PlannedRun;
 use crate::measure::rescoring;
@@ -98,6 +99,44 @@ impl Arrangement {
             ));
         }
         news
+    }
+
+    /// Refuses to move a run that the planned ones start from or play against.
+    pub fn check_spares_what_is_named(&self, runs: &[PlannedRun]) -> Result<()> {
+        let fetched = self.fetched.values().map(PathBuf::as_path);
+        let moving = self.displaced_paths().into_iter().chain(fetched);
+        let moving = HashSet::<PathBuf>::from_iter(moving.flat_map(Path::canonicalize));
+        if moving.is_empty() {
+            return Ok(());
+        }
+        let mut named = HashSet::new();
+        for PlannedRun {
+            config,
+            parent_path,
+            ..
+        } in runs
+        {
+            named.extend(parent_path.as_deref());
+            for player in config
+                .evaluation
+                .opponents
+                .iter()
+                .chain([&config.learner.opponent])
+            {
+                named.insert(Path::new(split_suffix(player.trim()).0));
+            }
+        }
+        for path in named {
+            let real = path.canonicalize().unwrap_or_default();
+            if real.ancestors().any(|folder| moving.contains(folder)) {
+                refuse!(
+                    "the experiment uses {}, which its new runs would push out of that folder; \
+                     give them another `name`",
+                    path.display()
+                );
+            }
+        }
+        Ok(())
     }
 
     /// The caller holds the experiment's lock.

@@ -28,7 +28,9 @@ pub fn of(game: &GameKind, learner: &LearnerConfig) -> Result<Contents, Invalid>
     if opponent != learner.opponent {
         contents.insert(OPPONENT.into(), opponent);
     }
-    if let Some(path) = &learner.starts {
+    if let Some(path) = &learner.starts
+        && learner.start_share > 0.0
+    {
         let positions = starts::fingerprint(path).map_err(Invalid::unusable(STARTS))?;
         contents.insert(STARTS.into(), positions);
     }

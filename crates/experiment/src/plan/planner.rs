@@ -168,7 +168,7 @@ pub struct Planner<'a> {
     /// Their fingerprints.
     opponents: HashMap<String, Option<String>>,
     /// By `learner.opponent` and `learner.starts`.
-    contents: HashMap<(String, Option<PathBuf>), Contents>,
+    contents: HashMap<(String, Option<PathBuf>, bool), Contents>,
     /// By the path that they are read from, and whether that is of one seed alone.
     parents: HashMap<(PathBuf, bool), (Parent, NetworkConfig)>,
     /// By `start_from`: the games after which this experiment's runs left it, if it has been made
@@ -276,7 +276,8 @@ impl<'a> Planner<'a> {
     /// This also finds an opponent that cannot play, and a line of the starts that cannot be read.
     fn contents_of(&mut self, recipe: &Recipe) -> Result<Contents, Invalid> {
         let learner = &recipe.learner;
-        let names = (learner.opponent.clone(), learner.starts.clone());
+        let has_starts = learner.start_share > 0.0;
+        let names = (learner.opponent.clone(), learner.starts.clone(), has_starts);
         if !self.contents.contains_key(&names) {
             recipe.game.set_up(learner)?;
             let contents = contents::of(self.game, learner)?;

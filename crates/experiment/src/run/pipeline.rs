@@ -297,6 +297,7 @@ impl<'a> Pipeline<'a> {
         let mut finder = Finder::new(self.planner.game, self.device, runs, others)?;
         finder.fetch_from(root)?;
         let arrangement = finder.arrangement;
+        arrangement.check_spares_what_is_named(runs)?;
         let news = arrangement.news(root);
         for displaced in arrangement.displaced.iter().filter(|it| it.has_other_code) {
             self.record.supersede(&displaced.run);

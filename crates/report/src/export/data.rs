@@ -1,5 +1,7 @@
 //! The report with the numbers behind it, from which the Python package makes its frames.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use tdlab_core::Result;
 use tdlab_net::run_files;
@@ -9,12 +11,13 @@ use crate::report::Report;
 use crate::runs::group::Group;
 
 impl Report {
-    pub fn data(&self) -> Result<Value> {
+    pub fn data(&self, folder: &Path) -> Result<Value> {
         let tuning = Group::ranking(&self.tuning, &self.metric).into_iter();
         let groups = self.ranked().chain(tuning.map(|it| &self.tuning[it]));
         let figure = self.learning_curves();
         let svg = figure.map(|figure| figure.svg(Layout::Alone(&self.title)));
         Ok(json!({
+            "folder": folder.to_string_lossy(),
             "report": self.json(),
             "configurations": Value::from_iter(groups.map(|group| self.group_data(group))),
             "figure": svg.transpose()?,

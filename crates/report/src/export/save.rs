@@ -1,6 +1,5 @@
 //! Writing a report's folder.
 
-use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
@@ -21,7 +20,8 @@ impl Report {
     /// Writes the figures, the CSV files and the page. What a paper needs is written if it was
     /// asked for now or earlier, since it must not be left to say something else.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        let _turn = wait_for_turn(folder);
+        // Two reports at once would take each other's temporary files for litter.
+        let _turn = files::wait_for_turn(folder);
         let figures = self.figures();
         save_figures(folder, &figures, "png", &|figure| {
             let layout = Layout::Alone(&self.title);
@@ -37,7 +37,7 @@ impl Report {
 
     /// Writes the page alone. `refresh` is how soon that will be done again, if it will.
     pub fn save_page(&self, folder: &Path, refresh: Option<Duration>) -> Result<()> {
-        let _turn = wait_for_turn(folder);
+        let _turn = files::wait_for_turn(folder);
         files::save(&folder.join(PAGE), self.page(&self.figures(), refresh)?)
     }
 
@@ -67,13 +67,6 @@ impl Report {
         }
         files::save(&path, latex::table(&table))
     }
-}
-
-/// Two reports at once would take each other's temporary files for litter. Where a folder cannot be
-/// locked, that is risked.
-fn wait_for_turn(folder: &Path) -> Option<File> {
-    fs::create_dir_all(folder).ok()?;
-    File::open(folder).ok().filter(|it| it.lock().is_ok())
 }
 
 /// Gives a figure's SVG, and its file of another kind.

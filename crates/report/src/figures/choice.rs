@@ -41,6 +41,8 @@ pub const FILE_STEMS: [&str; 10] = [
 
 pub const UNFAIR_IN_TIME: &str =
     "The runs follow schedules, so only their ends can be compared fairly.";
+pub const OTHER_VALUES: &str = "A network that trained against an opponent predicts its results \
+    against that one, so its values seem wrong between equal players.";
 const SIGNS: &str = "From fresh self-play games at each checkpoint. None of them is strength.";
 const FEATURES: &str = "The features are the last hidden layer's activations in self-play, and \
     their effective rank is how many directions they really use. Neither panel is strength.";
@@ -56,13 +58,19 @@ impl Report {
             self.heat_map(),
             self.tuning_figure(),
         ];
-        if !self.shown().iter().any(|group| group.was_in_a_fleet()) {
+        let was_in_a_fleet = self.shown().iter().any(|group| group.was_in_a_fleet());
+        if !was_in_a_fleet && !self.has_unequal_parents() {
             let title = "Learning curves by CPU time";
             figures.push(self.curves(Some(BY_TIME), title, &self.metric, Against::CpuTime));
         }
         let [td_error, saturation, game_length, norm, rank] = Column::diagnostics();
         let (signs, learnt) = (&[td_error, saturation, game_length], &[norm, rank]);
-        figures.push(self.panels(Some(DIAGNOSTICS), "Signs of health", SIGNS, signs));
+        figures.push(self.panels(
+            Some(DIAGNOSTICS),
+            "Signs of health",
+            &self.of_values(SIGNS),
+            signs,
+        ));
         figures.push(self.panels(Some(LEARNT), "Weights and features", FEATURES, learnt));
         figures.push(self.calibration());
         for (number, columns) in self.logged().chunks(MOST_PANELS).enumerate() {
@@ -78,6 +86,11 @@ impl Report {
     pub(crate) fn learning_curves(&self) -> Option<Figure> {
         let title = "Learning curves";
         self.curves(Some(BY_GAMES), title, &self.metric, Against::Games)
+    }
+
+    /// For the caption of a figure that judges values.
+    fn of_values(&self, caption: &str) -> String {
+        caption.to_owned() + &only_if(self.has_training_opponents(), &format!(" {OTHER_VALUES}"))
     }
 
     /// The strongest groups, as many as a figure has room for, in the order of their settings.
@@ -144,7 +157,7 @@ impl Report {
         Some(Figure {
             file_stem: Some(CALIBRATION),
             title: self.title_of_shown("Calibration"),
-            caption: format!("{meaning} {}", curves.caption()),
+            caption: format!("{} {}", self.of_values(meaning), curves.caption()),
             content: Content::Curves(vec![curves]),
         })
     }

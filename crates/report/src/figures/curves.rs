@@ -61,7 +61,14 @@ impl Curves {
         };
         let line = |group: &&Group| thinned(group.curve(metric), MOST_POINTS);
         let mut lines: Vec<Vec<Dot>> = Vec::new();
-        for points in without_untrained(groups.iter().map(line).collect()) {
+        let mut curves = groups.iter().map(line).collect();
+        if groups
+            .iter()
+            .any(|it| it.runs[0].config.start_from.is_none())
+        {
+            curves = without_untrained(curves);
+        }
+        for points in curves {
             let has_place = |dot: &Dot| dot.x.is_finite();
             lines.push(points.iter().map(dot).filter(has_place).collect());
         }

@@ -76,7 +76,7 @@ impl Report {
             "metric": self.metric.name,
             "keys": Vec::from_iter(keys.iter().map(key)),
             "rungs": rungs_of(self.tuning_groups().unwrap_or_default()),
-            "hasTimes": !self.listed_groups().any(Group::was_in_a_fleet),
+            "hasTimes": !self.listed_groups().any(Group::was_in_a_fleet) && !self.has_unequal_parents(),
             "isLogarithmic": self.groups.iter().any(Group::has_log_spacing),
             "timeNote": self.has_schedules().then_some(UNFAIR_IN_TIME),
             "curves": Vec::from_iter(curves),

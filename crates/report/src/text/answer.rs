@@ -195,27 +195,26 @@ impl Report {
         let [ahead, behind] = first.groups.map(|group| &self.groups[group]);
         let (a, b) = (&ahead.label, &behind.label);
         let figure = lead(first, metric);
-        let lead = format!("{figure} ({})", sureness(first, metric, length));
+        let sureness = sureness(first, metric, length);
         let states_budget = length == Length::Full || ahead.games() != behind.games();
         let budget = only_if(states_budget, &format!(" {}", self.budget(ahead, behind)));
+        let leads = if first.gap == 0.0 {
+            format!("{a} ties with {b}{budget} ({sureness})")
+        } else {
+            format!("{a} leads {b}{budget} by {figure} ({sureness})")
+        };
         let verdict = match first.test {
             Some(test) if test.conclusive => {
                 let slight = only_if(test.within_margin, ", which is surely within the margin");
-                format!("{a} is stronger than {b}{budget}, by {lead}{slight}")
+                format!("{a} is stronger than {b}{budget}, by {figure} ({sureness}){slight}")
             }
             Some(test) if test.within_margin => {
                 let margin = self.rules.margin.unwrap_or_default();
                 let margin = amount(metric, metric.sign() * margin);
-                format!(
-                    "{a} leads {b}{budget} by {lead}, which is surely less than the margin of \
-                     {margin}"
-                )
+                format!("{leads}, which is surely less than the margin of {margin}")
             }
-            Some(_) => format!("{a} leads {b}{budget} by {lead}, which is inconclusive"),
-            None => format!(
-                "{a} leads {b}{budget} by {lead}, which is inconclusive while the luck of a seed \
-                 is unknown"
-            ),
+            Some(_) => format!("{leads}, which is inconclusive"),
+            None => format!("{leads}, which is inconclusive while the luck of a seed is unknown"),
         };
         let rivals = self.groups.iter().filter(|own| own.has_survivors()).count();
         let conclusive = || comparisons.iter().filter(|pair| pair.is_conclusive());
@@ -225,9 +224,18 @@ impl Report {
             (Some(baseline), _) => {
                 let (others, worse) = (comparisons.len(), wins_of(baseline));
                 let better = conclusive().count() - worse;
+                // The best mean may be less sure than another, which must not go unnamed.
+                let winner = conclusive().find(|pair| pair.groups[0] != baseline);
+                let winner = winner.filter(|_| !first.is_conclusive());
+                let named = winner.map_or(String::new(), |pair| {
+                    format!(
+                        " {} is among those that beat it, while",
+                        self.labels(pair)[0]
+                    )
+                });
                 format!(
                     "Of the {others} other configurations, {better} surely beat the baseline and \
-                     {worse} surely lose to it; {verdict}"
+                     {worse} surely lose to it;{named} {verdict}"
                 )
             }
             (None, 0) => {

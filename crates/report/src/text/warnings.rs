@@ -2,6 +2,7 @@
 
 use tdlab_experiment::{State, StoredRun};
 
+use crate::figures::choice::OTHER_VALUES;
 use crate::report::Report;
 use crate::runs::group::Group;
 use crate::verdicts::obstacles::runs_not_ended;
@@ -34,6 +35,16 @@ impl Report {
                  PLAYER` gives them one.",
                 only_if(self.has_scores(), &fallback)
             ));
+        }
+        if self.has_unequal_parents() {
+            warnings.push(
+                "The configurations differ in `start_from`. Their games and CPU times leave out \
+                 what went into that, so no curve is drawn against time."
+                    .into(),
+            );
+        }
+        if self.metric.name == "value_error" && self.has_training_opponents() {
+            warnings.push(OTHER_VALUES.into());
         }
         warnings.extend(self.unscored_runs());
         if let Some(matches) = &self.head_to_head

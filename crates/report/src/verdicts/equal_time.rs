@@ -153,6 +153,11 @@ fn why_not(group: &Group) -> String {
              its own, or use `learner.schedule = \"constant\"` with `learner.average`",
             group.label
         ),
+        None if group.has_log_spacing() => {
+            "the configurations have no scored checkpoints that cost the same. Even \
+             `evaluation.spacing` gives more of the late ones"
+                .into()
+        }
         None => "the configurations have no scored checkpoints that cost the same. A smaller \
                  `evaluation.every` gives more"
             .into(),

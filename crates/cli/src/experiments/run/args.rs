@@ -48,6 +48,10 @@ pub struct Args {
     /// Submit the runs as Slurm job arrays, followed by a job that reports
     #[arg(long)]
     pub slurm: bool,
+    /// Print all that the Python package makes a study of. Such commands take turns in one
+    /// experiment's folder, so that each reports on its own runs
+    #[arg(long, hide = true, conflicts_with_all = ["dry_run", "only", "slurm"])]
+    pub data: bool,
     #[command(flatten)]
     pub report: ReportArgs,
     #[command(flatten)]

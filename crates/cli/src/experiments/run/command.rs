@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::json;
 use tdlab_core::error::refuse;
-use tdlab_core::{Result, stop};
+use tdlab_core::{Result, files, stop};
 use tdlab_experiment::slurm::ClusterTask;
 use tdlab_experiment::{
     Access, Event, Experiment, Outcome, Pipeline, Plan, PlanRecord, PlannedRun, Runner, code,
@@ -85,6 +85,8 @@ impl Args {
             (Access::Write, "")
         };
         let tell = |news: String| say(wrapped(&format!("{prefix}{news}")));
+        let folder = experiment.checkpoints_folder(&self.out());
+        let _turn = self.data.then(|| files::wait_for_turn(&folder));
         let pipeline = Pipeline::open(plan, self.device, access, &tell)?;
         if self.dry_run {
             for warning in pipeline.design_warnings() {
@@ -106,7 +108,6 @@ impl Args {
             self.train(game, runs)
         };
         let plots = experiment.plots_folder(&self.out());
-        let folder = experiment.checkpoints_folder(&self.out());
         let mut follower = Follower::new(&folder, &plots, options.metric.as_deref());
         if !is_driven() && pipeline.remaining()?.iter().any(|step| !step.is_empty()) {
             follower.say_where();
@@ -182,21 +183,16 @@ impl Args {
         plan: Option<PlanRecord>,
         output: Output,
     ) -> Result<()> {
-        let folder = experiment.checkpoints_folder(&self.out());
         let print = |report: Option<&Report>| {
             output.print(
-                || {
-                    json!({
-                        "folder": folder.to_string_lossy(), "runs": describe(outcomes),
-                        "report": report.map(Report::json),
-                    })
-                },
+                || json!({ "runs": describe(outcomes), "report": report.map(Report::json) }),
                 || report.map_or_else(|| short_table(outcomes).to_string(), Report::text),
             )
         };
         let Some(plan) = plan.filter(|_| !stop::is_requested()) else {
             return print(None);
         };
+        let folder = experiment.checkpoints_folder(&self.out());
         let report = Report::of_plan(&folder, plan, &self.report.options(), &watch_matches());
         let report = match report {
             Ok(report) => report,
@@ -208,7 +204,12 @@ impl Args {
         let plots = experiment.plots_folder(&self.out());
         // The answer is shown even if its files cannot be written.
         let saved = report.save(&plots);
-        print(Some(&report))?;
+        if self.data {
+            let data = report.data(&folder)?;
+            output.print(|| data, String::new)?;
+        } else {
+            print(Some(&report))?;
+        }
         saved?;
         say_where(&plots);
         Ok(())
