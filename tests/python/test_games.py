@@ -70,7 +70,7 @@ def test_backgammon_before_and_after_the_roll(lab):
     chances = game.chances(OPENING)
     assert len(chances) == 21 and (chances["31"], chances["66"]) == pytest.approx((2 / 36, 1 / 36))
     assert game.chances(f"{OPENING} 31") == {}
-    played = game.apply("white 13", network.rank("White 31")[0])
+    played = game.apply("White 31", network.rank("White 31")[0])
     assert played.history == ["White 31", "8/5 6/5"] and played == game.position("White 31, 6/5 8/5")
     assert network.rank("White 31")[0].move == network.rank(f"{OPENING} 31")[0].move == "8/5 6/5"
 
