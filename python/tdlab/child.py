@@ -21,7 +21,9 @@ def find_program(given: AnyPath | None) -> Path:
     if given is None:
         packages = importlib.metadata.distributions(name="tdlab")
         scripts = (file for it in packages for file in it.files or [] if ".." in file.parts)
-        given = next((str(file.locate()) for file in scripts if file.stem == "tdlab"), "tdlab")
+        given = next(
+            (os.path.realpath(str(file.locate())) for file in scripts if file.stem == "tdlab"), "tdlab"
+        )
         found = shutil.which(given)
     else:
         found = shutil.which(Path(given).expanduser().absolute()) or shutil.which(given)

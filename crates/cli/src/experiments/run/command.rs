@@ -159,20 +159,21 @@ impl Args {
             return Ok(Vec::new());
         }
         let jobs = self.jobs.unwrap_or_else(cores);
-        let observe: Box<dyn Fn(&PlannedRun, Event) + Sync> = if is_driven() {
+        let train = |observe: &(dyn Fn(&PlannedRun, Event) + Sync)| {
+            let runner = Runner {
+                device: self.device,
+                jobs,
+                runs_at_once: runs_at_once(self.device, self.jobs, jobs),
+                observe,
+            };
+            runner.train(game, runs)
+        };
+        if is_driven() {
             let tally = Tally::new(runs);
-            Box::new(move |run, event| tally.observe(run, event))
-        } else {
-            let bars = RunBars::new(runs);
-            Box::new(move |run, event| bars.observe(run, event))
-        };
-        let runner = Runner {
-            device: self.device,
-            jobs,
-            runs_at_once: runs_at_once(self.device, self.jobs, jobs),
-            observe: &*observe,
-        };
-        runner.train(game, runs)
+            return train(&|run, event| tally.observe(run, event));
+        }
+        let bars = RunBars::new(runs);
+        train(&|run, event| bars.observe(run, event))
     }
 
     /// Reports on the plan, if there is one and nothing has stopped it.
