@@ -17,6 +17,9 @@ const LEAST_BUFFER_BYTES: u64 = 1 << 20;
 /// CubeCL takes memory in pages as large as the largest buffer. With those for transfers, it may
 /// hold this many.
 const PAGES: usize = 6;
+/// Small buffers share blocks of this size. wgpu would double it for each block in use, and so ask a
+/// card that is short of memory for far more than a transfer needs.
+const BLOCK_BYTES: u64 = 8 << 20;
 
 static OPENED: OnceLock<Result<Gpu, String>> = OnceLock::new();
 
@@ -43,7 +46,9 @@ fn open(adapter: &wgpu::Adapter) -> Result<Gpu, wgpu::RequestDeviceError> {
     let mut request = wgpu::DeviceDescriptor {
         required_features: adapter.features().difference(unwanted),
         required_limits: adapter.limits(),
-        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        memory_hints: wgpu::MemoryHints::Manual {
+            suballocated_device_memory_block_size: BLOCK_BYTES..BLOCK_BYTES,
+        },
         ..Default::default()
     };
     let (trial, _) = pollster::block_on(adapter.request_device(&request))?;
