@@ -1,7 +1,7 @@
 #!/bin/bash
 # Copies a finished experiment to checkpoints/published/, thinned to fit in git, and writes its report.
 # All metrics are kept. The first seed of each configuration keeps about CHECKPOINTS checkpoints, and tuning runs none.
-# The other seeds keep their last checkpoint only with --every-seed.
+# With 0 it keeps none either. The other seeds keep their last checkpoint only with --every-seed.
 # Usage: scripts/publish.sh checkpoints/NAME CHECKPOINTS [--every-seed]
 set -euo pipefail
 
@@ -26,7 +26,7 @@ for configuration in "$target"/*/; do
         stride=$((kept > 1 && last > 0 ? (last + kept - 2) / (kept - 1) : last + 1))
         for index in "${!saved[@]}"; do
             if [ $is_first = yes ]; then
-                ((index == last || (kept > 1 && index % stride == 0))) && continue
+                (((kept > 0 && index == last) || (kept > 1 && index % stride == 0))) && continue
             elif [ "$every_seed" = --every-seed ] && ((index == last)); then
                 continue
             fi
