@@ -26,6 +26,9 @@ fn an_id_reads_with_its_labels_and_spaces() {
     let lines = "Position ID: 4HPwAVDQ5+ADIA\nMatch ID   : QYkqASAAIAAA\n";
     let answers = sandbox.hints("", lines, 0, "");
     assert_eq!(answers.last(), Some(&plain));
+    let parted = lines.replacen('\n', "\n\n", 1);
+    let answers = sandbox.hints("", &parted, 2, "1 of the lines");
+    assert_eq!(answers[1]["line"], 3);
 
     sandbox.refuse("hint 4HPwAVDQ5+ADI 31", "this has 13");
     let line = format!("hint {OPENING}:0:0:1:D:0:0:0:0:10 31");

@@ -55,7 +55,7 @@ impl Args {
             let mut adviser = any_game::Adviser::new(game, &self.player, self.top, output)?;
             // The shell splits a position that is not in quotes.
             match self.position.join(" ").as_str() {
-                "-" => answer_lines(output, |line| adviser.answer(line)),
+                "-" => answer_lines(output, |_, line| adviser.answer(line)),
                 position => adviser.answer(position),
             }
         })
@@ -69,9 +69,10 @@ impl Args {
             backgammon::Adviser::new(&self.player, self.top, self.backgammon, output)?;
         let dice = rest.join(" ");
         if position == "-" {
-            let mut text = String::new();
-            answer_lines(output, |line| {
-                text = if is_match_id_alone(line) {
+            let (mut text, mut last_number) = (String::new(), 0);
+            answer_lines(output, |number, line| {
+                let follows_on = std::mem::replace(&mut last_number, number) + 1 == number;
+                text = if follows_on && is_match_id_alone(line) {
                     format!("{text}\n{line}")
                 } else {
                     line.into()
@@ -87,9 +88,9 @@ impl Args {
     }
 }
 
-/// Answers each line of standard input. A bad line gets an answer too, so that a program can pair
-/// the lines that it sent and received.
-fn answer_lines(output: Output, mut answer: impl FnMut(&str) -> Result<()>) -> Result<()> {
+/// Answers each line of standard input, given with its number. A bad line gets an answer too, so
+/// that a program can pair the lines that it sent and received.
+fn answer_lines(output: Output, mut answer: impl FnMut(usize, &str) -> Result<()>) -> Result<()> {
     if is_driven() {
         refuse!("`hint -` cannot be used from Python, where a network ranks positions itself");
     }
@@ -101,7 +102,7 @@ fn answer_lines(output: Output, mut answer: impl FnMut(&str) -> Result<()>) -> R
         if line.trim().is_empty() {
             continue;
         }
-        match answer(line.trim()) {
+        match answer(number, line.trim()) {
             Err(Error::Input(problem)) => {
                 bad_lines += 1;
                 say(format!("line {number}: {problem}"));
