@@ -145,12 +145,16 @@ class Study:
         names, settings = (it.iloc[places].reset_index(drop=True) for it in (names, settings))
         return pd.concat([names, frame, settings], axis="columns")
 
+    def _further_warnings(self) -> list[str]:
+        """The answer has its own caveats in it."""
+        return [f"Warning: {warning}" for warning in self.warnings if warning not in self.answer]
+
     def __repr__(self) -> str:
-        return "\n".join([self.answer, *(f"Warning: {warning}" for warning in self.warnings)])
+        return "\n".join([self.answer, *self._further_warnings()])
 
     def _repr_html_(self) -> str:
         parts = [f"<p><b>{html.escape(self.answer)}</b></p>"]
-        parts += [f"<p>Warning: {html.escape(warning)}</p>" for warning in self.warnings]
+        parts += [f"<p>{html.escape(warning)}</p>" for warning in self._further_warnings()]
         claims = self.summary[self.summary["stage"] == self.summary["stage"][0]]
         table = claims[["configuration", "seeds", "mean", *INTERVAL]].rename(columns={"mean": self.metric})
         parts.append(table.to_html(index=False, max_rows=20, na_rep="", float_format="{:.3f}".format))

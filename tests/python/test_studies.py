@@ -142,6 +142,7 @@ def test_the_first_formats_unfinished_run_loads_and_loading_writes_nothing():
     assert [run.status for run in study.runs] == ["unfinished"] and study.summary["mean"].isna().all()
     assert study.metrics["games"].max() < study.metrics["total_games"].max()
     assert study.comparisons.empty and "<table" in study._repr_html_()
+    assert {repr(study).count(warning) for warning in study.warnings} == {1}
     assert sorted(Path().rglob("*")) == before
 
 
