@@ -6,6 +6,7 @@
 mod adaptive;
 mod cross_table;
 mod damage;
+mod earlier_champion;
 mod edits;
 mod faults;
 #[cfg(all(feature = "gpu", target_os = "linux"))]

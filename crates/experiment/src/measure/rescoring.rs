@@ -279,7 +279,7 @@ pub struct Request<'a> {
 /// Scores a run's stored checkpoints against one more opponent, and adds that to its metrics.
 pub fn evaluate(game: &GameKind, folder: &RunFolder, request: &Request) -> Result<StoredRun> {
     let _lock = lock::take(&folder.path)?;
-    let mut run = folder.read()?;
+    let mut run = folder.read_to_change()?;
     // Nothing is changed for a run that this program cannot play.
     game.load_network(&run_files::newest_in_run(&folder.path)?)?;
     let evaluation = &run.config.evaluation;

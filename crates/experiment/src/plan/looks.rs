@@ -88,7 +88,7 @@ impl PlanRecord {
         if sizes.is_empty() {
             return None;
         }
-        let read = |entry: &&Entry| entry.run(root, seeds[0]).read().ok();
+        let read = |entry: &&Entry| entry.run(root, seeds[0]).read_to_change().ok();
         let stored: Vec<StoredRun> = finals.iter().filter_map(read).collect();
         let mut runs = BTreeMap::new();
         for StoredRun { config, status, .. } in &stored {

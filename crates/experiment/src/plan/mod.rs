@@ -4,6 +4,7 @@
 pub mod arrangement;
 mod contents;
 mod difference;
+mod earlier_champion;
 pub mod finder;
 pub mod inspection;
 mod looks;

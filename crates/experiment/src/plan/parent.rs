@@ -12,10 +12,14 @@ use crate::store::folder::RunFolder;
 use crate::store::status::Parent;
 use crate::store::stored_run::StoredRun;
 
-/// The checkpoint that `start_from` names, and its fingerprint. `champion` is the game's, unless it
-/// is a path.
+/// `champion` is the game's, unless it is a path.
+pub fn is_champion(start_from: &Path) -> bool {
+    start_from.as_os_str().eq_ignore_ascii_case(CHAMPION) && !start_from.exists()
+}
+
+/// The checkpoint that `start_from` names, and its fingerprint.
 pub fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
-    if path.as_os_str().eq_ignore_ascii_case(CHAMPION) && !path.exists() {
+    if is_champion(path) {
         let (champion, bytes) = game.champion_network()?;
         let file = TensorFile::in_memory(CHAMPION, bytes);
         return Ok((champion, checkpoint::fingerprint_of(&file)?));

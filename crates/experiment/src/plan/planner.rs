@@ -1,5 +1,6 @@
 //! From an experiment to its numbered runs, with everything checked before any training starts.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use tdlab_learn::Recipe;
 use tdlab_net::{Architecture, NetworkConfig, run_files};
 use tdlab_play::names;
 
+use super::earlier_champion::EarlierChampion;
 use super::planned_run::PlannedRun;
 use super::record::PlanRecord;
 use super::steps::Step;
@@ -174,6 +176,7 @@ pub struct Planner<'a> {
     /// By `start_from`: the games after which this experiment's runs left it, if it has been made
     /// longer since.
     pub earlier_ends: HashMap<PathBuf, Option<u64>>,
+    earlier_champion: OnceCell<Option<EarlierChampion>>,
 }
 
 impl<'a> Planner<'a> {
@@ -186,6 +189,7 @@ impl<'a> Planner<'a> {
             contents: HashMap::new(),
             parents: HashMap::new(),
             earlier_ends: HashMap::new(),
+            earlier_champion: OnceCell::new(),
         }
     }
 
@@ -254,6 +258,9 @@ impl<'a> Planner<'a> {
     pub fn run(&mut self, step: &Step, of: &Configuration, index: usize) -> Result<PlannedRun> {
         let seed = step.seeds[(index - step.indices.start) / step.width()];
         let (parent_path, parent) = self.parent(&of.config, seed)?.unzip();
+        let earlier_champion = parent_path
+            .as_ref()
+            .and_then(|it| self.earlier_champion(it));
         Ok(PlannedRun {
             index,
             experiment: self.experiment.name.clone(),
@@ -265,6 +272,7 @@ impl<'a> Planner<'a> {
             folder: RunFolder::of_seed(&self.root.join(&of.folder), seed),
             parent_path,
             parent,
+            copy_of_parent: earlier_champion.and_then(|it| it.copy),
             measures: of.measures.clone(),
             pause_at: step.rung.map(|rung| of.rungs[rung]),
             rungs: of.rungs.clone(),
@@ -300,7 +308,14 @@ impl<'a> Planner<'a> {
         let Some(start_from) = &config.start_from else {
             return Ok(None);
         };
-        let opened = self.open_parent(start_from, seed);
+        let opened = match self.earlier_champion(start_from) {
+            Some(EarlierChampion { parent, copy }) => {
+                // Without a copy only runs that have begun can train, and those were checked then.
+                let network = copy.map_or(config.network.clone(), |copy| copy.config.clone());
+                Ok((start_from.clone(), (parent, network)))
+            }
+            None => self.open_parent(start_from, seed),
+        };
         let unusable = |cause| self.experiment.unusable("start_from", &cause);
         let (path, (parent, network)) = opened.map_err(unusable)?;
         let hidden = config.network.hidden.clone();
@@ -349,6 +364,19 @@ impl<'a> Planner<'a> {
             self.parents.insert(key.clone(), (parent, network.config));
         }
         Ok((path, self.parents[&key].clone()))
+    }
+
+    /// An experiment keeps the champion that it started from when a release replaces that, for as
+    /// long as it has a network of a size that it had then.
+    fn earlier_champion(&self, start_from: &Path) -> Option<EarlierChampion> {
+        let find = || {
+            let experiment = self.experiment;
+            let config = |variation| experiment.config(Stage::Final, variation).ok();
+            let configs = experiment.variations.iter().filter_map(config);
+            let sizes: HashSet<Vec<usize>> = configs.map(|it| it.network.hidden).collect();
+            EarlierChampion::in_experiment(self.game, &self.root, &sizes)
+        };
+        parent::is_champion(start_from).then(|| self.earlier_champion.get_or_init(find).clone())?
     }
 
     /// An experiment that is under way when its parent is made longer keeps the weights that it

@@ -6,6 +6,7 @@ pub mod lock;
 pub mod measures;
 pub mod metrics;
 mod metrics_file;
+pub mod renaming;
 pub mod resume;
 pub mod status;
 pub mod stored_run;

@@ -180,8 +180,15 @@ impl StoredRun {
 }
 
 impl RunFolder {
-    /// Reads a run whose files agree, and whose metrics reach as far as its status says.
+    /// Reads a run to show it. Its opponents may have other names than in its files.
     pub fn read(&self) -> Result<StoredRun> {
+        let mut run = self.read_to_change()?;
+        run.name_earlier_champions();
+        Ok(run)
+    }
+
+    /// Reads a run whose files agree, and whose metrics reach as far as its status says.
+    pub(crate) fn read_to_change(&self) -> Result<StoredRun> {
         let run = self.read_as_it_is()?;
         run.check_agreement()?;
         if let Some(games) = run.newest_on_record()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tdlab_core::Result;
 use tdlab_experiment::code::has_changed;
-use tdlab_experiment::{Column, GameKind, PlanRecord, StoredRun};
+use tdlab_experiment::{Column, EARLIER_CHAMPION, GameKind, PlanRecord, StoredRun};
 
 use super::planning::Planning;
 use crate::sorting::{grouped, unique};
@@ -43,13 +43,14 @@ impl Evidence {
     pub fn criterion(&self, asked_for: Option<&str>) -> Result<Criterion> {
         let until = self.records.iter().find_map(PlanRecord::until);
         let strengths = Column::shared(&Vec::from_iter(&self.claims));
-        let deciding = Column::choose(until.and_then(|until| until.metric.as_deref()), &strengths)
-            .unwrap_or_else(|_| Column::first_of(&strengths));
+        let deciding = Column::choose(until.and_then(|until| until.metric.as_deref()), &strengths);
+        let deciding = deciding.ok();
         let metric = match asked_for {
             Some(_) => Column::choose(asked_for, &strengths)?,
-            None => deciding.clone(),
+            None => (deciding.clone()).unwrap_or_else(|| Column::first_of(&strengths)),
         };
-        let margin = until.and_then(|until| until.margin.filter(|_| metric == deciding));
+        let is_deciding = deciding.as_ref() == Some(&metric);
+        let margin = until.and_then(|until| until.margin.filter(|_| is_deciding));
         Ok(Criterion { metric, margin })
     }
 
@@ -114,19 +115,44 @@ impl Evidence {
                     continue;
                 };
                 let name = names.entry(fingerprint).or_insert_with(|| own.name.clone());
-                if run.status.measures.against(name).is_some() {
-                    continue;
-                }
-                let renamed = &mut run.status.measures.opponents[place];
-                renamed.name.clone_from(name);
-                for (old, new) in own.columns().into_iter().zip(renamed.columns()) {
-                    let columns = run.metrics.columns.iter_mut();
-                    for column in columns.filter(|column| **column == old) {
-                        column.clone_from(&new);
-                    }
+                if run.status.measures.against(name).is_none() {
+                    run.rename_opponent(place, name.clone());
                 }
             }
         }
+    }
+
+    /// Says where `champion` in the runs' settings is not the one that this program has.
+    pub fn note_earlier_champions(&mut self) -> Result<()> {
+        let game = GameKind::named(&self.claims[0].config.game)?;
+        let count = |is_so: &dyn Fn(&StoredRun) -> bool| {
+            self.claims.iter().filter(|run| is_so(run)).count()
+        };
+        let is_earlier = |name: &str| name.split('@').next() == Some(EARLIER_CHAMPION);
+        let scored =
+            count(&|run| (run.status.measures.opponents.iter()).any(|it| is_earlier(&it.name)));
+        let started = count(&|run| run.started_from_an_earlier_champion(&game));
+        let trained = count(&|run| run.trained_against_an_earlier_champion(&game));
+        for (count, how, advice) in [
+            (
+                scored,
+                "were scored against",
+                "`tdlab evaluate` scores them against today's.",
+            ),
+            (
+                started,
+                "started from",
+                "To start from today's, use another name.",
+            ),
+            (trained, "trained against", "`tdlab run` trains them again."),
+        ] {
+            if count > 0 {
+                self.warnings.push(format!(
+                    "{count} of the runs {how} the champion of an earlier tdlab. {advice}"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Two files under one path are two opponents. The scores against the one that most runs met

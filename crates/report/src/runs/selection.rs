@@ -65,6 +65,7 @@ impl Evidence {
         keep_codes_apart(&mut evidence.claims);
         keep_codes_apart(&mut evidence.set_aside);
         evidence.give_each_opponent_one_name();
+        evidence.note_earlier_champions()?;
         Ok(evidence)
     }
 
