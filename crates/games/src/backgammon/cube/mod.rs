@@ -2,7 +2,7 @@
 
 mod chances;
 mod decision;
-mod janowski;
+pub mod janowski;
 pub(super) mod luck;
 pub mod outlook;
 pub mod remembering;

@@ -16,7 +16,8 @@ impl Cube {
         1 << self.doublings
     }
 
-    pub(crate) fn taken_by(self, side: Side) -> Self {
+    #[doc(hidden)]
+    pub fn taken_by(self, side: Side) -> Self {
         Self {
             doublings: self.doublings + 1,
             owner: Some(side),
