@@ -28,7 +28,10 @@ fn every_shipped_experiment_is_valid() {
         let text = fs::read_to_string(&path).unwrap();
         if let Some(line) = text.lines().find(|line| line.starts_with("start_from")) {
             let earlier = folder.join(format!("{}.toml", line.split('/').nth(1).unwrap()));
-            assert_eq!(config.network, first_config(&earlier).network);
+            let mut parent = first_config(&earlier).network;
+            assert_eq!(parent.obstacle_to_growing(&config.network.hidden), None);
+            parent.hidden.clone_from(&config.network.hidden);
+            assert_eq!(config.network, parent);
         }
     }
 }

@@ -39,7 +39,7 @@ fn first_options(optimiser: &str) -> Settings {
     ];
     match optimiser {
         "adam" => {}
-        "muon" => options.push(("iterations", 5.into())),
+        "muon" => options.extend([("iterations", 5.into()), ("first_layer", false.into())]),
         _ => options.clear(),
     }
     let setting = |(name, value)| (format!("learner.optimiser_options.{name}"), value);

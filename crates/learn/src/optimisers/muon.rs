@@ -23,6 +23,8 @@ pub struct Muon {
     beta2: f32,
     epsilon: f32,
     iterations: u32,
+    /// Whether the first layer is treated as an inner one.
+    first_layer: bool,
 }
 
 impl Default for Muon {
@@ -37,6 +39,7 @@ impl Default for Muon {
             beta2,
             epsilon,
             iterations: 5,
+            first_layer: false,
         }
     }
 }
@@ -48,16 +51,17 @@ impl Optimiser for Muon {
 
     fn direction(&self, update: &Update, gradient: &mut Vector, moments: &mut Self::State) {
         let mut directions = Vec::new();
-        for &layer in update.inner_layers {
+        let first = update.first_layer.filter(|_| self.first_layer);
+        for &layer in first.iter().chain(update.inner_layers) {
             // Nesterov's momentum: the mean as it would be if this gradient came twice.
             let (mut momentum, kept) = (moments.0.matrix(layer), self.beta1.powi(2));
             momentum.scale(kept);
             momentum.add_scaled(1.0 - kept, &gradient.matrix(layer));
-            directions.push(self.orthogonalised(without_specks(momentum)));
+            directions.push((layer, self.orthogonalised(without_specks(momentum))));
         }
         self.adam().direction(update, gradient, moments);
-        for (&layer, direction) in update.inner_layers.iter().zip(&directions) {
-            gradient.set_matrix(layer, direction);
+        for (layer, direction) in directions {
+            gradient.set_matrix(layer, &direction);
         }
     }
 

@@ -52,4 +52,6 @@ pub struct Update<'a> {
     /// The network's matrices of weights, but for the first and the last in the module's order. See
     /// [`Vector::matrix`].
     pub inner_layers: &'a [Place],
+    /// The first of its matrices, if it has any.
+    pub first_layer: Option<Place>,
 }

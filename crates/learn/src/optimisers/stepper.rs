@@ -42,6 +42,7 @@ pub struct Stepper {
     updates: u64,
     weight_decay: f32,
     inner_layers: Vec<Place>,
+    first_layer: Option<Place>,
     revived_biases: Vec<Place>,
     /// If there is one, the weights stay put and their changes are added up here.
     #[cfg(test)]
@@ -68,6 +69,7 @@ impl Stepper {
             updates: saved.updates,
             weight_decay: config.weight_decay as f32,
             inner_layers: architecture.inner_layers(),
+            first_layer: architecture.matrices().next(),
             revived_biases: if config.revive {
                 architecture.relu_biases().into()
             } else {
@@ -124,6 +126,7 @@ impl Stepper {
             alpha,
             weights,
             inner_layers: &self.inner_layers,
+            first_layer: self.first_layer,
         };
         self.part.call(|| self.running.direction(&update, gradient));
         if self.weight_decay > 0.0 {

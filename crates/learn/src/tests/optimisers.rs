@@ -124,6 +124,23 @@ fn muon_acts_on_the_singular_values_of_the_momentum() {
     }
 }
 
+/// The gradient's rows are orthogonal, so their lengths are its singular values.
+#[test]
+fn muon_handles_the_first_layer_only_if_asked() {
+    let gradient = [[3.0, 0.0, 0.0], [0.0, 0.0, -4.0], [0.0; 3]].concat();
+    let iterate = |x: f32, _| 3.4445 * x - 4.775 * x.powi(3) + 2.0315 * x.powi(5);
+    let by_muon = [0.6, -0.8].map(|x| 0.2 * 3f32.sqrt() * (0..5).fold(x, iterate));
+    for (is_asked, expected) in [(true, by_muon), (false, [1.0, -1.0])] {
+        let mut settings = classic().optimised_by("muon");
+        settings.optimiser_options.set("first_layer", is_asked);
+        let mut trial = Trial::new(&[3, 2], &settings, Device::Cpu);
+        let (found, _) = trial.step("layers.0.weight", &gradient);
+        for (found, expected) in [found[0], found[5]].into_iter().zip(expected) {
+            assert!((found - expected).abs() < 1e-4, "{found} for {expected}");
+        }
+    }
+}
+
 #[test]
 fn only_a_unit_that_has_long_been_silent_is_revived() {
     let mut settings = classic().optimised_by("adam");

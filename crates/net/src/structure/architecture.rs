@@ -194,11 +194,16 @@ impl Architecture {
         Some(self.program()?.blocks * size_of::<Block>())
     }
 
-    /// The trained matrices of weights, but for the first and the last in the module's order.
-    pub fn inner_layers(&self) -> Vec<Place> {
+    /// The trained matrices of weights, in the module's order.
+    pub fn matrices(&self) -> impl Iterator<Item = Place> {
         let all = self.tensors.iter().zip(&self.layout.places);
         let matrices = all.filter(|(tensor, _)| tensor.is_trained && tensor.dims.len() == 2);
-        let mut places: Vec<Place> = matrices.map(|(_, &place)| place).skip(1).collect();
+        matrices.map(|(_, &place)| place)
+    }
+
+    /// Those but for the first and the last.
+    pub fn inner_layers(&self) -> Vec<Place> {
+        let mut places: Vec<Place> = self.matrices().skip(1).collect();
         places.pop();
         places
     }
