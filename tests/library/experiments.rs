@@ -19,7 +19,8 @@ fn first_config(path: &Path) -> Config {
 #[test]
 fn every_shipped_experiment_is_valid() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments");
-    let files = tdlab_core::files::list(&folder).unwrap();
+    let mut files = tdlab_core::files::list(&folder).unwrap();
+    files.retain(|path| path.extension().is_some_and(|it| it == "toml"));
     assert!(files.len() >= 3);
     for path in files {
         let config = first_config(&path);
