@@ -1,7 +1,7 @@
-//! `cargo bench --bench cube_efficiency [-- NETWORK]`: which cube efficiency with contact wins the
+//! `cargo bench --bench cube_efficiency`: which cube efficiency with contact wins the
 //! most money against the built-in one?
 //!
-//! The network plays itself without the cube. Each efficiency then turns the cube along those same
+//! The champion plays itself without the cube. Each efficiency then turns the cube along those same
 //! games, from both sides, so only the games in which the two disagree add any noise.
 
 use tdlab::game::backgammon::cube::Equities;
@@ -19,7 +19,7 @@ type Moment = (Position, Chances);
 
 /// A game's moments, and White's points.
 fn self_play(net: &mut dyn Oracle<Backgammon>, dice: &mut Stream) -> (Vec<Moment>, i8) {
-    let (mut position, mut turns) = (Backgammon.start(), Vec::new());
+    let (mut position, mut moments) = (Backgammon.start(), Vec::new());
     let (mut rolls, mut plays) = (Vec::new(), Vec::new());
     loop {
         let roll = Backgammon.draw_chance(&position, dice, &mut rolls);
@@ -28,18 +28,19 @@ fn self_play(net: &mut dyn Oracle<Backgammon>, dice: &mut Stream) -> (Vec<Moment
         let (play, outputs) = net.best(&position, &plays);
         Backgammon.apply(&mut position, play);
         if let Turn::Over(points) = Backgammon.turn(&position) {
-            return (turns, points);
+            return (moments, points);
         }
-        turns.push((position, outputs.into()));
+        moments.push((position, outputs.into()));
     }
 }
 
-/// What the cube adds to the challenger's points in one game. Without a `result`, a stake counts at
-/// the network's expected points when it is laid: that has far less noise, but trusts the network.
-fn gain(turns: &[Moment], result: Option<i8>, challenger: Side, efficiency: f32) -> f32 {
+/// What the cube adds in one game to the points of the challenger, who judges it by `efficiency`.
+/// Without a `result`, a stake counts at the network's expected points when it is laid: that has far
+/// less noise, but trusts the network.
+fn gain(moments: &[Moment], result: Option<i8>, challenger: Side, efficiency: f32) -> f32 {
     let terms = Backgammon.start().with_cube().terms;
     let (mut cube, mut gain) = (Cube::default(), 0.0);
-    for &(position, chances) in turns {
+    for &(position, chances) in moments {
         let (roller, model) = (position.on_roll(), Model { terms, chances });
         if !terms.is_cube_live_for(roller, cube) {
             continue;
@@ -78,16 +79,15 @@ fn gain(turns: &[Moment], result: Option<i8>, challenger: Side, efficiency: f32)
 
 #[expect(clippy::print_stdout, reason = "the table is its result")]
 fn main() -> Result<()> {
-    // Cargo adds `--bench` to the arguments.
-    let name = std::env::args().skip(1).find(|word| word != "--bench");
-    let mut net = tdlab_play::load_net(&Backgammon, name.as_deref().unwrap_or("champion"))?;
+    let mut net = tdlab_play::load_net(&Backgammon, "champion")?;
     let mut dice = Stream::from_seed(1);
     let mut rows = EFFICIENCIES.map(|_| [Sample::default(); 2]);
     for _ in 0..GAMES {
-        let (turns, points) = self_play(as_oracle(&mut net), &mut dice);
+        let (moments, points) = self_play(as_oracle(&mut net), &mut dice);
         for (row, efficiency) in rows.iter_mut().zip(EFFICIENCIES) {
             for (gains, result) in row.iter_mut().zip([None, Some(points)]) {
-                let [white, black] = Side::BOTH.map(|side| gain(&turns, result, side, efficiency));
+                let [white, black] =
+                    Side::BOTH.map(|side| gain(&moments, result, side, efficiency));
                 gains.add(f64::from(white + black) / 2.0);
             }
         }

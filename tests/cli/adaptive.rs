@@ -220,6 +220,21 @@ fn a_task_reads_no_other_seed() {
 }
 
 #[test]
+fn a_task_does_not_trust_a_tuning_against_an_opponent_that_has_changed() {
+    let sandbox = quick(
+        1,
+        "sweep.learner.alpha = [0.01, 0.2]\nconfirm = { tune = 'learner.alpha', seeds = [11] }",
+    );
+    let checkpoints = "other/checkpoints/trial/tuning/alpha=0.2/seed-1/checkpoints";
+    sandbox.succeed("run trial.toml --out other --only 1");
+    sandbox.copy(format!("{checkpoints}/0000000000.safetensors"), "rival");
+    let run = "run trial.toml --set evaluation.opponents=[rival] --set evaluation.games=2";
+    sandbox.succeed(run);
+    sandbox.copy(format!("{checkpoints}/0000000800.safetensors"), "rival");
+    sandbox.fail(&format!("{run} --only 2"), 1, "until run 0");
+}
+
+#[test]
 fn status_follows_a_sweep_from_its_folder_alone() {
     let sandbox = quick(
         2,

@@ -1,6 +1,9 @@
 //! Runs that were stored before a release replaced the champion.
 
+use tdlab_experiment::{GameKind, RunFolder};
+
 use crate::json::Json;
+use crate::process::assert_has;
 use crate::sandbox::{RUN, Sandbox};
 
 const EXPERIMENT: &str = "
@@ -14,24 +17,36 @@ evaluation = { every = 10, games = 4, opponents = ['old.safetensors'], diagnosti
 ";
 const OTHER_SEED: &str = "checkpoints/trial/default/seed-2";
 
-/// The folder has what an earlier release would have stored, had `old.safetensors` been its
-/// champion. Below `expected` are longer runs from that file.
-fn stored_earlier(options: &str) -> Sandbox {
+fn with_an_old_champion() -> Sandbox {
     let sandbox = Sandbox::new(EXPERIMENT);
     let parent = "--set game=pong --set games=1 --set network.hidden=[4,4] --set seeds=[9]";
     sandbox.succeed(&format!("run --out parent {parent}"));
     let first = "parent/checkpoints/pong/default/seed-9/checkpoints/0000000000.safetensors";
     sandbox.copy(first, "old.safetensors");
+    sandbox
+}
+
+/// Leaves what an earlier release would have stored, had `old.safetensors` been its champion.
+fn call_it_the_champion(sandbox: &Sandbox) {
+    let mut files = vec!["trial.toml".into(), "checkpoints/trial/plan.json".into()];
+    for run in RunFolder::find_all(&sandbox.path("checkpoints/trial")) {
+        let run = run.unwrap();
+        let of_run = ["config.toml", "status.json", "metrics.csv"];
+        files.extend(of_run.map(|file| run.path.join(file).display().to_string()));
+    }
+    for file in files {
+        let text = sandbox.read(&file).replace("old.safetensors", "champion");
+        sandbox.write(&file, text);
+    }
+}
+
+/// Below `expected` are longer runs from the old champion's file.
+fn stored_earlier(options: &str) -> Sandbox {
+    let sandbox = with_an_old_champion();
     sandbox.succeed(&format!("run trial.toml {options}"));
     let longer = "--set games=40 --set seeds=2 --set evaluation.opponents=[champion]";
     sandbox.succeed(&format!("run trial.toml --out expected {options} {longer}"));
-
-    let of_run = ["config.toml", "status.json", "metrics.csv"].map(|file| format!("{RUN}/{file}"));
-    let of_experiment = ["trial.toml", "checkpoints/trial/plan.json"].map(String::from);
-    for file in of_run.iter().chain(&of_experiment) {
-        let text = sandbox.read(file).replace("old.safetensors", "champion");
-        sandbox.write(file, text);
-    }
+    call_it_the_champion(&sandbox);
     sandbox
 }
 
@@ -59,6 +74,38 @@ fn their_scores_do_not_pass_for_those_against_todays_champion() {
 }
 
 #[test]
+fn a_report_on_both_champions_keeps_its_judge_and_gives_no_verdict() {
+    let sandbox = stored_earlier("");
+    let report = sandbox.json("report checkpoints/trial expected/checkpoints/trial");
+    assert_eq!(report["metric"], "score/champion");
+    let configurations = report["configurations"].list();
+    let unscored = configurations.iter().filter(|it| it["mean"].is_null());
+    assert_eq!((configurations.len(), unscored.count()), (2, 1));
+}
+
+#[test]
+fn runs_that_were_scored_again_after_a_look_still_get_no_verdict() {
+    let sandbox = with_an_old_champion();
+    let rounds = "--set seeds=3 --set until.round=3 --set sweep.learner.alpha=[0.01,0.02]";
+    sandbox.succeed(&format!("run trial.toml {rounds}"));
+    sandbox.succeed("evaluate trial.toml --opponent old.safetensors --games 6");
+    call_it_the_champion(&sandbox);
+    let report = sandbox.json("report trial.toml");
+    assert_has(report["answer"].to_string(), "earlier-champion again");
+}
+
+#[test]
+fn a_run_knows_which_champion_it_trained_against() {
+    let sandbox = Sandbox::trained("learner.opponent = 'champion'");
+    let mut run = RunFolder::new(sandbox.path(RUN)).read().unwrap();
+    let game = GameKind::named("backgammon").unwrap();
+    assert!(!run.trained_against_an_earlier_champion(&game));
+    let opponent = run.config.contents.get_mut("learner.opponent").unwrap();
+    *opponent = opponent.replace(&game.champion_fingerprint().unwrap(), "0123456789abcdef");
+    assert!(run.trained_against_an_earlier_champion(&game));
+}
+
+#[test]
 fn they_carry_on_and_new_seeds_start_where_they_did() {
     let sandbox = stored_earlier("");
     sandbox.succeed("run trial.toml --set games=40 --set seeds=2");
@@ -80,10 +127,22 @@ fn they_carry_on_without_a_copy_of_it_though_new_seeds_cannot() {
         let expected = sandbox.final_weights(&format!("expected/{RUN}"));
         assert!(sandbox.final_weights(RUN) == expected, "{options}");
         sandbox.fail(&format!("{longer} --set seeds=2"), 1, "no copy");
+        sandbox.refuse(&format!("{longer} --set learner.alpha=0.5"), "no copy");
         let from_file = "--set seeds=2 --set start_from=old.safetensors";
         sandbox.succeed(&format!("{longer} {from_file}"));
         assert!(!sandbox.has("checkpoints/trial/set-aside"));
     }
+}
+
+#[test]
+fn a_tuning_keeps_it_when_the_winners_are_to_grow() {
+    let sandbox = with_an_old_champion();
+    let tuning = "--set sweep.learner.alpha=[0.01,0.02] --set confirm.tune=learner.alpha \
+                  --set confirm.seeds=[7] --set confirm.set.network.hidden=[6,4]";
+    sandbox.succeed(&format!("run trial.toml {tuning} --only 0"));
+    call_it_the_champion(&sandbox);
+    let runs = sandbox.json(&format!("run trial.toml {tuning}"))["runs"].take();
+    assert_eq!(runs.each("status"), ["finished"; 3]);
 }
 
 #[test]

@@ -33,8 +33,10 @@ pub trait AnyGame: Send + Sync {
     fn encoded(&self, network: &NetworkConfig) -> Result<Arc<dyn EncodedGame>, Invalid>;
     /// [`Checkpoint::load`].
     fn load_network(&self, path: &Path) -> Result<SavedNetwork>;
-    /// [`Checkpoint::champion`], and its file.
-    fn champion_network(&self) -> Result<(SavedNetwork, &'static [u8])>;
+    /// [`Checkpoint::champion`].
+    fn champion_network(&self) -> Result<SavedNetwork>;
+    /// [`names::champion_fingerprint`].
+    fn champion_fingerprint(&self) -> Result<String>;
     /// Whether a network gives every position the same value.
     fn is_stuck(&self, network: &SavedNetwork) -> Result<bool>;
 
@@ -136,9 +138,12 @@ impl<G: Playable> AnyGame for G {
         Ok(Checkpoint::load(self, path)?.saved)
     }
 
-    fn champion_network(&self) -> Result<(SavedNetwork, &'static [u8])> {
-        let network = Checkpoint::champion(self)?.saved;
-        Ok((network, self.champion().unwrap_or_default()))
+    fn champion_network(&self) -> Result<SavedNetwork> {
+        Ok(Checkpoint::champion(self)?.saved)
+    }
+
+    fn champion_fingerprint(&self) -> Result<String> {
+        names::champion_fingerprint(self)
     }
 
     fn is_stuck(&self, network: &SavedNetwork) -> Result<bool> {

@@ -38,7 +38,7 @@ pub use run::runner::{Outcome, Runner, fleet_size, runs_at_once};
 pub use run::{card_check, estimate, speed};
 pub use store::folder::RunFolder;
 pub use store::metrics::Metrics;
-pub use store::renaming::EARLIER_CHAMPION;
+pub use store::renaming::stored_name;
 pub use store::status::{Provenance, State};
 pub use store::stored_run::{StoredRun, game_of, load_runs};
 pub use store::thinning::{litter_in, remove_litter};

@@ -1,6 +1,8 @@
 //! The names that users give players.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
 
 use tdlab_core::error::refuse;
 use tdlab_core::game::{
@@ -181,26 +183,34 @@ pub fn load_net<G: Playable>(game: &G, name: &str) -> Result<NetPlayer<G>> {
     Ok(with_tables_for(net, plies.unwrap_or(0)))
 }
 
+/// The fingerprint of the champion's weights.
+pub fn champion_fingerprint<G: Playable>(game: &G) -> Result<String> {
+    // It is asked for whenever a run that met the champion is read.
+    static BY_GAME: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
+    let mut known = BY_GAME.lock().expect("no holder panics");
+    if !known.contains_key(G::NAME) {
+        let file = TensorFile::in_memory(CHAMPION, game.champion().unwrap_or_default());
+        known.insert(G::NAME, checkpoint::fingerprint_of(&file)?);
+    }
+    Ok(known[G::NAME].clone())
+}
+
 /// Names the weights or the program's file behind a player, which can change while its name does
 /// not. The look-ahead goes into it too. `None` for a player that has neither.
 pub fn fingerprint<G: Playable>(game: &G, name: &str) -> Result<Option<String>> {
     let (bare, plies) = split_look_ahead(name, G::CHANCE)?;
-    let content = fingerprint_of_file(bare, game.champion(), &known_names(game))?;
+    let content = if bare.eq_ignore_ascii_case(CHAMPION) && game.champion().is_some() {
+        // The champion also has the game's tables, so it is not the same player as a copy of its
+        // weights.
+        Some(format!("{CHAMPION} {}", champion_fingerprint(game)?))
+    } else {
+        fingerprint_of_file(bare, &known_names(game))?
+    };
     Ok(content.map(|content| format!("{content}@{}", plies.unwrap_or(0))))
 }
 
-fn fingerprint_of_file(
-    bare: &str,
-    champion: Option<&'static [u8]>,
-    built_in: &[&str],
-) -> Result<Option<String>> {
+fn fingerprint_of_file(bare: &str, built_in: &[&str]) -> Result<Option<String>> {
     const MAX_PROGRAM_MIB: u64 = 2048;
-    if let Some(bytes) = champion.filter(|_| bare.eq_ignore_ascii_case(CHAMPION)) {
-        // The champion also has the game's tables, so it is not the same player as a copy of its
-        // weights.
-        let weights = checkpoint::fingerprint_of(&TensorFile::in_memory(CHAMPION, bytes))?;
-        return Ok(Some(format!("{CHAMPION} {weights}")));
-    }
     if !built_in.contains(&bare.to_lowercase().as_str()) && Path::new(bare).exists() {
         return checkpoint::fingerprint(Path::new(bare)).map(Some);
     }

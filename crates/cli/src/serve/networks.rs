@@ -56,7 +56,7 @@ impl Network {
     fn load(game: &GameKind, name: &NetworkName) -> Result<Self> {
         let bare = names::split_suffix(&name.player).0;
         let saved = match bare {
-            CHAMPION => game.champion_network()?.0,
+            CHAMPION => game.champion_network()?,
             path => game.load_network(Path::new(path))?,
         };
         let player = game.erased().player(&name.player)?;

@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn no_champion_is_called_dead() {
         for game in GameKind::built_in() {
-            let (champion, _) = game.champion_network().unwrap();
+            let champion = game.champion_network().unwrap();
             let encoded = game.encoded(&champion.config).unwrap();
             let learner = Default::default();
             let signs = diagnose(&*encoded, &champion, &learner, DIAGNOSTIC_GAMES, 1).unwrap();

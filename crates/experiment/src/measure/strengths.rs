@@ -4,11 +4,10 @@ use tdlab_core::Result;
 use tdlab_core::error::refuse;
 use tdlab_games::GameKind;
 use tdlab_net::Head;
-use tdlab_play::CHAMPION;
 
 use super::column::{Column, Quantity};
 use crate::config::run_config::Config;
-use crate::store::renaming::EARLIER_CHAMPION;
+use crate::store::renaming::stored_name;
 use crate::store::status::State;
 use crate::store::stored_run::StoredRun;
 
@@ -50,10 +49,8 @@ impl Column {
             return Ok(Self::first_of(strengths));
         };
         let is_named = |metric: &&Self| {
-            // Files and scripts still call an earlier champion by the name that it had.
-            let stored_name = metric.name.replace(EARLIER_CHAMPION, CHAMPION);
             metric.name.eq_ignore_ascii_case(name)
-                || stored_name.eq_ignore_ascii_case(name)
+                || stored_name(&metric.name).eq_ignore_ascii_case(name)
                 || metric.quantity.name().eq_ignore_ascii_case(name)
         };
         // Two opponents' paths may differ in nothing but case.

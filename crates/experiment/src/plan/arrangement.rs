@@ -139,6 +139,16 @@ impl Arrangement {
         Ok(())
     }
 
+    /// Refuses to set a run aside for one whose parent is gone.
+    pub fn check_replacements_can_begin(&self, runs: &[PlannedRun]) -> Result<()> {
+        for (run, folder) in runs.iter().zip(self.present_folders(runs)) {
+            if let (Some(champion), None) = (&run.earlier_champion, folder) {
+                champion.network()?;
+            }
+        }
+        Ok(())
+    }
+
     /// The caller holds the experiment's lock.
     pub fn carry_out(&self, root: &Path) -> Result<()> {
         for Displaced { run, reason, .. } in &self.displaced {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tdlab_core::{Error, Result, files};
 use tdlab_games::GameKind;
-use tdlab_net::{SavedNetwork, TensorFile, checkpoint, run_files};
+use tdlab_net::{SavedNetwork, checkpoint, run_files};
 use tdlab_play::CHAMPION;
 
 use super::looks::name_of;
@@ -20,9 +20,7 @@ pub fn is_champion(start_from: &Path) -> bool {
 /// The checkpoint that `start_from` names, and its fingerprint.
 pub fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
     if is_champion(path) {
-        let (champion, bytes) = game.champion_network()?;
-        let file = TensorFile::in_memory(CHAMPION, bytes);
-        return Ok((champion, checkpoint::fingerprint_of(&file)?));
+        return Ok((game.champion_network()?, game.champion_fingerprint()?));
     }
     run_files::check_finished(path)?;
     let file = run_files::locate(path)?;
@@ -31,7 +29,7 @@ pub fn load(game: &GameKind, path: &Path) -> Result<(SavedNetwork, String)> {
 
 /// The parent of one seed alone: a run as it was after so many games.
 pub fn of_one_seed(run: PathBuf, games: u64, weights: String) -> Result<Parent> {
-    let stored = RunFolder::new(run).read()?;
+    let stored = RunFolder::new(run).read_to_change()?;
     // Like a run's key, this stays the same when a later release adds a setting.
     let name = name_of(&stored.config, stored.status.parent.as_ref());
     Ok(Parent {

@@ -7,8 +7,9 @@ use tdlab_core::error::refuse;
 use tdlab_core::{Error, Result};
 use tdlab_games::GameKind;
 use tdlab_learn::{Recipe, TrainerState};
-use tdlab_net::{Architecture, Device, SavedNetwork, Weights};
+use tdlab_net::{Architecture, Device, Weights};
 
+use super::earlier_champion::EarlierChampion;
 use super::{contents, parent};
 use crate::config::experiment::Stage;
 use crate::config::run_config::Config;
@@ -44,8 +45,8 @@ pub struct PlannedRun {
     /// The checkpoint or run that this seed starts from, and what that holds now.
     pub(crate) parent_path: Option<PathBuf>,
     pub(crate) parent: Option<Parent>,
-    /// If the parent is an earlier release's champion, and a stored run has it.
-    pub(crate) copy_of_parent: Option<Arc<SavedNetwork>>,
+    /// If that is the parent.
+    pub(crate) earlier_champion: Option<EarlierChampion>,
     pub(crate) measures: Measures,
     /// The games at which successive halving judges it, in whole batches.
     pub(crate) rungs: Vec<u64>,
@@ -111,46 +112,39 @@ impl PlannedRun {
                 "`learner.opponent` or `learner.starts` has changed since the experiment began"
             );
         }
-        let state = match self.parents_weights(game) {
-            Ok(Some(weights)) => {
+        let state = match self.parents_weights(game)? {
+            Some(weights) => {
                 let weights = weights.grown(&recipe.architecture, self.seed);
                 TrainerState::fresh(weights, &self.config.learner)?
             }
-            Err(error) if !self.can_do_without_its_champion() => return Err(error),
-            _ => recipe.first_state()?,
+            None => recipe.first_state()?,
         };
         Ok((recipe, state))
-    }
-
-    /// A state that was saved after some games takes the place of the first.
-    fn can_do_without_its_champion(&self) -> bool {
-        let saved = SavedState::open(&self.folder.resume_path()).ok().flatten();
-        self.config
-            .start_from
-            .as_deref()
-            .is_some_and(parent::is_champion)
-            && saved.is_some_and(|saved| saved.header.progress.games > 0)
     }
 
     fn parents_weights(&self, game: &GameKind) -> Result<Option<Weights>> {
         let (Some(path), Some(parent)) = (&self.parent_path, &self.parent) else {
             return Ok(None);
         };
-        if let Some(copy) = &self.copy_of_parent {
-            return Ok(Some(copy.weights.clone()));
+        if let Some(champion) = &self.earlier_champion {
+            return match champion.network() {
+                Ok(network) => Ok(Some(network.weights.clone())),
+                // The saved state takes the place of the first, so any weights will do.
+                Err(_) if self.has_saved_some_games() => Ok(None),
+                Err(no_copy) => Err(no_copy),
+            };
         }
         let (start, fingerprint) = parent::load(game, path)?;
-        if fingerprint == parent.weights {
-            Ok(Some(start.weights))
-        } else if parent::is_champion(path) {
-            refuse!(
-                "this experiment started from the champion of an earlier tdlab, and has no copy of \
-                 it left for a new run; use another name, or see CHANGELOG.md for its file"
-            )
-        } else {
+        if fingerprint != parent.weights {
             let problem = "`start_from` has changed since the experiment began";
-            Err(Error::in_file(path, problem))
+            return Err(Error::in_file(path, problem));
         }
+        Ok(Some(start.weights))
+    }
+
+    fn has_saved_some_games(&self) -> bool {
+        let saved = SavedState::open(&self.folder.resume_path()).ok().flatten();
+        saved.is_some_and(|saved| saved.header.progress.games > 0)
     }
 
     pub(crate) fn unstarted(&self) -> StoredRun {

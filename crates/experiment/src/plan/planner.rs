@@ -258,9 +258,6 @@ impl<'a> Planner<'a> {
     pub fn run(&mut self, step: &Step, of: &Configuration, index: usize) -> Result<PlannedRun> {
         let seed = step.seeds[(index - step.indices.start) / step.width()];
         let (parent_path, parent) = self.parent(&of.config, seed)?.unzip();
-        let earlier_champion = parent_path
-            .as_ref()
-            .and_then(|it| self.earlier_champion(it));
         Ok(PlannedRun {
             index,
             experiment: self.experiment.name.clone(),
@@ -272,7 +269,7 @@ impl<'a> Planner<'a> {
             folder: RunFolder::of_seed(&self.root.join(&of.folder), seed),
             parent_path,
             parent,
-            copy_of_parent: earlier_champion.and_then(|it| it.copy),
+            earlier_champion: self.earlier_champion(&of.config),
             measures: of.measures.clone(),
             pause_at: step.rung.map(|rung| of.rungs[rung]),
             rungs: of.rungs.clone(),
@@ -308,11 +305,12 @@ impl<'a> Planner<'a> {
         let Some(start_from) = &config.start_from else {
             return Ok(None);
         };
-        let opened = match self.earlier_champion(start_from) {
-            Some(EarlierChampion { parent, copy }) => {
-                // Without a copy only runs that have begun can train, and those were checked then.
-                let network = copy.map_or(config.network.clone(), |copy| copy.config.clone());
-                Ok((start_from.clone(), (parent, network)))
+        let opened = match self.earlier_champion(config) {
+            Some(champion) => {
+                // Without a copy, the only runs that can train were checked when they began.
+                let network = champion.network().map_or(&config.network, |it| &it.config);
+                let known = (champion.parent.clone(), network.clone());
+                Ok((start_from.clone(), known))
             }
             None => self.open_parent(start_from, seed),
         };
@@ -368,15 +366,20 @@ impl<'a> Planner<'a> {
 
     /// An experiment keeps the champion that it started from when a release replaces that, for as
     /// long as it has a network of a size that it had then.
-    fn earlier_champion(&self, start_from: &Path) -> Option<EarlierChampion> {
+    fn earlier_champion(&self, config: &Config) -> Option<EarlierChampion> {
+        if !parent::is_champion(config.start_from.as_ref()?) {
+            return None;
+        }
         let find = || {
-            let experiment = self.experiment;
-            let config = |variation| experiment.config(Stage::Final, variation).ok();
-            let configs = experiment.variations.iter().filter_map(config);
-            let sizes: HashSet<Vec<usize>> = configs.map(|it| it.network.hidden).collect();
+            let (experiment, mut sizes) = (self.experiment, HashSet::new());
+            for stage in [experiment.first_stage(), Stage::Final] {
+                let configs =
+                    (experiment.variations.iter()).flat_map(|it| experiment.config(stage, it));
+                sizes.extend(configs.map(|it| it.network.hidden));
+            }
             EarlierChampion::in_experiment(self.game, &self.root, &sizes)
         };
-        parent::is_champion(start_from).then(|| self.earlier_champion.get_or_init(find).clone())?
+        self.earlier_champion.get_or_init(find).clone()
     }
 
     /// An experiment that is under way when its parent is made longer keeps the weights that it

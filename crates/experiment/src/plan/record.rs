@@ -13,6 +13,7 @@ use crate::config::settings::Settings;
 use crate::config::until::Until;
 use crate::store::folder::{PLAN, RunFolder, SET_ASIDE, TUNING};
 use crate::store::measures::Measures;
+use crate::store::renaming::stored_name;
 use crate::store::status::State;
 use crate::store::stored_run::StoredRun;
 
@@ -118,7 +119,7 @@ impl Entry {
     /// names.
     pub fn was_scored_again(&self, run: &StoredRun, opponent: &str) -> bool {
         let own = Measures::new(&run.config.evaluation, &[]);
-        let planned = self.measures.as_ref().unwrap_or(&own).against(opponent);
+        let planned = (self.measures.as_ref().unwrap_or(&own)).against(&stored_name(opponent));
         let (Some(planned), Some(played)) = (planned, run.status.measures.against(opponent)) else {
             return false;
         };

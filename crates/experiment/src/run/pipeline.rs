@@ -298,6 +298,7 @@ impl<'a> Pipeline<'a> {
         finder.fetch_from(root)?;
         let arrangement = finder.arrangement;
         arrangement.check_spares_what_is_named(runs)?;
+        arrangement.check_replacements_can_begin(runs)?;
         let news = arrangement.news(root);
         for displaced in arrangement.displaced.iter().filter(|it| it.has_other_code) {
             self.record.supersede(&displaced.run);

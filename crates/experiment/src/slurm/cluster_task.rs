@@ -4,6 +4,7 @@
 //! reads the other runs, and it leaves the decision in the record for the rest. So does the first
 //! that finds other runs in its folders than the planned ones.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use tdlab_core::error::refuse;
@@ -139,8 +140,18 @@ impl ClusterTask<'_> {
         let is_ours = |record: &PlanRecord| {
             record.fingerprint == self.experiment.fingerprint()
                 && self.experiment.could_decide(&record.decisions)
+                && self.has_the_opponents_of(record)
         };
         Ok(PlanRecord::read(&self.root())?.filter(is_ours))
+    }
+
+    /// The record's decisions rest on scores against them.
+    fn has_the_opponents_of(&self, record: &PlanRecord) -> bool {
+        let measures = record.configurations.iter().flat_map(|it| &it.measures);
+        let opponents = measures.flat_map(|it| &it.opponents);
+        let met: HashSet<_> = opponents.map(|it| (&it.name, &it.fingerprint)).collect();
+        met.into_iter()
+            .all(|(name, then)| (self.game.player_fingerprint(name)).is_ok_and(|now| now == *then))
     }
 
     /// What stopped an earlier task of this step stops this one too, and that shows without reading

@@ -3,10 +3,22 @@
 use tdlab_games::GameKind;
 use tdlab_play::{CHAMPION, names};
 
+use super::measures::Opponent;
 use super::stored_run::StoredRun;
 
 /// What the champion is called in scores from before a release replaced it.
-pub const EARLIER_CHAMPION: &str = "earlier-champion";
+const EARLIER_CHAMPION: &str = "earlier-champion";
+
+/// An opponent or a metric as files call it, which is without the word "earlier".
+pub fn stored_name(shown: &str) -> String {
+    shown.replace(EARLIER_CHAMPION, CHAMPION)
+}
+
+impl Opponent {
+    pub fn is_an_earlier_champion(&self) -> bool {
+        names::split_suffix(&self.name).0 == EARLIER_CHAMPION
+    }
+}
 
 impl StoredRun {
     /// Renames the opponent at this place of `status.measures`, and its columns.
@@ -28,7 +40,7 @@ impl StoredRun {
             let name = opponent.name.trim().to_lowercase();
             if names::split_suffix(&name).0 == CHAMPION
                 && let Ok(game) = GameKind::named(&self.config.game)
-                && has_replaced(&game, &name, opponent.fingerprint.as_ref())
+                && is_earlier(&game, opponent.fingerprint.as_deref())
             {
                 self.rename_opponent(place, name.replace(CHAMPION, EARLIER_CHAMPION));
             }
@@ -36,10 +48,17 @@ impl StoredRun {
     }
 }
 
-fn has_replaced(game: &GameKind, champion: &str, then: Option<&String>) -> bool {
-    match then {
-        Some(_) => (game.player_fingerprint(champion)).is_ok_and(|now| now.as_ref() != then),
+/// Whether a stored fingerprint of the champion, as a parent or a player, has other weights in it
+/// than today's.
+pub(crate) fn is_earlier(game: &GameKind, fingerprint: Option<&str>) -> bool {
+    match fingerprint {
+        Some(then) => (game.champion_fingerprint()).is_ok_and(|today| !then.contains(&today)),
         // Format 1 did not record its opponents, and its champions did not record their runs.
-        None => (game.champion_network()).is_ok_and(|(now, _)| now.run_key.is_some()),
+        None => (game.champion_network()).is_ok_and(|today| today.run_key.is_some()),
     }
+}
+
+#[test]
+fn the_backgammon_champion_of_format_1_is_an_earlier_one() {
+    assert!(is_earlier(&GameKind::named("backgammon").unwrap(), None));
 }

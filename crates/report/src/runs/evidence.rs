@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tdlab_core::Result;
 use tdlab_experiment::code::has_changed;
-use tdlab_experiment::{Column, EARLIER_CHAMPION, GameKind, PlanRecord, StoredRun};
+use tdlab_experiment::{Column, GameKind, PlanRecord, StoredRun};
 
 use super::planning::Planning;
 use crate::sorting::{grouped, unique};
@@ -120,39 +120,6 @@ impl Evidence {
                 }
             }
         }
-    }
-
-    /// Says where `champion` in the runs' settings is not the one that this program has.
-    pub fn note_earlier_champions(&mut self) -> Result<()> {
-        let game = GameKind::named(&self.claims[0].config.game)?;
-        let count = |is_so: &dyn Fn(&StoredRun) -> bool| {
-            self.claims.iter().filter(|run| is_so(run)).count()
-        };
-        let is_earlier = |name: &str| name.split('@').next() == Some(EARLIER_CHAMPION);
-        let scored =
-            count(&|run| (run.status.measures.opponents.iter()).any(|it| is_earlier(&it.name)));
-        let started = count(&|run| run.started_from_an_earlier_champion(&game));
-        let trained = count(&|run| run.trained_against_an_earlier_champion(&game));
-        for (count, how, advice) in [
-            (
-                scored,
-                "were scored against",
-                "`tdlab evaluate` scores them against today's.",
-            ),
-            (
-                started,
-                "started from",
-                "To start from today's, use another name.",
-            ),
-            (trained, "trained against", "`tdlab run` trains them again."),
-        ] {
-            if count > 0 {
-                self.warnings.push(format!(
-                    "{count} of the runs {how} the champion of an earlier tdlab. {advice}"
-                ));
-            }
-        }
-        Ok(())
     }
 
     /// Two files under one path are two opponents. The scores against the one that most runs met

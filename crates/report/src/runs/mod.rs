@@ -3,6 +3,7 @@
 pub mod calibration;
 mod code;
 pub mod curve;
+mod earlier_champion;
 pub mod evidence;
 pub mod group;
 mod grouping;

@@ -66,6 +66,7 @@ impl Evidence {
         keep_codes_apart(&mut evidence.set_aside);
         evidence.give_each_opponent_one_name();
         evidence.note_earlier_champions()?;
+        evidence.keep_to_one_champion();
         Ok(evidence)
     }
 
