@@ -142,7 +142,7 @@ impl Screen {
     pub fn wait_for_moves(&self, number: u32, count: usize) {
         wait_until(|| {
             std::thread::sleep(std::time::Duration::from_millis(100));
-            let newest = self.sandbox.json("library")["games"][0].take();
+            let newest = &self.sandbox.json("library")["games"][0];
             newest["id"] == number && newest["moves"].as_u64() >= Some(count as u64)
         });
     }
