@@ -156,10 +156,17 @@ fn a_slurm_job_takes_the_software_adapter_only_by_its_name() {
         command.env("SLURM_JOB_ID", "7");
         command
     };
-    let software = sandbox.json("devices")["adapters"].list().len() - 1;
-    in_a_job(&software.to_string()).ends(1, "`--adapter llvmpipe` uses it all the same");
-    assert!(!sandbox.has(RUN));
-    in_a_job("llvmpipe").ends(0, "software adapter");
+    let devices = sandbox.json("devices");
+    let last = devices["adapters"].list().last().unwrap();
+    let mut by_number = in_a_job(&last["number"].to_string());
+    if last["name"].to_string().contains("llvmpipe") {
+        by_number.ends(1, "`--adapter llvmpipe` uses it all the same");
+        assert!(!sandbox.has(RUN));
+        in_a_job("llvmpipe").ends(0, "software adapter");
+    } else {
+        // This machine has only cards.
+        by_number.ends(0, "in a fleet");
+    }
 }
 
 /// The device has nothing more to do when the host waits for the newest submission.

@@ -136,7 +136,7 @@ impl Screen {
     }
 
     pub fn saved(&self, number: u32) -> Value {
-        self.sandbox.json(&format!("library show {number}"))["games"][0].take()
+        self.sandbox.json(&format!("library show {number}"))["games"][0].clone()
     }
 
     pub fn wait_for_moves(&self, number: u32, count: usize) {
