@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tdlab_core::{Result, fault, stop};
 
 use super::buffers::capacity;
-use super::image::{Image, Record, Work};
+use super::image::{Image, Work};
 use super::pace::Pace;
 use super::round::Round;
 
@@ -29,21 +29,26 @@ pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
     Ok(speeds)
 }
 
+/// Each task is timed for as long as it works. A few runs soon stop at a game that outgrows their
+/// history, which on a card is within milliseconds, so the others must go on without them.
 fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
     let mut round = Round::begin(image, None, Pace::cautious()?)?;
     // The first launch compiles the kernel.
     round.advance(true)?;
     let before = round.records.clone();
     let clock = Instant::now();
+    let mut speeds = vec![0.0; before.len()];
     loop {
         stop::check()?;
         round.advance(true)?;
-        if clock.elapsed() > time || round.busy_tasks() < before.len() {
-            break;
+        let elapsed = clock.elapsed();
+        for ((speed, now), before) in speeds.iter_mut().zip(&round.records).zip(&before) {
+            if now.has_work() || *speed == 0.0 {
+                *speed = (now.plies_done() - before.plies_done()) / elapsed.as_secs_f64();
+            }
+        }
+        if elapsed > time || 2 * round.busy_tasks() < speeds.len() {
+            return Ok(speeds);
         }
     }
-    let seconds = clock.elapsed().as_secs_f64();
-    let speed =
-        |(now, before): (&Record, &Record)| (now.plies_done() - before.plies_done()) / seconds;
-    Ok(round.records.iter().zip(&before).map(speed).collect())
 }
