@@ -33,10 +33,9 @@ pub struct Afterstates {
     logits: SliceMut<f32>,
 }
 
-/// A step's word, unpacked into the first layer's rows.
+/// A step's word, unpacked into the first layer's rows. A step that is not taken has amounts of 0.
 #[derive(CubeType)]
 struct Change {
-    is_taken: bool,
     left: u32,
     left_amount: f32,
     joined: u32,
@@ -50,12 +49,12 @@ impl Change {
     fn unpack(word: u32, view: &View) -> Change {
         let left = (word >> LEFT) & 255;
         let joined = (word >> JOINED) & 255;
+        let is_taken = word & IS_TAKEN != 0;
         Change {
-            is_taken: word & IS_TAKEN != 0,
             left: view.own_start + left,
-            left_amount: amount_of(left),
+            left_amount: select(is_taken, amount_of(left), 0.0f32),
             joined: view.own_start + joined,
-            joined_amount: amount_of(joined),
+            joined_amount: select(is_taken, amount_of(joined), 0.0f32),
             hits: word & HITS != 0,
             blot: view.opposing_start + ((word >> BLOT) & 255),
         }
@@ -151,20 +150,22 @@ fn shares_of_a_play(columns: u32) -> u32 {
 
 #[cube]
 fn sums_after(net: &Network, view: &View, changes: &Sequence<Change>, column: u32) -> Four {
-    let mut hits = 0.0f32;
     let mut sums = net.hidden[column as usize];
+    // With no branch between them, a card fetches all these rows at once.
     #[unroll]
     for number in 0..STEPS {
         let change = changes.index(number as usize);
-        if change.is_taken {
-            sums -=
-                Four::new(change.left_amount) * net.weights[net.input_place(change.left, column)];
-            sums += Four::new(change.joined_amount)
-                * net.weights[net.input_place(change.joined, column)];
-            if change.hits {
-                sums -= net.weights[net.input_place(change.blot, column)];
-                hits += 1.0;
-            }
+        sums -= Four::new(change.left_amount) * net.weights[net.input_place(change.left, column)];
+        sums +=
+            Four::new(change.joined_amount) * net.weights[net.input_place(change.joined, column)];
+    }
+    let mut hits = 0.0f32;
+    #[unroll]
+    for number in 0..STEPS {
+        let change = changes.index(number as usize);
+        if change.hits {
+            sums -= net.weights[net.input_place(change.blot, column)];
+            hits += 1.0;
         }
     }
     if hits > 0.0 {

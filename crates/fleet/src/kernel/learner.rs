@@ -15,6 +15,7 @@ use crate::layout::{LANES, MAX_ROWS};
 
 /// A row of a trace is dropped once it has decayed to this share of its newest gradient.
 const SPENT: f32 = 1e-6;
+const ROWS_AT_ONCE: usize = 4;
 
 /// The settings of the game under way.
 #[derive(CubeType)]
@@ -180,24 +181,8 @@ impl Learner {
                         Four::new(self.slopes[output as usize]) * weights * net.slopes(units);
                 }
             }
-            for at in 0..live_count {
-                let place = net.input_place(self.live_rows[at], column);
-                let input = Four::new(self.live_inputs[at]);
-                let row_decay = self.live_decays[at];
-                let mut change = self.update_trace(net, 0, place, row_decay, input * deltas[0]);
-                if net.outputs > 1 {
-                    #[unroll]
-                    for output in 1..MAX_OUTPUTS {
-                        change += self.update_trace(
-                            net,
-                            output,
-                            place,
-                            row_decay,
-                            input * deltas[output as usize],
-                        );
-                    }
-                }
-                net.add(place, change);
+            for first in range_stepped(0, live_count, ROWS_AT_ONCE) {
+                self.step_rows(net, first, live_count - 1, column, &deltas);
             }
             for logit in 0..net.outputs {
                 let place = net.output_place(logit, column);
@@ -217,6 +202,49 @@ impl Learner {
         }
     }
 
+    /// Steps one column of some live rows. A card would wait for each row that it read after a
+    /// write, so all are read first. Past the end, the last row is given the same step again.
+    fn step_rows(
+        &mut self,
+        net: &mut Network,
+        first: usize,
+        last: usize,
+        column: u32,
+        deltas: &Array<Four>,
+    ) {
+        let mut places = Sequence::<usize>::new();
+        let mut weights = Array::<Four>::new(ROWS_AT_ONCE);
+        #[unroll]
+        for row in 0..ROWS_AT_ONCE {
+            let place = net.input_place(self.live_rows[usize::min(first + row, last)], column);
+            weights[row] = net.weights[place];
+            places.push(place);
+        }
+        #[unroll]
+        for output in 0..MAX_OUTPUTS {
+            if output < net.outputs {
+                let start = output as usize * net.size();
+                let mut traces = Sequence::<Four>::new();
+                #[unroll]
+                for row in 0..ROWS_AT_ONCE {
+                    traces.push(self.traces[start + *places.index(row)]);
+                }
+                #[unroll]
+                for row in 0..ROWS_AT_ONCE {
+                    let at = usize::min(first + row, last);
+                    let gradient = Four::new(self.live_inputs[at]) * deltas[output as usize];
+                    let trace = Four::new(self.live_decays[at]) * *traces.index(row) + gradient;
+                    self.traces[start + *places.index(row)] = trace;
+                    weights[row] += Four::new(self.scaled_errors[output as usize]) * trace;
+                }
+            }
+        }
+        #[unroll]
+        for row in 0..ROWS_AT_ONCE {
+            net.weights[*places.index(row)] = weights[row];
+        }
+    }
+
     /// Only `owner`, the output that their logit stands for at this ply, has a gradient by these
     /// weights.
     fn step_output_weights(
@@ -230,24 +258,12 @@ impl Learner {
         let mut change = Four::new(0.0f32);
         for output in 0..net.outputs {
             let slope = select(output == owner, self.slopes[output as usize], 0.0f32);
-            change += self.update_trace(net, output, place, decay, Four::new(slope) * units);
+            let at = output as usize * net.size() + place;
+            let trace = Four::new(decay) * self.traces[at] + Four::new(slope) * units;
+            self.traces[at] = trace;
+            change += Four::new(self.scaled_errors[output as usize]) * trace;
         }
         net.add(place, change);
-    }
-
-    /// Decays four numbers of an output's trace and adds their gradient. Gives the step along them.
-    fn update_trace(
-        &mut self,
-        net: &Network,
-        output: u32,
-        place: usize,
-        decay: f32,
-        gradient: Four,
-    ) -> Four {
-        let at = output as usize * net.size() + place;
-        let trace = Four::new(decay) * self.traces[at] + gradient;
-        self.traces[at] = trace;
-        Four::new(self.scaled_errors[output as usize]) * trace
     }
 }
 
