@@ -29,8 +29,8 @@ pub fn plies_a_second(work: &[impl Work], time: Duration) -> Result<Vec<f64>> {
     Ok(speeds)
 }
 
-/// Each task is timed for as long as it works. A few runs soon stop at a game that outgrows their
-/// history, which on a card is within milliseconds, so the others must go on without them.
+/// Each task is timed for as long as it works, until the time is up or most have stopped. A few
+/// runs soon stop at a game that outgrows their history, which on a card is within milliseconds.
 fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
     let mut round = Round::begin(image, None, Pace::cautious()?)?;
     // The first launch compiles the kernel.

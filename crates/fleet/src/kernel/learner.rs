@@ -203,7 +203,8 @@ impl Learner {
     }
 
     /// Steps one column of some live rows. A card would wait for each row that it read after a
-    /// write, so all are read first. Past the end, the last row is given the same step again.
+    /// write, so all are read first. Past the end the last row repeats: each copy reads the same
+    /// old numbers, and so writes the same new ones.
     fn step_rows(
         &mut self,
         net: &mut Network,
