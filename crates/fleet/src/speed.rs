@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tdlab_core::{Result, fault, stop};
 
 use super::buffers::capacity;
-use super::image::{Image, Work};
+use super::image::{Image, Record, Work};
 use super::pace::Pace;
 use super::round::Round;
 
@@ -42,13 +42,52 @@ fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
         stop::check()?;
         round.advance(true)?;
         let elapsed = clock.elapsed();
-        for ((speed, now), before) in speeds.iter_mut().zip(&round.records).zip(&before) {
-            if now.has_work() || *speed == 0.0 {
-                *speed = (now.plies_done() - before.plies_done()) / elapsed.as_secs_f64();
-            }
-        }
-        if elapsed > time || 2 * round.busy_tasks() < speeds.len() {
+        let goes_on = update_speeds(&mut speeds, &before, &round.records, elapsed);
+        if elapsed > time || !goes_on {
             return Ok(speeds);
         }
+    }
+}
+
+/// Times the tasks that still work, or that have no speed yet, and says whether half still work.
+fn update_speeds(speeds: &mut [f64], before: &[Record], now: &[Record], elapsed: Duration) -> bool {
+    for ((speed, now), before) in speeds.iter_mut().zip(now).zip(before) {
+        if now.has_work() || *speed == 0.0 {
+            *speed = (now.plies_done() - before.plies_done()) / elapsed.as_secs_f64();
+        }
+    }
+    2 * now.iter().filter(|record| record.has_work()).count() >= now.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+
+    use super::*;
+    use crate::layout::{Field, OUT_OF_HISTORY, PLAYING};
+
+    fn record((phase, steps): (u32, u32)) -> Record {
+        let mut record = Record::zeroed();
+        record[Field::Games] = 1;
+        record[Field::Phase] = phase;
+        record[Field::Steps] = steps;
+        record
+    }
+
+    #[test]
+    fn a_fleet_run_that_stops_keeps_its_speed_and_the_others_are_timed_on() {
+        let (before, mut speeds) = ([record((PLAYING, 0)); 3], [0.0; 3]);
+        let mut look = |seconds, now: [(u32, u32); 3]| {
+            let elapsed = Duration::from_secs(seconds);
+            let goes_on = update_speeds(&mut speeds, &before, &now.map(record), elapsed);
+            (speeds, goes_on)
+        };
+        let first = look(1, [(OUT_OF_HISTORY, 8), (PLAYING, 10), (PLAYING, 10)]);
+        assert_eq!(first, ([8.0, 10.0, 10.0], true));
+        let second = look(
+            2,
+            [(OUT_OF_HISTORY, 8), (OUT_OF_HISTORY, 11), (PLAYING, 24)],
+        );
+        assert_eq!(second, ([8.0, 10.0, 12.0], false));
     }
 }

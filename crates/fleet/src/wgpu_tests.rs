@@ -2,7 +2,7 @@
 //! it.
 
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tdlab_games::backgammon::samples::{briefly_trained, modern};
 use tdlab_learn::{LearnerConfig, Loss, Schedule, Stops, TrainerState};
@@ -17,7 +17,7 @@ use super::layout::MAX_WIDTH;
 use super::pace::{Pace, SOFTWARE_BUDGET};
 use super::proof::twins::{Run, Settings, other_endings, train_together};
 use super::round::{Ended, Room, Round};
-use super::{Fleet, FleetRun, Update, plies_a_second, unmet_needs};
+use super::{Fleet, FleetRun, Update, unmet_needs};
 
 /// Bytes enough for every fleet here.
 const AMPLE: usize = 100 << 20;
@@ -228,20 +228,6 @@ fn a_game_that_outgrows_its_history_is_played_again_with_more() {
     let last = updates.find(|update| update.games == 2).unwrap();
     assert!(cramped[0].history_length >= 64);
     assert!(state_after(&run, &last) == in_a_fleet(&[run], 100, AMPLE)[0]);
-}
-
-#[test]
-fn a_run_that_stops_early_does_not_end_the_timing_of_the_others() {
-    // With traces no game outgrows its history.
-    let settings = [modern(8), classic(8), classic(8)];
-    let mut trainings = settings.map(|settings| run(settings, 1_000_000, 1).for_a_fleet());
-    trainings[0].history_length = 8;
-    // This compiles the kernel.
-    plies_a_second(&trainings, Duration::ZERO).unwrap();
-    let (clock, time) = (Instant::now(), Duration::from_millis(500));
-    let speeds = plies_a_second(&trainings, time).unwrap();
-    assert!(clock.elapsed() > time);
-    assert!(speeds.iter().all(|&speed| speed > 0.0), "{speeds:?}");
 }
 
 #[test]
