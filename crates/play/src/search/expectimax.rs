@@ -8,6 +8,7 @@ use tdlab_core::game::{
 };
 use tdlab_core::{Result, Stream, stop};
 
+use super::history::History;
 use super::move_filter::{Filter, Shortlist};
 use crate::further_rolls;
 
@@ -63,6 +64,8 @@ pub struct Expectimax<G: Game> {
     filter: Filter,
     /// Working memory: one for each level of the deepest search so far.
     spare: Vec<Rolls<G>>,
+    /// One for each event of the last roll, over the replies to one move.
+    histories: Vec<History<G::Move>>,
 }
 
 /// What some events add to a mean, and their share of its weight.
@@ -89,6 +92,7 @@ impl<G: Game> Expectimax<G> {
             plies,
             filter,
             spare: Vec::new(),
+            histories: Vec::new(),
         }
     }
 
@@ -118,6 +122,9 @@ impl<G: Game> Expectimax<G> {
             Turn::Decide(mover) if depth.plies > 0 => mover,
             _ => return Ok(score),
         };
+        if depth.plies == 2 {
+            self.histories.clear();
+        }
         let next = self.game.after(state, mv);
         let shorter = Depth::new(depth.plies - 1, depth.last_roll);
         match self.game.turn(&next) {
@@ -172,6 +179,8 @@ impl<G: Game> Expectimax<G> {
         }
 
         let only_the_best_counts = depth.plies == 0 || self.filter.most_below == 1;
+        // Only a search in stages leaves out events, and only it may cut this corner too.
+        let uses_history = depth.plies == 0 && depth.last_roll != Events::All && self.plies >= 2;
         let mut sum = 0.0;
         rolls.weights.clear();
         for (number, &(event, weight)) in rolls.chances.iter().enumerate() {
@@ -182,6 +191,10 @@ impl<G: Game> Expectimax<G> {
                     for (end, share) in ends {
                         sum += weight * share * self.value(&end, side, depth)?;
                     }
+                }
+                Turn::Decide(mover) if uses_history => {
+                    let best = self.best_by_history(&state, number)?;
+                    sum += weight * if mover == side { best } else { -best };
                 }
                 Turn::Decide(_) if only_the_best_counts => {
                     let (place, moves) = (rolls.weights.len(), Vec::new());
@@ -209,28 +222,40 @@ impl<G: Game> Expectimax<G> {
         Ok(PartialMean { value, share })
     }
 
-    /// Like [`Expectimax::deepen`], but the last roll's rare events are searched only for the moves
-    /// that are still in the running after its common ones. The others are dropped from the list.
+    /// The mover's best score, or nearly, after the last roll's event with this number.
+    fn best_by_history(&mut self, state: &G::State, event: usize) -> Result<f32> {
+        let count = self.histories.len().max(event + 1);
+        self.histories.resize_with(count, History::new);
+        let mut legal = Vec::new();
+        list_moves(&self.game, state, &mut legal);
+        let scores_of = |moves: &[G::Move]| self.judge.scores(state, moves);
+        self.histories[event].best_score(&legal, scores_of)
+    }
+
+    /// Like [`Expectimax::deepen`], but in stages: one ply after another, and the last roll's rare
+    /// events after its common ones. The moves that fall behind are dropped on the way.
     fn deepen_in_stages(
         &mut self,
         state: &G::State,
         moves: &[G::Move],
         list: &mut Shortlist,
     ) -> Result<()> {
-        let (plies, unsearched) = (self.plies, list.scores.clone());
-        self.deepen(state, moves, list, Depth::new(plies, Events::Common))?;
-        list.narrow(self.filter.late_margin);
-        if list.kept.len() == 1 {
-            return Ok(());
+        let (plies, late_margin) = (self.plies, self.filter.late_margin);
+        let unsearched = list.scores.clone();
+        let mut search = |at: usize, depth| self.search(state, moves[at], unsearched[at], depth);
+        for plies in 1..plies {
+            let before = list.scores.clone();
+            list.rescore(|at, _| search(at, Depth::whole(plies)))?;
+            list.narrow_after_a_ply(&before);
         }
-        for &at in &list.kept {
-            // Below the root one line is followed at any depth, so the stages add up: the whole
-            // search = the common events + the rare ones − the search that is one ply shorter.
-            let mut search = |depth| self.search(state, moves[at], unsearched[at], depth);
-            let rare = search(Depth::new(plies, Events::Rare))?;
-            list.scores[at] += rare - search(Depth::whole(plies - 1))?;
-        }
-        Ok(())
+        let shorter = list.scores.clone();
+        list.rescore(|at, _| search(at, Depth::new(plies, Events::Common)))?;
+        list.narrow(late_margin);
+        // Below the root one line is followed at any depth, so the stages add up: the whole search
+        // = the common events + the rare ones − the search that is one ply shorter.
+        list.rescore(|at, common| {
+            Ok(common + (search(at, Depth::new(plies, Events::Rare))? - shorter[at]))
+        })
     }
 }
 
@@ -360,7 +385,8 @@ mod tests {
 
     #[test]
     fn searching_in_stages_gives_up_next_to_nothing() {
-        for (plies, count) in [(1, 1000), (2, 100)] {
+        // The loss comes from a few large misses, so a hundred decisions are too few.
+        for (plies, count) in [(1, 1000), (2, 600)] {
             let mut search = searcher(plies, Filter::POINTS);
             let (mut loss, mut stream) = (0.0, Stream::from_seed(1));
             for ReferenceDecision { state, .. } in &Backgammon.reference_decisions()[..count] {
@@ -371,6 +397,20 @@ mod tests {
                 loss += (scores[best] - scores[chosen]) / count as f32;
             }
             assert!(loss < 3e-4, "{loss} at {plies}");
+        }
+    }
+
+    #[test]
+    fn a_search_in_stages_owes_nothing_to_the_one_before() {
+        let mut used = searcher(2, Filter::POINTS);
+        for ReferenceDecision { state, .. } in &Backgammon.reference_decisions()[..20] {
+            let plays = listed(&Backgammon, state);
+            let [again, afresh] = [&mut used, &mut searcher(2, Filter::POINTS)].map(|search| {
+                let mut list = search.shortlist(state, &plays, 6).unwrap();
+                search.deepen_in_stages(state, &plays, &mut list).unwrap();
+                list.scores
+            });
+            assert_eq!(again, afresh);
         }
     }
 

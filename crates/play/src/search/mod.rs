@@ -2,5 +2,6 @@
 
 pub mod alpha_beta;
 pub mod expectimax;
+mod history;
 pub mod move_filter;
 pub mod uct;

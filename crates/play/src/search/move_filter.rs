@@ -1,6 +1,11 @@
 //! Which moves expectimax searches: those that look best without any search.
 
+use tdlab_core::Result;
 use tdlab_core::game::{Judgement, first_best};
+
+/// A move that is behind by this many times [the last ply's upset](Shortlist::narrow_after_a_ply)
+/// seldom catches up in the next.
+const MOST_UPSETS_BEHIND: f32 = 1.5;
 
 #[derive(Clone, Copy)]
 pub struct Filter {
@@ -59,6 +64,26 @@ impl Shortlist {
 
     pub fn best(&self) -> usize {
         self.kept[first_best(self.kept_scores())]
+    }
+
+    /// Gives each kept move a new score, from its index and its old one. A move that is left alone
+    /// is the choice already, and keeps its score.
+    pub fn rescore(&mut self, mut score: impl FnMut(usize, f32) -> Result<f32>) -> Result<()> {
+        if self.kept.len() > 1 {
+            for &at in &self.kept {
+                self.scores[at] = score(at, self.scores[at])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the moves that another ply is unlikely to rescue. The measure is the last ply's
+    /// *upset*: the most that one move gained on another since the scores `before` it. A weak judge
+    /// has large upsets, and so keeps more moves.
+    pub fn narrow_after_a_ply(&mut self, before: &[f32]) {
+        let changes = || self.kept.iter().map(|&at| self.scores[at] - before[at]);
+        let upset = changes().fold(f32::MIN, f32::max) - changes().fold(f32::MAX, f32::min);
+        self.narrow(MOST_UPSETS_BEHIND * upset);
     }
 
     /// Drops the moves that have fallen further than this behind the best.
