@@ -34,7 +34,7 @@ def time_decisions(tdlab: str) -> None:
         ask(tdlab, "match", player, player, "--games", str(games), "--jobs", "1")
         return time.perf_counter() - started
 
-    for suffix, games in [("", 400), ("@1", 100), ("@2", 12)]:
+    for suffix, games in [("", 400), ("@1", 100), ("@2", 60)]:
         for player in [f"champion{suffix}", f"gnubg{suffix}"]:
             each = (seconds(player, games + 2) - seconds(player, 2)) / games / TURNS_A_GAME
             print(f"{player}: {1000 * each:.3g} ms a decision", flush=True)
@@ -62,7 +62,7 @@ def main(tdlab: str, pattern: str = "") -> None:
             ("minimax", "classic 80", 3000, False),
             ("minimax", "classic 160", 3000, False),
             ("minimax", "champion", 3000, False),
-            ("champion@2", "gnubg@2", 640, True),
+            ("champion@2", "gnubg@2", 1200, True),
         ]:
             if not re.search(pattern, f"{a} {b}"):
                 continue

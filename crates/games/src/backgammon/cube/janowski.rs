@@ -10,11 +10,11 @@ use crate::backgammon::rules::{Cube, Position, Terms};
 /// With this many doublings left, a limit to the cube moves a take point by less than 0.001.
 const FAR_FROM_LIMIT: u8 = 4;
 
-/// The live cube's share of the blend. These are GNU Backgammon's values: a long race has time for
-/// a well-timed double.
+/// The live cube's share of the blend. With contact, `benches/cube_efficiency.rs` fits it to the
+/// champion. In a race it is GNU Backgammon's: a long one has time for a well-timed double.
 pub fn cube_life(position: &Position) -> f32 {
     if !position.is_race() {
-        return 0.68;
+        return 0.72;
     }
     (0.55 + 0.00125 * position.pips(position.on_roll) as f32).clamp(0.6, 0.7)
 }
