@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use tdlab::conformance;
-use tdlab_core::Result;
 use tdlab_core::game::{Baseline, Chance, Encoder, Game, Input, Playable, Side, Turn};
+use tdlab_core::{Result, Stream};
 use tdlab_learn::{Encoded, LearnerConfig, Recipe, Targets, Trainer, TrainerState, Training};
 use tdlab_net::{Checkpoint, Device, Head, NetworkConfig, Weights};
 use tdlab_play::census::Census;
@@ -260,6 +260,8 @@ fn looking_ahead_from_the_true_values_finds_them_again() {
             let (found, expected) = (scores[0].max(scores[1]), value(&table, &position));
             let error = (found - expected).abs();
             assert!(error < 2e-3, "{found} for {expected} at {plies}");
+            let chosen = player.choose(&position, &[ROLL, HOLD], &mut Stream::from_seed(1));
+            assert!(found - scores[chosen.unwrap()] < 2e-3);
         }
     }
 }

@@ -49,7 +49,7 @@ fn time_tasks(image: Image, time: Duration) -> Result<Vec<f64>> {
     }
 }
 
-/// Times the tasks that still work, or that have no speed yet, and says whether half still work.
+/// Times the tasks that still work, or that have no speed yet, and says whether at least half work.
 fn update_speeds(speeds: &mut [f64], before: &[Record], now: &[Record], elapsed: Duration) -> bool {
     for ((speed, now), before) in speeds.iter_mut().zip(now).zip(before) {
         if now.has_work() || *speed == 0.0 {
@@ -76,18 +76,18 @@ mod tests {
 
     #[test]
     fn a_fleet_run_that_stops_keeps_its_speed_and_the_others_are_timed_on() {
-        let (before, mut speeds) = ([record((PLAYING, 0)); 3], [0.0; 3]);
-        let mut look = |seconds, now: [(u32, u32); 3]| {
+        let (before, mut speeds) = ([record((PLAYING, 0)); 2], [0.0; 2]);
+        let mut look = |seconds, now: [(u32, u32); 2]| {
             let elapsed = Duration::from_secs(seconds);
             let goes_on = update_speeds(&mut speeds, &before, &now.map(record), elapsed);
             (speeds, goes_on)
         };
-        let first = look(1, [(OUT_OF_HISTORY, 8), (PLAYING, 10), (PLAYING, 10)]);
-        assert_eq!(first, ([8.0, 10.0, 10.0], true));
-        let second = look(
-            2,
-            [(OUT_OF_HISTORY, 8), (OUT_OF_HISTORY, 11), (PLAYING, 24)],
+        let stopped = (OUT_OF_HISTORY, 8);
+        assert_eq!(look(1, [stopped, (PLAYING, 10)]), ([8.0, 10.0], true));
+        assert_eq!(look(2, [stopped, (PLAYING, 24)]), ([8.0, 12.0], true));
+        assert_eq!(
+            look(3, [stopped, (OUT_OF_HISTORY, 25)]),
+            ([8.0, 12.0], false)
         );
-        assert_eq!(second, ([8.0, 10.0, 12.0], false));
     }
 }

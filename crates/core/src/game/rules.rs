@@ -90,6 +90,10 @@ pub trait Game: Clone + Send + Sync + 'static {
     const CHANCE: Chance = Chance::Never;
     /// Whether [`Game::forcing_moves`] ever lists any.
     const HAS_FORCING_MOVES: bool = false;
+    /// Whether a player that looks two or more plies ahead, through dice, may cut corners. Say so
+    /// only if, as in backgammon, a move's score seldom jumps from one ply to the next, and a `Move`
+    /// ranks much the same whichever reply the opponent has just made.
+    const SELECTIVE_SEARCH: bool = false;
     /// How many decisions a match makes at random before the players take over, so that its games
     /// differ.
     const RANDOM_OPENING: u32 = 0;

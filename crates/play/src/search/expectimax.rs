@@ -122,6 +122,7 @@ impl<G: Game> Expectimax<G> {
             Turn::Decide(mover) if depth.plies > 0 => mover,
             _ => return Ok(score),
         };
+        // The replies to this move are the positions that share a history.
         if depth.plies == 2 {
             self.histories.clear();
         }
@@ -180,7 +181,8 @@ impl<G: Game> Expectimax<G> {
 
         let only_the_best_counts = depth.plies == 0 || self.filter.most_below == 1;
         // Only a search in stages leaves out events, and only it may cut this corner too.
-        let uses_history = depth.plies == 0 && depth.last_roll != Events::All && self.plies >= 2;
+        let is_staged = depth.last_roll != Events::All;
+        let uses_history = G::SELECTIVE_SEARCH && is_staged && depth.plies == 0 && self.plies >= 2;
         let mut sum = 0.0;
         rolls.weights.clear();
         for (number, &(event, weight)) in rolls.chances.iter().enumerate() {
@@ -243,10 +245,12 @@ impl<G: Game> Expectimax<G> {
         let (plies, late_margin) = (self.plies, self.filter.late_margin);
         let unsearched = list.scores.clone();
         let mut search = |at: usize, depth| self.search(state, moves[at], unsearched[at], depth);
-        for plies in 1..plies {
+        for ply in 1..plies {
             let before = list.scores.clone();
-            list.rescore(|at, _| search(at, Depth::whole(plies)))?;
-            list.narrow_after_a_ply(&before);
+            list.rescore(|at, _| search(at, Depth::whole(ply)))?;
+            if G::SELECTIVE_SEARCH {
+                list.narrow_after_a_ply(&before);
+            }
         }
         let shorter = list.scores.clone();
         list.rescore(|at, _| search(at, Depth::new(plies, Events::Common)))?;
@@ -412,6 +416,7 @@ mod tests {
             });
             assert_eq!(again, afresh);
         }
+        assert!(!used.histories.is_empty());
     }
 
     #[test]

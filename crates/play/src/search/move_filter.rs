@@ -15,7 +15,7 @@ pub struct Filter {
     /// How far behind the best a move may be.
     pub margin: f32,
     /// The same once only the last roll's rare events are left to search, if all that is wanted is
-    /// the move to play.
+    /// the move to play. With no such margin, the search does not go in stages at all.
     pub late_margin: f32,
 }
 
@@ -66,8 +66,8 @@ impl Shortlist {
         self.kept[first_best(self.kept_scores())]
     }
 
-    /// Gives each kept move a new score, from its index and its old one. A move that is left alone
-    /// is the choice already, and keeps its score.
+    /// Gives each kept move a new score, from its index and its old one. If only one is kept, it is
+    /// the choice already, and is not scored.
     pub fn rescore(&mut self, mut score: impl FnMut(usize, f32) -> Result<f32>) -> Result<()> {
         if self.kept.len() > 1 {
             for &at in &self.kept {
@@ -113,5 +113,22 @@ impl Shortlist {
             Judgement { score, plies }
         };
         self.scores.iter().enumerate().map(judgement).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_more_a_ply_upsets_the_scores_the_more_moves_are_kept() {
+        let kept_after = |before: [f32; 3]| {
+            let mut list = Shortlist::of(vec![1.0, 0.75, 0.5], 3, 1.0, &|_| true);
+            list.narrow_after_a_ply(&before);
+            list.kept
+        };
+        assert_eq!(kept_after([0.5, 0.25, 0.0]), [0]);
+        assert_eq!(kept_after([0.5, 0.5, 0.0]), [0, 1]);
+        assert_eq!(kept_after([0.5, 0.25, 0.5]), [0, 1, 2]);
     }
 }

@@ -189,14 +189,14 @@ fn matches_are_paired_and_their_luck_averages_nothing() {
     assert_eq!((wins.mean(), wins.variance()), (0.5, Some(0.0)));
 
     let uneven = Match::new(&Backgammon, [&*champion, &*pubeval]).contest(&to_three);
-    // A 95% interval misses on some dice, such as seed 1's. Over 3,000 matches both rates are 85%.
-    let judged = uneven.games(200).seed(2).luck_judge(Some(&judge));
+    let judged = uneven.games(200).luck_judge(Some(&judge));
     let result = judged.in_parallel().play().unwrap();
     let (raw, adjusted) = (result.raw.wins, result.luck_adjusted.unwrap().wins);
     let interval = raw.interval().unwrap();
-    let holds_adjusted = (interval.0..interval.1).contains(&adjusted.mean());
-    assert!(interval.0 > 0.65 && holds_adjusted, "{result:?}");
-    // Over 1,600 matches the ratio is 2.2, but a hundred pairs have put it on either side of 2.
+    // Over 3,000 matches both rates are 85%. For a hundred pairs, allow three standard errors.
+    let agree = (raw.mean() - adjusted.mean()).abs() < 1.5 * interval.half_width();
+    assert!(interval.0 > 0.65 && agree, "{result:?}");
+    // Over 3,000 matches the ratio is 2.2, but a hundred pairs have put it on either side of 2.
     let most = raw.variance().unwrap() / 1.5;
     assert!(adjusted.variance().unwrap() < most, "{result:?}");
 }

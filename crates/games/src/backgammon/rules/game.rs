@@ -28,6 +28,7 @@ impl Game for Backgammon {
     type Move = Move;
     const MAX_POINTS: u8 = 3;
     const CHANCE: Chance = Chance::Throughout;
+    const SELECTIVE_SEARCH: bool = true;
     /// The dice end every game, though an untrained network's may take very long.
     const LONGEST_GAME: usize = usize::MAX;
 
