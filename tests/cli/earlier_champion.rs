@@ -135,6 +135,14 @@ fn they_carry_on_without_a_copy_of_it_though_new_seeds_cannot() {
 }
 
 #[test]
+fn a_grown_networks_new_seed_takes_the_copy_of_a_size_that_has_left_the_experiment() {
+    let sandbox = stored_earlier("--set sweep.network.hidden=[[4,4],[6,4]]");
+    sandbox.succeed("run trial.toml --set network.hidden=[6,4] --set games=40 --set seeds=2");
+    let expected = "expected/checkpoints/trial/hidden=6-4/seed-2";
+    assert!(sandbox.final_weights(OTHER_SEED) == sandbox.final_weights(expected));
+}
+
+#[test]
 fn a_tuning_keeps_it_when_the_winners_are_to_grow() {
     let sandbox = with_an_old_champion();
     let tuning = "--set sweep.learner.alpha=[0.01,0.02] --set confirm.tune=learner.alpha \

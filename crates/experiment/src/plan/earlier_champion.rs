@@ -38,7 +38,7 @@ pub struct EarlierChampion {
 }
 
 impl EarlierChampion {
-    /// Only the runs whose `network.hidden` is among `sizes` count.
+    /// It takes a run whose `network.hidden` is among `sizes`, though any run may hold the copy.
     pub fn in_experiment(
         game: &GameKind,
         root: &Path,
@@ -50,20 +50,18 @@ impl EarlierChampion {
                 && run.started_from_an_earlier_champion(game);
             is_child.then_some(run)
         };
-        let mut configurations = RunFolder::configurations_in(root).ok()?;
+        let configurations = RunFolder::configurations_in(root).ok()?;
         // One seed speaks for the rest, so that a cluster's task need not read every run.
-        configurations.retain(|it| RunFolder::any_seed_in(it).and_then(child_in).is_some());
+        let mut one_seed_each = configurations
+            .iter()
+            .flat_map(|it| RunFolder::any_seed_in(it));
+        let parent = one_seed_each.find_map(child_in)?.status.parent?;
         let folders = configurations.iter().flat_map(|it| RunFolder::seeds_in(it));
-        let mut found = None;
-        for run in folders.flatten().filter_map(child_in) {
-            let (first, parent) = (run.folder.checkpoint_path(0), run.status.parent?);
-            if checkpoint::fingerprint(&first).is_ok_and(|it| it == parent.weights) {
-                let copy = game.load_network(&first).ok().map(Arc::new);
-                return Some(Self { parent, copy });
-            }
-            found = Some(Self { parent, copy: None });
-        }
-        found
+        let mut firsts = folders.flatten().map(|run| run.checkpoint_path(0));
+        let copy = firsts
+            .find(|first| checkpoint::fingerprint(first).is_ok_and(|it| it == parent.weights))
+            .and_then(|first| game.load_network(&first).ok().map(Arc::new));
+        Some(Self { parent, copy })
     }
 
     pub fn network(&self) -> Result<&SavedNetwork> {

@@ -334,6 +334,9 @@ impl<'a> Planner<'a> {
         let mut problem = format!("has {theirs}, but this experiment's [network] has {ours}");
         if let Some(obstacle) = obstacle.filter(|_| differs_in_size_alone) {
             problem += &format!(", and {obstacle}");
+            if parent::is_champion(start_from) {
+                problem += "; CHANGELOG.md locates any earlier champion's file";
+            }
         }
         Err(self.experiment.blame(Invalid::new("start_from", problem)))
     }

@@ -19,14 +19,14 @@ impl Evidence {
         };
         note(
             &|run| (run.status.measures.opponents.iter()).any(|it| it.is_an_earlier_champion()),
-            "were scored against",
+            "got scores against",
             "`tdlab run` scores their checkpoints against today's, or `tdlab evaluate` if the file \
              does not name it.",
         );
         note(
             &|run| run.started_from_an_earlier_champion(&game),
             "started from",
-            "To start from today's, use another name.",
+            "To start from today's, use another name, and `hidden` sizes that hold it.",
         );
         note(
             &|run| run.trained_against_an_earlier_champion(&game),
