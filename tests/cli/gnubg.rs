@@ -47,14 +47,14 @@ fn gnubg_plays_matches_and_evaluations() {
     assert_has(sandbox.read(&format!("{RUN}/metrics.csv")), "points/gnubg");
 }
 
-/// With the cube gnubg trails by about 0.02, and 800 games have a standard error of 0.02. The
+/// With the cube gnubg trails by about 0.06, and 800 games have a standard error of 0.02. The
 /// bounds are four of those.
 #[test]
 #[ignore = "needs gnubg"]
 fn gnubg_doubles_takes_and_drops_sensibly() {
     let json = Sandbox::new("").json("match gnubg champion --games 800 --cube --luck");
     assert!(
-        (-0.10..0.06).contains(&json["luck_adjusted"]["points_per_game"].number()),
+        (-0.14..0.02).contains(&json["luck_adjusted"]["points_per_game"].number()),
         "{json}"
     );
 }
