@@ -1,4 +1,4 @@
-"""Prints the backgammon ladder of docs/results.md. It needs gnubg, and takes about a CPU-hour.
+"""Prints the backgammon ladder of docs/results.md. It needs gnubg, and takes over a CPU-hour.
 
 Usage: python3 scripts/ladder.py path/to/tdlab [PATTERN]
 With a pattern, it plays only the matches whose two names contain it.
